@@ -1,0 +1,167 @@
+package irma
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// term is a node in the tree of an axis.
+type term struct {
+	// branches counts the children, the 0 child included. It is 0 where only zeros may follow.
+	branches int
+	// meaning stands on its own: it does not need the parent's words.
+	meaning string
+}
+
+// tree maps a prefix to its term. The root's prefix is empty, and a prefix that ends in 0 has no entry.
+type tree map[string]term
+
+// branches returns the number of values that may follow a prefix, or false if the tree lacks the prefix.
+func (t tree) branches(prefix string) (int, bool) {
+	if strings.HasSuffix(prefix, "0") {
+		return 1, true
+	}
+	node, ok := t[prefix]
+	return max(node.branches, 1), ok
+}
+
+// covered returns the longest prefix of a value whose every position the tree allows.
+func (t tree) covered(value string) string {
+	for i := range len(value) {
+		b, ok := t.branches(value[:i])
+		if n := strings.IndexByte(digits, value[i]); !ok || n < 0 || n >= b {
+			return value[:i]
+		}
+	}
+	return value
+}
+
+// deepest looks up the longest prefix of a value that a table holds.
+func deepest[T any](table map[string]T, value string) (prefix string, entry T, ok bool) {
+	for n := len(value); n > 0; n-- {
+		if entry, ok = table[value[:n]]; ok {
+			return value[:n], entry, true
+		}
+	}
+	return "", entry, false
+}
+
+// Hierarchy holds the trees of the four axes. It is never changed once made, so goroutines may share it.
+type Hierarchy struct {
+	trees [4]tree
+}
+
+var builtin = &Hierarchy{trees: [4]tree{techniques(), directions, anatomies, biosystems}}
+
+// Builtin returns Akin's own crosswalk, which covers plain radiography: the classes of ImageCLEF 2007
+// and 2008, their digital and mirrored twins, and what common DICOM headers name.
+func Builtin() *Hierarchy { return builtin }
+
+// maxHierarchyBytes is about 30 times the size of the official file.
+const maxHierarchyBytes = 1 << 20
+
+var (
+	axisHeading = regexp.MustCompile(`^\*+\s*(\w+)\s*\*+$`)
+	termLine    = regexp.MustCompile(`^\[([0-9a-z]+)\]\s*(.*)$`)
+)
+
+// ReadHierarchy reads the IRMA project's own code file: a heading such as "*** anatomy ***" for each axis,
+// then a line such as "[41] hand" for each term. Terms that the crosswalk has keep the crosswalk's words.
+func ReadHierarchy(r io.Reader) (*Hierarchy, error) {
+	limited := &io.LimitedReader{R: r, N: maxHierarchyBytes + 1}
+	h := &Hierarchy{}
+	axis := Axis(-1)
+	lines := bufio.NewScanner(limited)
+	for n := 1; lines.Scan() && limited.N > 0; n++ {
+		line := strings.TrimSpace(strings.TrimPrefix(lines.Text(), "\ufeff"))
+		heading, entry := axisHeading.FindStringSubmatch(line), termLine.FindStringSubmatch(line)
+		switch {
+		case line == "":
+		case heading != nil:
+			axis = Axis(slices.IndexFunc(Axes[:], func(a Axis) bool { return strings.EqualFold(a.String(), heading[1]) }))
+			if axis < 0 || h.trees[axis] != nil {
+				return nil, fmt.Errorf("IRMA hierarchy, line %d: the axis %.40q is unknown or comes twice", n, heading[1])
+			}
+			h.trees[axis] = tree{"": {}}
+		case entry != nil && axis >= 0:
+			if err := h.add(axis, entry[1], entry[2]); err != nil {
+				return nil, fmt.Errorf("IRMA hierarchy, line %d: %w", n, err)
+			}
+		default:
+			return nil, fmt.Errorf(`IRMA hierarchy, line %d: want a heading like "*** anatomy ***" and below it terms like "[41] hand", not %.40q`, n, line)
+		}
+	}
+	if err := lines.Err(); err != nil {
+		return nil, fmt.Errorf("IRMA hierarchy: %w", err)
+	}
+	if limited.N == 0 {
+		return nil, fmt.Errorf("IRMA hierarchy: the file is larger than %d bytes", maxHierarchyBytes)
+	}
+	for _, a := range Axes {
+		if h.trees[a][""].branches == 0 {
+			return nil, fmt.Errorf("IRMA hierarchy: the file has no terms for the %s axis", a)
+		}
+	}
+	return h, nil
+}
+
+// add enters the next child of a term that is already there.
+func (h *Hierarchy) add(a Axis, prefix, name string) error {
+	t := h.trees[a]
+	above, digit := prefix[:len(prefix)-1], prefix[len(prefix)-1]
+	parent, ok := t[above]
+	if !ok || len(prefix) > a.Len() {
+		return fmt.Errorf("the %s term [%.40s] has no parent above it, or too many positions", a, prefix)
+	}
+	if strings.IndexByte(digits, digit) != parent.branches {
+		return fmt.Errorf("the %s term [%s] is out of order: the children of a term count up from 0", a, prefix)
+	}
+	parent.branches++
+	t[above] = parent
+	if digit == '0' {
+		return nil
+	}
+	if own, ok := builtin.trees[a][prefix]; ok {
+		name = own.meaning
+	} else if above != "" {
+		name = parent.meaning + ", " + name
+	}
+	t[prefix] = term{meaning: name}
+	return nil
+}
+
+// Meaning puts the value of an axis in words, as far as it is stated: "hand" for 41*, "left hand" for 414.
+// Where the hierarchy lacks the term, the value follows the words of its nearest ancestor.
+func (h *Hierarchy) Meaning(a Axis, value string) string {
+	known := stated(value)
+	specified := strings.TrimRight(known, "0")
+	prefix, node, ok := deepest(h.trees[a], specified)
+	switch {
+	case known == "":
+		return "unknown"
+	case specified == "":
+		return "unspecified"
+	case !ok:
+		return fmt.Sprintf("%s %s", a, value)
+	case prefix != specified:
+		return fmt.Sprintf("%s (%s)", node.meaning, value)
+	}
+	return node.meaning
+}
+
+// Describe puts a code in one short line, such as "chest, posteroanterior".
+func (h *Hierarchy) Describe(c Code) string {
+	says := func(a Axis) bool { return strings.Trim(c.Stated(a), "0") != "" }
+	words := []string{"unknown body region"}
+	if says(Anatomy) {
+		words[0] = h.Meaning(Anatomy, c.Axis(Anatomy))
+	}
+	if says(Direction) {
+		words = append(words, h.Meaning(Direction, c.Axis(Direction)))
+	}
+	return strings.Join(words, ", ")
+}
