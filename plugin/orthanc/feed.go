@@ -1,0 +1,133 @@
+// Package orthanc turns Orthanc's change log into storage events.
+//
+// Orthanc's change callback loses events when the server stops, but its
+// /changes log is stored with the images. So a [Feed] tails the log, and its
+// caller moves the cursor only once the events are safe.
+package orthanc
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"example.com/akin/plugin/event"
+)
+
+// ErrNotFound is what a [REST] function returns for Orthanc's 404.
+var ErrNotFound = errors.New("unknown to Orthanc")
+
+// REST answers a GET of Orthanc's REST API, over HTTP or from inside a plugin.
+type REST func(ctx context.Context, path string) ([]byte, error)
+
+func (get REST) decode(ctx context.Context, path string, into any) error {
+	body, err := get(ctx, path)
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(body, into); err != nil {
+		return fmt.Errorf("the answer to %s is not Orthanc's: %w", path, err)
+	}
+	return nil
+}
+
+// resource is the part of a study, series or instance that Orthanc keeps in its
+// index, and so can tell without opening a file.
+type resource struct {
+	ID            string
+	ParentSeries  string
+	ParentStudy   string
+	MainDicomTags map[string]string
+}
+
+// Feed reads the change log of one Orthanc server.
+type Feed struct{ Get REST }
+
+// Page is a stretch of the change log.
+type Page struct {
+	Stored []event.Instance
+	// Cursor is where the next page starts. It is below the cursor that was
+	// asked for if Orthanc's database has been replaced by an older or new one.
+	Cursor int64
+	// Done tells that the log had nothing more.
+	Done bool
+}
+
+type changes struct {
+	Changes []struct{ ChangeType, ID string }
+	Done    bool
+	Last    int64
+}
+
+const pageSize = 200
+
+// End returns the cursor after everything that the log holds now.
+func (f Feed) End(ctx context.Context) (int64, error) {
+	var log changes
+	err := f.Get.decode(ctx, "/changes?last", &log)
+	return log.Last, err
+}
+
+// Next returns the instances stored after cursor, but for those deleted since.
+func (f Feed) Next(ctx context.Context, cursor int64) (Page, error) {
+	var log changes
+	if err := f.Get.decode(ctx, fmt.Sprintf("/changes?since=%d&limit=%d", cursor, pageSize), &log); err != nil {
+		return Page{}, err
+	}
+	page := Page{Cursor: log.Last, Done: log.Done}
+	parents := map[string]resource{}
+	for _, change := range log.Changes {
+		if change.ChangeType != "NewInstance" {
+			continue
+		}
+		instance, err := f.describe(ctx, change.ID, parents)
+		if errors.Is(err, ErrNotFound) {
+			continue
+		}
+		if err != nil {
+			return Page{}, err
+		}
+		page.Stored = append(page.Stored, instance)
+	}
+	return page, nil
+}
+
+// describe finds the UIDs behind an Orthanc ID. parents caches series and studies by path.
+func (f Feed) describe(ctx context.Context, id string, parents map[string]resource) (event.Instance, error) {
+	parent := func(path string) (r resource, err error) {
+		if r, ok := parents[path]; ok {
+			return r, nil
+		}
+		if err = f.Get.decode(ctx, path, &r); err == nil {
+			parents[path] = r
+		}
+		return r, err
+	}
+	var instance resource
+	if err := f.Get.decode(ctx, "/instances/"+id, &instance); err != nil {
+		return event.Instance{}, err
+	}
+	series, err := parent("/series/" + instance.ParentSeries)
+	if err != nil {
+		return event.Instance{}, err
+	}
+	study, err := parent("/studies/" + series.ParentStudy)
+	if err != nil {
+		return event.Instance{}, err
+	}
+	class, err := f.Get(ctx, "/instances/"+id+"/metadata/SopClassUid")
+	if err != nil && !errors.Is(err, ErrNotFound) {
+		return event.Instance{}, err
+	}
+	return name(study, series, instance, string(class)), nil
+}
+
+func name(study, series, instance resource, class string) event.Instance {
+	return event.Instance{
+		StudyInstanceUID:  study.MainDicomTags["StudyInstanceUID"],
+		SeriesInstanceUID: series.MainDicomTags["SeriesInstanceUID"],
+		SOPInstanceUID:    instance.MainDicomTags["SOPInstanceUID"],
+		SOPClassUID:       class,
+		ArchiveID:         instance.ID,
+	}
+}
