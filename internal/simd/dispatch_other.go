@@ -1,0 +1,11 @@
+//go:build !amd64
+
+package simd
+
+const hasAssembly = false
+
+var (
+	mulPanel  = mulPanelGo
+	dotBlocks = dotGo
+	expBlocks = expGo
+)

@@ -1,0 +1,113 @@
+package main
+
+import (
+	"fmt"
+
+	. "github.com/mmcloughlin/avo/build"   //nolint:staticcheck // avo programs read as assembly
+	. "github.com/mmcloughlin/avo/operand" //nolint:staticcheck
+	"github.com/mmcloughlin/avo/reg"
+)
+
+func init() { kernels["matmul"] = forEachTarget(mulPanel) }
+
+const panelWidth = 32 // as in package simd
+
+// mulPanel sets c to start + a·panel, where the panel has depth rows of panelWidth values.
+func mulPanel(t target) {
+	t.function("mulPanel", "func(c []float32, cStride int, a []float32, aStride int, panel, start []float32, startStride, rows, depth int)")
+	c, a, start := rowsParam("c"), rowsParam("a"), rowsParam("start")
+	t.eachTile(func(label string, sums tile) {
+		for _, row := range sums {
+			for j, sum := range row {
+				VMOVUPS(start.Offset(4*t.lanes*j), sum)
+			}
+			start.next()
+		}
+		t.accumulate(label, sums, a, func(x, y, sum reg.VecVirtual) { VFMADD231PS(x, y, sum) })
+		for _, row := range sums {
+			for j, sum := range row {
+				VMOVUPS(sum, c.Offset(4*t.lanes*j))
+			}
+			c.next()
+		}
+	})
+	leave()
+}
+
+// A cursor walks down the rows of a matrix of 32-bit values.
+type cursor struct {
+	Mem
+	stride reg.Register // in bytes
+}
+
+func rowsParam(name string) cursor {
+	stride := Load(Param(name+"Stride"), GP64())
+	SHLQ(U8(2), stride)
+	return cursor{sliceParam(name), stride}
+}
+
+func (c cursor) next() { ADDQ(c.stride, c.Base) }
+
+// A tile is some rows of the product, held in registers.
+type tile [][]reg.VecVirtual
+
+// eachTile covers the parameter "rows" with the tallest tiles that the registers hold.
+func (t target) eachTile(body func(label string, sums tile)) {
+	heights := []int{3, 1}
+	if t.lanes == 16 {
+		heights = []int{12, 4, 1}
+	}
+	rows := Load(Param("rows"), GP64())
+	for _, height := range heights {
+		sums := make(tile, height)
+		for i := range sums {
+			for range panelWidth / t.lanes {
+				sums[i] = append(sums[i], t.vector())
+			}
+		}
+		label := fmt.Sprint("rows", height)
+		whileAtLeast(label, rows, height, func() { body(label, sums) })
+	}
+}
+
+// accumulate adds to a tile the product of a's next rows with the parameter "panel", in "depth"
+// steps of 32 bits, and moves a past those rows.
+func (t target) accumulate(label string, sums tile, a cursor, multiplyAdd func(x, y, sum reg.VecVirtual)) {
+	// An address can add the stride once or twice, so one pointer serves three rows.
+	var pointers []reg.Register
+	var rows []Mem
+	for i := range sums {
+		if i%3 == 0 {
+			pointers = append(pointers, GP64())
+			MOVQ(a.Base, pointers[i/3])
+			rows = append(rows, Mem{Base: pointers[i/3]})
+		} else {
+			rows = append(rows, Mem{Base: pointers[i/3]}.Idx(a.stride, uint8(i%3)))
+		}
+		a.next()
+	}
+	panel := sliceParam("panel")
+	whileAtLeast(label+"_depth", Load(Param("depth"), GP64()), 1, func() {
+		// Each operand is loaded at its first use. The loops are ordered so that the
+		// shorter side of the tile is the one that stays in registers.
+		xs, ys := make([]reg.VecVirtual, len(sums)), make([]reg.VecVirtual, len(sums[0]))
+		for n := range len(xs) * len(ys) {
+			i, j := n/len(ys), n%len(ys)
+			if len(xs) < len(ys) {
+				i, j = n%len(xs), n/len(xs)
+			}
+			if xs[i] == nil {
+				xs[i] = t.vector()
+				VBROADCASTSS(rows[i], xs[i])
+			}
+			if ys[j] == nil {
+				ys[j] = t.load(panel.Offset(4 * t.lanes * j))
+			}
+			multiplyAdd(xs[i], ys[j], sums[i][j])
+		}
+		for _, p := range pointers {
+			ADDQ(U8(4), p)
+		}
+		ADDQ(U32(4*panelWidth), panel.Base)
+	})
+}

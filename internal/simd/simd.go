@@ -1,0 +1,40 @@
+// Package simd holds the numeric kernels that Akin spends its time in.
+//
+// Each kernel exists in plain Go and, on amd64, in assembly that the programs in gen write;
+// run "go generate" after changing one. The widest that the processor has is used, and
+// GODEBUG=cpu.avx512f=off or cpu.avx2=off narrows the choice. Paths may round differently.
+//
+// Every function runs on the caller's goroutine alone. Operands whose shapes disagree are a
+// fault in the caller, and cause a panic before any assembly runs.
+package simd
+
+import "golang.org/x/sys/cpu"
+
+// An instructionSet names one implementation of the kernels. Each implies those before it.
+type instructionSet int
+
+const (
+	plainGo instructionSet = iota
+	avx2                   // with FMA
+	avx512                 // F, BW, DQ and VL
+)
+
+// active is the instruction set in use. Only tests change it.
+var active = widest()
+
+func widest() instructionSet {
+	x := &cpu.X86
+	switch {
+	case !hasAssembly || !x.HasAVX2 || !x.HasFMA:
+		return plainGo
+	case x.HasAVX512F && x.HasAVX512BW && x.HasAVX512DQ && x.HasAVX512VL:
+		return avx512
+	default:
+		return avx2
+	}
+}
+
+func (s instructionSet) String() string { return [...]string{"Go", "AVX2", "AVX-512"}[s] }
+
+// InstructionSet names the kernels in use: "Go", "AVX2" or "AVX-512".
+func InstructionSet() string { return active.String() }

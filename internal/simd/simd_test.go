@@ -1,0 +1,62 @@
+package simd
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+)
+
+// onEachPath runs a test or benchmark with each instruction set that the processor has.
+func onEachPath[T interface{ Run(string, func(T)) bool }](t T, body func(T)) {
+	defer func() { active = widest() }()
+	for active = plainGo; active <= widest(); active++ {
+		t.Run(active.String(), body)
+	}
+}
+
+func normalFloats(r *rand.Rand, n int) []float32 {
+	v := make([]float32, n)
+	for i := range v {
+		v[i] = float32(r.NormFloat64())
+	}
+	return v
+}
+
+// within is false for a NaN.
+func within(got float32, want, tolerance float64) bool {
+	return math.Abs(float64(got)-want) <= tolerance
+}
+
+func exactDot(a, b []float32) (sum float64) {
+	for i := range a {
+		sum += float64(a[i]) * float64(b[i])
+	}
+	return sum
+}
+
+func TestMismatchedOperandsNeverReachAssembly(t *testing.T) {
+	v := func(n int) []float32 { return make([]float32, n) }
+	a, b, c := NewMatrix(3, 5), Pack(NewMatrix(32, 5)), NewMatrix(3, 32)
+	for name, call := range map[string]func(){
+		"short c":         func() { Mul(Matrix{3, 32, 32, v(95)}, a, b, nil) },
+		"short a":         func() { Mul(c, Matrix{3, 5, 5, v(14)}, b, nil) },
+		"negative stride": func() { Mul(c, Matrix{3, 5, -5, v(15)}, b, nil) },
+		"huge stride":     func() { Mul(c, Matrix{3, 5, math.MaxInt, v(15)}, b, nil) },
+		"depth":           func() { MulAdd(c, NewMatrix(3, 6), b) },
+		"rows":            func() { MulAdd(c, NewMatrix(2, 5), b) },
+		"columns":         func() { MulAdd(NewMatrix(3, 64), a, b) },
+		"bias":            func() { Mul(c, a, b, v(31)) },
+		"block":           func() { a.Block(1, 1, 2, 5) },
+		"dot":             func() { Dot(v(32), v(16)) },
+		"exp":             func() { Exp(v(16), v(32)) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			defer func() {
+				if _, ours := recover().(string); !ours {
+					t.Error("the operands were not refused")
+				}
+			}()
+			call()
+		})
+	}
+}
