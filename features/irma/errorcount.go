@@ -45,8 +45,7 @@ func (h *Hierarchy) AxisError(a Axis, truth, predicted string) (float64, error) 
 	var cost, total float64
 	var wrong, unsure bool
 	for i := range len(known) {
-		b, _ := h.trees[a].branches(known[:i])
-		weight := 1 / float64((i+1)*b)
+		weight := 1 / float64((i+1)*h.trees[a].branches(known[:i]))
 		total += weight
 		switch {
 		case wrong:

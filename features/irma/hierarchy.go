@@ -20,34 +20,32 @@ type term struct {
 // tree maps a prefix to its term. The root's prefix is empty, and a prefix that ends in 0 has no entry.
 type tree map[string]term
 
-// branches returns the number of values that may follow a prefix, or false if the tree lacks the prefix.
-func (t tree) branches(prefix string) (int, bool) {
-	if strings.HasSuffix(prefix, "0") {
-		return 1, true
+// branches returns the number of values that may follow a prefix, or 0 if the tree lacks the prefix.
+func (t tree) branches(prefix string) int {
+	if node, ok := t[prefix]; ok || strings.HasSuffix(prefix, "0") {
+		return max(node.branches, 1)
 	}
-	node, ok := t[prefix]
-	return max(node.branches, 1), ok
+	return 0
 }
 
 // covered returns the longest prefix of a value whose every position the tree allows.
 func (t tree) covered(value string) string {
 	for i := range len(value) {
-		b, ok := t.branches(value[:i])
-		if n := strings.IndexByte(digits, value[i]); !ok || n < 0 || n >= b {
+		if n := strings.IndexByte(digits, value[i]); n < 0 || n >= t.branches(value[:i]) {
 			return value[:i]
 		}
 	}
 	return value
 }
 
-// deepest looks up the longest prefix of a value that a table holds.
-func deepest[T any](table map[string]T, value string) (prefix string, entry T, ok bool) {
+// deepest looks up the longest prefix of a value that has a term.
+func (t tree) deepest(value string) (prefix string, node term, ok bool) {
 	for n := len(value); n > 0; n-- {
-		if entry, ok = table[value[:n]]; ok {
-			return value[:n], entry, true
+		if node, ok = t[value[:n]]; ok {
+			return value[:n], node, true
 		}
 	}
-	return "", entry, false
+	return "", node, false
 }
 
 // Hierarchy holds the trees of the four axes. It is never changed once made, so goroutines may share it.
@@ -139,7 +137,7 @@ func (h *Hierarchy) add(a Axis, prefix, name string) error {
 func (h *Hierarchy) Meaning(a Axis, value string) string {
 	known := stated(value)
 	specified := strings.TrimRight(known, "0")
-	prefix, node, ok := deepest(h.trees[a], specified)
+	prefix, node, ok := h.trees[a].deepest(specified)
 	switch {
 	case known == "":
 		return "unknown"
