@@ -1,0 +1,217 @@
+// Package charset turns DICOM text into UTF-8, for every Specific Character Set
+// of PS3.3 C.12.1.1.2, with the ISO 2022 code extensions of PS3.5 6.1.2.5.
+package charset
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/japanese"
+	"golang.org/x/text/encoding/korean"
+	"golang.org/x/text/encoding/simplifiedchinese"
+	xunicode "golang.org/x/text/encoding/unicode"
+)
+
+const escape = 0x1B
+
+// A repertoire is a set of graphic characters that ISO 2022 can designate.
+type repertoire struct {
+	term       string // as normalize spells it
+	designator string // the bytes after ESC
+	lower      bool   // lives in G0, below 0x80; otherwise in G1
+	width      int    // bytes in a character
+	// A character is decoded as prefix and then its own bytes with their top
+	// bits set, which is how the EUC encodings embed these sets.
+	encoding encoding.Encoding
+	prefix   string
+}
+
+// PS3.3 tables C.12-2 to C.12-4.
+var repertoires = []repertoire{
+	{"IR6", "(B", true, 1, nil, ""},
+	{"IR14", "(J", true, 1, nil, ""}, // read as ASCII: its yen sign is DICOM's value delimiter
+	{"IR100", "-A", false, 1, charmap.ISO8859_1, ""},
+	{"IR101", "-B", false, 1, charmap.ISO8859_2, ""},
+	{"IR109", "-C", false, 1, charmap.ISO8859_3, ""},
+	{"IR110", "-D", false, 1, charmap.ISO8859_4, ""},
+	{"IR144", "-L", false, 1, charmap.ISO8859_5, ""},
+	{"IR127", "-G", false, 1, charmap.ISO8859_6, ""},
+	{"IR126", "-F", false, 1, charmap.ISO8859_7, ""},
+	{"IR138", "-H", false, 1, charmap.ISO8859_8, ""},
+	{"IR148", "-M", false, 1, charmap.ISO8859_9, ""},
+	{"IR203", "-b", false, 1, charmap.ISO8859_15, ""},
+	{"IR166", "-T", false, 1, charmap.Windows874, ""},
+	{"IR13", ")I", false, 1, japanese.EUCJP, "\x8E"},
+	{"IR87", "$B", true, 2, japanese.EUCJP, ""},
+	{"IR159", "$(D", true, 2, japanese.EUCJP, "\x8F"},
+	{"IR149", "$)C", false, 2, korean.EUCKR, ""},
+	{"IR58", "$)A", false, 2, simplifiedchinese.GBK, ""},
+}
+
+// The sets that allow no code extensions (table C.12-5).
+var standalone = map[string]encoding.Encoding{
+	"IR192":   xunicode.UTF8,
+	"GB18030": simplifiedchinese.GB18030,
+	"GBK":     simplifiedchinese.GBK,
+}
+
+// Names that devices write in place of the defined terms.
+var aliases = map[string]string{
+	"UTF8": "IR192", "IRGB18030": "GB18030", "IRGBK": "GBK", "GB2312": "GBK", "IR58GBK": "GBK",
+	"88591": "IR100", "88592": "IR101", "88595": "IR144", "88597": "IR126", "88599": "IR148", "885915": "IR203",
+}
+
+// normalize reduces the spellings of a term (ISO_IR 100, ISO IR 100, ISO 2022 IR 100) to one.
+func normalize(term string) string {
+	term = strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToUpper(r)
+		}
+		return -1
+	}, term)
+	term = strings.TrimPrefix(strings.TrimPrefix(term, "ISO"), "2022")
+	if alias, ok := aliases[term]; ok {
+		return alias
+	}
+	return term
+}
+
+// Set is the character set of a data set. The zero value is the default repertoire, ASCII.
+type Set struct {
+	name       string
+	standalone encoding.Encoding
+	upper      *repertoire // in G1 at the start of each value
+}
+
+// New returns the set that the values of Specific Character Set (0008,0005) name.
+// A term that it does not know matters only once text outside ASCII is decoded.
+func New(terms ...string) Set {
+	s := Set{name: strings.Join(terms, `\`)}
+	for i, term := range terms {
+		term = normalize(term)
+		if e, ok := standalone[term]; ok && s.upper == nil {
+			s.standalone = e
+			break
+		}
+		r := find(func(r repertoire) bool { return r.term == term && !r.lower })
+		// Only the first term is in force without an escape sequence, but Korean and
+		// Chinese devices often leave that out where there is no other candidate.
+		if r != nil && s.upper == nil && (i == 0 || len(terms) == 2) {
+			s.upper = r
+		}
+	}
+	return s
+}
+
+func find(match func(repertoire) bool) *repertoire {
+	if i := slices.IndexFunc(repertoires, match); i >= 0 {
+		return &repertoires[i]
+	}
+	return nil
+}
+
+// Decode returns the text of a whole element. Each of the ASCII characters in
+// delimiters puts the initial set back in force, as control characters do.
+//
+// When the bytes are not text in this set, Decode returns an error and also a
+// guess, which is valid UTF-8 and fit for display but not for a patient's record.
+func (s Set) Decode(raw []byte, delimiters string) (string, error) {
+	if !slices.ContainsFunc(raw, func(b byte) bool { return b >= utf8.RuneSelf || b == escape }) {
+		return string(raw), nil
+	}
+	var text string
+	if s.standalone != nil {
+		text = convert(s.standalone, raw)
+	} else {
+		text = s.decodeISO2022(raw, delimiters)
+	}
+	// U+FFFD in well-formed UTF-8 counts too: the text was lost before it came here.
+	if !strings.ContainsFunc(text, func(r rune) bool { return r == utf8.RuneError || r == escape }) {
+		return text, nil
+	}
+	if s.standalone == nil && !slices.Contains(raw, escape) {
+		text = guess(raw, text, s.upper)
+	}
+	if s.name == "" {
+		return text, fmt.Errorf("the text is not ASCII, and no character set is declared")
+	}
+	return text, fmt.Errorf("the text is not valid in the declared character set %q", s.name)
+}
+
+// guess tries what devices most often send in place of ASCII or Latin-1.
+func guess(raw []byte, damaged string, declared *repertoire) string {
+	switch {
+	case utf8.Valid(raw):
+		return string(raw)
+	case declared == nil || declared.encoding == charmap.ISO8859_1:
+		return convert(charmap.Windows1252, raw)
+	}
+	return damaged
+}
+
+func convert(e encoding.Encoding, raw []byte) string {
+	text, err := e.NewDecoder().Bytes(raw)
+	if err != nil {
+		return string(utf8.RuneError)
+	}
+	return string(text)
+}
+
+// decodeISO2022 puts U+FFFD for whatever it cannot read.
+func (s Set) decodeISO2022(raw []byte, delimiters string) string {
+	var text strings.Builder
+	ascii := &repertoires[0]
+	lower, upper := ascii, s.upper
+	for len(raw) > 0 {
+		b, n := raw[0], 1
+		switch {
+		case b == escape:
+			r := find(func(r repertoire) bool {
+				return len(raw) > len(r.designator) && string(raw[1:1+len(r.designator)]) == r.designator
+			})
+			switch {
+			case r == nil:
+				text.WriteRune(utf8.RuneError)
+			case r.lower:
+				lower, n = r, 1+len(r.designator)
+			default:
+				upper, n = r, 1+len(r.designator)
+			}
+		case b >= 0xA0 && upper != nil:
+			n = upper.decodeRun(&text, raw, 0xA0, 0xFF)
+		case b >= 0x80:
+			text.WriteRune(utf8.RuneError)
+		case lower.width == 2 && b > ' ' && b < 0x7F:
+			n = lower.decodeRun(&text, raw, '!', '~')
+		default:
+			text.WriteByte(b)
+			if b < ' ' || strings.IndexByte(delimiters, b) >= 0 {
+				lower = ascii
+				if s.upper != nil {
+					upper = s.upper
+				}
+			}
+		}
+		raw = raw[n:]
+	}
+	return text.String()
+}
+
+// decodeRun decodes the leading bytes that lie from first to last, and returns their number.
+func (r *repertoire) decodeRun(text *strings.Builder, raw []byte, first, last byte) int {
+	var euc []byte
+	n := 0
+	for ; n < len(raw) && raw[n] >= first && raw[n] <= last; n++ {
+		if n%r.width == 0 {
+			euc = append(euc, r.prefix...)
+		}
+		euc = append(euc, raw[n]|0x80)
+	}
+	text.WriteString(convert(r.encoding, euc))
+	return n
+}

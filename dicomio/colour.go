@@ -1,0 +1,82 @@
+package dicomio
+
+import (
+	"image"
+	"math"
+)
+
+// rgbRows turns rows of stored values into red, green and blue.
+type rgbRows struct {
+	// convert may work in place, and its result is valid until the next call.
+	convert func(values []float64) []float64
+	top     float64 // the value of full intensity
+}
+
+// rgbRows suits any frame that is not monochrome.
+func (o *Object) rgbRows(r *raster) (rgbRows, error) {
+	top := math.Exp2(float64(r.stored)) - 1
+	switch r.model {
+	case paletteColour:
+		tables, err := o.palette(r.signed)
+		if err != nil {
+			return rgbRows{}, err
+		}
+		row := make([]float64, 3*r.width)
+		return rgbRows{func(indices []float64) []float64 {
+			for x, index := range indices {
+				row[3*x], row[3*x+1], row[3*x+2] = tables[0].at(index), tables[1].at(index), tables[2].at(index)
+			}
+			return row
+		}, max(tables[0].top(), tables[1].top(), tables[2].top())}, nil
+	case ybrFull:
+		return rgbRows{fromYBR(top, 0, 1, 1), top}, nil
+	case ybrPartial:
+		return rgbRows{fromYBR(top, (top+1)/16, 255.0/219, 255.0/224), top}, nil
+	}
+	return rgbRows{func(values []float64) []float64 { return values }, top}, nil
+}
+
+// fromYBR inverts the equations of PS3.3 C.7.6.3.1.2, which are those of ITU-R BT.601.
+func fromYBR(top, black, lumaGain, chromaGain float64) func([]float64) []float64 {
+	const kr, kg, kb = 0.299, 0.587, 0.114
+	neutral := (top + 1) / 2
+	return func(values []float64) []float64 {
+		for p := values; len(p) >= 3; p = p[3:] {
+			y := (p[0] - black) * lumaGain
+			blue := (p[1] - neutral) * (chromaGain * 2 * (1 - kb))
+			red := (p[2] - neutral) * (chromaGain * 2 * (1 - kr))
+			p[0] = math.Floor(clamp(y+red, top) + 0.5)
+			p[1] = math.Floor(clamp(y-kr/kg*red-kb/kg*blue, top) + 0.5)
+			p[2] = math.Floor(clamp(y+blue, top) + 0.5)
+		}
+		return values
+	}
+}
+
+// clamp keeps v from 0 to top, and takes NaN for 0.
+func clamp(v, top float64) float64 {
+	switch {
+	case v > top:
+		return top
+	case v > 0:
+		return v
+	}
+	return 0
+}
+
+func (o *Object) displayColour(r *raster) (image.Image, error) {
+	rows, err := o.rgbRows(r)
+	if err != nil {
+		return nil, err
+	}
+	img := image.NewRGBA(image.Rect(0, 0, r.width, r.height))
+	scale := 255 / rows.top
+	level := func(v float64) uint8 { return uint8(clamp(v*scale, 255) + 0.5) }
+	r.eachRow(1, func(y int, values []float64) {
+		dst := img.Pix[y*img.Stride:]
+		for src := rows.convert(values); len(src) >= 3 && len(dst) >= 4; src, dst = src[3:], dst[4:] {
+			dst[0], dst[1], dst[2], dst[3] = level(src[0]), level(src[1]), level(src[2]), 255
+		}
+	})
+	return img, nil
+}

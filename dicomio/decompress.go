@@ -1,0 +1,129 @@
+package dicomio
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"slices"
+
+	"github.com/suyashkumar/dicom/pkg/tag"
+
+	"example.com/akin/dicomio/codec"
+	"example.com/akin/dicomio/codec/rle"
+)
+
+// compression is a family of streams that one package decodes.
+type compression uint8
+
+const (
+	unrecognised compression = iota
+	compressedRLE
+	compressedJPEG
+	compressedJPEGLS
+	compressedJPEG2000
+)
+
+var decoders = map[compression]func([]byte, codec.Options) (*codec.Frame, error){}
+
+// compressionOf tells a stream by its first bytes, which are right more often than the transfer syntax.
+func compressionOf(stream []byte) compression {
+	switch {
+	case bytes.HasPrefix(stream, []byte("\xFF\x4F\xFF\x51")), bytes.HasPrefix(stream, []byte("\x00\x00\x00\x0CjP  ")):
+		return compressedJPEG2000
+	case len(stream) >= 8 && string(stream[1:8]) == "\x00\x00\x00\x40\x00\x00\x00": // the first segment follows the header
+		return compressedRLE
+	case !bytes.HasPrefix(stream, []byte("\xFF\xD8\xFF")):
+		return unrecognised
+	}
+	const startOfScan, startOfFrameLS = 0xDA, 0xF7
+	for i := 2; i+4 <= len(stream) && stream[i] == 0xFF && stream[i+1] != startOfScan; {
+		switch stream[i+1] {
+		case startOfFrameLS:
+			return compressedJPEGLS
+		case 0xFF: // a fill byte
+			i++
+		default:
+			i += 2 + int(binary.BigEndian.Uint16(stream[i+2:]))
+		}
+	}
+	return compressedJPEG
+}
+
+// decompress points r at a frame of encapsulated pixel data.
+func (o *Object) decompress(r *raster, items [][]byte, frame, minSide int) error {
+	if compressionOf(items[1]) == unrecognised && !slices.Contains(TransferSyntaxes(), o.TransferSyntax) {
+		return codec.Unsupported("the transfer syntax %.64q; have the archive send the image uncompressed", o.TransferSyntax)
+	}
+	stream, err := o.stream(items, frame)
+	if err != nil {
+		return err
+	}
+	kind := compressionOf(stream)
+	if kind == compressedRLE || kind == unrecognised && o.TransferSyntax == RLELossless {
+		segments, err := rle.Decode(stream, r.width*r.height, r.channels*((r.allocated+7)/8))
+		if err != nil {
+			return err
+		}
+		r.useSegments(segments)
+		r.alignTo(o.intOr(tag.HighBit, 0))
+		return nil
+	}
+	decode, ok := decoders[kind]
+	if !ok {
+		return codec.Malformed("frame %d does not start as a compressed image does", frame)
+	}
+	if r.model == paletteColour {
+		minSide = 0 // an average of indices means nothing
+	}
+	// The header, which has passed the limit, bounds what the stream may ask for.
+	allowed := min(3*r.width*r.height, codec.DefaultMaxSamples)
+	f, err := decode(stream, codec.Options{MaxSamples: allowed, MinSide: minSide})
+	if err != nil {
+		if limit, ok := errors.AsType[codec.LimitError](err); ok && allowed < codec.DefaultMaxSamples {
+			return codec.Malformed("the stream is too much for an image of %d×%d: %s", r.width, r.height, string(limit))
+		}
+		return err
+	}
+	if !r.matches(f, minSide > 0 && kind == compressedJPEG2000) {
+		return codec.Malformed("the stream is %d×%d where the header says %d×%d", f.Width, f.Height, r.width, r.height)
+	}
+	r.useFrame(f, kind, mayBeLossy(o.TransferSyntax))
+	return nil
+}
+
+// matches reports whether f has the size that the header gives, in either order.
+func (r *raster) matches(f *codec.Frame, mayBeReduced bool) bool {
+	long, short := max(f.Width, f.Height), min(f.Width, f.Height)
+	wantLong, wantShort := max(r.width, r.height), min(r.width, r.height)
+	if !mayBeReduced {
+		return long == wantLong && short == wantShort
+	}
+	// An offset of the image on its grid may cost a pixel.
+	for wantLong > long+1 {
+		wantLong, wantShort = (wantLong+1)/2, (wantShort+1)/2
+	}
+	return wantLong >= long && (wantShort == short || wantShort == short+1)
+}
+
+// useFrame settles what the header and the stream both describe (PS3.5 8.2).
+func (r *raster) useFrame(f *codec.Frame, kind compression, lossy bool) {
+	switch {
+	case f.Signed && r.signed:
+		r.stored = 16
+	case f.Precision > r.allocated:
+		r.stored = f.Precision
+	case kind != compressedJPEG || !r.signed:
+		r.stored = min(r.stored, f.Precision)
+	}
+	r.allocated, r.float = 16, false
+	r.saturate = lossy && !f.Signed
+	switch {
+	case f.Colour == codec.ColourRGB:
+		r.model = rgb
+	case f.Colour == codec.ColourYCbCr && r.model != ybrPartial:
+		r.model = ybrFull
+	}
+	r.width, r.height, r.channels = f.Width, f.Height, f.Components
+	length := f.Width * f.Components
+	r.row = func(y int) []uint16 { return f.Samples[y*length:][:length] }
+}

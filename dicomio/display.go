@@ -1,0 +1,100 @@
+package dicomio
+
+import (
+	"image"
+)
+
+// Display decodes a frame, counted from 0, as a viewer would first show it.
+//
+// A monochrome frame becomes an [*image.Gray] in which higher is brighter, so that
+// bone is white. It has been through the modality LUT and the first VOI LUT or window
+// that shows detail, or else is stretched from its least value to its greatest.
+// Padding is black. Any other frame becomes an [*image.RGBA].
+//
+// A positive minSide allows a smaller image where that saves work, as long as its
+// longer side keeps so many pixels. Only JPEG 2000 makes use of it.
+func (o *Object) Display(frame, minSide int) (image.Image, error) {
+	r, err := o.raster(frame, minSide)
+	if err != nil {
+		return nil, err
+	}
+	if r.model != monochrome {
+		return o.displayColour(r)
+	}
+	g, err := o.greyscale(r, frame)
+	if err != nil {
+		return nil, err
+	}
+	img := image.NewGray(image.Rect(0, 0, r.width, r.height))
+	if r.row == nil {
+		r.eachRow(1, func(y int, values []float64) {
+			for x, v := range values {
+				img.Pix[y*img.Stride+x] = g.level(v)
+			}
+		})
+		return img, nil
+	}
+	levels := g.table(r.cellFormat)
+	for y := range r.height {
+		lookUp(img.Pix[y*img.Stride:], r.row(y), levels)
+	}
+	return img, nil
+}
+
+// narrowCells is the number of different cells of up to 16 bits.
+const narrowCells = 1 << 16
+
+// table holds the level of every cell, so that a pixel costs one look-up.
+func (g *greyscale) table(f cellFormat) *[narrowCells]uint8 {
+	var levels [narrowCells]uint8
+	distinct := 1 << (f.stored + f.shift)
+	for cell := range distinct {
+		levels[cell] = g.level(f.value(uint64(cell)))
+	}
+	// The bits above the value are ignored, or else mean the greatest value.
+	repeat := 0
+	if f.saturate && !f.signed {
+		repeat = distinct - 1
+	}
+	for n := distinct; n < narrowCells; {
+		n += copy(levels[n:], levels[repeat:n])
+	}
+	return &levels
+}
+
+func lookUp(dst []uint8, cells []uint16, levels *[narrowCells]uint8) {
+	for ; len(cells) >= 8 && len(dst) >= 8; dst, cells = dst[8:], cells[8:] {
+		dst[0], dst[1], dst[2], dst[3] = levels[cells[0]], levels[cells[1]], levels[cells[2]], levels[cells[3]]
+		dst[4], dst[5], dst[6], dst[7] = levels[cells[4]], levels[cells[5]], levels[cells[6]], levels[cells[7]]
+	}
+	for i, cell := range cells {
+		dst[i] = levels[cell]
+	}
+}
+
+// eachValue calls f at least once with every stored value that occurs in the frame.
+func (r *raster) eachValue(f func(float64)) {
+	if r.row == nil {
+		r.eachRow(1, func(_ int, values []float64) {
+			for _, v := range values {
+				f(v)
+			}
+		})
+		return
+	}
+	var occurs [narrowCells]bool
+	for y := range r.height {
+		cells := r.row(y)
+		for ; len(cells) >= 4; cells = cells[4:] {
+			occurs[cells[0]], occurs[cells[1]], occurs[cells[2]], occurs[cells[3]] = true, true, true, true
+		}
+		for _, cell := range cells {
+			occurs[cell] = true
+		}
+	}
+	for cell, ok := range &occurs {
+		if ok {
+			f(r.value(uint64(cell)))
+		}
+	}
+}

@@ -1,0 +1,170 @@
+package dicomio
+
+import (
+	"cmp"
+	"math"
+	"strings"
+
+	"github.com/suyashkumar/dicom/pkg/tag"
+)
+
+// A transform is one stage of the greyscale pipeline.
+type transform func(float64) float64
+
+// greyscale maps stored values to display levels (PS3.4 N.2.1).
+type greyscale struct {
+	padLow, padHigh float64
+	modality        transform
+	voi             transform // to the range 0 to 1, and beyond it where it clips
+	inverse         bool
+}
+
+// shown is false for padding, and for floats that are no numbers.
+func (g *greyscale) shown(stored float64) bool {
+	return (stored < g.padLow || stored > g.padHigh) && !math.IsInf(stored, 0)
+}
+
+func (g *greyscale) level(stored float64) uint8 {
+	if !g.shown(stored) {
+		return 0
+	}
+	level := uint8(clamp(255*g.voi(g.modality(stored)), 255) + 0.5)
+	if g.inverse {
+		return 255 - level
+	}
+	return level
+}
+
+func (o *Object) greyscale(r *raster, frame int) (*greyscale, error) {
+	// MONOCHROME1 comes with the shape INVERSE (PS3.3 C.8.11.3.1.2): they are one inversion, not two.
+	g := &greyscale{inverse: o.photometric() == "MONOCHROME1" || o.Text(tag.PresentationLUTShape) == "INVERSE"}
+	g.padLow, g.padHigh = o.padding(r)
+	var err error
+	if g.modality, err = modalityTransform(o.forFrame(frame, tag.PixelValueTransformationSequence), r.signed); err != nil {
+		return nil, err
+	}
+	probe := g.probe(r)
+	signedInput := r.signed && !o.Has(tag.ModalityLUTSequence) || g.modality(0) < 0
+	for _, voi := range voiTransforms(o.forFrame(frame, tag.FrameVOILUTSequence), signedInput) {
+		if showsDetail(voi, probe) {
+			g.voi = voi
+			return g, nil
+		}
+	}
+	g.voi = g.stretch(r)
+	return g, nil
+}
+
+// forFrame returns the functional group that applies to a frame of an enhanced
+// image (PS3.3 C.7.6.16), or else the data set itself.
+func (o *Object) forFrame(frame int, group tag.Tag) Dataset {
+	for _, groups := range []Dataset{o.itemAt(tag.PerFrameFunctionalGroupsSequence, frame), o.Item(tag.SharedFunctionalGroupsSequence)} {
+		if groups.Has(group) {
+			return groups.Item(group)
+		}
+	}
+	return o.Dataset
+}
+
+// padding returns the range of stored values that are no part of the image (PS3.3 C.7.5.1.1.2).
+func (o *Object) padding(r *raster) (low, high float64) {
+	for _, tags := range [][2]tag.Tag{
+		{tag.PixelPaddingValue, tag.PixelPaddingRangeLimit},
+		{tag.FloatPixelPaddingValue, tag.FloatPixelPaddingRangeLimit},
+		{tag.DoubleFloatPixelPaddingValue, tag.DoubleFloatPixelPaddingRangeLimit},
+	} {
+		value := o.floatOr(tags[0], math.NaN())
+		limit := o.floatOr(tags[1], value)
+		if !finite(value) || !finite(limit) {
+			continue
+		}
+		if r.signed && !r.float { // it may be written as US all the same
+			value, limit = float64(int16(int(value))), float64(int16(int(limit)))
+		}
+		return min(value, limit), max(value, limit)
+	}
+	return math.Inf(1), math.Inf(-1)
+}
+
+// modalityTransform reads the Modality LUT module (PS3.3 C.11.1).
+func modalityTransform(ds Dataset, signed bool) (transform, error) {
+	if item := ds.Item(tag.ModalityLUTSequence); item.Has(tag.LUTData) {
+		table, err := itemLUT(item, signed)
+		return table.at, err
+	}
+	slope, intercept := cmp.Or(ds.floatOr(tag.RescaleSlope, 1), 1), ds.floatOr(tag.RescaleIntercept, 0)
+	return func(v float64) float64 { return v*slope + intercept }, nil
+}
+
+// voiTransforms lists the first few tables, then windows, of the VOI LUT module
+// (PS3.3 C.11.2). They are alternatives, so a damaged one is left out.
+func voiTransforms(ds Dataset, signedInput bool) (transforms []transform) {
+	const few = 4
+	for i := range few {
+		if table, err := itemLUT(ds.itemAt(tag.VOILUTSequence, i), signedInput); err == nil {
+			top := table.top()
+			transforms = append(transforms, func(v float64) float64 { return table.at(v) / top })
+		}
+	}
+	centres, widths := ds.Floats(tag.WindowCenter), ds.Floats(tag.WindowWidth)
+	for i := range min(len(centres), len(widths), few) {
+		if widths[i] > 0 {
+			transforms = append(transforms, window(ds.Text(tag.VOILUTFunction), centres[i], widths[i]))
+		}
+	}
+	return transforms
+}
+
+// window follows PS3.3 C.11.2.1.2 and C.11.2.1.3.
+func window(function string, centre, width float64) transform {
+	function = strings.ToUpper(function)
+	if function == "SIGMOID" {
+		return func(v float64) float64 { return 1 / (1 + math.Exp(-4*(v-centre)/width)) }
+	}
+	if function != "LINEAR_EXACT" && width > 1 {
+		centre, width = centre-0.5, width-1
+	}
+	return func(v float64) float64 { return (v-centre)/width + 0.5 }
+}
+
+// probe returns the modality values on a coarse grid over the frame.
+func (g *greyscale) probe(r *raster) []float64 {
+	const side = 32
+	probe := make([]float64, 0, 4*side*side)
+	stepX, stepY := max(1, r.width/side), max(1, r.height/side)
+	r.eachRow(stepY, func(_ int, values []float64) {
+		for x := stepX / 2; x < len(values); x += stepX {
+			if g.shown(values[x]) {
+				probe = append(probe, g.modality(values[x]))
+			}
+		}
+	})
+	return probe
+}
+
+// showsDetail is false for a VOI transform that was meant for other pixels: one
+// that clips nearly all of the image, or squeezes it into a few levels.
+func showsDetail(voi transform, probe []float64) bool {
+	const leastUnclipped, leastSpan = 0.01, 0.1
+	low, high, unclipped := math.Inf(1), math.Inf(-1), 0.0
+	for _, v := range probe {
+		v = clamp(voi(v), 1)
+		low, high = min(low, v), max(high, v)
+		if v > 0.5/255 && v < 254.5/255 {
+			unclipped++
+		}
+	}
+	return high-low >= leastSpan && unclipped >= leastUnclipped*float64(len(probe))
+}
+
+// stretch maps the least modality value of the frame to 0 and the greatest to 1.
+func (g *greyscale) stretch(r *raster) transform {
+	low, high := math.Inf(1), math.Inf(-1)
+	r.eachValue(func(stored float64) {
+		if g.shown(stored) {
+			v := g.modality(stored)
+			low, high = min(low, v), max(high, v)
+		}
+	})
+	return func(v float64) float64 { return (v - low) / (high - low) }
+}

@@ -1,0 +1,89 @@
+package dicomio
+
+import (
+	"encoding/binary"
+
+	"github.com/suyashkumar/dicom/pkg/tag"
+)
+
+const undefinedLength = int64(tag.VLUndefinedLength)
+
+// encoding is how elements are laid out (PS3.5 7.1).
+type encoding struct {
+	implicit, bigEndian bool
+}
+
+func (e encoding) order() binary.ByteOrder {
+	if e.bigEndian {
+		return binary.BigEndian
+	}
+	return binary.LittleEndian
+}
+
+func (e encoding) transferSyntax() string {
+	switch {
+	case e.bigEndian:
+		return ExplicitBigEndian
+	case e.implicit:
+		return ImplicitLittleEndian
+	}
+	return ExplicitLittleEndian
+}
+
+// sniff tells the encoding from the first element. An implicit length would have
+// to exceed 16 KiB to spell a VR, and the first group is a small number.
+func sniff(data []byte, declaredBig bool) encoding {
+	if len(data) < 8 {
+		return encoding{}
+	}
+	e := encoding{implicit: vrNamed(data[4:6]).kind == kindInvalid, bigEndian: declaredBig}
+	if (data[0] == 0) != (data[1] == 0) {
+		e.bigEndian = data[0] == 0
+	}
+	return e
+}
+
+// startsLikeDataset recognises an object without the DICM prefix. Each starts
+// with a command, the file meta information, or the group of its SOP Class UID.
+func startsLikeDataset(data []byte) bool {
+	e := sniff(data, false)
+	h, ok := e.header(data)
+	if !ok || h.tag.Group != 0 && h.tag.Group != tag.MetadataGroup && h.tag.Group != tag.SOPClassUID.Group {
+		return false
+	}
+	if h.tag.Element == 0 {
+		return h.length == 4
+	}
+	return h.tag.Group != 0 && dictionaryVRs(h.tag)[0] != "UN" && h.length < 1024
+}
+
+// header is what precedes a value.
+type header struct {
+	tag    tag.Tag
+	vr     representation // zero if implicit
+	length int64
+	size   int // of the header itself
+}
+
+// header reads the header at the start of data, unless data is too short for it.
+func (e encoding) header(data []byte) (h header, ok bool) {
+	if len(data) < 8 {
+		return h, false
+	}
+	order := e.order()
+	h = header{tag: tag.Tag{Group: order.Uint16(data), Element: order.Uint16(data[2:])}, size: 8}
+	if !e.implicit && h.tag.Group != tag.GroupSeqItem {
+		h.vr = vrNamed(data[4:6])
+	}
+	switch {
+	case h.vr.kind == kindInvalid: // also an implicit element among explicit ones, which some devices write
+		h.length = int64(order.Uint32(data[4:]))
+	case !h.vr.long:
+		h.length = int64(order.Uint16(data[6:]))
+	case len(data) < 12:
+		return h, false
+	default:
+		h.length, h.size = int64(order.Uint32(data[8:])), 12
+	}
+	return h, true
+}

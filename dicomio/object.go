@@ -1,0 +1,186 @@
+// Package dicomio turns DICOM bytes into data sets and pixels, and data sets into bytes.
+//
+// [Parse] is made for input that nobody has checked: it is bounded in memory and
+// depth, reads the departures from the standard that archives hold, and takes a
+// file that is cut short for broken. A failure is [ErrNotDICOM] or [ErrNoPixels],
+// or wraps a [codec.FormatError], [codec.UnsupportedError] or [codec.LimitError].
+package dicomio
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/klauspost/compress/flate"
+	"github.com/suyashkumar/dicom/pkg/tag"
+
+	"example.com/akin/dicomio/codec"
+)
+
+var (
+	// ErrNotDICOM reports bytes that are neither a DICOM file nor a bare data set.
+	ErrNotDICOM = errors.New("not a DICOM file")
+	// ErrNoPixels reports an object that is no image.
+	ErrNoPixels = errors.New("the DICOM object has no pixel data")
+)
+
+// Object is a parsed DICOM object. Its methods are safe for concurrent use.
+type Object struct {
+	Dataset
+	// Meta is the file meta information, which is empty for a bare data set.
+	Meta Dataset
+	// TransferSyntax is the UID that Meta declares, or else that of the encoding found.
+	TransferSyntax string
+	// Body is the encoded data set, without the preamble and Meta.
+	Body []byte
+
+	textErrors []textError
+}
+
+// textError is the first undecodable text in or below a top-level attribute.
+type textError struct {
+	attribute tag.Tag
+	err       error
+}
+
+// TextError reports text whose bytes are not valid in the object's character set.
+// Such an attribute holds a guess, which must not be copied to a patient's record.
+// Given tags, it looks only at those top-level attributes and all that they hold.
+func (o *Object) TextError(tags ...tag.Tag) error {
+	for _, e := range o.textErrors {
+		if len(tags) == 0 || slices.Contains(tags, e.attribute) {
+			return e.err
+		}
+	}
+	return nil
+}
+
+// ReadFile reads and parses a file. Its errors name the path.
+func ReadFile(path string) (*Object, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	data, err := ReadAll(f)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	o, err := Parse(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return o, nil
+}
+
+// ReadAll reads at most [MaxObjectSize] bytes. A file that is larger is refused unread.
+func ReadAll(r io.Reader) ([]byte, error) {
+	var size int64
+	if f, ok := r.(interface{ Stat() (fs.FileInfo, error) }); ok {
+		if info, err := f.Stat(); err == nil && info.Mode().IsRegular() {
+			size = info.Size()
+		}
+	}
+	if size > MaxObjectSize {
+		return nil, errTooLarge
+	}
+	r = io.LimitReader(r, MaxObjectSize+1)
+	var data []byte
+	var err error
+	if size == 0 {
+		data, err = io.ReadAll(r)
+	} else {
+		buffer := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+		_, err = buffer.ReadFrom(r)
+		data = buffer.Bytes()
+	}
+	if err != nil {
+		return nil, err
+	}
+	if len(data) > MaxObjectSize {
+		return nil, errTooLarge
+	}
+	return data, nil
+}
+
+// Parse reads a Part 10 file, with or without its preamble, or a bare data set.
+// The object refers to data, which must not change while it is in use.
+func Parse(data []byte) (*Object, error) {
+	if len(data) > MaxObjectSize {
+		return nil, errTooLarge
+	}
+	const preamble, magic = 128, "DICM"
+	switch {
+	case len(data) > preamble && bytes.HasPrefix(data[preamble:], []byte(magic)):
+		data = data[preamble+len(magic):]
+	case bytes.HasPrefix(data, []byte(magic)):
+		data = data[len(magic):]
+	case !startsLikeDataset(data):
+		return nil, ErrNotDICOM
+	}
+	meta, body, err := parseMeta(data)
+	if err != nil {
+		return nil, err
+	}
+	o, err := ParseDataset(body, meta.Text(tag.TransferSyntaxUID))
+	if err != nil {
+		return nil, err
+	}
+	o.Meta = meta
+	return o, nil
+}
+
+// ParseDataset reads a data set that has no file meta information, as the network
+// carries it. The transfer syntax may be empty. Byte order and explicit VR are
+// always taken from the bytes, since devices declare them wrongly.
+func ParseDataset(body []byte, transferSyntax string) (*Object, error) {
+	data := body
+	if transferSyntax == Deflated {
+		var err error
+		if data, err = inflate(body); err != nil {
+			return nil, err
+		}
+	}
+	if len(data) == 0 {
+		return nil, codec.Malformed("the file is cut short: it has no data set")
+	}
+	p := parser{data: data}
+	found := sniff(data, transferSyntax == ExplicitBigEndian)
+	ds, err := p.dataset(scope{encoding: found, end: len(data)}, false)
+	if err != nil {
+		return nil, err
+	}
+	return &Object{
+		Dataset:        ds,
+		TransferSyntax: cmp.Or(transferSyntax, found.transferSyntax()),
+		Body:           body,
+		textErrors:     p.textErrors,
+	}, nil
+}
+
+// inflate undoes PS3.5 A.5. An unusually large result is measured before it is kept.
+func inflate(deflated []byte) ([]byte, error) {
+	const usual = 32 << 20
+	r := flate.NewReader(bytes.NewReader(deflated))
+	data, err := io.ReadAll(io.LimitReader(r, usual))
+	if err == nil && len(data) == usual {
+		var more int64
+		more, err = io.Copy(io.Discard, io.LimitReader(r, MaxInflatedSize-usual+1))
+		if usual+more > MaxInflatedSize {
+			return nil, overLimit("the data set inflates to more than %d MiB", MaxInflatedSize>>20)
+		}
+		if err == nil {
+			data = make([]byte, usual+more)
+			_, err = io.ReadFull(flate.NewReader(bytes.NewReader(deflated)), data)
+		}
+	}
+	if err != nil {
+		return nil, codec.Malformed("the deflated data set is cut short or damaged: %v", err)
+	}
+	return data, nil
+}

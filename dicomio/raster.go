@@ -1,0 +1,194 @@
+package dicomio
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/suyashkumar/dicom/pkg/tag"
+
+	"example.com/akin/dicomio/codec"
+)
+
+// colourModel is a photometric interpretation, without the subsampling (PS3.3 C.7.6.3.1.2).
+type colourModel uint8
+
+const (
+	monochrome colourModel = iota
+	paletteColour
+	rgb
+	ybrFull
+	ybrPartial
+)
+
+var colourModels = map[string]colourModel{
+	"MONOCHROME1": monochrome, "MONOCHROME2": monochrome, "PALETTE COLOR": paletteColour,
+	"RGB": rgb, "YBR_FULL": ybrFull, "YBR_FULL_422": ybrFull,
+	"YBR_PARTIAL_422": ybrPartial, "YBR_PARTIAL_420": ybrPartial,
+	"YBR_RCT": rgb, "YBR_ICT": rgb, // the JPEG 2000 decoder undoes these
+}
+
+// cellFormat tells where the stored value lies in a pixel cell (PS3.5 8.1.1).
+type cellFormat struct {
+	allocated, stored int
+	shift             int // bits below the value
+	signed, float     bool
+	// saturate takes a cell above the stored bits for the overshoot of lossy
+	// compression, where it would otherwise be an overlay.
+	saturate bool
+}
+
+func (f cellFormat) value(cell uint64) float64 {
+	switch {
+	case f.float && f.allocated == 32:
+		return float64(math.Float32frombits(uint32(cell)))
+	case f.float:
+		return math.Float64frombits(cell)
+	case f.signed:
+		return float64(signExtend(int(cell>>f.shift), f.stored))
+	case f.saturate:
+		return float64(min(cell, 1<<f.stored-1))
+	}
+	return float64(cell >> f.shift & (1<<f.stored - 1))
+}
+
+// raster is one frame. It hands out a row at a time, so that no whole copy is made.
+type raster struct {
+	width, height, channels int
+	model                   colourModel
+	cellFormat
+	// row returns the interleaved cells of a row, valid until the next call.
+	// It is nil for cells of more than 16 bits, which cell returns one by one.
+	row  func(y int) []uint16
+	cell func(pixel, channel int) uint64
+}
+
+// values fills dst with the stored values of a row.
+func (r *raster) values(y int, dst []float64) {
+	if r.row == nil {
+		for i := range dst {
+			dst[i] = r.value(r.cell(y*r.width+i/r.channels, i%r.channels))
+		}
+		return
+	}
+	for i, cell := range r.row(y) {
+		dst[i] = r.value(uint64(cell))
+	}
+}
+
+// eachRow calls f with the stored values of every step-th row, which f may change.
+func (r *raster) eachRow(step int, f func(y int, values []float64)) {
+	values := make([]float64, r.width*r.channels)
+	for y := step / 2; y < r.height; y += step {
+		r.values(y, values)
+		f(y, values)
+	}
+}
+
+// pixelTag finds the attribute that holds the pixels.
+func (o *Object) pixelTag() (tag.Tag, bool) {
+	if !o.Has(tag.Rows) && !o.Has(tag.Columns) {
+		return tag.Tag{}, false
+	}
+	for _, t := range []tag.Tag{tag.PixelData, tag.FloatPixelData, tag.DoubleFloatPixelData} {
+		if data, native := o.value(t).([]byte); o.Has(t) && (!native || len(data) > 0) {
+			return t, true
+		}
+	}
+	return tag.Tag{}, false
+}
+
+// Frames returns the number of frames that the object declares, or 0 if it has no pixels.
+func (o *Object) Frames() int {
+	if _, ok := o.pixelTag(); !ok {
+		return 0
+	}
+	return max(1, o.intOr(tag.NumberOfFrames, 1))
+}
+
+func (o *Object) photometric() string { return strings.ToUpper(o.Text(tag.PhotometricInterpretation)) }
+
+// raster decodes a frame.
+func (o *Object) raster(frame, minSide int) (*raster, error) {
+	t, ok := o.pixelTag()
+	if !ok {
+		return nil, ErrNoPixels
+	}
+	if frame < 0 || frame >= o.Frames() {
+		return nil, fmt.Errorf("there is no frame %d: the image has frames 0 to %d", frame, o.Frames()-1)
+	}
+	r, err := o.describe(t)
+	if err != nil {
+		return nil, err
+	}
+	items, err := o.encapsulated()
+	if err != nil {
+		return nil, err
+	}
+	if items == nil {
+		err = o.native(r, o.Bytes(t), frame)
+	} else {
+		err = o.decompress(r, items, frame, minSide)
+	}
+	if err != nil {
+		return nil, err
+	}
+	// The number of samples outweighs a photometric interpretation that contradicts it.
+	switch {
+	case r.channels == 1 && r.model != paletteColour:
+		r.model = monochrome
+	case r.channels == 3:
+		r.model = max(r.model, rgb)
+	case r.channels != 1:
+		return nil, codec.Unsupported("%d samples in a pixel", r.channels)
+	}
+	return r, nil
+}
+
+// describe reads the Image Pixel module (PS3.3 C.7.6.3).
+func (o *Object) describe(pixels tag.Tag) (*raster, error) {
+	r := &raster{
+		width:    o.intOr(tag.Columns, 0),
+		height:   o.intOr(tag.Rows, 0),
+		channels: o.intOr(tag.SamplesPerPixel, 1),
+		cellFormat: cellFormat{
+			allocated: o.intOr(tag.BitsAllocated, 0),
+			signed:    o.intOr(tag.PixelRepresentation, 0) == 1,
+			float:     pixels != tag.PixelData,
+		},
+	}
+	if err := (codec.Options{}).CheckSize(r.width, r.height, r.channels); err != nil {
+		return nil, err
+	}
+	if max(r.width, r.height) > math.MaxUint16 || r.channels > 4 {
+		return nil, codec.Malformed("the image is %d×%d with %d samples in a pixel", r.width, r.height, r.channels)
+	}
+	var known bool
+	if r.model, known = colourModels[o.photometric()]; !known && r.channels > 1 && o.photometric() != "" {
+		return nil, codec.Unsupported("the photometric interpretation %.16q", o.photometric())
+	}
+	if r.float {
+		r.allocated = 8 * vrNamed(dictionaryVRs(pixels)[0]).size
+	}
+	if r.allocated < 1 || r.allocated > 64 {
+		return nil, codec.Malformed("Bits Allocated is %d", r.allocated)
+	}
+	r.stored = cmp.Or(min(max(o.intOr(tag.BitsStored, 0), 0), r.allocated), r.allocated)
+	return r, nil
+}
+
+// alignTo applies High Bit. Devices also set it to the top of the cell while the
+// values lie at the bottom, so it counts only if some cell reaches above the stored bits.
+func (r *raster) alignTo(highBit int) {
+	if highBit < r.stored || highBit >= r.allocated || r.row == nil {
+		return
+	}
+	for y := range r.height {
+		if slices.Max(r.row(y))>>r.stored != 0 {
+			r.shift = highBit + 1 - r.stored
+			return
+		}
+	}
+}
