@@ -1,0 +1,120 @@
+package radiograph
+
+import (
+	"image"
+	"math"
+)
+
+// PaperSide is the side of the square to which an image is reduced for the paper's features.
+// The paper names no size.
+const PaperSide = 128
+
+// Classes is the number of relative-vector classes. Only 13 can occur, because the relation is transitive.
+const Classes = 27
+
+const (
+	// classSide is the side of a ClassMap: the last row and column lack a neighbour.
+	classSide = PaperSide - 1
+
+	// The weights of equation 2.
+	alpha  = 0.4
+	lambda = 2
+)
+
+// occurring lists the classes that three grey values can produce.
+var occurring = [...]uint8{0, 4, 8, 11, 12, 13, 14, 17, 19, 22, 24, 25, 26}
+
+// A ClassMap holds the class of each pixel's relative vector (the paper's equation 1), by row.
+type ClassMap [classSide][classSide]uint8
+
+// Classify reduces an image to PaperSide pixels square and relates each pixel to its right and lower neighbours.
+func Classify(img *image.Gray) *ClassMap {
+	pix := resize(img, PaperSide, PaperSide).Pix
+	var m ClassMap
+	for y := range m {
+		row, below := (*[PaperSide]uint8)(pix[y*PaperSide:]), (*[PaperSide]uint8)(pix[(y+1)*PaperSide:])
+		for x := range classSide {
+			p, right, down := row[x], row[x+1], below[x]
+			m[y][x] = 9*relation(p, right) + 3*relation(p, down) + relation(right, down)
+		}
+	}
+	return &m
+}
+
+// relation is the paper's definition 1: 0 for a = b, 1 for a > b and 2 for a < b.
+// It reads sign bits because a branch here cannot be predicted.
+func relation(a, b uint8) uint8 {
+	return uint8((uint32(b)-uint32(a))>>31 | (uint32(a)-uint32(b))>>31<<1)
+}
+
+// Moments tell how one class is spread over one quarter of the image. Distances are in image sides.
+type Moments struct {
+	Frequency float32 // share of the quarter's pixels
+	Mean      float32 // mean distance from the class's centroid, the paper's ud
+	Deviation float32 // standard deviation of that distance, the paper's std
+}
+
+// A RelativeFeature holds the 324 values of the paper's section 2.1, by quarter (in reading order) and class.
+type RelativeFeature [4][Classes]Moments
+
+// RelativeFeature computes the feature of the paper's section 2.1.
+func (m *ClassMap) RelativeFeature() *RelativeFeature {
+	const half = classSide / 2
+	spans := [2][2]int{{0, half}, {half, classSide}}
+	var f RelativeFeature
+	for q := range f {
+		xs, ys := spans[q%2], spans[q/2]
+		f[q] = m.moments(image.Rect(xs[0], ys[0], xs[1], ys[1]))
+	}
+	return &f
+}
+
+func (m *ClassMap) moments(area image.Rectangle) (out [Classes]Moments) {
+	var totals [Classes]struct{ n, x, y int }
+	for y := area.Min.Y; y < area.Max.Y; y++ {
+		for x := area.Min.X; x < area.Max.X; x++ {
+			t := &totals[m[y][x]]
+			t.n, t.x, t.y = t.n+1, t.x+x, t.y+y
+		}
+	}
+	var spreads [Classes]struct{ x, y, sum, squares float64 }
+	for c, t := range totals {
+		n := float64(max(t.n, 1))
+		spreads[c].x, spreads[c].y = float64(t.x)/n, float64(t.y)/n
+	}
+	for y := area.Min.Y; y < area.Max.Y; y++ {
+		for x := area.Min.X; x < area.Max.X; x++ {
+			s := &spreads[m[y][x]]
+			dx, dy := float64(x)-s.x, float64(y)-s.y
+			square := dx*dx + dy*dy
+			s.sum += math.Sqrt(square)
+			s.squares += square
+		}
+	}
+	for c, s := range spreads {
+		if n := float64(totals[c].n); n > 0 {
+			mean := s.sum / n
+			out[c] = Moments{
+				Frequency: float32(n / float64(area.Dx()*area.Dy())),
+				Mean:      float32(mean / PaperSide),
+				Deviation: float32(math.Sqrt(max(0, s.squares/n-mean*mean)) / PaperSide),
+			}
+		}
+	}
+	return out
+}
+
+// Distance is the paper's equation 2.
+func (f *RelativeFeature) Distance(g *RelativeFeature) float64 {
+	var sum float32
+	for q := range f {
+		for _, c := range occurring {
+			a, b := &f[q][c], &g[q][c]
+			spread := abs(a.Mean-b.Mean) + lambda*abs(a.Deviation-b.Deviation)
+			sum += abs(a.Frequency-b.Frequency) + alpha*(a.Frequency+b.Frequency)*spread
+		}
+	}
+	return float64(sum)
+}
+
+func abs(v float32) float32 { return math.Float32frombits(math.Float32bits(v) &^ (1 << 31)) }

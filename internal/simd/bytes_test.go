@@ -1,0 +1,67 @@
+package simd
+
+import (
+	"math/rand/v2"
+	"testing"
+)
+
+func randomBytes(seed byte, b []byte) { _, _ = rand.NewChaCha8([32]byte{seed}).Read(b) }
+
+func TestAddScaledBytesCoversEveryTail(t *testing.T) {
+	onEachPath(t, func(t *testing.T) {
+		for n := range 100 {
+			src, sums := make([]byte, n), make([]uint32, n+1)
+			randomBytes(byte(n), src)
+			AddScaledBytes(sums[:n], src, 70000)
+			AddScaledBytes(sums[:n], src, 3)
+			for i, v := range append(src, 0) {
+				if sums[i] != 70003*uint32(v) {
+					t.Fatalf("sum %d of %d is %d for the byte %d", i, n, sums[i], v)
+				}
+			}
+		}
+	})
+}
+
+func TestMaskedWindowSumWrapsLikeBytes(t *testing.T) {
+	var mask [128]byte
+	var tally [1<<16 + 128]byte
+	randomBytes(1, mask[:])
+	randomBytes(2, tally[:])
+	windows := []Window{{0, 65535}, {65535, 1}, {77, 300}, {9, 9}}
+	onEachPath(t, func(t *testing.T) {
+		want := 0
+		for n := 0; ; n++ {
+			if got := MaskedWindowSum(&mask, &tally, windows[:n]); got != want {
+				t.Fatalf("%d windows sum to %d, want %d", n, got, want)
+			}
+			if n == len(windows) {
+				return
+			}
+			for x, m := range mask {
+				want += (256 + int(tally[int(windows[n][1])+x]) - int(tally[int(windows[n][0])+x])) % 256 & int(m)
+			}
+		}
+	})
+}
+
+func TestByteDistancesCrossBatches(t *testing.T) {
+	keys := make([][256]byte, 4099)
+	for i := range keys {
+		randomBytes(byte(i%251), keys[i][:])
+	}
+	onEachPath(t, func(t *testing.T) {
+		out := make([]uint32, len(keys))
+		ByteDistances(out, &keys[5], keys)
+		for i, key := range keys {
+			var want uint32
+			for j, v := range key {
+				want += uint32(max(v, keys[5][j]) - min(v, keys[5][j]))
+			}
+			if out[i] != want {
+				t.Fatalf("distance %d is %d, want %d", i, out[i], want)
+			}
+		}
+		ByteDistances(nil, &keys[0], nil)
+	})
+}
