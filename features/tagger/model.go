@@ -1,0 +1,74 @@
+package tagger
+
+import (
+	"errors"
+	"image"
+
+	"example.com/akin/features/irma"
+)
+
+// DefaultThreshold is the least Confidence at which an answer may enter a patient's record unreviewed.
+const DefaultThreshold = 0.9
+
+// An Answer is a model's opinion of one image.
+type Answer struct {
+	// Code has wildcards where the model is unsure, or was taught nothing.
+	Code irma.Code
+	// Confidence is the probability that Code states no wrong position. It is 0 if Code states nothing.
+	Confidence float64
+	// Axes holds the same for each axis.
+	Axes [4]float64
+	// Unfamiliar marks an image unlike the training set. Its Code states nothing.
+	Unfamiliar bool
+	// Neighbours are the most similar training examples, nearest first.
+	Neighbours []Neighbour
+	// Belief belongs in the image's Case, where it sharpens Rerank.
+	Belief []byte
+}
+
+// A Neighbour is a training example that resembles an image.
+type Neighbour struct {
+	ID       string
+	Code     irma.Code
+	Distance float64
+}
+
+// neighbourCount is the most Neighbours that an Answer has.
+const neighbourCount = 5
+
+// Info describes a model.
+type Info struct {
+	Method string
+	// Encoder is the name of the encoder whose embeddings the model needs, or empty.
+	Encoder string
+	// Examples counts those whose code states something, and Classes their distinct codes.
+	Examples, Classes int
+}
+
+// A Model annotates images. It never changes, so goroutines may share it.
+type Model struct {
+	info       Info
+	classifier classifier
+}
+
+// A classifier is what a method has learnt. Its exported fields are saved in the model file.
+type classifier interface {
+	// observe computes what answer needs to know of an image.
+	observe(img *image.Gray, embedding []float32) *observation
+	answer(*observation) (Answer, error)
+	// restore checks the fields that were read from a file, and derives the others.
+	restore() error
+}
+
+// Info describes the model.
+func (m *Model) Info() Info { return m.info }
+
+// Annotate answers for a working copy and the Case that Describe made of it.
+func (m *Model) Annotate(img *image.Gray, c Case) (Answer, error) {
+	if img == nil || img.Rect.Empty() {
+		return Answer{}, errNoPixels
+	}
+	return m.classifier.answer(m.classifier.observe(img, c.Embedding))
+}
+
+var errNoPixels = errors.New("the image has no pixels")

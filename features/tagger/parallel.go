@@ -1,0 +1,83 @@
+package tagger
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// parallel calls do for 0 to n−1 on all cores, until one call fails or the context ends.
+func parallel(ctx context.Context, n int, do func(i int) error) error {
+	workers, ctx := errgroup.WithContext(ctx)
+	var next atomic.Int64
+	for range min(n, runtime.GOMAXPROCS(0)) {
+		workers.Go(func() error {
+			for ctx.Err() == nil {
+				i := int(next.Add(1)) - 1
+				if i >= n {
+					return nil
+				}
+				if err := do(i); err != nil {
+					return err
+				}
+			}
+			return ctx.Err()
+		})
+	}
+	return workers.Wait()
+}
+
+// eachImage loads every example in parallel and passes it to use, with its embedding if there is an encoder.
+func eachImage(ctx context.Context, examples []Example, encoder Embedder, progress *progress, use func(i int, img *image.Gray, embedding []float32) error) error {
+	visit := func(i int) error {
+		e := &examples[i]
+		if e.Image == nil {
+			return errNoPixels
+		}
+		img, err := e.Image()
+		if err != nil {
+			return err
+		}
+		if img == nil || img.Rect.Empty() {
+			return errNoPixels
+		}
+		switch {
+		case encoder == nil:
+			return use(i, img, nil)
+		case len(e.Embedding) == 0:
+			return use(i, img, encoder.Embed(img))
+		}
+		return use(i, img, e.Embedding)
+	}
+	return parallel(ctx, len(examples), func(i int) error {
+		if err := visit(i); err != nil {
+			return fmt.Errorf("example %s: %w", examples[i].ID, err)
+		}
+		progress.step()
+		return nil
+	})
+}
+
+// progress counts steps for Options.Progress.
+type progress struct {
+	mu          sync.Mutex
+	done, total int
+	report      func(done, total int)
+}
+
+func newProgress(report func(done, total int), total int) *progress {
+	return &progress{report: report, total: total}
+}
+
+func (p *progress) step() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.done++; p.report != nil {
+		p.report(p.done, p.total)
+	}
+}

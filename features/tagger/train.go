@@ -1,0 +1,150 @@
+package tagger
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"slices"
+
+	"example.com/akin/features/irma"
+)
+
+// The methods that Options can name.
+const (
+	MethodDefault        = "default"
+	MethodRelativeVector = "relative-vector"
+)
+
+// An Example is a labelled image.
+type Example struct {
+	// ID is shown in errors and in Neighbours, and is saved in the model.
+	ID string
+	// Group names the patient, whose images stay together in every inner split. Empty is a group of its own.
+	Group string
+	// Code may be partial on any axis. An example whose code states nothing is not learnt from.
+	Code irma.Code
+	// Trusted marks a person's label, as against one derived from a header.
+	Trusted bool
+	// Image loads the working copy. Several goroutines load images at once.
+	Image func() (*image.Gray, error)
+	// Embedding is the image's stored embedding by Options.Encoder. If nil, it is computed.
+	Embedding []float32
+}
+
+// Options steer training and evaluation. The zero value is the default method without an encoder.
+type Options struct {
+	Method  string
+	Encoder Embedder
+	// Hierarchy weighs the errors that an answer could make. Nil is the built-in one.
+	Hierarchy *irma.Hierarchy
+	// Progress is called as work proceeds, never by two goroutines at once.
+	Progress func(done, total int)
+}
+
+// An observation is what a method has computed from an image.
+type observation struct {
+	paper *paperFeatures
+}
+
+// A sample is an example that has been observed.
+type sample struct {
+	*Example
+	*observation
+}
+
+// A method is a way to learn.
+type method struct {
+	name string
+	// blank returns a classifier that has learnt nothing.
+	blank func() classifier
+	// study observes an image for a training set of n examples. The result also serves to answer for it.
+	study func(img *image.Gray, embedding []float32, n int) *observation
+	fit   func(context.Context, []sample, Options) (*Model, error)
+	// embeds tells whether the method uses an encoder when there is one.
+	embeds bool
+}
+
+func methodNamed(name string) (method, error) {
+	switch name {
+	case "", MethodDefault, MethodRelativeVector:
+		return paperMethod, nil
+	}
+	return method{}, fmt.Errorf("unknown method %q: use %s or %s", name, MethodDefault, MethodRelativeVector)
+}
+
+var errNoExamples = errors.New("no example has a code to learn from")
+
+// Train learns a model on all cores. The same examples in the same order give the same model.
+func Train(ctx context.Context, examples []Example, opts Options) (*Model, error) {
+	how, err := methodNamed(opts.Method)
+	if err != nil {
+		return nil, err
+	}
+	if !how.embeds {
+		opts.Encoder = nil
+	}
+	n := labelled(examples)
+	progress := newProgress(opts.Progress, len(examples)+1)
+	samples := make([]sample, len(examples))
+	err = eachImage(ctx, examples, opts.Encoder, progress, func(i int, img *image.Gray, embedding []float32) error {
+		samples[i] = sample{&examples[i], how.study(img, embedding, n)}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	model, err := how.train(ctx, samples, opts)
+	if err == nil {
+		progress.step()
+	}
+	return model, err
+}
+
+// labelled counts the examples whose code states something.
+func labelled(examples []Example) (n int) {
+	for _, e := range examples {
+		if !e.Code.IsUnknown() {
+			n++
+		}
+	}
+	return n
+}
+
+// train fits a model to the samples that have a code.
+func (how method) train(ctx context.Context, samples []sample, opts Options) (*Model, error) {
+	samples = slices.DeleteFunc(slices.Clone(samples), func(s sample) bool { return s.Code.IsUnknown() })
+	if len(samples) == 0 {
+		return nil, errNoExamples
+	}
+	if opts.Hierarchy == nil {
+		opts.Hierarchy = irma.Builtin()
+	}
+	model, err := how.fit(ctx, samples, opts)
+	if err != nil {
+		return nil, err
+	}
+	classes := map[string]bool{}
+	for _, s := range samples {
+		classes[s.Code.String()] = true
+	}
+	model.info = Info{Method: how.name, Examples: len(samples), Classes: len(classes)}
+	if how.embeds && opts.Encoder != nil {
+		model.info.Encoder = opts.Encoder.Name()
+	}
+	return model, nil
+}
+
+// groupsOf numbers the samples' groups from 0, in order of appearance.
+func groupsOf(samples []sample) []int {
+	groups, numbers, count := make([]int, len(samples)), map[string]int{}, 0
+	for i, s := range samples {
+		number, known := numbers[s.Group]
+		if !known || s.Group == "" {
+			number, numbers[s.Group] = count, count
+			count++
+		}
+		groups[i] = number
+	}
+	return groups
+}
