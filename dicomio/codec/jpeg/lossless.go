@@ -1,0 +1,180 @@
+package jpeg
+
+import (
+	"slices"
+
+	"example.com/akin/dicomio/codec"
+	"example.com/akin/dicomio/codec/internal/entropy"
+	"example.com/akin/dicomio/codec/internal/marker"
+)
+
+// decodeLossless decodes process 14 (T.81 Annex H).
+func decodeLossless(img *marker.Image) (*codec.Frame, error) {
+	if img.Subsampled() {
+		return nil, codec.Unsupported("lossless JPEG with subsampled components")
+	}
+	if err := img.CheckData(img.Width * img.Height * len(img.Components)); err != nil {
+		return nil, err
+	}
+	d := &decoder{img: img}
+	frame := img.NewFrame(img.Width, img.Height)
+	if err := d.eachScan(func(scan *marker.Scan) error { return d.losslessScan(scan, frame) }); err != nil {
+		return nil, err
+	}
+	return frame, nil
+}
+
+func (d *decoder) losslessScan(scan *marker.Scan, frame *codec.Frame) error {
+	predictor, shift, width := scan.Ss, scan.Al, frame.Width
+	if predictor < 1 || predictor > 7 || shift >= frame.Precision {
+		return codec.Malformed("a lossless JPEG scan has predictor %d and point transform %d", predictor, shift)
+	}
+	if scan.RestartInterval%width != 0 {
+		return codec.Malformed("the lossless JPEG restart interval, %d, is not whole rows of %d", scan.RestartInterval, width)
+	}
+	rowsPerInterval := frame.Height
+	if scan.RestartInterval > 0 {
+		rowsPerInterval = scan.RestartInterval / width
+	}
+	n, slack := len(scan.Members), entropy.Slack
+	tables := make([]*huffmanTable, n)
+	for i, m := range scan.Members {
+		var err error
+		if tables[i], err = d.newHuffmanTable(classDC, m.Tables>>4); err != nil {
+			return err
+		}
+		// The Cornell encoder wrongly puts additional bits after category 16.
+		// A few bytes left over may be the only sign of it.
+		if slices.Contains(tables[i].symbols, 16) {
+			slack = 0
+		}
+	}
+
+	row, above := make([]uint16, n*width), make([]uint16, n*width)
+	for y := range frame.Height {
+		first := y%rowsPerInterval == 0
+		if first && y > 0 {
+			if err := d.bits.Restart(); err != nil {
+				return err
+			}
+		}
+		if err := d.readDifferences(row, tables); err != nil {
+			return err
+		}
+		if first { // H.1.2.1
+			for i := range n {
+				above[i] = 1 << (frame.Precision - shift - 1)
+			}
+			undoPrediction(row, above, n, 1)
+		} else {
+			undoPrediction(row, above, n, predictor)
+		}
+		storeRow(frame, y, row, scan)
+		row, above = above, row
+	}
+	return d.bits.Finish(slack)
+}
+
+// readDifferences reads one row. Its components take turns, each with its table.
+func (d *decoder) readDifferences(row []uint16, tables []*huffmanTable) error {
+	n := len(tables)
+	// A group of three suits a scan of one component and a scan of three.
+	grouped, group := 3%n == 0, [3]*huffmanTable{tables[0], tables[1%n], tables[2%n]}
+	for part := range slices.Chunk(row, entropy.Reach/maxToken/12*12) {
+		if err := d.bits.Fill(); err != nil {
+			return err
+		}
+		for x := 0; x < len(part); {
+			if grouped {
+				x += readGroups(&d.bits, part[x:], &group)
+			}
+			for end := min(x+3, len(part)); x < end; x++ {
+				difference, _, err := d.readToken(tables[x%n])
+				if err != nil {
+					return err
+				}
+				part[x] = uint16(difference)
+			}
+		}
+	}
+	return nil
+}
+
+// readGroups reads differences three at a time for as long as their tokens are
+// short, and returns how many it read. It makes no call, so that its variables
+// stay in registers.
+func readGroups(r *entropy.Reader, out []uint16, tables *[3]*huffmanTable) int {
+	h0, h1, h2 := tables[0], tables[1], tables[2]
+	pos, x := r.Pos, 0
+	for ; x < len(out)-2; x += 3 {
+		w := r.Peek(pos)
+		t0 := h0.lookup(w)
+		v0, w := t0.take(w)
+		t1 := h1.lookup(w)
+		v1, w := t1.take(w)
+		t2 := h2.lookup(w)
+		v2, _ := t2.take(w)
+		if t0.length == 0 || t1.length == 0 || t2.length == 0 {
+			break
+		}
+		pos += uint(t0.length) + uint(t1.length) + uint(t2.length)
+		out[x], out[x+1], out[x+2] = uint16(v0), uint16(v1), uint16(v2)
+	}
+	r.Pos = pos
+	return x
+}
+
+// undoPrediction turns a row of differences of n interleaved components into
+// samples, modulo 2¹⁶ (T.81 Table H.1).
+func undoPrediction(row, above []uint16, n, predictor int) {
+	above = above[:len(row)]
+	for start := range n {
+		row[start] += above[start]
+		ra, rc := int32(row[start]), int32(above[start])
+		if predictor == 1 { // nearly every file
+			for x := uint(start + n); x < uint(len(row)); x += uint(n) {
+				ra += int32(row[x])
+				row[x] = uint16(ra)
+			}
+			continue
+		}
+		for x := uint(start + n); x < uint(len(row)); x += uint(n) {
+			rb := int32(above[x])
+			switch predictor {
+			case 2:
+				ra = rb
+			case 3:
+				ra = rc
+			case 4:
+				ra += rb - rc
+			case 5:
+				ra += (rb - rc) >> 1
+			case 6:
+				ra = rb + (ra-rc)>>1
+			case 7:
+				ra = (ra + rb) >> 1
+			}
+			sample := row[x] + uint16(ra)
+			row[x], ra, rc = sample, int32(sample), rb
+		}
+	}
+}
+
+// storeRow undoes the point transform and puts a scan's row in the frame. It drops
+// the bits above the precision, which encoders of signed samples may leave set.
+func storeRow(frame *codec.Frame, y int, row []uint16, scan *marker.Scan) {
+	mask, shift := uint16(1<<frame.Precision-1), scan.Al&15
+	out := frame.Samples[y*frame.Width*frame.Components:]
+	if frame.Components == 1 {
+		out = out[:len(row)]
+		for x, v := range row {
+			out[x] = v << shift & mask
+		}
+		return
+	}
+	for i, m := range scan.Members {
+		for x := range frame.Width {
+			out[x*frame.Components+m.Component] = row[x*len(scan.Members)+i] << shift & mask
+		}
+	}
+}

@@ -1,0 +1,218 @@
+package jpegls
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"example.com/akin/dicomio/codec"
+	"example.com/akin/dicomio/codec/internal/entropy"
+	"example.com/akin/dicomio/codec/internal/jpegtest"
+	"example.com/akin/dicomio/codec/internal/marker"
+)
+
+// encoder follows T.87 Annex A step by step, in its names. It shares with the
+// decoder only the parameters and the table J, which other encoders' streams check.
+type encoder struct {
+	parameters
+	*jpegtest.Writer
+	frame       *codec.Frame // samples become what a decoder reconstructs
+	A, B, C, N  [367]int
+	Nn          [367]int
+	runIndex    [marker.MaxComponents]int
+	intervalTop int
+}
+
+// randomStream codes a patchwork with random options, and returns the frame that a decoder must give.
+func randomStream(rng *rand.Rand, width, height int) ([]byte, *codec.Frame) {
+	f := jpegtest.Patchwork(rng, width, height, 1+rng.IntN(2)*rng.IntN(4), 2+rng.IntN(15))
+	w := &jpegtest.Writer{Stuffing: entropy.ZeroBit, Fill: rng.IntN(2)}
+	w.FrameHeader(marker.SOF55, *f)
+	preset := parameters{maxVal: 1<<f.Precision - 1}
+	if rng.IntN(3) == 0 {
+		preset.maxVal = 1 + rng.IntN(preset.maxVal)
+		for i, v := range f.Samples {
+			f.Samples[i] = min(v, uint16(preset.maxVal))
+		}
+	}
+	near := rng.IntN(2) * rng.IntN(min(preset.maxVal/2, []int{3, 255}[rng.IntN(2)])+1)
+	if rng.IntN(3) == 0 {
+		preset.reset = 3 + rng.IntN(max(255, preset.maxVal)-2)>>rng.IntN(8)
+		for i := range preset.thresholds {
+			preset.thresholds[i] = near + 1 + rng.IntN(preset.maxVal-near)>>rng.IntN(12)
+		}
+		slices.Sort(preset.thresholds[:])
+	}
+	t := preset.thresholds
+	w.Marker(marker.LSE, append([]byte{lsePreset}, jpegtest.Words(preset.maxVal, t[0], t[1], t[2], preset.reset)...)...)
+	interval := rng.IntN(2) * rng.IntN(9)
+	w.Marker(marker.DRI, append(make([]byte, rng.IntN(3)), jpegtest.Words(interval)...)...)
+
+	for _, components := range jpegtest.Scans(f.Components, 1+rng.IntN(4)) {
+		interleave := min(len(components)-1, 1+rng.IntN(2))
+		w.ScanHeader(components, 0, near, interleave, 0)
+		p, err := preset.forScan(&marker.Scan{Ss: near}, f.Precision)
+		if err != nil {
+			panic(err)
+		}
+		var e *encoder
+		for y := range height {
+			if w.Restart(y, interval) {
+				e = &encoder{parameters: p, Writer: w, frame: f, intervalTop: y}
+				for q := range e.A {
+					e.A[q], e.N[q] = max(2, (p.errRange+32)/64), 1
+				}
+			}
+			for together := range slices.Chunk(components, []int{1, 1, len(components)}[interleave]) {
+				for x := 0; x < width; {
+					x = e.pixel(together, x, y)
+				}
+			}
+		}
+	}
+	w.Marker(marker.EOI)
+	return w.Stream, f
+}
+
+func (e *encoder) sample(c, x, y int) *uint16 {
+	return &e.frame.Samples[(y*e.frame.Width+x)*e.frame.Components+c]
+}
+
+// at extends the image beyond its edges.
+func (e *encoder) at(c, x, y int) int {
+	if x < 0 {
+		x, y = 0, y-1
+	}
+	if y < e.intervalTop {
+		return 0
+	}
+	return int(*e.sample(c, min(x, e.frame.Width-1), y))
+}
+
+func (e *encoder) context(c, x, y int) int {
+	ra, rb, rc, rd := e.at(c, x-1, y), e.at(c, x, y-1), e.at(c, x-1, y-1), e.at(c, x+1, y-1)
+	return 81*int(e.quantise(rd-rb)) + 9*int(e.quantise(rb-rc)) + int(e.quantise(rc-ra))
+}
+
+func (e *encoder) pixel(components []int, x, y int) int {
+	if slices.ContainsFunc(components, func(c int) bool { return e.context(c, x, y) != 0 }) {
+		for _, c := range components {
+			e.regular(c, x, y)
+		}
+		return x + 1
+	}
+	count, index := 0, &e.runIndex[components[0]]
+	differs := func(c int) bool { return abs(e.at(c, x, y)-e.at(c, x-1, y)) > e.near }
+	for ; x < e.frame.Width && !slices.ContainsFunc(components, differs); x, count = x+1, count+1 {
+		for _, c := range components {
+			*e.sample(c, x, y) = uint16(e.at(c, x-1, y))
+		}
+	}
+	for count >= 1<<runOrders[*index] {
+		e.Bits(1, 1)
+		count -= 1 << runOrders[*index]
+		*index = min(*index+1, 31)
+	}
+	if x == e.frame.Width {
+		e.Bits(1, min(count, 1))
+		return x
+	}
+	j := int(runOrders[*index])
+	e.Bits(count, j+1)
+	for _, c := range components {
+		e.interruption(c, x, y, e.codeLimit-j-1, len(components) == 1)
+	}
+	*index = max(*index-1, 0)
+	return x + 1
+}
+
+// quantisedError also replaces the sample by its reconstruction (A.4.4, A.4.5).
+func (e *encoder) quantisedError(sample *uint16, px, sign int) int {
+	errval := sign * (int(*sample) - px)
+	if errval > 0 {
+		errval = (errval + e.near) / e.step
+	} else {
+		errval = -(e.near - errval) / e.step
+	}
+	*sample = uint16(min(max(px+sign*errval*e.step, 0), e.maxVal))
+	if errval < 0 {
+		errval += e.errRange
+	}
+	if errval >= (e.errRange+1)/2 {
+		errval -= e.errRange
+	}
+	return errval
+}
+
+func (e *encoder) order(q, a int) int {
+	k := 0
+	for e.N[q]<<k < a {
+		k++
+	}
+	return k
+}
+
+func (e *encoder) golomb(value, k, limit int) {
+	if escape := limit - e.qbpp - 1; value>>k >= escape {
+		e.Bits(1, escape+1)
+		e.Bits(value-1, e.qbpp)
+		return
+	}
+	e.Bits(1, value>>k+1)
+	e.Bits(value, k)
+}
+
+func (e *encoder) count(q int) {
+	if e.N[q] == e.reset {
+		e.A[q], e.B[q], e.N[q], e.Nn[q] = e.A[q]>>1, e.B[q]>>1, e.N[q]>>1, e.Nn[q]>>1
+	}
+	e.N[q]++
+}
+
+func (e *encoder) regular(c, x, y int) {
+	q, sign := e.context(c, x, y), 1
+	if q < 0 {
+		q, sign = -q, -1
+	}
+	ra, rb, rc := e.at(c, x-1, y), e.at(c, x, y-1), e.at(c, x-1, y-1)
+	px := ra + rb - rc
+	if rc >= max(ra, rb) {
+		px = min(ra, rb)
+	} else if rc <= min(ra, rb) {
+		px = max(ra, rb)
+	}
+	errval := e.quantisedError(e.sample(c, x, y), min(max(px+sign*e.C[q], 0), e.maxVal), sign)
+	k, mapped := e.order(q, e.A[q]), max(2*errval, -2*errval-1)
+	if e.near == 0 && k == 0 && 2*e.B[q] <= -e.N[q] {
+		mapped = max(2*errval+1, -2*(errval+1))
+	}
+	e.golomb(mapped, k, e.codeLimit)
+	e.A[q] += abs(errval)
+	e.B[q] += errval * e.step
+	e.count(q)
+	if e.B[q] <= -e.N[q] {
+		e.B[q], e.C[q] = max(e.B[q]+e.N[q], -e.N[q]+1), max(e.C[q]-1, -128)
+	} else if e.B[q] > 0 {
+		e.B[q], e.C[q] = min(e.B[q]-e.N[q], 0), min(e.C[q]+1, 127)
+	}
+}
+
+func (e *encoder) interruption(c, x, y, limit int, alone bool) {
+	ra, rb := e.at(c, x-1, y), e.at(c, x, y-1)
+	riType, px, sign := 0, rb, 1
+	if alone && abs(ra-rb) <= e.near {
+		riType, px = 1, ra
+	} else if ra > rb {
+		sign = -1
+	}
+	q, errval := 365+riType, e.quantisedError(e.sample(c, x, y), px, sign)
+	k, mapped := e.order(q, e.A[q]+riType*(e.N[q]>>1)), 2*abs(errval)-riType
+	if k == 0 && errval > 0 && 2*e.Nn[q] < e.N[q] || errval < 0 && (2*e.Nn[q] >= e.N[q] || k != 0) {
+		mapped--
+	}
+	e.golomb(mapped, k, limit)
+	if errval < 0 {
+		e.Nn[q]++
+	}
+	e.A[q] += (mapped + 1 - riType) >> 1
+	e.count(q)
+}
