@@ -1,0 +1,98 @@
+package jpeg2000
+
+import (
+	"image"
+	"math"
+
+	"example.com/akin/dicomio/codec/jpeg2000/internal/block"
+	"example.com/akin/dicomio/codec/jpeg2000/internal/wavelet"
+)
+
+// bandRows yields the rows of a sub-band, decoding one row of code-blocks at a time.
+type bandRows[T wavelet.Sample] struct {
+	subband
+	decoder     *decoder
+	resolution  *resolution
+	orientation block.Orientation
+	planes      int
+	roiShift    int
+	step        float32
+	dequantise  func(dst []T, src []block.Coefficient, step float32)
+
+	strip  []T
+	unread []T // the end of strip
+	y      int // the first row that is not yet decoded
+}
+
+// Next implements [wavelet.Rows]. It leaves a failure in the decoder.
+func (b *bandRows[T]) Next() []T {
+	if b.bounds.Empty() {
+		return nil
+	}
+	if len(b.unread) == 0 {
+		b.decodeStrip()
+	}
+	row := b.unread[:b.bounds.Dx()]
+	b.unread = b.unread[len(row):]
+	return row
+}
+
+func (b *bandRows[T]) decodeStrip() {
+	d, width, grid := b.decoder, b.bounds.Dx(), cover(b.bounds, b.blockSize)
+	var area image.Rectangle
+	for index := image.Pt(grid.Min.X, b.y>>b.blockSize.Y); index.X < grid.Max.X; index.X++ {
+		area = cell(index, b.blockSize).Intersect(b.bounds)
+		dst := b.strip[area.Min.X-b.bounds.Min.X:]
+		var samples []block.Coefficient
+		var stride int
+		if cb := b.resolution.block(b.orientation, b.subband, index); cb != nil && cb.hasData && d.err == nil {
+			style := b.resolution.blockStyle
+			samples, stride, d.err = d.blocks.Decode(&block.Block{
+				Width: area.Dx(), Height: area.Dy(), Orientation: b.orientation, Style: style,
+				Planes: b.planes + b.roiShift, Skipped: int(cb.zeroPlanes), Segments: d.gather(cb, style),
+			})
+		}
+		if b.roiShift > 0 {
+			lowerRegion(samples, b.roiShift)
+		}
+		for y := range area.Dy() {
+			if row := dst[y*width:][:area.Dx()]; samples == nil {
+				clear(row)
+			} else {
+				b.dequantise(row, samples[y*stride:], b.step)
+			}
+		}
+	}
+	b.y, b.unread = area.Max.Y, b.strip[:area.Dy()*width]
+}
+
+const signBit = 1 << 31
+
+// lowerRegion undoes the scaling of a region of interest (H.1).
+func lowerRegion(samples []block.Coefficient, shift int) {
+	for i, v := range samples {
+		magnitude := v &^ signBit
+		if lowered := magnitude >> shift; lowered > 1 {
+			if lowered<<shift != magnitude { // keep the midpoint
+				lowered |= 1
+			}
+			samples[i] = v&signBit | lowered
+		}
+	}
+}
+
+// toIntegers follows E.1.2.
+func toIntegers(dst []int32, src []block.Coefficient, _ float32) {
+	for i, v := range src[:len(dst)] {
+		sign := int32(v) >> 31
+		dst[i] = int32(v<<1>>2) ^ sign - sign
+	}
+}
+
+// toReals follows E.1.1.
+func toReals(dst []float32, src []block.Coefficient, step float32) {
+	step /= 2
+	for i, v := range src[:len(dst)] {
+		dst[i] = math.Float32frombits(math.Float32bits(float32(int32(v&^signBit))*step) | v&signBit)
+	}
+}

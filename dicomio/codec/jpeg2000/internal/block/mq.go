@@ -1,0 +1,152 @@
+package block
+
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
+// The MQ decoder of T.800 Annex C.
+//
+// Its registers A and C are local variables of each pass, and a decision is three
+// steps that are each small enough for the compiler to inline:
+//
+//	a, c, bit = decide(a, c, context)
+//	a, c = renormalise(a, c)
+//	c = mq.fill(c)
+//
+// The first two have no branch, since the low bit-planes of a radiograph are noise
+// that no processor predicts. Both registers are scaled by 2^mqScale. Below that, C
+// holds the code bits read ahead and then a single 1, which stands in for the counter CT.
+type mqDecoder struct {
+	a, c     uint64
+	contexts [32]mqState
+	data     []byte
+	afterFF  bool
+}
+
+const (
+	mqScale = 47
+	mqHalf  = 0x8000 << mqScale
+)
+
+// mqState is Qe, scaled, over a low byte with the index of Table C.2 and, in bit 0, the more probable symbol.
+type mqState = uint64
+
+// probabilities is Table C.2: Qe, NMPS, NLPS and SWITCH.
+var probabilities = [47][4]uint64{
+	{0x5601, 1, 1, 1}, {0x3401, 2, 6, 0}, {0x1801, 3, 9, 0}, {0x0AC1, 4, 12, 0},
+	{0x0521, 5, 29, 0}, {0x0221, 38, 33, 0}, {0x5601, 7, 6, 1}, {0x5401, 8, 14, 0},
+	{0x4801, 9, 14, 0}, {0x3801, 10, 14, 0}, {0x3001, 11, 17, 0}, {0x2401, 12, 18, 0},
+	{0x1C01, 13, 20, 0}, {0x1601, 29, 21, 0}, {0x5601, 15, 14, 1}, {0x5401, 16, 14, 0},
+	{0x5101, 17, 15, 0}, {0x4801, 18, 16, 0}, {0x3801, 19, 17, 0}, {0x3401, 20, 18, 0},
+	{0x3001, 21, 19, 0}, {0x2801, 22, 19, 0}, {0x2401, 23, 20, 0}, {0x2201, 24, 21, 0},
+	{0x1C01, 25, 22, 0}, {0x1801, 26, 23, 0}, {0x1601, 27, 24, 0}, {0x1401, 28, 25, 0},
+	{0x1201, 29, 26, 0}, {0x1101, 30, 27, 0}, {0x0AC1, 31, 28, 0}, {0x09C1, 32, 29, 0},
+	{0x08A1, 33, 30, 0}, {0x0521, 34, 31, 0}, {0x0441, 35, 32, 0}, {0x02A1, 36, 33, 0},
+	{0x0221, 37, 34, 0}, {0x0141, 38, 35, 0}, {0x0111, 39, 36, 0}, {0x0085, 40, 37, 0},
+	{0x0049, 41, 38, 0}, {0x0025, 42, 39, 0}, {0x0015, 43, 40, 0}, {0x0009, 44, 41, 0},
+	{0x0005, 45, 42, 0}, {0x0001, 45, 43, 0}, {0x5601, 46, 46, 0},
+}
+
+func newState(index, likely uint64) mqState {
+	return probabilities[index][0]<<mqScale | index<<1 | likely
+}
+
+// transitions leads from a state's low byte to the next state: after the more
+// probable symbol, after the less probable, and when there is no renormalisation.
+var transitions [256][4]mqState
+
+func init() {
+	for i := range uint64(2 * len(probabilities)) {
+		row, likely := probabilities[i>>1], i&1
+		transitions[i] = [4]mqState{newState(row[1], likely), newState(row[2], likely^row[3]), newState(i>>1, likely)}
+	}
+}
+
+// resetContexts applies Table D.7.
+func (m *mqDecoder) resetContexts() {
+	for i := range uniformContext {
+		m.contexts[i] = newState(0, 0)
+	}
+	m.contexts[0] = newState(4, 0)
+	m.contexts[runContext] = newState(3, 0)
+	m.contexts[uniformContext] = newState(46, 0)
+}
+
+// start is INITDEC (C.3.5).
+func (m *mqDecoder) start(data []byte) {
+	m.data, m.afterFF = data, false
+	m.a, m.c = mqHalf, m.readAhead(mqHalf>>1)
+}
+
+// decide is DECODE (C.3.2) up to the renormalisation.
+func decide(a, c uint64, context *mqState) (_, _, bit uint64) {
+	state := *context
+	qe := state &^ 0xFF
+	a -= qe
+	bit = ((c - qe) ^ (a - qe)) >> 63
+	below := uint64(int64(c-qe) >> 63)
+	a ^= (a ^ qe) & below
+	*context = transitions[uint8(state)][(bit+a>>62*2)&3]
+	return a, c - qe&^below, bit ^ state&1
+}
+
+func renormalise(a, c uint64) (_, _ uint64) {
+	n := uint(63-bits.Len64(a|1)) & 63
+	return a << n, c << n
+}
+
+// fill sees that C has bits for the longest renormalisation.
+func (m *mqDecoder) fill(c uint64) uint64 {
+	if uint32(c) == 0 {
+		return m.readAhead(c)
+	}
+	return c
+}
+
+// readAhead is BYTEIN (C.3.4), for at least four bytes.
+func (m *mqDecoder) readAhead(c uint64) uint64 {
+	free := uint(bits.TrailingZeros64(c)) + 1
+	c &= c - 1
+	if len(m.data) >= 4 && !m.afterFF {
+		if word := uint64(binary.BigEndian.Uint32(m.data)); !hasFF(word) {
+			m.data = m.data[4:]
+			return c | (word<<1|1)<<((free-33)&63)
+		}
+	}
+	for free > 8 {
+		b := byte(0xFF) // what a marker or the end of the segment feeds for ever
+		free -= 8
+		if len(m.data) > 0 && (!m.afterFF || m.data[0] <= 0x8F) {
+			if m.afterFF {
+				free++
+			}
+			b, m.data = m.data[0], m.data[1:]
+			m.afterFF = b == 0xFF
+		}
+		c += uint64(b) << free
+	}
+	return c | 1<<(free-1)
+}
+
+// decode makes one decision where speed does not matter.
+func (m *mqDecoder) decode(context int) uint64 {
+	a, c, bit := decide(m.a, m.c, &m.contexts[context])
+	a, c = renormalise(a, c)
+	m.a, m.c = a, m.fill(c)
+	return bit
+}
+
+// uniform decodes a number of n bits, the most significant first.
+func (m *mqDecoder) uniform(n int) (value uint64) {
+	for range n {
+		value = value<<1 | m.decode(uniformContext)
+	}
+	return value
+}
+
+// hasFF tells whether any byte of a word is 0xFF.
+func hasFF(word uint64) bool {
+	const everyByte = 0x0101010101010101
+	return (^word-everyByte)&word&(everyByte<<7) != 0
+}

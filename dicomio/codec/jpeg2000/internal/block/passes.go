@@ -1,0 +1,190 @@
+package block
+
+import (
+	"math/bits"
+
+	"example.com/akin/dicomio/codec"
+)
+
+// decodeArithmetic runs the coding passes of T.800 D.3.
+func (d *Decoder) decodeArithmetic(b *Block) error {
+	d.reset(b, d.stride)
+	d.mq.resetContexts()
+	contexts := &significanceContexts[b.Orientation]
+	for _, s := range b.Segments {
+		if b.plane(s.End-1) < 0 {
+			return tooManyPasses(b, s.End)
+		}
+		raw := b.Style&Bypass != 0 && s.First >= firstRawPass && s.First%3 != 0
+		if raw {
+			d.raw.unstuffBypass(s.Data)
+		} else {
+			d.mq.start(s.Data)
+		}
+		for pass := s.First; pass < s.End; pass++ {
+			plane := uint(b.plane(pass))
+			switch kind := pass % 3; {
+			case kind == 1 && raw:
+				d.propagateRaw(plane, false)
+			case kind == 1:
+				d.propagate(plane, contexts)
+			case kind == 2 && raw:
+				d.refineRaw(plane)
+			case kind == 2:
+				d.refine(plane)
+			default:
+				d.cleanUp(plane, contexts)
+				if b.Style&SegmentationSymbols != 0 && d.mq.uniform(4) != 0b1010 { // D.5
+					return codec.Malformed("a JPEG 2000 code-block has a wrong segmentation symbol")
+				}
+			}
+			if b.Style&ResetContexts != 0 {
+				d.mq.resetContexts()
+			}
+		}
+	}
+	return nil
+}
+
+// In the passes, a set of samples to do is shifted down by centre, so that the
+// position of each one's bit is the shift that yields its neighbourhood.
+
+// first returns the position of the lowest bit of a set that is not empty.
+func first(set uint64) uint { return uint(bits.TrailingZeros64(set)) & 63 }
+
+func (d *Decoder) sample(p *patch, at uint) *Coefficient {
+	return &d.samples[(p.origin+uint64(d.offsets[at&63]))%MaxArea]
+}
+
+// mark makes a sample significant.
+func (d *Decoder) mark(p *patch, at uint, sign uint64, plane uint) {
+	p.significant |= 1 << centre << at
+	p.negative |= sign << centre << at
+	*d.sample(p, at) = significant(sign, plane)
+}
+
+// propagate is the significance propagation pass (D.3.1).
+func (d *Decoder) propagate(plane uint, contexts *[512]uint8) {
+	for i := d.first; i < d.end; i++ {
+		p := &d.patches[i]
+		if todo := p.propagating(); todo != 0 {
+			before := p.significant
+			d.propagatePatch(p, todo>>centre, plane, contexts)
+			if p.significant != before {
+				d.publish(i)
+			}
+		}
+	}
+}
+
+func (d *Decoder) propagatePatch(p *patch, todo uint64, plane uint, contexts *[512]uint8) {
+	a, c := d.mq.a, d.mq.c
+	for todo != 0 {
+		at := first(todo)
+		todo &= todo - 1
+		p.visited |= 1 << centre << at
+		around := p.significant >> at
+		var bit uint64
+		a, c, bit = decide(a, c, &d.mq.contexts[contexts[fold(around&window)]&31])
+		a, c = renormalise(a, c)
+		c = d.mq.fill(c)
+		if bit == 0 {
+			continue
+		}
+		context := signContexts[signIndex(around, p.negative>>at)]
+		a, c, bit = decide(a, c, &d.mq.contexts[context&31])
+		a, c = renormalise(a, c)
+		d.mark(p, at, bit^uint64(context>>7), plane)
+		todo |= laterInScan << at &^ p.significant & p.inside >> centre
+		c = d.mq.fill(c)
+	}
+	d.mq.a, d.mq.c = a, c
+}
+
+// refine is the magnitude refinement pass (D.3.3).
+func (d *Decoder) refine(plane uint) {
+	for i := d.first; i < d.end; i++ {
+		p := &d.patches[i]
+		if todo := p.significant &^ p.visited & p.inside; todo != 0 {
+			d.refinePatch(p, todo>>centre, plane)
+			p.refined |= todo
+		}
+	}
+}
+
+func (d *Decoder) refinePatch(p *patch, todo uint64, plane uint) {
+	a, c := d.mq.a, d.mq.c
+	// Table D.4 as a sum: 2 if refined before, else 1 if beside a significant sample.
+	again := p.refined >> centre
+	either := again | neighbours(p.significant)>>centre
+	for ; todo != 0; todo &= todo - 1 {
+		at := first(todo)
+		var bit uint64
+		a, c, bit = decide(a, c, &d.mq.contexts[refineContext+again>>at&1+either>>at&1])
+		a, c = renormalise(a, c)
+		*d.sample(p, at) ^= refinement(bit, plane)
+		c = d.mq.fill(c)
+	}
+	d.mq.a, d.mq.c = a, c
+}
+
+// cleanUp is the cleanup pass (D.3.4).
+func (d *Decoder) cleanUp(plane uint, contexts *[512]uint8) {
+	for i := d.first; i < d.end; i++ {
+		p := &d.patches[i]
+		todo := p.inside &^ (p.significant | p.visited)
+		p.visited = 0
+		if todo != 0 {
+			before := p.significant
+			d.cleanUpPatch(p, todo>>centre, plane, contexts)
+			if p.significant != before {
+				d.publish(i)
+			}
+		}
+	}
+}
+
+func (d *Decoder) cleanUpPatch(p *patch, todo uint64, plane uint, contexts *[512]uint8) {
+	const column = wholeColumn >> centre
+	a, c := d.mq.a, d.mq.c
+	for todo != 0 {
+		at := first(todo)
+		around := p.significant >> at
+		var bit uint64
+		if around&columnWindows|^todo>>at&column == 0 {
+			// Most runs end in the more probable symbol 0 with no renormalisation.
+			if state := d.mq.contexts[runContext]; state&1 == 0 {
+				if qe := state &^ 0xFF; a-qe >= mqHalf && c >= qe {
+					a, c = a-qe, c-qe
+					todo &^= column << at
+					continue
+				}
+			}
+			a, c, bit = decide(a, c, &d.mq.contexts[runContext])
+			a, c = renormalise(a, c)
+			c = d.mq.fill(c)
+			if bit == 0 {
+				todo &^= column << at
+				continue
+			}
+			d.mq.a, d.mq.c = a, c
+			at = (at + uint(d.mq.uniform(2))) & 63
+			a, c = d.mq.a, d.mq.c
+			todo &^= 2<<at - 1
+		} else {
+			todo &= todo - 1
+			a, c, bit = decide(a, c, &d.mq.contexts[contexts[fold(around&window)]&31])
+			a, c = renormalise(a, c)
+			c = d.mq.fill(c)
+			if bit == 0 {
+				continue
+			}
+		}
+		context := signContexts[signIndex(p.significant>>at, p.negative>>at)]
+		a, c, bit = decide(a, c, &d.mq.contexts[context&31])
+		a, c = renormalise(a, c)
+		d.mark(p, at, bit^uint64(context>>7), plane)
+		c = d.mq.fill(c)
+	}
+	d.mq.a, d.mq.c = a, c
+}

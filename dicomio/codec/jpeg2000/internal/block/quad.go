@@ -1,0 +1,114 @@
+package block
+
+import (
+	"strconv"
+	"strings"
+)
+
+// quad is what a CxtVLC codeword says (T.814 7.3.5). From the top, it has four bits each
+// of the patterns ε^k, ε^1 and ρ, then the flag u_off, then three bits of codeword length.
+type quad uint16
+
+func (q quad) length() uint       { return uint(q & 7) }
+func (q quad) hasResidual() uint  { return uint(q >> 3 & 1) }
+func (q quad) significance() uint { return uint(q >> 4 & 15) }
+
+// several is γ as a mask: all ones if more than one sample is significant.
+func (q quad) several() uint32 {
+	rho := int32(q.significance())
+	return uint32(-(rho & (rho - 1)) >> 31)
+}
+
+// value takes the MagSgn value of the quad's first sample from code, and advances at.
+// Shifting the quad right makes a later sample the first.
+func (q quad) value(bound uint, code uint64, at uint) (uint32, uint) {
+	n := (bound&-uint(q>>4&1) - uint(q>>12&1)) & 31
+	return uint32(code)&(1<<n-1) | uint32(q>>8&1)<<n, at + n
+}
+
+// coefficient converts the first sample's MagSgn value, which is 2(magnitude − 1) + sign.
+func (q quad) coefficient(value uint32, plane uint) Coefficient {
+	return (value<<31 | (value|1+2)<<(plane&31)) & -uint32(q>>4&1)
+}
+
+// firstRowContext is the context of the quad to the right of q.
+func (q quad) firstRowContext() uint {
+	return q.significance()>>1 | q.significance()&1
+}
+
+// laterContext is the context of a quad below the first row.
+func laterContext(west, northWest, north, northEast quad) uint {
+	return uint((northWest>>7|north>>5)&1 | (west>>5|west>>6)&2 | (north>>5|northEast>>3)&4)
+}
+
+// quadTable is indexed by context and the next 7 bits.
+type quadTable [8][128]quad
+
+// quadTables serve the first row of quads and the others.
+var quadTables = func() (tables [2]quadTable) {
+	for t, contexts := range cxtVLC {
+		for context, text := range contexts {
+			for entry := range strings.FieldsSeq(text) {
+				word, meaning, _ := strings.Cut(entry, "=")
+				fields, _ := strconv.ParseUint(meaning, 16, 16)
+				rho, flag, known, set := fields>>12, fields>>8&1, fields>>4&15, fields&15
+				code := 0
+				for i, digit := range word {
+					code |= int(digit-'0') << i
+				}
+				for ; code < 128; code += 1 << len(word) {
+					tables[t][context][code] = quad(known<<12|set<<8|rho<<4|flag<<3) | quad(len(word))
+				}
+			}
+		}
+	}
+	return tables
+}()
+
+// residualCode is the two U-VLC prefixes of a pair of quads (7.3.6). The
+// extension of a suffix is left out: it means more planes than [MaxPlanes].
+type residualCode struct {
+	base, suffixLength [2]uint8
+	prefixLength       uint8
+	length             uint8
+	suffixMask         [2]uint8
+}
+
+// Below these two, bits 0 and 1 of a kind of pair tell which quads have a residual.
+const (
+	bothResiduals = 3
+	// smallResiduals is a pair of the first row in which at most one residual is above 2.
+	smallResiduals = 4
+)
+
+// residualCodes is indexed by the kind of pair and the next 6 bits.
+var residualCodes = func() (codes [5][64]residualCode) {
+	// Table 3, by the next three bits: value, prefix length and suffix length.
+	prefixes := [8][3]uint8{{5, 3, 5}, {1, 1, 0}, {2, 2, 0}, {1, 1, 0}, {3, 3, 1}, {1, 1, 0}, {2, 2, 0}, {1, 1, 0}}
+	for kind := range codes {
+		for code := range uint8(64) {
+			r := &codes[kind][code]
+			for i := range 2 {
+				if min(kind, bothResiduals)>>i&1 == 0 {
+					continue
+				}
+				next := code >> r.prefixLength
+				prefix := prefixes[next&7]
+				if kind == smallResiduals && r.base[0] > 2 {
+					prefix = [3]uint8{1 + next&1, 1, 0}
+				}
+				r.base[i], r.suffixLength[i], r.suffixMask[i] = prefix[0], prefix[2], 1<<prefix[2]-1
+				r.prefixLength += prefix[1]
+				r.length += prefix[1] + prefix[2]
+			}
+		}
+	}
+	return codes
+}()
+
+func (r *residualCode) decode(code uint64) (u0, u1 uint8, length uint) {
+	code >>= r.prefixLength & 63
+	return r.base[0] + uint8(code)&r.suffixMask[0],
+		r.base[1] + uint8(code>>(r.suffixLength[0]&63))&r.suffixMask[1],
+		uint(r.length)
+}

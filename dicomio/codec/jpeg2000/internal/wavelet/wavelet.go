@@ -1,0 +1,110 @@
+// Package wavelet is the inverse wavelet transform of ITU-T T.800 Annex F.
+//
+// It works a row at a time: each level pulls rows from its four sub-bands and keeps
+// only the few that its lifting steps span. So the work stays in the cache, and no
+// buffer has the size of the image.
+package wavelet
+
+import "image"
+
+// Sample is an integer on the reversible path and a real on the irreversible.
+type Sample interface{ int32 | float32 }
+
+// Rows yields the rows of a sub-band or a resolution from the top.
+type Rows[T Sample] interface {
+	// Next returns a row, which is valid until the next call and must not be changed.
+	Next() []T
+}
+
+// Level is one resolution, synthesised from the sub-bands LL, HL, LH and HH (F.3.2).
+type Level[T Sample] struct {
+	filter *Filter[T]
+	bounds image.Rectangle
+	bands  [4]Rows[T]
+	// ring holds the rows being lifted, each at its offset from the top modulo their number.
+	ring         [][]T
+	scratch      []T
+	loaded, next int // the rows to come from the bands, and from Next
+}
+
+// NewLevel returns the resolution with these bounds, whose parity decides which
+// samples are low-pass. It takes its memory, which may be dirty, from alloc.
+func NewLevel[T Sample](f *Filter[T], bounds image.Rectangle, bands [4]Rows[T], alloc func(int) []T) *Level[T] {
+	l := &Level[T]{filter: f, bounds: bounds, bands: bands, loaded: bounds.Min.Y, next: bounds.Min.Y}
+	l.ring = make([][]T, min(f.steps+2, bounds.Dy()))
+	for i := range l.ring {
+		l.ring[i] = alloc(bounds.Dx())
+	}
+	l.scratch = alloc(bounds.Dx())
+	return l
+}
+
+// Next implements [Rows].
+func (l *Level[T]) Next() []T {
+	y := l.next
+	l.next++
+	if l.bounds.Dy() == 1 {
+		l.load(y)
+		l.filter.lone(l.row(y), y)
+		return l.row(y)
+	}
+	// Each odd row lets every step advance by two rows, and the last step trails it by their number.
+	for ; l.loaded <= (y-1)|1+l.filter.steps; l.loaded++ {
+		if l.loaded < l.bounds.Max.Y {
+			l.load(l.loaded)
+		}
+		if l.loaded&1 == 1 {
+			l.liftAbove(l.loaded)
+		}
+	}
+	return l.row(y)
+}
+
+// row extends the resolution symmetrically by one row (F.3.7).
+func (l *Level[T]) row(y int) []T {
+	if y < l.bounds.Min.Y {
+		y += 2
+	} else if y >= l.bounds.Max.Y {
+		y -= 2
+	}
+	return l.ring[(y-l.bounds.Min.Y)%len(l.ring)]
+}
+
+func (l *Level[T]) liftAbove(odd int) {
+	for step := range l.filter.steps {
+		if y := odd - 1 - step; y >= l.bounds.Min.Y && y < l.bounds.Max.Y {
+			l.filter.lift(step, l.row(y), l.row(y-1), l.row(y+1))
+		}
+	}
+}
+
+// load synthesises a row horizontally (F.3.4).
+func (l *Level[T]) load(y int) {
+	low, high := l.bands[y&1*2].Next(), l.bands[y&1*2+1].Next()
+	row, odd := l.row(y), l.bounds.Min.X&1
+	if len(row) == 1 {
+		copy(row, low)
+		copy(row, high)
+		l.filter.lone(row, odd)
+		return
+	}
+	halves := [2][]T{l.scratch[:len(low)], l.scratch[len(low):]}
+	copy(halves[0], low)
+	copy(halves[1], high)
+	for step := range l.filter.steps {
+		target, other := halves[step&1], halves[step&1^1]
+		if step&1 == odd { // the target has the row's first sample
+			l.filter.lift(step, target[:1], other, other)
+			target = target[1:]
+		}
+		n := len(other) - 1
+		l.filter.lift(step, target[:n], other, other[1:])
+		l.filter.lift(step, target[n:], other[n:], other[n:])
+	}
+	for i, v := range halves[odd] {
+		row[2*i] = v
+	}
+	for i, v := range halves[odd^1] {
+		row[2*i+1] = v
+	}
+}

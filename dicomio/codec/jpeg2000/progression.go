@@ -1,0 +1,86 @@
+package jpeg2000
+
+import (
+	"cmp"
+	"slices"
+)
+
+// order is a progression order (Table A.16). Its letters name the loops from
+// the outermost in: layer, resolution, component, position.
+type order uint8
+
+const (
+	lrcp order = iota
+	rlcp
+	rpcl
+	pcrl
+	cprl
+)
+
+// progression is a range of packets in one order (B.12.2).
+type progression struct {
+	firstResolution, endResolution int
+	firstComponent, endComponent   int
+	endLayer                       int
+	order                          order
+}
+
+// compare orders precincts by all the loops of B.12.1 except that of the layers.
+func (o order) compare(a, b *precinct) int {
+	r, c := a.resolution.index-b.resolution.index, a.resolution.component-b.resolution.component
+	p := cmp.Or(a.position.Y-b.position.Y, a.position.X-b.position.X)
+	switch o {
+	case rpcl:
+		return cmp.Or(r, p, c)
+	case pcrl:
+		return cmp.Or(p, c, r)
+	case cprl:
+		return cmp.Or(c, p, r)
+	}
+	return cmp.Or(r, c, p)
+}
+
+// run returns how many of the sorted precincts lie within one loop over the layers.
+func (o order) run(sorted []*precinct) int {
+	n := 1
+	for n < len(sorted) && (o == lrcp || o == rlcp && sorted[n].resolution.index == sorted[0].resolution.index) {
+		n++
+	}
+	return n
+}
+
+// follow reads the packets of a progression that no earlier one has read.
+func (r *packetReader) follow(p progression, t *tile) error {
+	if err := r.spend(len(t.precincts)); err != nil {
+		return err
+	}
+	endLayer := min(p.endLayer, t.layers)
+	sorted := make([]*precinct, 0, len(t.precincts))
+	for i := range t.precincts {
+		pr := &t.precincts[i]
+		if res := pr.resolution; pr.layers < endLayer &&
+			res.index >= p.firstResolution && res.index < p.endResolution &&
+			res.component >= p.firstComponent && res.component < p.endComponent {
+			sorted = append(sorted, pr)
+		}
+	}
+	slices.SortFunc(sorted, p.order.compare)
+	for len(sorted) > 0 {
+		run := sorted[:p.order.run(sorted)]
+		sorted = sorted[len(run):]
+		if err := r.spend(len(run) * endLayer); err != nil {
+			return err
+		}
+		for layer := range endLayer {
+			for _, pr := range run {
+				if pr.layers != layer {
+					continue
+				}
+				if err := r.readPacket(pr); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,162 @@
+package jpeg2000
+
+import (
+	"image"
+	"math"
+
+	"example.com/akin/dicomio/codec/jpeg2000/internal/block"
+	"example.com/akin/dicomio/codec/jpeg2000/internal/wavelet"
+)
+
+// path is the way from coefficients to samples: in integers if it is reversible, else in reals.
+type path[T wavelet.Sample] struct {
+	dequantise func(dst []T, src []block.Coefficient, step float32)
+	filter     *wavelet.Filter[T]
+	toRGB      func(rgb, ycc *[3][]T)
+	store      func(dst []uint16, stride int, src []T, r sampleRange)
+}
+
+var (
+	reversiblePath   = path[int32]{toIntegers, wavelet.Reversible, undoRCT, storeIntegers}
+	irreversiblePath = path[float32]{toReals, wavelet.Irreversible, undoICT, storeReals}
+)
+
+// render writes one component of a tile to the frame, or the three of a component transform.
+// A subsampled component fills only the pixels at which it has samples.
+func (p *path[T]) render(d *decoder, memory *arena[T], components []tileComponent) {
+	top := &components[0].resolutions[components[0].levels-d.reduction]
+	if top.bounds.Empty() {
+		return
+	}
+	memory.reset()
+	var sources [3]wavelet.Rows[T]
+	var rows, rgb [3][]T
+	for c := range components {
+		tc := &components[c]
+		sources[c] = p.synthesise(d, memory, tc, tc.levels-d.reduction, math.Ldexp(1, d.precision))
+		if len(components) == 3 {
+			rgb[c] = memory.alloc(top.bounds.Dx())
+		}
+	}
+	spacing, limits := d.spacing[top.component], d.sampleRange()
+	for y := top.bounds.Min.Y; y < top.bounds.Max.Y && d.err == nil; y++ {
+		for c := range components {
+			rows[c] = sources[c].Next()
+		}
+		if len(components) == 3 {
+			p.toRGB(&rgb, &rows)
+			rows = rgb
+		}
+		pixel := offset(d.bounds, image.Pt(top.bounds.Min.X*spacing.X, y*spacing.Y)) * d.frame.Components
+		for c := range components {
+			p.store(d.frame.Samples[pixel+d.channels[top.component+c]:], spacing.X*d.frame.Components, rows[c], limits)
+		}
+	}
+}
+
+// synthesise returns the rows of resolution r. On the irreversible path they are multiplied by gain.
+func (p *path[T]) synthesise(d *decoder, memory *arena[T], tc *tileComponent, r int, gain float64) wavelet.Rows[T] {
+	res := &tc.resolutions[r]
+	band := func(o block.Orientation, gain float64) wavelet.Rows[T] {
+		s := res.subband(o)
+		planes, step := tc.quantisation.of(r, o)
+		return &bandRows[T]{
+			subband: s, decoder: d, resolution: res, orientation: o,
+			planes: planes, roiShift: tc.roiShift, step: float32(step * gain), dequantise: p.dequantise,
+			strip: memory.alloc(s.bounds.Dx() * min(s.bounds.Dy(), 1<<s.blockSize.Y)), y: s.bounds.Min.Y,
+		}
+	}
+	if r == 0 || res.bounds.Empty() {
+		return band(block.LL, gain)
+	}
+	gainOf := func(o block.Orientation) float64 {
+		return gain * wavelet.Gain(res.bounds.Dx(), o&block.HL != 0) * wavelet.Gain(res.bounds.Dy(), o&block.LH != 0)
+	}
+	bands := [4]wavelet.Rows[T]{p.synthesise(d, memory, tc, r-1, gainOf(block.LL))}
+	for _, o := range res.orientations() {
+		bands[o] = band(o, gainOf(o))
+	}
+	return wavelet.NewLevel(p.filter, res.bounds, bands, memory.alloc)
+}
+
+// undoRCT follows G.2.2.
+func undoRCT(rgb, ycc *[3][]int32) {
+	n := len(ycc[0])
+	cb, cr, r, g, b := ycc[1][:n], ycc[2][:n], rgb[0][:n], rgb[1][:n], rgb[2][:n]
+	for i, y := range ycc[0][:n] {
+		green := y - (cb[i]+cr[i])>>2
+		r[i], g[i], b[i] = cr[i]+green, green, cb[i]+green
+	}
+}
+
+// undoICT follows G.3.2.
+func undoICT(rgb, ycc *[3][]float32) {
+	n := len(ycc[0])
+	cb, cr, r, g, b := ycc[1][:n], ycc[2][:n], rgb[0][:n], rgb[1][:n], rgb[2][:n]
+	for i, y := range ycc[0][:n] {
+		r[i], g[i], b[i] = y+1.402*cr[i], y-0.34413*cb[i]-0.71414*cr[i], y+1.772*cb[i]
+	}
+}
+
+// sampleRange is the limits of a sample, and the level shift that follows them (G.1.2).
+type sampleRange struct{ low, high, shift int32 }
+
+func (cs *codestream) sampleRange() sampleRange {
+	half := int32(1) << (cs.precision - 1)
+	if cs.signed {
+		return sampleRange{-half, half - 1, 0}
+	}
+	return sampleRange{-half, half - 1, half}
+}
+
+func (r sampleRange) fit(v int32) uint16 { return uint16(min(max(v, r.low), r.high) + r.shift) }
+
+func storeIntegers(dst []uint16, stride int, src []int32, r sampleRange) {
+	for i, v := range src {
+		dst[i*stride] = r.fit(v)
+	}
+}
+
+func storeReals(dst []uint16, stride int, src []float32, r sampleRange) {
+	// In a float32 of this size the last bit is a unit, so the addition rounds to the nearest integer.
+	const rounder = 3 << 22
+	for i, v := range src {
+		dst[i*stride] = r.fit(int32(math.Float32bits(v+rounder) - math.Float32bits(rounder)))
+	}
+}
+
+// upsample gives each pixel the component's nearest sample to its left and above; at an edge, the first.
+func (d *decoder) upsample(component int) {
+	spacing := d.spacing[component]
+	if spacing == image.Pt(1, 1) {
+		return
+	}
+	first := shrink(d.bounds, spacing.X, spacing.Y).Min
+	samples, n := d.frame.Samples[d.channels[component]:], d.frame.Components
+	for y := d.bounds.Min.Y; y < d.bounds.Max.Y; y++ {
+		for x := d.bounds.Min.X; x < d.bounds.Max.X; x++ {
+			source := image.Pt(max(x/spacing.X, first.X)*spacing.X, max(y/spacing.Y, first.Y)*spacing.Y)
+			samples[offset(d.bounds, image.Pt(x, y))*n] = samples[offset(d.bounds, source)*n]
+		}
+	}
+}
+
+// arena hands out buffers, and after a reset the same ones again: tiles are much alike.
+type arena[T wavelet.Sample] struct {
+	buffers [][]T
+	used    int
+}
+
+func (a *arena[T]) reset() { a.used = 0 }
+
+func (a *arena[T]) alloc(n int) []T {
+	if a.used == len(a.buffers) {
+		a.buffers = append(a.buffers, nil)
+	}
+	buffer := &a.buffers[a.used]
+	a.used++
+	if len(*buffer) < n {
+		*buffer = make([]T, n)
+	}
+	return (*buffer)[:n]
+}

@@ -1,0 +1,81 @@
+package jpeg2000
+
+import "math/bits"
+
+// headerBits reads a packet header, in which a byte after 0xFF has only 7 bits (B.10.1).
+type headerBits struct {
+	*cursor
+	current int
+	left    uint
+}
+
+func (h *headerBits) bit() int {
+	if h.left == 0 {
+		h.left = 8
+		if h.current == 0xFF {
+			h.left = 7
+		}
+		h.current = h.u8()
+	}
+	h.left--
+	return h.current >> (h.left & 7) & 1
+}
+
+func (h *headerBits) bits(n int) (value int) {
+	for range n {
+		value = value<<1 | h.bit()
+	}
+	return value
+}
+
+// finish skips the byte that keeps a header from ending in 0xFF.
+func (h *headerBits) finish() {
+	if h.current == 0xFF {
+		h.u8()
+	}
+}
+
+// tagTree is a tag tree (B.10.2), with its levels stored from the root down.
+type tagTree struct {
+	nodes         []tagNode
+	width, height int32
+}
+
+type tagNode struct {
+	atLeast uint16
+	known   bool
+}
+
+func newTagTree(width, height int) tagTree {
+	t := tagTree{width: int32(width), height: int32(height)}
+	n := 0
+	for level := range t.levels() {
+		w, h := t.size(level)
+		n += w * h
+	}
+	t.nodes = make([]tagNode, n)
+	return t
+}
+
+func (t *tagTree) levels() int { return bits.Len32(uint32(max(t.width, t.height)-1)) + 1 }
+
+func (t *tagTree) size(level int) (width, height int) {
+	return int(t.width-1)>>level + 1, int(t.height-1)>>level + 1
+}
+
+// read returns the value of a leaf, or limit if it is no less than that.
+func (t *tagTree) read(h *headerBits, x, y int, limit uint16) uint16 {
+	nodes, value := t.nodes, uint16(0)
+	for level := t.levels() - 1; level >= 0 && value < limit; level-- {
+		width, height := t.size(level)
+		node := &nodes[y>>level*width+x>>level]
+		value = max(value, node.atLeast)
+		for !node.known && value < limit {
+			if node.known = h.bit() == 1; !node.known {
+				value++
+			}
+		}
+		node.atLeast, nodes = value, nodes[width*height:]
+	}
+	return value
+}

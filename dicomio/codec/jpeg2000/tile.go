@@ -1,0 +1,209 @@
+package jpeg2000
+
+import (
+	"cmp"
+	"fmt"
+	"image"
+
+	"example.com/akin/dicomio/codec"
+	"example.com/akin/dicomio/codec/jpeg2000/internal/block"
+)
+
+// tile is the division of a tile into resolutions, precincts and code-blocks (B.5 to B.7).
+type tile struct {
+	*tileStyle
+	components []tileComponent
+	precincts  []precinct
+}
+
+type tileComponent struct {
+	*coding
+	quantisation *quantisation
+	roiShift     int
+	resolutions  []resolution
+}
+
+type resolution struct {
+	*coding
+	component, index int
+	skipped          bool
+	bounds           image.Rectangle
+	// grid is the range of the precincts' indices, and precincts lists them row by row.
+	grid      image.Rectangle
+	precincts []precinct
+}
+
+type precinct struct {
+	resolution *resolution
+	index      image.Point
+	position   image.Point // where a progression meets it on the reference grid
+	layers     int         // read so far
+	// bands is nil until a packet is not empty.
+	bands []precinctBand
+}
+
+// precinctBand is the code-blocks that a precinct has in one sub-band.
+type precinctBand struct {
+	grid                  image.Rectangle // the range of their indices
+	blocks                []codeBlock
+	inclusion, zeroPlanes tagTree
+}
+
+func (d *decoder) decodeTile(index int) error {
+	coded := &d.tiles[index]
+	t, err := d.layOut(coded, d.tileArea(index))
+	if err == nil {
+		err = d.readPackets(coded, t)
+	}
+	if err == nil {
+		err = d.reconstruct(t)
+	}
+	if err != nil && len(d.tiles) > 1 {
+		return fmt.Errorf("%w (tile %d)", err, index)
+	}
+	return err
+}
+
+func (d *decoder) layOut(coded *codedTile, area image.Rectangle) (*tile, error) {
+	t := &tile{tileStyle: cmp.Or(coded.style, d.main.style), components: make([]tileComponent, len(d.spacing))}
+	precincts := 0
+	for c, spacing := range d.spacing {
+		tc := &t.components[c]
+		*tc = tileComponent{coding: d.coding(coded, c), quantisation: d.quantisation(coded, c), roiShift: d.roiShift(coded, c)}
+		if q := tc.quantisation; !q.derived && len(q.steps) <= 3*tc.levels {
+			return nil, malformed("%d step sizes for %d sub-bands", len(q.steps), 3*tc.levels+1)
+		}
+		tc.resolutions = make([]resolution, tc.levels+1)
+		for r := range tc.resolutions {
+			res, finer := &tc.resolutions[r], tc.levels-r
+			*res = resolution{coding: tc.coding, component: c, index: r, skipped: finer < d.reduction}
+			res.bounds = shrink(area, spacing.X<<finer, spacing.Y<<finer)
+			res.grid = cover(res.bounds, tc.precinctSize(r))
+			precincts += res.grid.Dx() * res.grid.Dy()
+		}
+	}
+
+	// No packet is shorter than a byte.
+	size := len(coded.packetHeaders)
+	for _, part := range coded.parts {
+		size += len(part)
+	}
+	if precincts > size/t.layers {
+		return nil, malformed("the stream is cut short: %d bytes for %d layers of %d precincts", size, t.layers, precincts)
+	}
+	t.precincts = make([]precinct, 0, precincts)
+	for c, spacing := range d.spacing {
+		for r := range t.components[c].resolutions {
+			t.addPrecincts(&t.components[c].resolutions[r], area.Min, spacing)
+		}
+	}
+	return t, nil
+}
+
+func (t *tile) addPrecincts(res *resolution, corner, spacing image.Point) {
+	start, finer := len(t.precincts), res.levels-res.index
+	size := res.precinctSize(res.index).Add(image.Pt(finer, finer))
+	for y := res.grid.Min.Y; y < res.grid.Max.Y; y++ {
+		for x := res.grid.Min.X; x < res.grid.Max.X; x++ {
+			position := image.Pt(max(corner.X, x*spacing.X<<size.X), max(corner.Y, y*spacing.Y<<size.Y))
+			t.precincts = append(t.precincts, precinct{resolution: res, index: image.Pt(x, y), position: position})
+		}
+	}
+	res.precincts = t.precincts[start:]
+}
+
+// orientations lists the sub-bands in the order of a packet.
+func (res *resolution) orientations() []block.Orientation {
+	if res.index == 0 {
+		return []block.Orientation{block.LL}
+	}
+	return []block.Orientation{block.HL, block.LH, block.HH}
+}
+
+// subband is the geometry of a sub-band in its own coordinates. The sizes are exponents of 2.
+type subband struct {
+	bounds                  image.Rectangle
+	precinctSize, blockSize image.Point
+}
+
+func (res *resolution) subband(o block.Orientation) subband {
+	s := subband{bounds: res.bounds, precinctSize: res.precinctSize(res.index)}
+	if res.index > 0 {
+		s.bounds = shrink(res.bounds.Sub(image.Pt(int(o&1), int(o>>1))), 2, 2)
+		s.precinctSize = s.precinctSize.Sub(image.Pt(1, 1))
+	}
+	s.blockSize = image.Pt(min(res.blockSize.X, s.precinctSize.X), min(res.blockSize.Y, s.precinctSize.Y))
+	return s
+}
+
+// divide finds the code-blocks of a precinct, and returns their number. It allocates none of them.
+func (p *precinct) divide() (blocks int) {
+	if p.bands == nil {
+		orientations := p.resolution.orientations()
+		p.bands = make([]precinctBand, len(orientations))
+		for i, o := range orientations {
+			s := p.resolution.subband(o)
+			p.bands[i].grid = cover(cell(p.index, s.precinctSize).Intersect(s.bounds), s.blockSize)
+		}
+	}
+	for i := range p.bands {
+		blocks += p.bands[i].grid.Dx() * p.bands[i].grid.Dy()
+	}
+	return blocks
+}
+
+// block returns the code-block with an index in a sub-band, or nil if no packet has spoken of it.
+func (res *resolution) block(o block.Orientation, s subband, index image.Point) *codeBlock {
+	shift := s.precinctSize.Sub(s.blockSize)
+	p := &res.precincts[offset(res.grid, image.Pt(index.X>>shift.X, index.Y>>shift.Y))]
+	if p.bands == nil {
+		return nil
+	}
+	band := &p.bands[max(o, 1)-1]
+	return &band.blocks[offset(band.grid, index)]
+}
+
+// cell returns one cell of a partition that starts at the origin. Its size is in exponents of 2.
+func cell(index, size image.Point) image.Rectangle {
+	return image.Rect(index.X<<size.X, index.Y<<size.Y, (index.X+1)<<size.X, (index.Y+1)<<size.Y)
+}
+
+// cover returns the indices of the cells that meet a rectangle.
+func cover(r image.Rectangle, size image.Point) image.Rectangle {
+	if r.Empty() {
+		return image.Rectangle{}
+	}
+	return image.Rect(r.Min.X>>size.X, r.Min.Y>>size.Y, (r.Max.X-1)>>size.X+1, (r.Max.Y-1)>>size.Y+1)
+}
+
+// offset counts the points of a rectangle that come before p, row by row.
+func offset(r image.Rectangle, p image.Point) int {
+	return (p.Y-r.Min.Y)*r.Dx() + p.X - r.Min.X
+}
+
+// reconstruct turns the tile's code-blocks into its part of the frame.
+func (d *decoder) reconstruct(t *tile) error {
+	if d.frame.Samples == nil { // only now that the stream has shown packets for a tile
+		d.frame.Samples = make([]uint16, d.frame.Width*d.frame.Height*d.frame.Components)
+	}
+	rest := t.components
+	for len(rest) > 0 {
+		together := rest[:1]
+		if t.colourTransform && len(rest) == len(t.components) && len(rest) >= 3 {
+			together = rest[:3]
+			for c := 1; c < 3; c++ {
+				if d.spacing[c] != d.spacing[0] || rest[c].reversible != rest[0].reversible {
+					return malformed("the component transform joins components that differ in size or filter")
+				}
+			}
+			d.frame.Colour = cmp.Or(d.frame.Colour, codec.ColourRGB)
+		}
+		if together[0].reversible {
+			reversiblePath.render(d, &d.integers, together)
+		} else {
+			irreversiblePath.render(d, &d.reals, together)
+		}
+		rest = rest[len(together):]
+	}
+	return d.err
+}
