@@ -1,7 +1,6 @@
 package jpeg2000
 
 import (
-	"bytes"
 	"image"
 	"math"
 
@@ -167,10 +166,7 @@ func (cs *codestream) parseTilePart(c, ppm *cursor) error {
 	sot.take(4)
 	index, length := sot.u16(), sot.u32()
 	if length == 0 { // the part runs to EOC
-		length = sotLength + len(c.rest)
-		if unpadded := bytes.TrimRight(c.rest, "\x00\xFF"); bytes.HasSuffix(unpadded, []byte{0xFF, markerEOC & 0xFF}) {
-			length = sotLength + len(unpadded) - 2
-		}
+		length = sotLength + beforeEOC(c.rest)
 	}
 	part := &cursor{rest: c.take(length - sotLength)}
 	if c.short {
@@ -195,4 +191,16 @@ func (cs *codestream) parseTilePart(c, ppm *cursor) error {
 	t.packetHeaders = append(t.packetHeaders, packed...)
 	t.parts = append(t.parts, part.rest[2:])
 	return nil
+}
+
+// beforeEOC returns the length of data less a final EOC marker and the padding after that.
+func beforeEOC(data []byte) int {
+	end := len(data)
+	for end > 0 && (data[end-1] == 0 || data[end-1] == 0xFF) {
+		end--
+	}
+	if last := (cursor{rest: data[max(0, end-2):]}); last.at(markerEOC) {
+		return max(0, end-2)
+	}
+	return len(data)
 }
