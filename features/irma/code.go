@@ -33,6 +33,20 @@ func (a Axis) String() string {
 	return [...]string{"technique", "direction", "anatomy", "biosystem"}[a]
 }
 
+// MarshalText writes the axis by its name.
+func (a Axis) MarshalText() ([]byte, error) { return []byte(a.String()), nil }
+
+// UnmarshalText reads the name of an axis, in any case.
+func (a *Axis) UnmarshalText(text []byte) error {
+	for _, each := range Axes {
+		if strings.EqualFold(each.String(), string(text)) {
+			*a = each
+			return nil
+		}
+	}
+	return fmt.Errorf("%.40q is no IRMA axis", text)
+}
+
 // Len returns the number of positions on the axis.
 func (a Axis) Len() int { return len(Unknown[a]) }
 

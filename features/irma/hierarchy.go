@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -80,8 +79,7 @@ func ReadHierarchy(r io.Reader) (*Hierarchy, error) {
 		switch {
 		case line == "":
 		case heading != nil:
-			axis = Axis(slices.IndexFunc(Axes[:], func(a Axis) bool { return strings.EqualFold(a.String(), heading[1]) }))
-			if axis < 0 || h.trees[axis] != nil {
+			if axis.UnmarshalText([]byte(heading[1])) != nil || h.trees[axis] != nil {
 				return nil, fmt.Errorf("IRMA hierarchy, line %d: the axis %.40q is unknown or comes twice", n, heading[1])
 			}
 			h.trees[axis] = tree{"": {}}

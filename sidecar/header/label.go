@@ -1,0 +1,101 @@
+package header
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"example.com/akin/features/irma"
+)
+
+// Rule gives a code to the images whose description matches.
+type Rule struct {
+	// Match is a regular expression, tried without regard to case on the series description,
+	// the protocol name and the study description, each by itself.
+	Match string `toml:"match"`
+	// Code is an IRMA code or prefix, such as "*-11-500".
+	Code string `toml:"code"`
+}
+
+type compiledRule struct {
+	match *regexp.Regexp
+	code  irma.Code
+}
+
+// Labeller derives training labels from headers. The zero value has no rules. Goroutines may share one.
+type Labeller struct {
+	rules []compiledRule
+}
+
+// NewLabeller checks a site's rules. An error names the rule by its number, from 1.
+func NewLabeller(rules []Rule) (*Labeller, error) {
+	l := &Labeller{}
+	for i, rule := range rules {
+		compiled, err := rule.compile()
+		if err != nil {
+			return nil, fmt.Errorf("label rule %d: %w", i+1, err)
+		}
+		l.rules = append(l.rules, compiled)
+	}
+	return l, nil
+}
+
+func (r Rule) compile() (compiledRule, error) {
+	match, err := regexp.Compile("(?i)" + r.Match)
+	if err != nil {
+		return compiledRule{}, fmt.Errorf("match: %w", err)
+	}
+	if match.MatchString("") {
+		return compiledRule{}, fmt.Errorf("match %q also fits an empty description; make it require some text", r.Match)
+	}
+	code, err := irma.ParsePrefix(r.Code)
+	if err != nil {
+		return compiledRule{}, err
+	}
+	if code.IsUnknown() {
+		return compiledRule{}, fmt.Errorf(`code %q states nothing; give one such as "*-11-500"`, r.Code)
+	}
+	return compiledRule{match, code}, nil
+}
+
+// Label returns the partial code that a header implies, or irma.Unknown.
+//
+// Attributes give the anatomy and the direction; rules can give any axis. Where rules speak about an axis they
+// outrank the attributes, which may only refine them. Where equals disagree, the label has a wildcard.
+func (l *Labeller) Label(f Facts) irma.Code {
+	var matched []claim
+	for _, rule := range l.rules {
+		if slices.ContainsFunc(f.descriptions(), rule.match.MatchString) {
+			matched = append(matched, claim{code: rule.code})
+		}
+	}
+	label := irma.Unknown
+	settle := func(a irma.Axis, attributes irma.Code) {
+		value, disputed := agreed(a, matched)
+		if finer := attributes.Stated(a); !disputed && strings.HasPrefix(finer, value) {
+			value = finer
+		}
+		label = label.WithAxis(a, value)
+	}
+	settle(irma.Anatomy, f.anatomy())
+	settle(irma.Direction, f.view(label))
+	settle(irma.Technique, irma.Unknown)
+	settle(irma.Biosystem, irma.Unknown)
+
+	switch {
+	case f.Laterality == irma.NoSide:
+		return label
+	case label.Side() == irma.NoSide:
+		return label.WithSide(f.Laterality)
+	case label.Side() != f.Laterality:
+		return label.WithSide(irma.NoSide)
+	}
+	return label
+}
+
+// descriptions returns the descriptions that are not empty, the most specific first.
+func (f Facts) descriptions() []string {
+	all := []string{f.SeriesDescription, f.ProtocolName, f.StudyDescription}
+	return slices.DeleteFunc(all, func(s string) bool { return s == "" })
+}
