@@ -1,0 +1,114 @@
+package cervigram
+
+import "math"
+
+// Cues holds one number for each cue: a query's weights, or a result's
+// distances. A distance is from 0, the same, to 1; unrelated lesions are near 0.5.
+type Cues struct {
+	Location float64 `json:"location"`
+	Colour   float64 `json:"colour"`
+	Texture  float64 `json:"texture"`
+	Size     float64 `json:"size"`
+}
+
+// An entry is a region laid out for scanning.
+type entry struct {
+	polar
+	diameter  float32 // of the disc with the region's area
+	kind      int32   // the index's number for the region's type
+	quadrants uint8   // one bit for each that is occupied
+	Appearance
+	baselines *Baselines
+}
+
+// polar is a Place as the default method compares it.
+type polar struct {
+	// x and y are the mean resultant vector. The distance between two of them is a
+	// circular difference that fades as the regions close into rings.
+	x, y                float32
+	start, angleRange   float32
+	radius, radiusRange float32
+	extent              float32
+	shares              [4]float32
+}
+
+func newEntry(r RegionSignature, kind int32) entry {
+	p, l := r.Place, r.Place.Location
+	mean := direction(l.Angle).times(p.Concentration)
+	e := entry{
+		polar: polar{
+			x: float32(mean.X), y: float32(mean.Y),
+			start: float32(p.Start), angleRange: float32(l.AngleRange),
+			radius: float32(l.Radius), radiusRange: float32(l.RadiusRange), extent: float32(l.Extent),
+		},
+		diameter: float32(math.Sqrt(p.Size)), kind: kind, Appearance: r.Appearance, baselines: r.Baselines,
+	}
+	for q, share := range p.QuadrantShares {
+		e.shares[q] = float32(share)
+	}
+	for _, q := range p.Quadrants() {
+		e.quadrants |= 1 << q
+	}
+	return e
+}
+
+// The weights of the default method's terms, chosen on generated cases whose
+// seeds the benchmark does not use.
+var (
+	AngleWeight       float32 = 0.1
+	RadiusWeight      float32 = 4
+	AngleRangeWeight  float32 = 1
+	RadiusRangeWeight float32 = 1
+	ExtentWeight      float32 = 0.3
+	QuadrantWeight    float32 = 0.2
+)
+
+// The raw distances that count as 0.5: about the medians between regions of different patients.
+const (
+	typicalLocation = 1.0
+	typicalColour   = 400
+	typicalTexture  = 300
+)
+
+// distance is Euclidean over the five values, with two changes. Each difference
+// is taken relative to the two regions' spread on that axis, since an hour is far
+// for a speck and near for a crescent. And the paper's first level, equal
+// quadrants, becomes one more term, so that neighbouring sets compete.
+func (p *polar) distance(q *polar) float32 {
+	const tiny = 1e-6
+	angular := 1 / square(p.angleRange+q.angleRange+tiny)
+	radial := 1 / square(p.radiusRange+q.radiusRange+tiny)
+	sum := angular*(AngleWeight*(square(p.x-q.x)+square(p.y-q.y))+AngleRangeWeight*square(p.angleRange-q.angleRange)) +
+		radial*(RadiusWeight*square(p.radius-q.radius)+RadiusRangeWeight*square(p.radiusRange-q.radiusRange)) +
+		ExtentWeight*square(p.extent-q.extent) +
+		QuadrantWeight*(square(p.shares[0]-q.shares[0])+square(p.shares[1]-q.shares[1])+
+			square(p.shares[2]-q.shares[2])+square(p.shares[3]-q.shares[3]))
+	return saturate(sqrt(sum), typicalLocation)
+}
+
+func (e *entry) sizeDistance(f *entry) float32 {
+	if e.diameter < f.diameter {
+		return 1 - e.diameter/f.diameter
+	}
+	return 1 - f.diameter/e.diameter
+}
+
+func (e *entry) colourDistance(f *entry) float32 {
+	if !e.Measured || !f.Measured {
+		return 1
+	}
+	return saturate(float32(l1(e.Colour[:], f.Colour[:])), typicalColour)
+}
+
+func (e *entry) textureDistance(f *entry) float32 {
+	if !e.Measured || !f.Measured {
+		return 1
+	}
+	return saturate(float32(l1(e.Texture[:], f.Texture[:])), typicalTexture)
+}
+
+// saturate maps a distance into the range from 0 to 1, keeping its order, so that no one cue swamps the rest.
+func saturate(d, typical float32) float32 { return d / (d + typical) }
+
+func square(v float32) float32 { return v * v }
+func sqrt(v float32) float32   { return float32(math.Sqrt(float64(v))) }

@@ -1,0 +1,142 @@
+// Package plane holds the single-channel image arithmetic that cervigram
+// signatures and proposals share.
+package plane
+
+import (
+	"image"
+	"slices"
+)
+
+// A Plane is one channel of an image, row by row.
+type Plane struct {
+	W, H int
+	Pix  []float32
+}
+
+// New returns a plane of zeros.
+func New(w, h int) Plane { return Plane{w, h, make([]float32, w*h)} }
+
+// Size returns the width and height.
+func (p Plane) Size() image.Point { return image.Pt(p.W, p.H) }
+
+// Map returns a plane of p's size whose ith value is f(i).
+func (p Plane) Map(f func(i int) float32) Plane {
+	out := New(p.W, p.H)
+	for i := range out.Pix {
+		out.Pix[i] = f(i)
+	}
+	return out
+}
+
+// Minus returns p − q.
+func (p Plane) Minus(q Plane) Plane {
+	return p.Map(func(i int) float32 { return p.Pix[i] - q.Pix[i] })
+}
+
+// Times returns the product of p and q, value by value.
+func (p Plane) Times(q Plane) Plane {
+	return p.Map(func(i int) float32 { return p.Pix[i] * q.Pix[i] })
+}
+
+// Over returns p divided by a plane of weights, and 0 where there is no weight.
+func (p Plane) Over(weight Plane) Plane {
+	return p.Map(func(i int) float32 {
+		if weight.Pix[i] < 1e-4 {
+			return 0
+		}
+		return p.Pix[i] / weight.Pix[i]
+	})
+}
+
+// Blur returns the mean of the square that reaches radius pixels from each
+// pixel, clipped to the plane.
+func (p Plane) Blur(radius int) Plane { return p.blurAndTurn(radius).blurAndTurn(radius) }
+
+// blurAndTurn blurs the rows and writes them as columns.
+func (p Plane) blurAndTurn(radius int) Plane {
+	out := New(p.H, p.W)
+	sums := make([]float64, p.W+1)
+	for y := range p.H {
+		for x, v := range p.Pix[y*p.W:][:p.W] {
+			sums[x+1] = sums[x] + float64(v)
+		}
+		for x := range p.W {
+			from, to := max(x-radius, 0), min(x+radius+1, p.W)
+			out.Pix[x*p.H+y] = float32(sums[to]-sums[from]) / float32(to-from)
+		}
+	}
+	return out
+}
+
+// Resize returns the plane at another size, by area averaging.
+func (p Plane) Resize(w, h int) Plane { return p.resizeAndTurn(w).resizeAndTurn(h) }
+
+func (p Plane) resizeAndTurn(w int) Plane {
+	out, shares := New(p.H, w), Shares(p.W, w)
+	for y := range p.H {
+		for _, s := range shares {
+			out.Pix[s.To*p.H+y] += s.Weight * p.Pix[y*p.W+s.From]
+		}
+	}
+	return out
+}
+
+// A Share is what one source cell gives to one target cell in area averaging.
+type Share struct {
+	From, To int
+	Weight   float32
+}
+
+// Shares lists, in order, the overlaps of a line cut into from cells with the same line cut into to.
+func Shares(from, to int) []Share {
+	var out []Share
+	for i, j, at := 0, 0, 0; i < from; {
+		end := min((i+1)*to, (j+1)*from)
+		out = append(out, Share{i, j, float32(end-at) / float32(from)})
+		if at = end; end == (i+1)*to {
+			i++
+		}
+		if end == (j+1)*from {
+			j++
+		}
+	}
+	return out
+}
+
+// Quantiles returns the values at the given shares, each less than 1, of the
+// sorted pixels that at lists. A long list is thinned evenly first.
+func (p Plane) Quantiles(at []int, shares ...float32) []float32 {
+	const enough = 2048
+	values := make([]float32, min(len(at), enough))
+	out := make([]float32, len(shares))
+	if len(values) == 0 {
+		return out
+	}
+	for i := range values {
+		values[i] = p.Pix[at[i*len(at)/len(values)]]
+	}
+	slices.Sort(values)
+	for i, share := range shares {
+		out[i] = values[int(share*float32(len(values)))]
+	}
+	return out
+}
+
+// Where lists the pixels within a rectangle whose value is above one half.
+func (p Plane) Where(r image.Rectangle) []int {
+	var out []int
+	for y := r.Min.Y; y < r.Max.Y; y++ {
+		for i := y*p.W + r.Min.X; i < y*p.W+r.Max.X; i++ {
+			if p.Pix[i] > 0.5 {
+				out = append(out, i)
+			}
+		}
+	}
+	return out
+}
+
+// Bounds returns the whole plane.
+func (p Plane) Bounds() image.Rectangle { return image.Rect(0, 0, p.W, p.H) }
+
+// Middle returns the central three fifths of each side, where a cervix is framed.
+func (p Plane) Middle() image.Rectangle { return image.Rect(p.W/5, p.H/5, p.W-p.W/5, p.H-p.H/5) }

@@ -1,0 +1,154 @@
+package cervigram
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"image"
+	"strings"
+)
+
+// A Marking is what one author drew on one photograph. Coordinates are pixels
+// from the top left corner of the top left pixel, y down.
+type Marking struct {
+	// OS is the centre of the cervical os. It is required.
+	OS *Point `json:"os"`
+	// AxisDegrees turns 12 o'clock clockwise from straight up.
+	AxisDegrees float64 `json:"axis_degrees"`
+	// Cervix is the boundary of the cervix. Without it the radius is estimated.
+	Cervix Polygon `json:"cervix,omitempty"`
+	// Regions may be empty: that marks a cervix with no lesion.
+	Regions []Region `json:"regions"`
+}
+
+// A Region is one outlined area, less its holes.
+type Region struct {
+	Type    RegionType `json:"type"`
+	Polygon Polygon    `json:"polygon"`
+	Holes   []Polygon  `json:"holes,omitempty"`
+}
+
+// A RegionType says what a region shows. Any short name is allowed; the
+// constants are those that ParseWords knows, Other aside.
+type RegionType string
+
+// The region types with names of their own.
+const (
+	Acetowhite RegionType = "acetowhite"
+	Columnar   RegionType = "columnar_epithelium"
+	Squamous   RegionType = "squamous_epithelium"
+	Metaplasia RegionType = "metaplasia"
+	Mosaic     RegionType = "mosaic"
+	Punctation RegionType = "punctation"
+	Vessels    RegionType = "atypical_vessels"
+	Blood      RegionType = "blood"
+	Mucus      RegionType = "mucus"
+	Polyp      RegionType = "polyp"
+	Cyst       RegionType = "cyst"
+	Other      RegionType = "other"
+)
+
+var typeSynonyms = map[RegionType]RegionType{
+	"":                      Other,
+	"aceto_white":           Acetowhite,
+	"acetowhite_epithelium": Acetowhite,
+	"acetowhite_lesion":     Acetowhite,
+	"columnar":              Columnar,
+	"squamous":              Squamous,
+	"squamous_metaplasia":   Metaplasia,
+	"mosaicism":             Mosaic,
+	"vessels":               Vessels,
+	"bleeding":              Blood,
+	"nabothian_cyst":        Cyst,
+}
+
+// Canonical returns the spelling by which types are compared: lower case, words
+// joined by underscores, synonyms merged, and Other for an empty name.
+func (t RegionType) Canonical() RegionType {
+	words := strings.Fields(strings.ReplaceAll(strings.ToLower(string(t)), "-", " "))
+	t = RegionType(strings.Join(words, "_"))
+	if usual, ok := typeSynonyms[t]; ok {
+		return usual
+	}
+	return t
+}
+
+// ParseMarking reads a marking's JSON form. It refuses unknown fields, so that a
+// misspelt "holes" is not lost. The outlines are checked by Validate.
+func ParseMarking(data []byte) (Marking, error) {
+	if len(data) > MaxMarkingBytes {
+		return Marking{}, invalid("the JSON has %d bytes; the limit is %d", len(data), MaxMarkingBytes)
+	}
+	var m Marking
+	dec := json.NewDecoder(bytes.NewReader(data))
+	dec.DisallowUnknownFields()
+	if err := dec.Decode(&m); err != nil {
+		return Marking{}, invalid("reading the JSON: %w", err)
+	}
+	if len(bytes.TrimSpace(data[dec.InputOffset():])) > 0 {
+		return Marking{}, invalid("text follows the JSON object")
+	}
+	return m, nil
+}
+
+// Scaled returns a copy of a marking drawn on an image of size from, for the
+// same picture at size to: from the original to the working copy, or back.
+func (m Marking) Scaled(from, to image.Point) Marking {
+	// Dividing first keeps a point on the image's edge exactly on it.
+	scale := func(p Point) Point {
+		return Point{p.X / float64(from.X) * float64(to.X), p.Y / float64(from.Y) * float64(to.Y)}
+	}
+	if from == to {
+		scale = func(p Point) Point { return p }
+	}
+	return m.Mapped(scale)
+}
+
+// Mapped returns a copy with every point moved by f. The axis is left as it is.
+func (m Marking) Mapped(f func(Point) Point) Marking {
+	out := Marking{AxisDegrees: m.AxisDegrees, Cervix: m.Cervix.mapped(f), Regions: make([]Region, len(m.Regions))}
+	if m.OS != nil {
+		out.OS = new(f(*m.OS))
+	}
+	for i, r := range m.Regions {
+		out.Regions[i] = r.Mapped(f)
+	}
+	return out
+}
+
+// Mapped returns a copy with every point moved by f.
+func (r Region) Mapped(f func(Point) Point) Region {
+	out := Region{Type: r.Type, Polygon: r.Polygon.mapped(f)}
+	for _, hole := range r.Holes {
+		out.Holes = append(out.Holes, hole.mapped(f))
+	}
+	return out
+}
+
+// Area returns the area inside the outline and outside the holes.
+func (r Region) Area() float64 {
+	area := r.Polygon.Area()
+	for _, hole := range r.Holes {
+		area -= hole.Area()
+	}
+	return area
+}
+
+// rings returns the outline, then the holes.
+func (r Region) rings() []Polygon { return append([]Polygon{r.Polygon}, r.Holes...) }
+
+func (r Region) points() int {
+	n := len(r.Polygon)
+	for _, hole := range r.Holes {
+		n += len(hole)
+	}
+	return n
+}
+
+// ErrMarking is wrapped by every error that a faulty marking causes.
+var ErrMarking = errors.New("invalid marking")
+
+func invalid(format string, args ...any) error {
+	return fmt.Errorf("%w: %w", ErrMarking, fmt.Errorf(format, args...))
+}

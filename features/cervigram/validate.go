@@ -1,0 +1,190 @@
+package cervigram
+
+import (
+	"errors"
+	"fmt"
+	"image"
+	"math"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// The limits of a marking.
+const (
+	MaxRegions       = 64
+	MaxHoles         = 256    // in one region
+	MaxRegionPoints  = 10_000 // in the cervix, or one region with its holes
+	MaxMarkingPoints = 50_000
+	MaxMarkingBytes  = 4 << 20 // of JSON
+	MaxTypeBytes     = 64
+
+	// minAreaShare is the least part of the image that an outline may enclose. As
+	// a share, it means the same in the original and the working copy.
+	minAreaShare = 1e-6
+	// maxRowEdges bounds the work of checking and filling an outline.
+	maxRowEdges = 1024
+)
+
+// Validate reports the first fault of a marking drawn on an image of the given
+// size. The error wraps ErrMarking and counts regions, holes and points from 1.
+// An outline may touch itself or its holes, but not cross them.
+func (m Marking) Validate(size image.Point) error {
+	if size.X <= 0 || size.Y <= 0 {
+		return invalid("the image is empty (%d×%d)", size.X, size.Y)
+	}
+	if m.OS == nil {
+		return invalid(`the os is missing; give its centre as "os": [x, y]`)
+	}
+	if err := checkPoint(*m.OS, size); err != nil {
+		return invalid("the os %w", err)
+	}
+	if !finite(m.AxisDegrees) {
+		return invalid("axis_degrees is not a finite number")
+	}
+	if len(m.Regions) > MaxRegions {
+		return invalid("it has %d regions; the limit is %d", len(m.Regions), MaxRegions)
+	}
+	points := len(m.Cervix)
+	for _, r := range m.Regions {
+		points += r.points()
+	}
+	if points > MaxMarkingPoints {
+		return invalid("it has %d points; the limit is %d", points, MaxMarkingPoints)
+	}
+	if len(m.Cervix) > 0 {
+		if err := (Region{Polygon: m.Cervix}).check(size); err != nil {
+			return invalid("the cervix: %w", err)
+		}
+		if !m.Cervix.Contains(*m.OS) {
+			return invalid("the os %v lies outside the cervix outline", *m.OS)
+		}
+	}
+	for i, r := range m.Regions {
+		if err := r.check(size); err != nil {
+			return invalid("region %d: %w", i+1, err)
+		}
+	}
+	return nil
+}
+
+func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
+
+func minArea(size image.Point) float64 { return minAreaShare * float64(size.X) * float64(size.Y) }
+
+func checkPoint(p Point, size image.Point) error {
+	if !finite(p.X) || !finite(p.Y) {
+		return fmt.Errorf("%v is not a pair of finite numbers", p)
+	}
+	if p.X < 0 || p.Y < 0 || p.X > float64(size.X) || p.Y > float64(size.Y) {
+		return fmt.Errorf("%v lies outside the %d×%d image", p, size.X, size.Y)
+	}
+	return nil
+}
+
+func (r Region) check(size image.Point) error {
+	switch name := string(r.Type); {
+	case max(len(name), len(r.Type.Canonical())) > MaxTypeBytes:
+		return fmt.Errorf("its type is longer than the limit of %d bytes", MaxTypeBytes)
+	case !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl):
+		return fmt.Errorf("its type %q is not printable text", name)
+	case len(r.Holes) > MaxHoles:
+		return fmt.Errorf("it has %d holes; the limit is %d", len(r.Holes), MaxHoles)
+	case r.points() > MaxRegionPoints:
+		return fmt.Errorf("it has %d points; the limit is %d", r.points(), MaxRegionPoints)
+	}
+	if err := checkRing(r.Polygon, size); err != nil {
+		return fmt.Errorf("the outline %w", err)
+	}
+	if len(r.Holes) == 0 {
+		return nil
+	}
+	for i, hole := range r.Holes {
+		if err := checkRing(hole, size); err != nil {
+			return fmt.Errorf("hole %d %w", i+1, err)
+		}
+	}
+	if err := checkCrossings(r.rings()); errors.Is(err, errIntricate) {
+		return fmt.Errorf("with its holes it %w", err)
+	} else if err != nil || !r.fillsItsArea() {
+		return errors.New("a hole lies partly or wholly outside the outline, or overlaps another hole")
+	}
+	if r.Area() < minArea(size) {
+		return errors.New("it is degenerate: its holes leave no area")
+	}
+	return nil
+}
+
+func checkRing(ring Polygon, size image.Point) error {
+	for i, p := range ring {
+		if err := checkPoint(p, size); err != nil {
+			return fmt.Errorf("has a bad point %d: %w", i+1, err)
+		}
+	}
+	if len(slices.Collect(ring.edges())) < 3 {
+		return errors.New("is degenerate: it needs at least 3 different points")
+	}
+	if err := checkCrossings([]Polygon{ring}); err != nil {
+		return err
+	}
+	if !(Region{Polygon: ring}).fillsItsArea() {
+		return errors.New("crosses itself at one of its points, or goes round twice")
+	}
+	if ring.Area() < minArea(size) {
+		return errors.New("is degenerate: it encloses no area, or under a millionth of the image")
+	}
+	return nil
+}
+
+var errIntricate = fmt.Errorf("is too intricate: more than %d edges meet one row", maxRowEdges)
+
+// checkCrossings looks for two edges that pass through each other.
+func checkCrossings(rings []Polygon) error {
+	var open []edge
+	for _, e := range newSweep(rings).waiting {
+		open = slices.DeleteFunc(open, func(f edge) bool { return f.b.Y < e.a.Y })
+		if e.a.Y != e.b.Y && len(open) >= maxRowEdges {
+			return errIntricate
+		}
+		for _, f := range open {
+			if e.separates(f) && f.separates(e) {
+				d := f.b.minus(f.a)
+				at := e.a.toward(e.b, f.a.minus(e.a).cross(d)/e.b.minus(e.a).cross(d))
+				return fmt.Errorf("crosses itself at %v", at)
+			}
+		}
+		open = append(open, e)
+	}
+	return nil
+}
+
+// separates reports whether the ends of f lie on opposite sides of e's line, by
+// more than the rounding that scaling a marking brings.
+func (e edge) separates(f edge) bool {
+	const slack = 1e-7
+	d := e.b.minus(e.a)
+	u, v := d.cross(f.a.minus(e.a)), d.cross(f.b.minus(e.a))
+	return u*v < 0 && min(u*u, v*v) > slack*slack*d.dot(d)
+}
+
+// fillsItsArea finds the faults that show no crossing edges: a figure of eight
+// through a vertex, and a hole outside the outline or in another hole. In each,
+// the area that the even-odd rule fills is not the one that Area adds up.
+func (r Region) fillsItsArea() bool {
+	rings := r.rings()
+	var ys []float64
+	for _, p := range slices.Concat(rings...) {
+		ys = append(ys, p.Y)
+	}
+	slices.Sort(ys)
+	ys = slices.Compact(ys)
+	s, filled := newSweep(rings), 0.0
+	for i := 1; i < len(ys); i++ {
+		xs := s.crossings((ys[i-1] + ys[i]) / 2)
+		for j := 0; j+1 < len(xs); j += 2 {
+			filled += (xs[j+1] - xs[j]) * (ys[i] - ys[i-1])
+		}
+	}
+	return math.Abs(filled-r.Area()) <= 1e-7*(1+filled)
+}
