@@ -135,6 +135,7 @@ func (d Dataset) Bytes(t tag.Tag) []byte {
 // dictionary gives it. The values are strings, ints, float64s, one []byte, or
 // Datasets as the items of a sequence; a slice of any of these stands for its
 // members, and no values make an empty attribute. Numbers suit IS and DS too.
+// A []byte is kept, not copied.
 //
 // Values that do not suit the attribute make [Encode] fail, for this data set
 // and for any that holds it.

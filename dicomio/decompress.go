@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
-	"slices"
 
 	"github.com/suyashkumar/dicom/pkg/tag"
 
@@ -51,8 +50,8 @@ func compressionOf(stream []byte) compression {
 
 // decompress points r at a frame of encapsulated pixel data.
 func (o *Object) decompress(r *raster, items [][]byte, frame, minSide int) error {
-	if compressionOf(items[1]) == unrecognised && !slices.Contains(TransferSyntaxes(), o.TransferSyntax) {
-		return codec.Unsupported("the transfer syntax %.64q; have the archive send the image uncompressed", o.TransferSyntax)
+	if err := checkSyntax(o.TransferSyntax); err != nil && compressionOf(items[1]) == unrecognised {
+		return err
 	}
 	stream, err := o.stream(items, frame)
 	if err != nil {
@@ -60,13 +59,7 @@ func (o *Object) decompress(r *raster, items [][]byte, frame, minSide int) error
 	}
 	kind := compressionOf(stream)
 	if kind == compressedRLE || kind == unrecognised && o.TransferSyntax == RLELossless {
-		segments, err := rle.Decode(stream, r.width*r.height, r.channels*((r.allocated+7)/8))
-		if err != nil {
-			return err
-		}
-		r.useSegments(segments)
-		r.alignTo(o.intOr(tag.HighBit, 0))
-		return nil
+		return o.decompressRLE(r, stream)
 	}
 	decode, ok := decoders[kind]
 	if !ok {
@@ -91,6 +84,20 @@ func (o *Object) decompress(r *raster, items [][]byte, frame, minSide int) error
 	return nil
 }
 
+func (o *Object) decompressRLE(r *raster, stream []byte) error {
+	pixels := r.width * r.height
+	segments, err := rle.Decode(stream, pixels, r.channels*((r.allocated+7)/8))
+	if err == nil {
+		r.useSegments(segments)
+		r.alignTo(o.intOr(tag.HighBit, 0))
+	} else if r.allocated == 1 && r.channels == 1 { // writers differ on whether single bits are packed first
+		if segments, err = rle.Decode(stream, (pixels+7)/8, 1); err == nil {
+			r.useCells(func(pixel, _ int) uint64 { return cellAt(segments[0], pixel, 1) })
+		}
+	}
+	return err
+}
+
 // matches reports whether f has the size that the header gives, in either order.
 func (r *raster) matches(f *codec.Frame, mayBeReduced bool) bool {
 	long, short := max(f.Width, f.Height), min(f.Width, f.Height)
@@ -110,7 +117,8 @@ func (r *raster) useFrame(f *codec.Frame, kind compression, lossy bool) {
 	switch {
 	case f.Signed && r.signed:
 		r.stored = 16
-	case f.Precision > r.allocated:
+	// A precision that only fills the cell says nothing of the values; any other was chosen.
+	case f.Precision > r.allocated, kind == compressedJPEG2000 && f.Precision < r.allocated:
 		r.stored = f.Precision
 	case kind != compressedJPEG || !r.signed:
 		r.stored = min(r.stored, f.Precision)

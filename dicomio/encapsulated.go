@@ -13,12 +13,19 @@ import (
 
 const itemHeaderSize = 8
 
+func fragment(data []byte) *frame.Frame {
+	return &frame.Frame{Encapsulated: true, EncapsulatedData: frame.EncapsulatedFrame{Data: data}}
+}
+
 // encapsulated returns the items of compressed pixel data, the Basic Offset Table
 // first, or nil for native pixels. The element decides, not the transfer syntax.
 func (o *Object) encapsulated() ([][]byte, error) {
 	value := o.value(tag.PixelData)
-	// Some devices give the items a defined length.
+	// Some devices leave the items out, or give them a defined length.
 	data, _ := value.([]byte)
+	if compressionOf(data) > compressedRLE && !isNative(o.TransferSyntax) {
+		return [][]byte{nil, data}, nil
+	}
 	if h, _ := (encoding{}).header(data); h.tag == tag.Item && !isNative(o.TransferSyntax) {
 		p := parser{data: data}
 		e, err := p.fragments(scope{end: len(data)}, false)

@@ -2,6 +2,7 @@ package dicomio
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
@@ -10,6 +11,7 @@ import (
 	"unicode"
 
 	"github.com/suyashkumar/dicom"
+	"github.com/suyashkumar/dicom/pkg/frame"
 	"github.com/suyashkumar/dicom/pkg/tag"
 	"golang.org/x/text/encoding/charmap"
 )
@@ -26,45 +28,90 @@ const (
 // Encode makes the file meta information from the SOP Class and Instance UIDs,
 // and chooses the Specific Character Set: ISO_IR 100 if Latin-1 holds all the
 // text, else ISO_IR 192. What the data set says of either is ignored.
-func Encode(ds Dataset) ([]byte, error) {
-	data, err := encode(ds)
-	if err != nil {
-		return nil, fmt.Errorf("encoding DICOM: %w", err)
+func Encode(ds Dataset) ([]byte, error) { return encode(ds, ExplicitLittleEndian) }
+
+// EncodeCompressed is [Encode] for pixels that another program has compressed. The
+// fragments, usually one for each frame, take the place of any Pixel Data in ds.
+func EncodeCompressed(ds Dataset, transferSyntax string, fragments ...[]byte) ([]byte, error) {
+	if isNative(transferSyntax) || !ValidUID(transferSyntax) {
+		return nil, fmt.Errorf("encoding DICOM: %q is no compressed transfer syntax", transferSyntax)
 	}
-	return data, nil
+	ds.Delete(tag.PixelData)
+	frames := mapped(fragments, func(data []byte) *frame.Frame { return fragment(evenLength(data)) })
+	pixels := newElement(tag.PixelData, "OB", dicom.PixelDataInfo{IsEncapsulated: true, Frames: frames})
+	pixels.ValueLength = tag.VLUndefinedLength
+	return encode(ds, transferSyntax, pixels)
 }
 
-func encode(ds Dataset) ([]byte, error) {
-	class, instance := ds.Text(tag.SOPClassUID), ds.Text(tag.SOPInstanceUID)
+// encode adds the ready elements to what it prepares from ds.
+func encode(ds Dataset, transferSyntax string, ready ...*dicom.Element) (file []byte, err error) {
+	defer func() {
+		if err != nil {
+			file, err = nil, fmt.Errorf("encoding DICOM: %w", err)
+		}
+	}()
 	if ds.err != nil {
 		return nil, ds.err
 	}
-	if class == "" || instance == "" {
-		return nil, errors.New("the data set needs a SOP Class UID and a SOP Instance UID")
+	file, err = EncodeMeta(ds.Text(tag.SOPClassUID), ds.Text(tag.SOPInstanceUID), transferSyntax)
+	if err != nil {
+		return nil, err
 	}
 	latin1 := fitsLatin1(ds)
-	file, err := prepare(ds, latin1)
+	body, err := prepare(ds, latin1)
 	if err != nil {
 		return nil, err
 	}
 	if latin1 {
-		file.Set(tag.SpecificCharacterSet, "ISO_IR 100")
+		body.Set(tag.SpecificCharacterSet, "ISO_IR 100")
 	} else {
-		file.Set(tag.SpecificCharacterSet, "ISO_IR 192")
+		body.Set(tag.SpecificCharacterSet, "ISO_IR 192")
 	}
-	file.Set(tag.FileMetaInformationVersion, []byte{0, 1})
-	file.Set(tag.MediaStorageSOPClassUID, class)
-	file.Set(tag.MediaStorageSOPInstanceUID, instance)
-	file.Set(tag.TransferSyntaxUID, ExplicitLittleEndian)
-	file.Set(tag.ImplementationClassUID, ImplementationClassUID)
-	file.Set(tag.ImplementationVersionName, ImplementationVersionName)
-	if file.err != nil {
-		return nil, file.err
+	for _, e := range ready {
+		body.put(e)
 	}
-	var out bytes.Buffer
-	// A copied element keeps the representation that its device gave it.
-	err = dicom.Write(&out, dicom.Dataset{Elements: file.elements}, dicom.SkipVRVerification())
-	return out.Bytes(), err
+	return appendElements(file, body)
+}
+
+// EncodeMeta returns the preamble and file meta information (PS3.10 7.1) that
+// make a file of the encoded data set which follows them.
+func EncodeMeta(sopClass, sopInstance, transferSyntax string) ([]byte, error) {
+	if sopClass == "" || sopInstance == "" {
+		return nil, errors.New("a file needs a SOP Class UID and a SOP Instance UID")
+	}
+	var meta Dataset
+	meta.Set(tag.FileMetaInformationVersion, []byte{0, 1})
+	meta.Set(tag.MediaStorageSOPClassUID, sopClass)
+	meta.Set(tag.MediaStorageSOPInstanceUID, sopInstance)
+	meta.Set(tag.TransferSyntaxUID, transferSyntax)
+	meta.Set(tag.ImplementationClassUID, ImplementationClassUID)
+	meta.Set(tag.ImplementationVersionName, ImplementationVersionName)
+	group, err := appendElements(nil, meta)
+	if err != nil {
+		return nil, err
+	}
+	meta.Set(tag.FileMetaInformationGroupLength, len(group))
+	return appendElements(append(make([]byte, preambleSize), magic...), meta)
+}
+
+// appendElements writes one element at a time, because the library's
+// whole-file writer refuses the transfer syntaxes that it does not know.
+func appendElements(dst []byte, ds Dataset) ([]byte, error) {
+	if ds.err != nil {
+		return nil, ds.err
+	}
+	out := bytes.NewBuffer(dst)
+	w, err := dicom.NewWriter(out, dicom.SkipVRVerification()) // a copied element keeps its device's VR
+	if err != nil {
+		return nil, err
+	}
+	w.SetTransferSyntax(binary.LittleEndian, false)
+	for _, e := range ds.elements {
+		if err := w.WriteElement(e); err != nil {
+			return nil, fmt.Errorf("%s: %w", tag.DebugString(e.Tag), err)
+		}
+	}
+	return out.Bytes(), nil
 }
 
 func fitsLatin1(ds Dataset) bool {
@@ -135,9 +182,7 @@ func prepareElement(ds Dataset, e *dicom.Element, latin1 bool) (*dicom.Element, 
 }
 
 func prepareBytes(ds Dataset, t tag.Tag, vr representation, data []byte) *dicom.Element {
-	if len(data)%2 == 1 {
-		data = append(slices.Clip(data), 0)
-	}
+	data = evenLength(data)
 	switch {
 	case t == tag.PixelData:
 		name := "OB"
@@ -151,4 +196,11 @@ func prepareBytes(ds Dataset, t tag.Tag, vr representation, data []byte) *dicom.
 		return newElement(t, vr.name, []string{string(data)})
 	}
 	return newElement(t, vr.name, data)
+}
+
+func evenLength(data []byte) []byte {
+	if len(data)%2 == 1 {
+		return append(slices.Clip(data), 0)
+	}
+	return data
 }

@@ -37,18 +37,22 @@ func sniff(data []byte, declaredBig bool) encoding {
 		return encoding{}
 	}
 	e := encoding{implicit: vrNamed(data[4:6]).kind == kindInvalid, bigEndian: declaredBig}
-	if (data[0] == 0) != (data[1] == 0) {
-		e.bigEndian = data[0] == 0
+	switch little := binary.LittleEndian.Uint16(data); {
+	case little > 0 && little <= lastOpeningGroup:
+		e.bigEndian = false
+	case data[0] == 0 && data[1] > 0 && data[1] <= lastOpeningGroup:
+		e.bigEndian = true
 	}
 	return e
 }
 
-// startsLikeDataset recognises an object without the DICM prefix. Each starts
-// with a command, the file meta information, or the group of its SOP Class UID.
+// lastOpeningGroup holds the SOP Class UID, so no stored object starts with a later one.
+const lastOpeningGroup = 0x0008
+
+// startsLikeDataset recognises an object without the DICM prefix.
 func startsLikeDataset(data []byte) bool {
-	e := sniff(data, false)
-	h, ok := e.header(data)
-	if !ok || h.tag.Group != 0 && h.tag.Group != tag.MetadataGroup && h.tag.Group != tag.SOPClassUID.Group {
+	h, ok := sniff(data, false).header(data)
+	if !ok || h.tag.Group > lastOpeningGroup {
 		return false
 	}
 	if h.tag.Element == 0 {

@@ -1,6 +1,7 @@
 package dicomio
 
 import (
+	"cmp"
 	"encoding/binary"
 	"strings"
 
@@ -24,8 +25,9 @@ func (o *Object) native(r *raster, data []byte, frame int) error {
 		cells = 2 * (pixels + pixels%2)
 	}
 	if !holds(cells) {
-		return codec.Malformed("the pixel data is cut short: %d bytes cannot hold %d frames of %d×%d×%d cells of %d bits",
-			len(data), o.Frames(), r.width, r.height, r.channels, r.allocated)
+		return cmp.Or(checkSyntax(o.TransferSyntax),
+			codec.Malformed("the pixel data is cut short: %d bytes cannot hold %d frames of %d×%d×%d cells of %d bits",
+				len(data), o.Frames(), r.width, r.height, r.channels, r.allocated))
 	}
 	first := frame * cells
 	at := func(i int) uint64 { return cellAt(data, first+i, r.allocated) }

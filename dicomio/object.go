@@ -9,6 +9,7 @@ package dicomio
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -27,6 +28,12 @@ var (
 	ErrNotDICOM = errors.New("not a DICOM file")
 	// ErrNoPixels reports an object that is no image.
 	ErrNoPixels = errors.New("the DICOM object has no pixel data")
+)
+
+// What a file starts with (PS3.10 7.1).
+const (
+	preambleSize = 128
+	magic        = "DICM"
 )
 
 // Object is a parsed DICOM object. Its methods are safe for concurrent use.
@@ -50,6 +57,7 @@ type textError struct {
 
 // TextError reports text whose bytes are not valid in the object's character set.
 // Such an attribute holds a guess, which must not be copied to a patient's record.
+// The error matches [charset.ErrUndeclared] if the object names no set at all.
 // Given tags, it looks only at those top-level attributes and all that they hold.
 func (o *Object) TextError(tags ...tag.Tag) error {
 	for _, e := range o.textErrors {
@@ -114,10 +122,9 @@ func Parse(data []byte) (*Object, error) {
 	if len(data) > MaxObjectSize {
 		return nil, errTooLarge
 	}
-	const preamble, magic = 128, "DICM"
 	switch {
-	case len(data) > preamble && bytes.HasPrefix(data[preamble:], []byte(magic)):
-		data = data[preamble+len(magic):]
+	case len(data) > preambleSize && bytes.HasPrefix(data[preambleSize:], []byte(magic)):
+		data = data[preambleSize+len(magic):]
 	case bytes.HasPrefix(data, []byte(magic)):
 		data = data[len(magic):]
 	case !startsLikeDataset(data):
@@ -155,6 +162,9 @@ func ParseDataset(body []byte, transferSyntax string) (*Object, error) {
 	if err != nil {
 		return nil, err
 	}
+	if pixels := ds.Bytes(tag.PixelData); transferSyntax == privateBigEndianPixels && pixels != nil {
+		ds.put(newElement(tag.PixelData, "OW", swapped(pixels, max(1, ds.intOr(tag.BitsAllocated, 0)/8))))
+	}
 	return &Object{
 		Dataset:        ds,
 		TransferSyntax: cmp.Or(transferSyntax, found.transferSyntax()),
@@ -166,6 +176,10 @@ func ParseDataset(body []byte, transferSyntax string) (*Object, error) {
 // inflate undoes PS3.5 A.5. An unusually large result is measured before it is kept.
 func inflate(deflated []byte) ([]byte, error) {
 	const usual = 32 << 20
+	// Some writers add zlib's header, which as plain deflate would have stray bits set.
+	if len(deflated) > 2 && deflated[0] == 0x78 && binary.BigEndian.Uint16(deflated)%31 == 0 {
+		deflated = deflated[2:]
+	}
 	r := flate.NewReader(bytes.NewReader(deflated))
 	data, err := io.ReadAll(io.LimitReader(r, usual))
 	if err == nil && len(data) == usual {

@@ -2,11 +2,11 @@ package dicomio
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/suyashkumar/dicom"
-	"github.com/suyashkumar/dicom/pkg/frame"
 	"github.com/suyashkumar/dicom/pkg/tag"
 
 	"example.com/akin/dicomio/charset"
@@ -182,7 +182,14 @@ func (p *parser) element(h header, s scope) (*dicom.Element, error) {
 	case h.length == undefinedLength && h.tag == tag.PixelData:
 		return p.fragments(s, true)
 	case h.length == undefinedLength || vr.kind == kindSequence:
-		return p.sequence(h, s)
+		start := p.pos
+		e, err := p.sequence(h, s)
+		_, broken := errors.AsType[codec.FormatError](err)
+		if !broken || h.length == undefinedLength || !tag.IsPrivate(h.tag.Group) {
+			return e, err
+		}
+		// A vendor's own sequence may be damaged within. Its length still leads past it.
+		p.pos, vr = start, vrNamed("UN")
 	}
 	raw, err := p.take(h, s)
 	if err != nil {
@@ -276,7 +283,7 @@ func (p *parser) fragments(s scope, delimited bool) (*dicom.Element, error) {
 		if err != nil {
 			return nil, err
 		}
-		info.Frames = append(info.Frames, &frame.Frame{Encapsulated: true, EncapsulatedData: frame.EncapsulatedFrame{Data: data}})
+		info.Frames = append(info.Frames, fragment(data))
 	}
 	return newElement(tag.PixelData, "OB", info), nil
 }

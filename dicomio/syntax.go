@@ -1,5 +1,11 @@
 package dicomio
 
+import (
+	"slices"
+
+	"example.com/akin/dicomio/codec"
+)
+
 // The transfer syntaxes that can be read (PS3.5 annex A).
 const (
 	ImplicitLittleEndian = "1.2.840.10008.1.2"
@@ -20,6 +26,13 @@ const (
 	HTJ2K                = "1.2.840.10008.1.2.4.203"
 )
 
+// Retired and private syntaxes that old archives hold.
+const (
+	jpegSpectralSelection  = "1.2.840.10008.1.2.4.53"
+	jpegProgressive        = "1.2.840.10008.1.2.4.55"
+	privateBigEndianPixels = "1.2.840.113619.5.2" // GE: implicit VR little endian in all but the pixel data
+)
+
 // TransferSyntaxes lists the syntaxes whose pixels can be decoded, the lossless ones first.
 func TransferSyntaxes() []string {
 	return []string{
@@ -30,9 +43,17 @@ func TransferSyntaxes() []string {
 }
 
 func isNative(syntax string) bool {
-	return syntax == ImplicitLittleEndian || syntax == ExplicitLittleEndian || syntax == Deflated || syntax == ExplicitBigEndian
+	return slices.Contains([]string{ImplicitLittleEndian, ExplicitLittleEndian, Deflated, ExplicitBigEndian, privateBigEndianPixels}, syntax)
 }
 
 func mayBeLossy(syntax string) bool {
-	return syntax == JPEGBaseline || syntax == JPEGExtended || syntax == JPEGLSNearLossless || syntax == JPEG2000 || syntax == HTJ2K
+	return slices.Contains([]string{JPEGBaseline, JPEGExtended, JPEGLSNearLossless, JPEG2000, HTJ2K, jpegSpectralSelection, jpegProgressive}, syntax)
+}
+
+// checkSyntax tells whether pixel data that cannot be read are broken or only foreign.
+func checkSyntax(syntax string) error {
+	if isNative(syntax) || slices.Contains(TransferSyntaxes(), syntax) {
+		return nil
+	}
+	return codec.Unsupported("the transfer syntax %.64q; have the archive send the image uncompressed", syntax)
 }

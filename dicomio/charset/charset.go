@@ -3,6 +3,7 @@
 package charset
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,6 +17,9 @@ import (
 	"golang.org/x/text/encoding/simplifiedchinese"
 	xunicode "golang.org/x/text/encoding/unicode"
 )
+
+// ErrUndeclared reports text outside ASCII in a data set that names no character set.
+var ErrUndeclared = errors.New("the text is not ASCII, and no character set is declared")
 
 const escape = 0x1B
 
@@ -62,7 +66,7 @@ var standalone = map[string]encoding.Encoding{
 
 // Names that devices write in place of the defined terms.
 var aliases = map[string]string{
-	"UTF8": "IR192", "IRGB18030": "GB18030", "IRGBK": "GBK", "GB2312": "GBK", "IR58GBK": "GBK",
+	"UTF8": "IR192", "IRGB18030": "GB18030", "IRGBK": "GBK", "GB2312": "GBK",
 	"88591": "IR100", "88592": "IR101", "88595": "IR144", "88597": "IR126", "88599": "IR148", "885915": "IR203",
 }
 
@@ -137,8 +141,8 @@ func (s Set) Decode(raw []byte, delimiters string) (string, error) {
 	if s.standalone == nil && !slices.Contains(raw, escape) {
 		text = guess(raw, text, s.upper)
 	}
-	if s.name == "" {
-		return text, fmt.Errorf("the text is not ASCII, and no character set is declared")
+	if s.name == "" && !slices.Contains(raw, escape) {
+		return text, ErrUndeclared
 	}
 	return text, fmt.Errorf("the text is not valid in the declared character set %q", s.name)
 }

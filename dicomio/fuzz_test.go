@@ -1,0 +1,53 @@
+package dicomio_test
+
+import (
+	"errors"
+	"slices"
+	"testing"
+
+	"github.com/suyashkumar/dicom/pkg/tag"
+
+	"example.com/akin/dicomio"
+	"example.com/akin/dicomio/codec"
+)
+
+// FuzzParse holds that any input gives a documented kind of error or a usable
+// object, and that what Encode makes of such an object can be read again.
+func FuzzParse(f *testing.F) {
+	for _, files := range []map[string][]byte{irregularFiles(), wholeImages()} {
+		for _, file := range files {
+			f.Add(file)
+		}
+	}
+	for _, c := range layouts() {
+		f.Add(c.file[128:])
+	}
+	for _, c := range displays() {
+		f.Add(c.file[128:])
+	}
+	f.Fuzz(func(t *testing.T, file []byte) {
+		check := func(err error) {
+			if err != nil && !errors.Is(err, dicomio.ErrNotDICOM) && !errors.Is(err, dicomio.ErrNoPixels) &&
+				!is[codec.FormatError](err) && !is[codec.UnsupportedError](err) && !is[codec.LimitError](err) {
+				t.Fatalf("an error of no known kind: %v", err)
+			}
+		}
+		o, err := dicomio.Parse(file)
+		if check(err); err != nil {
+			return
+		}
+		_, err = o.Display(o.Frames()-1, 1)
+		check(err)
+		_, err = o.Summarize(0)
+		check(err)
+
+		encoded, err := dicomio.Encode(o.Dataset)
+		if err != nil {
+			return
+		}
+		again := parse(t, encoded)
+		if o.TextError() == nil && !slices.Equal(again.Texts(tag.PatientName), o.Texts(tag.PatientName)) {
+			t.Errorf("the name %q became %q", o.Texts(tag.PatientName), again.Texts(tag.PatientName))
+		}
+	})
+}
