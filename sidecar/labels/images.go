@@ -1,0 +1,85 @@
+package labels
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// maxDepth is how many folders down an image is looked for by its number. ImageCLEF's archives unpack two deep.
+const maxDepth = 2
+
+var imageExtensions = []string{".png", ".jpg", ".jpeg", ".dcm"}
+
+// imageFolder finds the images that a list names.
+type imageFolder struct {
+	root string
+	// numbered maps an image's number to its files. It is made when first needed.
+	numbered map[string][]string
+}
+
+// find returns the path of an image that is named by its path, with either kind of slash, or by its number.
+func (f *imageFolder) find(name string) (string, error) {
+	var file string
+	var info fs.FileInfo
+	var err error
+	// macOS and other systems spell the same accented letter with different bytes.
+	for _, spelling := range []string{name, norm.NFD.String(name), norm.NFC.String(name)} {
+		file = filepath.Clean(filepath.FromSlash(strings.ReplaceAll(spelling, `\`, "/")))
+		if !filepath.IsAbs(file) {
+			file = filepath.Join(f.root, file)
+		}
+		if info, err = os.Stat(file); err == nil {
+			break
+		}
+	}
+	switch {
+	case err == nil && !info.IsDir():
+		return file, nil
+	case wholeNumber.MatchString(name):
+		return f.findNumber(plainNumber(name))
+	case err == nil:
+		return "", fmt.Errorf("%s is a folder, not an image", file)
+	case strings.ContainsRune(name, utf8.RuneError):
+		return "", fmt.Errorf(`the name %s is not in UTF-8; save the list as "CSV UTF-8"`, name)
+	case errors.Is(err, fs.ErrNotExist):
+		return "", fmt.Errorf("the image %s does not exist (looked for %s)", name, file)
+	}
+	return "", err
+}
+
+func (f *imageFolder) findNumber(number string) (string, error) {
+	if f.numbered == nil {
+		f.index()
+	}
+	switch files := f.numbered[number]; len(files) {
+	case 0:
+		return "", fmt.Errorf("there is no image such as %s.png in %s or just below it; name the folder that holds the images", number, f.root)
+	case 1:
+		return files[0], nil
+	default:
+		return "", fmt.Errorf("image %s could be %s or %s; name the folder that holds the right one", number, files[0], files[1])
+	}
+}
+
+// index passes over folders that it cannot read: their images are then reported as missing.
+func (f *imageFolder) index() {
+	f.numbered = map[string][]string{}
+	for depth := range maxDepth + 1 {
+		names, _ := fs.Glob(os.DirFS(f.root), strings.Repeat("*/", depth)+"[0-9]*")
+		for _, name := range names {
+			if ext := path.Ext(name); slices.Contains(imageExtensions, strings.ToLower(ext)) {
+				number := plainNumber(strings.TrimSuffix(path.Base(name), ext))
+				f.numbered[number] = append(f.numbered[number], filepath.Join(f.root, name))
+			}
+		}
+	}
+}
