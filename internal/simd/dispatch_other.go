@@ -8,4 +8,11 @@ var (
 	mulPanel  = mulPanelGo
 	dotBlocks = dotGo
 	expBlocks = expGo
+
+	quantizeBlocks = quantizeGo
+	mulPanel16     = mulPanel16Go
+
+	softmaxBlocks   = softmaxGo
+	geluBlocks      = geluGo
+	layerNormBlocks = layerNormGo
 )

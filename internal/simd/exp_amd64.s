@@ -13,9 +13,8 @@ TEXT ·expAVX2(SB), NOSPLIT, $0-48
 	JL   loop_done
 
 loop:
-	VMOVUPS      (CX)(BX*4), Y0
-	VMOVUPS      fc2b00000<>+0(SB), Y1
-	VMAXPS       Y0, Y1, Y0
+	VMOVUPS      fc2b00000<>+0(SB), Y0
+	VMAXPS       (CX)(BX*4), Y0, Y0
 	VMOVUPS      f42b20000<>+0(SB), Y1
 	VMINPS       Y0, Y1, Y0
 	VMOVUPS      f4b40007f<>+0(SB), Y1
@@ -173,9 +172,8 @@ TEXT ·expAVX512(SB), NOSPLIT, $0-48
 	JL   loop_done
 
 loop:
-	VMOVUPS      (CX)(BX*4), Z0
-	VMOVUPS      fc2b00000<>+0(SB), Z1
-	VMAXPS       Z0, Z1, Z0
+	VMOVUPS      fc2b00000<>+0(SB), Z0
+	VMAXPS       (CX)(BX*4), Z0, Z0
 	VMOVUPS      f42b20000<>+0(SB), Z1
 	VMINPS       Z0, Z1, Z0
 	VMOVUPS      f4b40007f<>+0(SB), Z1

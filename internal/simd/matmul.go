@@ -73,7 +73,8 @@ func roundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
 
 // Mul sets c to a·bᵀ, and adds bias to each row unless it is nil. c must not overlap a.
 func Mul(c, a Matrix, b *Packed, bias []float32) {
-	checkProduct(c, a, b.rows, b.depth)
+	a.check()
+	checkProduct(c, a.Rows, a.Cols, b.rows, b.depth)
 	if bias != nil && len(bias) != c.Cols {
 		panic(fmt.Sprintf("simd: a bias of %d values for %d columns", len(bias), c.Cols))
 	}
@@ -82,15 +83,15 @@ func Mul(c, a Matrix, b *Packed, bias []float32) {
 
 // MulAdd adds a·bᵀ to c, which must not overlap a.
 func MulAdd(c, a Matrix, b *Packed) {
-	checkProduct(c, a, b.rows, b.depth)
+	a.check()
+	checkProduct(c, a.Rows, a.Cols, b.rows, b.depth)
 	multiply(c, a, b, nil, true)
 }
 
-func checkProduct(c, a Matrix, bRows, bCols int) {
+func checkProduct(c Matrix, aRows, aCols, bRows, bCols int) {
 	c.check()
-	a.check()
-	if c.Rows != a.Rows || c.Cols != bRows || a.Cols != bCols {
-		panic(fmt.Sprintf("simd: %d×%d times the transpose of %d×%d is not %d×%d", a.Rows, a.Cols, bRows, bCols, c.Rows, c.Cols))
+	if c.Rows != aRows || c.Cols != bRows || aCols != bCols {
+		panic(fmt.Sprintf("simd: %d×%d times the transpose of %d×%d is not %d×%d", aRows, aCols, bRows, bCols, c.Rows, c.Cols))
 	}
 }
 

@@ -19,8 +19,11 @@ const (
 	avx512                 // F, BW, DQ and VL
 )
 
-// active is the instruction set in use. Only tests change it.
-var active = widest()
+// Only tests change these.
+var (
+	active  = widest()
+	hasVNNI = cpu.X86.HasAVX512VNNI
+)
 
 func widest() instructionSet {
 	x := &cpu.X86

@@ -48,6 +48,12 @@ func TestMismatchedOperandsNeverReachAssembly(t *testing.T) {
 		"bias":            func() { Mul(c, a, b, v(31)) },
 		"block":           func() { a.Block(1, 1, 2, 5) },
 		"dot":             func() { Dot(v(32), v(16)) },
+		"softmax":         func() { Softmax(v(17)) },
+		"gelu":            func() { GELU(v(17)) },
+		"norm":            func() { LayerNorm(v(32), v(32), v(32), v(16), 0) },
+		"quantized depth": func() { new(Quantized).Set(a) },
+		"linear outputs":  func() { NewLinear(NewMatrix(31, 16), v(31)) },
+		"linear inputs":   func() { NewLinear(NewMatrix(32, 16), v(32)).Apply(c, new(Quantized)) },
 		"exp":             func() { Exp(v(16), v(32)) },
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -20,6 +20,12 @@ func checkLengths(a, b int) {
 	}
 }
 
+func checkMultiple(n, unit int) {
+	if n%unit != 0 {
+		panic(fmt.Sprintf("simd: %d values are not a multiple of %d", n, unit))
+	}
+}
+
 // Dot returns the inner product of two vectors of one length.
 func Dot(a, b []float32) float32 {
 	checkLengths(len(a), len(b))

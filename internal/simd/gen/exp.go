@@ -14,18 +14,19 @@ func exp(t target) {
 	t.function("exp", "func(dst, src []float32)")
 	dst, src := sliceParam("dst"), sliceParam("src")
 	t.eachVector("loop", lengthOf("src"), func(at func(Mem) Mem) {
-		VMOVUPS(t.exp(t.load(at(src))), at(dst))
+		// At these bounds the exponent is that of 0 and of +Inf. The order of the operands
+		// lets a NaN through.
+		x := t.vector()
+		VMAXPS(at(src), t.load(constant(-88)), x)
+		VMINPS(x, t.load(constant(89)), x)
+		VMOVUPS(t.expInRange(x), at(dst))
 	})
 	leave()
 }
 
-// exp returns eˣ as 2ⁿ·eʳ, where x = n·ln 2 + r and |r| ≤ ½ ln 2. It overwrites x.
-func (t target) exp(x reg.VecVirtual) reg.VecVirtual {
-	// At these bounds n is −127 and 128, the exponents of 0 and +Inf. The order of the
-	// operands lets a NaN through.
-	VMAXPS(x, t.load(constant(-88)), x)
-	VMINPS(x, t.load(constant(89)), x)
-
+// expInRange returns eˣ, for x from −88 to 89, as 2ⁿ·eʳ, where x = n·ln 2 + r and |r| ≤ ½ ln 2.
+// It overwrites x.
+func (t target) expInRange(x reg.VecVirtual) reg.VecVirtual {
 	// Adding 1.5·2²³ rounds to an integer, and leaves n, with the exponent's bias, in the low bits.
 	const rounder = 3<<22 + 127
 	power, n := t.load(constant(rounder)), t.vector()

@@ -16,7 +16,11 @@ const panelWidth = 32 // as in package simd
 func mulPanel(t target) {
 	t.function("mulPanel", "func(c []float32, cStride int, a []float32, aStride int, panel, start []float32, startStride, rows, depth int)")
 	c, a, start := rowsParam("c"), rowsParam("a"), rowsParam("start")
-	t.eachTile(func(label string, sums tile) {
+	tallest := 3 // as many rows as leave registers for the operands
+	if t.lanes == 16 {
+		tallest = 12
+	}
+	t.eachTile(tallest, func(label string, sums tile) {
 		for _, row := range sums {
 			for j, sum := range row {
 				VMOVUPS(start.Offset(4*t.lanes*j), sum)
@@ -51,11 +55,11 @@ func (c cursor) next() { ADDQ(c.stride, c.Base) }
 // A tile is some rows of the product, held in registers.
 type tile [][]reg.VecVirtual
 
-// eachTile covers the parameter "rows" with the tallest tiles that the registers hold.
-func (t target) eachTile(body func(label string, sums tile)) {
-	heights := []int{3, 1}
-	if t.lanes == 16 {
-		heights = []int{12, 4, 1}
+// eachTile covers the parameter "rows" with tiles, the tallest first.
+func (t target) eachTile(tallest int, body func(label string, sums tile)) {
+	heights := []int{tallest, 1}
+	if tallest > 4 {
+		heights = []int{tallest, 4, 1}
 	}
 	rows := Load(Param("rows"), GP64())
 	for _, height := range heights {

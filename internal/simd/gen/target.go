@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"log"
 	"math"
 
 	. "github.com/mmcloughlin/avo/build"   //nolint:staticcheck // avo programs read as assembly
@@ -42,6 +43,16 @@ func leave() {
 
 func sliceParam(name string) Mem        { return Mem{Base: Load(Param(name).Base(), GP64())} }
 func lengthOf(name string) reg.Register { return Load(Param(name).Len(), GP64()) }
+
+func (t target) broadcastParam(name string) reg.VecVirtual {
+	param, err := Param(name).Resolve()
+	if err != nil {
+		log.Fatal(err)
+	}
+	v := t.vector()
+	VBROADCASTSS(param.Addr, v)
+	return v
+}
 
 func (t target) zero() reg.VecVirtual {
 	v := t.vector()

@@ -1,0 +1,63 @@
+package simd
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+// checkLinear compares Apply and Add with the exact product, with and without VNNI.
+func checkLinear(t *testing.T, r *rand.Rand, x, w Matrix) {
+	t.Helper()
+	var q Quantized
+	q.Set(x)
+	bias := normalFloats(r, w.Rows)
+	l := NewLinear(w, bias)
+	want := func(i, j int, start float64) (value, tolerance float64) {
+		a, b := x.Row(i), w.Row(j)
+		return exactDot(a, b) + float64(bias[j]) + start, 1e-6 + 1e-3*math.Sqrt(exactDot(a, a)*exactDot(b, b))
+	}
+	defer func(had bool) { hasVNNI = had }(hasVNNI)
+	for _, hasVNNI = range []bool{hasVNNI, false} {
+		checkWrites(t, r, x.Rows, w.Rows, func(y Matrix) { l.Add(y, &q) }, want)
+		checkWrites(t, r, x.Rows, w.Rows, func(y Matrix) { l.Apply(y, &q) },
+			func(i, j int, _ float64) (float64, float64) { return want(i, j, 0) })
+	}
+}
+
+func TestLinearIsRightAtEveryEdgeOfATile(t *testing.T) {
+	onEachPath(t, func(t *testing.T) {
+		r := rand.New(rand.NewPCG(4, 4))
+		for _, shape := range [][3]int{{0, 32, 16}, {1, 32, 16}, {19, 96, 48}, {101, 32, 1536}} {
+			x, _ := framed(r, shape[0], shape[2])
+			w, _ := framed(r, shape[1], shape[2])
+			checkLinear(t, r, x, w)
+		}
+	})
+}
+
+func TestParallelSpikedAndEmptyRowsDoNotOverflow(t *testing.T) {
+	const n = 1536
+	m := NewMatrix(32, n) // the later rows stay zero
+	copy(m.Row(0), slices.Repeat([]float32{7}, n))
+	copy(m.Row(1), slices.Repeat([]float32{-1e6}, n))
+	copy(m.Row(2), slices.Repeat([]float32{1e-30}, n))
+	m.Row(3)[5], m.Row(4)[5] = 300, -300
+	onEachPath(t, func(t *testing.T) { checkLinear(t, rand.New(rand.NewPCG(5, 5)), m, m) })
+}
+
+func BenchmarkLinear(b *testing.B) {
+	const rows, cols, depth = 257, 1536, 384
+	r := rand.New(rand.NewPCG(6, 6))
+	var x Quantized
+	x.Set(MatrixOf(rows, depth, normalFloats(r, rows*depth)))
+	l, y := NewLinear(MatrixOf(cols, depth, normalFloats(r, cols*depth)), normalFloats(r, cols)), NewMatrix(rows, cols)
+	onEachPath(b, func(b *testing.B) {
+		b.ReportAllocs()
+		for b.Loop() {
+			l.Apply(y, &x)
+		}
+		b.ReportMetric(2*rows*cols*depth*float64(b.N)/float64(b.Elapsed()), "Gop/s")
+	})
+}
