@@ -81,6 +81,13 @@ func NewLinear(w Matrix, bias []float32) *Linear {
 	return l
 }
 
+// ScaleOutput multiplies output i, bias included, by a constant from now on.
+func (l *Linear) ScaleOutput(i int, factor float32) {
+	columns, lane := &l.columns[i/panelWidth], i%panelWidth
+	columns[lane] *= factor
+	columns[panelWidth+lane] *= factor
+}
+
 func (l *Linear) panel(p int) []int16 {
 	return l.panels[p*panelWidth*l.inputs:][:panelWidth*l.inputs]
 }

@@ -1,0 +1,146 @@
+package encoder
+
+import (
+	"fmt"
+	"io"
+	"math"
+
+	"example.com/akin/internal/simd"
+)
+
+// An architecture gives the sizes of a vision transformer.
+type architecture struct {
+	width       int // values in a token
+	hidden      int // values inside a block's perceptron
+	heads       int
+	blocks      int
+	layoutBlock int // how many blocks run before the layout is taken
+	patch       int // pixels along a patch's side
+	grid        int // patches along the input's side
+	trainedGrid int // the same, for the stored position embeddings
+}
+
+func (a architecture) patches() int   { return a.grid * a.grid }
+func (a architecture) headWidth() int { return a.width / a.heads }
+
+// A network holds the weights, with every constant factor folded into them.
+type network struct {
+	architecture
+	projection *simd.Packed // from a patch's grey levels, 0 to 255, to a token
+	blank      simd.Matrix  // the tokens of a black image: the class token, then the patches
+	stack      []block
+	finalNorm  layerNorm
+}
+
+type block struct {
+	attentionNorm, perceptronNorm layerNorm
+	query, key, value, output     *simd.Linear
+	expand, contract              *simd.Linear
+}
+
+type layerNorm struct{ gain, bias []float32 }
+
+// The network was trained on colours from 0 to 1, standardised by ImageNet's statistics.
+var (
+	channelMean      = [3]float32{0.485, 0.456, 0.406}
+	channelDeviation = [3]float32{0.229, 0.224, 0.225}
+)
+
+// A networkReader builds a network from tensors named as in Hugging Face's Dinov2Model.
+type networkReader struct {
+	architecture
+	*tensorFile
+	weights []float32 // reused from one matrix to the next
+}
+
+func readNetwork(file io.ReaderAt, a architecture) (*network, error) {
+	tensors, err := openTensors(file)
+	if err != nil {
+		return nil, err
+	}
+	r := networkReader{architecture: a, tensorFile: tensors}
+	n := &network{architecture: a, blank: r.positions(), finalNorm: r.layerNorm("layernorm")}
+	addScaled(n.blank.Row(0), 1, r.read(nil, "embeddings.cls_token", 1, 1, a.width))
+	projection, black := r.greyProjection()
+	n.projection = simd.Pack(projection)
+	for p := range a.patches() {
+		addScaled(n.blank.Row(1+p), 1, black)
+	}
+	for i := range a.blocks {
+		n.stack = append(n.stack, r.block(fmt.Sprintf("encoder.layer.%d.", i)))
+	}
+	if r.err != nil {
+		return nil, r.err
+	}
+	return n, nil
+}
+
+// positions returns each token's position embedding, interpolated from the trained grid.
+func (r *networkReader) positions() simd.Matrix {
+	count := 1 + r.trainedGrid*r.trainedGrid
+	trained := simd.MatrixOf(count, r.width, r.read(nil, "embeddings.position_embeddings", 1, count, r.width))
+	positions := simd.NewMatrix(1+r.patches(), r.width)
+	copy(positions.Row(0), trained.Row(0))
+	weights := cubicWeights(r.grid, r.trainedGrid)
+	for p := range r.patches() {
+		for y, down := range weights.Row(p / r.grid) {
+			for x, across := range weights.Row(p % r.grid) {
+				if w := down * across; w != 0 {
+					addScaled(positions.Row(1+p), w, trained.Row(1+y*r.trainedGrid+x))
+				}
+			}
+		}
+	}
+	return positions
+}
+
+// greyProjection folds the three equal channels, and their standardisation, into the patch
+// projection. black is what that gives for a black patch.
+func (r *networkReader) greyProjection() (projection simd.Matrix, black []float32) {
+	const prefix = "embeddings.patch_embeddings.projection."
+	pixels := r.patch * r.patch
+	colour := simd.MatrixOf(3*r.width, pixels, r.read(nil, prefix+"weight", r.width, 3, r.patch, r.patch))
+	projection, black = simd.NewMatrix(r.width, pixels), r.read(nil, prefix+"bias", r.width)
+	for i := range r.width {
+		for c, deviation := range channelDeviation {
+			for k, w := range colour.Row(3*i + c) {
+				projection.Row(i)[k] += w / (255 * deviation)
+				black[i] -= w * channelMean[c] / deviation
+			}
+		}
+	}
+	return projection, black
+}
+
+func (r *networkReader) block(prefix string) block {
+	unscaled := func(int) float32 { return 1 }
+	temperature := func(int) float32 { return float32(1 / math.Sqrt(float64(r.headWidth()))) }
+	layerScale := func(name string) func(int) float32 {
+		factors := r.read(nil, prefix+name+".lambda1", r.width)
+		return func(i int) float32 { return factors[i] }
+	}
+	return block{
+		attentionNorm:  r.layerNorm(prefix + "norm1"),
+		query:          r.linear(prefix+"attention.attention.query", r.width, r.width, temperature),
+		key:            r.linear(prefix+"attention.attention.key", r.width, r.width, unscaled),
+		value:          r.linear(prefix+"attention.attention.value", r.width, r.width, unscaled),
+		output:         r.linear(prefix+"attention.output.dense", r.width, r.width, layerScale("layer_scale1")),
+		perceptronNorm: r.layerNorm(prefix + "norm2"),
+		expand:         r.linear(prefix+"mlp.fc1", r.hidden, r.width, unscaled),
+		contract:       r.linear(prefix+"mlp.fc2", r.width, r.hidden, layerScale("layer_scale2")),
+	}
+}
+
+// linear reads a linear map, and multiplies its output i by factor(i).
+func (r *networkReader) linear(name string, outputs, inputs int, factor func(i int) float32) *simd.Linear {
+	r.weights = r.read(r.weights, name+".weight", outputs, inputs)
+	l := simd.NewLinear(simd.MatrixOf(outputs, inputs, r.weights), r.read(nil, name+".bias", outputs))
+	for i := range outputs {
+		l.ScaleOutput(i, factor(i))
+	}
+	return l
+}
+
+func (r *networkReader) layerNorm(name string) layerNorm {
+	return layerNorm{gain: r.read(nil, name+".weight", r.width), bias: r.read(nil, name+".bias", r.width)}
+}
