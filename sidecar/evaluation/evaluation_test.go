@@ -90,11 +90,23 @@ func TestCalibrationTellsHonestFromOverconfident(t *testing.T) {
 	if r.Calibration.ECE > 0.03 || math.Abs(r.AtThreshold.Precision-0.95) > 0.03 {
 		t.Errorf("honest: %+v, ECE %v", r.AtThreshold, r.Calibration.ECE)
 	}
-	if len(r.Curve) > maxCurvePoints || r.Curve[len(r.Curve)-1].Coverage != 1 || len(r.Mistakes) != maxListed {
+	if len(r.Curve) > maxCurvePoints || r.Curve[len(r.Curve)-1].Coverage != 1 || len(r.Mistakes) != maxMistakes {
 		t.Errorf("%d points, %d mistakes", len(r.Curve), len(r.Mistakes))
 	}
 	if r := score(t, 0.9, boastful...); math.Abs(r.Calibration.ECE-0.49) > 0.03 || len(r.Curve) != 1 {
 		t.Errorf("overconfident: %d points, ECE %v", len(r.Curve), r.Calibration.ECE)
+	}
+}
+
+func TestFrequentConfusionsDoNotHideAnotherAxis(t *testing.T) {
+	outcomes := []Outcome{{Truth: leftHand, Answer: leftFoot}}
+	for _, digit := range "23456789abcd" {
+		o := Outcome{Truth: leftHand, Answer: leftHand.WithAxis(irma.Technique, "112"+string(digit))}
+		outcomes = append(outcomes, o, o)
+	}
+	got := score(t, 0, outcomes...).Confusions
+	if len(got) != maxAxisConfusions+1 || got[maxAxisConfusions].Axis != irma.Anatomy {
+		t.Errorf("%+v", got)
 	}
 }
 

@@ -8,8 +8,11 @@ import (
 	"example.com/akin/features/irma"
 )
 
-// maxListed is the length of the lists of confusions and mistakes.
-const maxListed = 20
+// The lengths of the lists. Confusions are limited axis by axis, or the axes with few values would crowd out anatomy.
+const (
+	maxMistakes       = 20
+	maxAxisConfusions = 6
+)
 
 // Confusion is a value of an axis that was taken for another one.
 type Confusion struct {
@@ -32,7 +35,7 @@ type Mistake struct {
 	Error         float64   `json:"error"`
 }
 
-// mistakes returns the most frequent confusions, and the mistakes with the highest error count.
+// mistakes returns the most frequent confusions of each axis, and the mistakes with the highest error count.
 func mistakes(all []scored, h *irma.Hierarchy) ([]Confusion, []Mistake) {
 	counts := map[Confusion]int{}
 	var worst []Mistake
@@ -54,12 +57,17 @@ func mistakes(all []scored, h *irma.Hierarchy) ([]Confusion, []Mistake) {
 		confusions = append(confusions, c)
 	}
 	slices.SortFunc(confusions, func(a, b Confusion) int {
-		return cmp.Or(b.Images-a.Images, int(a.Axis-b.Axis), strings.Compare(a.Truth+a.Answer, b.Truth+b.Answer))
+		return cmp.Or(int(a.Axis-b.Axis), b.Images-a.Images, strings.Compare(a.Truth+a.Answer, b.Truth+b.Answer))
+	})
+	var listed [len(irma.Axes)]int
+	confusions = slices.DeleteFunc(confusions, func(c Confusion) bool {
+		listed[c.Axis]++
+		return listed[c.Axis] > maxAxisConfusions
 	})
 	slices.SortStableFunc(worst, func(a, b Mistake) int {
 		return cmp.Or(cmp.Compare(b.Error, a.Error), cmp.Compare(b.Confidence, a.Confidence))
 	})
-	return confusions[:min(len(confusions), maxListed)], worst[:min(len(worst), maxListed)]
+	return confusions, worst[:min(len(worst), maxMistakes)]
 }
 
 // only returns what a code states on one axis.
