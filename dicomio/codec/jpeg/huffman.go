@@ -56,10 +56,8 @@ func (t *token) take(w uint64) (value int32, rest uint64) {
 }
 
 const (
-	// lookupBits index the table of short tokens.
+	// lookupBits index the table of short tokens, those whose code and sign they hold.
 	lookupBits = 11
-	// maxShortToken lets three short tokens come from one peek.
-	maxShortToken = 19
 	// maxToken is a 16-bit code with 15 additional bits.
 	maxToken = 31
 )
@@ -81,11 +79,9 @@ func (d *decoder) newHuffmanTable(class, id int) (*huffmanTable, error) {
 	for length := 1; length < lookupBits; length++ {
 		for range h.counts[length-1] {
 			for sign := range uint64(2) {
-				span := 1 << (lookupBits - length - 1)
-				if t := h.token(symbols[0], length, sign); t.length <= maxShortToken {
-					for i := range span {
-						free[i] = t
-					}
+				t, span := h.token(symbols[0], length, sign), 1<<(lookupBits-length-1)
+				for i := range span {
+					free[i] = t
 				}
 				free = free[span:]
 			}

@@ -43,7 +43,7 @@ func decodeDCT(stream []byte, img *marker.Image, minSide int) (*codec.Frame, err
 	if img.Precision < 8 || img.Precision > 12 {
 		return nil, codec.Unsupported("lossy JPEG with %d bits a sample", img.Precision)
 	}
-	// Each block takes at least a bit, and some component spans the width, some the height.
+	// Each block takes at least a bit, and some component has at least a quarter of the pixels.
 	if err := img.CheckData(img.Width / 8 * (img.Height / 8) / 4); err != nil {
 		return nil, err
 	}

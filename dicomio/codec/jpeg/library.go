@@ -10,6 +10,15 @@ import (
 	"example.com/akin/dicomio/codec/internal/marker"
 )
 
+var chromaSamplings = map[image.YCbCrSubsampleRatio]sampling{
+	image.YCbCrSubsampleRatio444: {1, 1, 1, 1},
+	image.YCbCrSubsampleRatio440: {1, 1, 1, 2},
+	image.YCbCrSubsampleRatio422: {1, 1, 2, 1},
+	image.YCbCrSubsampleRatio420: {1, 1, 2, 2},
+	image.YCbCrSubsampleRatio411: {1, 1, 4, 1},
+	image.YCbCrSubsampleRatio410: {1, 1, 4, 2},
+}
+
 // decodeWithLibrary decodes an 8-bit stream with image/jpeg. It takes the planes
 // as they are: the library calls them YCbCr whenever the stream does not say RGB.
 func decodeWithLibrary(stream []byte, img *marker.Image) (*codec.Frame, error) {
@@ -17,13 +26,13 @@ func decodeWithLibrary(stream []byte, img *marker.Image) (*codec.Frame, error) {
 	if img.Precision != 8 || n != 1 && n != 3 {
 		return nil, codec.Unsupported("progressive JPEG with %d components of %d bits", n, img.Precision)
 	}
-	// The library finds segments in its own way, so the size that was checked must be the size that it sees.
+	// The library allocates by the frame header, which a DNL segment may have overruled.
 	config, err := stdjpeg.DecodeConfig(bytes.NewReader(stream))
 	if err != nil {
 		return nil, libraryError(err)
 	}
 	if config.Width != img.Width || config.Height != img.Height {
-		return nil, codec.Unsupported("progressive JPEG whose size is not that of its frame header")
+		return nil, codec.Unsupported("progressive JPEG with a DNL segment")
 	}
 	decoded, err := stdjpeg.Decode(bytes.NewReader(stream))
 	if err != nil {
@@ -40,10 +49,9 @@ func decodeWithLibrary(stream []byte, img *marker.Image) (*codec.Frame, error) {
 			plane[uint8]{m.Pix[c:], 4, m.Stride, full}.expand(frame, c)
 		}
 	case *image.YCbCr:
-		strides := [3]int{m.YStride, m.CStride, m.CStride}
-		for c, samples := range [][]uint8{m.Y, m.Cb, m.Cr}[:n] {
-			plane[uint8]{samples, 1, strides[c], samplingOf(img, c)}.expand(frame, c)
-		}
+		plane[uint8]{m.Y, 1, m.YStride, full}.expand(frame, 0)
+		plane[uint8]{m.Cb, 1, m.CStride, chromaSamplings[m.SubsampleRatio]}.expand(frame, 1)
+		plane[uint8]{m.Cr, 1, m.CStride, chromaSamplings[m.SubsampleRatio]}.expand(frame, 2)
 	default:
 		return nil, codec.Unsupported("JPEG that decodes to %T", m)
 	}

@@ -50,6 +50,7 @@ func (d *decoder) losslessScan(scan *marker.Scan, frame *codec.Frame) error {
 		}
 	}
 
+	differences := newDifferenceReader(d, tables)
 	row, above := make([]uint16, n*width), make([]uint16, n*width)
 	for y := range frame.Height {
 		first := y%rowsPerInterval == 0
@@ -58,7 +59,7 @@ func (d *decoder) losslessScan(scan *marker.Scan, frame *codec.Frame) error {
 				return err
 			}
 		}
-		if err := d.readDifferences(row, tables); err != nil {
+		if err := differences.read(row); err != nil {
 			return err
 		}
 		if first { // H.1.2.1
@@ -73,55 +74,6 @@ func (d *decoder) losslessScan(scan *marker.Scan, frame *codec.Frame) error {
 		row, above = above, row
 	}
 	return d.bits.Finish(slack)
-}
-
-// readDifferences reads one row. Its components take turns, each with its table.
-func (d *decoder) readDifferences(row []uint16, tables []*huffmanTable) error {
-	n := len(tables)
-	// A group of three suits a scan of one component and a scan of three.
-	grouped, group := 3%n == 0, [3]*huffmanTable{tables[0], tables[1%n], tables[2%n]}
-	for part := range slices.Chunk(row, entropy.Reach/maxToken/12*12) {
-		if err := d.bits.Fill(); err != nil {
-			return err
-		}
-		for x := 0; x < len(part); {
-			if grouped {
-				x += readGroups(&d.bits, part[x:], &group)
-			}
-			for end := min(x+3, len(part)); x < end; x++ {
-				difference, _, err := d.readToken(tables[x%n])
-				if err != nil {
-					return err
-				}
-				part[x] = uint16(difference)
-			}
-		}
-	}
-	return nil
-}
-
-// readGroups reads differences three at a time for as long as their tokens are
-// short, and returns how many it read. It makes no call, so that its variables
-// stay in registers.
-func readGroups(r *entropy.Reader, out []uint16, tables *[3]*huffmanTable) int {
-	h0, h1, h2 := tables[0], tables[1], tables[2]
-	pos, x := r.Pos, 0
-	for ; x < len(out)-2; x += 3 {
-		w := r.Peek(pos)
-		t0 := h0.lookup(w)
-		v0, w := t0.take(w)
-		t1 := h1.lookup(w)
-		v1, w := t1.take(w)
-		t2 := h2.lookup(w)
-		v2, _ := t2.take(w)
-		if t0.length == 0 || t1.length == 0 || t2.length == 0 {
-			break
-		}
-		pos += uint(t0.length) + uint(t1.length) + uint(t2.length)
-		out[x], out[x+1], out[x+2] = uint16(v0), uint16(v1), uint16(v2)
-	}
-	r.Pos = pos
-	return x
 }
 
 // undoPrediction turns a row of differences of n interleaved components into

@@ -1,31 +1,47 @@
 package jpegls
 
-// context holds the statistics of one class of neighbourhood (T.87 A.2.1).
-type context struct {
-	a uint32 // sum of the sizes of the errors
-	b int32  // sum of the errors, kept between −n and 0
-	n int32  // number of errors
-	c int8   // correction of the prediction
-	k uint8  // Golomb order, from a and n
+// numContexts counts the contexts of regular mode (T.87 A.3.4).
+const numContexts = 365
+
+// centre is the number that stands for context 0 when regions count from 0 to 8.
+const centre = numContexts - 1
+
+// contexts hold the statistics of each class of neighbourhood (T.87 A.2.1).
+type contexts struct {
+	a [numContexts]int // sum of the sizes of the errors
+	b [numContexts]int // sum of the errors, kept above −n and not above 0
+	c [numContexts]int // correction of the prediction
+	n [numContexts]int // number of errors
 }
 
-// predict is the edge-detecting predictor (T.87 A.4.1).
+// predict is the edge-detecting predictor (T.87 A.4.1): ra+rb−rc, held between
+// ra and rb. The compiler would turn min and max into branches here, because the
+// result leads to an address, and noise makes those branches unpredictable.
 func predict(ra, rb, rc int) int {
-	return min(max(ra+rb-rc, min(ra, rb)), max(ra, rb))
+	m := negativePart(ra - rb)
+	low, high := rb+m, ra-m
+	return high + negativePart(low-rc) - negativePart(high-rc)
+}
+
+func negativePart(x int) int { return x & (x >> 63) }
+
+// unmap undoes the mapping of errors to 0, 1, 2, … (T.87 A.5.2).
+func (p *parameters) unmap(mapped int, inverted bool) int {
+	if inverted && p.near == 0 {
+		mapped ^= 1
+	}
+	return mapped>>1 ^ -(mapped & 1)
 }
 
 // regular decodes a sample in regular mode (T.87 A.4 to A.6). A negative q
 // stands for the context −q with the signs reversed.
 func (d *decoder) regular(q, prediction int) int {
 	sign := q>>63 | 1
-	ctx := &d.contexts[q*sign]
-	a, b, c, n := int(ctx.a), int(ctx.b), int(ctx.c), int(ctx.n)
+	q *= sign
+	a, b, c, n := d.a[q], d.b[q], d.c[q], d.n[q]
 	prediction = min(max(prediction+sign*c, 0), d.maxVal)
-	mapped := d.golomb(uint(ctx.k), d.codeLimit)
-	errval := mapped>>1 ^ -(mapped & 1)
-	if d.near == 0 && ctx.k == 0 && 2*b <= -n {
-		errval = ^errval
-	}
+	k := golombOrder(a, n)
+	errval := d.unmap(d.golomb(k, d.codeLimit), k == 0 && 2*b <= -n)
 
 	a += abs(errval)
 	b += errval * d.step
@@ -38,6 +54,7 @@ func (d *decoder) regular(q, prediction int) int {
 	} else if b > 0 {
 		b, c = min(b-n, 0), min(c+1, 127)
 	}
-	*ctx = context{uint32(a), int32(b), int32(n), int8(c), uint8(golombOrder(a, n))}
+	d.a[q], d.b[q], d.c[q], d.n[q] = a, b, c, n
+	d.chooseRow(q, a, b, n)
 	return d.reconstruct(prediction, sign*errval)
 }

@@ -11,8 +11,8 @@ type runContext struct {
 
 // run decodes the run that starts at x and the pixel that interrupts it, and
 // returns the next position. Interleaved samples share the first run index.
-func (d *decoder) run(components []lines, x int) int {
-	index, end := components[0].runIndex, len(components[0].current)-1
+func (d *decoder) run(components []line, x int) int {
+	index, end := components[0].runIndex, len(components[0].samples)-1
 	stop := x
 	for stop < end && d.bits.Bits(1) == 1 {
 		if stop += 1 << runOrders[index]; stop <= end {
@@ -29,13 +29,13 @@ func (d *decoder) run(components []lines, x int) int {
 	stop = min(stop, end)
 	for i := range components {
 		l := &components[i]
-		ra, run := l.current[x-1], l.current[x:stop]
+		ra, run := l.samples[x-1], l.samples[x:stop]
 		for j := range run {
 			run[j] = ra
 		}
 		if interrupted {
 			limit := d.codeLimit - int(runOrders[index]) - 1
-			l.current[stop] = uint16(d.interruption(int(ra), int(l.above[stop]), limit, len(components) == 1))
+			l.set(stop, d.interruption(int(ra), int(l.samples[stop]), limit, len(components) == 1))
 		}
 	}
 	if interrupted {

@@ -11,36 +11,41 @@ import (
 // decoder decodes one scan.
 type decoder struct {
 	parameters
-	contexts    [512]context // 365 are used; a power of two spares the index check
+	contexts
+	codeTable
 	runContexts [2]runContext
 	invalid     bool // a code was met that no encoder writes
 	bits        entropy.Reader
-	regions     [1 << 17]int8 // the quantised gradients, from −65536 on
+	regions     [1 << 17]uint8 // the quantised gradients plus 4, from −65536 on
 }
 
-// lines are a component's current line and the one above. Samples count from 1:
-// each line has one more at either end, for the neighbours at the edges.
-type lines struct {
-	above, current []uint16
-	runIndex       int
+// line holds one component's samples, counted from 1: the current line before
+// the position being decoded, and the line above from there on. One more sample
+// at either end stands for the neighbours beyond the edges.
+type line struct {
+	samples  []uint16
+	rc       uint16 // the sample above and to the left, which has just been overwritten
+	runIndex int
 }
 
-// advance makes the current line the one above, and sets the edges (T.87 A.2.1).
-func (l *lines) advance() {
-	l.above, l.current = l.current, l.above
-	last := len(l.above) - 2
-	l.above[last+1], l.current[0] = l.above[last], l.above[1]
+// advance starts the next line (T.87 A.2.1).
+func (l *line) advance() {
+	last := len(l.samples) - 2
+	l.rc, l.samples[0], l.samples[last+1] = l.samples[0], l.samples[1], l.samples[last]
 }
+
+func (l *line) set(x, sample int) { l.rc, l.samples[x] = l.samples[x], uint16(sample) }
 
 func decodeScan(scan *marker.Scan, p parameters, frame *codec.Frame) error {
 	d := &decoder{parameters: p}
 	for gradient := -p.maxVal; gradient <= p.maxVal; gradient++ {
-		d.regions[gradient+1<<16] = p.quantise(gradient)
+		d.regions[gradient+1<<16] = uint8(p.quantise(gradient) + 4)
 	}
+	d.buildCodeTable()
 	d.bits.Start(scan.Data, entropy.ZeroBit)
-	components := make([]lines, len(scan.Members))
+	components := make([]line, len(scan.Members))
 	for i := range components {
-		components[i] = lines{above: make([]uint16, frame.Width+2), current: make([]uint16, frame.Width+2)}
+		components[i] = line{samples: make([]uint16, frame.Width+2)}
 	}
 	together := 1
 	if scan.Se == interleaveSample {
@@ -56,28 +61,28 @@ func decodeScan(scan *marker.Scan, p parameters, frame *codec.Frame) error {
 			d.restart(components)
 		}
 		for i := 0; i < len(components); i += together {
-			if err := d.line(components[i : i+together]); err != nil {
+			if err := d.decodeLine(components[i : i+together]); err != nil {
 				return err
 			}
 		}
 		for i, m := range scan.Members {
-			storeLine(frame, y, m.Component, components[i].current[1:frame.Width+1])
+			storeLine(frame, y, m.Component, components[i].samples[1:frame.Width+1])
 		}
 	}
 	return d.bits.Finish(entropy.Slack)
 }
 
 // restart sets the state in which a scan and each restart interval begin (T.87 A.2.1).
-func (d *decoder) restart(components []lines) {
+func (d *decoder) restart(components []line) {
 	a := max(2, (d.errRange+32)/64)
-	first := context{a: uint32(a), n: 1, k: uint8(golombOrder(a, 1))}
-	for i := range d.contexts {
-		d.contexts[i] = first
+	d.contexts = contexts{}
+	for q := range numContexts {
+		d.a[q], d.n[q] = a, 1
+		d.chooseRow(q, a, 0, 1)
 	}
 	d.runContexts = [2]runContext{{a: a, n: 1}, {a: a, n: 1}}
 	for i := range components {
-		clear(components[i].above)
-		clear(components[i].current)
+		clear(components[i].samples)
 		components[i].runIndex = 0
 	}
 }
@@ -98,17 +103,22 @@ func storeLine(frame *codec.Frame, y, component int, line []uint16) {
 // bits of a run, even one that goes on to the end of the line.
 const pixelsPerFill = entropy.Reach/(64*marker.MaxComponents) - 2
 
-// line decodes a line of one component, or of several that are interleaved by sample.
-func (d *decoder) line(components []lines) error {
+// decodeLine decodes a line of one component, or of several that are interleaved by sample.
+func (d *decoder) decodeLine(components []line) error {
 	for i := range components {
 		components[i].advance()
 	}
-	end := len(components[0].current) - 1
+	end := len(components[0].samples) - 1
 	for x := 1; x < end; {
 		if err := d.bits.Fill(); err != nil {
 			return err
 		}
 		for stop := min(x+pixelsPerFill, end); x < stop; {
+			if len(components) == 1 && d.reset <= maxStretchReset {
+				if x = d.stretch(&components[0], x, stop); x == stop {
+					break
+				}
+			}
 			x = d.pixel(components, x)
 		}
 		if d.invalid {
@@ -119,13 +129,13 @@ func (d *decoder) line(components []lines) error {
 }
 
 // pixel decodes the pixel at x, or the run that starts there, and returns the next position.
-func (d *decoder) pixel(components []lines, x int) int {
+func (d *decoder) pixel(components []line, x int) int {
 	var contexts [marker.MaxComponents]int
 	flat := true
 	for i := range components {
 		l := &components[i]
-		ra, rb, rc, rd := int(l.current[x-1]), int(l.above[x]), int(l.above[x-1]), int(l.above[x+1])
-		contexts[i] = 81*d.region(rd-rb) + 9*d.region(rb-rc) + d.region(rc-ra)
+		ra, rb, rc, rd := l.samples[x-1], l.samples[x], l.rc, l.samples[x+1]
+		contexts[i] = 81*d.region(rd, rb) + 9*d.region(rb, rc) + d.region(rc, ra) - centre
 		flat = flat && contexts[i] == 0
 	}
 	if flat {
@@ -133,13 +143,13 @@ func (d *decoder) pixel(components []lines, x int) int {
 	}
 	for i := range components {
 		l := &components[i]
-		l.current[x] = uint16(d.regular(contexts[i], predict(int(l.current[x-1]), int(l.above[x]), int(l.above[x-1]))))
+		l.set(x, d.regular(contexts[i], predict(int(l.samples[x-1]), int(l.samples[x]), int(l.rc))))
 	}
 	return x + 1
 }
 
-func (d *decoder) region(gradient int) int {
-	return int(d.regions[(gradient+1<<16)&(1<<17-1)])
+func (d *decoder) region(to, from uint16) int {
+	return int(d.regions[int(to)+1<<16-int(from)])
 }
 
 // golomb reads a code of order k that is at most limit bits long (T.87 A.5.3).

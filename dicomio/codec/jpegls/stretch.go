@@ -1,0 +1,137 @@
+package jpegls
+
+import (
+	"math"
+	"math/bits"
+)
+
+// This file is the fast path of regular mode. Each sample waits for the one
+// before it, through its context, its Golomb order and its code, so the aims
+// are to keep that chain short and to have no branch that depends on noise.
+
+const (
+	// lookupBits of the data index a row of the code table.
+	lookupBits = 11
+	// lookupRows are one for order 0 with the errors inverted, then one an order.
+	lookupRows = 9
+	// spare is an entry after the rows, for a code that they do not hold.
+	spare = lookupRows << lookupBits
+	// deltaBias keeps the table unsigned, which amd64 indexes in one instruction.
+	deltaBias = 1 << 15
+	// maxStretchReset is the largest n for which chooseRow divides exactly.
+	maxStretchReset = 255
+)
+
+// codeTable decodes the Golomb code at the start of some bits in one step.
+type codeTable struct {
+	delta  [spare + 1]uint16 // error·step + deltaBias
+	size   [spare + 1]uint16 // |error|
+	length [spare + 1]uint8  // in bits; 0 if the code is not in the table
+
+	// rows holds where each context's row starts. It is indexed by centre ± q, so
+	// that the lookup need not wait for the sign.
+	rows        [2*centre + 1]uint32
+	reciprocals [maxStretchReset + 1]uint64 // just under 2³²/n
+}
+
+func (d *decoder) buildCodeTable() {
+	for n := 1; n <= maxStretchReset; n++ {
+		d.reciprocals[n] = math.MaxUint32 / uint64(n)
+	}
+	for row := range lookupRows {
+		k := max(row-1, 0)
+		for mapped := range (lookupBits - k) << k {
+			// The code is mapped>>k zeros, a one, and the low k bits.
+			length := mapped>>k + 1 + k
+			span := 1 << (lookupBits - length)
+			first := row<<lookupBits + (1<<k+mapped&(1<<k-1))*span
+			for i := first; i < first+span; i++ {
+				d.setCode(i, mapped, length, row)
+			}
+		}
+	}
+}
+
+func (d *decoder) setCode(i, mapped, length, row int) {
+	errval := d.unmap(mapped, row == 0)
+	size := abs(errval)
+	if size*d.step >= deltaBias || mapped > 1<<d.qbpp {
+		length = 0
+	}
+	d.delta[i], d.size[i], d.length[i] = uint16(errval*d.step+deltaBias), uint16(size), uint8(length)
+}
+
+// chooseRow notes the row that a context's next code is in. The Golomb order is
+// the bit length of the largest whole number below a/n.
+func (d *decoder) chooseRow(q, a, b, n int) {
+	quotient, plain := uint64(a)*d.reciprocals[uint8(n)]>>32, uint64(-2*b-n)>>63
+	start := uint32(bits.Len32(uint32(2*quotient+plain))) << lookupBits
+	d.rows[centre+q], d.rows[centre-q] = start, start
+}
+
+// stretch decodes samples of a lone component from x on, as regular would. It
+// returns at stop, or at a sample that starts a run or needs a rare step: an
+// escape code, a clamp or a wrap. The tests of indices that cannot fail replace
+// the compiler's own, which cost more.
+func (d *decoder) stretch(l *line, x, stop int) int {
+	pos, samples := d.bits.Pos, l.samples[:stop+1]
+	ra, rc := int(samples[x-1]), l.rc
+	upper := d.region(samples[x], rc)
+	for ; x > 0 && x < len(samples)-1; x++ {
+		// This sample's first gradient is the next one's second.
+		rb, q := samples[x], upper
+		upper = d.region(samples[x+1], rb)
+		gradient := uint(int(rc) + 1<<16 - ra)
+		if gradient >= uint(len(d.regions)) {
+			break
+		}
+		q = 9*(q+9*upper) + int(d.regions[gradient])
+		if q == centre || uint(q) > 2*centre {
+			break
+		}
+
+		code := uint(d.rows[q]) + uint(d.bits.Peek(pos)>>(64-lookupBits))
+		if code >= spare || d.length[code] == 0 {
+			row, w := int(code>>lookupBits), d.bits.Peek(pos)
+			k, zeros := max(row-1, 0)&31, bits.LeadingZeros64(w)
+			if zeros > 16 { // No escape code has fewer than 17.
+				break
+			}
+			code = spare
+			d.setCode(spare, (zeros-1)<<k+int(w<<zeros>>(63-k)), zeros+1+k, row)
+			if d.length[spare] == 0 {
+				break
+			}
+		}
+
+		prediction := predict(ra, int(rb), int(rc))
+		q -= centre
+		sign := q >> 63
+		if q = q ^ sign - sign; uint(q) >= numContexts {
+			break
+		}
+		if prediction += d.c[q] ^ sign - sign; uint(prediction) > uint(d.maxVal) {
+			break
+		}
+		if ra = prediction - sign - deltaBias + (int(d.delta[code]) ^ int(uint16(sign))); uint(ra) > uint(d.maxVal) {
+			break
+		}
+		rc, samples[x] = rb, uint16(ra)
+		pos += uint(d.length[code])
+
+		a, b, n := d.a[q]+int(d.size[code]), d.b[q]+int(d.delta[code])-deltaBias, d.n[q]
+		if n == d.reset {
+			a, b, n = a>>1, b>>1, n>>1
+		}
+		d.a[q] = a
+		adjust := (b+n)>>63 - (-b)>>63 // −1, 0 or 1
+		if c := d.c[q] + adjust; c == int(int8(c)) {
+			d.c[q] = c
+		}
+		b = max(min(b-adjust*(n+1), 0), -n)
+		d.b[q], d.n[q] = b, n+1
+		d.chooseRow(q, a, b, n+1)
+	}
+	d.bits.Pos, l.rc = pos, rc
+	return x
+}
