@@ -94,7 +94,14 @@ func (s *bitString) unstuffForward(data []byte, filling uint64) {
 // 7 bits if they are all set and the one read before it is above 0x8F (T.814 7.1.4, 7.1.6).
 func (s *bitString) unstuffBackward(p packer, data []byte, before byte) {
 	data = data[max(0, len(data)-longestSegment):]
-	for i := len(data) - 1; i >= 0; i-- {
+	for i := len(data); i > 0; {
+		if i >= 8 {
+			if word := binary.BigEndian.Uint64(data[i-8:]) & sevenBytes; !hasFF(word | 0x80808080808080) {
+				p, i, before = p.put(s, word, 56), i-7, byte(word>>48)
+				continue
+			}
+		}
+		i--
 		b := data[i]
 		if b&0x7F == 0x7F && before > 0x8F {
 			p = p.put(s, 0x7F, 7)

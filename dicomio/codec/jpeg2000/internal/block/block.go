@@ -84,6 +84,11 @@ type Decoder struct {
 	// Masking an index with MaxArea-1 spares the bounds check.
 	samples [MaxArea]Coefficient
 	stride  int
+	// newlySignificant is, by sign, a coefficient whose first 1 is in the current plane.
+	newlySignificant [2]Coefficient
+	// refinements, by exclusive or, put a bit in the place of a coefficient's midpoint, and the midpoint below it.
+	refinements [2]Coefficient
+
 	grid
 	mq      mqDecoder
 	cleanup htCleanup
@@ -116,12 +121,7 @@ func tooManyPasses(b *Block, passes int) error {
 // plane returns the bit-plane of a pass, which is negative if there is no such pass.
 func (b *Block) plane(pass int) int { return b.Planes - b.Skipped - 1 - (pass+2)/3 }
 
-// significant is a coefficient whose first 1 is in a plane.
-func significant(sign uint64, plane uint) Coefficient {
-	return uint32(sign)<<31 | 3<<(plane&31)
-}
-
-// refinement, by exclusive or, puts a bit in the place of a coefficient's midpoint, and the midpoint below it.
-func refinement(bit uint64, plane uint) Coefficient {
-	return (3 - 2*uint32(bit)) << (plane & 31)
+func (d *Decoder) enterPlane(plane int) {
+	d.newlySignificant = [2]Coefficient{3 << plane, 3<<plane | 1<<31}
+	d.refinements = [2]Coefficient{3 << plane, 1 << plane}
 }

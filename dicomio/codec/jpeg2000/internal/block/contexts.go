@@ -1,6 +1,9 @@
 package block
 
-import "math/bits"
+import (
+	"iter"
+	"math/bits"
+)
 
 // The contexts of T.800 Annex D. Those below signContext code significance.
 const (
@@ -10,26 +13,42 @@ const (
 	uniformContext = 18
 )
 
-// The bits of a folded neighbourhood.
+// The bits of a neighbourhood.
 const (
-	west      = 1 << 1
-	east      = 1 << 4
-	north     = 1 << 6
-	south     = 1 << 8
-	diagonals = 0b101_101
+	west      = 0o00_00_02
+	east      = 0o02_00_00
+	north     = 0o00_01_00
+	south     = 0o00_04_00
+	diagonals = 0o05_00_05
+	cross     = west | east | north | south
+	window    = cross | diagonals
 )
 
-// significanceContexts is Table D.1, by orientation and folded neighbourhood.
-var significanceContexts = func() (t [4][512]uint8) {
-	for n := range uint(512) {
+// contextTable is indexed by a neighbourhood as it is. Its gaps cost nothing: only eight cache lines are ever read.
+type contextTable [window + 1]uint8
+
+// subsets yields every combination of the bits of a mask.
+func subsets(mask uint) iter.Seq[uint] {
+	return func(yield func(uint) bool) {
+		for n := mask; yield(n) && n != 0; {
+			n = (n - 1) & mask
+		}
+	}
+}
+
+// significanceContexts is Table D.1, by orientation.
+var significanceContexts [4]contextTable
+
+func init() {
+	t := &significanceContexts
+	for n := range subsets(window) {
 		h, v, d := bits.OnesCount(n&(west|east)), bits.OnesCount(n&(north|south)), bits.OnesCount(n&diagonals)
 		t[LL][n] = directionalContext(h, v, d)
 		t[LH][n] = directionalContext(h, v, d)
 		t[HL][n] = directionalContext(v, h, d)
 		t[HH][n] = [5][3]uint8{{0, 1, 2}, {3, 4, 5}, {6, 7, 7}, {8, 8, 8}, {8, 8, 8}}[d][min(h+v, 2)]
 	}
-	return t
-}()
+}
 
 func directionalContext(along, across, diagonal int) uint8 {
 	switch {
@@ -47,14 +66,14 @@ func directionalContext(along, across, diagonal int) uint8 {
 
 // signIndex packs the four direct neighbours, each one's sign just below its significance.
 func signIndex(significant, negative uint64) uint64 {
-	return fold(significant&cross | negative&cross>>1)
+	return significant&cross | negative&cross>>1
 }
 
 // signContexts is Tables D.2 and D.3 by [signIndex]: the context, and in bit 7 whether the sign is inverted.
-var signContexts = func() (t [512]uint8) {
-	for n := range t {
-		contribution := func(side int) int {
-			return min(n&side, 1) * (1 - 2*min(n&(side>>1), 1))
+var signContexts = func() (t [cross | cross>>1 + 1]uint8) {
+	for n := range subsets(cross | cross>>1) {
+		contribution := func(side uint) int {
+			return bits.OnesCount(n&side) * (1 - 2*bits.OnesCount(n&(side>>1)))
 		}
 		h := max(-1, min(1, contribution(west)+contribution(east)))
 		v := max(-1, min(1, contribution(north)+contribution(south)))

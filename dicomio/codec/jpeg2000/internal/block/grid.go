@@ -29,10 +29,9 @@ const (
 	rightBorder = leftBorder << (9 * columnBits)
 
 	// Octal shows each column as two digits.
-	window        = 0o07_07_07
-	cross         = 0o02_05_02
 	laterInScan   = 0o07_04_00
 	columnWindows = 0o77_77_77
+	wholePatch    = 0o17171717_17171717 << centre
 	wholeColumn   = 0o17 << centre
 
 	// The narrowest, tallest block needs the most patches, with a frame of unused ones.
@@ -105,9 +104,4 @@ func neighbours(set uint64) uint64 {
 // propagating returns the samples that a significance propagation pass starts with.
 func (p *patch) propagating() uint64 {
 	return neighbours(p.significant) &^ p.significant & p.inside
-}
-
-// fold packs a neighbourhood into 9 bits: the left column, the right, then the middle.
-func fold(neighbourhood uint64) uint64 {
-	return (neighbourhood | neighbourhood>>9) & 511
 }

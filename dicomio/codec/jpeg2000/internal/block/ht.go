@@ -38,13 +38,14 @@ func (d *Decoder) decodeHT(b *Block) error {
 		}
 		d.publish(i)
 	}
+	d.enterPlane(plane - 1)
 	// MagRef concerns only what the cleanup pass found, so it can go first.
 	if refinement.End-refinement.First == 2 {
 		d.raw.unstuffBackward(packer{}, refinement.Data, 0xFF)
-		d.refineRaw(uint(plane - 1))
+		d.refineRaw()
 	}
 	d.raw.unstuffForward(refinement.Data, zeros)
-	d.propagateRaw(uint(plane-1), true)
+	d.propagateRaw(true)
 	return nil
 }
 
@@ -96,9 +97,13 @@ func (d *Decoder) cleanUpHT(b *Block, data []byte, plane uint) error {
 		} else {
 			h.readRow(across)
 		}
+		bound := h.readMagnitudes(d.samples[y*d.stride:][:2*d.stride], plane)
 		// An exponent may exceed the planes coded by one, for the sign.
-		if h.readMagnitudes(d.samples[y*d.stride:][:2*d.stride], plane) > uint(b.Planes)-plane+1 {
+		if bound > uint(b.Planes)-plane+1 {
 			return codec.Malformed("an HTJ2K code-block has magnitudes beyond its %d bit-planes", b.Planes)
+		}
+		if bound > maxBound {
+			return codec.Unsupported("an HTJ2K code-block has values of %d bits, more than %d", bound, maxBound)
 		}
 	}
 	return nil
@@ -176,20 +181,19 @@ func (h *htCleanup) readMagnitudes(rows []Coefficient, plane uint) (largest uint
 			h.above[i], west = west, 0
 			continue
 		}
-		bound := uint(h.residuals[i]) + uint(bits.Len32(exponents&q.several()|2)) - 1
-		largest = max(largest, bound)
-		var v0, v1, v2, v3 uint32
-		v0, at = q.value(bound, h.magSgn.peek(at), at)
-		v1, at = (q >> 1).value(bound, h.magSgn.peek(at), at)
-		v2, at = (q >> 2).value(bound, h.magSgn.peek(at), at)
-		v3, at = (q >> 3).value(bound, h.magSgn.peek(at), at)
-		h.above[i], west = west|v1, v3
-		top[x], top[x+1] = q.coefficient(v0, plane), (q>>2).coefficient(v2, plane)
-		bottom[x], bottom[x+1] = (q>>1).coefficient(v1, plane), (q>>3).coefficient(v3, plane)
+		highest := uint(h.residuals[i]) + uint(bits.Len32(exponents&q.several()|2)) - 2
+		largest = max(largest, highest)
+		lanes := q.lanes()
+		left, n := magSgnValues(lanes, highest&63, h.magSgn.peek(at))
+		top[x], bottom[x] = coefficients(lanes, left, plane)
+		right, m := magSgnValues(lanes>>2, highest&63, h.magSgn.peek(at+n))
+		top[x+1], bottom[x+1] = coefficients(lanes>>2, right, plane)
+		h.above[i], west = west|uint32(left>>32), uint32(right>>32)
+		at += n + m
 	}
 	h.above[len(top)/2] = west
 	h.magSgnAt = at
-	return largest
+	return largest + 1
 }
 
 // melDecoder is the adaptive run-length decoder of 7.3.3.

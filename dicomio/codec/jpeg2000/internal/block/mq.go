@@ -19,7 +19,7 @@ import (
 // holds the code bits read ahead and then a single 1, which stands in for the counter CT.
 type mqDecoder struct {
 	a, c     uint64
-	contexts [32]mqState
+	contexts [256]mqState // any byte is an index, which spares the bounds check
 	data     []byte
 	afterFF  bool
 }
@@ -29,7 +29,7 @@ const (
 	mqHalf  = 0x8000 << mqScale
 )
 
-// mqState is Qe, scaled, over a low byte with the index of Table C.2 and, in bit 0, the more probable symbol.
+// mqState is Qe, scaled, over a low byte: the index of Table C.2, then the more probable symbol twice.
 type mqState = uint64
 
 // probabilities is Table C.2: Qe, NMPS, NLPS and SWITCH.
@@ -49,17 +49,22 @@ var probabilities = [47][4]uint64{
 }
 
 func newState(index, likely uint64) mqState {
-	return probabilities[index][0]<<mqScale | index<<1 | likely
+	return probabilities[index][0]<<mqScale | index<<2 | 3*likely
 }
 
-// transitions leads from a state's low byte to the next state: after the more
-// probable symbol, after the less probable, and when there is no renormalisation.
+// transitions leads to the next state from a state's low byte with the decision in
+// bit 0. The second index is 1 if A, less Qe, needs no renormalisation.
 var transitions [256][4]mqState
 
 func init() {
-	for i := range uint64(2 * len(probabilities)) {
-		row, likely := probabilities[i>>1], i&1
-		transitions[i] = [4]mqState{newState(row[1], likely), newState(row[2], likely^row[3]), newState(i>>1, likely)}
+	for i := range uint64(4 * len(probabilities)) {
+		row, likely := probabilities[i>>2], i>>1&1
+		if i&1 == likely {
+			transitions[i] = [4]mqState{newState(row[1], likely), newState(i>>2, likely)}
+		} else {
+			next := newState(row[2], likely^row[3])
+			transitions[i] = [4]mqState{next, next}
+		}
 	}
 }
 
@@ -83,12 +88,12 @@ func (m *mqDecoder) start(data []byte) {
 func decide(a, c uint64, context *mqState) (_, _, bit uint64) {
 	state := *context
 	qe := state &^ 0xFF
-	a -= qe
-	bit = ((c - qe) ^ (a - qe)) >> 63
-	below := uint64(int64(c-qe) >> 63)
-	a ^= (a ^ qe) & below
-	*context = transitions[uint8(state)][(bit+a>>62*2)&3]
-	return a, c - qe&^below, bit ^ state&1
+	a, c = a-qe, c-qe
+	// The lower part of the interval is the less probable symbol's, unless it is the larger.
+	lower, excess := uint64(int64(c)>>63), a-qe
+	state ^= (c ^ excess) >> 63
+	*context = transitions[uint8(state)][a>>62]
+	return a - excess&lower, c + qe&lower, state & 1
 }
 
 func renormalise(a, c uint64) (_, _ uint64) {
@@ -127,6 +132,18 @@ func (m *mqDecoder) readAhead(c uint64) uint64 {
 		c += uint64(b) << free
 	}
 	return c | 1<<(free-1)
+}
+
+// skipRuns makes n decisions in the run-length context at once, if they are all 0 and none renormalises.
+func (m *mqDecoder) skipRuns(n uint64) bool {
+	state := m.contexts[runContext]
+	qe := state >> mqScale * n
+	if state&1 != 0 || m.a>>mqScale < mqHalf>>mqScale+qe || m.c>>mqScale < qe {
+		return false
+	}
+	m.a -= qe << mqScale
+	m.c -= qe << mqScale
+	return true
 }
 
 // decode makes one decision where speed does not matter.

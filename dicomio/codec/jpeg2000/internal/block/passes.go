@@ -22,18 +22,18 @@ func (d *Decoder) decodeArithmetic(b *Block) error {
 			d.mq.start(s.Data)
 		}
 		for pass := s.First; pass < s.End; pass++ {
-			plane := uint(b.plane(pass))
+			d.enterPlane(b.plane(pass))
 			switch kind := pass % 3; {
 			case kind == 1 && raw:
-				d.propagateRaw(plane, false)
+				d.propagateRaw(false)
 			case kind == 1:
-				d.propagate(plane, contexts)
+				d.propagate(contexts)
 			case kind == 2 && raw:
-				d.refineRaw(plane)
+				d.refineRaw()
 			case kind == 2:
-				d.refine(plane)
+				d.refine()
 			default:
-				d.cleanUp(plane, contexts)
+				d.cleanUp(contexts)
 				if b.Style&SegmentationSymbols != 0 && d.mq.uniform(4) != 0b1010 { // D.5
 					return codec.Malformed("a JPEG 2000 code-block has a wrong segmentation symbol")
 				}
@@ -57,19 +57,19 @@ func (d *Decoder) sample(p *patch, at uint) *Coefficient {
 }
 
 // mark makes a sample significant.
-func (d *Decoder) mark(p *patch, at uint, sign uint64, plane uint) {
+func (d *Decoder) mark(p *patch, at uint, sign uint64) {
 	p.significant |= 1 << centre << at
 	p.negative |= sign << centre << at
-	*d.sample(p, at) = significant(sign, plane)
+	*d.sample(p, at) = d.newlySignificant[sign&1]
 }
 
 // propagate is the significance propagation pass (D.3.1).
-func (d *Decoder) propagate(plane uint, contexts *[512]uint8) {
+func (d *Decoder) propagate(contexts *contextTable) {
 	for i := d.first; i < d.end; i++ {
 		p := &d.patches[i]
 		if todo := p.propagating(); todo != 0 {
 			before := p.significant
-			d.propagatePatch(p, todo>>centre, plane, contexts)
+			d.propagatePatch(p, todo>>centre, contexts)
 			if p.significant != before {
 				d.publish(i)
 			}
@@ -77,15 +77,15 @@ func (d *Decoder) propagate(plane uint, contexts *[512]uint8) {
 	}
 }
 
-func (d *Decoder) propagatePatch(p *patch, todo uint64, plane uint, contexts *[512]uint8) {
+func (d *Decoder) propagatePatch(p *patch, todo uint64, contexts *contextTable) {
 	a, c := d.mq.a, d.mq.c
+	p.visited = todo << centre
 	for todo != 0 {
 		at := first(todo)
 		todo &= todo - 1
-		p.visited |= 1 << centre << at
 		around := p.significant >> at
 		var bit uint64
-		a, c, bit = decide(a, c, &d.mq.contexts[contexts[fold(around&window)]&31])
+		a, c, bit = decide(a, c, &d.mq.contexts[contexts[around&window]])
 		a, c = renormalise(a, c)
 		c = d.mq.fill(c)
 		if bit == 0 {
@@ -94,25 +94,26 @@ func (d *Decoder) propagatePatch(p *patch, todo uint64, plane uint, contexts *[5
 		context := signContexts[signIndex(around, p.negative>>at)]
 		a, c, bit = decide(a, c, &d.mq.contexts[context&31])
 		a, c = renormalise(a, c)
-		d.mark(p, at, bit^uint64(context>>7), plane)
+		d.mark(p, at, bit^uint64(context>>7))
 		todo |= laterInScan << at &^ p.significant & p.inside >> centre
+		p.visited |= todo << centre
 		c = d.mq.fill(c)
 	}
 	d.mq.a, d.mq.c = a, c
 }
 
 // refine is the magnitude refinement pass (D.3.3).
-func (d *Decoder) refine(plane uint) {
+func (d *Decoder) refine() {
 	for i := d.first; i < d.end; i++ {
 		p := &d.patches[i]
 		if todo := p.significant &^ p.visited & p.inside; todo != 0 {
-			d.refinePatch(p, todo>>centre, plane)
+			d.refinePatch(p, todo>>centre)
 			p.refined |= todo
 		}
 	}
 }
 
-func (d *Decoder) refinePatch(p *patch, todo uint64, plane uint) {
+func (d *Decoder) refinePatch(p *patch, todo uint64) {
 	a, c := d.mq.a, d.mq.c
 	// Table D.4 as a sum: 2 if refined before, else 1 if beside a significant sample.
 	again := p.refined >> centre
@@ -122,21 +123,24 @@ func (d *Decoder) refinePatch(p *patch, todo uint64, plane uint) {
 		var bit uint64
 		a, c, bit = decide(a, c, &d.mq.contexts[refineContext+again>>at&1+either>>at&1])
 		a, c = renormalise(a, c)
-		*d.sample(p, at) ^= refinement(bit, plane)
+		*d.sample(p, at) ^= d.refinements[bit&1]
 		c = d.mq.fill(c)
 	}
 	d.mq.a, d.mq.c = a, c
 }
 
 // cleanUp is the cleanup pass (D.3.4).
-func (d *Decoder) cleanUp(plane uint, contexts *[512]uint8) {
+func (d *Decoder) cleanUp(contexts *contextTable) {
 	for i := d.first; i < d.end; i++ {
 		p := &d.patches[i]
 		todo := p.inside &^ (p.significant | p.visited)
 		p.visited = 0
+		if todo == wholePatch && p.significant == 0 && d.mq.skipRuns(patchWidth) {
+			continue
+		}
 		if todo != 0 {
 			before := p.significant
-			d.cleanUpPatch(p, todo>>centre, plane, contexts)
+			d.cleanUpPatch(p, todo>>centre, contexts)
 			if p.significant != before {
 				d.publish(i)
 			}
@@ -144,7 +148,7 @@ func (d *Decoder) cleanUp(plane uint, contexts *[512]uint8) {
 	}
 }
 
-func (d *Decoder) cleanUpPatch(p *patch, todo uint64, plane uint, contexts *[512]uint8) {
+func (d *Decoder) cleanUpPatch(p *patch, todo uint64, contexts *contextTable) {
 	const column = wholeColumn >> centre
 	a, c := d.mq.a, d.mq.c
 	for todo != 0 {
@@ -152,14 +156,6 @@ func (d *Decoder) cleanUpPatch(p *patch, todo uint64, plane uint, contexts *[512
 		around := p.significant >> at
 		var bit uint64
 		if around&columnWindows|^todo>>at&column == 0 {
-			// Most runs end in the more probable symbol 0 with no renormalisation.
-			if state := d.mq.contexts[runContext]; state&1 == 0 {
-				if qe := state &^ 0xFF; a-qe >= mqHalf && c >= qe {
-					a, c = a-qe, c-qe
-					todo &^= column << at
-					continue
-				}
-			}
 			a, c, bit = decide(a, c, &d.mq.contexts[runContext])
 			a, c = renormalise(a, c)
 			c = d.mq.fill(c)
@@ -173,7 +169,7 @@ func (d *Decoder) cleanUpPatch(p *patch, todo uint64, plane uint, contexts *[512
 			todo &^= 2<<at - 1
 		} else {
 			todo &= todo - 1
-			a, c, bit = decide(a, c, &d.mq.contexts[contexts[fold(around&window)]&31])
+			a, c, bit = decide(a, c, &d.mq.contexts[contexts[around&window]])
 			a, c = renormalise(a, c)
 			c = d.mq.fill(c)
 			if bit == 0 {
@@ -183,7 +179,7 @@ func (d *Decoder) cleanUpPatch(p *patch, todo uint64, plane uint, contexts *[512
 		context := signContexts[signIndex(p.significant>>at, p.negative>>at)]
 		a, c, bit = decide(a, c, &d.mq.contexts[context&31])
 		a, c = renormalise(a, c)
-		d.mark(p, at, bit^uint64(context>>7), plane)
+		d.mark(p, at, bit^uint64(context>>7))
 		c = d.mq.fill(c)
 	}
 	d.mq.a, d.mq.c = a, c

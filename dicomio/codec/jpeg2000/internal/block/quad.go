@@ -19,16 +19,30 @@ func (q quad) several() uint32 {
 	return uint32(-(rho & (rho - 1)) >> 31)
 }
 
-// value takes the MagSgn value of the quad's first sample from code, and advances at.
-// Shifting the quad right makes a later sample the first.
-func (q quad) value(bound uint, code uint64, at uint) (uint32, uint) {
-	n := (bound&-uint(q>>4&1) - uint(q>>12&1)) & 31
-	return uint32(code)&(1<<n-1) | uint32(q>>8&1)<<n, at + n
+// A column of a quad is worked on as two 32-bit lanes of a word, with the upper sample in the low lane.
+const (
+	bothLanes = 1<<32 | 1
+	// maxBound keeps the bits of a column within one peek.
+	maxBound = 28
+)
+
+// lanes returns the left column's flags. Shifted right by two, they are the right column's.
+func (q quad) lanes() uint64 { return uint64(q) | uint64(q)<<31 }
+
+// magSgnValues takes a column's values, each 2(magnitude − 1) + sign, from code (7.3.8).
+// Top is the quad's exponent bound less one. It also returns the number of bits taken.
+func magSgnValues(lanes uint64, top uint, code uint64) (values uint64, length uint) {
+	rho, known := lanes>>4&bothLanes, lanes>>12&bothLanes
+	lengths := rho*uint64(top+1) - known
+	mask := (2*rho-known)<<top - rho
+	return (code&(1<<32-1)|code>>(lengths&63)<<32)&mask | lanes>>8&bothLanes<<top, uint(lengths * bothLanes >> 32)
 }
 
-// coefficient converts the first sample's MagSgn value, which is 2(magnitude − 1) + sign.
-func (q quad) coefficient(value uint32, plane uint) Coefficient {
-	return (value<<31 | (value|1+2)<<(plane&31)) & -uint32(q>>4&1)
+// coefficients converts a column's MagSgn values.
+func coefficients(lanes, values uint64, plane uint) (upper, lower Coefficient) {
+	rho := lanes >> 4 & bothLanes
+	both := (values|rho+2*rho)<<(plane&63) | values&bothLanes<<31
+	return uint32(both), uint32(both >> 32)
 }
 
 // firstRowContext is the context of the quad to the right of q.

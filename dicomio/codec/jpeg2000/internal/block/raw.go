@@ -2,7 +2,7 @@ package block
 
 // propagateRaw is a significance propagation pass of plain bits (T.800 D.6). With
 // lateSigns, the signs of four columns follow all their significance bits (T.814 7.4).
-func (d *Decoder) propagateRaw(plane uint, lateSigns bool) {
+func (d *Decoder) propagateRaw(lateSigns bool) {
 	const fourColumns = 1<<(4*columnBits) - 1
 	for i := d.first; i < d.end; i++ {
 		p := &d.patches[i]
@@ -23,11 +23,11 @@ func (d *Decoder) propagateRaw(plane uint, lateSigns bool) {
 				if lateSigns {
 					unsigned |= 1 << at
 				} else {
-					d.mark(p, at, d.raw.bit(), plane)
+					d.mark(p, at, d.raw.bit())
 				}
 			}
 			for ; unsigned != 0; unsigned &= unsigned - 1 {
-				d.mark(p, first(unsigned), d.raw.bit(), plane)
+				d.mark(p, first(unsigned), d.raw.bit())
 			}
 		}
 		d.publish(i)
@@ -35,13 +35,13 @@ func (d *Decoder) propagateRaw(plane uint, lateSigns bool) {
 }
 
 // refineRaw is a magnitude refinement pass of plain bits (T.800 D.6, T.814 7.5).
-func (d *Decoder) refineRaw(plane uint) {
+func (d *Decoder) refineRaw() {
 	for i := d.first; i < d.end; i++ {
 		p := &d.patches[i]
 		todo := p.significant &^ p.visited & p.inside
 		p.refined |= todo
 		for todo >>= centre; todo != 0; todo &= todo - 1 {
-			*d.sample(p, first(todo)) ^= refinement(d.raw.bit(), plane)
+			*d.sample(p, first(todo)) ^= d.refinements[d.raw.bit()]
 		}
 	}
 }

@@ -23,8 +23,11 @@ type Level[T Sample] struct {
 	bands  [4]Rows[T]
 	// ring holds the rows being lifted, each at its offset from the top modulo their number.
 	ring         [][]T
-	scratch      []T
 	loaded, next int // the rows to come from the bands, and from Next
+
+	// Scratch space of load.
+	state [maxSteps]T
+	edge  [2][maxSteps/2 + 1]T
 }
 
 // NewLevel returns the resolution with these bounds, whose parity decides which
@@ -33,9 +36,8 @@ func NewLevel[T Sample](f *Filter[T], bounds image.Rectangle, bands [4]Rows[T], 
 	l := &Level[T]{filter: f, bounds: bounds, bands: bands, loaded: bounds.Min.Y, next: bounds.Min.Y}
 	l.ring = make([][]T, min(f.steps+2, bounds.Dy()))
 	for i := range l.ring {
-		l.ring[i] = alloc(bounds.Dx())
+		l.ring[i] = alloc(margin + bounds.Dx() + margin)
 	}
-	l.scratch = alloc(bounds.Dx())
 	return l
 }
 
@@ -67,8 +69,10 @@ func (l *Level[T]) row(y int) []T {
 	} else if y >= l.bounds.Max.Y {
 		y -= 2
 	}
-	return l.ring[(y-l.bounds.Min.Y)%len(l.ring)]
+	return l.padded(y)[margin:][:l.bounds.Dx()]
 }
+
+func (l *Level[T]) padded(y int) []T { return l.ring[(y-l.bounds.Min.Y)%len(l.ring)] }
 
 func (l *Level[T]) liftAbove(odd int) {
 	for step := range l.filter.steps {
@@ -78,33 +82,39 @@ func (l *Level[T]) liftAbove(odd int) {
 	}
 }
 
-// load synthesises a row horizontally (F.3.4).
+// margin is the room on each side of a row for what the filter makes of the signal's extension.
+const margin = 2*maxSteps + 2
+
+// load synthesises a row horizontally (F.3.4). Positions count from the even one at or before the row's start.
 func (l *Level[T]) load(y int) {
-	low, high := l.bands[y&1*2].Next(), l.bands[y&1*2+1].Next()
-	row, odd := l.row(y), l.bounds.Min.X&1
-	if len(row) == 1 {
-		copy(row, low)
-		copy(row, high)
-		l.filter.lone(row, odd)
+	halves := [2][]T{l.bands[y&1*2].Next(), l.bands[y&1*2+1].Next()}
+	start := l.bounds.Min.X & 1
+	last := start + l.bounds.Dx() - 1
+	if start == last {
+		l.row(y)[0] = halves[start][0]
+		l.filter.lone(l.row(y), start)
 		return
 	}
-	halves := [2][]T{l.scratch[:len(low)], l.scratch[len(low):]}
-	copy(halves[0], low)
-	copy(halves[1], high)
-	for step := range l.filter.steps {
-		target, other := halves[step&1], halves[step&1^1]
-		if step&1 == odd { // the target has the row's first sample
-			l.filter.lift(step, target[:1], other, other)
-			target = target[1:]
+	// The filter's output trails its input by one position less than its steps.
+	out := l.padded(y)[margin-start-maxSteps-(l.filter.steps-1):]
+	l.state = [maxSteps]T{}
+	feed := func(low, high []T) {
+		l.filter.synthesise(&l.state, out, low, high)
+		out = out[2*len(low):]
+	}
+	feedMirrored := func(from, to int) { // F.3.7
+		for i := range to - from {
+			x := from + i
+			for x < start || x > last {
+				x = max(x, 2*start-x)
+				x = min(x, 2*last-x)
+			}
+			l.edge[i&1][i>>1] = halves[x&1][(x-start)>>1]
 		}
-		n := len(other) - 1
-		l.filter.lift(step, target[:n], other, other[1:])
-		l.filter.lift(step, target[n:], other[n:], other[n:])
+		feed(l.edge[0][:(to-from)/2], l.edge[1][:])
 	}
-	for i, v := range halves[odd] {
-		row[2*i] = v
-	}
-	for i, v := range halves[odd^1] {
-		row[2*i+1] = v
-	}
+	end := (last + 1) &^ 1
+	feedMirrored(-maxSteps, 2*start)
+	feed(halves[0][:end/2-start], halves[1][start:])
+	feedMirrored(end, end+maxSteps+2)
 }
