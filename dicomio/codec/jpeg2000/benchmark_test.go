@@ -7,7 +7,6 @@ import (
 	"example.com/akin/dicomio/codec"
 )
 
-// BenchmarkDecode also reports, by -benchmem, the bytes to compare with two for each pixel.
 func BenchmarkDecode(b *testing.B) {
 	for _, size := range [][2]int{{512, 512}, {3000, 2500}} {
 		for _, kind := range []struct{ name, tool, options string }{

@@ -8,6 +8,7 @@ package jpeg2000
 
 import (
 	"image"
+	"math/bits"
 	"sync"
 
 	"example.com/akin/dicomio/codec"
@@ -20,6 +21,9 @@ import (
 // then centred on the first of the pixels that it stands for, not on their middle. Every
 // packet must be present even so; only the final EOC marker may be missing.
 func Decode(stream []byte, opts codec.Options) (*codec.Frame, error) {
+	if bits.UintSize < 64 { // coordinates have 32 bits, and are shifted by as many again
+		return nil, unsupported("a 32-bit processor")
+	}
 	file, err := unwrap(stream)
 	if err != nil {
 		return nil, err
@@ -31,7 +35,7 @@ func Decode(stream []byte, opts codec.Options) (*codec.Frame, error) {
 	d := &decoder{codestream: cs, reduction: cs.reduction(opts.MinSide)}
 	d.bounds = shrink(cs.area, 1<<d.reduction, 1<<d.reduction)
 	d.channels = file.channels(len(cs.spacing))
-	d.effort = baseEffort + int64(cs.area.Dx())*int64(cs.area.Dy()) + effortPerByte*int64(len(stream))
+	d.budget = newBudget(cs.area.Dx()*cs.area.Dy()*len(cs.spacing), len(stream))
 	d.blocks = blockDecoders.Get().(*block.Decoder)
 	defer blockDecoders.Put(d.blocks)
 
@@ -62,7 +66,7 @@ type decoder struct {
 	bounds    image.Rectangle // of the frame, on the reduced reference grid
 	channels  [maxComponents]int
 	frame     *codec.Frame
-	effort    int64
+	budget
 
 	// Memory that each tile uses again.
 	blocks   *block.Decoder
@@ -73,21 +77,6 @@ type decoder struct {
 	reals    arena[float32]
 
 	err error // the first failure of a code-block
-}
-
-// One bit of a packet header can speak of millions of code-blocks, and there can be
-// 65,535 layers of them. So visits to code-blocks and precincts are rationed: a
-// base, one for each pixel, and some for each byte.
-const (
-	baseEffort    = 1 << 18
-	effortPerByte = 64
-)
-
-func (d *decoder) spend(visits int) error {
-	if d.effort -= int64(visits); d.effort < 0 {
-		return codec.LimitError("the JPEG 2000 stream has far more layers, progressions or code-blocks than data")
-	}
-	return nil
 }
 
 // reduction returns how many levels every tile can skip while the longer side keeps minSide pixels.

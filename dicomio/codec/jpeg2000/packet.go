@@ -56,9 +56,6 @@ func (d *decoder) readPackets(coded *codedTile, t *tile) error {
 		progressions = []progression{{endResolution: maxLevels + 1, endComponent: maxComponents, endLayer: t.layers, order: t.order}}
 	}
 	for _, p := range progressions {
-		if err := r.spend(1); err != nil {
-			return err
-		}
 		if err := r.follow(p, t); err != nil {
 			return err
 		}
@@ -102,12 +99,15 @@ func (r *packetReader) readPacket(p *precinct) error {
 }
 
 func (r *packetReader) readHeader(p *precinct) error {
-	if err := r.spend(p.divide()); err != nil {
-		return err
+	if p.bands == nil {
+		p.divide()
 	}
 	for i := range p.bands {
 		band := &p.bands[i]
 		width, height := band.grid.Dx(), band.grid.Dy()
+		if err := r.spend(width*height, (width*height-len(band.blocks))*blockBytes); err != nil {
+			return err
+		}
 		if band.blocks == nil && width > 0 {
 			band.blocks = make([]codeBlock, width*height)
 			band.inclusion, band.zeroPlanes = newTagTree(width, height), newTagTree(width, height)
@@ -172,21 +172,28 @@ func (r *packetReader) readContribution(b *codeBlock, res *resolution) error {
 			return nil
 		}
 		pass = cleanup + 1
-		r.addChunk(b, res, cleanup, pass, length)
+		if err := r.addChunk(b, res, cleanup, pass, length); err != nil {
+			return err
+		}
 	}
 	for pass < end {
 		next := min(end, res.blockStyle.SegmentEnd(pass))
-		r.addChunk(b, res, pass, next, r.bits.bits(lengthBits(next-pass)))
+		if err := r.addChunk(b, res, pass, next, r.bits.bits(lengthBits(next-pass))); err != nil {
+			return err
+		}
 		pass = next
 	}
 	return nil
 }
 
-func (r *packetReader) addChunk(b *codeBlock, res *resolution, first, end, length int) {
+func (r *packetReader) addChunk(b *codeBlock, res *resolution, first, end, length int) error {
+	if err := r.spend(0, chunkBytes); err != nil {
+		return err
+	}
 	b.hasData = true
 	r.lengths = append(r.lengths, length)
 	if res.skipped {
-		return
+		return nil
 	}
 	index := int32(len(r.chunks))
 	r.chunks = append(r.chunks, chunk{first: uint8(first), end: uint8(end)})
@@ -196,6 +203,7 @@ func (r *packetReader) addChunk(b *codeBlock, res *resolution, first, end, lengt
 		r.chunks[b.lastChunk].next = index
 	}
 	b.lastChunk = index
+	return nil
 }
 
 // gather joins a code-block's chunks into codeword segments, which are valid until the next call.

@@ -51,7 +51,7 @@ func (o order) run(sorted []*precinct) int {
 
 // follow reads the packets of a progression that no earlier one has read.
 func (r *packetReader) follow(p progression, t *tile) error {
-	if err := r.spend(len(t.precincts)); err != nil {
+	if err := r.spend(1+len(t.precincts), 0); err != nil {
 		return err
 	}
 	endLayer := min(p.endLayer, t.layers)
@@ -68,7 +68,7 @@ func (r *packetReader) follow(p progression, t *tile) error {
 	for len(sorted) > 0 {
 		run := sorted[:p.order.run(sorted)]
 		sorted = sorted[len(run):]
-		if err := r.spend(len(run) * endLayer); err != nil {
+		if err := r.spend(len(run)*endLayer, 0); err != nil {
 			return err
 		}
 		for layer := range endLayer {

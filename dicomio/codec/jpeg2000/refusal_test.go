@@ -112,6 +112,12 @@ func TestRefusalsAreOfTheRightKind(t *testing.T) {
 	if _, err := jpeg2000.Decode(join(main, nil, slices.Repeat([]byte{0x80}, 0xFFFF)), codec.Options{}); !limit(err) {
 		t.Errorf("65,535 layers of nothing: %v", err)
 	}
+
+	at, _ := find(main, cod)
+	main = slices.Replace(main, at, at+14, segment(cod, 1, 0, 0, 1, 0, 0, 0, 0, 0, 1, 0)...)
+	if _, err := jpeg2000.Decode(join(main, nil, slices.Repeat([]byte{0x80}, 1<<20)), codec.Options{}); !limit(err) {
+		t.Errorf("a precinct for each pixel: %v", err)
+	}
 }
 
 func FuzzDecode(f *testing.F) {

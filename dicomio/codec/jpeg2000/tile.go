@@ -91,6 +91,10 @@ func (d *decoder) layOut(coded *codedTile, area image.Rectangle) (*tile, error) 
 	if precincts > size/t.layers {
 		return nil, malformed("the stream is cut short: %d bytes for %d layers of %d precincts", size, t.layers, precincts)
 	}
+	d.used = 0
+	if err := d.spend(0, precincts*precinctBytes); err != nil {
+		return nil, err
+	}
 	t.precincts = make([]precinct, 0, precincts)
 	for c, spacing := range d.spacing {
 		for r := range t.components[c].resolutions {
@@ -136,20 +140,14 @@ func (res *resolution) subband(o block.Orientation) subband {
 	return s
 }
 
-// divide finds the code-blocks of a precinct, and returns their number. It allocates none of them.
-func (p *precinct) divide() (blocks int) {
-	if p.bands == nil {
-		orientations := p.resolution.orientations()
-		p.bands = make([]precinctBand, len(orientations))
-		for i, o := range orientations {
-			s := p.resolution.subband(o)
-			p.bands[i].grid = cover(cell(p.index, s.precinctSize).Intersect(s.bounds), s.blockSize)
-		}
+// divide finds the code-blocks of a precinct, but allocates none of them.
+func (p *precinct) divide() {
+	orientations := p.resolution.orientations()
+	p.bands = make([]precinctBand, len(orientations))
+	for i, o := range orientations {
+		s := p.resolution.subband(o)
+		p.bands[i].grid = cover(cell(p.index, s.precinctSize).Intersect(s.bounds), s.blockSize)
 	}
-	for i := range p.bands {
-		blocks += p.bands[i].grid.Dx() * p.bands[i].grid.Dy()
-	}
-	return blocks
 }
 
 // block returns the code-block with an index in a sub-band, or nil if no packet has spoken of it.

@@ -24,7 +24,7 @@ const (
 	window    = cross | diagonals
 )
 
-// contextTable is indexed by a neighbourhood as it is. Its gaps cost nothing: only eight cache lines are ever read.
+// contextTable is indexed by a neighbourhood as it is. Its gaps cost nothing: only a few cache lines are ever read.
 type contextTable [window + 1]uint8
 
 // subsets yields every combination of the bits of a mask.

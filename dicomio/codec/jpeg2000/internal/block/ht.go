@@ -168,7 +168,7 @@ func (h *htCleanup) readRow(across int) {
 }
 
 // readMagnitudes decodes a row of quads into two rows of samples (7.3.7, 7.3.8).
-// It returns the largest exponent bound U that it met.
+// It returns the largest exponent bound U that it met; the samples mean nothing if that is too large.
 func (h *htCleanup) readMagnitudes(rows []Coefficient, plane uint) (largest uint) {
 	top, bottom := rows[:len(rows)/2], rows[len(rows)/2:]
 	at := h.magSgnAt

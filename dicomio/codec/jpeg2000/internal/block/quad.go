@@ -80,7 +80,7 @@ var quadTables = func() (tables [2]quadTable) {
 }()
 
 // residualCode is the two U-VLC prefixes of a pair of quads (7.3.6). The
-// extension of a suffix is left out: it means more planes than [MaxPlanes].
+// extension of a suffix is left out: it means a bound above [maxBound].
 type residualCode struct {
 	base, suffixLength [2]uint8
 	prefixLength       uint8
