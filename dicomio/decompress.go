@@ -3,11 +3,14 @@ package dicomio
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
+	"fmt"
 
 	"github.com/suyashkumar/dicom/pkg/tag"
 
 	"example.com/akin/dicomio/codec"
+	"example.com/akin/dicomio/codec/jpeg"
+	"example.com/akin/dicomio/codec/jpeg2000"
+	"example.com/akin/dicomio/codec/jpegls"
 	"example.com/akin/dicomio/codec/rle"
 )
 
@@ -22,7 +25,11 @@ const (
 	compressedJPEG2000
 )
 
-var decoders = map[compression]func([]byte, codec.Options) (*codec.Frame, error){}
+var decoders = map[compression]func([]byte, codec.Options) (*codec.Frame, error){
+	compressedJPEG:     jpeg.Decode,
+	compressedJPEGLS:   jpegls.Decode,
+	compressedJPEG2000: jpeg2000.Decode,
+}
 
 // compressionOf tells a stream by its first bytes, which are right more often than the transfer syntax.
 func compressionOf(stream []byte) compression {
@@ -69,15 +76,11 @@ func (o *Object) decompress(r *raster, items [][]byte, frame, minSide int) error
 		minSide = 0 // an average of indices means nothing
 	}
 	// The header, which has passed the limit, bounds what the stream may ask for.
-	allowed := min(3*r.width*r.height, codec.DefaultMaxSamples)
-	f, err := decode(stream, codec.Options{MaxSamples: allowed, MinSide: minSide})
+	f, err := decode(stream, codec.Options{MaxSamples: min(3*r.width*r.height, codec.DefaultMaxSamples), MinSide: minSide})
 	if err != nil {
-		if limit, ok := errors.AsType[codec.LimitError](err); ok && allowed < codec.DefaultMaxSamples {
-			return codec.Malformed("the stream is too much for an image of %d×%d: %s", r.width, r.height, string(limit))
-		}
-		return err
+		return fmt.Errorf("frame %d, of %d×%d: %w", frame, r.width, r.height, err)
 	}
-	if !r.matches(f, minSide > 0 && kind == compressedJPEG2000) {
+	if !r.matches(f, minSide > 0) {
 		return codec.Malformed("the stream is %d×%d where the header says %d×%d", f.Width, f.Height, r.width, r.height)
 	}
 	r.useFrame(f, kind, mayBeLossy(o.TransferSyntax))

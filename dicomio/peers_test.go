@@ -1,0 +1,290 @@
+package dicomio_test
+
+import (
+	"bytes"
+	"fmt"
+	"image"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/suyashkumar/dicom/pkg/tag"
+
+	"example.com/akin/dicomio"
+	"example.com/akin/dicomio/codec"
+	"example.com/akin/internal/testrig"
+)
+
+// convert runs a command that takes an input and an output file, and returns the output.
+func convert(t *testing.T, command, input string) string {
+	t.Helper()
+	fields, output := strings.Fields(command), filepath.Join(t.TempDir(), "out.dcm")
+	testrig.Run(t, fields[0], append(fields[1:], input, output)...)
+	return output
+}
+
+func read(t *testing.T, path string) *dicomio.Object {
+	t.Helper()
+	return parse(t, must(os.ReadFile(path)))
+}
+
+func expectClose[T uint8 | float64](t *testing.T, got, want []T, tolerance float64) {
+	t.Helper()
+	if len(got) != len(want) || len(got) == 0 {
+		t.Fatalf("got %d samples, want %d", len(got), len(want))
+	}
+	worst := 0.0
+	for i := range got {
+		worst = max(worst, math.Abs(float64(got[i])-float64(want[i])))
+	}
+	if worst > tolerance {
+		t.Errorf("a sample differs by %v, want at most %v", worst, tolerance)
+	}
+}
+
+func samples(t *testing.T, o *dicomio.Object, frame int) []float64 {
+	t.Helper()
+	values, err := o.Samples(frame)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return values
+}
+
+const sourceColumns, sourceRows = 67, 46
+
+// source is an image of odd width: a noisy ramp over the whole range, with a flat band.
+type source struct {
+	photometric  string
+	bits, frames int
+	signed       bool
+}
+
+func (s source) String() string {
+	return fmt.Sprintf("%s %d bits signed=%t ×%d", s.photometric, s.bits, s.signed, s.frames)
+}
+
+func (s source) dataset() dicomio.Dataset {
+	size, channels := (s.bits+7)/8, 1
+	header := attributes{
+		tag.Rows: sourceRows, tag.BitsStored: s.bits, tag.HighBit: s.bits - 1,
+		tag.NumberOfFrames: s.frames, tag.PhotometricInterpretation: s.photometric,
+		tag.SOPClassUID: "1.2.840.10008.5.1.4.1.1.3.1", // multi-frame ultrasound allows them all
+	}
+	if !strings.HasPrefix(s.photometric, "MONO") {
+		header, channels = with(header, colour(s.photometric)), 3
+	}
+	offset := 0
+	if s.signed {
+		header[tag.PixelRepresentation], offset = 1, 1<<(s.bits-1)
+	}
+	random, top := rand.New(rand.NewPCG(1, 2)), float64(int(1)<<s.bits-1)
+	var data []byte
+	for i := range s.frames * sourceRows * sourceColumns * channels {
+		x, y := i/channels%sourceColumns, i/channels/sourceColumns
+		level := float64(x)/sourceColumns*1.2 - 0.1*float64(i%channels+1)
+		if y%sourceRows > 8 {
+			level += random.NormFloat64() / 50
+		}
+		data = append(data, words(uint16(int(min(max(level, 0), 1)*top) - offset))[:size]...)
+	}
+	return datasetWith(identity, oneRow(sourceColumns, 8*size), header, attributes{tag.PixelData: data})
+}
+
+var sources = []source{
+	{"MONOCHROME2", 8, 3, false}, {"MONOCHROME1", 12, 1, false}, {"MONOCHROME2", 16, 2, false},
+	{"MONOCHROME2", 12, 1, true}, {"MONOCHROME2", 16, 1, true},
+	{"RGB", 8, 2, false}, {"YBR_FULL", 8, 1, false},
+}
+
+var losslessCommands = []string{
+	"dcmconv +ti", "dcmconv +tb", "dcmconv +td", "dcmconv -F +ti", "dcmconv -F +tb +g", "dcmconv +te -e +p 512 16",
+	"dcmcrle", "dcmcrle -ot +fs 1",
+	"dcmcjpeg +e1", "dcmcjpeg +e1 +fs 1", "dcmcjpeg +e1 +fs 1 -ot",
+	"dcmcjpeg +el +sv 2", "dcmcjpeg +el +sv 3", "dcmcjpeg +el +sv 4", "dcmcjpeg +el +sv 5", "dcmcjpeg +el +sv 6", "dcmcjpeg +el +sv 7",
+	"dcmcjpls", "dcmcjpls +in", "dcmcjpls +is", "dcmcjpls +fs 1 -ot +pz", "dcmcjpls +t1 4 +t2 9 +t3 30 +rs 32",
+	"gdcmconv --raw --implicit", "gdcmconv --deflated", "gdcmconv --rle", "gdcmconv --jpeg", "gdcmconv --jpegls",
+	"gdcmconv --j2k", "gdcmconv --j2k -t 32,32 -n 3",
+}
+
+func TestLosslessFilesOfOtherProgramsGiveTheSourcePixels(t *testing.T) {
+	for _, s := range sources {
+		path := save(t, "source.dcm", must(dicomio.Encode(s.dataset())))
+		want := read(t, path)
+		for _, command := range losslessCommands {
+			t.Run(fmt.Sprint(s, " ", command), func(t *testing.T) {
+				got := read(t, convert(t, command, path))
+				for frame := range s.frames {
+					expectClose(t, samples(t, got, frame), samples(t, want, frame), 0)
+				}
+			})
+		}
+	}
+}
+
+// reference decodes a lossy file with another program, and tells how far a sample may differ.
+func reference(t *testing.T, path string) (values []float64, tolerance float64) {
+	t.Helper()
+	o := read(t, path)
+	command := "gdcmconv --raw"
+	switch o.TransferSyntax {
+	case dicomio.JPEGLSNearLossless:
+		command = "dcmdjpls"
+	case dicomio.JPEG2000:
+		tolerance = 1
+	case dicomio.HTJ2K: // this GDCM cannot, and the only such file is 8-bit RGB
+		output := filepath.Join(t.TempDir(), "out.ppm")
+		testrig.Run(t, "ojph_expand", "-i", save(t, "in.j2c", must(o.Stream(0))), "-o", output)
+		ppm := must(os.ReadFile(output))
+		for _, b := range bytes.SplitN(ppm, []byte("\n255\n"), 2)[1] {
+			values = append(values, float64(b))
+		}
+		return values, 1
+	default:
+		command, tolerance = "dcmdjpeg", 1
+		if n, _ := o.Int(tag.SamplesPerPixel); n == 3 {
+			tolerance = 3 // each of luma and chroma may be out by one
+		}
+		if filepath.Base(path) == "SC_rgb_jpeg.dcm" { // implicit VR, which dcmtk refuses here
+			command = "gdcmconv --raw"
+		}
+	}
+	return samples(t, read(t, convert(t, command, path)), 0), tolerance
+}
+
+func TestLossyPublicFilesMatchAReferenceSampleBySample(t *testing.T) {
+	for _, row := range publicFiles(t) {
+		if row["lossless"] == "0" {
+			t.Run(row["file"], func(t *testing.T) {
+				path := testrig.Data(t, "dicom", row["file"])
+				want, tolerance := reference(t, path)
+				expectClose(t, samples(t, read(t, path), 0), want, tolerance)
+			})
+		}
+	}
+}
+
+func TestLossyFilesOfOtherProgramsMatchTheirDecoders(t *testing.T) {
+	grey8, grey12, grey16, rgb := sources[0], sources[1], sources[2], sources[5]
+	for s, commands := range map[source][]string{
+		grey8:  {"dcmcjpeg +eb", "dcmcjpeg +eb +q 30 -ho +fs 1 -ot", "dcmcjpeg +ep", "dcmcjpls +en"},
+		grey12: {"dcmcjpeg +ee", "dcmcjpeg +eb", "dcmcjpls +en +md 9"},
+		grey16: {"gdcmconv --j2k --lossy --irreversible -r 8"},
+		rgb: {
+			"dcmcjpeg +eb", "dcmcjpeg +eb +cr", "dcmcjpeg +eb +s4", "dcmcjpeg +eb +n2", "dcmcjpeg +eb +np", "dcmcjpeg +ee +bt",
+			"dcmcjpls +en +is", "gdcmconv --j2k --lossy --irreversible -r 8",
+		},
+	} {
+		for _, command := range commands {
+			t.Run(fmt.Sprint(s, " ", command), func(t *testing.T) {
+				path := convert(t, command, save(t, "source.dcm", must(dicomio.Encode(s.dataset()))))
+				want, tolerance := reference(t, path)
+				expectClose(t, samples(t, read(t, path), 0), want, tolerance)
+			})
+		}
+	}
+}
+
+// streamOf returns what a command makes of the first frame of a source.
+func streamOf(t *testing.T, s source, command string) []byte {
+	t.Helper()
+	return must(read(t, convert(t, command, save(t, "source.dcm", must(dicomio.Encode(s.dataset()))))).Stream(0))
+}
+
+func wrap(t *testing.T, s source, header attributes, syntax string, fragments ...[]byte) *dicomio.Object {
+	t.Helper()
+	ds, changes := s.dataset(), datasetWith(header)
+	ds.Copy(changes, changes.Tags()...)
+	return parse(t, must(dicomio.EncodeCompressed(ds, syntax, fragments...)))
+}
+
+func TestCodestreamsOfOpenJPEGAndOpenJPHGiveTheSourcePixels(t *testing.T) {
+	s := sources[1]
+	native := parse(t, must(dicomio.Encode(s.dataset())))
+	want := samples(t, native, 0)
+	pgm := fmt.Appendf(nil, "P5\n%d %d\n4095\n", sourceColumns, sourceRows)
+	for _, v := range want {
+		pgm = append(pgm, byte(int(v)>>8), byte(int(v)))
+	}
+	for command, name := range map[string]string{
+		"opj_compress -n 4": "out.jp2",
+		"opj_compress -n 3 -t 32,32 -p CPRL -r 20,5,1 -M 63 -SOP -EPH": "out.j2k",
+		"opj_compress -n 4 -d 5,3 -c [16,16] -p RPCL":                  "out.j2k",
+		"ojph_compress -reversible true -num_decomps 3":                "out.j2c",
+	} {
+		fields, output := strings.Fields(command), filepath.Join(t.TempDir(), name)
+		testrig.Run(t, fields[0], append(fields[1:], "-i", save(t, "in.pgm", pgm), "-o", output)...)
+		stream := must(os.ReadFile(output))
+		// The precision that these encoders declare outweighs Bits Stored.
+		o := wrap(t, s, attributes{tag.BitsStored: 10}, dicomio.JPEG2000Lossless, stream[:100], stream[100:])
+		expectClose(t, samples(t, o, 0), want, 0)
+		if img, err := o.Display(0, 16); err != nil || img.Bounds().Dx() < 16 || img.Bounds().Dx() > 17 {
+			t.Errorf("%s: no image of a quarter of the size: %v", command, err)
+		}
+	}
+}
+
+func TestTheStreamOutweighsAHeaderThatContradictsIt(t *testing.T) {
+	grey, rgb := sources[1], source{"RGB", 8, 1, false}
+	for fault, c := range map[string]struct {
+		source
+		command string
+		header  attributes
+	}{
+		"YCbCr called RGB":       {rgb, "dcmcjpeg +eb", colour("RGB")},
+		"RGB called YCbCr":       {rgb, "dcmcjpeg +eb +cr", colour("YBR_FULL_422")},
+		"colour called grey":     {rgb, "dcmcjpeg +eb", attributes{tag.SamplesPerPixel: 1, tag.PhotometricInterpretation: "MONOCHROME2"}},
+		"called planar":          {rgb, "dcmcjpls", attributes{tag.PlanarConfiguration: 1}},
+		"12 bits called 8":       {grey, "gdcmconv --j2k", attributes{tag.BitsAllocated: 8, tag.BitsStored: 8}},
+		"rows and columns mixed": {grey, "dcmcjpeg", attributes{tag.Rows: sourceColumns, tag.Columns: sourceRows}},
+	} {
+		t.Run(fault, func(t *testing.T) {
+			honest := read(t, convert(t, c.command, save(t, "source.dcm", must(dicomio.Encode(c.dataset())))))
+			// The transfer syntax is wrong too.
+			o := wrap(t, c.source, c.header, dicomio.RLELossless, must(honest.Stream(0)))
+			expectClose(t, samples(t, o, 0), samples(t, honest, 0), 0)
+		})
+	}
+}
+
+func TestAStreamThatIsCutOrOfAnotherSizeIsBroken(t *testing.T) {
+	for _, command := range []string{"dcmcrle", "dcmcjpeg", "dcmcjpeg +eb", "dcmcjpeg +ee", "dcmcjpls", "gdcmconv --j2k"} {
+		s := sources[1]
+		stream := streamOf(t, s, command)
+		for fault, o := range map[string]*dicomio.Object{
+			"cut":       wrap(t, s, nil, dicomio.RLELossless, stream[:len(stream)*9/10]),
+			"too small": wrap(t, s, attributes{tag.Rows: 2 * sourceRows}, dicomio.RLELossless, stream),
+		} {
+			for _, minSide := range []int{0, 8} {
+				if _, err := o.Display(0, minSide); !is[codec.FormatError](err) {
+					t.Errorf("%s, %s, minSide %d: got %v", command, fault, minSide, err)
+				}
+			}
+		}
+	}
+}
+
+func TestLossyOvershootStaysWhite(t *testing.T) {
+	s := sources[1]
+	o := wrap(t, s, attributes{tag.BitsStored: 10, tag.PhotometricInterpretation: "MONOCHROME2"}, dicomio.JPEGExtended, streamOf(t, s, "dcmcjpeg +ee"))
+	row := must(o.Display(0, 0)).(*image.Gray).Pix[:sourceColumns]
+	if bright := row[sourceColumns/2:]; bytes.Count(bright, []byte{255}) != len(bright) {
+		t.Errorf("values above the stored bits wrapped around: %v", row)
+	}
+}
+
+func TestDisplayAgreesWithDcmtk(t *testing.T) {
+	for file, voi := range map[string]string{
+		"MR_small.dcm": "+Wi 1", "CT_small.dcm": "+Wm", "mlut_18.dcm": "+Wm", "vlut_04.dcm": "+Wl 1", "JLSL_16_15_1_1F.dcm": "+Wm",
+	} {
+		t.Run(file, func(t *testing.T) {
+			path := testrig.Data(t, "dicom", file)
+			got := must(read(t, path).Display(0, 0)).(*image.Gray).Pix
+			pgm := must(os.ReadFile(convert(t, "dcml2pnm +op "+voi, path)))
+			expectClose(t, got, pgm[len(pgm)-len(got):], 1)
+		})
+	}
+}
