@@ -72,8 +72,10 @@ func (o *Object) decompress(r *raster, items [][]byte, frame, minSide int) error
 	if !ok {
 		return codec.Malformed("frame %d does not start as a compressed image does", frame)
 	}
-	if r.model == paletteColour {
-		minSide = 0 // an average of indices means nothing
+	// Reducing averages neighbours. That means nothing for indices, and
+	// blends padding into values that would widen the stretch of an unwindowed image.
+	if r.model == paletteColour || o.Has(tag.PixelPaddingValue) && !o.Has(tag.WindowWidth) && !o.Has(tag.VOILUTSequence) {
+		minSide = 0
 	}
 	// The header, which has passed the limit, bounds what the stream may ask for.
 	f, err := decode(stream, codec.Options{MaxSamples: min(3*r.width*r.height, codec.DefaultMaxSamples), MinSide: minSide})
@@ -83,7 +85,11 @@ func (o *Object) decompress(r *raster, items [][]byte, frame, minSide int) error
 	if !r.matches(f, minSide > 0) {
 		return codec.Malformed("the stream is %d×%d where the header says %d×%d", f.Width, f.Height, r.width, r.height)
 	}
-	r.useFrame(f, kind, mayBeLossy(o.TransferSyntax))
+	reduced := f.Width*f.Height < r.width*r.height
+	if reduced && f.Signed != r.signed { // the decoder has averaged across the wrap from -1 to 0
+		return o.decompress(r, items, frame, 0)
+	}
+	r.useFrame(f, kind, reduced || mayBeLossy(o.TransferSyntax))
 	return nil
 }
 
@@ -116,7 +122,7 @@ func (r *raster) matches(f *codec.Frame, mayBeReduced bool) bool {
 }
 
 // useFrame settles what the header and the stream both describe (PS3.5 8.2).
-func (r *raster) useFrame(f *codec.Frame, kind compression, lossy bool) {
+func (r *raster) useFrame(f *codec.Frame, kind compression, inexact bool) {
 	switch {
 	case f.Signed && r.signed:
 		r.stored = 16
@@ -127,7 +133,7 @@ func (r *raster) useFrame(f *codec.Frame, kind compression, lossy bool) {
 		r.stored = min(r.stored, f.Precision)
 	}
 	r.allocated, r.float = 16, false
-	r.saturate = lossy && !f.Signed
+	r.saturate = inexact && !f.Signed
 	switch {
 	case f.Colour == codec.ColourRGB:
 		r.model = rgb

@@ -35,6 +35,10 @@ func (o *Object) Display(frame, minSide int) (image.Image, error) {
 		return img, nil
 	}
 	levels := g.table(r.cellFormat)
+	if r.high != nil {
+		lookUpPlanes(img.Pix, r.high, r.low, levels)
+		return img, nil
+	}
 	for y := range r.height {
 		lookUp(img.Pix[y*img.Stride:], r.row(y), levels)
 	}
@@ -62,13 +66,26 @@ func (g *greyscale) table(f cellFormat) *[narrowCells]uint8 {
 	return &levels
 }
 
+// lookUp leaves a remainder, as the loops like it do: a slice that cannot become empty is cheaper to advance.
 func lookUp(dst []uint8, cells []uint16, levels *[narrowCells]uint8) {
-	for ; len(cells) >= 8 && len(dst) >= 8; dst, cells = dst[8:], cells[8:] {
+	for ; len(cells) > 8 && len(dst) > 8; dst, cells = dst[8:], cells[8:] {
 		dst[0], dst[1], dst[2], dst[3] = levels[cells[0]], levels[cells[1]], levels[cells[2]], levels[cells[3]]
 		dst[4], dst[5], dst[6], dst[7] = levels[cells[4]], levels[cells[5]], levels[cells[6]], levels[cells[7]]
 	}
 	for i, cell := range cells {
 		dst[i] = levels[cell]
+	}
+}
+
+// lookUpPlanes spares RLE the joining of its bytes, which would cost more than the look-up.
+func lookUpPlanes(dst []uint8, high, low []byte, levels *[narrowCells]uint8) {
+	level := func(i int) uint8 { return levels[int(high[i])<<8|int(low[i])] }
+	for ; len(dst) > 8 && len(high) > 8 && len(low) > 8; dst, high, low = dst[8:], high[8:], low[8:] {
+		dst[0], dst[1], dst[2], dst[3] = level(0), level(1), level(2), level(3)
+		dst[4], dst[5], dst[6], dst[7] = level(4), level(5), level(6), level(7)
+	}
+	for i := range dst {
+		dst[i] = level(i)
 	}
 }
 

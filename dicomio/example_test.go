@@ -33,6 +33,6 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(object.Text(tag.PatientName), shown.(*image.Gray).Pix)
+	fmt.Printf("%s %d\n", object.Text(tag.PatientName), shown.(*image.Gray).Pix)
 	// Output: Люксембург^Роза [255 170 85 0]
 }

@@ -1,7 +1,10 @@
 package dicomio_test
 
 import (
+	"bytes"
 	"errors"
+	"image"
+	"image/jpeg"
 	"slices"
 	"testing"
 
@@ -25,6 +28,14 @@ func FuzzParse(f *testing.F) {
 	for _, c := range displays() {
 		f.Add(c.file[128:])
 	}
+	var baseline bytes.Buffer
+	if err := jpeg.Encode(&baseline, image.NewRGBA(image.Rect(0, 0, 9, 1)), nil); err != nil {
+		f.Fatal(err)
+	}
+	header := datasetWith(identity, oneRow(9, 8), colour("YBR_FULL_422"), attributes{tag.NumberOfFrames: 2})
+	stream := baseline.Bytes()
+	f.Add(must(dicomio.EncodeCompressed(header, dicomio.JPEGBaseline, stream[:20], stream[20:], stream)))
+
 	f.Fuzz(func(t *testing.T, file []byte) {
 		check := func(err error) {
 			if err != nil && !errors.Is(err, dicomio.ErrNotDICOM) && !errors.Is(err, dicomio.ErrNoPixels) &&

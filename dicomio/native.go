@@ -59,7 +59,8 @@ func (r *raster) useSegments(segments [][]byte) {
 	case len(segments) == 1:
 		r.useRows(func(row []uint16, y int) { widen(row, segments[0][y*r.width:]) })
 	case len(segments) == 2 && size == 2:
-		r.useRows(func(row []uint16, y int) { weave(row, segments[0][y*r.width:], segments[1][y*r.width:]) })
+		r.high, r.low = segments[0], segments[1]
+		r.useRows(func(row []uint16, y int) { weave(row, r.high[y*r.width:], r.low[y*r.width:]) })
 	default:
 		r.useCells(func(pixel, channel int) (cell uint64) {
 			for _, segment := range segments[channel*size:][:size] {
@@ -106,8 +107,9 @@ func widen(dst []uint16, src []byte) {
 }
 
 func readWords(dst []uint16, src []byte) {
-	for ; len(dst) >= 4 && len(src) >= 8; dst, src = dst[4:], src[8:] {
-		putFour(dst, binary.LittleEndian.Uint64(src))
+	for ; len(dst) > 4 && len(src) > 8; dst, src = dst[4:], src[8:] {
+		v := binary.LittleEndian.Uint64(src)
+		dst[0], dst[1], dst[2], dst[3] = uint16(v), uint16(v>>16), uint16(v>>32), uint16(v>>48) // one store
 	}
 	for i := range dst {
 		dst[i] = binary.LittleEndian.Uint16(src[2*i:])
@@ -116,23 +118,8 @@ func readWords(dst []uint16, src []byte) {
 
 // weave joins high and low bytes.
 func weave(dst []uint16, high, low []byte) {
-	spread := func(four []byte) uint64 {
-		v := uint64(binary.LittleEndian.Uint32(four))
-		v = (v | v<<16) & 0x0000FFFF0000FFFF
-		return (v | v<<8) & 0x00FF00FF00FF00FF
-	}
-	i := 0
 	high, low = high[:len(dst)], low[:len(dst)]
-	for ; i+4 <= len(dst); i += 4 {
-		putFour(dst[i:i+4], spread(high[i:i+4])<<8|spread(low[i:i+4]))
-	}
-	for ; i < len(dst); i++ {
+	for i := range dst {
 		dst[i] = uint16(high[i])<<8 | uint16(low[i])
 	}
-}
-
-// putFour compiles to one store.
-func putFour(dst []uint16, v uint64) {
-	_ = dst[3]
-	dst[0], dst[1], dst[2], dst[3] = uint16(v), uint16(v>>16), uint16(v>>32), uint16(v>>48)
 }

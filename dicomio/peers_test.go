@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -273,6 +274,25 @@ func TestLossyOvershootStaysWhite(t *testing.T) {
 	row := must(o.Display(0, 0)).(*image.Gray).Pix[:sourceColumns]
 	if bright := row[sourceColumns/2:]; bytes.Count(bright, []byte{255}) != len(bright) {
 		t.Errorf("values above the stored bits wrapped around: %v", row)
+	}
+}
+
+func TestAReducedImageHasNoArtefactsOfItsOwn(t *testing.T) {
+	// GDCM declares 16 bits for 12, so the wavelet's overshoot at an edge fits the stream.
+	step := slices.Repeat(slices.Concat(make([]uint16, 31), slices.Repeat([]uint16{4095}, 33)), 64)
+	native := fileWith(oneRow(64, 16), attributes{tag.Rows: 64, tag.BitsStored: 12, tag.HighBit: 11, tag.PixelData: words(step...)})
+	o := read(t, convert(t, "gdcmconv --j2k", save(t, "step.dcm", native)))
+	if row := must(o.Display(0, 32)).(*image.Gray).Pix[:32]; !slices.IsSorted(row) || row[31] != 255 {
+		t.Errorf("the overshoot wrapped around: %v", row)
+	}
+	for fault, header := range map[string]attributes{
+		"signed values in an unsigned stream": {tag.PixelRepresentation: 1},
+		"padding and no window":               {tag.PixelPaddingValue: 0},
+	} {
+		o := wrap(t, sources[1], header, dicomio.JPEG2000Lossless, streamOf(t, sources[1], "gdcmconv --j2k"))
+		if got := must(o.Display(0, 16)).Bounds().Dx(); got != sourceColumns {
+			t.Errorf("%s: reduced to %d columns", fault, got)
+		}
 	}
 }
 

@@ -35,8 +35,8 @@ type cellFormat struct {
 	allocated, stored int
 	shift             int // bits below the value
 	signed, float     bool
-	// saturate takes a cell above the stored bits for the overshoot of lossy
-	// compression, where it would otherwise be an overlay.
+	// saturate takes a cell above the stored bits for the overshoot of a lossy
+	// or reduced decode, where it would otherwise be an overlay.
 	saturate bool
 }
 
@@ -63,6 +63,8 @@ type raster struct {
 	// It is nil for cells of more than 16 bits, which cell returns one by one.
 	row  func(y int) []uint16
 	cell func(pixel, channel int) uint64
+	// high and low are set as well where the cells lie in two planes of bytes.
+	high, low []byte
 }
 
 // values fills dst with the stored values of a row.
@@ -113,6 +115,9 @@ func (o *Object) photometric() string { return strings.ToUpper(o.Text(tag.Photom
 // raster decodes a frame.
 func (o *Object) raster(frame, minSide int) (*raster, error) {
 	t, ok := o.pixelTag()
+	if !ok && o.Has(tag.BitsAllocated) {
+		return nil, fmt.Errorf("%w, though it describes an image: it may be cut short", ErrNoPixels)
+	}
 	if !ok {
 		return nil, ErrNoPixels
 	}

@@ -49,8 +49,8 @@ func Decode(stream []byte, pixels, segments int) ([][]byte, error) {
 // unpack expands the runs of G.3.2 to size bytes, or returns nil if they give fewer.
 // What lies beyond is padding.
 func unpack(src []byte, size int) []byte {
-	// Most runs are short. They are written a whole block at a time, without a
-	// loop, and the next run overwrites the excess.
+	// Short runs of the two kinds alternate at random, which defeats branch prediction.
+	// So either is written as one block, chosen by a mask; the next run overwrites the excess.
 	const block = 16
 	dst := make([]byte, size+maxRun)
 	in, out := 0, 0
@@ -58,23 +58,33 @@ func unpack(src []byte, size int) []byte {
 		if in+1 >= len(src) {
 			return nil
 		}
-		control := int(src[in])
+		control := int(int8(src[in]))
 		in++
+		repeats := control >> 8 // all ones, or none
+		n := (control ^ repeats) - repeats + 1
+		eight := uint64(src[in]) * 0x0101010101010101
 		switch {
-		case control < block && in+block <= len(src):
-			*(*[block]byte)(dst[out:]) = [block]byte(src[in:])
-			in, out = in+control+1, out+control+1
-		case control < 128:
-			n := copy(dst[out:out+control+1], src[in:])
-			in, out = in+n, out+n
-		case control > 128:
-			n, eight := 257-control, uint64(src[in])*0x0101010101010101
-			for run := dst[out : out+(n+block-1)&^(block-1)]; len(run) >= block; run = run[block:] {
-				binary.LittleEndian.PutUint64(run, eight)
-				binary.LittleEndian.PutUint64(run[8:], eight)
+		case n <= block && in+block <= len(src):
+			from, to, mask := src[in:in+block:in+block], dst[out:out+block:out+block], uint64(repeats)
+			binary.LittleEndian.PutUint64(to, eight&mask|binary.LittleEndian.Uint64(from)&^mask)
+			binary.LittleEndian.PutUint64(to[8:], eight&mask|binary.LittleEndian.Uint64(from[8:])&^mask)
+			in += 1 + control&^repeats
+		case control >= 0:
+			n = copy(dst[out:out+n], src[in:])
+			in += n
+		case control > -maxRun:
+			to := (*[maxRun]byte)(dst[out:])
+			for i := 0; i < maxRun; i += 32 {
+				binary.LittleEndian.PutUint64(to[i:], eight)
+				binary.LittleEndian.PutUint64(to[i+8:], eight)
+				binary.LittleEndian.PutUint64(to[i+16:], eight)
+				binary.LittleEndian.PutUint64(to[i+24:], eight)
 			}
-			in, out = in+1, out+n
+			in++
+		default: // -128 does nothing
+			n = 0
 		}
+		out += n
 	}
 	return dst[:size]
 }
