@@ -1,0 +1,137 @@
+package main
+
+import (
+	"errors"
+	"image"
+	"math"
+	"os"
+	"runtime"
+	"time"
+
+	"github.com/suyashkumar/dicom/pkg/tag"
+	"golang.org/x/sys/unix"
+
+	"example.com/akin/dicomio"
+	"example.com/akin/features/radiograph"
+)
+
+const forever = time.Duration(math.MaxInt64)
+
+type result struct {
+	syntax
+	fileSize, rawSize int64
+	working, full     time.Duration
+	allocated         uint64     // for a working image
+	dropped           int        // resolutions that a working image does without
+	peerTimes         []peerTime // at full size
+	reducedTimes      []peerTime // without the dropped resolutions, where the tool can
+}
+
+func measure(src *source, s syntax, runs int) (result, error) {
+	r := result{syntax: s}
+	file, codestream, err := src.encode(s)
+	if err != nil {
+		return r, err
+	}
+	if !s.lossy {
+		if err := checkSame(file, src.dicom); err != nil {
+			return r, err
+		}
+	}
+	if err := r.timeAkin(file, src.size, runs); err != nil {
+		return r, err
+	}
+	for _, p := range s.peers {
+		var full, reduced peerTime
+		if p.reduce == "" {
+			full, err = p.timeFile(file, runs)
+		} else if full, err = p.timeCodestream(codestream, src.size, 0, runs); err == nil {
+			reduced, err = p.timeCodestream(codestream, src.size, r.dropped, runs)
+			r.reducedTimes = append(r.reducedTimes, reduced)
+		}
+		if err != nil {
+			return r, err
+		}
+		r.peerTimes = append(r.peerTimes, full)
+	}
+	return r, nil
+}
+
+// checkSame keeps a decoder that is fast and wrong out of the table.
+func checkSame(files ...string) error {
+	hashes := map[string]bool{}
+	for _, file := range files {
+		o, err := dicomio.ReadFile(file)
+		if err != nil {
+			return err
+		}
+		summary, err := o.Summarize(0)
+		if err != nil {
+			return err
+		}
+		hashes[summary.SHA256] = true
+	}
+	if len(hashes) != 1 {
+		return errors.New("the decoded pixels are not the source's")
+	}
+	return nil
+}
+
+func display(file string, minSide int) (image.Image, error) {
+	o, err := dicomio.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	return o.Display(0, minSide)
+}
+
+func (r *result) timeAkin(file string, size image.Point, runs int) error {
+	info, err := os.Stat(file)
+	if err != nil {
+		return err
+	}
+	o, err := dicomio.ReadFile(file)
+	if err != nil {
+		return err
+	}
+	bits, _ := o.Int(tag.BitsAllocated)
+	r.rawSize = int64(size.X * size.Y * bits / 8)
+	r.fileSize, r.working, r.full = info.Size(), forever, forever
+	for range runs {
+		var small, whole image.Image
+		var smallErr, wholeErr error
+		spent, allocated := cost(func() {
+			if small, smallErr = display(file, radiograph.WorkingSide); smallErr == nil {
+				radiograph.WorkingCopy(small)
+			}
+		})
+		r.working, r.allocated = min(r.working, spent), max(r.allocated, allocated)
+		spent, _ = cost(func() { whole, wholeErr = display(file, 0) })
+		if err := errors.Join(smallErr, wholeErr); err != nil {
+			return err
+		}
+		r.full = min(r.full, spent)
+		r.dropped = int(math.Round(math.Log2(float64(whole.Bounds().Dx()) / float64(small.Bounds().Dx()))))
+	}
+	return nil
+}
+
+// cost returns the process's CPU time during f, and all that f allocates, which
+// bounds the growth of the heap.
+func cost(f func()) (time.Duration, uint64) {
+	runtime.GC()
+	runtime.GC() // the second empties the decoders' pools
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	start := cpuTime()
+	f()
+	spent := cpuTime() - start
+	runtime.ReadMemStats(&after)
+	return spent, after.TotalAlloc - before.TotalAlloc
+}
+
+func cpuTime() time.Duration {
+	var t unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &t) // fails only for an unknown clock
+	return time.Duration(t.Nano())
+}
