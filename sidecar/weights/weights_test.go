@@ -44,7 +44,7 @@ func TestOnlyAbsentOrDamagedWeightsAreFetched(t *testing.T) {
 			return
 		}
 		requests.Add(1)
-		w.Write(content)
+		_, _ = w.Write(content)
 	})
 	var last [2]int64
 	d.progress = func(done, total int64) { last = [2]int64{done, total} }
@@ -71,14 +71,14 @@ func TestFailedPullLeavesNothing(t *testing.T) {
 		cause   string
 	}{
 		"not found":   {http.NotFound, "404"},
-		"other bytes": {func(w http.ResponseWriter, _ *http.Request) { w.Write(bytes.ToUpper(content)) }, "SHA-256"},
+		"other bytes": {func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(bytes.ToUpper(content)) }, "SHA-256"},
 		"cut short": {func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Content-Length", fmt.Sprint(len(content)))
-			w.Write(content[:100])
+			_, _ = w.Write(content[:100])
 		}, "unexpected EOF"},
 		"endless": {func(w http.ResponseWriter, r *http.Request) {
 			for r.Context().Err() == nil {
-				w.Write(content)
+				_, _ = w.Write(content)
 			}
 		}, "SHA-256"},
 	} {
@@ -94,7 +94,7 @@ func TestFailedPullLeavesNothing(t *testing.T) {
 
 func TestStalledPullDoesNotHang(t *testing.T) {
 	d := serve(t, func(w http.ResponseWriter, r *http.Request) {
-		w.Write(content[:len(content)/2])
+		_, _ = w.Write(content[:len(content)/2])
 		<-r.Context().Done()
 	})
 	dir := t.TempDir()
@@ -116,7 +116,7 @@ func TestMirrorIsNotTrustedAndItsPasswordNotShown(t *testing.T) {
 		if r.URL.Path != "/hub/facebook/dinov2-small/resolve/main/model.safetensors" {
 			t.Errorf("asked for %s", r.URL)
 		}
-		w.Write(content)
+		_, _ = w.Write(content)
 	})
 	t.Setenv("HF_ENDPOINT", strings.Replace(mirror.url, "//", "//akin:secret@", 1)+"/hub/")
 	if err := Pull(t.Context(), t.TempDir(), nil); !errors.Is(err, encoder.ErrWrongWeights) || strings.Contains(err.Error(), "secret") {
