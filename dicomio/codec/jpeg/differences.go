@@ -9,7 +9,7 @@ import (
 
 const (
 	// pairBits index the lengths of two tokens in a row.
-	pairBits = 13
+	pairBits = 14
 	// maxPair lets two pairs come from one peek.
 	maxPair = entropy.PeekBits / 2
 )
@@ -36,7 +36,7 @@ func newDifferenceReader(d *decoder, tables []*huffmanTable) *differenceReader {
 		second := h.lookup(w << first.length)
 		// The index must hold the first token and the code of the second.
 		codeLength := second.length - uint8(bits.Len16(second.mask))
-		if first.length > 0 && second.length > 0 && first.length+codeLength <= pairBits {
+		if first.length > 0 && second.length > 0 && first.length+codeLength <= pairBits && first.length+second.length <= maxPair {
 			r.pairs[i] = first.length + second.length
 		}
 	}

@@ -76,38 +76,38 @@ func (d *decoder) losslessScan(scan *marker.Scan, frame *codec.Frame) error {
 	return d.bits.Finish(slack)
 }
 
+// predictorWeights gives each predictor of T.81 Table H.1 as (a·Ra + b·Rb + c·Rc) >> 1.
+var predictorWeights = [8]struct{ a, b, c int }{
+	1: {2, 0, 0}, 2: {0, 2, 0}, 3: {0, 0, 2}, 4: {2, 2, -2}, 5: {2, 1, -1}, 6: {1, 2, -1}, 7: {1, 1, 0},
+}
+
 // undoPrediction turns a row of differences of n interleaved components into
-// samples, modulo 2¹⁶ (T.81 Table H.1).
+// samples, modulo 2¹⁶. Each sample waits for Ra, so no loop multiplies it.
 func undoPrediction(row, above []uint16, n, predictor int) {
 	above = above[:len(row)]
-	for start := range n {
+	weights, step := predictorWeights[predictor], uint(n)
+	for start := range step {
 		row[start] += above[start]
-		ra, rc := int32(row[start]), int32(above[start])
-		if predictor == 1 { // nearly every file
-			for x := uint(start + n); x < uint(len(row)); x += uint(n) {
-				ra += int32(row[x])
-				row[x] = uint16(ra)
+		ra, rc := row[start], int(above[start])
+		switch {
+		case predictor == 1: // nearly every file
+			for x := start + step; x < uint(len(row)); x += step {
+				ra += row[x]
+				row[x] = ra
 			}
-			continue
-		}
-		for x := uint(start + n); x < uint(len(row)); x += uint(n) {
-			rb := int32(above[x])
-			switch predictor {
-			case 2:
-				ra = rb
-			case 3:
-				ra = rc
-			case 4:
-				ra += rb - rc
-			case 5:
-				ra += (rb - rc) >> 1
-			case 6:
-				ra = rb + (ra-rc)>>1
-			case 7:
-				ra = (ra + rb) >> 1
+		case weights.a == 1:
+			for x := start + step; x < uint(len(row)); x += step {
+				rb := int(above[x])
+				ra = uint16((int(ra) + (weights.b*rb + weights.c*rc + 2*int(row[x]))) >> 1)
+				row[x], rc = ra, rb
 			}
-			sample := row[x] + uint16(ra)
-			row[x], ra, rc = sample, int32(sample), rb
+		default:
+			allOrNothing := -uint16(weights.a / 2)
+			for x := start + step; x < uint(len(row)); x += step {
+				rb := int(above[x])
+				ra = ra&allOrNothing + (uint16((weights.b*rb+weights.c*rc)>>1) + row[x])
+				row[x], rc = ra, rb
+			}
 		}
 	}
 }
@@ -117,11 +117,8 @@ func undoPrediction(row, above []uint16, n, predictor int) {
 func storeRow(frame *codec.Frame, y int, row []uint16, scan *marker.Scan) {
 	mask, shift := uint16(1<<frame.Precision-1), scan.Al&15
 	out := frame.Samples[y*frame.Width*frame.Components:]
-	if frame.Components == 1 {
-		out = out[:len(row)]
-		for x, v := range row {
-			out[x] = v << shift & mask
-		}
+	if frame.Components == 1 && shift == 0 && (mask == 0xFFFF || union(row) <= mask) {
+		copy(out, row)
 		return
 	}
 	for i, m := range scan.Members {
@@ -129,4 +126,15 @@ func storeRow(frame *codec.Frame, y int, row []uint16, scan *marker.Scan) {
 			out[x*frame.Components+m.Component] = row[x*len(scan.Members)+i] << shift & mask
 		}
 	}
+}
+
+// union returns the bits that are set in any sample.
+func union(row []uint16) (set uint16) {
+	for ; len(row) >= 8; row = row[8:] {
+		set |= row[0] | row[1] | row[2] | row[3] | row[4] | row[5] | row[6] | row[7]
+	}
+	for _, v := range row {
+		set |= v
+	}
+	return set
 }

@@ -148,6 +148,7 @@ func (d *decoder) pixel(components []line, x int) int {
 	return x + 1
 }
 
+// region returns the quantised gradient plus 4.
 func (d *decoder) region(to, from uint16) int {
 	return int(d.regions[int(to)+1<<16-int(from)])
 }
