@@ -1,0 +1,66 @@
+package dicomweb_test
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"testing"
+
+	"github.com/suyashkumar/dicom/pkg/tag"
+
+	"example.com/akin/dicomio/dicomweb"
+)
+
+func answering(status int, contentType, body string) (dicomweb.Client, func()) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", contentType)
+		w.WriteHeader(status)
+		_, _ = io.WriteString(w, body)
+	}))
+	return dicomweb.Client{URL: server.URL, HTTP: server.Client()}, server.Close
+}
+
+func ExampleClient_Search() {
+	client, stop := answering(200, "application/dicom+json", `[{"0020000D":{"vr":"UI","Value":["1.2.3"]}}]`)
+	defer stop()
+	studies, err := client.Search(context.Background(), "/studies", url.Values{"StudyDate": {"20240101-"}})
+	fmt.Println(studies[0].Text(tag.StudyInstanceUID), err)
+	// Output: 1.2.3 <nil>
+}
+
+func TestStoreDoesNotTakeEvery2xxForSuccess(t *testing.T) {
+	for _, c := range []struct {
+		status int
+		body   string
+		stored bool
+	}{
+		{200, `{"00081199":{"vr":"SQ","Value":[{}]},"00081198":{"vr":"SQ"}}`, true},
+		{200, ``, true},
+		{202, `{"00081198":{"vr":"SQ","Value":[{}]}}`, false},
+		{202, ``, false},
+		{200, `<html>Please log in</html>`, false},
+		{409, `{}`, false},
+	} {
+		client, stop := answering(c.status, "application/dicom+json", c.body)
+		if err := client.Store(t.Context(), []byte("object")); (err == nil) != c.stored {
+			t.Errorf("%d %s: %v", c.status, c.body, err)
+		}
+		stop()
+	}
+}
+
+func TestRetrieveNeverReturnsPartOfAnObject(t *testing.T) {
+	const contentType = `multipart/related; type=application/dicom; boundary=b`
+	const whole = "--b\r\nContent-Type: application/dicom\r\n\r\nobject\r\n--b--\r\n"
+	for n := range len(whole) + 1 {
+		client, stop := answering(200, contentType, whole[:n])
+		got, err := client.Retrieve(t.Context(), "1", "2", "3")
+		if (err == nil && string(got) != "object") || (err != nil && n == len(whole)) {
+			t.Errorf("cut at %d: got %q, %v", n, got, err)
+		}
+		stop()
+	}
+}
