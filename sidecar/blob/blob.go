@@ -1,0 +1,80 @@
+// Package blob keeps the objects that are too large for the database: working copies and models.
+package blob
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+)
+
+// Folder keeps each object as a file below itself, under a slash-separated name.
+type Folder string
+
+func (f Folder) path(name string) string { return filepath.Join(string(f), filepath.FromSlash(name)) }
+
+// Put returns once the object would survive a power cut.
+func (f Folder) Put(_ context.Context, name string, data []byte) error {
+	return WriteFile(f.path(name), data, 0o600)
+}
+
+// Get returns an error that matches [fs.ErrNotExist] if there is no such object.
+func (f Folder) Get(_ context.Context, name string) ([]byte, error) {
+	return os.ReadFile(f.path(name))
+}
+
+// Delete removes an object, if it exists.
+func (f Folder) Delete(_ context.Context, name string) error {
+	if err := os.Remove(f.path(name)); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// WriteFile writes a file durably and all at once, making its folders as
+// needed. Until it is complete, the file has a hidden name.
+func WriteFile(path string, data []byte, mode fs.FileMode) error {
+	dir := filepath.Dir(path)
+	if err := makeDir(dir, mode|mode&0o444>>2); err != nil {
+		return err
+	}
+	file, err := os.CreateTemp(dir, ".partial-*")
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	if err = errors.Join(err, file.Sync(), file.Close(), os.Chmod(file.Name(), mode)); err == nil {
+		err = os.Rename(file.Name(), path)
+	}
+	if err != nil {
+		return errors.Join(err, os.Remove(file.Name()))
+	}
+	return syncDir(dir)
+}
+
+// makeDir is [os.MkdirAll], but each new folder is durable in its parent.
+func makeDir(dir string, mode fs.FileMode) error {
+	if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) || dir == filepath.Dir(dir) {
+		return err
+	}
+	if err := makeDir(filepath.Dir(dir), mode); err != nil {
+		return err
+	}
+	if err := os.Mkdir(dir, mode); err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return syncDir(filepath.Dir(dir))
+}
+
+func syncDir(dir string) error {
+	if runtime.GOOS == "windows" { // cannot sync a folder; NTFS journals the rename
+		return nil
+	}
+	handle, err := os.Open(dir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(handle.Sync(), handle.Close())
+}

@@ -1,0 +1,145 @@
+package catalogue
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"example.com/akin/sidecar/config"
+	"example.com/akin/sidecar/intake"
+	"example.com/akin/sidecar/store"
+)
+
+// Origin is where an image came from.
+type Origin struct {
+	Archive, ArchiveID string
+	// Source is the name of an imported file.
+	Source string
+	// Live asks for a report, as for an image that has just been stored.
+	Live bool
+}
+
+// Effect is what adding an image did.
+type Effect string
+
+// The effects of [Catalogue.Add].
+const (
+	Added     Effect = "added"
+	Replaced  Effect = "replaced"
+	Unchanged Effect = "unchanged"
+)
+
+// Add indexes and tags an image, and puts its report in the outbox if one is
+// due, all or nothing. Adding the same image again changes nothing.
+func (c *Catalogue) Add(ctx context.Context, img *intake.Image, origin Origin) (*store.Instance, Effect, error) {
+	defer c.locks.Lock(img.SOPInstanceUID)()
+	record, err := c.newRecord(img, origin)
+	if err != nil {
+		return nil, "", err
+	}
+	effect := Added
+	old, err := c.Store.Instance(ctx, origin.Archive, img.SOPInstanceUID)
+	switch {
+	case errors.Is(err, store.ErrNotFound):
+		old = new(store.Instance)
+	case err != nil:
+		return nil, "", err
+	case old.Digest == record.Digest && (old.Live || !origin.Live) && cmp.Or(origin.ArchiveID, old.ArchiveID) == old.ArchiveID:
+		return old, Unchanged, c.clearRefusal(ctx, old)
+	default:
+		effect = Replaced
+	}
+	record.ID, record.Live, record.ArchiveID = old.ID, old.Live || origin.Live, cmp.Or(origin.ArchiveID, old.ArchiveID)
+	samePixels := old.Pixels == record.Pixels
+	if samePixels {
+		record.Correction = old.Correction
+	} else if err := c.putWorkingCopy(ctx, record, img.WorkingCopy); err != nil {
+		return nil, "", err
+	}
+	var signature store.Signature
+	if err := c.examine(ctx, record, &signature, img.WorkingCopy, samePixels); err != nil {
+		return nil, "", err
+	}
+	var occasion occasion
+	if old.Digest != record.Digest { // a report that the new content has made untrue is replaced, live or not
+		occasion = rewriting
+	}
+	if origin.Live && (old.Digest != record.Digest || !old.Live) {
+		occasion |= firstReport
+	}
+	if err := c.save(ctx, record, signature, occasion); err != nil {
+		return nil, "", err
+	}
+	if effect == Replaced && !samePixels {
+		if err := c.Blobs.Delete(ctx, workingCopyName(old)); err != nil {
+			return nil, "", err
+		}
+	}
+	return record, effect, c.clearRefusal(ctx, record)
+}
+
+func (c *Catalogue) newRecord(img *intake.Image, origin Origin) (*store.Instance, error) {
+	record := &store.Instance{
+		Archive: origin.Archive, Instance: img.Instance, Kind: img.Kind, Modality: img.Modality, StudyDate: img.StudyDate,
+		Patient: store.Patient{Issuer: c.issuer(img, origin.Archive), ID: img.PatientID, Name: img.PatientName, BirthDate: img.BirthDate},
+		Rows:    img.Rows, Columns: img.Columns,
+		Pixels: img.PixelDigest(), Header: img.Header, Subject: img.Subject, Unreportable: img.Unreportable,
+	}
+	content, err := json.Marshal(record)
+	record.Source = origin.Source
+	record.Digest, record.IndexedAt = fmt.Sprintf("%x", sha256.Sum256(content)), time.Now().UTC()
+	return record, err
+}
+
+func (c *Catalogue) issuer(img *intake.Image, archive string) string {
+	if cfg := c.Config.Archives[archive]; cfg != nil {
+		return cmp.Or(img.Issuer, cfg.Issuer)
+	}
+	return cmp.Or(img.Issuer, config.Imported)
+}
+
+func (c *Catalogue) clearRefusal(ctx context.Context, i *store.Instance) error {
+	return c.Store.ClearRefusal(ctx, i.Archive, i.SOPInstanceUID)
+}
+
+// save writes a record, and in the same transaction the report that the occasion calls for.
+func (c *Catalogue) save(ctx context.Context, i *store.Instance, signature store.Signature, occasion occasion) error {
+	var queued bool
+	err := c.Store.Update(ctx, func(tx *store.Tx) (err error) {
+		if i.ID == 0 {
+			occasion |= returning
+		}
+		if err := tx.Save(ctx, i, signature); err != nil {
+			return err
+		}
+		queued, err = c.reportTag(ctx, tx, i, occasion)
+		return err
+	})
+	if queued {
+		c.ReportsDue.Ring()
+	}
+	return err
+}
+
+// Remove takes an image out of search, thumbnails and training, and withdraws its unsent reports.
+func (c *Catalogue) Remove(ctx context.Context, archive, uid string) error {
+	defer c.locks.Lock(uid)()
+	i, err := c.Store.Instance(ctx, archive, uid)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	// The pixels go first: if this is cut short, the record remains to tell that there is more to do.
+	if err := c.Blobs.Delete(ctx, workingCopyName(i)); err != nil {
+		return err
+	}
+	return c.Store.Update(ctx, func(tx *store.Tx) error {
+		return cmp.Or(tx.Withdraw(ctx, archive, uid), tx.Delete(ctx, i.ID))
+	})
+}

@@ -1,0 +1,119 @@
+package catalogue
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"example.com/akin/dicomio/sr"
+	"example.com/akin/plugin/event"
+	"example.com/akin/sidecar/report"
+	"example.com/akin/sidecar/store"
+)
+
+// occasion is the set of reports that a change may cause.
+type occasion uint8
+
+const (
+	firstReport occasion = 1 << iota // for an image that has none
+	rewriting                        // in place of one that says something else
+	returning                        // the same again, as the image was deleted and its report may have been too
+)
+
+// reportTag puts the report of an image's tag in the outbox if one is due, and tells whether it did.
+func (c *Catalogue) reportTag(ctx context.Context, tx *store.Tx, i *store.Instance, occasion occasion) (bool, error) {
+	if occasion == 0 || c.Hold(i) != "" {
+		return false, nil
+	}
+	tag := report.Tag{Hierarchy: c.Hierarchy, Model: i.Model()}
+	if tag.Code, tag.Confidence = i.Tag(); i.Correction != nil {
+		tag.Model, tag.Person = "", i.Correction.By
+	}
+	return c.report(ctx, tx, i, tag, occasion)
+}
+
+// report adds a finding to the chain of reports on its topic, unless the last one says the same.
+func (c *Catalogue) report(ctx context.Context, tx *store.Tx, i *store.Instance, finding report.Finding, occasion occasion) (bool, error) {
+	var place report.Place
+	last, err := tx.LatestReport(ctx, i.Archive, i.SOPInstanceUID, finding.Topic())
+	switch {
+	case errors.Is(err, store.ErrNotFound):
+		if occasion&firstReport == 0 {
+			return false, nil
+		}
+	case err != nil:
+		return false, err
+	case last.Statement == finding.Statement() && last.Patient == i.PatientKey() && last.StudyInstanceUID == i.StudyInstanceUID:
+		if occasion&returning == 0 || occasion&firstReport == 0 {
+			return false, nil
+		}
+		return true, tx.Resend(ctx, last.ID)
+	case occasion&rewriting == 0:
+		return false, nil
+	default:
+		place.After = last.SOPInstanceUID
+		if last.State == store.Sent || last.State == store.Pending {
+			place.Predecessor = &sr.Reference{
+				Study: last.StudyInstanceUID, Series: last.SeriesInstanceUID, Class: last.SOPClassUID, Instance: last.SOPInstanceUID,
+			}
+		} else if err := tx.WithdrawReport(ctx, last.ID); err != nil { // lest a retry send it after its successor
+			return false, err
+		}
+	}
+	if place.Number, err = tx.ReportsInSeries(ctx, i.Archive, report.SeriesUID(i.StudyInstanceUID)); err != nil {
+		return false, err
+	}
+	place.Number++
+	written, object, err := report.Write(i.Subject, finding, c.Config.Archives[i.Archive].ReportStyle, place)
+	if err != nil {
+		return false, err
+	}
+	entry := &store.Report{
+		Archive: i.Archive, ImageUID: i.SOPInstanceUID, Patient: i.PatientKey(),
+		Topic: finding.Topic(), Statement: finding.Statement(), Created: time.Now(),
+		Instance: event.Instance{
+			StudyInstanceUID: written.Study, SeriesInstanceUID: written.Series, SOPInstanceUID: written.Instance, SOPClassUID: written.Class,
+		},
+	}
+	if place.Predecessor != nil {
+		entry.PredecessorUID = place.Predecessor.Instance
+	}
+	return true, tx.Enqueue(ctx, entry, object)
+}
+
+// WriteReports reports the selected images that were tagged in Akin only, and
+// with rewrite also those whose report says something else than the present
+// model does. Every hold applies as usual. It returns the number of new reports.
+func (c *Catalogue) WriteReports(ctx context.Context, selection store.Selection, rewrite bool) (n int, err error) {
+	occasion := firstReport
+	if rewrite {
+		occasion |= rewriting
+	}
+	err = c.Store.Pages(ctx, selection, func(page []*store.Instance) error {
+		defer c.ReportsDue.Ring()
+		for _, i := range page {
+			var err error
+			if i.Model() != c.Versions().Model {
+				_, err = c.Refresh(ctx, i)
+			}
+			if err == nil {
+				err = c.Store.Update(ctx, func(tx *store.Tx) error {
+					i, err := tx.InstanceByID(ctx, i.ID)
+					if err != nil {
+						return err
+					}
+					queued, err := c.reportTag(ctx, tx, i, occasion)
+					if queued {
+						n++
+					}
+					return err
+				})
+			}
+			if err != nil && !errors.Is(err, store.ErrNotFound) {
+				return err
+			}
+		}
+		return nil
+	})
+	return n, err
+}

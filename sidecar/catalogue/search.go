@@ -1,0 +1,125 @@
+package catalogue
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"example.com/akin/features/radiograph"
+	"example.com/akin/features/tagger"
+	"example.com/akin/sidecar/config"
+	"example.com/akin/sidecar/intake"
+	"example.com/akin/sidecar/search"
+	"example.com/akin/sidecar/store"
+)
+
+// Query says how many similar cases to find, and among which.
+type Query struct {
+	K int
+	search.Filter
+	// OwnPatient lets the query's own patient be among the results.
+	OwnPatient bool
+}
+
+// Match is a similar case.
+type Match struct {
+	*store.Instance
+	Distance float64
+}
+
+// Similar finds the cases that look like a stored image, nearest first, without the image itself.
+func (c *Catalogue) Similar(ctx context.Context, i *store.Instance, q Query) ([]Match, error) {
+	if i.SignatureVersion != radiograph.SignatureVersion {
+		if _, err := c.Refresh(ctx, i); err != nil {
+			return nil, err
+		}
+	}
+	signature, err := c.Store.Signature(ctx, i.ID)
+	if err != nil {
+		return nil, err
+	}
+	if !q.OwnPatient {
+		if q.NotPatients, err = c.patientsOf(ctx, i.SOPInstanceUID); err != nil {
+			return nil, err
+		}
+	}
+	return c.nearest(ctx, i.Kind, signature, q, i.SOPInstanceUID)
+}
+
+// Search finds the cases that look like an image, and tags it if there is a model. It stores nothing.
+func (c *Catalogue) Search(ctx context.Context, img *intake.Image, q Query) ([]Match, *store.Tagging, error) {
+	var signature store.Signature
+	probe := &store.Instance{Kind: img.Kind, Header: img.Header}
+	if err := c.examine(ctx, probe, &signature, img.WorkingCopy, false); err != nil {
+		return nil, nil, err
+	}
+	signature.Versions = store.Versions{Model: probe.Model(), Encoder: probe.Encoder}
+	if !q.OwnPatient && img.PatientID != "" {
+		// It is unknown which archive the file is from, so its ID is left out in all of them.
+		for _, archive := range append(slices.Collect(maps.Keys(c.Config.Archives)), config.Imported) {
+			q.NotPatients = append(q.NotPatients, store.Patient{Issuer: c.issuer(img, archive), ID: img.PatientID}.Key(""))
+		}
+	} else if !q.OwnPatient && img.Subject != nil {
+		q.NotPatients = []string{store.Patient{}.Key(img.StudyInstanceUID)}
+	}
+	matches, err := c.nearest(ctx, img.Kind, signature, q, "")
+	return matches, probe.Tagging, err
+}
+
+// patientsOf returns the patient of an image in each archive that holds it.
+func (c *Catalogue) patientsOf(ctx context.Context, uid string) (patients []string, err error) {
+	copies, err := c.Store.Instances(ctx, store.Selection{UID: uid}, 100)
+	for _, i := range copies {
+		patients = append(patients, i.PatientKey())
+	}
+	return patients, err
+}
+
+// nearest shortlists by key, re-ranks by the longer cues, and lists each UID but self once.
+func (c *Catalogue) nearest(ctx context.Context, kind string, query store.Signature, q Query, self string) ([]Match, error) {
+	if q.Kinds != nil && !slices.Contains(q.Kinds, kind) {
+		return nil, nil
+	}
+	q.Kinds = []string{kind}
+	ids, err := c.Store.Nearest(ctx, &query.Signature.Key, q.Filter, max(tagger.Shortlist, 3*q.K))
+	if err != nil {
+		return nil, err
+	}
+	signatures, err := c.Store.Signatures(ctx, ids...)
+	if err != nil {
+		return nil, err
+	}
+	candidates, order := make([]tagger.Case, len(ids)), make([]int, len(ids))
+	for n, id := range ids {
+		s := signatures[id]
+		if s.Model != query.Model { // two models' beliefs do not compare, nor two encoders' embeddings
+			s.Belief = nil
+		}
+		if s.Encoder != query.Encoder {
+			s.Embedding = nil
+		}
+		candidates[n], order[n] = s.Case, n
+	}
+	distances := tagger.Rerank(query.Case, candidates)
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(distances[a], distances[b]) })
+
+	var matches []Match
+	listed := map[string]bool{self: true}
+	for _, n := range order {
+		if len(matches) == q.K {
+			break
+		}
+		i, err := c.Store.InstanceByID(ctx, ids[n])
+		if errors.Is(err, store.ErrNotFound) || (err == nil && listed[i.SOPInstanceUID]) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		listed[i.SOPInstanceUID] = true
+		matches = append(matches, Match{i, distances[n]})
+	}
+	return matches, nil
+}

@@ -1,0 +1,42 @@
+package catalogue
+
+import (
+	"hash/crc32"
+	"sync"
+)
+
+// Locks is a mutex for each UID. Different UIDs now and then share one, so hold only one at a time.
+type Locks [1024]sync.Mutex
+
+// Lock waits for the mutex of a UID.
+func (l *Locks) Lock(uid string) (unlock func()) {
+	mu := &l[crc32.ChecksumIEEE([]byte(uid))%uint32(len(l))]
+	mu.Lock()
+	return mu.Unlock
+}
+
+// Bell wakes all who wait for something to happen. The zero Bell is ready.
+type Bell struct {
+	mu   sync.Mutex
+	rung chan struct{}
+}
+
+// Next returns a channel that closes at the next ring. Take it before looking for work, and no ring is missed.
+func (b *Bell) Next() <-chan struct{} {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.rung == nil {
+		b.rung = make(chan struct{})
+	}
+	return b.rung
+}
+
+// Ring wakes those who wait.
+func (b *Bell) Ring() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.rung != nil {
+		close(b.rung)
+		b.rung = nil
+	}
+}

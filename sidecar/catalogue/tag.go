@@ -1,0 +1,104 @@
+package catalogue
+
+import (
+	"context"
+	"errors"
+	"image"
+	"slices"
+	"time"
+
+	"example.com/akin/features/irma"
+	"example.com/akin/features/radiograph"
+	"example.com/akin/features/tagger"
+	"example.com/akin/sidecar/header"
+	"example.com/akin/sidecar/store"
+)
+
+// examine brings a record and its signature up to the present encoder and model.
+// known tells that these are the pixels on which a model may have trained.
+func (c *Catalogue) examine(ctx context.Context, i *store.Instance, signature *store.Signature, img *image.Gray, known bool) error {
+	if i.SignatureVersion != radiograph.SignatureVersion {
+		signature.Signature, i.SignatureVersion = radiograph.Describe(img), radiograph.SignatureVersion
+	}
+	if c.Encoder != nil && i.Encoder != c.Encoder.Name() {
+		signature.Embedding, i.Encoder = c.Encoder.Embed(img), c.Encoder.Name()
+	}
+	model := c.Model()
+	if model == nil {
+		return nil
+	}
+	answer, err := model.Annotate(img, signature.Case)
+	if err != nil {
+		return err
+	}
+	signature.Belief = answer.Belief
+	// A model that trained on an image only repeats its header, so the audit takes the held-out answer.
+	judgement := Judge(answer)
+	if known {
+		if heldOut, err := c.Store.Judgement(ctx, model.Name, i.ID); err == nil {
+			judgement = heldOut
+		} else if !errors.Is(err, store.ErrNotFound) {
+			return err
+		}
+	}
+	i.Tagging = Tag(model.Name, answer, judgement, i.Header, c.Labeller)
+	return nil
+}
+
+// Judge keeps of an answer what the header audit needs.
+func Judge(answer tagger.Answer) store.Judgement {
+	return store.Judgement{Code: answer.Code, Confidence: answer.Confidence, Axes: answer.Axes}
+}
+
+// Tag applies an image's header to a model's answer, and audits the header against the judgement.
+func Tag(model string, answer tagger.Answer, judgement store.Judgement, facts header.Facts, labeller *header.Labeller) *store.Tagging {
+	t := &store.Tagging{
+		Model: model, Code: header.Apply(answer.Code, facts), PixelCode: answer.Code,
+		Confidence: answer.Confidence, Axes: answer.Axes, Unfamiliar: answer.Unfamiliar,
+	}
+	for _, n := range answer.Neighbours {
+		t.Neighbours = append(t.Neighbours, store.Neighbour{Example: n.ID, Code: n.Code, Distance: n.Distance})
+	}
+	t.Contradictions = slices.DeleteFunc(header.Contradictions(facts, labeller.Label(facts), judgement.Code),
+		func(found header.Contradiction) bool { return judgement.Axes[found.Axis] < tagger.DefaultThreshold })
+	return t
+}
+
+// change applies edit to the present state of a record, and saves it.
+func (c *Catalogue) change(ctx context.Context, stale *store.Instance, occasion occasion,
+	edit func(*store.Instance, *store.Signature) error,
+) (*store.Instance, error) {
+	defer c.locks.Lock(stale.SOPInstanceUID)()
+	i, err := c.Store.InstanceByID(ctx, stale.ID)
+	if err != nil {
+		return nil, err
+	}
+	signature, err := c.Store.Signature(ctx, i.ID)
+	if err != nil {
+		return nil, err
+	}
+	if err := edit(i, &signature); err != nil {
+		return nil, err
+	}
+	return i, c.save(ctx, i, signature, occasion)
+}
+
+// Refresh describes and tags a stored image again, with the present encoder and model. It writes no report.
+func (c *Catalogue) Refresh(ctx context.Context, i *store.Instance) (*store.Instance, error) {
+	return c.change(ctx, i, 0, func(i *store.Instance, signature *store.Signature) error {
+		img, err := c.Radiograph(ctx, i)
+		if err != nil {
+			return err
+		}
+		return c.examine(ctx, i, signature, img, true)
+	})
+}
+
+// Correct records a person's code for an image. It outranks the model and the
+// header, is learnt from, and replaces the image's report.
+func (c *Catalogue) Correct(ctx context.Context, i *store.Instance, code irma.Code, by string) (*store.Instance, error) {
+	return c.change(ctx, i, firstReport|rewriting, func(i *store.Instance, _ *store.Signature) error {
+		i.Correction = &store.Correction{Code: code, By: by, At: time.Now().UTC()}
+		return nil
+	})
+}

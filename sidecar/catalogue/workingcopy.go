@@ -1,0 +1,76 @@
+package catalogue
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"image"
+	"image/png"
+
+	"golang.org/x/image/draw"
+
+	"example.com/akin/sidecar/store"
+)
+
+// workingCopyName changes with the pixels, so a record never points at a copy that is being replaced.
+func workingCopyName(i *store.Instance) string {
+	sum := sha256.Sum256([]byte(i.Archive + " " + i.SOPInstanceUID + " " + i.Pixels))
+	return fmt.Sprintf("images/%x/%x.png", sum[:1], sum[1:16])
+}
+
+func encodePNG(img image.Image) ([]byte, error) {
+	var file bytes.Buffer
+	err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&file, img)
+	return file.Bytes(), err
+}
+
+func (c *Catalogue) putWorkingCopy(ctx context.Context, i *store.Instance, img image.Image) error {
+	file, err := encodePNG(img)
+	if err != nil {
+		return err
+	}
+	return c.Blobs.Put(ctx, workingCopyName(i), file)
+}
+
+// WorkingCopy returns the reduced copy of an image.
+func (c *Catalogue) WorkingCopy(ctx context.Context, i *store.Instance) (image.Image, error) {
+	file, err := c.Blobs.Get(ctx, workingCopyName(i))
+	if err != nil {
+		return nil, err
+	}
+	return png.Decode(bytes.NewReader(file))
+}
+
+// Thumbnail returns the working copy as a PNG, reduced to no side above size.
+func (c *Catalogue) Thumbnail(ctx context.Context, i *store.Instance, size int) ([]byte, error) {
+	file, err := c.Blobs.Get(ctx, workingCopyName(i))
+	if err != nil {
+		return nil, err
+	}
+	full, err := png.DecodeConfig(bytes.NewReader(file))
+	longest := max(full.Width, full.Height)
+	if err != nil || longest <= size {
+		return file, err
+	}
+	img, err := png.Decode(bytes.NewReader(file))
+	if err != nil {
+		return nil, err
+	}
+	small := image.NewRGBA(image.Rect(0, 0, max(1, full.Width*size/longest), max(1, full.Height*size/longest)))
+	draw.BiLinear.Scale(small, small.Rect, img, img.Bounds(), draw.Src, nil)
+	return encodePNG(small)
+}
+
+// Radiograph returns the reduced copy of a radiograph.
+func (c *Catalogue) Radiograph(ctx context.Context, i *store.Instance) (*image.Gray, error) {
+	img, err := c.WorkingCopy(ctx, i)
+	if err != nil {
+		return nil, fmt.Errorf("working copy of %s: %w", i.SOPInstanceUID, err)
+	}
+	gray, ok := img.(*image.Gray)
+	if !ok {
+		return nil, fmt.Errorf("working copy of %s is not grey", i.SOPInstanceUID)
+	}
+	return gray, nil
+}

@@ -1,0 +1,171 @@
+// Package config reads Akin's TOML file. Every key has a safe default, and an
+// unknown key is an error.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"example.com/akin/features/tagger"
+	"example.com/akin/sidecar/header"
+)
+
+// Config is the whole file. docs/configuration.md describes each key.
+type Config struct {
+	Data            string              `toml:"data"`
+	Model           string              `toml:"model"`
+	Encoder         string              `toml:"encoder"`
+	Hierarchy       string              `toml:"hierarchy"`
+	ReportThreshold float64             `toml:"report_threshold"`
+	Learning        Learning            `toml:"learning"`
+	NATS            NATS                `toml:"nats"`
+	HTTP            HTTP                `toml:"http"`
+	Archives        map[string]*Archive `toml:"archives"`
+}
+
+// NoEncoder, in place of a folder, does without the pretrained encoder even if it is installed.
+const NoEncoder = "none"
+
+// Learning governs how Akin trains itself on the site's images.
+type Learning struct {
+	Automatic bool          `toml:"automatic"`
+	MinImages int           `toml:"min_images"`
+	Rules     []header.Rule `toml:"rules"`
+}
+
+// NATS names an outside server, or sets up the embedded one.
+type NATS struct {
+	URL         string `toml:"url"`
+	Credentials Secret `toml:"credentials"`
+	Endpoint
+}
+
+// Endpoint is a port that Akin listens on.
+type Endpoint struct {
+	Listen string `toml:"listen"`
+	// ClosedNetwork is the operator's statement that a proxy or the network protects plain traffic.
+	ClosedNetwork bool `toml:"closed_network"`
+	TLS
+}
+
+// Duration is a [time.Duration] written as "90s" or "1h".
+type Duration struct{ time.Duration }
+
+// UnmarshalText implements [encoding.TextUnmarshaler].
+func (d *Duration) UnmarshalText(text []byte) (err error) {
+	if d.Duration, err = time.ParseDuration(string(text)); err != nil || d.Duration < 0 {
+		return fmt.Errorf(`%q is not a duration such as "90s" or "1h"`, text)
+	}
+	return nil
+}
+
+// Default returns the configuration of an empty file.
+func Default() *Config {
+	return &Config{
+		Data:            "akin-data",
+		ReportThreshold: tagger.DefaultThreshold,
+		Learning:        Learning{Automatic: true, MinImages: 200},
+		HTTP:            defaultHTTP(),
+	}
+}
+
+// Load reads and checks a file. Paths in it are relative to its folder.
+func Load(path string) (*Config, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, fmt.Errorf("configuration: %w", err)
+	}
+	defer file.Close()
+	c := Default()
+	text := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
+	if err := toml.NewDecoder(text).DisallowUnknownFields().Decode(c); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, explain(err))
+	}
+	if err := c.Complete(filepath.Dir(path)); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return c, nil
+}
+
+// explain names the line and the key. The library's own long form would quote the file, secrets included.
+func explain(err error) error {
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		var all []error
+		for _, e := range unknown.Errors {
+			line, _ := e.Position()
+			all = append(all, fmt.Errorf("line %d: unknown key %q", line, strings.Join(e.Key(), ".")))
+		}
+		return errors.Join(all...)
+	}
+	if e, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := e.Position()
+		if key := e.Key(); len(key) > 0 {
+			return fmt.Errorf("line %d, key %q: %w", line, strings.Join(key, "."), e)
+		}
+		return fmt.Errorf("line %d: %w", line, e)
+	}
+	return err
+}
+
+// Complete fills in defaults, resolves paths against dir, reads the secrets and checks every value.
+func (c *Config) Complete(dir string) error {
+	if c.Data == "" {
+		return errors.New("data must name a folder")
+	}
+	resolve(dir, &c.Data, &c.Model, &c.Hierarchy)
+	if c.Encoder != NoEncoder {
+		resolve(dir, &c.Encoder)
+	}
+	if !(c.ReportThreshold >= 0 && c.ReportThreshold <= 1) {
+		return fmt.Errorf("report_threshold is %v; it must be from 0 to 1", c.ReportThreshold)
+	}
+	if c.Learning.MinImages < 20 {
+		return errors.New("learning.min_images must be at least 20")
+	}
+	if _, err := header.NewLabeller(c.Learning.Rules); err != nil {
+		return fmt.Errorf("learning.rules: %w", err)
+	}
+	if err := c.NATS.complete(dir); err != nil {
+		return fmt.Errorf("nats: %w", err)
+	}
+	if err := c.HTTP.complete(dir); err != nil {
+		return fmt.Errorf("http: %w", err)
+	}
+	for name, archive := range c.Archives {
+		if err := archive.complete(name, dir); err != nil {
+			return fmt.Errorf("archives.%s: %w", name, err)
+		}
+	}
+	return nil
+}
+
+func resolve(dir string, paths ...*string) {
+	for _, path := range paths {
+		if *path != "" && !filepath.IsAbs(*path) {
+			*path = filepath.Join(dir, *path)
+		}
+	}
+}
+
+func (n *NATS) complete(dir string) error {
+	if n.Credentials.IsCredsFile() {
+		resolve(dir, (*string)(&n.Credentials))
+	} else if err := n.Credentials.read(dir); err != nil {
+		return fmt.Errorf("credentials: %w", err)
+	}
+	switch {
+	case n.Listen != "" && n.URL != "":
+		return errors.New("set url for an outside server or listen for the embedded one, not both")
+	case n.Listen != "" && (n.Credentials == "" || n.Credentials.IsCredsFile()):
+		return errors.New(`listen needs credentials, as "user:password" or a token`)
+	}
+	return n.Endpoint.complete(dir)
+}

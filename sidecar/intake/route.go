@@ -1,0 +1,106 @@
+package intake
+
+import (
+	"fmt"
+	"image"
+	"image/color"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/suyashkumar/dicom/pkg/tag"
+	"github.com/suyashkumar/dicom/pkg/uid"
+
+	"example.com/akin/dicomio"
+)
+
+// Skip is the reason why a sound object is not for Akin.
+type Skip string
+
+func (s Skip) Error() string { return "not a radiograph: " + string(s) }
+
+func skip(format string, args ...any) error { return Skip(fmt.Sprintf(format, args...)) }
+
+// errUnspecific is the one Skip that a person overrules by handing Akin the file.
+const errUnspecific = Skip("a secondary capture whose modality is not CR, DX, MG or RG")
+
+// SOP classes (PS3.4 table B.5-1).
+const (
+	storage          = "1.2.840.10008.5.1.4.1.1."
+	secondaryCapture = storage + "7"
+)
+
+var (
+	forPresentation = []string{storage + "1", storage + "1.1", storage + "1.2"}
+	forProcessing   = []string{storage + "1.1.1", storage + "1.2.1"}
+	captures        = []string{secondaryCapture, secondaryCapture + ".2", secondaryCapture + ".3", secondaryCapture + ".4"}
+
+	// Modalities are those of the series in which Akin finds work.
+	Modalities = []string{"CR", "DX", "MG", "RG"}
+
+	doseSheet = regexp.MustCompile(`(?i)screen ?(save|shot)|dose[ _-]?(report|sheet|info|summary|record|screen|page)|dosis(bericht|protokoll)|(exam|patient)[ _-]?protocol`)
+)
+
+const errRaw = Skip("raw detector data (FOR PROCESSING)")
+
+// Screen returns a [Skip] if no object of a SOP class can be for Akin, so that it need not be fetched.
+func Screen(class string) error {
+	switch {
+	case class == "" || slices.Contains(forPresentation, class) || slices.Contains(captures, class):
+		return nil
+	case slices.Contains(forProcessing, class):
+		return errRaw
+	}
+	return skip("the SOP class is %s", className(class))
+}
+
+// Route returns a [Skip] unless the header is that of a radiograph.
+func Route(object *dicomio.Object) error {
+	class := Name(object.Dataset).SOPClassUID
+	if err := Screen(class); err != nil {
+		return err
+	}
+	is := func(t tag.Tag, values ...string) bool {
+		return slices.Contains(values, strings.ToUpper(object.Text(t)))
+	}
+	switch {
+	case is(tag.PresentationIntentType, "FOR PROCESSING"):
+		return errRaw
+	case is(tag.QualityControlImage, "YES", "BOTH") || is(tag.QualityControlSubject, "YES"):
+		return Skip("a quality-control image")
+	case doseSheet.MatchString(strings.Join(object.Texts(tag.ImageType), " ") + " " + object.Text(tag.SeriesDescription)):
+		return Skip("a dose sheet or screenshot")
+	case is(tag.ConversionType, "SD", "DRW"):
+		return Skip("a scanned document or drawing")
+	case object.Frames() > 1:
+		return skip("it has %d frames", object.Frames())
+	case slices.Contains(forPresentation, class) || is(tag.Modality, Modalities...):
+		return nil
+	case is(tag.Modality, "OT", "SC", ""):
+		return errUnspecific
+	}
+	return skip("the modality is %.16q", object.Text(tag.Modality))
+}
+
+// colourful tells a photograph or a screen from a radiograph saved as RGB, perhaps with coloured annotations.
+func colourful(picture image.Image) bool {
+	if model := picture.ColorModel(); model == color.GrayModel || model == color.Gray16Model {
+		return false
+	}
+	const grid, tint = 48, 40 << 8
+	bounds, coloured := picture.Bounds(), 0
+	for i := range grid * grid {
+		r, g, b, _ := picture.At(bounds.Min.X+i%grid*bounds.Dx()/grid, bounds.Min.Y+i/grid*bounds.Dy()/grid).RGBA()
+		if max(r, g, b)-min(r, g, b) > tint {
+			coloured++
+		}
+	}
+	return coloured > grid*grid/5
+}
+
+func className(class string) string {
+	if info, err := uid.Lookup(class); err == nil {
+		return info.Name
+	}
+	return fmt.Sprintf("%.64q", class)
+}

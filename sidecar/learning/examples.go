@@ -1,0 +1,71 @@
+package learning
+
+import (
+	"context"
+	"image"
+	"strconv"
+	"strings"
+
+	"example.com/akin/features/tagger"
+	"example.com/akin/sidecar/intake"
+	"example.com/akin/sidecar/search"
+	"example.com/akin/sidecar/store"
+)
+
+// maxExamples bounds a training set. It takes every correction, then the newest images.
+const maxExamples = 120_000
+
+const examplePrefix = "instance:"
+
+// InstanceOf returns the row of the stored image behind a model's example, if the site trained the model.
+func InstanceOf(model, example string) (int64, bool) {
+	id, err := strconv.ParseInt(strings.TrimPrefix(example, examplePrefix), 10, 64)
+	return id, err == nil && strings.HasPrefix(model, store.SitePrefix)
+}
+
+var radiographs = search.Filter{Kinds: []string{intake.Radiograph}}
+
+// trainingSet is the examples with the record of each.
+type trainingSet struct {
+	examples []tagger.Example
+	records  []*store.Instance
+}
+
+func (l *Learner) gather(ctx context.Context) (trainingSet, error) {
+	var set trainingSet
+	seen := map[string]bool{} // one picture counts once, or it could be on both sides of a split
+	c := l.catalogue
+	add := func(page []*store.Instance) error {
+		for _, i := range page {
+			example := tagger.Example{
+				ID: examplePrefix + strconv.FormatInt(i.ID, 10), Group: i.PatientKey(), Code: c.Labeller.Label(i.Header),
+				Image: func() (*image.Gray, error) { return c.Radiograph(ctx, i) },
+			}
+			if i.Correction != nil {
+				example.Code, example.Trusted = i.Correction.Code, true
+			}
+			if seen[i.Pixels] || len(set.examples) == maxExamples {
+				continue
+			}
+			if seen[i.Pixels] = example.Trusted; example.Code.IsUnknown() {
+				continue
+			}
+			if encoder := c.Versions().Encoder; encoder != "" && i.Encoder == encoder {
+				signature, err := c.Store.Signature(ctx, i.ID)
+				if err != nil {
+					return err
+				}
+				example.Embedding = signature.Embedding
+			}
+			seen[i.Pixels], i.Subject = true, nil
+			set.examples, set.records = append(set.examples, example), append(set.records, i)
+		}
+		return nil
+	}
+	for _, corrected := range []bool{true, false} {
+		if err := c.Store.Pages(ctx, store.Selection{Filter: radiographs, Corrected: corrected}, add); err != nil {
+			return set, err
+		}
+	}
+	return set, nil
+}

@@ -1,0 +1,87 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"strconv"
+	"time"
+
+	"example.com/akin/features/irma"
+)
+
+// Model is the record of a model that Akin trained on the site's images. It is stored as JSON.
+type Model struct {
+	Version   int       `json:"version"`
+	TrainedAt time.Time `json:"trained_at"`
+	Encoder   string    `json:"encoder,omitempty"`
+	Images    int       `json:"images"`
+	Classes   int       `json:"classes"`
+	Check     Check     `json:"check"`
+	// Active marks the one that tags, unless the configuration pins a file.
+	Active bool `json:"active"`
+	// Approved tells that its answers may enter patients' records.
+	Approved bool `json:"approved"`
+}
+
+// SitePrefix starts the name of every model that the site trained.
+const SitePrefix = "site-"
+
+// Name is how tags and reports name the model.
+func (m *Model) Name() string { return SitePrefix + strconv.Itoa(m.Version) }
+
+// Check is how a model fared on patients that it was not trained on, against their labels.
+type Check struct {
+	// Error is the IRMA error per 1,000 images, and Baseline that of the best answer that ignores the pixels.
+	Error    float64 `json:"error"`
+	Baseline float64 `json:"baseline"`
+	// Coverage is the share of the answers that state something, and Agreement the share of those that fit the label.
+	Agreement float64 `json:"agreement"`
+	Coverage  float64 `json:"coverage"`
+	Passed    bool    `json:"passed"`
+	Verdict   string  `json:"verdict"`
+}
+
+// Judgement is a model's answer for an image whose patient it was not trained on.
+type Judgement struct {
+	Code       irma.Code  `json:"code"`
+	Confidence float64    `json:"confidence"`
+	Axes       [4]float64 `json:"axes"`
+}
+
+// Models returns all the models, oldest first.
+func (q Queries) Models(ctx context.Context) ([]*Model, error) {
+	return list(ctx, q, func(m *Model) []any { return []any{asJSON{m}} }, `SELECT record FROM models ORDER BY version`)
+}
+
+// SaveModel writes a model's record.
+func (tx *Tx) SaveModel(ctx context.Context, m *Model) error {
+	return tx.exec(ctx, `INSERT INTO models VALUES ($1, $2) ON CONFLICT (version) DO UPDATE SET record = $2`, m.Version, asJSON{m})
+}
+
+// SaveJudgement records that a model trained on an instance, unless that has been deleted meanwhile.
+func (tx *Tx) SaveJudgement(ctx context.Context, model string, instance int64, j Judgement) error {
+	return tx.exec(ctx, `INSERT INTO judgements SELECT $1, id, $3 FROM instances WHERE id = $2`, model, instance, asJSON{j})
+}
+
+// Judgement returns [ErrNotFound] unless the model trained on the instance.
+func (q Queries) Judgement(ctx context.Context, model string, instance int64) (Judgement, error) {
+	found, err := first(list(ctx, q, func(j *Judgement) []any { return []any{asJSON{j}} },
+		`SELECT answer FROM judgements WHERE instance = $1 AND model = $2`, instance, model))
+	if err != nil {
+		return Judgement{}, err
+	}
+	return *found, nil
+}
+
+// Judgements returns a model's judgements, by instance.
+func (q Queries) Judgements(ctx context.Context, model string) (map[int64]Judgement, error) {
+	found := map[int64]Judgement{}
+	err := q.each(ctx, func(rows *sql.Rows) error {
+		var id int64
+		var j Judgement
+		err := rows.Scan(&id, asJSON{&j})
+		found[id] = j
+		return err
+	}, `SELECT instance, answer FROM judgements WHERE model = $1`, model)
+	return found, err
+}

@@ -1,0 +1,61 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+)
+
+// Notes is a small durable map of JSON values, for cursors and the like.
+type Notes struct {
+	store *Store
+	scope string
+}
+
+// Notes returns the notes of one scope.
+func (s *Store) Notes(scope string) Notes { return Notes{s, scope} }
+
+// Get reads a note into value, and tells whether there is one.
+func (n Notes) Get(ctx context.Context, name string, value any) (bool, error) {
+	text, err := scalar[string](ctx, n.store.Queries, `SELECT value FROM notes WHERE scope = $1 AND name = $2`, n.scope, name)
+	if errors.Is(err, ErrNotFound) {
+		return false, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	return true, json.Unmarshal([]byte(text), value)
+}
+
+// Each calls visit for every note.
+func (n Notes) Each(ctx context.Context, visit func(name string, value []byte) error) error {
+	return n.store.each(ctx, func(rows *sql.Rows) error {
+		var name, value string
+		if err := rows.Scan(&name, &value); err != nil {
+			return err
+		}
+		return visit(name, []byte(value))
+	}, `SELECT name, value FROM notes WHERE scope = $1`, n.scope)
+}
+
+// Put writes notes, all or none. A nil value removes its note.
+func (n Notes) Put(ctx context.Context, values map[string]any) error {
+	if len(values) == 0 {
+		return nil
+	}
+	return n.store.Update(ctx, func(tx *Tx) (err error) {
+		for name, value := range values {
+			if value == nil {
+				err = tx.exec(ctx, `DELETE FROM notes WHERE scope = $1 AND name = $2`, n.scope, name)
+			} else {
+				err = tx.exec(ctx, `INSERT INTO notes VALUES ($1, $2, $3) ON CONFLICT (scope, name) DO UPDATE SET value = $3`,
+					n.scope, name, asJSON{value})
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

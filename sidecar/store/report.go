@@ -1,0 +1,121 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"example.com/akin/plugin/event"
+)
+
+// ReportState is how far a report has come.
+type ReportState string
+
+// A report is Pending until the archive takes it, or refuses it for good. It is
+// Withdrawn if its image is deleted first.
+const (
+	Pending   ReportState = "pending"
+	Sent      ReportState = "sent"
+	Failed    ReportState = "failed"
+	Withdrawn ReportState = "withdrawn"
+)
+
+// Report is an entry of the outbox. Its UID and bytes never change.
+type Report struct {
+	ID      int64
+	Archive string
+	// Instance names the report itself.
+	event.Instance
+	ImageUID, Patient string
+	// Topic separates the chains of reports about one image, and Statement is what this one says, in short.
+	Topic, Statement string
+	PredecessorUID   string
+
+	State    ReportState
+	Attempts int
+	Error    string
+	Created  time.Time
+}
+
+const selectReports = `SELECT id, archive, study_instance_uid, series_instance_uid, sop_instance_uid, sop_class_uid,
+	image_uid, patient, topic, statement, predecessor_uid, state, attempts, error, created_at FROM reports `
+
+func reportFields(r *Report) []any {
+	return []any{&r.ID, &r.Archive, &r.StudyInstanceUID, &r.SeriesInstanceUID, &r.SOPInstanceUID, &r.SOPClassUID,
+		&r.ImageUID, &r.Patient, &r.Topic, &r.Statement, &r.PredecessorUID, &r.State, &r.Attempts, &r.Error, asMillis{&r.Created}}
+}
+
+// Enqueue puts a report in the outbox.
+func (tx *Tx) Enqueue(ctx context.Context, r *Report, object []byte) error {
+	return tx.exec(ctx, `INSERT INTO reports (archive, study_instance_uid, series_instance_uid, sop_instance_uid, sop_class_uid,
+		image_uid, patient, topic, statement, predecessor_uid, object, state, attempts, error, due_at, created_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, 0, '', $13, $13)`,
+		r.Archive, r.StudyInstanceUID, r.SeriesInstanceUID, r.SOPInstanceUID, r.SOPClassUID,
+		r.ImageUID, r.Patient, r.Topic, r.Statement, r.PredecessorUID, object, Pending, r.Created.UnixMilli())
+}
+
+// LatestReport returns the last report on one topic about an image.
+func (q Queries) LatestReport(ctx context.Context, archive, imageUID, topic string) (*Report, error) {
+	return first(list(ctx, q, reportFields, selectReports+`WHERE image_uid = $1 AND archive = $2 AND topic = $3
+		ORDER BY id DESC LIMIT 1`, imageUID, archive, topic))
+}
+
+// ReportsInSeries counts the reports that an archive has been given in a series.
+func (q Queries) ReportsInSeries(ctx context.Context, archive, series string) (int, error) {
+	return scalar[int](ctx, q, `SELECT COUNT(*) FROM reports WHERE series_instance_uid = $1 AND archive = $2`, series, archive)
+}
+
+// IsReport tells whether Akin wrote the instance.
+func (q Queries) IsReport(ctx context.Context, uid string) (bool, error) {
+	return scalar[bool](ctx, q, `SELECT EXISTS (SELECT 1 FROM reports WHERE sop_instance_uid = $1)`, uid)
+}
+
+// DueReports returns the oldest pending reports of an archive that are not waiting for a retry.
+func (q Queries) DueReports(ctx context.Context, archive string, now time.Time) ([]*Report, error) {
+	return list(ctx, q, reportFields, selectReports+`WHERE state = $1 AND archive = $2 AND due_at <= $3
+		ORDER BY due_at, id LIMIT 32`, Pending, archive, now.UnixMilli())
+}
+
+// PendingObject returns the bytes of a report, or [ErrNotFound] if it is no longer to be sent.
+func (q Queries) PendingObject(ctx context.Context, id int64) ([]byte, error) {
+	return scalar[[]byte](ctx, q, `SELECT object FROM reports WHERE id = $1 AND state = $2`, id, Pending)
+}
+
+// MarkSent records that the archive has a report, even one withdrawn meanwhile.
+func (s *Store) MarkSent(ctx context.Context, id int64) error {
+	return s.exec(ctx, `UPDATE reports SET state = $2, error = '' WHERE id = $1`, id, Sent)
+}
+
+// MarkRefused records a failed attempt. The report is then Failed, or Pending until a later time.
+func (s *Store) MarkRefused(ctx context.Context, id int64, state ReportState, cause string, due time.Time) error {
+	return s.exec(ctx, `UPDATE reports SET state = $2, error = $3, due_at = $4, attempts = attempts + 1
+		WHERE id = $1 AND state = $5`, id, state, cause, due.UnixMilli(), Pending)
+}
+
+// Resend makes a report pending again.
+func (tx *Tx) Resend(ctx context.Context, id int64) error {
+	return tx.exec(ctx, `UPDATE reports SET state = $2, attempts = 0, due_at = 0 WHERE id = $1`, id, Pending)
+}
+
+// Withdraw stops the unsent reports about an image.
+func (tx *Tx) Withdraw(ctx context.Context, archive, imageUID string) error {
+	return tx.exec(ctx, `UPDATE reports SET state = $3 WHERE image_uid = $1 AND archive = $2 AND state <> $4`,
+		imageUID, archive, Withdrawn, Sent)
+}
+
+// ReportCounts counts the reports of an archive by state.
+func (q Queries) ReportCounts(ctx context.Context, archive string) (map[string]int, error) {
+	return q.counts(ctx, `SELECT state, COUNT(*) FROM reports WHERE archive = $1 GROUP BY state`, archive)
+}
+
+// FailedReports returns the reports that archives have refused for good, newest first.
+func (q Queries) FailedReports(ctx context.Context, archives []string, limit int) ([]*Report, error) {
+	c := new(conditions)
+	c.add("state = ?", Failed)
+	addIn(c, "archive", archives)
+	return list(ctx, q, reportFields, selectReports+c.where()+newest("id", limit), c.args...)
+}
+
+// WithdrawReport stops one report.
+func (tx *Tx) WithdrawReport(ctx context.Context, id int64) error {
+	return tx.exec(ctx, `UPDATE reports SET state = $2 WHERE id = $1`, id, Withdrawn)
+}
