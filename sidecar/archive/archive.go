@@ -1,0 +1,81 @@
+// Package archive reaches the image archives that Akin works beside. Akin
+// reads from them and adds reports; it never changes or deletes anything.
+package archive
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"example.com/akin/plugin/event"
+	"example.com/akin/sidecar/config"
+	"example.com/akin/sidecar/store"
+)
+
+// ErrAbsent tells that the archive has no such instance.
+var ErrAbsent = errors.New("the archive does not hold the instance")
+
+// Archive is one PACS. Its methods are safe for concurrent use.
+type Archive interface {
+	// Ping returns nil if the archive answers and accepts Akin's credentials.
+	Ping(ctx context.Context) error
+	// Holds asks for the present state. It says no only if the archive does, never because of a fault.
+	Holds(ctx context.Context, instance event.Instance) (bool, error)
+	// Fetch returns an object as a DICOM file, or [ErrAbsent].
+	Fetch(ctx context.Context, instance event.Instance) ([]byte, error)
+	// Store adds an object. Storing it again is harmless.
+	Store(ctx context.Context, object []byte) error
+}
+
+// Changes is news from an archive.
+type Changes struct {
+	Stored, Deleted []event.Instance
+	// Unreadable names what the archive holds that is no DICOM instance, with the
+	// cause. A nil cause tells that it has been mended or removed.
+	Unreadable map[string]error
+	// Unseen tells that the archive holds instances of which its feed will never
+	// tell, as at first contact. Only a listing finds them.
+	Unseen bool
+}
+
+// Feed is an archive that can tell what has changed.
+type Feed interface {
+	// Poll calls deliver with the changes since the last poll whose deliver
+	// returned nil, even across restarts. It returns how long to pause.
+	Poll(ctx context.Context, deliver func(Changes) error) (time.Duration, error)
+}
+
+// Scope narrows a listing. An archive may list more than was asked for.
+type Scope struct {
+	// From and To are inclusive study dates, YYYYMMDD, or "".
+	From, To   string
+	Modalities []string
+}
+
+func (s Scope) hasDate(date string) bool {
+	return s.From+s.To == "" || (date != "" && date >= s.From && (s.To == "" || date <= s.To))
+}
+
+func (s Scope) hasModality(modality string) bool {
+	return modality == "" || s.Modalities == nil || slices.Contains(s.Modalities, modality)
+}
+
+// Lister is an archive that can list what it holds.
+type Lister interface {
+	// List returns a page of instances and the cursor of the next. The cursor
+	// is "" for the first page and after the last, and stays good across restarts.
+	List(ctx context.Context, scope Scope, cursor string) (page Changes, next string, err error)
+}
+
+// Open returns the configured archive, without contacting it. It keeps its state in notes.
+func Open(cfg *config.Archive, notes store.Notes) Archive {
+	switch cfg.Kind {
+	case config.Folder:
+		return &folder{root: cfg.Path, notes: notes}
+	case config.Orthanc:
+		return newOrthanc(cfg, notes)
+	default:
+		return newWeb(cfg)
+	}
+}

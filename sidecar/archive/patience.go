@@ -1,0 +1,43 @@
+package archive
+
+import (
+	"context"
+	"errors"
+	"io"
+	"math"
+	"net"
+	"net/http"
+
+	"example.com/akin/dicomio/codec"
+	"example.com/akin/dicomio/dicomweb"
+)
+
+// Forever is the patience for a fault of the archive or the network, rather than of one object.
+const Forever = math.MaxInt
+
+// Patience returns how many attempts an operation that failed with err deserves
+// while the archive answers pings.
+func Patience(err error) int {
+	const few, many = 4, 10 // with the usual back-off, about 7 seconds and 9 minutes
+	if status, ok := errors.AsType[*dicomweb.StatusError](err); ok {
+		switch status.Code {
+		case http.StatusUnauthorized, http.StatusForbidden, http.StatusRequestTimeout, http.StatusTooManyRequests,
+			http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout, http.StatusInsufficientStorage:
+			return Forever
+		case http.StatusInternalServerError:
+			return many
+		}
+		return few
+	}
+	_, tooLarge := errors.AsType[codec.LimitError](err)
+	_, network := errors.AsType[net.Error](err)
+	switch {
+	case tooLarge:
+		return 1
+	case errors.Is(err, ErrAbsent): // an event may be a moment ahead of its archive
+		return few
+	case network, errors.Is(err, context.Canceled), errors.Is(err, io.ErrUnexpectedEOF):
+		return Forever
+	}
+	return many
+}

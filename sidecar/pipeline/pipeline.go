@@ -1,0 +1,109 @@
+// Package pipeline moves work between the archives and the catalogue: it
+// publishes the archives' changes, handles storage events, walks through older
+// images, and sends the reports in the outbox.
+//
+// Each archive has its own goroutines and its own back-off, so that one that is
+// down holds up no other.
+package pipeline
+
+import (
+	"context"
+	"log/slog"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"example.com/akin/sidecar/archive"
+	"example.com/akin/sidecar/bus"
+	"example.com/akin/sidecar/catalogue"
+	"example.com/akin/sidecar/config"
+)
+
+// Pipeline serves all the configured archives.
+type Pipeline struct {
+	// Bus must be set before [Pipeline.Run]. It stays nil in a command that only opens the data folder.
+	Bus *bus.Bus
+
+	catalogue *catalogue.Catalogue
+	log       *slog.Logger
+	lanes     map[string]*Lane
+
+	// decoding bounds the objects being decoded, however many archives there are.
+	decoding chan struct{}
+	// live counts the events being handled. Other work gives way to them.
+	live atomic.Int32
+}
+
+// Lane is the part of the pipeline that serves one archive.
+type Lane struct {
+	*Pipeline
+	cfg     *config.Archive
+	archive archive.Archive
+	log     *slog.Logger
+
+	instances     catalogue.Locks
+	backfillAsked catalogue.Bell
+	faults        sync.Map // the last error of each activity that is failing, by its name
+}
+
+// New returns a pipeline that does nothing until it is run.
+func New(c *catalogue.Catalogue, log *slog.Logger) *Pipeline {
+	p := &Pipeline{catalogue: c, log: log, lanes: map[string]*Lane{}, decoding: make(chan struct{}, runtime.GOMAXPROCS(0))}
+	for name, cfg := range c.Config.Archives {
+		p.lanes[name] = &Lane{
+			Pipeline: p, cfg: cfg, log: log.With("archive", name),
+			archive: archive.Open(cfg, c.Store.Notes("archive/"+name)),
+		}
+	}
+	return p
+}
+
+// Lane returns the lane of an archive, or nil.
+func (p *Pipeline) Lane(name string) *Lane { return p.lanes[name] }
+
+// workers is the number of objects of one archive that are handled at once. Some wait for the network or the disk.
+func workers() int { return min(runtime.GOMAXPROCS(0)+1, 16) }
+
+// firstContact is how long the start waits for the archives' feeds.
+const firstContact = 3 * time.Second
+
+// Run works until ctx ends. It calls ready once what is stored in an archive
+// that answers can no longer be mistaken for an older image.
+func (p *Pipeline) Run(ctx context.Context, ready func()) {
+	var running, contacted sync.WaitGroup
+	for _, l := range p.lanes {
+		if feed, ok := l.archive.(archive.Feed); ok {
+			contacted.Add(1)
+			done := sync.OnceFunc(contacted.Done)
+			time.AfterFunc(firstContact, done)
+			running.Go(func() {
+				l.repeat(ctx, "change feed", func() (time.Duration, error) {
+					defer done()
+					return feed.Poll(ctx, func(changes archive.Changes) error { return l.publish(ctx, changes) })
+				}, nil)
+			})
+		}
+		for range workers() {
+			running.Go(func() { l.consume(ctx) })
+		}
+		running.Go(func() {
+			l.repeat(ctx, "outbox", func() (time.Duration, error) { return l.sendReports(ctx) }, &p.catalogue.ReportsDue)
+		})
+		running.Go(func() { l.RunBackfills(ctx) })
+	}
+	running.Go(func() { p.keepFresh(ctx) })
+	contacted.Wait()
+	ready()
+	<-ctx.Done()
+	running.Wait()
+}
+
+// giveWay returns when no event is being handled, or after a while, so that a busy day does not stop other work.
+func (p *Pipeline) giveWay(ctx context.Context) {
+	for range 100 {
+		if p.live.Load() == 0 || !sleep(ctx, 20*time.Millisecond, nil) {
+			return
+		}
+	}
+}
