@@ -1,0 +1,101 @@
+package akintest
+
+import (
+	"bytes"
+	"fmt"
+	"image"
+	"image/png"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/suyashkumar/dicom/pkg/tag"
+
+	"example.com/akin/dicomio"
+	"example.com/akin/internal/testrig"
+	"example.com/akin/sidecar/phantom"
+)
+
+// Phantom returns a synthetic radiograph of phantom.Kinds[kind] as a CR object with new UIDs.
+// Each kind and seed is another patient.
+func Phantom(kind, seed int) dicomio.Dataset {
+	k := phantom.Kinds[kind]
+	options := k.Options()
+	options.PatientID, options.PatientName, options.StudyDate = fmt.Sprintf("%s-%d", k.Name, seed), "Synthetic^Phantom", "20240131"
+	return phantom.Wrap(phantom.Draw(k, uint64(seed)), options)
+}
+
+// UID returns an object's SOP Instance UID.
+func UID(ds dicomio.Dataset) string { return ds.Text(tag.SOPInstanceUID) }
+
+// Encode returns an object as a file.
+func Encode(t testing.TB, ds dicomio.Dataset) []byte {
+	t.Helper()
+	file, err := dicomio.Encode(ds)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return file
+}
+
+// Parse reads a file.
+func Parse(t testing.TB, file []byte) dicomio.Dataset {
+	t.Helper()
+	object, err := dicomio.Parse(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return object.Dataset
+}
+
+// PNG returns a picture as a file.
+func PNG(t testing.TB, img image.Image) []byte {
+	t.Helper()
+	var file bytes.Buffer
+	if err := (&png.Encoder{CompressionLevel: png.NoCompression}).Encode(&file, img); err != nil {
+		t.Fatal(err)
+	}
+	return file.Bytes()
+}
+
+// PhantomLabels writes so many PNG files of each kind of phantom, with seeds
+// from 1000, and returns the path of their list, which has three folds.
+func PhantomLabels(t testing.TB, each int) string {
+	t.Helper()
+	dir, list := t.TempDir(), []string{"file,code,fold"}
+	for _, kind := range phantom.Kinds {
+		for n := range each {
+			name := fmt.Sprintf("images/%s-%d.png", kind.Name, n)
+			testrig.WriteFile(t, dir, name, PNG(t, phantom.Draw(kind, uint64(1000+n))))
+			list = append(list, fmt.Sprintf("%s,%s,%d", name, kind.Code, n%3))
+		}
+	}
+	return testrig.WriteFile(t, dir, "labels.csv", []byte(strings.Join(list, "\n")))
+}
+
+// PhantomModel returns the path of a small model, quickly trained on phantoms by the paper's method.
+func PhantomModel(t testing.TB) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "phantoms.akin")
+	Run(t, "train", "--labels", PhantomLabels(t, 3), "--out", path, "--method", "relative-vector")
+	return path
+}
+
+// ReportedImage returns the UID of the image that a report is about.
+func ReportedImage(report dicomio.Dataset) string {
+	return report.Item(tag.CurrentRequestedProcedureEvidenceSequence).Item(tag.ReferencedSeriesSequence).
+		Item(tag.ReferencedSOPSequence).Text(tag.ReferencedSOPInstanceUID)
+}
+
+// CodeValue returns the value of the first CODE item in a report that has a concept name, or "".
+func CodeValue(item dicomio.Dataset, name string) string {
+	if item.Item(tag.ConceptNameCodeSequence).Text(tag.CodeValue) == name {
+		return item.Item(tag.ConceptCodeSequence).Text(tag.CodeValue)
+	}
+	for _, child := range item.Items(tag.ContentSequence) {
+		if value := CodeValue(child, name); value != "" {
+			return value
+		}
+	}
+	return ""
+}

@@ -1,0 +1,118 @@
+package testrig
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+)
+
+// Where Debian's packages orthanc and orthanc-dicomweb put their files.
+const (
+	orthancProgram = "/usr/sbin/Orthanc"
+	// DICOMwebPlugin is in the Plugins of every [Orthanc], unless its settings replace them.
+	DICOMwebPlugin = "/usr/share/orthanc/plugins/libOrthancDicomWeb.so"
+)
+
+// Orthanc is a real Orthanc server with a database of its own.
+type Orthanc struct {
+	*Process
+	URL string
+
+	t        testing.TB
+	settings string
+}
+
+// StartOrthanc starts Orthanc with its DICOMweb plugin. settings add to its configuration, or override it.
+func StartOrthanc(t testing.TB, settings map[string]any) *Orthanc {
+	t.Helper()
+	if _, err := exec.LookPath(orthancProgram); err != nil {
+		Missing(t, "Debian's package orthanc")
+	}
+	if _, err := os.Stat(DICOMwebPlugin); err != nil {
+		Missing(t, "Debian's package orthanc-dicomweb")
+	}
+	dir, port := t.TempDir(), FreePort(t)
+	all := map[string]any{
+		"StorageDirectory": dir, "IndexDirectory": dir, "HttpPort": port, "RemoteAccessAllowed": false,
+		"DicomServerEnabled": false, "HttpThreadsCount": 16, "Plugins": []string{DICOMwebPlugin},
+	}
+	maps.Copy(all, settings)
+	o := &Orthanc{URL: fmt.Sprintf("http://127.0.0.1:%d", port), t: t, settings: filepath.Join(dir, "orthanc.json")}
+	content, err := json.Marshal(all)
+	if err == nil {
+		err = os.WriteFile(o.settings, content, 0o600)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	o.Start()
+	return o
+}
+
+// Start starts the server again after [Process.Stop], and waits until it answers.
+func (o *Orthanc) Start() {
+	o.t.Helper()
+	o.Process = Start(o.t, []string{"TCP_NODELAY=1"}, orthancProgram, o.settings)
+	Eventually(o.t, "Orthanc to start", func() bool {
+		if o.Ended() {
+			o.t.Fatal("Orthanc did not start")
+		}
+		status, _, _ := o.Try(http.MethodGet, "/system", nil)
+		return status != 0
+	})
+}
+
+// Try makes a request of the REST API.
+func (o *Orthanc) Try(method, path string, body []byte) (status int, answer []byte, err error) {
+	request, err := http.NewRequest(method, o.URL+path, bytes.NewReader(body))
+	if err != nil {
+		return 0, nil, err
+	}
+	request.Close = true // Orthanc drops idle connections without notice
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return 0, nil, err
+	}
+	defer response.Body.Close()
+	answer, err = io.ReadAll(response.Body)
+	return response.StatusCode, answer, err
+}
+
+// Do makes a request that must succeed. It decodes the answer into a pointer, unless that is nil.
+func (o *Orthanc) Do(method, path string, body []byte, into any) []byte {
+	o.t.Helper()
+	status, answer, err := o.Try(method, path, body)
+	if err == nil && status == http.StatusOK && into != nil {
+		err = json.Unmarshal(answer, into)
+	}
+	if err != nil || status != http.StatusOK {
+		o.t.Fatalf("Orthanc, %s %s: %d %v %.500s", method, path, status, err, answer)
+	}
+	return answer
+}
+
+// Store stores an object, and returns Orthanc's ID for it.
+func (o *Orthanc) Store(object []byte) string {
+	o.t.Helper()
+	var stored struct{ ID string }
+	o.Do(http.MethodPost, "/instances", object, &stored)
+	return stored.ID
+}
+
+// Reports returns the files of all the structured reports.
+func (o *Orthanc) Reports() (files [][]byte) {
+	o.t.Helper()
+	var ids []string
+	o.Do(http.MethodPost, "/tools/find", []byte(`{"Level":"Instance","Query":{"Modality":"SR"}}`), &ids)
+	for _, id := range ids {
+		files = append(files, o.Do(http.MethodGet, "/instances/"+id+"/file", nil, nil))
+	}
+	return files
+}

@@ -1,0 +1,106 @@
+package testrig
+
+import (
+	"bytes"
+	"net"
+	"os"
+	"os/exec"
+	"sync"
+	"testing"
+	"time"
+)
+
+// patience bounds every wait. It is there to end a test that hangs, not to time one.
+const patience = 3 * time.Minute
+
+// Eventually waits until done returns true.
+func Eventually(t testing.TB, what string, done func() bool) {
+	t.Helper()
+	for start := time.Now(); !done(); time.Sleep(25 * time.Millisecond) {
+		if time.Since(start) > patience {
+			t.Fatalf("gave up waiting for %s", what)
+		}
+	}
+}
+
+// FreePort returns a loopback port that nothing listens on.
+func FreePort(t testing.TB) int {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	return listener.Addr().(*net.TCPAddr).Port
+}
+
+// Output collects what a program prints. It is safe for concurrent use.
+type Output struct {
+	mu   sync.Mutex
+	text bytes.Buffer
+}
+
+func (o *Output) Write(p []byte) (int, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.text.Write(p)
+}
+
+func (o *Output) String() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.text.String()
+}
+
+// ShowOnFailure logs the end of the output if the test fails.
+func (o *Output) ShowOnFailure(t testing.TB, name string) {
+	t.Cleanup(func() {
+		if text := o.String(); t.Failed() {
+			t.Logf("%s printed:\n%s", name, text[max(0, len(text)-4000):])
+		}
+	})
+}
+
+// Process is a program that runs beside a test, and is killed when the test ends.
+type Process struct {
+	Output
+	cmd   *exec.Cmd
+	ended chan struct{}
+}
+
+// Start starts a program, with more variables in its environment.
+func Start(t testing.TB, env []string, path string, args ...string) *Process {
+	t.Helper()
+	p := &Process{cmd: exec.Command(path, args...), ended: make(chan struct{})}
+	p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = append(os.Environ(), env...), &p.Output, &p.Output
+	if err := p.cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	go func() {
+		_ = p.cmd.Wait()
+		close(p.ended)
+	}()
+	p.ShowOnFailure(t, path)
+	t.Cleanup(func() { p.Stop(os.Kill) })
+	return p
+}
+
+// Stop sends a signal, waits for the end, and returns the exit code.
+func (p *Process) Stop(signal os.Signal) int {
+	_ = p.cmd.Process.Signal(signal)
+	<-p.ended
+	return p.cmd.ProcessState.ExitCode()
+}
+
+// Ended tells whether the program has exited.
+func (p *Process) Ended() bool {
+	select {
+	case <-p.ended:
+		return true
+	default:
+		return false
+	}
+}
+
+// PID returns the process's number.
+func (p *Process) PID() int { return p.cmd.Process.Pid }

@@ -1,0 +1,67 @@
+package api
+
+import (
+	"context"
+
+	"example.com/akin/sidecar/access"
+	"example.com/akin/sidecar/intake"
+	"example.com/akin/sidecar/store"
+)
+
+func (s *server) modelRoutes() {
+	const models = Prefix + "/models"
+	handle(s, operation{id: "list-models", route: "GET " + models, role: access.Reader,
+		summary: "List the models trained on this site's images"},
+		func(c *call, ctx context.Context, _ *none) (Models, error) {
+			found, err := c.Catalogue.Store.Models(ctx)
+			return Models{found}, err
+		})
+	handle(s, operation{id: "train-model", route: "POST " + models, role: access.Admin,
+		summary: "Train a model now, and promote it if it passes its check"},
+		func(c *call, ctx context.Context, _ *none) (*store.Model, error) { return c.Learner.Train(ctx) })
+	handle(s, operation{id: "use-model", route: "POST " + models + "/{version}/use", role: access.Admin,
+		summary: "Tag with this version; no report changes"},
+		func(c *call, ctx context.Context, in *versionInput) (*store.Model, error) {
+			return c.Learner.Use(ctx, in.Version)
+		})
+	handle(s, operation{id: "approve-model", route: "POST " + models + "/{version}/approve", role: access.Admin,
+		summary: "Let this version and its successors write reports"},
+		func(c *call, ctx context.Context, in *versionInput) (*store.Model, error) {
+			return c.Learner.Approve(ctx, in.Version)
+		})
+	handle(s, operation{id: "write-reports", route: "POST " + Prefix + "/reports", role: access.Admin,
+		summary: "Report the images that were tagged in Akin only"}, (*call).writeReports)
+}
+
+// Models are the site's models, oldest first.
+type Models struct {
+	Models []*store.Model `json:"models"`
+}
+
+type versionInput struct {
+	Version int `path:"version" minimum:"1"`
+}
+
+type reportsInput struct {
+	Filters
+	Archive string `query:"archive"`
+	Rewrite bool   `query:"rewrite" doc:"Also replace the reports that differ from the present model's answer"`
+}
+
+// Count is how many things an operation took up.
+type Count struct {
+	Count int `json:"count"`
+}
+
+func (c *call) writeReports(ctx context.Context, in *reportsInput) (Count, error) {
+	if _, err := c.lanes(in.Archive); err != nil {
+		return Count{}, err
+	}
+	filter, err := c.filter(in.Filters, only(in.Archive))
+	if err != nil {
+		return Count{}, err
+	}
+	filter.Kinds = []string{intake.Radiograph}
+	n, err := c.Catalogue.WriteReports(ctx, store.Selection{Filter: filter}, in.Rewrite)
+	return Count{n}, err
+}

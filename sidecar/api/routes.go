@@ -1,0 +1,9 @@
+package api
+
+func (s *server) routes() {
+	s.statusRoutes()
+	s.instanceRoutes()
+	s.searchRoutes()
+	s.modelRoutes()
+	s.failureRoutes()
+}

@@ -1,0 +1,48 @@
+package api
+
+import "example.com/akin/sidecar/store"
+
+// Summary names an image in a list.
+type Summary struct {
+	Archive           string  `json:"archive"`
+	SOPInstanceUID    string  `json:"sop_instance_uid"`
+	SeriesInstanceUID string  `json:"series_instance_uid"`
+	StudyInstanceUID  string  `json:"study_instance_uid"`
+	Kind              string  `json:"kind"`
+	Modality          string  `json:"modality"`
+	StudyDate         string  `json:"study_date" doc:"YYYY-MM-DD, or empty"`
+	Patient           Patient `json:"patient"`
+	Source            string  `json:"source,omitempty" doc:"The file that was imported"`
+	Code              string  `json:"code,omitempty" doc:"The IRMA code, if the image is tagged"`
+	Meaning           string  `json:"meaning,omitempty"`
+	Thumbnail         string  `json:"thumbnail" doc:"The path of a PNG, which needs the token too"`
+}
+
+// Patient is whose image it is.
+type Patient struct {
+	Issuer    string `json:"issuer"`
+	ID        string `json:"id"`
+	Name      string `json:"name,omitempty"`
+	BirthDate string `json:"birth_date,omitempty"`
+}
+
+func isoDate(date string) string {
+	if len(date) != len("YYYYMMDD") {
+		return ""
+	}
+	return date[:4] + "-" + date[4:6] + "-" + date[6:]
+}
+
+// summary is the one way in which a stored image reaches a caller.
+func (c *call) summary(i *store.Instance) Summary {
+	s := Summary{
+		Archive: i.Archive, SOPInstanceUID: i.SOPInstanceUID, SeriesInstanceUID: i.SeriesInstanceUID, StudyInstanceUID: i.StudyInstanceUID,
+		Kind: i.Kind, Modality: i.Modality, StudyDate: isoDate(i.StudyDate), Source: i.Source,
+		Patient:   Patient{i.Patient.Issuer, i.Patient.ID, i.Patient.Name, isoDate(i.Patient.BirthDate)},
+		Thumbnail: Prefix + "/instances/" + i.SOPInstanceUID + "/thumbnail?archive=" + i.Archive,
+	}
+	if code, _ := i.Tag(); i.Tagging != nil || i.Correction != nil {
+		s.Code, s.Meaning = code.String(), c.Catalogue.Hierarchy.Describe(code)
+	}
+	return s
+}

@@ -1,0 +1,34 @@
+package cli
+
+import (
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"example.com/akin/sidecar/api"
+)
+
+func reportCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "report",
+		Short: "Write reports for images that were tagged in Akin only",
+		Long: `Report queues a structured report for each image that has none because it was
+backfilled or waited for a model. The threshold, the model's approval and
+write_reports apply as for a new image. The server sends the reports.`,
+		Example: "  akin report --archive main --from 2024-01-01\n  akin report --archive main --rewrite",
+		Args:    cobra.NoArgs,
+	}
+	out, query := formatFlag(cmd), filterFlags(cmd)
+	_ = cmd.MarkFlagRequired("archive") // a bare `akin report` must not write into every record
+	rewrite := cmd.Flags().Bool("rewrite", false, "also replace the reports that differ from the present model's answer")
+	return withClient(cmd, false, func(c *client, _ []string) error {
+		query.Set("rewrite", strconv.FormatBool(*rewrite))
+		queued, err := request[api.Count](c, "POST /reports", query, nil)
+		if err != nil {
+			return err
+		}
+		t := newTable()
+		t.add("reports_queued", queued.Count)
+		return out.print(cmd, t.object(), t)
+	})
+}

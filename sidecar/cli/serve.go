@@ -1,0 +1,38 @@
+package cli
+
+import (
+	"errors"
+	"log/slog"
+
+	"github.com/spf13/cobra"
+
+	"example.com/akin/sidecar/service"
+)
+
+func serveCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Run the sidecar",
+		Long: `Serve takes storage events from NATS, fetches and tags each radiograph, writes
+reports where the configuration allows it, and answers the HTTP API.
+
+With no file it listens on 127.0.0.1:8470 and keeps its data in akin-data. The
+administrator's token is $AKIN_TOKEN, or else the file admin-token in that folder.`,
+		Example: "  akin serve\n  akin serve --config akin.toml",
+		Args:    cobra.NoArgs,
+	}
+	flags := installationFlags(cmd)
+	cmd.Flags().StringVar(&flags.model, "model", "", "tag with this model `file`, in place of the configured one")
+	cmd.RunE = run(func(cmd *cobra.Command, _ []string) error {
+		cfg, err := flags.load()
+		if err != nil {
+			return err
+		}
+		s, err := service.Open(cmd.Context(), cfg, slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)))
+		if err != nil {
+			return err
+		}
+		return errors.Join(s.Serve(cmd.Context(), func(service.Started) {}), s.Close())
+	})
+	return cmd
+}
