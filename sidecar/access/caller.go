@@ -2,8 +2,11 @@
 package access
 
 import (
+	"fmt"
 	"slices"
+	"time"
 
+	"example.com/akin/sidecar/intake"
 	"example.com/akin/sidecar/search"
 )
 
@@ -18,24 +21,91 @@ const (
 	Admin          // runs the installation
 )
 
-func (r Role) String() string { return [...]string{"anyone", "reader", "annotator", "admin"}[r] }
+var roleNames = []string{"anyone", "reader", "annotator", "admin"}
+
+func (r Role) String() string { return roleNames[r] }
+
+// ParseRole returns the role that a token may have.
+func ParseRole(name string) (Role, error) {
+	if role := Role(slices.Index(roleNames, name)); role > Anyone {
+		return role, nil
+	}
+	return Anyone, fmt.Errorf("role is %q; it must be one of %q", name, roleNames[Reader:])
+}
+
+// MarshalText implements [encoding.TextMarshaler].
+func (r Role) MarshalText() ([]byte, error) { return []byte(r.String()), nil }
+
+// UnmarshalText implements [encoding.TextUnmarshaler].
+func (r *Role) UnmarshalText(text []byte) (err error) {
+	*r, err = ParseRole(string(text))
+	return err
+}
+
+// Grant opens data that no role opens by itself.
+type Grant string
+
+// The grants.
+const (
+	Cervigrams Grant = "cervigrams"
+	Names      Grant = "names" // with birth dates, and the names of files, which often hold the patient's
+)
+
+// Grants lists them all.
+var Grants = []Grant{Cervigrams, Names}
+
+// Rights are what a caller may see and do. They are stored as JSON.
+type Rights struct {
+	Role Role `json:"role"`
+	// Archives are those whose images the caller may see; nil is all.
+	Archives []string `json:"archives"`
+	Grants   []Grant  `json:"grants"`
+}
+
+// everything is the rights of the administrator, and of the command line on Akin's own machine.
+var everything = Rights{Role: Admin, Grants: Grants}
 
 // Caller is a person or program whose credentials have been checked.
 type Caller struct {
-	Name string
-	Role Role
-	// Archives are those whose images the caller may see; nil is all.
-	Archives []string
+	Name string `json:"name"`
+	Rights
+	// Expires is when the credentials end; zero is never.
+	Expires time.Time `json:"expires,omitzero"`
 }
 
-// Sees tells whether an archive is within the caller's scope.
-func (c Caller) Sees(archive string) bool {
-	return c.Archives == nil || slices.Contains(c.Archives, archive)
+// Sees tells whether an archive is within the scope.
+func (r Rights) Sees(archive string) bool {
+	return r.Archives == nil || slices.Contains(r.Archives, archive)
 }
 
-// Narrow returns the filter without what the caller may not see.
-func (c Caller) Narrow(f search.Filter) search.Filter {
-	f.Archives = intersect(f.Archives, c.Archives)
+// Has tells whether a grant is among the rights.
+func (r Rights) Has(grant Grant) bool { return slices.Contains(r.Grants, grant) }
+
+// Covers tells whether other allows nothing that r does not.
+func (r Rights) Covers(other Rights) bool {
+	return r.Role >= other.Role && (r.Archives == nil || other.Archives != nil) && all(other.Archives, r.Sees) && all(other.Grants, r.Has)
+}
+
+func all[T any](values []T, holds func(T) bool) bool {
+	return !slices.ContainsFunc(values, func(value T) bool { return !holds(value) })
+}
+
+// Kinds returns the kinds of image that may be seen; nil is all.
+func (r Rights) Kinds() []string {
+	if r.Has(Cervigrams) {
+		return nil
+	}
+	return []string{intake.Radiograph}
+}
+
+// SeesKind tells whether images of a kind may be seen.
+func (r Rights) SeesKind(kind string) bool {
+	return r.Kinds() == nil || slices.Contains(r.Kinds(), kind)
+}
+
+// Narrow returns the filter without what may not be seen. Do not set Kinds or Archives after it.
+func (r Rights) Narrow(f search.Filter) search.Filter {
+	f.Archives, f.Kinds = intersect(f.Archives, r.Archives), intersect(f.Kinds, r.Kinds())
 	return f
 }
 

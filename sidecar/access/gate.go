@@ -26,7 +26,7 @@ type Gate struct {
 // NewGate returns a gate that knows only the local token.
 func NewGate() *Gate {
 	g := &Gate{Local: rand.Text(), fixed: map[[sha256.Size]byte]Caller{}}
-	g.fixed[sha256.Sum256([]byte(g.Local))] = Caller{Name: "command line", Role: Admin}
+	g.fixed[sha256.Sum256([]byte(g.Local))] = Caller{Name: "command line", Rights: everything}
 	return g
 }
 
@@ -45,7 +45,7 @@ func (g *Gate) AdmitAdministrator(path string) (token, where string, err error) 
 			return "", "", fmt.Errorf("the administrator's token: %w", err)
 		}
 	}
-	g.fixed[sha256.Sum256([]byte(token))] = Caller{Name: "administrator", Role: Admin}
+	g.fixed[sha256.Sum256([]byte(token))] = Caller{Name: "administrator", Rights: everything}
 	return token, where, nil
 }
 

@@ -82,6 +82,10 @@ type operation struct {
 	route   string // method and path, as in "GET /healthz"
 	role    access.Role
 	summary string
+	// grant is one that the caller must have, if the operation is of no use without it.
+	grant access.Grant
+	// installation marks what bears on every archive, and so is not for a caller who is confined to some.
+	installation bool
 	// consumes and produces list media types other than JSON.
 	consumes, produces []string
 }
@@ -112,7 +116,7 @@ func handleRaw[In, Out any](s *server, op operation, run func(*call, context.Con
 	described := huma.Operation{
 		OperationID: op.id, Method: method, Path: path, Summary: op.summary,
 		Extensions:  map[string]any{"x-role": op.role.String()},
-		Middlewares: huma.Middlewares{s.admit(op.role)},
+		Middlewares: huma.Middlewares{s.admit(op)},
 	}
 	if op.role != access.Anyone {
 		described.Security = []map[string][]string{{"token": {}}}
@@ -141,10 +145,10 @@ func binary(mediaTypes []string) map[string]*huma.MediaType {
 	return content
 }
 
-func (s *server) admit(role access.Role) func(huma.Context, func(huma.Context)) {
+func (s *server) admit(op operation) func(huma.Context, func(huma.Context)) {
 	return func(ctx huma.Context, next func(huma.Context)) {
 		c := &call{server: s}
-		if role != access.Anyone {
+		if op.role != access.Anyone {
 			scheme, token, _ := strings.Cut(ctx.Header("Authorization"), " ")
 			var err error
 			if c.Caller, err = s.Gate.Identify(ctx.Context(), strings.TrimSpace(token)); err != nil || !strings.EqualFold(scheme, "Bearer") {
@@ -152,8 +156,8 @@ func (s *server) admit(role access.Role) func(huma.Context, func(huma.Context)) 
 				_ = huma.WriteErr(s.api, ctx, http.StatusUnauthorized, "send a valid token as `Authorization: Bearer TOKEN`")
 				return
 			}
-			if c.Role < role {
-				_ = huma.WriteErr(s.api, ctx, http.StatusForbidden, "this needs the role "+role.String())
+			if !c.Has(op.grant) && op.grant != "" || c.Role < op.role || op.installation && c.Archives != nil {
+				_ = huma.WriteErr(s.api, ctx, http.StatusForbidden, "this needs other rights")
 				return
 			}
 		}

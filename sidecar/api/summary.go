@@ -1,6 +1,9 @@
 package api
 
-import "example.com/akin/sidecar/store"
+import (
+	"example.com/akin/sidecar/access"
+	"example.com/akin/sidecar/store"
+)
 
 // Summary names an image in a list.
 type Summary struct {
@@ -12,7 +15,7 @@ type Summary struct {
 	Modality          string  `json:"modality"`
 	StudyDate         string  `json:"study_date" doc:"YYYY-MM-DD, or empty"`
 	Patient           Patient `json:"patient"`
-	Source            string  `json:"source,omitempty" doc:"The file that was imported"`
+	Source            string  `json:"source,omitempty" doc:"The file that was imported. Needs the grant names."`
 	Code              string  `json:"code,omitempty" doc:"The IRMA code, if the image is tagged"`
 	Meaning           string  `json:"meaning,omitempty"`
 	Thumbnail         string  `json:"thumbnail" doc:"The path of a PNG, which needs the token too"`
@@ -22,8 +25,8 @@ type Summary struct {
 type Patient struct {
 	Issuer    string `json:"issuer"`
 	ID        string `json:"id"`
-	Name      string `json:"name,omitempty"`
-	BirthDate string `json:"birth_date,omitempty"`
+	Name      string `json:"name,omitempty" doc:"Needs the grant names"`
+	BirthDate string `json:"birth_date,omitempty" doc:"Needs the grant names"`
 }
 
 func isoDate(date string) string {
@@ -37,9 +40,12 @@ func isoDate(date string) string {
 func (c *call) summary(i *store.Instance) Summary {
 	s := Summary{
 		Archive: i.Archive, SOPInstanceUID: i.SOPInstanceUID, SeriesInstanceUID: i.SeriesInstanceUID, StudyInstanceUID: i.StudyInstanceUID,
-		Kind: i.Kind, Modality: i.Modality, StudyDate: isoDate(i.StudyDate), Source: i.Source,
-		Patient:   Patient{i.Patient.Issuer, i.Patient.ID, i.Patient.Name, isoDate(i.Patient.BirthDate)},
+		Kind: i.Kind, Modality: i.Modality, StudyDate: isoDate(i.StudyDate),
+		Patient:   Patient{Issuer: i.Patient.Issuer, ID: i.Patient.ID},
 		Thumbnail: Prefix + "/instances/" + i.SOPInstanceUID + "/thumbnail?archive=" + i.Archive,
+	}
+	if c.Has(access.Names) {
+		s.Patient.Name, s.Patient.BirthDate, s.Source = i.Patient.Name, isoDate(i.Patient.BirthDate), i.Source
 	}
 	if code, _ := i.Tag(); i.Tagging != nil || i.Correction != nil {
 		s.Code, s.Meaning = code.String(), c.Catalogue.Hierarchy.Describe(code)
