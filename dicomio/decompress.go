@@ -132,7 +132,7 @@ func (r *raster) useFrame(f *codec.Frame, kind compression, inexact bool) {
 	case kind != compressedJPEG || !r.signed:
 		r.stored = min(r.stored, f.Precision)
 	}
-	r.allocated, r.float = 16, false
+	r.allocated, r.stored = 16, min(r.stored, 16)
 	r.saturate = inexact && !f.Signed
 	switch {
 	case f.Colour == codec.ColourRGB:

@@ -12,7 +12,7 @@ import (
 // Padding is black. Any other frame becomes an [*image.RGBA].
 //
 // A positive minSide allows a smaller image where that saves work, as long as its
-// longer side keeps so many pixels. JPEG 2000 and lossy JPEG make use of it.
+// longer side keeps so many pixels. JPEG 2000 and extended JPEG make use of it.
 func (o *Object) Display(frame, minSide int) (image.Image, error) {
 	r, err := o.raster(frame, minSide)
 	if err != nil {

@@ -46,7 +46,9 @@ func parseMeta(data []byte) (meta Dataset, body []byte, err error) {
 		if !ok || h.tag.Group != tag.MetadataGroup {
 			return datasetOf(elements), data[p.pos:], nil
 		}
-		p.pos += h.size
+		if _, err := p.next(s); err != nil {
+			return Dataset{}, nil, err
+		}
 		e, err := p.element(h, s)
 		if err != nil {
 			return Dataset{}, nil, err

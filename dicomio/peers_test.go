@@ -251,6 +251,15 @@ func TestTheStreamOutweighsAHeaderThatContradictsIt(t *testing.T) {
 	}
 }
 
+func TestCellsWiderThanAnyStreamAreShown(t *testing.T) {
+	s := sources[0]
+	stream := streamOf(t, s, "dcmcjpeg")
+	wide := attributes{tag.BitsAllocated: 32, tag.BitsStored: 32, tag.PixelRepresentation: 1, tag.NumberOfFrames: 1}
+	got := must(wrap(t, s, wide, dicomio.JPEGLosslessSV1, stream).Display(0, 0))
+	want := must(parse(t, must(dicomio.Encode(s.dataset()))).Display(0, 0))
+	expectClose(t, got.(*image.Gray).Pix, want.(*image.Gray).Pix, 0)
+}
+
 func TestAStreamThatIsCutOrOfAnotherSizeIsBroken(t *testing.T) {
 	for _, command := range []string{"dcmcrle", "dcmcjpeg", "dcmcjpeg +eb", "dcmcjpeg +ee", "dcmcjpls", "gdcmconv --j2k"} {
 		s := sources[1]
