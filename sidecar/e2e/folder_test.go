@@ -1,0 +1,132 @@
+package e2e
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/suyashkumar/dicom/pkg/tag"
+
+	"example.com/akin/dicomio"
+	"example.com/akin/internal/testrig"
+	"example.com/akin/internal/testrig/akintest"
+	"example.com/akin/sidecar/api"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// folderReports returns the reports in a folder archive, by their UIDs.
+func folderReports(t *testing.T, dir string) map[string]dicomio.Dataset {
+	t.Helper()
+	paths, _ := filepath.Glob(filepath.Join(dir, "akin-reports", "*", "*.dcm"))
+	reports := map[string]dicomio.Dataset{}
+	for _, path := range paths {
+		object, err := dicomio.ReadFile(path)
+		must(t, err)
+		reports[akintest.UID(object.Dataset)] = object.Dataset
+	}
+	return reports
+}
+
+func predecessor(report dicomio.Dataset) string {
+	return report.Item(tag.PredecessorDocumentsSequence).Item(tag.ReferencedSeriesSequence).Item(tag.ReferencedSOPSequence).Text(tag.ReferencedSOPInstanceUID)
+}
+
+func TestFolderArchiveFollowsItsFiles(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	a := akintest.Serve(t, fmt.Sprintf("model = %q\nreport_threshold = 0\n[archives.main]\nkind = 'folder'\npath = %q\nwrite_reports = true",
+		akintest.PhantomModel(t), dir))
+	img, other := akintest.Phantom(hand, 1), akintest.Phantom(1, 1)
+	uid, whole := akintest.UID(img), akintest.Encode(t, img)
+
+	// A copy that stalls halfway is a failure only until it is finished.
+	path := testrig.WriteFile(t, dir, "Doe John/1.dcm", whole[:len(whole)/2])
+	testrig.WriteFile(t, dir, "2.dcm", akintest.Encode(t, other))
+	a.Await("main", "the short file", func(s api.ArchiveStatus) bool { return s.Failed == 1 })
+	testrig.WriteFile(t, dir, "Doe John/1.dcm", whole)
+	if status := a.Settle("main", 2); status.Failed != 0 || status.ReportsSent != 2 {
+		t.Fatalf("got %+v", status)
+	}
+	first := a.Record(uid).Report
+
+	// Replaced content is tagged again, and its report replaced.
+	chest := akintest.Phantom(0, 1)
+	chest.Copy(img, tag.SOPInstanceUID, tag.SeriesInstanceUID, tag.StudyInstanceUID, tag.PatientID)
+	testrig.WriteFile(t, dir, "Doe John/1.dcm", akintest.Encode(t, chest))
+	testrig.Eventually(t, "a second report", func() bool { return a.Record(uid).Report.Predecessor == first.SOPInstanceUID })
+
+	// A correction replaces it again, once, and survives a move of the file.
+	for range 2 {
+		a.Run("correct", uid, "1113-120-500-000", "--by", "Radiology QA")
+	}
+	moved := filepath.Join(dir, "moved.dcm")
+	must(t, os.Rename(path, moved))
+	testrig.WriteFile(t, dir, "3.dcm", akintest.Encode(t, akintest.Phantom(3, 1)))
+	a.Settle("main", 3)
+	record, reports := a.Record(uid), folderReports(t, dir)
+	last := reports[record.Report.SOPInstanceUID]
+	if len(reports) != 5 || akintest.CodeValue(last, "IRMA") != "1113-120-500-000" || record.Annotation.CorrectedBy != "Radiology QA" ||
+		predecessor(reports[predecessor(last)]) != first.SOPInstanceUID {
+		t.Errorf("%d reports; the record is %+v", len(reports), record.Annotation)
+	}
+
+	// A folder that is suddenly empty is taken to be unmounted, not deleted.
+	must(t, os.Rename(dir, dir+".away"))
+	must(t, os.Mkdir(dir, 0o700))
+	if status := a.Await("main", "the fault", func(s api.ArchiveStatus) bool { return strings.Contains(s.Faults["change feed"], "mounted") }); status.Images != 3 {
+		t.Errorf("got %+v", status)
+	}
+	must(t, os.Remove(dir))
+	must(t, os.Rename(dir+".away", dir))
+
+	must(t, os.Remove(moved))
+	a.Settle("main", 2)
+	copies, _ := filepath.Glob(filepath.Join(a.Data(), "images", "*", "*"))
+	if a.Try("GET /instances/"+uid, nil).Status != http.StatusNotFound || len(copies) != 2 {
+		t.Errorf("the deleted image remains; %d working copies", len(copies))
+	}
+	if strings.Contains(a.Log.String(), "Doe") {
+		t.Errorf("the log names a patient's folder:\n%s", &a.Log)
+	}
+}
+
+func TestDoubtfulTagsWaitForReview(t *testing.T) {
+	t.Parallel()
+	dir, model := t.TempDir(), filepath.Join(t.TempDir(), "model.akin")
+	akintest.Run(t, "train", "--labels", akintest.PhantomLabels(t, 12), "--out", model, "--encoder", "none")
+	a := akintest.Serve(t, fmt.Sprintf("model = %q\n[archives.main]\nkind = 'folder'\npath = %q\nwrite_reports = true", model, dir))
+	plain, mislabelled, noise := akintest.Phantom(hand, 1), akintest.Phantom(hand, 2), akintest.Phantom(hand, 3)
+	mislabelled.Set(tag.BodyPartExamined, "CHEST")
+	pixels := make([]byte, len(noise.Bytes(tag.PixelData)))
+	_, _ = rand.NewChaCha8([32]byte{}).Read(pixels)
+	noise.Set(tag.PixelData, pixels)
+	for _, img := range []dicomio.Dataset{plain, mislabelled, noise} {
+		testrig.WriteFile(t, dir, akintest.UID(img), akintest.Encode(t, img))
+	}
+	a.Settle("main", 3)
+	if reports := folderReports(t, dir); len(reports) != 1 || a.Record(akintest.UID(plain)).Report == nil {
+		t.Errorf("%d reports, want that of the plain image", len(reports))
+	}
+	for command, img := range map[string]dicomio.Dataset{"review": noise, "audit": mislabelled} {
+		if rows := readCSV(t, a.Run(command, "--format", "csv")); len(rows) != 2 || rows[1][0] != akintest.UID(img) {
+			t.Errorf("%s lists %q", command, rows)
+		}
+		a.Run("correct", akintest.UID(img), "1111-110-414-700")
+		if rows := readCSV(t, a.Run(command, "--format", "csv")); len(rows) != 1 {
+			t.Errorf("after a correction, %s lists %q", command, rows)
+		}
+	}
+	if status := a.Settle("main", 3); status.ReportsSent != 3 {
+		t.Errorf("got %+v", status)
+	}
+}

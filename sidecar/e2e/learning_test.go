@@ -1,0 +1,98 @@
+package e2e
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/suyashkumar/dicom/pkg/tag"
+
+	"example.com/akin/dicomio"
+	"example.com/akin/internal/testrig"
+	"example.com/akin/internal/testrig/akintest"
+	"example.com/akin/sidecar/api"
+	"example.com/akin/sidecar/phantom"
+)
+
+func TestSiteTrainsItsOwnModel(t *testing.T) {
+	t.Parallel()
+	dir, count := t.TempDir(), 0
+	store := func(img dicomio.Dataset) string {
+		count++
+		testrig.WriteFile(t, dir, akintest.UID(img), akintest.Encode(t, img))
+		return akintest.UID(img)
+	}
+	unlabelled := func(seed int) dicomio.Dataset {
+		img := akintest.Phantom(0, seed)
+		img.Delete(tag.BodyPartExamined, tag.ViewPosition, tag.AnatomicRegionSequence)
+		return img
+	}
+	a := akintest.Serve(t, fmt.Sprintf("[learning]\nmin_images = 81\n[archives.main]\nkind = 'folder'\npath = %q\nwrite_reports = true", dir))
+	waited, wrong := store(unlabelled(100)), akintest.Phantom(0, 101)
+	wrong.Set(tag.BodyPartExamined, "KNEE")
+	store(wrong)
+	for n := range 80 {
+		store(akintest.Phantom([]int{0, hand, 3, 5}[n%4], n))
+	}
+	testrig.Eventually(t, "a model", func() bool {
+		return a.Record(waited).Annotation != nil && a.Record(akintest.UID(wrong)).Annotation != nil
+	})
+
+	// Until it is approved, the first model tags inside Akin only.
+	early := store(unlabelled(102))
+	if record := a.Record(early); record.Held.Reason != "model_unapproved" || record.Annotation.Code[9:12] != "500" {
+		t.Fatalf("got %+v, %+v", record.Annotation, record.Held)
+	}
+	if neighbour := a.Record(early).Annotation.Neighbours[0]; neighbour.Instance == nil || !strings.HasPrefix(neighbour.Instance.Patient.ID, "chest") {
+		t.Errorf("the nearest example is %+v", neighbour)
+	}
+	if rows := readCSV(t, a.Run("audit", "--format", "csv")); len(rows) != 2 || rows[1][0] != akintest.UID(wrong) || rows[1][4] != "KNEE" {
+		t.Errorf("the audit lists %q", rows)
+	}
+	a.Run("model", "approve")
+	late := store(unlabelled(103))
+	if status := a.Settle("main", count); status.ReportsSent != 1 || a.Record(late).Report == nil {
+		t.Fatalf("only the image that came after the approval is due a report: %+v", status)
+	}
+
+	// The correction is learnt from; the model's own three answers are not.
+	a.Run("correct", waited, "1113-110-500-000")
+	models := akintest.Decode[api.Models](t, a.Run("model", "train", "--format", "json")).Models
+	if len(models) != 2 || models[0].Images != 81 || models[1].Images != 82 || !models[1].Check.Passed {
+		t.Fatalf("got %+v, %+v", models[0], models[len(models)-1])
+	}
+	for _, version := range []string{"2", "1"} {
+		a.Run("model", "use", version)
+		testrig.Eventually(t, "new tags", func() bool { return a.Record(late).Annotation.Model == "site-"+version })
+	}
+	a.Stop()
+	a.Start()
+	if status := akintest.Call[api.Status](a, "GET /status", nil); status.Model != "site-1" || len(folderReports(t, dir)) != 2 {
+		t.Errorf("after a rollback: model %s, %d reports", status.Model, len(folderReports(t, dir)))
+	}
+}
+
+func TestModelThatLearntNothingIsNotPromoted(t *testing.T) {
+	t.Parallel()
+	a, dir, r := akintest.Install(t, "[learning]\nmin_images = 40"), t.TempDir(), rand.New(rand.NewPCG(1, 1))
+	for n := range 48 {
+		img := akintest.Phantom(n%4, n)
+		img.Set(tag.BodyPartExamined, phantom.Kinds[1+r.IntN(5)].BodyPart)
+		img.Delete(tag.ViewPosition, tag.AnatomicRegionSequence)
+		path := testrig.WriteFile(t, dir, akintest.UID(img), akintest.Encode(t, img))
+		if n == 0 {
+			a.Run("import", path)
+			if result := a.Command("model", "train"); result.Code != 1 || !strings.Contains(result.Stderr, "needs 40") {
+				t.Errorf("with one image: %+v", result)
+			}
+		}
+	}
+	a.Run("import", dir)
+	if model := akintest.Decode[api.Models](t, a.Run("model", "train", "--format", "json")).Models[0]; model.Active || model.Check.Passed {
+		t.Errorf("got %+v", model)
+	}
+	if status := a.Run("status"); !strings.Contains(status, "not promoted") {
+		t.Errorf("status:\n%s", status)
+	}
+}
