@@ -6,4 +6,5 @@ func (s *server) routes() {
 	s.searchRoutes()
 	s.modelRoutes()
 	s.failureRoutes()
+	s.archiveRoutes()
 }

@@ -18,13 +18,13 @@ import (
 
 func (s *server) statusRoutes() {
 	handle(s, operation{id: "health", route: "GET /healthz", summary: "Tell that the process is alive"},
-		func(*call, context.Context, *none) (Health, error) { return Health{"alive"}, nil })
+		func(*call, context.Context, *none) (State, error) { return State{"alive"}, nil })
 	handle(s, operation{id: "readiness", route: "GET /readyz", summary: "Tell that events are taken and searches answered"},
-		func(c *call, ctx context.Context, _ *none) (Health, error) {
+		func(c *call, ctx context.Context, _ *none) (State, error) {
 			if err := c.Ready(ctx); err != nil {
-				return Health{}, problemf(http.StatusServiceUnavailable, "%v", err)
+				return State{}, problemf(http.StatusServiceUnavailable, "%v", err)
 			}
-			return Health{"ready"}, nil
+			return State{"ready"}, nil
 		})
 	handleRaw(s, operation{id: "describe", route: "GET " + Prefix + "/openapi.json", summary: "Get this description", produces: []string{"application/json"}},
 		func(c *call, _ context.Context, _ *none) (*file, error) {
@@ -35,8 +35,8 @@ func (s *server) statusRoutes() {
 		summary: "Get the state of the model and of each archive"}, (*call).status)
 }
 
-// Health is the answer of a health check.
-type Health struct {
+// State is an answer in one word.
+type State struct {
 	Status string `json:"status"`
 }
 

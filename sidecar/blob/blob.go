@@ -2,8 +2,10 @@
 package blob
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -36,6 +38,11 @@ func (f Folder) Delete(_ context.Context, name string) error {
 // WriteFile writes a file durably and all at once, making its folders as
 // needed. Until it is complete, the file has a hidden name.
 func WriteFile(path string, data []byte, mode fs.FileMode) error {
+	return WriteFrom(path, bytes.NewReader(data), mode)
+}
+
+// WriteFrom is [WriteFile] for content that is too large to hold in memory.
+func WriteFrom(path string, content io.Reader, mode fs.FileMode) error {
 	dir := filepath.Dir(path)
 	if err := makeDir(dir, mode|mode&0o444>>2); err != nil {
 		return err
@@ -44,7 +51,7 @@ func WriteFile(path string, data []byte, mode fs.FileMode) error {
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(data)
+	_, err = io.Copy(file, content)
 	if err = errors.Join(err, file.Sync(), file.Close(), os.Chmod(file.Name(), mode)); err == nil {
 		err = os.Rename(file.Name(), path)
 	}

@@ -88,7 +88,9 @@ Exit codes: 0 done, 1 failed, 2 wrong usage, 3 some of the files failed.`,
 		{"Work on the catalogue:", []*cobra.Command{
 			importCommand(), searchCommand(), showCommand(), reviewCommand(), auditCommand(), correctCommand(), reportCommand(),
 		}},
-		{"Administer:", []*cobra.Command{statusCommand(), modelCommand(), failuresCommand()}},
+		{"Administer:", []*cobra.Command{
+			statusCommand(), modelCommand(), backfillCommand(), failuresCommand(),
+		}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, command := range group.commands {

@@ -23,12 +23,17 @@ administrator's token is $AKIN_TOKEN, or else the file admin-token in that folde
 	}
 	flags := installationFlags(cmd)
 	cmd.Flags().StringVar(&flags.model, "model", "", "tag with this model `file`, in place of the configured one")
+	asJSON := cmd.Flags().Bool("log-json", false, "write the log as JSON lines, not as key=value")
 	cmd.RunE = run(func(cmd *cobra.Command, _ []string) error {
 		cfg, err := flags.load()
 		if err != nil {
 			return err
 		}
-		s, err := service.Open(cmd.Context(), cfg, slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)))
+		var log slog.Handler = slog.NewTextHandler(cmd.ErrOrStderr(), nil)
+		if *asJSON {
+			log = slog.NewJSONHandler(cmd.ErrOrStderr(), nil)
+		}
+		s, err := service.Open(cmd.Context(), cfg, slog.New(log))
 		if err != nil {
 			return err
 		}

@@ -19,10 +19,8 @@ import (
 	"example.com/akin/sidecar/store"
 )
 
-// Conflict is a request that the present state does not allow.
-type Conflict string
-
-func (c Conflict) Error() string { return string(c) }
+// Conflict is [catalogue.Conflict].
+type Conflict = catalogue.Conflict
 
 // Learner decides which model the catalogue tags with.
 type Learner struct {

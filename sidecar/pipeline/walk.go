@@ -1,0 +1,116 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/time/rate"
+
+	"example.com/akin/plugin/event"
+	"example.com/akin/sidecar/archive"
+	"example.com/akin/sidecar/config"
+	"example.com/akin/sidecar/intake"
+	"example.com/akin/sidecar/store"
+)
+
+// Plan says which of an archive's images a walk takes in, and how.
+type Plan struct {
+	From         string  `json:"from,omitempty" doc:"The earliest study date"`
+	To           string  `json:"to,omitempty" doc:"The latest study date"`
+	Rate         float64 `json:"rate,omitempty" minimum:"0" doc:"The most images to fetch in a second; 0 is no limit"`
+	WriteReports bool    `json:"write_reports,omitempty"`
+}
+
+// Progress is how far a walk has come.
+type Progress struct {
+	Listed  int64  `json:"listed" doc:"The instances seen so far"`
+	Fetched int64  `json:"fetched" doc:"Those that were new to Akin"`
+	Cursor  string `json:"cursor,omitempty"`
+	Done    bool   `json:"done"`
+}
+
+// unaskedRate spares a PACS the full force of work that nobody asked for.
+func (l *Lane) unaskedRate() float64 {
+	if l.cfg.Kind == config.Folder {
+		return 0
+	}
+	return 20
+}
+
+func limiter(perSecond float64) *rate.Limiter {
+	return rate.NewLimiter(cmp.Or(rate.Limit(perSecond), rate.Inf), 1)
+}
+
+// walkPage lists one page of the archive, and indexes what is new in it, behind any live work.
+func (l *Lane) walkPage(ctx context.Context, plan Plan, progress *Progress) error {
+	lister, ok := l.archive.(archive.Lister)
+	if !ok {
+		return fmt.Errorf("an archive of kind %s cannot be listed", l.cfg.Kind)
+	}
+	page, next, err := lister.List(ctx, archive.Scope{From: plan.From, To: plan.To, Modalities: intake.Modalities}, progress.Cursor)
+	if err != nil {
+		return err
+	}
+	if err := l.recordUnreadable(ctx, page.Unreadable); err != nil {
+		return err
+	}
+	var fetched atomic.Int64
+	pace := limiter(plan.Rate)
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(workers())
+	for _, instance := range page.Stored {
+		group.Go(func() error {
+			work := store.Work{Kind: event.Stored, Instance: instance, Live: plan.WriteReports}
+			if known, err := l.known(ctx, work); known || err != nil {
+				return err
+			}
+			fetched.Add(1)
+			l.giveWay(ctx)
+			if err := pace.Wait(ctx); err != nil {
+				return err
+			}
+			return l.insist(ctx, work)
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	*progress = Progress{progress.Listed + int64(len(page.Stored)), progress.Fetched + fetched.Load(), next, next == ""}
+	return nil
+}
+
+// known tells whether a listed instance needs no fetch.
+func (l *Lane) known(ctx context.Context, work store.Work) (bool, error) {
+	i, err := l.catalogue.Store.Instance(ctx, l.cfg.Name, work.SOPInstanceUID)
+	if !errors.Is(err, store.ErrNotFound) {
+		return err == nil && (i.Live || !work.Live), err
+	}
+	skipped, err := l.catalogue.Store.Refusals(ctx, store.RefusalSelection{
+		Archives: []string{l.cfg.Name}, Subject: work.SOPInstanceUID, Outcomes: []store.Outcome{store.Skipped},
+	}, 1)
+	return len(skipped) > 0, err
+}
+
+// insist does work that no queue will deliver again. After a few attempts it becomes a dead letter, and the walk goes on.
+func (l *Lane) insist(ctx context.Context, work store.Work) error {
+	if err := (event.Event{Kind: work.Kind, Instance: work.Instance}).Validate(); err != nil {
+		return l.refuse(ctx, fmt.Sprintf("listed %.64q", work.SOPInstanceUID), nil, err)
+	}
+	const attempts = 3
+	for n := 1; ; n++ {
+		err := l.attempt(ctx, work, n)
+		if _, remote := errors.AsType[archiveFault](err); !remote {
+			return err
+		}
+		if n == attempts {
+			return l.attempt(ctx, work, archive.Forever)
+		}
+		if !sleep(ctx, backoff(n, longestProbe), nil) {
+			return ctx.Err()
+		}
+	}
+}
