@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"example.com/akin/features/cervigram/internal/plane"
+	"example.com/akin/internal/simd"
 )
 
 // WorkingSide is the longest side of a working copy.
@@ -119,13 +120,8 @@ func Look(working image.Image) Key {
 }
 
 // Distance returns the sum of absolute differences between two keys.
-func (k *Key) Distance(other *Key) int { return l1(k[:], other[:]) }
-
-func l1(a, b []byte) int {
-	var sum int
-	for i, v := range a {
-		d := int(v) - int(b[i])
-		sum += max(d, -d)
-	}
-	return sum
+func (k *Key) Distance(other *Key) int {
+	var d [1]uint32
+	simd.ByteDistances(d[:], k, []Key{*other})
+	return int(d[0])
 }

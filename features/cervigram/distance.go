@@ -1,6 +1,10 @@
 package cervigram
 
-import "math"
+import (
+	"math"
+
+	"example.com/akin/internal/simd"
+)
 
 // Cues holds one number for each cue: a query's weights, or a result's
 // distances. A distance is from 0, the same, to 1; unrelated lesions are near 0.5.
@@ -54,20 +58,19 @@ func newEntry(r RegionSignature, kind int32) entry {
 
 // The weights of the default method's terms, chosen on generated cases whose
 // seeds the benchmark does not use.
-var (
-	AngleWeight       float32 = 0.1
-	RadiusWeight      float32 = 4
-	AngleRangeWeight  float32 = 1
-	RadiusRangeWeight float32 = 1
-	ExtentWeight      float32 = 0.3
-	QuadrantWeight    float32 = 0.2
+const (
+	angleWeight    = 0.2
+	radiusWeight   = 8
+	rangeWeight    = 1
+	extentWeight   = 0.1
+	quadrantWeight = 0.4
 )
 
 // The raw distances that count as 0.5: about the medians between regions of different patients.
 const (
-	typicalLocation = 1.0
-	typicalColour   = 400
-	typicalTexture  = 300
+	typicalLocation = 0.55
+	typicalColour   = 280
+	typicalTexture  = 220
 )
 
 // distance is Euclidean over the five values, with two changes. Each difference
@@ -78,10 +81,10 @@ func (p *polar) distance(q *polar) float32 {
 	const tiny = 1e-6
 	angular := 1 / square(p.angleRange+q.angleRange+tiny)
 	radial := 1 / square(p.radiusRange+q.radiusRange+tiny)
-	sum := angular*(AngleWeight*(square(p.x-q.x)+square(p.y-q.y))+AngleRangeWeight*square(p.angleRange-q.angleRange)) +
-		radial*(RadiusWeight*square(p.radius-q.radius)+RadiusRangeWeight*square(p.radiusRange-q.radiusRange)) +
-		ExtentWeight*square(p.extent-q.extent) +
-		QuadrantWeight*(square(p.shares[0]-q.shares[0])+square(p.shares[1]-q.shares[1])+
+	sum := angular*(angleWeight*(square(p.x-q.x)+square(p.y-q.y))+rangeWeight*square(p.angleRange-q.angleRange)) +
+		radial*(radiusWeight*square(p.radius-q.radius)+rangeWeight*square(p.radiusRange-q.radiusRange)) +
+		extentWeight*square(p.extent-q.extent) +
+		quadrantWeight*(square(p.shares[0]-q.shares[0])+square(p.shares[1]-q.shares[1])+
 			square(p.shares[2]-q.shares[2])+square(p.shares[3]-q.shares[3]))
 	return saturate(sqrt(sum), typicalLocation)
 }
@@ -97,14 +100,14 @@ func (e *entry) colourDistance(f *entry) float32 {
 	if !e.Measured || !f.Measured {
 		return 1
 	}
-	return saturate(float32(l1(e.Colour[:], f.Colour[:])), typicalColour)
+	return saturate(float32(simd.BlockDistance(&e.Colour, &f.Colour)), typicalColour)
 }
 
 func (e *entry) textureDistance(f *entry) float32 {
 	if !e.Measured || !f.Measured {
 		return 1
 	}
-	return saturate(float32(l1(e.Texture[:], f.Texture[:])), typicalTexture)
+	return saturate(float32(simd.BlockDistance(&e.Texture, &f.Texture)), typicalTexture)
 }
 
 // saturate maps a distance into the range from 0 to 1, keeping its order, so that no one cue swamps the rest.

@@ -19,8 +19,9 @@ func Draw(m cervigram.Marking, seed uint64) *image.RGBA {
 	}
 	everywhere := c[0].Map(func(int) float32 { return 1 })
 	c.paint(everywhere, d.tint(112, 56, 62), d.grain(14, 0.14))
-	c.paint(soft(cervigram.Region{Polygon: m.Cervix}, 7), d.tint(196, 116, 126), d.grain(8, 0.025))
-	c.paint(oval(*m.OS, d.between(26, 44), d.between(18, 28), 4), d.tint(176, 72, 80), d.grain(2, 0.08))
+	c.paint(soft(cervigram.Region{Polygon: m.Cervix}, 7), d.tint(200, 128, 136), d.grain(8, 0.025))
+	c.paint(oval(*m.OS, 105, 85, 30), d.tint(190, 80, 92), d.grain(4, 0.03))
+	c.paint(oval(*m.OS, d.between(26, 44), d.between(18, 28), 4), d.tint(172, 56, 66), d.grain(2, 0.08))
 	for _, r := range m.Regions {
 		colour, roughness := d.tint(214, 172, 180), d.between(0.01, 0.05)
 		switch r.Type.Canonical() {

@@ -122,17 +122,20 @@ func (p Plane) Quantiles(at []int, shares ...float32) []float32 {
 	return out
 }
 
-// Where lists the pixels within a rectangle whose value is above one half.
-func (p Plane) Where(r image.Rectangle) []int {
-	var out []int
+// In lists the pixels within a rectangle.
+func (p Plane) In(r image.Rectangle) []int {
+	out := make([]int, 0, r.Dx()*r.Dy())
 	for y := r.Min.Y; y < r.Max.Y; y++ {
-		for i := y*p.W + r.Min.X; i < y*p.W+r.Max.X; i++ {
-			if p.Pix[i] > 0.5 {
-				out = append(out, i)
-			}
+		for x := r.Min.X; x < r.Max.X; x++ {
+			out = append(out, y*p.W+x)
 		}
 	}
 	return out
+}
+
+// Where lists the pixels within a rectangle that are not 0.
+func (p Plane) Where(r image.Rectangle) []int {
+	return slices.DeleteFunc(p.In(r), func(i int) bool { return p.Pix[i] == 0 })
 }
 
 // Bounds returns the whole plane.

@@ -1,0 +1,174 @@
+package propose
+
+import (
+	"image"
+	"slices"
+
+	"example.com/akin/features/cervigram"
+	"example.com/akin/features/cervigram/internal/plane"
+	"example.com/akin/internal/simd"
+)
+
+const (
+	// gridSide is the number of cells along the photograph's long side.
+	gridSide = 64
+
+	// contrastGain brings a difference of two means to about the spread of the other features.
+	contrastGain = 3
+
+	channelCount = 11
+	// The lengths of a cell's row of features, without and with a known os.
+	plainFeatures = 5*channelCount + 4
+	polarFeatures = plainFeatures + 5*channelCount + 4
+)
+
+// A Scene is a photograph reduced to what proposals are made from.
+type Scene struct {
+	size image.Point
+	// channels are colour, roughness and glare on the grid, scaled to vary by about 1.
+	// The first three are lightness, redness and yellowness.
+	channels []plane.Plane
+	light    plane.Plane // L*
+	red      plane.Plane // a*
+}
+
+// NewScene measures a photograph, which must not be empty.
+func NewScene(img image.Image) Scene {
+	p := plane.Analyse(img)
+	grid := plane.Fit(p.L.Size(), gridSide)
+	reduce := func(c plane.Plane) plane.Plane { return c.Resize(grid.X, grid.Y) }
+	// A cell that is all highlight keeps its own values.
+	weight := p.Matte.Map(func(i int) float32 { return p.Matte.Pix[i] + 0.01 })
+	matte := reduce(weight)
+	mean := func(c plane.Plane) plane.Plane { return reduce(c.Times(weight)).Over(matte) }
+
+	l, a, b := mean(p.L), mean(p.A), mean(p.B)
+	// Dividing by lightness takes out the shading, which scales a* and b* with L*+16.
+	unshaded := func(c plane.Plane, gain float32) plane.Plane {
+		return c.Map(func(i int) float32 { return gain * c.Pix[i] / (l.Pix[i] + 16) })
+	}
+	s := Scene{size: img.Bounds().Size(), light: l, red: a}
+	s.channels = []plane.Plane{
+		l.Map(func(i int) float32 { return 5 * log(l.Pix[i]+16) }), unshaded(a, 10), unshaded(b, 15),
+		l.Map(func(i int) float32 { return 3 * (1 - matte.Pix[i]) }),
+	}
+	light, red, yellow := p.Bands(p.L), p.Bands(p.A), p.Bands(p.B)
+	for _, band := range []plane.Plane{light[0], light[1], light[3], red[0], red[2], red[3], yellow[2]} {
+		rough := unshaded(mean(band.Map(func(i int) float32 { return abs(band.Pix[i]) })), 70)
+		s.channels = append(s.channels, rough.Map(func(i int) float32 { return 2 * log(rough.Pix[i]+0.1) }))
+	}
+	return s
+}
+
+// centre returns the middle of cell i, in cells.
+func (s Scene) centre(i int) cervigram.Point {
+	return cervigram.Point{X: float64(i%s.light.W) + 0.5, Y: float64(i/s.light.W) + 0.5}
+}
+
+func (s Scene) middle() cervigram.Point {
+	return cervigram.Point{X: float64(s.light.W) / 2, Y: float64(s.light.H) / 2}
+}
+
+// offsets returns each cell's place relative to a point. Left and right are alike.
+func (s Scene) offsets(from cervigram.Point) []plane.Plane {
+	const unit = gridSide / 8
+	return []plane.Plane{
+		s.light.Map(func(i int) float32 { return abs(float32(s.centre(i).X-from.X))/unit - 2 }),
+		s.light.Map(func(i int) float32 { return float32(s.centre(i).Y-from.Y) / unit }),
+		s.light.Map(func(i int) float32 { return float32(s.centre(i).Distance(from))/unit - 2 }),
+	}
+}
+
+// plain returns the features that need no os: each channel against its median in
+// the middle of the photograph, its detail at four scales, and the cell's place.
+func (s Scene) plain() []plane.Plane {
+	var out []plane.Plane
+	for _, c := range s.channels {
+		finer := s.levelled(c)
+		for _, radius := range []int{1, 2, 4, 8} {
+			coarser := finer.Blur(radius)
+			detail := finer.Minus(coarser)
+			out = append(out, detail.Map(func(i int) float32 { return contrastGain * detail.Pix[i] }))
+			if finer = coarser; radius == 1 {
+				out = append(out, coarser)
+			}
+		}
+	}
+	return append(out, s.offsets(s.middle())...)
+}
+
+// level returns a channel's median in the middle of the photograph.
+func (s Scene) level(c plane.Plane) float32 {
+	return c.Quantiles(c.In(c.Middle()), 0.5)[0]
+}
+
+// levelled returns a channel less its level, which takes out the exposure and the white balance.
+func (s Scene) levelled(c plane.Plane) plane.Plane {
+	level := s.level(c)
+	return c.Map(func(i int) float32 { return c.Pix[i] - level })
+}
+
+// polar returns the features that look along the line from the os, since a lesion
+// grows outwards from it: each channel on the way to the cell, beyond the cell, and
+// all round the os at the cell's distance; then two contrasts with the rings farther out.
+func (s Scene) polar(os cervigram.Point) []plane.Plane {
+	distance := s.light.Map(func(i int) float32 { return float32(s.centre(i).Distance(os)) })
+	ringOf := func(i int) int { return int(distance.Pix[i]) }
+	inward, outward := make([][]int, len(distance.Pix)), make([][]int, len(distance.Pix))
+	rings := make([][]int, 1+int(slices.Max(distance.Pix)))
+	for i, d := range distance.Pix {
+		for _, t := range []float32{0.4, 0.55, 0.7, 0.85} {
+			inward[i] = append(inward[i], s.along(os, i, t))
+			outward[i] = append(outward[i], s.along(os, i, 1+12*(t-0.25)/(d+0.1)))
+		}
+		rings[ringOf(i)] = append(rings[ringOf(i)], i)
+	}
+	var out []plane.Plane
+	for _, c := range s.channels {
+		smooth := s.levelled(c).Blur(1).Pix
+		over := func(cells []int) (m float32) {
+			for _, i := range cells {
+				m += smooth[i] / float32(len(cells))
+			}
+			return m
+		}
+		profile := make([]float32, len(rings))
+		for d, cells := range rings {
+			profile[d] = over(cells)
+		}
+		within := func(i int) float32 { return mean(profile[ringOf(i)/2 : ringOf(i)+1]) }
+		beyond := func(i, n int) float32 { return mean(profile[ringOf(i)+1 : min(ringOf(i)+1+n, len(profile))]) }
+		out = append(out,
+			c.Map(func(i int) float32 { return over(inward[i]) }),
+			c.Map(func(i int) float32 { return over(outward[i]) }),
+			c.Map(func(i int) float32 { return profile[ringOf(i)] }),
+			c.Map(func(i int) float32 { return contrastGain * (within(i) - beyond(i, 8)) }),
+			c.Map(func(i int) float32 { return contrastGain * (smooth[i] - beyond(i, 14)) }))
+	}
+	out = append(out, distance.Map(func(i int) float32 { return 2*log(distance.Pix[i]+2) - 5 }))
+	return append(out, s.offsets(os)...)
+}
+
+// along returns the cell at t times the way from the os to cell i, or the nearest in the grid.
+func (s Scene) along(os cervigram.Point, i int, t float32) int {
+	to := s.centre(i)
+	return s.cell(cervigram.Point{X: os.X + float64(t)*(to.X-os.X), Y: os.Y + float64(t)*(to.Y-os.Y)})
+}
+
+// cell returns the cell nearest to a point given in cells.
+func (s Scene) cell(p cervigram.Point) int {
+	return min(max(int(p.Y), 0), s.light.H-1)*s.light.W + min(max(int(p.X), 0), s.light.W-1)
+}
+
+// table lays features out as a row for each cell, ending in the constant 1.
+func table(features []plane.Plane) simd.Matrix {
+	x := simd.NewMatrix(len(features[0].Pix), len(features)+1)
+	for i := range x.Rows {
+		row := x.Row(i)
+		for j, f := range features {
+			row[j] = f.Pix[i]
+		}
+		row[len(features)] = 1
+	}
+	return x
+}
