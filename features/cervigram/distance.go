@@ -18,9 +18,8 @@ type Cues struct {
 // An entry is a region laid out for scanning.
 type entry struct {
 	polar
-	diameter  float32 // of the disc with the region's area
-	kind      int32   // the index's number for the region's type
-	quadrants uint8   // one bit for each that is occupied
+	kind      int32 // the index's number for the region's type
+	quadrants uint8 // one bit for each that is occupied
 	Appearance
 	baselines *Baselines
 }
@@ -33,7 +32,10 @@ type polar struct {
 	start, angleRange   float32
 	radius, radiusRange float32
 	extent              float32
-	shares              [4]float32
+	diameter            float32 // of the disc with the region's area
+	elongation          [2]float32
+	// Each quadrant's share of the area, and the diameter of that part.
+	shares, parts [4]float32
 }
 
 func newEntry(r RegionSignature, kind int32) entry {
@@ -44,11 +46,12 @@ func newEntry(r RegionSignature, kind int32) entry {
 			x: float32(mean.X), y: float32(mean.Y),
 			start: float32(p.Start), angleRange: float32(l.AngleRange),
 			radius: float32(l.Radius), radiusRange: float32(l.RadiusRange), extent: float32(l.Extent),
+			diameter: float32(math.Sqrt(p.Size)), elongation: [2]float32{float32(p.Elongation[0]), float32(p.Elongation[1])},
 		},
-		diameter: float32(math.Sqrt(p.Size)), kind: kind, Appearance: r.Appearance, baselines: r.Baselines,
+		kind: kind, Appearance: r.Appearance, baselines: r.Baselines,
 	}
 	for q, share := range p.QuadrantShares {
-		e.shares[q] = float32(share)
+		e.shares[q], e.parts[q] = float32(share), float32(math.Sqrt(share*p.Size))
 	}
 	for _, q := range p.Quadrants() {
 		e.quadrants |= 1 << q
@@ -56,37 +59,47 @@ func newEntry(r RegionSignature, kind int32) entry {
 	return e
 }
 
-// The weights of the default method's terms, chosen on generated cases whose
-// seeds the benchmark does not use.
+// The weights of the default method's terms, chosen on generated outlines that the benchmark does not use.
 const (
-	angleWeight    = 0.2
-	radiusWeight   = 8
-	rangeWeight    = 1
-	extentWeight   = 0.1
-	quadrantWeight = 0.4
+	angleWeight       = 0.2
+	angleRangeWeight  = 0.5
+	radiusWeight      = 8
+	radiusRangeWeight = 1
+	extentWeight      = 0.1
+	shareWeight       = 0.2
+	partWeight        = 1
+	elongationWeight  = 0.1
 )
 
 // The raw distances that count as 0.5: about the medians between regions of different patients.
 const (
-	typicalLocation = 0.55
+	typicalLocation = 0.65
 	typicalColour   = 280
 	typicalTexture  = 220
 )
 
-// distance is Euclidean over the five values, with two changes. Each difference
+// distance is Euclidean over the five values, with three changes. Each difference
 // is taken relative to the two regions' spread on that axis, since an hour is far
-// for a speck and near for a crescent. And the paper's first level, equal
-// quadrants, becomes one more term, so that neighbouring sets compete.
+// for a speck and near for a crescent. The paper's first level, equal quadrants,
+// becomes a term, so that neighbouring sets compete. And because regions round the
+// os differ little in the five values, their parts and elongations count too.
 func (p *polar) distance(q *polar) float32 {
 	const tiny = 1e-6
-	angular := 1 / square(p.angleRange+q.angleRange+tiny)
-	radial := 1 / square(p.radiusRange+q.radiusRange+tiny)
-	sum := angular*(angleWeight*(square(p.x-q.x)+square(p.y-q.y))+rangeWeight*square(p.angleRange-q.angleRange)) +
-		radial*(radiusWeight*square(p.radius-q.radius)+rangeWeight*square(p.radiusRange-q.radiusRange)) +
+	angular := angleWeight*(square(p.x-q.x)+square(p.y-q.y)) + angleRangeWeight*square(p.angleRange-q.angleRange)
+	radial := radiusWeight*square(p.radius-q.radius) + radiusRangeWeight*square(p.radiusRange-q.radiusRange)
+	parts := partWeight * (apart(&p.parts, &q.parts) + square(p.diameter-q.diameter))
+	sum := angular/square(p.angleRange+q.angleRange+tiny) +
+		radial/square(p.radiusRange+q.radiusRange+tiny) +
+		parts/square(p.diameter+q.diameter+tiny) +
 		extentWeight*square(p.extent-q.extent) +
-		quadrantWeight*(square(p.shares[0]-q.shares[0])+square(p.shares[1]-q.shares[1])+
-			square(p.shares[2]-q.shares[2])+square(p.shares[3]-q.shares[3]))
+		shareWeight*apart(&p.shares, &q.shares) +
+		elongationWeight*(square(p.elongation[0]-q.elongation[0])+square(p.elongation[1]-q.elongation[1]))
 	return saturate(sqrt(sum), typicalLocation)
+}
+
+// apart is the squared distance between two values for each quadrant.
+func apart(a, b *[4]float32) float32 {
+	return square(a[0]-b[0]) + square(a[1]-b[1]) + square(a[2]-b[2]) + square(a[3]-b[3])
 }
 
 func (e *entry) sizeDistance(f *entry) float32 {

@@ -36,6 +36,9 @@ type Place struct {
 	// Concentration is the mean resultant length: 1 for a region in one
 	// direction, 0 for an even ring, whose Angle says nothing.
 	Concentration float64 `json:"concentration"`
+	// Elongation is the mean of (cos 2θ, sin 2θ), weighted by the squared radius. It
+	// tells an upright oval round the os from a level one, which nothing else here does.
+	Elongation [2]float64 `json:"elongation"`
 	// QuadrantShares is the part of the area in each quadrant, clockwise from 12 o'clock.
 	QuadrantShares [4]float64 `json:"quadrant_shares"`
 	// Size is the area as a share of the disc of the cervix radius.
@@ -125,6 +128,7 @@ func (f Frame) Place(r Region) Place {
 		},
 		Start:         start,
 		Concentration: unit(sum.direction.length() / sum.area),
+		Elongation:    [2]float64{real(sum.square) / sum.inertia, imag(sum.square) / sum.inertia},
 		Size:          sum.area / math.Pi,
 	}
 	if p.Concentration > 1e-9 { // or the angle would be that of rounding errors
@@ -139,7 +143,9 @@ func (f Frame) Place(r Region) Place {
 // moments are integrals over a normalised region.
 type moments struct {
 	area, radius float64
-	direction    Point // of the unit vector from the os
+	direction    Point      // of the unit vector from the os
+	inertia      float64    // of the squared radius
+	square       complex128 // of (x + iy)²
 	quadrants    [4]float64
 }
 
@@ -162,6 +168,9 @@ func (m *moments) add(e edge, sign float64) {
 	m.area += area
 	m.radius += sign * h / 6 * (sb*rb - sa*ra + h*h*inverseRadius)
 	m.direction = m.direction.plus(foot.times(inverseRadius).plus(along.times(rb - ra)).times(sign * h / 2))
+	a, b := complex(e.a.X, e.a.Y), complex(e.b.X, e.b.Y)
+	m.inertia += area / 6 * (ra*ra + e.a.dot(e.b) + rb*rb)
+	m.square += complex(area/6, 0) * (a*a + a*b + b*b)
 
 	cutX, cutY := zeroBetween(e.a.X, e.b.X), zeroBetween(e.a.Y, e.b.Y)
 	from := 0.0

@@ -86,19 +86,20 @@ func TestExactIntegralsAgreeWithCountingPixels(t *testing.T) {
 	for seed := range uint64(40) {
 		m := phantom.Marking(seed)
 		f := must(m.Frame(phantom.Size))
-		var n, radius, twelve, three, first float64
+		var n, radius, twelve, three, first, inertia, upright float64
 		for p := range m.Regions[0].Pixels() {
 			q := f.Normalise(Region{Polygon: Polygon{{X: float64(p.X) + 0.5, Y: float64(p.Y) + 0.5}}}).Polygon[0]
 			r := math.Hypot(q.X, q.Y)
 			n, radius, twelve, three = n+1, radius+r, twelve+q.X/r, three+q.Y/r
+			inertia, upright = inertia+r*r, upright+q.X*q.X-q.Y*q.Y
 			if q.X > 0 && q.Y > 0 {
 				first++
 			}
 		}
 		p := f.Place(m.Regions[0])
 		sin, cos := math.Sincos(2 * math.Pi * p.Location.Angle)
-		got := []float64{p.Size, p.Location.Radius, p.Concentration * cos, p.Concentration * sin, p.QuadrantShares[0]}
-		want := []float64{n / (math.Pi * f.Radius * f.Radius), radius / n, twelve / n, three / n, first / n}
+		got := []float64{p.Size, p.Location.Radius, p.Concentration * cos, p.Concentration * sin, p.QuadrantShares[0], p.Elongation[0]}
+		want := []float64{n / (math.Pi * f.Radius * f.Radius), radius / n, twelve / n, three / n, first / n, upright / inertia}
 		if diff := cmp.Diff(want, got, cmpopts.EquateApprox(0, 0.01)); diff != "" {
 			t.Fatalf("seed %d: %s", seed, diff)
 		}

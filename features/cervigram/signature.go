@@ -8,6 +8,8 @@ import (
 	"image"
 	"io"
 	"slices"
+
+	"example.com/akin/features/cervigram/internal/plane"
 )
 
 // Version numbers the definition of Signature and Key. Those of two versions
@@ -41,11 +43,12 @@ func Describe(working image.Image, original image.Point, m Marking, also ...Meth
 	if err != nil {
 		return Signature{}, err
 	}
-	if working.Bounds().Empty() {
-		return Signature{}, errors.New("the working copy is empty")
+	size := working.Bounds().Size()
+	if off := plane.Fit(original, max(size.X, size.Y)).Sub(size); working.Bounds().Empty() || max(off.X, -off.X, off.Y, -off.Y) > 1 {
+		return Signature{}, fmt.Errorf("a %d×%d image is no working copy of a %d×%d photograph", size.X, size.Y, original.X, original.Y)
 	}
 	// The paper's method counts pixels, and those are the working copy's.
-	k := float64(working.Bounds().Dx()) / float64(original.X)
+	k := float64(size.X) / float64(original.X)
 	reduced := m.Mapped(func(p Point) Point { return p.times(k) })
 	reducedFrame := Frame{OS: *reduced.OS, AxisDegrees: f.AxisDegrees, Radius: k * f.Radius}
 
@@ -85,7 +88,7 @@ var signatureMagic = [4]byte{'A', 'K', 'C', 'X'}
 // ErrVersion is wrapped by the error for a stored signature of another Version.
 var ErrVersion = errors.New("cervigram signature of another version")
 
-// MarshalBinary returns the stored form: 7 bytes, and about 176 for each region without baselines.
+// MarshalBinary returns the stored form: 7 bytes, and about 190 for each region without baselines.
 func (s Signature) MarshalBinary() ([]byte, error) {
 	if err := s.check(); err != nil {
 		return nil, err
@@ -175,7 +178,7 @@ func (s Signature) check() error {
 		if r.Baselines != nil {
 			bad = bad || slices.ContainsFunc(r.Baselines.Paper, func(v float32) bool { return !finite(float64(v)) })
 		}
-		if bad || !finite(p.Size) || p.Size <= 0 || len(r.Type) > MaxTypeBytes {
+		if bad || !finite(p.Size+p.Elongation[0]+p.Elongation[1]) || p.Size <= 0 || len(r.Type) > MaxTypeBytes {
 			return fmt.Errorf("cervigram signature is damaged: region %d has a value out of range", i+1)
 		}
 	}

@@ -45,6 +45,12 @@ func TestTheWorkingCopyAveragesAreasAndNeverEnlarges(t *testing.T) {
 	}
 }
 
+func TestAnotherPhotographsWorkingCopyIsRefused(t *testing.T) {
+	if _, err := Describe(image.NewRGBA(image.Rect(0, 0, 512, 768)), phantom.Size, marked()); err == nil {
+		t.Error("an upright copy was accepted for a level photograph")
+	}
+}
+
 func TestOddSizesDoNotPanic(t *testing.T) {
 	for _, size := range []image.Point{{0, 0}, {0, 5}, {1, 1}, {5000, 1}, {2, 900}} {
 		w := WorkingCopy(image.NewGray(image.Rectangle{Max: size}))

@@ -46,7 +46,7 @@ func (s *sweep) crossings(y float64) []float64 {
 }
 
 // Pixels yields, row by row, the pixels whose centres lie in the region. They
-// are not clipped to any image.
+// are not clipped to any image, so validate an outline from outside first.
 func (r Region) Pixels() iter.Seq[image.Point] {
 	first := func(v float64) int { return int(math.Ceil(v - 0.5)) }
 	return func(yield func(image.Point) bool) {
@@ -80,7 +80,7 @@ func (r Region) samples(step float64) []Point {
 	return out
 }
 
-// Mask returns an image of the given size that is 255 inside the regions and 0
+// Mask returns an image of the given size that is 255 inside valid regions and 0
 // elsewhere. Trace is its inverse.
 func Mask(size image.Point, regions ...Region) *image.Gray {
 	mask := image.NewGray(image.Rectangle{Max: size})

@@ -1,0 +1,126 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"example.com/akin/features/cervigram"
+)
+
+// A described photograph has its signature and its key.
+type described struct {
+	patient   int
+	signature cervigram.Signature
+	key       cervigram.Key
+}
+
+func describeAll(photos []photo) ([]described, error) {
+	var out []described
+	for _, p := range recommended(photos) {
+		img, err := readImage(p.Image)
+		if err != nil {
+			return nil, err
+		}
+		working := cervigram.WorkingCopy(img)
+		s, err := cervigram.Describe(working, p.size(), p.marking())
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", p.Image, err)
+		}
+		out = append(out, described{p.Patient, s, cervigram.Look(working)})
+	}
+	return out, nil
+}
+
+// otherFrames counts the other photographs of photograph i's patient.
+func otherFrames(all []described, i int) (n int) {
+	for j, d := range all {
+		if j != i && d.patient == all[i].patient {
+			n++
+		}
+	}
+	return n
+}
+
+// samePatientFirst returns, for each photograph whose patient has another, whether nearest names one of those.
+func samePatientFirst(all []described, nearest func(i int) (int, error)) ([]float64, error) {
+	var hits []float64
+	for i, d := range all {
+		if otherFrames(all, i) == 0 {
+			continue
+		}
+		j, err := nearest(i)
+		if err != nil {
+			return nil, err
+		}
+		hits = append(hits, indicator(all[j].patient == d.patient))
+	}
+	return hits, nil
+}
+
+// byCues searches with each photograph's largest region.
+func byCues(all []described, weights cervigram.Cues) ([]float64, error) {
+	var index cervigram.Index
+	for i, d := range all {
+		if err := index.Put(cervigram.Case{ID: int64(i), Signature: d.signature}); err != nil {
+			return nil, err
+		}
+	}
+	return samePatientFirst(all, func(i int) (int, error) {
+		q := cervigram.ByRegion(slices.MaxFunc(all[i].signature.Regions, func(a, b cervigram.RegionSignature) int {
+			return cmp.Compare(a.Place.Size, b.Place.Size)
+		}))
+		q.K, q.Weights, q.Filter = 1, weights, func(id int64) bool { return id != int64(i) }
+		results, err := index.Search(q)
+		if err != nil {
+			return 0, err
+		}
+		return int(results[0].ID), nil
+	})
+}
+
+func byLook(all []described) ([]float64, error) {
+	return samePatientFirst(all, func(i int) (nearest int, _ error) {
+		least := math.MaxInt
+		for j := range all {
+			if d := all[i].key.Distance(&all[j].key); j != i && d < least {
+				least, nearest = d, j
+			}
+		}
+		return nearest, nil
+	})
+}
+
+func reportPatients(w io.Writer, photos []photo) error {
+	all, err := describeAll(photos)
+	if err != nil {
+		return err
+	}
+	look, err := byLook(all)
+	if err != nil {
+		return err
+	}
+	var others float64
+	for i := range all {
+		others += float64(otherFrames(all, i))
+	}
+	fmt.Fprintf(w, "Another frame of the same patient comes first, %d queries among %d photographs\n", len(look), len(all))
+	fmt.Fprintf(w, "  by chance\t%.0f%%\n", 100*others/float64(len(look)*(len(all)-1)))
+	for _, cue := range []struct {
+		name    string
+		weights cervigram.Cues
+	}{
+		{"location", cervigram.Cues{Location: 1}}, {"colour", cervigram.Cues{Colour: 1}},
+		{"texture", cervigram.Cues{Texture: 1}}, {"size", cervigram.Cues{Size: 1}}, {"all four", cervigram.Cues{}},
+	} {
+		hits, err := byCues(all, cue.weights)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(w, "  %s\t%.0f%%\n", cue.name, 100*mean(hits))
+	}
+	fmt.Fprintf(w, "  overall look\t%.0f%%\n", 100*mean(look))
+	return nil
+}

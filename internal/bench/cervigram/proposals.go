@@ -1,0 +1,183 @@
+package main
+
+import (
+	"fmt"
+	"image"
+	"io"
+	"os"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"example.com/akin/features/cervigram"
+	"example.com/akin/features/cervigram/phantom"
+	"example.com/akin/features/cervigram/propose"
+)
+
+// untouched reports whether a patient group was kept out of every choice of features and settings.
+func untouched(patient int) bool { return patient%3 == 0 }
+
+// A trial is a photograph, and the draft of a model that saw no photograph of that patient.
+type trial struct {
+	photo
+	propose.Labelled
+	draft cervigram.Marking
+}
+
+func newTrials(photos []photo) ([]trial, error) {
+	trials := make([]trial, len(photos))
+	for i, p := range photos {
+		img, err := readImage(p.Image)
+		if err != nil {
+			return nil, err
+		}
+		trials[i] = trial{photo: p, Labelled: propose.Labelled{Scene: propose.NewScene(img), OS: p.OS}}
+		if p.Recommended {
+			trials[i].Labelled.Regions = p.marking().Regions
+		}
+	}
+	return trials, nil
+}
+
+// holdOut fits a model without the patients that held picks, and drafts their photographs.
+func holdOut(trials []trial, held func(patient int) bool) (*propose.Model, error) {
+	var examples []propose.Labelled
+	for _, t := range trials {
+		if !held(t.Patient) {
+			examples = append(examples, t.Labelled)
+		}
+	}
+	model, err := propose.Fit(examples)
+	if err != nil {
+		return nil, err
+	}
+	for i, t := range trials {
+		if held(t.Patient) {
+			trials[i].draft = model.Marking(t.Scene)
+		}
+	}
+	return model, nil
+}
+
+// A proposalScore has one value for each photograph that it applies to.
+type proposalScore struct {
+	dice, discDice       []float64
+	missed, falseAlarm   []float64 // 1 or 0
+	osError, centreError []float64 // pixels at 768×512
+	inCervix             []float64 // the share of the outlined lesion inside the proposed cervix
+}
+
+func scoreProposals(trials []trial, include func(patient int) bool) proposalScore {
+	var s proposalScore
+	for _, t := range trials {
+		if !include(t.Patient) {
+			continue
+		}
+		size, draft := t.size(), t.draft
+		centre := cervigram.Frame{OS: cervigram.Point{X: float64(size.X) / 2, Y: float64(size.Y) / 2}, Radius: 200}
+		if !t.hasLesion() {
+			s.falseAlarm = append(s.falseAlarm, indicator(len(draft.Regions) > 0))
+		}
+		if os := t.photo.OS; os != nil {
+			s.osError, s.centreError = append(s.osError, os.Distance(*draft.OS)), append(s.centreError, os.Distance(centre.OS))
+		}
+		if t.Recommended {
+			truth := cervigram.Mask(size, t.Labelled.Regions...)
+			s.dice = append(s.dice, dice(truth, draft.Regions...))
+			s.discDice = append(s.discDice, dice(truth, cervigram.Region{Polygon: phantom.Circle(centre, 1)}))
+			s.missed = append(s.missed, indicator(len(draft.Regions) == 0))
+			both, lesion, _ := overlap(truth, cervigram.Region{Polygon: draft.Cervix})
+			s.inCervix = append(s.inCervix, both/lesion)
+		}
+	}
+	return s
+}
+
+// overlap counts the pixels in both a mask and some regions, in the mask, and in the regions.
+func overlap(mask *image.Gray, regions ...cervigram.Region) (both, inMask, inRegions float64) {
+	var counts [2][2]int
+	for i, v := range cervigram.Mask(mask.Rect.Size(), regions...).Pix {
+		counts[mask.Pix[i]&1][v&1]++
+	}
+	return float64(counts[1][1]), float64(counts[1][0] + counts[1][1]), float64(counts[0][1] + counts[1][1])
+}
+
+func dice(truth *image.Gray, regions ...cervigram.Region) float64 {
+	both, a, b := overlap(truth, regions...)
+	return 2 * both / (a + b)
+}
+
+func indicator(b bool) float64 {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+func mean(values []float64) float64 { return stat.Mean(values, nil) }
+
+func quantile(share float64, values []float64) float64 {
+	return stat.Quantile(share, stat.Empirical, slices.Sorted(slices.Values(values)), nil)
+}
+
+func (s proposalScore) print(w io.Writer, title string) {
+	fmt.Fprintf(w, "%s\n", title)
+	fmt.Fprintf(w, "  Dice on %d photographs\t%.3f\tfixed disc %.3f\n", len(s.dice), mean(s.dice), mean(s.discDice))
+	fmt.Fprintf(w, "  of those, nothing proposed\t%.0f%%\n", 100*mean(s.missed))
+	fmt.Fprintf(w, "  false proposals on %d with no lesion\t%.0f%%\n", len(s.falseAlarm), 100*mean(s.falseAlarm))
+	fmt.Fprintf(w, "  os error on %d, median and 90th centile\t%.0f, %.0f px\timage centre %.0f, %.0f px\n", len(s.osError),
+		quantile(0.5, s.osError), quantile(0.9, s.osError), quantile(0.5, s.centreError), quantile(0.9, s.centreError))
+	fmt.Fprintf(w, "  lesion area inside the proposed cervix\t%.0f%%\n", 100*mean(s.inCervix))
+}
+
+// phantomCervixDice is the mean Dice of the proposed cervix on generated photographs.
+func phantomCervixDice(count uint64) (float64, error) {
+	var scores []float64
+	for seed := range count {
+		img, m := phantom.New(seed)
+		d, err := propose.Marking(img)
+		if err != nil {
+			return 0, err
+		}
+		scores = append(scores, dice(cervigram.Mask(phantom.Size, cervigram.Region{Polygon: m.Cervix}), cervigram.Region{Polygon: d.Cervix}))
+	}
+	return mean(scores), nil
+}
+
+func reportProposals(w io.Writer, photos []photo) error {
+	const folds = 5
+	trials, err := newTrials(photos)
+	if err != nil {
+		return err
+	}
+	if _, err := holdOut(trials, untouched); err != nil {
+		return err
+	}
+	scoreProposals(trials, untouched).print(w, "Proposals, on the third of the patients that no choice was based on")
+	for fold := range folds {
+		if _, err := holdOut(trials, func(patient int) bool { return patient%folds == fold }); err != nil {
+			return err
+		}
+	}
+	scoreProposals(trials, func(int) bool { return true }).print(w, "Proposals, five folds by patient")
+	cervix, err := phantomCervixDice(30)
+	fmt.Fprintf(w, "Dice of the proposed cervix, 30 generated photographs\t%.3f\n", cervix)
+	return err
+}
+
+// writeParameters fits a model to every photograph and writes it to a file.
+func writeParameters(name string, photos []photo) error {
+	trials, err := newTrials(photos)
+	if err != nil {
+		return err
+	}
+	model, err := holdOut(trials, func(int) bool { return false })
+	if err != nil {
+		return err
+	}
+	data, err := model.MarshalBinary()
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(name, data, 0o644)
+}

@@ -1,0 +1,178 @@
+package main
+
+import (
+	"fmt"
+	"image"
+	"io"
+	"math"
+	"math/bits"
+	"slices"
+	"time"
+
+	"example.com/akin/features/cervigram"
+	"example.com/akin/features/cervigram/phantom"
+)
+
+// depth is the number of results that the paper judged.
+const depth = 8
+
+// A lesion is one region, in its marking's landmark.
+type lesion struct {
+	patient int
+	frame   cervigram.Frame
+	cervix  cervigram.Polygon
+	region  cervigram.Region
+}
+
+func appendLesions(to []lesion, patient int, m cervigram.Marking, size image.Point) ([]lesion, error) {
+	frame, err := m.Frame(size)
+	for _, r := range m.Regions {
+		to = append(to, lesion{patient, frame, m.Cervix, r})
+	}
+	return to, err
+}
+
+// generatedLesions returns those of count phantoms. Seeds from 1,000,000 up are kept for choosing weights.
+func generatedLesions(firstSeed, count int) (lesions []lesion, err error) {
+	for seed := firstSeed; seed < firstSeed+count && err == nil; seed++ {
+		lesions, err = appendLesions(lesions, seed, phantom.Marking(uint64(seed)), phantom.Size)
+	}
+	return lesions, err
+}
+
+func realLesions(photos []photo) (lesions []lesion, err error) {
+	for _, p := range recommended(photos) {
+		if lesions, err = appendLesions(lesions, p.Patient, p.marking(), p.size()); err != nil {
+			return nil, fmt.Errorf("%s: %w", p.Image, err)
+		}
+	}
+	return lesions, nil
+}
+
+// signature computes what one method needs to compare locations, and nothing else.
+func (l lesion) signature(method cervigram.Method) cervigram.RegionSignature {
+	return cervigram.RegionSignature{Place: l.frame.Place(l.region), Baselines: l.frame.Baselines(l.region, l.cervix, method)}
+}
+
+// A footprint is a region drawn in the landmark's coordinates, one bit a pixel.
+type footprint [footprintSide * footprintSide / 64]uint64
+
+const footprintSide = 192
+
+func (l lesion) footprint() *footprint {
+	const half = footprintSide / 2
+	r := l.frame.Normalise(l.region).Mapped(func(p cervigram.Point) cervigram.Point {
+		return cervigram.Point{X: half * (1 + p.X), Y: half * (1 + p.Y)}
+	})
+	var f footprint
+	for i, v := range cervigram.Mask(image.Pt(footprintSide, footprintSide), r).Pix {
+		f[i/64] |= uint64(v&1) << (i % 64)
+	}
+	return &f
+}
+
+// relevance returns the intersection over union of each query with each lesion,
+// and 0 within one patient, whose other lesions a search leaves out.
+func relevance(lesions []lesion, queries int) [][]float64 {
+	prints := make([]*footprint, len(lesions))
+	for i, l := range lesions {
+		prints[i] = l.footprint()
+	}
+	gains := make([][]float64, queries)
+	for i := range gains {
+		gains[i] = make([]float64, len(lesions))
+		for j, other := range prints {
+			var both, either int
+			for k, word := range prints[i] {
+				both, either = both+bits.OnesCount64(word&other[k]), either+bits.OnesCount64(word|other[k])
+			}
+			if lesions[i].patient != lesions[j].patient {
+				gains[i][j] = float64(both) / float64(max(either, 1))
+			}
+		}
+	}
+	return gains
+}
+
+// ndcg is the discounted gain of a ranking as a share of the best possible, which must not be 0.
+func ndcg(results []cervigram.Result, gains []float64) float64 {
+	sorted := slices.Sorted(slices.Values(gains))
+	var got, best float64
+	for rank := range depth {
+		discount := 1 / math.Log2(float64(rank+2))
+		best += discount * sorted[len(sorted)-1-rank]
+		if rank < len(results) {
+			got += discount * gains[results[rank].ID]
+		}
+	}
+	return got / best
+}
+
+// A ranking is how well and how fast one method did.
+type ranking struct {
+	ndcg             float64
+	signature, query time.Duration // medians of processor time
+}
+
+// rank searches by location alone, for each lesion that has a row of gains.
+func rank(lesions []lesion, gains [][]float64, method cervigram.Method) (ranking, error) {
+	var index cervigram.Index
+	var scores, describing, searching []float64
+	signatures := make([]cervigram.RegionSignature, len(lesions))
+	for i, l := range lesions {
+		start := processorTime()
+		signatures[i] = l.signature(method)
+		describing = append(describing, float64(processorTime()-start))
+		if err := index.Put(cervigram.Case{ID: int64(i), Signature: cervigram.Signature{Regions: signatures[i : i+1]}}); err != nil {
+			return ranking{}, err
+		}
+	}
+	for i, row := range gains {
+		if slices.Max(row) == 0 {
+			continue
+		}
+		q := cervigram.ByRegion(signatures[i])
+		q.K, q.Method, q.Weights = depth, method, cervigram.Cues{Location: 1}
+		q.Filter = func(id int64) bool { return lesions[id].patient != lesions[i].patient }
+		start := processorTime()
+		results, err := index.Search(q)
+		if err != nil {
+			return ranking{}, err
+		}
+		searching, scores = append(searching, float64(processorTime()-start)), append(scores, ndcg(results, row))
+	}
+	return ranking{mean(scores), time.Duration(quantile(0.5, describing)), time.Duration(quantile(0.5, searching))}, nil
+}
+
+func compareMethods(w io.Writer, title string, lesions []lesion) error {
+	fmt.Fprintf(w, "Location, %s, %d regions\tnDCG@8\tsignature\tquery\ttime against the default\n", title, len(lesions))
+	gains := relevance(lesions, len(lesions))
+	var unit time.Duration
+	for _, method := range cervigram.Methods() {
+		r, err := rank(lesions, gains, method)
+		if err != nil {
+			return err
+		}
+		if method == cervigram.Polar {
+			unit = r.signature + r.query
+		}
+		fmt.Fprintf(w, "  %v\t%.3f\t%d µs\t%d µs\t%.0f×\n", method, r.ndcg,
+			r.signature.Microseconds(), r.query.Microseconds(), float64(r.signature+r.query)/float64(unit))
+	}
+	return nil
+}
+
+func reportLocation(w io.Writer, photos []photo) error {
+	generated, err := generatedLesions(0, 1000)
+	if err != nil {
+		return err
+	}
+	if err := compareMethods(w, "1,000 generated cases", generated); err != nil {
+		return err
+	}
+	outlined, err := realLesions(photos)
+	if err != nil {
+		return err
+	}
+	return compareMethods(w, "real outlines", outlined)
+}

@@ -1,0 +1,136 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"math/rand/v2"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"example.com/akin/features/cervigram"
+	"example.com/akin/features/cervigram/phantom"
+)
+
+// collectionSize is that of the paper's collection.
+const collectionSize = 100_000
+
+// A collection is an index of generated cases, and some more cases to search it with.
+type collection struct {
+	index   cervigram.Index
+	queries []cervigram.Signature
+}
+
+// newCollection gives every case its own generated outlines. Drawing that many
+// photographs would take hours, so each region takes its colour and texture from
+// one of a few drawn ones, shifted at random.
+func newCollection(size int) (*collection, error) {
+	const drawn, queries = 30, 200
+	var looks []cervigram.Appearance
+	for seed := range uint64(drawn) {
+		img, m := phantom.New(seed)
+		s, err := cervigram.Describe(img, phantom.Size, m)
+		if err != nil {
+			return nil, err
+		}
+		looks = append(looks, s.Regions[0].Appearance)
+	}
+	var c collection
+	rng := rand.New(rand.NewPCG(1, 1))
+	for id := range size + queries {
+		lesions, err := generatedLesions(id, 1)
+		if err != nil {
+			return nil, err
+		}
+		var s cervigram.Signature
+		for _, l := range lesions {
+			r := l.signature(cervigram.Polar)
+			r.Type, r.Appearance = l.region.Type, looks[rng.IntN(drawn)]
+			for i := range r.Appearance.Colour {
+				r.Appearance.Colour[i] += byte(rng.IntN(9) - 4)
+				r.Appearance.Texture[i] += byte(rng.IntN(9) - 4)
+			}
+			s.Regions = append(s.Regions, r)
+		}
+		if id >= size {
+			c.queries = append(c.queries, s)
+		} else if err := c.index.Put(cervigram.Case{ID: int64(id), Signature: s}); err != nil {
+			return nil, err
+		}
+	}
+	return &c, nil
+}
+
+// A workload is some queries of one kind.
+type workload struct {
+	name    string
+	queries []cervigram.Query
+}
+
+func (c *collection) workloads() ([]workload, error) {
+	const each = 10
+	loads := []workload{{name: "one region, four cues"}, {name: "one region, colour and texture"}, {name: "three lesions, four cues"}, {name: "words"}}
+	add := func(load int, q cervigram.Query, weights cervigram.Cues) {
+		if len(loads[load].queries) < each {
+			q.Weights, q.Filter = weights, func(id int64) bool { return id%100 != 0 }
+			loads[load].queries = append(loads[load].queries, q)
+		}
+	}
+	four := cervigram.Cues{Location: 2, Colour: 1, Texture: 1, Size: 0.5}
+	for i, s := range c.queries {
+		add(0, cervigram.ByRegion(s.Regions[0]), four)
+		add(1, cervigram.ByRegion(s.Regions[0]), cervigram.Cues{Colour: 1, Texture: 1})
+		if len(s.Regions) == 3 {
+			add(2, cervigram.ByCase(s), four)
+		}
+		words, err := cervigram.ByWords(fmt.Sprintf("acetowhite at %d o'clock", 1+i%12))
+		if err != nil {
+			return nil, err
+		}
+		add(3, words, cervigram.Cues{})
+	}
+	return loads, nil
+}
+
+// fastest returns the least processor time of several runs, in milliseconds.
+func fastest(run func() error) (float64, error) {
+	least := math.Inf(1)
+	for range 5 {
+		start := processorTime()
+		if err := run(); err != nil {
+			return 0, err
+		}
+		least = min(least, 1000*(processorTime()-start).Seconds())
+	}
+	return least, nil
+}
+
+// processorTime leaves out the time that the machine spends on other programs.
+func processorTime() time.Duration {
+	var now unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &now) // fails only for an unknown clock
+	return time.Duration(now.Nano())
+}
+
+func reportSpeed(w io.Writer, _ []photo) error {
+	c, err := newCollection(collectionSize)
+	if err != nil {
+		return err
+	}
+	loads, err := c.workloads()
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(w, "A query over %d cases, processor time\tmedian\tslowest\n", c.index.Len())
+	for _, load := range loads {
+		times := make([]float64, len(load.queries))
+		for i, q := range load.queries {
+			if times[i], err = fastest(func() error { _, err := c.index.Search(q); return err }); err != nil {
+				return err
+			}
+		}
+		fmt.Fprintf(w, "  %s\t%.1f ms\t%.1f ms\n", load.name, quantile(0.5, times), quantile(1, times))
+	}
+	return nil
+}

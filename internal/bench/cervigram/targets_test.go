@@ -1,0 +1,92 @@
+package main
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"example.com/akin/features/cervigram"
+	"example.com/akin/internal/testrig"
+)
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func annoCerv(t *testing.T) []photo { return must(readAnnoCerv(testrig.Data(t, "annocerv"))) }
+
+func TestNDCGDiscountsLateAndMissingResults(t *testing.T) {
+	gains := []float64{0, 1, 0.5, 0, 0, 0, 0, 0, 0}
+	got := ndcg([]cervigram.Result{{ID: 0}, {ID: 1}}, gains)
+	if want := (1 / math.Log2(3)) / (1 + 0.5/math.Log2(3)); math.Abs(got-want) > 1e-12 {
+		t.Errorf("got %g, want %g", got, want)
+	}
+}
+
+func TestTheDefaultRanksAtLeastAsWellAsTheRHistogram(t *testing.T) {
+	for name, load := range map[string]func(t *testing.T) []lesion{
+		"generated": func(*testing.T) []lesion { return must(generatedLesions(0, 250)) },
+		"real":      func(t *testing.T) []lesion { return must(realLesions(annoCerv(t))) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			lesions := load(t)
+			gains := relevance(lesions, 135)
+			ours, theirs := must(rank(lesions, gains, cervigram.Polar)), must(rank(lesions, gains, cervigram.RHistogram))
+			if ours.ndcg < theirs.ndcg {
+				t.Errorf("nDCG@8 is %.3f, and the R-Histogram's %.3f", ours.ndcg, theirs.ndcg)
+			}
+		})
+	}
+}
+
+func TestAnotherFrameOfThePatientUsuallyComesFirst(t *testing.T) {
+	all := must(describeAll(annoCerv(t)))
+	if cues, look := mean(must(byCues(all, cervigram.Cues{}))), mean(must(byLook(all))); cues < 0.8 || look < 0.75 {
+		t.Errorf("first in %.2f of queries by the four cues, and %.2f by overall look", cues, look)
+	}
+}
+
+func TestProposalsBeatTheFixedDiscOnUnseenPatients(t *testing.T) {
+	trials := must(newTrials(recommended(annoCerv(t))))
+	must(holdOut(trials, untouched))
+	s := scoreProposals(trials, untouched)
+	if got, disc := mean(s.dice), mean(s.discDice); got <= max(disc, 0.546) {
+		t.Errorf("Dice is %.3f, and the disc's %.3f", got, disc)
+	}
+	if got := quantile(0.5, s.osError); got > 30 {
+		t.Errorf("the os is %.0f pixels off", got)
+	}
+}
+
+func TestRealPhotographsAreTakenForACervix(t *testing.T) {
+	oneEach := slices.CompactFunc(annoCerv(t), func(a, b photo) bool { return a.Patient == b.Patient })
+	if turnedAway := must(refused(oneEach)); len(turnedAway) > 0 {
+		t.Error(turnedAway)
+	}
+}
+
+func TestDecoysAreNotTakenForACervixButPhantomsAre(t *testing.T) {
+	const count = 4
+	for name, drawOne := range decoys {
+		if n := passed(count, drawOne); n > 0 {
+			t.Errorf("%s: %d of %d passed", name, n, count)
+		}
+	}
+	if n := passed(count, drawPhantom); n < count {
+		t.Errorf("only %d of %d phantoms passed", n, count)
+	}
+}
+
+func BenchmarkSearch100000(b *testing.B) {
+	c := must(newCollection(collectionSize))
+	for _, load := range must(c.workloads()) {
+		b.Run(load.name, func(b *testing.B) {
+			for i := 0; b.Loop(); i++ {
+				must(c.index.Search(load.queries[i%len(load.queries)]))
+			}
+		})
+	}
+}
