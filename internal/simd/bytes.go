@@ -60,3 +60,16 @@ func ByteDistances[K ~[256]byte](out []uint32, query *K, keys []K) {
 		out[i] = uint32(sum)
 	}
 }
+
+// DotInt8 returns the inner product of two vectors of one length, which is exact below 2¹⁷ values.
+func DotInt8(a, b []int8) (sum int32) {
+	checkLengths(len(a), len(b))
+	done := 0
+	if active >= avx2 {
+		sum, done = dotInt8AVX2(a, b), len(a)&^31
+	}
+	for i := done; i < len(a); i++ {
+		sum += int32(a[i]) * int32(b[i])
+	}
+	return sum
+}

@@ -65,3 +65,17 @@ func TestByteDistancesCrossBatches(t *testing.T) {
 		ByteDistances(nil, &keys[0], nil)
 	})
 }
+
+func TestDotInt8KeepsSignsAndTails(t *testing.T) {
+	onEachPath(t, func(t *testing.T) {
+		r := rand.New(rand.NewPCG(1, 2))
+		a, b, want := []int8{-128, -128}, []int8{-128, -128}, int32(1<<15)
+		for range 100 {
+			if got := DotInt8(a, b); got != want {
+				t.Fatalf("%d values give %d, want %d", len(a), got, want)
+			}
+			x, y := int8(r.Uint32()), int8(r.Uint32())
+			a, b, want = append(a, x), append(b, y), want+int32(x)*int32(y)
+		}
+	})
+}

@@ -12,6 +12,7 @@ func init() {
 		addScaledBytes(targetAVX2)
 		maskedWindowSum(targetAVX2)
 		byteDistances(targetAVX2)
+		dotInt8(targetAVX2)
 	}
 }
 
@@ -82,5 +83,26 @@ func byteDistances(t target) {
 		ADDQ(U32(256), keys.Base)
 		ADDQ(U32(4), out.Base)
 	})
+	leave()
+}
+
+func dotInt8(t target) {
+	t.function("dotInt8", "func(a, b []int8) int32")
+	a, b, n := sliceParam("a"), sliceParam("b"), lengthOf("a")
+	sum := t.zero()
+	whileAtLeast("block", n, 32, func() {
+		for i := range 2 {
+			x, y := t.vector(), t.vector()
+			VPMOVSXBW(a.Offset(16*i), x)
+			VPMOVSXBW(b.Offset(16*i), y)
+			VPMADDWD(x, y, x)
+			VPADDD(x, sum, sum)
+		}
+		ADDQ(U32(32), a.Base)
+		ADDQ(U32(32), b.Base)
+	})
+	result := GP32()
+	VMOVD(t.reduce(sum, VPADDD), result)
+	Store(result, ReturnIndex(0))
 	leave()
 }
