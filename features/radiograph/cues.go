@@ -29,8 +29,8 @@ const (
 	// aspectLen copies of the aspect give it its weight within the range of a byte.
 	aspectLen = 76
 
-	// cueScale turns a vector of length 1 into bytes.
-	cueScale = 1500
+	// CueScale is the length of the shape vector that Even and Odd hold between them.
+	CueScale = 1500
 )
 
 // tilts are the angles in degrees over which the shape vector is averaged, since limbs lie at any slant.
@@ -53,9 +53,9 @@ func Observe(img *image.Gray) Cues {
 		}
 	}
 	c := Cues{Even: make([]int8, 0, EvenLen), Odd: make([]int8, 0, OddLen), Blank: f.blank()}
-	gain := cueScale / sqrt(simd.Dot(even, even)+simd.Dot(odd, odd)+1e-12)
+	gain := CueScale / sqrt(simd.Dot(even, even)+simd.Dot(odd, odd)+1e-12)
 	c.Even, c.Odd = appendBytes(c.Even, even, gain), appendBytes(c.Odd, odd, gain)
-	c.Even = appendBytes(c.Even, texture(f.pixels), cueScale/8)
+	c.Even = appendBytes(c.Even, texture(f.pixels), CueScale/8)
 	c.Even = appendBytes(c.Even, slices.Repeat([]float32{float32(math.Log(f.aspect))}, aspectLen), 64)
 	return c
 }

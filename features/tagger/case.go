@@ -2,8 +2,10 @@ package tagger
 
 import (
 	"image"
+	"math"
 
 	"example.com/akin/features/radiograph"
+	"example.com/akin/internal/simd"
 )
 
 // An Embedder is a pretrained encoder. Embed must be safe for concurrent use.
@@ -36,10 +38,26 @@ const Shortlist = 100
 
 // Rerank returns the distance from the query to each candidate, which is 0 for the same image.
 // Any of them may lack an embedding or a belief.
+//
+// It is the distance between signatures, scaled by how far embeddings and beliefs agree. A missing
+// one is replaced by a neutral guess, so that all candidates stay on one scale.
 func Rerank(query Case, candidates []Case) []float64 {
 	distances := make([]float64, len(candidates))
 	for i := range candidates {
-		distances[i] = query.Signature.Distance(&candidates[i].Signature)
+		c := &candidates[i]
+		looks := query.Signature.Distance(&c.Signature)
+		distances[i] = looks * (1 + embeddingDistance(query.Embedding, c.Embedding, looks)) * (2 - agreement(query.Belief, c.Belief)) / 4
 	}
 	return distances
+}
+
+// embeddingDistance is 0 for embeddings that point the same way and about 1 for those of unrelated
+// radiographs. If they cannot be compared, it guesses from the distance between the signatures.
+func embeddingDistance(a, b []float32, looks float64) float64 {
+	if len(a) == len(b) {
+		if cosine := float64(simd.Dot(a, b)) / math.Sqrt(float64(simd.Dot(a, a))*float64(simd.Dot(b, b))); math.Abs(cosine) < 2 {
+			return 4 * max(0, 1-cosine)
+		}
+	}
+	return looks
 }

@@ -35,17 +35,10 @@ func CrossValidate(ctx context.Context, examples []Example, folds []string, opts
 	if len(names) < 2 {
 		return nil, errors.New("cross-validation needs at least two folds")
 	}
-	// Each image is studied once, as thoroughly as the smallest training set calls for.
-	total, inFold := labelled(examples), map[string]int{}
-	smallest := total
-	for i, fold := range folds {
-		inFold[fold] += labelled(examples[i : i+1])
-		smallest = min(smallest, total-inFold[fold])
-	}
 	progress := newProgress(opts.Progress, len(examples)+len(names))
 	samples, cases := make([]sample, len(examples)), make([]Case, len(examples))
 	err = eachImage(ctx, examples, opts.Encoder, progress, func(i int, img *image.Gray, embedding []float32) error {
-		samples[i] = sample{&examples[i], how.study(img, embedding, smallest)}
+		samples[i] = how.sample(examples[i], img, embedding)
 		cases[i] = Case{Signature: radiograph.Describe(img), Embedding: embedding}
 		return nil
 	})

@@ -16,7 +16,7 @@ const (
 	headerLen = len(fileMagic) + 4
 
 	// ModelVersion changes whenever the file's layout or the features behind a model do.
-	ModelVersion = 1
+	ModelVersion = 2
 	// MaxModelBytes is the size of the largest model file.
 	MaxModelBytes = 1 << 30
 )
@@ -27,6 +27,8 @@ var (
 	ErrModelDamaged = errors.New("the model file is damaged")
 	ErrModelVersion = errors.New("the model file is from another version of Akin")
 )
+
+var errMisfit = errors.New("its parts do not fit together")
 
 // MarshalBinary returns the model's file.
 func (m *Model) MarshalBinary() ([]byte, error) {
@@ -75,7 +77,7 @@ func decodeModel(decoder *gob.Decoder) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m.classifier = how.blank()
+	m.method, m.classifier = how, how.blank()
 	if err := decoder.Decode(m.classifier); err != nil {
 		return nil, err
 	}

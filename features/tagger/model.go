@@ -48,13 +48,14 @@ type Info struct {
 // A Model annotates images. It never changes, so goroutines may share it.
 type Model struct {
 	info       Info
+	method     method
 	classifier classifier
+	// verdicts holds the held-out verdict on each example of Train, by index.
+	verdicts []Verdict
 }
 
 // A classifier is what a method has learnt. Its exported fields are saved in the model file.
 type classifier interface {
-	// observe computes what answer needs to know of an image.
-	observe(img *image.Gray, embedding []float32) *observation
 	answer(*observation) (Answer, error)
 	// restore checks the fields that were read from a file, and derives the others.
 	restore() error
@@ -68,7 +69,7 @@ func (m *Model) Annotate(img *image.Gray, c Case) (Answer, error) {
 	if img == nil || img.Rect.Empty() {
 		return Answer{}, errNoPixels
 	}
-	return m.classifier.answer(m.classifier.observe(img, c.Embedding))
+	return m.classifier.answer(m.method.observe(img, c.Embedding))
 }
 
 var errNoPixels = errors.New("the image has no pixels")

@@ -38,3 +38,21 @@ func quantile[V float32 | float64](values []V, q float64) V {
 	slices.Sort(sorted)
 	return sorted[min(len(sorted)-1, int(q*float64(len(sorted))))]
 }
+
+// pick returns the values at the given indexes.
+func pick[V any](values []V, indexes []int) []V {
+	picked := make([]V, len(indexes))
+	for n, i := range indexes {
+		picked[n] = values[i]
+	}
+	return picked
+}
+
+// greatest returns the indexes of the k greatest values in order. It leaves out those for which skip, unless nil, is true.
+func greatest[V float32 | float64](values []V, k int, skip func(int) bool) []int {
+	negated := make([]V, len(values))
+	for i, v := range values {
+		negated[i] = -v
+	}
+	return nearest(negated, k, skip)
+}

@@ -2,7 +2,6 @@ package tagger
 
 import (
 	"context"
-	"errors"
 	"image"
 	"math"
 
@@ -12,10 +11,10 @@ import (
 
 // paperMethod gives an image the code of its nearest neighbour by the relative-vector paper's two features.
 var paperMethod = method{
-	name:  MethodRelativeVector,
-	blank: func() classifier { return new(paperClassifier) },
-	study: func(img *image.Gray, _ []float32, _ int) *observation { return observePaper(img) },
-	fit:   fitPaper,
+	name:    MethodRelativeVector,
+	blank:   func() classifier { return new(paperClassifier) },
+	observe: observePaper,
+	fit:     fitPaper,
 }
 
 type paperFeatures struct {
@@ -23,7 +22,7 @@ type paperFeatures struct {
 	Correlogram radiograph.Correlogram
 }
 
-func observePaper(img *image.Gray) *observation {
+func observePaper(img *image.Gray, _ []float32) *observation {
 	classes := radiograph.Classify(img)
 	return &observation{paper: &paperFeatures{*classes.RelativeFeature(), *classes.Correlogram()}}
 }
@@ -36,12 +35,11 @@ type paperClassifier struct {
 	Scales [2]float64
 	// Familiar is the greatest distance at which the nearest neighbour is believed.
 	Familiar float64
-	// Trust gives the confidence of each axis, then of the whole code.
-	Trust [len(irma.Axes) + 1]logistic
+	Trust    trust
 }
 
 // paperPrior weighs the evidence of paperClassifier.evidence before any is seen: an even chance.
-var paperPrior = logistic{0, 0, 0, 0}
+var paperPrior = []float64{0, 0, 0, 0}
 
 func fitPaper(ctx context.Context, samples []sample, _ Options) (*Model, error) {
 	c := new(paperClassifier)
@@ -91,30 +89,13 @@ func (c *paperClassifier) calibrate(ctx context.Context, groups []int) error {
 			}
 		}
 	}
-	for part := range trials {
-		c.Trust[part] = fitLogistic(trials[part], paperPrior, 0.3)
-	}
+	c.Trust = fitTrust(trials, paperPrior, 0.3)
 	// Half as far again as nearly any example is from its own neighbour.
 	c.Familiar = 1.5 * quantile(distances, 0.99)
 	if len(distances) == 0 {
 		c.Familiar = math.MaxFloat64
 	}
 	return err
-}
-
-// partOf returns one axis of a code, or the whole code for the part that follows the axes.
-func partOf(code irma.Code, part int) irma.Code {
-	if part == len(irma.Axes) {
-		return code
-	}
-	return irma.Unknown.WithAxis(irma.Axis(part), code.Axis(irma.Axis(part)))
-}
-
-func indicator(b bool) float64 {
-	if b {
-		return 1
-	}
-	return 0
 }
 
 func (c *paperClassifier) distances(f *paperFeatures) []float64 {
@@ -130,7 +111,7 @@ const paperVoters = 20
 
 // evidence tells, for each part of the nearest neighbour's code, how near that neighbour is, how much
 // farther the first one that disagrees, and how many agree.
-func (c *paperClassifier) evidence(distances []float64, order []int) (evidence [len(irma.Axes) + 1][]float64) {
+func (c *paperClassifier) evidence(distances []float64, order []int) (evidence [wholeCode + 1][]float64) {
 	// The floor keeps a duplicate of a training image within the range that calibration has seen.
 	logDistance := func(i int) float64 { return math.Log(max(distances[i], 0.2)) }
 	for part := range evidence {
@@ -148,10 +129,6 @@ func (c *paperClassifier) evidence(distances []float64, order []int) (evidence [
 	return evidence
 }
 
-func (c *paperClassifier) observe(img *image.Gray, _ []float32) *observation {
-	return observePaper(img)
-}
-
 func (c *paperClassifier) answer(o *observation) (Answer, error) {
 	distances := c.distances(o.paper)
 	order := nearest(distances, paperVoters, nil)
@@ -164,23 +141,13 @@ func (c *paperClassifier) answer(o *observation) (Answer, error) {
 	}
 	evidence := c.evidence(distances, order)
 	answer.Code = c.Codes[order[0]]
-	answer.Confidence = c.Trust[len(irma.Axes)].probability(evidence[len(irma.Axes)])
-	for _, a := range irma.Axes {
-		if answer.Code.Stated(a) != "" {
-			// An axis is at least as likely to be right as the whole code.
-			answer.Axes[a] = max(answer.Confidence, c.Trust[a].probability(evidence[a]))
-		}
-	}
+	c.Trust.rate(&answer, func(part int) []float64 { return evidence[part] })
 	return answer, nil
 }
 
 func (c *paperClassifier) restore() error {
-	ok := len(c.IDs) > 0 && len(c.Codes) == len(c.IDs) && len(c.Features) == len(c.IDs) && c.Scales[0] > 0 && c.Scales[1] > 0
-	for _, w := range c.Trust {
-		ok = ok && len(w) == len(paperPrior)
-	}
-	if !ok {
-		return errors.New("its parts do not fit together")
+	if len(c.IDs) == 0 || len(c.Codes) != len(c.IDs) || len(c.Features) != len(c.IDs) || !(min(c.Scales[0], c.Scales[1]) > 0) || !c.Trust.weighs(len(paperPrior)) {
+		return errMisfit
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"example.com/akin/features/irma"
+	"example.com/akin/features/radiograph"
 )
 
 // The methods that Options can name.
@@ -44,12 +45,14 @@ type Options struct {
 
 // An observation is what a method has computed from an image.
 type observation struct {
-	paper *paperFeatures
+	paper     *paperFeatures
+	cues      radiograph.Cues
+	embedding []float32
 }
 
 // A sample is an example that has been observed.
 type sample struct {
-	*Example
+	Example
 	*observation
 }
 
@@ -58,16 +61,18 @@ type method struct {
 	name string
 	// blank returns a classifier that has learnt nothing.
 	blank func() classifier
-	// study observes an image for a training set of n examples. The result also serves to answer for it.
-	study func(img *image.Gray, embedding []float32, n int) *observation
-	fit   func(context.Context, []sample, Options) (*Model, error)
+	// observe computes all that the method needs to know of an image.
+	observe func(img *image.Gray, embedding []float32) *observation
+	fit     func(context.Context, []sample, Options) (*Model, error)
 	// embeds tells whether the method uses an encoder when there is one.
 	embeds bool
 }
 
 func methodNamed(name string) (method, error) {
 	switch name {
-	case "", MethodDefault, MethodRelativeVector:
+	case "", MethodDefault:
+		return defaultMethod, nil
+	case MethodRelativeVector:
 		return paperMethod, nil
 	}
 	return method{}, fmt.Errorf("unknown method %q: use %s or %s", name, MethodDefault, MethodRelativeVector)
@@ -84,31 +89,30 @@ func Train(ctx context.Context, examples []Example, opts Options) (*Model, error
 	if !how.embeds {
 		opts.Encoder = nil
 	}
-	n := labelled(examples)
 	progress := newProgress(opts.Progress, len(examples)+1)
 	samples := make([]sample, len(examples))
 	err = eachImage(ctx, examples, opts.Encoder, progress, func(i int, img *image.Gray, embedding []float32) error {
-		samples[i] = sample{&examples[i], how.study(img, embedding, n)}
+		samples[i] = how.sample(examples[i], img, embedding)
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
 	model, err := how.train(ctx, samples, opts)
-	if err == nil {
-		progress.step()
+	if err != nil {
+		return nil, err
 	}
-	return model, err
+	if err := model.completeVerdicts(ctx, samples); err != nil {
+		return nil, err
+	}
+	progress.step()
+	return model, nil
 }
 
-// labelled counts the examples whose code states something.
-func labelled(examples []Example) (n int) {
-	for _, e := range examples {
-		if !e.Code.IsUnknown() {
-			n++
-		}
-	}
-	return n
+func (how method) sample(e Example, img *image.Gray, embedding []float32) sample {
+	s := sample{e, how.observe(img, embedding)}
+	s.Code = normal(s.Code)
+	return s
 }
 
 // train fits a model to the samples that have a code.
@@ -124,10 +128,11 @@ func (how method) train(ctx context.Context, samples []sample, opts Options) (*M
 	if err != nil {
 		return nil, err
 	}
-	classes := map[string]bool{}
+	classes := map[irma.Code]bool{}
 	for _, s := range samples {
-		classes[s.Code.String()] = true
+		classes[s.Code] = true
 	}
+	model.method = how
 	model.info = Info{Method: how.name, Examples: len(samples), Classes: len(classes)}
 	if how.embeds && opts.Encoder != nil {
 		model.info.Encoder = opts.Encoder.Name()

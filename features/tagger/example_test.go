@@ -1,0 +1,24 @@
+package tagger_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+
+	"example.com/akin/features/tagger"
+)
+
+func Example() {
+	examples := phantoms(8, chest, skull, leftHand)
+	model, err := tagger.Train(context.Background(), examples, tagger.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	img := phantom(skull, 100)
+	answer, err := model.Annotate(img, tagger.Describe(img, nil))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(answer.Code, answer.Confidence >= tagger.DefaultThreshold)
+	// Output: 1121-120-200-700 true
+}
