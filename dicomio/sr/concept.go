@@ -1,6 +1,7 @@
 package sr
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/suyashkumar/dicom/pkg/tag"
@@ -17,6 +18,7 @@ type Concept struct {
 var (
 	ImagingMeasurementReport = Concept{"126000", "DCM", "Imaging Measurement Report"}
 	ImageView                = Concept{"111031", "DCM", "Image View"}
+	ImageRegion              = Concept{"111030", "DCM", "Image Region"}
 	CertaintyOfFinding       = Concept{"111012", "DCM", "Certainty of Finding"}
 	Percent                  = Concept{"%", "UCUM", "Percent"}
 )
@@ -39,12 +41,19 @@ var (
 	measurementGroup    = Concept{"125007", "DCM", "Measurement Group"}
 	trackingIdentifier  = Concept{"112039", "DCM", "Tracking Identifier"}
 	trackingUID         = Concept{"112040", "DCM", "Tracking Unique Identifier"}
+	finding             = Concept{"121071", "DCM", "Finding"}
+	topographicModifier = Concept{"106233006", "SCT", "Topographical modifier"}
 	findingSite         = Concept{"363698007", "SCT", "Finding Site"}
 	laterality          = Concept{"272741003", "SCT", "Laterality"}
 	algorithmName       = Concept{"111001", "DCM", "Algorithm Name"}
 	algorithmVersion    = Concept{"111003", "DCM", "Algorithm Version"}
 	sourceOfMeasurement = Concept{"121112", "DCM", "Source of Measurement"}
 )
+
+// ReadConcept reads an item of a code sequence.
+func ReadConcept(item dicomio.Dataset) Concept {
+	return Concept{cmp.Or(item.Text(tag.CodeValue), item.Text(tag.LongCodeValue)), item.Text(tag.CodingSchemeDesignator), item.Text(tag.CodeMeaning)}
+}
 
 // The lengths of the SH and LO value representations.
 const maxShort, maxLong = 16, 64

@@ -36,10 +36,11 @@ type Measurement struct {
 
 // Findings is what the measurement group templates share. A zero field is left out.
 type Findings struct {
-	TrackingID, TrackingUID string
-	Site, Laterality        Concept
-	Measurements            []Measurement
-	Evaluations             []Evaluation
+	TrackingID, TrackingUID    string
+	Finding                    Concept
+	Site, Laterality, Modifier Concept
+	Measurements               []Measurement
+	Evaluations                []Evaluation
 }
 
 // group returns the container, with the items that say where the findings are in their place.
@@ -48,10 +49,16 @@ func (f Findings) group(template string, where ...Item) Item {
 		Text(HasObsContext, trackingIdentifier, f.TrackingID),
 		UID(HasObsContext, trackingUID, f.TrackingUID),
 	)
+	if f.Finding != (Concept{}) {
+		group = group.With(Code(Contains, finding, f.Finding))
+	}
 	if f.Site != (Concept{}) {
 		site := Code(HasConceptMod, findingSite, f.Site)
 		if f.Laterality != (Concept{}) {
 			site = site.With(Code(HasConceptMod, laterality, f.Laterality))
+		}
+		if f.Modifier != (Concept{}) {
+			site = site.With(Code(HasConceptMod, topographicModifier, f.Modifier))
 		}
 		group = group.With(site)
 	}

@@ -1,0 +1,83 @@
+package graphic
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/suyashkumar/dicom/pkg/tag"
+
+	"example.com/akin/dicomio"
+)
+
+// readState reads the Graphic Annotation module (PS3.3 §C.10.5).
+func (s *Sheet) readState(state *dicomio.Object) error {
+	var all []Target
+	for _, series := range state.Items(tag.ReferencedSeriesSequence) {
+		all = append(all, s.targets(series.Items(tag.ReferencedImageSequence))...)
+	}
+	for _, annotation := range state.Items(tag.GraphicAnnotationSequence) {
+		targets := all
+		if references := annotation.Items(tag.ReferencedImageSequence); len(references) > 0 {
+			targets = s.targets(references)
+		}
+		if len(targets) == 0 {
+			continue
+		}
+		if err := s.readAnnotation(state.Dataset, annotation, targets); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Sheet) readAnnotation(state, annotation dicomio.Dataset, targets []Target) error {
+	shapes, texts := annotation.Items(tag.GraphicObjectSequence), annotation.Items(tag.TextObjectSequence)
+	draw := func(graphicType string, data []float64, units string, labels ...string) error {
+		m := Mark{Labels: append(labels, annotation.Text(tag.GraphicLayer))}
+		data, err := inPixels(state, data, units)
+		if err == nil {
+			err = m.setShape(graphicType, data, false)
+		}
+		if err != nil {
+			return err
+		}
+		return s.add(m, targets)
+	}
+	var caption string
+	if len(texts) == 1 && len(shapes) == 1 { // among several, nothing says which text goes with which shape
+		caption, texts = texts[0].Text(tag.UnformattedTextValue), nil
+	}
+	for _, shape := range shapes {
+		err := draw(shape.Text(tag.GraphicType), shape.Floats(tag.GraphicData), shape.Text(tag.GraphicAnnotationUnits), caption, shape.Text(tag.TrackingID))
+		if err != nil {
+			return err
+		}
+	}
+	for _, text := range texts {
+		if anchor := text.Floats(tag.AnchorPoint); len(anchor) > 0 {
+			if err := draw("POINT", anchor, text.Text(tag.AnchorPointAnnotationUnits), text.Text(tag.UnformattedTextValue)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// inPixels converts DISPLAY units, which are fractions of the displayed area (§C.10.4).
+func inPixels(state dicomio.Dataset, data []float64, units string) ([]float64, error) {
+	if units != "DISPLAY" {
+		return data, nil
+	}
+	shown := state.Item(tag.DisplayedAreaSelectionSequence)
+	first, last := shown.Floats(tag.DisplayedAreaTopLeftHandCorner), shown.Floats(tag.DisplayedAreaBottomRightHandCorner)
+	rotation, _ := state.Int(tag.ImageRotation)
+	if len(state.Items(tag.DisplayedAreaSelectionSequence)) != 1 || len(first) != 2 || len(last) != 2 ||
+		rotation != 0 || state.Text(tag.ImageHorizontalFlip) == "Y" {
+		return nil, errors.New("a shape in DISPLAY units needs one displayed area, neither turned nor flipped; save it in PIXEL units")
+	}
+	data = slices.Clone(data)
+	for i, fraction := range data {
+		data[i] = first[i%2] - 1 + fraction*(last[i%2]-first[i%2]+1)
+	}
+	return data, nil
+}
