@@ -1,5 +1,5 @@
 // Package intake decides which objects are for Akin, and reduces those to a
-// working copy and the facts of their header.
+// working copy and the facts of their header, or to what they mark on a photograph.
 package intake
 
 import (
@@ -20,13 +20,17 @@ import (
 	"example.com/akin/dicomio"
 	"example.com/akin/dicomio/codec"
 	"example.com/akin/dicomio/sr"
+	"example.com/akin/features/cervigram"
 	"example.com/akin/features/radiograph"
 	"example.com/akin/plugin/event"
 	"example.com/akin/sidecar/header"
 )
 
-// Radiograph is the kind of image that gets an IRMA code.
-const Radiograph = "radiograph"
+// The kinds of image. A radiograph gets an IRMA code, and a cervigram markings.
+const (
+	Radiograph = "radiograph"
+	Cervigram  = "cervigram"
+)
 
 // ErrUnknownFormat reports a file that is none of the formats that Akin reads.
 var ErrUnknownFormat = errors.New("not a DICOM, PNG or JPEG file")
@@ -37,7 +41,11 @@ type Image struct {
 	event.Instance
 	Kind          string
 	Rows, Columns int
-	WorkingCopy   *image.Gray
+	// WorkingCopy is the reduced copy of a radiograph, and Photograph that of a cervigram's first frame.
+	WorkingCopy *image.Gray
+	Photograph  *image.RGBA
+	Frames      int
+	Stage       cervigram.Stage
 
 	Modality, StudyDate                       string
 	Issuer, PatientID, PatientName, BirthDate string
@@ -65,15 +73,20 @@ func Name(ds dicomio.Dataset) event.Instance {
 }
 
 // FromArchive decodes a DICOM object. The error is a [Skip] if it is sound, but not for Akin.
-func FromArchive(data []byte) (*Image, error) {
+func (r Routing) FromArchive(data []byte) (*Image, error) {
 	object, err := dicomio.Parse(data)
 	if err != nil {
 		return nil, err
 	}
+	return r.FromObject(object)
+}
+
+// FromObject is [Routing.FromArchive] for an object that has been parsed.
+func (r Routing) FromObject(object *dicomio.Object) (*Image, error) {
 	if err := Route(object); err != nil {
-		return nil, err
+		return r.route(object, err)
 	}
-	return fromDICOM(object)
+	return fromDICOM(object, radiograph.WorkingSide, fromPixels)
 }
 
 // FromUser decodes a file that a person hands over as a radiograph. That may
@@ -81,7 +94,7 @@ func FromArchive(data []byte) (*Image, error) {
 func FromUser(data []byte) (*Image, error) {
 	object, err := dicomio.Parse(data)
 	if errors.Is(err, dicomio.ErrNotDICOM) {
-		return fromPicture(data)
+		return fromPicture(data, fromPixels)
 	}
 	if err != nil {
 		return nil, err
@@ -90,7 +103,7 @@ func FromUser(data []byte) (*Image, error) {
 	if doubt != nil && !errors.Is(doubt, errUnspecific) {
 		return nil, doubt
 	}
-	img, err := fromDICOM(object)
+	img, err := fromDICOM(object, radiograph.WorkingSide, fromPixels)
 	if err == nil && doubt != nil {
 		img.Subject, img.Unreportable = nil, doubt.Error()
 	}
@@ -114,7 +127,10 @@ func fromPixels(picture image.Image) (*Image, error) {
 	return &Image{Kind: Radiograph, Rows: size.Y, Columns: size.X, WorkingCopy: radiograph.WorkingCopy(picture)}, nil
 }
 
-func fromPicture(data []byte) (*Image, error) {
+// A reduction makes the working copy of one kind of image.
+type reduction func(image.Image) (*Image, error)
+
+func fromPicture(data []byte, reduce reduction) (*Image, error) {
 	size, format, err := image.DecodeConfig(bytes.NewReader(data))
 	if errors.Is(err, image.ErrFormat) {
 		return nil, ErrUnknownFormat
@@ -129,7 +145,7 @@ func fromPicture(data []byte) (*Image, error) {
 	if err != nil {
 		return nil, fmt.Errorf("unreadable %s file: %w", strings.ToUpper(format), err)
 	}
-	img, err := fromPixels(picture)
+	img, err := reduce(picture)
 	if err != nil {
 		return nil, err
 	}
@@ -138,16 +154,19 @@ func fromPicture(data []byte) (*Image, error) {
 	return img, nil
 }
 
-func fromDICOM(object *dicomio.Object) (*Image, error) {
-	picture, err := object.Display(0, radiograph.WorkingSide)
+func fromDICOM(object *dicomio.Object, side int, reduce reduction) (*Image, error) {
+	picture, err := object.Display(0, side)
 	if err != nil {
 		return nil, err
 	}
-	img, err := fromPixels(picture)
+	img, err := reduce(picture)
 	if err != nil {
 		return nil, err
 	}
 	img.Instance, img.Header = Name(object.Dataset), header.Read(object.Dataset)
+	if img.Kind == Cervigram {
+		img.Frames, img.Stage = object.Frames(), stage(object.Dataset)
+	}
 	img.Rows, _ = object.Int(tag.Rows) // the picture may have been decoded smaller
 	img.Columns, _ = object.Int(tag.Columns)
 	img.Modality, img.StudyDate = strings.ToUpper(object.Text(tag.Modality)), date(object.Text(tag.StudyDate))
@@ -180,11 +199,23 @@ func date(value string) string {
 	return value
 }
 
+// Reduced returns the working copy of either kind of image.
+func (img *Image) Reduced() image.Image {
+	if img.Kind == Cervigram {
+		return img.Photograph
+	}
+	return img.WorkingCopy
+}
+
 // PixelDigest is the same for two images exactly when their working copies are.
 func (img *Image) PixelDigest() string {
 	hash := sha256.New()
-	fmt.Fprint(hash, img.WorkingCopy.Rect)
-	hash.Write(img.WorkingCopy.Pix)
+	fmt.Fprint(hash, img.Reduced().Bounds())
+	if img.Kind == Cervigram {
+		hash.Write(img.Photograph.Pix)
+	} else {
+		hash.Write(img.WorkingCopy.Pix)
+	}
 	return fmt.Sprintf("%x", hash.Sum(nil))
 }
 

@@ -1,6 +1,7 @@
 package intake
 
 import (
+	"cmp"
 	"fmt"
 	"image"
 	"image/color"
@@ -12,6 +13,7 @@ import (
 	"github.com/suyashkumar/dicom/pkg/uid"
 
 	"example.com/akin/dicomio"
+	"example.com/akin/dicomio/sr/graphic"
 )
 
 // Skip is the reason why a sound object is not for Akin.
@@ -35,8 +37,9 @@ var (
 	forProcessing   = []string{storage + "1.1.1", storage + "1.2.1"}
 	captures        = []string{secondaryCapture, secondaryCapture + ".2", secondaryCapture + ".3", secondaryCapture + ".4"}
 
+	radiographModalities = []string{"CR", "DX", "MG", "RG"}
 	// Modalities are those of the series in which Akin finds work.
-	Modalities = []string{"CR", "DX", "MG", "RG"}
+	Modalities = slices.Concat(radiographModalities, photographModalities, []string{"SR", "PR", "SEG"})
 
 	doseSheet = regexp.MustCompile(`(?i)screen ?(save|shot)|dose[ _-]?(report|sheet|info|summary|record|screen|page)|dosis(bericht|protokoll)|(exam|patient)[ _-]?protocol`)
 )
@@ -44,7 +47,13 @@ var (
 const errRaw = Skip("raw detector data (FOR PROCESSING)")
 
 // Screen returns a [Skip] if no object of a SOP class can be for Akin, so that it need not be fetched.
-func Screen(class string) error {
+func Screen(class string) error { return Routing{}.Screen(class) }
+
+// Screen is the package's [Screen] at a site that may have turned cervigrams off.
+func (r Routing) Screen(class string) error {
+	if !r.Off && (slices.Contains(photographs, class) || graphic.Reads(class)) {
+		return nil
+	}
 	switch {
 	case class == "" || slices.Contains(forPresentation, class) || slices.Contains(captures, class):
 		return nil
@@ -57,9 +66,22 @@ func Screen(class string) error {
 // Route returns a [Skip] unless the header is that of a radiograph.
 func Route(object *dicomio.Object) error {
 	class := Name(object.Dataset).SOPClassUID
-	if err := Screen(class); err != nil {
+	if err := cmp.Or(Routing{Off: true}.Screen(class), clerical(object)); err != nil {
 		return err
 	}
+	switch modality := strings.ToUpper(object.Text(tag.Modality)); {
+	case object.Frames() > 1:
+		return skip("it has %d frames", object.Frames())
+	case slices.Contains(forPresentation, class) || slices.Contains(radiographModalities, modality):
+		return nil
+	case modality == "OT" || modality == "SC" || modality == "":
+		return errUnspecific
+	}
+	return skip("the modality is %.16q", object.Text(tag.Modality))
+}
+
+// clerical returns a [Skip] if the header says that the object is no picture of a patient to look at.
+func clerical(object *dicomio.Object) error {
 	is := func(t tag.Tag, values ...string) bool {
 		return slices.Contains(values, strings.ToUpper(object.Text(t)))
 	}
@@ -72,14 +94,8 @@ func Route(object *dicomio.Object) error {
 		return Skip("a dose sheet or screenshot")
 	case is(tag.ConversionType, "SD", "DRW"):
 		return Skip("a scanned document or drawing")
-	case object.Frames() > 1:
-		return skip("it has %d frames", object.Frames())
-	case slices.Contains(forPresentation, class) || is(tag.Modality, Modalities...):
-		return nil
-	case is(tag.Modality, "OT", "SC", ""):
-		return errUnspecific
 	}
-	return skip("the modality is %.16q", object.Text(tag.Modality))
+	return nil
 }
 
 // colourful tells a photograph or a screen from a radiograph saved as RGB, perhaps with coloured annotations.

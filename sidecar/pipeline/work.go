@@ -107,7 +107,7 @@ func (l *Lane) decode(data []byte) (img *intake.Image, err error) {
 			err = fmt.Errorf("a fault in Akin's decoder: %v", fault)
 		}
 	}()
-	return intake.FromArchive(data)
+	return intake.Routing{Off: true}.FromArchive(data)
 }
 
 // removeIfGone removes an instance from the catalogue if the archive says that it has it no more.
