@@ -25,21 +25,16 @@ var roleNames = []string{"anyone", "reader", "annotator", "admin"}
 
 func (r Role) String() string { return roleNames[r] }
 
-// ParseRole returns the role that a token may have.
-func ParseRole(name string) (Role, error) {
-	if role := Role(slices.Index(roleNames, name)); role > Anyone {
-		return role, nil
-	}
-	return Anyone, fmt.Errorf("role is %q; it must be one of %q", name, roleNames[Reader:])
-}
-
 // MarshalText implements [encoding.TextMarshaler].
 func (r Role) MarshalText() ([]byte, error) { return []byte(r.String()), nil }
 
 // UnmarshalText implements [encoding.TextUnmarshaler].
-func (r *Role) UnmarshalText(text []byte) (err error) {
-	*r, err = ParseRole(string(text))
-	return err
+func (r *Role) UnmarshalText(text []byte) error {
+	if *r = Role(slices.Index(roleNames, string(text))); *r <= Anyone {
+		*r = Anyone
+		return fmt.Errorf("role is %q; it must be one of %q", text, roleNames[Reader:])
+	}
+	return nil
 }
 
 // Grant opens data that no role opens by itself.
@@ -62,16 +57,39 @@ type Rights struct {
 	Grants   []Grant  `json:"grants"`
 }
 
+// ParseRights checks rights as a person wrote them.
+func ParseRights(role string, archives, grants []string) (Rights, error) {
+	r := Rights{Archives: archives, Grants: []Grant{}}
+	for _, name := range grants {
+		if !slices.Contains(Grants, Grant(name)) {
+			return Rights{}, fmt.Errorf("the grant %q is not one of %q", name, Grants)
+		}
+		r.Grants = append(r.Grants, Grant(name))
+	}
+	err := r.Role.UnmarshalText([]byte(role))
+	return r, err
+}
+
 // everything is the rights of the administrator, and of the command line on Akin's own machine.
 var everything = Rights{Role: Admin, Grants: Grants}
 
 // Caller is a person or program whose credentials have been checked.
 type Caller struct {
 	Name string `json:"name"`
+	// Via tells apart callers of one name: it is [BuiltIn], [NamedToken], or "oidc" with the provider's subject.
+	Via string `json:"via"`
 	Rights
 	// Expires is when the credentials end; zero is never.
 	Expires time.Time `json:"expires,omitzero"`
+
+	token *Token // nil for a user of the OIDC provider
 }
+
+// The values of [Caller.Via] for Akin's own tokens.
+const (
+	BuiltIn    = "built-in"
+	NamedToken = "token"
+)
 
 // Sees tells whether an archive is within the scope.
 func (r Rights) Sees(archive string) bool {

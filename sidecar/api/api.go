@@ -6,7 +6,7 @@ package api
 import (
 	"context"
 	"log/slog"
-	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -15,9 +15,12 @@ import (
 	"github.com/labstack/echo/v4/middleware"
 
 	"example.com/akin/sidecar/access"
+	"example.com/akin/sidecar/audit"
 	"example.com/akin/sidecar/catalogue"
+	"example.com/akin/sidecar/config"
 	"example.com/akin/sidecar/learning"
 	"example.com/akin/sidecar/pipeline"
+	"example.com/akin/sidecar/store"
 	"example.com/akin/sidecar/version"
 )
 
@@ -30,6 +33,7 @@ type Parts struct {
 	Learner   *learning.Learner
 	Pipeline  *pipeline.Pipeline
 	Gate      *access.Gate
+	Audit     *audit.Log
 	// Ready returns why the service cannot work yet, or nil.
 	Ready func(context.Context) error
 	Log   *slog.Logger
@@ -37,22 +41,30 @@ type Parts struct {
 
 type server struct {
 	Parts
-	api huma.API
+	api    huma.API
+	http   *config.HTTP
+	limits limits
 }
 
 // New returns the handler of all routes.
 func New(parts Parts) *echo.Echo {
+	cfg := &parts.Catalogue.Config.HTTP
 	router := echo.New()
-	router.HTTPErrorHandler = routingProblem
-	router.Use(middleware.Recover(), privateHeaders)
+	router.HTTPErrorHandler, router.IPExtractor = routingProblem, callerAddress(cfg.TrustedProxies)
+	router.Use(middleware.Recover(), privateHeaders, pace(cfg.UploadPatience.Duration), allowOrigins(cfg.AllowedOrigins))
 
 	description := huma.DefaultConfig("Akin", version.String())
 	description.Info.Description = "Similar cases and IRMA tags for an image archive. Akin supports search and cataloguing; it does not diagnose."
 	description.OpenAPIPath, description.DocsPath, description.SchemasPath, description.CreateHooks = "", "", "", nil
-	description.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
+	description.Components.SecuritySchemes = map[string]*huma.SecurityScheme{
+		"token": {Type: "http", Scheme: "bearer"}, "session": {Type: "apiKey", In: "cookie", Name: sessionCookie},
+	}
 	description.RejectUnknownQueryParameters = true // a misspelt filter must not widen a search
-	s := &server{parts, humaecho.New(router, description)}
+	s := &server{Parts: parts, api: humaecho.New(router, description), http: cfg, limits: newLimits(cfg)}
 	s.routes()
+	s.loginRoutes()
+	s.tokenRoutes()
+	s.auditRoutes()
 	return router
 }
 
@@ -64,14 +76,28 @@ func privateHeaders(next echo.HandlerFunc) echo.HandlerFunc {
 		h.Set("X-Content-Type-Options", "nosniff")
 		h.Set("Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'")
 		h.Set("Referrer-Policy", "no-referrer")
+		h.Set("Cross-Origin-Resource-Policy", "same-origin") // or a sibling site could show thumbnails, with the user's cookie
 		return next(c)
 	}
 }
 
-// call is one request by a known caller.
+// allowOrigins lets the scripts of other origins call with a bearer token. It never lets them use a cookie.
+func allowOrigins(origins []string) echo.MiddlewareFunc {
+	return middleware.CORSWithConfig(middleware.CORSConfig{
+		AllowOriginFunc: func(origin string) (bool, error) { return slices.Contains(origins, origin), nil },
+		AllowHeaders:    []string{"Authorization", "Content-Type"}, ExposeHeaders: []string{"Retry-After"}, MaxAge: 600,
+	})
+}
+
+// call is one request.
 type call struct {
 	*server
 	access.Caller
+	web echo.Context
+	// entry is what the audit log will say of the request.
+	entry store.AuditEntry
+	// notable puts the request in the audit log even if it is about no image.
+	notable bool
 }
 
 type callKey struct{}
@@ -86,6 +112,8 @@ type operation struct {
 	grant access.Grant
 	// installation marks what bears on every archive, and so is not for a caller who is confined to some.
 	installation bool
+	// anyQuery lets unknown query parameters pass, and checks none.
+	anyQuery bool
 	// consumes and produces list media types other than JSON.
 	consumes, produces []string
 }
@@ -110,24 +138,25 @@ func handle[In, Out any](s *server, op operation, run func(*call, context.Contex
 	})
 }
 
-// handleRaw adds an operation. The caller's role is checked before anything else of the request is read.
+// handleRaw adds an operation. The caller's rights are checked before anything else of the request is read.
 func handleRaw[In, Out any](s *server, op operation, run func(*call, context.Context, *In) (*Out, error)) {
 	method, path, _ := strings.Cut(op.route, " ")
 	described := huma.Operation{
-		OperationID: op.id, Method: method, Path: path, Summary: op.summary,
-		Extensions:  map[string]any{"x-role": op.role.String()},
+		OperationID: op.id, Method: method, Path: path, Summary: op.summary, SkipValidateParams: op.anyQuery,
+		Extensions:  map[string]any{"x-role": op.role.String(), "x-grant": op.grant, "x-installation": op.installation},
 		Middlewares: huma.Middlewares{s.admit(op)},
 	}
 	if op.role != access.Anyone {
-		described.Security = []map[string][]string{{"token": {}}}
+		described.Security = []map[string][]string{{"token": {}}, {"session": {}}}
 	}
 	if op.produces != nil {
 		described.Responses = map[string]*huma.Response{"200": {Description: "OK", Content: binary(op.produces)}}
 	}
 	huma.Register(s.api, described, func(ctx context.Context, in *In) (*Out, error) {
-		out, err := run(ctx.Value(callKey{}).(*call), ctx, in)
+		c := ctx.Value(callKey{}).(*call)
+		out, err := run(c, ctx, in)
 		if err != nil {
-			return nil, s.problem(ctx, op.id, err)
+			return nil, c.problem(ctx, op.id, err)
 		}
 		return out, nil
 	})
@@ -143,24 +172,4 @@ func binary(mediaTypes []string) map[string]*huma.MediaType {
 		content[name] = &huma.MediaType{}
 	}
 	return content
-}
-
-func (s *server) admit(op operation) func(huma.Context, func(huma.Context)) {
-	return func(ctx huma.Context, next func(huma.Context)) {
-		c := &call{server: s}
-		if op.role != access.Anyone {
-			scheme, token, _ := strings.Cut(ctx.Header("Authorization"), " ")
-			var err error
-			if c.Caller, err = s.Gate.Identify(ctx.Context(), strings.TrimSpace(token)); err != nil || !strings.EqualFold(scheme, "Bearer") {
-				ctx.SetHeader("WWW-Authenticate", `Bearer realm="akin"`)
-				_ = huma.WriteErr(s.api, ctx, http.StatusUnauthorized, "send a valid token as `Authorization: Bearer TOKEN`")
-				return
-			}
-			if !c.Has(op.grant) && op.grant != "" || c.Role < op.role || op.installation && c.Archives != nil {
-				_ = huma.WriteErr(s.api, ctx, http.StatusForbidden, "this needs other rights")
-				return
-			}
-		}
-		next(huma.WithValue(ctx, callKey{}, c))
-	}
 }

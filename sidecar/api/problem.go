@@ -11,6 +11,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/labstack/echo/v4"
 
+	"example.com/akin/sidecar/access"
 	"example.com/akin/sidecar/learning"
 	"example.com/akin/sidecar/pipeline"
 	"example.com/akin/sidecar/store"
@@ -52,8 +53,17 @@ func init() {
 	}
 }
 
+var statuses = map[error]int{
+	store.ErrNotFound:  http.StatusNotFound,
+	store.ErrNameTaken: http.StatusConflict,
+	access.ErrWider:    http.StatusForbidden,
+}
+
 // problem gives an error its status. What was not foreseen goes to the log, not to the caller.
-func (s *server) problem(ctx context.Context, operation string, err error) *Problem {
+func (c *call) problem(ctx context.Context, operation string, err error) *Problem {
+	if upload, ok := c.web.Request().Body.(*paced); ok && upload.late {
+		return problemf(http.StatusRequestTimeout, "the upload is too slow; see http.upload_patience")
+	}
 	if p, ok := errors.AsType[*Problem](err); ok {
 		return p
 	}
@@ -63,11 +73,13 @@ func (s *server) problem(ctx context.Context, operation string, err error) *Prob
 	if _, ok := errors.AsType[pipeline.Unreachable](err); ok {
 		return problemf(http.StatusBadGateway, "%v", err)
 	}
-	if errors.Is(err, store.ErrNotFound) {
-		return problemf(http.StatusNotFound, "%v", err)
+	for known, status := range statuses {
+		if errors.Is(err, known) {
+			return problemf(status, "%v", err)
+		}
 	}
 	if ctx.Err() == nil {
-		s.Log.Error("a request failed", "operation", operation, "error", err)
+		c.Log.Error("a request failed", "operation", operation, "error", err)
 	}
 	return problemf(http.StatusInternalServerError, "the request failed; Akin's log has the cause")
 }

@@ -1,6 +1,8 @@
 package api
 
 import (
+	"strings"
+
 	"example.com/akin/sidecar/access"
 	"example.com/akin/sidecar/store"
 )
@@ -36,8 +38,9 @@ func isoDate(date string) string {
 	return date[:4] + "-" + date[4:6] + "-" + date[6:]
 }
 
-// summary is the one way in which a stored image reaches a caller.
+// summary is the one way in which a stored image reaches a caller, and so the audit log learns of it here.
 func (c *call) summary(i *store.Instance) Summary {
+	c.touch(i)
 	s := Summary{
 		Archive: i.Archive, SOPInstanceUID: i.SOPInstanceUID, SeriesInstanceUID: i.SeriesInstanceUID, StudyInstanceUID: i.StudyInstanceUID,
 		Kind: i.Kind, Modality: i.Modality, StudyDate: isoDate(i.StudyDate),
@@ -51,4 +54,16 @@ func (c *call) summary(i *store.Instance) Summary {
 		s.Code, s.Meaning = code.String(), c.Catalogue.Hierarchy.Describe(code)
 	}
 	return s
+}
+
+// showFailures returns failures as the caller may see them, and tells the audit log.
+func (c *call) showFailures(failures []Failure) []Failure {
+	for n, f := range failures {
+		if !strings.HasPrefix(f.Subject, "file ") {
+			c.note(store.AuditImage{Archive: f.Archive, SOPInstanceUID: f.Subject})
+		} else if !c.Has(access.Names) {
+			failures[n].Subject, failures[n].Cause = "file", "its name and the cause need the grant names"
+		}
+	}
+	return failures
 }

@@ -1,14 +1,56 @@
 package config
 
-import "errors"
+import (
+	"errors"
+	"net"
+	"net/http"
+	"time"
+)
 
-// Credentials are what Akin shows to an archive over HTTP.
+// Credentials are what Akin shows to an archive over HTTP: a password, a
+// token, or tokens that it gets as an OAuth client (RFC 6749, 4.4).
 type Credentials struct {
 	Username string `toml:"username"`
 	Password Secret `toml:"password"`
-	Token    Secret `toml:"token"`
+
+	Token Secret `toml:"token"`
+
+	TokenURL     string   `toml:"token_url"`
+	ClientID     string   `toml:"client_id"`
+	ClientSecret Secret   `toml:"client_secret"`
+	Scopes       []string `toml:"scopes"`
 }
 
 func (c *Credentials) complete(dir string) error {
-	return errors.Join(c.Password.read(dir), c.Token.read(dir))
+	basic, bearer := c.Username != "" || c.Password != "", c.Token != ""
+	oauth := c.TokenURL != "" || c.ClientID != "" || c.ClientSecret != "" || c.Scopes != nil
+	switch {
+	case basic && bearer, basic && oauth, bearer && oauth:
+		return errors.New("set only one of username, token and token_url")
+	case oauth && (c.ClientID == "" || c.ClientSecret == ""):
+		return errors.New("token_url, client_id and client_secret go together")
+	case oauth:
+		if err := checkURL("token_url", c.TokenURL); err != nil {
+			return err
+		}
+	}
+	return errors.Join(c.Password.read(dir), c.Token.read(dir), c.ClientSecret.read(dir))
+}
+
+// HTTPClient returns a client that talks to the addresses that it is given and
+// no other: it takes no proxy from the environment, and follows no redirect.
+func (t TLS) HTTPClient(timeout time.Duration) *http.Client {
+	return &http.Client{
+		Timeout:       timeout,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		Transport: &http.Transport{
+			DialContext:           (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
+			TLSClientConfig:       t.ClientTLS(),
+			TLSHandshakeTimeout:   10 * time.Second,
+			ResponseHeaderTimeout: 2 * time.Minute,
+			IdleConnTimeout:       time.Minute,
+			MaxIdleConnsPerHost:   16,
+			DisableCompression:    true, // Orthanc would gzip each image, which takes longer than sending it
+		},
+	}
 }

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync/atomic"
+	"time"
 
 	"github.com/gofrs/flock"
 
@@ -19,6 +20,7 @@ import (
 	"example.com/akin/features/tagger"
 	"example.com/akin/sidecar/access"
 	"example.com/akin/sidecar/api"
+	"example.com/akin/sidecar/audit"
 	"example.com/akin/sidecar/blob"
 	"example.com/akin/sidecar/catalogue"
 	"example.com/akin/sidecar/config"
@@ -87,7 +89,11 @@ func (s *Service) assemble(ctx context.Context, log *slog.Logger) (err error) {
 	if parts.Store, err = store.Open(ctx, filepath.Join(s.cfg.Data, databaseFile)); err != nil {
 		return err
 	}
-	s.Parts = api.Parts{Catalogue: catalogue.New(parts), Gate: access.NewGate(), Ready: s.ready, Log: log}
+	s.Parts = api.Parts{Catalogue: catalogue.New(parts), Ready: s.ready, Log: log}
+	s.Audit = audit.Open(parts.Store, time.Duration(s.cfg.HTTP.AuditDays)*24*time.Hour, log)
+	if s.Gate, err = access.NewGate(parts.Store, &s.cfg.HTTP); err != nil {
+		return err
+	}
 	if s.Learner, err = learning.Open(ctx, s.Catalogue, log); err != nil {
 		return err
 	}
@@ -99,7 +105,7 @@ func (s *Service) assemble(ctx context.Context, log *slog.Logger) (err error) {
 // Close releases the data folder.
 func (s *Service) Close() (err error) {
 	if s.Catalogue != nil {
-		err = s.Catalogue.Store.Close()
+		err = errors.Join(s.Audit.Close(), s.Catalogue.Store.Close())
 	}
 	return errors.Join(err, s.lock.Close())
 }

@@ -1,0 +1,225 @@
+package access
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+	"unicode"
+
+	"github.com/coreos/go-oidc/v3/oidc"
+	"golang.org/x/oauth2"
+	"golang.org/x/sync/singleflight"
+	"golang.org/x/time/rate"
+
+	"example.com/akin/sidecar/config"
+)
+
+var (
+	// ErrNoRule reports a user whom the provider knows, and to whom Akin gives nothing.
+	ErrNoRule = errors.New("no rule in http.oidc.rules gives this user a role")
+	// ErrProviderDown reports that the provider could not be asked.
+	ErrProviderDown = errors.New("the OIDC provider does not answer")
+)
+
+// Provider is an OpenID Connect provider. It is first asked when one of its users calls.
+type Provider struct {
+	cfg    *config.OIDC
+	rights []Rights // of each rule
+	client *http.Client
+
+	discovery  singleflight.Group
+	discovered atomic.Pointer[oidc.Provider]
+}
+
+func newProvider(cfg *config.OIDC) (*Provider, error) {
+	p := &Provider{cfg: cfg, client: cfg.HTTPClient(10 * time.Second)}
+	p.client.Transport = sparing{p.client.Transport, rate.NewLimiter(1, 20)}
+	for n, rule := range cfg.Rules {
+		rights, err := ParseRights(rule.Role, rule.Archives, rule.Grants)
+		if rule.Claim == "" || rule.Value == "" {
+			err = errors.New("claim and value must be set")
+		}
+		if err != nil {
+			return nil, fmt.Errorf("http.oidc.rules, rule %d: %w", n+1, err)
+		}
+		p.rights = append(p.rights, rights)
+	}
+	return p, nil
+}
+
+// sparing limits how often keys are fetched, which any token with a bad signature brings about.
+type sparing struct {
+	http.RoundTripper
+	limit *rate.Limiter
+}
+
+func (s sparing) RoundTrip(request *http.Request) (*http.Response, error) {
+	if request.Method == http.MethodGet && !s.limit.Allow() {
+		return nil, errors.New("the provider was asked a moment ago")
+	}
+	return s.RoundTripper.RoundTrip(request)
+}
+
+// discover fetches the provider's description, until that has worked once.
+func (p *Provider) discover(ctx context.Context) (*oidc.Provider, error) {
+	if known := p.discovered.Load(); known != nil {
+		return known, nil
+	}
+	found, err, _ := p.discovery.Do("", func() (any, error) {
+		return oidc.NewProvider(oidc.ClientContext(context.WithoutCancel(ctx), p.client), p.cfg.Issuer)
+	})
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrProviderDown, err)
+	}
+	p.discovered.CompareAndSwap(nil, found.(*oidc.Provider))
+	return p.discovered.Load(), nil
+}
+
+// Check returns nil if the provider's description has been fetched, or can be now.
+func (p *Provider) Check(ctx context.Context) error {
+	_, err := p.discover(ctx)
+	return err
+}
+
+func (p *Provider) identify(ctx context.Context, bearer string) (Caller, error) {
+	if p.cfg.Audience == "" {
+		return Caller{}, ErrUnknownToken
+	}
+	token, err := p.verify(ctx, bearer, p.cfg.Audience)
+	if err != nil {
+		return Caller{}, err
+	}
+	c, err := p.caller(token)
+	c.Expires = token.Expiry.UTC()
+	return c, err
+}
+
+// verify checks a JWT's signature, issuer, audience and times.
+func (p *Provider) verify(ctx context.Context, jwt, audience string) (*oidc.IDToken, error) {
+	provider, err := p.discover(ctx)
+	if err != nil {
+		return nil, err
+	}
+	token, err := provider.Verifier(&oidc.Config{ClientID: audience}).Verify(ctx, jwt)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrUnknownToken, err)
+	}
+	return token, nil
+}
+
+// caller applies the first rule that fits. Rules are not added up, or the
+// administrator of one archive who reads another would administer both.
+func (p *Provider) caller(token *oidc.IDToken) (Caller, error) {
+	var claims map[string]any
+	if err := token.Claims(&claims); err != nil || token.Subject == "" {
+		return Caller{}, fmt.Errorf("%w: the token has no subject", ErrUnknownToken)
+	}
+	name, _ := claims[p.cfg.NameClaim].(string)
+	c := Caller{Name: observerName(cmp.Or(name, token.Subject)), Via: "oidc " + token.Subject}
+	for n, rule := range p.cfg.Rules {
+		if slices.Contains(claimValues(claims, rule.Claim), rule.Value) {
+			c.Rights = p.rights[n]
+			return c, nil
+		}
+	}
+	return c, ErrNoRule
+}
+
+// observerName fits a name into a DICOM person name (PS3.5, 6.2), for the reports of corrections.
+func observerName(name string) string {
+	return fmt.Sprintf("%.64s", strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) || strings.ContainsRune(`\^=`, r) {
+			return '_'
+		}
+		return r
+	}, name))
+}
+
+// claimValues returns the strings in a claim. Dots lead into objects, as in "realm_access.roles", unless a claim has the whole name.
+func claimValues(claims map[string]any, name string) (values []string) {
+	switch claim := claims[name].(type) {
+	case nil:
+		outer, inner, _ := strings.Cut(name, ".")
+		if object, ok := claims[outer].(map[string]any); ok {
+			return claimValues(object, inner)
+		}
+	case string:
+		if name == "scope" || name == "scp" { // RFC 8693, 4.2
+			return strings.Fields(claim)
+		}
+		return []string{claim}
+	case []any:
+		for _, item := range claim {
+			if text, ok := item.(string); ok {
+				values = append(values, text)
+			}
+		}
+	}
+	return values
+}
+
+// OffersLogin tells whether browsers can log in through the provider, which may be nil.
+func (p *Provider) OffersLogin() bool { return p != nil && p.cfg.ClientID != "" }
+
+// Attempt is a login in a browser by authorization code. The browser keeps the
+// secret, which is the PKCE verifier (RFC 7636) and from which state and nonce follow.
+type Attempt struct{ Secret, RedirectURL string }
+
+// NewAttempt begins a login that comes back to a URL.
+func NewAttempt(redirectURL string) Attempt { return Attempt{oauth2.GenerateVerifier(), redirectURL} }
+
+func (a Attempt) state() string { return hash("state", a.Secret) }
+func (a Attempt) nonce() string { return hash("nonce", a.Secret) }
+
+func (p *Provider) flow(ctx context.Context, a Attempt) (*oauth2.Config, error) {
+	provider, err := p.discover(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &oauth2.Config{
+		ClientID: p.cfg.ClientID, ClientSecret: string(p.cfg.ClientSecret), Endpoint: provider.Endpoint(),
+		RedirectURL: a.RedirectURL, Scopes: append([]string{oidc.ScopeOpenID}, p.cfg.Scopes...),
+	}, nil
+}
+
+// LoginURL returns where to send the browser.
+func (p *Provider) LoginURL(ctx context.Context, a Attempt) (string, error) {
+	flow, err := p.flow(ctx, a)
+	if err != nil {
+		return "", err
+	}
+	return flow.AuthCodeURL(a.state(), oauth2.S256ChallengeOption(a.Secret), oidc.Nonce(a.nonce())), nil
+}
+
+// FinishLogin returns the user who has come back with a state and a code.
+func (p *Provider) FinishLogin(ctx context.Context, a Attempt, state, code string) (Caller, error) {
+	if a.Secret == "" || hash(state) != hash(a.state()) {
+		return Caller{}, fmt.Errorf("%w: this browser did not begin the login", ErrUnknownToken)
+	}
+	flow, err := p.flow(ctx, a)
+	if err != nil {
+		return Caller{}, err
+	}
+	issued, err := flow.Exchange(oidc.ClientContext(ctx, p.client), code, oauth2.VerifierOption(a.Secret))
+	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
+		return Caller{}, fmt.Errorf("%w: the provider answered %s %.40q", ErrUnknownToken, refusal.Response.Status, refusal.ErrorCode)
+	}
+	if err != nil {
+		return Caller{}, fmt.Errorf("%w: %w", ErrProviderDown, err)
+	}
+	jwt, _ := issued.Extra("id_token").(string)
+	token, err := p.verify(ctx, jwt, p.cfg.ClientID)
+	if err != nil {
+		return Caller{}, err
+	}
+	if token.Nonce != a.nonce() {
+		return Caller{}, fmt.Errorf("%w: the ID token is of another login", ErrUnknownToken)
+	}
+	return p.caller(token)
+}

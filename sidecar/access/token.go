@@ -1,0 +1,92 @@
+package access
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/akin/sidecar/store"
+)
+
+// ErrWider refuses a token that would allow more than its maker's own.
+var ErrWider = errors.New("a token cannot have a role, an archive, a grant or a life that its maker lacks")
+
+// Token is a named token without its secret. It is stored as JSON.
+type Token struct {
+	Name string `json:"name"`
+	Rights
+	Hash      string    `json:"hash"`
+	CreatedBy string    `json:"created_by"`
+	Created   time.Time `json:"created"`
+	Expires   time.Time `json:"expires,omitzero"`
+
+	builtIn, short bool
+}
+
+// Expired tells that the token's time is over.
+func (t *Token) Expired() bool { return !t.Expires.IsZero() && !time.Now().Before(t.Expires) }
+
+func (t *Token) caller() Caller {
+	c := Caller{Name: t.Name, Via: NamedToken, Rights: t.Rights, Expires: t.Expires, token: t}
+	if t.builtIn {
+		c.Via = BuiltIn
+	}
+	return c
+}
+
+// A name is that of an observer in reports, and part of a path in the API.
+var tokenName = regexp.MustCompile(`^[\pL\pN][\pL\pN._@-]{0,63}$`)
+
+// CheckName returns why a token cannot have a name, or nil.
+func CheckName(name string) error {
+	if !tokenName.MatchString(name) || strings.EqualFold(name, administrator) {
+		return fmt.Errorf("a name has up to 64 letters, digits and . _ @ -, starts with a letter or digit, and is not %q", administrator)
+	}
+	return nil
+}
+
+// CreateToken completes and stores a token, and returns its secret, which cannot be had again.
+func (g *Gate) CreateToken(ctx context.Context, by Caller, t *Token) (secret string, err error) {
+	if err := CheckName(t.Name); err != nil {
+		return "", err
+	}
+	outlives := by.token != nil && !earlier(t.Expires, by.token.Expires).Equal(t.Expires)
+	if outlives || !by.Covers(t.Rights) {
+		return "", ErrWider
+	}
+	secret = "akin_" + rand.Text() // the prefix lets a scanner find one that has leaked
+	t.Hash, t.CreatedBy, t.Created = hash(secret), by.Name, time.Now().UTC()
+	return secret, g.store.AddToken(ctx, t.Name, t.Hash, t)
+}
+
+// earlier takes the zero time as never.
+func earlier(a, b time.Time) time.Time {
+	if a.IsZero() || (!b.IsZero() && b.Before(a)) {
+		return b
+	}
+	return a
+}
+
+// Tokens returns the named tokens that allow no more than a caller's own rights.
+func (g *Gate) Tokens(ctx context.Context, by Caller) ([]*Token, error) {
+	found, err := store.Tokens[Token](ctx, g.store, store.TokenSelection{})
+	return slices.DeleteFunc(found, func(t *Token) bool { return !by.Covers(t.Rights) }), err
+}
+
+// RevokeToken ends one of a caller's [Gate.Tokens], with its sessions and links.
+func (g *Gate) RevokeToken(ctx context.Context, by Caller, name string) (*Token, error) {
+	tokens, err := g.Tokens(ctx, by)
+	if err != nil {
+		return nil, err
+	}
+	n := slices.IndexFunc(tokens, func(t *Token) bool { return t.Name == name })
+	if n < 0 {
+		return nil, fmt.Errorf("the token %q: %w", name, store.ErrNotFound)
+	}
+	return tokens[n], g.store.DeleteToken(ctx, tokens[n].Hash)
+}

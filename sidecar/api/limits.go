@@ -1,0 +1,96 @@
+package api
+
+import (
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"net/netip"
+	"os"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"example.com/akin/sidecar/access"
+	"example.com/akin/sidecar/config"
+)
+
+const (
+	// burstSeconds is how many seconds' requests a caller may make at once, as a page of thumbnails does.
+	burstSeconds = 10
+	// failureBurst is how many wrong credentials an address may send before it is held to one a second.
+	failureBurst = 100
+	// slowestUpload is in bytes a second.
+	slowestUpload = 16 << 10
+)
+
+type limits struct {
+	requests *access.Limit // by caller; nil for no limit
+	failures *access.Limit // by address
+}
+
+func newLimits(cfg *config.HTTP) limits {
+	l := limits{failures: access.NewLimit(1, failureBurst)}
+	if n := cfg.RequestsPerSecond; n > 0 {
+		l.requests = access.NewLimit(float64(n), burstSeconds*n)
+	}
+	return l
+}
+
+// allowRequest spares the administrator and the command line, who import and measure.
+func (l limits) allowRequest(c access.Caller) bool {
+	return l.requests == nil || c.Via == access.BuiltIn || l.requests.Spend(c.Via+"\x00"+c.Name)
+}
+
+// callerAddress believes X-Forwarded-For only as far as it was written by the proxies.
+func callerAddress(proxies []netip.Prefix) echo.IPExtractor {
+	trust := []echo.TrustOption{echo.TrustLoopback(false), echo.TrustLinkLocal(false), echo.TrustPrivateNet(false)}
+	for _, proxy := range proxies {
+		trust = append(trust, echo.TrustIPRange(&net.IPNet{IP: proxy.Addr().AsSlice(), Mask: net.CIDRMask(proxy.Bits(), proxy.Addr().BitLen())}))
+	}
+	return echo.ExtractIPFromXFFHeader(trust...)
+}
+
+// network returns what one sender can choose addresses from: in IPv6, a whole /64.
+func network(address string) string {
+	if ip, err := netip.ParseAddr(address); err == nil && ip.Is6() {
+		return netip.PrefixFrom(ip, 64).Masked().String()
+	}
+	return address
+}
+
+// pace ends a request whose body falls behind [slowestUpload] by more than patience.
+func pace(patience time.Duration) echo.MiddlewareFunc {
+	return func(next echo.HandlerFunc) echo.HandlerFunc {
+		return func(c echo.Context) error {
+			connection := http.NewResponseController(c.Response())
+			// This first deadline is for a body that nobody reads, which the server drains.
+			if r := c.Request(); r.ContentLength != 0 && connection.SetReadDeadline(time.Now().Add(patience)) == nil {
+				r = r.WithContext(r.Context()) // a copy, as the server goes on using the original
+				r.Body = &paced{ReadCloser: r.Body, connection: connection, patience: patience, credit: patience}
+				c.SetRequest(r)
+			}
+			return next(c)
+		}
+	}
+}
+
+// paced counts only the time spent waiting for the sender, not that in which Akin was busy.
+type paced struct {
+	io.ReadCloser
+	connection       *http.ResponseController
+	patience, credit time.Duration
+	ended, late      bool
+}
+
+func (p *paced) Read(buffer []byte) (int, error) {
+	if p.ended { // the server now reads the connection itself, and would take a deadline for a hang-up
+		return p.ReadCloser.Read(buffer)
+	}
+	start := time.Now()
+	_ = p.connection.SetReadDeadline(start.Add(p.credit))
+	n, err := p.ReadCloser.Read(buffer)
+	p.credit = min(p.patience, p.credit-time.Since(start)+time.Duration(n)*time.Second/slowestUpload)
+	p.ended, p.late = err != nil, errors.Is(err, os.ErrDeadlineExceeded)
+	return n, err
+}
