@@ -1,0 +1,131 @@
+package dimse
+
+import (
+	"encoding/binary"
+	"maps"
+	"slices"
+
+	"github.com/suyashkumar/dicom/pkg/tag"
+)
+
+// The elements of group 0000 (PS3.7 table E.1-1).
+const (
+	affectedClass    = 0x0002
+	commandField     = 0x0100
+	messageID        = 0x0110
+	respondedTo      = 0x0120
+	moveDestination  = 0x0600
+	priority         = 0x0700
+	dataSetType      = 0x0800
+	statusCode       = 0x0900
+	errorComment     = 0x0902
+	affectedInstance = 0x1000
+	completedCount   = 0x1021
+	moveOriginator   = 0x1030
+)
+
+// The values of commandField. A response has its request's, with responseBit.
+const (
+	cStore      = 0x0001
+	cGet        = 0x0010
+	cFind       = 0x0020
+	cMove       = 0x0021
+	cEcho       = 0x0030
+	cCancel     = 0x0FFF
+	responseBit = 0x8000
+)
+
+// noDataSet is the one value of dataSetType which says that none follows.
+const noDataSet = 0x0101
+
+// command is a command set: the values of group 0000, by element. It is always in
+// implicit VR little endian (PS3.7 6.3.1):
+//
+//	group (2) | element (2) | length (4) | value
+type command map[uint16][]byte
+
+func short(n uint16) []byte { return binary.LittleEndian.AppendUint16(nil, n) }
+
+// padded gives text an even length: a UID with a NUL, all else with a space.
+func padded(text string, pad byte) []byte {
+	if len(text)%2 == 1 {
+		return append([]byte(text), pad)
+	}
+	return []byte(text)
+}
+
+func (c command) number(element uint16) uint16 {
+	if len(c[element]) != 2 {
+		return 0
+	}
+	return binary.LittleEndian.Uint16(c[element])
+}
+
+func (c command) text(element uint16) string { return unpad(c[element]) }
+
+func (c command) hasDataSet() bool { return c.number(dataSetType) != noDataSet }
+
+func (c command) status() Status { return Status(c.number(statusCode)) }
+
+// failure returns nil for success.
+func (c command) failure() error {
+	if c.status() == Success {
+		return nil
+	}
+	return &StatusError{c.status(), c.text(errorComment)}
+}
+
+// response returns the answer to a request.
+func (c command) response(status Status, comment string) command {
+	r := command{
+		commandField: short(c.number(commandField) | responseBit),
+		respondedTo:  short(c.number(messageID)), statusCode: short(uint16(status)),
+	}
+	for _, element := range []uint16{affectedClass, affectedInstance} {
+		if uid := c.text(element); uid != "" {
+			r[element] = padded(uid, 0)
+		}
+	}
+	if comment != "" {
+		r[errorComment] = padded(comment[:min(len(comment), 64)], ' ')
+	}
+	return r
+}
+
+func appendHeader(data []byte, t tag.Tag, length uint32) []byte {
+	data = binary.LittleEndian.AppendUint16(data, t.Group)
+	data = binary.LittleEndian.AppendUint16(data, t.Element)
+	return binary.LittleEndian.AppendUint32(data, length)
+}
+
+func appendElement(data []byte, t tag.Tag, value []byte) []byte {
+	return append(appendHeader(data, t, uint32(len(value))), value...)
+}
+
+func (c command) encode() []byte {
+	var data []byte
+	for _, element := range slices.Sorted(maps.Keys(c)) {
+		data = appendElement(data, tag.Tag{Element: element}, c[element])
+	}
+	groupLength := appendElement(nil, tag.Tag{}, binary.LittleEndian.AppendUint32(nil, uint32(len(data))))
+	return append(groupLength, data...)
+}
+
+func parseCommand(data []byte) (command, error) {
+	c := command{}
+	for len(data) > 0 {
+		if len(data) < 8 || int64(binary.LittleEndian.Uint32(data[4:])) > int64(len(data)-8) {
+			return nil, violation("a command set is cut short")
+		}
+		end := 8 + binary.LittleEndian.Uint32(data[4:])
+		if binary.LittleEndian.Uint16(data) == 0 {
+			c[binary.LittleEndian.Uint16(data[2:])] = data[8:end]
+		}
+		data = data[end:]
+	}
+	// A response without a status must not pass for a success.
+	if len(c[commandField]) != 2 || len(c[dataSetType]) != 2 || (c.number(commandField)&responseBit != 0 && len(c[statusCode]) != 2) {
+		return nil, violation("a command set lacks its Command Field, Data Set Type or Status")
+	}
+	return c, nil
+}

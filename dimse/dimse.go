@@ -1,0 +1,133 @@
+// Package dimse speaks the DICOM network protocol: the upper layer of PS3.8 and
+// the composite services of PS3.7.
+//
+// A [Server] answers C-ECHO and C-STORE. An [Association], made by [Dialer.Dial],
+// asks for C-ECHO, C-STORE, C-FIND, C-MOVE and C-GET, one at a time. Objects are
+// streamed, so the memory of an association does not depend on their size, and
+// no length that a peer declares is allocated unchecked.
+//
+// A failure is a [*StatusError], after which the association is still usable, or a
+// [*RejectError], an [*AbortError], a [ProtocolError] or the connection's own
+// error, after which it is closed.
+package dimse
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// The SOP classes of the services other than storage (PS3.4 A.4 and C.6.2).
+const (
+	Verification  = "1.2.840.10008.1.1"
+	StudyRootFind = "1.2.840.10008.5.1.4.1.2.2.1"
+	StudyRootMove = "1.2.840.10008.5.1.4.1.2.2.2"
+	StudyRootGet  = "1.2.840.10008.5.1.4.1.2.2.3"
+)
+
+// ErrNotAccepted tells that the peer accepted no presentation context for a request.
+var ErrNotAccepted = errors.New("the peer accepted no presentation context")
+
+// ValidAETitle reports whether a title has 1 to 16 printable ASCII characters, with
+// no backslash and no space at either end (PS3.5 table 6.2-1).
+func ValidAETitle(title string) bool {
+	return title != "" && len(title) <= titleSize && title == strings.TrimSpace(title) &&
+		!strings.ContainsFunc(title, func(r rune) bool { return r < ' ' || r > '~' || r == '\\' })
+}
+
+// ProtocolError tells how a peer broke the protocol.
+type ProtocolError string
+
+func (e ProtocolError) Error() string { return "the peer broke the DICOM protocol: " + string(e) }
+
+func violation(format string, args ...any) error { return ProtocolError(fmt.Sprintf(format, args...)) }
+
+// RejectError is an A-ASSOCIATE-RJ (PS3.8 table 9-21).
+type RejectError struct{ Result, Source, Reason byte }
+
+// The rejections that a [Server] gives.
+var (
+	rejectContext = RejectError{1, 1, 2}
+	rejectCalling = RejectError{1, 1, 3}
+	rejectCalled  = RejectError{1, 1, 7}
+	rejectVersion = RejectError{1, 2, 2}
+	rejectBusy    = RejectError{2, 3, 2}
+)
+
+func (e *RejectError) Error() string {
+	reason, ok := map[[2]byte]string{
+		{1, 2}: "the application context is not supported",
+		{1, 3}: "the calling AE title is not recognised",
+		{1, 7}: "the called AE title is not recognised",
+		{2, 2}: "the protocol version is not supported",
+		{3, 1}: "temporary congestion",
+		{3, 2}: "too many associations",
+	}[[2]byte{e.Source, e.Reason}]
+	if !ok {
+		reason = "no reason given"
+	}
+	return "the association was rejected: " + reason
+}
+
+// AbortError is an A-ABORT from the peer (PS3.8 table 9-26).
+type AbortError struct{ Source, Reason byte }
+
+func (e *AbortError) Error() string {
+	return fmt.Sprintf("the peer aborted the association (source %d, reason %d)", e.Source, e.Reason)
+}
+
+// Status is the outcome of an operation (PS3.7 annex C).
+type Status uint16
+
+// The statuses of general use, and those of storage (PS3.4 table B.2-1).
+const (
+	Success               Status = 0x0000
+	ProcessingFailure     Status = 0x0110
+	InvalidInstance       Status = 0x0117
+	ClassNotSupported     Status = 0x0122
+	UnrecognizedOperation Status = 0x0211
+	OutOfResources        Status = 0xA700
+	DoesNotMatchClass     Status = 0xA900
+	CannotUnderstand      Status = 0xC000
+	Cancelled             Status = 0xFE00
+)
+
+func (s Status) pending() bool { return s == 0xFF00 || s == 0xFF01 }
+
+// Warning tells whether the operation was done, though not quite as asked.
+func (s Status) Warning() bool { return s == 0x0001 || s == 0x0107 || s == 0x0116 || s>>12 == 0xB }
+
+func (s Status) String() string {
+	meaning := "failure"
+	switch {
+	case s == Success:
+		meaning = "success"
+	case s.Warning():
+		meaning = "warning"
+	case s == Cancelled:
+		meaning = "ended early"
+	case s == ClassNotSupported:
+		meaning = "SOP class not supported"
+	case s == 0xA702:
+		meaning = "unable to send the objects"
+	case s == 0xA801:
+		meaning = "the move destination is unknown"
+	case s>>8 == OutOfResources>>8:
+		meaning = "out of resources"
+	case s>>8 == DoesNotMatchClass>>8:
+		meaning = "does not match the SOP class"
+	case s>>12 == CannotUnderstand>>12:
+		meaning = "cannot understand or process"
+	}
+	return fmt.Sprintf("%04X (%s)", uint16(s), meaning)
+}
+
+// StatusError is an answer other than success. A [StoreFunc] returns one to choose its answer.
+type StatusError struct {
+	Status Status
+	// Comment is the Error Comment, of which 64 characters are sent. Error leaves
+	// it out, since a peer's may name a patient.
+	Comment string
+}
+
+func (e *StatusError) Error() string { return "the DIMSE status is " + e.Status.String() }

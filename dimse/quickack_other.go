@@ -1,0 +1,7 @@
+//go:build !linux
+
+package dimse
+
+import "net"
+
+func quickAck(net.Conn) func() { return func() {} }

@@ -1,0 +1,173 @@
+package dimse
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"example.com/akin/dicomio"
+)
+
+// Server provides verification, and storage of every SOP class. For TLS, give it a listener from crypto/tls.
+type Server struct {
+	// AETitle is the title by which peers must call the server.
+	AETitle string
+	// Admit tells whether a calling AE title may associate. Nil admits all.
+	Admit func(calling string) bool
+	// Store takes the objects, from many goroutines at once. Nil leaves only verification.
+	Store StoreFunc
+	// MaxAssociations is the number beyond which peers are told to try later; 0 is 64.
+	MaxAssociations int
+	// Timeout is how long a peer may be silent before it is aborted; 0 is two minutes.
+	Timeout time.Duration
+	// Log hears of associations that are rejected or end badly. It may be nil.
+	Log *slog.Logger
+}
+
+// Serve accepts associations until ctx ends or the listener is closed. It then
+// aborts those that are open, and returns once every call of Store has.
+func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+	if !ValidAETitle(s.AETitle) {
+		return fmt.Errorf("%q is no AE title", s.AETitle)
+	}
+	var running sync.WaitGroup
+	defer running.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	context.AfterFunc(ctx, func() { _ = listener.Close() })
+
+	associations := make(chan struct{}, cmp.Or(s.MaxAssociations, 64))
+	connections := make(chan struct{}, cap(associations)+64) // the rest are negotiating, or being turned away
+	for {
+		select {
+		case connections <- struct{}{}:
+		case <-ctx.Done():
+			return nil
+		}
+		conn, err := listener.Accept()
+		if err != nil {
+			if ctx.Err() != nil {
+				return nil
+			}
+			if errors.Is(err, net.ErrClosed) {
+				return err
+			}
+			<-connections
+			time.Sleep(100 * time.Millisecond) // out of file descriptors, most likely
+			continue
+		}
+		running.Go(func() {
+			defer func() { <-connections }()
+			l := newLink(conn, s.Timeout)
+			s.report(ctx, l, s.associate(ctx, l, associations))
+			l.linger()
+		})
+	}
+}
+
+func (s *Server) report(ctx context.Context, l *link, err error) {
+	portCheck := l.peer == nil && errors.Is(err, io.ErrUnexpectedEOF)
+	if s.Log == nil || ctx.Err() != nil || errors.Is(err, errReleased) || portCheck {
+		return
+	}
+	peer := cmp.Or(l.peer, &negotiation{})
+	s.Log.Warn("a DICOM association failed", "address", l.wire.RemoteAddr().String(), "calling", peer.calling, "called", peer.called, "error", err)
+}
+
+// associate runs one association to its end.
+func (s *Server) associate(ctx context.Context, l *link, places chan struct{}) error {
+	_ = l.fire(evt5, nil) // it sends nothing
+	stop := l.watch(ctx)
+	err := l.await()
+	if stop(); err != nil {
+		return err
+	}
+	defer l.watch(ctx)() // anew, as the end of ARTIM has lifted any limit
+	reject := func(r RejectError) error {
+		return cmp.Or(l.fire(evt8, pdu(pduAssociateRJ, 0, r.Result, r.Source, r.Reason)), error(&r))
+	}
+	switch request := l.peer; {
+	case request.version&1 == 0:
+		return reject(rejectVersion)
+	case request.application != applicationContext:
+		return reject(rejectContext)
+	case request.called != s.AETitle:
+		return reject(rejectCalled)
+	case !ValidAETitle(request.calling) || (s.Admit != nil && !s.Admit(request.calling)):
+		return reject(rejectCalling)
+	}
+	select {
+	case places <- struct{}{}:
+		defer func() { <-places }()
+	default:
+		return reject(rejectBusy)
+	}
+	answer := &negotiation{called: l.peer.called, calling: l.peer.calling}
+	for _, proposed := range l.peer.contexts {
+		c := s.choose(proposed)
+		if answer.contexts = append(answer.contexts, c); c.result == accepted {
+			l.contexts = append(l.contexts, c)
+		}
+	}
+	for err = l.fire(evt7, answer.encode(pduAssociateAC)); err == nil; {
+		err = s.serveRequest(ctx, l)
+	}
+	return err
+}
+
+func (s *Server) serveRequest(ctx context.Context, l *link) error {
+	m, err := l.receive()
+	if err != nil {
+		return err
+	}
+	switch field := m.number(commandField); {
+	case field == cEcho:
+		return l.answer(m, Success, "")
+	case field == cStore:
+		return l.serveStore(ctx, m, l.peer.calling, s.Store)
+	case field == cCancel:
+		return m.data.discard()
+	case field&responseBit != 0:
+		return l.abort(violation("a response came to no request"))
+	}
+	return l.answer(m, UnrecognizedOperation, "")
+}
+
+// choose answers a proposed context. It follows the sender's order, which usually
+// starts with how the object is stored, but prefers explicit VR among the plain syntaxes.
+func (s *Server) choose(c presentation) presentation {
+	offered, known := c.TransferSyntaxes, dicomio.TransferSyntaxes()
+	at := slices.IndexFunc(offered, func(syntax string) bool { return slices.Contains(known, syntax) })
+	if at < 0 { // video and the like can be kept without being decoded
+		at = slices.IndexFunc(offered, func(syntax string) bool {
+			return strings.HasPrefix(syntax, "1.2.840.10008.1.2.4.") && dicomio.ValidUID(syntax)
+		})
+	}
+	syntax := dicomio.ImplicitLittleEndian // a refusal carries one too, without meaning
+	switch {
+	case c.SOPClassUID != Verification && (s.Store == nil || !isStorage(c.SOPClassUID)):
+		c.result = classUnsupported
+	case at < 0:
+		c.result = syntaxesUnsupported
+	default:
+		c.result, syntax = accepted, offered[at]
+		if (syntax == dicomio.ImplicitLittleEndian || syntax == dicomio.ExplicitBigEndian) && slices.Contains(offered, dicomio.ExplicitLittleEndian) {
+			syntax = dicomio.ExplicitLittleEndian
+		}
+	}
+	c.TransferSyntaxes = []string{syntax}
+	return c
+}
+
+// isStorage goes by the root of PS3.4 table B.5-1, and takes a private class for a storage class.
+func isStorage(class string) bool {
+	return dicomio.ValidUID(class) && (strings.HasPrefix(class, "1.2.840.10008.5.1.4.1.1.") || !strings.HasPrefix(class, "1.2.840.10008."))
+}
