@@ -37,6 +37,9 @@ type Changes struct {
 	// Unseen tells that the archive holds instances of which its feed will never
 	// tell, as at first contact. Only a listing finds them.
 	Unseen bool
+	// Incomplete tells where a listing may lack instances, because the archive caps
+	// its answers and no narrower query helps. It names no patient.
+	Incomplete []string
 }
 
 // Feed is an archive that can tell what has changed.

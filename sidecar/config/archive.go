@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"example.com/akin/sidecar/report"
 )
@@ -40,6 +41,8 @@ type Archive struct {
 	Existing     string       `toml:"existing"`
 	WriteReports bool         `toml:"write_reports"`
 	ReportStyle  report.Style `toml:"report_style"`
+	// ReconcileEvery is 0 for never. It is not nil once the configuration is complete.
+	ReconcileEvery *Duration `toml:"reconcile_every"`
 
 	Credentials
 	TLS
@@ -53,6 +56,7 @@ func (a *Archive) complete(name, dir string) error {
 		return fmt.Errorf("a name has up to 48 letters, digits, - and _, and is not %q", Imported)
 	}
 	a.Name = name
+	a.ReconcileEvery = cmp.Or(a.ReconcileEvery, &Duration{24 * time.Hour})
 	a.Issuer = cmp.Or(a.Issuer, name)
 	a.Existing = cmp.Or(a.Existing, IndexExisting)
 	a.ReportStyle = cmp.Or(a.ReportStyle, report.Readable)

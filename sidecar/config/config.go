@@ -16,6 +16,7 @@ import (
 
 	"example.com/akin/features/tagger"
 	"example.com/akin/sidecar/header"
+	"example.com/akin/sidecar/intake"
 )
 
 // Config is the whole file. docs/configuration.md describes each key.
@@ -26,6 +27,7 @@ type Config struct {
 	Hierarchy       string              `toml:"hierarchy"`
 	ReportThreshold float64             `toml:"report_threshold"`
 	Learning        Learning            `toml:"learning"`
+	Cervigrams      intake.Routing      `toml:"cervigrams"`
 	NATS            NATS                `toml:"nats"`
 	HTTP            HTTP                `toml:"http"`
 	Archives        map[string]*Archive `toml:"archives"`
@@ -132,6 +134,9 @@ func (c *Config) Complete(dir string) error {
 	}
 	if _, err := header.NewLabeller(c.Learning.Rules); err != nil {
 		return fmt.Errorf("learning.rules: %w", err)
+	}
+	if err := c.Cervigrams.Check(); err != nil {
+		return fmt.Errorf("cervigrams: %w", err)
 	}
 	if err := c.NATS.complete(dir); err != nil {
 		return fmt.Errorf("nats: %w", err)
