@@ -57,7 +57,7 @@ func (c *call) listFailures(ctx context.Context, in *failuresInput) (*Failures, 
 		failures = append(failures, Failure{r.Archive, r.Subject, "index", r.Cause, r.At})
 	}
 	slices.SortStableFunc(failures, func(a, b Failure) int { return b.At.Compare(a.At) })
-	return &Failures{failures[:min(len(failures), in.Limit)]}, err
+	return &Failures{c.showFailures(failures[:min(len(failures), in.Limit)])}, err
 }
 
 type retryInput struct {

@@ -16,15 +16,15 @@ func (s *server) modelRoutes() {
 			found, err := c.Catalogue.Store.Models(ctx)
 			return Models{found}, err
 		})
-	handle(s, operation{id: "train-model", route: "POST " + models, role: access.Admin,
+	handle(s, operation{id: "train-model", route: "POST " + models, role: access.Admin, installation: true,
 		summary: "Train a model now, and promote it if it passes its check"},
 		func(c *call, ctx context.Context, _ *none) (*store.Model, error) { return c.Learner.Train(ctx) })
-	handle(s, operation{id: "use-model", route: "POST " + models + "/{version}/use", role: access.Admin,
+	handle(s, operation{id: "use-model", route: "POST " + models + "/{version}/use", role: access.Admin, installation: true,
 		summary: "Tag with this version; no report changes"},
 		func(c *call, ctx context.Context, in *versionInput) (*store.Model, error) {
 			return c.Learner.Use(ctx, in.Version)
 		})
-	handle(s, operation{id: "approve-model", route: "POST " + models + "/{version}/approve", role: access.Admin,
+	handle(s, operation{id: "approve-model", route: "POST " + models + "/{version}/approve", role: access.Admin, installation: true,
 		summary: "Let this version and its successors write reports"},
 		func(c *call, ctx context.Context, in *versionInput) (*store.Model, error) {
 			return c.Learner.Approve(ctx, in.Version)

@@ -90,6 +90,7 @@ Exit codes: 0 done, 1 failed, 2 wrong usage, 3 some of the files failed.`,
 		}},
 		{"Administer:", []*cobra.Command{
 			statusCommand(), modelCommand(), backfillCommand(), failuresCommand(),
+			tokenCommand(), loginCommand(), auditLogCommand(),
 		}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
