@@ -57,7 +57,7 @@ func (tx *Tx) saveAuditEntry(ctx context.Context, e *AuditEntry) (id int64, err 
 	} else if err = tx.exec(ctx, `UPDATE audit_entries SET status = $1, target = $2 WHERE id = $3`, e.Status, e.Target, id); err == nil {
 		err = tx.exec(ctx, `DELETE FROM audit_images WHERE entry = $1`, id)
 	}
-	for images := range slices.Chunk(e.Images, 16) { // the driver binds arguments in quadratic time
+	for images := range slices.Chunk(e.Images, 16) { // a statement takes only so many arguments
 		rows := new(conditions)
 		for _, i := range images {
 			rows.add("(?, ?, ?, ?, ?, ?)", id, i.Archive, i.Kind, i.Issuer, i.PatientID, i.SOPInstanceUID)

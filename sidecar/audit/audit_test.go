@@ -1,0 +1,88 @@
+package audit
+
+import (
+	"fmt"
+	"log/slog"
+	"path/filepath"
+	"sync"
+	"testing"
+	"time"
+
+	"example.com/akin/sidecar/store"
+)
+
+func open(t testing.TB) (*Log, *store.Store) {
+	db, err := store.Open(t.Context(), filepath.Join(t.TempDir(), "akin.db"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	l := Open(db, 0, slog.New(slog.DiscardHandler))
+	t.Cleanup(func() { _, _ = l.Close(), db.Close() })
+	return l, db
+}
+
+func entry(n, images int) *store.AuditEntry {
+	e := &store.AuditEntry{At: time.Now(), Caller: "viewer", Via: "token", Address: "192.0.2.1", Operation: "similar", Target: fmt.Sprint(n), Status: 200}
+	for i := range images {
+		patient := (n*images + i) * 7919 % 100_000
+		e.Images = append(e.Images, store.AuditImage{
+			Archive: "main", Kind: "radiograph", Issuer: "main", PatientID: fmt.Sprint(patient), SOPInstanceUID: fmt.Sprintf("2.25.%039d", patient),
+		})
+	}
+	return e
+}
+
+func TestNoEntryIsLostOrDoubledAmongConcurrentWriters(t *testing.T) {
+	const writers, each = 4, 2 * batch
+	l, db := open(t)
+	var running sync.WaitGroup
+	for w := range writers {
+		running.Go(func() {
+			for n := range each {
+				e := entry(w*each+n, 1)
+				if n%150 == 0 { // begun, and completed below
+					if err := l.Write(e); err != nil {
+						t.Error(err)
+					}
+				}
+				l.Add(e)
+			}
+		})
+	}
+	running.Wait()
+	if err := l.Close(); err != nil {
+		t.Fatal(err)
+	}
+	entries, err := db.Audit(t.Context(), store.AuditSelection{}, 2*writers*each)
+	whole := map[string]bool{}
+	for _, e := range entries {
+		if len(e.Images) == 1 {
+			whole[e.Target] = true
+		}
+	}
+	if err != nil || len(entries) != writers*each || len(whole) != writers*each {
+		t.Errorf("%d entries, %d of them whole and distinct; %v", len(entries), len(whole), err)
+	}
+}
+
+func TestADeadDatabaseStopsRequestsBeforeMemoryFills(t *testing.T) {
+	l, db := open(t)
+	db.Close()
+	for e, n := entry(0, 0), 0; l.Check() == nil; n++ {
+		if l.Add(e); n > maxWaiting {
+			t.Fatal("no limit")
+		}
+	}
+}
+
+// BenchmarkSearchEntry is the work in the background for a search with ten results.
+func BenchmarkSearchEntry(b *testing.B) {
+	l, _ := open(b)
+	for n := 0; b.Loop(); n++ {
+		if l.Add(entry(n, 11)); n%batch == batch-1 {
+			if err := l.Flush(); err != nil {
+				b.Fatal(err)
+			}
+		}
+	}
+}
