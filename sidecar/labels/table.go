@@ -27,6 +27,8 @@ const (
 type record struct {
 	line                      int
 	key, value, fold, patient string
+	// header and cells have all the columns.
+	header, cells []string
 }
 
 // layout says how the cells of a table are separated, and which is which. An absent column is -1.
@@ -44,6 +46,10 @@ func readTable(path string, keys, values []string) ([]record, error) {
 	if err != nil {
 		return nil, err
 	}
+	return parseTable(text, keys, values)
+}
+
+func parseTable(text string, keys, values []string) ([]record, error) {
 	l, skipped, err := findLayout(text, keys, values)
 	if err != nil {
 		return nil, err
@@ -74,7 +80,7 @@ func readTable(path string, keys, values []string) ([]record, error) {
 			}
 			return cells[column]
 		}
-		records = append(records, record{line, cell(l.key), cell(l.value), cell(l.fold), cell(l.patient)})
+		records = append(records, record{line, cell(l.key), cell(l.value), cell(l.fold), cell(l.patient), l.header, cells})
 	}
 }
 
@@ -88,6 +94,10 @@ func readText(path string) (string, error) {
 	if info, err := file.Stat(); err == nil && info.Size() > maxFileBytes {
 		return "", fmt.Errorf("the file is larger than %d MiB", maxFileBytes>>20)
 	}
+	return decodeText(file)
+}
+
+func decodeText(file io.Reader) (string, error) {
 	data, err := io.ReadAll(transform.NewReader(io.LimitReader(file, maxFileBytes), utf.BOMOverride(utf.UTF8.NewDecoder())))
 	if err != nil {
 		return "", err

@@ -1,0 +1,81 @@
+package findings
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+
+	"example.com/akin/dicomio"
+	"example.com/akin/features/cervigram"
+	"example.com/akin/sidecar/labels"
+)
+
+// Row is a line of a table of findings. At least one of Image, Study and File names its case.
+type Row struct {
+	Line               int
+	Image, Study, File string
+	Findings
+	// Stage is nil where the row gives none.
+	Stage *cervigram.Stage
+}
+
+// The names of the columns.
+var (
+	imageColumn, studyColumn = []string{"sop_instance_uid", "image_uid"}, []string{"study_instance_uid", "study_uid"}
+	fileColumn, hpvColumn    = []string{"file", "filename"}, []string{"hpv", "hpv_status", "hpv_result"}
+	swedeColumn, noteColumn  = []string{"swede_score", "swede"}, []string{"note", "notes", "comment"}
+)
+
+// ReadTable reads CSV as spreadsheets save it. The error names the first few lines that are wrong.
+func ReadTable(file io.Reader) ([]Row, error) {
+	table, err := labels.ReadSheet(file, slices.Concat(imageColumn, studyColumn, fileColumn),
+		slices.Concat([]string{"histology", "stage"}, hpvColumn, swedeColumn, noteColumn))
+	if err != nil {
+		return nil, err
+	}
+	var rows []Row
+	var problems []error
+	for _, cells := range table {
+		row, err := readRow(cells)
+		if rows = append(rows, row); err != nil && len(problems) < 10 {
+			problems = append(problems, fmt.Errorf("line %d: %w", cells.Line, err))
+		}
+	}
+	if problems != nil {
+		return nil, errors.Join(problems...)
+	}
+	return rows, nil
+}
+
+func readRow(cells labels.Cells) (r Row, err error) {
+	r = Row{
+		Line: cells.Line, Image: cells.Text(imageColumn...), Study: cells.Text(studyColumn...), File: cells.Text(fileColumn...),
+		Findings: Findings{Histology: cells.Text("histology"), HPV: cells.Text(hpvColumn...), Note: cells.Text(noteColumn...)},
+	}
+	for _, uid := range []string{r.Image, r.Study} {
+		if uid != "" && !dicomio.ValidUID(uid) {
+			return r, fmt.Errorf("%.70q is no UID", uid)
+		}
+	}
+	if r.Image+r.Study+r.File == "" {
+		return r, errors.New("the row names no image, study or file")
+	}
+	if text := cells.Number(swedeColumn...); text != "" {
+		score, err := strconv.Atoi(text)
+		if r.Swede = &score; err != nil {
+			return r, fmt.Errorf("the Swede score %.20q is not a whole number; leave the cell empty if there is none", text)
+		}
+	}
+	if text := cells.Text("stage"); text != "" {
+		if r.Stage = new(cervigram.Stage); r.Image+r.File == "" {
+			return r, errors.New("a stage belongs to one image, and the row names only a study")
+		}
+		if err := r.Stage.UnmarshalText([]byte(text)); err != nil {
+			return r, err
+		}
+	}
+	r.Findings, err = r.Normal()
+	return r, err
+}
