@@ -34,7 +34,8 @@ const (
 )
 
 // Add indexes and tags an image, and puts its report in the outbox if one is
-// due, all or nothing. Adding the same image again changes nothing.
+// due, all or nothing. Adding the same image again changes nothing. A
+// cervigram is left unsettled, for package colposcopy to describe.
 func (c *Catalogue) Add(ctx context.Context, img *intake.Image, origin Origin) (*store.Instance, Effect, error) {
 	defer c.locks.Lock(img.SOPInstanceUID)()
 	record, err := c.newRecord(img, origin)
@@ -48,6 +49,11 @@ func (c *Catalogue) Add(ctx context.Context, img *intake.Image, origin Origin) (
 		old = new(store.Instance)
 	case err != nil:
 		return nil, "", err
+	case old.Kind != record.Kind: // nothing that was known of it still holds
+		if err := c.remove(ctx, old); err != nil {
+			return nil, "", err
+		}
+		old = new(store.Instance)
 	case old.Digest == record.Digest && (old.Live || !origin.Live) && cmp.Or(origin.ArchiveID, old.ArchiveID) == old.ArchiveID:
 		return old, Unchanged, c.clearRefusal(ctx, old)
 	default:
@@ -57,7 +63,7 @@ func (c *Catalogue) Add(ctx context.Context, img *intake.Image, origin Origin) (
 	samePixels := old.Pixels == record.Pixels
 	if samePixels {
 		record.Correction = old.Correction
-	} else if err := c.putWorkingCopy(ctx, record, img.WorkingCopy); err != nil {
+	} else if err := c.putWorkingCopy(ctx, record, img.Reduced()); err != nil {
 		return nil, "", err
 	}
 	var signature store.Signature
@@ -86,7 +92,7 @@ func (c *Catalogue) newRecord(img *intake.Image, origin Origin) (*store.Instance
 	record := &store.Instance{
 		Archive: origin.Archive, Instance: img.Instance, Kind: img.Kind, Modality: img.Modality, StudyDate: img.StudyDate,
 		Patient: store.Patient{Issuer: c.issuer(img, origin.Archive), ID: img.PatientID, Name: img.PatientName, BirthDate: img.BirthDate},
-		Rows:    img.Rows, Columns: img.Columns,
+		Rows:    img.Rows, Columns: img.Columns, Frames: img.Frames, Stage: img.Stage,
 		Pixels: img.PixelDigest(), Header: img.Header, Subject: img.Subject, Unreportable: img.Unreportable,
 	}
 	content, err := json.Marshal(record)
@@ -135,11 +141,15 @@ func (c *Catalogue) Remove(ctx context.Context, archive, uid string) error {
 	if err != nil {
 		return err
 	}
+	return c.remove(ctx, i)
+}
+
+func (c *Catalogue) remove(ctx context.Context, i *store.Instance) error {
 	// The pixels go first: if this is cut short, the record remains to tell that there is more to do.
 	if err := c.Blobs.Delete(ctx, workingCopyName(i)); err != nil {
 		return err
 	}
 	return c.Store.Update(ctx, func(tx *store.Tx) error {
-		return cmp.Or(tx.Withdraw(ctx, archive, uid), tx.Delete(ctx, i.ID))
+		return cmp.Or(tx.Withdraw(ctx, i.Archive, i.SOPInstanceUID), tx.Delete(ctx, i.ID))
 	})
 }

@@ -8,6 +8,7 @@ import (
 
 	"example.com/akin/features/irma"
 	"example.com/akin/features/tagger"
+	"example.com/akin/sidecar/atlas"
 	"example.com/akin/sidecar/blob"
 	"example.com/akin/sidecar/config"
 	"example.com/akin/sidecar/header"
@@ -31,6 +32,9 @@ type Catalogue struct {
 	// ReportsDue rings when a report has been put in the outbox, and ModelChanged when tags have gone stale.
 	ReportsDue, ModelChanged Bell
 
+	// Atlas is the index of the cervigrams.
+	Atlas atlas.Atlas
+
 	model atomic.Pointer[Model]
 	// locks keep two changes to one instance apart, from reading its record to saving it.
 	locks Locks
@@ -48,6 +52,9 @@ type Model struct {
 func New(parts Parts) *Catalogue {
 	return &Catalogue{Parts: parts}
 }
+
+// Lock keeps all other changes away from the image with a UID. Hold only one at a time.
+func (c *Catalogue) Lock(uid string) (unlock func()) { return c.locks.Lock(uid) }
 
 // Model returns the model that tags, or nil.
 func (c *Catalogue) Model() *Model { return c.model.Load() }

@@ -49,14 +49,22 @@ func (c *Catalogue) Hold(i *store.Instance) Hold {
 	if doubt := Doubt(confidence, i.Disputed(), c.Config.ReportThreshold); doubt != "" {
 		return doubt
 	}
-	archive, model := c.Config.Archives[i.Archive], c.Model()
-	switch {
+	if hold := c.Undeliverable(i); hold != "" {
+		return hold
+	}
+	if model := c.Model(); i.Correction == nil && (model == nil || !model.Approved) {
+		return ModelUnapproved
+	}
+	return ""
+}
+
+// Undeliverable returns why no report of any kind may be written about an image, or "".
+func (c *Catalogue) Undeliverable(i *store.Instance) Hold {
+	switch archive := c.Config.Archives[i.Archive]; {
 	case archive == nil || !archive.WriteReports:
 		return ReportsOff
 	case i.Subject == nil:
 		return Unreportable
-	case i.Correction == nil && (model == nil || !model.Approved):
-		return ModelUnapproved
 	}
 	return ""
 }

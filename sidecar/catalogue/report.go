@@ -7,6 +7,7 @@ import (
 
 	"example.com/akin/dicomio/sr"
 	"example.com/akin/plugin/event"
+	"example.com/akin/sidecar/intake"
 	"example.com/akin/sidecar/report"
 	"example.com/akin/sidecar/store"
 )
@@ -32,6 +33,21 @@ func (c *Catalogue) reportTag(ctx context.Context, tx *store.Tx, i *store.Instan
 	return c.report(ctx, tx, i, tag, occasion)
 }
 
+// Report puts a person's finding about an image in the outbox, in place of the last
+// on its topic, if the archive takes reports. Only with first does it start a topic.
+// Ring ReportsDue after the commit.
+func (c *Catalogue) Report(ctx context.Context, tx *store.Tx, i *store.Instance, finding report.Finding, first bool) error {
+	if c.Undeliverable(i) != "" {
+		return nil
+	}
+	occasion := rewriting
+	if first {
+		occasion |= firstReport
+	}
+	_, err := c.report(ctx, tx, i, finding, occasion)
+	return err
+}
+
 // report adds a finding to the chain of reports on its topic, unless the last one says the same.
 func (c *Catalogue) report(ctx context.Context, tx *store.Tx, i *store.Instance, finding report.Finding, occasion occasion) (bool, error) {
 	var place report.Place
@@ -44,7 +60,7 @@ func (c *Catalogue) report(ctx context.Context, tx *store.Tx, i *store.Instance,
 	case err != nil:
 		return false, err
 	case last.Statement == finding.Statement() && last.Patient == i.PatientKey() && last.StudyInstanceUID == i.StudyInstanceUID:
-		if occasion&returning == 0 || occasion&firstReport == 0 {
+		if (occasion&returning == 0 && last.State != store.Withdrawn) || occasion&firstReport == 0 {
 			return false, nil
 		}
 		return true, tx.Resend(ctx, last.ID)
@@ -92,6 +108,9 @@ func (c *Catalogue) WriteReports(ctx context.Context, selection store.Selection,
 	err = c.Store.Pages(ctx, selection, func(page []*store.Instance) error {
 		defer c.ReportsDue.Ring()
 		for _, i := range page {
+			if i.Kind != intake.Radiograph {
+				continue
+			}
 			var err error
 			if i.Model() != c.Versions().Model {
 				_, err = c.Refresh(ctx, i)

@@ -41,7 +41,7 @@ func (c *Catalogue) Similar(ctx context.Context, i *store.Instance, q Query) ([]
 		return nil, err
 	}
 	if !q.OwnPatient {
-		if q.NotPatients, err = c.patientsOf(ctx, i.SOPInstanceUID); err != nil {
+		if q.NotPatients, err = c.PatientsOf(ctx, i.SOPInstanceUID); err != nil {
 			return nil, err
 		}
 	}
@@ -56,20 +56,29 @@ func (c *Catalogue) Search(ctx context.Context, img *intake.Image, q Query) ([]M
 		return nil, nil, err
 	}
 	signature.Versions = store.Versions{Model: probe.Model(), Encoder: probe.Encoder}
-	if !q.OwnPatient && img.PatientID != "" {
-		// It is unknown which archive the file is from, so its ID is left out in all of them.
-		for _, archive := range append(slices.Collect(maps.Keys(c.Config.Archives)), config.Imported) {
-			q.NotPatients = append(q.NotPatients, store.Patient{Issuer: c.issuer(img, archive), ID: img.PatientID}.Key(""))
-		}
-	} else if !q.OwnPatient && img.Subject != nil {
-		q.NotPatients = []string{store.Patient{}.Key(img.StudyInstanceUID)}
+	if !q.OwnPatient {
+		q.NotPatients = c.PatientsOfFile(img)
 	}
 	matches, err := c.nearest(ctx, img.Kind, signature, q, "")
 	return matches, probe.Tagging, err
 }
 
-// patientsOf returns the patient of an image in each archive that holds it.
-func (c *Catalogue) patientsOf(ctx context.Context, uid string) (patients []string, err error) {
+// PatientsOfFile returns the patients whom a file may show. It is unknown which
+// archive it is from, so its ID counts in all of them.
+func (c *Catalogue) PatientsOfFile(img *intake.Image) (patients []string) {
+	if img.PatientID == "" && img.Subject != nil {
+		return []string{store.Patient{}.Key(img.StudyInstanceUID)}
+	}
+	for _, archive := range append(slices.Collect(maps.Keys(c.Config.Archives)), config.Imported) {
+		if img.PatientID != "" {
+			patients = append(patients, store.Patient{Issuer: c.issuer(img, archive), ID: img.PatientID}.Key(""))
+		}
+	}
+	return patients
+}
+
+// PatientsOf returns the patient of an image in each archive that holds it.
+func (c *Catalogue) PatientsOf(ctx context.Context, uid string) (patients []string, err error) {
 	copies, err := c.Store.Instances(ctx, store.Selection{UID: uid}, 100)
 	for _, i := range copies {
 		patients = append(patients, i.PatientKey())

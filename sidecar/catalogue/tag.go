@@ -11,12 +11,16 @@ import (
 	"example.com/akin/features/radiograph"
 	"example.com/akin/features/tagger"
 	"example.com/akin/sidecar/header"
+	"example.com/akin/sidecar/intake"
 	"example.com/akin/sidecar/store"
 )
 
 // examine brings a record and its signature up to the present encoder and model.
 // known tells that these are the pixels on which a model may have trained.
 func (c *Catalogue) examine(ctx context.Context, i *store.Instance, signature *store.Signature, img *image.Gray, known bool) error {
+	if i.Kind != intake.Radiograph {
+		return nil
+	}
 	if i.SignatureVersion != radiograph.SignatureVersion {
 		signature.Signature, i.SignatureVersion = radiograph.Describe(img), radiograph.SignatureVersion
 	}
@@ -64,6 +68,9 @@ func Tag(model string, answer tagger.Answer, judgement store.Judgement, facts he
 	return t
 }
 
+// ErrNotRadiograph tells that an image is of a kind that has no IRMA code.
+var ErrNotRadiograph = errors.New("only a radiograph has an IRMA code")
+
 // change applies edit to the present state of a record, and saves it.
 func (c *Catalogue) change(ctx context.Context, stale *store.Instance, occasion occasion,
 	edit func(*store.Instance, *store.Signature) error,
@@ -72,6 +79,9 @@ func (c *Catalogue) change(ctx context.Context, stale *store.Instance, occasion 
 	i, err := c.Store.InstanceByID(ctx, stale.ID)
 	if err != nil {
 		return nil, err
+	}
+	if i.Kind != intake.Radiograph {
+		return nil, ErrNotRadiograph
 	}
 	signature, err := c.Store.Signature(ctx, i.ID)
 	if err != nil {

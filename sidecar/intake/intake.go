@@ -199,6 +199,9 @@ func date(value string) string {
 	return value
 }
 
+// Size returns the size of the original.
+func (img *Image) Size() image.Point { return image.Pt(img.Columns, img.Rows) }
+
 // Reduced returns the working copy of either kind of image.
 func (img *Image) Reduced() image.Image {
 	if img.Kind == Cervigram {

@@ -21,7 +21,7 @@ func (p *Pipeline) keepFresh(ctx context.Context) {
 	for {
 		changed := p.catalogue.ModelChanged.Next()
 		n, err := p.Refresh(ctx)
-		err = errors.Join(err, p.catalogue.Store.ForgetScreened(ctx, time.Now().Add(-screenedRetention)))
+		err = errors.Join(err, p.clinic().Tidy(ctx, time.Now()), p.catalogue.Store.ForgetScreened(ctx, time.Now().Add(-screenedRetention)))
 		pause := time.Hour
 		switch {
 		case ctx.Err() != nil:

@@ -6,9 +6,12 @@ import (
 	"errors"
 	"fmt"
 
+	"example.com/akin/dicomio"
+	"example.com/akin/dicomio/sr/graphic"
 	"example.com/akin/plugin/event"
 	"example.com/akin/sidecar/archive"
 	"example.com/akin/sidecar/catalogue"
+	"example.com/akin/sidecar/colposcopy"
 	"example.com/akin/sidecar/intake"
 	"example.com/akin/sidecar/search"
 	"example.com/akin/sidecar/store"
@@ -34,8 +37,11 @@ func (l *Lane) attempt(ctx context.Context, work store.Work, n int) error {
 func (l *Lane) do(ctx context.Context, work store.Work) error {
 	if work.SOPInstanceUID == "" {
 		known, err := l.catalogue.Store.Instances(ctx, store.Selection{Filter: l.filter(), ArchiveID: work.ArchiveID}, 1)
-		if len(known) == 0 {
+		if err != nil {
 			return err
+		}
+		if len(known) == 0 {
+			return l.eraseIfGone(ctx, store.DrawingSelection{ArchiveID: work.ArchiveID})
 		}
 		work.SOPInstanceUID = known[0].SOPInstanceUID
 	}
@@ -49,12 +55,16 @@ func (l *Lane) do(ctx context.Context, work store.Work) error {
 
 func (l *Lane) filter() search.Filter { return search.Filter{Archives: []string{l.cfg.Name}} }
 
+func (l *Lane) routing() intake.Routing { return l.catalogue.Config.Cervigrams }
+
+func (p *Pipeline) clinic() colposcopy.Clinic { return colposcopy.Clinic{Catalogue: p.catalogue} }
+
 // refuse records why something was not indexed.
 func (l *Lane) refuse(ctx context.Context, subject string, work *store.Work, cause error) error {
 	outcome := store.Broken
 	if _, skipped := errors.AsType[intake.Skip](cause); !skipped {
 		l.log.Warn("given up; see `akin failures list`", "subject", subject, "error", cause)
-	} else if outcome = store.Skipped; intake.Screen(work.SOPClassUID) != nil {
+	} else if outcome = store.Skipped; l.routing().Screen(work.SOPClassUID) != nil || errors.Is(cause, intake.ErrMarksNothing) {
 		outcome = store.Screened
 	}
 	return l.catalogue.Store.Refuse(ctx, store.Refusal{Archive: l.cfg.Name, Subject: subject, Outcome: outcome, Cause: cause.Error(), Work: work})
@@ -65,7 +75,7 @@ func (l *Lane) index(ctx context.Context, work store.Work) error {
 	if own, err := l.catalogue.Store.IsReport(ctx, work.SOPInstanceUID); own || err != nil {
 		return err
 	}
-	if err := intake.Screen(work.SOPClassUID); err != nil {
+	if err := l.routing().Screen(work.SOPClassUID); err != nil {
 		return badObject{err}
 	}
 	var data []byte
@@ -84,22 +94,25 @@ func (l *Lane) index(ctx context.Context, work store.Work) error {
 		l.live.Add(1)
 		defer l.live.Add(-1)
 	}
-	img, err := l.decode(data)
-	if _, skipped := errors.AsType[intake.Skip](err); skipped { // it may have replaced a radiograph
-		return cmp.Or(l.catalogue.Remove(ctx, l.cfg.Name, work.SOPInstanceUID), error(badObject{err}))
+	img, drawings, err := l.decode(ctx, data, work.SOPInstanceUID)
+	if _, skipped := errors.AsType[intake.Skip](err); skipped { // it may have replaced something that was for Akin
+		return cmp.Or(l.catalogue.Remove(ctx, l.cfg.Name, work.SOPInstanceUID),
+			l.clinic().Erase(ctx, l.cfg.Name, work.SOPInstanceUID), error(badObject{err}))
 	}
 	if err != nil {
 		return badObject{err}
 	}
-	if img.SOPInstanceUID != work.SOPInstanceUID {
-		return badObject{errors.New("the archive answered with an object that has another SOP Instance UID")}
+	origin := catalogue.Origin{Archive: l.cfg.Name, ArchiveID: work.ArchiveID, Live: work.Live}
+	if img == nil {
+		return l.clinic().Draw(ctx, drawings, origin)
 	}
-	_, _, err = l.catalogue.Add(ctx, img, catalogue.Origin{Archive: l.cfg.Name, ArchiveID: work.ArchiveID, Live: work.Live})
+	_, _, err = l.clinic().Add(ctx, img, origin)
 	return err
 }
 
-// decode turns even a fault in a decoder into an error, so that one object cannot stop the queue for good.
-func (l *Lane) decode(data []byte) (img *intake.Image, err error) {
+// decode returns an image, or else what the object marks on images. It turns even
+// a fault in a decoder into an error, so that one object cannot stop the queue for good.
+func (l *Lane) decode(ctx context.Context, data []byte, uid string) (img *intake.Image, drawings []*intake.Drawing, err error) {
 	l.decoding <- struct{}{}
 	defer func() {
 		<-l.decoding
@@ -107,24 +120,57 @@ func (l *Lane) decode(data []byte) (img *intake.Image, err error) {
 			err = fmt.Errorf("a fault in Akin's decoder: %v", fault)
 		}
 	}()
-	return intake.Routing{Off: true}.FromArchive(data)
+	object, err := dicomio.Parse(data)
+	if err != nil {
+		return nil, nil, err
+	}
+	name := intake.Name(object.Dataset)
+	if graphic.Reads(name.SOPClassUID) {
+		drawings, err = l.clinic().Drawings(ctx, l.cfg.Name, object)
+	} else {
+		img, err = l.routing().FromObject(object)
+	}
+	if err == nil && name.SOPInstanceUID != uid {
+		err = errors.New("the archive answered with an object that has another SOP Instance UID")
+	}
+	return img, drawings, err
 }
 
 // removeIfGone removes an instance from the catalogue if the archive says that it has it no more.
 func (l *Lane) removeIfGone(ctx context.Context, uid string) error {
 	known, err := l.catalogue.Store.Instance(ctx, l.cfg.Name, uid)
 	if errors.Is(err, store.ErrNotFound) {
-		return nil
+		return l.eraseIfGone(ctx, store.DrawingSelection{ObjectUID: uid})
 	}
 	if err != nil {
 		return err
 	}
-	var holds bool
-	if err := l.ask(ctx, func() (err error) {
-		holds, err = l.archive.Holds(ctx, known.Instance)
-		return err
-	}); holds || err != nil {
+	if held, err := l.stillHeld(ctx, known.Instance); held || err != nil {
 		return err
 	}
 	return l.catalogue.Remove(ctx, l.cfg.Name, uid)
+}
+
+// eraseIfGone does the same for the markings of a report, presentation state or segmentation.
+func (l *Lane) eraseIfGone(ctx context.Context, which store.DrawingSelection) error {
+	if which == (store.DrawingSelection{}) {
+		return nil
+	}
+	which.Archive = l.cfg.Name
+	drawings, err := l.catalogue.Store.Drawings(ctx, which)
+	if len(drawings) == 0 {
+		return err
+	}
+	if held, err := l.stillHeld(ctx, drawings[0].Object); held || err != nil {
+		return err
+	}
+	return l.clinic().Erase(ctx, l.cfg.Name, drawings[0].Object.SOPInstanceUID)
+}
+
+func (l *Lane) stillHeld(ctx context.Context, instance event.Instance) (held bool, err error) {
+	err = l.ask(ctx, func() (err error) {
+		held, err = l.archive.Holds(ctx, instance)
+		return err
+	})
+	return held, err
 }

@@ -2,12 +2,15 @@ package store
 
 import (
 	"context"
+	"image"
 	"time"
 
+	"example.com/akin/features/cervigram"
 	"example.com/akin/features/irma"
 	"example.com/akin/features/radiograph"
 	"example.com/akin/plugin/event"
 	"example.com/akin/sidecar/header"
+	"example.com/akin/sidecar/intake"
 	"example.com/akin/sidecar/search"
 )
 
@@ -39,6 +42,11 @@ type Instance struct {
 	// Unreportable says why no faithful report can be written.
 	Unreportable string `json:"unreportable,omitempty"`
 
+	// Frames and Stage are what a cervigram's header says.
+	Frames int             `json:"frames,omitempty"`
+	Stage  cervigram.Stage `json:"stage,omitempty"`
+
+	// SignatureVersion is that of a radiograph's signature, and 0 for a cervigram.
 	SignatureVersion int    `json:"signature_version"`
 	Encoder          string `json:"encoder,omitempty"`
 
@@ -61,6 +69,9 @@ func (p Patient) Key(study string) string {
 	}
 	return p.Issuer + `\` + p.ID // no DICOM value holds a backslash
 }
+
+// Size returns the size of the original image.
+func (i *Instance) Size() image.Point { return image.Pt(i.Columns, i.Rows) }
 
 // PatientKey returns the [Patient.Key] of the image.
 func (i *Instance) PatientKey() string { return i.Patient.Key(i.StudyInstanceUID) }
@@ -154,6 +165,9 @@ func (tx *Tx) Save(ctx context.Context, i *Instance, signature Signature) error 
 	if err := tx.exec(ctx, `INSERT INTO records VALUES ($1, $2) ON CONFLICT (instance) DO UPDATE SET record = $2`, i.ID, asJSON{i}); err != nil {
 		return err
 	}
+	if i.Kind == intake.Cervigram {
+		return tx.unsettle(ctx, i.ID)
+	}
 	if i.SignatureVersion == radiograph.SignatureVersion {
 		entry := &search.Entry{
 			ID: i.ID, Key: key, Patient: i.PatientKey(), Date: i.StudyDate,
@@ -167,5 +181,8 @@ func (tx *Tx) Save(ctx context.Context, i *Instance, signature Signature) error 
 // Delete removes a record with all that hangs on it.
 func (tx *Tx) Delete(ctx context.Context, id int64) error {
 	tx.committed = append(tx.committed, func(index *search.Index) { index.Remove(id) })
+	if err := tx.revise(ctx, id); err != nil {
+		return err
+	}
 	return tx.exec(ctx, `DELETE FROM instances WHERE id = $1`, id)
 }

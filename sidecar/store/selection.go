@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/akin/features/cervigram"
 	"example.com/akin/features/radiograph"
 	"example.com/akin/sidecar/search"
 )
@@ -18,6 +19,10 @@ type Selection struct {
 	Disputed, Corrected bool
 	// Stale picks the images that were not described and tagged with these. An empty name asks for nothing.
 	Stale *Versions
+	// Unsettled picks the cervigrams whose signatures are not those of the present image, drawings and version.
+	Unsettled bool
+	// Source is the name of an imported cervigram's file, without its folders.
+	Source string
 	// Before and After bound the ID, to go through a long list page by page.
 	Before, After int64
 }
@@ -89,6 +94,10 @@ func (s Selection) conditions() *conditions {
 	addIf(c, "corrected = ?", s.Corrected)
 	addIf(c, "id < ?", s.Before)
 	addIf(c, "id > ?", s.After)
+	addIf(c, "id IN (SELECT instance FROM cervigrams WHERE source = ?)", s.Source)
+	if s.Unsettled {
+		c.add("id IN (SELECT instance FROM cervigrams WHERE NOT settled OR version <> ?)", cervigram.Version)
+	}
 	if s.Stale != nil {
 		c.add("(signature_version <> ? OR ? NOT IN (model, '') OR ? NOT IN (encoder, ''))",
 			radiograph.SignatureVersion, s.Stale.Model, s.Stale.Encoder)
