@@ -18,7 +18,7 @@ type Filters struct {
 }
 
 // filter returns the caller's filter, within what the caller may see.
-func (c *call) filter(in Filters, archives []string) (f search.Filter, err error) {
+func (c *call) filter(in Filters, archives []string, kinds ...string) (f search.Filter, err error) {
 	if in.Code != "" {
 		if f.Code, err = irma.ParsePrefix(in.Code); err != nil {
 			return f, problemf(http.StatusBadRequest, "code: %v", err)
@@ -27,7 +27,7 @@ func (c *call) filter(in Filters, archives []string) (f search.Filter, err error
 	for _, modality := range in.Modality {
 		f.Modalities = append(f.Modalities, strings.ToUpper(strings.TrimSpace(modality)))
 	}
-	f.Archives = append(f.Archives, archives...)
+	f.Archives, f.Kinds = append(f.Archives, archives...), kinds
 	if f.From, err = dicomDate("from", in.From); err == nil {
 		f.To, err = dicomDate("to", in.To)
 	}

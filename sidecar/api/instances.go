@@ -10,7 +10,6 @@ import (
 	"example.com/akin/features/irma"
 	"example.com/akin/sidecar/access"
 	"example.com/akin/sidecar/catalogue"
-	"example.com/akin/sidecar/config"
 	"example.com/akin/sidecar/search"
 	"example.com/akin/sidecar/store"
 )
@@ -24,10 +23,11 @@ func (s *server) instanceRoutes() {
 		summary: "Get the record of an image"}, (*call).getInstance)
 	handleRaw(s, operation{id: "get-thumbnail", route: "GET " + instancePath + "/thumbnail", role: access.Reader,
 		summary: "Get a reduced picture of an image", produces: []string{"image/png"}}, (*call).thumbnail)
-	handle(s, operation{id: "correct", route: "PUT " + instancePath + "/correction", role: access.Annotator,
+	handleClinical(s, operation{id: "correct", route: "PUT " + instancePath + "/correction", role: access.Annotator,
 		summary: "Give an image a person's code, and report it"}, (*call).correct)
-	handle(s, operation{id: "import", route: "POST " + Prefix + "/import", role: access.Admin,
+	handleClinical(s, operation{id: "import", route: "POST " + Prefix + "/import", role: access.Admin,
 		summary: "Index a file that no archive holds", consumes: imageTypes}, (*call).importFile)
+	s.cervigramRoutes()
 }
 
 // instances is the one way in which records are looked up, so that none is outside the caller's scope.
@@ -97,6 +97,7 @@ func (c *call) getInstance(ctx context.Context, in *Named) (*Record, error) {
 type listInput struct {
 	Filters
 	Archive []string `query:"archive"`
+	Kind    string   `query:"kind" enum:"radiograph,cervigram"`
 	Study   string   `query:"study" doc:"A Study Instance UID"`
 	Queue   string   `query:"queue" enum:"unsure,header_disagrees" doc:"Only the images that wait for review for this reason"`
 	Limit   int      `query:"limit" minimum:"1" maximum:"500" default:"50"`
@@ -110,7 +111,7 @@ type Records struct {
 }
 
 func (c *call) listInstances(ctx context.Context, in *listInput) (*Records, error) {
-	filter, err := c.filter(in.Filters, in.Archive)
+	filter, err := c.filter(in.Filters, in.Archive, only(in.Kind)...)
 	if err != nil {
 		return nil, err
 	}
@@ -181,30 +182,4 @@ func (c *call) correct(ctx context.Context, in *correctionInput) (*Record, error
 		return nil, err
 	}
 	return c.fullRecord(ctx, i)
-}
-
-type importInput struct {
-	Upload
-	Name string `query:"name" maxLength:"1024" doc:"The file's name, to show with results"`
-}
-
-// Imported is what became of a file.
-type Imported struct {
-	Effect string `json:"effect" enum:"added,replaced,unchanged"`
-	Summary
-}
-
-func (c *call) importFile(ctx context.Context, in *importInput) (*Imported, error) {
-	if !c.Sees(config.Imported) {
-		return nil, problemf(http.StatusForbidden, "the token's archives do not include %q", config.Imported)
-	}
-	img, err := c.image(&in.Upload)
-	if err != nil {
-		return nil, err
-	}
-	i, effect, err := c.Catalogue.Add(ctx, img, catalogue.Origin{Archive: config.Imported, Source: in.Name})
-	if err != nil {
-		return nil, err
-	}
-	return &Imported{string(effect), c.summary(i)}, nil
 }

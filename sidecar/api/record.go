@@ -9,6 +9,7 @@ import (
 	"example.com/akin/features/irma"
 	"example.com/akin/sidecar/catalogue"
 	"example.com/akin/sidecar/header"
+	"example.com/akin/sidecar/intake"
 	"example.com/akin/sidecar/learning"
 	"example.com/akin/sidecar/report"
 	"example.com/akin/sidecar/store"
@@ -22,6 +23,7 @@ type Record struct {
 	Columns     int          `json:"columns"`
 	IndexedAt   time.Time    `json:"indexed_at"`
 	Header      header.Facts `json:"header"`
+	Cervigram   *Cervigram   `json:"cervigram,omitempty" doc:"Only for that kind, which has no annotation"`
 	Annotation  *Annotation  `json:"annotation,omitempty" doc:"Absent until there is a model or a correction"`
 	Report      *Report      `json:"report,omitempty" doc:"The latest report of the tag"`
 	Held        *Held        `json:"held,omitempty" doc:"Why the present tag is not in a report"`
@@ -62,14 +64,14 @@ type Neighbour struct {
 type Report struct {
 	SOPInstanceUID    string    `json:"sop_instance_uid"`
 	SeriesInstanceUID string    `json:"series_instance_uid"`
-	Code              string    `json:"code"`
+	Code              string    `json:"code,omitempty" doc:"Only in the report of a tag"`
 	State             string    `json:"state" enum:"pending,sent,failed,withdrawn"`
 	Error             string    `json:"error,omitempty"`
 	Predecessor       string    `json:"predecessor,omitempty"`
 	CreatedAt         time.Time `json:"created_at"`
 }
 
-// Held is why a tag has no report.
+// Held is why a tag or a marking has no report.
 type Held struct {
 	Reason string `json:"reason" enum:"no_model,unsure,header_disagrees,reports_off,unreportable,model_unapproved,not_asked"`
 	Detail string `json:"detail"`
@@ -80,15 +82,31 @@ func (c *call) record(ctx context.Context, i *store.Instance) (*Record, error) {
 		Summary: c.summary(i), SOPClassUID: i.SOPClassUID, Rows: i.Rows, Columns: i.Columns, IndexedAt: i.IndexedAt,
 		Header: i.Header, Annotation: c.annotation(i),
 	}
-	last, err := c.Catalogue.Store.LatestReport(ctx, i.Archive, i.SOPInstanceUID, report.TagTopic)
-	if err == nil {
-		r.Report = &Report{last.SOPInstanceUID, last.SeriesInstanceUID, last.Statement, string(last.State), last.Error, last.PredecessorUID, last.Created}
-	} else if !errors.Is(err, store.ErrNotFound) {
+	var err error
+	if i.Kind == intake.Cervigram {
+		r.Cervigram, err = c.cervigramRecord(ctx, i)
+	} else if r.Report, err = c.latestReport(ctx, i, report.TagTopic); r.Report == nil || r.Report.Code != r.Code {
+		r.Held = held(i, cmp.Or(c.Catalogue.Hold(i), catalogue.NotAsked))
+	}
+	return r, err
+}
+
+func held(i *store.Instance, hold catalogue.Hold) *Held {
+	return &Held{string(hold), cmp.Or(hold.Explain(), i.Unreportable)}
+}
+
+// latestReport returns nil if there is none on the topic.
+func (c *call) latestReport(ctx context.Context, i *store.Instance, topic string) (*Report, error) {
+	last, err := c.Catalogue.Store.LatestReport(ctx, i.Archive, i.SOPInstanceUID, topic)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, nil
+	}
+	if err != nil {
 		return nil, err
 	}
-	if r.Report == nil || r.Report.Code != r.Code {
-		hold := cmp.Or(c.Catalogue.Hold(i), catalogue.NotAsked)
-		r.Held = &Held{string(hold), cmp.Or(hold.Explain(), i.Unreportable)}
+	r := &Report{last.SOPInstanceUID, last.SeriesInstanceUID, "", string(last.State), last.Error, last.PredecessorUID, last.Created}
+	if topic == report.TagTopic {
+		r.Code = last.Statement
 	}
 	return r, nil
 }

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"encoding/json"
 	"errors"
 	"io"
 	"mime"
@@ -14,15 +15,16 @@ import (
 
 	"example.com/akin/dicomio"
 	"example.com/akin/dicomio/codec"
+	"example.com/akin/features/cervigram"
 	"example.com/akin/sidecar/intake"
 )
 
-var imageTypes = []string{"application/dicom", "image/png", "image/jpeg", "application/octet-stream", "multipart/form-data"}
+var imageTypes = []string{"application/dicom", "image/png", "image/jpeg", "application/octet-stream", "multipart/form-data", "application/json"}
 
 // decoding bounds the memory that uploads take, however many arrive at once.
 var decoding = make(chan struct{}, 2*runtime.GOMAXPROCS(0))
 
-// Upload is a request whose body is an image file, or a form with one.
+// Upload is a request whose body is an image file, a form with one, or a [Parcel].
 type Upload struct {
 	contentType string
 	length      int64
@@ -36,66 +38,131 @@ func (u *Upload) Resolve(ctx huma.Context) []error {
 	return nil
 }
 
-func (c *call) read(u *Upload) ([]byte, error) {
+// Parcel is the JSON form of an upload. A form has parts of the same names, and the image as a file.
+type Parcel struct {
+	// Image is a file, in base64. A search may have a stored image's UID instead, or only Words.
+	Image   []byte          `json:"image,omitempty"`
+	UID     string          `json:"sop_instance_uid,omitempty"`
+	HeldBy  string          `json:"held_by,omitempty"`
+	Marking json.RawMessage `json:"marking,omitempty"`
+	Words   string          `json:"words,omitempty"`
+}
+
+// received is an upload that has been read.
+type received struct {
+	Parcel
+	marking *cervigram.Marking
+}
+
+// release must follow every [call.receive].
+func (received) release() { <-decoding }
+
+func (c *call) receive(u *Upload) (sent received, err error) {
+	decoding <- struct{}{}
 	limit := c.Catalogue.Config.HTTP.MaxUploadMB << 20
 	tooLarge := problemf(http.StatusRequestEntityTooLarge, "the upload is larger than http.max_upload_mb, which is %d", limit>>20)
 	if u.length > limit {
-		return nil, tooLarge
+		return sent, tooLarge
 	}
-	var content io.Reader = http.MaxBytesReader(nil, io.NopCloser(u.body), limit)
-	var err error
-	if media, parameters, _ := mime.ParseMediaType(u.contentType); strings.HasPrefix(media, "multipart/") {
-		content, err = firstFile(multipart.NewReader(content, parameters["boundary"]))
-	}
-	var data []byte
-	if err == nil {
-		data, err = dicomio.ReadAll(content)
+	content := http.MaxBytesReader(nil, io.NopCloser(u.body), limit)
+	switch media, parameters, _ := mime.ParseMediaType(u.contentType); {
+	case strings.HasPrefix(media, "multipart/"):
+		err = sent.readForm(multipart.NewReader(content, parameters["boundary"]))
+	case media == "application/json":
+		decoder := json.NewDecoder(content)
+		decoder.DisallowUnknownFields()
+		err = decoder.Decode(&sent.Parcel)
+	default:
+		sent.Image, err = dicomio.ReadAll(content)
 	}
 	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return nil, tooLarge
+		return sent, tooLarge
 	}
 	if err != nil {
-		return nil, problemf(http.StatusBadRequest, "the upload: %v", err)
+		return sent, problemf(http.StatusBadRequest, "the upload: %v", err)
 	}
-	if len(data) == 0 {
-		return nil, problemf(http.StatusBadRequest, "the upload is empty")
+	if len(sent.Image) == 0 && sent.UID+sent.Words == "" {
+		return sent, problemf(http.StatusBadRequest, "the upload is empty")
 	}
-	return data, nil
+	sent.marking, err = parseOutlines(sent.Marking)
+	return sent, err
 }
 
-// firstFile refuses other fields, rather than let a filter sent as one go unheeded.
-func firstFile(form *multipart.Reader) (io.Reader, error) {
-	part, err := form.NextPart()
-	if err == nil && part.FormName() != "" && part.FileName() == "" {
-		err = errors.New("the form may hold only the file; other parameters belong in the URL")
+// readForm refuses other fields, rather than let a filter sent as one go unheeded.
+func (p *Parcel) readForm(form *multipart.Reader) error {
+	fields := map[string]*string{"sop_instance_uid": &p.UID, "held_by": &p.HeldBy, "words": &p.Words}
+	for {
+		part, err := form.NextPart()
+		if err == io.EOF { //nolint:errorlint // a form that is cut short wraps it
+			return nil
+		}
+		var content []byte
+		if err == nil {
+			content, err = dicomio.ReadAll(part)
+		}
+		switch {
+		case err != nil:
+			return err
+		case part.FormName() == "marking":
+			p.Marking = content
+		case fields[part.FormName()] != nil:
+			*fields[part.FormName()] = string(content)
+		case p.Image == nil && (part.FormName() == "" || part.FileName() != ""):
+			p.Image = content
+		default:
+			return errors.New("the form may hold only one file and its marking; other parameters belong in the URL")
+		}
 	}
-	return part, err
 }
 
-// image decodes the upload.
-func (c *call) image(u *Upload) (*intake.Image, error) {
-	decoding <- struct{}{}
-	defer func() { <-decoding }()
-	data, err := c.read(u)
+// Claim are the parameters by which a person says what a file shows.
+type Claim struct {
+	Kind    string `query:"kind" enum:"cervigram" doc:"Says that the file is one, whatever its header and pixels suggest. A marking or taken_at says so too."`
+	TakenAt string `query:"taken_at" doc:"The stage of an uploaded cervigram"`
+}
+
+// claimed decodes an upload, and returns the stage if one is claimed.
+func (c *call) claimed(sent received, in Claim, otherwise intake.Claim) (_ *intake.Image, stage *cervigram.Stage, err error) {
+	if in != (Claim{}) || sent.marking != nil {
+		otherwise = intake.IsCervigram
+	}
+	if in.TakenAt != "" {
+		stage = new(cervigram.Stage)
+		if *stage, err = parseStage(in.TakenAt); err != nil {
+			return nil, nil, err
+		}
+	}
+	img, err := c.decode(sent, otherwise)
+	return img, stage, err
+}
+
+func (c *call) decode(sent received, claim intake.Claim) (*intake.Image, error) {
+	if sent.UID+sent.Words != "" {
+		return nil, problemf(http.StatusBadRequest, "send only one of an image, sop_instance_uid and words, and no marking with words")
+	}
+	img, err := c.Catalogue.Config.Cervigrams.FromUser(sent.Image, claim)
 	if err != nil {
-		return nil, err
+		return nil, unusable(err)
 	}
-	img, err := intake.FromUser(data)
-	_, tooLarge := errors.AsType[codec.LimitError](err)
-	_, skipped := errors.AsType[intake.Skip](err)
-	switch {
-	case err == nil:
-		return img, nil
-	case tooLarge:
-		return nil, problemf(http.StatusRequestEntityTooLarge, "%v", err)
-	case errors.Is(err, intake.ErrUnknownFormat):
-		return nil, problemf(http.StatusUnsupportedMediaType, "%v", err)
-	case skipped:
-		p := problemf(http.StatusUnprocessableEntity, "%v", err)
+	if !c.SeesKind(img.Kind) {
+		return nil, errNoCervigrams
+	}
+	return img, nil
+}
+
+// unusable gives the reason why a file is of no use its status.
+func unusable(err error) *Problem {
+	p := problemf(http.StatusUnprocessableEntity, "%v", err)
+	if _, tooLarge := errors.AsType[codec.LimitError](err); tooLarge {
+		return problemf(http.StatusRequestEntityTooLarge, "%v", err)
+	}
+	if errors.Is(err, intake.ErrUnknownFormat) {
+		return problemf(http.StatusUnsupportedMediaType, "%v", err)
+	}
+	if _, skipped := errors.AsType[intake.Skip](err); skipped {
 		p.Type = SkippedProblem
-		return nil, p
 	}
-	return nil, problemf(http.StatusUnprocessableEntity, "%v", err)
+	return p
 }
 
 // SkippedProblem is the type of the problem with an upload that is sound, but not for Akin.

@@ -17,6 +17,7 @@ import (
 	"example.com/akin/sidecar/archive"
 	"example.com/akin/sidecar/blob"
 	"example.com/akin/sidecar/config"
+	"example.com/akin/sidecar/intake"
 	"example.com/akin/sidecar/service"
 	"example.com/akin/sidecar/store"
 )
@@ -30,7 +31,8 @@ func demoCommand() *cobra.Command {
 		Long: `Demo starts the real pipeline on a temporary folder archive, and stores synthetic
 radiographs in it. Akin learns from their headers, then tags new ones whose
 headers do not say what they show, writes their reports and finds similar cases.
-It goes on serving until it is stopped, and then removes all that it made.
+It marks and searches synthetic cervigrams too, goes on serving until it is
+stopped, and then removes all that it made.
 
 With DIR it does so with copies of your DICOM, PNG or JPEG files: it learns from
 DIR/labels.csv or else from the headers of four in five, and tags the fifth.`,
@@ -48,11 +50,13 @@ DIR/labels.csv or else from the headers of four in five, and tags the fifth.`,
 		defer os.RemoveAll(dir)
 		d := &demo{cmd: cmd, cfg: cfg, folder: filepath.Join(dir, "archive"), names: map[string]string{}}
 		cfg.Data, cfg.Learning.Automatic, cfg.Learning.MinImages = filepath.Join(dir, "data"), false, 20
+		// A drawing need not pass for a photograph.
+		cfg.Cervigrams.Rules = []intake.Rule{{Words: "Synthetic colposcopy", AnyPixels: true}}
 		cfg.Archives = map[string]*config.Archive{demoArchive: {Kind: config.Folder, Path: d.folder, WriteReports: true}}
 		if err := errors.Join(os.Mkdir(d.folder, 0o700), cfg.Complete(".")); err != nil {
 			return err
 		}
-		if len(args) == 0 {
+		if d.synthetic = len(args) == 0; d.synthetic {
 			d.drawPhantoms()
 		} else {
 			err = d.copyFiles(args[0])
@@ -70,9 +74,10 @@ DIR/labels.csv or else from the headers of four in five, and tags the fifth.`,
 
 // demo is one run of `akin demo`.
 type demo struct {
-	cmd    *cobra.Command
-	cfg    *config.Config
-	folder string
+	cmd       *cobra.Command
+	cfg       *config.Config
+	folder    string
+	synthetic bool
 	// past is what Akin learns from, and fresh what it then tags.
 	past, fresh []demoImage
 	names       map[string]string // by SOP Instance UID
@@ -126,6 +131,11 @@ func (d *demo) tour(c *client, started service.Started) error {
 	d.say("\n%d structured reports are in %s.", status.ReportsSent, filepath.Join(d.folder, archive.ReportFolder))
 	if err := d.showSimilar(c, shown[0]); err != nil {
 		return err
+	}
+	if d.synthetic {
+		if err := d.showCervigrams(c); err != nil {
+			return err
+		}
 	}
 	d.say("\nServing on %s until Ctrl-C. Try:\n", started.URL)
 	d.say("  curl -H 'Authorization: Bearer %s' '%s%s/instances/%s/similar?k=3'", started.Token, started.URL, api.Prefix, shown[0].uid)

@@ -13,7 +13,7 @@ import (
 func showCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "show UID",
-		Short:   "Show an image's tag, what supports it, and its report",
+		Short:   "Show an image's tag or markings, and its reports",
 		Example: "  akin show 1.2.840.113619.2.55.3",
 		Args:    cobra.ExactArgs(1),
 	}
@@ -45,6 +45,22 @@ func recordTable(r api.Record) *table {
 		}
 		for _, n := range a.Neighbours {
 			t.add("neighbour", fmt.Sprintf("%s  %.3f  %s", n.Code, n.Distance, cmp.Or(n.Instance, new(api.Summary)).SOPInstanceUID))
+		}
+	}
+	if c := r.Cervigram; c != nil {
+		t.add("stage", c.Stage)
+		t.add("histology", c.Findings.Histology)
+		t.add("hpv", c.Findings.HPV)
+		t.add("swede_score", swede(c.Findings))
+		t.add("note", c.Findings.Note)
+		for _, m := range c.Markings {
+			t.add("marking", fmt.Sprintf("%d  by %s: %s", m.ID, cmp.Or(m.Author, "an unnamed author"), marked(m)))
+			if m.Report != nil {
+				t.add("report", fmt.Sprintf("%s  %s %s", m.Report.SOPInstanceUID, m.Report.State, m.Report.Error))
+			}
+			if m.Held != nil {
+				t.add("not_reported", m.Held.Detail)
+			}
 		}
 	}
 	if r.Report != nil {
