@@ -1,0 +1,227 @@
+package cervigram
+
+import (
+	"bytes"
+	"fmt"
+	"mime/multipart"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/suyashkumar/dicom/pkg/tag"
+
+	"example.com/akin/dicomio"
+	"example.com/akin/features/cervigram"
+	cervix "example.com/akin/features/cervigram/phantom"
+	"example.com/akin/internal/testrig"
+	"example.com/akin/internal/testrig/akintest"
+	"example.com/akin/sidecar/api"
+	"example.com/akin/sidecar/store"
+)
+
+func lesion(at cervigram.Point) cervigram.Marking {
+	return cervigram.Marking{OS: &cervigram.Point{X: 384, Y: 256}, Regions: []cervigram.Region{{Type: cervigram.Acetowhite, Polygon: square(at, 30)}}}
+}
+
+var (
+	atThree, atNine = lesion(cervigram.Point{X: 500, Y: 256}), lesion(cervigram.Point{X: 268, Y: 256})
+	bowTie          = cervigram.Marking{OS: atThree.OS, Regions: []cervigram.Region{{Polygon: cervigram.Polygon{{X: 9, Y: 9}, {X: 90, Y: 80}, {X: 90, Y: 9}, {X: 9, Y: 60}}}}}
+)
+
+func TestMarkingsFollowTheArchive(t *testing.T) {
+	folder := t.TempDir()
+	a := akintest.Serve(t, fmt.Sprintf("[archives.main]\nkind = 'folder'\npath = '%s'\n%s", folder, akintest.CervigramRule))
+	img, _ := akintest.Cervigram(1)
+	uid := akintest.UID(img)
+	first := akintest.MarkingReport(t, img, "A", atThree, nil)
+	stranger := img
+	stranger.Set(tag.PatientID, "someone else")
+	for name, file := range map[string][]byte{
+		"first": first, "faulty": akintest.MarkingReport(t, img, "A", bowTie, first), "stranger": akintest.MarkingReport(t, stranger, "B", atNine, nil),
+		"radiograph's": akintest.MarkingReport(t, akintest.Phantom(0, 0), "C", atNine, nil),
+	} {
+		testrig.WriteFile(t, folder, name, file)
+	}
+	a.Await("main", "the markings", func(s api.ArchiveStatus) bool { return s.Skipped == 1 && s.Waiting == 0 })
+	a.Stop()
+	a.Start()
+	image := testrig.WriteFile(t, folder, "image", akintest.Encode(t, img))
+	if m := markings(t, a, uid, 1)[0]; m.Regions[0].Clock != 3 {
+		t.Errorf("a faulty successor took the place of the marking that came before its image: %+v", m)
+	}
+	if failures := a.Run("failures", "list"); !strings.Contains(failures, "cross") || !strings.Contains(failures, "another patient") {
+		t.Errorf("the failures are:\n%s", failures)
+	}
+
+	foundAt := func(clock int) func() bool {
+		return func() bool {
+			found := search(t, a, "--words", "acetowhite").Results
+			return (clock == 0 && len(found) == 0) || (len(found) == 1 && found[0].Cervigram.Markings[0].Regions[0].Clock == clock)
+		}
+	}
+	second := testrig.WriteFile(t, folder, "second", akintest.MarkingReport(t, img, "A", atNine, first))
+	testrig.Eventually(t, "the successor alone", foundAt(9))
+	_ = os.Remove(second)
+	testrig.Eventually(t, "the predecessor to count again", foundAt(3))
+	_ = os.Remove(image)
+	testrig.Eventually(t, "the image to go", foundAt(0))
+
+	a.Stop()
+	db := must(store.Open(t.Context(), filepath.Join(a.Data(), "akin.db")))
+	defer db.Close()
+	for _, step := range []struct {
+		before time.Time
+		left   int
+	}{{time.Now().Add(-time.Hour), 3}, {time.Now(), 0}} {
+		err := db.ForgetStrayDrawings(t.Context(), step.before)
+		if left := len(must(db.Drawings(t.Context(), store.DrawingSelection{Archive: "main"}))); left != step.left || err != nil {
+			t.Errorf("%d drawings are kept, not %d: %v", left, step.left, err)
+		}
+	}
+}
+
+func TestTheFourFormsOfOneMarkingAgree(t *testing.T) {
+	dir := testrig.Data(t, "markings")
+	a := akintest.Install(t, "")
+	a.Run("import", filepath.Join(dir, "generated", "highdicom-seg.dcm"))
+	a.Run("import", filepath.Join(dir, "generated", "sc.dcm"))
+	uid := akintest.UID(must(dicomio.ReadFile(filepath.Join(dir, "generated", "sc.dcm"))).Dataset)
+	show := func() []api.Marking {
+		return akintest.Decode[api.Record](t, a.Run("show", uid, "--format", "json")).Cervigram.Markings
+	}
+	if m := show()[0]; m.Landmark != "proposed" {
+		t.Errorf("the os of a lone segmentation is %s", m.Landmark)
+	}
+	a.Run("import", dir)
+	all := show()
+	if len(all) != 4 || all[0].Landmark != "borrowed" {
+		t.Fatalf("%d markings, and the segmentation's os is %s", len(all), all[0].Landmark)
+	}
+	reference := all[1].Outlines.Regions[0]
+	inside := cervigram.Mask(cervix.Size, reference)
+	for n, m := range all {
+		if len(m.Regions) != 1 || m.Outlines.OS.Distance(cervigram.Point{X: 389, Y: 236}) > 0 || m.Regions[0].Clock != all[1].Regions[0].Clock {
+			t.Fatalf("marking %d: %+v", n, m)
+		}
+		differing := 0
+		for i, v := range cervigram.Mask(cervix.Size, m.Outlines.Regions...).Pix {
+			if v != inside.Pix[i] {
+				differing++
+			}
+		}
+		t.Logf("marking %d: %d points, %.0f px², %d pixels differ", n, len(m.Outlines.Regions[0].Polygon), m.Outlines.Regions[0].Area(), differing)
+		if (n > 0 && !slices.Equal(m.Outlines.Regions[0].Polygon, reference.Polygon)) || differing > 6799/20 {
+			t.Errorf("marking %d has another outline", n)
+		}
+	}
+}
+
+func importCervigram(t *testing.T, a *akintest.Akin, img dicomio.Dataset, args ...string) string {
+	a.Run(append([]string{"import", testrig.WriteFile(t, t.TempDir(), "image.dcm", akintest.Encode(t, img))}, args...)...)
+	return akintest.UID(img)
+}
+
+func TestAFaultyMarkingLeavesTheEarlierOne(t *testing.T) {
+	a := akintest.Serve(t, "")
+	img, _ := akintest.Cervigram(1)
+	uid := importCervigram(t, a, img, "--marking", string(akintest.JSON(t, atThree)), "--author", "administrator")
+	for cause, m := range map[string]cervigram.Marking{
+		"cross": bowTie, "os is missing": {Regions: atNine.Regions}, "outside": lesion(cervigram.Point{X: 760, Y: 256}),
+		"region 1": {OS: atNine.OS, Regions: []cervigram.Region{{Polygon: cervigram.Polygon{{X: 1, Y: 1}, {X: 2, Y: 2}, {X: 3, Y: 3}}}}},
+	} {
+		if answer := a.Try("POST /instances/"+uid+"/markings", akintest.JSON(t, m)); answer.Status != http.StatusUnprocessableEntity || !bytes.Contains(answer.Body, []byte(cause)) {
+			t.Errorf("%s: %d %s", cause, answer.Status, answer.Body)
+		}
+	}
+	if m := markings(t, a, uid, 1)[0]; m.Regions[0].Clock != 3 {
+		t.Errorf("the marking is now %+v", m)
+	}
+}
+
+func TestAuthorsCoexistAndOnlyTheGrantOpensCervigrams(t *testing.T) {
+	a := akintest.Serve(t, "")
+	img, _ := akintest.Cervigram(1)
+	uid := importCervigram(t, a, img, "--cervigram")
+	path := api.Prefix + "/instances/" + uid
+	token := func(name string, grants ...string) string {
+		return akintest.Call[struct{ Token string }](a, "POST /tokens", akintest.JSON(t, map[string]any{"name": name, "role": "annotator", "grants": append([]string{}, grants...)})).Token
+	}
+	ama, ben, outsider := token("ama", "cervigrams"), token("ben", "cervigrams"), token("outsider")
+	a.As(ama, "POST "+path+"/markings", akintest.JSON(t, atThree))
+	a.As(ben, "POST "+path+"/markings", akintest.JSON(t, atNine))
+	amas := fmt.Sprint(path, "/markings/", markings(t, a, uid, 2)[0].ID)
+	if found := search(t, a, "--words", "acetowhite at 9").Results; len(found) != 1 || found[0].Cervigram.Markings[0].Author != "ben" {
+		t.Errorf("a photograph with two markings is found as %+v", found)
+	}
+	for _, try := range []struct {
+		token, route string
+		body         []byte
+		status       int
+	}{
+		{ben, "PUT " + amas, akintest.JSON(t, atNine), http.StatusForbidden},
+		{ben, "DELETE " + amas, nil, http.StatusForbidden},
+		{ben, "POST " + path + "/markings?author=ama", akintest.JSON(t, atNine), http.StatusForbidden},
+		{outsider, "GET " + path, nil, http.StatusNotFound},
+		{outsider, "GET " + path + "/similar", nil, http.StatusNotFound},
+		{outsider, "GET " + path + "/proposal", nil, http.StatusForbidden},
+		{outsider, "POST " + api.Prefix + "/search", []byte(`{"words":"acetowhite"}`), http.StatusForbidden},
+		{outsider, "POST " + api.Prefix + "/search", akintest.Encode(t, img), http.StatusForbidden},
+		{ama, "PUT " + amas, akintest.JSON(t, atNine), http.StatusOK},
+		{a.Token, "DELETE " + amas, nil, http.StatusOK},
+	} {
+		if answer := a.As(try.token, try.route, try.body); answer.Status != try.status {
+			t.Errorf("%s: %d, not %d: %.200s", try.route, answer.Status, try.status, answer.Body)
+		}
+	}
+	if left := markings(t, a, uid, 1)[0]; left.Author != "ben" {
+		t.Errorf("what is left is %+v", left)
+	}
+}
+
+func TestStagesFindingsAndVisits(t *testing.T) {
+	a := akintest.Serve(t, "")
+	query, _ := akintest.Cervigram(1)
+	add := func(seed int, stage string, attributes map[tag.Tag]string) string {
+		img, _ := akintest.Cervigram(seed)
+		for t, value := range attributes {
+			img.Set(t, value)
+		}
+		return importCervigram(t, a, img, "--taken-at", stage, "--marking", string(akintest.JSON(t, atThree)))
+	}
+	uid := importCervigram(t, a, query, "--taken-at", "acetic acid", "--marking", string(akintest.JSON(t, atThree)))
+	earlier := add(1, "acetic_acid", map[tag.Tag]string{tag.StudyDate: "20230101"})
+	add(1, "acetic_acid", map[tag.Tag]string{tag.StudyDate: "20250101"})
+	acid := add(2, "acetic_acid", map[tag.Tag]string{tag.StudyInstanceUID: "1.2.3"})
+	akintest.Call[api.Record](a, "PUT /instances/"+acid+"/findings", []byte(`{"histology":"cin II","hpv":"HPV 18, 16","swede_score":0}`))
+	iodine := add(2, "iodine", map[tag.Tag]string{tag.StudyInstanceUID: "1.2.3"})
+
+	for args, wanted := range map[string][]string{
+		"": {acid}, "--stage iodine": {iodine}, "--weights location=1": {acid, iodine}, "--by look": {acid},
+		"--across-stages --histology CIN2 --hpv 16 --swede 0": {acid, iodine}, "--hpv negative": nil, "--type blood": nil, "--archive elsewhere": nil,
+	} {
+		if found := uids(search(t, a, append(strings.Fields(args), uid)...)); !slices.Equal(found, wanted) {
+			t.Errorf("%q finds %v, not %v", args, found, wanted)
+		}
+	}
+	if visits := akintest.Call[api.Visits](a, "GET /instances/"+uid+"/visits", nil).Visits; len(visits) != 1 || visits[0].Images[0].SOPInstanceUID != earlier {
+		t.Errorf("the earlier visits are %+v", visits)
+	}
+	table := testrig.WriteFile(t, t.TempDir(), "findings.csv", []byte("file;histology\nimage.dcm;CIN3\n"))
+	if result := a.Command("findings", table); !strings.Contains(result.Stderr, "different examinations") {
+		t.Errorf("a file name that several patients share: %+v", result)
+	}
+
+	var body bytes.Buffer
+	form := multipart.NewWriter(&body)
+	pixels, _ := cervix.New(2)
+	must(must(form.CreateFormFile("image", "photograph.png")).Write(akintest.PNG(t, pixels)))
+	_, _ = form.WriteField("marking", string(akintest.JSON(t, atThree))), form.Close()
+	answer := a.Try("POST /search?taken_at=iodine", body.Bytes(), "Content-Type", form.FormDataContentType())
+	if found := akintest.Decode[api.Results](t, answer.Body); !slices.Equal(uids(found), []string{iodine}) || a.Settle("imported", 5).Images != 5 {
+		t.Errorf("an uploaded region finds %.300s", answer.Body)
+	}
+}
