@@ -88,6 +88,7 @@ Exit codes: 0 done, 1 failed, 2 wrong usage, 3 some of the files failed.`,
 		{"Work on the catalogue:", []*cobra.Command{
 			importCommand(), searchCommand(), showCommand(), reviewCommand(), auditCommand(), correctCommand(), reportCommand(),
 		}},
+		{"Work on cervigrams:", cervigramCommands()},
 		{"Administer:", []*cobra.Command{
 			statusCommand(), modelCommand(), backfillCommand(), failuresCommand(),
 			tokenCommand(), loginCommand(), auditLogCommand(),
