@@ -1,0 +1,98 @@
+package simd
+
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
+//go:generate go run ./gen -out magsgn_amd64.s -stubs magsgn_amd64.go -pkg simd magsgn
+
+const (
+	// MaxQuads is the most quads in a row of an HTJ2K code-block. A quad is 2×2 samples,
+	// numbered down each column (ITU-T T.814 7.2).
+	MaxQuads = 512
+	// MaxBound is the greatest exponent bound that [MagSgn] decodes: the bits of a column fit one load.
+	MaxBound = 28
+	// maxVectorBound is that of the assembly, which passes values through a float32.
+	maxVectorBound = 24
+)
+
+// MagSgn decodes the magnitudes and signs of an HTJ2K cleanup pass, by rows of quads (T.814 7.3.7, 7.3.8).
+type MagSgn struct {
+	// Quads describes the row to decode. From the top, each has four bits of each of the patterns
+	// ε^k, ε^1 and ρ, and four that are ignored. Each ε^1 lies within ε^k, and that within ρ.
+	Quads [MaxQuads + 4]uint16
+	// Residuals are the u of each quad, 0 for one with no significant sample.
+	Residuals [MaxQuads + 4]uint8
+
+	// above is, for each quad, the bitwise or of the two values that touch its top left corner from above.
+	above        [MaxQuads + 4]uint32
+	code         []byte
+	at           uint // in bits
+	plane, limit uint
+}
+
+// Start begins a block that is so many quads across, and whose exponent bounds should keep within limit.
+// Code has no stuffed bits, and ends with eight bytes of filling, which every read past it sees.
+func (m *MagSgn) Start(code []byte, across int, plane, limit uint) {
+	clear(m.Quads[:across+3])
+	clear(m.above[:across+1])
+	m.code, m.at, m.plane, m.limit = code, 0, plane, limit
+}
+
+// Decode writes a row of quads to two rows of samples, which must be zero. A sample has its
+// sign in bit 31, and twice its magnitude plus one from the bit of the plane upwards.
+//
+// It returns the largest exponent bound U that it met. Above the limit or [MaxBound], the samples mean nothing.
+func (m *MagSgn) Decode(top, bottom []uint32) (largest uint) {
+	across := len(top) / 2
+	quads, above, bottom := m.Quads[:across], m.above[:across+1], bottom[:len(top)]
+	code, at, plane := m.code, m.at, m.plane
+	lastWord := uint(len(code[8:]))
+	var west uint32
+	done := 0
+	if m.limit <= maxVectorBound && inVectors(across) > 0 {
+		var reached, bound uint32
+		reached, west, bound = magSgnAVX2(top, bottom, quads, m.Residuals[:across], above, code, uint32(lastWord), uint32(plane), uint32(at))
+		done, at, largest = inVectors(across), uint(reached), uint(bound)
+	}
+	peek := func(at uint) uint64 { return binary.LittleEndian.Uint64(code[min(at>>3, lastWord):]) >> (at & 7) }
+	for i := done; i < across; i++ {
+		q := uint64(quads[i])
+		rho := int32(q >> 4 & 15)
+		if rho == 0 {
+			above[i], west, largest = west, 0, max(largest, 1)
+			continue
+		}
+		several := uint32(-(rho & (rho - 1)) >> 31) // γ as a mask
+		highest := uint(m.Residuals[i]) + uint(bits.Len32((above[i]|above[i+1])&several|2)) - 2
+		largest = max(largest, highest+1)
+		flags := q | q<<31
+		left, leftBits := columnValues(flags, highest&63, peek(at))
+		top[2*i], bottom[2*i] = columnSamples(flags, left, plane)
+		right, rightBits := columnValues(flags>>2, highest&63, peek(at+leftBits))
+		top[2*i+1], bottom[2*i+1] = columnSamples(flags>>2, right, plane)
+		above[i], west = west|uint32(left>>32), uint32(right>>32)
+		at += leftBits + rightBits
+	}
+	above[across], m.at = west, at
+	return largest
+}
+
+// Plain Go works on a column of a quad as two 32-bit lanes of a word, with the upper sample in the low lane.
+const bothLanes = 1<<32 | 1
+
+// columnValues takes a column's values, each 2(magnitude − 1) + sign, from code.
+// Highest is the quad's exponent bound less one. It also returns the number of bits taken.
+func columnValues(flags uint64, highest uint, code uint64) (values uint64, length uint) {
+	rho, known := flags>>4&bothLanes, flags>>12&bothLanes
+	lengths := rho*uint64(highest+1) - known
+	mask := (2*rho-known)<<highest - rho
+	return (code&(1<<32-1)|code>>(lengths&63)<<32)&mask | flags>>8&bothLanes<<highest, uint(lengths * bothLanes >> 32)
+}
+
+func columnSamples(flags, values uint64, plane uint) (upper, lower uint32) {
+	rho := flags >> 4 & bothLanes
+	both := ((values|rho)+2*rho)<<(plane&63) | values&bothLanes<<31
+	return uint32(both), uint32(both >> 32)
+}
