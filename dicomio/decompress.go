@@ -56,7 +56,7 @@ func compressionOf(stream []byte) compression {
 }
 
 // decompress points r at a frame of encapsulated pixel data.
-func (o *Object) decompress(r *raster, items [][]byte, frame, minSide int) error {
+func (o *Object) decompress(r *raster, items [][]byte, frame int, want detail) error {
 	if err := checkSyntax(o.TransferSyntax); err != nil && compressionOf(items[1]) == unrecognised {
 		return err
 	}
@@ -72,24 +72,32 @@ func (o *Object) decompress(r *raster, items [][]byte, frame, minSide int) error
 	if !ok {
 		return codec.Malformed("frame %d does not start as a compressed image does", frame)
 	}
-	// Reducing averages neighbours. That means nothing for indices, and
-	// blends padding into values that would widen the stretch of an unwindowed image.
-	if r.model == paletteColour || o.Has(tag.PixelPaddingValue) && !o.Has(tag.WindowWidth) && !o.Has(tag.VOILUTSequence) {
-		minSide = 0
+	if r.model == paletteColour { // an average of indices means nothing
+		want = detail{}
 	}
 	// The header, which has passed the limit, bounds what the stream may ask for.
-	f, err := decode(stream, codec.Options{MaxSamples: min(3*r.width*r.height, codec.DefaultMaxSamples), MinSide: minSide})
+	limit := min(3*r.width*r.height, codec.DefaultMaxSamples)
+	f, err := decode(stream, codec.Options{MaxSamples: limit, MinSide: want.minSide, Step: want.step})
 	if err != nil {
 		return fmt.Errorf("frame %d, of %d×%d: %w", frame, r.width, r.height, err)
 	}
-	if !r.matches(f, minSide > 0) {
-		return codec.Malformed("the stream is %d×%d where the header says %d×%d", f.Width, f.Height, r.width, r.height)
+	if !r.matches(f) {
+		return codec.Malformed("the stream is %d×%d where the header says %d×%d",
+			f.Width<<f.Reduction, f.Height<<f.Reduction, r.width, r.height)
 	}
-	reduced := f.Width*f.Height < r.width*r.height
-	if reduced && f.Signed != r.signed { // the decoder has averaged across the wrap from -1 to 0
-		return o.decompress(r, items, frame, 0)
+	declared, lossy, highBit := *r, mayBeLossy(o.TransferSyntax), o.intOr(tag.HighBit, 0)
+	r.approximate = f.Reduction > 0 || want.step > 1
+	r.useFrame(f, kind, r.approximate || lossy)
+	// Some lossless encoders take whole cells, wherever the values lie in them.
+	shifted := !lossy && highBit < f.Precision && r.mayBeShifted(highBit)
+	// An overshoot would pass for a shift, and a decoder that mistakes the sign averages across the wrap from -1 to 0.
+	if r.approximate && (shifted || f.Signed != r.signed) {
+		*r = declared
+		return o.decompress(r, items, frame, detail{})
 	}
-	r.useFrame(f, kind, reduced || mayBeLossy(o.TransferSyntax))
+	if shifted {
+		r.alignTo(highBit)
+	}
 	return nil
 }
 
@@ -108,17 +116,12 @@ func (o *Object) decompressRLE(r *raster, stream []byte) error {
 }
 
 // matches reports whether f has the size that the header gives, in either order.
-func (r *raster) matches(f *codec.Frame, mayBeReduced bool) bool {
-	long, short := max(f.Width, f.Height), min(f.Width, f.Height)
-	wantLong, wantShort := max(r.width, r.height), min(r.width, r.height)
-	if !mayBeReduced {
-		return long == wantLong && short == wantShort
+func (r *raster) matches(f *codec.Frame) bool {
+	fits := func(got, full int) bool {
+		// An offset of the image on its grid decides how a reduced size is rounded.
+		return got == full>>f.Reduction || got == (full-1)>>f.Reduction+1
 	}
-	// An offset of the image on its grid may cost a pixel.
-	for wantLong > long+1 {
-		wantLong, wantShort = (wantLong+1)/2, (wantShort+1)/2
-	}
-	return wantLong >= long && (wantShort == short || wantShort == short+1)
+	return fits(f.Width, r.width) && fits(f.Height, r.height) || fits(f.Width, r.height) && fits(f.Height, r.width)
 }
 
 // useFrame settles what the header and the stream both describe (PS3.5 8.2).

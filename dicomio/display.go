@@ -2,6 +2,8 @@ package dicomio
 
 import (
 	"image"
+
+	"github.com/suyashkumar/dicom/pkg/tag"
 )
 
 // Display decodes a frame, counted from 0, as a viewer would first show it.
@@ -11,10 +13,11 @@ import (
 // that shows detail, or else is stretched from its least value to its greatest.
 // Padding is black. Any other frame becomes an [*image.RGBA].
 //
-// A positive minSide allows a smaller image where that saves work, as long as its
-// longer side keeps so many pixels. JPEG 2000 and extended JPEG make use of it.
+// A positive minSide asks for a working image, which may be smaller where that saves work, as long as
+// its longer side keeps so many pixels. JPEG 2000 and most lossy JPEG make use of it. Lossless
+// JPEG 2000 also leaves out bit-planes that are worth less than a level of the result.
 func (o *Object) Display(frame, minSide int) (image.Image, error) {
-	r, err := o.raster(frame, minSide)
+	r, err := o.displayRaster(frame, minSide)
 	if err != nil {
 		return nil, err
 	}
@@ -24,6 +27,10 @@ func (o *Object) Display(frame, minSide int) (image.Image, error) {
 	g, err := o.greyscale(r, frame)
 	if err != nil {
 		return nil, err
+	}
+	// Reducing blends padding into values that would widen the stretch.
+	if g.stretched && r.approximate && o.Has(tag.PixelPaddingValue) {
+		return o.Display(frame, 0)
 	}
 	img := image.NewGray(image.Rect(0, 0, r.width, r.height))
 	if r.row == nil {

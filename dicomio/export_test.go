@@ -2,7 +2,7 @@ package dicomio
 
 // Samples returns a frame's values as [Object.Summarize] measures them, interleaved.
 func (o *Object) Samples(frame int) (samples []float64, err error) {
-	r, err := o.raster(frame, 0)
+	r, err := o.raster(frame, detail{})
 	if err != nil {
 		return nil, err
 	}

@@ -17,6 +17,9 @@ type greyscale struct {
 	modality        transform
 	voi             transform // to the range 0 to 1, and beyond it where it clips
 	inverse         bool
+	// The voi is one of those that the object offers, or else stretched.
+	offered   []transform
+	stretched bool
 }
 
 // shown is false for padding, and for floats that are no numbers.
@@ -45,13 +48,14 @@ func (o *Object) greyscale(r *raster, frame int) (*greyscale, error) {
 	}
 	probe := g.probe(r)
 	signedInput := r.signed && !o.Has(tag.ModalityLUTSequence) || g.modality(0) < 0
-	for _, voi := range voiTransforms(o.forFrame(frame, tag.FrameVOILUTSequence), signedInput) {
+	g.offered = voiTransforms(o.forFrame(frame, tag.FrameVOILUTSequence), signedInput)
+	for _, voi := range g.offered {
 		if showsDetail(voi, probe) {
 			g.voi = voi
 			return g, nil
 		}
 	}
-	g.voi = g.stretch(r)
+	g.voi, g.stretched = g.stretch(r), true
 	return g, nil
 }
 

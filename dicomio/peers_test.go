@@ -265,8 +265,9 @@ func TestAStreamThatIsCutOrOfAnotherSizeIsBroken(t *testing.T) {
 		s := sources[1]
 		stream := streamOf(t, s, command)
 		for fault, o := range map[string]*dicomio.Object{
-			"cut":       wrap(t, s, nil, dicomio.RLELossless, stream[:len(stream)*9/10]),
-			"too small": wrap(t, s, attributes{tag.Rows: 2 * sourceRows}, dicomio.RLELossless, stream),
+			"cut":           wrap(t, s, nil, dicomio.RLELossless, stream[:len(stream)*9/10]),
+			"half the size": wrap(t, s, attributes{tag.Rows: 2 * sourceRows, tag.Columns: 2 * sourceColumns}, dicomio.RLELossless, stream),
+			"too small":     wrap(t, s, attributes{tag.Rows: 2 * sourceRows}, dicomio.RLELossless, stream),
 		} {
 			for _, minSide := range []int{0, 8} {
 				if _, err := o.Display(0, minSide); !is[codec.FormatError](err) {
@@ -274,6 +275,27 @@ func TestAStreamThatIsCutOrOfAnotherSizeIsBroken(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestHighBitMeansTheSameOnceCompressed(t *testing.T) {
+	for fault, c := range map[string]struct {
+		signed int
+		cells  []uint16
+		want   []float64
+	}{
+		"values at the top":        {0, []uint16{0x0010, 0x1230, 0xFFF0, 0}, []float64{1, 0x123, 0xFFF, 0}},
+		"signed values at the top": {1, []uint16{0x0010, 0x1230, 0xFFF0, 0}, []float64{1, 0x123, -1, 0}},
+		"only signs at the top":    {1, []uint16{0x0011, 0x07FF, 0xFFF1, 0}, []float64{0x11, 0x7FF, -15, 0}},
+	} {
+		t.Run(fault, func(t *testing.T) {
+			header := attributes{tag.BitsStored: 12, tag.HighBit: 15, tag.PixelRepresentation: c.signed, tag.PixelData: words(c.cells...)}
+			path := save(t, "source.dcm", fileWith(oneRow(4, 16), header))
+			expectClose(t, samples(t, read(t, path), 0), c.want, 0)
+			for _, command := range []string{"dcmcrle", "dcmcjpeg +e1"} {
+				expectClose(t, samples(t, read(t, convert(t, command, path)), 0), c.want, 0)
+			}
+		})
 	}
 }
 
@@ -297,6 +319,7 @@ func TestAReducedImageHasNoArtefactsOfItsOwn(t *testing.T) {
 	for fault, header := range map[string]attributes{
 		"signed values in an unsigned stream": {tag.PixelRepresentation: 1},
 		"padding and no window":               {tag.PixelPaddingValue: 0},
+		"padding and a window that is no use": {tag.PixelPaddingValue: 0, tag.WindowCenter: 30000, tag.WindowWidth: 100},
 	} {
 		o := wrap(t, sources[1], header, dicomio.JPEG2000Lossless, streamOf(t, sources[1], "gdcmconv --j2k"))
 		if got := must(o.Display(0, 16)).Bounds().Dx(); got != sourceColumns {

@@ -65,7 +65,12 @@ type raster struct {
 	cell func(pixel, channel int) uint64
 	// high and low are set as well where the cells lie in two planes of bytes.
 	high, low []byte
+	// approximate is set if a decoder has left detail out, or may have.
+	approximate bool
 }
+
+// detail is what a decode may leave out, as in [codec.Options]. The zero value is exact.
+type detail struct{ minSide, step int }
 
 // values fills dst with the stored values of a row.
 func (r *raster) values(y int, dst []float64) {
@@ -113,7 +118,7 @@ func (o *Object) Frames() int {
 func (o *Object) photometric() string { return strings.ToUpper(o.Text(tag.PhotometricInterpretation)) }
 
 // raster decodes a frame.
-func (o *Object) raster(frame, minSide int) (*raster, error) {
+func (o *Object) raster(frame int, want detail) (*raster, error) {
 	t, ok := o.pixelTag()
 	if !ok && o.Has(tag.BitsAllocated) {
 		return nil, fmt.Errorf("%w, though it describes an image: it may be cut short", ErrNoPixels)
@@ -135,7 +140,7 @@ func (o *Object) raster(frame, minSide int) (*raster, error) {
 	if items == nil {
 		err = o.native(r, o.Bytes(t), frame)
 	} else {
-		err = o.decompress(r, items, frame, minSide)
+		err = o.decompress(r, items, frame, want)
 	}
 	if err != nil {
 		return nil, err
@@ -184,14 +189,22 @@ func (o *Object) describe(pixels tag.Tag) (*raster, error) {
 	return r, nil
 }
 
-// alignTo applies High Bit. Devices also set it to the top of the cell while the
-// values lie at the bottom, so it counts only if some cell reaches above the stored bits.
+// mayBeShifted tells whether a High Bit says that the values do not lie at the bottom of their cells.
+func (f cellFormat) mayBeShifted(highBit int) bool {
+	return highBit >= f.stored && highBit < f.allocated
+}
+
+// alignTo applies High Bit. Devices also set it to the top of the cell while the values lie at
+// the bottom, so it counts only if some cell has more above the stored bits than its sign.
 func (r *raster) alignTo(highBit int) {
-	if highBit < r.stored || highBit >= r.allocated || r.row == nil {
+	if !r.mayBeShifted(highBit) || r.row == nil {
 		return
 	}
+	reaches := func(cell uint16) bool {
+		return cell>>r.stored != 0 && (!r.signed || signExtend(int(cell), r.allocated) != signExtend(int(cell), r.stored))
+	}
 	for y := range r.height {
-		if slices.Max(r.row(y))>>r.stored != 0 {
+		if slices.ContainsFunc(r.row(y), reaches) {
 			r.shift = highBit + 1 - r.stored
 			return
 		}

@@ -24,7 +24,7 @@ type PixelSummary struct {
 // Summarize decodes a frame, counted from 0, in full. Floating-point pixels lose
 // their fractions in all but the mean, and count as 0 if they are not finite.
 func (o *Object) Summarize(frame int) (PixelSummary, error) {
-	r, err := o.raster(frame, 0)
+	r, err := o.raster(frame, detail{})
 	if err != nil {
 		return PixelSummary{}, err
 	}

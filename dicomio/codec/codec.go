@@ -22,6 +22,10 @@ type Options struct {
 	// MinSide, when positive, lets a decoder that can skip detail return a frame
 	// reduced by a power of two, as long as its longer side keeps MinSide pixels.
 	MinSide int
+	// Step, when above 1, is a difference between samples that does not matter to the caller. A decoder
+	// may then leave out finer detail in a grey frame. In an image with noise, the error's
+	// root mean square is then about a third of Step.
+	Step int
 }
 
 // CheckSize returns an error unless a frame of this size may be allocated.
@@ -51,6 +55,8 @@ type Frame struct {
 	Signed bool
 	// Colour is what the stream itself says of three components.
 	Colour Colour
+	// Reduction is the number of times that the size was halved for [Options.MinSide].
+	Reduction int
 	// Samples run row by row, components interleaved and all at full size.
 	Samples []uint16
 }

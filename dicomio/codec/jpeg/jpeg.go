@@ -14,8 +14,8 @@ import (
 	"example.com/akin/dicomio/codec/internal/marker"
 )
 
-// Decode decodes one JPEG stream. Only the extended process honours opts.MinSide;
-// each sample is then the mean of the 2×2, 4×4 or 8×8 that it stands for.
+// Decode decodes one JPEG stream. The extended process honours opts.MinSide, and so does
+// baseline in grey; each sample is then the mean of the 2×2, 4×4 or 8×8 that it stands for.
 func Decode(stream []byte, opts codec.Options) (*codec.Frame, error) {
 	img, err := marker.Parse(stream)
 	if err != nil {
@@ -50,7 +50,7 @@ func decodeDCT(stream []byte, img *marker.Image, minSide int) (*codec.Frame, err
 	switch {
 	case img.Process == marker.SOF2:
 		return decodeWithLibrary(stream, img)
-	case img.Process == marker.SOF0 && len(img.Scans) == 1:
+	case img.Process == marker.SOF0 && len(img.Scans) == 1 && (minSide <= 0 || len(img.Components) > 1):
 		if frame, err := decodeWithLibrary(stream, img); err == nil {
 			return frame, nil
 		}

@@ -92,6 +92,13 @@ func TestReducedFrameIsTheMeanOfTheFullOne(t *testing.T) {
 	}
 }
 
+func TestGreyBaselineIsReducedToo(t *testing.T) {
+	stream, _ := randomSequential(seeded(1), marker.SOF0, codec.Frame{Width: 64, Height: 40, Components: 1, Precision: 8}, 0x11)
+	if got, err := Decode(stream, codec.Options{MinSide: 16}); err != nil || got.Width != 16 || got.Reduction != 2 {
+		t.Fatalf("got %v, %v", got, err)
+	}
+}
+
 func TestTruncationNeverGivesPartOfAnImage(t *testing.T) {
 	for i, stream := range smallStreams() {
 		t.Run(fmt.Sprint(i), func(t *testing.T) { decode.Truncations(t, stream, true) })

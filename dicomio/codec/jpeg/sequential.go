@@ -15,11 +15,13 @@ type sequentialDecoder struct {
 }
 
 func decodeSequential(img *marker.Image, minSide int) (*codec.Frame, error) {
-	side := 8
-	for minSide > 0 && side > 1 && max(img.Width, img.Height)*side/16 >= minSide {
-		side /= 2
+	reduction := 0
+	for minSide > 0 && reduction < 3 && max(img.Width, img.Height)>>(reduction+1) >= minSide {
+		reduction++
 	}
+	side := 8 >> reduction
 	frame := img.NewFrame(ceilDiv(img.Width*side, 8), ceilDiv(img.Height*side, 8))
+	frame.Reduction = reduction
 	d := &sequentialDecoder{decoder: decoder{img: img}, side: side, frame: frame}
 	for c := range img.Components {
 		// A component of full size is decoded in place.

@@ -2,7 +2,6 @@ package jpeg2000
 
 import (
 	"image"
-	"math"
 
 	"example.com/akin/dicomio/codec/jpeg2000/internal/block"
 	"example.com/akin/dicomio/codec/jpeg2000/internal/wavelet"
@@ -15,6 +14,7 @@ type bandRows[T wavelet.Sample] struct {
 	resolution  *resolution
 	orientation block.Orientation
 	planes      int
+	lowestPlane int
 	roiShift    int
 	step        float32
 	dequantise  func(dst []T, src []block.Coefficient, step float32)
@@ -49,7 +49,8 @@ func (b *bandRows[T]) decodeStrip() {
 			style := b.resolution.blockStyle
 			samples, stride, d.err = d.blocks.Decode(&block.Block{
 				Width: area.Dx(), Height: area.Dy(), Orientation: b.orientation, Style: style,
-				Planes: b.planes + b.roiShift, Skipped: int(cb.zeroPlanes), Segments: d.gather(cb, style),
+				Planes: b.planes + b.roiShift, Skipped: int(cb.zeroPlanes), LowestPlane: b.lowestPlane,
+				Segments: d.gather(cb, style),
 			})
 		}
 		if b.roiShift > 0 {
@@ -78,21 +79,5 @@ func lowerRegion(samples []block.Coefficient, shift int) {
 			}
 			samples[i] = v&signBit | lowered
 		}
-	}
-}
-
-// toIntegers follows E.1.2.
-func toIntegers(dst []int32, src []block.Coefficient, _ float32) {
-	for i, v := range src[:len(dst)] {
-		sign := int32(v) >> 31
-		dst[i] = int32(v<<1>>2) ^ sign - sign
-	}
-}
-
-// toReals follows E.1.1.
-func toReals(dst []float32, src []block.Coefficient, step float32) {
-	step /= 2
-	for i, v := range src[:len(dst)] {
-		dst[i] = math.Float32frombits(math.Float32bits(float32(int32(v&^signBit))*step) | v&signBit)
 	}
 }

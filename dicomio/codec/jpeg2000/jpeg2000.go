@@ -20,6 +20,9 @@ import (
 // With opts.MinSide it skips the finest wavelet levels. Each pixel of a reduced frame is
 // then centred on the first of the pixels that it stands for, not on their middle. Every
 // packet must be present even so; only the final EOC marker may be missing.
+//
+// With opts.Step it skips the lowest bit-planes of a reversible grey image, and takes the middle of
+// what they leave open. The HT block coder has all planes in one pass, and so decodes them anyway.
 func Decode(stream []byte, opts codec.Options) (*codec.Frame, error) {
 	if bits.UintSize < 64 { // coordinates have 32 bits, and are shifted by as many again
 		return nil, unsupported("a 32-bit processor")
@@ -41,7 +44,10 @@ func Decode(stream []byte, opts codec.Options) (*codec.Frame, error) {
 
 	d.frame = &codec.Frame{
 		Width: d.bounds.Dx(), Height: d.bounds.Dy(), Components: len(cs.spacing),
-		Precision: cs.precision, Signed: cs.signed,
+		Precision: cs.precision, Signed: cs.signed, Reduction: d.reduction,
+	}
+	if d.frame.Components == 1 {
+		d.step = opts.Step
 	}
 	if file.ycc && d.frame.Components == 3 {
 		d.frame.Colour = codec.ColourYCbCr
@@ -63,6 +69,7 @@ var blockDecoders = sync.Pool{New: func() any { return new(block.Decoder) }}
 type decoder struct {
 	*codestream
 	reduction int             // the number of levels skipped
+	step      int             // of [codec.Options], if it applies
 	bounds    image.Rectangle // of the frame, on the reduced reference grid
 	channels  [maxComponents]int
 	frame     *codec.Frame
@@ -73,6 +80,7 @@ type decoder struct {
 	chunks   []chunk
 	segments []block.Segment
 	joined   []byte
+	narrowed []uint16
 	integers arena[int32]
 	reals    arena[float32]
 

@@ -66,7 +66,7 @@ func TestStreamCutShortIsNeverAnImage(t *testing.T) {
 		}
 		for _, cut := range cuts {
 			for _, minSide := range []int{0, 1} {
-				if f, err := jpeg2000.Decode(cut, codec.Options{MinSide: minSide}); f != nil || !is[codec.FormatError](err) {
+				if f, err := jpeg2000.Decode(cut, codec.Options{MinSide: minSide, Step: 64 * minSide}); f != nil || !is[codec.FormatError](err) {
 					t.Fatalf("seed %d cut to %d of %d bytes, MinSide %d: %v", i, len(cut), len(stream), minSide, err)
 				}
 			}
@@ -131,7 +131,7 @@ func FuzzDecode(f *testing.F) {
 		f.Add(join(main, segment(ppt, append([]byte{0}, packets[:40]...)...), packets[3:]), uint8(0))
 	}
 	f.Fuzz(func(t *testing.T, stream []byte, minSide uint8) {
-		frame, err := jpeg2000.Decode(stream, codec.Options{MaxSamples: 1 << 16, MinSide: int(minSide)})
+		frame, err := jpeg2000.Decode(stream, codec.Options{MaxSamples: 1 << 16, MinSide: int(minSide), Step: int(minSide)})
 		if err != nil {
 			if frame != nil || !is[codec.FormatError](err) && !is[codec.UnsupportedError](err) && !is[codec.LimitError](err) {
 				t.Fatalf("frame %t, error %#v", frame != nil, err)

@@ -3,9 +3,11 @@ package jpeg2000
 import (
 	"image"
 	"math"
+	"slices"
 
 	"example.com/akin/dicomio/codec/jpeg2000/internal/block"
 	"example.com/akin/dicomio/codec/jpeg2000/internal/wavelet"
+	"example.com/akin/internal/simd"
 )
 
 // path is the way from coefficients to samples: in integers if it is reversible, else in reals.
@@ -13,13 +15,15 @@ type path[T wavelet.Sample] struct {
 	dequantise func(dst []T, src []block.Coefficient, step float32)
 	filter     *wavelet.Filter[T]
 	toRGB      func(rgb, ycc *[3][]T)
-	store      func(dst []uint16, stride int, src []T, r sampleRange)
+	narrow     func(dst []uint16, src []T, r simd.SampleRange)
 }
 
 var (
-	reversiblePath   = path[int32]{toIntegers, wavelet.Reversible, undoRCT, storeIntegers}
-	irreversiblePath = path[float32]{toReals, wavelet.Irreversible, undoICT, storeReals}
+	reversiblePath   = path[int32]{toIntegers, wavelet.Reversible, undoRCT, simd.NarrowIntegers}
+	irreversiblePath = path[float32]{simd.DequantiseReals, wavelet.Irreversible, undoICT, simd.NarrowReals}
 )
+
+func toIntegers(dst []int32, src []block.Coefficient, _ float32) { simd.DequantiseIntegers(dst, src) }
 
 // render writes one component of a tile to the frame, or the three of a component transform.
 // A subsampled component fills only the pixels at which it has samples.
@@ -38,7 +42,7 @@ func (p *path[T]) render(d *decoder, memory *arena[T], components []tileComponen
 			rgb[c] = memory.alloc(top.bounds.Dx())
 		}
 	}
-	spacing, limits := d.spacing[top.component], d.sampleRange()
+	spacing := d.spacing[top.component]
 	for y := top.bounds.Min.Y; y < top.bounds.Max.Y && d.err == nil; y++ {
 		for c := range components {
 			rows[c] = sources[c].Next()
@@ -49,7 +53,7 @@ func (p *path[T]) render(d *decoder, memory *arena[T], components []tileComponen
 		}
 		pixel := offset(d.bounds, image.Pt(top.bounds.Min.X*spacing.X, y*spacing.Y)) * d.frame.Components
 		for c := range components {
-			p.store(d.frame.Samples[pixel+d.channels[top.component+c]:], spacing.X*d.frame.Components, rows[c], limits)
+			p.store(d, d.frame.Samples[pixel+d.channels[top.component+c]:], spacing.X*d.frame.Components, rows[c])
 		}
 	}
 }
@@ -62,7 +66,8 @@ func (p *path[T]) synthesise(d *decoder, memory *arena[T], tc *tileComponent, r 
 		planes, step := tc.quantisation.of(r, o)
 		return &bandRows[T]{
 			subband: s, decoder: d, resolution: res, orientation: o,
-			planes: planes, roiShift: tc.roiShift, step: float32(step * gain), dequantise: p.dequantise,
+			lowestPlane: d.lowestPlane(tc, r, o),
+			planes:      planes, roiShift: tc.roiShift, step: float32(step * gain), dequantise: p.dequantise,
 			strip: memory.alloc(s.bounds.Dx() * min(s.bounds.Dy(), 1<<s.blockSize.Y)), y: s.bounds.Min.Y,
 		}
 	}
@@ -77,6 +82,17 @@ func (p *path[T]) synthesise(d *decoder, memory *arena[T], tc *tileComponent, r 
 		bands[o] = band(o, gainOf(o))
 	}
 	return wavelet.NewLevel(p.filter, res.bounds, bands, memory.alloc)
+}
+
+// lowestPlane returns the first bit-plane of a sub-band that is needed. Leaving out those below
+// it is quantising with a step that, once synthesised, is at most that of the options.
+func (d *decoder) lowestPlane(tc *tileComponent, r int, o block.Orientation) int {
+	if d.step <= 1 || !tc.reversible || tc.roiShift > 0 || o == block.LL {
+		return 0
+	}
+	level := tc.levels - d.reduction - r + 1
+	norm := wavelet.ReversibleNorm(level, o&block.HL != 0) * wavelet.ReversibleNorm(level, o&block.LH != 0)
+	return max(0, math.Ilogb(float64(d.step)/norm))
 }
 
 // undoRCT follows G.2.2.
@@ -98,30 +114,24 @@ func undoICT(rgb, ycc *[3][]float32) {
 	}
 }
 
-// sampleRange is the limits of a sample, and the level shift that follows them (G.1.2).
-type sampleRange struct{ low, high, shift int32 }
-
-func (cs *codestream) sampleRange() sampleRange {
+func (cs *codestream) sampleRange() simd.SampleRange {
 	half := int32(1) << (cs.precision - 1)
 	if cs.signed {
-		return sampleRange{-half, half - 1, 0}
+		return simd.SampleRange{Low: -half, High: half - 1}
 	}
-	return sampleRange{-half, half - 1, half}
+	return simd.SampleRange{Low: -half, High: half - 1, Shift: half}
 }
 
-func (r sampleRange) fit(v int32) uint16 { return uint16(min(max(v, r.low), r.high) + r.shift) }
-
-func storeIntegers(dst []uint16, stride int, src []int32, r sampleRange) {
-	for i, v := range src {
-		dst[i*stride] = r.fit(v)
+// store writes a row to every stride-th sample of dst.
+func (p *path[T]) store(d *decoder, dst []uint16, stride int, row []T) {
+	if stride == 1 {
+		p.narrow(dst, row, d.sampleRange())
+		return
 	}
-}
-
-func storeReals(dst []uint16, stride int, src []float32, r sampleRange) {
-	// In a float32 of this size the last bit is a unit, so the addition rounds to the nearest integer.
-	const rounder = 3 << 22
-	for i, v := range src {
-		dst[i*stride] = r.fit(int32(math.Float32bits(v+rounder) - math.Float32bits(rounder)))
+	d.narrowed = slices.Grow(d.narrowed[:0], len(row))[:len(row)]
+	p.narrow(d.narrowed, row, d.sampleRange())
+	for i, v := range d.narrowed {
+		dst[i*stride] = v
 	}
 }
 

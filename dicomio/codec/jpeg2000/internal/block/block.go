@@ -66,7 +66,9 @@ type Block struct {
 	// Planes is the number of magnitude bit-planes, and Skipped those before the first pass. The
 	// arithmetic coder skips planes that are zero; an HT cleanup pass codes them along with its own.
 	Planes, Skipped int
-	Segments        []Segment
+	// LowestPlane is the last that the arithmetic coder decodes.
+	LowestPlane int
+	Segments    []Segment
 }
 
 // Segment is a codeword segment, with passes from First up to but excluding End.

@@ -1,9 +1,8 @@
 package block
 
 import (
-	"math/bits"
-
 	"example.com/akin/dicomio/codec"
+	"example.com/akin/internal/simd"
 )
 
 // decodeHT decodes the last HT set that has data: each set is complete in itself (T.814 B.1).
@@ -49,24 +48,14 @@ func (d *Decoder) decodeHT(b *Block) error {
 	return nil
 }
 
-// maxQuads is the most quads in a row. A quad is 2×2 samples, numbered down each column (7.2).
-const maxQuads = MaxSide / 2
-
 // htCleanup is the state of the HT cleanup pass (7.3), which goes by rows of quads.
 type htCleanup struct {
 	mel    melDecoder
 	vlc    bitString
+	vlcAt  uint
 	magSgn bitString
-	// The positions reached in the two strings.
-	vlcAt, magSgnAt uint
-
-	// quads is the row being decoded; until then, the row above.
-	quads [maxQuads + 4]quad
-	// residuals are the u of each quad.
-	residuals [maxQuads + 4]uint8
-	// above is, for each quad, the bitwise or of the two MagSgn values
-	// that touch its top left corner from above.
-	above [maxQuads + 4]uint32
+	// Its Quads are the row being decoded; until then, the row above.
+	row simd.MagSgn
 }
 
 func (d *Decoder) cleanUpHT(b *Block, data []byte, plane uint) error {
@@ -86,24 +75,23 @@ func (d *Decoder) cleanUpHT(b *Block, data []byte, plane uint) error {
 		nibble = packer{pending: 7, count: 3}
 	}
 	h.vlc.unstuffBackward(nibble, data[n-suffix:n-2], data[n-2]|15)
-	h.vlcAt, h.magSgnAt = 0, 0
+	h.vlcAt = 0
 
-	across := d.stride / 2
-	clear(h.quads[:across+3])
-	clear(h.above[:across+1])
+	// An exponent may exceed the planes coded by one, for the sign.
+	across, limit := d.stride/2, uint(b.Planes)-plane+1
+	h.row.Start(h.magSgn.bytes[:h.magSgn.end+8], across, plane, limit)
 	for y := 0; y < b.Height; y += 2 {
 		if y == 0 {
 			h.readFirstRow(across)
 		} else {
 			h.readRow(across)
 		}
-		bound := h.readMagnitudes(d.samples[y*d.stride:][:2*d.stride], plane)
-		// An exponent may exceed the planes coded by one, for the sign.
-		if bound > uint(b.Planes)-plane+1 {
+		bound := h.row.Decode(d.samples[y*d.stride:][:d.stride], d.samples[(y+1)*d.stride:])
+		if bound > limit {
 			return codec.Malformed("an HTJ2K code-block has magnitudes beyond its %d bit-planes", b.Planes)
 		}
-		if bound > maxBound {
-			return codec.Unsupported("an HTJ2K code-block has values of %d bits, more than %d", bound, maxBound)
+		if bound > simd.MaxBound {
+			return codec.Unsupported("an HTJ2K code-block has values of %d bits, more than %d", bound, simd.MaxBound)
 		}
 	}
 	return nil
@@ -138,8 +126,8 @@ func (h *htCleanup) readFirstRow(across int) {
 			}
 		}
 		u0, u1, length := residualCodes[kind][code&63].decode(code)
-		h.quads[q], h.quads[q+1] = left, right
-		h.residuals[q], h.residuals[q+1] = u0+bias, u1+bias
+		h.row.Quads[q], h.row.Quads[q+1] = uint16(left), uint16(right)
+		h.row.Residuals[q], h.row.Residuals[q+1] = u0+bias, u1+bias
 		h.vlcAt += left.length() + right.length() + length
 	}
 }
@@ -149,51 +137,23 @@ func (h *htCleanup) readRow(across int) {
 	var left, right, northWest quad
 	at := h.vlcAt
 	for q := 0; q < across; q += 2 {
-		row := (*[3]quad)(h.quads[q%maxQuads:])
+		row := (*[3]uint16)(h.row.Quads[q%simd.MaxQuads:])
+		north, northEast := quad(row[0]), quad(row[1])
 		code := h.vlc.peek(at)
-		left = h.readQuad(&quadTables[1], laterContext(right, northWest, row[0], row[1]), code)
+		left = h.readQuad(&quadTables[1], laterContext(right, northWest, north, northEast), code)
 		code >>= left.length()
 		right = 0
 		if q+1 < across {
-			right = h.readQuad(&quadTables[1], laterContext(left, row[0], row[1], row[2]), code)
+			right = h.readQuad(&quadTables[1], laterContext(left, north, northEast, quad(row[2])), code)
 			code >>= right.length()
 		}
 		u0, u1, length := residualCodes[left.hasResidual()|right.hasResidual()<<1][code&63].decode(code)
-		northWest = row[1]
-		row[0], row[1] = left, right
-		h.residuals[q%maxQuads], h.residuals[q%maxQuads+1] = u0, u1
+		northWest = northEast
+		row[0], row[1] = uint16(left), uint16(right)
+		h.row.Residuals[q%simd.MaxQuads], h.row.Residuals[q%simd.MaxQuads+1] = u0, u1
 		at += left.length() + right.length() + length
 	}
 	h.vlcAt = at
-}
-
-// readMagnitudes decodes a row of quads into two rows of samples (7.3.7, 7.3.8).
-// It returns the largest exponent bound U that it met; the samples mean nothing if that is too large.
-func (h *htCleanup) readMagnitudes(rows []Coefficient, plane uint) (largest uint) {
-	top, bottom := rows[:len(rows)/2], rows[len(rows)/2:]
-	at := h.magSgnAt
-	var west uint32
-	for x := 0; x+1 < len(top); x += 2 {
-		i := x / 2 % maxQuads
-		q := h.quads[i]
-		exponents := h.above[i] | h.above[i+1]
-		if q.significance() == 0 {
-			h.above[i], west = west, 0
-			continue
-		}
-		highest := uint(h.residuals[i]) + uint(bits.Len32(exponents&q.several()|2)) - 2
-		largest = max(largest, highest)
-		lanes := q.lanes()
-		left, n := magSgnValues(lanes, highest&63, h.magSgn.peek(at))
-		top[x], bottom[x] = coefficients(lanes, left, plane)
-		right, m := magSgnValues(lanes>>2, highest&63, h.magSgn.peek(at+n))
-		top[x+1], bottom[x+1] = coefficients(lanes>>2, right, plane)
-		h.above[i], west = west|uint32(left>>32), uint32(right>>32)
-		at += n + m
-	}
-	h.above[len(top)/2] = west
-	h.magSgnAt = at
-	return largest + 1
 }
 
 // melDecoder is the adaptive run-length decoder of 7.3.3.

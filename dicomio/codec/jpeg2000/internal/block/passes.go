@@ -15,13 +15,16 @@ func (d *Decoder) decodeArithmetic(b *Block) error {
 		if b.plane(s.End-1) < 0 {
 			return tooManyPasses(b, s.End)
 		}
+		if b.plane(s.First) < b.LowestPlane {
+			continue
+		}
 		raw := b.Style&Bypass != 0 && s.First >= firstRawPass && s.First%3 != 0
 		if raw {
 			d.raw.unstuffBypass(s.Data)
 		} else {
 			d.mq.start(s.Data)
 		}
-		for pass := s.First; pass < s.End; pass++ {
+		for pass := s.First; pass < s.End && b.plane(pass) >= b.LowestPlane; pass++ {
 			d.enterPlane(b.plane(pass))
 			switch kind := pass % 3; {
 			case kind == 1 && raw:

@@ -13,38 +13,6 @@ func (q quad) length() uint       { return uint(q & 7) }
 func (q quad) hasResidual() uint  { return uint(q >> 3 & 1) }
 func (q quad) significance() uint { return uint(q >> 4 & 15) }
 
-// several is γ as a mask: all ones if more than one sample is significant.
-func (q quad) several() uint32 {
-	rho := int32(q.significance())
-	return uint32(-(rho & (rho - 1)) >> 31)
-}
-
-// A column of a quad is worked on as two 32-bit lanes of a word, with the upper sample in the low lane.
-const (
-	bothLanes = 1<<32 | 1
-	// maxBound keeps the bits of a column within one peek.
-	maxBound = 28
-)
-
-// lanes returns the left column's flags. Shifted right by two, they are the right column's.
-func (q quad) lanes() uint64 { return uint64(q) | uint64(q)<<31 }
-
-// magSgnValues takes a column's values, each 2(magnitude − 1) + sign, from code (7.3.8).
-// Top is the quad's exponent bound less one. It also returns the number of bits taken.
-func magSgnValues(lanes uint64, top uint, code uint64) (values uint64, length uint) {
-	rho, known := lanes>>4&bothLanes, lanes>>12&bothLanes
-	lengths := rho*uint64(top+1) - known
-	mask := (2*rho-known)<<top - rho
-	return (code&(1<<32-1)|code>>(lengths&63)<<32)&mask | lanes>>8&bothLanes<<top, uint(lengths * bothLanes >> 32)
-}
-
-// coefficients converts a column's MagSgn values.
-func coefficients(lanes, values uint64, plane uint) (upper, lower Coefficient) {
-	rho := lanes >> 4 & bothLanes
-	both := (values|rho+2*rho)<<(plane&63) | values&bothLanes<<31
-	return uint32(both), uint32(both >> 32)
-}
-
 // firstRowContext is the context of the quad to the right of q.
 func (q quad) firstRowContext() uint {
 	return q.significance()>>1 | q.significance()&1
@@ -80,7 +48,7 @@ var quadTables = func() (tables [2]quadTable) {
 }()
 
 // residualCode is the two U-VLC prefixes of a pair of quads (7.3.6). The
-// extension of a suffix is left out: it means a bound above [maxBound].
+// extension of a suffix is left out: it means a bound above what is supported.
 type residualCode struct {
 	base, suffixLength [2]uint8
 	prefixLength       uint8

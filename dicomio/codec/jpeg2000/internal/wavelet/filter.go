@@ -1,23 +1,25 @@
 package wavelet
 
+import (
+	"math"
+
+	"example.com/akin/internal/simd"
+)
+
 // Filter is a wavelet as lifting steps, which change the even and the odd samples in turn.
 type Filter[T Sample] struct {
 	steps int
 	// lift applies a step to each target, given its neighbours on both sides.
-	lift func(step int, target, before, after []T)
-	// synthesise applies all steps along a row in one sweep, and writes two samples for each
-	// low-pass one. State holds the latest sample of each step from one call to the next.
-	synthesise func(state *[maxSteps]T, out, low, high []T)
+	lift       func(step int, target, before, after []T)
+	interleave func(dst, even, odd []T)
 }
 
-const maxSteps = 4
-
 // Reversible is the 5-3 filter (F.3.8.1).
-var Reversible = &Filter[int32]{steps: 2, lift: lift53, synthesise: synthesise53}
+var Reversible = &Filter[int32]{steps: 2, lift: simd.Lift53, interleave: simd.InterleaveIntegers}
 
 // Irreversible is the 9-7 filter (F.3.8.2) without its two scaling steps.
 // The caller multiplies each sub-band by [Gain], in each direction, as it dequantises.
-var Irreversible = &Filter[float32]{steps: 4, lift: lift97, synthesise: synthesise97}
+var Irreversible = &Filter[float32]{steps: 4, lift: lift97, interleave: simd.InterleaveReals}
 
 // Table F.4.
 const (
@@ -39,6 +41,17 @@ func Gain(length int, highPass bool) float64 {
 	return kappa
 }
 
+// ReversibleNorm is the Euclidean length of what one coefficient of [Reversible] adds
+// to a signal. The finest level is 1.
+func ReversibleNorm(level int, highPass bool) float64 {
+	// The low-pass function is a triangle that reaches n samples to each side; the high-pass one is five of half that width.
+	n := math.Ldexp(1, level)
+	if highPass {
+		return math.Sqrt((3*n*n + 11) / (16 * n))
+	}
+	return math.Sqrt((2*n*n + 1) / (3 * n))
+}
+
 // lone synthesises signals of one sample, which the encoder doubles at an odd position (F.3.6).
 func (*Filter[T]) lone(samples []T, position int) {
 	if position&1 == 1 {
@@ -48,47 +61,6 @@ func (*Filter[T]) lone(samples []T, position int) {
 	}
 }
 
-func lift53(step int, target, before, after []int32) {
-	before, after = before[:len(target)], after[:len(target)]
-	if step == 0 {
-		for i := range target {
-			target[i] -= (before[i] + after[i] + 2) >> 2
-		}
-		return
-	}
-	for i := range target {
-		target[i] += (before[i] + after[i]) >> 1
-	}
-}
-
 func lift97(step int, target, before, after []float32) {
-	before, after = before[:len(target)], after[:len(target)]
-	weight := [...]float32{delta, gamma, beta, alpha}[step]
-	for i := range target {
-		target[i] -= weight * (before[i] + after[i])
-	}
-}
-
-func synthesise53(state *[maxSteps]int32, out, low, high []int32) {
-	odd, even := state[0], state[1]
-	high = high[:len(low)]
-	for i, v := range low {
-		v -= (odd + high[i] + 2) >> 2
-		out[2*i+1], out[2*i] = v, odd+(even+v)>>1
-		odd, even = high[i], v
-	}
-	state[0], state[1] = odd, even
-}
-
-func synthesise97(state *[maxSteps]float32, out, low, high []float32) {
-	s0, s1, s2, s3 := state[0], state[1], state[2], state[3]
-	high = high[:len(low)]
-	for i, v := range low {
-		t1 := v - delta*(s0+high[i])
-		t2 := s0 - gamma*(s1+t1)
-		t3 := s1 - beta*(s2+t2)
-		out[2*i+1], out[2*i] = t3, s2-alpha*(s3+t3)
-		s0, s1, s2, s3 = high[i], t1, t2, t3
-	}
-	*state = [...]float32{s0, s1, s2, s3}
+	simd.LiftReals(-[...]float32{delta, gamma, beta, alpha}[step], target, before, after)
 }

@@ -24,10 +24,8 @@ type Level[T Sample] struct {
 	// ring holds the rows being lifted, each at its offset from the top modulo their number.
 	ring         [][]T
 	loaded, next int // the rows to come from the bands, and from Next
-
-	// Scratch space of load.
-	state [maxSteps]T
-	edge  [2][maxSteps/2 + 1]T
+	// halves are the low-pass and high-pass samples of the row being loaded, with room for one more on each side.
+	halves [2][]T
 }
 
 // NewLevel returns the resolution with these bounds, whose parity decides which
@@ -36,7 +34,10 @@ func NewLevel[T Sample](f *Filter[T], bounds image.Rectangle, bands [4]Rows[T], 
 	l := &Level[T]{filter: f, bounds: bounds, bands: bands, loaded: bounds.Min.Y, next: bounds.Min.Y}
 	l.ring = make([][]T, min(f.steps+2, bounds.Dy()))
 	for i := range l.ring {
-		l.ring[i] = alloc(margin + bounds.Dx() + margin)
+		l.ring[i] = alloc(bounds.Dx())
+	}
+	for i := range l.halves {
+		l.halves[i] = alloc((bounds.Dx()+1)/2 + 2)
 	}
 	return l
 }
@@ -69,10 +70,8 @@ func (l *Level[T]) row(y int) []T {
 	} else if y >= l.bounds.Max.Y {
 		y -= 2
 	}
-	return l.padded(y)[margin:][:l.bounds.Dx()]
+	return l.ring[(y-l.bounds.Min.Y)%len(l.ring)]
 }
-
-func (l *Level[T]) padded(y int) []T { return l.ring[(y-l.bounds.Min.Y)%len(l.ring)] }
 
 func (l *Level[T]) liftAbove(odd int) {
 	for step := range l.filter.steps {
@@ -82,39 +81,24 @@ func (l *Level[T]) liftAbove(odd int) {
 	}
 }
 
-// margin is the room on each side of a row for what the filter makes of the signal's extension.
-const margin = 2*maxSteps + 2
-
-// load synthesises a row horizontally (F.3.4). Positions count from the even one at or before the row's start.
+// load synthesises a row horizontally (F.3.4).
 func (l *Level[T]) load(y int) {
-	halves := [2][]T{l.bands[y&1*2].Next(), l.bands[y&1*2+1].Next()}
-	start := l.bounds.Min.X & 1
-	last := start + l.bounds.Dx() - 1
-	if start == last {
-		l.row(y)[0] = halves[start][0]
-		l.filter.lone(l.row(y), start)
+	bands := [2][]T{l.bands[y&1*2].Next(), l.bands[y&1*2+1].Next()}
+	row, first := l.row(y), l.bounds.Min.X&1 // the half that the row starts with
+	if len(row) == 1 {
+		row[0] = bands[first][0]
+		l.filter.lone(row, first)
 		return
 	}
-	// The filter's output trails its input by one position less than its steps.
-	out := l.padded(y)[margin-start-maxSteps-(l.filter.steps-1):]
-	l.state = [maxSteps]T{}
-	feed := func(low, high []T) {
-		l.filter.synthesise(&l.state, out, low, high)
-		out = out[2*len(low):]
+	for i, band := range bands {
+		copy(l.halves[i][1:], band)
 	}
-	feedMirrored := func(from, to int) { // F.3.7
-		for i := range to - from {
-			x := from + i
-			for x < start || x > last {
-				x = max(x, 2*start-x)
-				x = min(x, 2*last-x)
-			}
-			l.edge[i&1][i>>1] = halves[x&1][(x-start)>>1]
-		}
-		feed(l.edge[0][:(to-from)/2], l.edge[1][:])
+	for step := range l.filter.steps {
+		half := step & 1
+		other, n := l.halves[1-half], len(bands[1-half])
+		other[0], other[n+1] = other[1], other[n] // F.3.7
+		before := other[half^first:]
+		l.filter.lift(step, l.halves[half][1:][:len(bands[half])], before, before[1:])
 	}
-	end := (last + 1) &^ 1
-	feedMirrored(-maxSteps, 2*start)
-	feed(halves[0][:end/2-start], halves[1][start:])
-	feedMirrored(end, end+maxSteps+2)
+	l.filter.interleave(row, l.halves[first][1:], l.halves[1-first][1:])
 }
