@@ -87,6 +87,9 @@ func (l *Learner) keep(ctx context.Context, model *tagger.Model, check store.Che
 	if err := c.Blobs.Put(ctx, fileName(record), file); err != nil {
 		return nil, err
 	}
+	if err := l.keepEvaluation(ctx, record, set, judgements); err != nil {
+		return nil, err
+	}
 	return record, c.Store.Update(ctx, func(tx *store.Tx) error {
 		for n, i := range set.records {
 			if err := tx.SaveJudgement(ctx, record.Name(), i.ID, judgements[n]); err != nil {
