@@ -61,7 +61,7 @@ func TestSkippedBitPlanesDoNotShow(t *testing.T) {
 			for i := range got {
 				squares += math.Pow(float64(got[i])-float64(want[i]), 2)
 			}
-			if rms := math.Sqrt(squares / side / side); rms > 0.6 || slices.Equal(got, want) == c.skips {
+			if rms := math.Sqrt(squares / side / side); rms > 0.7 || slices.Equal(got, want) == c.skips {
 				t.Errorf("the error's root mean square is %.2f levels; want planes skipped: %t", rms, c.skips)
 			}
 		})

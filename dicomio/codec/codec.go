@@ -24,7 +24,7 @@ type Options struct {
 	MinSide int
 	// Step, when above 1, is a difference between samples that does not matter to the caller. A decoder
 	// may then leave out finer detail in a grey frame. In an image with noise, the error's
-	// root mean square is then about a third of Step.
+	// root mean square is then up to about half of Step.
 	Step int
 }
 

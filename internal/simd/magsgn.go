@@ -2,6 +2,7 @@ package simd
 
 import (
 	"encoding/binary"
+	"math"
 	"math/bits"
 )
 
@@ -48,7 +49,7 @@ func (m *MagSgn) Decode(top, bottom []uint32) (largest uint) {
 	across := len(top) / 2
 	quads, above, bottom := m.Quads[:across], m.above[:across+1], bottom[:len(top)]
 	code, at, plane := m.code, m.at, m.plane
-	lastWord := uint(len(code[8:]))
+	lastWord := uint(min(len(code[8:]), math.MaxInt32)) // the assembly's offsets are signed
 	var west uint32
 	done := 0
 	if m.limit <= maxVectorBound && inVectors(across) > 0 {

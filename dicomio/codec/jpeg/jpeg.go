@@ -47,10 +47,12 @@ func decodeDCT(stream []byte, img *marker.Image, minSide int) (*codec.Frame, err
 	if err := img.CheckData(img.Width / 8 * (img.Height / 8) / 4); err != nil {
 		return nil, err
 	}
+	// image/jpeg cannot reduce. It still takes colour, whose subsampled planes would become too coarse.
+	mayReduce := minSide > 0 && len(img.Components) == 1
 	switch {
 	case img.Process == marker.SOF2:
 		return decodeWithLibrary(stream, img)
-	case img.Process == marker.SOF0 && len(img.Scans) == 1 && (minSide <= 0 || len(img.Components) > 1):
+	case img.Process == marker.SOF0 && len(img.Scans) == 1 && !mayReduce:
 		if frame, err := decodeWithLibrary(stream, img); err == nil {
 			return frame, nil
 		}

@@ -85,14 +85,14 @@ func (p *path[T]) synthesise(d *decoder, memory *arena[T], tc *tileComponent, r 
 }
 
 // lowestPlane returns the first bit-plane of a sub-band that is needed. Leaving out those below
-// it is quantising with a step that, once synthesised, is at most that of the options.
+// it is quantising with a step that, once synthesised, is within √2 of that of the options.
 func (d *decoder) lowestPlane(tc *tileComponent, r int, o block.Orientation) int {
 	if d.step <= 1 || !tc.reversible || tc.roiShift > 0 || o == block.LL {
 		return 0
 	}
 	level := tc.levels - d.reduction - r + 1
 	norm := wavelet.ReversibleNorm(level, o&block.HL != 0) * wavelet.ReversibleNorm(level, o&block.LH != 0)
-	return max(0, math.Ilogb(float64(d.step)/norm))
+	return max(0, math.Ilogb(math.Sqrt2*float64(d.step)/norm))
 }
 
 // undoRCT follows G.2.2.
