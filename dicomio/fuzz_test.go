@@ -47,8 +47,10 @@ func FuzzParse(f *testing.F) {
 		if check(err); err != nil {
 			return
 		}
-		_, err = o.Display(o.Frames()-1, 1)
-		check(err)
+		for _, minSide := range []int{1, 40} { // the second is enough for a thumbnail to come first
+			_, err = o.Display(o.Frames()-1, minSide)
+			check(err)
+		}
 		_, err = o.Summarize(0)
 		check(err)
 
