@@ -4,13 +4,10 @@ package dicomweb
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
 	"strings"
-
-	"github.com/suyashkumar/dicom/pkg/tag"
 )
 
 const (
@@ -53,21 +50,4 @@ func (c Client) do(ctx context.Context, transaction, method, path string, header
 		return nil, &StatusError{transaction, response.StatusCode}
 	}
 	return response, nil
-}
-
-// Attributes is a data set in the DICOM JSON model (PS3.18 annex F).
-type Attributes map[string]struct {
-	Value []json.RawMessage
-}
-
-// Key returns the name of an attribute in a query or in [Attributes].
-func Key(t tag.Tag) string { return fmt.Sprintf("%04X%04X", t.Group, t.Element) }
-
-// Text returns the first value of a text attribute, or "".
-func (a Attributes) Text(t tag.Tag) string {
-	var text string
-	if values := a[Key(t)].Value; len(values) > 0 && json.Unmarshal(values[0], &text) == nil {
-		return strings.TrimRight(text, " \x00")
-	}
-	return ""
 }

@@ -75,10 +75,34 @@ type Lister interface {
 func Open(cfg *config.Archive, notes store.Notes) Archive {
 	switch cfg.Kind {
 	case config.Folder:
-		return &folder{root: cfg.Path, notes: notes}
+		return &folder{root: cfg.Path, notes: notes, builtIn: cfg.BuiltIn}
 	case config.Orthanc:
 		return newOrthanc(cfg, notes)
+	case config.DIMSE:
+		n := newNode(cfg)
+		if cfg.PollEvery.Duration == 0 {
+			return n
+		}
+		return struct {
+			*node
+			Feed
+		}{n, &poller{census: n.census, cfg: cfg, notes: notes}}
 	default:
-		return newWeb(cfg)
+		w := newWeb(cfg)
+		if cfg.PollEvery == nil || cfg.PollEvery.Duration == 0 {
+			return w
+		}
+		return struct {
+			web
+			Feed
+		}{w, &poller{census: w.census, cfg: cfg, notes: notes}}
 	}
+}
+
+// Forward gives an archive an object that was pushed to Akin.
+func Forward(ctx context.Context, a Archive, object []byte) error {
+	if f, ok := a.(*folder); ok { // not among the reports, where its feed does not look
+		return f.write(ctx, ".", object)
+	}
+	return a.Store(ctx, object)
 }

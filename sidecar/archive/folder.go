@@ -26,8 +26,9 @@ const ReportFolder = "akin-reports"
 
 // folder is a tree of DICOM files. Events carry no path, so it remembers which file holds which instance.
 type folder struct {
-	root  string
-	notes store.Notes // a file for each path, and begunNote
+	root    string
+	builtIn bool        // Akin makes it, and it is no mount
+	notes   store.Notes // a file for each path, and begunNote
 
 	mu    sync.Mutex
 	files map[string]file     // by path below root; nil until loaded from the notes
@@ -95,6 +96,9 @@ func (f *folder) set(path string, now file) {
 
 // Ping takes a folder that has lost all its files for one that is not mounted.
 func (f *folder) Ping(ctx context.Context) error {
+	if f.builtIn {
+		return os.MkdirAll(f.root, 0o700)
+	}
 	dir, err := os.Open(f.root)
 	if err != nil {
 		return err
@@ -154,6 +158,11 @@ func withoutPath(err error) error {
 }
 
 func (f *folder) Store(ctx context.Context, object []byte) error {
+	return f.write(ctx, ReportFolder, object)
+}
+
+// write puts an object below a subfolder, in a folder for its study.
+func (f *folder) write(ctx context.Context, subfolder string, object []byte) error {
 	parsed, err := dicomio.Parse(object)
 	if err != nil {
 		return err
@@ -165,5 +174,5 @@ func (f *folder) Store(ctx context.Context, object []byte) error {
 	if err := f.Ping(ctx); err != nil {
 		return err
 	}
-	return blob.WriteFile(filepath.Join(f.root, ReportFolder, study, uid+".dcm"), object, 0o640)
+	return blob.WriteFile(filepath.Join(f.root, subfolder, study, uid+".dcm"), object, 0o640)
 }

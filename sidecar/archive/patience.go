@@ -10,6 +10,7 @@ import (
 
 	"example.com/akin/dicomio/codec"
 	"example.com/akin/dicomio/dicomweb"
+	"example.com/akin/dimse"
 )
 
 // Forever is the patience for a fault of the archive or the network, rather than of one object.
@@ -29,6 +30,18 @@ func Patience(err error) int {
 		}
 		return few
 	}
+	if refusal, ok := errors.AsType[*dimse.StatusError](err); ok {
+		switch s := refusal.Status; {
+		case s == 0xA702: // the archive could not send this object
+			return many
+		case s>>8 == dimse.OutOfResources>>8, s == 0xA801, s == 0x0124, s == 0x0213: // also: Akin is unknown to it, or not authorised
+			return Forever
+		case s == dimse.ProcessingFailure, s>>12 == dimse.CannotUnderstand>>12:
+			return many
+		}
+		return few
+	}
+	_, rejected := errors.AsType[*dimse.RejectError](err)
 	_, tooLarge := errors.AsType[codec.LimitError](err)
 	_, network := errors.AsType[net.Error](err)
 	switch {
@@ -36,7 +49,7 @@ func Patience(err error) int {
 		return 1
 	case errors.Is(err, ErrAbsent): // an event may be a moment ahead of its archive
 		return few
-	case network, errors.Is(err, context.Canceled), errors.Is(err, io.ErrUnexpectedEOF):
+	case network, rejected, errors.Is(err, context.Canceled), errors.Is(err, io.ErrUnexpectedEOF):
 		return Forever
 	}
 	return many

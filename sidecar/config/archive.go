@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net/url"
@@ -20,7 +21,14 @@ const Imported = "imported"
 const (
 	Orthanc  = "orthanc"
 	DICOMweb = "dicomweb"
+	DIMSE    = "dimse"
 	Folder   = "folder"
+)
+
+// How an archive of kind dimse is asked for an object.
+const (
+	ByGet  = "get"
+	ByMove = "move"
 )
 
 // What becomes of the images that an archive held before Akin first saw it.
@@ -44,6 +52,20 @@ type Archive struct {
 	// ReconcileEvery is 0 for never. It is not nil once the configuration is complete.
 	ReconcileEvery *Duration `toml:"reconcile_every"`
 
+	// Senders are the AE titles whose pushes belong to this archive, and Forward passes pushes on to it.
+	Senders []string `toml:"senders"`
+	Forward bool     `toml:"forward"`
+	// BuiltIn marks the archive [Received].
+	BuiltIn bool `toml:"-"`
+
+	// AETitle is the archive's own, and CallingAE Akin's.
+	AETitle   string `toml:"ae_title"`
+	CallingAE string `toml:"-"`
+	Retrieve  string `toml:"retrieve"`
+	// PollEvery is 0 for never. PollDays is how far back the study dates go that are watched in a large archive.
+	PollEvery *Duration `toml:"poll_every"`
+	PollDays  int       `toml:"poll_days"`
+
 	Credentials
 	TLS
 }
@@ -61,14 +83,26 @@ func (a *Archive) complete(name, dir string) error {
 	a.Existing = cmp.Or(a.Existing, IndexExisting)
 	a.ReportStyle = cmp.Or(a.ReportStyle, report.Readable)
 	if err := errors.Join(
-		oneOf("kind", a.Kind, Orthanc, DICOMweb, Folder),
+		oneOf("kind", a.Kind, Orthanc, DICOMweb, DIMSE, Folder),
+		checkTitles("senders", a.Senders...),
 		oneOf("existing", a.Existing, IndexExisting, ReportExisting, IgnoreExisting),
 		oneOf("report_style", a.ReportStyle, report.Styles...),
 		a.Credentials.complete(dir), a.TLS.complete(dir),
 	); err != nil {
 		return err
 	}
+	switch {
+	case a.Kind != DIMSE && a.AETitle+a.Retrieve != "":
+		return errors.New(`ae_title and retrieve are for the kind "dimse"`)
+	case a.Kind != DIMSE && a.Kind != DICOMweb && (a.PollEvery != nil || a.PollDays != 0):
+		return errors.New(`poll_every and poll_days are for the kinds "dimse" and "dicomweb"`)
+	case a.PollDays < 0 || a.PollDays > 36500:
+		return errors.New("poll_days must be from 1 to 36500")
+	}
+	a.PollDays = cmp.Or(a.PollDays, 7)
 	switch a.Kind {
+	case DIMSE:
+		return a.completeDIMSE()
 	case Folder:
 		if a.Path = cmp.Or(a.Path, strings.TrimPrefix(a.URL, "file://")); a.Path == "" {
 			return errors.New("path must name the folder")
@@ -82,6 +116,27 @@ func (a *Archive) complete(name, dir string) error {
 		a.DICOMwebURL = cmp.Or(a.DICOMwebURL, a.URL)
 	}
 	return cmp.Or(checkURL("url", a.URL), checkURL("dicomweb_url", a.DICOMwebURL))
+}
+
+func (a *Archive) completeDIMSE() error {
+	a.Retrieve, a.PollEvery = cmp.Or(a.Retrieve, ByGet), cmp.Or(a.PollEvery, &Duration{10 * time.Second})
+	u, err := url.Parse(a.URL)
+	switch {
+	case err != nil || u.Port() == "" || u.User != nil || (u.Scheme != "dicom" && u.Scheme != "dicoms"):
+		return errors.New(`url must be like "dicom://pacs:104", or "dicoms://pacs:2762" for TLS`)
+	case u.Scheme == "dicom" && a.ClientTLS() != nil:
+		return errors.New("TLS files are named, so url must start with dicoms://")
+	}
+	return errors.Join(checkTitles("ae_title", a.AETitle), oneOf("retrieve", a.Retrieve, ByGet, ByMove))
+}
+
+// Node returns the address of an archive of kind dimse, and its TLS settings or nil.
+func (a *Archive) Node() (address string, secure *tls.Config) {
+	scheme, address, _ := strings.Cut(strings.TrimRight(a.URL, "/"), "://")
+	if strings.EqualFold(scheme, "dicoms") {
+		secure = cmp.Or(a.ClientTLS(), &tls.Config{MinVersion: tls.VersionTLS12})
+	}
+	return address, secure
 }
 
 func oneOf[T ~string](key string, value T, allowed ...T) error {

@@ -30,6 +30,7 @@ type Config struct {
 	Cervigrams      intake.Routing      `toml:"cervigrams"`
 	NATS            NATS                `toml:"nats"`
 	HTTP            HTTP                `toml:"http"`
+	DICOM           DICOM               `toml:"dicom"`
 	Archives        map[string]*Archive `toml:"archives"`
 }
 
@@ -76,6 +77,7 @@ func Default() *Config {
 		ReportThreshold: tagger.DefaultThreshold,
 		Learning:        Learning{Automatic: true, MinImages: 200},
 		HTTP:            defaultHTTP(),
+		DICOM:           defaultDICOM(),
 	}
 }
 
@@ -144,10 +146,17 @@ func (c *Config) Complete(dir string) error {
 	if err := c.HTTP.complete(dir); err != nil {
 		return fmt.Errorf("http: %w", err)
 	}
+	if len(c.Archives) == 0 {
+		c.Archives = map[string]*Archive{Received: {Kind: Folder, Path: Received, Forward: true, BuiltIn: true}}
+	}
 	for name, archive := range c.Archives {
 		if err := archive.complete(name, dir); err != nil {
 			return fmt.Errorf("archives.%s: %w", name, err)
 		}
+	}
+	c.SetData(c.Data)
+	if err := c.DICOM.complete(dir, c.Archives); err != nil {
+		return fmt.Errorf("dicom: %w", err)
 	}
 	return nil
 }

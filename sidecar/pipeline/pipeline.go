@@ -18,12 +18,15 @@ import (
 	"example.com/akin/sidecar/bus"
 	"example.com/akin/sidecar/catalogue"
 	"example.com/akin/sidecar/config"
+	"example.com/akin/sidecar/receive"
 )
 
 // Pipeline serves all the configured archives.
 type Pipeline struct {
 	// Bus must be set before [Pipeline.Run]. It stays nil in a command that only opens the data folder.
 	Bus *bus.Bus
+	// Spool holds what has been pushed to Akin.
+	Spool *receive.Spool
 
 	catalogue *catalogue.Catalogue
 	log       *slog.Logger
@@ -39,22 +42,27 @@ type Pipeline struct {
 type Lane struct {
 	*Pipeline
 	cfg     *config.Archive
-	archive archive.Archive
+	origin  archive.Archive // the archive itself
+	archive archive.Archive // the same, with what the spool holds for it
 	log     *slog.Logger
 
 	instances     catalogue.Locks
 	backfillAsked catalogue.Bell
+	originalsDue  catalogue.Bell
 	faults        sync.Map // the last error of each activity that is failing, by its name
 }
 
 // New returns a pipeline that does nothing until it is run.
 func New(c *catalogue.Catalogue, log *slog.Logger) *Pipeline {
 	p := &Pipeline{catalogue: c, log: log, lanes: map[string]*Lane{}, decoding: make(chan struct{}, runtime.GOMAXPROCS(0))}
+	c.Config.SetData(c.Config.Data) // a flag may have changed it
+	p.Spool = receive.New(c.Config, c.Store, receive.Disk(c.Config.Data), log)
 	for name, cfg := range c.Config.Archives {
-		p.lanes[name] = &Lane{
+		l := &Lane{
 			Pipeline: p, cfg: cfg, log: log.With("archive", name),
-			archive: archive.Open(cfg, c.Store.Notes("archive/"+name)),
+			origin: archive.Open(cfg, c.Store.Notes("archive/"+name)),
 		}
+		l.archive, p.lanes[name] = l.withSpool(), l
 	}
 	return p
 }
@@ -90,6 +98,13 @@ func (p *Pipeline) Run(ctx context.Context, ready func()) {
 		running.Go(func() {
 			l.repeat(ctx, "outbox", func() (time.Duration, error) { return l.sendReports(ctx) }, &p.catalogue.ReportsDue)
 		})
+		running.Go(func() {
+			l.repeat(ctx, "announcing pushed objects", func() (time.Duration, error) { return l.announce(ctx) }, &p.Spool.Arrived)
+		})
+		running.Go(func() {
+			l.repeat(ctx, "spool", func() (time.Duration, error) { return l.handOver(ctx) }, &l.originalsDue)
+		})
+		running.Go(func() { l.repeat(ctx, "spool watch", func() (time.Duration, error) { return l.watchSpool(ctx) }, nil) })
 		running.Go(func() { l.RunBackfills(ctx) })
 	}
 	running.Go(func() { p.keepFresh(ctx) })

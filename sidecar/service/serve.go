@@ -39,6 +39,13 @@ func (s *Service) Serve(ctx context.Context, started func(Started)) error {
 	if settings := s.cfg.HTTP.ServerTLS(); settings != nil {
 		listener = tls.NewListener(listener, settings)
 	}
+	dicomListener, err := s.listenDICOM()
+	if err != nil {
+		return err
+	}
+	if dicomListener != nil {
+		defer dicomListener.Close()
+	}
 	if s.Pipeline.Bus, err = bus.Open(s.cfg.NATS, filepath.Join(s.cfg.Data, streamFolder), s.Log); err != nil {
 		return err
 	}
@@ -55,6 +62,9 @@ func (s *Service) Serve(ctx context.Context, started func(Started)) error {
 		ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelDebug),
 	}
 	running.Go(func() { stop(server.Serve(listener)) })
+	if dicomListener != nil {
+		running.Go(func() { stop(s.serveDICOM(ctx, dicomListener)) })
+	}
 	running.Go(func() { s.Learner.Run(ctx) })
 	running.Go(func() {
 		if err := s.Catalogue.Store.LoadIndex(ctx); err != nil {

@@ -69,9 +69,11 @@ func (q Queries) IsReport(ctx context.Context, uid string) (bool, error) {
 	return scalar[bool](ctx, q, `SELECT EXISTS (SELECT 1 FROM reports WHERE sop_instance_uid = $1)`, uid)
 }
 
-// DueReports returns the oldest pending reports of an archive that are not waiting for a retry.
+// DueReports returns the oldest pending reports of an archive that wait neither for a
+// retry nor for the archive to hold their image.
 func (q Queries) DueReports(ctx context.Context, archive string, now time.Time) ([]*Report, error) {
 	return list(ctx, q, reportFields, selectReports+`WHERE state = $1 AND archive = $2 AND due_at <= $3
+		AND NOT EXISTS (SELECT 1 FROM originals o WHERE o.sop_instance_uid = reports.image_uid AND o.archive = reports.archive)
 		ORDER BY due_at, id LIMIT 32`, Pending, archive, now.UnixMilli())
 }
 

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -91,11 +92,26 @@ func (a *Akin) Configure(config string) {
 	if !strings.Contains(config, "[http]") {
 		config += "\n[http]\nlisten = '127.0.0.1:0'\n"
 	}
+	if !strings.Contains(config, "[dicom]") {
+		config += "\n[dicom]\nlisten = '127.0.0.1:0'\n"
+	}
 	a.Config = testrig.WriteFile(a.t, a.Dir, "akin.toml", []byte(config))
 }
 
 // Data returns the data folder.
 func (a *Akin) Data() string { return filepath.Join(a.Dir, "akin-data") }
+
+var dicomAddress = regexp.MustCompile(`taking C-STORE.*?address\W+([^\s"]+)`)
+
+// DICOM returns the host and port of the DICOM port, as the last start has logged them.
+func (a *Akin) DICOM() string {
+	a.t.Helper()
+	logged := dicomAddress.FindAllStringSubmatch(a.Log.String(), -1)
+	if logged == nil {
+		a.t.Fatal("Akin has no DICOM port")
+	}
+	return logged[len(logged)-1][1]
+}
 
 // Start runs `akin serve`, and waits until it is ready.
 func (a *Akin) Start() {

@@ -1,0 +1,142 @@
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"maps"
+	"mime"
+	"mime/multipart"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/suyashkumar/dicom/pkg/tag"
+
+	"example.com/akin/dicomio/dicomweb"
+	"example.com/akin/dimse"
+	"example.com/akin/plugin/event"
+	"example.com/akin/sidecar/access"
+	"example.com/akin/sidecar/receive"
+	"example.com/akin/sidecar/store"
+)
+
+const dicomJSON = "application/dicom+json"
+
+// maxParts bounds the receipt of one STOW-RS request.
+const maxParts = 10_000
+
+// Push is a STOW-RS request.
+type Push struct {
+	Archive string `query:"archive" doc:"The archive that the objects belong to, where the token is for several"`
+	Upload
+}
+
+// receipt is the answer of PS3.18 10.5.3.
+type receipt struct {
+	Status      int
+	ContentType string `header:"Content-Type"`
+	Body        []byte
+}
+
+func (s *server) stowRoutes() {
+	op := operation{
+		id: "store-instances", route: "POST /dicom-web/studies", role: access.Annotator, summary: "Push DICOM objects by STOW-RS",
+		consumes: []string{"multipart/related"}, produces: []string{dicomJSON},
+	}
+	handleRaw(s, op, func(c *call, ctx context.Context, in *Push) (*receipt, error) { return c.stow(ctx, in, "") })
+	op.id, op.route, op.summary = "store-study", op.route+"/{study_instance_uid}", "Push the DICOM objects of one study by STOW-RS"
+	handleRaw(s, op, func(c *call, ctx context.Context, in *struct {
+		Study string `path:"study_instance_uid"`
+		Push
+	}) (*receipt, error) {
+		return c.stow(ctx, &in.Push, in.Study)
+	})
+}
+
+// pushTarget returns the one archive that is within the caller's scope, and has the name if one is given.
+func (c *call) pushTarget(name string) (string, error) {
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(c.Catalogue.Config.Archives)), func(known string) bool {
+		return !c.Sees(known) || (name != "" && name != known)
+	})
+	switch len(names) {
+	case 0:
+		return "", problemf(http.StatusForbidden, "the token is for no such archive")
+	case 1:
+		return names[0], nil
+	}
+	return "", problemf(http.StatusBadRequest, "the token is for the archives %q; use a token for one, or add ?archive=NAME", names)
+}
+
+func (c *call) stow(ctx context.Context, in *Push, study string) (*receipt, error) {
+	archive, err := c.pushTarget(in.Archive)
+	if err != nil {
+		return nil, err
+	}
+	media, parameters, _ := mime.ParseMediaType(in.contentType)
+	if media == "" { // many senders leave out the quotes that the slash calls for
+		media, parameters, _ = mime.ParseMediaType(strings.Replace(in.contentType, "type=application/dicom", `type="application/dicom"`, 1))
+	}
+	if kind := parameters["type"]; media != "multipart/related" || (kind != "" && !strings.EqualFold(kind, "application/dicom")) {
+		return nil, problemf(http.StatusUnsupportedMediaType, `send multipart/related; type="application/dicom"`)
+	}
+	limit := c.Catalogue.Config.HTTP.MaxUploadMB << 20
+	tooLarge := problemf(http.StatusRequestEntityTooLarge, "a request holds at most %d objects and http.max_upload_mb, which is %d", maxParts, limit>>20)
+	if in.length > limit {
+		return nil, tooLarge
+	}
+	var stored, failed []dicomweb.Attributes
+	var full bool
+	for parts := multipart.NewReader(http.MaxBytesReader(nil, io.NopCloser(in.body), limit), parameters["boundary"]); ; {
+		part, err := parts.NextPart()
+		if _, over := errors.AsType[*http.MaxBytesError](err); over || (err == nil && len(stored)+len(failed) == maxParts) {
+			return nil, tooLarge
+		}
+		if err == io.EOF && len(stored)+len(failed) > 0 { //nolint:errorlint // a body that is cut short wraps io.EOF
+			break
+		}
+		if err != nil {
+			return nil, problemf(http.StatusBadRequest, "the multipart body is empty, malformed or cut short; send it all again")
+		}
+		o, err := c.Pipeline.Spool.Take(ctx, receive.Push{Archive: archive, File: part, Claim: event.Instance{StudyInstanceUID: study}})
+		item := dicomweb.Attributes{}
+		if o != nil {
+			item.Set(tag.ReferencedSOPClassUID, "UI", o.SOPClassUID)
+			item.Set(tag.ReferencedSOPInstanceUID, "UI", o.SOPInstanceUID)
+		}
+		if err != nil {
+			status := receive.Status(err).Status
+			item.Set(tag.FailureReason, "US", uint16(status))
+			failed, full = append(failed, item), full || status == dimse.OutOfResources
+			continue
+		}
+		stored = append(stored, item)
+		image := store.AuditImage{Archive: archive, SOPInstanceUID: o.SOPInstanceUID}
+		if issuer, id, ok := strings.Cut(o.Patient, `\`); ok {
+			image.Issuer, image.PatientID = issuer, id
+		}
+		c.note(image)
+	}
+	return newReceipt(stored, failed, full)
+}
+
+func newReceipt(stored, failed []dicomweb.Attributes, full bool) (*receipt, error) {
+	answer, status := dicomweb.Attributes{}, http.StatusOK
+	if stored != nil {
+		answer.SetItems(tag.ReferencedSOPSequence, stored)
+	}
+	if failed != nil {
+		answer.SetItems(tag.FailedSOPSequence, failed)
+		switch {
+		case stored != nil:
+			status = http.StatusAccepted
+		case full:
+			status = http.StatusServiceUnavailable
+		default:
+			status = http.StatusConflict
+		}
+	}
+	content, err := json.Marshal(answer)
+	return &receipt{status, dicomJSON, content}, err
+}
