@@ -7,4 +7,5 @@ func (s *server) routes() {
 	s.modelRoutes()
 	s.failureRoutes()
 	s.archiveRoutes()
+	s.stowRoutes()
 }

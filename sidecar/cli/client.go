@@ -44,7 +44,8 @@ func (i *installation) load() (cfg *config.Config, err error) {
 	if err != nil {
 		return nil, err
 	}
-	cfg.Data, cfg.Model = cmp.Or(i.data, cfg.Data), cmp.Or(i.model, cfg.Model)
+	cfg.SetData(cmp.Or(i.data, cfg.Data))
+	cfg.Model = cmp.Or(i.model, cfg.Model)
 	return cfg, nil
 }
 

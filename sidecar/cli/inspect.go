@@ -49,7 +49,11 @@ range, mean and SHA-256 of one frame's stored values, to compare with other deco
 			PatientName: object.Text(tag.PatientName), PatientID: object.Text(tag.PatientID), Instance: intake.Name(object.Dataset),
 			TransferSyntax: object.TransferSyntax, Photometric: object.Text(tag.PhotometricInterpretation),
 			Frames: object.Frames(), Header: header.Read(object.Dataset),
-			Skipped: message(intake.Route(object)), TextError: message(object.TextError()),
+			TextError: message(object.TextError()),
+		}
+		_, err = intake.Routing{}.FromObject(object)
+		if skip, ok := errors.AsType[intake.Skip](err); ok {
+			r.Skipped = skip.Error()
 		}
 		r.Rows, _ = object.Int(tag.Rows)
 		r.Columns, _ = object.Int(tag.Columns)

@@ -55,7 +55,6 @@ type Lane struct {
 // New returns a pipeline that does nothing until it is run.
 func New(c *catalogue.Catalogue, log *slog.Logger) *Pipeline {
 	p := &Pipeline{catalogue: c, log: log, lanes: map[string]*Lane{}, decoding: make(chan struct{}, runtime.GOMAXPROCS(0))}
-	c.Config.SetData(c.Config.Data) // a flag may have changed it
 	p.Spool = receive.New(c.Config, c.Store, receive.Disk(c.Config.Data), log)
 	for name, cfg := range c.Config.Archives {
 		l := &Lane{
