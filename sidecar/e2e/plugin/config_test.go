@@ -1,0 +1,80 @@
+package plugin
+
+import (
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/pem"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"example.com/akin/internal/testrig"
+	"example.com/akin/plugin/event"
+)
+
+func TestABadConfigurationIsLoggedAndOrthancWorksOn(t *testing.T) {
+	t.Parallel()
+	url, file := newBroker(t).url(), testrig.WriteFile(t, t.TempDir(), "file", nil)
+	for complaint, section := range map[string]settings{
+		`unknown field "NatsUri"`:           {"Archive": "main", "NatsUri": url},
+		`"SpoolDirectory" must be a folder`: {"Archive": "main", "NatsUrl": url, "SpoolDirectory": file},
+	} {
+		pacs := startOrthanc(t, section, nil)
+		awaitLog(t, pacs, "Akin: the plugin is off: ")
+		awaitLog(t, pacs, complaint)
+		deleteStudy(pacs, store(t, pacs, 1)[0])
+		stopCleanly(t, pacs)
+	}
+}
+
+func TestMutualTLSAndAPasswordFromAFile(t *testing.T) {
+	t.Parallel()
+	lender := httptest.NewTLSServer(nil) // of a certificate for 127.0.0.1
+	lender.Close()
+	pair, dir := lender.TLS.Certificates[0], t.TempDir()
+	key, err := x509.MarshalPKCS8PrivateKey(pair.PrivateKey)
+	if err != nil {
+		t.Fatal(err)
+	}
+	b := newBroker(t)
+	b.options.Username, b.options.Password, b.options.TLSTimeout = "pacs", "right-password", 30
+	b.options.TLSConfig = &tls.Config{Certificates: []tls.Certificate{pair}, ClientAuth: tls.RequireAnyClientCert}
+	events := b.start().read()
+
+	section := b.section()
+	section["TlsCa"] = testrig.WriteFile(t, dir, "cert.pem", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: pair.Certificate[0]}))
+	section["TlsCertificate"] = section["TlsCa"]
+	section["TlsKey"] = testrig.WriteFile(t, dir, "key.pem", pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}))
+	section["NatsCredentials"] = "file:" + testrig.WriteFile(t, dir, "login", []byte("pacs:wrong-password\n"))
+	pacs := startOrthanc(t, section, nil)
+	stored := store(t, pacs, 2)
+	awaitLog(t, pacs, "Authorization Violation")
+
+	testrig.WriteFile(t, dir, "login", []byte("pacs:right-password\n"))
+	pacs.Do(http.MethodPost, "/tools/reset", nil, nil)
+	events.await(event.Stored, stored)
+	if strings.Contains(pacs.String(), "-password") {
+		t.Error("a password is in the log")
+	}
+}
+
+func TestExplorerHasTheButtonOnlyWithAPageAndNeverASecret(t *testing.T) {
+	t.Parallel()
+	script := func(section settings) string {
+		return string(startOrthanc(t, section, nil).Do(http.MethodGet, "/plugins/explorer.js", nil, nil))
+	}
+	url := newBroker(t).url()
+	const page, call = `https://akin.example.org/a"b/`, `addAkinButton({"archive":"main","pageUrl":"https://akin.example.org/a\"b"});`
+	for name, section := range map[string]settings{
+		"with events": {"Archive": "main", "PageUrl": page, "NatsUrl": url, "NatsCredentials": "a-secret-token"},
+		"alone":       {"Archive": "main", "PageUrl": page},
+	} {
+		if got := script(section); !strings.Contains(got, "Similar cases") || !strings.Contains(got, call) || strings.Contains(got, "a-secret-token") {
+			t.Errorf("%s, the script ends in %s", name, got[max(0, len(got)-300):])
+		}
+	}
+	if strings.Contains(script(settings{"Archive": "main", "NatsUrl": url}), "Similar cases") {
+		t.Error("there is a button without a page")
+	}
+}
