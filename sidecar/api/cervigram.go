@@ -68,7 +68,7 @@ type Cervigram struct {
 	Columns  int               `json:"columns" doc:"Outlines are in the pixels of this size, whatever that of the thumbnail"`
 	Stage    string            `json:"stage" enum:"unknown,saline,acetic_acid,green_filter,iodine"`
 	Findings findings.Findings `json:"findings"`
-	Markings []Marking         `json:"markings" doc:"In a search's result, only the one that matched"`
+	Markings []Marking         `json:"markings" doc:"In the result of a search by regions or words, only the one that matched"`
 }
 
 // Marking is one author's marking, with where its regions lie.

@@ -106,7 +106,7 @@ func (c *call) lesions(ctx context.Context, p *colposcopy.Probe, in Query) (*Res
 	if err != nil {
 		return nil, err
 	}
-	q, err := in.LesionQuery.query(among)
+	q, err := in.query(among)
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 	"unique"
 
 	"example.com/akin/features/cervigram"
+	"example.com/akin/internal/simd"
 	"example.com/akin/sidecar/findings"
 	"example.com/akin/sidecar/search"
 	"example.com/akin/sidecar/store"
@@ -35,25 +36,27 @@ type volume struct {
 	method   cervigram.Method
 	revision int64
 	regions  cervigram.Index
-	plates   map[int64]*plate // by instance
-	cases    []indexed        // by the marking's ID, which are dense
+	plates   []plate
+	looks    []cervigram.Key // of the plates
+	places   map[int64]int   // where each instance is in plates
+	cases    []indexed       // by the marking's ID, which are dense
 	classes  map[search.Class]*search.Class
 }
 
 // plate is one photograph.
 type plate struct {
 	label
-	look     cervigram.Key
 	markings []int64
 }
 
 // label is what filters ask of a photograph.
 type label struct {
-	instance      int64
-	class         *search.Class
-	date, patient string
-	stage         cervigram.Stage
-	findings      *findings.Findings
+	instance int64
+	class    *search.Class
+	date     string
+	patient  unique.Handle[string]
+	stage    cervigram.Stage
+	findings *findings.Findings
 }
 
 // indexed has its own copy of the label, so that a scan reads memory in order.
@@ -76,18 +79,22 @@ type Filter struct {
 func (f *Filter) test() func(*label) bool {
 	var last *search.Class
 	var classAdmitted bool
+	var notPatients []unique.Handle[string]
+	for _, patient := range f.NotPatients {
+		notPatients = append(notPatients, unique.Make(patient))
+	}
 	return func(l *label) bool {
 		if l.class != last {
 			last, classAdmitted = l.class, f.AdmitsClass(*l.class)
 		}
-		return classAdmitted && f.AdmitsVisit(l.date, l.patient) &&
+		return classAdmitted && f.AdmitsDate(l.date) && !slices.Contains(notPatients, l.patient) &&
 			(f.Stages == nil || slices.Contains(f.Stages, l.stage)) && f.Findings.Admits(l.findings)
 	}
 }
 
 // open returns an up-to-date volume, locked for reading.
 func (a *Atlas) open(ctx context.Context, source Source, method cervigram.Method) (*volume, error) {
-	found, _ := a.volumes.LoadOrStore(method, &volume{method: method, plates: map[int64]*plate{}, classes: map[search.Class]*search.Class{}})
+	found, _ := a.volumes.LoadOrStore(method, &volume{method: method, places: map[int64]int{}, classes: map[search.Class]*search.Class{}})
 	v := found.(*volume)
 	latest, err := source.CervigramRevision(ctx)
 	if err != nil {
@@ -112,24 +119,43 @@ func (a *Atlas) open(ctx context.Context, source Source, method cervigram.Method
 	return v, nil
 }
 
-func (v *volume) put(r *store.Revised) error {
-	if old := v.plates[r.Instance]; old != nil {
-		for _, id := range old.markings {
-			v.regions.Remove(id)
-			v.cases[id] = indexed{}
-		}
-		delete(v.plates, r.Instance)
+// Load brings the default method's index up to date, so that no search has to wait for that.
+func (a *Atlas) Load(ctx context.Context, source Source) error {
+	v, err := a.open(ctx, source, cervigram.Polar)
+	if err == nil {
+		v.mu.RUnlock()
 	}
-	if r.Look == nil {
+	return err
+}
+
+func (v *volume) remove(instance int64) {
+	place, ok := v.places[instance]
+	if !ok {
+		return
+	}
+	for _, id := range v.plates[place].markings {
+		v.regions.Remove(id)
+		v.cases[id] = indexed{}
+	}
+	last := len(v.plates) - 1
+	v.plates[place], v.places[v.plates[last].instance] = v.plates[last], place
+	v.looks[place] = v.looks[last]
+	v.plates, v.looks = slices.Delete(v.plates, last, last+1), slices.Delete(v.looks, last, last+1)
+	delete(v.places, instance)
+}
+
+func (v *volume) put(r *store.Revised) error {
+	if v.remove(r.Instance); len(r.Look) != cervigram.KeyLength {
 		return nil
 	}
 	if v.classes[r.Class] == nil {
 		v.classes[r.Class] = new(r.Class)
 	}
 	r.Findings.Note = "" // no filter reads it
-	p := &plate{label: label{r.Instance, v.classes[r.Class], unique.Make(r.Date).Value(), r.Patient, r.Stage, new(r.Findings)}}
-	copy(p.look[:], r.Look)
-	v.plates[r.Instance] = p
+	v.places[r.Instance] = len(v.plates)
+	v.plates = append(v.plates, plate{label: label{r.Instance, v.classes[r.Class], r.Date, unique.Make(r.Patient), r.Stage, new(r.Findings)}})
+	p := &v.plates[len(v.plates)-1]
+	v.looks = append(v.looks, cervigram.Key(r.Look))
 	for _, m := range r.Markings {
 		signature, err := Signature(m, v.method)
 		if err == nil {
@@ -199,8 +225,11 @@ func (a *Atlas) Looks(ctx context.Context, source Source, look *cervigram.Key, k
 			hits, bound = hits[:k], hits[k-1].Distance
 		}
 	}
-	for _, p := range v.plates {
-		if d := float64(look.Distance(&p.look)) / (255 * cervigram.KeyLength); d <= bound && admits(&p.label) {
+	distances := make([]uint32, len(v.looks))
+	simd.ByteDistances(distances, look, v.looks)
+	for n, distance := range distances {
+		p := &v.plates[n]
+		if d := float64(distance) / (255 * cervigram.KeyLength); d <= bound && admits(&p.label) {
 			if hits = append(hits, Hit{p.instance, cervigram.Result{Distance: d}}); len(hits) == 2*k {
 				trim()
 			}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"testing"
+	"time"
 
 	"example.com/akin/features/cervigram"
 	"example.com/akin/features/cervigram/phantom"
@@ -26,7 +27,7 @@ func (h history) RevisedCervigrams(_ context.Context, after int64, _ bool, visit
 	return nil
 }
 
-// generate makes n cases, each with its own outlines, whose colours and textures are those of so many drawn photographs.
+// generate makes n cases, from up to 10,000 markings, with the colours and textures of so many drawn photographs.
 func generate(t testing.TB, n, drawn int) (h history, query cervigram.Signature) {
 	var looks []cervigram.Key
 	var appearances []cervigram.Appearance
@@ -38,17 +39,21 @@ func generate(t testing.TB, n, drawn int) (h history, query cervigram.Signature)
 		}
 		looks, appearances = append(looks, cervigram.Look(photograph)), append(appearances, query.Regions[0].Appearance)
 	}
-	for id := int64(1); id <= int64(n); id++ {
+	signatures := make([][]byte, min(n, 10_000))
+	for id := range signatures {
 		m := phantom.Marking(uint64(id + 1000))
 		frame, _ := m.Frame(phantom.Size)
 		var s cervigram.Signature
 		for _, region := range m.Regions {
-			s.Regions = append(s.Regions, cervigram.RegionSignature{Type: region.Type, Place: frame.Place(region), Appearance: appearances[int(id)%drawn]})
+			s.Regions = append(s.Regions, cervigram.RegionSignature{Type: region.Type, Place: frame.Place(region), Appearance: appearances[id%drawn]})
 		}
-		stored, err := s.MarshalBinary()
-		if err != nil {
+		var err error
+		if signatures[id], err = s.MarshalBinary(); err != nil {
 			t.Fatal(err)
 		}
+	}
+	for id := int64(1); id <= int64(n); id++ {
+		stored := signatures[int(id)%len(signatures)]
 		h = append(h, &store.Revised{
 			Instance: id, Look: looks[int(id)%drawn][:], Class: search.Class{Archive: "main"}, Patient: fmt.Sprint(`main\`, id),
 			Context: store.Context{Findings: findings.Findings{Swede: new(int(id % 11))}}, Markings: []*store.Marking{{ID: id, Signature: stored}},
@@ -93,9 +98,13 @@ func BenchmarkSearch100k(b *testing.B) {
 			b.Fatal(len(hits), err)
 		}
 		b.Run(name, func(b *testing.B) {
+			best := time.Hour // on a busy machine the mean says little
 			for b.Loop() {
+				start := time.Now()
 				_, _ = find()
+				best = min(best, time.Since(start))
 			}
+			b.ReportMetric(best.Seconds()*1000, "best-ms")
 		})
 	}
 }

@@ -149,7 +149,7 @@ func (r *revision) settle(ctx context.Context) error {
 const StrayRetention = 30 * 24 * time.Hour
 
 // Tidy settles the cervigrams that a crash or a new version has left unsettled,
-// and forgets the markings whose image has not come.
+// forgets the markings whose image has not come, and brings the index up to date.
 func (c Clinic) Tidy(ctx context.Context, now time.Time) error {
 	var failed error
 	err := c.Catalogue.Store.Pages(ctx, store.Selection{Unsettled: true}, func(page []*store.Instance) error {
@@ -160,5 +160,6 @@ func (c Clinic) Tidy(ctx context.Context, now time.Time) error {
 		}
 		return ctx.Err()
 	})
-	return errors.Join(failed, err, c.Catalogue.Store.ForgetStrayDrawings(ctx, now.Add(-StrayRetention)))
+	return errors.Join(failed, err, c.Catalogue.Store.ForgetStrayDrawings(ctx, now.Add(-StrayRetention)),
+		c.Catalogue.Atlas.Load(ctx, c.Catalogue.Store))
 }

@@ -47,14 +47,15 @@ func Drawings(object *dicomio.Object, wanted func(uid string) bool) ([]*Drawing,
 		return nil, err
 	}
 	var drawings []*Drawing
+	byImage := map[string]*Drawing{}
 	on := func(t graphic.Target) *Drawing {
-		if n := slices.IndexFunc(drawings, func(d *Drawing) bool { return d.ImageUID == t.Instance }); n >= 0 {
-			return drawings[n]
+		if byImage[t.Instance] == nil {
+			byImage[t.Instance] = &Drawing{
+				Object: Name(object.Dataset), ImageUID: t.Instance, PatientID: object.Text(tag.PatientID), Author: sheet.Author, Replaces: sheet.Replaces,
+			}
+			drawings = append(drawings, byImage[t.Instance])
 		}
-		drawings = append(drawings, &Drawing{
-			Object: Name(object.Dataset), ImageUID: t.Instance, PatientID: object.Text(tag.PatientID), Author: sheet.Author, Replaces: sheet.Replaces,
-		})
-		return drawings[len(drawings)-1]
+		return byImage[t.Instance]
 	}
 	for _, mark := range sheet.Marks {
 		if part := partOf(mark); part == report.OSPart || part == twelvePart || mark.Shape >= graphic.Outline {
@@ -64,7 +65,7 @@ func Drawings(object *dicomio.Object, wanted func(uid string) bool) ([]*Drawing,
 		}
 	}
 	for _, mark := range sheet.Marks { // only now is the os known
-		if partOf(mark) == twelvePart && len(mark.Points) > 0 {
+		if mark.Shape < graphic.Outline && partOf(mark) == twelvePart {
 			on(mark.Target).turnTo(cervigram.Point(mark.Points[len(mark.Points)-1]))
 		}
 	}
@@ -76,8 +77,14 @@ func Drawings(object *dicomio.Object, wanted func(uid string) bool) ([]*Drawing,
 	if len(drawings) == 0 {
 		return nil, ErrMarksNothing
 	}
+	if len(drawings) > maxMarkedImages || len(sheet.Replaces) > maxMarkedImages {
+		return nil, fmt.Errorf("it is about more than %d photographs or earlier reports", maxMarkedImages)
+	}
 	return drawings, nil
 }
+
+// maxMarkedImages bounds the work that one object causes.
+const maxMarkedImages = 1000
 
 // twelvePart is a point, or the end of a line, that lies towards 12 o'clock.
 const twelvePart = "TWELVE"
