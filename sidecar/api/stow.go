@@ -74,8 +74,8 @@ func (c *call) stow(ctx context.Context, in *Push, study string) (*receipt, erro
 	if err != nil {
 		return nil, err
 	}
-	media, parameters, _ := mime.ParseMediaType(in.contentType)
-	if media == "" { // many senders leave out the quotes that the slash calls for
+	media, parameters, err := mime.ParseMediaType(in.contentType)
+	if err != nil { // many senders leave out the quotes that the slash calls for
 		media, parameters, _ = mime.ParseMediaType(strings.Replace(in.contentType, "type=application/dicom", `type="application/dicom"`, 1))
 	}
 	if kind := parameters["type"]; media != "multipart/related" || (kind != "" && !strings.EqualFold(kind, "application/dicom")) {

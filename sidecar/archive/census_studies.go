@@ -94,7 +94,7 @@ func (at cell) holds(study match) bool {
 	return at.From == "" || (undated == nil && date >= at.From && date <= at.To)
 }
 
-// explore returns the studies of a cell. If the answer may be capped, it puts narrower
+// explore returns the studies of a cell, by UID. If the answer may be capped, it puts narrower
 // cells on the stack instead, and returns only the studies that those will not reach.
 func (c *census) explore(ctx context.Context, s *search, at cell, page *Changes) ([]match, error) {
 	if s.Widest == 0 && at != (cell{}) {
@@ -107,56 +107,78 @@ func (c *census) explore(ctx context.Context, s *search, at cell, page *Changes)
 	if err != nil {
 		return nil, err
 	}
-	answered, heeded := len(found), !slices.ContainsFunc(found, func(m match) bool {
-		return !strings.HasPrefix(strings.ToUpper(m[tag.PatientID]), strings.ToUpper(at.Prefix))
-	})
-	studies := sortedBy(tag.StudyInstanceUID, slices.DeleteFunc(found, func(m match) bool { return !at.holds(m) }))
-	s.Widest = max(s.Widest, answered)
+	s.Widest = max(s.Widest, len(found))
+	studies := slices.DeleteFunc(slices.Clone(found), func(m match) bool { return !at.holds(m) })
 	// Orthanc caps its candidates before it compares the case of letters, so an empty answer of its may claim a cap.
-	if (capped && (answered > 0 || at.Prefix == "")) || (answered == s.Widest && answered > 1) {
-		var narrower []cell
-		if heeded && !at.Exact {
-			narrower, studies = at.split(studies)
+	if (capped && (len(found) > 0 || at.Prefix == "")) || (len(found) == s.Widest && len(found) > 1) {
+		narrower := at.byDate(studies)
+		if narrower != nil {
+			studies = nil
+		} else if narrower, studies, err = c.byPatient(ctx, at, found); err != nil {
+			return nil, err
 		}
 		gap := fmt.Sprintf("an answer of %d studies (study date %s) may be capped, and Patient IDs cannot narrow it",
-			answered, cmp.Or(at.keys()[tag.StudyDate], "missing"))
+			len(found), cmp.Or(at.keys()[tag.StudyDate], "missing"))
 		if s.Cells = append(s.Cells, narrower...); (narrower == nil || len(studies) > 0) && !slices.Contains(page.Incomplete, gap) {
 			page.Incomplete = append(page.Incomplete, gap)
 		}
 	}
-	return slices.DeleteFunc(studies, func(m match) bool { return m[tag.StudyInstanceUID] <= at.After }), nil
+	return sortedBy(tag.StudyInstanceUID, slices.DeleteFunc(studies, func(m match) bool {
+		return !at.holds(m) || m[tag.StudyInstanceUID] <= at.After
+	})), nil
 }
 
-// split returns narrower cells, the first to be asked last, and the studies that they leave out.
-func (at cell) split(studies []match) (narrower []cell, unreached []match) {
-	at.After = ""
-	switch {
-	case at == cell{}:
-		return []cell{{Undated: true}, {From: firstDate, To: lastDate}}, nil
-	case at.From < at.To && at.Prefix == "" && len(studies) > 0:
-		pivot := sortedBy(tag.StudyDate, studies)[len(studies)/2][tag.StudyDate]
-		day, _ := time.Parse(dateLayout, pivot)
-		if at.From < pivot {
-			narrower = append(narrower, cell{From: at.From, To: day.AddDate(0, 0, -1).Format(dateLayout)})
-		}
-		if narrower = append(narrower, cell{From: pivot, To: pivot}); pivot < at.To {
-			narrower = append(narrower, cell{From: day.AddDate(0, 0, 1).Format(dateLayout), To: at.To})
-		}
-		return narrower, nil
+// byDate splits a cell around the middle date of its studies, so that the latest are asked for first. It may return nil.
+func (at cell) byDate(studies []match) (narrower []cell) {
+	if at.After = ""; at == (cell{}) {
+		return []cell{{Undated: true}, {From: firstDate, To: lastDate}}
 	}
-	row, exact := at, at
+	if at.From == at.To || at.Prefix != "" || len(studies) == 0 {
+		return nil
+	}
+	pivot := sortedBy(tag.StudyDate, studies)[len(studies)/2][tag.StudyDate]
+	day, _ := time.Parse(dateLayout, pivot)
+	if at.From < pivot {
+		narrower = append(narrower, cell{From: at.From, To: day.AddDate(0, 0, -1).Format(dateLayout)})
+	}
+	if narrower = append(narrower, cell{From: pivot, To: pivot}); pivot < at.To {
+		narrower = append(narrower, cell{From: day.AddDate(0, 0, 1).Format(dateLayout), To: at.To})
+	}
+	return narrower
+}
+
+// byPatient splits a cell by the next character of the Patient ID, and returns the studies that this leaves
+// out. It tries the prefixes that must match: an archive that cannot match them would seem to hold nothing.
+func (c *census) byPatient(ctx context.Context, at cell, found []match) (narrower []cell, unreached []match, err error) {
+	heeded := !slices.ContainsFunc(found, func(m match) bool {
+		return !strings.HasPrefix(strings.ToUpper(m[tag.PatientID]), strings.ToUpper(at.Prefix))
+	})
+	if at.After = ""; at.Exact || !heeded {
+		return nil, found, nil
+	}
+	row, exact, works := at, at, map[rune]bool{}
 	row.Next, exact.Exact = idCharacters, true
-	for _, study := range studies {
-		rest, _ := strings.CutPrefix(study[tag.PatientID], at.Prefix)
-		switch next, _ := utf8.DecodeRuneInString(rest); {
-		case study[tag.PatientID] == "" || strings.ContainsRune(`*?\,`, next):
+	for _, study := range found {
+		id := study[tag.PatientID]
+		rest := id[min(len(id), len(at.Prefix)):]
+		next, _ := utf8.DecodeRuneInString(rest)
+		if _, tried := works[next]; !tried && rest != "" && !strings.ContainsRune(`*?\,`, next) {
+			trial := at
+			trial.Prefix += string(next)
+			matches, _, err := c.find(ctx, dimse.Study, trial.keys())
+			if works[next] = len(matches) > 0; err != nil {
+				return nil, nil, err
+			}
+			if !strings.ContainsRune(row.Next, next) {
+				row.Next += string(next)
+			}
+		}
+		if (id == "" || (rest != "" && !works[next])) && at.holds(study) {
 			unreached = append(unreached, study)
-		case rest != "" && !strings.ContainsRune(row.Next, next):
-			row.Next += string(next)
 		}
 	}
 	if at.Prefix == "" {
-		return []cell{row}, unreached
+		return []cell{row}, unreached, nil
 	}
-	return []cell{row, exact}, unreached
+	return []cell{row, exact}, unreached, nil
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/suyashkumar/dicom/pkg/tag"
@@ -34,14 +35,20 @@ type node struct {
 	cfg    *config.Archive
 	dialer dimse.Dialer
 
-	idle    chan *dimse.Association // for queries
-	awaited sync.Map                // a dimse.StoreFunc for each SOP Instance UID being moved
+	idle    atomic.Pointer[dimse.Association] // for queries
+	expiry  *time.Timer                       // releases it
+	awaited sync.Map                          // a dimse.StoreFunc for each SOP Instance UID being moved
 }
 
 func newNode(cfg *config.Archive) *node {
-	n := &node{cfg: cfg, idle: make(chan *dimse.Association)}
+	n := &node{cfg: cfg}
 	n.dialer = dimse.Dialer{CalledAE: cfg.AETitle, CallingAE: cfg.CallingAE}
 	n.dialer.Address, n.dialer.TLS = cfg.Node()
+	n.expiry = time.AfterFunc(keepOpen, func() {
+		if a := n.idle.Swap(nil); a != nil {
+			_ = a.Close()
+		}
+	})
 	n.census = &census{find: n.find}
 	return n
 }
@@ -63,23 +70,21 @@ func (n *node) Ping(ctx context.Context) error {
 func (n *node) find(ctx context.Context, level dimse.Level, keys match) (found []match, capped bool, err error) {
 	query := func(a *dimse.Association) error {
 		found, capped = nil, false
-		defer func() { go n.park(a) }()
+		defer n.park(a)
 		return a.Find(ctx, dimse.Query{Level: level, Keys: keys}, func(ds dicomio.Dataset) bool {
 			found = append(found, keys.answered(ds.Texts))
 			capped = len(found) >= mostMatches
 			return !capped
 		})
 	}
-	select {
-	case a := <-n.idle:
-		if err = query(a); err == nil {
-			return found, capped, nil
-		} // the archive may have dropped the association meanwhile
-	default:
-	}
-	a, err := n.dialer.Dial(ctx, dimse.Proposal{SOPClassUID: dimse.StudyRootFind})
-	if err == nil {
+	a := n.idle.Swap(nil)
+	if a != nil {
 		err = query(a)
+	}
+	if _, answered := errors.AsType[*dimse.StatusError](err); a == nil || (err != nil && !answered) { // the archive may have dropped it
+		if a, err = n.dialer.Dial(ctx, dimse.Proposal{SOPClassUID: dimse.StudyRootFind}); err == nil {
+			err = query(a)
+		}
 	}
 	if refusal, ok := errors.AsType[*dimse.StatusError](err); ok {
 		// There is no status for "too many matches", and archives have chosen these.
@@ -98,11 +103,10 @@ func (n *node) park(a *dimse.Association) {
 	if a.Err() != nil {
 		return
 	}
-	select {
-	case n.idle <- a:
-	case <-time.After(keepOpen):
-		_ = a.Close()
+	if other := n.idle.Swap(a); other != nil {
+		_ = other.Close()
 	}
+	n.expiry.Reset(keepOpen)
 }
 
 func uniqueKeys(i event.Instance) match {

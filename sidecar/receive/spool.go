@@ -192,10 +192,13 @@ func (s *Spool) Forget(ctx context.Context, patient string) (int, error) {
 		return 0, err
 	}
 	originals, err := s.db.OriginalsOf(ctx, patient)
+	if err != nil {
+		return 0, err
+	}
 	for n, o := range originals {
 		if err := s.Release(ctx, o); err != nil {
 			return n, err
 		}
 	}
-	return len(originals), err
+	return len(originals), s.Record(ctx) // which counts the queue anew
 }

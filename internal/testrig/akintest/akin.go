@@ -130,8 +130,11 @@ func (a *Akin) Start() {
 			a.t.Fatal("akin serve did not start")
 		}
 		address, err := service.FindServer(a.Data())
-		a.URL = address.URL
-		return err == nil && a.As("", "GET /readyz", nil).Status == http.StatusOK
+		if a.URL = address.URL; err != nil {
+			return false
+		}
+		response, err := http.Get(a.URL + "/readyz") // the address may still be that of a server that was killed
+		return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
 	})
 	token, _ := os.ReadFile(filepath.Join(a.Data(), "admin-token"))
 	a.Token = cmp.Or(os.Getenv("AKIN_TOKEN"), strings.TrimSpace(string(token)))

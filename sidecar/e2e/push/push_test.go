@@ -1,0 +1,186 @@
+package push
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/nats-io/nats-server/v2/server"
+	"github.com/suyashkumar/dicom/pkg/tag"
+
+	"example.com/akin/dicomio"
+	"example.com/akin/dicomio/dicomweb"
+	"example.com/akin/dimse"
+	"example.com/akin/internal/testrig"
+	"example.com/akin/internal/testrig/akintest"
+	"example.com/akin/sidecar/api"
+	"example.com/akin/sidecar/cli"
+)
+
+// TestMain lets the test program stand in for akin, as a process that can be killed.
+func TestMain(m *testing.M) {
+	if config := os.Getenv("AKIN_TEST_SERVE"); config != "" {
+		os.Exit(cli.Run(context.Background(), []string{"serve", "--config", config}, os.Stdout, os.Stderr))
+	}
+	os.Exit(m.Run())
+}
+
+func cStore(t *testing.T, address, calling string, ds dicomio.Dataset) error {
+	parsed, _ := dicomio.Parse(akintest.Encode(t, ds))
+	object := &dimse.Object{SOPClassUID: ds.Text(tag.SOPClassUID), SOPInstanceUID: akintest.UID(ds), TransferSyntax: parsed.TransferSyntax, Data: bytes.NewReader(parsed.Body)}
+	a, err := dimse.Dialer{Address: address, CalledAE: "AKIN", CallingAE: calling}.Dial(t.Context(),
+		dimse.Proposal{SOPClassUID: object.SOPClassUID, TransferSyntaxes: []string{object.TransferSyntax}})
+	if err != nil {
+		return err
+	}
+	defer a.Close()
+	return a.Store(t.Context(), object)
+}
+
+func stow(a *akintest.Akin, token, path string, files ...[]byte) akintest.Answer {
+	var body []byte
+	for _, file := range files {
+		body = fmt.Appendf(body, "--frontier\r\nContent-Type: application/dicom\r\n\r\n%s\r\n", file)
+	}
+	return a.As(token, "POST /dicom-web/studies"+path, append(body, "--frontier--\r\n"...), "Content-Type", "multipart/related; type=application/dicom; boundary=frontier")
+}
+
+func awaitSpool(t *testing.T, a *akintest.Akin, want int) {
+	t.Helper()
+	testrig.Eventually(t, fmt.Sprint(want, " files in the spool"), func() bool {
+		files, _ := filepath.Glob(filepath.Join(a.Data(), "spool", "*", "*"))
+		return len(files) == want
+	})
+}
+
+func TestAcknowledgedObjectSurvivesAnOutageOfNATSAndSIGKILL(t *testing.T) {
+	natsPort, address := testrig.FreePort(t), fmt.Sprint("127.0.0.1:", testrig.FreePort(t))
+	a := akintest.Install(t, fmt.Sprintf("[nats]\nurl = 'nats://127.0.0.1:%d'\n[dicom]\nlisten = '%s'\nqueue = 3", natsPort, address))
+	doomed := testrig.Start(t, []string{"AKIN_TEST_SERVE=" + a.Config}, os.Args[0])
+	testrig.AwaitPort(t, address)
+	images := []dicomio.Dataset{akintest.Phantom(0, 1), akintest.Phantom(1, 2), akintest.Phantom(2, 3), akintest.Phantom(0, 4)}
+	for n, image := range images {
+		err := cStore(t, address, "CR1", image)
+		if refusal, ok := errors.AsType[*dimse.StatusError](err); (n < 3 && err != nil) || (n == 3 && (!ok || refusal.Status != dimse.OutOfResources)) {
+			t.Fatalf("image %d: %v", n, err)
+		}
+	}
+	doomed.Stop(os.Kill)
+
+	broker, err := server.NewServer(&server.Options{Host: "127.0.0.1", Port: natsPort, JetStream: true, StoreDir: t.TempDir(), NoSigs: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	broker.Start()
+	defer broker.Shutdown()
+	a.Start()
+	defer a.Stop()
+	a.Settle("received", 3)
+	if err := cStore(t, address, "CR1", images[3]); err != nil {
+		t.Fatal(err)
+	}
+	awaitSpool(t, a, 0)
+	for _, image := range images { // the built-in archive has them, byte for byte
+		kept, _ := os.ReadFile(filepath.Join(a.Data(), "received", image.Text(tag.StudyInstanceUID), akintest.UID(image)+".dcm"))
+		if a.Record(akintest.UID(image)); !bytes.Equal(kept, akintest.Encode(t, image)) {
+			t.Errorf("%s is not kept as it came", akintest.UID(image))
+		}
+	}
+}
+
+func TestPushGoesOnlyToTheSendersArchive(t *testing.T) {
+	a := akintest.Serve(t, fmt.Sprintf("[archives.east]\nkind = 'folder'\npath = '%s'\nsenders = ['CR1']\n[archives.west]\nkind = 'folder'\npath = '%s'", t.TempDir(), t.TempDir()))
+	token := func(role string) string {
+		return strings.TrimSpace(a.Run("token", "create", role, "--role", role, "--archive", "west"))
+	}
+	reader, annotator := token("reader"), token("annotator")
+	east, west := akintest.Phantom(0, 1), akintest.Phantom(1, 2)
+	if _, rejected := errors.AsType[*dimse.RejectError](cStore(t, a.DICOM(), "CR2", east)); !rejected {
+		t.Error("a sender without an archive was let in")
+	}
+	if err := cStore(t, a.DICOM(), "CR1", east); err != nil {
+		t.Fatal(err)
+	}
+	file, junk := akintest.Encode(t, west), []byte("junk")
+	for name, c := range map[string]struct {
+		token, path string
+		files       [][]byte
+		want        int
+	}{
+		"no token":        {"", "", [][]byte{file}, http.StatusUnauthorized},
+		"reader":          {reader, "", [][]byte{file}, http.StatusForbidden},
+		"out of scope":    {annotator, "?archive=east", [][]byte{file}, http.StatusForbidden},
+		"ambiguous":       {a.Token, "", [][]byte{file}, http.StatusBadRequest},
+		"no parts":        {annotator, "", nil, http.StatusBadRequest},
+		"another study":   {annotator, "/1.2.3", [][]byte{file}, http.StatusConflict},
+		"junk":            {annotator, "", [][]byte{junk}, http.StatusConflict},
+		"junk, then good": {annotator, "", [][]byte{junk, file}, http.StatusAccepted},
+		"good":            {annotator, "/" + west.Text(tag.StudyInstanceUID), [][]byte{file}, http.StatusOK},
+	} {
+		answer := stow(a, c.token, c.path, c.files...)
+		if answer.Status != c.want {
+			t.Errorf("%s: got %d %s", name, answer.Status, answer.Body)
+		} else if c.want/100 == 2 && len(akintest.Decode[dicomweb.Attributes](t, answer.Body)[dicomweb.Key(tag.ReferencedSOPSequence)].Value) != 1 {
+			t.Errorf("%s: the receipt is %s", name, answer.Body)
+		}
+	}
+	if got := [2]string{a.Record(akintest.UID(east)).Archive, a.Record(akintest.UID(west)).Archive}; got != [2]string{"east", "west"} {
+		t.Errorf("the images are in %q", got)
+	}
+	awaitSpool(t, a, 2)
+}
+
+func TestChosenPortThatIsTakenStopsTheStart(t *testing.T) {
+	taken, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer taken.Close()
+	if result := akintest.Install(t, fmt.Sprintf("[dicom]\nlisten = '%s'", taken.Addr())).Command("serve"); result.Code == 0 || !strings.Contains(result.Stderr, "dicom.listen") {
+		t.Errorf("got %+v", result)
+	}
+}
+
+func TestDIMSEArchiveIsFollowedAndReportsWaitForTheirImage(t *testing.T) {
+	model := akintest.PhantomModel(t)
+	for retrieve, identity := range map[string]*testrig.Identity{"get": nil, "move": testrig.NewIdentity(t)} {
+		t.Run(retrieve, func(t *testing.T) {
+			port, akinPort, scheme, secure := testrig.FreePort(t), testrig.FreePort(t), "dicom", ""
+			if identity != nil {
+				scheme, secure = "dicoms", fmt.Sprintf("tls_certificate = '%s'\ntls_key = '%s'\ntls_ca = '%[1]s'", identity.Certificate, identity.Key)
+			}
+			pacs := testrig.StartOrthanc(t, testrig.OrthancNode(port, akinPort, identity))
+			old, late, pushed := akintest.Phantom(0, 1), akintest.Phantom(0, 1), akintest.Phantom(1, 2)
+			late.Copy(old, tag.StudyInstanceUID, tag.SeriesInstanceUID)
+			pacs.Store(akintest.Encode(t, old))
+			a := akintest.Serve(t, fmt.Sprintf("model = '%s'\nreport_threshold = 0\n[dicom]\nlisten = '127.0.0.1:%d'\n%s\n"+
+				"[archives.main]\nkind = 'dimse'\nurl = '%s://127.0.0.1:%d'\nae_title = 'ORTHANC'\nretrieve = '%s'\npoll_every = '200ms'\nwrite_reports = true\n%[3]s",
+				model, akinPort, secure, scheme, port, retrieve))
+			a.Settle("main", 1)
+			pacs.Store(akintest.Encode(t, late))
+			if answer := stow(a, a.Token, "", akintest.Encode(t, pushed)); answer.Status != http.StatusOK {
+				t.Fatalf("%d %s", answer.Status, answer.Body)
+			}
+			a.Await("main", "one report sent and one waiting", func(s api.ArchiveStatus) bool { return s.Images == 3 && s.ReportsSent == 1 && s.ReportsDue == 1 })
+			a.Stop()
+			if reports := pacs.Reports(); len(reports) != 1 || akintest.ReportedImage(akintest.Parse(t, reports[0])) != akintest.UID(late) {
+				t.Fatalf("%d reports, want one on the late image", len(reports))
+			}
+			awaitSpool(t, a, 1)
+
+			pacs.Store(akintest.Encode(t, pushed))
+			a.Start()
+			awaitSpool(t, a, 0)
+			if status := a.Settle("main", 3); len(pacs.Reports()) != 2 || status.Failed != 0 {
+				t.Errorf("%d reports, want 2; %+v", len(pacs.Reports()), status)
+			}
+		})
+	}
+}
