@@ -1,0 +1,24 @@
+package config
+
+import (
+	"errors"
+	"strings"
+)
+
+// ViewerURL is the address at which the site's viewer shows an image.
+// {study}, {series} and {instance} stand for the UIDs.
+type ViewerURL string
+
+// UnmarshalText refuses what a page must not link to, such as a script.
+func (v *ViewerURL) UnmarshalText(text []byte) error {
+	template := string(text)
+	filled := strings.NewReplacer("{study}", "1", "{series}", "1", "{instance}", "1").Replace(template)
+	if template == "" {
+		return nil
+	}
+	if filled == template || strings.ContainsAny(filled, "{}") {
+		return errors.New("viewer_url must hold {study}, {series} or {instance}, and no other braces")
+	}
+	*v = ViewerURL(template)
+	return checkURL("viewer_url", filled)
+}
