@@ -1,26 +1,36 @@
 package access
 
 import (
+	"encoding/json"
 	"fmt"
+	"image"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/suyashkumar/dicom/pkg/tag"
+	"golang.org/x/image/draw"
 
+	cervix "example.com/akin/features/cervigram/phantom"
 	"example.com/akin/internal/testrig"
 	"example.com/akin/internal/testrig/akintest"
 	"example.com/akin/sidecar/api"
 	"example.com/akin/sidecar/config"
+	"example.com/akin/sidecar/findings"
+	"example.com/akin/sidecar/phantom"
 )
 
 // brokenFile is a patient's name, given to a file in the archive south that cannot be read.
 const brokenFile = "Brokenname"
+
+var marking = json.RawMessage(`{"os": [96, 64], "regions": [{"type": "acetowhite", "polygon": [[105, 50], [130, 55], [125, 80], [105, 75]]}]}`)
 
 // specimen is an image whose every identifier occurs nowhere else.
 type specimen struct {
 	archive   string
 	cervigram bool
 	file      []byte
+	markingID int64
 
 	uid, series, study, patientID    string
 	patientName, birthDate, fileName string
@@ -30,8 +40,12 @@ func (s specimen) isoBirthDate() string {
 	return s.birthDate[:4] + "-" + s.birthDate[4:6] + "-" + s.birthDate[6:]
 }
 
+func (s specimen) note() string { return "Note on " + s.uid[len(s.uid)-12:] }
+
 // identifiers need the scope, and names the grant as well.
-func (s specimen) identifiers() []string { return []string{s.uid, s.series, s.study, s.patientID} }
+func (s specimen) identifiers() []string {
+	return []string{s.uid, s.series, s.study, s.patientID, s.note()}
+}
 func (s specimen) names() []string {
 	return []string{s.patientName, `"` + s.birthDate + `"`, s.isoBirthDate(), s.fileName}
 }
@@ -41,33 +55,54 @@ func (s specimen) parameters() map[string]string {
 	return map[string]string{
 		"sop_instance_uid": s.uid, "study": s.study, "study_instance_uid": s.study, "subject": s.uid,
 		"archive": s.archive, "held_by": s.archive, "issuer": s.archive, "patient": s.patientID, "patient_id": s.patientID,
-		"name": s.fileName, "own_patient": "true", "version": "1", "token_name": "minted",
+		"name": s.fileName, "own_patient": "true", "version": "1", "id": fmt.Sprint(s.markingID), "token_name": "minted",
 	}
 }
 
-// body returns what a route takes.
-func (s specimen) body(r route) (media string, body []byte) {
+// payload is the body of a request.
+type payload struct {
+	media   string
+	content []byte
+}
+
+// bodies returns the ways in which a route's body can be aimed at the specimen.
+func (s specimen) bodies(r route) []payload {
+	inJSON := func(value any) []payload { return []payload{{"application/json", asJSON(value)}} }
 	switch r.OperationID {
 	case "correct":
-		return "application/json", correction
+		return []payload{{"application/json", correction}}
 	case "create-token":
-		return "application/json", asJSON(api.Holder{Name: "minted", Role: "reader", Archives: []string{s.archive}})
+		return inJSON(api.Holder{Name: "minted", Role: "reader", Archives: []string{s.archive}})
 	case "log-in":
-		return "application/json", asJSON(api.Login{Link: "unknown"})
+		return inJSON(api.Login{Link: "unknown"})
+	case "mark", "edit-marking":
+		return inJSON(marking)
+	case "set-stage":
+		return inJSON(api.Staging{Stage: "iodine"})
+	case "import-findings":
+		return []payload{{"text/csv", []byte("sop_instance_uid,histology\n" + s.uid + ",CIN3\n")}}
+	case "search":
+		return slices.Concat([]payload{{"application/dicom", s.file}}, inJSON(api.Parcel{UID: s.uid}), inJSON(api.Parcel{Words: "acetowhite at 3 o'clock"}))
 	}
 	switch {
 	case r.RequestBody == nil:
-		return "", nil
+		return []payload{{}}
 	case r.RequestBody.Value.Content["application/dicom"] != nil:
-		return "application/dicom", s.file
+		return []payload{{"application/dicom", s.file}}
 	}
-	return "application/json", []byte("{}")
+	return inJSON(struct{}{})
 }
 
-func newSpecimen(t *testing.T, n int, archive string, cervigram bool) specimen {
+func newSpecimen(t *testing.T, n int, archive string, isCervigram bool) specimen {
 	ds := akintest.Phantom(0, n)
+	if isCervigram { // small, since it is searched with and marked many times
+		photograph, _ := cervix.New(uint64(n))
+		small := image.NewRGBA(image.Rect(0, 0, 192, 128))
+		draw.ApproxBiLinear.Scale(small, small.Rect, photograph, photograph.Rect, draw.Src, nil)
+		ds = phantom.WrapPhotograph(small, phantom.Options{StudyDescription: "Colposcopy"})
+	}
 	s := specimen{
-		archive: archive, cervigram: cervigram,
+		archive: archive, cervigram: isCervigram,
 		uid: akintest.UID(ds), series: ds.Text(tag.SeriesInstanceUID), study: ds.Text(tag.StudyInstanceUID), patientID: fmt.Sprint("Marker-id-", n),
 		patientName: fmt.Sprint("Surname", n), birthDate: fmt.Sprint("1931020", n+1), fileName: fmt.Sprint("Filename", n),
 	}
@@ -86,8 +121,8 @@ type hospital struct {
 
 func openHospital(t *testing.T) *hospital {
 	folders, h := t.TempDir(), new(hospital)
-	for n, archive := range []string{"north", "south", config.Imported} {
-		h.specimens = append(h.specimens, newSpecimen(t, n, archive, false))
+	for n, archive := range []string{"north", "south", config.Imported, "north", "south"} {
+		h.specimens = append(h.specimens, newSpecimen(t, n, archive, n > 2))
 	}
 	for _, s := range h.specimens {
 		testrig.WriteFile(t, folders, filepath.Join(s.archive, s.fileName), s.file)
@@ -107,8 +142,12 @@ kind = 'folder'
 path = '%[2]s/south'
 `, akintest.PhantomModel(t), folders))
 	h.Run("import", filepath.Join(folders, config.Imported))
-	for _, s := range h.specimens {
-		h.Record(s.uid)
+	for n, s := range h.specimens {
+		if h.Record(s.uid); s.cervigram {
+			akintest.Call[api.Record](h.Akin, "PUT /instances/"+s.uid+"/findings", asJSON(findings.Findings{Note: s.note()}))
+			marked := akintest.Call[api.Record](h.Akin, "POST /instances/"+s.uid+"/markings", asJSON(marking))
+			h.specimens[n].markingID = marked.Cervigram.Markings[0].ID
+		}
 	}
 	h.Await("south", "the broken file", func(s api.ArchiveStatus) bool { return s.Failed == 1 })
 	return h

@@ -98,11 +98,12 @@ func (v visitor) mayCall(r route) bool {
 	return v.role >= r.role && (!v.scoped || r.Extensions["x-installation"] != true) && (v.cervigrams || grant != "cervigrams") && (v.names || grant != "names")
 }
 
+// visitors returns, for each role, a caller who has everything, and those who lack just one thing.
 func visitors(a *akintest.Akin) []visitor {
 	all := []visitor{{name: "no-token"}, {name: "revoked", token: mint(a, "revoked", "--role", "admin", "--grant", "names,cervigrams")}}
 	a.Run("token", "revoke", "revoked")
 	for role := 1; role < len(roles); role++ {
-		for bits := range 8 {
+		for _, bits := range []int{0b110, 0b111, 0b100, 0b010} {
 			v := visitor{name: roles[role], role: role, scoped: bits&1 != 0, cervigrams: bits&2 != 0, names: bits&4 != 0}
 			flags := []string{"--role", roles[role]}
 			for n, flag := range []string{"--archive=north", "--grant=cervigrams", "--grant=names"} {
@@ -146,19 +147,21 @@ func (w *walk) call(v visitor, r route, s specimen) {
 			}
 		}
 	}
-	queries := []string{chosen.Encode(), required.Encode()}
+	queries := slices.Compact([]string{chosen.Encode(), required.Encode()})
 	if r.changes() { // or it might rightly change other specimens
 		queries = queries[:1]
 	}
-	media, body := s.body(r)
-	for _, query := range slices.Compact(queries) {
-		w.from = w.from.Next()
-		request := r.method + " " + path + "?" + query
-		w.judge(v, r, s, request, body, w.As(v.token, request, body, "Content-Type", media, "X-Forwarded-For", w.from.String()))
+	for _, body := range s.bodies(r) {
+		for _, query := range queries {
+			w.from = w.from.Next()
+			request := r.method + " " + path + "?" + query
+			w.judge(v, r, s, request, body, w.As(v.token, request, body.content, "Content-Type", body.media, "X-Forwarded-For", w.from.String(),
+				"Expect", "100-continue")) // or a refusal could close the connection under the upload
+		}
 	}
 }
 
-func (w *walk) judge(v visitor, r route, aim specimen, request string, body []byte, answer akintest.Answer) {
+func (w *walk) judge(v visitor, r route, aim specimen, request string, body payload, answer akintest.Answer) {
 	fault := func(format string, args ...any) {
 		w.t.Errorf("%s, as %s: %s\n%d %.300q", request, v.name, fmt.Sprintf(format, args...), answer.Status, answer.Body)
 	}
@@ -174,7 +177,7 @@ func (w *walk) judge(v visitor, r route, aim specimen, request string, body []by
 		w.understood[r.OperationID] = true
 	}
 	told := func(marker string) bool {
-		return bytes.Contains(fmt.Append(answer.Body, answer.Header), []byte(marker)) && !strings.Contains(request, marker) && !bytes.Contains(body, []byte(marker))
+		return bytes.Contains(fmt.Append(answer.Body, answer.Header), []byte(marker)) && !strings.Contains(request, marker) && !bytes.Contains(body.content, []byte(marker))
 	}
 	for _, s := range w.specimens {
 		for _, marker := range slices.Concat(s.identifiers(), s.names()) {
@@ -186,9 +189,15 @@ func (w *walk) judge(v visitor, r route, aim specimen, request string, body []by
 				fault("it gives away %s", marker)
 			}
 		}
-		if r.OperationID != "read-audit-log" && (told(s.uid) || (s.uid == aim.uid && namesIt && v.role > 0 && strings.Contains(request, s.uid))) {
+		if told(s.uid) && r.OperationID != "read-audit-log" {
 			w.shown[[3]string{v.name, r.OperationID, s.uid}] = true
 		}
+	}
+	// An image in the path is logged even if it is refused, and one in the body if it is used.
+	used := answer.Status < 300 && v.sees(aim) && bytes.Contains(body.content, []byte(aim.uid)) &&
+		(r.changes() || body.media != "application/dicom") && (aim.cervigram || r.Extensions["x-grant"] != "cervigrams")
+	if used || (v.role > 0 && strings.Contains(r.path, "{sop_instance_uid}")) {
+		w.shown[[3]string{v.name, r.OperationID, aim.uid}] = true
 	}
 	if told(brokenFile) && (!v.names || v.scoped) {
 		fault("it gives away the name of a file")
@@ -243,7 +252,7 @@ func TestNoRouteGivesOrChangesPatientDataWithoutTheRights(t *testing.T) {
 func (w *walk) checkThatTheWalkWasReal(routes []route) {
 	for _, r := range routes {
 		if r.role > 0 && !w.understood[r.OperationID] {
-			w.t.Errorf("%s refused every request as malformed; add what it needs to specimen.body or specimen.parameters", r.OperationID)
+			w.t.Errorf("%s refused every request as malformed; add what it needs to specimen.bodies or specimen.parameters", r.OperationID)
 		}
 	}
 	for _, s := range w.specimens {
@@ -260,8 +269,12 @@ func (w *walk) checkTheLogs() {
 			delete(w.shown, [3]string{e.Caller, e.Operation, image.SOPInstanceUID})
 		}
 	}
-	for missed := range w.shown {
-		w.t.Fatalf("the audit log misses %q, and %d more", missed, len(w.shown)-1)
+	missed := map[string]int{}
+	for entry := range w.shown {
+		missed[entry[1]]++
+	}
+	if len(missed) > 0 {
+		w.t.Errorf("the audit log misses images, by operation: %v; pass them to call.touch", missed)
 	}
 	names := []string{brokenFile}
 	for _, s := range w.specimens {
