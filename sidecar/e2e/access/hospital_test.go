@@ -89,6 +89,9 @@ func (s specimen) bodies(r route) []payload {
 		return []payload{{}}
 	case r.RequestBody.Value.Content["application/dicom"] != nil:
 		return []payload{{"application/dicom", s.file}}
+	case r.RequestBody.Value.Content["multipart/related"] != nil:
+		return []payload{{`multipart/related; type="application/dicom"; boundary=part`,
+			slices.Concat([]byte("--part\r\nContent-Type: application/dicom\r\n\r\n"), s.file, []byte("\r\n--part--\r\n"))}}
 	}
 	return inJSON(struct{}{})
 }
