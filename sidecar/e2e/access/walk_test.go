@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/getkin/kin-openapi/openapi3"
+	gocmp "github.com/google/go-cmp/cmp"
 	"github.com/labstack/echo/v4"
 
 	"example.com/akin/internal/testrig/akintest"
@@ -205,11 +206,12 @@ func (w *walk) judge(v visitor, r route, aim specimen, request string, body payl
 }
 
 // state returns all that can be read of the specimens.
-func (w *walk) state(routes []route) (state []byte) {
+func (w *walk) state(routes []route) map[string]string {
+	state := map[string]string{}
 	for _, r := range routes {
 		if r.method == http.MethodGet && strings.Count(r.path, "{") == 1 && strings.Contains(r.path, "{sop_instance_uid}") {
 			for _, s := range w.specimens {
-				state = append(state, w.As(w.Token, "GET "+pathParameter.ReplaceAllString(r.path, s.uid), nil).Body...)
+				state[r.OperationID+" "+s.patientID] = string(w.As(w.Token, "GET "+pathParameter.ReplaceAllString(r.path, s.uid), nil).Body)
 			}
 		}
 	}
@@ -230,13 +232,16 @@ func TestNoRouteGivesOrChangesPatientDataWithoutTheRights(t *testing.T) {
 			}
 		}
 	}
-	rightfulChange := func(v visitor, r route, s specimen) bool { return r.changes() && v.mayCall(r) && v.sees(s) }
+	rightfulChange := func(v visitor, r route, s specimen) bool {
+		v.cervigrams = v.cervigrams || strings.HasPrefix(r.path, "/dicom-web/") // a colposcope may push what it may not read
+		return r.changes() && v.mayCall(r) && v.sees(s)
+	}
 	erases := func(r route) bool { return r.method == http.MethodDelete || strings.Contains(r.OperationID, "forget") }
 
 	before := w.state(routes)
 	each(func(v visitor, r route, s specimen) bool { return !rightfulChange(v, r, s) })
-	if !bytes.Equal(before, w.state(routes)) {
-		t.Error("a look, or a change without the rights, changed something")
+	if diff := gocmp.Diff(before, w.state(routes)); diff != "" {
+		t.Errorf("a look, or a change without the rights, changed something:\n%s", diff)
 	}
 	each(func(v visitor, r route, s specimen) bool { return rightfulChange(v, r, s) && !erases(r) })
 	each(func(v visitor, r route, _ specimen) bool { return !r.changes() && v.role == 3 }) // what the changes left behind
