@@ -49,6 +49,7 @@ type Archive struct {
 	Existing     string       `toml:"existing"`
 	WriteReports bool         `toml:"write_reports"`
 	ReportStyle  report.Style `toml:"report_style"`
+	ViewerURL    ViewerURL    `toml:"viewer_url"`
 	// ReconcileEvery is 0 for never. It is not nil once the configuration is complete.
 	ReconcileEvery *Duration `toml:"reconcile_every"`
 
