@@ -165,7 +165,7 @@ func (n *node) Fetch(ctx context.Context, i event.Instance) ([]byte, error) {
 	if _, err := n.lookUp(ctx, i); errors.Is(err, ErrAbsent) {
 		return nil, err
 	}
-	return nil, fmt.Errorf("C-%s: %w", strings.ToUpper(n.cfg.Retrieve), cmp.Or(err, errors.New("the archive lists the instance, but did not send it")))
+	return nil, fmt.Errorf("retrieving by C-%s: %w", strings.ToUpper(n.cfg.Retrieve), cmp.Or(err, errors.New("the archive lists the instance, but did not send it")))
 }
 
 // likelyClasses are proposed where the archive does not tell an instance's class: radiographs, captures, photographs and markings.

@@ -15,7 +15,7 @@ import (
 
 const (
 	// A sender that is in full flow gets the processors to itself, for a while.
-	lull        = 100 * time.Millisecond
+	lull        = 250 * time.Millisecond
 	longestFlow = 5 * time.Second
 	// overdue is the age at which an original that its archive lacks is worth an operator's notice.
 	overdue = 24 * time.Hour

@@ -18,6 +18,8 @@ type Shelf interface {
 	Write(ctx context.Context, name string, content io.Reader) error
 	// Get returns an error that matches [fs.ErrNotExist] if nothing has the name.
 	Get(ctx context.Context, name string) ([]byte, error)
+	// View lends the content to look, which must keep no part of it.
+	View(ctx context.Context, name string, look func([]byte) error) error
 	// Delete removes an object, if it exists.
 	Delete(ctx context.Context, name string) error
 	// Survey lists all names, and clears away what an interrupted Write has left. No Write runs meanwhile.
@@ -38,8 +40,12 @@ type disk struct {
 // Disk returns the shelf of a data folder.
 func Disk(data string) Shelf { return disk{blob.Folder(filepath.Join(data, FolderName)), data} }
 
+func (d disk) path(name string) string {
+	return filepath.Join(string(d.Folder), filepath.FromSlash(name))
+}
+
 func (d disk) Write(_ context.Context, name string, content io.Reader) error {
-	return blob.WriteFrom(filepath.Join(string(d.Folder), filepath.FromSlash(name)), content, 0o600)
+	return blob.WriteFrom(d.path(name), content, 0o600)
 }
 
 func (d disk) Survey(ctx context.Context) (names []string, err error) {

@@ -135,19 +135,22 @@ func (s *Spool) inspect(ctx context.Context, name string, size int64) (*store.Or
 		return nil, err
 	}
 	defer s.reading.Release(size)
-	data, err := s.shelf.Get(ctx, name)
-	if err != nil {
+	o := &store.Original{Archive: path.Dir(name), Name: name, Received: time.Now()}
+	var patient store.Patient
+	if err := s.shelf.View(ctx, name, func(data []byte) error {
+		object, err := dicomio.Parse(data)
+		if err != nil {
+			return Unusable{err}
+		}
+		o.Instance, o.Size = intake.Name(object.Dataset), int64(len(data))
+		patient = store.Patient{Issuer: object.Text(tag.IssuerOfPatientID), ID: object.Text(tag.PatientID)}
+		return nil
+	}); err != nil {
 		return nil, err
 	}
-	object, err := dicomio.Parse(data)
-	if err != nil {
-		return nil, Unusable{err}
-	}
-	o := &store.Original{Archive: path.Dir(name), Instance: intake.Name(object.Dataset), Name: name, Size: int64(len(data)), Received: time.Now()}
 	if err := (event.Event{Kind: event.Stored, Instance: o.Instance}).Validate(); err != nil {
 		return nil, Unusable{err}
 	}
-	patient := store.Patient{Issuer: object.Text(tag.IssuerOfPatientID), ID: object.Text(tag.PatientID)}
 	if archive := s.cfg.Archives[o.Archive]; archive != nil {
 		patient.Issuer = cmp.Or(patient.Issuer, archive.Issuer)
 	}
