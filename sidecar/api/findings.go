@@ -90,6 +90,7 @@ func (c *call) importFindings(ctx context.Context, in *tableInput) ([]RowOutcome
 			return nil, err
 		}
 		images = slices.DeleteFunc(images, func(i *store.Instance) bool { return !colposcopy.NamesFile(row.File, i.Source) })
+		c.touch(images...)
 		outcomes[n] = RowOutcome{Line: row.Line, Images: len(images), Findings: row.Findings}
 		if row.Stage != nil {
 			outcomes[n].Stage = row.Stage.String()

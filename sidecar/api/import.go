@@ -5,6 +5,8 @@ import (
 	"errors"
 	"net/http"
 
+	"github.com/suyashkumar/dicom/pkg/tag"
+
 	"example.com/akin/dicomio"
 	"example.com/akin/dicomio/sr/graphic"
 	"example.com/akin/sidecar/catalogue"
@@ -68,6 +70,7 @@ func (c *call) importDrawings(ctx context.Context, object *dicomio.Object) (*Imp
 		return nil, unusable(intake.ErrMarksNothing)
 	}
 	name := intake.Name(object.Dataset)
+	c.note(store.AuditImage{Archive: config.Imported, Kind: intake.Cervigram, PatientID: object.Text(tag.PatientID), SOPInstanceUID: name.SOPInstanceUID})
 	drawings, err := c.clinic().Drawings(ctx, config.Imported, object)
 	if err == nil && !dicomio.ValidUID(name.SOPInstanceUID) {
 		err = errors.New("the object has no SOP Instance UID")

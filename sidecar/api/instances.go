@@ -63,6 +63,7 @@ func (c *call) find(ctx context.Context, in Named) (*store.Instance, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.touch(found[0]) // a search may name its image in the body
 	return found[0], nil
 }
 
