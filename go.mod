@@ -2,6 +2,9 @@ module example.com/akin
 
 go 1.26.0
 
+// The linter of the scripts brings a Go file along.
+ignore ./node_modules
+
 require (
 	github.com/antithesishq/antithesis-sdk-go v0.9.0-default-no-op // indirect
 	github.com/coreos/go-oidc/v3 v3.22.0 // indirect
