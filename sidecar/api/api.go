@@ -22,6 +22,7 @@ import (
 	"example.com/akin/sidecar/pipeline"
 	"example.com/akin/sidecar/store"
 	"example.com/akin/sidecar/version"
+	"example.com/akin/sidecar/web"
 )
 
 // Prefix starts the path of every operation but the health checks.
@@ -51,6 +52,7 @@ func New(parts Parts) *echo.Echo {
 	cfg := &parts.Catalogue.Config.HTTP
 	router := echo.New()
 	router.HTTPErrorHandler, router.IPExtractor = routingProblem, callerAddress(cfg.TrustedProxies)
+	router.Pre(echo.WrapMiddleware(web.Serve(cfg.FrameAncestors())))
 	router.Use(middleware.Recover(), privateHeaders, pace(cfg.UploadPatience.Duration), allowOrigins(cfg.AllowedOrigins))
 
 	description := huma.DefaultConfig("Akin", version.String())
