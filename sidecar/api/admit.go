@@ -10,6 +10,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
 
 	"example.com/akin/sidecar/access"
+	"example.com/akin/sidecar/store"
 )
 
 // sameOrigin trusts no other origin, not even the allowed ones: they have to send a bearer token.
@@ -18,7 +19,7 @@ var sameOrigin = http.NewCrossOriginProtection()
 // admit stands before every operation: it finds out who calls, checks that they may, and keeps the audit log.
 func (s *server) admit(op operation) func(huma.Context, func(huma.Context)) {
 	return func(ctx huma.Context, next func(huma.Context)) {
-		c := &call{server: s, web: humaecho.Unwrap(ctx)}
+		c := &call{server: s, web: humaecho.Unwrap(ctx), noted: map[store.AuditImage]bool{}}
 		defer c.endAudit(ctx.Context(), op)
 		err := c.authorize(ctx.Context(), op)
 		if err == nil {

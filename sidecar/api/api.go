@@ -6,6 +6,7 @@ package api
 import (
 	"context"
 	"log/slog"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -58,6 +59,7 @@ func New(parts Parts) *echo.Echo {
 	description := huma.DefaultConfig("Akin", version.String())
 	description.Info.Description = "Similar cases and IRMA tags for an image archive. Akin supports search and cataloguing; it does not diagnose."
 	description.OpenAPIPath, description.DocsPath, description.SchemasPath, description.CreateHooks = "", "", "", nil
+	description.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", schemaName)
 	description.Components.SecuritySchemes = map[string]*huma.SecurityScheme{
 		"token": {Type: "http", Scheme: "bearer"}, "session": {Type: "apiKey", In: "cookie", Name: sessionCookie},
 	}
@@ -68,6 +70,18 @@ func New(parts Parts) *echo.Echo {
 	s.tokenRoutes()
 	s.auditRoutes()
 	return router
+}
+
+// schemaName puts the package before the name of another package's type, since two may share a name.
+func schemaName(t reflect.Type, hint string) string {
+	for t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	name := huma.DefaultSchemaNamer(t, hint)
+	if from := t.PkgPath(); from != "" && from != reflect.TypeFor[Parts]().PkgPath() {
+		return from[strings.LastIndex(from, "/")+1:] + "." + name
+	}
+	return name
 }
 
 // privateHeaders keeps patient data out of caches, and keeps browsers from running any answer.
@@ -98,6 +112,7 @@ type call struct {
 	web echo.Context
 	// entry is what the audit log will say of the request.
 	entry store.AuditEntry
+	noted map[store.AuditImage]bool
 	// notable puts the request in the audit log even if it is about no image.
 	notable bool
 }

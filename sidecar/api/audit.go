@@ -23,8 +23,8 @@ func (c *call) touch(images ...*store.Instance) {
 
 // note is [call.touch] for what has no record.
 func (c *call) note(image store.AuditImage) {
-	if !slices.Contains(c.entry.Images, image) {
-		c.entry.Images = append(c.entry.Images, image)
+	if !c.noted[image] {
+		c.entry.Images, c.noted[image] = append(c.entry.Images, image), true
 	}
 }
 
