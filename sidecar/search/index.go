@@ -1,15 +1,13 @@
-// Package search finds the stored keys nearest to a query by an exact scan in memory.
+// Package search finds the stored keys nearest to a query, in memory.
+//
+// A small index compares the query with every key. A large one first scans sketches, an eighth of
+// the keys' size, and compares the keys of the few thousand best. docs/performance.md states the recall.
 package search
 
 import (
-	"cmp"
 	"hash/maphash"
-	"math"
-	"slices"
-	"strconv"
 	"sync"
 
-	"example.com/akin/features/irma"
 	"example.com/akin/features/radiograph"
 )
 
@@ -23,40 +21,11 @@ type Entry struct {
 	Date    string // YYYYMMDD, or ""
 }
 
-// Class holds the attributes that many instances share. A filter is tested once for each class.
-type Class struct {
-	Kind, Archive, Modality string
-	Code                    irma.Code
-}
-
-// Filter narrows a search or a list. A zero field lets everything through.
-type Filter struct {
-	Kinds, Archives, Modalities []string
-	// Code is a pattern, as from [irma.ParsePrefix].
-	Code irma.Code
-	// From and To are inclusive study dates, YYYYMMDD. Either one leaves out undated studies.
-	From, To    string
-	NotPatients []string
-}
-
-func (f Filter) admits(c Class) bool {
-	among := func(list []string, value string) bool { return list == nil || slices.Contains(list, value) }
-	return among(f.Kinds, c.Kind) && among(f.Archives, c.Archive) && among(f.Modalities, c.Modality) && c.Code.Matches(f.Code)
-}
-
-func (f Filter) dates() (from, to int32) {
-	if f.From == "" && f.To == "" {
-		return 0, math.MaxInt32
-	}
-	return max(day(f.From), 1), cmp.Or(day(f.To), math.MaxInt32)
-}
-
-func day(date string) int32 {
-	n, _ := strconv.ParseInt(date, 10, 32)
-	return int32(n)
-}
-
-const blockSize = 2048
+const (
+	blockSize = 2048
+	// sketchFrom is the number of entries below which comparing every key is quick enough.
+	sketchFrom = 100_000
+)
 
 // A block holds the entries with consecutive IDs. Growing by blocks never copies the keys.
 type block struct {
@@ -68,11 +37,18 @@ type block struct {
 
 // Index is safe for concurrent use.
 type Index struct {
-	mu      sync.RWMutex
-	blocks  []*block
-	classes []Class
-	numbers map[Class]uint32 // a class's place in classes, from 1
-	seed    maphash.Seed
+	// changing is held through a change, and mu only while a search could see half of it.
+	changing sync.Mutex
+	mu       sync.RWMutex
+
+	blocks   []*block
+	sketches *sketches // nil while the index is small
+	classes  []Class
+	numbers  map[Class]uint32 // a class's place in classes, from 1
+	seed     maphash.Seed
+
+	// size counts the entries, and fresh the keys that the sketches' projection was not fitted to.
+	size, fresh int
 }
 
 // NewIndex returns an empty index.
@@ -80,8 +56,28 @@ func NewIndex() *Index {
 	return &Index{numbers: map[Class]uint32{}, seed: maphash.MakeSeed()}
 }
 
-// Put adds an entry, or replaces the one with its ID.
+// Build returns an index of the entries that fill puts, from any number of goroutines.
+// It is quicker than [Index.Put], as it sketches only once.
+func Build(fill func(put func(*Entry)) error) (*Index, error) {
+	x := NewIndex()
+	if err := fill(x.put); err != nil {
+		return nil, err
+	}
+	x.sketchIfDue()
+	return x, nil
+}
+
+// Put adds an entry, or replaces the one with its ID. When half the keys of a large index are new,
+// it sketches them all again, which holds up other changes but no search.
 func (x *Index) Put(e *Entry) {
+	x.changing.Lock()
+	defer x.changing.Unlock()
+	x.put(e)
+	x.sketchIfDue()
+}
+
+func (x *Index) put(e *Entry) {
+	date, patient := day(e.Date), maphash.String(x.seed, e.Patient)
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	number, ok := x.numbers[e.Class]
@@ -90,81 +86,55 @@ func (x *Index) Put(e *Entry) {
 		number = uint32(len(x.classes))
 		x.numbers[e.Class] = number
 	}
-	n, i := int(e.ID/blockSize), e.ID%blockSize
-	for len(x.blocks) <= n {
-		x.blocks = append(x.blocks, nil)
+	b, i := blockOf(&x.blocks, e.ID), e.ID%blockSize
+	added := b.classes[i] == 0
+	if added {
+		x.size++
 	}
-	if x.blocks[n] == nil {
-		x.blocks[n] = new(block)
+	if added || b.keys[i] != e.Key {
+		x.fresh++
 	}
-	b := x.blocks[n]
-	b.keys[i], b.classes[i], b.dates[i], b.patients[i] = e.Key, number, day(e.Date), maphash.String(x.seed, e.Patient)
+	b.keys[i], b.classes[i], b.dates[i], b.patients[i] = e.Key, number, date, patient
+	if x.sketches != nil {
+		blockOf(&x.sketches.blocks, e.ID)[i] = x.sketches.of(&e.Key)
+	}
+}
+
+// blockOf returns the block that holds an ID, and makes it if need be.
+func blockOf[B any](blocks *[]*B, id int64) *B {
+	n := int(id / blockSize)
+	for len(*blocks) <= n {
+		*blocks = append(*blocks, nil)
+	}
+	if (*blocks)[n] == nil {
+		(*blocks)[n] = new(B)
+	}
+	return (*blocks)[n]
+}
+
+func (x *Index) sketchIfDue() {
+	if x.size < sketchFrom || 2*x.fresh < x.size {
+		return
+	}
+	s := sketchAll(x.blocks, x.size)
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.sketches, x.fresh = s, 0
 }
 
 // Remove takes an entry out, if it is there.
 func (x *Index) Remove(id int64) {
+	x.changing.Lock()
+	defer x.changing.Unlock()
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if n := int(id / blockSize); n < len(x.blocks) && x.blocks[n] != nil {
-		x.blocks[n].classes[id%blockSize], x.blocks[n].keys[id%blockSize] = 0, radiograph.Key{}
+	n, i := int(id/blockSize), id%blockSize
+	if n >= len(x.blocks) || x.blocks[n] == nil || x.blocks[n].classes[i] == 0 {
+		return
 	}
-}
-
-type match struct {
-	id       int64
-	distance uint32
-}
-
-// Nearest returns the IDs of the n entries nearest to key that pass the filter, nearest first.
-func (x *Index) Nearest(key *radiograph.Key, filter Filter, n int) []int64 {
-	x.mu.RLock()
-	blocks, classes := slices.Clone(x.blocks), x.classes
-	x.mu.RUnlock()
-
-	admitted := make([]bool, len(classes)+1)
-	for i, class := range classes {
-		admitted[i+1] = filter.admits(class)
+	x.blocks[n].classes[i], x.blocks[n].keys[i] = 0, radiograph.Key{}
+	x.size--
+	if x.sketches != nil {
+		x.sketches.blocks[n][i] = sketch{}
 	}
-	from, to := filter.dates()
-	var notPatients []uint64
-	for _, patient := range filter.NotPatients {
-		notPatients = append(notPatients, maphash.String(x.seed, patient))
-	}
-
-	var (
-		distances [blockSize]uint32
-		matches   []match
-		bound     uint32 = math.MaxUint32 // nothing this far can be among the n
-	)
-	for number, b := range blocks {
-		if b == nil {
-			continue
-		}
-		x.mu.RLock() // a block at a time, so that a long scan does not hold up ingest
-		radiograph.KeyDistances(key, b.keys[:], distances[:])
-		for i, d := range &distances {
-			if d >= bound {
-				continue
-			}
-			if class := int(b.classes[i]); class < len(admitted) && admitted[class] &&
-				b.dates[i] >= from && b.dates[i] <= to && !slices.Contains(notPatients, b.patients[i]) {
-				matches = append(matches, match{int64(number*blockSize + i), d})
-			}
-		}
-		x.mu.RUnlock()
-		if len(matches) >= 2*n {
-			matches = best(matches, n)
-			bound = matches[n-1].distance
-		}
-	}
-	var ids []int64
-	for _, m := range best(matches, n) {
-		ids = append(ids, m.id)
-	}
-	return ids
-}
-
-func best(matches []match, n int) []match {
-	slices.SortFunc(matches, func(a, b match) int { return cmp.Or(cmp.Compare(a.distance, b.distance), cmp.Compare(a.id, b.id)) })
-	return matches[:min(n, len(matches))]
 }

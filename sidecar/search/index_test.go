@@ -69,18 +69,3 @@ func TestNearestEqualsAFilteredSortOfEverything(t *testing.T) {
 		}
 	}
 }
-
-func BenchmarkNearestOfAMillion(b *testing.B) {
-	r, index := rand.New(rand.NewPCG(1, 2)), NewIndex()
-	e := Entry{Key: randomKey(r)}
-	for e.ID = range 1_000_000 {
-		for range 8 {
-			e.Key[r.IntN(len(e.Key))] = byte(r.IntN(256))
-		}
-		index.Put(&e)
-	}
-	query := randomKey(r)
-	for b.Loop() {
-		index.Nearest(&query, Filter{}, 100)
-	}
-}

@@ -1,0 +1,105 @@
+package search
+
+import (
+	"hash/maphash"
+	"math"
+	"slices"
+
+	"example.com/akin/features/radiograph"
+	"example.com/akin/internal/simd"
+)
+
+// The sketches pick candidatesEach keys to compare for each result, and at least one in candidateShare of all.
+const candidatesEach, candidateShare = 30, 400
+
+// Nearest returns the IDs of the n entries nearest to key that pass the filter, nearest first. The
+// filter is applied before candidates are picked, so the narrower it is, the surer the answer.
+func (x *Index) Nearest(key *radiograph.Key, filter Filter, n int) (ids []int64) {
+	if n <= 0 {
+		return nil
+	}
+	x.mu.RLock()
+	blocks, classes, sketches, size := slices.Clone(x.blocks), x.classes, x.sketches, x.size
+	x.mu.RUnlock()
+	admits := x.sieve(filter, classes)
+
+	var matches []match
+	if sketches == nil {
+		matches = x.scan(blocks, admits, n, func(number int, out []uint32) {
+			radiograph.KeyDistances(key, blocks[number].keys[:], out)
+		})
+	} else {
+		query := sketches.of(key)
+		matches = x.scan(blocks, admits, max(candidatesEach*n, size/candidateShare), func(number int, out []uint32) {
+			simd.SketchDistances(out, &query, sketches.blocks[number][:])
+		})
+		x.compareKeys(blocks, key, matches)
+	}
+	matches = least(matches, n)
+	slices.Sort(matches)
+	for _, m := range matches {
+		ids = append(ids, m.id())
+	}
+	return ids
+}
+
+// A sieve is a filter in the index's terms.
+type sieve struct {
+	classes     []bool // by number
+	from, to    int32
+	notPatients []uint64
+}
+
+func (x *Index) sieve(filter Filter, classes []Class) *sieve {
+	s := &sieve{classes: make([]bool, len(classes)+1)}
+	for i, class := range classes {
+		s.classes[i+1] = filter.admits(class)
+	}
+	s.from, s.to = filter.dates()
+	for _, patient := range filter.NotPatients {
+		s.notPatients = append(s.notPatients, maphash.String(x.seed, patient))
+	}
+	return s
+}
+
+// scan returns, in no order, the n entries that pass the sieve and are nearest by measure.
+func (x *Index) scan(blocks []*block, s *sieve, n int, measure func(block int, out []uint32)) (matches []match) {
+	var (
+		distances        = make([]uint32, blockSize)
+		bound     uint32 = math.MaxUint32 // nothing this far can be among the n
+	)
+	for number, b := range blocks {
+		if b == nil {
+			continue
+		}
+		x.mu.RLock() // a block at a time, so that a long scan does not hold up ingest
+		measure(number, distances)
+		for i, d := range (*[blockSize]uint32)(distances) {
+			if d >= bound {
+				continue
+			}
+			if class := int(b.classes[i]); class < len(s.classes) && s.classes[class] &&
+				b.dates[i] >= s.from && b.dates[i] <= s.to && !slices.Contains(s.notPatients, b.patients[i]) {
+				matches = append(matches, newMatch(d, int64(number)*blockSize+int64(i)))
+			}
+		}
+		x.mu.RUnlock()
+		if len(matches) >= 2*n {
+			matches = least(matches, n)
+			bound = matches[n-1].distance()
+		}
+	}
+	return least(matches, n)
+}
+
+// compareKeys replaces the distance of each match by that between the keys.
+func (x *Index) compareKeys(blocks []*block, key *radiograph.Key, matches []match) {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	var distance [1]uint32
+	for n, m := range matches {
+		id := m.id()
+		radiograph.KeyDistances(key, blocks[id/blockSize].keys[id%blockSize:][:1], distance[:])
+		matches[n] = newMatch(distance[0], id)
+	}
+}
