@@ -22,12 +22,13 @@ import (
 	"example.com/akin/internal/testrig/akintest"
 	"example.com/akin/sidecar/api"
 	"example.com/akin/sidecar/cli"
+	"example.com/akin/sidecar/config"
 )
 
 // TestMain lets the test program stand in for akin, as a process that can be killed.
 func TestMain(m *testing.M) {
-	if config := os.Getenv("AKIN_TEST_SERVE"); config != "" {
-		os.Exit(cli.Run(context.Background(), []string{"serve", "--config", config}, os.Stdout, os.Stderr))
+	if file := os.Getenv("AKIN_TEST_SERVE"); file != "" {
+		os.Exit(cli.Run(context.Background(), []string{"serve", "--config", file}, os.Stdout, os.Stderr))
 	}
 	os.Exit(m.Run())
 }
@@ -131,6 +132,8 @@ func TestPushGoesOnlyToTheSendersArchive(t *testing.T) {
 			t.Errorf("%s: the receipt is %s", name, answer.Body)
 		}
 	}
+	testrig.Run(t, "curl", "--fail", "--silent", "--noproxy", "*", "-H", "Authorization: Bearer "+annotator, "-H", `Content-Type: multipart/related; type="application/dicom"`,
+		"-F", "file=@"+testrig.WriteFile(t, t.TempDir(), "image.dcm", file)+";type=application/dicom", a.URL+"/dicom-web/studies")
 	if got := [2]string{a.Record(akintest.UID(east)).Archive, a.Record(akintest.UID(west)).Archive}; got != [2]string{"east", "west"} {
 		t.Errorf("the images are in %q", got)
 	}
@@ -145,6 +148,17 @@ func TestChosenPortThatIsTakenStopsTheStart(t *testing.T) {
 	defer taken.Close()
 	if result := akintest.Install(t, fmt.Sprintf("[dicom]\nlisten = '%s'", taken.Addr())).Command("serve"); result.Code == 0 || !strings.Contains(result.Stderr, "dicom.listen") {
 		t.Errorf("got %+v", result)
+	}
+}
+
+func TestTakenDefaultPortDoesNotStopTheStart(t *testing.T) {
+	taken, err := net.Listen("tcp", config.DefaultDICOMListen)
+	if err != nil {
+		t.Skip("another program has the default port, and may let go of it")
+	}
+	defer taken.Close()
+	if a := akintest.Serve(t, "[dicom]"); !strings.Contains(a.Log.String(), "the default DICOM port is not available") {
+		t.Error("the log does not tell of it")
 	}
 }
 
