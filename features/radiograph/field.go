@@ -20,14 +20,34 @@ type field struct {
 	aspect float64
 }
 
-func findField(img *image.Gray) field {
+// Field returns the exposed part of a working copy, without its lettering and with its contrast
+// stretched. It is what signatures and cues are computed from, and what an encoder should be shown.
+func Field(img *image.Gray) *image.Gray {
+	img = exposed(img)
+	low, high := greyRange(img)
+	var level [256]uint8
+	for v := range level {
+		level[v] = uint8(min(max(255*(v-low)/max(high-low, 1), 0), 255))
+	}
+	out := WorkingCopy(img)
+	for i, v := range out.Pix {
+		out.Pix[i] = level[v]
+	}
+	return out
+}
+
+// exposed returns a copy of img's exposed part, which is never empty.
+func exposed(img *image.Gray) *image.Gray {
 	if img.Rect.Empty() {
 		img = image.NewGray(image.Rect(0, 0, 1, 1))
 	}
 	img = WorkingCopy(img)
 	eraseLettering(img)
-	img = img.SubImage(exposedArea(img)).(*image.Gray)
+	return img.SubImage(exposedArea(img)).(*image.Gray)
+}
 
+func findField(img *image.Gray) field {
+	img = exposed(img)
 	f := field{pixels: img, aspect: float64(img.Rect.Dx()) / float64(img.Rect.Dy())}
 	w, h := sizeForArea(f.aspect, fieldSide)
 	f.plane = simd.NewMatrix(h, w)
@@ -117,7 +137,7 @@ func exposedArea(img *image.Gray) image.Rectangle {
 	const side = 128
 	small := resize(img, side, side)
 	low, high := greyRange(small)
-	contrast := (high - low) / 20
+	contrast := (high - low) / 12
 	// Cutting one pair of margins can show that the other pair is blank too.
 	area := small.Rect
 	for range 2 {

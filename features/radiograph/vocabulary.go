@@ -19,7 +19,7 @@ const (
 	pointLen   = components + 3
 
 	// placeWeight scales a point's place against its components, whose variances sum to 1.
-	placeWeight = 1.8
+	placeWeight = 1.2
 
 	words = 128
 	// shapeLen is the length of a shape vector.

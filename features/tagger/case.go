@@ -28,10 +28,14 @@ type Case struct {
 func Describe(img *image.Gray, encoder Embedder) Case {
 	c := Case{Signature: radiograph.Describe(img)}
 	if encoder != nil {
-		c.Embedding = encoder.Embed(img)
+		c.Embedding = Embed(img, encoder)
 	}
 	return c
 }
+
+// Embed computes a Case's Embedding. It shows the encoder only the exposed field, so use it and not
+// the encoder's own method.
+func Embed(img *image.Gray, encoder Embedder) []float32 { return encoder.Embed(radiograph.Field(img)) }
 
 // Shortlist is how many of the cases nearest by Key a search passes to Rerank.
 const Shortlist = 100

@@ -5,6 +5,8 @@ import (
 	"image"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"example.com/akin/features/irma"
 	"example.com/akin/features/radiograph"
 )
@@ -39,9 +41,13 @@ type kernelClassifier struct {
 	Head       head
 	Costs      [len(irma.Axes)]costTable
 	Trust      trust
-	// Usual is the squared distance to the nearest landmark that nine in ten examples stay within.
+	// These are squared distances to the nearest landmark. Nine in ten examples stay within Usual.
 	// Beyond Familiar, an image is unlike them all.
 	Usual, Familiar float64
+	// LeastFooting is the footing below which the anatomy is withheld.
+	LeastFooting float64
+	// Boldness is the power to which probabilities are raised before a code is chosen.
+	Boldness float64
 }
 
 // An opinion is all that is known of an image before a code is chosen.
@@ -55,19 +61,15 @@ type opinion struct {
 }
 
 func (c *kernelClassifier) answer(o *observation) (Answer, error) {
-	vectors, err := c.vectors(o)
+	view, err := c.opine(o.cues, o.embedding)
 	if err != nil {
 		return Answer{}, err
 	}
-	view := opinion{blank: o.cues.Blank}
-	scores := make([][]float32, len(vectors))
-	for part, r := range c.Regressors {
-		kernel := r.kernelRow(vectors[part])
-		if scores[part] = r.scores(kernel); part == evenPart {
-			view.neighbours, view.distance = c.neighbours(kernel, nil)
+	if !view.blank && view.distance > c.Usual && !c.givesRegion(view) {
+		if view, err = c.reconsider(view, o); err != nil {
+			return Answer{}, err
 		}
 	}
-	view.p = c.Head.probabilities(c.Classes.evidence(byCue(scores), c.Classes.Counts))
 	answer := c.conclude(view)
 	if !answer.Unfamiliar {
 		answer.Belief = encodeBelief(c.Classes.Codes, c.Classes.settle(view.p))
@@ -75,14 +77,56 @@ func (c *kernelClassifier) answer(o *observation) (Answer, error) {
 	return answer, nil
 }
 
+func (c *kernelClassifier) opine(cues radiograph.Cues, embedding []float32) (opinion, error) {
+	vectors, err := c.vectors(cues, embedding)
+	if err != nil {
+		return opinion{}, err
+	}
+	o := opinion{blank: cues.Blank}
+	scores := make([][]float32, len(vectors))
+	for part, r := range c.Regressors {
+		kernel := r.kernelRow(vectors[part])
+		if scores[part] = r.scores(kernel); part == evenPart {
+			o.neighbours, o.distance = c.neighbours(kernel, nil)
+		}
+	}
+	o.p = c.Head.probabilities(c.Classes.evidence(byCue(scores), c.Classes.Counts))
+	return o, nil
+}
+
+// reconsider tries a puzzling image as two exposures side by side on one plate. It returns the
+// halves' joint opinion if each is more familiar than the whole, and together they settle the region.
+func (c *kernelClassifier) reconsider(whole opinion, o *observation) (opinion, error) {
+	img, err := o.reload()
+	if err != nil {
+		return whole, err
+	}
+	field := radiograph.Field(img)
+	left, right := field.Rect, field.Rect
+	left.Max.X, right.Min.X = field.Rect.Dx()/2, field.Rect.Dx()/2
+	joint := opinion{p: make([]float64, len(whole.p))}
+	for _, area := range []image.Rectangle{right, left} {
+		half, err := c.opine(radiograph.Observe(field.SubImage(area).(*image.Gray)), o.embedding)
+		if err != nil || half.blank || half.distance >= whole.distance {
+			return whole, err
+		}
+		floats.AddScaled(joint.p, 0.5, half.p)
+		joint.neighbours, joint.distance = half.neighbours, joint.distance+half.distance/2
+	}
+	if !c.givesRegion(joint) {
+		return whole, nil
+	}
+	return joint, nil
+}
+
 // vectors returns an image's vector for each regressor.
-func (c *kernelClassifier) vectors(o *observation) ([][]int8, error) {
-	vectors := [][]int8{evenPart: o.cues.Even, oddPart: o.cues.Odd}
+func (c *kernelClassifier) vectors(cues radiograph.Cues, embedding []float32) ([][]int8, error) {
+	vectors := [][]int8{evenPart: cues.Even, oddPart: cues.Odd}
 	if c.Embeddings == nil {
 		return vectors, nil
 	}
-	embedding, err := c.Embeddings.narrow(o.embedding)
-	return append(vectors, embedding), err
+	narrowed, err := c.Embeddings.narrow(embedding)
+	return append(vectors, narrowed), err
 }
 
 // byCue groups the regressors' scores.
@@ -105,46 +149,6 @@ func (c *kernelClassifier) neighbours(kernel []float32, skip func(int) bool) (ne
 	}
 	return neighbours, least
 }
-
-// regionBar is the probability that a body region needs before it is given to an unusual image.
-// Images from another hospital are mostly unusual, and the model is too sure of them.
-const regionBar = 0.95
-
-// conclude chooses the code, and says how far to trust it.
-func (c *kernelClassifier) conclude(o opinion) Answer {
-	answer := Answer{Code: irma.Unknown, Neighbours: o.neighbours, Unfamiliar: o.blank || o.distance > c.Familiar}
-	if answer.Unfamiliar {
-		return answer
-	}
-	p := c.Classes.settle(o.p)
-	code := c.choose(p)
-	answer.Code = code
-	if region := code.Stated(irma.Anatomy); region != "" && o.distance > c.Usual &&
-		c.Classes.mass(p, irma.Unknown.WithAxis(irma.Anatomy, region[:1])) < regionBar {
-		// The confidence stays that of the whole code, so that withholding never earns a report.
-		answer.Code = code.WithAxis(irma.Anatomy, "")
-	}
-	c.Trust.rate(&answer, func(part int) []float64 { return c.grounds(o, p, partOf(code, part)) })
-	return answer
-}
-
-// choose returns the code of least expected error.
-func (c *kernelClassifier) choose(p []float64) (code irma.Code) {
-	for _, a := range irma.Axes {
-		code[a] = c.Costs[a].best(p)
-	}
-	return code
-}
-
-// grounds are the evidence that Trust weighs: the log-odds of the code, and how unusual the image is.
-func (c *kernelClassifier) grounds(o opinion, p []float64, code irma.Code) []float64 {
-	const floor = 1e-4
-	mass := c.Classes.mass(p, code)
-	return []float64{1, math.Log((mass + floor) / (1 - mass + floor)), max(0, o.distance/c.Usual-0.5)}
-}
-
-// trustPrior halves the head's log-odds, until held-out answers show what they are worth.
-var trustPrior = []float64{0, 0.5, -1}
 
 func (c *kernelClassifier) restore() error {
 	lengths := []int{evenPart: radiograph.EvenLen, oddPart: radiograph.OddLen}

@@ -16,7 +16,7 @@ const (
 	headerLen = len(fileMagic) + 4
 
 	// ModelVersion changes whenever the file's layout or the features behind a model do.
-	ModelVersion = 2
+	ModelVersion = 3
 	// MaxModelBytes is the size of the largest model file.
 	MaxModelBytes = 1 << 30
 )

@@ -21,10 +21,9 @@ type training struct {
 	groups  [][]int
 	groupOf []int
 
-	ridges []*ridge
-	labels []label
-	// wrongRate is the estimated share of headers that have nothing to do with their image.
-	wrongRate float64
+	ridges     []*ridge
+	labels     []label
+	wrongRates wrongRates
 	// opinions are of each sample, by a fit to the other groups.
 	opinions []opinion
 }
@@ -51,17 +50,11 @@ func fitKernels(ctx context.Context, samples []sample, opts Options) (*Model, er
 		return nil, t.al.err
 	}
 	// Confidence and verdicts come before relabelling, which lets a label colour the opinion of itself.
+	t.fitCaution()
 	t.calibrate()
 	verdicts := t.verdicts()
-	if slices.ContainsFunc(t.labels, func(l label) bool { return !l.trusted }) {
-		first := t.Head
-		for round := range relabellings {
-			if round > 0 {
-				t.judge(targets)
-			}
-			t.relabel(targets)
-		}
-		t.Head = first
+	if t.al.err == nil && slices.ContainsFunc(t.labels, t.wrongRates.doubtful) {
+		t.overrule(targets)
 	}
 	for part, r := range t.ridges {
 		t.Regressors[part].Coefficients = r.coefficients(t.al, targets).Data
@@ -115,7 +108,7 @@ func (t *training) prepare(opts Options) (err error) {
 func (t *training) kernels(landmarks []int) (kernels []simd.Matrix, err error) {
 	var parts [encoderPart + 1][][]int8
 	for _, s := range t.samples {
-		vectors, err := t.vectors(s.observation)
+		vectors, err := t.vectors(s.cues, s.embedding)
 		if err != nil {
 			return nil, err
 		}
@@ -187,25 +180,38 @@ func (t *training) judge(targets simd.Matrix) {
 	for _, i := range spread(len(t.samples), min(4000, 1<<20/targets.Cols)) {
 		lessons = append(lessons, lesson{evidence(i), t.labels[i]})
 	}
-	t.Head, t.wrongRate = fitHead(lessons, len(held)-1)
+	t.Head, t.wrongRates = fitHead(lessons, len(held)-1)
 	t.eachSample(func(i int) { t.opinions[i].p = t.Head.probabilities(evidence(i)) })
 }
 
 // truth returns the probability of each class for a sample, given both its label and the held-out opinion.
 func (t *training) truth(i int) []float64 {
 	l, p := t.labels[i], slices.Clone(t.opinions[i].p)
-	suspicion := l.suspicion(p, t.wrongRate)
+	suspicion := l.suspicion(p, t.wrongRates)
 	floats.Scale(suspicion, p)
 	p[l.class] += 1 - floats.Sum(p)
 	return p
 }
 
-// relabel replaces the target of each header with its truth.
-func (t *training) relabel(targets simd.Matrix) {
+// overrule replaces the targets of doubtful labels with their truth, and keeps the head that Trust was fitted to.
+func (t *training) overrule(targets simd.Matrix) {
+	head, rates := t.Head, t.wrongRates
+	for round := range relabellings {
+		if round > 0 {
+			t.judge(targets)
+		}
+		t.relabel(targets, rates)
+	}
+	t.Head = head
+}
+
+// relabel makes one round. Wrong labels took their share from every score that the first head saw,
+// so the new targets give up as much, or it would be too sure.
+func (t *training) relabel(targets simd.Matrix, rates wrongRates) {
 	t.eachSample(func(i int) {
-		if !t.labels[i].trusted {
+		if l := t.labels[i]; rates.doubtful(l) {
 			for class, share := range t.truth(i) {
-				targets.Row(i)[class] = float32(share)
+				targets.Row(i)[class] = float32(share * (1 - rates.of(l)))
 			}
 		}
 	})
@@ -220,7 +226,7 @@ func (t *training) calibrate() {
 			continue
 		}
 		p, truth := t.Classes.settle(o.p), t.truth(i)
-		if t.labels[i].trusted {
+		if !t.wrongRates.doubtful(t.labels[i]) {
 			clear(truth)
 			truth[t.labels[i].class] = 1
 		}
@@ -235,6 +241,24 @@ func (t *training) calibrate() {
 		}
 	}
 	t.Trust = fitTrust(trials, trustPrior, 1)
+}
+
+// fitCaution sets how ready the model is to answer, by where its labels came from.
+//
+// A person's collection may be taken to any hospital, so its model withholds the body region from
+// images like the 8% of its own that have the weakest footing. Headers sample the very archive
+// that the model will serve: held-out confidence holds there, and keeps a doubtful answer out of
+// reports. So that model withholds little, and leans to the likeliest code, which a reviewer can use.
+func (t *training) fitCaution() {
+	var curated float64
+	var footings []float64
+	for _, i := range spread(len(t.samples), 10000) {
+		curated += indicator(t.labels[i].trusted && !t.wrongRates.doubtful(t.labels[i]))
+		footings = append(footings, t.footing(t.opinions[i]))
+	}
+	curated /= float64(len(footings))
+	t.LeastFooting = min(quantile(footings, 0.08*curated), firmFooting)
+	t.Boldness = 1 + 3*(1-curated)
 }
 
 func (t *training) verdicts() []Verdict {

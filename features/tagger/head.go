@@ -112,22 +112,19 @@ type lesson struct {
 	label    label
 }
 
-// fitHead fits the head and the rate of wrong headers together, by expectation-maximisation:
+// fitHead fits the head and the rates of wrong labels together, by expectation-maximisation:
 // a lesson counts by the probability that its label is right.
-func fitHead(lessons []lesson, cues int) (h head, wrongRate float64) {
+func fitHead(lessons []lesson, cues int) (h head, rates wrongRates) {
 	// A label that no other group has cannot be predicted, and teaches the head nothing.
 	lessons = slices.DeleteFunc(slices.Clone(lessons), func(l lesson) bool { return l.evidence[l.label.class] == nil })
-	wrongRate = usualWrongRate
+	rates = wrongRates{usualWrongRates.header, credibleRate}
 	h = maximise(headPrior(cues), 0.05, func(w []float64, gradient *mat.VecDense, curvature *mat.SymDense) {
-		const priorLessons = 20
-		wrong, headers := usualWrongRate*priorLessons, float64(priorLessons)
+		var tally suspicionTally
 		mean := mat.NewVecDense(len(w), nil)
 		for _, l := range lessons {
 			p := head(w).probabilities(l.evidence)
-			suspicion := l.label.suspicion(p, wrongRate)
-			if !l.label.trusted {
-				wrong, headers = wrong+suspicion, headers+1
-			}
+			suspicion := l.label.suspicion(p, rates)
+			tally.add(l.label, suspicion)
 			weight := 1 - suspicion
 			mean.Zero()
 			for class, share := range p {
@@ -143,7 +140,7 @@ func fitHead(lessons []lesson, cues int) (h head, wrongRate float64) {
 				}
 			}
 		}
-		wrongRate = min(wrong/headers, greatestWrongRate)
+		rates = tally.rates()
 	})
-	return h, wrongRate
+	return h, rates
 }

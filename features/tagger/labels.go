@@ -8,13 +8,46 @@ import (
 )
 
 // A label is taken to be right, or else to have been drawn at random from all labels, whatever the image.
-const (
-	// usualWrongRate is the share of such labels among headers, until the data tell otherwise.
-	usualWrongRate    = 0.1
-	greatestWrongRate = 0.4
-	// trustedWrongRate is the share among a person's labels.
-	trustedWrongRate = 0.002
-)
+//
+// wrongRates are the shares of such labels among headers and among a person's labels.
+type wrongRates struct{ header, trusted float64 }
+
+// usualWrongRates hold until the data tell otherwise.
+var usualWrongRates = wrongRates{header: 0.1, trusted: 0.002}
+
+// A suspicionTally estimates wrongRates from the suspicions of labels.
+type suspicionTally struct{ header, trusted struct{ sum, count float64 } }
+
+func (t *suspicionTally) add(l label, suspicion float64) {
+	tally := &t.header
+	if l.trusted {
+		tally = &t.trusted
+	}
+	tally.sum, tally.count = tally.sum+suspicion, tally.count+1
+}
+
+func (t *suspicionTally) rates() wrongRates {
+	const priorLabels, greatest = 20, 0.4
+	return wrongRates{
+		header:  min((t.header.sum+priorLabels*usualWrongRates.header)/(t.header.count+priorLabels), greatest),
+		trusted: min((t.trusted.sum+priorLabels*usualWrongRates.trusted)/(t.trusted.count+priorLabels), greatest),
+	}
+}
+
+// credibleRate is the wrong rate below which the model's own mistakes may explain the estimate.
+// Labels are then taken as they are.
+const credibleRate = 0.04
+
+// doubtful tells whether enough labels of l's kind are wrong for the model to overrule any.
+func (r wrongRates) doubtful(l label) bool { return r.of(l) >= credibleRate }
+
+// of returns the rate that applies to a label.
+func (r wrongRates) of(l label) float64 {
+	if l.trusted {
+		return r.trusted
+	}
+	return r.header
+}
 
 // A label is a sample's class, with what is needed to doubt it.
 type label struct {
@@ -25,11 +58,9 @@ type label struct {
 }
 
 // suspicion returns the probability that the label was drawn at random, given the held-out
-// probability of each class and the rate of such labels among headers.
-func (l label) suspicion(p []float64, wrongRate float64) float64 {
-	if l.trusted {
-		wrongRate = trustedWrongRate
-	}
+// probability of each class.
+func (l label) suspicion(p []float64, rates wrongRates) float64 {
+	wrongRate := rates.of(l)
 	likelihood := p[l.class]
 	if likelihood == 0 {
 		// No other group has the class. It is the more plausible, the less another one fits.

@@ -8,7 +8,7 @@ import (
 )
 
 // DefaultThreshold is the least Confidence at which an answer may enter a patient's record unreviewed.
-const DefaultThreshold = 0.9
+const DefaultThreshold = 0.95
 
 // An Answer is a model's opinion of one image.
 type Answer struct {
@@ -69,7 +69,9 @@ func (m *Model) Annotate(img *image.Gray, c Case) (Answer, error) {
 	if img == nil || img.Rect.Empty() {
 		return Answer{}, errNoPixels
 	}
-	return m.classifier.answer(m.method.observe(img, c.Embedding))
+	o := m.method.observe(img, c.Embedding)
+	o.reload = func() (*image.Gray, error) { return img, nil }
+	return m.classifier.answer(o)
 }
 
 var errNoPixels = errors.New("the image has no pixels")

@@ -50,7 +50,7 @@ func eachImage(ctx context.Context, examples []Example, encoder Embedder, progre
 		case encoder == nil:
 			return use(i, img, nil)
 		case len(e.Embedding) == 0:
-			return use(i, img, encoder.Embed(img))
+			return use(i, img, Embed(img, encoder))
 		}
 		return use(i, img, e.Embedding)
 	}

@@ -8,7 +8,7 @@ import (
 
 const (
 	// ridgeWeight is small against a kernel whose diagonal is about 1. Accuracy is flat for a factor of five either way.
-	ridgeWeight = 0.02
+	ridgeWeight = 0.01
 	// jitter keeps duplicate landmarks from making their kernel matrix singular.
 	jitter = 1e-3
 )

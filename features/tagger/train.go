@@ -29,7 +29,7 @@ type Example struct {
 	Trusted bool
 	// Image loads the working copy. Several goroutines load images at once.
 	Image func() (*image.Gray, error)
-	// Embedding is the image's stored embedding by Options.Encoder. If nil, it is computed.
+	// Embedding is the image's stored result of Embed with Options.Encoder. If nil, it is computed.
 	Embedding []float32
 }
 
@@ -48,6 +48,8 @@ type observation struct {
 	paper     *paperFeatures
 	cues      radiograph.Cues
 	embedding []float32
+	// reload returns the image again, for the few that need a second look.
+	reload func() (*image.Gray, error)
 }
 
 // A sample is an example that has been observed.
@@ -111,7 +113,7 @@ func Train(ctx context.Context, examples []Example, opts Options) (*Model, error
 
 func (how method) sample(e Example, img *image.Gray, embedding []float32) sample {
 	s := sample{e, how.observe(img, embedding)}
-	s.Code = normal(s.Code)
+	s.Code, s.reload = normal(s.Code), e.Image
 	return s
 }
 
