@@ -6,7 +6,6 @@
 package main
 
 import (
-	"errors"
 	"flag"
 	"fmt"
 	"image"
@@ -15,6 +14,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+
+	"example.com/akin/internal/bench/syntaxes"
 )
 
 func main() {
@@ -30,10 +31,6 @@ func main() {
 }
 
 func run(runs int, only, dir string) error {
-	data := os.Getenv("AKIN_TESTDATA")
-	if data == "" {
-		return errors.New("set AKIN_TESTDATA to the folder that holds dicom/RG1_J2KI.dcm")
-	}
 	if dir == "" {
 		var err error
 		if dir, err = os.MkdirTemp("", "akin-decode-"); err != nil {
@@ -42,23 +39,23 @@ func run(runs int, only, dir string) error {
 		defer os.RemoveAll(dir)
 	}
 	for _, size := range []image.Point{{2500, 3000}, {512, 512}} {
-		src, err := newSource(filepath.Join(data, "dicom", "RG1_J2KI.dcm"), size, filepath.Join(dir, fmt.Sprint(size.Y)))
+		src, err := syntaxes.NewSource(size, filepath.Join(dir, fmt.Sprint(size.Y)))
 		if err != nil {
 			return err
 		}
 		var results []result
-		for _, s := range syntaxes {
-			if !strings.Contains(s.name, only) {
+		for _, s := range syntaxes.All {
+			if !strings.Contains(s.Name, only) {
 				continue
 			}
-			log.Printf("%d×%d, %s", size.Y, size.X, s.name)
+			log.Printf("%d×%d, %s", size.Y, size.X, s.Name)
 			r, err := measure(src, s, runs)
 			if err != nil {
-				return fmt.Errorf("%s: %w", s.name, err)
+				return fmt.Errorf("%s: %w", s.Name, err)
 			}
 			results = append(results, r)
 		}
-		report(os.Stdout, size, results)
+		report(size, results)
 	}
 	return nil
 }

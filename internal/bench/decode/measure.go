@@ -9,16 +9,18 @@ import (
 	"time"
 
 	"github.com/suyashkumar/dicom/pkg/tag"
-	"golang.org/x/sys/unix"
 
 	"example.com/akin/dicomio"
 	"example.com/akin/features/radiograph"
+	"example.com/akin/internal/bench/rig"
+	"example.com/akin/internal/bench/syntaxes"
 )
 
 const forever = time.Duration(math.MaxInt64)
 
 type result struct {
-	syntax
+	syntaxes.Syntax
+	contest
 	fileSize, rawSize int64
 	working, full     time.Duration
 	allocated         uint64     // for a working image
@@ -27,26 +29,26 @@ type result struct {
 	reducedTimes      []peerTime // without the dropped resolutions, where the tool can
 }
 
-func measure(src *source, s syntax, runs int) (result, error) {
-	r := result{syntax: s}
-	file, codestream, err := src.encode(s)
+func measure(src *syntaxes.Source, s syntaxes.Syntax, runs int) (result, error) {
+	r := result{Syntax: s, contest: contests[s.Name]}
+	file, codestream, err := src.Encode(s)
 	if err != nil {
 		return r, err
 	}
-	if !s.lossy {
-		if err := checkSame(file, src.dicom); err != nil {
+	if !s.Lossy {
+		if err := checkSame(file, src.DICOM); err != nil {
 			return r, err
 		}
 	}
-	if err := r.timeAkin(file, src.size, runs); err != nil {
+	if err := r.timeAkin(file, src.Size, runs); err != nil {
 		return r, err
 	}
-	for _, p := range s.peers {
+	for _, p := range r.peers {
 		var full, reduced peerTime
 		if p.reduce == "" {
 			full, err = p.timeFile(file, runs)
-		} else if full, err = p.timeCodestream(codestream, src.size, 0, runs); err == nil {
-			reduced, err = p.timeCodestream(codestream, src.size, r.dropped, runs)
+		} else if full, err = p.timeCodestream(codestream, src.Size, 0, runs); err == nil {
+			reduced, err = p.timeCodestream(codestream, src.Size, r.dropped, runs)
 			r.reducedTimes = append(r.reducedTimes, reduced)
 		}
 		if err != nil {
@@ -123,15 +125,9 @@ func cost(f func()) (time.Duration, uint64) {
 	runtime.GC() // the second empties the decoders' pools
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	start := cpuTime()
+	start := rig.CPUTime()
 	f()
-	spent := cpuTime() - start
+	spent := rig.CPUTime() - start
 	runtime.ReadMemStats(&after)
 	return spent, after.TotalAlloc - before.TotalAlloc
-}
-
-func cpuTime() time.Duration {
-	var t unix.Timespec
-	_ = unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &t) // fails only for an unknown clock
-	return time.Duration(t.Nano())
 }

@@ -3,11 +3,11 @@ package main
 import (
 	"fmt"
 	"image"
-	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
+
+	"example.com/akin/internal/bench/syntaxes"
 )
 
 // A peer is another decoder's command-line tool.
@@ -28,25 +28,38 @@ var (
 	openJPH  = peer{"OpenJPH", "ojph_expand -i IN -o OUT", ".pgm", "-skip_res"}
 )
 
+var (
+	jpegPeers = []peer{dcmtk("dcmdjpeg"), gdcm}
+	lsPeers   = []peer{dcmtk("dcmdjpls"), gdcm}
+	j2kPeers  = []peer{gdcm, openJPEG}
+	htPeers   = []peer{openJPEG, openJPH}
+)
+
+// A contest says who else can decode a syntax.
+type contest struct {
+	peers  []peer
+	target float64 // how many times as fast as the fastest peer; 0 for none
+}
+
+var contests = map[string]contest{
+	"deflated":                   {[]peer{dcmtk("dcmconv +te"), gdcm}, 0},
+	"RLE":                        {[]peer{dcmtk("dcmdrle"), gdcm}, 2},
+	"JPEG baseline":              {jpegPeers, 0},
+	"JPEG 12-bit":                {jpegPeers, 2},
+	"JPEG lossless, predictor 1": {jpegPeers, 2},
+	"JPEG lossless, predictor 6": {jpegPeers, 2},
+	"JPEG-LS lossless":           {lsPeers, 2},
+	"JPEG-LS near-lossless":      {lsPeers, 2},
+	"JPEG 2000 lossless":         {j2kPeers, 5},
+	"JPEG 2000 lossy":            {j2kPeers, 2},
+	"HTJ2K lossless":             {htPeers, 2},
+	"HTJ2K lossy":                {htPeers, 2},
+}
+
 // peerTime is a tool's CPU time: for the whole process, and without its start-up and I/O.
 type peerTime struct {
 	name       string
 	whole, net time.Duration
-}
-
-// execute runs a command on one thread, and returns its CPU time.
-func execute(command, in, out string) (time.Duration, error) {
-	args := strings.Fields(command)
-	for i, arg := range args {
-		args[i] = strings.NewReplacer("IN", in, "OUT", out).Replace(arg)
-	}
-	cmd := exec.Command(args[0], args[1:]...)
-	cmd.Env = append(cmd.Environ(), "OPJ_NUM_THREADS=0")
-	printed, err := cmd.CombinedOutput()
-	if err != nil {
-		return 0, fmt.Errorf("%s: %w\n%s", command, err, printed)
-	}
-	return cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), nil
 }
 
 // time runs the tool on a file, and on one that costs it all but the decoding.
@@ -55,11 +68,11 @@ func (p peer) time(options, file, idle string, runs int) (peerTime, error) {
 	dir := filepath.Dir(file)
 	whole, overhead := forever, forever
 	for range runs {
-		a, err := execute(p.command+options, file, filepath.Join(dir, decoded+p.extension))
+		a, err := syntaxes.Execute(p.command+options, file, filepath.Join(dir, decoded+p.extension))
 		if err != nil {
 			return peerTime{}, err
 		}
-		b, err := execute(p.command, idle, filepath.Join(dir, "copy"+p.extension))
+		b, err := syntaxes.Execute(p.command, idle, filepath.Join(dir, "copy"+p.extension))
 		if err != nil {
 			return peerTime{}, err
 		}
@@ -78,10 +91,10 @@ func (p peer) timeFile(file string, runs int) (peerTime, error) {
 func (p peer) timeCodestream(codestream string, size image.Point, dropped, runs int) (peerTime, error) {
 	size = size.Div(1 << dropped)
 	grey, idle := filepath.Join(filepath.Dir(codestream), "grey.pgm"), filepath.Join(filepath.Dir(codestream), "grey.j2c")
-	if err := writePGM(grey, size, slices.Repeat([]uint16{(top + 1) / 2}, size.X*size.Y)); err != nil {
+	if err := syntaxes.WritePGM(grey, size, slices.Repeat([]uint16{(syntaxes.Top + 1) / 2}, size.X*size.Y)); err != nil {
 		return peerTime{}, err
 	}
-	if _, err := execute("ojph_compress -reversible true -num_decomps 0 -i IN -o OUT", grey, idle); err != nil {
+	if _, err := syntaxes.Execute("ojph_compress -reversible true -num_decomps 0 -i IN -o OUT", grey, idle); err != nil {
 		return peerTime{}, err
 	}
 	return p.time(fmt.Sprintf(" %s %d", p.reduce, dropped), codestream, idle, runs)

@@ -1,0 +1,111 @@
+// Command bench runs Akin's benchmarks, one after the other, and prints their tables as Markdown.
+// With no name it runs them all. Flags follow the name that they are for; NAME -h lists them.
+//
+//	go run ./internal/bench [NAME [-flag=value]...]...
+//
+// docs/performance.md says what they need and what each figure covers.
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/akin/internal/simd"
+)
+
+// A benchmark is a command in the folder of its name.
+type benchmark struct {
+	name, title string
+	// plain marks output that is not Markdown.
+	plain bool
+	flags []string
+}
+
+var benchmarks = []benchmark{
+	{name: "search", title: "Nearest keys, beside FAISS"},
+	{name: "archive", title: "A large archive through HTTP"},
+	{name: "tagging", title: "From a file to its signature and tag, beside Python"},
+	{name: "roundtrip", title: "From stored in Orthanc to a report in Orthanc"},
+	{name: "backfill", title: "Memory through a backfill"},
+	{name: "training", title: "Training"},
+	{name: "interfaces", title: "Everyday tasks"},
+	{name: "decode", title: "Decoding, beside dcmtk, GDCM, OpenJPEG and OpenJPH"},
+	{name: "encoder", title: "The encoder, beside PyTorch", plain: true},
+	{name: "cervigram", title: "Cervigrams", plain: true},
+	{name: "cstore", title: "C-STORE, beside Orthanc", plain: true},
+}
+
+func main() {
+	log.SetFlags(0)
+	chosen, ok := choose(os.Args[1:])
+	if !ok {
+		log.Print("usage: go run ./internal/bench [NAME [-flag=value]...]...")
+		for _, b := range benchmarks {
+			log.Printf("  %-11s %s", b.name, b.title)
+		}
+		os.Exit(2)
+	}
+	fmt.Printf("%s, %d cores, %s kernels, %s\n", processor(), runtime.NumCPU(), simd.InstructionSet(), runtime.Version())
+	var failed []string
+	for _, b := range chosen {
+		start := time.Now()
+		if b.run() != nil {
+			failed = append(failed, b.name)
+		}
+		log.Printf("\n%s took %v", b.name, time.Since(start).Round(time.Second))
+	}
+	if failed != nil {
+		log.Fatalf("did not finish: %s", strings.Join(failed, ", "))
+	}
+}
+
+func choose(args []string) (chosen []benchmark, ok bool) {
+	if len(args) == 0 {
+		return benchmarks, true
+	}
+	for _, arg := range args {
+		if i := slices.IndexFunc(benchmarks, func(b benchmark) bool { return b.name == arg }); i >= 0 {
+			chosen = append(chosen, benchmarks[i])
+		} else if chosen == nil {
+			return nil, false
+		} else {
+			last := &chosen[len(chosen)-1]
+			last.flags = append(last.flags, arg)
+		}
+	}
+	return chosen, true
+}
+
+func (b benchmark) run() error {
+	if b.name == "encoder" && b.flags == nil { // it has no inputs of its own
+		images, _ := filepath.Glob(filepath.Join(os.Getenv("AKIN_TESTDATA"), "irma", "images", "*"))
+		python := cmp.Or(os.Getenv("AKIN_TORCH_PYTHON"), os.Getenv("AKIN_PYTHON"), "python3")
+		b.flags = append([]string{"-python", python}, images[:min(len(images), 40)]...)
+	}
+	fmt.Printf("\n## %s\n", b.title)
+	if b.plain {
+		fmt.Println("\n```")
+		defer fmt.Println("```")
+	}
+	cmd := exec.Command("go", append([]string{"run", "example.com/akin/internal/bench/" + b.name}, b.flags...)...)
+	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+	return cmd.Run()
+}
+
+func processor() string {
+	info, _ := os.ReadFile("/proc/cpuinfo")
+	for line := range strings.Lines(string(info)) {
+		if field, value, _ := strings.Cut(line, ":"); strings.TrimSpace(field) == "model name" {
+			return strings.TrimSpace(value)
+		}
+	}
+	return runtime.GOARCH
+}

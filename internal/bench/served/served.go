@@ -1,0 +1,96 @@
+// Package served runs the akin program as a process of its own, so that its time and memory can be told from the benchmark's.
+package served
+
+import (
+	"fmt"
+	"image"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strconv"
+	"testing"
+	"time"
+
+	"example.com/akin/dicomio"
+	"example.com/akin/internal/testrig"
+	"example.com/akin/internal/testrig/akintest"
+	"example.com/akin/sidecar/api"
+	"example.com/akin/sidecar/phantom"
+)
+
+// Akin is an installation with a model of phantoms, which reports every answer.
+type Akin struct {
+	*akintest.Akin
+	// Process is set by [Akin.Serve].
+	Process        *testrig.Process
+	Program, Model string
+
+	t testing.TB
+}
+
+// Install builds the program, trains the model, and writes a configuration with the given archives.
+func Install(t testing.TB, archives string) *Akin {
+	dir, listen := t.TempDir(), fmt.Sprint("127.0.0.1:", testrig.FreePort(t))
+	a := &Akin{Program: filepath.Join(dir, "akin"), Model: filepath.Join(dir, "phantoms.akin"), t: t}
+	testrig.Run(t, "go", "build", "-o", a.Program, "example.com/akin")
+	akintest.Run(t, "train", "--labels", akintest.PhantomLabels(t, 6), "--out", a.Model, "--encoder", "none")
+	a.Akin = akintest.Install(t, fmt.Sprintf("model = %q\nreport_threshold = 0\n[http]\nlisten = %q\n%s", a.Model, listen, archives))
+	a.URL, a.Token = "http://"+listen, "benchmark-"+dicomio.NewUID()
+	return a
+}
+
+// InstallOnFolder installs Akin beside an empty archive of kind folder, named main.
+func InstallOnFolder(t testing.TB) (a *Akin, folder string) {
+	folder = t.TempDir()
+	return Install(t, fmt.Sprintf("[archives.main]\nkind = 'folder'\npath = %q", folder)), folder
+}
+
+// Serve starts the server, and returns how long it took to be ready.
+func (a *Akin) Serve() time.Duration {
+	start := time.Now()
+	a.Process = testrig.Start(a.t, []string{"AKIN_TOKEN=" + a.Token}, a.Program, "serve", "--config", a.Config)
+	testrig.Eventually(a.t, "Akin to be ready", func() bool {
+		if a.Process.Ended() {
+			a.t.Fatal("akin serve did not start")
+		}
+		response, err := http.Get(a.URL + "/readyz")
+		return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
+	})
+	return time.Since(start)
+}
+
+// Must makes a request, such as "GET /api/v1/status", that must succeed.
+func (a *Akin) Must(route string, body []byte) {
+	if answer := a.As(a.Token, route, body); answer.Status != http.StatusOK {
+		a.t.Fatalf("%s: %d %s", route, answer.Status, answer.Body)
+	}
+}
+
+// Indexed returns the number of images of the archive main.
+func (a *Akin) Indexed() int {
+	return a.Await("main", "the archive's status", func(s api.ArchiveStatus) bool {
+		if s.Failed+s.Skipped > 0 {
+			a.t.Fatalf("some images were refused: %+v", s)
+		}
+		return true
+	}).Images
+}
+
+// Radiograph returns a picture as the file of a new 12-bit CR object of patient n, with its UID.
+func Radiograph(t testing.TB, picture *image.Gray, n int) (file []byte, uid string) {
+	options := phantom.Kinds[0].Options()
+	options.BitsStored, options.PatientID, options.StudyDate = 12, strconv.Itoa(n), "20240131"
+	object := phantom.Wrap(picture, options)
+	return akintest.Encode(t, object), akintest.UID(object)
+}
+
+// DiskUse returns the bytes in the files below a folder.
+func DiskUse(dir string) (total int64) {
+	_ = filepath.Walk(dir, func(_ string, info os.FileInfo, err error) error {
+		if err == nil && !info.IsDir() { // a file may go while the server runs
+			total += info.Size()
+		}
+		return nil
+	})
+	return total
+}

@@ -1,0 +1,66 @@
+"""From a DICOM file to HOG and LBP features and an SVM's class, on one thread.
+
+Arguments: a folder of training images named NUMBER_CODE.png, the number of runs, and the files.
+Each file gets the fastest of pydicom's decoders that can read it.
+"""
+import json
+import sys
+import time
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pydicom
+from PIL import Image
+from pydicom.pixels import get_decoder, pixel_array
+from skimage.feature import hog, local_binary_pattern
+from sklearn.svm import SVC
+from threadpoolctl import threadpool_limits
+
+SIDE = 128
+BLOCKS = 10 * (np.arange(SIDE)[:, None] // 32 * 4 + np.arange(SIDE) // 32)  # ten patterns in each of 4×4
+
+
+def features(grey):
+    shape = hog(grey, pixels_per_cell=(16, 16), cells_per_block=(2, 2))
+    patterns = local_binary_pattern(grey, 8, 1, "uniform").astype(int)
+    return np.concatenate([shape, np.bincount((BLOCKS + patterns).ravel(), minlength=160) / 1024])
+
+
+def tag(file, plugin):
+    header = pydicom.dcmread(file)
+    pixels = pixel_array(header, decoding_plugin=plugin, view_only=True, correct_unused_bits=False)
+    # Summing rows in NumPy first takes a fraction of Pillow's time, and the window then meets few pixels.
+    rows = max(1, len(pixels) // SIDE)
+    pixels = pixels[: len(pixels) // rows * rows].reshape(-1, rows, pixels.shape[1]).sum(1, dtype=np.uint32)
+    small = np.asarray(Image.fromarray(pixels.astype(np.float32) / rows).resize((SIDE, SIDE), Image.BOX))
+    width = float(header.get("WindowWidth", 1 << header.BitsStored))
+    shown = np.clip((small - float(header.get("WindowCenter", width / 2))) / width + 0.5, 0, 1)
+    if header.PhotometricInterpretation == "MONOCHROME1":
+        shown = 1 - shown
+    return model.predict(features((255 * shown).astype(np.uint8))[None])
+
+
+def cpu(file, plugin):
+    start = time.process_time_ns()
+    tag(file, plugin)
+    return time.process_time_ns() - start
+
+
+def fastest(file):
+    syntax, times = pydicom.dcmread(file, stop_before_pixels=True).file_meta.TransferSyntaxUID, {}
+    for plugin in get_decoder(syntax).available_plugins if syntax.is_compressed else [""]:
+        try:
+            times[plugin] = cpu(file, plugin)
+        except (RuntimeError, NotImplementedError):  # not every decoder takes 12 bits
+            pass
+    plugin = min(times, key=times.get)
+    return dict(decoder=plugin, cpu=min(cpu(file, plugin) for _ in range(int(sys.argv[2]))))
+
+
+warnings.simplefilter("ignore")
+threadpool_limits(1)
+training = sorted(Path(sys.argv[1]).glob("*.png"))
+examples = [features(np.asarray(Image.open(path).resize((SIDE, SIDE), Image.BOX))) for path in training]
+model = SVC(C=10).fit(examples, [path.stem.split("_")[1] for path in training])
+json.dump([fastest(file) for file in sys.argv[3:]], sys.stdout)
