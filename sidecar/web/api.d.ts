@@ -15,7 +15,7 @@ declare namespace Akin {
     annotation?: Annotation; cervigram?: Cervigram;
   }
   interface Annotation {
-    code: string; meaning: string; confidence: number; unfamiliar: boolean; model?: string; corrected_by?: string;
+    code: string; pixel_code: string; meaning: string; confidence: number; unfamiliar: boolean; model?: string; corrected_by?: string;
     axes: { name: string; code: string; meaning: string; confidence: number }[];
     contradictions?: { attribute: string; header: string; pixels: string }[];
     neighbours?: { code: string; meaning: string; distance: number; instance?: Summary }[];

@@ -28,12 +28,13 @@ export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
 export const moment = (time) => new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 /**
- * Turns Family^Given^Middle (PS3.5 6.2.1) into "Family, Given Middle".
+ * Turns Family^Given^Middle (PS3.5 6.2.1) into "Family, Given Middle", in each script. Any other name stays as it is.
  * @param {Akin.Summary} image
  */
 export function patientName({ patient, source }) {
-  const [family, ...rest] = (patient.name?.split("=").find(Boolean) ?? "").split("^");
-  const name = [family, rest.join(" ").trim()].filter(Boolean).join(", ");
+  const given = patient.name ?? "";
+  const spellings = given.split("=").map((group) => group.split("^")).map(([family, ...rest]) => [family, rest.join(" ").trim()].filter(Boolean).join(", "));
+  const name = given.includes("^") ? dotted(...spellings) : given;
   return name || patient.id || source?.split(/[\\/]/).pop() || "No patient ID";
 }
 

@@ -55,7 +55,7 @@ function compare(reference, cases, at) {
   const own = reference && h("figure", {}, h("div", { class: "stage" }, reference.draw()),
     h("figcaption", {}, h("strong", {}, "This image"), h("p", { class: "muted" }, h("bdi", {}, reference.title))));
   dialog("Side by side", "compare", h("div", { class: "pair" }, own, other),
-    h("div", { class: "row centre" }, action("← Previous", () => step(-1)), position, action("Next →", () => step(1), { autofocus: true })),
+    cases.length > 1 && h("div", { class: "row centre" }, action("← Previous", () => step(-1)), position, action("Next →", () => step(1), { autofocus: true })),
   ).addEventListener("keydown", ({ key }) => {
     const by = { ArrowLeft: -1, ArrowRight: 1 }[key];
     if (by) {
@@ -76,5 +76,5 @@ export const cards = (cases, reference) =>
         h("strong", {}, shows(image)),
         clinical(image) && h("span", { class: "clinical" }, clinical(image)),
         h("bdi", { class: "muted" }, patientName(image)),
-        h("span", { class: "muted" }, dotted(image.study_date, image.distance !== undefined && `distance ${image.distance.toFixed(2)}`))),
+        h("span", { class: "muted row spread" }, h("span", {}, image.study_date), h("span", { title: "Distance: 0 is the same" }, image.distance?.toFixed(2)))),
       viewerLink(image, "Open study")))), ".card", ["ArrowLeft", "ArrowRight"]);

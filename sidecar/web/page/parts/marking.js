@@ -86,11 +86,12 @@ export function markingPanel(subject, size, changed) {
     const { regions, cervix } = sketch.marking;
     return h("ol", { class: "regions" },
       regions.map((region, n) => h("li", {},
+        h("span", { class: "muted" }, n + 1),
         select({ "aria-label": `Type of region ${n + 1}`, onchange: ({ target }) => edit(() => (region.type = target.value)) },
           [...new Set([...regionTypes, region.type])].map((type) => [type, label(type)]), region.type),
-        h("span", {}, `Region ${n + 1} `, positions[n] && clock(positions[n])),
+        h("span", { class: "grow" }, positions[n] && clock(positions[n])),
         action("Remove", () => edit(() => regions.splice(n, 1)), { class: "quiet", "aria-label": `Remove region ${n + 1}` }))),
-      cervix && h("li", {}, h("span", {}, "Outline of the cervix"),
+      cervix && h("li", {}, h("span", { class: "grow" }, "Outline of the cervix"),
         action("Remove", () => edit(() => delete sketch.marking.cervix), { class: "quiet", "aria-label": "Remove the outline of the cervix" })));
   }
 

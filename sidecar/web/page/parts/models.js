@@ -86,7 +86,7 @@ export function modelsPanel(status, refreshStatus, signal) {
     }
     return [
       h("p", { class: "muted" }, prose(sentence(status().tagging))),
-      models.length > 0 && [table("list", ["Model", "Learnt from", "Check", ""], models.toReversed().map((model) => row(model, active))), evaluation.element],
+      models.length > 0 && [table("list models", ["Model", "Learnt from", "Check", ""], models.toReversed().map((model) => row(model, active))), evaluation.element],
     ];
   });
 

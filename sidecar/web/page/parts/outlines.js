@@ -31,10 +31,10 @@ export function onClock({ os = [0, 0], axis_degrees }, size, hour, reach = 1) {
  */
 export function clockFace(marking, size) {
   const hours = Array.from({ length: 12 }, (_, n) => n + 1);
-  return svg("g", { class: "clock", "font-size": Math.min(size.rows, size.columns) / 28 },
+  return svg("g", { class: "clock", "font-size": Math.min(size.rows, size.columns) / 24 },
     svg("path", { d: hours.map((hour) => path([onClock(marking, size, hour, hour === 12 ? 0 : 0.93), onClock(marking, size, hour)])).join("") }),
     hours.filter((hour) => hour % 3 === 0).map((hour) => {
-      const [x, y] = onClock(marking, size, hour, 1.12);
+      const [x, y] = onClock(marking, size, hour, 1.15);
       return svg("text", { x, y }, hour);
     }));
 }

@@ -47,6 +47,7 @@ export function openPicker(record, corrected) {
   const chosen = h("tbody");
   const list = h("ul", { id: "terms", role: "listbox", "aria-label": "Terms" });
   const box = h("input", {
+    form: "none", // so that one Enter too many does not write to a patient's record
     type: "text", role: "combobox", autofocus: true, autocomplete: "off", spellcheck: "false", "aria-controls": "terms",
     "aria-label": "Search the terms", placeholder: "left hand, lateral, 414, or a whole code", oninput: search, onkeydown: press,
   });
@@ -72,14 +73,10 @@ export function openPicker(record, corrected) {
   /** @param {KeyboardEvent} event */
   function press(event) {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (event.key === "Enter" && !event.ctrlKey) { // one Enter too many must not write to a patient's record
-      event.preventDefault();
-      if (found[active]) {
-        choose(found[active]);
-      }
-    } else if (event.key === "Enter") {
-      event.preventDefault();
-      box.form?.requestSubmit();
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
+      box.closest("form")?.querySelector("button")?.click();
+    } else if (event.key === "Enter" && found[active]) {
+      choose(found[active]);
     } else if (step && found.length) {
       event.preventDefault();
       active = (active + step + found.length) % found.length;

@@ -53,6 +53,7 @@ export function worklistScreen({ query: given, signal }) {
     let [page, status] = await Promise.all([fetchPage(), call("GET /status", { signal: latest })]);
     site.status = status;
     fill(news);
+    folded.hidden = exporter.hidden = status.images === 0;
     if (page.instances.length === 0) {
       const why = Object.values(chosen).some(Boolean) ? "No image passes the filters." : current.none;
       return status.images ? empty("Nothing here", h("p", {}, why)) : welcome(status);
@@ -70,6 +71,8 @@ export function worklistScreen({ query: given, signal }) {
   const kinds = [any, ["radiograph", "Radiographs"], ["cervigram", "Cervigrams"]];
   const filters = liveForm("filters", list.load,
     seesCervigrams() && field("Kind", select({ name: "kind" }, kinds, given.get("kind"))), radiographFields(given), dateFields(given), archiveField(given));
+  const folded = h("details", { open: matchMedia("(min-width: 720px)").matches, class: "wide-open" }, h("summary", {}, "Filters"), filters);
+  const exporter = action("Export CSV", () => exportTable(query()));
 
   // Rows never move under the pointer: new images are offered, not inserted.
   poll(5000, signal, async () => {
@@ -82,6 +85,5 @@ export function worklistScreen({ query: given, signal }) {
   });
   list.load();
   return h("div", { class: "page" },
-    h("div", { class: "row head" }, h("h1", {}, "Worklist"), tabs, h("span", { class: "grow" }), news, action("Export CSV", () => exportTable(query()))),
-    h("details", { open: matchMedia("(min-width: 720px)").matches, class: "wide-open" }, h("summary", {}, "Filters"), filters), list.element);
+    h("div", { class: "row head" }, h("h1", {}, "Worklist"), tabs, h("span", { class: "grow" }), news, exporter), folded, list.element);
 }
