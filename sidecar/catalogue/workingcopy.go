@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"image"
 	"image/png"
+	"sync"
 
 	"golang.org/x/image/draw"
 
@@ -19,9 +20,21 @@ func workingCopyName(i *store.Instance) string {
 	return fmt.Sprintf("images/%x/%x.png", sum[:1], sum[1:16])
 }
 
+// compressors keeps the PNG encoder's state, over a megabyte, from one image to the next.
+type compressors struct{ pool sync.Pool }
+
+func (c *compressors) Put(b *png.EncoderBuffer) { c.pool.Put(b) }
+
+func (c *compressors) Get() *png.EncoderBuffer {
+	b, _ := c.pool.Get().(*png.EncoderBuffer)
+	return b
+}
+
+var pngEncoder = png.Encoder{CompressionLevel: png.BestSpeed, BufferPool: new(compressors)}
+
 func encodePNG(img image.Image) ([]byte, error) {
 	var file bytes.Buffer
-	err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&file, img)
+	err := pngEncoder.Encode(&file, img)
 	return file.Bytes(), err
 }
 
@@ -58,8 +71,15 @@ func (c *Catalogue) Thumbnail(ctx context.Context, i *store.Instance, size int) 
 		return nil, err
 	}
 	small := image.NewRGBA(image.Rect(0, 0, max(1, full.Width*size/longest), max(1, full.Height*size/longest)))
-	draw.BiLinear.Scale(small, small.Rect, img, img.Bounds(), draw.Src, nil)
-	return encodePNG(small)
+	draw.BiLinear.Scale(small, small.Rect, img, img.Bounds(), draw.Src, nil) // quick only into RGBA
+	if _, ok := img.(*image.Gray); !ok {
+		return encodePNG(small)
+	}
+	grey := image.NewGray(small.Rect) // a third of the bytes to compress and send
+	for i := range grey.Pix {
+		grey.Pix[i] = small.Pix[4*i]
+	}
+	return encodePNG(grey)
 }
 
 // Radiograph returns the reduced copy of a radiograph.

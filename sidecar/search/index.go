@@ -44,6 +44,7 @@ type Index struct {
 	blocks   []*block
 	sketches *sketches // nil while the index is small
 	classes  []Class
+	members  []int            // of each class
 	numbers  map[Class]uint32 // a class's place in classes, from 1
 	seed     maphash.Seed
 
@@ -82,7 +83,7 @@ func (x *Index) put(e *Entry) {
 	defer x.mu.Unlock()
 	number, ok := x.numbers[e.Class]
 	if !ok {
-		x.classes = append(x.classes, e.Class)
+		x.classes, x.members = append(x.classes, e.Class), append(x.members, 0)
 		number = uint32(len(x.classes))
 		x.numbers[e.Class] = number
 	}
@@ -90,7 +91,10 @@ func (x *Index) put(e *Entry) {
 	added := b.classes[i] == 0
 	if added {
 		x.size++
+	} else {
+		x.members[b.classes[i]-1]--
 	}
+	x.members[number-1]++
 	if added || b.keys[i] != e.Key {
 		x.fresh++
 	}
@@ -122,6 +126,19 @@ func (x *Index) sketchIfDue() {
 	x.sketches, x.fresh = s, 0
 }
 
+// Census returns the number of entries in each class that has any.
+func (x *Index) Census() map[Class]int {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	census := map[Class]int{}
+	for i, n := range x.members {
+		if n > 0 {
+			census[x.classes[i]] = n
+		}
+	}
+	return census
+}
+
 // Remove takes an entry out, if it is there.
 func (x *Index) Remove(id int64) {
 	x.changing.Lock()
@@ -132,6 +149,7 @@ func (x *Index) Remove(id int64) {
 	if n >= len(x.blocks) || x.blocks[n] == nil || x.blocks[n].classes[i] == 0 {
 		return
 	}
+	x.members[x.blocks[n].classes[i]-1]--
 	x.blocks[n].classes[i], x.blocks[n].keys[i] = 0, radiograph.Key{}
 	x.size--
 	if x.sketches != nil {

@@ -2,11 +2,13 @@ package store
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 
 	"example.com/akin/features/cervigram"
 	"example.com/akin/features/radiograph"
+	"example.com/akin/sidecar/intake"
 	"example.com/akin/sidecar/search"
 )
 
@@ -57,6 +59,10 @@ func addIn[T any](c *conditions, column string, values []T) {
 	if values == nil {
 		return
 	}
+	if len(values) == 1 { // only an equality lets an index give the order too
+		c.add(column+" = ?", values[0])
+		return
+	}
 	args := make([]any, len(values))
 	for i, value := range values {
 		args[i] = value
@@ -72,10 +78,29 @@ func newest(column string, limit int) string {
 	return " ORDER BY " + column + " DESC LIMIT " + strconv.Itoa(limit)
 }
 
-func (s Selection) conditions() *conditions {
+// unindexed follows a text column to keep the database from using its index.
+const unindexed = " || ''"
+
+// steer returns how to name the columns kind and archive in a list. Their indexes help only where
+// nothing narrower is asked, and SQLite, which has no statistics, would read and sort a whole archive by them.
+func (s Selection) steer() (kind, archive string) {
+	kind, archive = "kind"+unindexed, "archive"+unindexed
+	switch {
+	case s.ArchiveID != "":
+		archive = "archive"
+	case s.UID != "" || s.Study != "" || s.Patient != "" || s.Source != "" || s.Unsettled || s.Disputed:
+	case s.Kinds != nil && (s.Corrected || !slices.Contains(s.Kinds, intake.Radiograph)):
+		kind = "kind"
+	case len(s.Archives) == 1:
+		archive = "archive"
+	}
+	return kind, archive
+}
+
+func (s Selection) conditions(kind, archive string) *conditions {
 	c := new(conditions)
-	addIn(c, "kind", s.Kinds)
-	addIn(c, "archive", s.Archives)
+	addIn(c, kind, s.Kinds)
+	addIn(c, archive, s.Archives)
 	addIn(c, "modality", s.Modalities)
 	if !s.Code.IsUnknown() {
 		c.add("code LIKE ?", strings.ReplaceAll(s.Code.String(), "*", "_"))
@@ -90,7 +115,9 @@ func (s Selection) conditions() *conditions {
 	addIf(c, "archive_id = ?", s.ArchiveID)
 	addIf(c, "patient = ?", s.Patient)
 	addIf(c, "model <> '' AND confidence < ?", s.Below)
-	addIf(c, "disputed = ?", s.Disputed)
+	if s.Disputed {
+		c.add("disputed") // as the partial index has it
+	}
 	addIf(c, "corrected = ?", s.Corrected)
 	addIf(c, "id < ?", s.Before)
 	addIf(c, "id > ?", s.After)
@@ -107,20 +134,19 @@ func (s Selection) conditions() *conditions {
 
 // Instances returns up to limit of the selected records, newest first.
 func (q Queries) Instances(ctx context.Context, s Selection, limit int) ([]*Instance, error) {
-	c := s.conditions()
-	return list(ctx, q, instanceFields, selectInstances+c.where()+newest("id", limit), c.args...)
+	query, args := s.listing(limit)
+	return list(ctx, q, instanceFields, query, args...)
+}
+
+func (s Selection) listing(limit int) (query string, args []any) {
+	c := s.conditions(s.steer())
+	return selectInstances + c.where() + newest("id", limit), c.args
 }
 
 // Count returns the number of selected records.
 func (q Queries) Count(ctx context.Context, s Selection) (int, error) {
-	c := s.conditions()
+	c := s.conditions("kind", "archive")
 	return scalar[int](ctx, q, "SELECT COUNT(*) FROM instances"+c.where(), c.args...)
-}
-
-// CountByArchive returns the number of records that pass a filter, for each archive that has any.
-func (q Queries) CountByArchive(ctx context.Context, f search.Filter) (map[string]int, error) {
-	c := Selection{Filter: f}.conditions()
-	return q.counts(ctx, "SELECT archive, COUNT(*) FROM instances"+c.where()+" GROUP BY archive", c.args...)
 }
 
 // Pages calls visit with all the selected records, a page at a time, newest

@@ -4,11 +4,10 @@ import (
 	"context"
 	"database/sql"
 	"encoding/binary"
+	"strconv"
+	"strings"
 
-	"example.com/akin/features/irma"
-	"example.com/akin/features/radiograph"
 	"example.com/akin/features/tagger"
-	"example.com/akin/sidecar/search"
 )
 
 // Signature is what search compares of an instance.
@@ -33,8 +32,11 @@ func (q Queries) Signatures(ctx context.Context, ids ...int64) (map[int64]Signat
 	if len(ids) == 0 {
 		return found, nil
 	}
-	c := new(conditions)
-	addIn(c, "id", ids)
+	// The numbers are written out, as the SQLite driver takes quadratic time to bind arguments.
+	numbers := make([]string, len(ids))
+	for n, id := range ids {
+		numbers[n] = strconv.FormatInt(id, 10)
+	}
 	err := q.each(ctx, func(rows *sql.Rows) error {
 		var (
 			id             int64
@@ -49,7 +51,8 @@ func (q Queries) Signatures(ctx context.Context, ids ...int64) (map[int64]Signat
 		copy(s.Signature.Key[:], key)
 		found[id] = s
 		return err
-	}, `SELECT id, search_key, model, encoder, detail, embedding, belief FROM instances JOIN signatures ON instance = id`+c.where(), c.args...)
+	}, `SELECT id, search_key, model, encoder, detail, embedding, belief FROM instances JOIN signatures ON instance = id
+		WHERE id IN (`+strings.Join(numbers, ",")+`)`)
 	return found, err
 }
 
@@ -60,46 +63,4 @@ func (q Queries) Signature(ctx context.Context, id int64) (Signature, error) {
 		err = ErrNotFound
 	}
 	return found[id], err
-}
-
-// Nearest returns the IDs of the n instances whose keys are nearest to key, nearest first.
-func (s *Store) Nearest(ctx context.Context, key *radiograph.Key, filter search.Filter, n int) ([]int64, error) {
-	if err := s.LoadIndex(ctx); err != nil {
-		return nil, err
-	}
-	return s.index.Load().Nearest(key, filter, n), nil
-}
-
-// LoadIndex reads the keys into memory, unless they are there, so that no search has to wait for it.
-func (s *Store) LoadIndex(ctx context.Context) error {
-	if s.index.Load() != nil {
-		return nil
-	}
-	s.write.Lock()
-	defer s.write.Unlock()
-	if s.index.Load() != nil {
-		return nil
-	}
-	var (
-		index = search.NewIndex()
-		e     search.Entry
-		key   sql.RawBytes
-		text  string
-		codes = map[string]irma.Code{}
-	)
-	err := s.each(ctx, func(rows *sql.Rows) error {
-		err := rows.Scan(&e.ID, &key, &e.Kind, &e.Archive, &e.Modality, &text, &e.Patient, &e.Date)
-		if _, ok := codes[text]; err == nil && !ok {
-			codes[text], err = irma.ParseCode(text)
-		}
-		e.Code = codes[text]
-		copy(e.Key[:], key)
-		index.Put(&e)
-		return err
-	}, `SELECT id, search_key, kind, archive, modality, code, patient, study_date FROM instances WHERE signature_version = $1`,
-		radiograph.SignatureVersion)
-	if err == nil {
-		s.index.Store(index)
-	}
-	return err
 }
