@@ -24,8 +24,10 @@ func Key(t tag.Tag) string { return fmt.Sprintf("%04X%04X", t.Group, t.Element) 
 func (a Attributes) Texts(t tag.Tag) (texts []string) {
 	for _, value := range a[Key(t)].Value {
 		var text string
-		if json.Unmarshal(value, &text) != nil {
-			_ = json.Unmarshal(value, (*json.Number)(&text)) // what is neither reads as empty
+		var name struct{ Alphabetic string }
+		if json.Unmarshal(value, &text) != nil && json.Unmarshal(value, (*json.Number)(&text)) != nil {
+			_ = json.Unmarshal(value, &name) // what is none of them reads as empty
+			text = name.Alphabetic
 		}
 		texts = append(texts, strings.TrimRight(text, " \x00"))
 	}

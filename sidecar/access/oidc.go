@@ -81,9 +81,12 @@ func (p *Provider) discover(ctx context.Context) (*oidc.Provider, error) {
 	return p.discovered.Load(), nil
 }
 
-// Check returns nil if the provider's description has been fetched, or can be now.
-func (p *Provider) Check(ctx context.Context) error {
-	_, err := p.discover(ctx)
+// CheckProvider returns nil if the configured provider answers.
+func CheckProvider(ctx context.Context, cfg *config.OIDC) error {
+	p, err := newProvider(cfg)
+	if err == nil {
+		_, err = p.discover(ctx)
+	}
 	return err
 }
 

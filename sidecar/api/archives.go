@@ -2,9 +2,13 @@ package api
 
 import (
 	"context"
+	"time"
 
+	"example.com/akin/plugin/event"
 	"example.com/akin/sidecar/access"
+	"example.com/akin/sidecar/intake"
 	"example.com/akin/sidecar/pipeline"
+	"example.com/akin/sidecar/report"
 )
 
 func (s *server) archiveRoutes() {
@@ -13,6 +17,10 @@ func (s *server) archiveRoutes() {
 		summary: "Index the images that an archive already holds; the status shows the progress"}, (*call).startBackfill)
 	handle(s, operation{id: "stop-backfill", route: "DELETE " + archive + "/backfill", role: access.Admin,
 		summary: "Stop a backfill"}, (*call).stopBackfill)
+	handle(s, operation{id: "reconcile", route: "POST " + archive + "/reconciliation", role: access.Admin,
+		summary: "Find now what the archive's events have missed"}, (*call).reconcile)
+	handle(s, operation{id: "list-orphans", route: "GET " + archive + "/orphaned-reports", role: access.Admin,
+		summary: "List Akin's reports in the archive whose images are gone"}, (*call).orphans)
 }
 
 // InArchive names a configured archive.
@@ -53,4 +61,50 @@ func (c *call) stopBackfill(ctx context.Context, in *InArchive) (State, error) {
 		return State{}, err
 	}
 	return State{"stopped"}, lane.StopBackfill(ctx)
+}
+
+type reconcileInput struct {
+	InArchive
+	Trust bool `query:"trust_deletions" doc:"Believe the archive even if it denies holding most of the images"`
+}
+
+func (c *call) reconcile(ctx context.Context, in *reconcileInput) (pipeline.Reconciliation, error) {
+	lane, err := c.lane(in.InArchive)
+	if err != nil {
+		return pipeline.Reconciliation{}, err
+	}
+	return lane.Reconcile(ctx, in.Trust)
+}
+
+// Orphans are listed newest first.
+type Orphans struct {
+	Reports []Orphan `json:"reports"`
+}
+
+// Orphan is a report that has outlived its image.
+type Orphan struct {
+	event.Instance
+	ImageUID  string    `json:"image_uid"`
+	CreatedAt time.Time `json:"created_at"`
+}
+
+type orphansInput struct {
+	InArchive
+	Limit int `query:"limit" minimum:"1" maximum:"100000" default:"10000"`
+}
+
+func (c *call) orphans(ctx context.Context, in *orphansInput) (*Orphans, error) {
+	lane, err := c.lane(in.InArchive)
+	if err != nil {
+		return nil, err
+	}
+	reports, err := lane.OrphanedReports(ctx, in.Limit)
+	out := &Orphans{Reports: []Orphan{}}
+	for _, r := range reports {
+		if r.Topic == report.TagTopic || c.SeesKind(intake.Cervigram) {
+			out.Reports = append(out.Reports, Orphan{r.Instance, r.ImageUID, r.Created})
+		}
+	}
+	c.notable = true
+	return out, err
 }

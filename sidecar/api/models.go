@@ -29,6 +29,11 @@ func (s *server) modelRoutes() {
 		func(c *call, ctx context.Context, in *versionInput) (*store.Model, error) {
 			return c.Learner.Approve(ctx, in.Version)
 		})
+	handle(s, operation{id: "remove-model", route: "DELETE " + models + "/{version}", role: access.Admin, installation: true,
+		summary: "Delete the file of a version that is not the active one"},
+		func(c *call, ctx context.Context, in *versionInput) (*store.Model, error) {
+			return c.Learner.Remove(ctx, in.Version)
+		})
 	handle(s, operation{id: "write-reports", route: "POST " + Prefix + "/reports", role: access.Admin,
 		summary: "Report the images that were tagged in Akin only"}, (*call).writeReports)
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"example.com/akin/sidecar/access"
-	"example.com/akin/sidecar/learning"
+	"example.com/akin/sidecar/catalogue"
 	"example.com/akin/sidecar/pipeline"
 	"example.com/akin/sidecar/store"
 )
@@ -67,8 +67,13 @@ func (c *call) problem(ctx context.Context, operation string, err error) *Proble
 	if p, ok := errors.AsType[*Problem](err); ok {
 		return p
 	}
-	if _, ok := errors.AsType[learning.Conflict](err); ok {
+	if _, ok := errors.AsType[catalogue.Conflict](err); ok {
 		return problemf(http.StatusConflict, "%v", err)
+	}
+	if _, ok := errors.AsType[catalogue.Barred](err); ok {
+		p := problemf(http.StatusUnprocessableEntity, "%v", err)
+		p.Type = SkippedProblem
+		return p
 	}
 	if _, ok := errors.AsType[pipeline.Unreachable](err); ok {
 		return problemf(http.StatusBadGateway, "%v", err)

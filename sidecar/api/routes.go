@@ -7,5 +7,7 @@ func (s *server) routes() {
 	s.modelRoutes()
 	s.failureRoutes()
 	s.archiveRoutes()
+	s.forgetRoutes()
+	s.metricsRoutes()
 	s.stowRoutes()
 }

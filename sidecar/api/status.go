@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"time"
 
 	"example.com/akin/sidecar/access"
 	"example.com/akin/sidecar/config"
@@ -32,7 +33,8 @@ func (s *server) statusRoutes() {
 			return &file{"application/json", description}, err
 		})
 	handle(s, operation{id: "status", route: "GET " + Prefix + "/status", role: access.Reader,
-		summary: "Get the state of the model and of each archive"}, (*call).status)
+		summary: "Get the state of the model and of each archive"},
+		func(c *call, ctx context.Context, _ *none) (*Status, error) { return c.status(ctx, c.Rights) })
 }
 
 // State is an answer in one word.
@@ -59,6 +61,8 @@ type ArchiveStatus struct {
 	WriteReports bool               `json:"write_reports"`
 	Images       int                `json:"images"`
 	Waiting      int                `json:"waiting" doc:"Events not yet handled"`
+	OldestWait   float64            `json:"oldest_wait_seconds"`
+	Spooled      int                `json:"spooled" doc:"Pushed objects that the archive is not yet seen to hold"`
 	Skipped      int                `json:"skipped"`
 	Failed       int                `json:"failed" doc:"Dead letters and refused reports"`
 	ReportsSent  int                `json:"reports_sent"`
@@ -67,32 +71,33 @@ type ArchiveStatus struct {
 	Faults       map[string]string  `json:"faults,omitempty" doc:"What is failing now, with its last error"`
 }
 
-func (c *call) status(ctx context.Context, _ *none) (*Status, error) {
-	cfg, versions := c.Catalogue.Config, c.Catalogue.Versions()
+// status tells of the archives and kinds of image that are within some rights.
+func (s *server) status(ctx context.Context, rights access.Rights) (*Status, error) {
+	cfg, versions := s.Catalogue.Config, s.Catalogue.Versions()
 	out := &Status{
-		Version: version.String(), Serving: c.Pipeline.Bus != nil, Model: versions.Model, Encoder: versions.Encoder,
+		Version: version.String(), Serving: s.Pipeline.Bus != nil, Model: versions.Model, Encoder: versions.Encoder,
 		ReportThreshold: cfg.ReportThreshold, Archives: []ArchiveStatus{},
 	}
 	var err error
-	if out.Tagging, err = c.Learner.Explain(ctx); err != nil {
+	if out.Tagging, err = s.Learner.Explain(ctx); err != nil {
 		return nil, err
 	}
-	images, err := c.Catalogue.Store.CountByArchive(ctx, c.Narrow(search.Filter{}))
+	images, err := s.Catalogue.Store.CountByArchive(ctx, rights.Narrow(search.Filter{}))
 	if err != nil {
 		return nil, err
 	}
 	var waiting map[string]int
 	if out.Serving {
-		waiting, _ = c.Pipeline.Bus.Waiting(ctx) // an outage of NATS shows among each archive's faults
+		waiting, _ = s.Pipeline.Bus.Waiting(ctx) // an outage of NATS shows among each archive's faults
 	}
 	names := slices.Concat(slices.Collect(maps.Keys(cfg.Archives)), slices.Collect(maps.Keys(images)), slices.Collect(maps.Keys(waiting)))
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		if !c.Sees(name) {
+		if !rights.Sees(name) {
 			continue
 		}
 		archive := ArchiveStatus{Name: name, Images: images[name], Waiting: waiting[name]}
-		if err := c.describeArchive(ctx, &archive); err != nil {
+		if err := s.describeArchive(ctx, &archive); err != nil {
 			return nil, err
 		}
 		out.Images, out.Archives = out.Images+archive.Images, append(out.Archives, archive)
@@ -100,15 +105,20 @@ func (c *call) status(ctx context.Context, _ *none) (*Status, error) {
 	return out, nil
 }
 
-func (c *call) describeArchive(ctx context.Context, a *ArchiveStatus) error {
-	refusals, err1 := c.Catalogue.Store.RefusalCounts(ctx, a.Name)
-	reports, err2 := c.Catalogue.Store.ReportCounts(ctx, a.Name)
+func (s *server) describeArchive(ctx context.Context, a *ArchiveStatus) error {
+	refusals, err1 := s.Catalogue.Store.RefusalCounts(ctx, a.Name)
+	reports, err2 := s.Catalogue.Store.ReportCounts(ctx, a.Name)
 	a.Skipped = refusals[string(store.Screened)] + refusals[string(store.Skipped)]
 	a.Failed = refusals[string(store.Broken)] + reports[string(store.Failed)]
 	a.ReportsSent, a.ReportsDue = reports[string(store.Sent)], reports[string(store.Pending)]
-	var err3 error
-	if lane := c.Pipeline.Lane(a.Name); lane != nil {
-		cfg := c.Catalogue.Config.Archives[a.Name]
+	var err3, err4 error
+	a.Spooled, err4 = s.Catalogue.Store.CountOriginals(ctx, a.Name, time.Now())
+	if a.Waiting > 0 {
+		age, _ := s.Pipeline.Bus.OldestAge(ctx, a.Name)
+		a.OldestWait = age.Seconds()
+	}
+	if lane := s.Pipeline.Lane(a.Name); lane != nil {
+		cfg := s.Catalogue.Config.Archives[a.Name]
 		a.Kind, a.WriteReports, a.Faults = cfg.Kind, cfg.WriteReports, lane.Faults()
 		if a.Backfill, err3 = lane.Backfill(ctx); a.Backfill != nil {
 			a.Backfill.Cursor = "" // a folder's is a path
@@ -116,7 +126,7 @@ func (c *call) describeArchive(ctx context.Context, a *ArchiveStatus) error {
 	} else if a.Name != config.Imported && a.Waiting > 0 {
 		a.Faults = map[string]string{"configuration": "events name this archive, but it is not configured; they are kept until it is"}
 	}
-	return errors.Join(err1, err2, err3)
+	return errors.Join(err1, err2, err3, err4)
 }
 
 // lanes returns the lane of the named archive, or of all that the caller may see.

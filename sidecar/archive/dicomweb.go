@@ -45,7 +45,7 @@ func (w web) find(ctx context.Context, level dimse.Level, keys match) (found []m
 	for t, value := range keys {
 		if value == "" {
 			returned = append(returned, dicomweb.Key(t))
-		} else if t != tag.StudyInstanceUID && t != tag.SeriesInstanceUID { // those are in the path
+		} else if level == dimse.Study || (t != tag.StudyInstanceUID && t != tag.SeriesInstanceUID) { // those are in the path
 			query.Set(dicomweb.Key(t), value)
 		}
 	}

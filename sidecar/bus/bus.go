@@ -82,8 +82,8 @@ func (b *Bus) Close() {
 // stream returns the stream that captures the events. One that the operator
 // has made is used as it is; otherwise a work queue is created.
 func (b *Bus) stream(ctx context.Context) (jetstream.Stream, error) {
-	if !b.conn.IsConnected() {
-		return nil, errors.Join(errors.New("NATS is not connected; check nats.url and nats.credentials"), b.conn.LastError())
+	if err := b.connected(); err != nil {
+		return nil, err
 	}
 	b.setup.Lock()
 	defer b.setup.Unlock()
@@ -102,6 +102,22 @@ func (b *Bus) stream(ctx context.Context) (jetstream.Stream, error) {
 		Storage:     jetstream.FileStorage,
 		Discard:     jetstream.DiscardNew, // when full, refuse the publisher rather than drop an event
 	})
+}
+
+func (b *Bus) connected() error {
+	if !b.conn.IsConnected() {
+		return errors.Join(errors.New("NATS is not connected; check nats.url and nats.credentials"), b.conn.LastError())
+	}
+	return nil
+}
+
+// Ping returns nil if the server has JetStream for Akin. Unlike [Bus.Check], it creates nothing.
+func (b *Bus) Ping(ctx context.Context) error {
+	err := b.connected()
+	if err == nil {
+		_, err = b.js.AccountInfo(ctx)
+	}
+	return err
 }
 
 // Check returns nil if events published now are kept.

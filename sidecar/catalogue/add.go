@@ -9,14 +9,19 @@ import (
 	"fmt"
 	"time"
 
-	"example.com/akin/sidecar/config"
+	"github.com/suyashkumar/dicom/pkg/tag"
+
+	"example.com/akin/dicomio"
 	"example.com/akin/sidecar/intake"
+	"example.com/akin/sidecar/metrics"
 	"example.com/akin/sidecar/store"
 )
 
 // Origin is where an image came from.
 type Origin struct {
 	Archive, ArchiveID string
+	// LikelyID stands in for ArchiveID until an event tells it.
+	LikelyID string
 	// Source is the name of an imported file.
 	Source string
 	// Live asks for a report, as for an image that has just been stored.
@@ -38,6 +43,7 @@ const (
 // cervigram is left unsettled, for package colposcopy to describe.
 func (c *Catalogue) Add(ctx context.Context, img *intake.Image, origin Origin) (*store.Instance, Effect, error) {
 	defer c.locks.Lock(img.SOPInstanceUID)()
+	defer metrics.Index.Time()()
 	record, err := c.newRecord(img, origin)
 	if err != nil {
 		return nil, "", err
@@ -59,7 +65,7 @@ func (c *Catalogue) Add(ctx context.Context, img *intake.Image, origin Origin) (
 	default:
 		effect = Replaced
 	}
-	record.ID, record.Live, record.ArchiveID = old.ID, old.Live || origin.Live, cmp.Or(origin.ArchiveID, old.ArchiveID)
+	record.ID, record.Live, record.ArchiveID = old.ID, old.Live || origin.Live, cmp.Or(origin.ArchiveID, old.ArchiveID, origin.LikelyID)
 	samePixels := old.Pixels == record.Pixels
 	if samePixels {
 		record.Correction = old.Correction
@@ -67,31 +73,47 @@ func (c *Catalogue) Add(ctx context.Context, img *intake.Image, origin Origin) (
 		return nil, "", err
 	}
 	var signature store.Signature
-	if err := c.examine(ctx, record, &signature, img.WorkingCopy, samePixels); err != nil {
+	if err = c.examine(ctx, record, &signature, img.WorkingCopy, samePixels); err == nil {
+		err = c.save(ctx, record, signature, occasionOf(old, record, origin.Live))
+	}
+	if err != nil {
+		if !samePixels && ctx.Err() == nil { // an interrupted commit may have gone through
+			err = errors.Join(err, c.Blobs.Delete(ctx, record.WorkingCopy()))
+		}
 		return nil, "", err
 	}
-	var occasion occasion
-	if old.Digest != record.Digest { // a report that the new content has made untrue is replaced, live or not
-		occasion = rewriting
-	}
-	if origin.Live && (old.Digest != record.Digest || !old.Live) {
-		occasion |= firstReport
-	}
-	if err := c.save(ctx, record, signature, occasion); err != nil {
-		return nil, "", err
+	if t := record.Tagging; t != nil && effect == Added {
+		metrics.CountTag(t.Confidence >= c.Config.ReportThreshold, t.Unfamiliar)
 	}
 	if effect == Replaced && !samePixels {
-		if err := c.Blobs.Delete(ctx, workingCopyName(old)); err != nil {
+		if err := c.Blobs.Delete(ctx, old.WorkingCopy()); err != nil {
 			return nil, "", err
 		}
 	}
 	return record, effect, c.clearRefusal(ctx, record)
 }
 
+// occasionOf returns the reports that may be due when a record takes the place of an old one, which may be empty.
+func occasionOf(old, record *store.Instance, live bool) (o occasion) {
+	changed := old.Digest != record.Digest
+	if changed { // a report that the new content has made untrue is replaced, live or not
+		o |= rewriting
+	}
+	if live && (changed || !old.Live) {
+		o |= firstReport
+	}
+	if old.ID == 0 {
+		o |= returning
+	} else if old.PatientKey() != record.PatientKey() {
+		o |= reassigned
+	}
+	return o
+}
+
 func (c *Catalogue) newRecord(img *intake.Image, origin Origin) (*store.Instance, error) {
 	record := &store.Instance{
 		Archive: origin.Archive, Instance: img.Instance, Kind: img.Kind, Modality: img.Modality, StudyDate: img.StudyDate,
-		Patient: store.Patient{Issuer: c.issuer(img, origin.Archive), ID: img.PatientID, Name: img.PatientName, BirthDate: img.BirthDate},
+		Patient: store.Patient{Issuer: c.issuer(img.Issuer, origin.Archive), ID: img.PatientID, Name: img.PatientName, BirthDate: img.BirthDate},
 		Rows:    img.Rows, Columns: img.Columns, Frames: img.Frames, Stage: img.Stage,
 		Pixels: img.PixelDigest(), Header: img.Header, Subject: img.Subject, Unreportable: img.Unreportable,
 	}
@@ -101,11 +123,17 @@ func (c *Catalogue) newRecord(img *intake.Image, origin Origin) (*store.Instance
 	return record, err
 }
 
-func (c *Catalogue) issuer(img *intake.Image, archive string) string {
+// issuer returns the one that an object states, or else that of its archive.
+func (c *Catalogue) issuer(stated, archive string) string {
 	if cfg := c.Config.Archives[archive]; cfg != nil {
-		return cmp.Or(img.Issuer, cfg.Issuer)
+		return cmp.Or(stated, cfg.Issuer)
 	}
-	return cmp.Or(img.Issuer, config.Imported)
+	return cmp.Or(stated, archive)
+}
+
+// PatientOf returns the [store.Patient.Key] of any object in an archive.
+func (c *Catalogue) PatientOf(ds dicomio.Dataset, archive string) string {
+	return store.Patient{Issuer: c.issuer(ds.Text(tag.IssuerOfPatientID), archive), ID: ds.Text(tag.PatientID)}.Key(ds.Text(tag.StudyInstanceUID))
 }
 
 func (c *Catalogue) clearRefusal(ctx context.Context, i *store.Instance) error {
@@ -116,8 +144,13 @@ func (c *Catalogue) clearRefusal(ctx context.Context, i *store.Instance) error {
 func (c *Catalogue) save(ctx context.Context, i *store.Instance, signature store.Signature, occasion occasion) error {
 	var queued bool
 	err := c.Store.Update(ctx, func(tx *store.Tx) (err error) {
-		if i.ID == 0 {
-			occasion |= returning
+		if err := CheckBars(ctx, tx.Queries, i.Archive, i.SOPInstanceUID, i.PatientKey()); err != nil {
+			return err
+		}
+		if occasion&reassigned != 0 {
+			if err := tx.Reassign(ctx, i.Archive, i.SOPInstanceUID, i.PatientKey()); err != nil {
+				return err
+			}
 		}
 		if err := tx.Save(ctx, i, signature); err != nil {
 			return err
@@ -146,7 +179,7 @@ func (c *Catalogue) Remove(ctx context.Context, archive, uid string) error {
 
 func (c *Catalogue) remove(ctx context.Context, i *store.Instance) error {
 	// The pixels go first: if this is cut short, the record remains to tell that there is more to do.
-	if err := c.Blobs.Delete(ctx, workingCopyName(i)); err != nil {
+	if err := c.Blobs.Delete(ctx, i.WorkingCopy()); err != nil {
 		return err
 	}
 	return c.Store.Update(ctx, func(tx *store.Tx) error {

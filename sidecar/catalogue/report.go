@@ -19,6 +19,7 @@ const (
 	firstReport occasion = 1 << iota // for an image that has none
 	rewriting                        // in place of one that says something else
 	returning                        // the same again, as the image was deleted and its report may have been too
+	reassigned                       // in place of those not yet sent, as they name the patient whose image it no longer is
 )
 
 // reportTag puts the report of an image's tag in the outbox if one is due, and tells whether it did.
@@ -60,7 +61,7 @@ func (c *Catalogue) report(ctx context.Context, tx *store.Tx, i *store.Instance,
 	case err != nil:
 		return false, err
 	case last.Statement == finding.Statement() && last.Patient == i.PatientKey() && last.StudyInstanceUID == i.StudyInstanceUID:
-		if (occasion&returning == 0 && last.State != store.Withdrawn) || occasion&firstReport == 0 {
+		if (occasion&returning == 0 && last.State != store.Withdrawn) || occasion&firstReport == 0 || !last.Kept {
 			return false, nil
 		}
 		return true, tx.Resend(ctx, last.ID)

@@ -3,7 +3,6 @@ package catalogue
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"image"
 	"image/png"
@@ -13,12 +12,6 @@ import (
 
 	"example.com/akin/sidecar/store"
 )
-
-// workingCopyName changes with the pixels, so a record never points at a copy that is being replaced.
-func workingCopyName(i *store.Instance) string {
-	sum := sha256.Sum256([]byte(i.Archive + " " + i.SOPInstanceUID + " " + i.Pixels))
-	return fmt.Sprintf("images/%x/%x.png", sum[:1], sum[1:16])
-}
 
 // compressors keeps the PNG encoder's state, over a megabyte, from one image to the next.
 type compressors struct{ pool sync.Pool }
@@ -43,12 +36,12 @@ func (c *Catalogue) putWorkingCopy(ctx context.Context, i *store.Instance, img i
 	if err != nil {
 		return err
 	}
-	return c.Blobs.Put(ctx, workingCopyName(i), file)
+	return c.Blobs.Put(ctx, i.WorkingCopy(), file)
 }
 
 // WorkingCopy returns the reduced copy of an image.
 func (c *Catalogue) WorkingCopy(ctx context.Context, i *store.Instance) (image.Image, error) {
-	file, err := c.Blobs.Get(ctx, workingCopyName(i))
+	file, err := c.Blobs.Get(ctx, i.WorkingCopy())
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +50,7 @@ func (c *Catalogue) WorkingCopy(ctx context.Context, i *store.Instance) (image.I
 
 // Thumbnail returns the working copy as a PNG, reduced to no side above size.
 func (c *Catalogue) Thumbnail(ctx context.Context, i *store.Instance, size int) ([]byte, error) {
-	file, err := c.Blobs.Get(ctx, workingCopyName(i))
+	file, err := c.Blobs.Get(ctx, i.WorkingCopy())
 	if err != nil {
 		return nil, err
 	}

@@ -54,6 +54,9 @@ the command does the work itself, and goes on where it was when it is run again.
 		if err != nil {
 			return err
 		}
+		for _, gap := range archive.Backfill.Gaps {
+			note(cmd, "may be incomplete: %s", gap)
+		}
 		t := newTable()
 		t.add("listed", archive.Backfill.Listed)
 		t.add("fetched", archive.Backfill.Fetched)

@@ -90,7 +90,8 @@ Exit codes: 0 done, 1 failed, 2 wrong usage, 3 some of the files failed.`,
 		}},
 		{"Work on cervigrams:", cervigramCommands()},
 		{"Administer:", []*cobra.Command{
-			statusCommand(), modelCommand(), backfillCommand(), failuresCommand(),
+			statusCommand(), doctorCommand(), modelCommand(), backfillCommand(), reconcileCommand(), orphansCommand(), failuresCommand(),
+			forgetCommand(), backupCommand(), restoreCommand(),
 			tokenCommand(), loginCommand(), auditLogCommand(),
 		}},
 	} {

@@ -49,6 +49,13 @@ func (i *installation) load() (cfg *config.Config, err error) {
 	return cfg, nil
 }
 
+func mustExist(cfg *config.Config) error {
+	if !service.Exists(cfg.Data) {
+		return fmt.Errorf("%s holds no catalogue; name one with --config or --data, or start one with `akin import` or `akin serve`", cfg.Data)
+	}
+	return nil
+}
+
 // client calls the API.
 type client struct {
 	ctx        context.Context
@@ -70,8 +77,8 @@ func withClient(cmd *cobra.Command, create bool, body func(c *client, args []str
 		if err != nil {
 			return err
 		}
-		if !create && !service.Exists(cfg.Data) {
-			return fmt.Errorf("%s holds no catalogue; name one with --config or --data, or start one with `akin import` or `akin serve`", cfg.Data)
+		if err := mustExist(cfg); err != nil && !create {
+			return err
 		}
 		s, err := service.Open(cmd.Context(), cfg, warnings(cmd))
 		if errors.Is(err, service.ErrInUse) {

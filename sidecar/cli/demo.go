@@ -40,6 +40,7 @@ DIR/labels.csv or else from the headers of four in five, and tags the fifth.`,
 		Args:    cobra.MaximumNArgs(1),
 	}
 	cfg := config.Default()
+	cfg.DICOM.Listen = ""
 	cmd.Flags().StringVar(&cfg.HTTP.Listen, "listen", cfg.HTTP.Listen, "the `address` to serve on")
 	cmd.Flags().StringVar(&cfg.Model, "model", "", "tag with this model `file` rather than learn")
 	cmd.RunE = run(func(cmd *cobra.Command, args []string) error {

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,10 +21,13 @@ func modelCommand() *cobra.Command {
 			func(*client, []string) (string, error) { return "POST /models", nil }),
 		modelSubcommand(&cobra.Command{
 			Use: "use VERSION", Short: "Tag with another version; no report changes", Example: "  akin model use 2", Args: cobra.ExactArgs(1),
-		}, versionRoute("use")),
+		}, versionRoute("POST /models/%s/use")),
 		modelSubcommand(&cobra.Command{
 			Use: "approve [VERSION]", Short: "Let the active version, and its successors, write reports", Args: cobra.MaximumNArgs(1),
-		}, versionRoute("approve")),
+		}, versionRoute("POST /models/%s/approve")),
+		modelSubcommand(&cobra.Command{
+			Use: "remove VERSION", Short: "Delete the file of a version that is not the active one", Args: cobra.ExactArgs(1),
+		}, versionRoute("DELETE /models/%s")),
 	)
 }
 
@@ -49,25 +53,31 @@ func modelSubcommand(cmd *cobra.Command, change func(*client, []string) (route s
 		}
 		t := newTable("version", "active", "approved", "trained_at", "images", "classes", "error_per_1000", "agreement", "verdict")
 		for _, m := range list.Models {
-			t.add(m.Version, m.Active, m.Approved, m.TrainedAt, m.Images, m.Classes, m.Check.Error, m.Check.Agreement, m.Check.Verdict)
+			verdict := m.Check.Verdict
+			if m.Removed {
+				verdict = "removed"
+			} else if m.Tainted {
+				verdict += "; learnt from a forgotten patient"
+			}
+			t.add(m.Version, m.Active, m.Approved, m.TrainedAt, m.Images, m.Classes, m.Check.Error, m.Check.Agreement, verdict)
 		}
 		return out.print(cmd, list, t)
 	})
 }
 
-// versionRoute names an action on the version in the arguments, or else on the active one.
-func versionRoute(action string) func(*client, []string) (string, error) {
+// versionRoute fills a route in with the version in the arguments, or else on the active one.
+func versionRoute(route string) func(*client, []string) (string, error) {
 	return func(c *client, args []string) (string, error) {
 		if len(args) == 1 {
 			version := strings.TrimPrefix(args[0], store.SitePrefix)
 			if _, err := strconv.Atoi(version); err != nil {
 				return "", usagef("%q is not a version from `akin model list`", args[0])
 			}
-			return "POST /models/" + version + "/" + action, nil
+			return fmt.Sprintf(route, version), nil
 		}
 		list, err := request[api.Models](c, "GET /models", nil, nil)
 		if i := slices.IndexFunc(list.Models, func(m *store.Model) bool { return m.Active }); i >= 0 {
-			return "POST /models/" + strconv.Itoa(list.Models[i].Version) + "/" + action, nil
+			return fmt.Sprintf(route, strconv.Itoa(list.Models[i].Version)), nil
 		}
 		return "", cmp.Or(err, errors.New("no model is active; see `akin model list`"))
 	}

@@ -39,7 +39,7 @@ var (
 
 	radiographModalities = []string{"CR", "DX", "MG", "RG"}
 	// Modalities are those of the series in which Akin finds work.
-	Modalities = slices.Concat(radiographModalities, photographModalities, []string{"SR", "PR", "SEG"})
+	Modalities = slices.Concat(radiographModalities, photographModalities, []string{"SR", "PR", "SEG", "KO"})
 
 	doseSheet = regexp.MustCompile(`(?i)screen ?(save|shot)|dose[ _-]?(report|sheet|info|summary|record|screen|page)|dosis(bericht|protokoll)|(exam|patient)[ _-]?protocol`)
 )
@@ -51,7 +51,7 @@ func Screen(class string) error { return Routing{}.Screen(class) }
 
 // Screen is the package's [Screen] at a site that may have turned cervigrams off.
 func (r Routing) Screen(class string) error {
-	if !r.Off && (slices.Contains(photographs, class) || graphic.Reads(class)) {
+	if class == KeyObjectSelection || (!r.Off && (slices.Contains(photographs, class) || graphic.Reads(class))) {
 		return nil
 	}
 	switch {

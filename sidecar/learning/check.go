@@ -33,8 +33,8 @@ func (l *Learner) check(ctx context.Context, set trainingSet, answers []store.Ju
 	}
 	check.Verdict = "promoted"
 	present := l.catalogue.Model()
-	if present == nil {
-		return check, true, nil
+	if record, err := l.active(ctx); err != nil || present == nil || record.Tainted { // a tainted one must go, even if it is better
+		return check, true, err
 	}
 
 	// Both are scored on the same images, each by answers from before it had seen the patient.

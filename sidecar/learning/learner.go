@@ -19,9 +19,6 @@ import (
 	"example.com/akin/sidecar/store"
 )
 
-// Conflict is [catalogue.Conflict].
-type Conflict = catalogue.Conflict
-
 // Learner decides which model the catalogue tags with.
 type Learner struct {
 	catalogue *catalogue.Catalogue
@@ -76,7 +73,7 @@ func ReadFile(path string) (*catalogue.Model, error) {
 // CheckEncoder returns an error unless the model can work with the installed encoder, which may be nil.
 func CheckEncoder(model *tagger.Model, encoder tagger.Embedder) error {
 	if needed := model.Info().Encoder; needed != "" && (encoder == nil || encoder.Name() != needed) {
-		return Conflict("the model was trained with the encoder " + needed + ", which is not installed; run `akin encoder pull`")
+		return catalogue.Conflict("the model was trained with the encoder " + needed + ", which is not installed; run `akin encoder pull`")
 	}
 	return nil
 }
@@ -110,7 +107,7 @@ func (l *Learner) active(ctx context.Context) (*store.Model, error) {
 // Use makes a version the one that tags. It changes no report.
 func (l *Learner) Use(ctx context.Context, version int) (*store.Model, error) {
 	if l.catalogue.Config.Model != "" {
-		return nil, Conflict("the configuration pins a model file; remove its `model` key first")
+		return nil, catalogue.Conflict("the configuration pins a model file; remove its `model` key first")
 	}
 	return l.edit(ctx, version, func(m *store.Model) { m.Active = true })
 }
@@ -120,19 +117,26 @@ func (l *Learner) Approve(ctx context.Context, version int) (*store.Model, error
 	return l.edit(ctx, version, func(m *store.Model) { m.Approved = true })
 }
 
+// find returns the records of all models, and among them that of a version whose file is there.
+func (l *Learner) find(ctx context.Context, version int) (all []*store.Model, found *store.Model, err error) {
+	if all, err = l.catalogue.Store.Models(ctx); err != nil {
+		return nil, nil, err
+	}
+	i := slices.IndexFunc(all, func(m *store.Model) bool { return m.Version == version && !m.Removed })
+	if i < 0 {
+		return nil, nil, fmt.Errorf("model %d: %w", version, store.ErrNotFound)
+	}
+	return all, all[i], nil
+}
+
 // edit changes a model's record, keeps one model at most active, and tags with that one.
 func (l *Learner) edit(ctx context.Context, version int, change func(*store.Model)) (*store.Model, error) {
 	l.choosing.Lock()
 	defer l.choosing.Unlock()
-	models, err := l.catalogue.Store.Models(ctx)
+	models, chosen, err := l.find(ctx, version)
 	if err != nil {
 		return nil, err
 	}
-	i := slices.IndexFunc(models, func(m *store.Model) bool { return m.Version == version })
-	if i < 0 {
-		return nil, fmt.Errorf("model %d: %w", version, store.ErrNotFound)
-	}
-	chosen := models[i]
 	change(chosen)
 	model, err := l.load(ctx, chosen)
 	if err != nil {

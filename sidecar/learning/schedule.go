@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"example.com/akin/sidecar/catalogue"
 	"example.com/akin/sidecar/store"
 )
 
@@ -14,6 +15,7 @@ type stock struct {
 	Images      int       `json:"images"`
 	Corrections int       `json:"corrections"`
 	Labelled    int       `json:"labelled"` // known only after an attempt
+	Tainted     int       `json:"tainted"`  // the active version, if it must be replaced
 	Settings    string    `json:"settings"`
 	At          time.Time `json:"at"`
 }
@@ -21,10 +23,14 @@ type stock struct {
 func (l *Learner) stock(ctx context.Context) (stock, error) {
 	c := l.catalogue
 	s := stock{At: time.Now(), Settings: fmt.Sprint(c.Config.Learning.MinImages, c.Config.Learning.Rules, c.Versions().Encoder)}
+	active, err0 := l.active(ctx)
+	if active != nil && active.Tainted {
+		s.Tainted = active.Version
+	}
 	var err1, err2 error
 	s.Images, err1 = c.Store.Count(ctx, store.Selection{Filter: radiographs})
 	s.Corrections, err2 = c.Store.Count(ctx, store.Selection{Filter: radiographs, Corrected: true})
-	return s, errors.Join(err1, err2)
+	return s, errors.Join(err0, err1, err2)
 }
 
 func (l *Learner) noteAttempt(ctx context.Context, s stock) error {
@@ -40,7 +46,7 @@ func (l *Learner) lastAttempt(ctx context.Context) (s stock, err error) {
 // fifth keeps all the training that a site ever does proportional to its size.
 func (s stock) worthTraining(last stock, minImages int) bool {
 	age, corrections := s.At.Sub(last.At), s.Corrections-last.Corrections
-	return s.Images >= minImages && (s.Settings != last.Settings ||
+	return s.Images >= minImages && (s.Settings != last.Settings || (s.Tainted != 0 && s.Tainted != last.Tainted) ||
 		s.Images >= last.Images+last.Images/5 ||
 		corrections >= 20 || (corrections > 0 && age > 24*time.Hour) ||
 		(s.Images != last.Images && age > 30*24*time.Hour))
@@ -74,7 +80,7 @@ func (l *Learner) Run(ctx context.Context) {
 		} else if now.Images == before.Images || now.At.Sub(notDue) > longestWait {
 			_, err = l.Train(ctx)
 		}
-		if _, expected := errors.AsType[Conflict](err); err != nil && !expected && ctx.Err() == nil {
+		if _, expected := errors.AsType[catalogue.Conflict](err); err != nil && !expected && ctx.Err() == nil {
 			l.log.Error("training failed, and will be tried again", "error", err)
 			pause = 5 * time.Minute
 		}

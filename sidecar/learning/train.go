@@ -16,7 +16,7 @@ import (
 // its check and is no worse than the present one.
 func (l *Learner) Train(ctx context.Context) (*store.Model, error) {
 	if !l.training.CompareAndSwap(false, true) {
-		return nil, Conflict("a model is being trained already")
+		return nil, catalogue.Conflict("a model is being trained already")
 	}
 	defer l.training.Store(false)
 	c := l.catalogue
@@ -29,7 +29,7 @@ func (l *Learner) Train(ctx context.Context) (*store.Model, error) {
 		return nil, err
 	}
 	if stock.Labelled = len(set.examples); stock.Labelled < c.Config.Learning.MinImages {
-		return nil, cmp.Or(l.noteAttempt(ctx, stock), error(Conflict(l.tooFew(stock))))
+		return nil, cmp.Or(l.noteAttempt(ctx, stock), error(catalogue.Conflict(l.tooFew(stock))))
 	}
 	l.log.Info("training a model", "images", stock.Labelled)
 	model, err := tagger.Train(ctx, set.examples, tagger.Options{Encoder: c.Encoder, Hierarchy: c.Hierarchy})
@@ -92,6 +92,11 @@ func (l *Learner) keep(ctx context.Context, model *tagger.Model, check store.Che
 	}
 	return record, c.Store.Update(ctx, func(tx *store.Tx) error {
 		for n, i := range set.records {
+			forgotten, err := tx.Barred(ctx, store.PatientBar(i.PatientKey())) // while it was being trained
+			if err != nil {
+				return err
+			}
+			record.Tainted = record.Tainted || forgotten
 			if err := tx.SaveJudgement(ctx, record.Name(), i.ID, judgements[n]); err != nil {
 				return err
 			}

@@ -21,6 +21,7 @@ func (l *Lane) publish(ctx context.Context, changes archive.Changes) error {
 	for _, instance := range changes.Deleted {
 		events = append(events, event.Event{Archive: l.cfg.Name, Kind: event.Deleted, Instance: instance})
 	}
+	l.warnOfGaps(changes)
 	if changes.Unseen {
 		if err := l.backfillExisting(ctx); err != nil {
 			return err

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"example.com/akin/sidecar/metrics"
 	"example.com/akin/sidecar/store"
 )
 
@@ -33,6 +34,7 @@ func (l *Lane) send(ctx context.Context, report *store.Report) error {
 		if err != nil {
 			return err
 		}
+		defer metrics.Report.Time()()
 		return l.archive.Store(ctx, object)
 	})
 	fault, refused := errors.AsType[archiveFault](err)

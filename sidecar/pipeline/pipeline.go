@@ -105,6 +105,7 @@ func (p *Pipeline) Run(ctx context.Context, ready func()) {
 		})
 		running.Go(func() { l.repeat(ctx, "spool watch", func() (time.Duration, error) { return l.watchSpool(ctx) }, nil) })
 		running.Go(func() { l.RunBackfills(ctx) })
+		running.Go(func() { l.keepReconciled(ctx) })
 	}
 	running.Go(func() { p.keepFresh(ctx) })
 	contacted.Wait()

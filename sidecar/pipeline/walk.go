@@ -27,10 +27,11 @@ type Plan struct {
 
 // Progress is how far a walk has come.
 type Progress struct {
-	Listed  int64  `json:"listed" doc:"The instances seen so far"`
-	Fetched int64  `json:"fetched" doc:"Those that were new to Akin"`
-	Cursor  string `json:"cursor,omitempty"`
-	Done    bool   `json:"done"`
+	Listed  int64    `json:"listed" doc:"The instances seen so far"`
+	Fetched int64    `json:"fetched" doc:"Those that were new to Akin"`
+	Cursor  string   `json:"cursor,omitempty"`
+	Done    bool     `json:"done"`
+	Gaps    []string `json:"gaps,omitempty" doc:"Where the archive's cap on results may have hidden instances; the first hundred"`
 }
 
 // unaskedRate spares a PACS the full force of work that nobody asked for.
@@ -58,6 +59,7 @@ func (l *Lane) walkPage(ctx context.Context, plan Plan, progress *Progress) erro
 	if err := l.recordUnreadable(ctx, page.Unreadable); err != nil {
 		return err
 	}
+	l.warnOfGaps(page)
 	var fetched atomic.Int64
 	pace := limiter(plan.Rate)
 	group, ctx := errgroup.WithContext(ctx)
@@ -79,20 +81,30 @@ func (l *Lane) walkPage(ctx context.Context, plan Plan, progress *Progress) erro
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	*progress = Progress{progress.Listed + int64(len(page.Stored)), progress.Fetched + fetched.Load(), next, next == ""}
+	gaps := append(progress.Gaps, page.Incomplete...)
+	*progress = Progress{progress.Listed + int64(len(page.Stored)), progress.Fetched + fetched.Load(), next, next == "", gaps[:min(len(gaps), 100)]}
 	return nil
 }
 
 // known tells whether a listed instance needs no fetch.
 func (l *Lane) known(ctx context.Context, work store.Work) (bool, error) {
-	i, err := l.catalogue.Store.Instance(ctx, l.cfg.Name, work.SOPInstanceUID)
+	db := l.catalogue.Store
+	i, err := db.Instance(ctx, l.cfg.Name, work.SOPInstanceUID)
 	if !errors.Is(err, store.ErrNotFound) {
 		return err == nil && (i.Live || !work.Live), err
 	}
-	skipped, err := l.catalogue.Store.Refusals(ctx, store.RefusalSelection{
-		Archives: []string{l.cfg.Name}, Subject: work.SOPInstanceUID, Outcomes: []store.Outcome{store.Skipped},
-	}, 1)
-	return len(skipped) > 0, err
+	refusals, err1 := db.Refusals(ctx, store.RefusalSelection{Archives: []string{l.cfg.Name}, Subject: work.SOPInstanceUID,
+		Outcomes: []store.Outcome{store.Skipped, store.Screened}}, 1)
+	drawings, err2 := db.Drawings(ctx, store.DrawingSelection{Archive: l.cfg.Name, ObjectUID: work.SOPInstanceUID})
+	own, err3 := db.IsReport(ctx, work.SOPInstanceUID)
+	unwanted := l.routing().Screen(work.SOPClassUID) != nil
+	return len(refusals)+len(drawings) > 0 || own || unwanted, errors.Join(err1, err2, err3)
+}
+
+func (l *Lane) warnOfGaps(changes archive.Changes) {
+	for _, gap := range changes.Incomplete {
+		l.log.Warn("the archive's cap on results may hide instances; raise it there", "where", gap)
+	}
 }
 
 // insist does work that no queue will deliver again. After a few attempts it becomes a dead letter, and the walk goes on.

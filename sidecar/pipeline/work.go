@@ -9,10 +9,12 @@ import (
 	"example.com/akin/dicomio"
 	"example.com/akin/dicomio/sr/graphic"
 	"example.com/akin/plugin/event"
+	"example.com/akin/plugin/orthanc"
 	"example.com/akin/sidecar/archive"
 	"example.com/akin/sidecar/catalogue"
 	"example.com/akin/sidecar/colposcopy"
 	"example.com/akin/sidecar/intake"
+	"example.com/akin/sidecar/metrics"
 	"example.com/akin/sidecar/search"
 	"example.com/akin/sidecar/store"
 )
@@ -27,8 +29,9 @@ func (b badObject) Unwrap() error { return b.error }
 func (l *Lane) attempt(ctx context.Context, work store.Work, n int) error {
 	err := l.do(ctx, work)
 	_, bad := errors.AsType[badObject](err)
+	_, barred := errors.AsType[catalogue.Barred](err)
 	fault, remote := errors.AsType[archiveFault](err)
-	if bad || (remote && fault.exhausted(n)) {
+	if bad || barred || (remote && fault.exhausted(n)) {
 		return l.refuse(ctx, cmp.Or(work.SOPInstanceUID, work.ArchiveID), &work, err)
 	}
 	return err
@@ -61,10 +64,14 @@ func (p *Pipeline) clinic() colposcopy.Clinic { return colposcopy.Clinic{Catalog
 
 // refuse records why something was not indexed.
 func (l *Lane) refuse(ctx context.Context, subject string, work *store.Work, cause error) error {
-	outcome := store.Broken
-	if _, skipped := errors.AsType[intake.Skip](cause); !skipped {
+	_, skipped := errors.AsType[intake.Skip](cause)
+	_, barred := errors.AsType[catalogue.Barred](cause)
+	outcome := store.Skipped
+	switch {
+	case !skipped && !barred:
+		outcome = store.Broken
 		l.log.Warn("given up; see `akin failures list`", "subject", subject, "error", cause)
-	} else if outcome = store.Skipped; l.routing().Screen(work.SOPClassUID) != nil || errors.Is(cause, intake.ErrMarksNothing) {
+	case l.routing().Screen(work.SOPClassUID) != nil:
 		outcome = store.Screened
 	}
 	return l.catalogue.Store.Refuse(ctx, store.Refusal{Archive: l.cfg.Name, Subject: subject, Outcome: outcome, Cause: cause.Error(), Work: work})
@@ -80,6 +87,7 @@ func (l *Lane) index(ctx context.Context, work store.Work) error {
 	}
 	var data []byte
 	err := l.ask(ctx, func() (err error) {
+		defer metrics.Fetch.Time()()
 		data, err = l.archive.Fetch(ctx, work.Instance)
 		return err
 	})
@@ -94,26 +102,44 @@ func (l *Lane) index(ctx context.Context, work store.Work) error {
 		l.live.Add(1)
 		defer l.live.Add(-1)
 	}
-	img, drawings, err := l.decode(ctx, data, work.SOPInstanceUID)
+	found, err := l.decode(ctx, data, work.SOPInstanceUID)
+	if barred := catalogue.CheckBars(ctx, l.catalogue.Store.Queries, l.cfg.Name, work.SOPInstanceUID, found.patient); barred != nil {
+		if _, sure := errors.AsType[catalogue.Barred](barred); sure { // it may have been given to a forgotten patient
+			return cmp.Or(l.drop(ctx, work.SOPInstanceUID), barred)
+		}
+		return barred
+	}
 	if _, skipped := errors.AsType[intake.Skip](err); skipped { // it may have replaced something that was for Akin
-		return cmp.Or(l.catalogue.Remove(ctx, l.cfg.Name, work.SOPInstanceUID),
-			l.clinic().Erase(ctx, l.cfg.Name, work.SOPInstanceUID), error(badObject{err}))
+		return cmp.Or(l.drop(ctx, work.SOPInstanceUID), error(badObject{err}))
 	}
 	if err != nil {
 		return badObject{err}
 	}
 	origin := catalogue.Origin{Archive: l.cfg.Name, ArchiveID: work.ArchiveID, Live: work.Live}
-	if img == nil {
-		return l.clinic().Draw(ctx, drawings, origin)
+	switch img := found.image; {
+	case img != nil:
+		// Orthanc's plugin tells of a deletion by this ID alone, however Akin heard of the image.
+		origin.LikelyID = orthanc.InstanceID(img.PatientID, img.StudyInstanceUID, img.SeriesInstanceUID, img.SOPInstanceUID)
+		_, _, err = l.clinic().Add(ctx, img, origin)
+		return err
+	case found.drawings != nil:
+		return l.clinic().Draw(ctx, found.drawings, origin)
 	}
-	_, _, err = l.clinic().Add(ctx, img, origin)
-	return err
+	return l.reject(ctx, found.rejected)
 }
 
-// decode returns an image, or else what the object marks on images. It turns even
-// a fault in a decoder into an error, so that one object cannot stop the queue for good.
-func (l *Lane) decode(ctx context.Context, data []byte, uid string) (img *intake.Image, drawings []*intake.Drawing, err error) {
+// content is what an object has for Akin: an image, what it marks on images, or the instances that it rejects.
+type content struct {
+	patient  string
+	image    *intake.Image
+	drawings []*intake.Drawing
+	rejected []string
+}
+
+// decode turns even a fault in a decoder into an error, so that one object cannot stop the queue for good.
+func (l *Lane) decode(ctx context.Context, data []byte, uid string) (found content, err error) {
 	l.decoding <- struct{}{}
+	defer metrics.Decode.Time()()
 	defer func() {
 		<-l.decoding
 		if fault := recover(); fault != nil {
@@ -122,55 +148,19 @@ func (l *Lane) decode(ctx context.Context, data []byte, uid string) (img *intake
 	}()
 	object, err := dicomio.Parse(data)
 	if err != nil {
-		return nil, nil, err
+		return found, err
 	}
 	name := intake.Name(object.Dataset)
-	if graphic.Reads(name.SOPClassUID) {
-		drawings, err = l.clinic().Drawings(ctx, l.cfg.Name, object)
-	} else {
-		img, err = l.routing().FromObject(object)
+	if name.SOPInstanceUID != uid {
+		return found, errors.New("the archive answered with an object that has another SOP Instance UID")
 	}
-	if err == nil && name.SOPInstanceUID != uid {
-		err = errors.New("the archive answered with an object that has another SOP Instance UID")
+	switch found.patient = l.catalogue.PatientOf(object.Dataset, l.cfg.Name); {
+	case name.SOPClassUID == intake.KeyObjectSelection:
+		found.rejected = intake.Rejected(object.Dataset)
+	case graphic.Reads(name.SOPClassUID):
+		found.drawings, err = l.clinic().Drawings(ctx, l.cfg.Name, object)
+	default:
+		found.image, err = l.routing().FromObject(object)
 	}
-	return img, drawings, err
-}
-
-// removeIfGone removes an instance from the catalogue if the archive says that it has it no more.
-func (l *Lane) removeIfGone(ctx context.Context, uid string) error {
-	known, err := l.catalogue.Store.Instance(ctx, l.cfg.Name, uid)
-	if errors.Is(err, store.ErrNotFound) {
-		return l.eraseIfGone(ctx, store.DrawingSelection{ObjectUID: uid})
-	}
-	if err != nil {
-		return err
-	}
-	if held, err := l.stillHeld(ctx, known.Instance); held || err != nil {
-		return err
-	}
-	return l.catalogue.Remove(ctx, l.cfg.Name, uid)
-}
-
-// eraseIfGone does the same for the markings of a report, presentation state or segmentation.
-func (l *Lane) eraseIfGone(ctx context.Context, which store.DrawingSelection) error {
-	if which == (store.DrawingSelection{}) {
-		return nil
-	}
-	which.Archive = l.cfg.Name
-	drawings, err := l.catalogue.Store.Drawings(ctx, which)
-	if len(drawings) == 0 {
-		return err
-	}
-	if held, err := l.stillHeld(ctx, drawings[0].Object); held || err != nil {
-		return err
-	}
-	return l.clinic().Erase(ctx, l.cfg.Name, drawings[0].Object.SOPInstanceUID)
-}
-
-func (l *Lane) stillHeld(ctx context.Context, instance event.Instance) (held bool, err error) {
-	err = l.ask(ctx, func() (err error) {
-		held, err = l.archive.Holds(ctx, instance)
-		return err
-	})
-	return held, err
+	return found, err
 }

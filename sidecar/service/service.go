@@ -33,12 +33,14 @@ import (
 
 // The files of a data folder, besides the blobs.
 const (
-	databaseFile = "akin.db"
 	lockFile     = "lock"
 	tokenFile    = "admin-token"
 	addressFile  = "server.json"
 	streamFolder = "nats"
 )
+
+// Transient lists the folders that no backup needs. What the events in them tell of, reconciliation finds.
+var Transient = []string{streamFolder}
 
 // ErrInUse tells that another process has the data folder open.
 var ErrInUse = errors.New("another Akin process is using the data folder")
@@ -55,7 +57,7 @@ type Service struct {
 
 // Exists tells whether a folder holds an installation.
 func Exists(data string) bool {
-	_, err := os.Stat(filepath.Join(data, databaseFile))
+	_, err := os.Stat(filepath.Join(data, store.FileName))
 	return err == nil
 }
 
@@ -86,7 +88,7 @@ func (s *Service) assemble(ctx context.Context, log *slog.Logger) (err error) {
 	if parts.Encoder, err = OpenEncoder(s.cfg.Encoder); err != nil {
 		return err
 	}
-	if parts.Store, err = store.Open(ctx, filepath.Join(s.cfg.Data, databaseFile)); err != nil {
+	if parts.Store, err = store.Open(ctx, filepath.Join(s.cfg.Data, store.FileName)); err != nil {
 		return err
 	}
 	s.Parts = api.Parts{Catalogue: catalogue.New(parts), Ready: s.ready, Log: log}

@@ -2,6 +2,8 @@ package store
 
 import (
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"image"
 	"time"
 
@@ -75,6 +77,15 @@ func (i *Instance) Size() image.Point { return image.Pt(i.Columns, i.Rows) }
 
 // PatientKey returns the [Patient.Key] of the image.
 func (i *Instance) PatientKey() string { return i.Patient.Key(i.StudyInstanceUID) }
+
+// ImageFolder starts the name of every working copy among the blobs.
+const ImageFolder = "images"
+
+// WorkingCopy returns the name of the image's blob. It changes with the pixels, so a record never points at a copy that is being replaced.
+func (i *Instance) WorkingCopy() string {
+	sum := sha256.Sum256([]byte(i.Archive + " " + i.SOPInstanceUID + " " + i.Pixels))
+	return fmt.Sprintf("%s/%x/%x.png", ImageFolder, sum[:1], sum[1:16])
+}
 
 // Tagging is a model's answer.
 type Tagging struct {

@@ -21,6 +21,9 @@ type Model struct {
 	Active bool `json:"active"`
 	// Approved tells that its answers may enter patients' records.
 	Approved bool `json:"approved"`
+	// Tainted tells that it learnt from a patient who has since been forgotten, and Removed that its file is gone.
+	Tainted bool `json:"tainted"`
+	Removed bool `json:"removed"`
 }
 
 // SitePrefix starts the name of every model that the site trained.
@@ -61,6 +64,11 @@ func (tx *Tx) SaveModel(ctx context.Context, m *Model) error {
 // SaveJudgement records that a model trained on an instance, unless that has been deleted meanwhile.
 func (tx *Tx) SaveJudgement(ctx context.Context, model string, instance int64, j Judgement) error {
 	return tx.exec(ctx, `INSERT INTO judgements SELECT $1, id, $3 FROM instances WHERE id = $2`, model, instance, asJSON{j})
+}
+
+// DeleteJudgements forgets a model's training set.
+func (tx *Tx) DeleteJudgements(ctx context.Context, model string) error {
+	return tx.exec(ctx, `DELETE FROM judgements WHERE model = $1`, model)
 }
 
 // Judgement returns [ErrNotFound] unless the model trained on the instance.

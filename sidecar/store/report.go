@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -34,14 +35,16 @@ type Report struct {
 	Attempts int
 	Error    string
 	Created  time.Time
+	// Kept tells that Akin still has its bytes.
+	Kept bool
 }
 
 const selectReports = `SELECT id, archive, study_instance_uid, series_instance_uid, sop_instance_uid, sop_class_uid,
-	image_uid, patient, topic, statement, predecessor_uid, state, attempts, error, created_at FROM reports `
+	image_uid, patient, topic, statement, predecessor_uid, state, attempts, error, created_at, length(object) > 0 FROM reports `
 
 func reportFields(r *Report) []any {
 	return []any{&r.ID, &r.Archive, &r.StudyInstanceUID, &r.SeriesInstanceUID, &r.SOPInstanceUID, &r.SOPClassUID,
-		&r.ImageUID, &r.Patient, &r.Topic, &r.Statement, &r.PredecessorUID, &r.State, &r.Attempts, &r.Error, asMillis{&r.Created}}
+		&r.ImageUID, &r.Patient, &r.Topic, &r.Statement, &r.PredecessorUID, &r.State, &r.Attempts, &r.Error, asMillis{&r.Created}, &r.Kept}
 }
 
 // Enqueue puts a report in the outbox.
@@ -102,6 +105,14 @@ func (tx *Tx) Resend(ctx context.Context, id int64) error {
 func (tx *Tx) Withdraw(ctx context.Context, archive, imageUID string) error {
 	return tx.exec(ctx, `UPDATE reports SET state = $3 WHERE image_uid = $1 AND archive = $2 AND state <> $4`,
 		imageUID, archive, Withdrawn, Sent)
+}
+
+// Reassign follows an image to another patient. Its unsent reports name the wrong one, and are withdrawn. The
+// archive moves those that it has along with the study, and Akin drops its own copies.
+func (tx *Tx) Reassign(ctx context.Context, archive, imageUID, patient string) error {
+	return cmp.Or(tx.Withdraw(ctx, archive, imageUID),
+		tx.exec(ctx, `UPDATE reports SET patient = $3, object = '' WHERE image_uid = $1 AND archive = $2 AND state = $4`,
+			imageUID, archive, patient, Sent))
 }
 
 // ReportCounts counts the reports of an archive by state.

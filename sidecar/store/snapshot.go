@@ -20,15 +20,11 @@ func Snapshot(ctx context.Context, from, to string) error {
 	return errors.Join(err, db.Close())
 }
 
-// Verify opens a database file, and checks its structure.
-func Verify(ctx context.Context, path string) error {
-	s, err := Open(ctx, path)
-	if err != nil {
-		return err
-	}
+// Verify checks the structure of the database's file.
+func (s *Store) Verify(ctx context.Context) error {
 	verdict, err := scalar[string](ctx, s.Queries, `PRAGMA quick_check`)
 	if err == nil && verdict != "ok" {
 		err = fmt.Errorf("the database is damaged: %s", verdict)
 	}
-	return errors.Join(err, s.Close())
+	return err
 }

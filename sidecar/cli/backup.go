@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"example.com/akin/sidecar/backup"
+	"example.com/akin/sidecar/blob"
+	"example.com/akin/sidecar/service"
+)
+
+func backupCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "backup FILE",
+		Short: "Copy the data folder into one file, even while a server runs",
+		Long: `Backup writes a tar file with a consistent copy of the catalogue, the working
+copies, the models and the objects that were pushed to Akin. It holds patient data.`,
+		Example: "  akin backup --config akin.toml akin-2025-01-31.tar",
+		Args:    cobra.ExactArgs(1),
+	}
+	flags, out := installationFlags(cmd), formatFlag(cmd)
+	cmd.RunE = run(func(cmd *cobra.Command, args []string) error {
+		cfg, err := flags.load()
+		if err != nil {
+			return err
+		}
+		if err := mustExist(cfg); err != nil {
+			return err
+		}
+		if _, err := os.Lstat(args[0]); err == nil {
+			return fmt.Errorf("%s exists, and is left alone", args[0])
+		}
+		var summary backup.Summary
+		content, sink := io.Pipe()
+		defer content.Close()
+		go func() {
+			var err error
+			summary, err = backup.Write(cmd.Context(), cfg.Data, service.Transient, sink)
+			sink.CloseWithError(err)
+		}()
+		if err := blob.WriteFrom(args[0], content, 0o600); err != nil {
+			return err
+		}
+		t := newTable()
+		t.add("images", summary.Images)
+		t.add("bytes", summary.Bytes)
+		return out.print(cmd, summary, t)
+	})
+	return cmd
+}
+
+func restoreCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "restore FILE",
+		Short: "Unpack a backup as a new data folder",
+		Long: `Restore fills the configured data folder, which must be empty or absent. The next
+server reconciles with each archive at once, to catch up with what happened since.`,
+		Example: "  akin restore --config akin.toml akin-2025-01-31.tar",
+		Args:    cobra.ExactArgs(1),
+	}
+	flags := installationFlags(cmd)
+	cmd.RunE = run(func(cmd *cobra.Command, args []string) error {
+		cfg, err := flags.load()
+		if err != nil {
+			return err
+		}
+		file, err := os.Open(args[0])
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		if err := backup.Restore(cmd.Context(), file, cfg.Data); err != nil {
+			return err
+		}
+		note(cmd, "Restored into %s. Repeat any `akin forget` or `akin token revoke` that came after the backup.", cfg.Data)
+		return nil
+	})
+	return cmd
+}
