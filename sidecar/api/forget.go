@@ -8,7 +8,7 @@ import (
 )
 
 func (s *server) forgetRoutes() {
-	handle(s, operation{id: "forget", route: "POST " + Prefix + "/forget", role: access.Admin, installation: true,
+	handle(s, operation{id: "forget", route: "POST " + Prefix + "/forget", role: access.Admin, installation: true, grant: access.Cervigrams,
 		summary: "Erase a patient from Akin, and keep them out"}, (*call).forget)
 }
 

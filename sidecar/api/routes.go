@@ -8,6 +8,7 @@ func (s *server) routes() {
 	s.failureRoutes()
 	s.archiveRoutes()
 	s.forgetRoutes()
+	s.pageRoutes()
 	s.metricsRoutes()
 	s.stowRoutes()
 }

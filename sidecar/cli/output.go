@@ -17,6 +17,8 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
+
+	"example.com/akin/sidecar/api"
 )
 
 // format is the value of --format.
@@ -97,8 +99,8 @@ func (t *table) writeCSV(w io.Writer) error {
 		cells := make([]string, len(row))
 		for i, value := range row {
 			cells[i] = cell(value)
-			if text, ok := value.(string); ok && text != "" && strings.ContainsRune("=+-@\t\r", rune(text[0])) {
-				cells[i] = "'" + text // or a spreadsheet would run it as a formula
+			if text, ok := value.(string); ok {
+				cells[i] = api.CSVText(text)
 			}
 		}
 		records = append(records, cells)
