@@ -62,26 +62,32 @@ func (x *Index) sieve(filter Filter, classes []Class) *sieve {
 	return s
 }
 
+// sift keeps the places in a block whose entries pass.
+func (s *sieve) sift(b *block, places []uint16) []uint16 {
+	passed := places[:0]
+	for _, i := range places {
+		if class := int(b.classes[i]); class < len(s.classes) && s.classes[class] &&
+			b.dates[i] >= s.from && b.dates[i] <= s.to && !slices.Contains(s.notPatients, b.patients[i]) {
+			passed = append(passed, i)
+		}
+	}
+	return passed
+}
+
 // scan returns, in no order, the n entries that pass the sieve and are nearest by measure.
 func (x *Index) scan(blocks []*block, s *sieve, n int, measure func(block int, out []uint32)) (matches []match) {
 	var (
-		distances        = make([]uint32, blockSize)
-		bound     uint32 = math.MaxUint32 // nothing this far can be among the n
+		distances, places        = new([blockSize]uint32), new([blockSize]uint16)
+		bound             uint32 = math.MaxUint32 // nothing this far can be among the n
 	)
 	for number, b := range blocks {
 		if b == nil {
 			continue
 		}
 		x.mu.RLock() // a block at a time, so that a long scan does not hold up ingest
-		measure(number, distances)
-		for i, d := range (*[blockSize]uint32)(distances) {
-			if d >= bound {
-				continue
-			}
-			if class := int(b.classes[i]); class < len(s.classes) && s.classes[class] &&
-				b.dates[i] >= s.from && b.dates[i] <= s.to && !slices.Contains(s.notPatients, b.patients[i]) {
-				matches = append(matches, newMatch(d, int64(number)*blockSize+int64(i)))
-			}
+		measure(number, distances[:])
+		for _, i := range s.sift(b, nearer(bound, distances, places)) {
+			matches = append(matches, newMatch(distances[i], int64(number)*blockSize+int64(i)))
 		}
 		x.mu.RUnlock()
 		if len(matches) >= 2*n {
@@ -90,6 +96,17 @@ func (x *Index) scan(blocks []*block, s *sieve, n int, measure func(block int, o
 		}
 	}
 	return least(matches, n)
+}
+
+// nearer returns the places whose distance is below the bound. It has no branch that depends on them,
+// because under a narrow filter the bound is loose and the processor could not predict it.
+func nearer(bound uint32, distances *[blockSize]uint32, room *[blockSize]uint16) []uint16 {
+	var n uint64
+	for i, d := range distances {
+		room[n%blockSize] = uint16(i)
+		n += (uint64(d) - uint64(bound)) >> 63
+	}
+	return room[:n]
 }
 
 // compareKeys replaces the distance of each match by that between the keys.
