@@ -11,7 +11,7 @@ import (
 )
 
 // patience bounds every wait. It is there to end a test that hangs, not to time one.
-const patience = 3 * time.Minute
+const patience = 2 * time.Minute
 
 // Eventually waits until done returns true.
 func Eventually(t testing.TB, what string, done func() bool) {

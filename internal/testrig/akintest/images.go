@@ -12,6 +12,7 @@ import (
 	"github.com/suyashkumar/dicom/pkg/tag"
 
 	"example.com/akin/dicomio"
+	"example.com/akin/dimse"
 	"example.com/akin/internal/testrig"
 	"example.com/akin/sidecar/phantom"
 )
@@ -79,6 +80,19 @@ func PhantomModel(t testing.TB) string {
 	path := filepath.Join(t.TempDir(), "phantoms.akin")
 	Run(t, "train", "--labels", PhantomLabels(t, 3), "--out", path, "--method", "relative-vector")
 	return path
+}
+
+// CStore pushes an object to Akin's DICOM port, in an association of its own.
+func CStore(t testing.TB, address, calling string, ds dicomio.Dataset) error {
+	parsed, _ := dicomio.Parse(Encode(t, ds))
+	object := &dimse.Object{SOPClassUID: ds.Text(tag.SOPClassUID), SOPInstanceUID: UID(ds), TransferSyntax: parsed.TransferSyntax, Data: bytes.NewReader(parsed.Body)}
+	a, err := dimse.Dialer{Address: address, CalledAE: "AKIN", CallingAE: calling}.Dial(t.Context(),
+		dimse.Proposal{SOPClassUID: object.SOPClassUID, TransferSyntaxes: []string{object.TransferSyntax}})
+	if err != nil {
+		return err
+	}
+	defer a.Close()
+	return a.Store(t.Context(), object)
 }
 
 // ReportedImage returns the UID of the image that a report is about.

@@ -2,7 +2,6 @@ package push
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"net"
@@ -21,29 +20,10 @@ import (
 	"example.com/akin/internal/testrig"
 	"example.com/akin/internal/testrig/akintest"
 	"example.com/akin/sidecar/api"
-	"example.com/akin/sidecar/cli"
 	"example.com/akin/sidecar/config"
 )
 
-// TestMain lets the test program stand in for akin, as a process that can be killed.
-func TestMain(m *testing.M) {
-	if file := os.Getenv("AKIN_TEST_SERVE"); file != "" {
-		os.Exit(cli.Run(context.Background(), []string{"serve", "--config", file}, os.Stdout, os.Stderr))
-	}
-	os.Exit(m.Run())
-}
-
-func cStore(t *testing.T, address, calling string, ds dicomio.Dataset) error {
-	parsed, _ := dicomio.Parse(akintest.Encode(t, ds))
-	object := &dimse.Object{SOPClassUID: ds.Text(tag.SOPClassUID), SOPInstanceUID: akintest.UID(ds), TransferSyntax: parsed.TransferSyntax, Data: bytes.NewReader(parsed.Body)}
-	a, err := dimse.Dialer{Address: address, CalledAE: "AKIN", CallingAE: calling}.Dial(t.Context(),
-		dimse.Proposal{SOPClassUID: object.SOPClassUID, TransferSyntaxes: []string{object.TransferSyntax}})
-	if err != nil {
-		return err
-	}
-	defer a.Close()
-	return a.Store(t.Context(), object)
-}
+func TestMain(m *testing.M) { akintest.Main(m) }
 
 func stow(a *akintest.Akin, token, path string, files ...[]byte) akintest.Answer {
 	var body []byte
@@ -64,11 +44,11 @@ func awaitSpool(t *testing.T, a *akintest.Akin, want int) {
 func TestAcknowledgedObjectSurvivesAnOutageOfNATSAndSIGKILL(t *testing.T) {
 	natsPort, address := testrig.FreePort(t), fmt.Sprint("127.0.0.1:", testrig.FreePort(t))
 	a := akintest.Install(t, fmt.Sprintf("[nats]\nurl = 'nats://127.0.0.1:%d'\n[dicom]\nlisten = '%s'\nqueue = 3", natsPort, address))
-	doomed := testrig.Start(t, []string{"AKIN_TEST_SERVE=" + a.Config}, os.Args[0])
+	doomed := a.Spawn()
 	testrig.AwaitPort(t, address)
 	images := []dicomio.Dataset{akintest.Phantom(0, 1), akintest.Phantom(1, 2), akintest.Phantom(2, 3), akintest.Phantom(0, 4)}
 	for n, image := range images {
-		err := cStore(t, address, "CR1", image)
+		err := akintest.CStore(t, address, "CR1", image)
 		if refusal, ok := errors.AsType[*dimse.StatusError](err); (n < 3 && err != nil) || (n == 3 && (!ok || refusal.Status != dimse.OutOfResources)) {
 			t.Fatalf("image %d: %v", n, err)
 		}
@@ -84,7 +64,7 @@ func TestAcknowledgedObjectSurvivesAnOutageOfNATSAndSIGKILL(t *testing.T) {
 	a.Start()
 	defer a.Stop()
 	a.Settle("received", 3)
-	if err := cStore(t, address, "CR1", images[3]); err != nil {
+	if err := akintest.CStore(t, address, "CR1", images[3]); err != nil {
 		t.Fatal(err)
 	}
 	awaitSpool(t, a, 0)
@@ -103,10 +83,10 @@ func TestPushGoesOnlyToTheSendersArchive(t *testing.T) {
 	}
 	reader, annotator := token("reader"), token("annotator")
 	east, west := akintest.Phantom(0, 1), akintest.Phantom(1, 2)
-	if _, rejected := errors.AsType[*dimse.RejectError](cStore(t, a.DICOM(), "CR2", east)); !rejected {
+	if _, rejected := errors.AsType[*dimse.RejectError](akintest.CStore(t, a.DICOM(), "CR2", east)); !rejected {
 		t.Error("a sender without an archive was let in")
 	}
-	if err := cStore(t, a.DICOM(), "CR1", east); err != nil {
+	if err := akintest.CStore(t, a.DICOM(), "CR1", east); err != nil {
 		t.Fatal(err)
 	}
 	file, junk := akintest.Encode(t, west), []byte("junk")
