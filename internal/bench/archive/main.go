@@ -15,12 +15,12 @@ import (
 	"example.com/akin/internal/bench/rig"
 	"example.com/akin/internal/bench/served"
 	"example.com/akin/internal/testrig"
+	"example.com/akin/sidecar/store"
 )
 
 var (
-	size     = flag.Int("size", 1_000_000, "how many images; each takes about 5 kB of disk")
+	size     = flag.Int("size", 1_000_000, "how many images; each takes about 9 kB of disk")
 	searches = flag.Int("searches", 500, "how many searches in each state")
-	keep     = flag.String("keep", "", "leave the data in this new `folder`")
 )
 
 // filters are taken in turn: none, a half, a hundredth, a body region, a year, and three at once.
@@ -34,12 +34,8 @@ func run(t testing.TB) {
 	first, _ := served.Radiograph(t, images[0].Image, 0)
 	akin.Run("import", testrig.WriteFile(t, akin.Dir, "first.dcm", first))
 	fill(t, akin.Data(), corpus.DescribeKeys(t, 2), images, *size)
-	if *keep != "" {
-		rig.Check(t, os.Rename(akin.Data(), *keep))
-		rig.Check(t, os.Symlink(*keep, akin.Data()))
-	}
 	waiting := t.TempDir()
-	arrivals := make([]string, 3**searches)
+	arrivals := make([]string, 4**searches)
 	for n := range arrivals {
 		file, _ := served.Radiograph(t, images[n%len(images)].Image, n)
 		arrivals[n] = testrig.WriteFile(t, waiting, fmt.Sprint(n, ".dcm"), file)
@@ -81,28 +77,32 @@ func run(t testing.TB) {
 	arrive(len(arrivals))
 	testrig.Eventually(t, "the flood to begin", func() bool { return akin.Indexed() > before+10 })
 	measure("in a flood of images", func(int) {})
-	akin.Settle("main", 3**searches)
+	akin.Settle("main", 4**searches)
 
 	timeLists(t, akin)
 	_, peak := rig.Memory(t, pid)
 	rig.Table("", "measured", "target")
 	rig.Row("seconds until ready", fmt.Sprintf("%.1f (%.1f of CPU)", ready.Seconds(), readyCPU.Seconds()), rig.Target("at most 5", ready <= 5*time.Second))
 	rig.Row("peak resident memory, MB", peak, rig.Target("at most 1000", peak <= 1000))
-	rig.Row("database, bytes an image", served.DiskUse(akin.Data()+"/")/int64(*size), "")
+	rig.Row("database, bytes an image", served.DiskUse(filepath.Join(akin.Data(), store.FileName))/int64(*size), "")
 }
 
 func timeLists(t testing.TB, akin *served.Akin) {
 	const runs = 5
-	rig.Table("GET /api/v1/…", "median, ms", "server's CPU, ms")
+	rig.Table("GET", "median, ms", "server's CPU, ms")
+	get := func(path string) {
+		var times rig.Times
+		used := rig.ProcessTime(t, akin.Process.PID())
+		for range runs {
+			times.Add(func() { akin.Must("GET "+path, nil) })
+		}
+		rig.Row("`"+path+"`", rig.Median(times.Wall), (rig.ProcessTime(t, akin.Process.PID())-used)/runs)
+	}
 	for _, path := range []string{
 		"status", "instances/" + uidOf(2), "instances", "instances?kind=radiograph", "instances?kind=cervigram", "instances?archive=imported",
 		"instances?code=*-*-5", "instances?to=20150601", "instances?modality=RG", "instances?queue=unsure", "instances?queue=header_disagrees",
 	} {
-		var times rig.Times
-		used := rig.ProcessTime(t, akin.Process.PID())
-		for range runs {
-			times.Add(func() { akin.Must("GET /api/v1/"+path, nil) })
-		}
-		rig.Row("`"+path+"`", rig.Median(times.Wall), (rig.ProcessTime(t, akin.Process.PID())-used)/runs)
+		get("/api/v1/" + path)
 	}
+	get("/metrics")
 }

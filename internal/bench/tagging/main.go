@@ -69,20 +69,20 @@ func run(t testing.TB) {
 		withEncoder = measure(t, examples, encoder, files)
 	}
 	peers := rig.Python[[]struct {
-		Decoder string
-		CPU     time.Duration
+		Decoder      string
+		Plain, Tuned time.Duration
 	}](t, peerScript, append([]string{training, strconv.Itoa(*runs)}, files...)...)
 
-	rig.Table("syntax", "Python, CPU ms", "its decoder", "Akin, built in", "times as fast", "target", "Akin, with the encoder")
+	rig.Table("CPU ms", "Python's decoder", "Python, plain", "Python, tuned", "Akin, built in", "times as fast", "target", "Akin, with the encoder")
 	for i, peer := range peers {
-		times, target, slower := float64(peer.CPU)/float64(builtIn[i]), "", ""
+		times, target, slower := float64(min(peer.Plain, peer.Tuned))/float64(builtIn[i]), "", ""
 		if least, ok := targets[names[i]]; ok {
 			target = rig.Target(fmt.Sprint(least), times >= least)
 		}
 		if *encoded {
 			slower = rig.Milliseconds(withEncoder[i])
 		}
-		rig.Row(names[i], peer.CPU, peer.Decoder, builtIn[i], fmt.Sprintf("%.1f", times), target, slower)
+		rig.Row(names[i], peer.Decoder, peer.Plain, peer.Tuned, builtIn[i], fmt.Sprintf("%.1f", times), target, slower)
 	}
 }
 

@@ -27,13 +27,20 @@ def features(grey):
     return np.concatenate([shape, np.bincount((BLOCKS + patterns).ravel(), minlength=160) / 1024])
 
 
-def tag(file, plugin):
-    header = pydicom.dcmread(file)
+def plain(header, plugin):
+    return pixel_array(header, decoding_plugin=plugin)
+
+
+def tuned(header, plugin):
+    """Copies nothing, and sums rows in NumPy, which takes a fraction of Pillow's time."""
     pixels = pixel_array(header, decoding_plugin=plugin, view_only=True, correct_unused_bits=False)
-    # Summing rows in NumPy first takes a fraction of Pillow's time, and the window then meets few pixels.
     rows = max(1, len(pixels) // SIDE)
-    pixels = pixels[: len(pixels) // rows * rows].reshape(-1, rows, pixels.shape[1]).sum(1, dtype=np.uint32)
-    small = np.asarray(Image.fromarray(pixels.astype(np.float32) / rows).resize((SIDE, SIDE), Image.BOX))
+    return pixels[: len(pixels) // rows * rows].reshape(-1, rows, pixels.shape[1]).sum(1, dtype=np.uint32) / rows
+
+
+def tag(file, plugin, read):
+    header = pydicom.dcmread(file)
+    small = np.asarray(Image.fromarray(read(header, plugin).astype(np.float32)).resize((SIDE, SIDE), Image.BOX))
     width = float(header.get("WindowWidth", 1 << header.BitsStored))
     shown = np.clip((small - float(header.get("WindowCenter", width / 2))) / width + 0.5, 0, 1)
     if header.PhotometricInterpretation == "MONOCHROME1":
@@ -41,9 +48,9 @@ def tag(file, plugin):
     return model.predict(features((255 * shown).astype(np.uint8))[None])
 
 
-def cpu(file, plugin):
+def cpu(file, plugin, read):
     start = time.process_time_ns()
-    tag(file, plugin)
+    tag(file, plugin, read)
     return time.process_time_ns() - start
 
 
@@ -51,11 +58,12 @@ def fastest(file):
     syntax, times = pydicom.dcmread(file, stop_before_pixels=True).file_meta.TransferSyntaxUID, {}
     for plugin in get_decoder(syntax).available_plugins if syntax.is_compressed else [""]:
         try:
-            times[plugin] = cpu(file, plugin)
+            times[plugin] = cpu(file, plugin, tuned)
         except (RuntimeError, NotImplementedError):  # not every decoder takes 12 bits
             pass
     plugin = min(times, key=times.get)
-    return dict(decoder=plugin, cpu=min(cpu(file, plugin) for _ in range(int(sys.argv[2]))))
+    least = {read.__name__: min(cpu(file, plugin, read) for _ in range(int(sys.argv[2]))) for read in (plain, tuned)}
+    return dict(decoder=plugin, **least)
 
 
 warnings.simplefilter("ignore")
