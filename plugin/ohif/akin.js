@@ -116,7 +116,7 @@ function addAkin(config, settings) {
   const button = {
     id: "AkinSimilarCases",
     uiType: "ohif.toolButton",
-    props: { icon: "icon-search", label: "Similar cases", commands: "toggleAkinPanel", evaluate: "evaluate.action" },
+    props: { icon: "tab-studies", label: "Similar cases", commands: "toggleAkinPanel", evaluate: "evaluate.action" },
   };
   const toolbar = {
     "cornerstone.toolbarButtons": { $push: [button] },

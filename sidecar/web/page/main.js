@@ -2,8 +2,8 @@
 
 import { call } from "./api.js";
 import { byId, fill, h } from "./dom.js";
-import { action } from "./parts/controls.js";
-import { empty, failure } from "./parts/notice.js";
+import { action, ask } from "./parts/controls.js";
+import { cause, empty, failure } from "./parts/notice.js";
 import { adminScreen } from "./screens/admin.js";
 import { caseScreen } from "./screens/case.js";
 import { handoverScreen, loginScreen } from "./screens/login.js";
@@ -52,6 +52,7 @@ function drawBar() {
 function leave(session, why) {
   site.session = { ...session, caller: undefined };
   forgetFile();
+  fill(byId("toast"));
   return show(why);
 }
 
@@ -62,7 +63,21 @@ async function useLoginLink() {
     return undefined;
   }
   history.replaceState(null, "", "#/worklist");
-  return logIn({ link }).then(() => undefined, () => "That login link has been used or has expired. `akin login` prints another.");
+  const use = async () => {
+    forgetFile();
+    await logIn({ link }).catch((error) => {
+      throw error.status === 401 ? new Error("that login link has been used or has expired; `akin login` prints another") : error;
+    });
+  };
+  const { caller } = await call("GET /session");
+  if (!caller) {
+    site.session.caller = undefined;
+    return use().then(() => undefined, cause);
+  }
+  // Anyone can send a link, and would then have this user work in their name.
+  ask("Log in with this link?", "Use the link", () => use().then(() => show()),
+    h("p", {}, `You are logged in as ${caller.name}. The link would log you in as whoever made it.`));
+  return undefined;
 }
 
 /** @param {string} [why] the user has to log in */

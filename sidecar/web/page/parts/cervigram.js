@@ -2,6 +2,7 @@
 
 import { callOn, followReports, search } from "../api.js";
 import { fill, h } from "../dom.js";
+import { may } from "../site.js";
 import { label } from "../words.js";
 import { cards } from "./cases.js";
 import { checkbox, field, liveForm, section, select, values } from "./controls.js";
@@ -43,6 +44,21 @@ function earlierVisits(record, reference, signal) {
   });
   list.load();
   return section("Earlier visits", undefined, list.element);
+}
+
+/**
+ * Asks before a link, or the closing of the tab, takes an unsaved drawing away.
+ * @param {() => boolean} unsaved
+ * @param {AbortSignal} signal
+ */
+function guard(unsaved, signal) {
+  addEventListener("beforeunload", (event) => unsaved() && event.preventDefault(), { signal });
+  addEventListener("click", (event) => {
+    const leaving = event.target instanceof Element && event.target.closest('a[href^="#"]');
+    if (leaving && unsaved() && !confirm("The marking is not saved. Leave all the same?")) {
+      event.preventDefault();
+    }
+  }, { signal });
 }
 
 /**
@@ -93,7 +109,9 @@ export function cervigram(subject, size, signal) {
   if (record) {
     followReports(() => subject.record ?? record, update, signal);
   }
-  addEventListener("beforeunload", (event) => record && sketch.edited && event.preventDefault(), { signal });
+  if (record && may("annotator")) {
+    guard(() => sketch.edited, signal);
+  }
   refresh();
   return h("div", { class: "case cervigram" },
     h("div", { class: "own" }, marking.elements, record && findingsPanel(record, (changed) => {

@@ -13,7 +13,7 @@ export function failuresPanel(signal) {
   /** @param {import("../api.js").Query} query */
   async function retry(query) {
     const answer = await call("POST /failures/retry", { query });
-    toast(`Trying ${count(answer.count, "failure")} again.`);
+    toast(`Tried ${count(answer.count, "failure")} again. What failed once more stays on the list.`);
     await list.load();
   }
 

@@ -36,6 +36,8 @@ export class Sketch {
   /** @type {string[]} */
   #history = [];
   #settled = "";
+  /** The trail was dragged, and so closes on release. */
+  #freehand = false;
 
   /**
    * @param {Akin.Size} size
@@ -109,8 +111,6 @@ export class Sketch {
       };
     }
   }
-
-  #freehand = false;
 
   release() {
     const { held, tool } = this;

@@ -16,7 +16,7 @@ export function welcome({ archives }) {
     connected
       ? h("li", {}, "Send an image to the archive, or start a backfill under ", h("a", { href: "#/admin" }, "Administration"), ", which also shows whether the archive answers.")
       : h("li", {}, prose("Name your archive in `akin.toml`, and start again with `akin serve --config akin.toml`."), h("pre", {}, example)),
-    h("li", {}, prose("Or index files from disk with `akin import FOLDER`. Search works from the first image.")),
+    h("li", {}, prose("Or send images to Akin by C-STORE, or index files with `akin import FOLDER`. Search works from the first image.")),
     h("li", {}, "Once enough images have a body part in their header, Akin trains a model and begins to tag."),
     h("li", {}, prose("To look round first, run `akin demo`."))));
 }

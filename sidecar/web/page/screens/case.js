@@ -38,7 +38,7 @@ export async function caseScreen({ id, query, signal }) {
     if (!(error instanceof Problem && error.status === 404)) {
       throw error;
     }
-    fill(page, empty("Akin does not have this image", h("p", {}, cause(error)), h("p", {}, "One that has only just arrived appears here by itself.")));
+    fill(page, empty("Akin does not have this image", error.message.includes(": ") && h("p", {}, cause(error)), h("p", {}, "One that has only just arrived appears here by itself.")));
     let tries = 0;
     poll(3000, signal, async () => ++tries <= 40 && load().then(() => false));
   }
