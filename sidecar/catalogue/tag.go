@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"image"
-	"slices"
 	"time"
 
 	"example.com/akin/features/irma"
@@ -51,7 +50,13 @@ func (c *Catalogue) examine(ctx context.Context, i *store.Instance, signature *s
 
 // Judge keeps of an answer what the header audit needs.
 func Judge(answer tagger.Answer) store.Judgement {
-	return store.Judgement{Code: answer.Code, Confidence: answer.Confidence, Axes: answer.Axes}
+	j := store.Judgement{Code: answer.Code, Confidence: answer.Confidence, Axes: answer.Axes, Evident: irma.Unknown}
+	for _, axis := range irma.Axes {
+		if answer.Axes[axis] >= tagger.DefaultThreshold {
+			j.Evident[axis] = answer.Code[axis]
+		}
+	}
+	return j
 }
 
 // Tag applies an image's header to a model's answer, and audits the header against the judgement.
@@ -63,8 +68,7 @@ func Tag(model string, answer tagger.Answer, judgement store.Judgement, facts he
 	for _, n := range answer.Neighbours {
 		t.Neighbours = append(t.Neighbours, store.Neighbour{Example: n.ID, Code: n.Code, Distance: n.Distance})
 	}
-	t.Contradictions = slices.DeleteFunc(header.Contradictions(facts, labeller.Label(facts), judgement.Code),
-		func(found header.Contradiction) bool { return judgement.Axes[found.Axis] < tagger.DefaultThreshold })
+	t.Contradictions = header.Contradictions(facts, labeller.Label(facts), judgement.Evident)
 	return t
 }
 

@@ -18,7 +18,7 @@ import (
 
 const hand = 2 // in phantom.Kinds
 
-func readCSV(t *testing.T, text string) [][]string {
+func readCSV(t testing.TB, text string) [][]string {
 	t.Helper()
 	rows, err := csv.NewReader(strings.NewReader(text)).ReadAll()
 	if err != nil {

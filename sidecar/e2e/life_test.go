@@ -48,6 +48,7 @@ func TestBackfillKeepsToItsDatesAndGetsPastTheArchivesCap(t *testing.T) {
 	pacs := testrig.StartOrthanc(t, map[string]any{"LimitFindResults": 3})
 	for n := range 12 {
 		img := akintest.Phantom(n%3, n)
+		img.Set(tag.PatientID, fmt.Sprintf("%x", n))
 		img.Set(tag.StudyDate, fmt.Sprintf("%d0%d15", 2020+n/8, 1+n%8))
 		pacs.Store(akintest.Encode(t, img))
 	}

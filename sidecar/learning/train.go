@@ -4,9 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"hash/crc32"
+	"slices"
 	"time"
 
+	"example.com/akin/features/irma"
 	"example.com/akin/features/tagger"
 	"example.com/akin/sidecar/catalogue"
 	"example.com/akin/sidecar/store"
@@ -36,17 +37,9 @@ func (l *Learner) Train(ctx context.Context) (*store.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	folds := make([]string, len(set.examples))
-	for n, example := range set.examples {
-		folds[n] = fmt.Sprint(crc32.ChecksumIEEE([]byte(example.Group)) % 5)
-	}
-	outcomes, err := tagger.CrossValidate(ctx, set.examples, folds, tagger.Options{Encoder: c.Encoder, Hierarchy: c.Hierarchy})
-	if err != nil {
-		return nil, err
-	}
-	var judgements []store.Judgement
-	for _, outcome := range outcomes {
-		judgements = append(judgements, catalogue.Judge(outcome.Answer))
+	judgements := make([]store.Judgement, len(set.examples))
+	for n, verdict := range model.HeldOut() {
+		judgements[n] = judge(verdict, set.examples[n].Code)
 	}
 	check, promote, err := l.check(ctx, set, judgements)
 	if err != nil {
@@ -61,6 +54,23 @@ func (l *Learner) Train(ctx context.Context) (*store.Model, error) {
 	}
 	l.log.Info("trained a model", "version", record.Version, "verdict", check.Verdict, "approved", record.Approved)
 	return record, l.noteAttempt(ctx, stock)
+}
+
+// judge holds against a label only the axes on which the model doubts it. A model can be sure
+// that a label is wrong and yet unsure what is right; the nearest image that differs then says what.
+func judge(verdict tagger.Verdict, label irma.Code) store.Judgement {
+	j, rivals := catalogue.Judge(verdict.Answer), []irma.Code{verdict.Answer.Code}
+	for _, neighbour := range verdict.Answer.Neighbours {
+		rivals = append(rivals, neighbour.Code)
+	}
+	j.Evident = irma.Unknown
+	for _, axis := range irma.Axes {
+		conflicts := func(rival irma.Code) bool { return irma.Unknown.WithAxis(axis, rival[axis]).Conflicts(label) }
+		if n := slices.IndexFunc(rivals, conflicts); n >= 0 && verdict.Doubt[axis] >= tagger.DefaultAuditCut {
+			j.Evident[axis] = rivals[n][axis]
+		}
+	}
+	return j
 }
 
 func (l *Learner) tooFew(s stock) string {

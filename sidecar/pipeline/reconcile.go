@@ -105,6 +105,8 @@ func (l *Lane) reconcile(ctx context.Context, trusted bool, perSecond float64) (
 	plan := Plan{Rate: perSecond}
 	if l.cfg.Existing == config.IgnoreExisting {
 		plan.From = s.Since
+	} else if l.cfg.Kind == config.DICOMweb || l.cfg.Kind == config.DIMSE {
+		plan.From = "19000101" // no query picks the undated studies, and searching past a cap for them is a job for a backfill
 	}
 	job, err := l.Backfill(ctx)
 	if err != nil {

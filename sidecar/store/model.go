@@ -49,6 +49,8 @@ type Judgement struct {
 	Code       irma.Code  `json:"code"`
 	Confidence float64    `json:"confidence"`
 	Axes       [4]float64 `json:"axes"`
+	// Evident is what the pixels show clearly enough to hold against a header.
+	Evident irma.Code `json:"evident"`
 }
 
 // Models returns all the models, oldest first.
