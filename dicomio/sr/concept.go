@@ -47,6 +47,7 @@ var (
 	laterality          = Concept{"272741003", "SCT", "Laterality"}
 	algorithmName       = Concept{"111001", "DCM", "Algorithm Name"}
 	algorithmVersion    = Concept{"111003", "DCM", "Algorithm Version"}
+	source              = Concept{"260753009", "SCT", "Source"}
 	sourceOfMeasurement = Concept{"121112", "DCM", "Source of Measurement"}
 )
 

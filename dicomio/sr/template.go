@@ -110,8 +110,9 @@ func (r MeasurementReport[G]) root(image Reference) Item {
 		With(r.Observer.context()...).
 		With(
 			Code(HasConceptMod, procedureReported, imagingProcedure),
+			// TID 1601 does not ask for the entry's name, but OHIF 3.13 crashes on a text report with a nameless item.
 			Container(Contains, imageLibrary, "").With(
-				Container(Contains, imageLibraryGroup, "").With(Image(Contains, Concept{}, image))),
+				Container(Contains, imageLibraryGroup, "").With(Image(Contains, source, image))),
 			measurements,
 		)
 }

@@ -34,6 +34,8 @@ type Catalogue struct {
 
 	// Atlas is the index of the cervigrams.
 	Atlas atlas.Atlas
+	// Precedence puts searches before ingest.
+	Precedence Precedence
 
 	model atomic.Pointer[Model]
 	// locks keep two changes to one instance apart, from reading its record to saving it.

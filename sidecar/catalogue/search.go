@@ -91,6 +91,7 @@ func (c *Catalogue) nearest(ctx context.Context, kind string, query store.Signat
 	if q.Kinds != nil && !slices.Contains(q.Kinds, kind) {
 		return nil, nil
 	}
+	c.Precedence.Searching()
 	q.Kinds = []string{kind}
 	ids, err := c.Store.Nearest(ctx, &query.Signature.Key, q.Filter, max(tagger.Shortlist, 3*q.K))
 	if err != nil {

@@ -50,6 +50,7 @@ func (p *Pipeline) Refresh(ctx context.Context) (n int, err error) {
 			p.giveWay(ctx)
 			n++
 			group.Go(func() error {
+				defer p.catalogue.Precedence.Yield()()
 				if _, err := p.catalogue.Refresh(ctx, i); !errors.Is(err, store.ErrNotFound) {
 					return err
 				}

@@ -102,6 +102,7 @@ func (l *Lane) index(ctx context.Context, work store.Work) error {
 		l.live.Add(1)
 		defer l.live.Add(-1)
 	}
+	defer l.catalogue.Precedence.Yield()()
 	found, err := l.decode(ctx, data, work.SOPInstanceUID)
 	if barred := catalogue.CheckBars(ctx, l.catalogue.Store.Queries, l.cfg.Name, work.SOPInstanceUID, found.patient); barred != nil {
 		if _, sure := errors.AsType[catalogue.Barred](barred); sure { // it may have been given to a forgotten patient
