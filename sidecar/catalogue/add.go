@@ -42,7 +42,11 @@ const (
 // due, all or nothing. Adding the same image again changes nothing. A
 // cervigram is left unsettled, for package colposcopy to describe.
 func (c *Catalogue) Add(ctx context.Context, img *intake.Image, origin Origin) (*store.Instance, Effect, error) {
-	defer c.locks.Lock(img.SOPInstanceUID)()
+	ctx, unlock, err := c.Lock(ctx, img.SOPInstanceUID)
+	if err != nil {
+		return nil, "", err
+	}
+	defer unlock()
 	defer metrics.Index.Time()()
 	record, err := c.newRecord(img, origin)
 	if err != nil {
@@ -166,7 +170,11 @@ func (c *Catalogue) save(ctx context.Context, i *store.Instance, signature store
 
 // Remove takes an image out of search, thumbnails and training, and withdraws its unsent reports.
 func (c *Catalogue) Remove(ctx context.Context, archive, uid string) error {
-	defer c.locks.Lock(uid)()
+	ctx, unlock, err := c.Lock(ctx, uid)
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	i, err := c.Store.Instance(ctx, archive, uid)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil

@@ -4,6 +4,7 @@
 package catalogue
 
 import (
+	"context"
 	"sync/atomic"
 
 	"example.com/akin/features/irma"
@@ -38,8 +39,6 @@ type Catalogue struct {
 	Precedence Precedence
 
 	model atomic.Pointer[Model]
-	// locks keep two changes to one instance apart, from reading its record to saving it.
-	locks Locks
 }
 
 // Model is the model that tags.
@@ -55,8 +54,11 @@ func New(parts Parts) *Catalogue {
 	return &Catalogue{Parts: parts}
 }
 
-// Lock keeps all other changes away from the image with a UID. Hold only one at a time.
-func (c *Catalogue) Lock(uid string) (unlock func()) { return c.locks.Lock(uid) }
+// Lock keeps all other changes away from the image with a UID, from reading its record to saving it.
+// Hold only one at a time. It is a [store.Store.Lock].
+func (c *Catalogue) Lock(ctx context.Context, uid string) (held context.Context, unlock func(), err error) {
+	return c.Store.Lock(ctx, "image "+uid)
+}
 
 // Model returns the model that tags, or nil.
 func (c *Catalogue) Model() *Model { return c.model.Load() }

@@ -1,19 +1,6 @@
 package catalogue
 
-import (
-	"hash/crc32"
-	"sync"
-)
-
-// Locks is a mutex for each UID. Different UIDs now and then share one, so hold only one at a time.
-type Locks [1024]sync.Mutex
-
-// Lock waits for the mutex of a UID.
-func (l *Locks) Lock(uid string) (unlock func()) {
-	mu := &l[crc32.ChecksumIEEE([]byte(uid))%uint32(len(l))]
-	mu.Lock()
-	return mu.Unlock
-}
+import "sync"
 
 // Bell wakes all who wait for something to happen. The zero Bell is ready.
 type Bell struct {

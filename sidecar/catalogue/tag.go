@@ -79,7 +79,11 @@ var ErrNotRadiograph = errors.New("only a radiograph has an IRMA code")
 func (c *Catalogue) change(ctx context.Context, stale *store.Instance, occasion occasion,
 	edit func(*store.Instance, *store.Signature) error,
 ) (*store.Instance, error) {
-	defer c.locks.Lock(stale.SOPInstanceUID)()
+	ctx, unlock, err := c.Lock(ctx, stale.SOPInstanceUID)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
 	i, err := c.Store.InstanceByID(ctx, stale.ID)
 	if err != nil {
 		return nil, err

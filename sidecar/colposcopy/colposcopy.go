@@ -76,7 +76,11 @@ func (r *revision) pixels(ctx context.Context) (_ image.Image, err error) {
 // change applies edit, if any, to the present state of a case, settles it, and
 // saves it. photograph is the working copy if it is at hand.
 func (c Clinic) change(ctx context.Context, stale *store.Instance, photograph image.Image, edit func(*revision) error) (*Case, error) {
-	defer c.Catalogue.Lock(stale.SOPInstanceUID)()
+	ctx, unlock, err := c.Catalogue.Lock(ctx, stale.SOPInstanceUID)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
 	i, err := c.Catalogue.Store.InstanceByID(ctx, stale.ID)
 	if err != nil {
 		return nil, err

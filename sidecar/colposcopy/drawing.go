@@ -56,12 +56,15 @@ func (c Clinic) redraw(ctx context.Context, origin catalogue.Origin, objectUID s
 		images[d.ImageUID], d.Object.ArchiveID = d, origin.ArchiveID
 	}
 	for uid, d := range images {
-		unlock := c.Catalogue.Lock(uid) // or a change in the making would call the image settled without it
-		err := c.Catalogue.Store.Update(ctx, func(tx *store.Tx) error {
+		held, unlock, err := c.Catalogue.Lock(ctx, uid) // or a change in the making would call the image settled without it
+		if err != nil {
+			return err
+		}
+		err = c.Catalogue.Store.Update(held, func(tx *store.Tx) error {
 			if d == nil {
-				return tx.DeleteDrawing(ctx, origin.Archive, objectUID, uid)
+				return tx.DeleteDrawing(held, origin.Archive, objectUID, uid)
 			}
-			return tx.SaveDrawing(ctx, origin.Archive, d)
+			return tx.SaveDrawing(held, origin.Archive, d)
 		})
 		unlock()
 		var i *store.Instance

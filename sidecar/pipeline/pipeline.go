@@ -46,7 +46,6 @@ type Lane struct {
 	archive archive.Archive // the same, with what the spool holds for it
 	log     *slog.Logger
 
-	instances     catalogue.Locks
 	backfillAsked catalogue.Bell
 	originalsDue  catalogue.Bell
 	faults        sync.Map // the last error of each activity that is failing, by its name
@@ -68,6 +67,11 @@ func New(c *catalogue.Catalogue, log *slog.Logger) *Pipeline {
 
 // Lane returns the lane of an archive, or nil.
 func (p *Pipeline) Lane(name string) *Lane { return p.lanes[name] }
+
+// lock keeps the lane's other work, on every node, away from an instance. Take it before the catalogue's.
+func (l *Lane) lock(ctx context.Context, uid string) (held context.Context, unlock func(), err error) {
+	return l.catalogue.Store.Lock(ctx, "fetch "+l.cfg.Name+" "+uid)
+}
 
 // workers is the number of objects of one archive that are handled at once. Some wait for the network or the disk.
 func workers() int { return min(runtime.GOMAXPROCS(0)+1, 16) }

@@ -49,7 +49,11 @@ func (l *Lane) do(ctx context.Context, work store.Work) error {
 		work.SOPInstanceUID = known[0].SOPInstanceUID
 	}
 	// From asking the archive to saving its answer, or a slow fetch could bring a deleted image back.
-	defer l.instances.Lock(work.SOPInstanceUID)()
+	ctx, unlock, err := l.lock(ctx, work.SOPInstanceUID)
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	if work.Kind == event.Deleted {
 		return l.removeIfGone(ctx, work.SOPInstanceUID)
 	}

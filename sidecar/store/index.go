@@ -14,6 +14,9 @@ import (
 
 // Nearest returns the IDs of the n instances whose keys are nearest to key, nearest first.
 func (s *Store) Nearest(ctx context.Context, key *radiograph.Key, filter search.Filter, n int) ([]int64, error) {
+	if s.postgres != nil {
+		return s.nearestVectors(ctx, key, filter, n)
+	}
 	if err := s.LoadIndex(ctx); err != nil {
 		return nil, err
 	}
@@ -25,7 +28,7 @@ const maxReaders = 8
 
 // LoadIndex reads the keys into memory, unless they are there, so that no search has to wait for it.
 func (s *Store) LoadIndex(ctx context.Context) error {
-	if s.index.Load() != nil {
+	if s.index.Load() != nil || s.postgres != nil {
 		return nil
 	}
 	s.write.Lock()

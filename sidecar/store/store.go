@@ -1,5 +1,6 @@
 // Package store is Akin's database: the catalogue of instances with their
 // signatures, the outbox of reports, and the record of what was refused.
+// It is SQLite on one machine and PostgreSQL in a cluster, with the same SQL.
 package store
 
 import (
@@ -35,14 +36,17 @@ type Store struct {
 	db    *sql.DB
 	index atomic.Pointer[search.Index] // nil until the first search, which most commands never make
 	write sync.Mutex                   // SQLite has one writer, and the index must change in the order of the commits
+	locks sync.Map                     // for each name that this process has locked, a channel that closes at its release
+
+	postgres *postgres // nil with SQLite
 }
 
 // Queries are the reads that work both inside and outside a transaction.
-type Queries struct {
-	sql interface {
-		ExecContext(context.Context, string, ...any) (sql.Result, error)
-		QueryContext(context.Context, string, ...any) (*sql.Rows, error)
-	}
+type Queries struct{ sql querier }
+
+type querier interface {
+	ExecContext(context.Context, string, ...any) (sql.Result, error)
+	QueryContext(context.Context, string, ...any) (*sql.Rows, error)
 }
 
 // Tx is a transaction. Transactions run one after another.
@@ -88,6 +92,10 @@ func migrate(ctx context.Context, db *sql.DB) error {
 	if err != nil {
 		return err
 	}
+	return upgrade(ctx, provider)
+}
+
+func upgrade(ctx context.Context, provider *goose.Provider) error {
 	current, known, err := provider.GetVersions(ctx)
 	if err != nil {
 		return err
@@ -100,7 +108,12 @@ func migrate(ctx context.Context, db *sql.DB) error {
 }
 
 // Close closes the database.
-func (s *Store) Close() error { return s.db.Close() }
+func (s *Store) Close() error {
+	if s.postgres != nil {
+		s.postgres.close()
+	}
+	return s.db.Close()
+}
 
 // Ping returns nil if the database answers.
 func (s *Store) Ping(ctx context.Context) error { return s.db.PingContext(ctx) }
@@ -115,7 +128,12 @@ func (s *Store) Update(ctx context.Context, change func(*Tx) error) error {
 	}
 	defer begun.Rollback() //nolint:errcheck // it does nothing after a commit
 	tx := &Tx{Queries: Queries{begun}}
-	if err := change(tx); err != nil {
+	if s.postgres == nil {
+		err = change(tx)
+	} else {
+		err = tx.inTurn(ctx, change)
+	}
+	if err != nil {
 		return err
 	}
 	if err := begun.Commit(); err != nil {
