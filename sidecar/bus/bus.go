@@ -10,7 +10,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -24,7 +23,7 @@ var allEvents = event.Subject("*", event.Any)
 
 // Bus is a connection to NATS. It outlasts an outage of an outside server.
 type Bus struct {
-	embedded *server.Server
+	embedded *embedded
 	conn     *nats.Conn
 	js       jetstream.JetStream
 	setup    sync.Mutex // the server mishandles two requests at once to create one stream
@@ -74,8 +73,7 @@ func (b *Bus) Close() {
 		b.conn.Close()
 	}
 	if b.embedded != nil {
-		b.embedded.Shutdown()
-		b.embedded.WaitForShutdown()
+		b.embedded.close()
 	}
 }
 

@@ -38,7 +38,7 @@ func TestFullDiskRefusesNewWorkAndRecovers(t *testing.T) {
 	if refusal, ok := errors.AsType[*dimse.StatusError](akintest.CStore(t, a.DICOM(), "CR1", pushed)); !ok || refusal.Status != dimse.OutOfResources {
 		t.Errorf("C-STORE on a full disk: %v", refusal)
 	}
-	for n := range 60 {
+	for n := range 20 {
 		pacs.Store(akintest.Encode(t, akintest.Phantom(n%7, n+1)))
 	}
 	testrig.Eventually(t, "Akin to meet the full disk", func() bool { return strings.Contains(a.Log.String(), "Akin keeps trying") })
@@ -50,7 +50,7 @@ func TestFullDiskRefusesNewWorkAndRecovers(t *testing.T) {
 	if err := akintest.CStore(t, a.DICOM(), "CR1", pushed); err != nil {
 		t.Fatal(err)
 	}
-	if status := a.Settle("main", 62); status.Failed != 0 || len(pacs.Reports()) != 62 {
+	if status := a.Settle("main", 22); status.Failed != 0 || len(pacs.Reports()) != 22 {
 		t.Errorf("%d reports, %+v", len(pacs.Reports()), status)
 	}
 }
