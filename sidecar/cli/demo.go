@@ -31,8 +31,8 @@ func demoCommand() *cobra.Command {
 		Long: `Demo starts the real pipeline on a temporary folder archive, and stores synthetic
 radiographs in it. Akin learns from their headers, then tags new ones whose
 headers do not say what they show, writes their reports and finds similar cases.
-It marks and searches synthetic cervigrams too, goes on serving until it is
-stopped, and then removes all that it made.
+It marks and searches synthetic cervigrams too, and prints a link that logs you in
+to the web page. It serves until it is stopped, and then removes all that it made.
 
 With DIR it does so with copies of your DICOM, PNG or JPEG files: it learns from
 DIR/labels.csv or else from the headers of four in five, and tags the fifth.`,
@@ -138,9 +138,15 @@ func (d *demo) tour(c *client, started service.Started) error {
 			return err
 		}
 	}
+	link, err := loginLink(c)
+	if err != nil {
+		return err
+	}
 	d.say("\nServing on %s until Ctrl-C. Try:\n", started.URL)
 	d.say("  curl -H 'Authorization: Bearer %s' '%s%s/instances/%s/similar?k=3'", started.Token, started.URL, api.Prefix, shown[0].uid)
 	d.say("  akin status --data %s", d.cfg.Data)
+	d.say("\nOr look at it all in a browser. This link logs you in once; `akin login --data %s` prints another.\n", d.cfg.Data)
+	d.say("  %s/#login=%s", started.URL, link.Code)
 	return nil
 }
 

@@ -54,9 +54,10 @@ function compare(reference, cases, at) {
   step(0);
   const own = reference && h("figure", {}, h("div", { class: "stage" }, reference.draw()),
     h("figcaption", {}, h("strong", {}, "This image"), h("p", { class: "muted" }, h("bdi", {}, reference.title))));
-  dialog("Side by side", "compare", h("div", { class: "pair" }, own, other),
+  const pair = dialog("Side by side", "compare", h("div", { class: "pair" }, own, other),
     cases.length > 1 && h("div", { class: "row centre" }, action("← Previous", () => step(-1)), position, action("Next →", () => step(1), { autofocus: true })),
-  ).addEventListener("keydown", ({ key }) => {
+  );
+  pair.addEventListener("keydown", ({ key }) => {
     const by = { ArrowLeft: -1, ArrowRight: 1 }[key];
     if (by) {
       step(by);
