@@ -1,0 +1,182 @@
+package browser
+
+import (
+	"bytes"
+	"fmt"
+	"image"
+	"image/draw"
+	_ "image/jpeg"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"example.com/akin/dicomio"
+	"example.com/akin/features/cervigram"
+	"example.com/akin/features/irma"
+	"example.com/akin/internal/testrig"
+	"example.com/akin/internal/testrig/akintest"
+	"example.com/akin/sidecar/api"
+	"example.com/akin/sidecar/labels"
+	"example.com/akin/sidecar/phantom"
+)
+
+const (
+	chest, hand = "1123-127-500-000", "1121-110-414-700"
+	hostileName = `<script>document.title="run"</script><img src=x>`
+	hostileID   = `=HYPERLINK("x")`
+)
+
+// hospital is an Orthanc with real images, and an Akin that has learnt from them.
+type hospital struct {
+	*akintest.Akin
+	pacs   *testrig.Orthanc
+	viewer *viewer
+	images int
+	// These arrived after the model was approved. The header of disputed calls a chest a hand.
+	chest, hand, hostile, disputed api.Record
+	// marked has a lesion report. unmarked is a later visit of the same patient, and fresh another patient's.
+	marked, unmarked, fresh api.Record
+	// Files that Akin has not seen.
+	radiographFile, photographFile string
+}
+
+// TestInAHospital shares one installation, which takes longer to fill than to test.
+func TestInAHospital(t *testing.T) {
+	h := openHospital(t)
+	t.Run("a reader searches and corrects", h.testReading)
+	t.Run("DICOM text stays text", h.testHostileText)
+	t.Run("a dropped file is not stored", h.testDroppedFiles)
+	t.Run("a lesion is drawn and weighed", h.testDrawing)
+	t.Run("a proposal counts only once accepted", h.testProposals)
+	t.Run("OHIF", h.testOHIF)
+	t.Run("an administrator rolls back and retries", h.testAdministration)
+}
+
+func openHospital(t *testing.T) *hospital {
+	testrig.Tool(t, "chromium")
+	h := &hospital{pacs: testrig.StartOrthanc(t, map[string]any{"SyncStorageArea": false})}
+	h.viewer = serveViewer(t, h.pacs)
+	h.Akin = akintest.Serve(t, fmt.Sprintf(`report_threshold = 0.5
+		[learning]
+		automatic = false
+		min_images = 20
+		[http]
+		listen = "127.0.0.1:0"
+		allowed_origins = [%q]
+		[archives.main]
+		kind = "orthanc"
+		url = %q
+		write_reports = true
+		viewer_url = "%[1]s/viewer?StudyInstanceUIDs={study}"`, h.viewer.URL, h.pacs.URL))
+	h.storeCervigrams(t)
+	h.storeRadiographs(t)
+	return h
+}
+
+func (h *hospital) store(t *testing.T, ds dicomio.Dataset) string {
+	h.pacs.Store(akintest.Encode(t, ds))
+	h.images++
+	return akintest.UID(ds)
+}
+
+func readPicture(path string) image.Image {
+	picture, _, err := image.Decode(bytes.NewReader(must(os.ReadFile(path))))
+	return must(picture, err)
+}
+
+func (h *hospital) storeRadiographs(t *testing.T) {
+	files := map[string][]string{}
+	for _, row := range must(labels.Read(testrig.Data(t, "irma", "labels.csv"))) {
+		files[row.Code.String()] = append(files[row.Code.String()], row.Path)
+	}
+	next := func(code, header, name, id string) string {
+		picture := readPicture(files[code][0])
+		files[code] = files[code][1:]
+		grey, said := image.NewGray(picture.Bounds()), irma.MustParseCode(header)
+		draw.Draw(grey, grey.Rect, picture, image.Point{}, draw.Src)
+		return h.store(t, phantom.Wrap(grey, phantom.Options{
+			PatientName: name, PatientID: id, StudyDate: fmt.Sprintf("202403%02d", 1+h.images%28),
+			BodyPart: irma.BodyPart(said), ViewPosition: irma.ViewPosition(said), Laterality: string(said.Side()),
+		}))
+	}
+	for n := range 36 {
+		code := []string{chest, hand, "1121-120-200-700"}[n%3]
+		next(code, code, "IRMA^Sample", fmt.Sprint("R", n))
+	}
+	h.Settle("main", h.images)
+	h.Run("model", "train")
+	h.Run("model", "approve", "1")
+	uids := map[*api.Record]string{
+		&h.chest: next(chest, chest, "IRMA^Chest", "C1"), &h.hand: next(hand, hand, "IRMA^Hand", "H1"),
+		&h.hostile: next(chest, chest, hostileName, hostileID), &h.disputed: next(chest, hand, "IRMA^Mislabelled", "M1"),
+	}
+	h.Settle("main", h.images)
+	for record, uid := range uids {
+		*record = h.Record(uid)
+	}
+	h.radiographFile = files[hand][0]
+}
+
+// annotation is what the test needs of a file of AnnoCerv's.
+type annotation struct {
+	Image       string
+	Recommended bool
+	Case        int              `json:"case_id"`
+	Swede       int              `json:"swede_score"`
+	OS          *cervigram.Point `json:"os_estimate"`
+	Regions     []struct{ Polygon cervigram.Polygon }
+}
+
+func (h *hospital) storeCervigrams(t *testing.T) {
+	root := testrig.Data(t, "annocerv")
+	var cases []annotation
+	for _, path := range must(filepath.Glob(filepath.Join(root, "annotations", "*.json"))) {
+		if a := akintest.Decode[annotation](t, must(os.ReadFile(path))); a.Recommended {
+			cases = append(cases, a)
+		}
+	}
+	cases = slices.CompactFunc(cases, func(a, b annotation) bool { return a.Case == b.Case })
+	store := func(a annotation, patient int, date string) api.Record {
+		return h.Record(h.store(t, phantom.WrapPhotograph(cervigram.WorkingCopy(readPicture(filepath.Join(root, a.Image))), phantom.Options{
+			PatientName: fmt.Sprint("AnnoCerv^Case ", patient), PatientID: fmt.Sprint("A", patient), StudyDate: date, BodyPart: "CERVIX", SeriesDescription: "Acetic acid",
+		})))
+	}
+	const marked = 10
+	for _, a := range cases[:marked] {
+		h.marked = store(a, a.Case, "20230510")
+		m := cervigram.Marking{OS: a.OS}
+		for _, region := range a.Regions {
+			m.Regions = append(m.Regions, cervigram.Region{Type: cervigram.Acetowhite, Polygon: region.Polygon})
+		}
+		akintest.Call[api.Record](h.Akin, "POST /instances/"+h.marked.SOPInstanceUID+"/markings?author=AnnoCerv", akintest.JSON(t, m))
+		akintest.Call[api.Record](h.Akin, "PUT /instances/"+h.marked.SOPInstanceUID+"/findings", fmt.Appendf(nil, `{"swede_score":%d}`, a.Swede))
+	}
+	h.unmarked, h.fresh = store(cases[marked], cases[marked-1].Case, "20240612"), store(cases[marked+1], cases[marked+1].Case, "20240612")
+	h.photographFile = filepath.Join(root, cases[marked+2].Image)
+}
+
+func (h *hospital) token(name, role string) string {
+	return strings.TrimSpace(h.Run("token", "create", name, "--role", role, "--grant", "names,cervigrams"))
+}
+
+// visit logs a new browser in at an address of the page.
+func (h *hospital) visit(t *testing.T, token, route string) *tab {
+	b := launch(t)
+	b.open(h.URL + "/#" + route)
+	b.logIn(token)
+	return b
+}
+
+func caseRoute(r api.Record) string { return "/case/" + r.SOPInstanceUID + "?archive=" + r.Archive }
+
+// reportsOf returns the reports about an image that Orthanc holds.
+func (h *hospital) reportsOf(t *testing.T, r api.Record) (reports []dicomio.Dataset) {
+	for _, file := range h.pacs.Reports() {
+		if report := akintest.Parse(t, file); akintest.ReportedImage(report) == r.SOPInstanceUID {
+			reports = append(reports, report)
+		}
+	}
+	return reports
+}

@@ -1,0 +1,140 @@
+package browser
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"example.com/akin/internal/testrig"
+	"example.com/akin/internal/testrig/akintest"
+	"example.com/akin/sidecar/api"
+)
+
+// viewer serves OHIF as it comes from npm but for its app-config.js, and Orthanc's DICOMweb beside it.
+type viewer struct {
+	*httptest.Server
+	dist      string
+	appConfig atomic.Value
+}
+
+func serveViewer(t *testing.T, pacs *testrig.Orthanc) *viewer {
+	v, routes := &viewer{dist: os.Getenv("AKIN_OHIF")}, http.NewServeMux()
+	proxy := httputil.NewSingleHostReverseProxy(must(url.Parse(pacs.URL)))
+	proxy.Transport = &http.Transport{DisableKeepAlives: true} // Orthanc drops idle connections without notice
+	routes.Handle("/dicom-web/", proxy)
+	routes.HandleFunc("/app-config.js", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, v.appConfig.Load()) })
+	routes.HandleFunc("/viewer", func(w http.ResponseWriter, r *http.Request) {
+		http.ServeFile(w, r, filepath.Join(v.dist, "index.html"))
+	})
+	routes.Handle("/", http.FileServer(http.Dir(v.dist)))
+	v.Server = httptest.NewServer(routes)
+	t.Cleanup(v.Close)
+	return v
+}
+
+// installButton does as docs/viewers.md says.
+func (h *hospital) installButton() {
+	const config = `window.config = {extensions: [], modes: [], investigationalUseDialog: {option: "never"}, maxNumberOfWebWorkers: 1,
+		defaultDataSourceName: "pacs", dataSources: [{namespace: "@ohif/extension-default.dataSourcesModule.dicomweb", sourceName: "pacs",
+			configuration: {qidoRoot: "/dicom-web", wadoRoot: "/dicom-web", imageRendering: "wadors", thumbnailRendering: "wadors",
+				enableStudyLazyLoad: true, omitQuotationForMultipartRequest: true}}]};
+		localStorage.shownTours = '["basicViewerTour"]';
+		%s
+		addAkin(window.config, {url: %q, archive: "main"});`
+	h.viewer.appConfig.Store(fmt.Sprintf(config, h.As("", "GET /ohif.js", nil).Body, h.URL))
+}
+
+func (h *hospital) testOHIF(t *testing.T) {
+	if _, err := os.Stat(filepath.Join(h.viewer.dist, "app-config.js")); err != nil || h.viewer.dist == "" {
+		testrig.Missing(t, "the dist folder of npm's @ohif/app, named by AKIN_OHIF")
+	}
+	h.installButton()
+	b := launch(t, chromedp.Flag("disable-gpu", false), chromedp.Flag("use-angle", "swiftshader"), chromedp.Flag("enable-unsafe-swiftshader", true))
+	openPanel := func(r api.Record) *tab {
+		b.open(h.viewer.URL + "/viewer?StudyInstanceUIDs=" + r.StudyInstanceUID)
+		b.see(".cornerstone-canvas", "")
+		b.click(`[data-cy="AkinSimilarCases"] button, button[data-cy="AkinSimilarCases"]`, "")
+		return b.inFrame(h.URL)
+	}
+	openReport := func(in *tab) {
+		in.until(`all('[data-cy="study-browser-thumbnail-no-image"]', "SR").map((e) => e.dispatchEvent(new MouseEvent("dblclick", {bubbles: true}))).length`)
+	}
+
+	panel := openPanel(h.chest)
+	panel.click("button", "Log in through a window")
+	b.opened("/#/handover").logIn(h.Token)
+	shown := panel.results()
+	if want := h.similar(h.chest, ""); !slices.Equal(shown, want) {
+		t.Errorf("the panel shows %v, and the API finds %v", shown, want)
+	}
+	b.picture("ohif-radiograph")
+
+	openReport(b)
+	b.until(`[%s, "chest"].every((text) => document.querySelector('[data-cy="viewport-pane"]').innerText.includes(text))`, h.chest.Code)
+	panel.see(".empty", "No image in view") // it follows the viewer
+	b.picture("ohif-tag-report")
+
+	panel = openPanel(h.fresh)
+	panel.results()
+	b.picture("ohif-cervigram")
+	panel.click(`[data-uid="`+h.marked.SOPInstanceUID+`"] .viewer`, "Open study")
+	chosen := b.opened("StudyInstanceUIDs=" + h.marked.StudyInstanceUID)
+	chosen.see(".cornerstone-canvas", "")
+	openReport(chosen)
+	corners := len(h.Record(h.marked.SOPInstanceUID).Cervigram.Markings[0].Outlines.Regions[0].Polygon)
+	chosen.until(`all(".svg-layer :is(polyline, path)").some((e) =>
+		(e.getAttribute("points") ?? e.getAttribute("d")).match(/[\d.]+/g).length >= 2 * %s && e.getBBox().width > 100)`, corners)
+	chosen.picture("ohif-lesion-report")
+}
+
+func TestOnlyAllowedOriginsCanFrameThePage(t *testing.T) {
+	b := launch(t)
+	var a *akintest.Akin
+	host := func() *httptest.Server {
+		s := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			fmt.Fprintf(w, `<!doctype html><iframe src=%q onload="document.title = 'loaded'"></iframe>`, a.URL)
+		}))
+		t.Cleanup(s.Close)
+		return s
+	}
+	allowed, other := host(), host()
+	a = akintest.Serve(t, fmt.Sprintf("[http]\nlisten = '127.0.0.1:0'\nallowed_origins = [%q]", allowed.URL))
+	b.open(allowed.URL)
+	b.inFrame(a.URL).see(".login", "")
+	b.open(other.URL)
+	b.until(`document.title === "loaded"`)
+	b.inFrame("chrome-error:")
+}
+
+func TestExplorersButtonLeadsThroughTheLoginToTheCase(t *testing.T) {
+	b := launch(t)
+	listen := fmt.Sprint("127.0.0.1:", testrig.FreePort(t))
+	pacs := testrig.StartOrthanc(t, map[string]any{
+		"Plugins": []string{testrig.DICOMwebPlugin, testrig.BuildPlugin(t)}, "Akin": map[string]any{"Archive": "main", "PageUrl": "http://" + listen},
+	})
+	a := akintest.Serve(t, fmt.Sprintf("[http]\nlisten = %q\n[archives.main]\nkind = 'orthanc'\nurl = %q", listen, pacs.URL))
+	query, like := akintest.Phantom(0, 1), akintest.Phantom(0, 2)
+	id := pacs.Store(akintest.Encode(t, query))
+	pacs.Store(akintest.Encode(t, like))
+	a.Await("main", "both images", func(s api.ArchiveStatus) bool { return s.Images == 2 })
+
+	b.open(pacs.URL + "/app/explorer.html#instance?uuid=" + id)
+	b.see("a", "Similar cases")
+	b.picture("explorer")
+	b.click("a", "Similar cases")
+	page := b.opened("/#/case/" + akintest.UID(query))
+	page.logIn(a.Token)
+	if shown := strings.Join(page.results(), " "); shown != akintest.UID(like) {
+		t.Errorf("the similar cases are %s", shown)
+	}
+}
