@@ -25,3 +25,5 @@ window.config = {
     },
   ],
 };
+
+addAkin(window.config, { url: 'http://127.0.0.1:8470', archive: 'main' });

@@ -60,6 +60,7 @@ services:
     volumes:
       - ./ohif.conf:/etc/nginx/conf.d/default.conf:ro
       - ./app-config.js:/etc/ohif/app-config.js:ro
+      - ../../plugin/ohif/akin.js:/etc/ohif/akin.js:ro
 
 secrets:
   nats-token: {file: secrets/nats-token}
