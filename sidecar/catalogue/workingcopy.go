@@ -6,30 +6,11 @@ import (
 	"fmt"
 	"image"
 	"image/png"
-	"sync"
 
 	"golang.org/x/image/draw"
 
 	"example.com/akin/sidecar/store"
 )
-
-// compressors keeps the PNG encoder's state, over a megabyte, from one image to the next.
-type compressors struct{ pool sync.Pool }
-
-func (c *compressors) Put(b *png.EncoderBuffer) { c.pool.Put(b) }
-
-func (c *compressors) Get() *png.EncoderBuffer {
-	b, _ := c.pool.Get().(*png.EncoderBuffer)
-	return b
-}
-
-var pngEncoder = png.Encoder{CompressionLevel: png.BestSpeed, BufferPool: new(compressors)}
-
-func encodePNG(img image.Image) ([]byte, error) {
-	var file bytes.Buffer
-	err := pngEncoder.Encode(&file, img)
-	return file.Bytes(), err
-}
 
 func (c *Catalogue) putWorkingCopy(ctx context.Context, i *store.Instance, img image.Image) error {
 	file, err := encodePNG(img)
@@ -64,7 +45,11 @@ func (c *Catalogue) Thumbnail(ctx context.Context, i *store.Instance, size int) 
 		return nil, err
 	}
 	small := image.NewRGBA(image.Rect(0, 0, max(1, full.Width*size/longest), max(1, full.Height*size/longest)))
-	draw.BiLinear.Scale(small, small.Rect, img, img.Bounds(), draw.Src, nil) // quick only into RGBA
+	var scaler draw.Scaler = draw.BiLinear
+	if longest <= 2*size { // four neighbours then leave out no pixel, at a fraction of the cost
+		scaler = draw.ApproxBiLinear
+	}
+	scaler.Scale(small, small.Rect, img, img.Bounds(), draw.Src, nil) // quick only into RGBA
 	if _, ok := img.(*image.Gray); !ok {
 		return encodePNG(small)
 	}

@@ -32,7 +32,7 @@ func run(t testing.TB) {
 	akin, folder := served.InstallOnFolder(t)
 	images := corpus.IRMA(t, 100)
 	first, _ := served.Radiograph(t, images[0].Image, 0)
-	akin.Run("import", testrig.WriteFile(t, akin.Dir, "first.dcm", first))
+	testrig.Run(t, akin.Program, "import", testrig.WriteFile(t, akin.Dir, "first.dcm", first), "--config", akin.Config)
 	fill(t, akin.Data(), corpus.DescribeKeys(t, 2), images, *size)
 	waiting := t.TempDir()
 	arrivals := make([]string, 4**searches)

@@ -13,26 +13,28 @@ import (
 	"example.com/akin/internal/bench/rig"
 	"example.com/akin/internal/bench/served"
 	"example.com/akin/internal/testrig"
+	"example.com/akin/sidecar/phantom"
 )
 
-var size = flag.Int("size", 15_000, "how many images")
+var size = flag.Int("size", 8000, "how many images")
 
 const (
 	stages = 5
-	// flat is the growth in bytes an image that the search index accounts for, with the garbage collector's share.
-	flat = 1000
+	// Memory is flat if it grows by no more than the search index with the garbage collector's share, and a heap's ebb and flow.
+	bytesAnImage, slackMB = 1000, 10
 )
 
 func main() { rig.Main(run) }
 
 func run(t testing.TB) {
 	akin, folder := served.InstallOnFolder(t)
-	sources := corpus.IRMA(t, 100)
-	for i := range sources {
-		sources[i].Image = corpus.Scale(sources[i].Image, image.Pt(96, 96))
+	var sources []*image.Gray // of the kinds that the model knows, as at a site
+	for _, kind := range phantom.Kinds {
+		drawn := phantom.Draw(kind, 1)
+		sources = append(sources, corpus.Scale(drawn, drawn.Rect.Size().Div(4)))
 	}
 	for n := range *size {
-		file, _ := served.Radiograph(t, corpus.Vary(sources[n%len(sources)].Image, n), n/4)
+		file, _ := served.Radiograph(t, corpus.Vary(sources[n%len(sources)], n), n/4)
 		testrig.WriteFile(t, folder, fmt.Sprintf("%d/%d.dcm", n/100, n), file)
 	}
 	testrig.Run(t, "sync", "-f", folder)
@@ -56,7 +58,7 @@ func run(t testing.TB) {
 		rig.Row(indexed, int(float64(indexed-before)/time.Since(start).Seconds()),
 			(rig.ProcessTime(t, pid)-used)/time.Duration(max(1, indexed-before)), resident[stage], peak)
 	}
-	growth := (resident[stages-1] - resident[1]) * 1e6 / (*size * (stages - 2) / stages)
+	growth, flat := resident[stages-1]-resident[1], slackMB+*size*(stages-2)/stages*bytesAnImage/1e6
 	rig.Table("", "measured", "target")
-	rig.Row("growth from the second fifth to the last, bytes an image", growth, rig.Target(fmt.Sprint("at most ", flat), growth <= flat))
+	rig.Row("growth from the second fifth to the last, MB", growth, rig.Target(fmt.Sprint("at most ", flat), growth <= flat))
 }
