@@ -65,7 +65,6 @@ func writeCertificate(t *testing.T, dir string) {
 
 func TestShippedFilesLoadAndWriteNoReports(t *testing.T) {
 	paths, _ := filepath.Glob("*/akin.toml")
-	paths = paths[:1] // Leaves out kubernetes. Remove this line once config knows [database].
 	for _, path := range append(paths, "akin.toml") {
 		t.Run(path, func(t *testing.T) {
 			for name, archive := range load(t, example.ReplaceAllString(read(t, path), "$1")).Archives {

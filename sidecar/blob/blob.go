@@ -12,6 +12,16 @@ import (
 	"runtime"
 )
 
+// Store keeps objects under slash-separated names: a [Folder] on one machine, NATS in a cluster.
+type Store interface {
+	// Put returns once the object can no longer be lost.
+	Put(ctx context.Context, name string, data []byte) error
+	// Get returns an error that matches [fs.ErrNotExist] if there is no such object.
+	Get(ctx context.Context, name string) ([]byte, error)
+	// Delete removes an object, if it exists.
+	Delete(ctx context.Context, name string) error
+}
+
 // Folder keeps each object as a file below itself, under a slash-separated name.
 type Folder string
 

@@ -1,5 +1,5 @@
 // Package bus keeps storage events in a NATS JetStream stream until they are
-// handled, on an embedded server or an outside one.
+// handled, on an embedded server or an outside one. For a cluster it also keeps objects there.
 package bus
 
 import (
@@ -24,6 +24,7 @@ var allEvents = event.Subject("*", event.Any)
 // Bus is a connection to NATS. It outlasts an outage of an outside server.
 type Bus struct {
 	embedded *embedded
+	cfg      config.NATS
 	conn     *nats.Conn
 	js       jetstream.JetStream
 	setup    sync.Mutex // the server mishandles two requests at once to create one stream
@@ -31,7 +32,7 @@ type Bus struct {
 
 // Open connects to the configured server, or starts the embedded one with its files in dir.
 func Open(cfg config.NATS, dir string, log *slog.Logger) (*Bus, error) {
-	b := &Bus{}
+	b := &Bus{cfg: cfg}
 	options := []nats.Option{
 		nats.Name("akin"), nats.MaxReconnects(-1), nats.RetryOnFailedConnect(true), nats.IgnoreAuthErrorAbort(),
 		nats.IgnoreDiscoveredServers(), // connect only to what the configuration names
@@ -98,6 +99,7 @@ func (b *Bus) stream(ctx context.Context) (jetstream.Stream, error) {
 		Subjects:    []string{allEvents},
 		Retention:   jetstream.WorkQueuePolicy,
 		Storage:     jetstream.FileStorage,
+		Replicas:    b.replicas(),
 		Discard:     jetstream.DiscardNew, // when full, refuse the publisher rather than drop an event
 	})
 }
@@ -116,6 +118,13 @@ func (b *Bus) Ping(ctx context.Context) error {
 		_, err = b.js.AccountInfo(ctx)
 	}
 	return err
+}
+
+func (b *Bus) replicas() int {
+	if b.cfg.Replicas == 0 && b.conn.ConnectedClusterName() != "" {
+		return 3
+	}
+	return max(b.cfg.Replicas, 1)
 }
 
 // Check returns nil if events published now are kept.

@@ -20,7 +20,7 @@ import (
 type Parts struct {
 	Config    *config.Config
 	Store     *store.Store
-	Blobs     blob.Folder
+	Blobs     blob.Store
 	Hierarchy *irma.Hierarchy
 	Labeller  *header.Labeller
 	// Encoder is nil where none is installed.

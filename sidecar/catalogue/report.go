@@ -24,8 +24,8 @@ const (
 
 // reportTag puts the report of an image's tag in the outbox if one is due, and tells whether it did.
 func (c *Catalogue) reportTag(ctx context.Context, tx *store.Tx, i *store.Instance, occasion occasion) (bool, error) {
-	if occasion == 0 || c.Hold(i) != "" {
-		return false, nil
+	if err := c.checkModel(ctx, tx, i); err != nil || occasion == 0 || c.Hold(i) != "" {
+		return false, err
 	}
 	tag := report.Tag{Hierarchy: c.Hierarchy, Model: i.Model()}
 	if tag.Code, tag.Confidence = i.Tag(); i.Correction != nil {

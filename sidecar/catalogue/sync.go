@@ -4,6 +4,9 @@ import "sync"
 
 // Bell wakes all who wait for something to happen. The zero Bell is ready.
 type Bell struct {
+	// Relay, if set before the bell is in use, passes each ring on to the other nodes.
+	Relay func()
+
 	mu   sync.Mutex
 	rung chan struct{}
 }
@@ -20,6 +23,14 @@ func (b *Bell) Next() <-chan struct{} {
 
 // Ring wakes those who wait.
 func (b *Bell) Ring() {
+	b.RingHere()
+	if b.Relay != nil {
+		b.Relay()
+	}
+}
+
+// RingHere wakes only those who wait on this node.
+func (b *Bell) RingHere() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.rung != nil {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -11,6 +12,9 @@ import (
 	"example.com/akin/sidecar/blob"
 	"example.com/akin/sidecar/service"
 )
+
+var errClusterBackup = errors.New("a cluster keeps nothing in its data folder; use pg_dump and pg_restore for its database, " +
+	"and `nats stream backup` and `restore` for the streams OBJ_akin-blobs and OBJ_akin-spool, as docs/cluster.md describes")
 
 func backupCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -26,6 +30,9 @@ copies, the models and the objects that were pushed to Akin. It holds patient da
 		cfg, err := flags.load()
 		if err != nil {
 			return err
+		}
+		if cfg.Clustered() {
+			return errClusterBackup
 		}
 		if err := mustExist(cfg); err != nil {
 			return err
@@ -66,6 +73,9 @@ server reconciles with each archive at once, to catch up with what happened sinc
 		cfg, err := flags.load()
 		if err != nil {
 			return err
+		}
+		if cfg.Clustered() {
+			return errClusterBackup
 		}
 		file, err := os.Open(args[0])
 		if err != nil {

@@ -91,7 +91,7 @@ Exit codes: 0 done, 1 failed, 2 wrong usage, 3 some of the files failed.`,
 		{"Work on cervigrams:", cervigramCommands()},
 		{"Administer:", []*cobra.Command{
 			statusCommand(), doctorCommand(), modelCommand(), backfillCommand(), reconcileCommand(), orphansCommand(), failuresCommand(),
-			forgetCommand(), backupCommand(), restoreCommand(),
+			forgetCommand(), backupCommand(), restoreCommand(), migrateCommand(),
 			tokenCommand(), loginCommand(), auditLogCommand(),
 		}},
 	} {

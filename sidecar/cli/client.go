@@ -50,7 +50,7 @@ func (i *installation) load() (cfg *config.Config, err error) {
 }
 
 func mustExist(cfg *config.Config) error {
-	if !service.Exists(cfg.Data) {
+	if !cfg.Clustered() && !service.Exists(cfg.Data) {
 		return fmt.Errorf("%s holds no catalogue; name one with --config or --data, or start one with `akin import` or `akin serve`", cfg.Data)
 	}
 	return nil
@@ -89,7 +89,11 @@ func withClient(cmd *cobra.Command, create bool, body func(c *client, args []str
 		if err != nil {
 			return err
 		}
-		return errors.Join(body(direct(cmd.Context(), s), args), s.Close())
+		c := direct(cmd.Context(), s)
+		if cfg.Clustered() { // the command stands in for an API node, and leaves the rest to the workers
+			c.local, c.url = nil, cmp.Or(cfg.HTTP.PublicURL, "http://"+cfg.HTTP.Listen)
+		}
+		return errors.Join(body(c, args), s.Close())
 	})
 	return cmd
 }

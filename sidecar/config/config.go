@@ -28,6 +28,7 @@ type Config struct {
 	ReportThreshold float64             `toml:"report_threshold"`
 	Learning        Learning            `toml:"learning"`
 	Cervigrams      intake.Routing      `toml:"cervigrams"`
+	Database        Database            `toml:"database"`
 	NATS            NATS                `toml:"nats"`
 	HTTP            HTTP                `toml:"http"`
 	DICOM           DICOM               `toml:"dicom"`
@@ -48,6 +49,8 @@ type Learning struct {
 type NATS struct {
 	URL         string `toml:"url"`
 	Credentials Secret `toml:"credentials"`
+	// Replicas is the number of copies of each stream that Akin makes. 0 is three where the servers are a cluster, and otherwise one.
+	Replicas int `toml:"replicas"`
 	Endpoint
 }
 
@@ -146,6 +149,9 @@ func (c *Config) Complete(dir string) error {
 	if err := c.HTTP.complete(dir); err != nil {
 		return fmt.Errorf("http: %w", err)
 	}
+	if err := c.completeCluster(dir); err != nil {
+		return err
+	}
 	if len(c.Archives) == 0 {
 		c.Archives = map[string]*Archive{Received: {Kind: Folder, Path: Received, Forward: true, BuiltIn: true}}
 	}
@@ -176,6 +182,8 @@ func (n *NATS) complete(dir string) error {
 		return fmt.Errorf("credentials: %w", err)
 	}
 	switch {
+	case n.Replicas < 0 || n.Replicas > 5 || (n.Replicas > 1 && n.URL == ""):
+		return errors.New("replicas must be from 1 to 5, and above 1 needs url")
 	case n.Listen != "" && n.URL != "":
 		return errors.New("set url for an outside server or listen for the embedded one, not both")
 	case n.Listen != "" && (n.Credentials == "" || n.Credentials.IsCredsFile()):

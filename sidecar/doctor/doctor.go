@@ -68,6 +68,10 @@ func Examine(ctx context.Context, cfg *config.Config) []Finding {
 				func(context.Context) (string, error) { return e.port(port.address) })
 		}
 	}
+	if cfg.Clustered() {
+		e.try(ctx, "database", "check database.url, and have a superuser run CREATE EXTENSION vector (pgvector 0.8 or later) in that database",
+			func(ctx context.Context) (string, error) { return store.CheckPostgres(ctx, string(cfg.Database.URL)) })
+	}
 	if cfg.NATS.URL != "" {
 		e.try(ctx, "NATS", "check nats.url and nats.credentials, and that the server runs with JetStream (-js)", e.nats)
 	}

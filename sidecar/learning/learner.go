@@ -11,7 +11,6 @@ import (
 	"log/slog"
 	"os"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"example.com/akin/features/tagger"
@@ -24,7 +23,6 @@ type Learner struct {
 	catalogue *catalogue.Catalogue
 	log       *slog.Logger
 	training  atomic.Bool
-	choosing  sync.Mutex // from reading the models' records to handing one to the catalogue
 }
 
 // Open gives the catalogue the pinned model, or else the active one of the site, if there is one.
@@ -78,7 +76,7 @@ func CheckEncoder(model *tagger.Model, encoder tagger.Embedder) error {
 	return nil
 }
 
-func fileName(m *store.Model) string { return "models/" + m.Name() + ".akin" }
+func fileName(m *store.Model) string { return store.ModelFolder + "/" + m.Name() + ".akin" }
 
 func (l *Learner) load(ctx context.Context, record *store.Model) (*catalogue.Model, error) {
 	file, err := l.catalogue.Blobs.Get(ctx, fileName(record))
@@ -129,10 +127,18 @@ func (l *Learner) find(ctx context.Context, version int) (all []*store.Model, fo
 	return all, all[i], nil
 }
 
+// lockModels is held from reading the models' records to handing one to the catalogue.
+func (l *Learner) lockModels(ctx context.Context) (held context.Context, unlock func(), err error) {
+	return l.catalogue.Store.Lock(ctx, "models")
+}
+
 // edit changes a model's record, keeps one model at most active, and tags with that one.
 func (l *Learner) edit(ctx context.Context, version int, change func(*store.Model)) (*store.Model, error) {
-	l.choosing.Lock()
-	defer l.choosing.Unlock()
+	ctx, unlock, err := l.lockModels(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
 	models, chosen, err := l.find(ctx, version)
 	if err != nil {
 		return nil, err

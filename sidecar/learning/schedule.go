@@ -60,10 +60,13 @@ const (
 
 // Run trains whenever it is worth it, until ctx ends. It does nothing where a model is pinned or learning is off.
 func (l *Learner) Run(ctx context.Context) {
-	cfg := l.catalogue.Config
-	if cfg.Model != "" || !cfg.Learning.Automatic {
-		return
+	if cfg := l.catalogue.Config; cfg.Model == "" && cfg.Learning.Automatic {
+		l.catalogue.Store.Lead(ctx, "learning", l.keepTrained)
 	}
+}
+
+func (l *Learner) keepTrained(ctx context.Context) {
+	cfg := l.catalogue.Config
 	var before stock
 	for pause, notDue := lull, time.Now(); ; {
 		select {

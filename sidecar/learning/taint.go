@@ -12,8 +12,11 @@ import (
 // Taint marks the models that learnt from a patient who is being forgotten. The
 // active one goes on tagging until a new one, which is then due, takes its place.
 func (l *Learner) Taint(ctx context.Context, names []string) error {
-	l.choosing.Lock()
-	defer l.choosing.Unlock()
+	ctx, unlock, err := l.lockModels(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	return l.catalogue.Store.Update(ctx, func(tx *store.Tx) error {
 		models, err := tx.Models(ctx)
 		for _, m := range models {
@@ -28,8 +31,11 @@ func (l *Learner) Taint(ctx context.Context, names []string) error {
 
 // Remove deletes the file of a version that is not the active one. Its line in the list stays.
 func (l *Learner) Remove(ctx context.Context, version int) (*store.Model, error) {
-	l.choosing.Lock()
-	defer l.choosing.Unlock()
+	ctx, unlock, err := l.lockModels(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
 	_, chosen, err := l.find(ctx, version)
 	if err != nil {
 		return nil, err

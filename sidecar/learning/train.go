@@ -3,6 +3,7 @@ package learning
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -16,9 +17,14 @@ import (
 // Train makes a new version from the stored images, and promotes it if it passes
 // its check and is no worse than the present one.
 func (l *Learner) Train(ctx context.Context) (*store.Model, error) {
-	if !l.training.CompareAndSwap(false, true) {
+	ctx, unlock, err := l.catalogue.Store.TryLock(ctx, "training")
+	if errors.Is(err, store.ErrLocked) {
 		return nil, catalogue.Conflict("a model is being trained already")
+	} else if err != nil {
+		return nil, err
 	}
+	defer unlock()
+	l.training.Store(true)
 	defer l.training.Store(false)
 	c := l.catalogue
 	stock, err := l.stock(ctx)

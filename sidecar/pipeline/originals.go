@@ -17,6 +17,8 @@ const (
 	// A sender that is in full flow gets the processors to itself, for a while.
 	lull        = 250 * time.Millisecond
 	longestFlow = 5 * time.Second
+	// unrungPause is how long an arrival waits if its bell was lost between two nodes.
+	unrungPause = 10 * time.Second
 	// overdue is the age at which an original that its archive lacks is worth an operator's notice.
 	overdue = 24 * time.Hour
 )
@@ -42,8 +44,10 @@ func (l *Lane) withSpool() archive.Archive {
 
 // Holds looks in the spool first, since an original moves from there to the archive and never back.
 func (w withSpool) Holds(ctx context.Context, i event.Instance) (bool, error) {
-	if _, err := w.lane.catalogue.Store.Original(ctx, w.lane.cfg.Name, i.SOPInstanceUID); !errors.Is(err, store.ErrNotFound) {
-		return err == nil, err
+	if _, err := w.lane.catalogue.Store.Original(ctx, w.lane.cfg.Name, i.SOPInstanceUID); err == nil {
+		return true, nil
+	} else if !errors.Is(err, store.ErrNotFound) {
+		return false, ownFault{err}
 	}
 	return w.Archive.Holds(ctx, i)
 }
@@ -55,10 +59,13 @@ func (w withSpool) Fetch(ctx context.Context, i event.Instance) ([]byte, error) 
 	if errors.Is(err, store.ErrNotFound) {
 		return w.Archive.Fetch(ctx, i)
 	}
-	if err == nil && l.catalogue.Store.HastenOriginal(ctx, l.cfg.Name, i.SOPInstanceUID) == nil { // or else it is due later
+	if err != nil {
+		return nil, ownFault{err}
+	}
+	if l.catalogue.Store.HastenOriginal(ctx, l.cfg.Name, i.SOPInstanceUID) == nil { // or else it is due later
 		l.originalsDue.Ring()
 	}
-	return data, err
+	return data, nil
 }
 
 // Receive is the [dimse.StoreFunc] of the DICOM port.
@@ -94,7 +101,7 @@ func (l *Lane) announce(ctx context.Context) (time.Duration, error) {
 		}
 		originals, err := l.catalogue.Store.UnannouncedOriginals(ctx, l.cfg.Name)
 		if len(originals) == 0 {
-			return time.Minute, err
+			return unrungPause, err
 		}
 		var changes archive.Changes
 		for _, o := range originals {
@@ -162,9 +169,10 @@ func (l *Lane) forward(ctx context.Context, o *store.Original) error {
 	if errors.Is(err, store.ErrNotFound) {
 		return nil
 	}
-	if err == nil {
-		err = archive.Forward(ctx, l.origin, data)
+	if err != nil {
+		return ownFault{err}
 	}
+	err = archive.Forward(ctx, l.origin, data)
 	o.Forwarded = err == nil
 	return err
 }

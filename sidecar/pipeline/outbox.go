@@ -32,7 +32,7 @@ func (l *Lane) send(ctx context.Context, report *store.Report) error {
 		// Read at each attempt: the image may be deleted during an outage.
 		object, err := l.catalogue.Store.PendingObject(ctx, report.ID)
 		if err != nil {
-			return err
+			return ownFault{err}
 		}
 		defer metrics.Report.Time()()
 		return l.archive.Store(ctx, object)

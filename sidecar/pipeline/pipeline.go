@@ -52,9 +52,9 @@ type Lane struct {
 }
 
 // New returns a pipeline that does nothing until it is run.
-func New(c *catalogue.Catalogue, log *slog.Logger) *Pipeline {
+func New(c *catalogue.Catalogue, shelf receive.Shelf, log *slog.Logger) *Pipeline {
 	p := &Pipeline{catalogue: c, log: log, lanes: map[string]*Lane{}, decoding: make(chan struct{}, runtime.GOMAXPROCS(0))}
-	p.Spool = receive.New(c.Config, c.Store, receive.Disk(c.Config.Data), log)
+	p.Spool = receive.New(c.Config, c.Store, shelf, log)
 	for name, cfg := range c.Config.Archives {
 		l := &Lane{
 			Pipeline: p, cfg: cfg, log: log.With("archive", name),
@@ -83,39 +83,53 @@ const firstContact = 3 * time.Second
 // that answers can no longer be mistaken for an older image.
 func (p *Pipeline) Run(ctx context.Context, ready func()) {
 	var running, contacted sync.WaitGroup
-	for _, l := range p.lanes {
-		if feed, ok := l.archive.(archive.Feed); ok {
+	db := p.catalogue.Store
+	for name, l := range p.lanes {
+		done := func() {}
+		if _, ok := l.archive.(archive.Feed); ok {
 			contacted.Add(1)
-			done := sync.OnceFunc(contacted.Done)
+			done = sync.OnceFunc(contacted.Done)
 			time.AfterFunc(firstContact, done)
-			running.Go(func() {
-				l.repeat(ctx, "change feed", func() (time.Duration, error) {
-					defer done()
-					return feed.Poll(ctx, func(changes archive.Changes) error { return l.publish(ctx, changes) })
-				}, nil)
-			})
 		}
+		running.Go(func() { db.Lead(ctx, "archive "+name, func(ctx context.Context) { l.lead(ctx, done) }) })
 		for range workers() {
 			running.Go(func() { l.consume(ctx) })
 		}
-		running.Go(func() {
-			l.repeat(ctx, "outbox", func() (time.Duration, error) { return l.sendReports(ctx) }, &p.catalogue.ReportsDue)
-		})
-		running.Go(func() {
-			l.repeat(ctx, "announcing pushed objects", func() (time.Duration, error) { return l.announce(ctx) }, &p.Spool.Arrived)
-		})
-		running.Go(func() {
-			l.repeat(ctx, "spool", func() (time.Duration, error) { return l.handOver(ctx) }, &l.originalsDue)
-		})
-		running.Go(func() { l.repeat(ctx, "spool watch", func() (time.Duration, error) { return l.watchSpool(ctx) }, nil) })
-		running.Go(func() { l.RunBackfills(ctx) })
-		running.Go(func() { l.keepReconciled(ctx) })
 	}
-	running.Go(func() { p.keepFresh(ctx) })
+	running.Go(func() { db.Lead(ctx, "refresh", p.keepFresh) })
+	if p.catalogue.Config.Clustered() {
+		running.Go(func() { db.Lead(ctx, "sweep", p.keepSwept) })
+	}
 	contacted.Wait()
 	ready()
 	<-ctx.Done()
 	running.Wait()
+}
+
+// lead does what is for one node at a time, until ctx ends. It calls contacted after each poll of the feed.
+// All that it goes by is in the database, so another node can go on where it stops.
+func (l *Lane) lead(ctx context.Context, contacted func()) {
+	if l.catalogue.Config.Clustered() {
+		l.log.Info("this node now polls the archive and sends its reports")
+	}
+	var running sync.WaitGroup
+	repeat := func(activity string, step func(context.Context) (time.Duration, error), bell *catalogue.Bell) {
+		running.Go(func() { l.repeat(ctx, activity, func() (time.Duration, error) { return step(ctx) }, bell) })
+	}
+	if feed, ok := l.archive.(archive.Feed); ok {
+		repeat("change feed", func(ctx context.Context) (time.Duration, error) {
+			defer contacted()
+			return feed.Poll(ctx, func(changes archive.Changes) error { return l.publish(ctx, changes) })
+		}, nil)
+	}
+	repeat("outbox", l.sendReports, &l.catalogue.ReportsDue)
+	repeat("announcing pushed objects", l.announce, &l.Spool.Arrived)
+	repeat("spool", l.handOver, &l.originalsDue)
+	repeat("spool watch", l.watchSpool, nil)
+	running.Go(func() { l.RunBackfills(ctx) })
+	running.Go(func() { l.keepReconciled(ctx) })
+	running.Wait()
+	l.faults.Clear() // they are for the next leader to find
 }
 
 // giveWay returns when no event is being handled, or after a while, so that a busy day does not stop other work.

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"example.com/akin/sidecar/archive"
@@ -90,14 +91,20 @@ func (f archiveFault) Unwrap() error { return f.error }
 // exhausted tells whether to give the object up after so many attempts.
 func (f archiveFault) exhausted(attempts int) bool { return attempts >= archive.Patience(f.error) }
 
+// ownFault is a failure of Akin's database or spool in the course of a request. It costs the object no attempt.
+type ownFault struct{ error }
+
 // ask makes a request of the archive, and sits out any outage. So an outage
-// costs an object none of its attempts. The error is an archiveFault, or that of ctx.
+// costs an object none of its attempts. The error is an archiveFault, one of Akin's own, or that of ctx.
 func (l *Lane) ask(ctx context.Context, request func() error) error {
 	for probes := 0; ; {
 		err := request()
 		if err == nil {
 			l.note("connection", nil)
 			return nil
+		}
+		if own, ok := errors.AsType[ownFault](err); ok {
+			return own.error
 		}
 		before := probes
 		for down := l.Ping(ctx); down != nil; down = l.Ping(ctx) {

@@ -22,7 +22,7 @@ type Shelf interface {
 	View(ctx context.Context, name string, look func([]byte) error) error
 	// Delete removes an object, if it exists.
 	Delete(ctx context.Context, name string) error
-	// Survey lists all names, and clears away what an interrupted Write has left. No Write runs meanwhile.
+	// Survey lists all names, and clears away what an interrupted Write has left. On a disk, no Write runs meanwhile.
 	Survey(ctx context.Context) ([]string, error)
 	// Room returns the free and the total bytes of the medium, or two zeros if they are unknown.
 	Room() (free, total int64)

@@ -11,6 +11,8 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
+	"math"
+	"math/rand/v2"
 	"path"
 	"slices"
 	"sync"
@@ -55,41 +57,57 @@ func New(cfg *config.Config, db *store.Store, shelf Shelf, log *slog.Logger) *Sp
 }
 
 // A name is ARCHIVE/STAMP.dcm. The stamp is the time of arrival, but always grows, even if the clock is set back.
+// Its last digits are random, to keep the names of two nodes apart.
 const nameFormat = "%016x.dcm"
 
 func (s *Spool) newName(archive string) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.lastStamp = max(s.lastStamp+1, time.Now().UnixNano())
+	s.lastStamp = max(s.lastStamp+1, time.Now().Truncate(time.Millisecond).Add(-rand.N(time.Millisecond)).UnixNano())
 	return archive + "/" + fmt.Sprintf(nameFormat, s.lastStamp)
 }
 
-// open takes up, once, what an earlier process has left on the shelf.
+// open takes up, once, what an earlier process has left on the shelf. In a cluster, [Spool.Sweep] does.
 func (s *Spool) open(ctx context.Context) error {
+	if s.cfg.Clustered() {
+		return s.measure(ctx)
+	}
 	s.opening.Lock()
 	defer s.opening.Unlock()
 	if s.opened {
 		return nil
 	}
-	names, err := s.shelf.Survey(ctx)
-	if err != nil {
-		return fmt.Errorf("the spool: %w", err)
-	}
-	recorded, err := s.db.Originals(ctx)
+	found, used, lastStamp, err := s.survey(ctx, math.MaxInt64)
 	if err != nil {
 		return err
 	}
+	s.used.Store(used)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.unrecorded, s.lastStamp, s.opened = found, lastStamp, true
+	return nil
+}
+
+// survey finds the objects up to a stamp that have no record. It counts them and the recorded ones in used.
+func (s *Spool) survey(ctx context.Context, upTo int64) (found []*store.Original, used, lastStamp int64, err error) {
+	names, err := s.shelf.Survey(ctx)
+	if err != nil {
+		return nil, 0, 0, fmt.Errorf("the spool: %w", err)
+	}
+	recorded, err := s.db.Originals(ctx)
+	if err != nil {
+		return nil, 0, 0, err
+	}
 	sizes := map[string]int64{}
-	var used, stamp, lastStamp int64
 	for _, o := range recorded {
 		sizes[o.Name], used = o.Size, used+o.Size
 	}
-	var found []*store.Original
 	for _, name := range names {
+		var stamp int64
 		if _, err := fmt.Sscanf(path.Base(name), nameFormat, &stamp); err != nil {
 			continue // not Akin's
 		}
-		if lastStamp = max(lastStamp, stamp); sizes[name] > 0 {
+		if lastStamp = max(lastStamp, stamp); sizes[name] > 0 || stamp > upTo {
 			continue
 		}
 		o, err := s.inspect(ctx, name, 0)
@@ -98,15 +116,11 @@ func (s *Spool) open(ctx context.Context) error {
 		} else if err == nil {
 			found, used = append(found, o), used+o.Size
 		}
-		if err != nil {
-			return fmt.Errorf("the spool's %s: %w", name, err)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) { // another node may have released it
+			return nil, 0, 0, fmt.Errorf("the spool's %s: %w", name, err)
 		}
 	}
-	s.used.Store(used)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.unrecorded, s.lastStamp, s.opened = found, lastStamp, true
-	return nil
+	return found, used, lastStamp, nil
 }
 
 // Record puts all arrivals so far in the database, in one commit.
@@ -188,7 +202,11 @@ func (s *Spool) Release(ctx context.Context, o *store.Original) error {
 // Forget drops the originals of a patient, given by [store.Patient.Key], and returns how many there were.
 // Withdraw the patient's reports first: they wait only as long as their originals are here.
 func (s *Spool) Forget(ctx context.Context, patient string) (int, error) {
-	if err := s.Record(ctx); err != nil {
+	takeUp := s.Record
+	if s.cfg.Clustered() {
+		takeUp = func(ctx context.Context) error { return s.Sweep(ctx, time.Now()) }
+	}
+	if err := takeUp(ctx); err != nil {
 		return 0, err
 	}
 	originals, err := s.db.OriginalsOf(ctx, patient)

@@ -86,8 +86,11 @@ func (s *Spool) Take(ctx context.Context, push Push) (o *store.Original, err err
 	s.mu.Lock()
 	s.unrecorded = append(s.unrecorded, o)
 	s.mu.Unlock()
+	if s.cfg.Clustered() {
+		err = s.Record(ctx)
+	}
 	s.Arrived.Ring()
-	return o, nil
+	return o, err
 }
 
 // note logs each unusable object, but a lack of room only when it begins and ends.

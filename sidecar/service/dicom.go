@@ -13,7 +13,7 @@ import (
 // listenDICOM opens the DICOM port. The listener is nil where Akin goes without one.
 func (s *Service) listenDICOM() (net.Listener, error) {
 	cfg := s.cfg.DICOM
-	if cfg.Listen == "" {
+	if cfg.Listen == "" || s.Role == Worker {
 		return nil, nil
 	}
 	listener, err := net.Listen("tcp", cfg.Listen)

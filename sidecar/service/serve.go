@@ -46,10 +46,12 @@ func (s *Service) Serve(ctx context.Context, started func(Started)) error {
 	if dicomListener != nil {
 		defer dicomListener.Close()
 	}
-	if s.Pipeline.Bus, err = bus.Open(s.cfg.NATS, filepath.Join(s.cfg.Data, streamFolder), s.Log); err != nil {
-		return err
+	if s.shared == nil {
+		if s.Pipeline.Bus, err = bus.Open(s.cfg.NATS, filepath.Join(s.cfg.Data, streamFolder), s.Log); err != nil {
+			return err
+		}
+		defer s.Pipeline.Bus.Close()
 	}
-	defer s.Pipeline.Bus.Close()
 	if err := address.write(s.cfg.Data); err != nil {
 		return err
 	}
@@ -58,14 +60,19 @@ func (s *Service) Serve(ctx context.Context, started func(Started)) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	var running sync.WaitGroup
 	server := &http.Server{
-		Handler: s.Handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
+		Handler: s.Role.handler(s.Handler), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
 		ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelDebug),
 	}
 	running.Go(func() { stop(server.Serve(listener)) })
 	if dicomListener != nil {
 		running.Go(func() { stop(s.serveDICOM(ctx, dicomListener)) })
 	}
-	running.Go(func() { s.Learner.Run(ctx) })
+	if s.shared != nil {
+		running.Go(func() { s.Learner.Follow(ctx) })
+	}
+	if s.Role != API {
+		running.Go(func() { s.Learner.Run(ctx) })
+	}
 	running.Go(func() {
 		if err := s.Catalogue.Store.LoadIndex(ctx); err != nil {
 			stop(err)
@@ -74,12 +81,17 @@ func (s *Service) Serve(ctx context.Context, started func(Started)) error {
 		if err := s.Pipeline.Bus.Check(ctx); err != nil { // the stream must exist before anyone publishes
 			s.Log.Warn("NATS is not usable yet; Akin keeps trying", "error", err)
 		}
-		s.Pipeline.Run(ctx, func() {
+		ready := func() {
 			s.started.Store(true)
 			tagging, _ := s.Learner.Explain(ctx)
 			s.Log.Info("serving", "url", address.URL, "token", where, "archives", len(s.cfg.Archives), "tagging", tagging)
 			started(Started{address.URL, token})
-		})
+		}
+		if s.Role == API {
+			ready()
+		} else {
+			s.Pipeline.Run(ctx, ready)
+		}
 	})
 
 	<-ctx.Done()

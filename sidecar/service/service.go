@@ -1,4 +1,4 @@
-// Package service puts Akin's parts together around a data folder, and runs them.
+// Package service puts Akin's parts together around a data folder or as a node of a cluster, and runs them.
 package service
 
 import (
@@ -22,11 +22,13 @@ import (
 	"example.com/akin/sidecar/api"
 	"example.com/akin/sidecar/audit"
 	"example.com/akin/sidecar/blob"
+	"example.com/akin/sidecar/bus"
 	"example.com/akin/sidecar/catalogue"
 	"example.com/akin/sidecar/config"
 	"example.com/akin/sidecar/header"
 	"example.com/akin/sidecar/learning"
 	"example.com/akin/sidecar/pipeline"
+	"example.com/akin/sidecar/receive"
 	"example.com/akin/sidecar/store"
 	"example.com/akin/sidecar/weights"
 )
@@ -49,9 +51,12 @@ var ErrInUse = errors.New("another Akin process is using the data folder")
 type Service struct {
 	api.Parts
 	Handler http.Handler
+	// Role is what [Service.Serve] does. The zero one is [All].
+	Role Role
 
 	cfg     *config.Config
-	lock    *flock.Flock
+	lock    *flock.Flock // nil in a cluster
+	shared  *bus.Bus     // nil outside one
 	started atomic.Bool
 }
 
@@ -61,20 +66,30 @@ func Exists(data string) bool {
 	return err == nil
 }
 
-// Open opens the data folder, or creates it, for this process alone.
-func Open(ctx context.Context, cfg *config.Config, log *slog.Logger) (*Service, error) {
-	if err := os.MkdirAll(cfg.Data, 0o700); err != nil {
-		return nil, fmt.Errorf("data folder: %w", err)
+// Open opens the data folder, or creates it, for this process alone. With a database URL it joins the cluster instead.
+func Open(ctx context.Context, cfg *config.Config, log *slog.Logger) (s *Service, err error) {
+	s = &Service{cfg: cfg}
+	if !cfg.Clustered() {
+		if err := os.MkdirAll(cfg.Data, 0o700); err != nil {
+			return nil, fmt.Errorf("data folder: %w", err)
+		}
+		if s.lock, err = lockFolder(cfg.Data); err != nil {
+			return nil, err
+		}
+		_ = os.Remove(filepath.Join(cfg.Data, addressFile)) // left by a server that was killed
 	}
-	s := &Service{cfg: cfg, lock: flock.New(filepath.Join(cfg.Data, lockFile))}
-	if locked, err := s.lock.TryLock(); !locked {
-		return nil, fmt.Errorf("%w: %s", cmp.Or(err, ErrInUse), cfg.Data)
-	}
-	_ = os.Remove(filepath.Join(cfg.Data, addressFile)) // left by a server that was killed
 	if err := s.assemble(ctx, log); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
+}
+
+func lockFolder(data string) (*flock.Flock, error) {
+	lock := flock.New(filepath.Join(data, lockFile))
+	if locked, err := lock.TryLock(); !locked {
+		return nil, fmt.Errorf("%w: %s", cmp.Or(err, ErrInUse), data)
+	}
+	return lock, nil
 }
 
 func (s *Service) assemble(ctx context.Context, log *slog.Logger) (err error) {
@@ -88,7 +103,13 @@ func (s *Service) assemble(ctx context.Context, log *slog.Logger) (err error) {
 	if parts.Encoder, err = OpenEncoder(s.cfg.Encoder); err != nil {
 		return err
 	}
-	if parts.Store, err = store.Open(ctx, filepath.Join(s.cfg.Data, store.FileName)); err != nil {
+	shelf := receive.Disk(s.cfg.Data)
+	if !s.cfg.Clustered() {
+		parts.Store, err = store.Open(ctx, filepath.Join(s.cfg.Data, store.FileName))
+	} else if parts.Store, s.shared, err = connect(ctx, s.cfg, log); err == nil {
+		parts.Blobs, shelf = s.shared.Blobs(), s.shared.Spool()
+	}
+	if err != nil {
 		return err
 	}
 	s.Parts = api.Parts{Catalogue: catalogue.New(parts), Ready: s.ready, Log: log}
@@ -99,8 +120,11 @@ func (s *Service) assemble(ctx context.Context, log *slog.Logger) (err error) {
 	if s.Learner, err = learning.Open(ctx, s.Catalogue, log); err != nil {
 		return err
 	}
-	s.Pipeline = pipeline.New(s.Catalogue, log)
+	s.Pipeline = pipeline.New(s.Catalogue, shelf, log)
 	s.Handler = api.New(s.Parts)
+	if s.shared != nil {
+		return s.Pipeline.Join(s.shared)
+	}
 	return nil
 }
 
@@ -109,7 +133,13 @@ func (s *Service) Close() (err error) {
 	if s.Catalogue != nil {
 		err = errors.Join(s.Audit.Close(), s.Catalogue.Store.Close())
 	}
-	return errors.Join(err, s.lock.Close())
+	if s.shared != nil {
+		s.shared.Close()
+	}
+	if s.lock != nil {
+		err = errors.Join(err, s.lock.Close())
+	}
+	return err
 }
 
 // ReadHierarchy reads the official IRMA code file, or returns the built-in crosswalk for "".

@@ -26,6 +26,9 @@ type Model struct {
 	Removed bool `json:"removed"`
 }
 
+// ModelFolder starts the name of every model among the blobs.
+const ModelFolder = "models"
+
 // SitePrefix starts the name of every model that the site trained.
 const SitePrefix = "site-"
 

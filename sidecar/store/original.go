@@ -87,6 +87,11 @@ func (q Queries) CountUnannounced(ctx context.Context) (int64, error) {
 	return scalar[int64](ctx, q, `SELECT COUNT(*) FROM originals WHERE announced = FALSE`)
 }
 
+// OriginalsSize returns the bytes of all originals.
+func (q Queries) OriginalsSize(ctx context.Context) (int64, error) {
+	return scalar[int64](ctx, q, `SELECT CAST(COALESCE(SUM(size), 0) AS BIGINT) FROM originals`)
+}
+
 // MarkAnnounced records that NATS has the events of originals.
 func (s *Store) MarkAnnounced(ctx context.Context, originals []*Original) error {
 	return s.Update(ctx, func(tx *Tx) error {

@@ -29,8 +29,7 @@ type postgres struct {
 	session *session
 }
 
-// OpenPostgres connects to a PostgreSQL database with pgvector, and migrates it to this version.
-func OpenPostgres(ctx context.Context, url string) (*Store, error) {
+func postgresSettings(url string) (*pgx.ConnConfig, error) {
 	settings, err := pgx.ParseConfig(url)
 	if err != nil { // which may quote the password
 		return nil, errors.New("database.url is not a valid PostgreSQL URL, or a file that it names cannot be read")
@@ -46,6 +45,33 @@ func OpenPostgres(ctx context.Context, url string) (*Store, error) {
 		"default_transaction_isolation": "read committed",
 	} {
 		settings.RuntimeParams[name] = value
+	}
+	return settings, nil
+}
+
+// CheckPostgres tells which versions a database has, or why Akin cannot use it. It changes nothing.
+func CheckPostgres(ctx context.Context, url string) (string, error) {
+	settings, err := postgresSettings(url)
+	if err != nil {
+		return "", err
+	}
+	db := stdlib.OpenDB(*settings)
+	defer db.Close()
+	versions, err := scalar[string](ctx, Queries{db}, `SELECT 'PostgreSQL ' || current_setting('server_version') || ', pgvector ' || version
+		FROM (SELECT COALESCE(installed_version, default_version) AS version FROM pg_available_extensions
+			WHERE name = 'vector' AND (installed_version IS NOT NULL OR current_setting('is_superuser') = 'on')) AS usable
+		WHERE CAST(string_to_array(version, '.') AS INTEGER[]) >= '{0,8}'`)
+	if errors.Is(err, ErrNotFound) {
+		err = errors.New("the database lacks pgvector 0.8 or later")
+	}
+	return versions, err
+}
+
+// OpenPostgres connects to a PostgreSQL database with pgvector, and migrates it to this version.
+func OpenPostgres(ctx context.Context, url string) (*Store, error) {
+	settings, err := postgresSettings(url)
+	if err != nil {
+		return nil, err
 	}
 	db := stdlib.OpenDB(*settings)
 	db.SetMaxOpenConns(poolSize)

@@ -1,0 +1,2 @@
+// Package cluster tests Akin as several processes on PostgreSQL and a NATS cluster.
+package cluster
