@@ -55,10 +55,7 @@ func Migrate(ctx context.Context, cfg *config.Config, from string, log *slog.Log
 		return moved, err
 	}
 	defer os.RemoveAll(scratch)
-	if err := store.Snapshot(ctx, filepath.Join(from, store.FileName), filepath.Join(scratch, store.FileName)); err != nil {
-		return moved, err
-	}
-	source, err := store.Open(ctx, filepath.Join(scratch, store.FileName))
+	source, err := openCopy(ctx, from, scratch)
 	if err != nil {
 		return moved, err
 	}
@@ -93,6 +90,22 @@ func scratchFolder(cfg *config.Config) (string, error) {
 		return "", err
 	}
 	return os.MkdirTemp(cfg.Data, ".migrate-")
+}
+
+// openCopy copies a database that nobody has open, with the log that a crash may have left, and opens the copy.
+func openCopy(ctx context.Context, from, scratch string) (*store.Store, error) {
+	for _, name := range []string{store.FileName, store.FileName + "-wal"} {
+		file, err := os.Open(filepath.Join(from, name))
+		if err == nil {
+			err = errors.Join(blob.WriteFrom(filepath.Join(scratch, name), file, 0o600), file.Close())
+		} else if name != store.FileName && errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return store.Open(ctx, filepath.Join(scratch, store.FileName))
 }
 
 // filesBelow lists the files in a folder that need not exist, without those still being written.
