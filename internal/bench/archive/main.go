@@ -21,6 +21,7 @@ import (
 var (
 	size     = flag.Int("size", 1_000_000, "how many images; each takes about 9 kB of disk")
 	searches = flag.Int("searches", 500, "how many searches in each state")
+	cold     = flag.Bool("cold", false, "do not read the database into the page cache first")
 )
 
 // filters are taken in turn: none, a half, a hundredth, a body region, a year, and three at once.
@@ -35,7 +36,7 @@ func run(t testing.TB) {
 	testrig.Run(t, akin.Program, "import", testrig.WriteFile(t, akin.Dir, "first.dcm", first), "--config", akin.Config)
 	fill(t, akin.Data(), corpus.DescribeKeys(t, 2), images, *size)
 	waiting := t.TempDir()
-	arrivals := make([]string, 4**searches)
+	arrivals := make([]string, 2**searches)
 	for n := range arrivals {
 		file, _ := served.Radiograph(t, images[n%len(images)].Image, n)
 		arrivals[n] = testrig.WriteFile(t, waiting, fmt.Sprint(n, ".dcm"), file)
@@ -47,6 +48,9 @@ func run(t testing.TB) {
 		}
 	}
 
+	if !*cold {
+		testrig.Run(t, "cksum", filepath.Join(akin.Data(), store.FileName)) // reads it
+	}
 	ready := akin.Serve()
 	pid := akin.Process.PID()
 	readyCPU := rig.ProcessTime(t, pid)
@@ -77,7 +81,7 @@ func run(t testing.TB) {
 	arrive(len(arrivals))
 	testrig.Eventually(t, "the flood to begin", func() bool { return akin.Indexed() > before+10 })
 	measure("in a flood of images", func(int) {})
-	akin.Settle("main", 4**searches)
+	akin.Settle("main", 2**searches)
 
 	timeLists(t, akin)
 	_, peak := rig.Memory(t, pid)
