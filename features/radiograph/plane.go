@@ -9,7 +9,7 @@ import (
 // A plane is a grey image from 0 to 1.
 type plane = simd.Matrix
 
-// sizeForArea returns the width and height of a grid of about side×side cells in the shape of p.
+// sizeForArea returns the width and height of a grid of about side×side cells with the given width over height.
 // An extreme shape is made less so, which keeps the grid from vanishing.
 func sizeForArea(aspect float64, side int) (w, h int) {
 	stretch := math.Sqrt(min(max(aspect, 1.0/maxAspect), maxAspect))

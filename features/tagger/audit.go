@@ -7,7 +7,7 @@ import (
 )
 
 // DefaultAuditCut is the least Verdict.Doubt at which a label is worth a person's look.
-const DefaultAuditCut = 0.65
+const DefaultAuditCut = 0.6
 
 // A Verdict is what a model makes of one of its own examples, having learnt from neither it nor its Group.
 type Verdict struct {

@@ -49,7 +49,7 @@ func (c *kernelClassifier) conclude(o opinion) Answer {
 	return answer
 }
 
-// choose returns the code of least expected error.
+// choose returns the code of least expected error. A Boldness above 1 favours the likeliest class over a wildcard.
 func (c *kernelClassifier) choose(p []float64) (code irma.Code) {
 	weights, top := make([]float64, len(p)), max(slices.Max(p), negligible)
 	for class, share := range p {

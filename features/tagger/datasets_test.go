@@ -2,6 +2,7 @@ package tagger_test
 
 import (
 	"encoding/csv"
+	"flag"
 	"image"
 	_ "image/jpeg"
 	_ "image/png"
@@ -12,6 +13,7 @@ import (
 	"sync"
 	"testing"
 
+	"example.com/akin/features/encoder"
 	"example.com/akin/features/irma"
 	"example.com/akin/features/radiograph"
 	"example.com/akin/features/tagger"
@@ -25,6 +27,29 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+var encoderFolder = flag.String("encoder", "", "measure accuracy with the encoder whose weights are in this `folder`")
+
+// measured returns the options that the accuracy tests measure.
+var measured = sync.OnceValue(func() (opts tagger.Options) {
+	if *encoderFolder != "" {
+		opts.Encoder = must(encoder.Load(*encoderFolder))
+	}
+	return opts
+})
+
+// workingCopies spares decoding an image for each test. No test runs in parallel.
+var workingCopies = map[string]*image.Gray{}
+
+func readImage(path string) *image.Gray {
+	if workingCopies[path] == nil {
+		file := must(os.Open(path))
+		defer file.Close()
+		img, _, err := image.Decode(file)
+		workingCopies[path] = radiograph.WorkingCopy(must(img, err))
+	}
+	return workingCopies[path]
+}
+
 // readLabels returns the rows of a data set's labels.csv, and an example without a code for each.
 func readLabels(t testing.TB, set string) (rows [][]string, examples []tagger.Example) {
 	info, _ := debug.ReadBuildInfo()
@@ -35,13 +60,7 @@ func readLabels(t testing.TB, set string) (rows [][]string, examples []tagger.Ex
 	defer file.Close()
 	rows = must(csv.NewReader(file).ReadAll())[1:]
 	for _, row := range rows {
-		path := testrig.Data(t, set, row[0])
-		examples = append(examples, tagger.Example{ID: row[0], Image: sync.OnceValues(func() (*image.Gray, error) {
-			file := must(os.Open(path))
-			defer file.Close()
-			img, _, err := image.Decode(file)
-			return radiograph.WorkingCopy(must(img, err)), nil
-		})})
+		examples = append(examples, tagger.Example{ID: row[0], Image: loaded(readImage(testrig.Data(t, set, row[0])))})
 	}
 	return rows, examples
 }
@@ -55,9 +74,33 @@ func irmaSet(t testing.TB) (examples []tagger.Example, folds []string) {
 	return examples, folds
 }
 
+// unifespAnatomy gives each UNIFESP body part a code that conflicts with all the others.
+var unifespAnatomy = map[string]string{
+	"abdomen": "7", "ankle": "92", "cervical_spine": "31", "chest": "50", "clavicles": "511", "elbow": "44",
+	"feet": "91", "finger": "411", "forearm": "43", "hand": "410", "hip": "96", "knee": "94", "lower_leg": "93",
+	"lumbar_spine": "33", "pelvis": "8", "shoulder": "46", "sinus": "217", "skull": "20", "thigh": "95",
+	"thoracic_spine": "32", "wrist": "42",
+}
+
+// unifespSet returns the body parts as header labels, and apart from them the images labelled "others".
+func unifespSet(t testing.TB) (parts []tagger.Example, folds []string, others []tagger.Example) {
+	rows, examples := readLabels(t, "unifesp")
+	for i, row := range rows {
+		e := examples[i]
+		if e.Code, e.Group = irma.Unknown.WithAxis(irma.Anatomy, unifespAnatomy[row[1]]), row[2]; e.Code.IsUnknown() {
+			others = append(others, e)
+		} else {
+			parts, folds = append(parts, e), append(folds, row[3])
+		}
+	}
+	return parts, folds, others
+}
+
 // scores are the figures of docs/methods.md.
 type scores struct {
-	errorPer1000, exact, precisionAt5 float64
+	errorPer1000, precisionAt5 float64
+	// complete is the share of answers that state all of the true code.
+	complete float64
 	// reported is the share of answers at DefaultThreshold or above, and reportedRight the share of those that are right.
 	reported, reportedRight float64
 	// calibration is the expected calibration error, in ten bins.
@@ -74,12 +117,12 @@ func score(examples []tagger.Example, outcomes []tagger.Outcome) (s scores) {
 		}
 		s.errorPer1000 += 1000 * share * must(irma.Builtin().Error(truth, o.Answer.Code))
 		gaps[int(10*o.Answer.Confidence)] += share * (o.Answer.Confidence - right)
-		if o.Answer.Code == truth {
-			s.exact += share
-		}
 		if o.Answer.Confidence >= tagger.DefaultThreshold {
 			s.reported += share
 			s.reportedRight += share * right
+		}
+		if o.Answer.Code.Matches(truth) {
+			s.complete += share
 		}
 		for _, j := range o.Similar[:5] {
 			if examples[j].Code == truth {
@@ -92,6 +135,13 @@ func score(examples []tagger.Example, outcomes []tagger.Outcome) (s scores) {
 	}
 	s.reportedRight /= s.reported
 	return s
+}
+
+func count(b bool) float64 {
+	if b {
+		return 1
+	}
+	return 0
 }
 
 func atLeast(t *testing.T, what string, got, limit float64) {

@@ -7,9 +7,8 @@ import (
 	"example.com/akin/internal/simd"
 )
 
-// A label is taken to be right, or else to have been drawn at random from all labels, whatever the image.
-//
-// wrongRates are the shares of such labels among headers and among a person's labels.
+// wrongRates are the shares of headers, and of a person's labels, that have nothing to do with their
+// image. Such a label is taken to have been drawn at random from all labels.
 type wrongRates struct{ header, trusted float64 }
 
 // usualWrongRates hold until the data tell otherwise.

@@ -20,7 +20,7 @@ type Answer struct {
 	Axes [4]float64
 	// Unfamiliar marks an image unlike the training set. Its Code states nothing.
 	Unfamiliar bool
-	// Neighbours are the most similar training examples, nearest first.
+	// Neighbours are the most similar of the training examples that the model keeps, nearest first.
 	Neighbours []Neighbour
 	// Belief belongs in the image's Case, where it sharpens Rerank.
 	Belief []byte
