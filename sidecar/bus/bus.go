@@ -23,6 +23,9 @@ var allEvents = event.Subject("*", event.Any)
 
 // Bus is a connection to NATS. It outlasts an outage of an outside server.
 type Bus struct {
+	// Blobs holds a cluster's working copies and models, and Spool its pushed objects.
+	Blobs, Spool *Objects
+
 	embedded *embedded
 	cfg      config.NATS
 	conn     *nats.Conn
@@ -33,6 +36,7 @@ type Bus struct {
 // Open connects to the configured server, or starts the embedded one with its files in dir.
 func Open(cfg config.NATS, dir string, log *slog.Logger) (*Bus, error) {
 	b := &Bus{cfg: cfg}
+	b.Blobs, b.Spool = &Objects{bus: b, name: "akin-blobs"}, &Objects{bus: b, name: "akin-spool"}
 	options := []nats.Option{
 		nats.Name("akin"), nats.MaxReconnects(-1), nats.RetryOnFailedConnect(true), nats.IgnoreAuthErrorAbort(),
 		nats.IgnoreDiscoveredServers(), // connect only to what the configuration names

@@ -33,12 +33,6 @@ type bucket struct {
 	stream jetstream.Stream
 }
 
-// Blobs returns the bucket of the working copies and the models.
-func (b *Bus) Blobs() *Objects { return &Objects{bus: b, name: "akin-blobs"} }
-
-// Spool returns the bucket of the pushed objects.
-func (b *Bus) Spool() *Objects { return &Objects{bus: b, name: "akin-spool"} }
-
 func (o *Objects) chunks(id string) string  { return "$O." + o.name + ".C." + id }
 func (o *Objects) entry(name string) string { return "$O." + o.name + ".M." + name }
 

@@ -68,10 +68,10 @@ func Migrate(ctx context.Context, cfg *config.Config, from string, log *slog.Log
 	defer b.Close()
 
 	if moved.Rows, err = store.Transfer(ctx, source, db, func() (err error) {
-		if moved.Blobs, err = copyFiles(ctx, b.Blobs(), from, store.ImageFolder, store.ModelFolder); err != nil {
+		if moved.Blobs, err = copyFiles(ctx, b.Blobs, from, store.ImageFolder, store.ModelFolder); err != nil {
 			return err
 		}
-		if moved.Spool, err = copyFiles(ctx, b.Spool(), filepath.Join(from, receive.FolderName), "."); err != nil {
+		if moved.Spool, err = copyFiles(ctx, b.Spool, filepath.Join(from, receive.FolderName), "."); err != nil {
 			return err
 		}
 		moved.Events, err = copyEvents(ctx, b, filepath.Join(from, streamFolder), filepath.Join(scratch, streamFolder), log)
@@ -79,7 +79,7 @@ func Migrate(ctx context.Context, cfg *config.Config, from string, log *slog.Log
 	}); err != nil {
 		return moved, err
 	}
-	if err := receive.New(cfg, db, b.Spool(), log).Sweep(ctx, time.Now()); err != nil {
+	if err := receive.New(cfg, db, b.Spool, log).Sweep(ctx, time.Now()); err != nil {
 		log.Warn("all has moved, but some pushed objects may wait for a worker to find them", "error", err)
 	}
 	return moved, nil

@@ -78,7 +78,7 @@ func (s *Service) Serve(ctx context.Context, started func(Started)) error {
 			stop(err)
 			return
 		}
-		if err := s.Pipeline.Bus.Check(ctx); err != nil { // the stream must exist before anyone publishes
+		if err := s.checkNATS(ctx); err != nil { // the stream must exist before anyone publishes
 			s.Log.Warn("NATS is not usable yet; Akin keeps trying", "error", err)
 		}
 		ready := func() {
@@ -107,6 +107,14 @@ func (s *Service) Serve(ctx context.Context, started func(Started)) error {
 	return nil
 }
 
+// checkNATS makes the streams that are missing. That takes all their servers, so it is not left until one may be down.
+func (s *Service) checkNATS(ctx context.Context) error {
+	if err := s.Pipeline.Bus.Check(ctx); err != nil || s.shared == nil {
+		return err
+	}
+	return errors.Join(s.shared.Blobs.Check(ctx), s.shared.Spool.Check(ctx))
+}
+
 // ready does not ask the archives: one that is down must not take search with it.
 func (s *Service) ready(ctx context.Context) error {
 	if !s.started.Load() {
@@ -115,7 +123,7 @@ func (s *Service) ready(ctx context.Context) error {
 	if s.Catalogue.Store.Ping(ctx) != nil {
 		return errors.New("the database does not answer")
 	}
-	if s.Pipeline.Bus.Check(ctx) != nil {
+	if s.checkNATS(ctx) != nil {
 		return errors.New("NATS does not answer")
 	}
 	return nil

@@ -107,7 +107,7 @@ func (s *Service) assemble(ctx context.Context, log *slog.Logger) (err error) {
 	if !s.cfg.Clustered() {
 		parts.Store, err = store.Open(ctx, filepath.Join(s.cfg.Data, store.FileName))
 	} else if parts.Store, s.shared, err = connect(ctx, s.cfg, log); err == nil {
-		parts.Blobs, shelf = s.shared.Blobs(), s.shared.Spool()
+		parts.Blobs, shelf = s.shared.Blobs, s.shared.Spool
 	}
 	if err != nil {
 		return err

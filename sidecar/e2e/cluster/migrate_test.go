@@ -105,23 +105,31 @@ func TestAnInstallationMovesWholeAndGoesOnAsACluster(t *testing.T) {
 
 	// Forgetting reaches into NATS.
 	front.Run("forget", spooled.Text(tag.PatientID), "--yes")
-	blobs, err1 := s.bus.Blobs().Names(t.Context())
-	spool, err2 := s.bus.Spool().Names(t.Context())
+	blobs, err1 := s.bus.Blobs.Names(t.Context())
+	spool, err2 := s.bus.Spool.Names(t.Context())
 	if len(blobs) != learnt+2 || len(spool) != 1 {
 		t.Errorf("%d blobs and %d pushed objects are left: %v, %v", len(blobs), len(spool), err1, err2)
 	}
 	pacs.Store(akintest.Encode(t, unrecorded))
 
-	// An approval given on no node holds at once, and an outage of the database only delays.
+	// An approval given on no node holds at once, and an outage of the database or of NATS only delays.
 	front.Run("model", "approve")
 	pacs.Store(akintest.Encode(t, akintest.Phantom(0, 102)))
 	front.awaitReports(t, learnt+2, 1)
-	s.database.Stop()
-	pacs.Store(akintest.Encode(t, akintest.Phantom(0, 103)))
-	testrig.Eventually(t, "the outage to show", func() bool { return front.As("", "GET /readyz", nil).Status != http.StatusOK })
-	s.database.Start()
-	front.awaitReady(t)
-	front.awaitReports(t, learnt+3, 2)
+	for n, outage := range []struct{ begin, end func() }{
+		{s.database.Stop, s.database.Start},
+		{func() { s.nats[0].Stop(os.Kill) }, func() { akintest.SpawnNATS(t, s.natsFiles[0]) }},
+	} {
+		outage.begin()
+		pacs.Store(akintest.Encode(t, akintest.Phantom(0, 103+n)))
+		testrig.Eventually(t, "the outage to show", func() bool { return front.As("", "GET /readyz", nil).Status != http.StatusOK })
+		if akintest.CStore(t, front.dicom, "CR1", akintest.Phantom(0, 110)) == nil {
+			t.Error("a push was taken that could not be kept")
+		}
+		outage.end()
+		front.awaitReady(t)
+		front.awaitReports(t, learnt+3+n, 2+n)
+	}
 
 	front.Run("model", "train")
 	front.Run("model", "use", "2")
@@ -129,7 +137,7 @@ func TestAnInstallationMovesWholeAndGoesOnAsACluster(t *testing.T) {
 		return akintest.Call[api.Status](front.Akin, "GET /status", nil).Model == "site-2" &&
 			front.Record(akintest.UID(unrecorded)).Annotation.Model == "site-2"
 	})
-	if n := len(pacs.Reports()); n != 2 {
+	if n := len(pacs.Reports()); n != 3 {
 		t.Errorf("the archive has %d reports", n)
 	}
 }

@@ -20,11 +20,12 @@ func TestMain(m *testing.M) { akintest.Main(m) }
 
 // site is what the nodes of a cluster share.
 type site struct {
-	t        *testing.T
-	database *testrig.Postgres
-	nats     []*testrig.Process
-	natsURL  string
-	bus      *bus.Bus
+	t         *testing.T
+	database  *testrig.Postgres
+	nats      []*testrig.Process
+	natsFiles []string
+	natsURL   string
+	bus       *bus.Bus
 }
 
 func newSite(t *testing.T, natsServers int) *site {
@@ -33,16 +34,16 @@ func newSite(t *testing.T, natsServers int) *site {
 	var clients, routes []string
 	for range natsServers {
 		clients = append(clients, fmt.Sprint("nats://127.0.0.1:", testrig.FreePort(t)))
-		routes = append(routes, fmt.Sprint("nats://127.0.0.1:", testrig.FreePort(t)))
+		routes = append(routes, fmt.Sprint("127.0.0.1:", testrig.FreePort(t)))
 	}
 	for n := range natsServers {
 		dir := t.TempDir()
 		settings := fmt.Sprintf("server_name: n%d\nlisten: %q\njetstream {store_dir: %q}\n", n, strings.TrimPrefix(clients[n], "nats://"), dir)
 		if natsServers > 1 {
-			settings += fmt.Sprintf("cluster {name: test, listen: %q, routes: %q}", strings.TrimPrefix(routes[n], "nats://"), routes)
+			settings += fmt.Sprintf("cluster {name: test, listen: %q, routes: [%s]}", routes[n], `"nats://`+strings.Join(routes, `", "nats://`)+`"`)
 		}
-		settings = strings.ReplaceAll(settings, `" "`, `", "`)
-		s.nats = append(s.nats, akintest.SpawnNATS(t, testrig.WriteFile(t, dir, "nats.conf", []byte(settings))))
+		s.natsFiles = append(s.natsFiles, testrig.WriteFile(t, dir, "nats.conf", []byte(settings)))
+		s.nats = append(s.nats, akintest.SpawnNATS(t, s.natsFiles[n]))
 	}
 	s.natsURL = strings.Join(clients, ",")
 	var err error
