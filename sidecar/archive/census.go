@@ -89,8 +89,10 @@ func (c *census) List(ctx context.Context, scope Scope, cursor string) (page Cha
 			studies = studies[:room]
 		}
 		for _, study := range studies {
-			if err := c.instances(ctx, scope, study, &page); err != nil {
+			if err := c.instances(ctx, scope, study, &page); err != nil && Patience(err) == Forever {
 				return Changes{}, "", err
+			} else if err != nil { // one study must not hide the others
+				page.Incomplete = append(page.Incomplete, fmt.Sprintf("study %s could not be listed: %v", study[tag.StudyInstanceUID], err))
 			}
 		}
 		listed += len(studies)

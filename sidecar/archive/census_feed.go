@@ -88,7 +88,7 @@ func (p *poller) Poll(ctx context.Context, deliver func(Changes) error) (time.Du
 	}
 	var failed error // one study that the archive cannot answer for must not hide the others
 	for _, study := range studies {
-		if err := p.look(ctx, study, sweep, &gaps, tell); err != nil && (!begun || Patience(err) == Forever) {
+		if err := p.look(ctx, study, sweep, &gaps, tell); err != nil && Patience(err) == Forever {
 			return 0, err
 		} else if err != nil {
 			failed = err

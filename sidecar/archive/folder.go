@@ -36,6 +36,7 @@ type folder struct {
 	begun bool
 
 	unsettled map[string]stamp // what differed at the last poll
+	closed    map[string]error // what it could not look into
 }
 
 // begunNote marks that the files present at first contact are noted. No file has its name.

@@ -31,7 +31,10 @@ func (f *folder) Poll(ctx context.Context, deliver func(Changes) error) (time.Du
 	if err := f.Ping(ctx); err != nil {
 		return 0, err
 	}
-	differing, err := f.scan(ctx)
+	differing, closed, err := f.scan(ctx)
+	if err == nil {
+		err = f.tellClosed(closed, deliver)
+	}
 	if err != nil {
 		return 0, err
 	}
@@ -59,15 +62,18 @@ func (f *folder) Poll(ctx context.Context, deliver func(Changes) error) (time.Du
 	return pause, nil
 }
 
-// scan returns the present stamp of each path that differs from the notes.
-func (f *folder) scan(ctx context.Context) (map[string]stamp, error) {
-	stamps := map[string]stamp{}
-	err := fs.WalkDir(os.DirFS(f.root), ".", func(path string, entry fs.DirEntry, err error) error {
+// scan returns the present stamp of each path that differs from the notes, and the paths
+// that it could not look into. What is known below those counts as unchanged.
+func (f *folder) scan(ctx context.Context) (stamps map[string]stamp, closed map[string]error, err error) {
+	stamps, closed = map[string]stamp{}, map[string]error{}
+	err = fs.WalkDir(os.DirFS(f.root), ".", func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
 			return nil
-		case err != nil:
+		case err != nil && path == ".":
 			return withoutPath(err)
+		case err != nil:
+			closed[path] = withoutPath(err)
 		case path != "." && ignored(entry.Name()):
 			if entry.IsDir() {
 				return fs.SkipDir
@@ -76,23 +82,47 @@ func (f *folder) scan(ctx context.Context) (map[string]stamp, error) {
 			if info, err := os.Stat(filepath.Join(f.root, path)); err == nil && info.Mode().IsRegular() {
 				stamps[path] = stamp{info.Size(), info.ModTime().UnixNano()}
 			} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
-				return withoutPath(err)
+				closed[path] = withoutPath(err)
 			}
 		}
 		return ctx.Err()
 	})
 	if err != nil {
-		return nil, fmt.Errorf("scanning below %s: %w", f.root, err)
+		return nil, nil, fmt.Errorf("scanning below %s: %w", f.root, err)
 	}
-	return stamps, f.locked(ctx, func() {
+	unseen := func(path string) bool {
+		for ; len(closed) > 0 && path != "."; path = filepath.ToSlash(filepath.Dir(path)) {
+			if closed[path] != nil {
+				return true
+			}
+		}
+		return false
+	}
+	return stamps, closed, f.locked(ctx, func() {
 		for path, known := range f.files {
-			if now := stamps[path]; now == known.stamp {
+			if now := stamps[path]; now == known.stamp || unseen(path) {
 				delete(stamps, path)
 			} else {
 				stamps[path] = now
 			}
 		}
 	})
+}
+
+// tellClosed delivers the paths that can no longer be looked into, and those that can again.
+func (f *folder) tellClosed(closed map[string]error, deliver func(Changes) error) error {
+	if maps.EqualFunc(closed, f.closed, func(error, error) bool { return true }) {
+		return nil
+	}
+	news := maps.Clone(closed)
+	for path := range f.closed {
+		news[path] = closed[path]
+	}
+	err := deliver(Changes{Unreadable: news})
+	if err == nil {
+		f.closed = closed
+	}
+	return err
 }
 
 // ignored tells of the names that are no part of an archive: hidden ones, what file systems add, and Akin's reports.

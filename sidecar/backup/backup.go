@@ -106,7 +106,9 @@ func (w *writer) addImages(ctx context.Context, data, snapshot string) (n int, e
 		for _, i := range page {
 			err := w.add(data, i.WorkingCopy())
 			if errors.Is(err, fs.ErrNotExist) {
-				err = db.Update(ctx, func(tx *store.Tx) error { return tx.Delete(ctx, i.ID) })
+				err = db.Update(ctx, func(tx *store.Tx) error {
+					return errors.Join(tx.Withdraw(ctx, i.Archive, i.SOPInstanceUID), tx.Delete(ctx, i.ID))
+				})
 			} else {
 				n++
 			}

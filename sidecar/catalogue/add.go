@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"time"
 
 	"github.com/suyashkumar/dicom/pkg/tag"
@@ -73,6 +74,8 @@ func (c *Catalogue) Add(ctx context.Context, img *intake.Image, origin Origin) (
 	samePixels := old.Pixels == record.Pixels
 	if samePixels {
 		record.Correction = old.Correction
+	} else if _, err := c.keptCorrections().Get(ctx, record.WorkingCopy(), &record.Correction); err != nil {
+		return nil, "", err
 	} else if err := c.putWorkingCopy(ctx, record, img.Reduced()); err != nil {
 		return nil, "", err
 	}
@@ -99,7 +102,8 @@ func (c *Catalogue) Add(ctx context.Context, img *intake.Image, origin Origin) (
 
 // occasionOf returns the reports that may be due when a record takes the place of an old one, which may be empty.
 func occasionOf(old, record *store.Instance, live bool) (o occasion) {
-	changed := old.Digest != record.Digest
+	changed := old.Pixels != record.Pixels || !reflect.DeepEqual(old.Header, record.Header) ||
+		old.PatientKey() != record.PatientKey() || old.StudyInstanceUID != record.StudyInstanceUID || old.Unreportable != record.Unreportable
 	if changed { // a report that the new content has made untrue is replaced, live or not
 		o |= rewriting
 	}
@@ -109,7 +113,9 @@ func occasionOf(old, record *store.Instance, live bool) (o occasion) {
 	if old.ID == 0 {
 		o |= returning
 	} else if old.PatientKey() != record.PatientKey() {
-		o |= reassigned
+		if o |= reassigned; !live {
+			o |= merged
+		}
 	}
 	return o
 }
@@ -152,9 +158,13 @@ func (c *Catalogue) save(ctx context.Context, i *store.Instance, signature store
 			return err
 		}
 		if occasion&reassigned != 0 {
-			if err := tx.Reassign(ctx, i.Archive, i.SOPInstanceUID, i.PatientKey()); err != nil {
-				return err
-			}
+			err = tx.Withdraw(ctx, i.Archive, i.SOPInstanceUID)
+		}
+		if err == nil && occasion&merged != 0 {
+			err = tx.Reassign(ctx, i.Archive, i.SOPInstanceUID, i.PatientKey())
+		}
+		if err != nil {
+			return err
 		}
 		if err := tx.Save(ctx, i, signature); err != nil {
 			return err
@@ -185,7 +195,16 @@ func (c *Catalogue) Remove(ctx context.Context, archive, uid string) error {
 	return c.remove(ctx, i)
 }
 
+// keptCorrections are those of deleted images, lest the model overrule a person when an image is stored
+// again. Each is under the name of its working copy, a hash that names no patient.
+func (c *Catalogue) keptCorrections() store.Notes { return c.Store.Notes("corrections") }
+
 func (c *Catalogue) remove(ctx context.Context, i *store.Instance) error {
+	if i.Correction != nil {
+		if err := c.keptCorrections().Put(ctx, map[string]any{i.WorkingCopy(): i.Correction}); err != nil {
+			return err
+		}
+	}
 	// The pixels go first: if this is cut short, the record remains to tell that there is more to do.
 	if err := c.Blobs.Delete(ctx, i.WorkingCopy()); err != nil {
 		return err

@@ -1,6 +1,7 @@
 package catalogue
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -19,19 +20,28 @@ const (
 	firstReport occasion = 1 << iota // for an image that has none
 	rewriting                        // in place of one that says something else
 	returning                        // the same again, as the image was deleted and its report may have been too
+	merged                           // none in place of those that were sent, as the archive has moved them along with the study
 	reassigned                       // in place of those not yet sent, as they name the patient whose image it no longer is
 )
 
 // reportTag puts the report of an image's tag in the outbox if one is due, and tells whether it did.
 func (c *Catalogue) reportTag(ctx context.Context, tx *store.Tx, i *store.Instance, occasion occasion) (bool, error) {
-	if err := c.checkModel(ctx, tx, i); err != nil || occasion == 0 || c.Hold(i) != "" {
+	if err := c.checkModel(ctx, tx, i); err != nil || occasion == 0 {
 		return false, err
 	}
 	tag := report.Tag{Hierarchy: c.Hierarchy, Model: i.Model()}
 	if tag.Code, tag.Confidence = i.Tag(); i.Correction != nil {
 		tag.Model, tag.Person = "", i.Correction.By
 	}
-	return c.report(ctx, tx, i, tag, occasion)
+	if c.Hold(i) == "" {
+		return c.report(ctx, tx, i, tag, occasion)
+	}
+	// The new tag is held back, but an unsent report of the old one must not go out in its place.
+	last, err := tx.LatestReport(ctx, i.Archive, i.SOPInstanceUID, tag.Topic())
+	if errors.Is(err, store.ErrNotFound) || (err == nil && (occasion&rewriting == 0 || last.Statement == tag.Statement())) {
+		return false, nil
+	}
+	return false, cmp.Or(err, tx.Withdraw(ctx, i.Archive, i.SOPInstanceUID))
 }
 
 // Report puts a person's finding about an image in the outbox, in place of the last

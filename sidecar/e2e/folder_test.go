@@ -130,3 +130,52 @@ func TestDoubtfulTagsWaitForReview(t *testing.T) {
 		t.Errorf("got %+v", status)
 	}
 }
+
+func TestImageThatIsSentAgainKeepsItsReportsTrue(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	a := akintest.Serve(t, fmt.Sprintf("model = %q\nreport_threshold = 0\n[archives.main]\nkind = 'folder'\npath = %q\nwrite_reports = true",
+		akintest.PhantomModel(t), dir))
+	must(t, os.Symlink("loop", filepath.Join(dir, "loop"))) // an entry that cannot be read holds up no other
+	img := akintest.Phantom(0, 1)
+	uid := akintest.UID(img)
+	path := testrig.WriteFile(t, dir, "1.dcm", akintest.Encode(t, img))
+	a.Record(uid)
+	a.Run("correct", uid, "1113-120-500-000")
+	a.Settle("main", 1)
+
+	// The model does not overrule the person when the image comes back.
+	must(t, os.Remove(path))
+	a.Settle("main", 0)
+	testrig.WriteFile(t, dir, "1.dcm", akintest.Encode(t, img))
+	if status := a.Settle("main", 1); a.Record(uid).Code != "1113-120-500-000" || len(folderReports(t, dir)) != 2 || status.Failed != 1 {
+		t.Errorf("got %s, %d reports, %+v", a.Record(uid).Code, len(folderReports(t, dir)), status)
+	}
+
+	// Sent again for another patient, it gets a report in that patient's name. No server need be running.
+	a.Stop()
+	img.Set(tag.PatientID, "another")
+	testrig.WriteFile(t, dir, "1.dcm", akintest.Encode(t, img))
+	a.Run("reconcile", "main")
+	record := akintest.Decode[api.Record](t, a.Run("show", uid, "--format", "json"))
+	a.Start()
+	a.Settle("main", 1)
+	if got := folderReports(t, dir)[record.Report.SOPInstanceUID].Text(tag.PatientID); got != "another" {
+		t.Errorf("the latest report is of patient %q", got)
+	}
+}
+
+func TestUnsentReportIsWithdrawnWhenItsImageIsReplacedByADoubtfulOne(t *testing.T) {
+	t.Parallel()
+	pacs := testrig.StartOrthanc(t, nil)
+	a := akintest.Serve(t, fmt.Sprintf("model = %q\nreport_threshold = 0.01\n[archives.main]\nkind = 'orthanc'\nurl = %q\nwrite_reports = true",
+		akintest.PhantomModel(t), pacs.URL))
+	img := akintest.Phantom(hand, 1)
+	must(t, akintest.CStore(t, a.DICOM(), "CR1", img)) // its report waits until Orthanc has it
+	if report := a.Record(akintest.UID(img)).Report; report == nil || report.State != "pending" {
+		t.Fatalf("got %+v", report)
+	}
+	img.Set(tag.PixelData, make([]byte, len(img.Bytes(tag.PixelData))))
+	must(t, akintest.CStore(t, a.DICOM(), "CR1", img))
+	testrig.Eventually(t, "the withdrawal", func() bool { return a.Record(akintest.UID(img)).Report.State == "withdrawn" })
+}

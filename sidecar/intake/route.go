@@ -47,9 +47,6 @@ var (
 const errRaw = Skip("raw detector data (FOR PROCESSING)")
 
 // Screen returns a [Skip] if no object of a SOP class can be for Akin, so that it need not be fetched.
-func Screen(class string) error { return Routing{}.Screen(class) }
-
-// Screen is the package's [Screen] at a site that may have turned cervigrams off.
 func (r Routing) Screen(class string) error {
 	if class == KeyObjectSelection || (!r.Off && (slices.Contains(photographs, class) || graphic.Reads(class))) {
 		return nil

@@ -2,7 +2,9 @@ package learning
 
 import (
 	"context"
+	"errors"
 	"image"
+	"io/fs"
 	"strconv"
 	"strings"
 
@@ -39,7 +41,13 @@ func (l *Learner) gather(ctx context.Context) (trainingSet, error) {
 		for _, i := range page {
 			example := tagger.Example{
 				ID: examplePrefix + strconv.FormatInt(i.ID, 10), Group: i.PatientKey(), Code: c.Labeller.Label(i.Header),
-				Image: func() (*image.Gray, error) { return c.Radiograph(ctx, i) },
+				Image: func() (*image.Gray, error) {
+					img, err := c.Radiograph(ctx, i)
+					if errors.Is(err, fs.ErrNotExist) { // deleted meanwhile, which must not undo a long training
+						return image.NewGray(image.Rect(0, 0, 64, 64)), nil
+					}
+					return img, err
+				},
 			}
 			if i.Correction != nil {
 				example.Code, example.Trusted = i.Correction.Code, true

@@ -107,6 +107,9 @@ func (l *Learner) Use(ctx context.Context, version int) (*store.Model, error) {
 	if l.catalogue.Config.Model != "" {
 		return nil, catalogue.Conflict("the configuration pins a model file; remove its `model` key first")
 	}
+	if _, chosen, err := l.find(ctx, version); err == nil && chosen.Tainted {
+		return nil, catalogue.Conflict("the model learnt from a patient who has been forgotten")
+	}
 	return l.edit(ctx, version, func(m *store.Model) { m.Active = true })
 }
 

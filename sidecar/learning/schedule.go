@@ -48,6 +48,7 @@ func (s stock) worthTraining(last stock, minImages int) bool {
 	age, corrections := s.At.Sub(last.At), s.Corrections-last.Corrections
 	return s.Images >= minImages && (s.Settings != last.Settings || (s.Tainted != 0 && s.Tainted != last.Tainted) ||
 		s.Images >= last.Images+last.Images/5 ||
+		(last.Labelled < minImages && s.Images-last.Images >= max(minImages-last.Labelled, last.Images/50)) ||
 		corrections >= 20 || (corrections > 0 && age > 24*time.Hour) ||
 		(s.Images != last.Images && age > 30*24*time.Hour))
 }

@@ -29,7 +29,7 @@ func (l *Learner) Taint(ctx context.Context, names []string) error {
 	})
 }
 
-// Remove deletes the file of a version that is not the active one. Its line in the list stays.
+// Remove deletes the file of a version that is tainted or not the active one. Its line in the list stays.
 func (l *Learner) Remove(ctx context.Context, version int) (*store.Model, error) {
 	ctx, unlock, err := l.lockModels(ctx)
 	if err != nil {
@@ -40,13 +40,16 @@ func (l *Learner) Remove(ctx context.Context, version int) (*store.Model, error)
 	if err != nil {
 		return nil, err
 	}
-	if chosen.Active {
+	if chosen.Active && !chosen.Tainted {
 		return nil, catalogue.Conflict("the model is the active one; train or use another first")
 	}
 	if err := l.catalogue.Blobs.Delete(ctx, fileName(chosen)); err != nil {
 		return nil, err
 	}
-	chosen.Removed = true
+	if chosen.Active && l.catalogue.Config.Model == "" {
+		l.catalogue.SetModel(nil)
+	}
+	chosen.Removed, chosen.Active = true, false
 	return chosen, l.catalogue.Store.Update(ctx, func(tx *store.Tx) error {
 		return errors.Join(tx.SaveModel(ctx, chosen), tx.DeleteJudgements(ctx, chosen.Name()))
 	})

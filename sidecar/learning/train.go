@@ -109,7 +109,7 @@ func (l *Learner) keep(ctx context.Context, model *tagger.Model, check store.Che
 	return record, c.Store.Update(ctx, func(tx *store.Tx) error {
 		for n, i := range set.records {
 			forgotten, err := tx.Barred(ctx, store.PatientBar(i.PatientKey())) // while it was being trained
-			if err != nil {
+			if err := cmp.Or(err, tx.NoteTaught(ctx, record.Name(), i.PatientKey())); err != nil {
 				return err
 			}
 			record.Tainted = record.Tainted || forgotten

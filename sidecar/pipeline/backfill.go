@@ -92,17 +92,29 @@ func (l *Lane) RunBackfills(ctx context.Context) {
 
 // RunAlone does the backfills and sends their reports where no server runs, until ctx ends.
 func (l *Lane) RunAlone(ctx context.Context) {
-	if feed, ok := l.archive.(archive.Feed); ok {
-		// First contact, if it is still to be made. Any news is left for a server to publish.
-		_, _ = feed.Poll(ctx, func(changes archive.Changes) error {
-			if changes.Unseen {
-				return nil
-			}
-			return errors.ErrUnsupported
-		})
-	}
+	l.pollAlone(ctx)
 	var running sync.WaitGroup
 	running.Go(func() { l.RunBackfills(ctx) })
 	l.repeat(ctx, "outbox", func() (time.Duration, error) { return l.sendReports(ctx) }, &l.catalogue.ReportsDue)
 	running.Wait()
+}
+
+// pollAlone makes first contact where no server runs. Other news is left for a server to publish,
+// but for a folder's: a folder is known only through its polls, and tells of a change at the second.
+func (l *Lane) pollAlone(ctx context.Context) {
+	feed, ok := l.archive.(archive.Feed)
+	for poll := 0; ok && poll < 2; poll++ {
+		pause, err := feed.Poll(ctx, func(changes archive.Changes) error {
+			if !changes.Unseen && l.cfg.Kind != config.Folder {
+				return errors.ErrUnsupported
+			}
+			for _, e := range l.events(changes) {
+				if err := l.insist(ctx, store.Work{Kind: e.Kind, Instance: e.Instance, Live: true}); err != nil {
+					return err
+				}
+			}
+			return l.recordUnreadable(ctx, changes.Unreadable)
+		})
+		ok = err == nil && l.cfg.Kind == config.Folder && sleep(ctx, pause, nil)
+	}
 }

@@ -12,15 +12,18 @@ import (
 	"example.com/akin/sidecar/store"
 )
 
-// publish puts an archive's changes on the bus.
-func (l *Lane) publish(ctx context.Context, changes archive.Changes) error {
-	var events []event.Event
+func (l *Lane) events(changes archive.Changes) (events []event.Event) {
 	for _, instance := range changes.Stored {
 		events = append(events, event.Event{Archive: l.cfg.Name, Kind: event.Stored, Instance: instance})
 	}
 	for _, instance := range changes.Deleted {
 		events = append(events, event.Event{Archive: l.cfg.Name, Kind: event.Deleted, Instance: instance})
 	}
+	return events
+}
+
+// publish puts an archive's changes on the bus.
+func (l *Lane) publish(ctx context.Context, changes archive.Changes) error {
 	l.warnOfGaps(changes)
 	if changes.Unseen {
 		if err := l.backfillExisting(ctx); err != nil {
@@ -30,7 +33,7 @@ func (l *Lane) publish(ctx context.Context, changes archive.Changes) error {
 	if err := l.recordUnreadable(ctx, changes.Unreadable); err != nil {
 		return err
 	}
-	return l.Bus.Publish(ctx, events...)
+	return l.Bus.Publish(ctx, l.events(changes)...)
 }
 
 func (l *Lane) recordUnreadable(ctx context.Context, files map[string]error) (err error) {

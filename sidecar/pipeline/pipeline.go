@@ -46,6 +46,7 @@ type Lane struct {
 	archive archive.Archive // the same, with what the spool holds for it
 	log     *slog.Logger
 
+	inFlight      sync.RWMutex // read-locked for each piece of work
 	backfillAsked catalogue.Bell
 	originalsDue  catalogue.Bell
 	faults        sync.Map // the last error of each activity that is failing, by its name

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"example.com/akin/plugin/event"
+	"example.com/akin/sidecar/archive"
 	"example.com/akin/sidecar/config"
 	"example.com/akin/sidecar/store"
 )
@@ -44,6 +45,11 @@ func (l *Lane) schedule(ctx context.Context) (s schedule, err error) {
 	if known, err := notes.Get(ctx, l.cfg.Name, &s); known || err != nil {
 		return s, err
 	}
+	if _, polled := l.origin.(archive.Feed); !polled && l.cfg.Existing == config.ReportExisting { // no feed will tell of first contact
+		if err := l.backfillExisting(ctx); err != nil {
+			return s, err
+		}
+	}
 	s = schedule{Since: time.Now().AddDate(0, 0, -1).Format("20060102"), Last: Reconciliation{At: time.Now().UTC()}}
 	return s, notes.Put(ctx, map[string]any{l.cfg.Name: s})
 }
@@ -73,6 +79,9 @@ func (l *Lane) keepReconciled(ctx context.Context) {
 func (l *Lane) Reconcile(ctx context.Context, trusted bool) (Reconciliation, error) {
 	if err := l.Ping(ctx); err != nil {
 		return Reconciliation{}, Unreachable{l.cfg.Name, err}
+	}
+	if l.Bus == nil {
+		l.pollAlone(ctx)
 	}
 	return l.reconcile(ctx, trusted, 0)
 }

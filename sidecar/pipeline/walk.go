@@ -31,7 +31,7 @@ type Progress struct {
 	Fetched int64    `json:"fetched" doc:"Those that were new to Akin"`
 	Cursor  string   `json:"cursor,omitempty"`
 	Done    bool     `json:"done"`
-	Gaps    []string `json:"gaps,omitempty" doc:"Where the archive's cap on results may have hidden instances; the first hundred"`
+	Gaps    []string `json:"gaps,omitempty" doc:"Why the listing may lack instances; the first hundred"`
 }
 
 // unaskedRate spares a PACS the full force of work that nobody asked for.
@@ -70,6 +70,11 @@ func (l *Lane) walkPage(ctx context.Context, plan Plan, progress *Progress) erro
 			if known, err := l.known(ctx, work); known || err != nil {
 				return err
 			}
+			failure, err := l.failure(ctx, instance.SOPInstanceUID)
+			if err != nil {
+				return err
+			}
+			work.Live = work.Live || (failure != nil && failure.Work != nil && failure.Work.Live) // its report is still due
 			fetched.Add(1)
 			l.giveWay(ctx)
 			if err := pace.Wait(ctx); err != nil {
@@ -103,7 +108,7 @@ func (l *Lane) known(ctx context.Context, work store.Work) (bool, error) {
 
 func (l *Lane) warnOfGaps(changes archive.Changes) {
 	for _, gap := range changes.Incomplete {
-		l.log.Warn("the archive's cap on results may hide instances; raise it there", "where", gap)
+		l.log.Warn("a listing may lack instances", "cause", gap)
 	}
 }
 

@@ -31,6 +31,9 @@ func (l *Lane) attempt(ctx context.Context, work store.Work, n int) error {
 	_, bad := errors.AsType[badObject](err)
 	_, barred := errors.AsType[catalogue.Barred](err)
 	fault, remote := errors.AsType[archiveFault](err)
+	if (err == nil && work.Kind == event.Deleted) || (errors.Is(err, archive.ErrAbsent) && n == archive.Forever) {
+		return l.clearFailure(ctx, cmp.Or(work.SOPInstanceUID, work.ArchiveID)) // there is nothing left to fail
+	}
 	if bad || barred || (remote && fault.exhausted(n)) {
 		return l.refuse(ctx, cmp.Or(work.SOPInstanceUID, work.ArchiveID), &work, err)
 	}
@@ -39,7 +42,9 @@ func (l *Lane) attempt(ctx context.Context, work store.Work, n int) error {
 
 func (l *Lane) do(ctx context.Context, work store.Work) error {
 	if work.SOPInstanceUID == "" {
+		l.inFlight.Lock() // the image may be between its fetch and its commit
 		known, err := l.catalogue.Store.Instances(ctx, store.Selection{Filter: l.filter(), ArchiveID: work.ArchiveID}, 1)
+		l.inFlight.Unlock()
 		if err != nil {
 			return err
 		}
@@ -48,6 +53,8 @@ func (l *Lane) do(ctx context.Context, work store.Work) error {
 		}
 		work.SOPInstanceUID = known[0].SOPInstanceUID
 	}
+	l.inFlight.RLock()
+	defer l.inFlight.RUnlock()
 	// From asking the archive to saving its answer, or a slow fetch could bring a deleted image back.
 	ctx, unlock, err := l.lock(ctx, work.SOPInstanceUID)
 	if err != nil {
@@ -79,6 +86,19 @@ func (l *Lane) refuse(ctx context.Context, subject string, work *store.Work, cau
 		outcome = store.Screened
 	}
 	return l.catalogue.Store.Refuse(ctx, store.Refusal{Archive: l.cfg.Name, Subject: subject, Outcome: outcome, Cause: cause.Error(), Work: work})
+}
+
+// failure returns the dead letter with a subject, or nil.
+func (l *Lane) failure(ctx context.Context, subject string) (*store.Refusal, error) {
+	found, err := l.catalogue.Store.Refusals(ctx, store.RefusalSelection{Archives: []string{l.cfg.Name}, Subject: subject, Outcomes: []store.Outcome{store.Broken}}, 1)
+	return append(found, nil)[0], err
+}
+
+func (l *Lane) clearFailure(ctx context.Context, subject string) error {
+	if failure, err := l.failure(ctx, subject); failure == nil {
+		return err
+	}
+	return l.catalogue.Store.ClearRefusal(ctx, l.cfg.Name, subject)
 }
 
 // index brings the catalogue in line with what the archive holds of an instance now.

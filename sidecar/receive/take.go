@@ -15,6 +15,7 @@ import (
 	"example.com/akin/dicomio"
 	"example.com/akin/dimse"
 	"example.com/akin/plugin/event"
+	"example.com/akin/sidecar/catalogue"
 	"example.com/akin/sidecar/intake"
 	"example.com/akin/sidecar/store"
 )
@@ -75,6 +76,12 @@ func (s *Spool) Take(ctx context.Context, push Push) (o *store.Original, err err
 	}
 	if err == nil {
 		err = agree(push.Claim, o.Instance)
+	}
+	if err == nil && s.cfg.Archives[push.Archive].BuiltIn { // Akin's own folder would keep it for good
+		var forgotten bool
+		if forgotten, err = s.db.Barred(ctx, store.PatientBar(o.Patient)); forgotten {
+			err = Unusable{catalogue.ErrForgotten}
+		}
 	}
 	if err == nil && push.Claim.SOPClassUID == "" {
 		err = s.room(o.SOPClassUID)

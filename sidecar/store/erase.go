@@ -19,10 +19,17 @@ func (q Queries) IssuersOf(ctx context.Context, id string) (issuers []string, er
 	return issuers, err
 }
 
+// taught starts the scope of the notes that name the models which learnt from a patient. They outlive the images.
+const taught = "taught/"
+
+// NoteTaught records that a model learnt from a patient.
+func (tx *Tx) NoteTaught(ctx context.Context, model, patient string) error {
+	return tx.exec(ctx, `INSERT INTO notes VALUES ($1, $2, $2) ON CONFLICT DO NOTHING`, taught+PatientBar(patient), model)
+}
+
 // ModelsTrainedOn returns the names of the site's models that learnt from a patient's images.
 func (q Queries) ModelsTrainedOn(ctx context.Context, patient string) ([]string, error) {
-	models, err := q.counts(ctx, `SELECT judgements.model, COUNT(*) FROM judgements JOIN instances ON instance = id
-		WHERE patient = $1 GROUP BY judgements.model`, patient)
+	models, err := q.counts(ctx, `SELECT value, COUNT(*) FROM notes WHERE scope = $1 GROUP BY value`, taught+PatientBar(patient))
 	return slices.Sorted(maps.Keys(models)), err
 }
 

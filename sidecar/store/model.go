@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"strconv"
 	"time"
 
@@ -73,7 +74,8 @@ func (tx *Tx) SaveJudgement(ctx context.Context, model string, instance int64, j
 
 // DeleteJudgements forgets a model's training set.
 func (tx *Tx) DeleteJudgements(ctx context.Context, model string) error {
-	return tx.exec(ctx, `DELETE FROM judgements WHERE model = $1`, model)
+	return errors.Join(tx.exec(ctx, `DELETE FROM judgements WHERE model = $1`, model),
+		tx.exec(ctx, `DELETE FROM notes WHERE scope LIKE $1 AND name = $2`, taught+"%", model))
 }
 
 // Judgement returns [ErrNotFound] unless the model trained on the instance.

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -107,12 +106,10 @@ func (tx *Tx) Withdraw(ctx context.Context, archive, imageUID string) error {
 		imageUID, archive, Withdrawn, Sent)
 }
 
-// Reassign follows an image to another patient. Its unsent reports name the wrong one, and are withdrawn. The
-// archive moves those that it has along with the study, and Akin drops its own copies.
+// Reassign notes that the archive has moved an image's sent reports to another patient, and drops Akin's copies of them.
 func (tx *Tx) Reassign(ctx context.Context, archive, imageUID, patient string) error {
-	return cmp.Or(tx.Withdraw(ctx, archive, imageUID),
-		tx.exec(ctx, `UPDATE reports SET patient = $3, object = '' WHERE image_uid = $1 AND archive = $2 AND state = $4`,
-			imageUID, archive, patient, Sent))
+	return tx.exec(ctx, `UPDATE reports SET patient = $3, object = '' WHERE image_uid = $1 AND archive = $2 AND state = $4`,
+		imageUID, archive, patient, Sent)
 }
 
 // ReportCounts counts the reports of an archive by state.
