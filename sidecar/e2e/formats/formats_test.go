@@ -1,0 +1,166 @@
+package formats
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"image"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"golang.org/x/image/draw"
+
+	"example.com/akin/dicomio"
+	cervix "example.com/akin/features/cervigram/phantom"
+	"example.com/akin/internal/testrig"
+	"example.com/akin/internal/testrig/akintest"
+	"example.com/akin/sidecar/api"
+	"example.com/akin/sidecar/phantom"
+)
+
+var write = flag.String("write", "", "write a new folder of this name in testdata")
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// kinds are the phantoms that the stored models know.
+var kinds = []int{0, 2, 3}
+
+func radiograph(kind, seed int) dicomio.Dataset {
+	k := phantom.Kinds[kind]
+	full := phantom.Draw(k, uint64(seed))
+	small := image.NewGray(image.Rectangle{Max: full.Rect.Max.Div(4)})
+	draw.BiLinear.Scale(small, small.Rect, full, full.Rect, draw.Src, nil)
+	options := k.Options()
+	options.PatientID, options.PatientName = fmt.Sprint("synthetic-", kind, "-", seed), "Synthetic^Phantom"
+	return phantom.Wrap(small, options)
+}
+
+// contents is what an installation holds that no later version may lose or change.
+type contents struct {
+	Images []string
+	Models []string
+	Tokens []string
+}
+
+func read(t *testing.T, a *akintest.Akin) (c contents) {
+	for _, r := range akintest.Call[api.Records](a, "GET /instances?limit=500", nil).Instances {
+		line := fmt.Sprint(r.Archive, " ", r.SOPInstanceUID, " ", r.Kind, " ", r.Patient)
+		if r.Annotation != nil && r.Annotation.CorrectedBy != "" {
+			line += fmt.Sprint(" corrected ", r.Code, " ", r.Annotation.CorrectedBy)
+		}
+		if r.Report != nil {
+			line += fmt.Sprint(" report ", r.Report.SOPInstanceUID, " ", r.Report.Code, " ", r.Report.State)
+		}
+		if r.Kind == "cervigram" {
+			var found struct {
+				Markings []struct {
+					Author  string
+					Marking struct{ Regions []struct{ Polygon [][2]float64 } }
+				}
+			}
+			must(t, json.Unmarshal(a.Try("GET /instances/"+r.SOPInstanceUID+"/markings", nil).Body, &found))
+			line += fmt.Sprint(" markings ", found.Markings)
+		}
+		if a.As(a.Token, "GET "+r.Thumbnail, nil).Status != http.StatusOK {
+			t.Errorf("%s has lost its working copy", r.SOPInstanceUID)
+		}
+		c.Images = append(c.Images, line)
+	}
+	for _, m := range akintest.Call[api.Models](a, "GET /models", nil).Models {
+		c.Models = append(c.Models, fmt.Sprint(m.Version, m.Active, m.Approved))
+	}
+	for _, row := range strings.Split(strings.TrimSpace(a.Run("token", "list", "--format", "csv")), "\n")[1:] {
+		c.Tokens = append(c.Tokens, strings.Join(strings.Split(row, ",")[:2], " "))
+	}
+	return c
+}
+
+func TestEveryStoredFolderAndModelOpensWhole(t *testing.T) {
+	versions, _ := filepath.Glob("testdata/*")
+	if len(versions) == 0 {
+		t.Fatal("there is nothing to open")
+	}
+	for _, version := range versions {
+		t.Run(filepath.Base(version), func(t *testing.T) {
+			a := akintest.Install(t, "[learning]\nautomatic = false")
+			must(t, os.CopyFS(a.Data(), os.DirFS(filepath.Join(version, "data"))))
+			a.Start()
+			stored, err := os.ReadFile(filepath.Join(version, "contents.json"))
+			must(t, err)
+			if diff := cmp.Diff(akintest.Decode[contents](t, stored), read(t, a)); diff != "" {
+				t.Error(diff)
+			}
+			for _, kind := range kinds {
+				file, want := akintest.Encode(t, radiograph(kind, 99)), phantom.Kinds[kind]
+				found := akintest.Call[api.Results](a, "POST /search?k=1", file)
+				if !strings.HasPrefix(found.Results[0].Patient.ID, fmt.Sprint("synthetic-", kind)) || found.Annotation.PixelCode[9] != want.Code.String()[9] {
+					t.Errorf("%s: finds %s, and is tagged %s", want.Name, found.Results[0].Patient.ID, found.Annotation.PixelCode)
+				}
+				for _, model := range []string{"default.akin", "relative-vector.akin"} {
+					out := akintest.Run(t, "annotate", "--model", filepath.Join(version, model), testrig.WriteFile(t, t.TempDir(), "query", file))
+					if !strings.Contains(out, want.Code.String()) {
+						t.Errorf("%s, %s: %s", model, want.Name, out)
+					}
+				}
+			}
+		})
+	}
+}
+
+func TestWrite(t *testing.T) {
+	if *write == "" {
+		t.Skip("only with -write")
+	}
+	out, err := filepath.Abs(filepath.Join("testdata", *write))
+	must(t, err)
+	must(t, os.MkdirAll(filepath.Dir(out), 0o755))
+	must(t, os.Mkdir(out, 0o755))
+	dir, list := t.TempDir(), "file,code\n"
+	a := akintest.Serve(t, fmt.Sprintf("[learning]\nautomatic = false\nmin_images = 20\n[archives.main]\nkind = 'folder'\npath = %q\nwrite_reports = true", dir))
+	var last string
+	for _, kind := range kinds {
+		for seed := range 8 {
+			img := radiograph(kind, seed)
+			last = akintest.UID(img)
+			list += fmt.Sprintf("%s,%s\n", testrig.WriteFile(t, dir, last, akintest.Encode(t, img)), phantom.Kinds[kind].Code)
+		}
+	}
+	a.Settle("main", 8*len(kinds))
+	a.Run("model", "train")
+	a.Run("model", "approve")
+	a.Run("correct", last, "1111-220-200-700", "--by", "Radiology QA")
+	a.Run("token", "create", "viewer", "--role", "reader")
+	for _, method := range []string{"default", "relative-vector"} {
+		akintest.Run(t, "train", "--encoder", "none", "--method", method, "--out", filepath.Join(out, method+".akin"),
+			"--labels", testrig.WriteFile(t, t.TempDir(), "labels.csv", []byte(list)))
+	}
+
+	t.Chdir(t.TempDir()) // an import keeps the file's name
+	photograph, marking := cervix.New(1)
+	outline, err := json.Marshal(marking)
+	must(t, err)
+	a.Run("import", "--cervigram", "--marking", testrig.WriteFile(t, ".", "marking.json", outline),
+		testrig.WriteFile(t, ".", "synthetic.png", akintest.PNG(t, photograph)))
+	a.Settle("main", 8*len(kinds))
+	testrig.Eventually(t, "the tags", func() bool {
+		return !slices.ContainsFunc(akintest.Call[api.Records](a, "GET /instances?archive=main", nil).Instances, func(r *api.Record) bool { return r.Annotation == nil })
+	})
+	found, err := json.MarshalIndent(read(t, a), "", " ")
+	must(t, err)
+	testrig.WriteFile(t, out, "contents.json", found)
+	a.Stop()
+	for _, transient := range []string{"admin-token", "lock", "nats"} {
+		must(t, os.RemoveAll(filepath.Join(a.Data(), transient)))
+	}
+	must(t, os.CopyFS(filepath.Join(out, "data"), os.DirFS(a.Data())))
+}
