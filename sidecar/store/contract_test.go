@@ -80,7 +80,7 @@ func fill(t *testing.T, s *Store) {
 		}
 		return errors.Join(err, tx.Delete(ctx, gone.ID),
 			tx.SaveModel(ctx, &Model{Version: 1, Active: true}), tx.SaveJudgement(ctx, "site-1", 1, Judgement{Code: irma.Unknown, Confidence: 0.25}),
-			tx.SaveDrawing(ctx, "main", &intake.Drawing{ImageUID: "3"}),
+			tx.NoteTaught(ctx, "site-1", `main\Jörg`), tx.SaveDrawing(ctx, "main", &intake.Drawing{ImageUID: "3"}),
 			tx.SaveMarking(ctx, &Marking{Instance: photo.ID, Author: "a", Proposal: true, Signature: []byte{}}),
 			tx.SaveCervigram(ctx, &Cervigram{Instance: photo.ID, Settled: true, Version: cervigram.Version, Look: []byte{1}}))
 	}),
@@ -132,12 +132,13 @@ func checkFilled(t *testing.T, s *Store) {
 	expect(t, save(t, s, "7", intake.Radiograph, "Bo", 1).ID, int64(5)) // not that of the deleted one
 	expect(t, got(0, s.Update(ctx, func(tx *Tx) error { return errors.Join(tx.Delete(ctx, 1), ErrLocked) })), ErrLocked.Error())
 	must(t, s.Update(ctx, func(tx *Tx) error {
-		return errors.Join(tx.Delete(ctx, 2), tx.Reassign(ctx, "main", "4", "other"),
+		return errors.Join(tx.Delete(ctx, 2), tx.DeleteJudgements(ctx, "site-1"), tx.Reassign(ctx, "main", "4", "other"),
 			tx.EraseTraces(ctx, Patient{Issuer: "main", ID: "Jörg"}, `main\Jörg`, []string{"main"}, "forgotten"))
 	}), s.Scrub(ctx), s.ForgetStrayDrawings(ctx, later), s.ForgetScreened(ctx, later))
 	expect(t, got(s.Nearest(ctx, key, search.Filter{}, 5)), []int64{5, 1})
 	expect(t, got(s.ReportCounts(ctx, "main")), map[string]int{"sent": 1})
 	expect(t, count(s.Audit(ctx, AuditSelection{PatientID: "forgotten"}, 5)), 1)
+	expect(t, count(s.ModelsTrainedOn(ctx, `main\Jörg`)), 0)
 	must(t, s.PruneAudit(ctx, later))
 	expect(t, count(s.Audit(ctx, AuditSelection{}, 5)), 0)
 }
