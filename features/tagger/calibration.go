@@ -45,8 +45,10 @@ func (t *trust) rate(answer *Answer, evidence func(part int) []float64) {
 	answer.Confidence = t[wholeCode].probability(evidence(wholeCode))
 	for _, a := range irma.Axes {
 		if answer.Code.Stated(a) != "" {
-			// An axis is at least as likely to be right as the whole code.
-			answer.Axes[a] = max(answer.Confidence, t[a].probability(evidence(int(a))))
+			// The whole code is no surer than any axis. This matters where few labels state an axis,
+			// since the others cannot show that a code is wrong there.
+			answer.Axes[a] = t[a].probability(evidence(int(a)))
+			answer.Confidence = min(answer.Confidence, answer.Axes[a])
 		}
 	}
 }

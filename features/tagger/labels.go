@@ -77,6 +77,9 @@ func (l label) suspicion(p []float64, rates wrongRates) float64 {
 func completeLabels(al *algebra, samples []sample, landmarks []int, even, odd simd.Matrix) []irma.Code {
 	const (
 		witnesses = 3
+		// quorum is how many fuller codes it takes. A few corrections may all be of one view by
+		// chance; by Laplace's rule, 18 that agree make a twentieth of exceptions the most to expect.
+		quorum = 18
 		// leeway is how much less alike than its own kind a witness may find a sample.
 		leeway = 1.25
 	)
@@ -97,7 +100,7 @@ func completeLabels(al *algebra, samples []sample, landmarks []int, even, odd si
 	al.eachBlock(len(samples), func(first, rows int) {
 		for i := first; i < first+rows; i++ {
 			candidates := finer[samples[i].Code]
-			if len(candidates) <= 2*witnesses {
+			if len(candidates) < quorum {
 				continue
 			}
 			distances := unlike(i, candidates)

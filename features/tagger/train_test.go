@@ -123,8 +123,8 @@ func TestAxesThatNobodyLabelledStayOpen(t *testing.T) {
 }
 
 func TestAViewSpreadsOnlyToImagesLikeThoseThatNameIt(t *testing.T) {
-	examples := headers(24, chest, chestSide, skull)
-	for i := range 10 {
+	examples := headers(40, chest, chestSide, skull)
+	for i := range 20 {
 		examples[i].Code = irma.MustParseCode("****-110-500-***")
 	}
 	model := train(t, examples)
