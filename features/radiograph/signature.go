@@ -8,7 +8,7 @@ import (
 )
 
 // SignatureVersion changes whenever Describe does. Signatures of two versions must not be compared.
-const SignatureVersion = 3
+const SignatureVersion = 1
 
 // A Key is the part of a signature that a search scans. Keys are compared by L1 distance.
 type Key [256]byte

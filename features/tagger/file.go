@@ -16,7 +16,7 @@ const (
 	headerLen = len(fileMagic) + 4
 
 	// ModelVersion changes whenever the file's layout or the features behind a model do.
-	ModelVersion = 3
+	ModelVersion = 1
 	// MaxModelBytes is the size of the largest model file.
 	MaxModelBytes = 1 << 30
 )
@@ -25,7 +25,7 @@ const (
 var (
 	ErrNotModel     = errors.New("not an Akin model file")
 	ErrModelDamaged = errors.New("the model file is damaged")
-	ErrModelVersion = errors.New("the model file is from another version of Akin")
+	ErrModelVersion = 1errors.New("the model file is from another version of Akin")
 )
 
 var errMisfit = errors.New("its parts do not fit together")

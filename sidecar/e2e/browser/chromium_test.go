@@ -124,7 +124,7 @@ func (b *tab) inFrame(url string) *tab {
 
 // script formats JavaScript, with each argument as JSON. In it, all(selector, text) lists
 // the visible elements that hold the text: those of the dialog alone, if one is open.
-func script(format string, args ...any) string {
+func script(format string, args []any) string {
 	for n := range args {
 		args[n] = must(json.Marshal(args[n]))
 	}
@@ -140,7 +140,7 @@ func try[T any](b *tab, expression string) (T, error) {
 
 func eval[T any](b *tab, format string, args ...any) T {
 	b.t.Helper()
-	value, err := try[T](b, script(format, args...))
+	value, err := try[T](b, script(format, args))
 	if err != nil {
 		b.t.Fatal(err)
 	}
@@ -150,7 +150,7 @@ func eval[T any](b *tab, format string, args ...any) T {
 // until waits for an expression to be true. One that throws, as any may while a page loads, is not true yet.
 func (b *tab) until(format string, args ...any) {
 	b.t.Helper()
-	what, expression := fmt.Sprint(format, args), script("Boolean("+format+")", args...)
+	what, expression := fmt.Sprint(format, args), script("Boolean("+format+")", args)
 	testrig.Eventually(b.t, what, func() bool {
 		if b.faults.String() != "" {
 			b.t.FailNow()
