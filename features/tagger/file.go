@@ -25,7 +25,7 @@ const (
 var (
 	ErrNotModel     = errors.New("not an Akin model file")
 	ErrModelDamaged = errors.New("the model file is damaged")
-	ErrModelVersion = 1errors.New("the model file is from another version of Akin")
+	ErrModelVersion = errors.New("the model file is from another version of Akin")
 )
 
 var errMisfit = errors.New("its parts do not fit together")

@@ -24,7 +24,7 @@ func (c *Catalogue) examine(ctx context.Context, i *store.Instance, signature *s
 		signature.Signature, i.SignatureVersion = radiograph.Describe(img), radiograph.SignatureVersion
 	}
 	if c.Encoder != nil && i.Encoder != c.Encoder.Name() {
-		signature.Embedding, i.Encoder = c.Encoder.Embed(img), c.Encoder.Name()
+		signature.Embedding, i.Encoder = tagger.Embed(img, c.Encoder), c.Encoder.Name()
 	}
 	model := c.Model()
 	if model == nil {
