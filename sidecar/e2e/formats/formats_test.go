@@ -62,14 +62,11 @@ func read(t *testing.T, a *akintest.Akin) (c contents) {
 			line += fmt.Sprint(" report ", r.Report.SOPInstanceUID, " ", r.Report.Code, " ", r.Report.State)
 		}
 		if r.Kind == "cervigram" {
-			var found struct {
-				Markings []struct {
-					Author  string
-					Marking struct{ Regions []struct{ Polygon [][2]float64 } }
-				}
+			markings := a.Record(r.SOPInstanceUID).Cervigram.Markings
+			if len(markings) != 1 {
+				t.Fatalf("%d markings", len(markings))
 			}
-			must(t, json.Unmarshal(a.Try("GET /instances/"+r.SOPInstanceUID+"/markings", nil).Body, &found))
-			line += fmt.Sprint(" markings ", found.Markings)
+			line += fmt.Sprint(" marked by ", markings[0].Author, " ", markings[0].Outlines.Regions[0].Polygon)
 		}
 		if a.As(a.Token, "GET "+r.Thumbnail, nil).Status != http.StatusOK {
 			t.Errorf("%s has lost its working copy", r.SOPInstanceUID)
