@@ -2,6 +2,7 @@ version: "2"
 
 linters:
   default: standard
+  disable: [govet] # .ci/run runs go vet itself
   enable: [bodyclose, depguard, errorlint, rowserrcheck, unconvert, unparam]
   exclusions:
     presets: [std-error-handling]
@@ -38,4 +39,4 @@ formatters:
   enable: [gofmt]
 
 run:
-  allow-parallel-runners: true
+  build-tags: [orthanc]

@@ -84,6 +84,7 @@ func lettered(img *image.Gray, word string) *image.Gray {
 }
 
 func TestAnswersSurviveWhatDoesNotChangeTheAnatomy(t *testing.T) {
+	testrig.Slow(t)
 	training, held := irmaSplit(t)
 	model := must(tagger.Train(t.Context(), training, measured()))
 	answers := func(examples []tagger.Example) []tagger.Outcome {
@@ -146,6 +147,7 @@ func TestAnswersSurviveWhatDoesNotChangeTheAnatomy(t *testing.T) {
 }
 
 func TestBurnedInTextIsNotLearnt(t *testing.T) {
+	testrig.Slow(t)
 	training, held := irmaSplit(t)
 	// In training, the text gives the code away. In the test it names another image's.
 	word := func(e tagger.Example) string { return e.Code.Axis(irma.Anatomy) + " " + e.Code.Axis(irma.Direction) }

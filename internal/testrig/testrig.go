@@ -48,3 +48,11 @@ func Run(t testing.TB, name string, args ...string) string {
 	}
 	return string(out)
 }
+
+// Slow skips a long measurement unless AKIN_SLOW is set, so that the usual run stays short.
+func Slow(t testing.TB) {
+	t.Helper()
+	if os.Getenv("AKIN_SLOW") == "" {
+		t.Skip("slow; set AKIN_SLOW=1")
+	}
+}

@@ -13,6 +13,7 @@ import (
 )
 
 func TestFilteredGraphFindsWhatTheExactScanDoes(t *testing.T) {
+	testrig.Slow(t)
 	const stored, wanted, queries = 5000, 100, 15
 	keys, ctx := corpus.DescribeKeys(t, 1), t.Context()
 	exact, graph := openSQLite(t), openPostgres(t, testrig.StartPostgres(t).URL)

@@ -43,6 +43,7 @@ func TestTheDefaultRanksAtLeastAsWellAsTheRHistogram(t *testing.T) {
 }
 
 func TestAnotherFrameOfThePatientUsuallyComesFirst(t *testing.T) {
+	testrig.Slow(t)
 	all := must(describeAll(annoCerv(t)))
 	if cues, look := mean(must(byCues(all, cervigram.Cues{}))), mean(must(byLook(all))); cues < 0.8 || look < 0.75 {
 		t.Errorf("first in %.2f of queries by the four cues, and %.2f by overall look", cues, look)
@@ -50,6 +51,7 @@ func TestAnotherFrameOfThePatientUsuallyComesFirst(t *testing.T) {
 }
 
 func TestProposalsBeatTheFixedDiscOnUnseenPatients(t *testing.T) {
+	testrig.Slow(t)
 	trials := must(newTrials(recommended(annoCerv(t))))
 	must(holdOut(trials, untouched))
 	s := scoreProposals(trials, untouched)

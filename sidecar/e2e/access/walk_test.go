@@ -24,7 +24,7 @@ import (
 )
 
 // public are the only operations that need no credentials.
-var public = []string{"begin-oidc-login", "describe", "finish-oidc-login", "get-session", "health", "log-in", "log-out", "readiness"}
+var public = []string{"metrics", "begin-oidc-login", "describe", "finish-oidc-login", "get-session", "health", "log-in", "log-out", "readiness"}
 
 var roles = []string{"anyone", "reader", "annotator", "admin"}
 
