@@ -1,4 +1,5 @@
 // OHIF's settings: its only source is the Orthanc that ohif.conf passes on.
+/* global addAkin -- from Akin's ohif.js, which is served in front of this file */
 window.config = {
   routerBasename: '/',
   extensions: [],
