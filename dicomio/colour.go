@@ -72,7 +72,7 @@ func (o *Object) displayColour(r *raster) (image.Image, error) {
 	img := image.NewRGBA(image.Rect(0, 0, r.width, r.height))
 	scale := 255 / rows.top
 	level := func(v float64) uint8 { return uint8(clamp(v*scale, 255) + 0.5) }
-	r.eachRow(1, func(y int, values []float64) {
+	r.eachRow(func(y int, values []float64) {
 		dst := img.Pix[y*img.Stride:]
 		for src := rows.convert(values); len(src) >= 3 && len(dst) >= 4; src, dst = src[3:], dst[4:] {
 			dst[0], dst[1], dst[2], dst[3] = level(src[0]), level(src[1]), level(src[2]), 255

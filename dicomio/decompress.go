@@ -144,6 +144,5 @@ func (r *raster) useFrame(f *codec.Frame, kind compression, inexact bool) {
 		r.model = ybrFull
 	}
 	r.width, r.height, r.channels = f.Width, f.Height, f.Components
-	length := f.Width * f.Components
-	r.row = func(y int) []uint16 { return f.Samples[y*length:][:length] }
+	r.useWords(f.Samples)
 }

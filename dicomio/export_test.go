@@ -10,7 +10,7 @@ func (o *Object) Samples(frame int) (samples []float64, err error) {
 	if err != nil {
 		return nil, err
 	}
-	r.eachRow(1, func(_ int, values []float64) { samples = append(samples, rows.convert(values)...) })
+	r.eachRow(func(_ int, values []float64) { samples = append(samples, rows.convert(values)...) })
 	return samples, nil
 }
 

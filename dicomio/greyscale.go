@@ -136,13 +136,14 @@ func (g *greyscale) probe(r *raster) []float64 {
 	const side = 32
 	probe := make([]float64, 0, 4*side*side)
 	stepX, stepY := max(1, r.width/side), max(1, r.height/side)
-	r.eachRow(stepY, func(_ int, values []float64) {
-		for x := stepX / 2; x < len(values); x += stepX {
-			if g.shown(values[x]) {
-				probe = append(probe, g.modality(values[x]))
+	for y := stepY / 2; y < r.height; y += stepY {
+		cell := r.cells(y)
+		for x := stepX / 2; x < r.width; x += stepX {
+			if v := r.value(cell(x)); g.shown(v) {
+				probe = append(probe, g.modality(v))
 			}
 		}
-	})
+	}
 	return probe
 }
 

@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"encoding/binary"
 	"strings"
+	"unsafe"
 
 	"github.com/suyashkumar/dicom/pkg/tag"
+	"golang.org/x/sys/cpu"
 
 	"example.com/akin/dicomio/codec"
+	"example.com/akin/internal/simd"
 )
 
 // native points r at a frame of uncompressed pixel data (PS3.5 8.1 and annex D).
@@ -17,7 +20,8 @@ func (o *Object) native(r *raster, data []byte, frame int) error {
 		return codec.Unsupported("cells of %d bits", r.allocated)
 	}
 	pixels := r.width * r.height
-	holds := func(cells int) bool { return 8*len(data)/(cells*r.allocated) >= o.Frames() }
+	size := cmp.Or(int(o.pixelsAtEnd), len(data))
+	holds := func(cells int) bool { return 8*size/(cells*r.allocated) >= o.Frames() }
 	cells := pixels * r.channels
 	// A decompressor may leave the 422 label on pixels that it has brought to full size.
 	subsampled := r.channels == 3 && strings.HasSuffix(o.photometric(), "_422") && !holds(cells)
@@ -27,11 +31,13 @@ func (o *Object) native(r *raster, data []byte, frame int) error {
 	if !holds(cells) {
 		return cmp.Or(checkSyntax(o.TransferSyntax),
 			codec.Malformed("the pixel data is cut short: %d bytes cannot hold %d frames of %d×%d×%d cells of %d bits",
-				len(data), o.Frames(), r.width, r.height, r.channels, r.allocated))
+				size, o.Frames(), r.width, r.height, r.channels, r.allocated))
 	}
 	first := frame * cells
 	at := func(i int) uint64 { return cellAt(data, first+i, r.allocated) }
 	switch {
+	case o.pixelFile != nil:
+		r.useFile(o.pixelFile, 2*first)
 	case subsampled: // Y Y Cb Cr
 		r.useCells(func(pixel, channel int) uint64 {
 			if channel == 0 {
@@ -42,9 +48,9 @@ func (o *Object) native(r *raster, data []byte, frame int) error {
 	case r.channels > 1 && o.intOr(tag.PlanarConfiguration, 0) == 1:
 		r.useCells(func(pixel, channel int) uint64 { return at(channel*pixels + pixel) })
 	case r.allocated == 8:
-		r.useRows(func(row []uint16, y int) { widen(row, data[first+y*len(row):]) })
+		r.useBytes(data[first:])
 	case r.allocated == 16:
-		r.useRows(func(row []uint16, y int) { readWords(row, data[2*(first+y*len(row)):]) })
+		r.useWords(wordsOf(data[2*first:][:2*cells]))
 	default:
 		r.useCells(func(pixel, channel int) uint64 { return at(pixel*r.channels + channel) })
 	}
@@ -57,10 +63,9 @@ func (r *raster) useSegments(segments [][]byte) {
 	size := len(segments) / r.channels
 	switch {
 	case len(segments) == 1:
-		r.useRows(func(row []uint16, y int) { widen(row, segments[0][y*r.width:]) })
+		r.useBytes(segments[0])
 	case len(segments) == 2 && size == 2:
-		r.high, r.low = segments[0], segments[1]
-		r.useRows(func(row []uint16, y int) { weave(row, r.high[y*r.width:], r.low[y*r.width:]) })
+		r.useRows(func(row []uint16, y int) { simd.Weave(row, segments[0][y*r.width:], segments[1][y*r.width:]) })
 	default:
 		r.useCells(func(pixel, channel int) (cell uint64) {
 			for _, segment := range segments[channel*size:][:size] {
@@ -69,6 +74,16 @@ func (r *raster) useSegments(segments [][]byte) {
 			return cell
 		})
 	}
+}
+
+func (r *raster) useWords(cells []uint16) {
+	length := r.width * r.channels
+	r.row = func(y int) []uint16 { return cells[y*length:][:length] }
+}
+
+func (r *raster) useBytes(cells []byte) {
+	zeros := make([]byte, r.width*r.channels)
+	r.useRows(func(row []uint16, y int) { simd.Weave(row, zeros, cells[y*len(row):]) })
 }
 
 func (r *raster) useRows(fill func(row []uint16, y int)) {
@@ -100,26 +115,12 @@ func cellAt(data []byte, i, bits int) uint64 {
 	return uintAt(data[start:], (skip+bits+7)/8) >> skip & (1<<bits - 1)
 }
 
-func widen(dst []uint16, src []byte) {
-	for i, b := range src[:len(dst)] {
-		dst[i] = uint16(b)
+// wordsOf reads little-endian words, in place if the processor's are the same.
+func wordsOf(data []byte) []uint16 {
+	if !cpu.IsBigEndian {
+		return unsafe.Slice((*uint16)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/2)
 	}
-}
-
-func readWords(dst []uint16, src []byte) {
-	for ; len(dst) > 4 && len(src) > 8; dst, src = dst[4:], src[8:] {
-		v := binary.LittleEndian.Uint64(src)
-		dst[0], dst[1], dst[2], dst[3] = uint16(v), uint16(v>>16), uint16(v>>32), uint16(v>>48) // one store
-	}
-	for i := range dst {
-		dst[i] = binary.LittleEndian.Uint16(src[2*i:])
-	}
-}
-
-// weave joins high and low bytes.
-func weave(dst []uint16, high, low []byte) {
-	high, low = high[:len(dst)], low[:len(dst)]
-	for i := range dst {
-		dst[i] = uint16(high[i])<<8 | uint16(low[i])
-	}
+	words := make([]uint16, len(data)/2)
+	_, _ = binary.Decode(data, binary.LittleEndian, words) // they fit
+	return words
 }

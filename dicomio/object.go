@@ -11,10 +11,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"slices"
 
 	"github.com/klauspost/compress/flate"
@@ -47,6 +44,9 @@ type Object struct {
 	Body []byte
 
 	textErrors []textError
+	// pixelFile holds the pixel data after [ParseInPlace].
+	pixelFile   io.ReaderAt
+	pixelsAtEnd int64
 }
 
 // textError is the first undecodable text in or below a top-level attribute.
@@ -68,57 +68,12 @@ func (o *Object) TextError(tags ...tag.Tag) error {
 	return nil
 }
 
-// ReadFile reads and parses a file. Its errors name the path.
-func ReadFile(path string) (*Object, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	data, err := ReadAll(f)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	o, err := Parse(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return o, nil
-}
-
-// ReadAll reads at most [MaxObjectSize] bytes. A file that is larger is refused unread.
-func ReadAll(r io.Reader) ([]byte, error) {
-	var size int64
-	if f, ok := r.(interface{ Stat() (fs.FileInfo, error) }); ok {
-		if info, err := f.Stat(); err == nil && info.Mode().IsRegular() {
-			size = info.Size()
-		}
-	}
-	if size > MaxObjectSize {
-		return nil, errTooLarge
-	}
-	r = io.LimitReader(r, MaxObjectSize+1)
-	var data []byte
-	var err error
-	if size == 0 {
-		data, err = io.ReadAll(r)
-	} else {
-		buffer := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
-		_, err = buffer.ReadFrom(r)
-		data = buffer.Bytes()
-	}
-	if err != nil {
-		return nil, err
-	}
-	if len(data) > MaxObjectSize {
-		return nil, errTooLarge
-	}
-	return data, nil
-}
-
 // Parse reads a Part 10 file, with or without its preamble, or a bare data set.
 // The object refers to data, which must not change while it is in use.
-func Parse(data []byte) (*Object, error) {
+func Parse(data []byte) (*Object, error) { return parseFile(data, 0) }
+
+// parseFile parses a file of which so many more bytes follow data.
+func parseFile(data []byte, unread int) (*Object, error) {
 	if len(data) > MaxObjectSize {
 		return nil, errTooLarge
 	}
@@ -134,7 +89,7 @@ func Parse(data []byte) (*Object, error) {
 	if err != nil {
 		return nil, err
 	}
-	o, err := ParseDataset(body, meta.Text(tag.TransferSyntaxUID))
+	o, err := parseDataset(body, unread, meta.Text(tag.TransferSyntaxUID))
 	if err != nil {
 		return nil, err
 	}
@@ -146,8 +101,12 @@ func Parse(data []byte) (*Object, error) {
 // carries it. The transfer syntax may be empty. Byte order and explicit VR are
 // always taken from the bytes, since devices declare them wrongly.
 func ParseDataset(body []byte, transferSyntax string) (*Object, error) {
+	return parseDataset(body, 0, transferSyntax)
+}
+
+func parseDataset(body []byte, unread int, transferSyntax string) (*Object, error) {
 	data := body
-	if transferSyntax == Deflated {
+	if transferSyntax == Deflated && unread == 0 {
 		var err error
 		if data, err = inflate(body); err != nil {
 			return nil, err
@@ -156,7 +115,7 @@ func ParseDataset(body []byte, transferSyntax string) (*Object, error) {
 	if len(data) == 0 {
 		return nil, codec.Malformed("the file is cut short: it has no data set")
 	}
-	p := parser{data: data}
+	p := parser{data: data, unread: unread}
 	found := sniff(data, transferSyntax == ExplicitBigEndian)
 	ds, err := p.dataset(scope{encoding: found, end: len(data)}, false)
 	if err != nil {
@@ -170,6 +129,7 @@ func ParseDataset(body []byte, transferSyntax string) (*Object, error) {
 		TransferSyntax: cmp.Or(transferSyntax, found.transferSyntax()),
 		Body:           body,
 		textErrors:     p.textErrors,
+		pixelsAtEnd:    p.pixelsAtEnd,
 	}, nil
 }
 

@@ -18,6 +18,9 @@ import (
 type parser struct {
 	data []byte
 	pos  int
+	// unread bytes follow data. If they are all pixel data, pixelsAtEnd becomes the whole length of that.
+	unread      int
+	pixelsAtEnd int64
 
 	elements, values, textSize int // so far, against the limits
 
@@ -123,6 +126,9 @@ func (p *parser) dataset(s scope, delimited bool) (Dataset, error) {
 		}
 		if s.depth == 0 {
 			p.attribute = h.tag
+			if rest := int64(s.end - p.pos); p.unread > 0 && rest > 0 && h.tag == tag.PixelData && h.length == rest+int64(p.unread) && !s.bigEndian && !afterPixels {
+				p.pixelsAtEnd, h.length = h.length, rest
+			}
 		}
 		e, err := p.element(h, s)
 		if err != nil {

@@ -59,12 +59,12 @@ type raster struct {
 	width, height, channels int
 	model                   colourModel
 	cellFormat
-	// row returns the interleaved cells of a row, valid until the next call.
+	// row returns the interleaved cells of a row, valid until the next call and not to be changed.
 	// It is nil for cells of more than 16 bits, which cell returns one by one.
 	row  func(y int) []uint16
 	cell func(pixel, channel int) uint64
-	// high and low are set as well where the cells lie in two planes of bytes.
-	high, low []byte
+	// err tells that a row could not be read from its file. Check it after the last one.
+	err error
 	// approximate is set if a decoder has left detail out, or may have.
 	approximate bool
 }
@@ -72,23 +72,27 @@ type raster struct {
 // detail is what a decode may leave out, as in [codec.Options]. The zero value is exact.
 type detail struct{ minSide, step int }
 
+// cells returns a function that gives any cell of a row, until another row is read.
+func (r *raster) cells(y int) func(i int) uint64 {
+	if r.row == nil {
+		return func(i int) uint64 { return r.cell(y*r.width+i/r.channels, i%r.channels) }
+	}
+	row := r.row(y)
+	return func(i int) uint64 { return uint64(row[i]) }
+}
+
 // values fills dst with the stored values of a row.
 func (r *raster) values(y int, dst []float64) {
-	if r.row == nil {
-		for i := range dst {
-			dst[i] = r.value(r.cell(y*r.width+i/r.channels, i%r.channels))
-		}
-		return
-	}
-	for i, cell := range r.row(y) {
-		dst[i] = r.value(uint64(cell))
+	cell := r.cells(y)
+	for i := range dst {
+		dst[i] = r.value(cell(i))
 	}
 }
 
-// eachRow calls f with the stored values of every step-th row, which f may change.
-func (r *raster) eachRow(step int, f func(y int, values []float64)) {
+// eachRow calls f with the stored values of every row, which f may change.
+func (r *raster) eachRow(f func(y int, values []float64)) {
 	values := make([]float64, r.width*r.channels)
-	for y := step / 2; y < r.height; y += step {
+	for y := range r.height {
 		r.values(y, values)
 		f(y, values)
 	}
@@ -98,6 +102,9 @@ func (r *raster) eachRow(step int, f func(y int, values []float64)) {
 func (o *Object) pixelTag() (tag.Tag, bool) {
 	if !o.Has(tag.Rows) && !o.Has(tag.Columns) {
 		return tag.Tag{}, false
+	}
+	if o.pixelFile != nil {
+		return tag.PixelData, true
 	}
 	for _, t := range []tag.Tag{tag.PixelData, tag.FloatPixelData, tag.DoubleFloatPixelData} {
 		if data, native := o.value(t).([]byte); o.Has(t) && (!native || len(data) > 0) {

@@ -43,7 +43,7 @@ func (o *Object) Summarize(frame int) (PixelSummary, error) {
 	}
 	hash := sha256.New()
 	var encoded []byte
-	r.eachRow(1, func(_ int, values []float64) {
+	r.eachRow(func(_ int, values []float64) {
 		encoded = encoded[:0]
 		for i, v := range values {
 			if !(math.Abs(v) < math.MaxInt64) {
@@ -63,5 +63,5 @@ func (o *Object) Summarize(frame int) (PixelSummary, error) {
 		s.Mean[c] /= float64(r.width * r.height)
 	}
 	s.SHA256 = hex.EncodeToString(hash.Sum(nil))
-	return s, nil
+	return s, r.err
 }

@@ -83,8 +83,8 @@ func (w *workspace) attend(first, width int) {
 		for j := count; j < len(row); j++ {
 			row[j] = -math.MaxFloat32
 		}
-		simd.Softmax(row)
 	}
+	simd.Softmax(w.scores.Block(0, 0, count, w.scores.Cols))
 	w.operand.SetTransposed(head(w.values))
 	simd.Mul(head(w.attended), w.scores.Block(0, 0, count, count), &w.operand, nil)
 }

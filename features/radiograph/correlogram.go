@@ -98,7 +98,7 @@ func (c *Correlogram) Distance(d *Correlogram) float64 {
 	var sum float32
 	for _, class := range occurring {
 		for r := range radii {
-			sum += abs(c[class][r] - d[class][r])
+			sum += simd.Abs(c[class][r] - d[class][r])
 		}
 	}
 	return float64(sum)

@@ -36,44 +36,46 @@ const (
 // tilts are the angles in degrees over which the shape vector is averaged, since limbs lie at any slant.
 var tilts = [...]float64{-20, 0, 20}
 
-// Observe computes the cues of a working copy: the shapes in its exposed field, the field's
-// aspect, and its texture by the frequencies of the paper's relative vectors.
-func Observe(img *image.Gray) Cues {
-	f := findField(img)
+// Cues computes the shapes in the exposed field, the field's aspect, and its texture by the
+// frequencies of the paper's relative vectors.
+func (v *View) Cues() Cues {
+	f, upright := v.field(), v.survey()
+	w := workspaces.Get().(*workspace)
+	defer workspaces.Put(w)
 	even, odd := make([]float32, shapeLen), make([]float32, shapeLen)
 	for _, degrees := range tilts {
-		p := f.plane
+		shapes := upright.shapes
 		if degrees != 0 {
-			p = rotate(p, degrees)
+			shapes = builtinLexicon().shapes(w, w.grids(rotate(&w.turned, upright.plane, degrees), upright.scales))
 		}
-		shapes := builtinLexicon().shapes(p, 2)
-		for i, v := range shapes[0] {
-			even[i] += v + shapes[1][i]
-			odd[i] += v - shapes[1][i]
+		for i, own := range shapes[0] {
+			even[i] += own + shapes[1][i]
+			odd[i] += own - shapes[1][i]
 		}
 	}
 	c := Cues{Even: make([]int8, 0, EvenLen), Odd: make([]int8, 0, OddLen), Blank: f.blank()}
 	gain := CueScale / sqrt(simd.Dot(even, even)+simd.Dot(odd, odd)+1e-12)
 	c.Even, c.Odd = appendBytes(c.Even, even, gain), appendBytes(c.Odd, odd, gain)
 	c.Even = appendBytes(c.Even, texture(f.pixels), CueScale/8)
-	c.Even = appendBytes(c.Even, slices.Repeat([]float32{float32(math.Log(f.aspect))}, aspectLen), 64)
+	c.Even = appendBytes(c.Even, slices.Repeat([]float32{float32(math.Log(f.aspect()))}, aspectLen), 64)
 	return c
 }
 
 // blank tells whether the field has too few pixels or grey levels to be a radiograph.
-func (f field) blank() bool {
-	low, high := greyRange(f.pixels)
-	return min(f.pixels.Rect.Dx(), f.pixels.Rect.Dy()) < 24 || high-low < 4
+func (f *field) blank() bool {
+	return min(f.pixels.Rect.Dx(), f.pixels.Rect.Dy()) < 24 || f.high-f.low < 4
 }
 
 // texture returns the square roots of the relative vectors' frequencies, averaged over the image and its mirror image.
 func texture(img *image.Gray) []float32 {
-	small := resize(img, PaperSide, PaperSide)
+	small := simd.RowsOf(img).Resize(PaperSide, PaperSide)
 	out := make([]float32, textureLen)
 	for range 2 {
-		for q, quarter := range Classify(small).RelativeFeature() {
+		classes := Classify(small)
+		for q, area := range quarters {
+			frequencies := classes.frequencies(area)
 			for i, class := range occurring {
-				out[q*len(occurring)+i] += sqrt(quarter[class].Frequency) / 2
+				out[q*len(occurring)+i] += sqrt(frequencies[class]) / 2
 			}
 		}
 		for row := range slices.Chunk(small.Pix, PaperSide) {
@@ -85,7 +87,7 @@ func texture(img *image.Gray) []float32 {
 
 func appendBytes(dst []int8, values []float32, gain float32) []int8 {
 	for _, v := range values {
-		dst = append(dst, int8(math.RoundToEven(float64(clamp(v*gain, -127, 127)))))
+		dst = append(dst, int8(math.RoundToEven(float64(simd.Clamp(v*gain, -127, 127)))))
 	}
 	return dst
 }

@@ -19,11 +19,11 @@ func squaredDistance(a, b []int8, sign int) (sum float64) {
 
 func TestMirrorKeepsTheEvenCuesAndNegatesTheOdd(t *testing.T) {
 	img := shadowgram(1001, 256)
-	before := Observe(img)
+	before := NewView(img).Cues()
 	for row := range slices.Chunk(img.Pix, img.Stride) {
 		slices.Reverse(row)
 	}
-	after := Observe(img)
+	after := NewView(img).Cues()
 	even, odd, unmirrored := squaredDistance(before.Even, after.Even, 1), squaredDistance(before.Odd, after.Odd, -1), squaredDistance(before.Odd, after.Odd, 1)
 	if len(before.Even) != EvenLen || len(before.Odd) != OddLen || even > 0.01 || odd > 0.01 || unmirrored < 0.5 {
 		t.Errorf("the even cues moved by %.3f, the negated odd ones by %.3f, and the odd ones by %.3f", even, odd, unmirrored)
@@ -40,7 +40,7 @@ func TestBordersAndMarkersAreLeftOutOfTheField(t *testing.T) {
 			}
 		}
 		draw.Draw(plate, image.Rect(30, 450, 44, 464), image.White, image.Point{}, draw.Src)
-		if size := Field(plate).Rect.Size(); math.Abs(float64(size.X-240)) > 8 || math.Abs(float64(size.Y-320)) > 8 {
+		if size := NewView(plate).Field().Rect.Size(); math.Abs(float64(size.X-240)) > 8 || math.Abs(float64(size.Y-320)) > 8 {
 			t.Errorf("on grey %d the field is %v, want 240×320", grey, size)
 		}
 	}
@@ -50,7 +50,7 @@ func TestThinBrightStrokesAreErasedAndAnatomyIsNot(t *testing.T) {
 	clean, marked := ripples(1, 400, 400), ripples(1, 400, 400)
 	draw.Draw(marked, image.Rect(50, 50, 54, 80), image.White, image.Point{}, draw.Src)
 	draw.Draw(marked, image.Rect(50, 76, 70, 80), image.White, image.Point{}, draw.Src)
-	eraseLettering(marked)
+	marked = withoutLettering(marked)
 	changed := 0
 	for i, v := range marked.Pix {
 		if max(v, clean.Pix[i])-min(v, clean.Pix[i]) > 10 {
@@ -67,25 +67,11 @@ func TestOddShapesAreDescribedWithoutPanic(t *testing.T) {
 	big := shadowgram(1, 600)
 	for _, area := range []image.Rectangle{{}, image.Rect(5, 5, 6, 6), image.Rect(0, 7, 600, 9), image.Rect(300, 0, 303, 600), image.Rect(1, 2, 600, 600)} {
 		img := big.SubImage(area).(*image.Gray)
-		if s := Describe(img); len(s.Detail) != shapeLen/2 || s.Distance(&s) != 0 {
+		if s := NewView(img).Signature(); len(s.Detail) != shapeLen/2 || s.Distance(&s) != 0 {
 			t.Errorf("%v has a Detail of %d bytes", area, len(s.Detail))
 		}
-		if blank := Observe(img).Blank; blank != (min(area.Dx(), area.Dy()) < 10) {
+		if blank := NewView(img).Cues().Blank; blank != (min(area.Dx(), area.Dy()) < 10) {
 			t.Errorf("%v: Blank is %v", area, blank)
 		}
-	}
-}
-
-func BenchmarkDescribe(b *testing.B) {
-	img := shadowgram(1, WorkingSide)
-	for b.Loop() {
-		Describe(img)
-	}
-}
-
-func BenchmarkObserve(b *testing.B) {
-	img := shadowgram(1, WorkingSide)
-	for b.Loop() {
-		Observe(img)
 	}
 }

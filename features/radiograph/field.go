@@ -2,7 +2,6 @@ package radiograph
 
 import (
 	"image"
-	"slices"
 
 	"example.com/akin/internal/simd"
 )
@@ -12,54 +11,55 @@ const fieldSide = 176
 
 // A field is the exposed part of a radiograph, without lettering, collimation or blank borders.
 type field struct {
-	// pixels is the part at the resolution of the working copy.
+	// pixels is the part at the resolution of the working copy. It is never empty.
 	pixels *image.Gray
-	// plane is the part reduced, with its contrast stretched.
-	plane plane
-	// aspect is width over height.
-	aspect float64
+	// low and high are its greyRange.
+	low, high int
 }
 
-// Field returns the exposed part of a working copy, without its lettering and with its contrast
-// stretched. It is what signatures and cues are computed from, and what an encoder should be shown.
-func Field(img *image.Gray) *image.Gray {
-	img = exposed(img)
-	low, high := greyRange(img)
-	var level [256]uint8
-	for v := range level {
-		level[v] = uint8(min(max(255*(v-low)/max(high-low, 1), 0), 255))
+func findField(img *image.Gray) *field {
+	w, h := img.Rect.Dx(), img.Rect.Dy()
+	if img.Rect.Empty() {
+		img = image.NewGray(image.Rect(0, 0, 1, 1))
+	} else if img.Stride != w || max(w, h) > WorkingSide {
+		img = WorkingCopy(img)
 	}
-	out := WorkingCopy(img)
-	for i, v := range out.Pix {
-		out.Pix[i] = level[v]
+	img = withoutLettering(img)
+	f := &field{pixels: img.SubImage(exposedArea(img)).(*image.Gray)}
+	f.low, f.high = greyRange(f.pixels)
+	return f
+}
+
+// Field returns the exposed part of the working copy, without its lettering and with its contrast
+// stretched. It is what signatures and cues are computed from, and what an encoder should be shown.
+func (v *View) Field() *image.Gray {
+	f := v.field()
+	var level [256]uint8
+	for grey := range level {
+		level[grey] = uint8(min(max(255*(grey-f.low)/max(f.high-f.low, 1), 0), 255))
+	}
+	out := WorkingCopy(f.pixels)
+	for i, grey := range out.Pix {
+		out.Pix[i] = level[grey]
 	}
 	return out
 }
 
-// exposed returns a copy of img's exposed part, which is never empty.
-func exposed(img *image.Gray) *image.Gray {
-	if img.Rect.Empty() {
-		img = image.NewGray(image.Rect(0, 0, 1, 1))
-	}
-	img = WorkingCopy(img)
-	eraseLettering(img)
-	return img.SubImage(exposedArea(img)).(*image.Gray)
-}
+// aspect is width over height.
+func (f *field) aspect() float64 { return float64(f.pixels.Rect.Dx()) / float64(f.pixels.Rect.Dy()) }
 
-func findField(img *image.Gray) field {
-	img = exposed(img)
-	f := field{pixels: img, aspect: float64(img.Rect.Dx()) / float64(img.Rect.Dy())}
-	w, h := sizeForArea(f.aspect, fieldSide)
-	f.plane = simd.NewMatrix(h, w)
-	low, high := greyRange(img)
-	black, gain := float32(low), 1/float32(max(high-low, 1))
-	areaMeans(img, w, h, func(y int, means []float32) {
-		row := f.plane.Row(y)
+// plane returns the field reduced, with its contrast stretched.
+func (f *field) plane() plane {
+	w, h := sizeForArea(f.aspect(), fieldSide)
+	p := newPlane(new(simd.Matrix), h, w)
+	black, gain := float32(f.low), 1/float32(max(f.high-f.low, 1))
+	simd.RowsOf(f.pixels).AreaMeans(w, h, func(y int, means []float32) {
+		row := p.Row(y)
 		for x, mean := range means {
-			row[x] = clamp((mean-black)*gain, 0, 1)
+			row[x] = simd.Clamp((mean-black)*gain, 0, 1)
 		}
 	})
-	return f
+	return p
 }
 
 // A histogram counts pixels by grey level.
@@ -91,51 +91,10 @@ func greyRange(img *image.Gray) (low, high int) {
 	return h.trimmed(n / 100)
 }
 
-// eraseLettering paints over burned-in text and side markers: strokes that are much brighter than
-// both their sides, thin, and sharper than anatomy is.
-func eraseLettering(img *image.Gray) {
-	low, high := greyRange(img)
-	step := max((high-low)/5, 8)
-	w, h := img.Rect.Dx(), img.Rect.Dy()
-	widest := max(w, h) / 50
-	original := slices.Clone(img.Pix)
-	for y := range h {
-		eraseStrokes(img.Pix[y*img.Stride:], original[y*img.Stride:], w, 1, step, widest)
-	}
-	for x := range w {
-		eraseStrokes(img.Pix[x:], original[x:], h, img.Stride, step, widest)
-	}
-}
-
-// eraseStrokes finds, along a line of n pixels of src, each rise by step within two pixels that
-// such a fall soon follows. It bridges them in dst.
-func eraseStrokes(dst, src []uint8, n, stride, step, widest int) {
-	at := func(i int) int { return int(src[i*stride]) }
-	for start := 0; start+4 < n; start++ {
-		if at(start+2)-at(start) < step {
-			continue
-		}
-		for end := start + 3; end < min(n-1, start+widest+4); end++ {
-			if at(end-2)-at(end) < step || at(end)-at(start) > step {
-				continue
-			}
-			if at(end+1) < at(end) {
-				end++
-			}
-			for i := start + 1; i < end; i++ {
-				bridge := at(start) + (at(end)-at(start))*(i-start)/(end-start)
-				dst[i*stride] = min(dst[i*stride], uint8(bridge))
-			}
-			start = end - 2
-			break
-		}
-	}
-}
-
 // exposedArea leaves out the margins whose rows or columns are all but one grey, light or dark.
 func exposedArea(img *image.Gray) image.Rectangle {
 	const side = 128
-	small := resize(img, side, side)
+	small := simd.RowsOf(img).Resize(side, side)
 	low, high := greyRange(small)
 	contrast := (high - low) / 12
 	// Cutting one pair of margins can show that the other pair is blank too.
@@ -155,21 +114,26 @@ func exposedArea(img *image.Gray) image.Rectangle {
 // If little is busy it returns all lines.
 func busyLines(pix []uint8, lines, lineStride, length, stride, contrast int) (first, end int) {
 	const shortestRun, shortestSpan = 5, 16
-	run := 0
-	for line := range lines {
+	busy := func(line int) bool {
 		var h histogram
 		for i := range length {
 			h[pix[line*lineStride+i*stride]]++
 		}
-		if low, high := h.trimmed(length / 20); high-low <= contrast {
-			run = 0
-		} else if run++; run >= shortestRun {
-			if end == 0 {
-				first = line + 1 - run
-			}
-			end = line + 1
-		}
+		low, high := h.trimmed(length / 20)
+		return high-low > contrast
 	}
+	// margin counts the lines before the first run, from one end.
+	margin := func(from, step int) int {
+		for n, run := 0, 0; n < lines; n++ {
+			if !busy(from + n*step) {
+				run = 0
+			} else if run++; run == shortestRun {
+				return n + 1 - run
+			}
+		}
+		return lines
+	}
+	first, end = margin(0, 1), lines-margin(lines-1, -1)
 	if end-first < shortestSpan {
 		return 0, lines
 	}

@@ -1,14 +1,9 @@
 package radiograph
 
-import (
-	"math"
-
-	"example.com/akin/internal/simd"
-)
+import "example.com/akin/internal/simd"
 
 const (
-	// directions is the number of gradient directions, counted from rightwards towards downwards.
-	directions = 8
+	directions = simd.Directions
 	// cellSide is the side of a cell in pixels, and patchSide that of a patch in cells.
 	cellSide  = 4
 	patchSide = 4
@@ -21,69 +16,79 @@ const (
 // cellGrids are the scales at which an image is described, as sides of a square grid of cells.
 var cellGrids = [...]int{14, 21, 32}
 
-// cells returns the strength of each gradient direction in a grid of about side×side cells,
-// as a stack of planes (see reduce).
-func cells(p plane, side int) simd.Matrix {
-	w, h := sizeForArea(float64(p.Cols)/float64(p.Rows), side)
-	return reduce(gradients(reduce(p, 1, w*cellSide, h*cellSide, 0.4)), directions, w, h, 0.5)
+// scales holds, for each of the cellGrids, the blurs from a plane to its pixels and from those to its cells.
+type scales [len(cellGrids)]struct{ pixels, cells blur }
+
+// newScales serves every plane of p's size.
+func newScales(p plane) *scales {
+	var s scales
+	for i, side := range cellGrids {
+		w, h := sizeForArea(float64(p.Cols)/float64(p.Rows), side)
+		s[i].pixels = newBlur(p.Cols, p.Rows, w*cellSide, h*cellSide, 0.4)
+		s[i].cells = newBlur(w*cellSide, h*cellSide, w, h, 0.5)
+	}
+	return &s
 }
 
-// gradients splits each pixel's gradient between the axis and the diagonal that enclose it.
-func gradients(p plane) simd.Matrix {
-	w := p.Cols
-	out := simd.NewMatrix(p.Rows, directions*w)
-	// Both are indexed by bits: the gradient points left, points up, and is steep.
-	axis, diagonal := [8]int{0, 4, 0, 4, 2, 2, 6, 6}, [4]int{1, 3, 7, 5}
+// grids hold the strength of each gradient direction in each cell: a stack for each of the cellGrids.
+type grids [len(cellGrids)]plane
+
+// grids returns those of p, which last until the next call.
+func (w *workspace) grids(p plane, s *scales) (g grids) {
+	for i, scale := range s {
+		g[i] = w.reduce(&w.cells[i], w.split(w.reduce(&w.reduced, p, 1, scale.pixels)), directions, scale.cells)
+	}
+	return g
+}
+
+// split returns p's gradients as a stack with a layer for each direction. The edge is repeated.
+func (w *workspace) split(p plane) plane {
+	out, line := newPlane(&w.gradients, p.Rows*directions, p.Cols), w.line.Reuse(1, p.Stride+2).Data
+	from, to := padded(p), padded(out)
 	for y := range p.Rows {
-		above, row, below, dst := p.Row(max(y-1, 0)), p.Row(y), p.Row(min(y+1, p.Rows-1)), out.Row(y)
-		for x := range row {
-			dx, dy := (row[min(x+1, w-1)]-row[max(x-1, 0)])/2, (below[x]-above[x])/2
-			excess := abs(dx) - abs(dy)
-			octant := math.Float32bits(dx)>>31 | math.Float32bits(dy)>>31<<1 | math.Float32bits(excess)>>31<<2
-			dst[axis[octant&7]*w+x] = abs(excess)
-			dst[diagonal[octant&3]*w+x] = (abs(dx) + abs(dy) - abs(excess)) * (math.Sqrt2 / 2)
-		}
+		row := p.Row(y)
+		copy(line[1:], row)
+		line[0], line[p.Cols+1] = row[0], row[p.Cols-1]
+		simd.Gradients(to.Block(y*directions, 0, directions, p.Stride), from.Row(max(y-1, 0)), line, from.Row(min(y+1, p.Rows-1)))
 	}
 	return out
 }
 
-// patches describes every patch of a grid of cells in the manner of RootSIFT: the square roots of
-// each cell's and direction's share of the patch's gradient. It passes them to visit a row at a
-// time, with the row's height from −½ to ½. Patches overhang the grid by one cell.
-func patches(grid simd.Matrix, visit func(row simd.Matrix, height float32)) {
-	w, h := grid.Cols/directions, grid.Rows
-	stride := w + 2
-	roots, totals := make([]float32, (h+2)*stride*directions), make([]float32, (h+2)*stride)
-	for y := range h {
-		for d := range directions {
-			for x, v := range grid.Row(y)[d*w:][:w] {
-				cell := (y+1)*stride + x + 1
-				roots[cell*directions+d] = sqrt(v)
-				totals[cell] += v
-			}
+// eachPatch describes every patch of a grid of cells in the manner of RootSIFT: the square roots of
+// each cell's and direction's share of the patch's gradient. It passes visit the roots, the gain that
+// turns them into those of shares, and the patch's place from −½ to ½. Patches overhang the grid by one cell.
+func (w *workspace) eachPatch(grid plane, visit func(roots []float32, gain, x, y float32)) {
+	const lineLen = patchSide * directions
+	width, height := grid.Cols+2, grid.Rows/directions+2
+	roots, totals := newPlane(&w.roots, height, width*directions), w.totals.Reuse(height, width)
+	clear(roots.Data)
+	clear(totals.Data)
+	for n := range grid.Rows {
+		y, d := 1+n/directions, n%directions
+		rootRow, totalRow := roots.Row(y)[directions+d:], totals.Row(y)[1:][:grid.Cols]
+		for x, v := range grid.Row(n) {
+			rootRow[x*directions] = v
+			totalRow[x] += v
 		}
 	}
-	row, rows := simd.NewMatrix(w+3-patchSide, patchLen), h+3-patchSide
-	for y := range rows {
-		for x := range row.Rows {
-			total := float32(faint * patchSide * patchSide)
-			for dy := range patchSide {
-				for _, v := range totals[(y+dy)*stride+x:][:patchSide] {
-					total += v
-				}
-			}
-			const lineLen = patchSide * directions
-			gain := 1 / sqrt(total)
-			for dy := range patchSide {
-				dst := (*[lineLen]float32)(row.Row(x)[dy*lineLen:])
-				for i, v := range (*[lineLen]float32)(roots[((y+dy)*stride+x)*directions:]) {
-					dst[i] = v * gain
-				}
-			}
+	simd.SignedRoot(roots.Data)
+
+	// In a strip of the grid as wide as a patch, each patch is one stretch of memory.
+	strip := w.strip.Reuse(height, lineLen+1).Data
+	strip, lineTotals := strip[:height*lineLen], strip[height*lineLen:]
+	columns, rows := width+1-patchSide, height+1-patchSide
+	for x := range columns {
+		for y := range lineTotals {
+			*(*[lineLen]float32)(strip[y*lineLen:]) = [lineLen]float32(roots.Data[y*roots.Stride+x*directions:])
+			lineTotals[y] = sum4(totals.Data[y*width+x:])
 		}
-		visit(row, centred(y, rows))
+		for y := range rows {
+			visit(strip[y*lineLen:][:patchLen], 1/sqrt(faint*patchSide*patchSide+sum4(lineTotals[y:])), centred(x, columns), centred(y, rows))
+		}
 	}
 }
+
+func sum4(v []float32) float32 { return v[3] + v[2] + (v[1] + v[0]) }
 
 // centred returns the middle of step i of n, on a scale from −½ to ½.
 func centred(i, n int) float32 { return (float32(i)+0.5)/float32(n) - 0.5 }

@@ -3,6 +3,8 @@ package radiograph
 import (
 	"image"
 	"math"
+
+	"example.com/akin/internal/simd"
 )
 
 // PaperSide is the side of the square to which an image is reduced for the paper's features.
@@ -29,7 +31,7 @@ type ClassMap [classSide][classSide]uint8
 
 // Classify reduces an image to PaperSide pixels square and relates each pixel to its right and lower neighbours.
 func Classify(img *image.Gray) *ClassMap {
-	pix := resize(img, PaperSide, PaperSide).Pix
+	pix := simd.RowsOf(img).Resize(PaperSide, PaperSide).Pix
 	var m ClassMap
 	for y := range m {
 		row, below := (*[PaperSide]uint8)(pix[y*PaperSide:]), (*[PaperSide]uint8)(pix[(y+1)*PaperSide:])
@@ -57,16 +59,33 @@ type Moments struct {
 // A RelativeFeature holds the 324 values of the paper's section 2.1, by quarter (in reading order) and class.
 type RelativeFeature [4][Classes]Moments
 
+// quarters divides a ClassMap, in reading order.
+var quarters = func() [4]image.Rectangle {
+	const half, whole = classSide / 2, classSide
+	return [...]image.Rectangle{image.Rect(0, 0, half, half), image.Rect(half, 0, whole, half), image.Rect(0, half, half, whole), image.Rect(half, half, whole, whole)}
+}()
+
 // RelativeFeature computes the feature of the paper's section 2.1.
 func (m *ClassMap) RelativeFeature() *RelativeFeature {
-	const half = classSide / 2
-	spans := [2][2]int{{0, half}, {half, classSide}}
 	var f RelativeFeature
-	for q := range f {
-		xs, ys := spans[q%2], spans[q/2]
-		f[q] = m.moments(image.Rect(xs[0], ys[0], xs[1], ys[1]))
+	for q, area := range quarters {
+		f[q] = m.moments(area)
 	}
 	return &f
+}
+
+// frequencies is the Frequency of moments alone, at a fraction of the cost.
+func (m *ClassMap) frequencies(area image.Rectangle) (out [Classes]float32) {
+	var counts [256]int32
+	for y := area.Min.Y; y < area.Max.Y; y++ {
+		for _, class := range m[y][area.Min.X:area.Max.X] {
+			counts[class]++
+		}
+	}
+	for class := range out {
+		out[class] = float32(counts[class]) / float32(area.Dx()*area.Dy())
+	}
+	return out
 }
 
 func (m *ClassMap) moments(area image.Rectangle) (out [Classes]Moments) {
@@ -110,11 +129,9 @@ func (f *RelativeFeature) Distance(g *RelativeFeature) float64 {
 	for q := range f {
 		for _, c := range occurring {
 			a, b := &f[q][c], &g[q][c]
-			spread := abs(a.Mean-b.Mean) + lambda*abs(a.Deviation-b.Deviation)
-			sum += abs(a.Frequency-b.Frequency) + alpha*(a.Frequency+b.Frequency)*spread
+			spread := simd.Abs(a.Mean-b.Mean) + lambda*simd.Abs(a.Deviation-b.Deviation)
+			sum += simd.Abs(a.Frequency-b.Frequency) + alpha*(a.Frequency+b.Frequency)*spread
 		}
 	}
 	return float64(sum)
 }
-
-func abs(v float32) float32 { return math.Float32frombits(math.Float32bits(v) &^ (1 << 31)) }

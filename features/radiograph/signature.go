@@ -1,13 +1,12 @@
 package radiograph
 
 import (
-	"image"
 	"math"
 
 	"example.com/akin/internal/simd"
 )
 
-// SignatureVersion changes whenever Describe does. Signatures of two versions must not be compared.
+// SignatureVersion changes whenever View.Signature does. Signatures of two versions must not be compared.
 const SignatureVersion = 1
 
 // A Key is the part of a signature that a search scans. Keys are compared by L1 distance.
@@ -20,39 +19,48 @@ type Signature struct {
 	Detail []byte
 }
 
-// Describe computes the signature of a working copy. Like the cues, it sees only the exposed field.
-func Describe(img *image.Gray) Signature {
-	f := findField(img)
-	return Signature{Key: f.key(), Detail: packDetail(builtinLexicon().shapes(f.plane, 1)[0])}
+// Signature computes the signature. Like the cues, it sees only the exposed field.
+func (v *View) Signature() Signature {
+	s := v.survey()
+	return Signature{Key: s.key, Detail: packDetail(s.shapes[0])}
 }
 
-// key holds the gradient directions on a 5×5 grid, a 7×7 thumbnail, and seven copies of the aspect.
-func (f field) key() Key {
+// keyScale is the one of the cellGrids from which a key is made.
+const keyScale = 1
+
+// key holds the gradient directions on a 5×5 grid, a 7×7 thumbnail, and seven copies of the aspect. It overwrites cells.
+func (w *workspace) key(p, cells plane, aspect float64) Key {
 	const gridSide, thumbnailSide = 5, 7
 	key := make([]byte, 0, len(Key{}))
-	put := func(v float32) { key = append(key, uint8(clamp(v, 0, 255)+0.5)) }
+	put := func(v float32) { key = append(key, uint8(simd.Clamp(v, 0, 255)+0.5)) }
 
-	fine := cells(f.plane, cellGrids[1])
-	for y := range fine.Rows {
-		row, w := fine.Row(y), fine.Cols/directions
-		for x := range w {
+	height := cells.Rows / directions
+	for y := range height {
+		cell := cells.Data[y*directions*cells.Stride:]
+		for x := range cells.Cols {
 			total := float32(faint)
 			for d := range directions {
-				total += row[d*w+x]
+				total += cell[d*cells.Stride+x]
 			}
 			for d := range directions {
-				row[d*w+x] /= total
+				cell[d*cells.Stride+x] /= total
 			}
 		}
 	}
-	for _, share := range reduce(fine, directions, gridSide, gridSide, 0.4).Data {
-		put(255 * sqrt(share))
+	shares := w.reduce(&w.reduced, cells, directions, newBlur(cells.Cols, height, gridSide, gridSide, 0.4))
+	for y := range shares.Rows {
+		for _, share := range shares.Row(y) {
+			put(255 * sqrt(share))
+		}
 	}
-	for _, grey := range reduce(f.plane, 1, thumbnailSide, thumbnailSide, 0.4).Data {
-		put(96 * grey)
+	thumbnail := w.reduce(&w.reduced, p, 1, newBlur(p.Cols, p.Rows, thumbnailSide, thumbnailSide, 0.4))
+	for y := range thumbnail.Rows {
+		for _, grey := range thumbnail.Row(y) {
+			put(96 * grey)
+		}
 	}
 	for len(key) < cap(key) {
-		put(128 + 128*float32(math.Log(f.aspect)))
+		put(128 + 128*float32(math.Log(aspect)))
 	}
 	return Key(key)
 }
@@ -64,7 +72,7 @@ var detailStep = 1 / (3 * sqrt(shapeLen))
 func packDetail(shape []float32) []byte {
 	detail := make([]byte, len(shape)/2)
 	for i, v := range shape {
-		detail[i/2] |= uint8(clamp(v/detailStep+8, 0, 15)) << (i % 2 * 4)
+		detail[i/2] |= uint8(simd.Clamp(v/detailStep+8, 0, 15)) << (i % 2 * 4)
 	}
 	return detail
 }

@@ -71,10 +71,13 @@ func everyNth(n, cols int, kept *[]float32) func(simd.Matrix) {
 // fitProjection finds the principal components of the planes' patches, and whitens them three quarters of the way.
 func (v *vocabulary) fitProjection(planes []plane) {
 	var sample []float32
-	keep := everyNth(17, patchLen, &sample)
+	keep, w, patch := everyNth(17, patchLen, &sample), new(workspace), simd.NewMatrix(1, patchLen)
 	for _, p := range planes {
-		for _, side := range cellGrids {
-			patches(cells(p, side), func(row simd.Matrix, _ float32) { keep(row) })
+		for _, grid := range w.grids(p, newScales(p)) {
+			w.eachPatch(grid, func(roots []float32, gain, _, _ float32) {
+				simd.Scale(patch.Data, roots, gain)
+				keep(patch)
+			})
 		}
 	}
 	data := mat.NewDense(len(sample)/patchLen, patchLen, nil)
@@ -104,9 +107,9 @@ func (v *vocabulary) fitProjection(planes []plane) {
 // samplePoints returns some of the planes' points.
 func (v *vocabulary) samplePoints(planes []plane) simd.Matrix {
 	var sample []float32
-	keep, l := everyNth(7, pointLen, &sample), v.lexicon()
+	keep, l, w := everyNth(7, pointLen, &sample), v.lexicon(), new(workspace)
 	for _, p := range planes {
-		l.points(p, keep)
+		l.points(w, w.grids(p, newScales(p)), keep)
 	}
 	return simd.MatrixOf(len(sample)/pointLen, pointLen, sample)
 }
@@ -114,7 +117,9 @@ func (v *vocabulary) samplePoints(planes []plane) simd.Matrix {
 // assign returns the mean of the points nearest to each word, and the points' deviation from their words.
 func (v *vocabulary) assign(points simd.Matrix) (means [words][pointOne]float32, spread [pointOne]float32) {
 	affinities := simd.NewMatrix(points.Rows, words)
-	simd.Mul(affinities, points, v.lexicon().affinity, nil)
+	var rounded simd.Quantized
+	rounded.Set(points)
+	v.lexicon().affinity.Apply(affinities, &rounded)
 	var counts [words]float32
 	for i := range points.Rows {
 		k := slices.Index(affinities.Row(i), slices.Max(affinities.Row(i)))
@@ -135,7 +140,7 @@ func (v *vocabulary) assign(points simd.Matrix) (means [words][pointOne]float32,
 func TestVocabularyIsFittedToGeneratedImages(t *testing.T) {
 	var planes []plane
 	for seed := range uint64(150) {
-		planes = append(planes, findField(shadowgram(seed, fieldSide)).plane)
+		planes = append(planes, findField(shadowgram(seed, fieldSide)).plane())
 	}
 	v := new(vocabulary)
 	v.fitProjection(planes)
@@ -157,7 +162,7 @@ func TestVocabularyIsFittedToGeneratedImages(t *testing.T) {
 	builtin := builtinLexicon().vocabulary
 	_, spread := builtin.assign(builtin.samplePoints(planes))
 	got, want := simd.Dot(spread[:], spread[:]), simd.Dot(v.Spread[:], v.Spread[:])
-	if !(abs(got/want-1) < 0.01) {
+	if !(simd.Abs(got/want-1) < 0.01) {
 		t.Errorf("the built-in words leave a variance of %v and fresh ones %v: run go generate", got, want)
 	}
 }

@@ -17,15 +17,10 @@ const WorkingSide = 512
 // A 16-bit image that spans less than half of its range, as 10 or 12 bits in a PNG do, is stretched
 // to the full range first.
 func WorkingCopy(img image.Image) *image.Gray {
-	w, h := img.Bounds().Dx(), img.Bounds().Dy()
-	if w <= 0 || h <= 0 {
+	if img.Bounds().Empty() {
 		return image.NewGray(image.Rectangle{})
 	}
-	if long := max(w, h); long > WorkingSide {
-		w = max(1, (w*WorkingSide+long/2)/long)
-		h = max(1, (h*WorkingSide+long/2)/long)
-	}
-	return resize(grey(img), w, h)
+	return simd.RowsOf(grey(img)).Shrink(WorkingSide)
 }
 
 // grey returns img in 8-bit grey, without copying where it can.
@@ -72,61 +67,4 @@ func narrow(img *image.Gray16) *image.Gray {
 		}
 	}
 	return out
-}
-
-// resize returns src at w×h pixels, each the rounded mean of the area that it covers.
-func resize(src *image.Gray, w, h int) *image.Gray {
-	out := image.NewGray(image.Rect(0, 0, w, h))
-	if src.Rect.Size() == out.Rect.Size() {
-		for y := range h {
-			copy(out.Pix[y*w:][:w], src.Pix[y*src.Stride:])
-		}
-		return out
-	}
-	areaMeans(src, w, h, func(y int, means []float32) {
-		row := out.Pix[y*w:][:len(means)]
-		for x, mean := range means {
-			row[x] = uint8(mean + 0.5)
-		}
-	})
-	return out
-}
-
-// areaMeans lays a w×h grid over src and calls emit with the mean of every cell, a row at a time.
-// The sums are whole numbers, so every processor gives the same result. An empty src emits nothing.
-func areaMeans(src *image.Gray, w, h int, emit func(y int, means []float32)) {
-	sw, sh := src.Rect.Dx(), src.Rect.Dy()
-	if sw <= 0 || sh <= 0 {
-		return
-	}
-	// Lengths are counted in units of which a source pixel has w×h and a cell sw×sh.
-	type edge struct{ pixel, part int }
-	edges := make([]edge, w)
-	for x := range edges {
-		edges[x] = edge{(x + 1) * sw / w, (x + 1) * sw % w}
-	}
-	columns := make([]uint32, sw+1)
-	running := make([]int, sw+1)
-	means := make([]float32, w)
-	scale := 1 / (float64(sw) * float64(sh))
-	for y := range h {
-		clear(columns)
-		top, bottom := y*sh, (y+1)*sh
-		for sy := top / h; sy*h < bottom; sy++ {
-			overlap := min(bottom, (sy+1)*h) - max(top, sy*h)
-			simd.AddScaledBytes(columns[:sw], src.Pix[sy*src.Stride:][:sw], uint32(overlap))
-		}
-		sum := 0
-		for x, v := range columns {
-			running[x] = sum
-			sum += int(v)
-		}
-		left := 0
-		for x, e := range edges {
-			right := running[e.pixel]*w + int(columns[e.pixel])*e.part
-			means[x] = float32(float64(right-left) * scale)
-			left = right
-		}
-		emit(y, means)
-	}
 }

@@ -4,29 +4,9 @@ import (
 	"image"
 	"image/color"
 	"image/draw"
-	"math"
 	"slices"
 	"testing"
 )
-
-func TestResizeAveragesExactAreas(t *testing.T) {
-	for _, c := range [][4]int{{97, 61, 13, 17}, {5, 3, 16, 16}, {64, 64, 16, 8}, {1, 1, 4, 4}, {40, 9, 40, 9}} {
-		src := ripples(1, c[0]+3, c[1]+2).SubImage(image.Rect(3, 2, c[0]+3, c[1]+2)).(*image.Gray)
-		got := resize(src, c[2], c[3])
-		for i, v := range got.Pix {
-			// Enlarged to a common multiple, a cell is a whole block of pixels.
-			sum := 0
-			for y := range c[1] {
-				for x := range c[0] {
-					sum += int(src.GrayAt(3+(i%c[2]*c[0]+x)/c[2], 2+(i/c[2]*c[1]+y)/c[3]).Y)
-				}
-			}
-			if want := float64(sum) / float64(c[0]*c[1]); math.Abs(float64(v)-want) > 0.501 {
-				t.Fatalf("%v: pixel %d is %d, want %.2f", c, i, v, want)
-			}
-		}
-	}
-}
 
 func TestWorkingCopyKeepsShapeAndNeverEnlarges(t *testing.T) {
 	for from, want := range map[image.Point]image.Point{

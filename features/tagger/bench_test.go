@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"example.com/akin/features/radiograph"
 	"example.com/akin/features/tagger"
 )
 
@@ -45,8 +46,8 @@ func BenchmarkModel(b *testing.B) {
 	}
 	b.Run("DescribeAndAnnotate", func(b *testing.B) {
 		for i := 0; b.Loop(); i++ {
-			img := must(examples[i%len(examples)].Image())
-			must(model.Annotate(img, tagger.Describe(img, nil)))
+			view := radiograph.NewView(must(examples[i%len(examples)].Image()))
+			must(model.Annotate(view, tagger.Describe(view, nil)))
 		}
 	})
 }

@@ -25,17 +25,17 @@ type Case struct {
 }
 
 // Describe computes the Case of a working copy, all but its Belief. The encoder may be nil.
-func Describe(img *image.Gray, encoder Embedder) Case {
-	c := Case{Signature: radiograph.Describe(img)}
+func Describe(view *radiograph.View, encoder Embedder) Case {
+	c := Case{Signature: view.Signature()}
 	if encoder != nil {
-		c.Embedding = Embed(img, encoder)
+		c.Embedding = Embed(view, encoder)
 	}
 	return c
 }
 
 // Embed computes a Case's Embedding. It shows the encoder only the exposed field, so use it and not
 // the encoder's own method.
-func Embed(img *image.Gray, encoder Embedder) []float32 { return encoder.Embed(radiograph.Field(img)) }
+func Embed(view *radiograph.View, encoder Embedder) []float32 { return encoder.Embed(view.Field()) }
 
 // Shortlist is how many of the cases nearest by Key a search passes to Rerank.
 const Shortlist = 100

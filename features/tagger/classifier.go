@@ -15,8 +15,8 @@ import (
 var defaultMethod = method{
 	name:  MethodDefault,
 	blank: func() classifier { return new(kernelClassifier) },
-	observe: func(img *image.Gray, embedding []float32) *observation {
-		return &observation{cues: radiograph.Observe(img), embedding: embedding}
+	observe: func(view *radiograph.View, embedding []float32) *observation {
+		return &observation{cues: view.Cues(), embedding: embedding}
 	},
 	fit:    fitKernels,
 	embeds: true,
@@ -97,16 +97,16 @@ func (c *kernelClassifier) opine(cues radiograph.Cues, embedding []float32) (opi
 // reconsider tries a puzzling image as two exposures side by side on one plate. It returns the
 // halves' joint opinion if each is more familiar than the whole, and together they settle the region.
 func (c *kernelClassifier) reconsider(whole opinion, o *observation) (opinion, error) {
-	img, err := o.reload()
+	view, err := o.reload()
 	if err != nil {
 		return whole, err
 	}
-	field := radiograph.Field(img)
+	field := view.Field()
 	left, right := field.Rect, field.Rect
 	left.Max.X, right.Min.X = field.Rect.Dx()/2, field.Rect.Dx()/2
 	joint := opinion{p: make([]float64, len(whole.p))}
 	for _, area := range []image.Rectangle{right, left} {
-		half, err := c.opine(radiograph.Observe(field.SubImage(area).(*image.Gray)), o.embedding)
+		half, err := c.opine(radiograph.NewView(field.SubImage(area).(*image.Gray)).Cues(), o.embedding)
 		if err != nil || half.blank || half.distance >= whole.distance {
 			return whole, err
 		}

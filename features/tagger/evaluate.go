@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"image"
 	"slices"
 
 	"example.com/akin/features/radiograph"
@@ -37,9 +36,9 @@ func CrossValidate(ctx context.Context, examples []Example, folds []string, opts
 	}
 	progress := newProgress(opts.Progress, len(examples)+len(names))
 	samples, cases := make([]sample, len(examples)), make([]Case, len(examples))
-	err = eachImage(ctx, examples, opts.Encoder, progress, func(i int, img *image.Gray, embedding []float32) error {
-		samples[i] = how.sample(examples[i], img, embedding)
-		cases[i] = Case{Signature: radiograph.Describe(img), Embedding: embedding}
+	err = eachImage(ctx, examples, opts.Encoder, progress, func(i int, view *radiograph.View, embedding []float32) error {
+		samples[i] = how.sample(examples[i], view, embedding)
+		cases[i] = Case{Signature: view.Signature(), Embedding: embedding}
 		return nil
 	})
 	if err != nil {
@@ -87,9 +86,9 @@ func Test(ctx context.Context, model *Model, examples []Example, opts Options) (
 	}
 	outcomes, cases := make([]Outcome, len(examples)), make([]Case, len(examples))
 	progress := newProgress(opts.Progress, len(examples))
-	err := eachImage(ctx, examples, opts.Encoder, progress, func(i int, img *image.Gray, embedding []float32) (err error) {
-		cases[i] = Case{Signature: radiograph.Describe(img), Embedding: embedding}
-		outcomes[i].Answer, err = model.Annotate(img, cases[i])
+	err := eachImage(ctx, examples, opts.Encoder, progress, func(i int, view *radiograph.View, embedding []float32) (err error) {
+		cases[i] = Case{Signature: view.Signature(), Embedding: embedding}
+		outcomes[i].Answer, err = model.Annotate(view, cases[i])
 		cases[i].Belief = outcomes[i].Answer.Belief
 		return err
 	})

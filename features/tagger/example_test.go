@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log"
 
+	"example.com/akin/features/radiograph"
 	"example.com/akin/features/tagger"
 )
 
@@ -14,8 +15,8 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	img := phantom(skull, 100)
-	answer, err := model.Annotate(img, tagger.Describe(img, nil))
+	view := radiograph.NewView(phantom(skull, 100))
+	answer, err := model.Annotate(view, tagger.Describe(view, nil))
 	if err != nil {
 		log.Fatal(err)
 	}

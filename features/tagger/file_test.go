@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"example.com/akin/features/radiograph"
 	"example.com/akin/features/tagger"
 )
 
@@ -37,8 +38,8 @@ func TestDamagedModelFilesAreToldApart(t *testing.T) {
 func TestNonsenseUnderAValidChecksumNeverPanics(t *testing.T) {
 	eachSetup(t, func(t *testing.T, opts tagger.Options) {
 		file := must(must(tagger.Train(t.Context(), phantoms(1, chest, leftHand), opts)).MarshalBinary())
-		img, r, refused := phantom(chest, 0), rand.New(rand.NewPCG(1, 1)), 0
-		c := tagger.Describe(img, opts.Encoder)
+		view, r, refused := radiograph.NewView(phantom(chest, 0)), rand.New(rand.NewPCG(1, 1)), 0
+		c := tagger.Describe(view, opts.Encoder)
 		for range 150 {
 			// The structure lies at the two ends, and the bulk between them is plain numbers.
 			content := slices.Clone(file[:len(file)-sha256.Size])
@@ -46,7 +47,7 @@ func TestNonsenseUnderAValidChecksumNeverPanics(t *testing.T) {
 			sum := sha256.Sum256(content)
 			if model, err := tagger.UnmarshalModel(append(content, sum[:]...)); err != nil {
 				refused++
-			} else if answer, err := model.Annotate(img, c); err == nil && len(answer.Code.String()) != len(chest) {
+			} else if answer, err := model.Annotate(view, c); err == nil && len(answer.Code.String()) != len(chest) {
 				t.Errorf("the answer is %q", answer.Code)
 			}
 		}

@@ -2,9 +2,9 @@ package tagger
 
 import (
 	"errors"
-	"image"
 
 	"example.com/akin/features/irma"
+	"example.com/akin/features/radiograph"
 )
 
 // DefaultThreshold is the least Confidence at which an answer may enter a patient's record unreviewed.
@@ -65,12 +65,12 @@ type classifier interface {
 func (m *Model) Info() Info { return m.info }
 
 // Annotate answers for a working copy and the Case that Describe made of it.
-func (m *Model) Annotate(img *image.Gray, c Case) (Answer, error) {
-	if img == nil || img.Rect.Empty() {
+func (m *Model) Annotate(view *radiograph.View, c Case) (Answer, error) {
+	if img := view.Image(); img == nil || img.Rect.Empty() {
 		return Answer{}, errNoPixels
 	}
-	o := m.method.observe(img, c.Embedding)
-	o.reload = func() (*image.Gray, error) { return img, nil }
+	o := m.method.observe(view, c.Embedding)
+	o.reload = func() (*radiograph.View, error) { return view, nil }
 	return m.classifier.answer(o)
 }
 

@@ -2,7 +2,6 @@ package tagger
 
 import (
 	"context"
-	"image"
 	"math"
 
 	"example.com/akin/features/irma"
@@ -22,8 +21,8 @@ type paperFeatures struct {
 	Correlogram radiograph.Correlogram
 }
 
-func observePaper(img *image.Gray, _ []float32) *observation {
-	classes := radiograph.Classify(img)
+func observePaper(view *radiograph.View, _ []float32) *observation {
+	classes := radiograph.Classify(view.Image())
 	return &observation{paper: &paperFeatures{*classes.RelativeFeature(), *classes.Correlogram()}}
 }
 

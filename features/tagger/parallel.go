@@ -3,12 +3,13 @@ package tagger
 import (
 	"context"
 	"fmt"
-	"image"
 	"runtime"
 	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
+
+	"example.com/akin/features/radiograph"
 )
 
 // parallel calls do for 0 to n−1 on all cores, until one call fails or the context ends.
@@ -33,26 +34,26 @@ func parallel(ctx context.Context, n int, do func(i int) error) error {
 }
 
 // eachImage loads every example in parallel and passes it to use, with its embedding if there is an encoder.
-func eachImage(ctx context.Context, examples []Example, encoder Embedder, progress *progress, use func(i int, img *image.Gray, embedding []float32) error) error {
+func eachImage(ctx context.Context, examples []Example, encoder Embedder, progress *progress, use func(i int, view *radiograph.View, embedding []float32) error) error {
 	visit := func(i int) error {
 		e := &examples[i]
 		if e.Image == nil {
 			return errNoPixels
 		}
-		img, err := e.Image()
+		view, err := e.view()
 		if err != nil {
 			return err
 		}
-		if img == nil || img.Rect.Empty() {
+		if img := view.Image(); img == nil || img.Rect.Empty() {
 			return errNoPixels
 		}
 		switch {
 		case encoder == nil:
-			return use(i, img, nil)
+			return use(i, view, nil)
 		case len(e.Embedding) == 0:
-			return use(i, img, Embed(img, encoder))
+			return use(i, view, Embed(view, encoder))
 		}
-		return use(i, img, e.Embedding)
+		return use(i, view, e.Embedding)
 	}
 	return parallel(ctx, len(examples), func(i int) error {
 		if err := visit(i); err != nil {

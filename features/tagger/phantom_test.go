@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 
 	"example.com/akin/features/irma"
+	"example.com/akin/features/radiograph"
 	"example.com/akin/features/tagger"
 )
 
@@ -64,7 +65,7 @@ func phantoms(n int, codes ...string) (examples []tagger.Example) {
 }
 
 func annotate(model *tagger.Model, img *image.Gray) tagger.Answer {
-	return must(model.Annotate(img, tagger.Case{}))
+	return must(model.Annotate(radiograph.NewView(img), tagger.Case{}))
 }
 
 // remap returns an image whose every pixel is computed from the original.

@@ -33,6 +33,11 @@ type Example struct {
 	Embedding []float32
 }
 
+func (e Example) view() (*radiograph.View, error) {
+	img, err := e.Image()
+	return radiograph.NewView(img), err
+}
+
 // Options steer training and evaluation. The zero value is the default method without an encoder.
 type Options struct {
 	Method  string
@@ -49,7 +54,7 @@ type observation struct {
 	cues      radiograph.Cues
 	embedding []float32
 	// reload returns the image again, for the few that need a second look.
-	reload func() (*image.Gray, error)
+	reload func() (*radiograph.View, error)
 }
 
 // A sample is an example that has been observed.
@@ -64,7 +69,7 @@ type method struct {
 	// blank returns a classifier that has learnt nothing.
 	blank func() classifier
 	// observe computes all that the method needs to know of an image.
-	observe func(img *image.Gray, embedding []float32) *observation
+	observe func(view *radiograph.View, embedding []float32) *observation
 	fit     func(context.Context, []sample, Options) (*Model, error)
 	// embeds tells whether the method uses an encoder when there is one.
 	embeds bool
@@ -93,8 +98,8 @@ func Train(ctx context.Context, examples []Example, opts Options) (*Model, error
 	}
 	progress := newProgress(opts.Progress, len(examples)+1)
 	samples := make([]sample, len(examples))
-	err = eachImage(ctx, examples, opts.Encoder, progress, func(i int, img *image.Gray, embedding []float32) error {
-		samples[i] = how.sample(examples[i], img, embedding)
+	err = eachImage(ctx, examples, opts.Encoder, progress, func(i int, view *radiograph.View, embedding []float32) error {
+		samples[i] = how.sample(examples[i], view, embedding)
 		return nil
 	})
 	if err != nil {
@@ -111,9 +116,9 @@ func Train(ctx context.Context, examples []Example, opts Options) (*Model, error
 	return model, nil
 }
 
-func (how method) sample(e Example, img *image.Gray, embedding []float32) sample {
-	s := sample{e, how.observe(img, embedding)}
-	s.Code, s.reload = normal(s.Code), e.Image
+func (how method) sample(e Example, view *radiograph.View, embedding []float32) sample {
+	s := sample{e, how.observe(view, embedding)}
+	s.Code, s.reload = normal(s.Code), e.view
 	return s
 }
 

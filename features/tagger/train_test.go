@@ -14,6 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"example.com/akin/features/irma"
+	"example.com/akin/features/radiograph"
 	"example.com/akin/features/tagger"
 )
 
@@ -63,9 +64,9 @@ func TestCrossValidationGivesTheAnswersOfASavedModel(t *testing.T) {
 
 func TestOneExampleTrainsButEarnsNoReport(t *testing.T) {
 	eachSetup(t, func(t *testing.T, opts tagger.Options) {
-		model, img := must(tagger.Train(t.Context(), phantoms(1, skull), opts)), phantom(skull, 0)
+		model, view := must(tagger.Train(t.Context(), phantoms(1, skull), opts)), radiograph.NewView(phantom(skull, 0))
 		model = must(tagger.UnmarshalModel(must(model.MarshalBinary())))
-		answer := must(model.Annotate(img, tagger.Describe(img, opts.Encoder)))
+		answer := must(model.Annotate(view, tagger.Describe(view, opts.Encoder)))
 		if wantCode(t, "the example itself", answer, skull); !(answer.Confidence < tagger.DefaultThreshold) {
 			t.Errorf("the confidence is %v", answer.Confidence)
 		}
@@ -192,9 +193,9 @@ func TestBadInputIsRefusedWithItsCause(t *testing.T) {
 	refused("two folds", outcomes, err)
 
 	model = must(tagger.Train(ctx, good, tagger.Options{Encoder: columnMeans{}}))
-	answer, err := model.Annotate(phantom(skull, 0), tagger.Case{})
+	answer, err := model.Annotate(radiograph.NewView(phantom(skull, 0)), tagger.Case{})
 	refused("needs an embedding by the encoder column-means", answer, err)
-	answer, err = model.Annotate(nil, tagger.Case{})
+	answer, err = model.Annotate(radiograph.NewView(nil), tagger.Case{})
 	refused("no pixels", answer, err)
 	outcomes, err = tagger.Test(ctx, model, good, tagger.Options{})
 	refused("needs the encoder column-means", outcomes, err)
@@ -203,7 +204,7 @@ func TestBadInputIsRefusedWithItsCause(t *testing.T) {
 func TestRerankPutsTheSameImageAtZeroWhateverItLacks(t *testing.T) {
 	model := train(t, phantoms(4, chest, skull))
 	describe := func(code string, seed int) tagger.Case {
-		c := tagger.Describe(phantom(code, seed), columnMeans{})
+		c := tagger.Describe(radiograph.NewView(phantom(code, seed)), columnMeans{})
 		c.Belief = annotate(model, phantom(code, seed)).Belief
 		return c
 	}

@@ -4,17 +4,16 @@ import "fmt"
 
 //go:generate go run ./gen -out bytes_amd64.s -stubs bytes_amd64.go -pkg simd bytes
 
-// AddScaledBytes adds weight×src[i] to each sums[i].
-func AddScaledBytes(sums []uint32, src []byte, weight uint32) {
-	checkLengths(len(sums), len(src))
-	done := 0
+// FirstRise returns the first i at which high[i] exceeds low[i] by a positive step or more, or else their length.
+func FirstRise(low, high []byte, step uint8) (i int) {
+	checkLengths(len(low), len(high))
 	if active >= avx2 {
-		addScaledBytesAVX2(sums, src, weight)
-		done = len(src) &^ 31
+		i = firstRiseAVX2(low, high, step)
 	}
-	for i := done; i < len(src); i++ {
-		sums[i] += weight * uint32(src[i])
+	for i < len(low) && int(high[i])-int(low[i]) < int(step) {
+		i++
 	}
+	return i
 }
 
 // A Window is a pair of offsets into a running tally: its start, then its end.
@@ -62,6 +61,7 @@ func ByteDistances[K ~[256]byte](out []uint32, query *K, keys []K) {
 }
 
 // DotInt8 returns the inner product of two vectors of one length, which is exact below 2¹⁷ values.
+// Give as b the one that may have to come from memory.
 func DotInt8(a, b []int8) (sum int32) {
 	checkLengths(len(a), len(b))
 	done := 0

@@ -3,7 +3,7 @@
 package simd
 
 //go:noescape
-func addScaledBytesAVX2(sums []uint32, src []byte, weight uint32)
+func firstRiseAVX2(low []byte, high []byte, step uint8) int
 
 //go:noescape
 func maskedWindowSumAVX2(mask *[128]byte, tally []byte, windows *uint16, n int) uint32

@@ -2,42 +2,39 @@
 
 #include "textflag.h"
 
-// func addScaledBytesAVX2(sums []uint32, src []byte, weight uint32)
+// func firstRiseAVX2(low []byte, high []byte, step uint8) int
 // Requires: AVX, AVX2
-TEXT ·addScaledBytesAVX2(SB), NOSPLIT, $0-52
-	MOVQ         sums_base+0(FP), AX
-	MOVQ         src_base+24(FP), CX
-	MOVQ         src_len+32(FP), DX
-	MOVL         weight+48(FP), BX
-	VMOVD        BX, X0
-	VPBROADCASTD X0, Y0
-	CMPQ         DX, $0x00000020
+TEXT ·firstRiseAVX2(SB), NOSPLIT, $0-64
+	MOVQ         low_base+0(FP), AX
+	MOVQ         high_base+24(FP), CX
+	VPBROADCASTB step+48(FP), Y0
+	XORQ         DX, DX
+	MOVQ         low_len+8(FP), SI
+	CMPQ         SI, $0x00000020
 	JL           block_done
 
 block:
-	VPMOVZXBD (CX), Y1
-	VPMULLD   Y0, Y1, Y1
-	VPADDD    (AX), Y1, Y1
-	VMOVDQU   Y1, (AX)
-	VPMOVZXBD 8(CX), Y1
-	VPMULLD   Y0, Y1, Y1
-	VPADDD    32(AX), Y1, Y1
-	VMOVDQU   Y1, 32(AX)
-	VPMOVZXBD 16(CX), Y1
-	VPMULLD   Y0, Y1, Y1
-	VPADDD    64(AX), Y1, Y1
-	VMOVDQU   Y1, 64(AX)
-	VPMOVZXBD 24(CX), Y1
-	VPMULLD   Y0, Y1, Y1
-	VPADDD    96(AX), Y1, Y1
-	VMOVDQU   Y1, 96(AX)
-	ADDQ      $0x00000020, CX
-	ADDQ      $0x00000080, AX
-	SUBQ      $0x00000020, DX
-	CMPQ      DX, $0x00000020
+	VMOVUPS   (CX)(DX*1), Y1
+	VPSUBUSB  (AX)(DX*1), Y1, Y1
+	VPMINUB   Y0, Y1, Y1
+	VPCMPEQB  Y0, Y1, Y1
+	VPMOVMSKB Y1, BX
+	TESTL     BX, BX
+	JNZ       found
+	ADDQ      $0x00000020, DX
+	SUBQ      $0x00000020, SI
+	CMPQ      SI, $0x00000020
 	JGE       block
 
 block_done:
+	MOVQ DX, ret+56(FP)
+	VZEROUPPER
+	RET
+
+found:
+	BSFL BX, BX
+	ADDQ BX, DX
+	MOVQ DX, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -149,7 +146,7 @@ key_done:
 	RET
 
 // func dotInt8AVX2(a []int8, b []int8) int32
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·dotInt8AVX2(SB), NOSPLIT, $0-52
 	MOVQ   a_base+0(FP), AX
 	MOVQ   b_base+24(FP), CX
@@ -159,19 +156,20 @@ TEXT ·dotInt8AVX2(SB), NOSPLIT, $0-52
 	JL     block_done
 
 block:
-	VPMOVSXBW (AX), Y1
-	VPMOVSXBW (CX), Y2
-	VPMADDWD  Y1, Y2, Y1
-	VPADDD    Y1, Y0, Y0
-	VPMOVSXBW 16(AX), Y1
-	VPMOVSXBW 16(CX), Y2
-	VPMADDWD  Y1, Y2, Y1
-	VPADDD    Y1, Y0, Y0
-	ADDQ      $0x00000020, AX
-	ADDQ      $0x00000020, CX
-	SUBQ      $0x00000020, DX
-	CMPQ      DX, $0x00000020
-	JGE       block
+	PREFETCHT0 2048(CX)
+	VPMOVSXBW  (AX), Y1
+	VPMOVSXBW  (CX), Y2
+	VPMADDWD   Y1, Y2, Y1
+	VPADDD     Y1, Y0, Y0
+	VPMOVSXBW  16(AX), Y1
+	VPMOVSXBW  16(CX), Y2
+	VPMADDWD   Y1, Y2, Y1
+	VPADDD     Y1, Y0, Y0
+	ADDQ       $0x00000020, AX
+	ADDQ       $0x00000020, CX
+	SUBQ       $0x00000020, DX
+	CMPQ       DX, $0x00000020
+	JGE        block
 
 block_done:
 	VEXTRACTF128 $0x01, Y0, X1

@@ -7,17 +7,18 @@ import (
 
 func randomBytes(seed byte, b []byte) { _, _ = rand.NewChaCha8([32]byte{seed}).Read(b) }
 
-func TestAddScaledBytesCoversEveryTail(t *testing.T) {
+func TestFirstRiseFindsTheStepAtEveryPlace(t *testing.T) {
 	onEachPath(t, func(t *testing.T) {
-		for n := range 100 {
-			src, sums := make([]byte, n), make([]uint32, n+1)
-			randomBytes(byte(n), src)
-			AddScaledBytes(sums[:n], src, 70000)
-			AddScaledBytes(sums[:n], src, 3)
-			for i, v := range append(src, 0) {
-				if sums[i] != 70003*uint32(v) {
-					t.Fatalf("sum %d of %d is %d for the byte %d", i, n, sums[i], v)
-				}
+		const n = 100
+		for place := range n + 1 {
+			low, high := make([]byte, n+1), make([]byte, n+1)
+			randomBytes(byte(place), low)
+			for i, v := range low { // rises that are just too small, and falls
+				high[i] = byte(min(int(v)+19, 255) * (i % 2))
+			}
+			low[place], high[place] = 130, 150
+			if got := FirstRise(low[:n], high[:n], 20); got != place {
+				t.Fatalf("found %d, want %d", got, place)
 			}
 		}
 	})

@@ -5,14 +5,14 @@ const hasAssembly = true
 // Every kernel is called directly, because a call through a function value would move its
 // operands to the heap.
 
-func mulPanel(c []float32, cStride int, a []float32, aStride int, panel, start []float32, startStride, rows, depth int) {
+func mulPanel(c []float32, cStride int, a []float32, aStride, aStep int, panel []float32, panelStride int, start []float32, startStride, rows, depth int) {
 	switch active {
 	case avx512:
-		mulPanelAVX512(c, cStride, a, aStride, panel, start, startStride, rows, depth)
+		mulPanelAVX512(c, cStride, a, aStride, aStep, panel, panelStride, start, startStride, rows, depth)
 	case avx2:
-		mulPanelAVX2(c, cStride, a, aStride, panel, start, startStride, rows, depth)
+		mulPanelAVX2(c, cStride, a, aStride, aStep, panel, panelStride, start, startStride, rows, depth)
 	default:
-		mulPanelGo(c, cStride, a, aStride, panel, start, startStride, rows, depth)
+		mulPanelGo(c, cStride, a, aStride, aStep, panel, panelStride, start, startStride, rows, depth)
 	}
 }
 
@@ -62,14 +62,14 @@ func mulPanel16(c []float32, cStride int, a []int16, aStride int, panel []int16,
 	}
 }
 
-func softmaxBlocks(v []float32) {
+func softmaxBlocks(m []float32, mStride, cols int, room []float32) {
 	switch active {
 	case avx512:
-		softmaxAVX512(v)
+		softmaxAVX512(m, mStride, cols, room)
 	case avx2:
-		softmaxAVX2(v)
+		softmaxAVX2(m, mStride, cols, room)
 	default:
-		softmaxGo(v)
+		softmaxGo(m, mStride, cols, room)
 	}
 }
 
@@ -92,5 +92,85 @@ func layerNormBlocks(dst, src, gain, bias []float32, perValue, epsilon float32) 
 		layerNormAVX2(dst, src, gain, bias, perValue, epsilon)
 	default:
 		layerNormGo(dst, src, gain, bias, perValue, epsilon)
+	}
+}
+
+func scaleBlocks(dst, src []float32, factor float32) {
+	switch active {
+	case avx512:
+		scaleAVX512(dst, src, factor)
+	case avx2:
+		scaleAVX2(dst, src, factor)
+	default:
+		scaleGo(dst, src, factor)
+	}
+}
+
+func signedRootBlocks(v []float32) {
+	switch active {
+	case avx512:
+		signedRootAVX512(v)
+	case avx2:
+		signedRootAVX2(v)
+	default:
+		signedRootGo(v)
+	}
+}
+
+func addScaledBlocks(sums []uint32, src []byte, weight uint32) {
+	switch active {
+	case avx512:
+		addScaledAVX512(sums, src, weight)
+	case avx2:
+		addScaledAVX2(sums, src, weight)
+	default:
+		addScaledGo(sums, src, weight)
+	}
+}
+
+func gradientBlocks(dst []float32, dstStride int, above, row, below []float32) {
+	switch active {
+	case avx512:
+		gradientsAVX512(dst, dstStride, above, row, below)
+	case avx2:
+		gradientsAVX2(dst, dstStride, above, row, below)
+	default:
+		gradientsGo(dst, dstStride, above, row, below)
+	}
+}
+
+func sampleBlocks(dst, src []float32, stride int32, x, y, dx, dy, right, bottom float32) {
+	if active >= avx2 {
+		sampleAVX2(dst, src, stride, x, y, dx, dy, right, bottom)
+	} else {
+		sampleGo(dst, src, stride, x, y, dx, dy, right, bottom)
+	}
+}
+
+// rampBlocks needs no plain Go, where the table is faster.
+func rampBlocks(dst []uint8, cells []uint16, mask, flip, first, span uint16, slope, offset float32) {
+	if active == avx512 {
+		rampAVX512(dst, cells, mask, flip, first, span, slope, offset)
+	} else {
+		rampAVX2(dst, cells, mask, flip, first, span, slope, offset)
+	}
+}
+
+func drainColumns(tally, columns []uint32) {
+	switch active {
+	case avx512:
+		drainColumnsAVX512(tally, columns)
+	case avx2:
+		drainColumnsAVX2(tally, columns)
+	default:
+		drainColumnsGo(tally, columns)
+	}
+}
+
+func cellMeans(means []float32, tally []uint32, edges []edge, unit uint32, scale float64) {
+	if active >= avx2 {
+		cellMeansAVX2(means, tally, edges, unit, scale)
+	} else {
+		cellMeansGo(means, tally, edges, unit, scale)
 	}
 }

@@ -88,6 +88,30 @@ func MulAdd(c, a Matrix, b *Packed) {
 	multiply(c, a, b, nil, true)
 }
 
+// MulPlain sets c to a·b. It spares a small b the packing, but b.Cols must be a multiple of 32.
+func MulPlain(c, a, b Matrix) {
+	checkPlain(c, a, b, a.Rows, a.Cols)
+	var zeros [panelWidth]float32
+	for j := 0; j < c.Cols; j += panelWidth {
+		mulPanel(c.Data[j:], c.Stride, a.Data, a.Stride, 1, b.Data[j:], b.Stride, zeros[:], 0, c.Rows, b.Rows)
+	}
+}
+
+// AddCross adds aᵀ·b to c. As in MulPlain, b.Cols must be a multiple of 32.
+func AddCross(c, a, b Matrix) {
+	checkPlain(c, a, b, a.Cols, a.Rows)
+	for j := 0; j < c.Cols; j += panelWidth {
+		mulPanel(c.Data[j:], c.Stride, a.Data, 1, a.Stride, b.Data[j:], b.Stride, c.Data[j:], c.Stride, c.Rows, b.Rows)
+	}
+}
+
+func checkPlain(c, a, b Matrix, rows, depth int) {
+	a.check()
+	b.check()
+	checkProduct(c, rows, depth, b.Cols, b.Rows)
+	checkMultiple(b.Cols, panelWidth)
+}
+
 func checkProduct(c Matrix, aRows, aCols, bRows, bCols int) {
 	c.check()
 	if c.Rows != aRows || c.Cols != bRows || aCols != bCols {
@@ -119,7 +143,7 @@ func multiply(c, a Matrix, b *Packed, bias []float32, accumulate bool) {
 // mulBlock sets c to start + a·panel. A start of stride 0 repeats one row.
 func mulBlock(c, a Matrix, panel []float32, start Matrix) {
 	if c.Cols == panelWidth {
-		mulPanel(c.Data, c.Stride, a.Data, a.Stride, panel, start.Data, start.Stride, c.Rows, a.Cols)
+		mulPanel(c.Data, c.Stride, a.Data, a.Stride, 1, panel, panelWidth, start.Data, start.Stride, c.Rows, a.Cols)
 		return
 	}
 	// The kernels write whole panels, so a narrow one goes through a buffer.
@@ -127,21 +151,20 @@ func mulBlock(c, a Matrix, panel []float32, start Matrix) {
 	for i := range c.Rows {
 		copy(wide[i*panelWidth:], start.Row(i))
 	}
-	mulPanel(wide[:], panelWidth, a.Data, a.Stride, panel, wide[:], panelWidth, c.Rows, a.Cols)
+	mulPanel(wide[:], panelWidth, a.Data, a.Stride, 1, panel, panelWidth, wide[:], panelWidth, c.Rows, a.Cols)
 	for i := range c.Rows {
 		copy(c.Row(i), wide[i*panelWidth:])
 	}
 }
 
 // mulPanelGo keeps eight sums at a time, which fit the registers of every 64-bit processor.
-func mulPanelGo(c []float32, cStride int, a []float32, aStride int, panel, start []float32, startStride, rows, depth int) {
+func mulPanelGo(c []float32, cStride int, a []float32, aStride, aStep int, panel []float32, panelStride int, start []float32, startStride, rows, depth int) {
 	for i := range rows {
-		row := a[i*aStride:][:depth]
 		for j := 0; j < panelWidth; j += 8 {
 			s := start[i*startStride+j:][:8]
 			s0, s1, s2, s3, s4, s5, s6, s7 := s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7]
-			for k, v := range row {
-				b := (*[8]float32)(panel[k*panelWidth+j:])
+			for k := range depth {
+				v, b := a[i*aStride+k*aStep], (*[8]float32)(panel[k*panelStride+j:])
 				s0, s1, s2, s3 = s0+v*b[0], s1+v*b[1], s2+v*b[2], s3+v*b[3]
 				s4, s5, s6, s7 = s4+v*b[4], s5+v*b[5], s6+v*b[6], s7+v*b[7]
 			}

@@ -2,19 +2,21 @@
 
 #include "textflag.h"
 
-// func mulPanelAVX2(c []float32, cStride int, a []float32, aStride int, panel []float32, start []float32, startStride int, rows int, depth int)
+// func mulPanelAVX2(c []float32, cStride int, a []float32, aStride int, aStep int, panel []float32, panelStride int, start []float32, startStride int, rows int, depth int)
 // Requires: AVX, FMA3
-TEXT ·mulPanelAVX2(SB), NOSPLIT, $0-136
+TEXT ·mulPanelAVX2(SB), NOSPLIT, $0-152
+	SHLQ $0x02, aStep+64(FP)
+	SHLQ $0x02, panelStride+96(FP)
 	MOVQ cStride+24(FP), AX
 	SHLQ $0x02, AX
 	MOVQ c_base+0(FP), CX
 	MOVQ aStride+56(FP), DX
 	SHLQ $0x02, DX
 	MOVQ a_base+32(FP), BX
-	MOVQ startStride+112(FP), SI
+	MOVQ startStride+128(FP), SI
 	SHLQ $0x02, SI
-	MOVQ start_base+88(FP), DI
-	MOVQ rows+120(FP), R8
+	MOVQ start_base+104(FP), DI
+	MOVQ rows+136(FP), R8
 	CMPQ R8, $0x00000003
 	JL   rows3_done
 
@@ -38,8 +40,8 @@ rows3:
 	ADDQ    DX, BX
 	ADDQ    DX, BX
 	ADDQ    DX, BX
-	MOVQ    panel_base+64(FP), R10
-	MOVQ    depth+128(FP), R11
+	MOVQ    panel_base+72(FP), R10
+	MOVQ    depth+144(FP), R11
 	CMPQ    R11, $0x00000001
 	JL      rows3_depth_done
 
@@ -63,8 +65,8 @@ rows3_depth:
 	VFMADD231PS  Y12, Y13, Y3
 	VFMADD231PS  Y14, Y13, Y7
 	VFMADD231PS  Y15, Y13, Y11
-	ADDQ         $0x04, R9
-	ADDQ         $0x00000080, R10
+	ADDQ         aStep+64(FP), R9
+	ADDQ         panelStride+96(FP), R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
 	JGE          rows3_depth
@@ -101,8 +103,8 @@ rows1:
 	ADDQ    SI, DI
 	MOVQ    BX, R9
 	ADDQ    DX, BX
-	MOVQ    panel_base+64(FP), R10
-	MOVQ    depth+128(FP), R11
+	MOVQ    panel_base+72(FP), R10
+	MOVQ    depth+144(FP), R11
 	CMPQ    R11, $0x00000001
 	JL      rows1_depth_done
 
@@ -116,8 +118,8 @@ rows1_depth:
 	VFMADD231PS  Y4, Y5, Y2
 	VMOVUPS      96(R10), Y5
 	VFMADD231PS  Y4, Y5, Y3
-	ADDQ         $0x04, R9
-	ADDQ         $0x00000080, R10
+	ADDQ         aStep+64(FP), R9
+	ADDQ         panelStride+96(FP), R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
 	JGE          rows1_depth
@@ -136,19 +138,21 @@ rows1_done:
 	VZEROUPPER
 	RET
 
-// func mulPanelAVX512(c []float32, cStride int, a []float32, aStride int, panel []float32, start []float32, startStride int, rows int, depth int)
+// func mulPanelAVX512(c []float32, cStride int, a []float32, aStride int, aStep int, panel []float32, panelStride int, start []float32, startStride int, rows int, depth int)
 // Requires: AVX, AVX512F
-TEXT ·mulPanelAVX512(SB), NOSPLIT, $0-136
+TEXT ·mulPanelAVX512(SB), NOSPLIT, $0-152
+	SHLQ $0x02, aStep+64(FP)
+	SHLQ $0x02, panelStride+96(FP)
 	MOVQ cStride+24(FP), AX
 	SHLQ $0x02, AX
 	MOVQ c_base+0(FP), CX
 	MOVQ aStride+56(FP), DX
 	SHLQ $0x02, DX
 	MOVQ a_base+32(FP), BX
-	MOVQ startStride+112(FP), SI
+	MOVQ startStride+128(FP), SI
 	SHLQ $0x02, SI
-	MOVQ start_base+88(FP), DI
-	MOVQ rows+120(FP), R8
+	MOVQ start_base+104(FP), DI
+	MOVQ rows+136(FP), R8
 	CMPQ R8, $0x0000000c
 	JL   rows12_done
 
@@ -205,8 +209,8 @@ rows12:
 	ADDQ    DX, BX
 	ADDQ    DX, BX
 	ADDQ    DX, BX
-	MOVQ    panel_base+64(FP), R13
-	MOVQ    depth+128(FP), R14
+	MOVQ    panel_base+72(FP), R13
+	MOVQ    depth+144(FP), R14
 	CMPQ    R14, $0x00000001
 	JL      rows12_depth_done
 
@@ -249,11 +253,11 @@ rows12_depth:
 	VBROADCASTSS (R12)(DX*2), Z24
 	VFMADD231PS  Z24, Z25, Z22
 	VFMADD231PS  Z24, Z26, Z23
-	ADDQ         $0x04, R9
-	ADDQ         $0x04, R10
-	ADDQ         $0x04, R11
-	ADDQ         $0x04, R12
-	ADDQ         $0x00000080, R13
+	ADDQ         aStep+64(FP), R9
+	ADDQ         aStep+64(FP), R10
+	ADDQ         aStep+64(FP), R11
+	ADDQ         aStep+64(FP), R12
+	ADDQ         panelStride+96(FP), R13
 	SUBQ         $0x00000001, R14
 	CMPQ         R14, $0x00000001
 	JGE          rows12_depth
@@ -322,8 +326,8 @@ rows4:
 	ADDQ    DX, BX
 	MOVQ    BX, R10
 	ADDQ    DX, BX
-	MOVQ    panel_base+64(FP), R11
-	MOVQ    depth+128(FP), R12
+	MOVQ    panel_base+72(FP), R11
+	MOVQ    depth+144(FP), R12
 	CMPQ    R12, $0x00000001
 	JL      rows4_depth_done
 
@@ -342,9 +346,9 @@ rows4_depth:
 	VBROADCASTSS (R10), Z8
 	VFMADD231PS  Z8, Z9, Z6
 	VFMADD231PS  Z8, Z10, Z7
-	ADDQ         $0x04, R9
-	ADDQ         $0x04, R10
-	ADDQ         $0x00000080, R11
+	ADDQ         aStep+64(FP), R9
+	ADDQ         aStep+64(FP), R10
+	ADDQ         panelStride+96(FP), R11
 	SUBQ         $0x00000001, R12
 	CMPQ         R12, $0x00000001
 	JGE          rows4_depth
@@ -376,8 +380,8 @@ rows1:
 	ADDQ    SI, DI
 	MOVQ    BX, R9
 	ADDQ    DX, BX
-	MOVQ    panel_base+64(FP), R10
-	MOVQ    depth+128(FP), R11
+	MOVQ    panel_base+72(FP), R10
+	MOVQ    depth+144(FP), R11
 	CMPQ    R11, $0x00000001
 	JL      rows1_depth_done
 
@@ -387,8 +391,8 @@ rows1_depth:
 	VFMADD231PS  Z2, Z3, Z0
 	VMOVUPS      64(R10), Z3
 	VFMADD231PS  Z2, Z3, Z1
-	ADDQ         $0x04, R9
-	ADDQ         $0x00000080, R10
+	ADDQ         aStep+64(FP), R9
+	ADDQ         panelStride+96(FP), R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
 	JGE          rows1_depth

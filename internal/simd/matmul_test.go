@@ -60,6 +60,30 @@ func TestProductIsRightAtEveryEdgeOfATile(t *testing.T) {
 	})
 }
 
+func TestProductsOfUnpackedOperandsAreRight(t *testing.T) {
+	onEachPath(t, func(t *testing.T) {
+		r := rand.New(rand.NewPCG(3, 3))
+		for _, shape := range [][3]int{{1, 32, 1}, {4, 96, 9}, {19, 64, 37}} {
+			rows, cols, depth := shape[0], shape[1], shape[2]
+			a, _ := framed(r, rows, depth)
+			turned, _ := framed(r, depth, rows)
+			b, _ := framed(r, depth, cols)
+			column := func(m Matrix, j int) (values []float32) {
+				for i := range m.Rows {
+					values = append(values, m.Row(i)[j])
+				}
+				return values
+			}
+			checkWrites(t, r, rows, cols, func(c Matrix) { MulPlain(c, a, b) },
+				func(i, j int, _ float64) (float64, float64) { return exactDot(a.Row(i), column(b, j)), 2e-5 })
+			checkWrites(t, r, rows, cols, func(c Matrix) { AddCross(c, turned, b) },
+				func(i, j int, old float64) (float64, float64) {
+					return exactDot(column(turned, i), column(b, j)) + old, 2e-5
+				})
+		}
+	})
+}
+
 func BenchmarkMul(b *testing.B) {
 	const rows, cols, depth = 257, 1536, 384
 	r := rand.New(rand.NewPCG(3, 3))

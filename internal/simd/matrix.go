@@ -1,6 +1,9 @@
 package simd
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // A Matrix is a view of float32 values in row-major order. Row i starts at Data[i*Stride].
 type Matrix struct {
@@ -18,6 +21,12 @@ func MatrixOf(rows, cols int, data []float32) Matrix {
 	m := Matrix{Rows: rows, Cols: cols, Stride: cols, Data: data}
 	m.check()
 	return m
+}
+
+// Reuse makes m a matrix of another shape in the memory that it has, if that is enough. Its values are left over.
+func (m *Matrix) Reuse(rows, cols int) Matrix {
+	*m = MatrixOf(rows, cols, slices.Grow(m.Data[:0], rows*cols)[:rows*cols])
+	return *m
 }
 
 // Row returns row i, which shares the matrix's memory.

@@ -7,23 +7,32 @@ import (
 
 //go:generate go run ./gen -out neural_amd64.s -stubs neural_amd64.go -pkg simd neural
 
-// Softmax replaces v with its exponentials, divided by their sum. The length must be a
+// Softmax replaces each row with its exponentials, divided by their sum. The length must be a
 // multiple of 16; pad with −Inf, whose weight is below 10⁻²¹.
-func Softmax(v []float32) {
-	checkMultiple(len(v), floatBlock)
-	if len(v) > 0 {
-		softmaxBlocks(v)
+func Softmax(m Matrix) {
+	m.check()
+	checkMultiple(m.Cols, floatBlock)
+	var room [softmaxRows]float32
+	for i := 0; i < m.Rows && m.Cols > 0; i += softmaxRows {
+		softmaxBlocks(m.Data[i*m.Stride:], m.Stride, m.Cols, room[:min(softmaxRows, m.Rows-i)])
 	}
 }
 
-func softmaxGo(v []float32) {
-	largest, sum := slices.Max(v), 0.0
-	for i, x := range v {
-		e := math.Exp(float64(x - largest))
-		v[i], sum = float32(e), sum+e
-	}
-	for i := range v {
-		v[i] /= float32(sum)
+// softmaxRows go through each step together, so that one row's sums are waited for while the next is begun.
+const softmaxRows = 24
+
+// softmaxGo takes a row for each value of room, which only the assembly uses.
+func softmaxGo(m []float32, mStride, cols int, room []float32) {
+	for row := range room {
+		v := m[row*mStride:][:cols]
+		largest, sum := slices.Max(v), 0.0
+		for i, x := range v {
+			e := math.Exp(float64(x - largest))
+			v[i], sum = float32(e), sum+e
+		}
+		for i := range v {
+			v[i] /= float32(sum)
+		}
 	}
 }
 

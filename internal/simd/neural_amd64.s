@@ -2,22 +2,30 @@
 
 #include "textflag.h"
 
-// func softmaxAVX2(v []float32)
+// func softmaxAVX2(m []float32, mStride int, cols int, room []float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·softmaxAVX2(SB), NOSPLIT, $0-24
-	MOVQ    v_base+0(FP), AX
-	MOVQ    v_len+8(FP), CX
+TEXT ·softmaxAVX2(SB), NOSPLIT, $0-64
+	MOVQ cols+32(FP), AX
+	MOVQ mStride+24(FP), CX
+	SHLQ $0x02, CX
+	MOVQ m_base+0(FP), DX
+	MOVQ room_base+40(FP), BX
+	MOVQ room_len+48(FP), SI
+	CMPQ SI, $0x00000001
+	JL   largest_row_done
+
+largest_row:
 	VMOVUPS fff7fffff<>+0(SB), Y0
-	XORQ    DX, DX
-	MOVQ    CX, BX
-	CMPQ    BX, $0x00000008
+	XORQ    DI, DI
+	MOVQ    AX, R8
+	CMPQ    R8, $0x00000008
 	JL      largest_done
 
 largest:
-	VMAXPS (AX)(DX*4), Y0, Y0
-	ADDQ   $0x00000008, DX
-	SUBQ   $0x00000008, BX
-	CMPQ   BX, $0x00000008
+	VMAXPS (DX)(DI*4), Y0, Y0
+	ADDQ   $0x00000008, DI
+	SUBQ   $0x00000008, R8
+	CMPQ   R8, $0x00000008
 	JGE    largest
 
 largest_done:
@@ -27,15 +35,32 @@ largest_done:
 	VMAXPS       X1, X0, X0
 	VPERMILPS    $0xb1, X0, X1
 	VMAXPS       X1, X0, X0
-	VBROADCASTSS X0, Y0
+	VMOVSS       X0, (BX)
+	ADDQ         CX, DX
+	ADDQ         $0x04, BX
+	SUBQ         $0x00000001, SI
+	CMPQ         SI, $0x00000001
+	JGE          largest_row
+
+largest_row_done:
+	MOVQ mStride+24(FP), CX
+	SHLQ $0x02, CX
+	MOVQ m_base+0(FP), DX
+	MOVQ room_base+40(FP), BX
+	MOVQ room_len+48(FP), SI
+	CMPQ SI, $0x00000001
+	JL   exp_row_done
+
+exp_row:
 	VXORPS       Y1, Y1, Y1
-	XORQ         DX, DX
-	MOVQ         CX, BX
-	CMPQ         BX, $0x00000008
+	VBROADCASTSS (BX), Y0
+	XORQ         DI, DI
+	MOVQ         AX, R8
+	CMPQ         R8, $0x00000008
 	JL           exp_done
 
 exp:
-	VMOVUPS      (AX)(DX*4), Y2
+	VMOVUPS      (DX)(DI*4), Y2
 	VSUBPS       Y0, Y2, Y2
 	VMAXPS       fc2480000<>+0(SB), Y2, Y2
 	VMOVUPS      f4b40007f<>+0(SB), Y3
@@ -53,10 +78,10 @@ exp:
 	VFMADD213PS  f3f800000<>+0(SB), Y2, Y4
 	VMULPS       Y3, Y4, Y4
 	VADDPS       Y4, Y1, Y1
-	VMOVUPS      Y4, (AX)(DX*4)
-	ADDQ         $0x00000008, DX
-	SUBQ         $0x00000008, BX
-	CMPQ         BX, $0x00000008
+	VMOVUPS      Y4, (DX)(DI*4)
+	ADDQ         $0x00000008, DI
+	SUBQ         $0x00000008, R8
+	CMPQ         R8, $0x00000008
 	JGE          exp
 
 exp_done:
@@ -66,22 +91,47 @@ exp_done:
 	VADDPS       X0, X1, X1
 	VPERMILPS    $0xb1, X1, X0
 	VADDPS       X0, X1, X1
-	VBROADCASTSS X1, Y1
-	VMOVUPS      f3f800000<>+0(SB), Y0
-	VDIVPS       Y1, Y0, Y1
-	XORQ         DX, DX
-	CMPQ         CX, $0x00000008
+	VMOVSS       X1, (BX)
+	ADDQ         CX, DX
+	ADDQ         $0x04, BX
+	SUBQ         $0x00000001, SI
+	CMPQ         SI, $0x00000001
+	JGE          exp_row
+
+exp_row_done:
+	MOVQ mStride+24(FP), CX
+	SHLQ $0x02, CX
+	MOVQ m_base+0(FP), DX
+	MOVQ room_base+40(FP), BX
+	MOVQ room_len+48(FP), SI
+	CMPQ SI, $0x00000001
+	JL   divide_row_done
+
+divide_row:
+	VMOVSS       f3f800000<>+0(SB), X0
+	VDIVSS       (BX), X0, X0
+	VBROADCASTSS X0, Y0
+	XORQ         DI, DI
+	MOVQ         AX, R8
+	CMPQ         R8, $0x00000008
 	JL           divide_done
 
 divide:
-	VMULPS  (AX)(DX*4), Y1, Y0
-	VMOVUPS Y0, (AX)(DX*4)
-	ADDQ    $0x00000008, DX
-	SUBQ    $0x00000008, CX
-	CMPQ    CX, $0x00000008
+	VMULPS  (DX)(DI*4), Y0, Y1
+	VMOVUPS Y1, (DX)(DI*4)
+	ADDQ    $0x00000008, DI
+	SUBQ    $0x00000008, R8
+	CMPQ    R8, $0x00000008
 	JGE     divide
 
 divide_done:
+	ADDQ CX, DX
+	ADDQ $0x04, BX
+	SUBQ $0x00000001, SI
+	CMPQ SI, $0x00000001
+	JGE  divide_row
+
+divide_row_done:
 	VZEROUPPER
 	RET
 
@@ -420,22 +470,30 @@ apply_done:
 	VZEROUPPER
 	RET
 
-// func softmaxAVX512(v []float32)
+// func softmaxAVX512(m []float32, mStride int, cols int, room []float32)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·softmaxAVX512(SB), NOSPLIT, $0-24
-	MOVQ    v_base+0(FP), AX
-	MOVQ    v_len+8(FP), CX
+TEXT ·softmaxAVX512(SB), NOSPLIT, $0-64
+	MOVQ cols+32(FP), AX
+	MOVQ mStride+24(FP), CX
+	SHLQ $0x02, CX
+	MOVQ m_base+0(FP), DX
+	MOVQ room_base+40(FP), BX
+	MOVQ room_len+48(FP), SI
+	CMPQ SI, $0x00000001
+	JL   largest_row_done
+
+largest_row:
 	VMOVUPS fff7fffff<>+0(SB), Z0
-	XORQ    DX, DX
-	MOVQ    CX, BX
-	CMPQ    BX, $0x00000010
+	XORQ    DI, DI
+	MOVQ    AX, R8
+	CMPQ    R8, $0x00000010
 	JL      largest_done
 
 largest:
-	VMAXPS (AX)(DX*4), Z0, Z0
-	ADDQ   $0x00000010, DX
-	SUBQ   $0x00000010, BX
-	CMPQ   BX, $0x00000010
+	VMAXPS (DX)(DI*4), Z0, Z0
+	ADDQ   $0x00000010, DI
+	SUBQ   $0x00000010, R8
+	CMPQ   R8, $0x00000010
 	JGE    largest
 
 largest_done:
@@ -447,15 +505,32 @@ largest_done:
 	VMAXPS        X1, X0, X0
 	VPERMILPS     $0xb1, X0, X1
 	VMAXPS        X1, X0, X0
-	VBROADCASTSS  X0, Z0
-	VXORPS        Z1, Z1, Z1
-	XORQ          DX, DX
-	MOVQ          CX, BX
-	CMPQ          BX, $0x00000010
-	JL            exp_done
+	VMOVSS        X0, (BX)
+	ADDQ          CX, DX
+	ADDQ          $0x04, BX
+	SUBQ          $0x00000001, SI
+	CMPQ          SI, $0x00000001
+	JGE           largest_row
+
+largest_row_done:
+	MOVQ mStride+24(FP), CX
+	SHLQ $0x02, CX
+	MOVQ m_base+0(FP), DX
+	MOVQ room_base+40(FP), BX
+	MOVQ room_len+48(FP), SI
+	CMPQ SI, $0x00000001
+	JL   exp_row_done
+
+exp_row:
+	VXORPS       Z1, Z1, Z1
+	VBROADCASTSS (BX), Z0
+	XORQ         DI, DI
+	MOVQ         AX, R8
+	CMPQ         R8, $0x00000010
+	JL           exp_done
 
 exp:
-	VMOVUPS      (AX)(DX*4), Z2
+	VMOVUPS      (DX)(DI*4), Z2
 	VSUBPS       Z0, Z2, Z2
 	VMAXPS       fc2480000<>+0(SB), Z2, Z2
 	VMOVUPS      f4b40007f<>+0(SB), Z3
@@ -473,10 +548,10 @@ exp:
 	VFMADD213PS  f3f800000<>+0(SB), Z2, Z4
 	VMULPS       Z3, Z4, Z4
 	VADDPS       Z4, Z1, Z1
-	VMOVUPS      Z4, (AX)(DX*4)
-	ADDQ         $0x00000010, DX
-	SUBQ         $0x00000010, BX
-	CMPQ         BX, $0x00000010
+	VMOVUPS      Z4, (DX)(DI*4)
+	ADDQ         $0x00000010, DI
+	SUBQ         $0x00000010, R8
+	CMPQ         R8, $0x00000010
 	JGE          exp
 
 exp_done:
@@ -488,22 +563,47 @@ exp_done:
 	VADDPS        X0, X1, X1
 	VPERMILPS     $0xb1, X1, X0
 	VADDPS        X0, X1, X1
-	VBROADCASTSS  X1, Z1
-	VMOVUPS       f3f800000<>+0(SB), Z0
-	VDIVPS        Z1, Z0, Z1
-	XORQ          DX, DX
-	CMPQ          CX, $0x00000010
-	JL            divide_done
+	VMOVSS        X1, (BX)
+	ADDQ          CX, DX
+	ADDQ          $0x04, BX
+	SUBQ          $0x00000001, SI
+	CMPQ          SI, $0x00000001
+	JGE           exp_row
+
+exp_row_done:
+	MOVQ mStride+24(FP), CX
+	SHLQ $0x02, CX
+	MOVQ m_base+0(FP), DX
+	MOVQ room_base+40(FP), BX
+	MOVQ room_len+48(FP), SI
+	CMPQ SI, $0x00000001
+	JL   divide_row_done
+
+divide_row:
+	VMOVSS       f3f800000<>+0(SB), X0
+	VDIVSS       (BX), X0, X0
+	VBROADCASTSS X0, Z0
+	XORQ         DI, DI
+	MOVQ         AX, R8
+	CMPQ         R8, $0x00000010
+	JL           divide_done
 
 divide:
-	VMULPS  (AX)(DX*4), Z1, Z0
-	VMOVUPS Z0, (AX)(DX*4)
-	ADDQ    $0x00000010, DX
-	SUBQ    $0x00000010, CX
-	CMPQ    CX, $0x00000010
+	VMULPS  (DX)(DI*4), Z0, Z1
+	VMOVUPS Z1, (DX)(DI*4)
+	ADDQ    $0x00000010, DI
+	SUBQ    $0x00000010, R8
+	CMPQ    R8, $0x00000010
 	JGE     divide
 
 divide_done:
+	ADDQ CX, DX
+	ADDQ $0x04, BX
+	SUBQ $0x00000001, SI
+	CMPQ SI, $0x00000001
+	JGE  divide_row
+
+divide_row_done:
 	VZEROUPPER
 	RET
 

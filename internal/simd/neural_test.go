@@ -7,13 +7,15 @@ import (
 	"testing"
 )
 
-func TestNeuralKernelsAgreeWithPlainGo(t *testing.T) {
+func TestVectorKernelsAgreeWithPlainGo(t *testing.T) {
 	r := rand.New(rand.NewPCG(7, 7))
 	gain, bias := normalFloats(r, 400), normalFloats(r, 400)
 	for name, kernel := range map[string]func([]float32){
-		"Softmax":   Softmax,
-		"GELU":      GELU,
-		"LayerNorm": func(v []float32) { LayerNorm(v, v, gain[:len(v)], bias[:len(v)], 1e-3) },
+		"Softmax":    func(v []float32) { Softmax(MatrixOf(1, len(v), v)) },
+		"SignedRoot": SignedRoot,
+		"Scale":      func(v []float32) { Scale(v, v, -0.3) },
+		"GELU":       GELU,
+		"LayerNorm":  func(v []float32) { LayerNorm(v, v, gain[:len(v)], bias[:len(v)], 1e-3) },
 	} {
 		for _, n := range []int{0, 16, 48, 384} {
 			for _, spread := range []float32{0, 0.01, 3, 500} {
@@ -43,9 +45,29 @@ func TestSoftmaxGivesPaddingNoWeight(t *testing.T) {
 	onEachPath(t, func(t *testing.T) {
 		v := slices.Repeat([]float32{float32(math.Inf(-1))}, 32)
 		v[3], v[20] = -1000, -1000
-		Softmax(v)
+		Softmax(MatrixOf(1, 32, v))
 		if v[3] != 0.5 || v[20] != 0.5 || !within(v[31], 0, 1e-21) {
 			t.Errorf("got %v", v)
+		}
+	})
+}
+
+func TestSoftmaxKeepsRowsApart(t *testing.T) {
+	r := rand.New(rand.NewPCG(6, 6))
+	onEachPath(t, func(t *testing.T) {
+		m, frame := framed(r, 2*softmaxRows+1, 80)
+		before := MatrixOf(frame.Rows, frame.Cols, slices.Clone(frame.Data)).Block(1, 1, m.Rows, m.Cols)
+		Softmax(m)
+		for i := range m.Rows {
+			sum := 0.0
+			for _, v := range before.Row(i) {
+				sum += math.Exp(float64(v))
+			}
+			for j, got := range m.Row(i) {
+				if want := math.Exp(float64(before.Row(i)[j])) / sum; !within(got, want, 1e-6) {
+					t.Fatalf("(%d, %d): got %v, want %v", i, j, got, want)
+				}
+			}
 		}
 	})
 }

@@ -25,18 +25,36 @@ type Quantized struct {
 
 // Set makes q a rounded copy of m, reusing q's memory. m.Cols must be a multiple of 16.
 func (q *Quantized) Set(m Matrix) {
+	q.reshape(m)
+	for i := range m.Rows {
+		q.scales[i] = quantize(q.row(i), m.Row(i))
+	}
+}
+
+// SetAlike is a quicker Set for a few short rows of like length, with no gaps between them. They
+// share one scale, so rounding moves each by as much as if it had the length of them all.
+func (q *Quantized) SetAlike(m Matrix) {
+	q.reshape(m)
+	checkLengths(m.Stride, m.Cols)
+	scale := quantize(q.values, m.Data[:len(q.values)])
+	for i := range q.scales {
+		q.scales[i] = scale
+	}
+}
+
+func (q *Quantized) reshape(m Matrix) {
 	m.check()
 	checkMultiple(m.Cols, floatBlock)
 	q.cols = m.Cols
 	q.values = slices.Grow(q.values[:0], m.Rows*m.Cols)[:m.Rows*m.Cols]
-	q.scales = q.scales[:0]
-	for i := range m.Rows {
-		row := m.Row(i)
-		// The floor serves a row of zeros, and one whose squares underflow.
-		scale := float32(max(math.Sqrt(float64(Dot(row, row))), 1e-15) / quantizedLength)
-		quantizeBlocks(q.row(i), row, 1/scale)
-		q.scales = append(q.scales, scale)
-	}
+	q.scales = slices.Grow(q.scales[:0], m.Rows)[:m.Rows]
+}
+
+func quantize(dst []int16, src []float32) (scale float32) {
+	// The floor serves a row of zeros, and one whose squares underflow.
+	scale = float32(max(math.Sqrt(float64(Dot(src, src))), 1e-15) / quantizedLength)
+	quantizeBlocks(dst, src, 1/scale)
+	return scale
 }
 
 func (q *Quantized) row(i int) []int16 { return q.values[i*q.cols:][:q.cols] }

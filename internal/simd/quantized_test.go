@@ -47,6 +47,17 @@ func TestParallelSpikedAndEmptyRowsDoNotOverflow(t *testing.T) {
 	onEachPath(t, func(t *testing.T) { checkLinear(t, rand.New(rand.NewPCG(5, 5)), m, m) })
 }
 
+func TestRowsThatShareAScaleAreRoundedByTheirJointLength(t *testing.T) {
+	r := rand.New(rand.NewPCG(6, 6))
+	x, w := MatrixOf(24, 48, normalFloats(r, 24*48)), MatrixOf(32, 48, normalFloats(r, 32*48))
+	onEachPath(t, func(t *testing.T) {
+		var q Quantized
+		q.SetAlike(x)
+		checkWrites(t, r, x.Rows, w.Rows, func(y Matrix) { NewLinear(w, make([]float32, w.Rows)).Apply(y, &q) },
+			func(i, j int, _ float64) (float64, float64) { return exactDot(x.Row(i), w.Row(j)), 0.01 })
+	})
+}
+
 func BenchmarkLinear(b *testing.B) {
 	const rows, cols, depth = 257, 1536, 384
 	r := rand.New(rand.NewPCG(6, 6))

@@ -7,6 +7,7 @@ import (
 
 //go:generate go run ./gen -out dot_amd64.s -stubs dot_amd64.go -pkg simd dot
 //go:generate go run ./gen -out exp_amd64.s -stubs exp_amd64.go -pkg simd exp
+//go:generate go run ./gen -out vector_amd64.s -stubs vector_amd64.go -pkg simd vector
 
 // floatBlock divides the length of every slice that a vector kernel is given.
 const floatBlock = 16
@@ -58,5 +59,31 @@ func Exp(dst, src []float32) {
 func expGo(dst, src []float32) {
 	for i, v := range src {
 		dst[i] = float32(math.Exp(float64(v)))
+	}
+}
+
+// Scale sets dst to src times factor. The two may be the same slice, whose length must be a multiple of 16.
+func Scale(dst, src []float32, factor float32) {
+	checkLengths(len(dst), len(src))
+	checkMultiple(len(src), floatBlock)
+	scaleBlocks(dst, src, factor)
+}
+
+func scaleGo(dst, src []float32, factor float32) {
+	for i, v := range src {
+		dst[i] = v * factor
+	}
+}
+
+// SignedRoot replaces each value with the square root of its size, and keeps its sign. Sizes
+// below 10⁻¹² go to 0 in a straight line. The length must be a multiple of 16.
+func SignedRoot(v []float32) {
+	checkMultiple(len(v), floatBlock)
+	signedRootBlocks(v)
+}
+
+func signedRootGo(v []float32) {
+	for i, x := range v {
+		v[i] = x / float32(math.Sqrt(float64(Abs(x)+1e-12)))
 	}
 }

@@ -20,17 +20,18 @@ func (c *Catalogue) examine(ctx context.Context, i *store.Instance, signature *s
 	if i.Kind != intake.Radiograph {
 		return nil
 	}
+	view := radiograph.NewView(img)
 	if i.SignatureVersion != radiograph.SignatureVersion {
-		signature.Signature, i.SignatureVersion = radiograph.Describe(img), radiograph.SignatureVersion
+		signature.Signature, i.SignatureVersion = view.Signature(), radiograph.SignatureVersion
 	}
 	if c.Encoder != nil && i.Encoder != c.Encoder.Name() {
-		signature.Embedding, i.Encoder = tagger.Embed(img, c.Encoder), c.Encoder.Name()
+		signature.Embedding, i.Encoder = tagger.Embed(view, c.Encoder), c.Encoder.Name()
 	}
 	model := c.Model()
 	if model == nil {
 		return nil
 	}
-	answer, err := model.Annotate(img, signature.Case)
+	answer, err := model.Annotate(view, signature.Case)
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/akin/features/irma"
+	"example.com/akin/features/radiograph"
 	"example.com/akin/features/tagger"
 	"example.com/akin/sidecar/blob"
 	"example.com/akin/sidecar/catalogue"
@@ -105,7 +106,8 @@ func (a *annotator) annotate(path string) (annotation, error) {
 	if err != nil {
 		return annotation{}, err
 	}
-	answer, err := a.model.Annotate(img.WorkingCopy, tagger.Describe(img.WorkingCopy, a.Encoder))
+	view := radiograph.NewView(img.WorkingCopy)
+	answer, err := a.model.Annotate(view, tagger.Describe(view, a.Encoder))
 	if err != nil {
 		return annotation{}, err
 	}

@@ -143,7 +143,7 @@ func (r Routing) route(object *dicomio.Object, notRadiograph error) (*Image, err
 	if err != nil {
 		return nil, norCervigram(notRadiograph, err)
 	}
-	img, err := fromDICOM(object, cervigram.WorkingSide, photograph)
+	img, err := fromDICOM(object, toCervigram)
 	if err != nil || !checkPixels {
 		return img, err
 	}
@@ -194,12 +194,12 @@ func asCervigram(data []byte) (*Image, error) {
 	object, err := dicomio.Parse(data)
 	switch {
 	case errors.Is(err, dicomio.ErrNotDICOM):
-		return fromPicture(data, photograph)
+		return fromPicture(data, toCervigram)
 	case err != nil:
 		return nil, err
 	case !isPhotograph(object):
 		return nil, fmt.Errorf("not a cervigram: the header is not that of a photograph (%s, modality %.16q)",
 			className(Name(object.Dataset).SOPClassUID), object.Text(tag.Modality))
 	}
-	return fromDICOM(object, cervigram.WorkingSide, photograph)
+	return fromDICOM(object, toCervigram)
 }

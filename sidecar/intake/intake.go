@@ -86,7 +86,7 @@ func (r Routing) FromObject(object *dicomio.Object) (*Image, error) {
 	if err := Route(object); err != nil {
 		return r.route(object, err)
 	}
-	return fromDICOM(object, radiograph.WorkingSide, fromPixels)
+	return fromDICOM(object, toRadiograph)
 }
 
 // FromUser decodes a file that a person hands over as a radiograph. That may
@@ -94,16 +94,20 @@ func (r Routing) FromObject(object *dicomio.Object) (*Image, error) {
 func FromUser(data []byte) (*Image, error) {
 	object, err := dicomio.Parse(data)
 	if errors.Is(err, dicomio.ErrNotDICOM) {
-		return fromPicture(data, fromPixels)
+		return fromPicture(data, toRadiograph)
 	}
 	if err != nil {
 		return nil, err
 	}
+	return fromUserObject(object)
+}
+
+func fromUserObject(object *dicomio.Object) (*Image, error) {
 	doubt := Route(object)
 	if doubt != nil && !errors.Is(doubt, errUnspecific) {
 		return nil, doubt
 	}
-	img, err := fromDICOM(object, radiograph.WorkingSide, fromPixels)
+	img, err := fromDICOM(object, toRadiograph)
 	if err == nil && doubt != nil {
 		img.Subject, img.Unreportable = nil, doubt.Error()
 	}
@@ -112,7 +116,15 @@ func FromUser(data []byte) (*Image, error) {
 
 // Load is [FromUser] for a path.
 func Load(path string) (*Image, error) {
-	data, err := ReadFile(path)
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	if object := dicomio.ParseInPlace(file); object != nil {
+		return fromUserObject(object)
+	}
+	data, err := dicomio.ReadAll(file)
 	if err != nil {
 		return nil, err
 	}
@@ -128,9 +140,18 @@ func fromPixels(picture image.Image) (*Image, error) {
 }
 
 // A reduction makes the working copy of one kind of image.
-type reduction func(image.Image) (*Image, error)
+type reduction struct {
+	decode func(o *dicomio.Object, frame, side int) (image.Image, error)
+	side   int
+	reduce func(image.Image) (*Image, error)
+}
 
-func fromPicture(data []byte, reduce reduction) (*Image, error) {
+var (
+	toRadiograph = reduction{(*dicomio.Object).Reduced, radiograph.WorkingSide, fromPixels}
+	toCervigram  = reduction{(*dicomio.Object).Display, cervigram.WorkingSide, photograph}
+)
+
+func fromPicture(data []byte, to reduction) (*Image, error) {
 	size, format, err := image.DecodeConfig(bytes.NewReader(data))
 	if errors.Is(err, image.ErrFormat) {
 		return nil, ErrUnknownFormat
@@ -145,7 +166,7 @@ func fromPicture(data []byte, reduce reduction) (*Image, error) {
 	if err != nil {
 		return nil, fmt.Errorf("unreadable %s file: %w", strings.ToUpper(format), err)
 	}
-	img, err := reduce(picture)
+	img, err := to.reduce(picture)
 	if err != nil {
 		return nil, err
 	}
@@ -154,12 +175,12 @@ func fromPicture(data []byte, reduce reduction) (*Image, error) {
 	return img, nil
 }
 
-func fromDICOM(object *dicomio.Object, side int, reduce reduction) (*Image, error) {
-	picture, err := object.Display(0, side)
+func fromDICOM(object *dicomio.Object, to reduction) (*Image, error) {
+	picture, err := to.decode(object, 0, to.side)
 	if err != nil {
 		return nil, err
 	}
-	img, err := reduce(picture)
+	img, err := to.reduce(picture)
 	if err != nil {
 		return nil, err
 	}

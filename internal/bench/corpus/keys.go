@@ -36,9 +36,9 @@ func DescribeKeys(t testing.TB, copies int) *Keys {
 		if err != nil {
 			return err
 		}
-		byFile[i] = append(byFile[i], radiograph.Describe(img).Key)
+		byFile[i] = append(byFile[i], radiograph.NewView(img).Signature().Key)
 		for n := 1; n < copies && i%queryShare != 0; n++ {
-			byFile[i] = append(byFile[i], radiograph.Describe(Vary(img, i*copies+n)).Key)
+			byFile[i] = append(byFile[i], radiograph.NewView(Vary(img, i*copies+n)).Signature().Key)
 		}
 		return nil
 	}))

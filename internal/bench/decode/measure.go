@@ -79,12 +79,12 @@ func checkSame(files ...string) error {
 	return nil
 }
 
-func display(file string, minSide int) (image.Image, error) {
+func display(file string, show func(*dicomio.Object, int, int) (image.Image, error), side int) (image.Image, error) {
 	o, err := dicomio.ReadFile(file)
 	if err != nil {
 		return nil, err
 	}
-	return o.Display(0, minSide)
+	return show(o, 0, side)
 }
 
 func (r *result) timeAkin(file string, size image.Point, runs int) error {
@@ -100,21 +100,25 @@ func (r *result) timeAkin(file string, size image.Point, runs int) error {
 	r.rawSize = int64(size.X * size.Y * bits / 8)
 	r.fileSize, r.working, r.full = info.Size(), forever, forever
 	for range runs {
-		var small, whole image.Image
+		var small image.Image
 		var smallErr, wholeErr error
 		spent, allocated := cost(func() {
-			if small, smallErr = display(file, radiograph.WorkingSide); smallErr == nil {
+			if small, smallErr = display(file, (*dicomio.Object).Reduced, radiograph.WorkingSide); smallErr == nil {
 				radiograph.WorkingCopy(small)
 			}
 		})
 		r.working, r.allocated = min(r.working, spent), max(r.allocated, allocated)
-		spent, _ = cost(func() { whole, wholeErr = display(file, 0) })
+		spent, _ = cost(func() { _, wholeErr = display(file, (*dicomio.Object).Display, 0) })
 		if err := errors.Join(smallErr, wholeErr); err != nil {
 			return err
 		}
 		r.full = min(r.full, spent)
-		r.dropped = int(math.Round(math.Log2(float64(whole.Bounds().Dx()) / float64(small.Bounds().Dx()))))
 	}
+	decoded, err := o.Display(0, radiograph.WorkingSide)
+	if err != nil {
+		return err
+	}
+	r.dropped = int(math.Round(math.Log2(float64(size.X) / float64(decoded.Bounds().Dx()))))
 	return nil
 }
 

@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/akin/features/radiograph"
 	"example.com/akin/features/tagger"
 	"example.com/akin/internal/bench/corpus"
 	"example.com/akin/internal/bench/rig"
@@ -97,7 +98,8 @@ func measure(t testing.TB, examples []tagger.Example, encoder tagger.Embedder, f
 			times.Add(func() {
 				img, err := intake.Load(file)
 				rig.Check(t, err)
-				_, err = model.Annotate(img.WorkingCopy, tagger.Describe(img.WorkingCopy, encoder))
+				view := radiograph.NewView(img.WorkingCopy)
+				_, err = model.Annotate(view, tagger.Describe(view, encoder))
 				rig.Check(t, err)
 			})
 		}

@@ -9,29 +9,35 @@ import (
 // The byte kernels wait for memory, not for arithmetic, so AVX2 serves every processor.
 func init() {
 	kernels["bytes"] = func() {
-		addScaledBytes(targetAVX2)
+		firstRise(targetAVX2)
 		maskedWindowSum(targetAVX2)
 		byteDistances(targetAVX2)
 		dotInt8(targetAVX2)
 	}
 }
 
-func addScaledBytes(t target) {
-	t.function("addScaledBytes", "func(sums []uint32, src []byte, weight uint32)")
-	sums, src, n := sliceParam("sums"), sliceParam("src"), lengthOf("src")
-	weight, v := t.vector(), t.vector()
-	VMOVD(Load(Param("weight"), GP32()), weight.AsX())
-	VPBROADCASTD(weight.AsX(), weight)
-	whileAtLeast("block", n, 32, func() {
-		for i := range 4 {
-			VPMOVZXBD(src.Offset(8*i), v)
-			VPMULLD(weight, v, v)
-			VPADDD(sums.Offset(32*i), v, v)
-			VMOVDQU(v, sums.Offset(32*i))
-		}
-		ADDQ(U32(32), src.Base)
-		ADDQ(U32(128), sums.Base)
+// firstRise returns the first place in the whole vectors where high exceeds low by step or more, or else their length.
+func firstRise(t target) {
+	t.function("firstRise", "func(low, high []byte, step uint8) int")
+	low, high, step, i, found := sliceParam("low"), sliceParam("high"), t.vector(), GP64(), GP64()
+	VPBROADCASTB(paramAddress("step"), step)
+	XORQ(i, i)
+	whileAtLeast("block", lengthOf("low"), 32, func() {
+		v := t.load(high.Idx(i, 1))
+		VPSUBUSB(low.Idx(i, 1), v, v)
+		VPMINUB(step, v, v)
+		VPCMPEQB(step, v, v)
+		VPMOVMSKB(v, found.As32())
+		TESTL(found.As32(), found.As32())
+		JNZ(LabelRef("found"))
+		ADDQ(U32(32), i)
 	})
+	Store(i, ReturnIndex(0))
+	leave()
+	Label("found")
+	BSFL(found.As32(), found.As32())
+	ADDQ(found, i)
+	Store(i, ReturnIndex(0))
 	leave()
 }
 
@@ -91,6 +97,7 @@ func dotInt8(t target) {
 	a, b, n := sliceParam("a"), sliceParam("b"), lengthOf("a")
 	sum := t.zero()
 	whileAtLeast("block", n, 32, func() {
+		PREFETCHT0(b.Offset(2048))
 		for i := range 2 {
 			x, y := t.vector(), t.vector()
 			VPMOVSXBW(a.Offset(16*i), x)

@@ -13,8 +13,12 @@ func init() { kernels["matmul"] = forEachTarget(mulPanel) }
 const panelWidth = 32 // as in package simd
 
 // mulPanel sets c to start + a·panel, where the panel has depth rows of panelWidth values.
+// The values in a row of a lie aStep apart.
 func mulPanel(t target) {
-	t.function("mulPanel", "func(c []float32, cStride int, a []float32, aStride int, panel, start []float32, startStride, rows, depth int)")
+	t.function("mulPanel", "func(c []float32, cStride int, a []float32, aStride, aStep int, panel []float32, panelStride int, start []float32, startStride, rows, depth int)")
+	aStep, panelStride := paramAddress("aStep"), paramAddress("panelStride")
+	SHLQ(U8(2), aStep) // in place, for want of registers
+	SHLQ(U8(2), panelStride)
 	c, a, start := rowsParam("c"), rowsParam("a"), rowsParam("start")
 	tallest := 3 // as many rows as leave registers for the operands
 	if t.lanes == 16 {
@@ -27,7 +31,7 @@ func mulPanel(t target) {
 			}
 			start.next()
 		}
-		t.accumulate(label, sums, a, func(x, y, sum reg.VecVirtual) { VFMADD231PS(x, y, sum) })
+		t.accumulate(label, sums, a, aStep, panelStride, func(x, y, sum reg.VecVirtual) { VFMADD231PS(x, y, sum) })
 		for _, row := range sums {
 			for j, sum := range row {
 				VMOVUPS(sum, c.Offset(4*t.lanes*j))
@@ -75,8 +79,8 @@ func (t target) eachTile(tallest int, body func(label string, sums tile)) {
 }
 
 // accumulate adds to a tile the product of a's next rows with the parameter "panel", in "depth"
-// steps of 32 bits, and moves a past those rows.
-func (t target) accumulate(label string, sums tile, a cursor, multiplyAdd func(x, y, sum reg.VecVirtual)) {
+// steps of so many bytes, and moves a past those rows.
+func (t target) accumulate(label string, sums tile, a cursor, aStep, panelStep Op, multiplyAdd func(x, y, sum reg.VecVirtual)) {
 	// An address can add the stride once or twice, so one pointer serves three rows.
 	var pointers []reg.Register
 	var rows []Mem
@@ -110,8 +114,8 @@ func (t target) accumulate(label string, sums tile, a cursor, multiplyAdd func(x
 			multiplyAdd(xs[i], ys[j], sums[i][j])
 		}
 		for _, p := range pointers {
-			ADDQ(U8(4), p)
+			ADDQ(aStep, p)
 		}
-		ADDQ(U32(4*panelWidth), panel.Base)
+		ADDQ(panelStep, panel.Base)
 	})
 }

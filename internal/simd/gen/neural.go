@@ -16,29 +16,46 @@ func init() {
 	})
 }
 
+// softmax makes three passes, and keeps a value for each row in room between them.
 func softmax(t target) {
-	t.function("softmax", "func(v []float32)")
-	v, n := sliceParam("v"), lengthOf("v")
-	largest := t.load(constant(-math.MaxFloat32))
-	t.eachVector("largest", n, func(at func(Mem) Mem) { VMAXPS(at(v), largest, largest) })
-	VBROADCASTSS(t.reduce(largest, VMAXPS), largest)
-
-	sum := t.zero()
-	t.eachVector("exp", n, func(at func(Mem) Mem) {
-		x := t.load(at(v))
-		VSUBPS(largest, x, x)
-		VMAXPS(constant(-50), x, x) // subnormal weights would slow the product that follows
-		x = t.expInRange(x)
-		VADDPS(x, sum, sum)
-		VMOVUPS(x, at(v))
+	t.function("softmax", "func(m []float32, mStride, cols int, room []float32)")
+	cols := Load(Param("cols"), GP64())
+	eachRow := func(label string, body func(row, kept Mem)) {
+		m, room := rowsParam("m"), sliceParam("room")
+		whileAtLeast(label+"_row", lengthOf("room"), 1, func() {
+			body(m.Mem, room)
+			m.next()
+			ADDQ(U8(4), room.Base)
+		})
+	}
+	eachRow("largest", func(row, kept Mem) {
+		largest := t.load(constant(-math.MaxFloat32))
+		t.eachVector("largest", cols, func(at func(Mem) Mem) { VMAXPS(at(row), largest, largest) })
+		VMOVSS(t.reduce(largest, VMAXPS), kept)
 	})
-	VBROADCASTSS(t.reduce(sum, VADDPS), sum)
-	VDIVPS(sum, t.load(constant(1)), sum)
-
-	t.eachVector("divide", n, func(at func(Mem) Mem) {
-		x := t.vector()
-		VMULPS(at(v), sum, x)
-		VMOVUPS(x, at(v))
+	eachRow("exp", func(row, kept Mem) {
+		largest, sum := t.vector(), t.zero()
+		VBROADCASTSS(kept, largest)
+		t.eachVector("exp", cols, func(at func(Mem) Mem) {
+			x := t.load(at(row))
+			VSUBPS(largest, x, x)
+			VMAXPS(constant(-50), x, x) // subnormal weights would slow the product that follows
+			x = t.expInRange(x)
+			VADDPS(x, sum, sum)
+			VMOVUPS(x, at(row))
+		})
+		VMOVSS(t.reduce(sum, VADDPS), kept)
+	})
+	eachRow("divide", func(row, kept Mem) {
+		factor, one := t.vector(), XMM()
+		VMOVSS(constant(1), one)
+		VDIVSS(kept, one, one)
+		VBROADCASTSS(one, factor)
+		t.eachVector("divide", cols, func(at func(Mem) Mem) {
+			x := t.vector()
+			VMULPS(at(row), factor, x)
+			VMOVUPS(x, at(row))
+		})
 	})
 	leave()
 }

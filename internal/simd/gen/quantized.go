@@ -56,7 +56,7 @@ func mulPanel16(t target, tallest int, multiplyAdd func(x, y, sum reg.VecVirtual
 				VXORPS(sum, sum, sum)
 			}
 		}
-		t.accumulate(label, sums, a, multiplyAdd)
+		t.accumulate(label, sums, a, U8(4), U32(4*panelWidth), multiplyAdd)
 		columnScale := Mem{Base: Load(Param("columns"), GP64())}
 		bias := columnScale.Offset(4 * panelWidth)
 		for _, row := range sums {

@@ -44,13 +44,17 @@ func leave() {
 func sliceParam(name string) Mem        { return Mem{Base: Load(Param(name).Base(), GP64())} }
 func lengthOf(name string) reg.Register { return Load(Param(name).Len(), GP64()) }
 
-func (t target) broadcastParam(name string) reg.VecVirtual {
+func paramAddress(name string) Mem {
 	param, err := Param(name).Resolve()
 	if err != nil {
 		log.Fatal(err)
 	}
+	return param.Addr
+}
+
+func (t target) broadcastParam(name string) reg.VecVirtual {
 	v := t.vector()
-	VBROADCASTSS(param.Addr, v)
+	VBROADCASTSS(paramAddress(name), v)
 	return v
 }
 

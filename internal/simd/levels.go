@@ -1,0 +1,154 @@
+package simd
+
+import (
+	"bytes"
+	"math"
+)
+
+//go:generate go run ./gen -out levels_amd64.s -stubs levels_amd64.go -pkg simd levels
+
+// Cells is the number of different 16-bit pixel cells.
+const Cells = 1 << 16
+
+// cellBlock divides the length of every slice that a kernel for cells is given.
+const cellBlock = 64
+
+// Levels maps pixel cells to grey levels by a table. Most tables are a straight line between two
+// plateaus, which vectors compute several times faster than a table can be read.
+type Levels struct {
+	table *[Cells]uint8
+	// ramp is nil unless it gives the table's level for every cell.
+	ramp *ramp
+}
+
+// A ramp keeps the bits of a cell that are in mask, inverts those in flip, and takes the steps that
+// the result lies above first, up to span. The level is the whole part of slope·steps + offset.
+type ramp struct {
+	mask, flip, first, span uint16
+	slope, offset           float32
+}
+
+// NewLevels takes over a table.
+func NewLevels(table *[Cells]uint8) *Levels {
+	if active >= avx2 {
+		period := Cells
+		for period > cellBlock && bytes.Equal(table[:period/2], table[period/2:period]) {
+			period /= 2
+		}
+		for _, sign := range []int{0, period / 2} {
+			if l := (&Levels{table, fitRamp(table[:period], sign)}); l.ramp != nil && l.reproduces(table[:period]) {
+				return l
+			}
+		}
+	}
+	return &Levels{table: table}
+}
+
+// fitRamp returns the line that passes the corners of a table's steps most widely, or nil if no line has such steps.
+func fitRamp(table []uint8, flip int) *ramp {
+	type corner struct{ cell, low, high float64 }
+	const most = 2 * 255
+	corners := make([]corner, 0, most)
+	for i := 1; i < len(table); i++ {
+		if table[i^flip] == table[(i-1)^flip] {
+			continue
+		}
+		if len(corners) == most {
+			return nil
+		}
+		for cell := i - 1; cell <= i; cell++ {
+			level := float64(table[cell^flip])
+			c := corner{float64(cell), level, level + 1}
+			switch level { // the line may run on where the level cannot
+			case 0:
+				c.low = -256
+			case 255:
+				c.high = 512
+			}
+			corners = append(corners, c)
+		}
+	}
+	if len(corners) == 0 {
+		return &ramp{offset: float32(table[0])}
+	}
+	first, last := corners[0].cell, corners[len(corners)-1].cell
+	// room returns the offsets that suit a slope, and whether a greater slope would leave more.
+	room := func(slope float64) (least, greatest float64, rise bool) {
+		least, greatest = math.Inf(-1), math.Inf(1)
+		var floorAt, ceilingAt float64
+		for _, c := range corners {
+			height := slope * (c.cell - first)
+			if c.low-height > least {
+				least, floorAt = c.low-height, c.cell
+			}
+			if c.high-height < greatest {
+				greatest, ceilingAt = c.high-height, c.cell
+			}
+		}
+		return least, greatest, floorAt > ceilingAt
+	}
+	// Unless the ends are clipped, the line misses each by less than a level.
+	height := float32(table[int(last)^flip]) - float32(table[int(first)^flip])
+	run := float32(last - first)
+	low, slope, high := (height-2)/run, height/run, (height+2)/run
+	for range 24 {
+		if _, _, rise := room(float64(slope)); rise {
+			low = slope
+		} else {
+			high = slope
+		}
+		if slope = (low + high) / 2; slope == low || slope == high {
+			break
+		}
+	}
+	least, greatest, _ := room(float64(slope))
+	return &ramp{uint16(len(table) - 1), uint16(flip), uint16(first), uint16(last - first), slope, float32((least + greatest) / 2)}
+}
+
+// reproduces tells whether l maps the first cells to the given levels.
+func (l *Levels) reproduces(want []uint8) bool {
+	var cells [8 * cellBlock]uint16
+	var got [len(cells)]uint8
+	for first := 0; first < len(want); first += len(cells) {
+		n := min(len(cells), len(want))
+		for i := range n {
+			cells[i] = uint16(first + i)
+		}
+		if l.Apply(got[:n], cells[:n]); !bytes.Equal(got[:n], want[first:first+n]) {
+			return false
+		}
+	}
+	return true
+}
+
+// Apply sets dst to the levels of as many cells.
+func (l *Levels) Apply(dst []uint8, cells []uint16) {
+	checkLengths(len(dst), len(cells))
+	if r := l.ramp; r != nil {
+		n := len(cells) &^ (cellBlock - 1)
+		rampBlocks(dst[:n], cells[:n], r.mask, r.flip, r.first, r.span, r.slope, r.offset)
+		dst, cells = dst[n:], cells[n:]
+	}
+	// The loop leaves a remainder, as a slice that cannot become empty is cheaper to advance.
+	table := l.table
+	for ; len(cells) > 8 && len(dst) > 8; dst, cells = dst[8:], cells[8:] {
+		dst[0], dst[1], dst[2], dst[3] = table[cells[0]], table[cells[1]], table[cells[2]], table[cells[3]]
+		dst[4], dst[5], dst[6], dst[7] = table[cells[4]], table[cells[5]], table[cells[6]], table[cells[7]]
+	}
+	for i, cell := range cells {
+		dst[i] = table[cell]
+	}
+}
+
+// Weave joins high and low bytes into cells.
+func Weave(cells []uint16, high, low []byte) {
+	high, low = high[:len(cells)], low[:len(cells)]
+	done := 0
+	if active >= avx2 {
+		done = len(cells) &^ (cellBlock - 1)
+		weaveAVX2(cells[:done], high, low)
+	}
+	for i := done; i < len(cells); i++ {
+		cells[i] = uint16(high[i])<<8 | uint16(low[i])
+	}
+}

@@ -1,0 +1,93 @@
+package simd
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+)
+
+// window returns the table of a linear window on cells of so many bits.
+func window(bits int, signed bool, centre, width float64) *[Cells]uint8 {
+	var table [Cells]uint8
+	for cell := range table {
+		v := cell & (1<<bits - 1)
+		if signed && v >= 1<<(bits-1) {
+			v -= 1 << bits
+		}
+		table[cell] = uint8(min(max(255*((float64(v)-centre)/width+0.5), 0), 255) + 0.5)
+	}
+	return &table
+}
+
+// checkLevels maps every cell, from an odd place and with a tail, and tells whether a ramp did it.
+func checkLevels(t *testing.T, table *[Cells]uint8) bool {
+	t.Helper()
+	cells, got := make([]uint16, Cells+21), make([]uint8, Cells+21)
+	for i := range cells {
+		cells[i] = uint16(i * 40503)
+	}
+	l := NewLevels(table)
+	l.Apply(got[1:], cells[1:])
+	for i := 1; i < len(cells); i++ {
+		if got[i] != table[cells[i]] {
+			t.Fatalf("cell %d is level %d, want %d (%+v)", cells[i], got[i], table[cells[i]], l.ramp)
+		}
+	}
+	return l.ramp != nil
+}
+
+func TestLevelsAreThoseOfTheTableAndMostWindowsAreRamps(t *testing.T) {
+	onEachPath(t, func(t *testing.T) {
+		const windows = 150
+		r, ramps := rand.New(rand.NewPCG(7, 7)), 0
+		for range windows {
+			bits, signed := 8+r.IntN(9), r.IntN(4) == 0
+			centre, width := float64(r.IntN(1<<bits))-0.5, math.Ceil(math.Exp2(float64(bits)*(1.05-r.Float64()*r.Float64())))
+			if signed {
+				centre -= float64(int(1) << (bits - 1))
+			}
+			if r.IntN(3) == 0 {
+				width = -width
+			}
+			if checkLevels(t, window(bits, signed, centre, width)) {
+				ramps++
+			}
+		}
+		if active != plainGo && ramps < windows*9/10 {
+			t.Errorf("%d of %d windows are ramps", ramps, windows)
+		}
+	})
+}
+
+func TestATableThatIsNoRampIsLookedUp(t *testing.T) {
+	var flat, noise, curve [Cells]uint8
+	randomBytes(3, noise[:])
+	for cell := range curve {
+		flat[cell], curve[cell] = 77, uint8(math.Sqrt(float64(cell)))
+	}
+	padded := window(12, false, 2047.5, 4095)
+	padded[40000] = 0
+	onEachPath(t, func(t *testing.T) {
+		checkLevels(t, &flat)
+		if checkLevels(t, &noise) || checkLevels(t, &curve) || checkLevels(t, padded) {
+			t.Error("a ramp stands for a table that is none")
+		}
+	})
+}
+
+func TestWeaveCoversEveryTail(t *testing.T) {
+	var high, low [100]byte
+	randomBytes(1, high[:])
+	randomBytes(2, low[:])
+	onEachPath(t, func(t *testing.T) {
+		for n := range len(high) {
+			cells := make([]uint16, n+1)
+			Weave(cells[:n], high[:], low[:])
+			for i, cell := range cells[:n] {
+				if cell != 256*uint16(high[i])+uint16(low[i]) || cells[n] != 0 {
+					t.Fatalf("cell %d of %d is %#x", i, n, cell)
+				}
+			}
+		}
+	})
+}
