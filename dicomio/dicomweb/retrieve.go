@@ -4,10 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"mime"
-	"mime/multipart"
 	"net/http"
-	"regexp"
 
 	"example.com/akin/dicomio"
 )
@@ -22,7 +19,7 @@ func (c Client) Retrieve(ctx context.Context, study, series, instance string) ([
 		return nil, err
 	}
 	defer response.Body.Close()
-	parts, err := Parts(response.Header.Get("Content-Type"), response.Body)
+	parts, _, err := Parts(response.Header.Get("Content-Type"), response.Body)
 	if err != nil {
 		return nil, fmt.Errorf("WADO-RS answer: %w", err)
 	}
@@ -37,16 +34,3 @@ func (c Client) Retrieve(ctx context.Context, study, series, instance string) ([
 	_, _ = io.CopyN(io.Discard, response.Body, 4096) // reach the end, so that the connection is reused
 	return object, nil
 }
-
-// Parts opens a multipart/related body, as WADO-RS answers and STOW-RS requests have.
-func Parts(contentType string, body io.Reader) (*multipart.Reader, error) {
-	media, parameters, err := mime.ParseMediaType(unquotedType.ReplaceAllString(contentType, `type="$1"`))
-	if err != nil || media != "multipart/related" || parameters["boundary"] == "" {
-		return nil, fmt.Errorf("the content type is %.100q, not multipart/related with a boundary", contentType)
-	}
-	return multipart.NewReader(body, parameters["boundary"]), nil
-}
-
-// unquotedType finds type=application/dicom without the quotes that RFC 2045
-// demands. Older editions of PS3.18 wrote it so, and products followed.
-var unquotedType = regexp.MustCompile(`type=([\w+-]+/[\w+-]+)`)

@@ -115,6 +115,14 @@ type call struct {
 	noted map[store.AuditImage]bool
 	// notable puts the request in the audit log even if it is about no image.
 	notable bool
+	// held gives back what the operation has taken of the limits on uploads.
+	held []func()
+}
+
+func (c *call) release() {
+	for _, giveBack := range c.held {
+		giveBack()
+	}
 }
 
 type callKey struct{}
@@ -171,6 +179,7 @@ func handleRaw[In, Out any](s *server, op operation, run func(*call, context.Con
 	}
 	huma.Register(s.api, described, func(ctx context.Context, in *In) (*Out, error) {
 		c := ctx.Value(callKey{}).(*call)
+		defer c.release() // before the answer is sent, which a caller may be slow to take
 		out, err := run(c, ctx, in)
 		if err != nil {
 			return nil, c.problem(ctx, op.id, err)

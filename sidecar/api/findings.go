@@ -72,8 +72,7 @@ type RowOutcome struct {
 
 // importFindings changes nothing if the table is faulty, and passes over the rows that name no one case.
 func (c *call) importFindings(ctx context.Context, in *tableInput) ([]RowOutcome, error) {
-	sent, err := c.receive(&in.Upload)
-	defer sent.release()
+	sent, err := c.receive(ctx, &in.Upload)
 	if err != nil {
 		return nil, err
 	}

@@ -33,8 +33,7 @@ func (c *call) importFile(ctx context.Context, in *importInput) (*Imported, erro
 	if !c.Sees(config.Imported) {
 		return nil, problemf(http.StatusForbidden, "the token's archives do not include %q", config.Imported)
 	}
-	sent, err := c.receive(&in.Upload)
-	defer sent.release()
+	sent, err := c.receive(ctx, &in.Upload)
 	if err != nil {
 		return nil, err
 	}

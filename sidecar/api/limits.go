@@ -7,9 +7,11 @@ import (
 	"net/http"
 	"net/netip"
 	"os"
+	"runtime"
 	"time"
 
 	"github.com/labstack/echo/v4"
+	"golang.org/x/sync/semaphore"
 
 	"example.com/akin/sidecar/access"
 	"example.com/akin/sidecar/config"
@@ -22,15 +24,23 @@ const (
 	failureBurst = 100
 	// slowestUpload is in bytes a second.
 	slowestUpload = 16 << 10
+	// roomForUploads is how many of the largest uploads fit in memory at once.
+	roomForUploads = 4
 )
 
 type limits struct {
 	requests *access.Limit // by caller; nil for no limit
 	failures *access.Limit // by address
+	uploads  room
+	decoding *semaphore.Weighted
 }
 
 func newLimits(cfg *config.HTTP) limits {
-	l := limits{failures: access.NewLimit(1, failureBurst)}
+	l := limits{
+		failures: access.NewLimit(1, failureBurst),
+		uploads:  newRoom(roomForUploads * cfg.MaxUploadMB << 20),
+		decoding: semaphore.NewWeighted(2 * int64(runtime.GOMAXPROCS(0))),
+	}
 	if n := cfg.RequestsPerSecond; n > 0 {
 		l.requests = access.NewLimit(float64(n), burstSeconds*n)
 	}

@@ -120,9 +120,8 @@ func (c *call) propose(ctx context.Context, in *Named) (*Proposal, error) {
 	return c.proposal(photograph, i.Size())
 }
 
-func (c *call) proposeForUpload(_ context.Context, in *struct{ Upload }) (*Proposal, error) {
-	sent, err := c.receive(&in.Upload)
-	defer sent.release()
+func (c *call) proposeForUpload(ctx context.Context, in *struct{ Upload }) (*Proposal, error) {
+	sent, err := c.receive(ctx, &in.Upload)
 	if err != nil {
 		return nil, err
 	}

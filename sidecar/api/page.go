@@ -82,9 +82,8 @@ type previewInput struct {
 	Claim
 }
 
-func (c *call) preview(_ context.Context, in *previewInput) (*Preview, error) {
-	sent, err := c.receive(&in.Upload)
-	defer sent.release()
+func (c *call) preview(ctx context.Context, in *previewInput) (*Preview, error) {
+	sent, err := c.receive(ctx, &in.Upload)
 	if err != nil {
 		return nil, err
 	}

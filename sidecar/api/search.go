@@ -102,8 +102,7 @@ func (c *call) search(ctx context.Context, in *searchInput) (*Results, error) {
 	if err != nil {
 		return nil, err
 	}
-	sent, err := c.receive(&in.Upload)
-	defer sent.release()
+	sent, err := c.receive(ctx, &in.Upload)
 	switch {
 	case err != nil:
 		return nil, err

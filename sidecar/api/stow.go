@@ -6,8 +6,6 @@ import (
 	"errors"
 	"io"
 	"maps"
-	"mime"
-	"mime/multipart"
 	"net/http"
 	"slices"
 	"strings"
@@ -74,24 +72,23 @@ func (c *call) stow(ctx context.Context, in *Push, study string) (*receipt, erro
 	if err != nil {
 		return nil, err
 	}
-	media, parameters, err := mime.ParseMediaType(in.contentType)
-	if err != nil { // many senders leave out the quotes that the slash calls for
-		media, parameters, _ = mime.ParseMediaType(strings.Replace(in.contentType, "type=application/dicom", `type="application/dicom"`, 1))
+	content, err := c.limited(&in.Upload)
+	if err != nil {
+		return nil, err
 	}
-	if kind := parameters["type"]; media != "multipart/related" || (kind != "" && !strings.EqualFold(kind, "application/dicom")) {
-		return nil, problemf(http.StatusUnsupportedMediaType, `send multipart/related; type="application/dicom"`)
-	}
-	limit := c.Catalogue.Config.HTTP.MaxUploadMB << 20
-	tooLarge := problemf(http.StatusRequestEntityTooLarge, "a request holds at most %d objects and http.max_upload_mb, which is %d", maxParts, limit>>20)
-	if in.length > limit {
-		return nil, tooLarge
+	parts, kind, err := dicomweb.Parts(in.contentType, content)
+	if err != nil || (kind != "" && !strings.EqualFold(kind, "application/dicom")) {
+		return nil, problemf(http.StatusUnsupportedMediaType, `send multipart/related; type="application/dicom", with a boundary`)
 	}
 	var stored, failed []dicomweb.Attributes
 	var full bool
-	for parts := multipart.NewReader(http.MaxBytesReader(nil, io.NopCloser(in.body), limit), parameters["boundary"]); ; {
+	for {
 		part, err := parts.NextPart()
-		if _, over := errors.AsType[*http.MaxBytesError](err); over || (err == nil && len(stored)+len(failed) == maxParts) {
-			return nil, tooLarge
+		if _, over := errors.AsType[*http.MaxBytesError](err); over {
+			return nil, c.tooLarge()
+		}
+		if err == nil && len(stored)+len(failed) == maxParts {
+			return nil, problemf(http.StatusRequestEntityTooLarge, "a request holds at most %d objects", maxParts)
 		}
 		if err == io.EOF && len(stored)+len(failed) > 0 { //nolint:errorlint // a body that is cut short wraps io.EOF
 			break

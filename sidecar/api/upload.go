@@ -1,13 +1,13 @@
 package api
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
 	"mime"
 	"mime/multipart"
 	"net/http"
-	"runtime"
 	"strconv"
 	"strings"
 
@@ -20,9 +20,6 @@ import (
 )
 
 var imageTypes = []string{"application/dicom", "image/png", "image/jpeg", "application/octet-stream", "multipart/form-data", "application/json"}
-
-// decoding bounds the memory that uploads take, however many arrive at once.
-var decoding = make(chan struct{}, 2*runtime.GOMAXPROCS(0))
 
 // Upload is a request whose body is an image file, a form with one, or a [Parcel].
 type Upload struct {
@@ -54,38 +51,55 @@ type received struct {
 	marking *cervigram.Marking
 }
 
-// release must follow every [call.receive].
-func (received) release() { <-decoding }
-
-func (c *call) receive(u *Upload) (sent received, err error) {
-	decoding <- struct{}{}
-	limit := c.Catalogue.Config.HTTP.MaxUploadMB << 20
-	tooLarge := problemf(http.StatusRequestEntityTooLarge, "the upload is larger than http.max_upload_mb, which is %d", limit>>20)
-	if u.length > limit {
-		return sent, tooLarge
+// receive reads an upload, and then waits for a turn to decode it. Its room and its turn are held until the operation returns.
+func (c *call) receive(ctx context.Context, u *Upload) (sent received, err error) {
+	content, err := c.limited(u)
+	if err != nil {
+		return sent, err
 	}
-	content := http.MaxBytesReader(nil, io.NopCloser(u.body), limit)
-	switch media, parameters, _ := mime.ParseMediaType(u.contentType); {
+	upload := &tenant{ctx: ctx, room: c.limits.uploads, body: content}
+	c.held = append(c.held, upload.leave)
+	err = sent.read(u.contentType, upload)
+	switch _, over := errors.AsType[*http.MaxBytesError](err); {
+	case over:
+		return sent, c.tooLarge()
+	case err != nil:
+		return sent, problemf(http.StatusBadRequest, "the upload: %v", err)
+	case len(sent.Image) == 0 && sent.UID+sent.Words == "":
+		return sent, problemf(http.StatusBadRequest, "the upload is empty")
+	}
+	if err := c.limits.decoding.Acquire(ctx, 1); err != nil {
+		return sent, err
+	}
+	c.held = append(c.held, func() { c.limits.decoding.Release(1) })
+	sent.marking, err = parseOutlines(sent.Marking)
+	return sent, err
+}
+
+// limited returns the body, which fails with an [*http.MaxBytesError] beyond http.max_upload_mb.
+func (c *call) limited(u *Upload) (io.Reader, error) {
+	limit := c.http.MaxUploadMB << 20
+	if u.length > limit {
+		return nil, c.tooLarge()
+	}
+	return http.MaxBytesReader(nil, io.NopCloser(u.body), limit), nil
+}
+
+func (c *call) tooLarge() error {
+	return problemf(http.StatusRequestEntityTooLarge, "the upload is larger than http.max_upload_mb, which is %d", c.http.MaxUploadMB)
+}
+
+func (p *Parcel) read(contentType string, content io.Reader) (err error) {
+	switch media, parameters, _ := mime.ParseMediaType(contentType); {
 	case strings.HasPrefix(media, "multipart/"):
-		err = sent.readForm(multipart.NewReader(content, parameters["boundary"]))
+		return p.readForm(multipart.NewReader(content, parameters["boundary"]))
 	case media == "application/json":
 		decoder := json.NewDecoder(content)
 		decoder.DisallowUnknownFields()
-		err = decoder.Decode(&sent.Parcel)
-	default:
-		sent.Image, err = dicomio.ReadAll(content)
+		return decoder.Decode(p)
 	}
-	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return sent, tooLarge
-	}
-	if err != nil {
-		return sent, problemf(http.StatusBadRequest, "the upload: %v", err)
-	}
-	if len(sent.Image) == 0 && sent.UID+sent.Words == "" {
-		return sent, problemf(http.StatusBadRequest, "the upload is empty")
-	}
-	sent.marking, err = parseOutlines(sent.Marking)
-	return sent, err
+	p.Image, err = dicomio.ReadAll(content)
+	return err
 }
 
 // readForm refuses other fields, rather than let a filter sent as one go unheeded.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -85,4 +86,22 @@ func TestATricklingUploadIsEndedAndASteadyOneIsNot(t *testing.T) {
 	if trickle, steady := upload(1), upload(len(file)/12); trickle != 408 || steady != 200 {
 		t.Errorf("a trickle got %d, and a steady upload %d", trickle, steady)
 	}
+}
+
+func TestStalledUploadsKeepNobodyWaiting(t *testing.T) {
+	a := serve(t, "upload_patience = '1h'")
+	for range 4 * runtime.GOMAXPROCS(0) {
+		connection, err := net.Dial("tcp", strings.TrimPrefix(a.URL, "http://"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer connection.Close()
+		fmt.Fprintf(connection, "POST /api/v1/search HTTP/1.1\r\nHost: akin\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\nExpect: 100-continue\r\n\r\n", a.Token, 200<<20)
+		_ = connection.SetReadDeadline(time.Now().Add(time.Minute)) // only to end a test that hangs
+		if line, err := bufio.NewReader(connection).ReadString('\n'); !strings.Contains(line, "100 Continue") {
+			t.Fatalf("Akin does not begin to read an upload: %q, %v", line, err)
+		}
+		fmt.Fprint(connection, "the first bytes, and no more")
+	}
+	want(t, "a whole upload", a.Try("POST /search", akintest.Encode(t, akintest.Phantom(0, 1))), 200)
 }
