@@ -1,6 +1,7 @@
 package access
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -20,7 +21,9 @@ var ErrWider = errors.New("a token cannot have a role, an archive, a grant or a 
 type Token struct {
 	Name string `json:"name"`
 	Rights
-	Hash      string    `json:"hash"`
+	Hash string `json:"hash"`
+	// FirstHash is set once the token has been renewed, and tells that it is still the same.
+	FirstHash string    `json:"first_hash,omitempty"`
 	CreatedBy string    `json:"created_by"`
 	Created   time.Time `json:"created"`
 	Expires   time.Time `json:"expires,omitzero"`
@@ -55,13 +58,35 @@ func (g *Gate) CreateToken(ctx context.Context, by Caller, t *Token) (secret str
 	if err := CheckName(t.Name); err != nil {
 		return "", err
 	}
+	if secret, err = t.issue(by); err != nil {
+		return "", err
+	}
+	return secret, g.store.AddToken(ctx, t.Name, t.Hash, t)
+}
+
+// RenewToken gives a [Gate.Token] a new secret, and stores it with its Expires. The old secret and its sessions end.
+func (g *Gate) RenewToken(ctx context.Context, by Caller, t *Token) (secret string, err error) {
+	old := t.Hash
+	if secret, err = t.issue(by); err != nil {
+		return "", err
+	}
+	t.FirstHash = cmp.Or(t.FirstHash, old)
+	ctx = context.WithoutCancel(ctx) // a caller who hangs up must not leave it deleted
+	if err := g.store.DeleteToken(ctx, old); err != nil {
+		return "", err
+	}
+	return secret, g.store.AddToken(ctx, t.Name, t.Hash, t)
+}
+
+// issue makes the token's secret, unless it would allow more than the caller's own.
+func (t *Token) issue(by Caller) (secret string, err error) {
 	outlives := by.token != nil && !earlier(t.Expires, by.token.Expires).Equal(t.Expires)
 	if outlives || !by.Covers(t.Rights) {
 		return "", ErrWider
 	}
 	secret = "akin_" + rand.Text() // the prefix lets a scanner find one that has leaked
 	t.Hash, t.CreatedBy, t.Created = hash(secret), by.Name, time.Now().UTC()
-	return secret, g.store.AddToken(ctx, t.Name, t.Hash, t)
+	return secret, nil
 }
 
 // earlier takes the zero time as never.
@@ -78,8 +103,8 @@ func (g *Gate) Tokens(ctx context.Context, by Caller) ([]*Token, error) {
 	return slices.DeleteFunc(found, func(t *Token) bool { return !by.Covers(t.Rights) }), err
 }
 
-// RevokeToken ends one of a caller's [Gate.Tokens], with its sessions and links.
-func (g *Gate) RevokeToken(ctx context.Context, by Caller, name string) (*Token, error) {
+// Token returns one of a caller's [Gate.Tokens].
+func (g *Gate) Token(ctx context.Context, by Caller, name string) (*Token, error) {
 	tokens, err := g.Tokens(ctx, by)
 	if err != nil {
 		return nil, err
@@ -88,5 +113,14 @@ func (g *Gate) RevokeToken(ctx context.Context, by Caller, name string) (*Token,
 	if n < 0 {
 		return nil, fmt.Errorf("the token %q: %w", name, store.ErrNotFound)
 	}
-	return tokens[n], g.store.DeleteToken(ctx, tokens[n].Hash)
+	return tokens[n], nil
+}
+
+// RevokeToken ends one of a caller's [Gate.Tokens], with its sessions and links.
+func (g *Gate) RevokeToken(ctx context.Context, by Caller, name string) (*Token, error) {
+	t, err := g.Token(ctx, by, name)
+	if err != nil {
+		return nil, err
+	}
+	return t, g.store.DeleteToken(ctx, t.Hash)
 }

@@ -115,6 +115,8 @@ type call struct {
 	noted map[store.AuditImage]bool
 	// notable puts the request in the audit log even if it is about no image.
 	notable bool
+	// authorName is what [call.ownName] has found.
+	authorName string
 	// held gives back what the operation has taken of the limits on uploads.
 	held []func()
 }

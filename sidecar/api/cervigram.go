@@ -58,10 +58,6 @@ func handleClinical[In, Out any](s *server, op operation, run func(*call, contex
 
 func (c *call) clinic() colposcopy.Clinic { return colposcopy.Clinic{Catalogue: c.Catalogue} }
 
-func (c *call) hand() colposcopy.Hand {
-	return colposcopy.Hand{Name: c.Name, Admin: c.Role >= access.Admin}
-}
-
 // Cervigram is what is known of a photograph of the cervix.
 type Cervigram struct {
 	Rows     int               `json:"rows"`
@@ -78,6 +74,7 @@ type Marking struct {
 	ObjectUID string    `json:"object_uid,omitempty" doc:"The report, presentation state or segmentation that it is from"`
 	Proposal  bool      `json:"proposal" doc:"A program drew it, and no person has confirmed it"`
 	Landmark  string    `json:"landmark" enum:"own,borrowed,proposed" doc:"Where the os is from: itself, another marking, or a program"`
+	Own       bool      `json:"own" doc:"It is the one that the caller has made in Akin"`
 	Editable  bool      `json:"editable" doc:"The caller may change it"`
 	UpdatedAt time.Time `json:"updated_at,omitzero"`
 
@@ -91,10 +88,15 @@ type Marking struct {
 }
 
 func (c *call) marking(m *store.Marking) (Marking, error) {
+	name, err := c.ownName()
+	if err != nil {
+		return Marking{}, err
+	}
 	layout, err := cervigram.Locate(m.Marking, m.Size)
 	return Marking{
 		ID: m.ID, Author: m.Author, ObjectUID: m.ObjectUID, Proposal: m.Proposal, Landmark: string(m.Landmark), UpdatedAt: m.UpdatedAt,
-		Editable: m.ID != 0 && c.Role >= access.Annotator && c.hand().MayChange(m),
+		Own:      m.ObjectUID == "" && m.Author == name,
+		Editable: m.ID != 0 && c.Role >= access.Annotator && c.hand(name).MayChange(m),
 		Outlines: Outlines{m.Marking}, CervixRadius: layout.Radius, RadiusEstimated: layout.Estimated, Regions: layout.Regions,
 	}, err
 }

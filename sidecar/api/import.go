@@ -40,13 +40,13 @@ func (c *call) importFile(ctx context.Context, in *importInput) (*Imported, erro
 	if object, err := dicomio.Parse(sent.Image); err == nil && graphic.Reads(intake.Name(object.Dataset).SOPClassUID) {
 		return c.importDrawings(ctx, object)
 	}
-	author, err := c.author(in.Author)
-	if err != nil {
-		return nil, err
-	}
 	img, stage, err := c.claimed(sent, in.Claim, intake.Unsaid)
 	if err == nil && sent.marking != nil { // so that a faulty marking imports nothing
 		err = colposcopy.Normal(*sent.marking).Validate(img.Size())
+	}
+	var author string
+	if err == nil && sent.marking != nil {
+		author, err = c.author(ctx, in.Author)
 	}
 	if err != nil {
 		return nil, err

@@ -1,7 +1,6 @@
 package api
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"image"
@@ -49,11 +48,38 @@ type Author struct {
 	Author string `query:"author" maxLength:"64" pattern:"^[^\\\\\\x00-\\x1f]*$" doc:"Whose marking it is, if not the caller's. Only an administrator may set it."`
 }
 
-func (c *call) author(in Author) (string, error) {
-	if in.Author != "" && in.Author != c.Name && c.Role < access.Admin {
+// author returns the name to sign a new marking with.
+func (c *call) author(ctx context.Context, in Author) (string, error) {
+	other := strings.TrimSpace(in.Author)
+	if other != "" && c.Role >= access.Admin {
+		return other, nil
+	}
+	own, err := c.Gate.ClaimAuthor(ctx, c.Caller)
+	if err == nil && other != "" && other != c.Name && other != own {
 		return "", problemf(http.StatusForbidden, "only an administrator may mark in another's name")
 	}
-	return cmp.Or(strings.TrimSpace(in.Author), c.Name), nil
+	return own, err
+}
+
+// ownName returns the author's name that is the caller's. It asks once in a request.
+func (c *call) ownName() (_ string, err error) {
+	if c.authorName == "" {
+		c.authorName, err = c.Gate.Author(c.web.Request().Context(), c.Caller)
+	}
+	return c.authorName, err
+}
+
+func (c *call) hand(name string) colposcopy.Hand {
+	return colposcopy.Hand{Name: name, Admin: c.Role >= access.Admin}
+}
+
+// sign is [call.changeCase] for a change that is made in an author's name.
+func (c *call) sign(ctx context.Context, in Named, as Author, change func(*store.Instance, colposcopy.Hand) error) (*Record, error) {
+	name, err := c.author(ctx, as)
+	if err != nil {
+		return nil, err
+	}
+	return c.changeCase(ctx, in, func(i *store.Instance) error { return change(i, c.hand(name)) })
 }
 
 type markInput struct {
@@ -63,11 +89,9 @@ type markInput struct {
 }
 
 func (c *call) mark(ctx context.Context, in *markInput) (*Record, error) {
-	author, err := c.author(in.Author)
-	if err != nil {
-		return nil, err
-	}
-	return c.changeCase(ctx, in.Named, func(i *store.Instance) error { return c.clinic().Mark(ctx, i, in.Body.Marking, author) })
+	return c.sign(ctx, in.Named, in.Author, func(i *store.Instance, by colposcopy.Hand) error {
+		return c.clinic().Mark(ctx, i, in.Body.Marking, by.Name)
+	})
 }
 
 // NamedMarking are the parameters that name a stored marking.
@@ -82,11 +106,13 @@ type editMarkingInput struct {
 }
 
 func (c *call) editMarking(ctx context.Context, in *editMarkingInput) (*Record, error) {
-	return c.changeCase(ctx, in.Named, func(i *store.Instance) error { return c.clinic().Edit(ctx, i, in.ID, in.Body.Marking, c.hand()) })
+	return c.sign(ctx, in.Named, Author{}, func(i *store.Instance, by colposcopy.Hand) error {
+		return c.clinic().Edit(ctx, i, in.ID, in.Body.Marking, by)
+	})
 }
 
 func (c *call) deleteMarking(ctx context.Context, in *NamedMarking) (*Record, error) {
-	return c.changeCase(ctx, in.Named, func(i *store.Instance) error { return c.clinic().Unmark(ctx, i, in.ID, c.hand()) })
+	return c.sign(ctx, in.Named, Author{}, func(i *store.Instance, by colposcopy.Hand) error { return c.clinic().Unmark(ctx, i, in.ID, by) })
 }
 
 // Proposal is a program's draft. To confirm it, a person sends its marking, edited or not, as their own.

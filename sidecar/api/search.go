@@ -78,7 +78,11 @@ func (c *call) searchStored(ctx context.Context, name Named, drawn *cervigram.Ma
 		return nil, err
 	}
 	if i.Kind == intake.Cervigram || drawn != nil || id != 0 {
-		probe, err := c.clinic().Stored(ctx, i, drawn, id, c.Name)
+		author, err := c.ownName()
+		if err != nil {
+			return nil, err
+		}
+		probe, err := c.clinic().Stored(ctx, i, drawn, id, author)
 		if err != nil {
 			return nil, err
 		}

@@ -15,6 +15,8 @@ func (s *server) tokenRoutes() {
 		summary: "List the named tokens that allow no more than the caller's own"}, (*call).listTokens)
 	handle(s, operation{id: "create-token", route: "POST " + tokens, role: access.Admin,
 		summary: "Make a named token that allows no more than the caller's own"}, (*call).createToken)
+	handle(s, operation{id: "renew-token", route: "POST " + tokens + "/{token_name}/renewal", role: access.Admin,
+		summary: "Give a token a new secret in place of its old one; its holder's markings stay theirs"}, (*call).renewToken)
 	handle(s, operation{id: "revoke-token", route: "DELETE " + tokens + "/{token_name}", role: access.Admin,
 		summary: "End a token at once, with its sessions"}, (*call).revokeToken)
 }
@@ -41,7 +43,7 @@ type Token struct {
 	Holder
 	CreatedBy string    `json:"created_by"`
 	CreatedAt time.Time `json:"created_at"`
-	Secret    string    `json:"token,omitempty" doc:"Given once, when the token is made"`
+	Secret    string    `json:"token,omitempty" doc:"Given once, when the token is made or renewed"`
 }
 
 func showToken(t *access.Token, secret string) *Token {
@@ -84,11 +86,32 @@ func (c *call) createToken(ctx context.Context, in *body[Holder]) (*Token, error
 	return showToken(t, secret), err
 }
 
-type revokeInput struct {
+// NamedToken is the parameter that names a token.
+type NamedToken struct {
 	Name string `path:"token_name" maxLength:"64"`
 }
 
-func (c *call) revokeToken(ctx context.Context, in *revokeInput) (*Token, error) {
+type renewInput struct {
+	NamedToken
+	ExpiresAt time.Time `query:"expires_at" doc:"RFC 3339. By default the token ends when it would have."`
+}
+
+func (c *call) renewToken(ctx context.Context, in *renewInput) (*Token, error) {
+	t, err := c.Gate.Token(ctx, c.Caller, in.Name)
+	if err != nil {
+		return nil, err
+	}
+	if !in.ExpiresAt.IsZero() {
+		t.Expires = in.ExpiresAt.UTC()
+	}
+	if t.Expired() {
+		return nil, problemf(http.StatusBadRequest, "the token's time would be over; give it more with expires_at, or --days")
+	}
+	secret, err := c.Gate.RenewToken(ctx, c.Caller, t)
+	return showToken(t, secret), err
+}
+
+func (c *call) revokeToken(ctx context.Context, in *NamedToken) (*Token, error) {
 	t, err := c.Gate.RevokeToken(ctx, c.Caller, in.Name)
 	if err != nil {
 		return nil, err

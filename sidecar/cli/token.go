@@ -13,7 +13,7 @@ import (
 )
 
 func tokenCommand() *cobra.Command {
-	return group("token", "Give people and programs their own tokens", tokenCreate(), tokenList(), tokenRevoke())
+	return group("token", "Give people and programs their own tokens", tokenCreate(), tokenList(), tokenRenew(), tokenRevoke())
 }
 
 func tokenCreate() *cobra.Command {
@@ -39,15 +39,43 @@ dates: those need --grant. The name appears in the audit log and in corrected re
 		if err != nil {
 			return err
 		}
-		if *out != "table" {
-			t := newTable("name", "token")
-			t.add(token.Name, token.Secret)
-			return out.print(cmd, token, t)
-		}
-		note(cmd, "Keep this token now; Akin cannot show it again.")
-		_, err = fmt.Fprintln(cmd.OutOrStdout(), token.Secret)
-		return err
+		return printSecret(cmd, out, token)
 	})
+}
+
+func tokenRenew() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "renew NAME",
+		Short: "Give a token a new secret, and end the old one",
+		Long: `Renew is for the same holder, whose markings stay theirs. A token that is revoked
+and made again under its name is taken for someone else's.`,
+		Example: "  akin token renew j.okafor --days 90",
+		Args:    cobra.ExactArgs(1),
+	}
+	out := formatFlag(cmd)
+	days := cmd.Flags().Uint16("days", 0, "end the token so many days from now (default: when it would have)")
+	return withClient(cmd, false, func(c *client, args []string) error {
+		query := url.Values{}
+		if *days > 0 {
+			query.Set("expires_at", time.Now().AddDate(0, 0, int(*days)).Format(time.RFC3339))
+		}
+		token, err := request[api.Token](c, "POST /tokens/"+url.PathEscape(args[0])+"/renewal", query, nil)
+		if err != nil {
+			return err
+		}
+		return printSecret(cmd, out, token)
+	})
+}
+
+func printSecret(cmd *cobra.Command, out *format, token api.Token) error {
+	if *out != "table" {
+		t := newTable("name", "token")
+		t.add(token.Name, token.Secret)
+		return out.print(cmd, token, t)
+	}
+	note(cmd, "Keep this token now; Akin cannot show it again.")
+	_, err := fmt.Fprintln(cmd.OutOrStdout(), token.Secret)
+	return err
 }
 
 func tokenTable(tokens ...*api.Token) *table {

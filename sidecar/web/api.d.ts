@@ -28,7 +28,7 @@ declare namespace Akin {
   interface Outlines { os?: Point; axis_degrees: number; cervix?: Point[]; regions: { type: string; polygon: Point[]; holes?: Point[][] }[] }
   interface Position { type: string; clock: number; circumferential?: boolean }
   interface Marking extends Reported {
-    id?: number; author?: string; proposal: boolean; landmark: string; editable: boolean; marking: Outlines; regions: Position[] | null;
+    id?: number; author?: string; proposal: boolean; landmark: string; own: boolean; editable: boolean; marking: Outlines; regions: Position[] | null;
   }
   interface Findings { histology?: string; hpv?: string; swede_score?: number; note?: string }
   interface Cervigram extends Size { stage: string; findings: Findings; markings: Marking[] }

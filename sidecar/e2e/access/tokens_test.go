@@ -34,6 +34,23 @@ func TestATokenOutlastsARestartButNotItsRevocationOrExpiry(t *testing.T) {
 	want(t, "its session", with(a, cookie, "GET /status"), 401)
 }
 
+func TestRenewalEndsTheOldSecretAndKeepsTheExpiryUnlessAsked(t *testing.T) {
+	a := serve(t, "")
+	renew := func(flags ...string) api.Token {
+		return akintest.Decode[api.Token](t, a.Run(append([]string{"token", "renew", "viewer", "--format", "json"}, flags...)...))
+	}
+	old := mint(a, "viewer", "--days", "1")
+	cookie, soon := logIn(t, a, api.Login{Token: old}), time.Now().AddDate(0, 0, 2)
+	same, longer := renew(), renew("--days", "3")
+	if same.ExpiresAt.IsZero() || same.ExpiresAt.After(soon) || longer.ExpiresAt.Before(soon) {
+		t.Errorf("it ends at %v, and with --days at %v", same.ExpiresAt, longer.ExpiresAt)
+	}
+	want(t, "the old secret", a.As(old, below("GET /status"), nil), 401)
+	want(t, "its session", with(a, cookie, "GET /status"), 401)
+	want(t, "an end in the past", a.Try("POST /tokens/viewer/renewal?expires_at=2001-01-01T00:00:00Z", nil), 400)
+	want(t, "the new secret", a.As(longer.Secret, below("GET /status"), nil), 200)
+}
+
 func TestNoSecretIsStoredOrLogged(t *testing.T) {
 	a := serve(t, "")
 	token := mint(a, "viewer")
@@ -82,6 +99,8 @@ func TestAnAdministratorCannotReachBeyondTheirOwnToken(t *testing.T) {
 	if list := a.As(local, below("GET /tokens"), nil).Body; bytes.Contains(list, []byte("wide")) || !bytes.Contains(list, []byte("within")) {
 		t.Errorf("the list: %s", list)
 	}
+	want(t, "renewing a wider token", a.As(local, below("POST /tokens/wide/renewal"), nil), 404)
+	want(t, "renewing one's own for longer", a.As(local, below("POST /tokens/local/renewal?expires_at=2999-01-01T00:00:00Z"), nil), 403)
 	want(t, "revoking a wider token", a.As(local, below("DELETE /tokens/wide"), nil), 404)
 	for _, route := range []string{"POST /models", "POST /models/1/use", "POST /models/1/approve"} {
 		want(t, route, a.As(local, below(route), nil), 403)

@@ -2,7 +2,7 @@
 
 import { call, callOn, upload } from "../api.js";
 import { fill, h } from "../dom.js";
-import { may, site, takesReports } from "../site.js";
+import { may, takesReports } from "../site.js";
 import { clock, label } from "../words.js";
 import { action, ask, field, section, select } from "./controls.js";
 import { editor } from "./editor.js";
@@ -34,7 +34,7 @@ export function markingPanel(subject, size, changed) {
   const canvas = editor(subject.picture, sketch, () => proposal);
   const panel = h("div", { class: "marking" });
   const stored = () => subject.record?.cervigram?.markings ?? [];
-  const own = () => stored().find((m) => m.editable && m.author === site.session.caller?.name);
+  const own = () => stored().find((m) => m.own && m.editable);
 
   /** @param {Akin.Marking | undefined} marking */
   function open(marking) {
