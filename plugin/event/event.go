@@ -55,6 +55,11 @@ func Subject(archive string, kind Kind) string {
 	return "pacs." + archive + ".instance." + string(kind)
 }
 
+var archiveName = regexp.MustCompile(`^[A-Za-z0-9_-]+$`)
+
+// ValidArchive tells whether a name has 1 to 48 letters, digits, - and _, and so can be part of a subject.
+func ValidArchive(name string) bool { return len(name) <= 48 && archiveName.MatchString(name) }
+
 // Marshal returns the subject and the body to publish.
 func (e Event) Marshal() (subject string, data []byte) {
 	data, _ = json.Marshal(body{Version, e.Instance}) // strings and an int always marshal

@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"example.com/akin/plugin/event"
 	"example.com/akin/sidecar/report"
 )
 
@@ -71,11 +71,8 @@ type Archive struct {
 	TLS
 }
 
-// archiveName is what can be a token of a NATS subject.
-var archiveName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,48}$`)
-
 func (a *Archive) complete(name, dir string) error {
-	if !archiveName.MatchString(name) || name == Imported {
+	if !event.ValidArchive(name) || name == Imported {
 		return fmt.Errorf("a name has up to 48 letters, digits, - and _, and is not %q", Imported)
 	}
 	a.Name = name

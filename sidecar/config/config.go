@@ -3,6 +3,7 @@
 package config
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -15,6 +16,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"example.com/akin/features/tagger"
+	"example.com/akin/plugin/secret"
 	"example.com/akin/sidecar/header"
 	"example.com/akin/sidecar/intake"
 )
@@ -62,6 +64,9 @@ type Endpoint struct {
 	TLS
 }
 
+// Secret is a password or token, which is read when the file is.
+type Secret = secret.Secret
+
 // Duration is a [time.Duration] written as "90s" or "1h".
 type Duration struct{ time.Duration }
 
@@ -86,15 +91,16 @@ func Default() *Config {
 
 // Load reads and checks a file. Paths in it are relative to its folder.
 func Load(path string) (*Config, error) {
-	file, err := os.Open(path)
+	text, err := os.ReadFile(path)
+	if err == nil {
+		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("configuration: %w", err)
 	}
-	defer file.Close()
 	c := Default()
-	text := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
-	if err := toml.NewDecoder(text).DisallowUnknownFields().Decode(c); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, explain(err))
+	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(c); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, explain(err, string(text)))
 	}
 	if err := c.Complete(filepath.Dir(path)); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -103,7 +109,7 @@ func Load(path string) (*Config, error) {
 }
 
 // explain names the line and the key. The library's own long form would quote the file, secrets included.
-func explain(err error) error {
+func explain(err error, text string) error {
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		var all []error
 		for _, e := range unknown.Errors {
@@ -114,6 +120,9 @@ func explain(err error) error {
 	}
 	if e, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := e.Position()
+		if lines := strings.Split(text, "\n"); line > 0 && line <= len(lines) && strings.ContainsAny(lines[line-1], "\u00a0“”„‘’") {
+			return fmt.Errorf("line %d has a no-break space or a curly quote, as pasted text may; type a plain one (%w)", line, e)
+		}
 		if key := e.Key(); len(key) > 0 {
 			return fmt.Errorf("line %d, key %q: %w", line, strings.Join(key, "."), e)
 		}
@@ -169,16 +178,12 @@ func (c *Config) Complete(dir string) error {
 
 func resolve(dir string, paths ...*string) {
 	for _, path := range paths {
-		if *path != "" && !filepath.IsAbs(*path) {
-			*path = filepath.Join(dir, *path)
-		}
+		*path = secret.Path(dir, *path)
 	}
 }
 
 func (n *NATS) complete(dir string) error {
-	if n.Credentials.IsCredsFile() {
-		resolve(dir, (*string)(&n.Credentials))
-	} else if err := n.Credentials.read(dir); err != nil {
+	if err := n.Credentials.ReadNATS(dir); err != nil {
 		return fmt.Errorf("credentials: %w", err)
 	}
 	switch {

@@ -34,7 +34,7 @@ func (c *Credentials) complete(dir string) error {
 			return err
 		}
 	}
-	return errors.Join(c.Password.read(dir), c.Token.read(dir), c.ClientSecret.read(dir))
+	return errors.Join(c.Password.Read(dir), c.Token.Read(dir), c.ClientSecret.Read(dir))
 }
 
 // HTTPClient returns a client that talks to the addresses that it is given and

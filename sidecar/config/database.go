@@ -16,7 +16,7 @@ func (c *Config) Clustered() bool { return c.Database.URL != "" }
 
 // completeCluster refuses what only works on one machine.
 func (c *Config) completeCluster(dir string) error {
-	if err := c.Database.URL.read(dir); err != nil {
+	if err := c.Database.URL.Read(dir); err != nil {
 		return fmt.Errorf("database: url: %w", err)
 	}
 	scheme, _, _ := strings.Cut(string(c.Database.URL), "://")

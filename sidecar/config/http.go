@@ -130,5 +130,5 @@ func (o *OIDC) complete(dir, publicURL string) error {
 	if o.Scopes == nil {
 		o.Scopes = []string{"profile"}
 	}
-	return errors.Join(o.ClientSecret.read(dir), o.TLS.complete(dir))
+	return errors.Join(o.ClientSecret.Read(dir), o.TLS.complete(dir))
 }

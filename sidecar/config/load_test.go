@@ -18,6 +18,9 @@ func TestMistakeIsNamed(t *testing.T) {
 	for text, want := range map[string]string{
 		archive + "write_report = true":                          `line 4: unknown key "archives.main.write_report"`,
 		"report_threshold = 'high'":                              "line 1",
+		"data\u00a0= 'here'":                                     "line 1 has a no-break space",
+		archive + "password = “s3”":                              "line 4 has a no-break space or a curly quote",
+		"[archives.main]":                                        `kind is ""`,
 		"report_threshold = 90":                                  "from 0 to 1",
 		"[archives.main]\nkind = 'ftp'":                          `kind is "ftp"`,
 		"[archives.main]\nkind = 'folder'":                       "path must name",

@@ -7,31 +7,28 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/nats-io/nats.go"
+
+	"example.com/akin/plugin/event"
+	"example.com/akin/plugin/secret"
 )
 
 // Config is the "Akin" section of Orthanc's configuration. docs/orthanc-plugin.md describes each key.
 type Config struct {
-	Archive         string `json:"Archive"`
-	NATSURL         string `json:"NatsUrl"`
-	NATSCredentials string `json:"NatsCredentials"`
-	TLSCA           string `json:"TlsCa"`
-	TLSCertificate  string `json:"TlsCertificate"`
-	TLSKey          string `json:"TlsKey"`
-	SpoolDirectory  string `json:"SpoolDirectory"`
-	PageURL         string `json:"PageUrl"`
+	Archive         string        `json:"Archive"`
+	NATSURL         string        `json:"NatsUrl"`
+	NATSCredentials secret.Secret `json:"NatsCredentials"`
+	TLSCA           string        `json:"TlsCa"`
+	TLSCertificate  string        `json:"TlsCertificate"`
+	TLSKey          string        `json:"TlsKey"`
+	SpoolDirectory  string        `json:"SpoolDirectory"`
+	PageURL         string        `json:"PageUrl"`
 
 	natsOptions []nats.Option
 }
-
-// archiveName is what can be a token of a NATS subject.
-var archiveName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,48}$`)
 
 // ParseConfig reads and checks the section in Orthanc's whole configuration.
 // Paths are relative to dir, as Orthanc's own are. No error quotes a secret.
@@ -61,7 +58,7 @@ func ParseConfig(configuration []byte, dir string) (Config, error) {
 
 func (c *Config) complete(dir string) error {
 	switch {
-	case !archiveName.MatchString(c.Archive):
+	case !event.ValidArchive(c.Archive):
 		return errors.New(`"Archive" must be the archive's name in Akin: up to 48 letters, digits, - and _`)
 	case c.NATSURL == "" && c.PageURL == "":
 		return errors.New(`set "NatsUrl" for events, "PageUrl" for the button, or both`)
@@ -77,18 +74,17 @@ func (c *Config) complete(dir string) error {
 			return errors.New(`"NatsUrl" must be like nats://host:4222 or tls://host:4222; credentials belong in "NatsCredentials"`)
 		}
 	}
-	c.SpoolDirectory = resolve(dir, c.SpoolDirectory)
+	c.SpoolDirectory = secret.Path(dir, cmp.Or(c.SpoolDirectory, "."))
 
-	login, err := credentials(c.NATSCredentials, dir)
-	if err != nil {
+	if err := c.NATSCredentials.ReadNATS(dir); err != nil {
 		return fmt.Errorf(`"NatsCredentials": %w`, err)
 	}
-	err = c.addOption("NatsCredentials", login)
+	err := c.addOption("NatsCredentials", c.NATSCredentials.NATSLogin())
 	if c.TLSCA != "" {
-		err = cmp.Or(err, c.addOption("TlsCa", nats.RootCAs(resolve(dir, c.TLSCA))))
+		err = cmp.Or(err, c.addOption("TlsCa", nats.RootCAs(secret.Path(dir, c.TLSCA))))
 	}
 	if c.TLSCertificate != "" {
-		err = cmp.Or(err, c.addOption("TlsCertificate", nats.ClientCert(resolve(dir, c.TLSCertificate), resolve(dir, c.TLSKey))))
+		err = cmp.Or(err, c.addOption("TlsCertificate", nats.ClientCert(secret.Path(dir, c.TLSCertificate), secret.Path(dir, c.TLSKey))))
 	}
 	return err
 }
@@ -102,39 +98,8 @@ func (c *Config) addOption(key string, option nats.Option) error {
 	return nil
 }
 
-// credentials takes the forms of Akin's own nats.credentials.
-func credentials(value, dir string) (nats.Option, error) {
-	secret := value
-	switch source, name, _ := strings.Cut(value, ":"); {
-	case strings.HasSuffix(value, ".creds"):
-		return nats.UserCredentials(resolve(dir, value)), nil
-	case source == "env":
-		secret = os.Getenv(name)
-	case source == "file":
-		content, err := os.ReadFile(resolve(dir, name))
-		if err != nil {
-			return nil, err
-		}
-		secret = strings.TrimSpace(string(content))
-	}
-	if secret == "" && value != "" {
-		return nil, fmt.Errorf("%s is empty", value)
-	}
-	if user, password, ok := strings.Cut(secret, ":"); ok {
-		return nats.UserInfo(user, password), nil
-	}
-	return nats.Token(secret), nil
-}
-
 // isAddress accepts only what is safe to log, and to serve in a script.
 func isAddress(text string, schemes ...string) bool {
 	u, err := url.Parse(text)
 	return err == nil && slices.Contains(schemes, u.Scheme) && u.Hostname() != "" && u.User == nil && !strings.ContainsAny(text, "?#")
-}
-
-func resolve(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
 }

@@ -4,10 +4,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/nats-io/nats.go"
-
-	"example.com/akin/internal/testrig"
 )
 
 const validKeys = `"Archive": "main", "NatsUrl": "nats://127.0.0.1:4222"`
@@ -24,7 +20,7 @@ func TestABadConfigurationIsNamedWithoutItsSecrets(t *testing.T) {
 		{`"Archive": "main", "NatsUrl": "nats://host,"`, `"NatsUrl" must`},
 		{validKeys + `, "PageUrl": "javascript:alert(1)"`, `"PageUrl" must`},
 		{validKeys + `, "PageUrl": "https://host/?token=hunter2"`, `"PageUrl" must`},
-		{validKeys + `, "NatsCredentials": "env:AKIN_TEST_EMPTY"`, `env:AKIN_TEST_EMPTY is empty`},
+		{validKeys + `, "NatsCredentials": "env:AKIN_TEST_EMPTY"`, `AKIN_TEST_EMPTY is not set`},
 		{validKeys + `, "NatsCredentials": "file:absent"`, `absent`},
 		{validKeys + `, "NatsCredentials": "absent.creds"`, `absent.creds`},
 		{validKeys + `, "TlsCa": "absent.pem"`, `"TlsCa"`},
@@ -38,26 +34,6 @@ func TestABadConfigurationIsNamedWithoutItsSecrets(t *testing.T) {
 	}
 	if _, err := ParseConfig([]byte(`{}`), ""); err == nil || !strings.Contains(err.Error(), `no "Akin" section`) {
 		t.Errorf("without a section: %v", err)
-	}
-}
-
-func TestCredentialsTakeEveryForm(t *testing.T) {
-	dir := t.TempDir()
-	testrig.WriteFile(t, dir, "login", []byte("pacs:a:b\n"))
-	t.Setenv("AKIN_TEST_TOKEN", "token")
-	type login struct{ user, password, token string }
-	for value, want := range map[string]login{
-		"": {}, "token": {token: "token"}, "env:AKIN_TEST_TOKEN": {token: "token"},
-		"pacs:a:b": {"pacs", "a:b", ""}, "file:login": {"pacs", "a:b", ""},
-	} {
-		var got nats.Options
-		option, err := credentials(value, dir)
-		if err == nil {
-			err = option(&got)
-		}
-		if err != nil || (login{got.User, got.Password, got.Token}) != want {
-			t.Errorf("%q gives %q, %q, %q, %v", value, got.User, got.Password, got.Token, err)
-		}
 	}
 }
 
