@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // MaxWordsBytes is the longest text that ParseWords reads.
@@ -64,11 +65,23 @@ func badWords(format string, args ...any) error {
 var (
 	clauseBreak = regexp.MustCompile(`[,;&]|\band\b`)
 	clockTime   = regexp.MustCompile(`^(\d{1,2})(?::([0-5]\d))?$`)
-	// rewrites reduce the many ways to say a thing to one, in order.
-	rewrites = []struct {
-		from *regexp.Regexp
-		to   string
-	}{
+
+	fillers = strings.Fields(`a an the at in on of from near about around position positions lesion lesions region regions
+		area areas epithelium tissue cervix patient's patient’s lip half side`)
+	hourNames  = strings.Fields("one two three four five six seven eight nine ten eleven twelve")
+	knownTypes = []RegionType{Acetowhite, Columnar, Squamous, Metaplasia, Mosaic, Punctation, Vessels, Blood, Mucus, Polyp, Cyst}
+	// sides point to the middle of each half, in the landmark's coordinates.
+	sides = map[string]Point{"upper": {1, 0}, "lower": {-1, 0}, "left": {0, 1}, "right": {0, -1}}
+)
+
+type rewrite struct {
+	from *regexp.Regexp
+	to   string
+}
+
+// rewrites reduce the many ways to say a thing to one, in order.
+var rewrites = sync.OnceValue(func() []rewrite {
+	return []rewrite{
 		{regexp.MustCompile("o\\s*['’‘`´]?\\s*-?clock|[.?!]\\s*$"), " "},
 		{regexp.MustCompile(`\bbetween\s+(\S+)\s+and\b`), "$1 to"},
 		{regexp.MustCompile(`(\d)\s*[-–—]\s*(\d)`), "$1 to $2"},
@@ -82,17 +95,11 @@ var (
 		{regexp.MustCompile(`\b(quadrant\s+|q)3\b|\brlq\b|\bthird quadrant`), "right lower"},
 		{regexp.MustCompile(`\b(quadrant\s+|q)4\b|\bruq\b|\bfourth quadrant`), "right upper"},
 	}
-	fillers = strings.Fields(`a an the at in on of from near about around position positions lesion lesions region regions
-		area areas epithelium tissue cervix patient's patient’s lip half side`)
-	hourNames  = strings.Fields("one two three four five six seven eight nine ten eleven twelve")
-	knownTypes = []RegionType{Acetowhite, Columnar, Squamous, Metaplasia, Mosaic, Punctation, Vessels, Blood, Mucus, Polyp, Cyst}
-	// sides point to the middle of each half, in the landmark's coordinates.
-	sides = map[string]Point{"upper": {1, 0}, "lower": {-1, 0}, "left": {0, 1}, "right": {0, -1}}
-)
+})
 
 func normaliseWords(text string) string {
 	text = strings.ToLower(text)
-	for _, r := range rewrites {
+	for _, r := range rewrites() {
 		text = r.from.ReplaceAllString(text, r.to)
 	}
 	return text

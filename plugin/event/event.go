@@ -99,9 +99,9 @@ func Parse(subject string, data []byte) (Event, error) {
 
 // uid is looser than PS3.5 §9.1, since archives hold UIDs with leading zeros,
 // but strict enough for a UID to be safe in a URL or a file name.
-var uid = regexp.MustCompile(`^[0-9][0-9.]{0,63}$`)
+var uid = regexp.MustCompile(`^[0-9][0-9.]*$`)
 
-const maxArchiveID = 256
+const maxUID, maxArchiveID = 64, 256
 
 // Validate returns an error that names the first missing or malformed field.
 // It never quotes a value, in case a publisher put patient data there.
@@ -122,7 +122,7 @@ func (e Event) Validate() error {
 		switch {
 		case field.value == "" && field.required:
 			return fmt.Errorf("%s is missing", field.name)
-		case field.value != "" && !uid.MatchString(field.value):
+		case len(field.value) > maxUID, field.value != "" && !uid.MatchString(field.value):
 			return fmt.Errorf("%s is not a UID of at most 64 digits and dots", field.name)
 		}
 	}

@@ -30,6 +30,7 @@ func TestMalformedEventNamesItsFault(t *testing.T) {
 		{stored, `{"version":1,"archive_id":"x"}`, "study_instance_uid is missing"},
 		{stored, `{"version":1,` + uids + `,"sop_instance_uid":"../Doe"}`, "sop_instance_uid is not a UID"},
 		{stored, `{"version":1,` + uids + `,"sop_instance_uid":".."}`, "sop_instance_uid is not a UID"},
+		{stored, `{"version":1,` + uids + `,"sop_instance_uid":"` + strings.Repeat("1", 65) + `"}`, "sop_instance_uid is not a UID"},
 		{"pacs.a.instance.deleted", `{"version":1}`, "sop_instance_uid is missing"},
 	} {
 		_, err := event.Parse(c.subject, []byte(c.body))

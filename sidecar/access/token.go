@@ -6,10 +6,11 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"example.com/akin/sidecar/store"
 )
@@ -42,12 +43,13 @@ func (t *Token) caller() Caller {
 	return c
 }
 
-// A name is that of an observer in reports, and part of a path in the API.
-var tokenName = regexp.MustCompile(`^[\pL\pN][\pL\pN._@-]{0,63}$`)
-
-// CheckName returns why a token cannot have a name, or nil.
+// CheckName returns why a token cannot have a name, or nil. A name is that of an observer in reports, and part of a path in the API.
 func CheckName(name string) error {
-	if !tokenName.MatchString(name) || strings.EqualFold(name, administrator) {
+	valid := name != "" && utf8.RuneCountInString(name) <= 64 && !strings.EqualFold(name, administrator)
+	for at, r := range name {
+		valid = valid && (unicode.In(r, unicode.Letter, unicode.Number) || (at > 0 && strings.ContainsRune("._@-", r)))
+	}
+	if !valid {
 		return fmt.Errorf("a name has up to 64 letters, digits and . _ @ -, starts with a letter or digit, and is not %q", administrator)
 	}
 	return nil

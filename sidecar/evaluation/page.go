@@ -11,12 +11,11 @@ import (
 //go:embed page.html
 var pageSource string
 
-var page = template.Must(template.New("page").Funcs(template.FuncMap{
-	"percent": func(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) },
-}).Parse(pageSource))
-
 // WriteHTML writes the report as one page that needs no other file, no script and no network.
 func (r Report) WriteHTML(w io.Writer) error {
+	page := template.Must(template.New("page").Funcs(template.FuncMap{
+		"percent": func(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) },
+	}).Parse(pageSource))
 	return page.Execute(w, struct {
 		Report
 		CoveragePlot, CalibrationPlot plot
