@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -94,6 +95,9 @@ func (e experiment) run(cmd *cobra.Command) ([]evaluation.Outcome, error) {
 		if e.model, err = train(cmd, training, e.Options); err != nil {
 			return nil, fmt.Errorf("%s: %w", e.trainPath, err)
 		}
+	}
+	if e.model == nil {
+		note(cmd, "Cross-validating on the folds %q.", slices.Compact(slices.Sorted(slices.Values(folds)))) // a mistyped one shows here
 	}
 	var finish func()
 	e.Progress, finish = progress(cmd, "evaluating")

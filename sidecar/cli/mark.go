@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/akin/features/cervigram"
 	"example.com/akin/sidecar/api"
 )
 
@@ -32,20 +33,25 @@ structured report that names its predecessor. A faulty marking changes nothing.
 	cmd.MarkFlagsOneRequired("marking", "stage", "delete")
 	cmd.MarkFlagsMutuallyExclusive("marking", "delete")
 	return withClient(cmd, false, func(c *client, args []string) (err error) {
+		if *path+*stage+*id == "" {
+			return usagef("--marking, --stage or --delete must have a value")
+		}
 		var record api.Record
 		image := " /instances/" + url.PathEscape(args[0])
-		if *stage != "" {
-			record, err = request[api.Record](c, "PUT"+image+"/stage", query, api.Staging{Stage: *stage})
+		if err := new(cervigram.Stage).UnmarshalText([]byte(*stage)); err != nil {
+			return exit{exitUsage, err}
 		}
-		if err == nil && *id != "" {
+		if *id != "" {
 			record, err = request[api.Record](c, "DELETE"+image+"/markings/"+url.PathEscape(*id), query, nil)
 		}
 		if err == nil && *path != "" {
 			var m api.Outlines
 			if m.Marking, err = readMarking(*path, args[0]); err == nil {
-				query.Set("author", *author)
-				record, err = request[api.Record](c, "POST"+image+"/markings", query, m)
+				record, err = request[api.Record](c, "POST"+image+"/markings", url.Values{"archive": query["archive"], "author": {*author}}, m)
 			}
+		}
+		if err == nil && *stage != "" { // last, so that a faulty marking changes nothing
+			record, err = request[api.Record](c, "PUT"+image+"/stage", query, api.Staging{Stage: *stage})
 		}
 		if err != nil {
 			return err

@@ -22,6 +22,9 @@ write_reports apply as for a new image. The server sends the reports.`,
 	_ = cmd.MarkFlagRequired("archive") // a bare `akin report` must not write into every record
 	rewrite := cmd.Flags().Bool("rewrite", false, "also replace the reports that differ from the present model's answer")
 	return withClient(cmd, false, func(c *client, _ []string) error {
+		if query.Get("archive") == "" { // as from a shell variable that is not set
+			return usagef("--archive must name an archive")
+		}
 		query.Set("rewrite", strconv.FormatBool(*rewrite))
 		queued, err := request[api.Count](c, "POST /reports", query, nil)
 		if err != nil {

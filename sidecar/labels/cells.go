@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -28,6 +29,17 @@ func plainNumber(cell string) string {
 		return cell
 	}
 	return strconv.FormatFloat(n, 'f', 0, 64)
+}
+
+// noValue is how people, statistics programs and spreadsheets say that a cell has no value.
+var noValue = []string{"na", "n/a", "nan", "null", "#n/a", "#value!", "#ref!", "#div/0!", "#name?", "#num!", "#null!"}
+
+// UnlessMissing empties a cell that says that it has no value.
+func UnlessMissing(cell string) string {
+	if slices.Contains(noValue, strings.ToLower(cell)) {
+		return ""
+	}
+	return cell
 }
 
 // isClutter knows the marks for an image in none of a year's classes: ImageCLEF's C, and a database's null.

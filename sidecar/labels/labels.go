@@ -21,7 +21,7 @@ type Row struct {
 	File, Path string
 	// Code is irma.Unknown for an image that ImageCLEF marks as clutter.
 	Code irma.Code
-	// Fold and Patient are empty if the list does not give them.
+	// Fold and Patient are empty if the list does not give them, or has a mark such as NA for them.
 	Fold, Patient string
 }
 
@@ -93,7 +93,7 @@ func (o Options) read(path string) ([]Row, error) {
 }
 
 func (r record) row(parse func(string) (irma.Code, error), images *imageFolder) (Row, error) {
-	row := Row{Line: r.line, File: r.key, Fold: plainNumber(r.fold), Patient: withoutFraction(r.patient)}
+	row := Row{Line: r.line, File: r.key, Fold: plainNumber(UnlessMissing(r.fold)), Patient: withoutFraction(UnlessMissing(r.patient))}
 	if r.key == "" {
 		return row, errors.New("the row names no file")
 	}

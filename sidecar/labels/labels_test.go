@@ -75,6 +75,16 @@ func TestEveryWayOfSavingGivesTheSameRows(t *testing.T) {
 	}
 }
 
+func TestAMissingValueIsNoFoldAndNoPatient(t *testing.T) {
+	enterFolder(t)
+	for _, cell := range []string{"NA", "n/a", "NaN", "#N/A", "#DIV/0!"} {
+		write(t, "set/labels.csv", "file,code,fold,patient\nimg/a.png,1123-127-500-000,"+cell+","+cell)
+		if rows, err := Read("set/labels.csv"); err != nil || rows[0].Fold+rows[0].Patient != "" {
+			t.Errorf("%s: %+v, %v", cell, rows, err)
+		}
+	}
+}
+
 func TestBadListNamesLineAndCause(t *testing.T) {
 	enterFolder(t)
 	const head = "Title\n\n" + plain

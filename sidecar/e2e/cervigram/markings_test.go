@@ -137,6 +137,12 @@ func TestAFaultyMarkingLeavesTheEarlierOne(t *testing.T) {
 			t.Errorf("%s: %d %s", cause, answer.Status, answer.Body)
 		}
 	}
+	if a.Command("mark", uid, "--marking", string(akintest.JSON(t, bowTie)), "--stage", "iodine").Code == 0 || a.Record(uid).Cervigram.Stage != "unknown" {
+		t.Error("the stage that came with a faulty marking was set")
+	}
+	if a.Command("mark", uid, "--marking", string(akintest.JSON(t, atNine)), "--stage", "iodin").Code == 0 {
+		t.Error("a misspelt stage was taken")
+	}
 	if m := markings(t, a, uid, 1)[0]; m.Regions[0].Clock != 3 {
 		t.Errorf("the marking is now %+v", m)
 	}
