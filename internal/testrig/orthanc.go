@@ -116,3 +116,18 @@ func (o *Orthanc) Reports() (files [][]byte) {
 	}
 	return files
 }
+
+// OrthancNode returns the settings of an Orthanc that has the AE title ORTHANC on a port, and knows
+// the AE title AKIN, as the modality "akin", on another. With an identity, both use TLS.
+func OrthancNode(port, akinPort int, identity *Identity) map[string]any {
+	settings := map[string]any{
+		"DicomServerEnabled": true, "DicomAet": "ORTHANC", "DicomPort": port, "DicomCheckCalledAet": true,
+		"DicomAlwaysAllowEcho": false, "DicomAlwaysAllowStore": false, "DicomCheckModalityHost": true,
+		"DicomModalities": map[string]any{"akin": map[string]any{"AET": "AKIN", "Host": "127.0.0.1", "Port": akinPort, "UseDicomTls": identity != nil}},
+	}
+	if identity != nil {
+		settings["DicomTlsEnabled"], settings["DicomTlsPrivateKey"] = true, identity.Key
+		settings["DicomTlsCertificate"], settings["DicomTlsTrustedCertificates"] = identity.Certificate, identity.Certificate
+	}
+	return settings
+}

@@ -104,3 +104,12 @@ func (p *Process) Ended() bool {
 
 // PID returns the process's number.
 func (p *Process) PID() int { return p.cmd.Process.Pid }
+
+// AwaitPort waits until something listens on an address.
+func AwaitPort(t testing.TB, address string) {
+	t.Helper()
+	Eventually(t, "a listener on "+address, func() bool {
+		conn, err := net.Dial("tcp", address)
+		return err == nil && conn.Close() == nil
+	})
+}

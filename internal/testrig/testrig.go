@@ -3,6 +3,7 @@
 package testrig
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -55,4 +56,27 @@ func Slow(t testing.TB) {
 	if os.Getenv("AKIN_SLOW") == "" {
 		t.Skip("slow; set AKIN_SLOW=1")
 	}
+}
+
+// WriteFile writes a file into a folder, and returns its path.
+func WriteFile(t testing.TB, dir, name string, content []byte) string {
+	t.Helper()
+	path := filepath.Join(dir, name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, content, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// Python returns the interpreter that AKIN_PYTHON names, or else python3, if it can import a module.
+func Python(t testing.TB, module string) string {
+	t.Helper()
+	python := cmp.Or(os.Getenv("AKIN_PYTHON"), "python3")
+	if exec.Command(python, "-c", "import "+module).Run() != nil {
+		Missing(t, "the Python module "+module+" (AKIN_PYTHON names the interpreter)")
+	}
+	return python
 }

@@ -2,7 +2,6 @@ package testrig
 
 import (
 	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -11,19 +10,6 @@ import (
 const pixelmedJar = "/usr/share/java/pixelmed.jar"
 
 var complaint = regexp.MustCompile(`(?m)^Error.*$`)
-
-// WriteFile writes a file into a folder, and returns its path.
-func WriteFile(t testing.TB, dir, name string, content []byte) string {
-	t.Helper()
-	path := filepath.Join(dir, name)
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.WriteFile(path, content, 0o600); err != nil {
-		t.Fatal(err)
-	}
-	return path
-}
 
 // CheckIOD fails the test unless dciodvfy finds no error in an object.
 func CheckIOD(t testing.TB, object []byte) {

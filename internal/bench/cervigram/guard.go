@@ -18,6 +18,7 @@ import (
 
 	"example.com/akin/features/cervigram"
 	"example.com/akin/features/cervigram/phantom"
+	"example.com/akin/internal/testrig/annocerv"
 )
 
 // decoys draw what a PACS also stores as Secondary Capture, and must not be taken for a cervigram.
@@ -95,21 +96,21 @@ func drawPhantom(rng *rand.Rand) image.Image {
 }
 
 // refused lists the photographs that CheckPhotograph turns away, each with the reason.
-func refused(photos []photo) ([]string, error) {
+func refused(photos []annocerv.Photo) ([]string, error) {
 	var out []string
 	for _, p := range photos {
-		img, err := readImage(p.Image)
+		img, err := p.Decode()
 		if err != nil {
 			return nil, err
 		}
 		if err := cervigram.CheckPhotograph(img); err != nil {
-			out = append(out, fmt.Sprintf("%s: %v", p.Image, err))
+			out = append(out, fmt.Sprintf("%s: %v", p.Path, err))
 		}
 	}
 	return out, nil
 }
 
-func reportGuard(w io.Writer, photos []photo) error {
+func reportGuard(w io.Writer, photos []annocerv.Photo) error {
 	const count = 30
 	turnedAway, err := refused(photos)
 	if err != nil {

@@ -13,9 +13,11 @@ import (
 	"os"
 	"path/filepath"
 	"text/tabwriter"
+
+	"example.com/akin/internal/testrig/annocerv"
 )
 
-var parts = map[string]func(io.Writer, []photo) error{
+var parts = map[string]func(io.Writer, []annocerv.Photo) error{
 	"location": reportLocation, "patients": reportPatients, "proposals": reportProposals, "guard": reportGuard, "speed": reportSpeed,
 }
 
@@ -30,7 +32,7 @@ func main() {
 }
 
 func run(data, fit string, names []string) error {
-	photos, err := readAnnoCerv(data)
+	photos, err := annocerv.Read(data)
 	if err != nil {
 		return err
 	}

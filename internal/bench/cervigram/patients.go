@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"example.com/akin/features/cervigram"
+	"example.com/akin/internal/testrig/annocerv"
 )
 
 // A described photograph has its signature and its key.
@@ -17,17 +18,17 @@ type described struct {
 	key       cervigram.Key
 }
 
-func describeAll(photos []photo) ([]described, error) {
+func describeAll(photos []annocerv.Photo) ([]described, error) {
 	var out []described
-	for _, p := range recommended(photos) {
-		img, err := readImage(p.Image)
+	for _, p := range annocerv.Recommended(photos) {
+		img, err := p.Decode()
 		if err != nil {
 			return nil, err
 		}
 		working := cervigram.WorkingCopy(img)
-		s, err := cervigram.Describe(working, p.size(), p.marking())
+		s, err := cervigram.Describe(working, p.Size(), p.Marking())
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", p.Image, err)
+			return nil, fmt.Errorf("%s: %w", p.Path, err)
 		}
 		out = append(out, described{p.Patient, s, cervigram.Look(working)})
 	}
@@ -93,7 +94,7 @@ func byLook(all []described) ([]float64, error) {
 	})
 }
 
-func reportPatients(w io.Writer, photos []photo) error {
+func reportPatients(w io.Writer, photos []annocerv.Photo) error {
 	all, err := describeAll(photos)
 	if err != nil {
 		return err

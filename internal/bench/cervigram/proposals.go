@@ -12,6 +12,7 @@ import (
 	"example.com/akin/features/cervigram"
 	"example.com/akin/features/cervigram/phantom"
 	"example.com/akin/features/cervigram/propose"
+	"example.com/akin/internal/testrig/annocerv"
 )
 
 // untouched reports whether a patient group was kept out of every choice of features and settings.
@@ -19,21 +20,21 @@ func untouched(patient int) bool { return patient%3 == 0 }
 
 // A trial is a photograph, and the draft of a model that saw no photograph of that patient.
 type trial struct {
-	photo
+	annocerv.Photo
 	propose.Labelled
 	draft cervigram.Marking
 }
 
-func newTrials(photos []photo) ([]trial, error) {
+func newTrials(photos []annocerv.Photo) ([]trial, error) {
 	trials := make([]trial, len(photos))
 	for i, p := range photos {
-		img, err := readImage(p.Image)
+		img, err := p.Decode()
 		if err != nil {
 			return nil, err
 		}
-		trials[i] = trial{photo: p, Labelled: propose.Labelled{Scene: propose.NewScene(img), OS: p.OS}}
+		trials[i] = trial{Photo: p, Labelled: propose.Labelled{Scene: propose.NewScene(img), OS: p.OS}}
 		if p.Recommended {
-			trials[i].Labelled.Regions = p.marking().Regions
+			trials[i].Labelled.Regions = p.Marking().Regions
 		}
 	}
 	return trials, nil
@@ -73,12 +74,12 @@ func scoreProposals(trials []trial, include func(patient int) bool) proposalScor
 		if !include(t.Patient) {
 			continue
 		}
-		size, draft := t.size(), t.draft
+		size, draft := t.Size(), t.draft
 		centre := cervigram.Frame{OS: cervigram.Point{X: float64(size.X) / 2, Y: float64(size.Y) / 2}, Radius: 200}
-		if !t.hasLesion() {
+		if !t.HasLesion() {
 			s.falseAlarm = append(s.falseAlarm, indicator(len(draft.Regions) > 0))
 		}
-		if os := t.photo.OS; os != nil {
+		if os := t.Photo.OS; os != nil {
 			s.osError, s.centreError = append(s.osError, os.Distance(*draft.OS)), append(s.centreError, os.Distance(centre.OS))
 		}
 		if t.Recommended {
@@ -144,7 +145,7 @@ func phantomCervixDice(count uint64) (float64, error) {
 	return mean(scores), nil
 }
 
-func reportProposals(w io.Writer, photos []photo) error {
+func reportProposals(w io.Writer, photos []annocerv.Photo) error {
 	const folds = 5
 	trials, err := newTrials(photos)
 	if err != nil {
@@ -166,7 +167,7 @@ func reportProposals(w io.Writer, photos []photo) error {
 }
 
 // writeParameters fits a model to every photograph and writes it to a file.
-func writeParameters(name string, photos []photo) error {
+func writeParameters(name string, photos []annocerv.Photo) error {
 	trials, err := newTrials(photos)
 	if err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 
 	"example.com/akin/features/cervigram"
 	"example.com/akin/features/cervigram/phantom"
+	"example.com/akin/internal/testrig/annocerv"
 )
 
 // depth is the number of results that the paper judged.
@@ -40,10 +41,10 @@ func generatedLesions(firstSeed, count int) (lesions []lesion, err error) {
 	return lesions, err
 }
 
-func realLesions(photos []photo) (lesions []lesion, err error) {
-	for _, p := range recommended(photos) {
-		if lesions, err = appendLesions(lesions, p.Patient, p.marking(), p.size()); err != nil {
-			return nil, fmt.Errorf("%s: %w", p.Image, err)
+func realLesions(photos []annocerv.Photo) (lesions []lesion, err error) {
+	for _, p := range annocerv.Recommended(photos) {
+		if lesions, err = appendLesions(lesions, p.Patient, p.Marking(), p.Size()); err != nil {
+			return nil, fmt.Errorf("%s: %w", p.Path, err)
 		}
 	}
 	return lesions, nil
@@ -162,7 +163,7 @@ func compareMethods(w io.Writer, title string, lesions []lesion) error {
 	return nil
 }
 
-func reportLocation(w io.Writer, photos []photo) error {
+func reportLocation(w io.Writer, photos []annocerv.Photo) error {
 	generated, err := generatedLesions(0, 1000)
 	if err != nil {
 		return err

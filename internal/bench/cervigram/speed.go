@@ -11,6 +11,7 @@ import (
 
 	"example.com/akin/features/cervigram"
 	"example.com/akin/features/cervigram/phantom"
+	"example.com/akin/internal/testrig/annocerv"
 )
 
 // collectionSize is that of the paper's collection.
@@ -113,7 +114,7 @@ func processorTime() time.Duration {
 	return time.Duration(now.Nano())
 }
 
-func reportSpeed(w io.Writer, _ []photo) error {
+func reportSpeed(w io.Writer, _ []annocerv.Photo) error {
 	c, err := newCollection(collectionSize)
 	if err != nil {
 		return err

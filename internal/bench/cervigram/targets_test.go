@@ -7,6 +7,7 @@ import (
 
 	"example.com/akin/features/cervigram"
 	"example.com/akin/internal/testrig"
+	"example.com/akin/internal/testrig/annocerv"
 )
 
 func must[T any](v T, err error) T {
@@ -16,7 +17,7 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func annoCerv(t *testing.T) []photo { return must(readAnnoCerv(testrig.Data(t, "annocerv"))) }
+func annoCerv(t *testing.T) []annocerv.Photo { return must(annocerv.Read(testrig.Data(t, "annocerv"))) }
 
 func TestNDCGDiscountsLateAndMissingResults(t *testing.T) {
 	gains := []float64{0, 1, 0.5, 0, 0, 0, 0, 0, 0}
@@ -52,7 +53,7 @@ func TestAnotherFrameOfThePatientUsuallyComesFirst(t *testing.T) {
 
 func TestProposalsBeatTheFixedDiscOnUnseenPatients(t *testing.T) {
 	testrig.Slow(t)
-	trials := must(newTrials(recommended(annoCerv(t))))
+	trials := must(newTrials(annocerv.Recommended(annoCerv(t))))
 	must(holdOut(trials, untouched))
 	s := scoreProposals(trials, untouched)
 	if got, disc := mean(s.dice), mean(s.discDice); got <= max(disc, 0.546) {
@@ -64,7 +65,7 @@ func TestProposalsBeatTheFixedDiscOnUnseenPatients(t *testing.T) {
 }
 
 func TestRealPhotographsAreTakenForACervix(t *testing.T) {
-	oneEach := slices.CompactFunc(annoCerv(t), func(a, b photo) bool { return a.Patient == b.Patient })
+	oneEach := slices.CompactFunc(annoCerv(t), func(a, b annocerv.Photo) bool { return a.Patient == b.Patient })
 	if turnedAway := must(refused(oneEach)); len(turnedAway) > 0 {
 		t.Error(turnedAway)
 	}

@@ -235,3 +235,13 @@ func (a *Akin) Settle(archive string, images int) api.ArchiveStatus {
 		return s.Images == images && s.Waiting == 0 && s.ReportsDue == 0 && (s.Backfill == nil || s.Backfill.Done)
 	})
 }
+
+// JSON returns a value as a request's body.
+func JSON(t testing.TB, value any) []byte {
+	t.Helper()
+	content, err := json.Marshal(value)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return content
+}

@@ -1,7 +1,6 @@
 package akintest
 
 import (
-	"encoding/json"
 	"fmt"
 	"testing"
 
@@ -23,16 +22,6 @@ func Cervigram(seed int) (dicomio.Dataset, cervigram.Marking) {
 	return phantom.WrapPhotograph(photograph, phantom.Options{
 		PatientID: fmt.Sprint("cervix-", seed), PatientName: "Synthetic^Phantom", StudyDate: "20240131", StudyDescription: "Synthetic colposcopy",
 	}), m
-}
-
-// JSON returns a value as a request's body.
-func JSON(t testing.TB, value any) []byte {
-	t.Helper()
-	content, err := json.Marshal(value)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return content
 }
 
 // MarkingReport returns a report of a marking's os and outer outlines, as another

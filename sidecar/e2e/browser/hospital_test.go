@@ -7,8 +7,6 @@ import (
 	"image/draw"
 	_ "image/jpeg"
 	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -17,6 +15,7 @@ import (
 	"example.com/akin/features/irma"
 	"example.com/akin/internal/testrig"
 	"example.com/akin/internal/testrig/akintest"
+	"example.com/akin/internal/testrig/annocerv"
 	"example.com/akin/sidecar/api"
 	"example.com/akin/sidecar/labels"
 	"example.com/akin/sidecar/phantom"
@@ -119,42 +118,21 @@ func (h *hospital) storeRadiographs(t *testing.T) {
 	h.radiographFile = files[hand][0]
 }
 
-// annotation is what the test needs of a file of AnnoCerv's.
-type annotation struct {
-	Image       string
-	Recommended bool
-	Case        int              `json:"case_id"`
-	Swede       int              `json:"swede_score"`
-	OS          *cervigram.Point `json:"os_estimate"`
-	Regions     []struct{ Polygon cervigram.Polygon }
-}
-
 func (h *hospital) storeCervigrams(t *testing.T) {
-	root := testrig.Data(t, "annocerv")
-	var cases []annotation
-	for _, path := range must(filepath.Glob(filepath.Join(root, "annotations", "*.json"))) {
-		if a := akintest.Decode[annotation](t, must(os.ReadFile(path))); a.Recommended {
-			cases = append(cases, a)
-		}
-	}
-	cases = slices.CompactFunc(cases, func(a, b annotation) bool { return a.Case == b.Case })
-	store := func(a annotation, patient int, date string) api.Record {
-		return h.Record(h.store(t, phantom.WrapPhotograph(cervigram.WorkingCopy(readPicture(filepath.Join(root, a.Image))), phantom.Options{
+	cases := annocerv.OnePerPatient(annocerv.Recommended(must(annocerv.Read(testrig.Data(t, "annocerv")))))
+	store := func(a annocerv.Photo, patient int, date string) api.Record {
+		return h.Record(h.store(t, phantom.WrapPhotograph(cervigram.WorkingCopy(must(a.Decode())), phantom.Options{
 			PatientName: fmt.Sprint("AnnoCerv^Case ", patient), PatientID: fmt.Sprint("A", patient), StudyDate: date, BodyPart: "CERVIX", SeriesDescription: "Acetic acid",
 		})))
 	}
 	const marked = 10
 	for _, a := range cases[:marked] {
-		h.marked = store(a, a.Case, "20230510")
-		m := cervigram.Marking{OS: a.OS}
-		for _, region := range a.Regions {
-			m.Regions = append(m.Regions, cervigram.Region{Type: cervigram.Acetowhite, Polygon: region.Polygon})
-		}
-		akintest.Call[api.Record](h.Akin, "POST /instances/"+h.marked.SOPInstanceUID+"/markings?author=AnnoCerv", akintest.JSON(t, m))
+		h.marked = store(a, a.Patient, "20230510")
+		akintest.Call[api.Record](h.Akin, "POST /instances/"+h.marked.SOPInstanceUID+"/markings?author=AnnoCerv", akintest.JSON(t, a.Marking()))
 		akintest.Call[api.Record](h.Akin, "PUT /instances/"+h.marked.SOPInstanceUID+"/findings", fmt.Appendf(nil, `{"swede_score":%d}`, a.Swede))
 	}
-	h.unmarked, h.fresh = store(cases[marked], cases[marked-1].Case, "20240612"), store(cases[marked+1], cases[marked+1].Case, "20240612")
-	h.photographFile = filepath.Join(root, cases[marked+2].Image)
+	h.unmarked, h.fresh = store(cases[marked], cases[marked-1].Patient, "20240612"), store(cases[marked+1], cases[marked+1].Patient, "20240612")
+	h.photographFile = cases[marked+2].Path
 }
 
 func (h *hospital) token(name, role string) string {

@@ -2,12 +2,8 @@
 package cervigram
 
 import (
-	"bytes"
 	"fmt"
-	"image/jpeg"
 	"net/http"
-	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 
@@ -18,6 +14,7 @@ import (
 	"example.com/akin/features/cervigram"
 	"example.com/akin/internal/testrig"
 	"example.com/akin/internal/testrig/akintest"
+	"example.com/akin/internal/testrig/annocerv"
 	"example.com/akin/sidecar/api"
 	"example.com/akin/sidecar/intake"
 	"example.com/akin/sidecar/phantom"
@@ -37,31 +34,12 @@ type photograph struct {
 	swede     int
 }
 
-// annoCerv wraps one recommended photograph of each patient, or with AKIN_ALL_PHOTOGRAPHS all that are recommended.
+// annoCerv wraps one recommended photograph each of 24 patients.
 func annoCerv(t *testing.T) (all []photograph) {
-	root, seen := testrig.Data(t, "annocerv"), map[string]bool{}
-	for _, path := range must(filepath.Glob(filepath.Join(root, "annotations", "*.json"))) {
-		a := akintest.Decode[struct {
-			Image       string
-			Recommended bool
-			Swede       int              `json:"swede_score"`
-			Group       any              `json:"patient_group"`
-			OS          *cervigram.Point `json:"os_estimate"`
-			Regions     []cervigram.Region
-		}](t, must(os.ReadFile(path)))
-		patient := fmt.Sprint(a.Group)
-		if !a.Recommended || (os.Getenv("AKIN_ALL_PHOTOGRAPHS") == "" && (seen[patient] || len(all) == 24)) {
-			continue
-		}
-		seen[patient] = true
-		p := photograph{path: filepath.Join(root, a.Image), marking: cervigram.Marking{OS: a.OS, Regions: a.Regions}, swede: a.Swede}
-		for n := range a.Regions {
-			a.Regions[n].Type = cervigram.Acetowhite
-		}
-		pixels := cervigram.WorkingCopy(must(jpeg.Decode(bytes.NewReader(must(os.ReadFile(p.path))))))
-		p.Dataset = phantom.WrapPhotograph(pixels, phantom.Options{PatientID: patient, BodyPart: "CERVIX", SeriesDescription: "Acetic acid"})
-		p.uid = akintest.UID(p.Dataset)
-		all = append(all, p)
+	for _, p := range annocerv.OnePerPatient(annocerv.Recommended(must(annocerv.Read(testrig.Data(t, "annocerv")))))[:24] {
+		options := phantom.Options{PatientID: fmt.Sprint(p.Patient), BodyPart: "CERVIX", SeriesDescription: "Acetic acid"}
+		ds := phantom.WrapPhotograph(cervigram.WorkingCopy(must(p.Decode())), options)
+		all = append(all, photograph{ds, akintest.UID(ds), p.Path, p.Marking(), p.Swede})
 	}
 	return all
 }

@@ -1,11 +1,7 @@
 package plugin
 
 import (
-	"crypto/tls"
-	"crypto/x509"
-	"encoding/pem"
 	"net/http"
-	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -30,22 +26,14 @@ func TestABadConfigurationIsLoggedAndOrthancWorksOn(t *testing.T) {
 
 func TestMutualTLSAndAPasswordFromAFile(t *testing.T) {
 	t.Parallel()
-	lender := httptest.NewTLSServer(nil) // of a certificate for 127.0.0.1
-	lender.Close()
-	pair, dir := lender.TLS.Certificates[0], t.TempDir()
-	key, err := x509.MarshalPKCS8PrivateKey(pair.PrivateKey)
-	if err != nil {
-		t.Fatal(err)
-	}
+	identity, dir := testrig.NewIdentity(t), t.TempDir()
 	b := newBroker(t)
 	b.options.Username, b.options.Password, b.options.TLSTimeout = "pacs", "right-password", 30
-	b.options.TLSConfig = &tls.Config{Certificates: []tls.Certificate{pair}, ClientAuth: tls.RequireAnyClientCert}
+	b.options.TLSConfig = identity.TLS
 	events := b.start().read()
 
 	section := b.section()
-	section["TlsCa"] = testrig.WriteFile(t, dir, "cert.pem", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: pair.Certificate[0]}))
-	section["TlsCertificate"] = section["TlsCa"]
-	section["TlsKey"] = testrig.WriteFile(t, dir, "key.pem", pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}))
+	section["TlsCa"], section["TlsCertificate"], section["TlsKey"] = identity.Certificate, identity.Certificate, identity.Key
 	section["NatsCredentials"] = "file:" + testrig.WriteFile(t, dir, "login", []byte("pacs:wrong-password\n"))
 	pacs := startOrthanc(t, section, nil)
 	stored := store(t, pacs, 2)

@@ -4,11 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -23,39 +19,12 @@ import (
 	"example.com/akin/plugin/event"
 )
 
-const sdkHeader = "/usr/include/orthanc/OrthancCPlugin.h"
-
-var library string
-
-func TestMain(m *testing.M) {
-	dir, err := os.MkdirTemp("", "akin-plugin")
-	if err != nil {
-		panic(err)
-	}
-	defer os.RemoveAll(dir)
-	library = filepath.Join(dir, "libOrthancAkin.so")
-	m.Run()
-}
-
-var build = sync.OnceValues(func() ([]byte, error) {
-	command := exec.Command("go", "build", "-tags", "orthanc", "-buildmode=c-shared", "-o", library, "example.com/akin/plugin/orthanc/native")
-	command.Env = append(os.Environ(), "CGO_ENABLED=1")
-	return command.CombinedOutput()
-})
-
 type settings = map[string]any
 
 // startOrthanc starts Orthanc with the plugin and its section. more adds to Orthanc's own settings.
 func startOrthanc(t *testing.T, section any, more settings) *testrig.Orthanc {
 	t.Helper()
-	testrig.Tool(t, "gcc")
-	if _, err := os.Stat(sdkHeader); err != nil {
-		testrig.Missing(t, "Debian's package orthanc-dev")
-	}
-	if out, err := build(); err != nil {
-		t.Fatalf("building the plugin: %v\n%s", err, out)
-	}
-	all := settings{"Plugins": []string{testrig.DICOMwebPlugin, library}, "Akin": section, "SyncStorageArea": false}
+	all := settings{"Plugins": []string{testrig.DICOMwebPlugin, testrig.BuildPlugin(t)}, "Akin": section, "SyncStorageArea": false}
 	maps.Copy(all, more)
 	return testrig.StartOrthanc(t, all)
 }

@@ -1,7 +1,6 @@
 package testrig
 
 import (
-	"cmp"
 	"crypto/rand"
 	"crypto/rsa"
 	"crypto/tls"
@@ -9,30 +8,9 @@ import (
 	"crypto/x509/pkix"
 	"encoding/pem"
 	"net"
-	"os"
-	"os/exec"
 	"testing"
 	"time"
 )
-
-// Python returns the interpreter that AKIN_PYTHON names, or else python3, if it can import a module.
-func Python(t testing.TB, module string) string {
-	t.Helper()
-	python := cmp.Or(os.Getenv("AKIN_PYTHON"), "python3")
-	if exec.Command(python, "-c", "import "+module).Run() != nil {
-		Missing(t, "the Python module "+module+" (AKIN_PYTHON names the interpreter)")
-	}
-	return python
-}
-
-// AwaitPort waits until something listens on an address.
-func AwaitPort(t testing.TB, address string) {
-	t.Helper()
-	Eventually(t, "a listener on "+address, func() bool {
-		conn, err := net.Dial("tcp", address)
-		return err == nil && conn.Close() == nil
-	})
-}
 
 // Identity is a self-signed certificate for 127.0.0.1, which both ends of a connection show and trust.
 type Identity struct {
@@ -66,19 +44,4 @@ func NewIdentity(t testing.TB) *Identity {
 			RootCAs:      roots, ClientCAs: roots, ClientAuth: tls.RequireAndVerifyClientCert,
 		},
 	}
-}
-
-// OrthancNode returns the settings of an Orthanc that has the AE title ORTHANC on a port, and knows
-// the AE title AKIN, as the modality "akin", on another. With an identity, both use TLS.
-func OrthancNode(port, akinPort int, identity *Identity) map[string]any {
-	settings := map[string]any{
-		"DicomServerEnabled": true, "DicomAet": "ORTHANC", "DicomPort": port, "DicomCheckCalledAet": true,
-		"DicomAlwaysAllowEcho": false, "DicomAlwaysAllowStore": false, "DicomCheckModalityHost": true,
-		"DicomModalities": map[string]any{"akin": map[string]any{"AET": "AKIN", "Host": "127.0.0.1", "Port": akinPort, "UseDicomTls": identity != nil}},
-	}
-	if identity != nil {
-		settings["DicomTlsEnabled"], settings["DicomTlsPrivateKey"] = true, identity.Key
-		settings["DicomTlsCertificate"], settings["DicomTlsTrustedCertificates"] = identity.Certificate, identity.Certificate
-	}
-	return settings
 }
