@@ -4,7 +4,9 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -160,4 +162,9 @@ func (h *Hierarchy) Describe(c Code) string {
 		words = append(words, h.Meaning(Direction, c.Axis(Direction)))
 	}
 	return strings.Join(words, ", ")
+}
+
+// Terms returns the prefix of every term of an axis, each before those below it.
+func (h *Hierarchy) Terms(a Axis) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(h.trees[a])), func(prefix string) bool { return prefix == "" })
 }

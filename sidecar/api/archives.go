@@ -2,6 +2,9 @@ package api
 
 import (
 	"context"
+	"maps"
+	"net/http"
+	"slices"
 	"time"
 
 	"example.com/akin/plugin/event"
@@ -107,4 +110,17 @@ func (c *call) orphans(ctx context.Context, in *orphansInput) (*Orphans, error) 
 	}
 	c.notable = true
 	return out, err
+}
+
+// lanes returns the lane of the named archive, or of all that the caller may see.
+func (c *call) lanes(name string) (lanes []*pipeline.Lane, err error) {
+	for _, known := range slices.Sorted(maps.Keys(c.Catalogue.Config.Archives)) {
+		if c.Sees(known) && (name == "" || name == known) {
+			lanes = append(lanes, c.Pipeline.Lane(known))
+		}
+	}
+	if name != "" && lanes == nil {
+		return nil, problemf(http.StatusNotFound, "no archive named %.48q is configured", name)
+	}
+	return lanes, nil
 }

@@ -2,8 +2,6 @@ package api
 
 import (
 	"context"
-	"errors"
-	"net/http"
 	"time"
 
 	"example.com/akin/features/cervigram"
@@ -19,41 +17,24 @@ func (s *server) cervigramRoutes() {
 	op := func(id, route string, role access.Role, summary string, consumes ...string) operation {
 		return operation{id: id, route: route, role: role, grant: access.Cervigrams, summary: summary, consumes: consumes}
 	}
-	handleClinical(s, op("mark", "POST "+instancePath+"/markings", access.Annotator,
+	handle(s, op("mark", "POST "+instancePath+"/markings", access.Annotator,
 		"Set the caller's marking of a cervigram, and report it"), (*call).mark)
-	handleClinical(s, op("edit-marking", "PUT "+instancePath+"/markings/{id}", access.Annotator,
+	handle(s, op("edit-marking", "PUT "+instancePath+"/markings/{id}", access.Annotator,
 		"Replace a marking, or confirm a proposed one, and report it"), (*call).editMarking)
-	handleClinical(s, op("delete-marking", "DELETE "+instancePath+"/markings/{id}", access.Annotator,
+	handle(s, op("delete-marking", "DELETE "+instancePath+"/markings/{id}", access.Annotator,
 		"Delete a marking, and withdraw its report"), (*call).deleteMarking)
-	handleClinical(s, op("propose", "GET "+instancePath+"/proposal", access.Reader,
+	handle(s, op("propose", "GET "+instancePath+"/proposal", access.Reader,
 		"Draft a marking of a stored cervigram, which is neither kept nor reported"), (*call).propose)
-	handleClinical(s, op("propose-for-upload", "POST "+Prefix+"/proposal", access.Reader,
+	handle(s, op("propose-for-upload", "POST "+Prefix+"/proposal", access.Reader,
 		"Draft a marking of an uploaded photograph, which is not stored", imageTypes...), (*call).proposeForUpload)
-	handleClinical(s, op("set-stage", "PUT "+instancePath+"/stage", access.Annotator,
+	handle(s, op("set-stage", "PUT "+instancePath+"/stage", access.Annotator,
 		"Say at which stage of the examination a cervigram was taken"), (*call).setStage)
-	handleClinical(s, op("set-findings", "PUT "+instancePath+"/findings", access.Annotator,
+	handle(s, op("set-findings", "PUT "+instancePath+"/findings", access.Annotator,
 		"Replace the findings of a cervigram's examination"), (*call).setFindings)
-	handleClinical(s, op("import-findings", "POST "+Prefix+"/findings", access.Annotator,
+	handle(s, op("import-findings", "POST "+Prefix+"/findings", access.Annotator,
 		"Add findings and stages from a table", "text/csv"), (*call).importFindings)
-	handleClinical(s, op("list-visits", "GET "+instancePath+"/visits", access.Reader,
+	handle(s, op("list-visits", "GET "+instancePath+"/visits", access.Reader,
 		"List the patient's earlier examinations, newest first"), (*call).visits)
-}
-
-// handleClinical is [handle] for an operation that may meet a cervigram.
-func handleClinical[In, Out any](s *server, op operation, run func(*call, context.Context, *In) (Out, error)) {
-	handle(s, op, func(c *call, ctx context.Context, in *In) (Out, error) {
-		out, err := run(c, ctx, in)
-		for cause, status := range map[error]int{
-			cervigram.ErrMarking: http.StatusUnprocessableEntity, cervigram.ErrQuery: http.StatusBadRequest,
-			colposcopy.ErrNotAuthor:    http.StatusForbidden,
-			colposcopy.ErrNotCervigram: http.StatusConflict, catalogue.ErrNotRadiograph: http.StatusConflict,
-		} {
-			if errors.Is(err, cause) {
-				return out, problemf(status, "%v", err)
-			}
-		}
-		return out, err
-	})
 }
 
 func (c *call) clinic() colposcopy.Clinic { return colposcopy.Clinic{Catalogue: c.Catalogue} }

@@ -9,12 +9,18 @@ import (
 
 	"example.com/akin/dicomio"
 	"example.com/akin/dicomio/sr/graphic"
+	"example.com/akin/sidecar/access"
 	"example.com/akin/sidecar/catalogue"
 	"example.com/akin/sidecar/colposcopy"
 	"example.com/akin/sidecar/config"
 	"example.com/akin/sidecar/intake"
 	"example.com/akin/sidecar/store"
 )
+
+func (s *server) importRoutes() {
+	handle(s, operation{id: "import", route: "POST " + Prefix + "/import", role: access.Admin,
+		summary: "Index a file that no archive holds", consumes: imageTypes}, (*call).importFile)
+}
 
 type importInput struct {
 	Upload

@@ -5,9 +5,7 @@ import (
 	"context"
 	"net/http"
 	"slices"
-	"strings"
 
-	"example.com/akin/features/irma"
 	"example.com/akin/sidecar/access"
 	"example.com/akin/sidecar/catalogue"
 	"example.com/akin/sidecar/search"
@@ -19,15 +17,12 @@ const instancePath = Prefix + "/instances/{sop_instance_uid}"
 func (s *server) instanceRoutes() {
 	handle(s, operation{id: "list-instances", route: "GET " + Prefix + "/instances", role: access.Reader,
 		summary: "List the indexed images, newest first"}, (*call).listInstances)
+	handleRaw(s, operation{id: "export-instances", route: "GET " + Prefix + "/instances.csv", role: access.Reader,
+		summary: "List the indexed images as a table for a spreadsheet", produces: []string{"text/csv"}}, (*call).exportInstances)
 	handle(s, operation{id: "get-instance", route: "GET " + instancePath, role: access.Reader,
 		summary: "Get the record of an image"}, (*call).getInstance)
 	handleRaw(s, operation{id: "get-thumbnail", route: "GET " + instancePath + "/thumbnail", role: access.Reader,
 		summary: "Get a reduced picture of an image", produces: []string{"image/png"}}, (*call).thumbnail)
-	handleClinical(s, operation{id: "correct", route: "PUT " + instancePath + "/correction", role: access.Annotator,
-		summary: "Give an image a person's code, and report it"}, (*call).correct)
-	handleClinical(s, operation{id: "import", route: "POST " + Prefix + "/import", role: access.Admin,
-		summary: "Index a file that no archive holds", consumes: imageTypes}, (*call).importFile)
-	s.cervigramRoutes()
 }
 
 // instances is the one way in which records are looked up, so that none is outside the caller's scope.
@@ -151,36 +146,4 @@ func (c *call) thumbnail(ctx context.Context, in *thumbnailInput) (*file, error)
 	}
 	picture, err := c.Catalogue.Thumbnail(ctx, i, in.Size)
 	return &file{"image/png", picture}, err
-}
-
-// Correction is a person's code for an image.
-type Correction struct {
-	Code string `json:"code" doc:"A whole IRMA code. Any axis may end in *."`
-	By   string `json:"by,omitempty" maxLength:"64" pattern:"^[^\\\\\\x00-\\x1f]*$" doc:"Whom the report names, if not the caller. Only an administrator may set it."`
-}
-
-type correctionInput struct {
-	Named
-	Body Correction
-}
-
-func (c *call) correct(ctx context.Context, in *correctionInput) (*Record, error) {
-	code, err := irma.ParseCode(in.Body.Code)
-	if err == nil {
-		_, err = c.Catalogue.Hierarchy.Error(code, code) // a slip of the keys must not reach a patient's record
-	}
-	if err != nil {
-		return nil, problemf(http.StatusBadRequest, "code: %v", err)
-	}
-	if in.Body.By != "" && c.Role < access.Admin {
-		return nil, problemf(http.StatusForbidden, "only an administrator may correct in another's name")
-	}
-	i, err := c.findOne(ctx, in.Named)
-	if err == nil {
-		i, err = c.Catalogue.Correct(ctx, i, code, cmp.Or(strings.TrimSpace(in.Body.By), c.Name))
-	}
-	if err != nil {
-		return nil, err
-	}
-	return c.fullRecord(ctx, i)
 }

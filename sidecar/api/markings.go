@@ -3,7 +3,6 @@ package api
 import (
 	"context"
 	"encoding/json"
-	"image"
 	"net/http"
 	"strings"
 
@@ -12,7 +11,6 @@ import (
 	"example.com/akin/features/cervigram"
 	"example.com/akin/sidecar/access"
 	"example.com/akin/sidecar/colposcopy"
-	"example.com/akin/sidecar/intake"
 	"example.com/akin/sidecar/store"
 )
 
@@ -113,49 +111,6 @@ func (c *call) editMarking(ctx context.Context, in *editMarkingInput) (*Record, 
 
 func (c *call) deleteMarking(ctx context.Context, in *NamedMarking) (*Record, error) {
 	return c.sign(ctx, in.Named, Author{}, func(i *store.Instance, by colposcopy.Hand) error { return c.clinic().Unmark(ctx, i, in.ID, by) })
-}
-
-// Proposal is a program's draft. To confirm it, a person sends its marking, edited or not, as their own.
-type Proposal struct {
-	Rows    int `json:"rows"`
-	Columns int `json:"columns"`
-	Marking
-}
-
-func (c *call) proposal(photograph image.Image, size image.Point) (*Proposal, error) {
-	draft, err := colposcopy.Propose(photograph, size)
-	if err != nil {
-		return nil, err
-	}
-	described, err := c.marking(&store.Marking{Proposal: true, Landmark: store.ProposedLandmark, Size: size, Marking: draft})
-	return &Proposal{size.Y, size.X, described}, err
-}
-
-func (c *call) propose(ctx context.Context, in *Named) (*Proposal, error) {
-	i, err := c.find(ctx, *in)
-	if err != nil {
-		return nil, err
-	}
-	if i.Kind != intake.Cervigram {
-		return nil, colposcopy.ErrNotCervigram
-	}
-	photograph, err := c.Catalogue.WorkingCopy(ctx, i)
-	if err != nil {
-		return nil, err
-	}
-	return c.proposal(photograph, i.Size())
-}
-
-func (c *call) proposeForUpload(ctx context.Context, in *struct{ Upload }) (*Proposal, error) {
-	sent, err := c.receive(ctx, &in.Upload)
-	if err != nil {
-		return nil, err
-	}
-	img, err := c.decode(sent, intake.IsCervigram)
-	if err != nil {
-		return nil, err
-	}
-	return c.proposal(img.Photograph, img.Size())
 }
 
 // parseOutlines reads a marking that may be absent.

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"example.com/akin/sidecar/access"
-	"example.com/akin/sidecar/intake"
+	"example.com/akin/sidecar/evaluation"
 	"example.com/akin/sidecar/store"
 )
 
@@ -19,6 +19,11 @@ func (s *server) modelRoutes() {
 	handle(s, operation{id: "train-model", route: "POST " + models, role: access.Admin, installation: true,
 		summary: "Train a model now, and promote it if it passes its check"},
 		func(c *call, ctx context.Context, _ *none) (*store.Model, error) { return c.Learner.Train(ctx) })
+	handle(s, operation{id: "get-evaluation", route: "GET " + models + "/{version}/evaluation", role: access.Admin, installation: true,
+		summary: "Get how a version fared on held-out patients, against their labels"},
+		func(c *call, ctx context.Context, in *versionInput) (*evaluation.Report, error) {
+			return c.Learner.Evaluation(ctx, in.Version)
+		})
 	handle(s, operation{id: "use-model", route: "POST " + models + "/{version}/use", role: access.Admin, installation: true,
 		summary: "Tag with this version; no report changes"},
 		func(c *call, ctx context.Context, in *versionInput) (*store.Model, error) {
@@ -34,8 +39,6 @@ func (s *server) modelRoutes() {
 		func(c *call, ctx context.Context, in *versionInput) (*store.Model, error) {
 			return c.Learner.Remove(ctx, in.Version)
 		})
-	handle(s, operation{id: "write-reports", route: "POST " + Prefix + "/reports", role: access.Admin,
-		summary: "Report the images that were tagged in Akin only"}, (*call).writeReports)
 }
 
 // Models are the site's models, oldest first.
@@ -45,28 +48,4 @@ type Models struct {
 
 type versionInput struct {
 	Version int `path:"version" minimum:"1"`
-}
-
-type reportsInput struct {
-	Filters
-	Archive string `query:"archive"`
-	Rewrite bool   `query:"rewrite" doc:"Also replace the reports that differ from the present model's answer"`
-}
-
-// Count is how many things an operation took up.
-type Count struct {
-	Count int `json:"count"`
-}
-
-func (c *call) writeReports(ctx context.Context, in *reportsInput) (Count, error) {
-	if _, err := c.lanes(in.Archive); err != nil {
-		return Count{}, err
-	}
-	filter, err := c.filter(in.Filters, only(in.Archive))
-	if err != nil {
-		return Count{}, err
-	}
-	filter.Kinds = []string{intake.Radiograph}
-	n, err := c.Catalogue.WriteReports(ctx, store.Selection{Filter: filter}, in.Rewrite)
-	return Count{n}, err
 }

@@ -11,8 +11,10 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/labstack/echo/v4"
 
+	"example.com/akin/features/cervigram"
 	"example.com/akin/sidecar/access"
 	"example.com/akin/sidecar/catalogue"
+	"example.com/akin/sidecar/colposcopy"
 	"example.com/akin/sidecar/pipeline"
 	"example.com/akin/sidecar/store"
 )
@@ -54,9 +56,14 @@ func init() {
 }
 
 var statuses = map[error]int{
-	store.ErrNotFound:  http.StatusNotFound,
-	store.ErrNameTaken: http.StatusConflict,
-	access.ErrWider:    http.StatusForbidden,
+	store.ErrNotFound:          http.StatusNotFound,
+	store.ErrNameTaken:         http.StatusConflict,
+	cervigram.ErrMarking:       http.StatusUnprocessableEntity,
+	cervigram.ErrQuery:         http.StatusBadRequest,
+	colposcopy.ErrNotAuthor:    http.StatusForbidden,
+	colposcopy.ErrNotCervigram: http.StatusConflict,
+	catalogue.ErrNotRadiograph: http.StatusConflict,
+	access.ErrWider:            http.StatusForbidden,
 }
 
 // problem gives an error its status. What was not foreseen goes to the log, not to the caller.

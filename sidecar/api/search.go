@@ -13,9 +13,9 @@ import (
 )
 
 func (s *server) searchRoutes() {
-	handleClinical(s, operation{id: "similar", route: "GET " + instancePath + "/similar", role: access.Reader,
+	handle(s, operation{id: "similar", route: "GET " + instancePath + "/similar", role: access.Reader,
 		summary: "Find the cases that look like a stored image"}, (*call).similar)
-	handleClinical(s, operation{id: "search", route: "POST " + Prefix + "/search", role: access.Reader,
+	handle(s, operation{id: "search", route: "POST " + Prefix + "/search", role: access.Reader,
 		summary: "Find the cases that look like an uploaded image, a marked region or words; nothing is stored", consumes: imageTypes}, (*call).search)
 }
 

@@ -128,16 +128,3 @@ func (s *server) describeArchive(ctx context.Context, a *ArchiveStatus) error {
 	}
 	return errors.Join(err1, err2, err3, err4)
 }
-
-// lanes returns the lane of the named archive, or of all that the caller may see.
-func (c *call) lanes(name string) (lanes []*pipeline.Lane, err error) {
-	for _, known := range slices.Sorted(maps.Keys(c.Catalogue.Config.Archives)) {
-		if c.Sees(known) && (name == "" || name == known) {
-			lanes = append(lanes, c.Pipeline.Lane(known))
-		}
-	}
-	if name != "" && lanes == nil {
-		return nil, problemf(http.StatusNotFound, "no archive named %.48q is configured", name)
-	}
-	return lanes, nil
-}

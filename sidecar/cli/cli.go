@@ -88,7 +88,7 @@ Exit codes: 0 done, 1 failed, 2 wrong usage, 3 some of the files failed.`,
 		{"Work on the catalogue:", []*cobra.Command{
 			importCommand(), searchCommand(), showCommand(), reviewCommand(), auditCommand(), correctCommand(), reportCommand(),
 		}},
-		{"Work on cervigrams:", cervigramCommands()},
+		{"Work on cervigrams:", []*cobra.Command{regionsCommand(), proposeCommand(), markCommand(), findingsCommand(), visitsCommand()}},
 		{"Administer:", []*cobra.Command{
 			statusCommand(), doctorCommand(), modelCommand(), backfillCommand(), reconcileCommand(), orphansCommand(), failuresCommand(),
 			forgetCommand(), backupCommand(), restoreCommand(), migrateCommand(),

@@ -18,43 +18,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/akin/sidecar/api"
-	"example.com/akin/sidecar/config"
 	"example.com/akin/sidecar/service"
 )
-
-// installation is the flags that name a data folder.
-type installation struct {
-	config, data, model string
-}
-
-func installationFlags(cmd *cobra.Command) *installation {
-	i := new(installation)
-	cmd.Flags().StringVar(&i.config, "config", os.Getenv("AKIN_CONFIG"), "the configuration `file` (default $AKIN_CONFIG)")
-	cmd.Flags().StringVar(&i.data, "data", "", "the data `folder`, in place of the configured one (default akin-data)")
-	return i
-}
-
-func (i *installation) load() (cfg *config.Config, err error) {
-	if i.config != "" {
-		cfg, err = config.Load(i.config)
-	} else {
-		cfg = config.Default()
-		err = cfg.Complete(".")
-	}
-	if err != nil {
-		return nil, err
-	}
-	cfg.SetData(cmp.Or(i.data, cfg.Data))
-	cfg.Model = cmp.Or(i.model, cfg.Model)
-	return cfg, nil
-}
-
-func mustExist(cfg *config.Config) error {
-	if !cfg.Clustered() && !service.Exists(cfg.Data) {
-		return fmt.Errorf("%s holds no catalogue; name one with --config or --data, or start one with `akin import` or `akin serve`", cfg.Data)
-	}
-	return nil
-}
 
 // client calls the API.
 type client struct {
@@ -148,30 +113,10 @@ func request[Answer any](c *client, route string, query url.Values, content any)
 	return answer, problem
 }
 
-// queryFlags adds string flags that become the query parameters of the same names.
-func queryFlags(cmd *cobra.Command, query url.Values, names ...string) {
-	for _, name := range names {
-		query[name] = []string{""}
-		cmd.Flags().StringVar(&query[name][0], name, "", map[string]string{
-			"code":     "only codes with this IRMA `prefix`, such as 1121-12 or '*-*-5'",
-			"modality": "only these `modalities`, such as CR,DX",
-			"from":     "only studies from this `date`, YYYY-MM-DD",
-			"to":       "only studies up to this `date`",
-			"archive":  "only the archive with this `name`",
-		}[name])
+// catchUp tags the stored images with the present model, which a server does by itself.
+func (c *client) catchUp() (err error) {
+	if c.local != nil {
+		_, err = c.local.Pipeline.Refresh(c.ctx)
 	}
-}
-
-// filterFlags adds the flags that narrow a list or a search.
-func filterFlags(cmd *cobra.Command) url.Values {
-	query := url.Values{}
-	queryFlags(cmd, query, "code", "modality", "from", "to", "archive")
-	return query
-}
-
-// archiveFlag adds --archive alone.
-func archiveFlag(cmd *cobra.Command) url.Values {
-	query := url.Values{}
-	queryFlags(cmd, query, "archive")
-	return query
+	return err
 }

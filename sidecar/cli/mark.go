@@ -9,10 +9,6 @@ import (
 	"example.com/akin/sidecar/api"
 )
 
-func cervigramCommands() []*cobra.Command {
-	return []*cobra.Command{regionsCommand(), proposeCommand(), markCommand(), findingsCommand(), visitsCommand()}
-}
-
 func markCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "mark UID [--marking FILE] [--stage STAGE] [--delete ID]",

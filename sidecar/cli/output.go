@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,9 +13,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"example.com/akin/sidecar/api"
 )
@@ -116,22 +113,6 @@ func printable(text, allowed string) string {
 		}
 		return r
 	}, text)
-}
-
-// progress returns a function that draws a bar on standard error, if that is a terminal, and one that clears it.
-func progress(cmd *cobra.Command, label string) (update func(done, total int), finish func()) {
-	out, ok := cmd.ErrOrStderr().(*os.File)
-	if !ok || !term.IsTerminal(int(out.Fd())) {
-		return func(int, int) {}, func() {}
-	}
-	bar := progressbar.NewOptions(1, progressbar.OptionSetWriter(out), progressbar.OptionSetDescription(label),
-		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
-	return func(done, total int) {
-		if bar.GetMax() != total {
-			bar.ChangeMax(total)
-		}
-		_ = bar.Set(done)
-	}, func() { _ = bar.Finish() }
 }
 
 // object returns a table of names and values as a map.

@@ -2,11 +2,9 @@ package cli
 
 import (
 	"cmp"
-	"encoding/json"
 	"net/url"
 	"os"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -79,35 +77,6 @@ func lesionFlags(cmd *cobra.Command, query url.Values) {
 	}
 }
 
-// claim is the flags by which a person says that a file is a cervigram.
-type claim struct {
-	cervigram      bool
-	stage, marking string
-}
-
-func claimFlags(cmd *cobra.Command) *claim {
-	c := new(claim)
-	cmd.Flags().BoolVar(&c.cervigram, "cervigram", false, "take a photograph for a cervigram, whatever its header and pixels suggest")
-	cmd.Flags().StringVar(&c.stage, "taken-at", "", "the cervigram's `stage`: saline, acetic_acid, green_filter or iodine")
-	cmd.Flags().StringVar(&c.marking, "marking", "", "the `file` of the cervigram's marking; see akin regions --help")
-	return c
-}
-
-// upload puts the claim in a query, and returns the content to send: a file alone, or a parcel with its marking.
-func (c claim) upload(query url.Values, parcel api.Parcel) (any, error) {
-	if query.Set("taken_at", c.stage); c.cervigram {
-		query.Set("kind", intake.Cervigram)
-	}
-	if c.marking == "" {
-		return parcel.Image, nil
-	}
-	m, err := readMarking(c.marking, parcel.UID)
-	if err == nil {
-		parcel.Marking, err = json.Marshal(m)
-	}
-	return parcel, err
-}
-
 // search searches by a file, or by the stored image with that UID.
 func (c *client) search(name, markingID string, claim *claim, query url.Values) (found api.Results, err error) {
 	var parcel api.Parcel
@@ -153,19 +122,4 @@ func resultTable(found api.Results) *table {
 		t.add(append(cells, r.SOPInstanceUID, marked(r.Cervigram.Markings...), r.Cervigram.Stage, f.Histology, f.HPV, swede(f), cmp.Or(r.Source, r.Archive))...)
 	}
 	return t
-}
-
-// marked puts markings in words, with whatever in them no person has confirmed.
-func marked(markings ...api.Marking) string {
-	var words []string
-	for _, m := range markings {
-		text := cmp.Or(inWords(m.Regions...), "no region")
-		if m.Proposal {
-			text += " (proposal)"
-		} else if m.Landmark == "proposed" {
-			text += " (proposed os)"
-		}
-		words = append(words, text)
-	}
-	return strings.Join(words, "; ")
 }

@@ -1,11 +1,6 @@
 package config
 
-import (
-	"errors"
-	"net"
-	"net/http"
-	"time"
-)
+import "errors"
 
 // Credentials are what Akin shows to an archive over HTTP: a password, a
 // token, or tokens that it gets as an OAuth client (RFC 6749, 4.4).
@@ -35,22 +30,4 @@ func (c *Credentials) complete(dir string) error {
 		}
 	}
 	return errors.Join(c.Password.Read(dir), c.Token.Read(dir), c.ClientSecret.Read(dir))
-}
-
-// HTTPClient returns a client that talks to the addresses that it is given and
-// no other: it takes no proxy from the environment, and follows no redirect.
-func (t TLS) HTTPClient(timeout time.Duration) *http.Client {
-	return &http.Client{
-		Timeout:       timeout,
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-		Transport: &http.Transport{
-			DialContext:           (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
-			TLSClientConfig:       t.ClientTLS(),
-			TLSHandshakeTimeout:   10 * time.Second,
-			ResponseHeaderTimeout: 2 * time.Minute,
-			IdleConnTimeout:       time.Minute,
-			MaxIdleConnsPerHost:   16,
-			DisableCompression:    true, // Orthanc would gzip each image, which takes longer than sending it
-		},
-	}
 }

@@ -3,11 +3,11 @@ package config
 import (
 	"crypto/tls"
 	"crypto/x509"
-	"errors"
 	"fmt"
 	"net"
-	"net/netip"
+	"net/http"
 	"os"
+	"time"
 )
 
 // TLS names PEM files. On a port that Akin listens on, CA makes callers show a
@@ -62,26 +62,20 @@ func (t TLS) ClientTLS() *tls.Config {
 	return &tls.Config{MinVersion: tls.VersionTLS12, Certificates: t.own, RootCAs: t.roots}
 }
 
-func (e *Endpoint) complete(dir string) error {
-	if err := e.TLS.complete(dir); err != nil || e.Listen == "" {
-		return err
+// HTTPClient returns a client that talks to the addresses that it is given and
+// no other: it takes no proxy from the environment, and follows no redirect.
+func (t TLS) HTTPClient(timeout time.Duration) *http.Client {
+	return &http.Client{
+		Timeout:       timeout,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		Transport: &http.Transport{
+			DialContext:           (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
+			TLSClientConfig:       t.ClientTLS(),
+			TLSHandshakeTimeout:   10 * time.Second,
+			ResponseHeaderTimeout: 2 * time.Minute,
+			IdleConnTimeout:       time.Minute,
+			MaxIdleConnsPerHost:   16,
+			DisableCompression:    true, // Orthanc would gzip each image, which takes longer than sending it
+		},
 	}
-	if _, _, err := net.SplitHostPort(e.Listen); err != nil {
-		return fmt.Errorf(`listen is %q; it must be like "127.0.0.1:8470"`, e.Listen)
-	}
-	if e.own == nil && e.roots != nil {
-		return errors.New("tls_ca needs tls_certificate and tls_key")
-	}
-	if !e.Loopback() && e.own == nil && !e.ClosedNetwork {
-		return fmt.Errorf("listening on %s, beyond loopback, needs tls_certificate and tls_key, "+
-			"or closed_network = true where a proxy or the network protects the traffic", e.Listen)
-	}
-	return nil
-}
-
-// Loopback tells whether only this machine can reach the port.
-func (e Endpoint) Loopback() bool {
-	host, _, _ := net.SplitHostPort(e.Listen)
-	address, err := netip.ParseAddr(host)
-	return host == "localhost" || (err == nil && address.IsLoopback())
 }

@@ -1,0 +1,71 @@
+package access
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/coreos/go-oidc/v3/oidc"
+	"golang.org/x/oauth2"
+)
+
+// OffersLogin tells whether browsers can log in through the provider, which may be nil.
+func (p *Provider) OffersLogin() bool { return p != nil && p.cfg.ClientID != "" }
+
+// Attempt is a login in a browser by authorization code. The browser keeps the
+// secret, which is the PKCE verifier (RFC 7636) and from which state and nonce follow.
+type Attempt struct{ Secret, RedirectURL string }
+
+// NewAttempt begins a login that comes back to a URL.
+func NewAttempt(redirectURL string) Attempt { return Attempt{oauth2.GenerateVerifier(), redirectURL} }
+
+func (a Attempt) state() string { return hash("state", a.Secret) }
+
+func (a Attempt) nonce() string { return hash("nonce", a.Secret) }
+
+func (p *Provider) flow(ctx context.Context, a Attempt) (*oauth2.Config, error) {
+	provider, err := p.discover(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &oauth2.Config{
+		ClientID: p.cfg.ClientID, ClientSecret: string(p.cfg.ClientSecret), Endpoint: provider.Endpoint(),
+		RedirectURL: a.RedirectURL, Scopes: append([]string{oidc.ScopeOpenID}, p.cfg.Scopes...),
+	}, nil
+}
+
+// LoginURL returns where to send the browser.
+func (p *Provider) LoginURL(ctx context.Context, a Attempt) (string, error) {
+	flow, err := p.flow(ctx, a)
+	if err != nil {
+		return "", err
+	}
+	return flow.AuthCodeURL(a.state(), oauth2.S256ChallengeOption(a.Secret), oidc.Nonce(a.nonce())), nil
+}
+
+// FinishLogin returns the user who has come back with a state and a code.
+func (p *Provider) FinishLogin(ctx context.Context, a Attempt, state, code string) (Caller, error) {
+	if a.Secret == "" || hash(state) != hash(a.state()) {
+		return Caller{}, fmt.Errorf("%w: this browser did not begin the login", ErrUnknownToken)
+	}
+	flow, err := p.flow(ctx, a)
+	if err != nil {
+		return Caller{}, err
+	}
+	issued, err := flow.Exchange(oidc.ClientContext(ctx, p.client), code, oauth2.VerifierOption(a.Secret))
+	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
+		return Caller{}, fmt.Errorf("%w: the provider answered %s %.40q", ErrUnknownToken, refusal.Response.Status, refusal.ErrorCode)
+	}
+	if err != nil {
+		return Caller{}, fmt.Errorf("%w: %w", ErrProviderDown, err)
+	}
+	jwt, _ := issued.Extra("id_token").(string)
+	token, err := p.verify(ctx, jwt, p.cfg.ClientID)
+	if err != nil {
+		return Caller{}, err
+	}
+	if token.Nonce != a.nonce() {
+		return Caller{}, fmt.Errorf("%w: the ID token is of another login", ErrUnknownToken)
+	}
+	return p.caller(token)
+}

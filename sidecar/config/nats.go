@@ -1,0 +1,30 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+)
+
+// NATS names an outside server, or sets up the embedded one.
+type NATS struct {
+	URL         string `toml:"url"`
+	Credentials Secret `toml:"credentials"`
+	// Replicas is the number of copies of each stream that Akin makes. 0 is three where the servers are a cluster, and otherwise one.
+	Replicas int `toml:"replicas"`
+	Endpoint
+}
+
+func (n *NATS) complete(dir string) error {
+	if err := n.Credentials.ReadNATS(dir); err != nil {
+		return fmt.Errorf("credentials: %w", err)
+	}
+	switch {
+	case n.Replicas < 0 || n.Replicas > 5 || (n.Replicas > 1 && n.URL == ""):
+		return errors.New("replicas must be from 1 to 5, and above 1 needs url")
+	case n.Listen != "" && n.URL != "":
+		return errors.New("set url for an outside server or listen for the embedded one, not both")
+	case n.Listen != "" && (n.Credentials == "" || n.Credentials.IsCredsFile()):
+		return errors.New(`listen needs credentials, as "user:password" or a token`)
+	}
+	return n.Endpoint.complete(dir)
+}
