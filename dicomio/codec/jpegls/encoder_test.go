@@ -37,6 +37,8 @@ func randomStream(rng *rand.Rand, width, height int) ([]byte, *codec.Frame) {
 	near := rng.IntN(2) * rng.IntN(min(preset.maxVal/2, []int{3, 255}[rng.IntN(2)])+1)
 	if rng.IntN(3) == 0 {
 		preset.reset = 3 + rng.IntN(max(255, preset.maxVal)-2)>>rng.IntN(8)
+	}
+	if rng.IntN(3) == 0 {
 		for i := range preset.thresholds {
 			preset.thresholds[i] = near + 1 + rng.IntN(preset.maxVal-near)>>rng.IntN(12)
 		}

@@ -1,6 +1,9 @@
 // Package jpegls decodes JPEG-LS (ITU-T T.87), lossless and near-lossless, with
 // 2 to 16 bits a sample and in every interleave mode.
 //
+// Where the processor has AVX2, assembly decodes the scans that have the default
+// RESET and are not interleaved by sample.
+//
 // Mapping tables, subsampled components, sides above 65535 and HP's colour
 // transforms are refused as unsupported. DICOM has no use for them.
 package jpegls
@@ -14,6 +17,10 @@ import (
 
 // Decode decodes one JPEG-LS stream, always at full size.
 func Decode(stream []byte, opts codec.Options) (*codec.Frame, error) {
+	return decodeWith(fastestDecoder, stream, opts)
+}
+
+func decodeWith(choose chooser, stream []byte, opts codec.Options) (*codec.Frame, error) {
 	img, err := marker.Parse(stream)
 	if err != nil {
 		return nil, err
@@ -42,7 +49,7 @@ func Decode(stream []byte, opts codec.Options) (*codec.Frame, error) {
 	}
 	frame := img.NewFrame(img.Width, img.Height)
 	for i, scan := range img.Scans {
-		if err := decodeScan(&scan, scans[i], frame); err != nil {
+		if err := decodeScan(&scan, scans[i], frame, choose); err != nil {
 			return nil, err
 		}
 	}

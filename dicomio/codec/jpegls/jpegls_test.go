@@ -11,7 +11,15 @@ import (
 	"example.com/akin/dicomio/codec/internal/marker"
 )
 
-var decode = jpegtest.Decoder(Decode)
+// decode also checks that plain Go gives the same frame, or refuses the stream too.
+var decode = jpegtest.Decoder(func(stream []byte, opts codec.Options) (*codec.Frame, error) {
+	frame, err := Decode(stream, opts)
+	want, wantErr := decodeWith(func(p parameters, _ int) lineDecoder { return newDecoder(p) }, stream, opts)
+	if (err == nil) != (wantErr == nil) || err == nil && !slices.Equal(frame.Samples, want.Samples) {
+		panic(fmt.Sprintf("the assembly (error %v) and plain Go (error %v) disagree", err, wantErr))
+	}
+	return frame, err
+})
 
 func seeded(seed int) *rand.Rand { return rand.New(rand.NewPCG(uint64(seed), 87)) }
 
@@ -80,6 +88,24 @@ func TestTruncationNeverGivesPartOfAnImage(t *testing.T) {
 	}
 }
 
+func TestDamageHasTheSameOutcomeInAssemblyAndInPlainGo(t *testing.T) {
+	accepted := 0
+	for seed := range 300 {
+		rng := seeded(seed)
+		stream, _ := randomStream(rng, 1+rng.IntN(40), 1+rng.IntN(20))
+		for range 8 {
+			damaged := slices.Clone(stream)
+			damaged[len(stream)/2+rng.IntN(len(stream)/2)] ^= byte(1 + rng.IntN(255)>>rng.IntN(8))
+			if _, err := decode(damaged, codec.Options{MaxSamples: 1 << 16}); err == nil {
+				accepted++
+			}
+		}
+	}
+	if accepted == 0 {
+		t.Error("no damaged stream got as far as a frame, so no samples were compared")
+	}
+}
+
 func TestBadStreamsGetTheRightKindOfErrorBeforeAllocating(t *testing.T) {
 	broken, unsupported := jpegtest.Is[codec.FormatError], jpegtest.Is[codec.UnsupportedError]
 	patch := func(code byte, offset int, b ...byte) []byte {
@@ -136,10 +162,10 @@ func FuzzDecode(f *testing.F) { decode.Fuzz(f, smallStreams()) }
 func BenchmarkDecode(b *testing.B) {
 	for name, command := range map[string]string{"lossless": "dcmcjpls", "near-lossless": "dcmcjpls +en"} {
 		b.Run(name, func(b *testing.B) {
-			decode.Benchmark(b, jpegtest.Save(b, jpegtest.Radiograph(2500, 3000, 1, 12)).Convert(b, command), codec.Options{})
+			jpegtest.Decoder(Decode).Benchmark(b, jpegtest.Save(b, jpegtest.Radiograph(2500, 3000, 1, 12)).Convert(b, command), codec.Options{})
 		})
 	}
 	for _, name := range []string{"RG2_JLSL", "RG2_JLSN"} {
-		b.Run(name, func(b *testing.B) { decode.Benchmark(b, jpegtest.Public(b, name), codec.Options{}) })
+		b.Run(name, func(b *testing.B) { jpegtest.Decoder(Decode).Benchmark(b, jpegtest.Public(b, name), codec.Options{}) })
 	}
 }

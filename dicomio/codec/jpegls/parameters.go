@@ -77,6 +77,9 @@ func (p *parameters) defaultThreshold(i int) int {
 	return max(floor, basic/(256/(p.maxVal+1))+widening)
 }
 
+// firstA is the A that every context starts with (T.87 A.2.1).
+func (p *parameters) firstA() int { return max(2, (p.errRange+32)/64) }
+
 // quantise maps a local gradient to a region from −4 to 4 (T.87 A.3.3).
 func (p *parameters) quantise(gradient int) int8 {
 	size, region := abs(gradient), int8(0)

@@ -1,22 +1,31 @@
 package jpegls
 
 import (
-	"math/bits"
-
 	"example.com/akin/dicomio/codec"
 	"example.com/akin/dicomio/codec/internal/entropy"
 	"example.com/akin/dicomio/codec/internal/marker"
+	"example.com/akin/internal/simd"
 )
 
-// decoder decodes one scan.
-type decoder struct {
-	parameters
-	contexts
-	codeTable
-	runContexts [2]runContext
-	invalid     bool // a code was met that no encoder writes
-	bits        entropy.Reader
-	regions     [1 << 17]uint8 // the quantised gradients plus 4, from −65536 on
+// A lineDecoder holds the statistics of one scan.
+type lineDecoder interface {
+	// start returns the reader that the decoder will take a scan's data from.
+	start(data []byte) *entropy.Reader
+	// restart sets the state in which a scan and each restart interval begin (T.87 A.2.1).
+	restart()
+	// decodeLine decodes a line of one component, or of several that are interleaved by sample.
+	decodeLine(components []line) error
+}
+
+// A chooser returns the decoder for a scan that interleaves so many components by sample.
+type chooser func(p parameters, together int) lineDecoder
+
+// reader lies within a decoder, which spares the inner loops a pointer.
+type reader struct{ bits entropy.Reader }
+
+func (r *reader) start(data []byte) *entropy.Reader {
+	r.bits.Start(data, entropy.ZeroBit)
+	return &r.bits
 }
 
 // line holds one component's samples, counted from 1: the current line before
@@ -28,37 +37,40 @@ type line struct {
 	runIndex int
 }
 
-// advance starts the next line (T.87 A.2.1).
-func (l *line) advance() {
+// advance starts the next line (T.87 A.2.1). After a restart, the line above it is all zeros.
+func (l *line) advance(restart bool) {
+	if restart {
+		clear(l.samples)
+		l.runIndex = 0
+	}
 	last := len(l.samples) - 2
 	l.rc, l.samples[0], l.samples[last+1] = l.samples[0], l.samples[1], l.samples[last]
 }
 
 func (l *line) set(x, sample int) { l.rc, l.samples[x] = l.samples[x], uint16(sample) }
 
-func decodeScan(scan *marker.Scan, p parameters, frame *codec.Frame) error {
-	d := &decoder{parameters: p}
-	for gradient := -p.maxVal; gradient <= p.maxVal; gradient++ {
-		d.regions[gradient+1<<16] = uint8(p.quantise(gradient) + 4)
-	}
-	d.buildCodeTable()
-	d.bits.Start(scan.Data, entropy.ZeroBit)
+func decodeScan(scan *marker.Scan, p parameters, frame *codec.Frame, choose chooser) error {
 	components := make([]line, len(scan.Members))
 	for i := range components {
-		components[i] = line{samples: make([]uint16, frame.Width+2)}
+		components[i].samples = make([]uint16, frame.Width+2, frame.Width+2+simd.JPEGLSPadding)
 	}
 	together := 1
 	if scan.Se == interleaveSample {
 		together = len(components)
 	}
-
-	d.restart(components)
+	d := choose(p, together)
+	bits := d.start(scan.Data)
+	d.restart()
 	for y := range frame.Height {
-		if y > 0 && scan.RestartInterval > 0 && y%scan.RestartInterval == 0 {
-			if err := d.bits.Restart(); err != nil {
+		restart := y > 0 && scan.RestartInterval > 0 && y%scan.RestartInterval == 0
+		if restart {
+			if err := bits.Restart(); err != nil {
 				return err
 			}
-			d.restart(components)
+			d.restart()
+		}
+		for i := range components {
+			components[i].advance(restart)
 		}
 		for i := 0; i < len(components); i += together {
 			if err := d.decodeLine(components[i : i+together]); err != nil {
@@ -69,22 +81,7 @@ func decodeScan(scan *marker.Scan, p parameters, frame *codec.Frame) error {
 			storeLine(frame, y, m.Component, components[i].samples[1:frame.Width+1])
 		}
 	}
-	return d.bits.Finish(entropy.Slack)
-}
-
-// restart sets the state in which a scan and each restart interval begin (T.87 A.2.1).
-func (d *decoder) restart(components []line) {
-	a := max(2, (d.errRange+32)/64)
-	d.contexts = contexts{}
-	for q := range numContexts {
-		d.a[q], d.n[q] = a, 1
-		d.chooseRow(q, a, 0, 1)
-	}
-	d.runContexts = [2]runContext{{a: a, n: 1}, {a: a, n: 1}}
-	for i := range components {
-		clear(components[i].samples)
-		components[i].runIndex = 0
-	}
+	return bits.Finish(entropy.Slack)
 }
 
 func storeLine(frame *codec.Frame, y, component int, line []uint16) {
@@ -97,84 +94,4 @@ func storeLine(frame *codec.Frame, y, component int, line []uint16) {
 	for x, v := range line {
 		out[x*n] = v
 	}
-}
-
-// pixelsPerFill leaves room for the longest code in every component and for the
-// bits of a run, even one that goes on to the end of the line.
-const pixelsPerFill = entropy.Reach/(64*marker.MaxComponents) - 2
-
-// decodeLine decodes a line of one component, or of several that are interleaved by sample.
-func (d *decoder) decodeLine(components []line) error {
-	for i := range components {
-		components[i].advance()
-	}
-	end := len(components[0].samples) - 1
-	for x := 1; x < end; {
-		if err := d.bits.Fill(); err != nil {
-			return err
-		}
-		for stop := min(x+pixelsPerFill, end); x < stop; {
-			if len(components) == 1 && d.reset <= maxStretchReset {
-				if x = d.stretch(&components[0], x, stop); x == stop {
-					break
-				}
-			}
-			x = d.pixel(components, x)
-		}
-		if d.invalid {
-			return d.bits.BadCode()
-		}
-	}
-	return nil
-}
-
-// pixel decodes the pixel at x, or the run that starts there, and returns the next position.
-func (d *decoder) pixel(components []line, x int) int {
-	var contexts [marker.MaxComponents]int
-	flat := true
-	for i := range components {
-		l := &components[i]
-		ra, rb, rc, rd := l.samples[x-1], l.samples[x], l.rc, l.samples[x+1]
-		contexts[i] = 81*d.region(rd, rb) + 9*d.region(rb, rc) + d.region(rc, ra) - centre
-		flat = flat && contexts[i] == 0
-	}
-	if flat {
-		return d.run(components, x)
-	}
-	for i := range components {
-		l := &components[i]
-		l.set(x, d.regular(contexts[i], predict(int(l.samples[x-1]), int(l.samples[x]), int(l.rc))))
-	}
-	return x + 1
-}
-
-// region returns the quantised gradient plus 4.
-func (d *decoder) region(to, from uint16) int {
-	return int(d.regions[int(to)+1<<16-int(from)])
-}
-
-// golomb reads a code of order k that is at most limit bits long (T.87 A.5.3).
-func (d *decoder) golomb(k uint, limit int) int {
-	zeros, escape := bits.LeadingZeros64(d.bits.Peek(d.bits.Pos)), limit-d.qbpp-1
-	d.bits.Pos += uint(min(zeros, escape) + 1)
-	var value int
-	if zeros < escape {
-		value = zeros<<k | d.bits.Bits(k)
-	} else {
-		value = d.bits.Bits(uint(d.qbpp)) + 1
-	}
-	if zeros > escape || value > 1<<d.qbpp {
-		d.invalid = true
-		return 0
-	}
-	return value
-}
-
-// golombOrder returns the least k for which n·2ᵏ reaches a (T.87 A.5.1).
-func golombOrder(a, n int) uint {
-	k := uint(max(0, bits.Len(uint(a))-bits.Len(uint(n))))
-	if n<<(k&63) < a {
-		k++
-	}
-	return k
 }

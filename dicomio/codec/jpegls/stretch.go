@@ -5,9 +5,9 @@ import (
 	"math/bits"
 )
 
-// This file is the fast path of regular mode. Each sample waits for the one
-// before it, through its context, its Golomb order and its code, so the aims
-// are to keep that chain short and to have no branch that depends on noise.
+// This file is the fast path of regular mode in plain Go. Each sample waits for
+// the one before it, through its context, its Golomb order and its code, so the
+// aims are to keep that chain short and to have no branch that depends on noise.
 
 const (
 	// lookupBits of the data index a row of the code table.

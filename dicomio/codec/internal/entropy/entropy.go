@@ -57,6 +57,9 @@ func (r *Reader) Peek(pos uint) uint64 {
 	return binary.BigEndian.Uint64(r.window[i:i+8:i+8]) << (pos & 7)
 }
 
+// Window returns the bytes whose bits Pos counts, for assembly to peek at.
+func (r *Reader) Window() *[windowBytes + 8]byte { return &r.window }
+
 // Bits reads a number of n bits.
 func (r *Reader) Bits(n uint) int {
 	v := r.Peek(r.Pos) >> 1 >> ((63 - n) & 63)

@@ -1,0 +1,42 @@
+package jpegls
+
+import "example.com/akin/internal/simd"
+
+// kernelDecoder decodes lines of a lone component in assembly.
+type kernelDecoder struct {
+	*simd.JPEGLS
+	reader
+	parameters
+	above []uint16 // a copy of the line before, padding included, since a run writes ahead
+}
+
+// fastestDecoder returns the assembly where it serves the processor and the scan, and otherwise plain Go.
+func fastestDecoder(p parameters, together int) lineDecoder {
+	if together == 1 {
+		kernel := simd.NewJPEGLS(simd.JPEGLSParameters{
+			MaxVal: p.maxVal, Near: p.near, Range: p.errRange, Qbpp: p.qbpp, Limit: p.codeLimit, Reset: p.reset,
+			Thresholds: p.thresholds, RunOrders: runOrders,
+		})
+		if kernel != nil {
+			return &kernelDecoder{JPEGLS: kernel, parameters: p}
+		}
+	}
+	return newDecoder(p)
+}
+
+func (d *kernelDecoder) restart() { d.Restart(d.firstA(), golombOrder(d.firstA(), 1)) }
+
+func (d *kernelDecoder) decodeLine(components []line) error {
+	l := &components[0]
+	d.above = append(d.above[:0], l.samples[:cap(l.samples)]...)[:len(l.samples)]
+	d.above[0] = l.rc
+	for x, ok := 1, true; x < len(l.samples)-1; {
+		if err := d.bits.Fill(); err != nil {
+			return err
+		}
+		if x, ok = d.Decode(l.samples, d.above, x, &l.runIndex, d.bits.Window(), &d.bits.Pos); !ok {
+			return d.bits.BadCode()
+		}
+	}
+	return nil
+}

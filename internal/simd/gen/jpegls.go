@@ -1,0 +1,278 @@
+package main
+
+import (
+	"log"
+
+	. "github.com/mmcloughlin/avo/build" //nolint:staticcheck // avo programs read as assembly
+	"github.com/mmcloughlin/avo/gotypes"
+	. "github.com/mmcloughlin/avo/operand" //nolint:staticcheck
+	"github.com/mmcloughlin/avo/reg"
+)
+
+func init() {
+	kernels["jpegls"] = func() {
+		Package(".")
+		jpeglsPrepare(targetAVX2)
+		jpeglsDecode("jpeglsLosslessAVX2", false)
+		jpeglsDecode("jpeglsNearLosslessAVX2", true)
+	}
+}
+
+// These repeat sizes and constants of package simd.
+const (
+	contextSize    = 16
+	runContextSize = 32
+	regionsSide    = 1 << 17
+	resetBits      = 6
+)
+
+func address(c gotypes.Component) Mem {
+	b, err := c.Resolve()
+	if err != nil {
+		log.Fatal(err)
+	}
+	return b.Addr
+}
+
+// A record gives the addresses of a struct's fields; of an array, that of its first element.
+type record func(field string) Mem
+
+// recordAt describes the JPEGLS at base or, given the name of one of its arrays, an element of that.
+// The address of an element is base plus the offset of the array.
+func recordAt(base reg.Register, array ...string) record {
+	value := Param("m").Dereference(base)
+	for _, name := range array {
+		value = value.Field(name).Index(0)
+	}
+	return func(name string) Mem {
+		field := value.Field(name)
+		if _, err := field.Resolve(); err != nil {
+			field = field.Index(0)
+		}
+		return address(field)
+	}
+}
+
+// jpeglsPrepare works out what the line above tells of each sample of a span, sixteen at once.
+func jpeglsPrepare(t target) {
+	Implement("jpeglsPrepareAVX2")
+	Attributes(NOSPLIT)
+	m, above := recordAt(Load(Param("m"), GP64())), Mem{Base: Load(Param("above"), GP64())}
+	words := func(v int16) Mem { return integer(uint32(uint16(v)) * 0x10001) }
+	var bounds [4]reg.VecVirtual
+	for i := range bounds {
+		bounds[i] = t.vector()
+		VPBROADCASTW(m("bounds").Offset(2*i), bounds[i])
+	}
+	// region quantises from − to (T.87 A.3.3). The difference saturates beyond the last bound.
+	region := func(to, from reg.VecVirtual) reg.VecVirtual {
+		gradient, size, sum, beyond := t.vector(), t.vector(), t.vector(), t.vector()
+		VPXOR(words(-1<<15), to, gradient)
+		VPXOR(words(-1<<15), from, size)
+		VPSUBSW(size, gradient, gradient)
+		VPMAXSW(words(1-1<<15), gradient, gradient)
+		VPABSW(gradient, size)
+		VPCMPGTW(bounds[0], size, sum)
+		for _, bound := range bounds[1:] {
+			VPCMPGTW(bound, size, beyond)
+			VPADDW(beyond, sum, sum)
+		}
+		VPSIGNW(gradient, sum, sum)
+		return sum
+	}
+
+	previous, side, i := region(t.load(above.Offset(2)), t.load(above)), t.load(integer(regionsSide)), GP64()
+	VPBROADCASTW(previous.AsX(), previous)
+	XORQ(i, i)
+	Label("samples")
+	rc, rb, v := t.load(above.Idx(i, 2)), t.load(above.Idx(i, 2).Offset(2)), t.vector()
+	VMOVDQU(rb, m("rb").Idx(i, 2))
+	VPMINUW(rb, rc, v)
+	VMOVDQU(v, m("low").Idx(i, 2))
+	VPMAXUW(rb, rc, v)
+	VMOVDQU(v, m("high").Idx(i, 2))
+
+	// A sample's second gradient is the first of the sample before. Upper becomes −(9·Q1 + Q2).
+	first, upper := region(t.load(above.Idx(i, 2).Offset(4)), rb), t.vector()
+	VPERM2I128(U8(0x21), first, previous, upper)
+	VPALIGNR(U8(14), upper, first, upper)
+	VMOVDQA(first, previous)
+	VPMULLW(words(9), first, v)
+	VPADDW(v, upper, upper)
+	VPABSW(upper, v)
+	VPMULLW(words(9*contextSize), v, v)
+	VPSUBW(words(4*contextSize), v, v)
+	VMOVDQU(v, m("nearest").Idx(i, 2))
+	for half := range 2 {
+		if half == 1 {
+			VEXTRACTI128(U8(1), upper, upper.AsX())
+		}
+		VPMOVSXWD(upper.AsX(), v)
+		VPSIGND(v, side, v)
+		VPMOVZXWD(above.Idx(i, 2).Offset(16*half), rc)
+		VPSUBD(rc, v, v)
+		VMOVDQU(v, m("table").Idx(i, 4).Offset(32*half))
+	}
+	ADDQ(U8(16), i)
+	CMPQ(i, address(Param("span")))
+	JLT(LabelRef("samples"))
+	leave()
+}
+
+// A jpeglsLoop holds the registers that live through a span.
+type jpeglsLoop struct {
+	m          record
+	state      reg.GPVirtual // the address of m
+	line, code Mem
+	x, ra      reg.GPVirtual
+	pos        reg.GPVirtual
+	ahead      reg.GPVirtual // some of the bits from pos on, then zeros
+	near       bool
+
+	// Each of these writes some code after the loop, out of its way.
+	rare []func()
+}
+
+// jpeglsDecode decodes a span that has been prepared. Its positions count from the start of the span.
+func jpeglsDecode(name string, near bool) {
+	Implement(name)
+	Attributes(NOSPLIT)
+	l := &jpeglsLoop{state: GP64(), x: GP64(), ra: GP64(), pos: GP64(), ahead: GP64(), near: near}
+	l.m = recordAt(Load(Param("m"), l.state))
+	l.line, l.code = Mem{Base: Load(Param("line"), GP64())}, Mem{Base: Load(Param("code"), GP64())}
+	Load(Param("from"), l.pos)
+	XORQ(l.x, l.x)
+	MOVWLZX(l.line.Offset(-2), l.ra.As32())
+	l.peek(l.ahead, nil)
+
+	Label("sample")
+	l.regular()
+	l.advance()
+	Label("done")
+	l.finish(1)
+
+	Label("run")
+	l.run()
+	l.peek(l.ahead, nil)
+	l.advance()
+	JMP(LabelRef("done"))
+
+	for i := 0; i < len(l.rare); i++ { // a detour may add one of its own
+		l.rare[i]()
+	}
+	Label("invalid")
+	l.finish(0)
+}
+
+func (l *jpeglsLoop) advance() {
+	INCQ(l.x)
+	CMPQ(l.x, address(Param("span")))
+	JLT(LabelRef("sample"))
+}
+
+func (l *jpeglsLoop) finish(ok U8) {
+	Store(l.x, Return("done"))
+	Store(l.pos, Return("pos"))
+	MOVB(ok, address(Return("ok")))
+	leave()
+}
+
+// detour writes a conditional jump to body, which stands after the loop and comes back here.
+func (l *jpeglsLoop) detour(jump func(Op), label string, body func()) {
+	jump(LabelRef(label))
+	Label(label + "_done")
+	l.later(label, body)
+}
+
+// later writes body after the loop. It goes on at the label with "_done" added.
+func (l *jpeglsLoop) later(label string, body func()) {
+	l.rare = append(l.rare, func() {
+		Label(label)
+		body()
+		JMP(LabelRef(label + "_done"))
+	})
+}
+
+func copyOf(from Op) reg.GPVirtual {
+	r := GP64()
+	MOVQ(from, r)
+	return r
+}
+
+func sumOf(a, b reg.Register, constant int) Mem {
+	return Mem{Base: a, Index: b, Scale: 1, Disp: constant}
+}
+
+// peek loads the bits from pos on, or from after so many zeros and a one. No position leads outside the code.
+func (l *jpeglsLoop) peek(into reg.GPVirtual, zeros reg.Register) {
+	shift := copyOf(l.pos)
+	RORXQ(U8(3), l.pos, into)
+	MOVWLZX(into.As16(), into.As32())
+	MOVBEQQ(l.code.Idx(into, 1), into)
+	ANDL(U8(7), shift.As32())
+	if zeros != nil {
+		LEAQ(sumOf(shift, zeros, 1), shift)
+	}
+	SHLXQ(shift, into, into)
+}
+
+// take reads a number of n bits, up to 31, and uses up n.
+func (l *jpeglsLoop) take(into, n reg.GPVirtual) {
+	l.peek(into, nil)
+	ADDQ(n, l.pos)
+	SHRQ(U8(1), into)
+	NOTQ(n)
+	SHRXQ(n, into, into)
+}
+
+// golomb reads any code of order k (T.87 A.5.3), and uses up k.
+func (l *jpeglsLoop) golomb(label string, mapped, k reg.GPVirtual, escape Op) {
+	high := GP64()
+	l.peek(high, nil)
+	LZCNTQ(high, high)
+	LEAQ(sumOf(l.pos, high, 1), l.pos)
+	CMPQ(high, escape)
+	JHI(LabelRef("invalid"))
+	SHLXQ(k, high, high)
+	l.detour(JEQ, label, func() {
+		MOVQ(l.m("qbpp"), k)
+		MOVL(U32(1), high.As32())
+	})
+	l.take(mapped, k)
+	ADDQ(high, mapped)
+	CMPQ(mapped, l.m("maxMapped"))
+	JHI(LabelRef("invalid"))
+}
+
+// order turns A into 32 less the Golomb order, which is the bit length of the largest whole number below A/N.
+func (l *jpeglsLoop) order(a reg.GPVirtual, reciprocal Mem) {
+	IMULQ(reciprocal, a)
+	ORQ(l.m("bit31"), a)
+	LZCNTQ(a, a)
+}
+
+// clamp holds ra between 0 and MAXVAL.
+func (l *jpeglsLoop) clamp() {
+	CMPQ(l.ra, l.m("maxVal"))
+	CMOVQGT(l.m("maxVal"), l.ra)
+	TESTQ(l.ra, l.ra)
+	CMOVQLT(l.m("zero"), l.ra)
+}
+
+// reconstruct stores ra, a prediction plus its error, modulo the range (T.87 F.1).
+func (l *jpeglsLoop) reconstruct(label string) {
+	CMPQ(l.ra, l.m("maxVal"))
+	l.detour(JHI, label, func() {
+		wrapped, edge := copyOf(l.ra), copyOf(l.ra)
+		ADDQ(l.m("modulus"), wrapped)
+		ADDQ(l.m("near"), edge)
+		CMOVQGE(l.ra, wrapped)
+		MOVQ(l.ra, edge)
+		SUBQ(l.m("modulus"), l.ra)
+		SUBQ(l.m("near"), edge)
+		CMPQ(edge, l.m("maxVal"))
+		CMOVQLE(wrapped, l.ra)
+		l.clamp()
+	})
+	MOVW(l.ra.As16(), l.line.Idx(l.x, 2))
+}
