@@ -8,8 +8,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"example.com/akin/sidecar/intake"
-	"example.com/akin/sidecar/search"
 	"example.com/akin/sidecar/store"
 )
 
@@ -42,7 +40,7 @@ func (p *Pipeline) keepFresh(ctx context.Context) {
 // Refresh describes and tags the stored images that are out of date, and
 // returns their number. One that fails does not keep it from the others.
 func (p *Pipeline) Refresh(ctx context.Context) (n int, err error) {
-	stale := store.Selection{Filter: search.Filter{Kinds: []string{intake.Radiograph}}, Stale: new(p.catalogue.Versions())}
+	stale := store.Selection{Stale: new(p.catalogue.Versions())}
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	err = p.catalogue.Store.Pages(ctx, stale, func(page []*store.Instance) error {

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"slices"
@@ -8,12 +9,12 @@ import (
 	"time"
 )
 
-// AuditEntry is one request in the audit log.
+// AuditEntry is one request, or one C-STORE, in the audit log.
 type AuditEntry struct {
 	ID        int64        `json:"id"`
 	At        time.Time    `json:"at"`
 	Caller    string       `json:"caller" doc:"Empty if the credentials were not accepted"`
-	Via       string       `json:"via" doc:"built-in, token, or oidc with the provider's subject"`
+	Via       string       `json:"via" doc:"built-in, token, oidc with the provider's subject, or dicom where the caller is an AE title"`
 	Address   string       `json:"address"`
 	Operation string       `json:"operation"`
 	Target    string       `json:"target,omitempty" doc:"What the request named. Shown only to a caller who may see every image."`
@@ -32,11 +33,16 @@ type AuditImage struct {
 }
 
 // SaveAudit writes entries in one transaction, and sets the ID of the new ones. One that has an ID is completed.
+// A patient who has been forgotten is written under the pseudonym.
 func (s *Store) SaveAudit(ctx context.Context, entries []*AuditEntry) error {
 	ids := make([]int64, len(entries))
-	err := s.Update(ctx, func(tx *Tx) (err error) {
+	err := s.Update(ctx, func(tx *Tx) error {
+		pseudonyms, err := tx.pseudonyms(ctx, entries)
+		if err != nil {
+			return err
+		}
 		for n, e := range entries {
-			if ids[n], err = tx.saveAuditEntry(ctx, e); err != nil {
+			if ids[n], err = tx.saveAuditEntry(ctx, e, pseudonyms); err != nil {
 				return err
 			}
 		}
@@ -50,7 +56,28 @@ func (s *Store) SaveAudit(ctx context.Context, entries []*AuditEntry) error {
 	return err
 }
 
-func (tx *Tx) saveAuditEntry(ctx context.Context, e *AuditEntry) (id int64, err error) {
+// pseudonyms returns those of the forgotten patients among the images of some entries.
+func (q Queries) pseudonyms(ctx context.Context, entries []*AuditEntry) (map[Patient]string, error) {
+	patients, hashes := map[Bar]Patient{}, []string{"NULL"}
+	for _, e := range entries {
+		for _, i := range e.Images {
+			patient := Patient{Issuer: i.Issuer, ID: i.PatientID}
+			bar := PatientBar(patient.Key(""))
+			patients[bar], hashes = patient, append(hashes, "'"+string(bar)+"'") // hexadecimal, and too many to bind
+		}
+	}
+	found := map[Patient]string{}
+	return found, q.each(ctx, func(rows *sql.Rows) error {
+		var bar Bar
+		if err := rows.Scan(&bar); err != nil {
+			return err
+		}
+		found[patients[bar]] = bar.Pseudonym()
+		return nil
+	}, `SELECT hash FROM bars WHERE hash IN (`+strings.Join(hashes, ",")+`)`)
+}
+
+func (tx *Tx) saveAuditEntry(ctx context.Context, e *AuditEntry, pseudonyms map[Patient]string) (id int64, err error) {
 	if id = e.ID; id == 0 {
 		id, err = scalar[int64](ctx, tx.Queries, `INSERT INTO audit_entries (at, caller, via, address, operation, target, changes, status)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING id`, e.At.UnixMilli(), e.Caller, e.Via, e.Address, e.Operation, e.Target, e.Changes, e.Status)
@@ -60,7 +87,8 @@ func (tx *Tx) saveAuditEntry(ctx context.Context, e *AuditEntry) (id int64, err 
 	for images := range slices.Chunk(e.Images, 16) { // a statement takes only so many arguments
 		rows := new(conditions)
 		for _, i := range images {
-			rows.add("(?, ?, ?, ?, ?, ?)", id, i.Archive, i.Kind, i.Issuer, i.PatientID, i.SOPInstanceUID)
+			patient := cmp.Or(pseudonyms[Patient{Issuer: i.Issuer, ID: i.PatientID}], i.PatientID)
+			rows.add("(?, ?, ?, ?, ?, ?)", id, i.Archive, i.Kind, i.Issuer, patient, i.SOPInstanceUID)
 		}
 		if err == nil {
 			err = tx.exec(ctx, `INSERT INTO audit_images VALUES `+strings.Join(rows.terms, ", "), rows.args...)

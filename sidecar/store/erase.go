@@ -37,7 +37,10 @@ func (q Queries) ModelsTrainedOn(ctx context.Context, patient string) ([]string,
 // their reports, the markings that wait for an image in the archives given, and
 // their ID in the audit log, which the pseudonym replaces.
 func (tx *Tx) EraseTraces(ctx context.Context, p Patient, key string, archives []string, pseudonym string) error {
-	if err := tx.exec(ctx, `DELETE FROM reports WHERE patient = $1`, key); err != nil || p.ID == "" {
+	err := cmp.Or(
+		tx.countSent(ctx, -1, `patient = $1 AND state`+unindexed+` = $2`, key, Sent),
+		tx.exec(ctx, `DELETE FROM reports WHERE patient = $1`, key))
+	if err != nil || p.ID == "" {
 		return err
 	}
 	drawings := new(conditions)
@@ -60,10 +63,4 @@ func (s *Store) Scrub(ctx context.Context) error {
 	defer s.write.Unlock()
 	_, err := s.db.ExecContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`)
 	return err
-}
-
-// OrphanedReports returns up to limit of the reports sent to an archive whose image is no longer in the catalogue, newest first.
-func (q Queries) OrphanedReports(ctx context.Context, archive string, limit int) ([]*Report, error) {
-	return list(ctx, q, reportFields, selectReports+`WHERE state = $1 AND archive = $2 AND NOT EXISTS
-		(SELECT 1 FROM instances i WHERE i.sop_instance_uid = image_uid AND i.archive = $2)`+newest("id", limit), Sent, archive)
 }

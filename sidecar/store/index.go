@@ -36,7 +36,7 @@ func (s *Store) LoadIndex(ctx context.Context) error {
 	if s.index.Load() != nil {
 		return nil
 	}
-	last, err := scalar[int64](ctx, s.Queries, `SELECT COALESCE(MAX(id), 0) FROM instances`)
+	last, err := s.lastID(ctx)
 	if err != nil {
 		return err
 	}

@@ -70,17 +70,20 @@ func TestIndexHasEveryCurrentKeyAndCountsEveryRowOnce(t *testing.T) {
 // SQLite plans without statistics, so an empty database shows what it would do in a large one.
 func TestListsAndCountsDoNotReadAWholeArchive(t *testing.T) {
 	s := openSQLite(t)
-	check := func(query string, args []any, want string, maySort bool) {
-		t.Helper()
-		var plan string
-		err := s.each(t.Context(), func(rows *sql.Rows) error {
+	plan := func(query string, args []any) (steps string) {
+		must(t, s.each(t.Context(), func(rows *sql.Rows) error {
 			var step string
 			err := rows.Scan(new(int), new(int), new(int), &step)
-			plan += step + "\n"
+			steps += step + "\n"
 			return err
-		}, "EXPLAIN QUERY PLAN "+query, args...)
-		if outermost, _, _ := strings.Cut(plan, "\n"); err != nil || !strings.Contains(outermost, want) || (!maySort && strings.Contains(plan, "B-TREE")) {
-			t.Errorf("%s: %v\n%swant %s", query, err, plan, want)
+		}, "EXPLAIN QUERY PLAN "+query, args...))
+		return steps
+	}
+	check := func(query string, args []any, want string, maySort bool) {
+		t.Helper()
+		steps := plan(query, args)
+		if outermost, _, _ := strings.Cut(steps, "\n"); !strings.Contains(outermost, want) || (!maySort && strings.Contains(steps, "B-TREE")) {
+			t.Errorf("%s:\n%swant %s", query, steps, want)
 		}
 	}
 	radiographs := search.Filter{Kinds: []string{intake.Radiograph}}
@@ -102,9 +105,23 @@ func TestListsAndCountsDoNotReadAWholeArchive(t *testing.T) {
 		{Selection{Filter: radiographs, Corrected: true}, "corrected=", false},
 		{Selection{Filter: search.Filter{Kinds: []string{intake.Cervigram}}}, "kind=", true},
 	} {
-		query, args := c.selection.listing(50)
+		query, args := c.selection.listing(nil, 50)
 		check(query, args, c.want, c.maySort)
 	}
 	query, args := countUnindexed(one)
 	check(query, args, "rowid=", true)
+
+	for _, filtered := range filteredSelections {
+		query, args := filtered.listing(nil, 50)
+		check(query, args, "SCAN instances", false)
+		for _, p := range filtered.probes() {
+			query, args := filtered.listing(&p, 50)
+			if steps := plan(query, args); strings.Contains(steps, "SCAN instances") || strings.Contains(steps, "instances_by_kind") || strings.Contains(steps, "rowid>") {
+				t.Errorf("%s:\n%s", query, steps)
+			}
+		}
+	}
+	if steps := plan(countReports, []any{"a"}); !strings.Contains(steps, "(state=? AND archive=?)") {
+		t.Errorf("counting reports:\n%s", steps)
+	}
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"example.com/akin/plugin/event"
@@ -22,6 +23,15 @@ type Original struct {
 	// Checks counts how often the archive was found without it, and Due is when to ask again.
 	Checks        int
 	Due, Received time.Time
+}
+
+// AuditImage returns how the audit log names it.
+func (o *Original) AuditImage() AuditImage {
+	image := AuditImage{Archive: o.Archive, SOPInstanceUID: o.SOPInstanceUID}
+	if issuer, id, ok := strings.Cut(o.Patient, `\`); ok {
+		image.Issuer, image.PatientID = issuer, id
+	}
+	return image
 }
 
 const selectOriginals = `SELECT archive, sop_instance_uid, study_instance_uid, series_instance_uid, sop_class_uid,

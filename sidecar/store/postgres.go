@@ -22,8 +22,6 @@ const poolSize = 12
 // postgres is what a store needs besides its SQL where other nodes share the database.
 type postgres struct {
 	settings *pgx.ConnConfig
-	// narrow is the number of images up to which a search compares every key.
-	narrow int
 
 	mu      sync.Mutex
 	session *session
@@ -76,7 +74,7 @@ func OpenPostgres(ctx context.Context, url string) (*Store, error) {
 	db := stdlib.OpenDB(*settings)
 	db.SetMaxOpenConns(poolSize)
 	db.SetMaxIdleConns(poolSize)
-	s := &Store{Queries: Queries{cleanText{db}}, db: db, postgres: &postgres{settings: settings, narrow: narrowFilter}}
+	s := &Store{Queries: Queries{cleanText{db}}, db: db, postgres: &postgres{settings: settings}}
 	if err := s.migratePostgres(ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("database %s on %s: %w", settings.Database, settings.Host, err), s.Close())
 	}

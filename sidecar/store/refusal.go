@@ -25,6 +25,8 @@ type Work struct {
 	Kind event.Kind `json:"kind"`
 	event.Instance
 	Live bool `json:"live"`
+	// Heard is when its event was published, and zero for what a listing found.
+	Heard time.Time `json:"heard,omitzero"`
 }
 
 // Refusal records something that was heard of and not indexed.

@@ -1,7 +1,9 @@
 package store
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"time"
 
 	"example.com/akin/plugin/event"
@@ -55,10 +57,12 @@ func (tx *Tx) Enqueue(ctx context.Context, r *Report, object []byte) error {
 		r.ImageUID, r.Patient, r.Topic, r.Statement, r.PredecessorUID, object, Pending, r.Created.UnixMilli())
 }
 
-// LatestReport returns the last report on one topic about an image.
-func (q Queries) LatestReport(ctx context.Context, archive, imageUID, topic string) (*Report, error) {
-	return first(list(ctx, q, reportFields, selectReports+`WHERE image_uid = $1 AND archive = $2 AND topic = $3
-		ORDER BY id DESC LIMIT 1`, imageUID, archive, topic))
+// LatestReport returns the last report on one topic about an image, among those in the states given if any are.
+func (q Queries) LatestReport(ctx context.Context, archive, imageUID, topic string, states ...ReportState) (*Report, error) {
+	c := new(conditions)
+	c.add("image_uid = ? AND archive = ? AND topic = ?", imageUID, archive, topic)
+	addIn(c, "state"+unindexed, states)
+	return first(list(ctx, q, reportFields, selectReports+c.where()+newest("id", 1), c.args...))
 }
 
 // ReportsInSeries counts the reports that an archive has been given in a series.
@@ -86,7 +90,11 @@ func (q Queries) PendingObject(ctx context.Context, id int64) ([]byte, error) {
 
 // MarkSent records that the archive has a report, even one withdrawn meanwhile.
 func (s *Store) MarkSent(ctx context.Context, id int64) error {
-	return s.exec(ctx, `UPDATE reports SET state = $2, error = '' WHERE id = $1`, id, Sent)
+	return s.Update(ctx, func(tx *Tx) error {
+		return cmp.Or(
+			tx.countSent(ctx, +1, `id = $1 AND state <> $2`, id, Sent),
+			tx.exec(ctx, `UPDATE reports SET state = $2, error = '' WHERE id = $1`, id, Sent))
+	})
 }
 
 // MarkRefused records a failed attempt. The report is then Failed, or Pending until a later time.
@@ -97,7 +105,9 @@ func (s *Store) MarkRefused(ctx context.Context, id int64, state ReportState, ca
 
 // Resend makes a report pending again.
 func (tx *Tx) Resend(ctx context.Context, id int64) error {
-	return tx.exec(ctx, `UPDATE reports SET state = $2, attempts = 0, due_at = 0 WHERE id = $1`, id, Pending)
+	return cmp.Or(
+		tx.countSent(ctx, -1, `id = $1 AND state = $2`, id, Sent),
+		tx.exec(ctx, `UPDATE reports SET state = $2, attempts = 0, due_at = 0 WHERE id = $1`, id, Pending))
 }
 
 // Withdraw stops the unsent reports about an image.
@@ -112,9 +122,18 @@ func (tx *Tx) Reassign(ctx context.Context, archive, imageUID, patient string) e
 		imageUID, archive, patient, Sent)
 }
 
-// ReportCounts counts the reports of an archive by state.
+// countSent must come before each change that takes reports into the state [Sent] (+1) or out of it (-1).
+func (tx *Tx) countSent(ctx context.Context, sign int, which string, args ...any) error {
+	return tx.exec(ctx, fmt.Sprintf(`INSERT INTO sent_reports SELECT archive, %d * COUNT(*) FROM reports WHERE %s GROUP BY archive
+		ON CONFLICT (archive) DO UPDATE SET total = sent_reports.total + excluded.total`, sign, which), args...)
+}
+
+const countReports = `SELECT state, COUNT(*) FROM reports WHERE state IN ('pending', 'failed') AND archive = $1 GROUP BY state
+	UNION ALL SELECT 'sent', total FROM sent_reports WHERE archive = $1`
+
+// ReportCounts counts the pending, failed and sent reports of an archive, by state.
 func (q Queries) ReportCounts(ctx context.Context, archive string) (map[string]int, error) {
-	return q.counts(ctx, `SELECT state, COUNT(*) FROM reports WHERE archive = $1 GROUP BY state`, archive)
+	return q.counts(ctx, countReports, archive)
 }
 
 // FailedReports returns the reports that archives have refused for good, newest first.
@@ -125,7 +144,13 @@ func (q Queries) FailedReports(ctx context.Context, archives []string, limit int
 	return list(ctx, q, reportFields, selectReports+c.where()+newest("id", limit), c.args...)
 }
 
-// WithdrawReport stops one report.
+// WithdrawReport stops one report that has not been sent.
 func (tx *Tx) WithdrawReport(ctx context.Context, id int64) error {
 	return tx.exec(ctx, `UPDATE reports SET state = $2 WHERE id = $1`, id, Withdrawn)
+}
+
+// OrphanedReports returns up to limit of the reports sent to an archive whose image is no longer in the catalogue, newest first.
+func (q Queries) OrphanedReports(ctx context.Context, archive string, limit int) ([]*Report, error) {
+	return list(ctx, q, reportFields, selectReports+`WHERE state = $1 AND archive = $2 AND NOT EXISTS
+		(SELECT 1 FROM instances i WHERE i.sop_instance_uid = image_uid AND i.archive = $2)`+newest("id", limit), Sent, archive)
 }

@@ -97,6 +97,9 @@ func TestEveryStoredFolderAndModelOpensWhole(t *testing.T) {
 			if diff := cmp.Diff(akintest.Decode[contents](t, stored), read(t, a)); diff != "" {
 				t.Error(diff)
 			}
+			if got, want := a.Await("main", "the status", func(api.ArchiveStatus) bool { return true }).ReportsSent, strings.Count(string(stored), " sent"); got != want {
+				t.Errorf("%d reports are counted as sent, want %d", got, want)
+			}
 			for _, kind := range kinds {
 				file, want := akintest.Encode(t, radiograph(kind, 99)), phantom.Kinds[kind]
 				found := akintest.Call[api.Results](a, "POST /search?k=1", file)
