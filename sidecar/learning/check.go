@@ -33,7 +33,7 @@ func (l *Learner) check(ctx context.Context, set trainingSet, answers []store.Ju
 	}
 	check.Verdict = "promoted"
 	present := l.catalogue.Model()
-	if record, err := l.active(ctx); err != nil || present == nil || record.Tainted { // a tainted one must go, even if it is better
+	if record, err := l.active(ctx); err != nil || present == nil || record == nil || record.Tainted { // a tainted one must go, even if it is better
 		return check, true, err
 	}
 

@@ -30,11 +30,15 @@ func (l *Learner) Follow(ctx context.Context) {
 
 func (l *Learner) catchUp(ctx context.Context) error {
 	active, err := l.active(ctx)
-	if active == nil {
+	if err != nil {
 		return err
 	}
 	model := l.catalogue.Model()
 	switch {
+	case active == nil:
+		if model != nil { // it has been removed
+			l.catalogue.SetModel(nil)
+		}
 	case model == nil || model.Name != active.Name():
 		if model, err = l.load(ctx, active); err == nil {
 			l.catalogue.SetModel(model)

@@ -140,4 +140,13 @@ func TestAnInstallationMovesWholeAndGoesOnAsACluster(t *testing.T) {
 	if n := len(pacs.Reports()); n != 3 {
 		t.Errorf("the archive has %d reports", n)
 	}
+
+	// A model that is removed on no node stops tagging on all.
+	front.Run("forget", akintest.Phantom(0, 0).Text(tag.PatientID), "--yes")
+	front.Run("model", "remove", "2")
+	late := akintest.Phantom(0, 120)
+	pacs.Store(akintest.Encode(t, late))
+	if record := front.Record(akintest.UID(late)); record.Annotation != nil {
+		t.Errorf("the removed model has tagged %+v", record.Annotation)
+	}
 }
