@@ -16,6 +16,7 @@ import (
 	"example.com/akin/sidecar/blob"
 	"example.com/akin/sidecar/pipeline"
 	"example.com/akin/sidecar/receive"
+	"example.com/akin/sidecar/service"
 	"example.com/akin/sidecar/store"
 )
 
@@ -123,6 +124,9 @@ func (w *writer) addImages(ctx context.Context, data, snapshot string) (n int, e
 
 // Restore unpacks a backup as a data folder, which must not exist or be empty. It leaves nothing behind if it fails.
 func Restore(ctx context.Context, in io.Reader, data string) error {
+	if err := service.CheckOwner(data); err != nil {
+		return err
+	}
 	if entries, err := os.ReadDir(data); len(entries) > 0 {
 		return fmt.Errorf("%s is not empty; move it aside first", data)
 	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {

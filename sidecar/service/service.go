@@ -33,20 +33,6 @@ import (
 	"example.com/akin/sidecar/weights"
 )
 
-// The files of a data folder, besides the blobs.
-const (
-	lockFile     = "lock"
-	tokenFile    = "admin-token"
-	addressFile  = "server.json"
-	streamFolder = "nats"
-)
-
-// Transient lists the folders that no backup needs. What the events in them tell of, reconciliation finds.
-var Transient = []string{streamFolder}
-
-// ErrInUse tells that another process has the data folder open.
-var ErrInUse = errors.New("another Akin process is using the data folder")
-
 // Service is an open data folder. Its API works at once; [Service.Serve] adds the ports and the pipeline.
 type Service struct {
 	api.Parts
@@ -60,36 +46,18 @@ type Service struct {
 	started atomic.Bool
 }
 
-// Exists tells whether a folder holds an installation.
-func Exists(data string) bool {
-	_, err := os.Stat(filepath.Join(data, store.FileName))
-	return err == nil
-}
-
 // Open opens the data folder, or creates it, for this process alone. With a database URL it joins the cluster instead.
 func Open(ctx context.Context, cfg *config.Config, log *slog.Logger) (s *Service, err error) {
 	s = &Service{cfg: cfg}
 	if !cfg.Clustered() {
-		if err := os.MkdirAll(cfg.Data, 0o700); err != nil {
-			return nil, fmt.Errorf("data folder: %w", err)
-		}
-		if s.lock, err = lockFolder(cfg.Data); err != nil {
+		if s.lock, err = claimFolder(cfg.Data); err != nil {
 			return nil, err
 		}
-		_ = os.Remove(filepath.Join(cfg.Data, addressFile)) // left by a server that was killed
 	}
 	if err := s.assemble(ctx, log); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
-}
-
-func lockFolder(data string) (*flock.Flock, error) {
-	lock := flock.New(filepath.Join(data, lockFile))
-	if locked, err := lock.TryLock(); !locked {
-		return nil, fmt.Errorf("%w: %s", cmp.Or(err, ErrInUse), data)
-	}
-	return lock, nil
 }
 
 func (s *Service) assemble(ctx context.Context, log *slog.Logger) (err error) {
