@@ -26,6 +26,9 @@ type Archive interface {
 	Fetch(ctx context.Context, instance event.Instance) ([]byte, error)
 	// Store adds an object. Storing it again is harmless.
 	Store(ctx context.Context, object []byte) error
+	// List returns a page of instances and the cursor of the next. The cursor
+	// is "" for the first page and after the last, and stays good across restarts.
+	List(ctx context.Context, scope Scope, cursor string) (page Changes, next string, err error)
 }
 
 // Changes is news from an archive.
@@ -62,13 +65,6 @@ func (s Scope) hasDate(date string) bool {
 
 func (s Scope) hasModality(modality string) bool {
 	return modality == "" || s.Modalities == nil || slices.Contains(s.Modalities, modality)
-}
-
-// Lister is an archive that can list what it holds.
-type Lister interface {
-	// List returns a page of instances and the cursor of the next. The cursor
-	// is "" for the first page and after the last, and stays good across restarts.
-	List(ctx context.Context, scope Scope, cursor string) (page Changes, next string, err error)
 }
 
 // Open returns the configured archive, without contacting it. It keeps its state in notes.

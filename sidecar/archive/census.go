@@ -62,7 +62,7 @@ type cellStudies struct {
 	studies []match
 }
 
-// List implements [Lister]. Its cursor is a [search].
+// List implements [Archive]. Its cursor is a [search].
 func (c *census) List(ctx context.Context, scope Scope, cursor string) (page Changes, next string, err error) {
 	s := newSearch(scope)
 	if cursor != "" {

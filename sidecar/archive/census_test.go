@@ -62,8 +62,12 @@ rows:
 	return found, false, nil
 }
 
+type lister interface {
+	List(context.Context, Scope, string) (Changes, string, error)
+}
+
 // checkListing lists with a new lister for each page, as after a restart, and wants each row in scope once.
-func checkListing(t *testing.T, open func() Lister, scope Scope, rows []match) {
+func checkListing(t *testing.T, open func() lister, scope Scope, rows []match) {
 	t.Helper()
 	var got, want []string
 	for cursor, more := "", true; more; more = cursor != "" {
@@ -100,7 +104,7 @@ func TestSilentCapLosesNoStudy(t *testing.T) {
 			}
 		}
 		for _, scope := range []Scope{{}, {From: "20100101", To: "20240131"}} {
-			checkListing(t, func() Lister { return &census{find: a.find} }, scope, a.rows)
+			checkListing(t, func() lister { return &census{find: a.find} }, scope, a.rows)
 		}
 	}
 }
@@ -198,7 +202,7 @@ func TestOrthancIsListedPastItsLimits(t *testing.T) {
 	}
 	for _, a := range archives {
 		for _, scope := range []Scope{{Modalities: []string{"CR"}}, {From: "20200310"}} {
-			checkListing(t, func() Lister { return a.(Lister) }, scope, rows)
+			checkListing(t, func() lister { return a }, scope, rows)
 		}
 		held, err := a.Holds(t.Context(), name(rows[0]))
 		file, fetchErr := a.Fetch(t.Context(), name(rows[0]))

@@ -10,9 +10,6 @@ import (
 	"reflect"
 	"time"
 
-	"github.com/suyashkumar/dicom/pkg/tag"
-
-	"example.com/akin/dicomio"
 	"example.com/akin/sidecar/intake"
 	"example.com/akin/sidecar/metrics"
 	"example.com/akin/sidecar/store"
@@ -74,6 +71,8 @@ func (c *Catalogue) Add(ctx context.Context, img *intake.Image, origin Origin) (
 	samePixels := old.Pixels == record.Pixels
 	if samePixels {
 		record.Correction = old.Correction
+	} else if err := c.keepCorrection(ctx, old); err != nil {
+		return nil, "", err
 	} else if _, err := c.keptCorrections().Get(ctx, record.WorkingCopy(), &record.Correction); err != nil {
 		return nil, "", err
 	} else if err := c.putWorkingCopy(ctx, record, img.Reduced()); err != nil {
@@ -116,6 +115,8 @@ func occasionOf(old, record *store.Instance, live bool) (o occasion) {
 		if o |= reassigned; !live {
 			o |= merged
 		}
+	} else if old.StudyInstanceUID != record.StudyInstanceUID {
+		o |= reassigned
 	}
 	return o
 }
@@ -123,7 +124,7 @@ func occasionOf(old, record *store.Instance, live bool) (o occasion) {
 func (c *Catalogue) newRecord(img *intake.Image, origin Origin) (*store.Instance, error) {
 	record := &store.Instance{
 		Archive: origin.Archive, Instance: img.Instance, Kind: img.Kind, Modality: img.Modality, StudyDate: img.StudyDate,
-		Patient: store.Patient{Issuer: c.issuer(img.Issuer, origin.Archive), ID: img.PatientID, Name: img.PatientName, BirthDate: img.BirthDate},
+		Patient: store.Patient{Issuer: Issuer(c.Config, origin.Archive, img.Issuer), ID: img.PatientID, Name: img.PatientName, BirthDate: img.BirthDate},
 		Rows:    img.Rows, Columns: img.Columns, Frames: img.Frames, Stage: img.Stage,
 		Pixels: img.PixelDigest(), Header: img.Header, Subject: img.Subject, Unreportable: img.Unreportable,
 	}
@@ -131,19 +132,6 @@ func (c *Catalogue) newRecord(img *intake.Image, origin Origin) (*store.Instance
 	record.Source = origin.Source
 	record.Digest, record.IndexedAt = fmt.Sprintf("%x", sha256.Sum256(content)), time.Now().UTC()
 	return record, err
-}
-
-// issuer returns the one that an object states, or else that of its archive.
-func (c *Catalogue) issuer(stated, archive string) string {
-	if cfg := c.Config.Archives[archive]; cfg != nil {
-		return cmp.Or(stated, cfg.Issuer)
-	}
-	return cmp.Or(stated, archive)
-}
-
-// PatientOf returns the [store.Patient.Key] of any object in an archive.
-func (c *Catalogue) PatientOf(ds dicomio.Dataset, archive string) string {
-	return store.Patient{Issuer: c.issuer(ds.Text(tag.IssuerOfPatientID), archive), ID: ds.Text(tag.PatientID)}.Key(ds.Text(tag.StudyInstanceUID))
 }
 
 func (c *Catalogue) clearRefusal(ctx context.Context, i *store.Instance) error {
@@ -176,40 +164,4 @@ func (c *Catalogue) save(ctx context.Context, i *store.Instance, signature store
 		c.ReportsDue.Ring()
 	}
 	return err
-}
-
-// Remove takes an image out of search, thumbnails and training, and withdraws its unsent reports.
-func (c *Catalogue) Remove(ctx context.Context, archive, uid string) error {
-	ctx, unlock, err := c.Lock(ctx, uid)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	i, err := c.Store.Instance(ctx, archive, uid)
-	if errors.Is(err, store.ErrNotFound) {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	return c.remove(ctx, i)
-}
-
-// keptCorrections are those of deleted images, lest the model overrule a person when an image is stored
-// again. Each is under the name of its working copy, a hash that names no patient.
-func (c *Catalogue) keptCorrections() store.Notes { return c.Store.Notes("corrections") }
-
-func (c *Catalogue) remove(ctx context.Context, i *store.Instance) error {
-	if i.Correction != nil {
-		if err := c.keptCorrections().Put(ctx, map[string]any{i.WorkingCopy(): i.Correction}); err != nil {
-			return err
-		}
-	}
-	// The pixels go first: if this is cut short, the record remains to tell that there is more to do.
-	if err := c.Blobs.Delete(ctx, i.WorkingCopy()); err != nil {
-		return err
-	}
-	return c.Store.Update(ctx, func(tx *store.Tx) error {
-		return cmp.Or(tx.Withdraw(ctx, i.Archive, i.SOPInstanceUID), tx.Delete(ctx, i.ID))
-	})
 }

@@ -15,15 +15,23 @@ func (b Barred) Error() string { return string(b) }
 const (
 	ErrForgotten = Barred("its patient has been forgotten")
 	ErrRejected  = Barred("a rejection note in the archive names it")
+	ErrExpired   = Barred("a rejection note says that its retention has expired, and it has not been stored since")
 )
 
 // CheckBars returns a [Barred] for an instance that may not be indexed. patient is its [store.Patient.Key].
 func CheckBars(ctx context.Context, q store.Queries, archive, uid, patient string) error {
-	for bar, reason := range map[store.Bar]Barred{store.PatientBar(patient): ErrForgotten, store.InstanceBar(archive, uid): ErrRejected} {
-		if barred, err := q.Barred(ctx, bar); err != nil {
+	for _, b := range []struct {
+		bar    store.Bar
+		reason Barred
+	}{
+		{store.PatientBar(patient), ErrForgotten},
+		{store.InstanceBar(archive, uid), ErrRejected},
+		{store.ExpiryBar(archive, uid), ErrExpired},
+	} {
+		if barred, err := q.Barred(ctx, b.bar); err != nil {
 			return err
 		} else if barred {
-			return reason
+			return b.reason
 		}
 	}
 	return nil

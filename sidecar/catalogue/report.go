@@ -21,7 +21,7 @@ const (
 	rewriting                        // in place of one that says something else
 	returning                        // the same again, as the image was deleted and its report may have been too
 	merged                           // none in place of those that were sent, as the archive has moved them along with the study
-	reassigned                       // in place of those not yet sent, as they name the patient whose image it no longer is
+	reassigned                       // in place of those not yet sent, as they name a patient or a study that the image has left
 )
 
 // reportTag puts the report of an image's tag in the outbox if one is due, and tells whether it did.
@@ -79,11 +79,7 @@ func (c *Catalogue) report(ctx context.Context, tx *store.Tx, i *store.Instance,
 		return false, nil
 	default:
 		place.After = last.SOPInstanceUID
-		if last.State == store.Sent || last.State == store.Pending {
-			place.Predecessor = &sr.Reference{
-				Study: last.StudyInstanceUID, Series: last.SeriesInstanceUID, Class: last.SOPClassUID, Instance: last.SOPInstanceUID,
-			}
-		} else if err := tx.WithdrawReport(ctx, last.ID); err != nil { // lest a retry send it after its successor
+		if place.Predecessor, err = supersede(ctx, tx, last); err != nil {
 			return false, err
 		}
 	}
@@ -106,6 +102,23 @@ func (c *Catalogue) report(ctx context.Context, tx *store.Tx, i *store.Instance,
 		entry.PredecessorUID = place.Predecessor.Instance
 	}
 	return true, tx.Enqueue(ctx, entry, object)
+}
+
+// supersede returns the latest report of a chain that the archive has or will get, or nil.
+func supersede(ctx context.Context, tx *store.Tx, last *store.Report) (*sr.Reference, error) {
+	if last.State == store.Failed { // lest a retry send it after its successor
+		if err := tx.WithdrawReport(ctx, last.ID); err != nil {
+			return nil, err
+		}
+	}
+	r, err := tx.LatestReport(ctx, last.Archive, last.ImageUID, last.Topic, store.Sent, store.Pending)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &sr.Reference{Study: r.StudyInstanceUID, Series: r.SeriesInstanceUID, Class: r.SOPClassUID, Instance: r.SOPInstanceUID}, nil
 }
 
 // WriteReports reports the selected images that were tagged in Akin only, and

@@ -71,7 +71,7 @@ func (c *Catalogue) PatientsOfFile(img *intake.Image) (patients []string) {
 	}
 	for _, archive := range append(slices.Collect(maps.Keys(c.Config.Archives)), config.Imported) {
 		if img.PatientID != "" {
-			patients = append(patients, store.Patient{Issuer: c.issuer(img.Issuer, archive), ID: img.PatientID}.Key(""))
+			patients = append(patients, store.Patient{Issuer: Issuer(c.Config, archive, img.Issuer), ID: img.PatientID}.Key(""))
 		}
 	}
 	return patients

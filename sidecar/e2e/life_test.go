@@ -250,3 +250,30 @@ func TestDeadArchiveHoldsUpNoOtherAndIsDiagnosed(t *testing.T) {
 		}
 	}
 }
+
+func TestExpiredImageComesBackWhenStoredAgainAndARejectedOneDoesNot(t *testing.T) {
+	t.Parallel()
+	pacs := testrig.StartOrthanc(t, map[string]any{"OverwriteInstances": true})
+	a := akintest.Serve(t, fmt.Sprintf("[archives.main]\nkind = 'orthanc'\nurl = %q", pacs.URL))
+	expired, unsafe := akintest.Phantom(0, 1), akintest.Phantom(1, 1)
+	expiry := rejectionNote("113039", expired)
+	store := func(images int, objects ...dicomio.Dataset) {
+		for _, object := range objects {
+			pacs.Store(akintest.Encode(t, object))
+		}
+		marker := akintest.Phantom(2, images) // events are taken in order
+		pacs.Store(akintest.Encode(t, marker))
+		a.Record(akintest.UID(marker))
+		a.Settle("main", images)
+	}
+	store(3, expired, unsafe)
+	store(2, expiry, rejectionNote("113039", unsafe), rejectionNote("113037", unsafe))
+	if a.Run("reconcile", "main"); !gone(a, expired) {
+		t.Fatal("a listing has brought the expired image back")
+	}
+	store(4, expired, unsafe)
+	store(5, expiry)
+	if gone(a, expired) || !gone(a, unsafe) {
+		t.Errorf("gone: the expired image %t, the unsafe one %t", gone(a, expired), gone(a, unsafe))
+	}
+}

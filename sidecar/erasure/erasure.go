@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"example.com/akin/sidecar/audit"
@@ -49,7 +50,7 @@ func (p Parts) Forget(ctx context.Context, r Request) (*Erasure, error) {
 	}
 	db, key := p.Catalogue.Store, patient.Key(r.Study)
 	bar, images := store.PatientBar(key), store.Selection{Patient: key}
-	e := &Erasure{Erased: r.Confirm, Issuer: patient.Issuer, Pseudonym: "forgotten-" + string(bar[:12])}
+	e := &Erasure{Erased: r.Confirm, Issuer: patient.Issuer, Pseudonym: bar.Pseudonym()}
 	if r.Confirm { // first, so that nothing slips in behind the count
 		if err := db.AddBar(ctx, bar); err != nil {
 			return nil, err
@@ -89,13 +90,11 @@ func (p Parts) Forget(ctx context.Context, r Request) (*Erasure, error) {
 
 // archivesOf returns the archives in which an ID without an issuer is this patient's.
 func (p Parts) archivesOf(patient store.Patient) (archives []string) {
-	for name, archive := range p.Catalogue.Config.Archives {
-		if archive.Issuer == patient.Issuer {
+	cfg := p.Catalogue.Config
+	for _, name := range append(slices.Collect(maps.Keys(cfg.Archives)), config.Imported) {
+		if catalogue.Issuer(cfg, name, "") == patient.Issuer {
 			archives = append(archives, name)
 		}
-	}
-	if patient.Issuer == config.Imported {
-		archives = append(archives, config.Imported)
 	}
 	return archives
 }

@@ -109,7 +109,7 @@ func (l *Lane) pollAlone(ctx context.Context) {
 				return errors.ErrUnsupported
 			}
 			for _, e := range l.events(changes) {
-				if err := l.insist(ctx, store.Work{Kind: e.Kind, Instance: e.Instance, Live: true}); err != nil {
+				if err := l.insist(ctx, store.Work{Kind: e.Kind, Instance: e.Instance, Live: true, Heard: time.Now()}); err != nil {
 					return err
 				}
 			}

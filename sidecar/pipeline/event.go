@@ -63,7 +63,7 @@ func (l *Lane) handle(ctx context.Context, m bus.Message) time.Duration {
 	if err != nil {
 		err = l.refuse(ctx, fmt.Sprintf("event %d", m.Sequence), nil, fmt.Errorf("malformed event: %w", err))
 	} else {
-		err = l.attempt(ctx, store.Work{Kind: e.Kind, Instance: e.Instance, Live: true}, int(m.Delivery))
+		err = l.attempt(ctx, store.Work{Kind: e.Kind, Instance: e.Instance, Live: true, Heard: m.Published}, int(m.Delivery))
 	}
 	switch {
 	case err == nil:

@@ -2,11 +2,42 @@ package pipeline
 
 import (
 	"context"
+	"errors"
 	"math"
 
 	"example.com/akin/sidecar/archive"
+	"example.com/akin/sidecar/catalogue"
+	"example.com/akin/sidecar/intake"
 	"example.com/akin/sidecar/store"
 )
+
+// refuse records why something was not indexed.
+func (l *Lane) refuse(ctx context.Context, subject string, work *store.Work, cause error) error {
+	_, skipped := errors.AsType[intake.Skip](cause)
+	_, barred := errors.AsType[catalogue.Barred](cause)
+	outcome := store.Skipped
+	switch {
+	case !skipped && !barred:
+		outcome = store.Broken
+		l.log.Warn("given up; see `akin failures list`", "subject", subject, "error", cause)
+	case l.routing().Screen(work.SOPClassUID) != nil:
+		outcome = store.Screened
+	}
+	return l.catalogue.Store.Refuse(ctx, store.Refusal{Archive: l.cfg.Name, Subject: subject, Outcome: outcome, Cause: cause.Error(), Work: work})
+}
+
+// failure returns the dead letter with a subject, or nil.
+func (l *Lane) failure(ctx context.Context, subject string) (*store.Refusal, error) {
+	found, err := l.catalogue.Store.Refusals(ctx, store.RefusalSelection{Archives: []string{l.cfg.Name}, Subject: subject, Outcomes: []store.Outcome{store.Broken}}, 1)
+	return append(found, nil)[0], err
+}
+
+func (l *Lane) clearFailure(ctx context.Context, subject string) error {
+	if failure, err := l.failure(ctx, subject); failure == nil {
+		return err
+	}
+	return l.catalogue.Store.ClearRefusal(ctx, l.cfg.Name, subject)
+}
 
 // Retry gives the archive's dead letters one more attempt each, and puts its
 // failed reports back in the outbox. A subject narrows it to one. It returns

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"example.com/akin/dicomio"
+	"example.com/akin/sidecar/catalogue"
 	"example.com/akin/sidecar/config"
 )
 
@@ -22,7 +23,7 @@ func (p *Pipeline) ForgetOriginals(ctx context.Context, patient string) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
-		if object, err := dicomio.ReadFile(path); err == nil && p.catalogue.PatientOf(object.Dataset, config.Received) == patient {
+		if object, err := dicomio.ReadFile(path); err == nil && catalogue.PatientOf(p.catalogue.Config, config.Received, object.Dataset) == patient {
 			return os.Remove(path)
 		}
 		return ctx.Err()

@@ -9,7 +9,6 @@ import (
 	"example.com/akin/dimse"
 	"example.com/akin/plugin/event"
 	"example.com/akin/sidecar/archive"
-	"example.com/akin/sidecar/receive"
 	"example.com/akin/sidecar/store"
 )
 
@@ -23,41 +22,23 @@ const (
 	overdue = 24 * time.Hour
 )
 
-// withSpool is an archive together with what has been pushed for it.
-type withSpool struct {
-	archive.Archive
-	archive.Lister
-	lane *Lane
-}
-
-func (l *Lane) withSpool() archive.Archive {
-	lister, _ := l.origin.(archive.Lister) // every kind is one
-	joined := withSpool{l.origin, lister, l}
-	if feed, ok := l.origin.(archive.Feed); ok {
-		return struct {
-			withSpool
-			archive.Feed
-		}{joined, feed}
-	}
-	return joined
-}
-
-// Holds looks in the spool first, since an original moves from there to the archive and never back.
-func (w withSpool) Holds(ctx context.Context, i event.Instance) (bool, error) {
-	if _, err := w.lane.catalogue.Store.Original(ctx, w.lane.cfg.Name, i.SOPInstanceUID); err == nil {
+// holds tells whether the archive or the spool has an instance. It looks in the spool first,
+// since an original moves from there to the archive and never back.
+func (l *Lane) holds(ctx context.Context, i event.Instance) (bool, error) {
+	if _, err := l.catalogue.Store.Original(ctx, l.cfg.Name, i.SOPInstanceUID); err == nil {
 		return true, nil
 	} else if !errors.Is(err, store.ErrNotFound) {
 		return false, ownFault{err}
 	}
-	return w.Archive.Holds(ctx, i)
+	return l.archive.Holds(ctx, i)
 }
 
-// Fetch makes an original due: either it has now served its own event, or a later event hints that the archive has it.
-func (w withSpool) Fetch(ctx context.Context, i event.Instance) ([]byte, error) {
-	l := w.lane
+// fetch takes an instance from the spool, or else from the archive. It makes an original due:
+// either it has now served its own event, or a later event hints that the archive has it.
+func (l *Lane) fetch(ctx context.Context, i event.Instance) ([]byte, error) {
 	data, err := l.Spool.Fetch(ctx, l.cfg.Name, i.SOPInstanceUID)
 	if errors.Is(err, store.ErrNotFound) {
-		return w.Archive.Fetch(ctx, i)
+		return l.archive.Fetch(ctx, i)
 	}
 	if err != nil {
 		return nil, ownFault{err}
@@ -68,23 +49,12 @@ func (w withSpool) Fetch(ctx context.Context, i event.Instance) ([]byte, error) 
 	return data, nil
 }
 
-// Receive is the [dimse.StoreFunc] of the DICOM port.
-func (p *Pipeline) Receive(ctx context.Context, object *dimse.Object) error {
-	l := p.lanes[p.catalogue.Config.ArchiveOf(object.Sender)]
-	if mover, ok := l.origin.(archive.Mover); ok {
-		if moved, err := mover.Moved(object); moved {
-			return err
-		}
+// Moved takes an object that has come to the DICOM port if it answers a C-MOVE of Akin's, and so is no push.
+func (l *Lane) Moved(object *dimse.Object) (bool, error) {
+	if mover, ok := l.archive.(archive.Mover); ok {
+		return mover.Moved(object)
 	}
-	file, err := object.File()
-	if err == nil {
-		claim := event.Instance{SOPClassUID: object.SOPClassUID, SOPInstanceUID: object.SOPInstanceUID}
-		_, err = p.Spool.Take(ctx, receive.Push{Archive: l.cfg.Name, File: file, Claim: claim})
-	}
-	if err != nil {
-		return receive.Status(err)
-	}
-	return nil
+	return false, nil
 }
 
 // announce publishes the events of the originals that have none yet.
@@ -137,7 +107,7 @@ func (l *Lane) handOver(ctx context.Context) (time.Duration, error) {
 		var held bool
 		err := l.ask(ctx, func() (err error) {
 			if err = l.forward(ctx, o); err == nil {
-				held, err = l.origin.Holds(ctx, o.Instance)
+				held, err = l.archive.Holds(ctx, o.Instance)
 			}
 			return err
 		})
@@ -172,7 +142,7 @@ func (l *Lane) forward(ctx context.Context, o *store.Original) error {
 	if err != nil {
 		return ownFault{err}
 	}
-	err = archive.Forward(ctx, l.origin, data)
+	err = archive.Forward(ctx, l.archive, data)
 	o.Forwarded = err == nil
 	return err
 }

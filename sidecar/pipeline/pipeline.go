@@ -42,8 +42,7 @@ type Pipeline struct {
 type Lane struct {
 	*Pipeline
 	cfg     *config.Archive
-	origin  archive.Archive // the archive itself
-	archive archive.Archive // the same, with what the spool holds for it
+	archive archive.Archive
 	log     *slog.Logger
 
 	inFlight      sync.RWMutex // read-locked for each piece of work
@@ -57,11 +56,10 @@ func New(c *catalogue.Catalogue, shelf receive.Shelf, log *slog.Logger) *Pipelin
 	p := &Pipeline{catalogue: c, log: log, lanes: map[string]*Lane{}, decoding: make(chan struct{}, runtime.GOMAXPROCS(0))}
 	p.Spool = receive.New(c.Config, c.Store, shelf, log)
 	for name, cfg := range c.Config.Archives {
-		l := &Lane{
+		p.lanes[name] = &Lane{
 			Pipeline: p, cfg: cfg, log: log.With("archive", name),
-			origin: archive.Open(cfg, c.Store.Notes("archive/"+name)),
+			archive: archive.Open(cfg, c.Store.Notes("archive/"+name)),
 		}
-		l.archive, p.lanes[name] = l.withSpool(), l
 	}
 	return p
 }

@@ -45,7 +45,7 @@ func (l *Lane) schedule(ctx context.Context) (s schedule, err error) {
 	if known, err := notes.Get(ctx, l.cfg.Name, &s); known || err != nil {
 		return s, err
 	}
-	if _, polled := l.origin.(archive.Feed); !polled && l.cfg.Existing == config.ReportExisting { // no feed will tell of first contact
+	if _, polled := l.archive.(archive.Feed); !polled && l.cfg.Existing == config.ReportExisting { // no feed will tell of first contact
 		if err := l.backfillExisting(ctx); err != nil {
 			return s, err
 		}
@@ -143,7 +143,7 @@ func (l *Lane) OrphanedReports(ctx context.Context, limit int) (orphans []*store
 		if len(orphans) == limit {
 			break
 		}
-		held, err := l.origin.Holds(ctx, report.Instance)
+		held, err := l.archive.Holds(ctx, report.Instance)
 		if err != nil {
 			return nil, Unreachable{l.cfg.Name, err}
 		}

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 
 	"example.com/akin/plugin/event"
-	"example.com/akin/sidecar/intake"
 	"example.com/akin/sidecar/store"
 )
 
@@ -44,23 +42,10 @@ func (l *Lane) eraseIfGone(ctx context.Context, which store.DrawingSelection) er
 
 func (l *Lane) stillHeld(ctx context.Context, instance event.Instance) (held bool, err error) {
 	err = l.ask(ctx, func() (err error) {
-		held, err = l.archive.Holds(ctx, instance)
+		held, err = l.holds(ctx, instance)
 		return err
 	})
 	return held, err
-}
-
-// reject carries out a rejection note. The archive may go on listing the instances, so they are barred for good.
-func (l *Lane) reject(ctx context.Context, uids []string) error {
-	for _, uid := range uids {
-		if err := l.catalogue.Store.AddBar(ctx, store.InstanceBar(l.cfg.Name, uid)); err != nil {
-			return err
-		}
-		if err := l.drop(ctx, uid); err != nil {
-			return err
-		}
-	}
-	return badObject{intake.Skip(fmt.Sprintf("a list of key objects, which rejects %d", len(uids)))}
 }
 
 // drop removes an instance, be it an image or a marking.

@@ -71,7 +71,7 @@ func (r *rollCall) check(ctx context.Context, instance event.Instance) (held boo
 
 // followPatient fetches an image again if its study has been given to another patient, or the patient another name.
 func (r *rollCall) followPatient(ctx context.Context, i *store.Instance) error {
-	register, ok := r.origin.(archive.Register)
+	register, ok := r.archive.(archive.Register)
 	if !ok {
 		return nil
 	}

@@ -48,11 +48,7 @@ func limiter(perSecond float64) *rate.Limiter {
 
 // walkPage lists one page of the archive, and indexes what is new in it, behind any live work.
 func (l *Lane) walkPage(ctx context.Context, plan Plan, progress *Progress) error {
-	lister, ok := l.archive.(archive.Lister)
-	if !ok {
-		return fmt.Errorf("an archive of kind %s cannot be listed", l.cfg.Kind)
-	}
-	page, next, err := lister.List(ctx, archive.Scope{From: plan.From, To: plan.To, Modalities: intake.Modalities}, progress.Cursor)
+	page, next, err := l.archive.List(ctx, archive.Scope{From: plan.From, To: plan.To, Modalities: intake.Modalities}, progress.Cursor)
 	if err != nil {
 		return err
 	}

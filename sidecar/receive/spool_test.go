@@ -140,3 +140,12 @@ func TestFullSpoolRefusesAndRecovers(t *testing.T) {
 	}
 	f.push(object(cr, "4", "P", 2), none, dimse.Success)
 }
+
+func TestOriginalOfAnArchiveThatIsNoLongerConfiguredIsForgottenUnderItsIssuer(t *testing.T) {
+	f := newFixture(t)
+	testrig.WriteFile(t, filepath.Join(f.cfg.Data, FolderName, "former"), "0000000000000001.dcm", object(cr, "3", "P", 2))
+	if n, err := f.Forget(t.Context(), store.Patient{Issuer: "former", ID: "P"}.Key("")); n != 1 || err != nil {
+		t.Fatalf("forgot %d: %v", n, err)
+	}
+	f.checkFiles(0)
+}

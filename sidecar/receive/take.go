@@ -10,8 +10,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/suyashkumar/dicom/pkg/tag"
-
 	"example.com/akin/dicomio"
 	"example.com/akin/dimse"
 	"example.com/akin/plugin/event"
@@ -146,14 +144,13 @@ func (s *Spool) inspect(ctx context.Context, name string, size int64) (*store.Or
 	}
 	defer s.reading.Release(size)
 	o := &store.Original{Archive: path.Dir(name), Name: name, Received: time.Now()}
-	var patient store.Patient
 	if err := s.shelf.View(ctx, name, func(data []byte) error {
 		object, err := dicomio.Parse(data)
 		if err != nil {
 			return Unusable{err}
 		}
 		o.Instance, o.Size = intake.Name(object.Dataset), int64(len(data))
-		patient = store.Patient{Issuer: object.Text(tag.IssuerOfPatientID), ID: object.Text(tag.PatientID)}
+		o.Patient = catalogue.PatientOf(s.cfg, o.Archive, object.Dataset)
 		return nil
 	}); err != nil {
 		return nil, err
@@ -161,10 +158,7 @@ func (s *Spool) inspect(ctx context.Context, name string, size int64) (*store.Or
 	if err := (event.Event{Kind: event.Stored, Instance: o.Instance}).Validate(); err != nil {
 		return nil, Unusable{err}
 	}
-	if archive := s.cfg.Archives[o.Archive]; archive != nil {
-		patient.Issuer = cmp.Or(patient.Issuer, archive.Issuer)
-	}
-	if o.Patient, o.Due = patient.Key(o.StudyInstanceUID), o.Received; s.ofUse(o.SOPClassUID) {
+	if o.Due = o.Received; s.ofUse(o.SOPClassUID) {
 		o.Due = o.Received.Add(handlingTime)
 	}
 	return o, nil

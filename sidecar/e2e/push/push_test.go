@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -21,6 +22,7 @@ import (
 	"example.com/akin/internal/testrig/akintest"
 	"example.com/akin/sidecar/api"
 	"example.com/akin/sidecar/config"
+	"example.com/akin/sidecar/erasure"
 )
 
 func TestMain(m *testing.M) { akintest.Main(m) }
@@ -176,5 +178,30 @@ func TestDIMSEArchiveIsFollowedAndReportsWaitForTheirImage(t *testing.T) {
 				t.Errorf("%d reports, want 2; %+v", len(pacs.Reports()), status)
 			}
 		})
+	}
+}
+
+func TestPushesAreAuditedAndDoNotNameAForgottenPatient(t *testing.T) {
+	a := akintest.Serve(t, fmt.Sprintf("[archives.main]\nkind = 'folder'\npath = '%s'", t.TempDir()))
+	image, unusable, forgotten := akintest.Phantom(0, 1), akintest.Phantom(0, 2), akintest.Phantom(0, 3)
+	unusable.Delete(tag.SeriesInstanceUID)
+	pseudonym := akintest.Decode[erasure.Erasure](t, a.Run("forget", forgotten.Text(tag.PatientID), "--issuer", "main", "--yes", "--format", "json")).Pseudonym
+	for _, object := range []dicomio.Dataset{image, unusable, forgotten} {
+		_ = akintest.CStore(t, a.DICOM(), "CR1", object)
+	}
+	var got []string
+	for _, e := range slices.Backward(akintest.Call[api.AuditLog](a, "GET /audit-log?caller=CR1", nil).Entries) {
+		got = append(got, fmt.Sprintf("%s %s %d %s %s %s", e.Via, e.Operation, e.Status, e.Images[0].Archive, e.Images[0].PatientID, e.Images[0].SOPInstanceUID))
+	}
+	if want := []string{
+		"dicom c-store 200 main " + image.Text(tag.PatientID) + " " + akintest.UID(image),
+		"dicom c-store 409 main  " + akintest.UID(unusable),
+		"dicom c-store 200 main " + pseudonym + " " + akintest.UID(forgotten),
+	}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	stow(a, a.Token, "", akintest.Encode(t, forgotten))
+	if log := a.Run("audit-log", "--format", "json"); strings.Contains(log, forgotten.Text(tag.PatientID)) {
+		t.Errorf("the audit log names the forgotten patient:\n%s", log)
 	}
 }
