@@ -35,12 +35,26 @@ module_licences() {
 		done | sort -u
 }
 
+# Some works state their terms only at the head of a source file, as the DICOM dictionary does.
+source_licences() {
+	local name file heading
+	go list -deps -f '{{if and .Module (not .Module.Main)}}{{range .GoFiles}}{{$.ImportPath}}/{{.}}|{{$.Dir}}/{{.}}{{"\n"}}{{end}}{{end}}' . |
+		sort | while IFS='|' read -r name file; do
+			heading=$(sed -n '/^package /q; p' "$file")
+			if [[ $heading =~ Permission\ is\ hereby\ granted|Redistribution\ and\ use|MIT\ licensed|Portions\ copyright ]]; then
+				section "$name" - <<<"$heading"
+			fi
+		done
+}
+
 notices() {
 	local name file
 	echo "Akin is under the Apache License 2.0. Its binary also contains the following works."
+	section "Terminologies, standards and the encoder" deploy/credits.txt
 	section "AnnoCerv" features/cervigram/propose/PARAMETERS.md
 	section "Go's runtime and standard library" "$(go env GOROOT)/LICENSE"
 	module_licences | while IFS='|' read -r name file; do section "$name" "$file"; done
+	source_licences
 }
 
 go build -trimpath -ldflags "-s -w -X example.com/akin/sidecar/version.release=$version" -o "$out/akin$(go env GOEXE)" .

@@ -1,6 +1,6 @@
 # From the repository's root:
 #
-#	docker build -f deploy/container/Dockerfile --build-arg VERSION=1.2.0 -t akin:1.2.0 .
+#	docker build -f deploy/container/Dockerfile --build-arg VERSION=0.1.0 -t akin:0.1.0 .
 
 FROM --platform=$BUILDPLATFORM golang:1.26-trixie AS build
 WORKDIR /src
