@@ -28,7 +28,7 @@ for platform; do
 	name=akin_${version}_${os}_$arch
 	echo "building $name" >&2
 	GOOS=$os GOARCH=$arch deploy/build.sh "$version" "$stage/$name"
-	cp -r docs "$stage/$name"
+	cp -r README.md CHANGELOG.md docs "$stage/$name"
 	if [ "$os" = linux ]; then
 		cp deploy/akin.toml deploy/systemd/akin.service deploy/prometheus/alerts.yml "$stage/$name"
 		deploy/debian/package.sh "$version" "$arch" "$stage/$name" "$dist"

@@ -72,7 +72,7 @@ run_service() {
 }
 
 test_deb() {
-	local version=0.0.0-test arch deb
+	local version=0.0.0-test arch deb work
 	if dpkg -s akin >/dev/null 2>&1 || id akin >/dev/null 2>&1 || [ -e /var/lib/akin ] || [ -e /etc/akin ]; then
 		fail "this machine has Akin's package, user or folders, which the test would delete"
 	fi
@@ -85,7 +85,11 @@ test_deb() {
 	installed=yes
 	dpkg --install "$deb"
 	expect "the version is the release's" grep -F $version <(/usr/bin/akin --version)
-	expect "AnnoCerv is credited" grep AnnoCerv <(dpkg-deb --fsys-tarfile "$deb" | tar -xO ./usr/share/doc/akin/NOTICES)
+	dpkg-deb --extract "$deb" unpacked # dpkg may be set to leave out /usr/share/doc
+	for work in AnnoCerv SNOMED Innolitics modernc.org/sqlite; do
+		expect "$work is credited" grep -F $work unpacked/usr/share/doc/akin/NOTICES
+	done
+	expect "the manual is laid out as its links expect" ls unpacked/usr/share/doc/akin/{README.md,CHANGELOG.md,docs/install.md}
 	expect "the unit is valid" systemd-analyze verify --man=no /lib/systemd/system/akin.service
 	expect "other users cannot read the data or the secrets" \
 		runuser -u nobody -- test ! -x /var/lib/akin -a ! -x /etc/akin

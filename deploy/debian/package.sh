@@ -18,8 +18,7 @@ put "$release/akin" usr/bin/akin 755
 put "$release/akin.toml" etc/akin/akin.toml
 put "$release/akin.service" lib/systemd/system/akin.service
 put "$release/alerts.yml" $doc/examples/alerts.yml
-put "$release/NOTICES" $doc/NOTICES
-cp -r "$release/docs" "$root/$doc/manual"
+cp -r "$release"/{README.md,CHANGELOG.md,NOTICES,docs} "$root/$doc"
 put copyright $doc/copyright
 put lintian-overrides usr/share/lintian/overrides/akin
 put_gzipped usr/share/man/man1/akin.1 <akin.1
