@@ -16,7 +16,8 @@ spec:
           args: [serve, --role, worker, --log-json]
           resources:
             requests: {cpu: "2", memory: 2Gi}
-            limits: {memory: 4Gi}
+            # Room to train on the most images that a model takes; see docs/performance.md.
+            limits: {memory: 12Gi}
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget

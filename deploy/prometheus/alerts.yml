@@ -42,7 +42,7 @@ groups:
         expr: max by (job, archive) (akin_failures - min_over_time(akin_failures[1h])) >= 10
         labels: {severity: warning}
         annotations:
-          summary: "{{ $value }} objects from {{ $labels.archive }} failed within an hour. Run akin failures."
+          summary: "{{ $value }} objects from {{ $labels.archive }} failed within an hour. Run akin failures list."
 
       - alert: AkinImagesVanishing
         expr: max by (job, archive) (akin_images) < 0.9 * max by (job, archive) (max_over_time(akin_images[1d]) >= 100)

@@ -64,7 +64,7 @@ tests:
         eval_time: 90m
         exp_alerts:
           - exp_labels: *bad
-            exp_annotations: {summary: 12 objects from bad failed within an hour. Run akin failures.}
+            exp_annotations: {summary: 12 objects from bad failed within an hour. Run akin failures list.}
       - alertname: AkinImagesVanishing
         eval_time: 90m
         exp_alerts:
