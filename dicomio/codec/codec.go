@@ -6,6 +6,7 @@
 //	func Decode(stream []byte, opts codec.Options) (*codec.Frame, error)
 //
 // that is safe for concurrent use, never panics, and never returns part of an image.
+// Only that of RLE has other parameters, since its streams do not describe themselves.
 package codec
 
 import "fmt"

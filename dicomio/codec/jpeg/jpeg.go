@@ -7,15 +7,12 @@
 package jpeg
 
 import (
-	"bytes"
-
 	"example.com/akin/dicomio/codec"
-	"example.com/akin/dicomio/codec/internal/entropy"
 	"example.com/akin/dicomio/codec/internal/marker"
 )
 
-// Decode decodes one JPEG stream. The extended process honours opts.MinSide, and so does
-// baseline in grey; each sample is then the mean of the 2×2, 4×4 or 8×8 that it stands for.
+// Decode decodes one JPEG stream. The sequential DCT processes honour opts.MinSide, except for baseline
+// colour in a single scan; each sample is then the mean of the 2×2, 4×4 or 8×8 that it stands for.
 func Decode(stream []byte, opts codec.Options) (*codec.Frame, error) {
 	img, err := marker.Parse(stream)
 	if err != nil {
@@ -60,64 +57,6 @@ func decodeDCT(stream []byte, img *marker.Image, minSide int) (*codec.Frame, err
 		minSide = 0
 	}
 	return decodeSequential(img, minSide)
-}
-
-// statedColour reads the colour model from the JFIF and Adobe segments and the
-// component IDs, or else from subsampling, which no encoder applies
-// to RGB unasked. Signs that contradict each other state nothing.
-func statedColour(img *marker.Image) codec.Colour {
-	c := img.Components
-	if len(c) != 3 {
-		return codec.ColourUnstated
-	}
-	rgb, ycc := c[0].ID == 'R' && c[1].ID == 'G' && c[2].ID == 'B', false
-	for _, s := range img.Scans[0].Setup {
-		switch {
-		case s.Code == marker.APP0 && bytes.HasPrefix(s.Body, []byte("JFIF\x00")):
-			ycc = true
-		case s.Code == marker.APP14 && bytes.HasPrefix(s.Body, []byte("Adobe")) && len(s.Body) >= 12:
-			transform := s.Body[11]
-			rgb, ycc = rgb || transform == 0, ycc || transform == 1
-		}
-	}
-	switch {
-	case rgb && !ycc:
-		return codec.ColourRGB
-	case !rgb && (ycc || c[0].H*c[0].V > c[1].H*c[1].V):
-		return codec.ColourYCbCr
-	}
-	return codec.ColourUnstated
-}
-
-// decoder holds what lasts from one scan to the next.
-type decoder struct {
-	img     *marker.Image
-	huffman [2][4]*huffmanSpec // by class and destination
-	quant   [4]*[64]uint16     // in zigzag order
-	bits    entropy.Reader
-}
-
-// eachScan calls decode for each scan, with its tables installed and its data ready.
-func (d *decoder) eachScan(decode func(*marker.Scan) error) error {
-	for _, scan := range d.img.Scans {
-		for _, s := range scan.Setup {
-			var err error
-			switch {
-			case s.Code == marker.DHT:
-				err = d.defineHuffman(s.Body)
-			case s.Code == marker.DQT && d.img.Process != marker.SOF3:
-				err = d.defineQuant(s.Body)
-			}
-			if err != nil {
-				return err
-			}
-		}
-		d.bits.Start(scan.Data, entropy.ZeroByte)
-		if err := decode(&scan); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }

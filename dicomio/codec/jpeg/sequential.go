@@ -43,22 +43,6 @@ func decodeSequential(img *marker.Image, minSide int) (*codec.Frame, error) {
 	return frame, nil
 }
 
-// defineQuant reads a DQT segment (T.81 B.2.4.1).
-func (d *decoder) defineQuant(body []byte) error {
-	for len(body) > 0 {
-		size, id := int(body[0]>>4)+1, body[0]&15
-		if size > 2 || id > 3 || len(body) < 1+64*size {
-			return codec.Malformed("JPEG quantisation table %02X is invalid", body[0])
-		}
-		table := new([64]uint16)
-		for k := range table {
-			table[k] = uint16(marker.Uint(body[1+k*size:][:size]))
-		}
-		d.quant[id], body = table, body[1+64*size:]
-	}
-	return nil
-}
-
 // scanComponent is the state of one component during a scan.
 type scanComponent struct {
 	plane[uint16]

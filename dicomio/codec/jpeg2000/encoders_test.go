@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"example.com/akin/dicomio/codec"
+	"example.com/akin/dicomio/codec/internal/jpegtest"
 )
 
 // layouts are options of opj_compress that suit both filters.
@@ -32,9 +33,9 @@ func TestOpenJPEGOptions(t *testing.T) {
 	source := phantom(131, 97, 3, 12)
 	for _, options := range withOrders(layouts, "-p", "-r 30,8,1 -n 4 -c [32,16] -b 8,8 -d 11,5 -t 70,60") {
 		t.Run(options, func(t *testing.T) {
-			wantPixels(t, decode(t, compress(t, openJPEG, source, options), codec.Options{}), source, 0)
+			jpegtest.Compare(t, decode(t, compress(t, openJPEG, source, options), codec.Options{}), source, 0)
 			lossy := compress(t, openJPEG, source, "-I "+options)
-			wantPixels(t, decode(t, lossy, codec.Options{}), reference(t, "opj_decompress", lossy, 3, ""), 1)
+			jpegtest.Compare(t, decode(t, lossy, codec.Options{}), reference(t, "opj_decompress", lossy, 3, ""), 1)
 		})
 	}
 }
@@ -47,9 +48,9 @@ func TestOpenJPHOptions(t *testing.T) {
 		"-tile_size {40,33} -num_decomps 3", "-image_offset {7,3}",
 	}, "-prog_order", "-precincts {16,16},{32,16} -num_decomps 3") {
 		t.Run(options, func(t *testing.T) {
-			wantPixels(t, decode(t, compress(t, openJPH, source, "-reversible true "+options), codec.Options{}), source, 0)
+			jpegtest.Compare(t, decode(t, compress(t, openJPH, source, "-reversible true "+options), codec.Options{}), source, 0)
 			lossy := compress(t, openJPH, source, "-qstep 0.002 "+options)
-			wantPixels(t, decode(t, lossy, codec.Options{}), reference(t, "opj_decompress", lossy, 3, ""), 1)
+			jpegtest.Compare(t, decode(t, lossy, codec.Options{}), reference(t, "opj_decompress", lossy, 3, ""), 1)
 		})
 	}
 }
@@ -57,7 +58,7 @@ func TestOpenJPHOptions(t *testing.T) {
 func TestDiscardedPassesLeaveTheMidpoint(t *testing.T) {
 	for _, options := range []string{"-r 4", "-r 12", "-r 50", "-r 6 -M 1", "-r 9 -I", "-r 6 -I -M 1"} {
 		stream := compress(t, openJPEG, phantom(131, 97, 1, 14), options)
-		wantPixels(t, decode(t, stream, codec.Options{}), reference(t, "opj_decompress", stream, 1, ""), strings.Count(options, "-I"))
+		jpegtest.Compare(t, decode(t, stream, codec.Options{}), reference(t, "opj_decompress", stream, 1, ""), strings.Count(options, "-I"))
 	}
 }
 
@@ -74,7 +75,7 @@ func TestEveryPrecisionAndSign(t *testing.T) {
 			}
 			options := fmt.Sprintf("-n 3 -GuardBits 3 -F 50,41,1,%d,%s", precision, sign)
 			got := decode(t, convert(t, openJPEG, writeTemp(t, "in.raw", raw), "out.j2k", options), codec.Options{})
-			wantPixels(t, got, source, 0)
+			jpegtest.Compare(t, got, source, 0)
 			if got.Precision != precision || got.Signed != (sign == "s") {
 				t.Errorf("%s: precision %d, signed %t", options, got.Precision, got.Signed)
 			}
@@ -82,7 +83,7 @@ func TestEveryPrecisionAndSign(t *testing.T) {
 	}
 	for _, precision := range []int{8, 10, 16} {
 		source := phantom(150, 141, 1, precision)
-		wantPixels(t, decode(t, compress(t, openJPH, source, "-reversible true"), codec.Options{}), source, 0)
+		jpegtest.Compare(t, decode(t, compress(t, openJPH, source, "-reversible true"), codec.Options{}), source, 0)
 	}
 }
 
@@ -95,11 +96,11 @@ func TestSliversAtTheEdgesOfTiles(t *testing.T) {
 		t.Run(fmt.Sprint(source.Width, source.Height, x, y, width, height), func(t *testing.T) {
 			// The encoders do not always keep such images, so their own decoders are the reference.
 			stream := compress(t, openJPEG, source, fmt.Sprintf("-n 3 -d %d,%d -t %d,%d", x, y, width, height))
-			wantPixels(t, decode(t, stream, codec.Options{}), reference(t, "opj_decompress", stream, 1, ""), 0)
+			jpegtest.Compare(t, decode(t, stream, codec.Options{}), reference(t, "opj_decompress", stream, 1, ""), 0)
 			options := fmt.Sprintf(" -num_decomps 2 -image_offset {%d,%d} -tile_size {%d,%d}", x, y, width, height)
-			wantPixels(t, decode(t, compress(t, openJPH, source, "-reversible true"+options), codec.Options{}), source, 0)
+			jpegtest.Compare(t, decode(t, compress(t, openJPH, source, "-reversible true"+options), codec.Options{}), source, 0)
 			stream = compress(t, openJPH, source, "-qstep 0.001"+options)
-			wantPixels(t, decode(t, stream, codec.Options{}), reference(t, "ojph_expand", stream, 1, ""), 1)
+			jpegtest.Compare(t, decode(t, stream, codec.Options{}), reference(t, "ojph_expand", stream, 1, ""), 1)
 		})
 	}
 }
@@ -121,7 +122,7 @@ func TestSubsampledComponentsAreEnlarged(t *testing.T) {
 	}
 	for _, options := range withOrders(nil, "-p", "-n 3 -c [16,16] -t 25,31 -mct 0 -F 60,48,3,8,u@1x1:2x2:3x1") {
 		stream := convert(t, openJPEG, writeTemp(t, "in.raw", raw), "out.j2k", options)
-		wantPixels(t, decode(t, stream, codec.Options{}), want, 0)
+		jpegtest.Compare(t, decode(t, stream, codec.Options{}), want, 0)
 		if small := decode(t, stream, codec.Options{MinSide: 30}); small.Width != 30 || small.Height != 24 {
 			t.Errorf("%s: reduced to %d×%d", options, small.Width, small.Height)
 		}
@@ -147,7 +148,7 @@ func TestMinSideSkipsAsManyLevelsAsItMay(t *testing.T) {
 		for minSide, levels := range map[int]int{500: 0, 102: 0, 101: 1, 51: 2, 1: 3} {
 			t.Run(fmt.Sprint(name, minSide), func(t *testing.T) {
 				want := reference(t, "opj_decompress", stream, 3, fmt.Sprint("-r ", levels))
-				wantPixels(t, decode(t, stream, codec.Options{MinSide: minSide}), want, strings.Count(name, "irreversible"))
+				jpegtest.Compare(t, decode(t, stream, codec.Options{MinSide: minSide}), want, strings.Count(name, "irreversible"))
 			})
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"example.com/akin/dicomio/codec"
+	"example.com/akin/dicomio/codec/internal/jpegtest"
 )
 
 // ojph_compress writes only cleanup passes. These tests take one from an image
@@ -82,7 +83,7 @@ func TestHTRefinementPasses(t *testing.T) {
 			parameters(main, cod)[8] = 0x40 | causal
 			for _, more := range []passes{{1, refinementBytes(600)}, {2, refinementBytes(900)}, {2, refinementBytes(9)}} {
 				stream := join(main, nil, writePacket(skipped-1, passes{1, cleanup}, more))
-				wantPixels(t, decode(t, stream, codec.Options{}), reference(t, "opj_decompress", stream, 1, ""), 0)
+				jpegtest.Compare(t, decode(t, stream, codec.Options{}), reference(t, "opj_decompress", stream, 1, ""), 0)
 			}
 		}
 	}
@@ -106,7 +107,7 @@ func TestHTPlaceholdersAndLayersChangeNothing(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			parameters(main, cod)[3] = byte(len(packets))
-			wantPixels(t, decode(t, join(main, nil, slices.Concat(packets...)), codec.Options{}), want, 0)
+			jpegtest.Compare(t, decode(t, join(main, nil, slices.Concat(packets...)), codec.Options{}), want, 0)
 		})
 	}
 }

@@ -7,6 +7,7 @@
 package jpeg2000
 
 import (
+	"fmt"
 	"image"
 	"math/bits"
 	"sync"
@@ -85,6 +86,21 @@ type decoder struct {
 	reals    arena[float32]
 
 	err error // the first failure of a code-block
+}
+
+func (d *decoder) decodeTile(index int) error {
+	coded := &d.tiles[index]
+	t, err := d.layOut(coded, d.tileArea(index))
+	if err == nil {
+		err = d.readPackets(coded, t)
+	}
+	if err == nil {
+		err = d.reconstruct(t)
+	}
+	if err != nil && len(d.tiles) > 1 {
+		return fmt.Errorf("%w (tile %d)", err, index)
+	}
+	return err
 }
 
 // reduction returns how many levels every tile can skip while the longer side keeps minSide pixels.

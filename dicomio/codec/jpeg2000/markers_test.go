@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"example.com/akin/dicomio/codec"
+	"example.com/akin/dicomio/codec/internal/jpegtest"
 )
 
 // The encoders at hand never write some markers, so these tests rewrite their streams.
@@ -66,8 +67,8 @@ func TestPacketHeadersKeptApart(t *testing.T) {
 		return slices.Concat(segment(marker, append([]byte{1}, data[31:]...)...), segment(marker, append([]byte{0}, data[:31]...)...))
 	}
 	counted := append(binary.BigEndian.AppendUint32(nil, uint32(len(headers))), headers...)
-	wantPixels(t, decode(t, join(main, inTwo(ppt, headers), bodies), codec.Options{}), source, 0)
-	wantPixels(t, decode(t, join(slices.Concat(main, inTwo(ppm, counted)), nil, bodies), codec.Options{}), source, 0)
+	jpegtest.Compare(t, decode(t, join(main, inTwo(ppt, headers), bodies), codec.Options{}), source, 0)
+	jpegtest.Compare(t, decode(t, join(slices.Concat(main, inTwo(ppm, counted)), nil, bodies), codec.Options{}), source, 0)
 }
 
 func TestNarrowerMarkersOverrideWiderOnes(t *testing.T) {
@@ -87,7 +88,7 @@ func TestNarrowerMarkersOverrideWiderOnes(t *testing.T) {
 		"tile COC over tile COD": join(wrong, slices.Concat(component(right), defaults(wrong)), packets),
 	} {
 		t.Run(name, func(t *testing.T) {
-			wantPixels(t, decode(t, stream, codec.Options{}), source, 0)
+			jpegtest.Compare(t, decode(t, stream, codec.Options{}), source, 0)
 			if width := decode(t, stream, codec.Options{MinSide: 1}).Width; width != 18 {
 				t.Errorf("the smallest width is %d, want 18", width)
 			}
@@ -101,8 +102,8 @@ func TestProgressionChangeResumesAtTheNextLayer(t *testing.T) {
 	parameters(main, cod)[1] = 4 // CPRL, which the change must override
 	// RLCP over one layer, or LRCP over several, is the order that the packets have.
 	change := segment(poc, 0, 0, 0, 1, 3, 3, 1, 0, 0, 0, 2, 1, 3, 1, 0, 0, 0, 9, 33, 0, 0)
-	wantPixels(t, decode(t, join(main, change, packets), codec.Options{}), source, 0)
-	wantPixels(t, decode(t, join(slices.Concat(main, change), nil, packets), codec.Options{}), source, 0)
+	jpegtest.Compare(t, decode(t, join(main, change, packets), codec.Options{}), source, 0)
+	jpegtest.Compare(t, decode(t, join(slices.Concat(main, change), nil, packets), codec.Options{}), source, 0)
 }
 
 func TestDerivedQuantisation(t *testing.T) {
@@ -110,7 +111,7 @@ func TestDerivedQuantisation(t *testing.T) {
 	at, steps := find(main, qcd)
 	derived := segment(qcd, steps[0]&^31|1, steps[1]+8, steps[2])
 	stream := join(slices.Replace(main, at, at+4+len(steps), derived...), nil, packets)
-	wantPixels(t, decode(t, stream, codec.Options{}), reference(t, "opj_decompress", stream, 1, ""), 1)
+	jpegtest.Compare(t, decode(t, stream, codec.Options{}), reference(t, "opj_decompress", stream, 1, ""), 1)
 }
 
 func TestRegionOfInterestIsShiftedDown(t *testing.T) {
@@ -125,7 +126,7 @@ func TestRegionOfInterestIsShiftedDown(t *testing.T) {
 		}
 	}
 	stream := join(slices.Concat(main, segment(rgn, 0, 0, shift)), nil, packets)
-	wantPixels(t, decode(t, stream, codec.Options{}), want, 0)
+	jpegtest.Compare(t, decode(t, stream, codec.Options{}), want, 0)
 }
 
 func TestWhatFollowsTheLastPacketDoesNotMatter(t *testing.T) {
@@ -133,7 +134,7 @@ func TestWhatFollowsTheLastPacketDoesNotMatter(t *testing.T) {
 	stream := compress(t, openJPEG, source, "")
 	for _, s := range [][]byte{stream, withoutPartLength(stream)} {
 		for _, end := range []string{"", "\x00", "\xFF\xD9", "\xFF\xD9\x00", "\xFF\xD9\xFF", "\xFF\xD9 junk"} {
-			wantPixels(t, decode(t, slices.Concat(s[:len(s)-2], []byte(end)), codec.Options{}), source, 0)
+			jpegtest.Compare(t, decode(t, slices.Concat(s[:len(s)-2], []byte(end)), codec.Options{}), source, 0)
 		}
 	}
 }
@@ -158,7 +159,7 @@ func TestBoxesAroundTheCodestream(t *testing.T) {
 		slices.Reverse(pixel)
 	}
 	got := decode(t, []byte(file), codec.Options{})
-	wantPixels(t, got, source, 0)
+	jpegtest.Compare(t, got, source, 0)
 	if got.Colour != codec.ColourYCbCr {
 		t.Errorf("sYCC gave colour %d", got.Colour)
 	}

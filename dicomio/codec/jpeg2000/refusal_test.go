@@ -3,7 +3,6 @@ package jpeg2000_test
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
 	"flag"
 	"os"
 	"path/filepath"
@@ -11,6 +10,7 @@ import (
 	"testing"
 
 	"example.com/akin/dicomio/codec"
+	"example.com/akin/dicomio/codec/internal/jpegtest"
 	"example.com/akin/dicomio/codec/jpeg2000"
 )
 
@@ -35,7 +35,7 @@ func TestSeedsAreTheirPhantoms(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		wantPixels(t, decode(t, must(os.ReadFile(path)), codec.Options{}), source, seed.tolerance)
+		jpegtest.Compare(t, decode(t, must(os.ReadFile(path)), codec.Options{}), source, seed.tolerance)
 	}
 }
 
@@ -44,11 +44,6 @@ func seeds() (streams [][]byte) {
 		streams = append(streams, must(os.ReadFile(path)))
 	}
 	return streams
-}
-
-func is[E error](err error) bool {
-	_, ok := errors.AsType[E](err)
-	return ok
 }
 
 func TestStreamCutShortIsNeverAnImage(t *testing.T) {
@@ -66,7 +61,7 @@ func TestStreamCutShortIsNeverAnImage(t *testing.T) {
 		}
 		for _, cut := range cuts {
 			for _, minSide := range []int{0, 1} {
-				if f, err := jpeg2000.Decode(cut, codec.Options{MinSide: minSide, Step: 64 * minSide}); f != nil || !is[codec.FormatError](err) {
+				if f, err := jpeg2000.Decode(cut, codec.Options{MinSide: minSide, Step: 64 * minSide}); f != nil || !jpegtest.Is[codec.FormatError](err) {
 					t.Fatalf("seed %d cut to %d of %d bytes, MinSide %d: %v", i, len(cut), len(stream), minSide, err)
 				}
 			}
@@ -80,7 +75,7 @@ func TestRefusalsAreOfTheRightKind(t *testing.T) {
 			binary.BigEndian.PutUint32(parameters(main, siz)[at:], v)
 		}
 	}
-	broken, unsupported, limit := is[codec.FormatError], is[codec.UnsupportedError], is[codec.LimitError]
+	broken, unsupported, limit := jpegtest.Is[codec.FormatError], jpegtest.Is[codec.UnsupportedError], jpegtest.Is[codec.LimitError]
 	for _, c := range []struct {
 		name   string
 		change func(main []byte)
@@ -122,7 +117,6 @@ func TestRefusalsAreOfTheRightKind(t *testing.T) {
 
 func FuzzDecode(f *testing.F) {
 	for _, stream := range seeds() {
-		f.Add(stream, uint8(0))
 		f.Add(withoutPartLength(stream), uint8(9))
 		main, packets := split(stream)
 		extras := slices.Concat(segment(rgn, 0, 0, 3), segment(poc, 0, 0, 0, 9, 9, 9, 0), segment(qcc, 0, 0x41, 0x60, 0))
@@ -130,19 +124,5 @@ func FuzzDecode(f *testing.F) {
 		f.Add([]byte(file+box("jp2c", string(join(main, extras, packets)))), uint8(0))
 		f.Add(join(main, segment(ppt, append([]byte{0}, packets[:40]...)...), packets[3:]), uint8(0))
 	}
-	f.Fuzz(func(t *testing.T, stream []byte, minSide uint8) {
-		frame, err := jpeg2000.Decode(stream, codec.Options{MaxSamples: 1 << 16, MinSide: int(minSide), Step: int(minSide)})
-		if err != nil {
-			if frame != nil || !is[codec.FormatError](err) && !is[codec.UnsupportedError](err) && !is[codec.LimitError](err) {
-				t.Fatalf("frame %t, error %#v", frame != nil, err)
-			}
-			return
-		}
-		if len(frame.Samples) == 0 || len(frame.Samples) != frame.Width*frame.Height*frame.Components {
-			t.Fatalf("%d samples for %d×%d×%d", len(frame.Samples), frame.Width, frame.Height, frame.Components)
-		}
-		if top := slices.Max(frame.Samples); !frame.Signed && int(top)>>frame.Precision != 0 {
-			t.Fatalf("sample %d in %d bits", top, frame.Precision)
-		}
-	})
+	jpegtest.Decoder(jpeg2000.Decode).Fuzz(f, seeds())
 }

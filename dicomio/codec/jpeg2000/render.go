@@ -1,14 +1,43 @@
 package jpeg2000
 
 import (
+	"cmp"
 	"image"
 	"math"
 	"slices"
 
+	"example.com/akin/dicomio/codec"
 	"example.com/akin/dicomio/codec/jpeg2000/internal/block"
 	"example.com/akin/dicomio/codec/jpeg2000/internal/wavelet"
 	"example.com/akin/internal/simd"
 )
+
+// reconstruct turns the tile's code-blocks into its part of the frame.
+func (d *decoder) reconstruct(t *tile) error {
+	if d.frame.Samples == nil { // only now that the stream has shown packets for a tile
+		d.frame.Samples = make([]uint16, d.frame.Width*d.frame.Height*d.frame.Components)
+	}
+	rest := t.components
+	for len(rest) > 0 {
+		together := rest[:1]
+		if t.colourTransform && len(rest) == len(t.components) && len(rest) >= 3 {
+			together = rest[:3]
+			for c := 1; c < 3; c++ {
+				if d.spacing[c] != d.spacing[0] || rest[c].reversible != rest[0].reversible {
+					return malformed("the component transform joins components that differ in size or filter")
+				}
+			}
+			d.frame.Colour = cmp.Or(d.frame.Colour, codec.ColourRGB)
+		}
+		if together[0].reversible {
+			reversiblePath.render(d, &d.integers, together)
+		} else {
+			irreversiblePath.render(d, &d.reals, together)
+		}
+		rest = rest[len(together):]
+	}
+	return d.err
+}
 
 // path is the way from coefficients to samples: in integers if it is reversible, else in reals.
 type path[T wavelet.Sample] struct {
@@ -149,24 +178,4 @@ func (d *decoder) upsample(component int) {
 			samples[offset(d.bounds, image.Pt(x, y))*n] = samples[offset(d.bounds, source)*n]
 		}
 	}
-}
-
-// arena hands out buffers, and after a reset the same ones again: tiles are much alike.
-type arena[T wavelet.Sample] struct {
-	buffers [][]T
-	used    int
-}
-
-func (a *arena[T]) reset() { a.used = 0 }
-
-func (a *arena[T]) alloc(n int) []T {
-	if a.used == len(a.buffers) {
-		a.buffers = append(a.buffers, nil)
-	}
-	buffer := &a.buffers[a.used]
-	a.used++
-	if len(*buffer) < n {
-		*buffer = make([]T, n)
-	}
-	return (*buffer)[:n]
 }

@@ -130,16 +130,3 @@ func decode(t testing.TB, stream []byte, opts codec.Options) *codec.Frame {
 	}
 	return f
 }
-
-func wantPixels(t testing.TB, got, want *codec.Frame, tolerance int) {
-	t.Helper()
-	if got.Width != want.Width || got.Height != want.Height || len(got.Samples) != len(want.Samples) {
-		t.Fatalf("got %d×%d×%d, want %d×%d×%d", got.Width, got.Height, got.Components, want.Width, want.Height, want.Components)
-	}
-	for i, v := range got.Samples {
-		if d := int(v) - int(want.Samples[i]); d > tolerance || d < -tolerance {
-			pixel := i / got.Components
-			t.Fatalf("sample %d of (%d, %d) is %d, want %d ± %d", i%got.Components, pixel%got.Width, pixel/got.Width, v, want.Samples[i], tolerance)
-		}
-	}
-}

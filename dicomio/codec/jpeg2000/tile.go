@@ -2,10 +2,8 @@ package jpeg2000
 
 import (
 	"cmp"
-	"fmt"
 	"image"
 
-	"example.com/akin/dicomio/codec"
 	"example.com/akin/dicomio/codec/jpeg2000/internal/block"
 )
 
@@ -47,21 +45,6 @@ type precinctBand struct {
 	grid                  image.Rectangle // the range of their indices
 	blocks                []codeBlock
 	inclusion, zeroPlanes tagTree
-}
-
-func (d *decoder) decodeTile(index int) error {
-	coded := &d.tiles[index]
-	t, err := d.layOut(coded, d.tileArea(index))
-	if err == nil {
-		err = d.readPackets(coded, t)
-	}
-	if err == nil {
-		err = d.reconstruct(t)
-	}
-	if err != nil && len(d.tiles) > 1 {
-		return fmt.Errorf("%w (tile %d)", err, index)
-	}
-	return err
 }
 
 func (d *decoder) layOut(coded *codedTile, area image.Rectangle) (*tile, error) {
@@ -177,31 +160,4 @@ func cover(r image.Rectangle, size image.Point) image.Rectangle {
 // offset counts the points of a rectangle that come before p, row by row.
 func offset(r image.Rectangle, p image.Point) int {
 	return (p.Y-r.Min.Y)*r.Dx() + p.X - r.Min.X
-}
-
-// reconstruct turns the tile's code-blocks into its part of the frame.
-func (d *decoder) reconstruct(t *tile) error {
-	if d.frame.Samples == nil { // only now that the stream has shown packets for a tile
-		d.frame.Samples = make([]uint16, d.frame.Width*d.frame.Height*d.frame.Components)
-	}
-	rest := t.components
-	for len(rest) > 0 {
-		together := rest[:1]
-		if t.colourTransform && len(rest) == len(t.components) && len(rest) >= 3 {
-			together = rest[:3]
-			for c := 1; c < 3; c++ {
-				if d.spacing[c] != d.spacing[0] || rest[c].reversible != rest[0].reversible {
-					return malformed("the component transform joins components that differ in size or filter")
-				}
-			}
-			d.frame.Colour = cmp.Or(d.frame.Colour, codec.ColourRGB)
-		}
-		if together[0].reversible {
-			reversiblePath.render(d, &d.integers, together)
-		} else {
-			irreversiblePath.render(d, &d.reals, together)
-		}
-		rest = rest[len(together):]
-	}
-	return d.err
 }

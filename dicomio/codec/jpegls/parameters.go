@@ -1,6 +1,7 @@
 package jpegls
 
 import (
+	"bytes"
 	"cmp"
 	"math/bits"
 
@@ -26,6 +27,32 @@ type parameters struct {
 	errRange  int // RANGE, the number of distinct coded errors
 	qbpp      int // the bits that hold one
 	codeLimit int // LIMIT, the longest code
+}
+
+// The kinds of LSE segment (T.87 C.2.4.1).
+const (
+	lsePreset   = 1
+	lseOversize = 4
+)
+
+// read takes the preset coding parameters from the segments before a scan.
+func (p *parameters) read(setup []marker.Segment) error {
+	for _, s := range setup {
+		b := s.Body
+		switch {
+		case s.Code == marker.APP8 && len(b) == 5 && bytes.HasPrefix(b, []byte("mrfx")) && b[4] != 0:
+			return codec.Unsupported("JPEG-LS with HP colour transform %d", b[4])
+		case s.Code != marker.LSE:
+		case len(b) == 0 || b[0] == lsePreset && len(b) != 11:
+			return codec.Malformed("a JPEG-LS LSE segment has %d bytes", len(b))
+		case b[0] == lsePreset:
+			field := func(i int) int { return marker.Uint(b[1+2*i:][:2]) }
+			*p = parameters{maxVal: field(0), thresholds: [3]int{field(1), field(2), field(3)}, reset: field(4)}
+		case b[0] >= lseOversize:
+			return codec.Unsupported("JPEG-LS with an LSE segment of kind %d", b[0])
+		}
+	}
+	return nil
 }
 
 // forScan checks a scan header and completes the preset parameters for it.

@@ -97,16 +97,18 @@ func (decode Decoder) Fuzz(f *testing.F, seeds [][]byte) {
 	}
 	f.Fuzz(func(t *testing.T, stream []byte, minSide uint8) {
 		const limit = 1 << 16
-		frame, err := decode(stream, codec.Options{MaxSamples: limit, MinSide: int(minSide)})
+		frame, err := decode(stream, codec.Options{MaxSamples: limit, MinSide: int(minSide), Step: int(minSide)})
 		if err != nil {
 			if frame != nil || !Is[codec.FormatError](err) && !Is[codec.UnsupportedError](err) && !Is[codec.LimitError](err) {
 				t.Fatalf("got a frame with an error, or an error of no known kind: %v", err)
 			}
 			return
 		}
-		if n := len(frame.Samples); n != frame.Width*frame.Height*frame.Components || n > limit || slices.Max(frame.Samples)>>frame.Precision != 0 {
-			t.Fatalf("%d×%d×%d of %d bits has %d samples, up to %d",
-				frame.Width, frame.Height, frame.Components, frame.Precision, n, slices.Max(frame.Samples))
+		if n := len(frame.Samples); n == 0 || n != frame.Width*frame.Height*frame.Components || n > limit {
+			t.Fatalf("%d×%d×%d has %d samples", frame.Width, frame.Height, frame.Components, n)
+		}
+		if top := slices.Max(frame.Samples); !frame.Signed && top>>frame.Precision != 0 {
+			t.Fatalf("a sample of %d bits is %d", frame.Precision, top)
 		}
 	})
 }

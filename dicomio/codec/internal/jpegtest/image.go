@@ -1,4 +1,4 @@
-// Package jpegtest is the rig for the tests of the JPEG and JPEG-LS decoders:
+// Package jpegtest is the rig for the tests of the JPEG, JPEG-LS and JPEG 2000 decoders:
 // generated images, the makings of a stream, outside encoders and shared checks.
 package jpegtest
 

@@ -17,7 +17,6 @@ const (
 	SOF2  = 0xC2 // progressive DCT
 	SOF3  = 0xC3 // lossless
 	DHT   = 0xC4
-	DAC   = 0xCC
 	SOF15 = 0xCF
 	RST0  = 0xD0
 	RST7  = 0xD7

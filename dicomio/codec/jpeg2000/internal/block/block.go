@@ -16,7 +16,7 @@ const (
 // Style is the code-block style of T.800 Table A.19 and T.814 A.4.
 type Style uint8
 
-// Predictable termination asks nothing of a decoder.
+// The flags of a style. Predictable termination asks nothing of a decoder.
 const (
 	Bypass Style = 1 << iota
 	ResetContexts

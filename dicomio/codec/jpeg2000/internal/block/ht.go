@@ -48,6 +48,8 @@ func (d *Decoder) decodeHT(b *Block) error {
 	return nil
 }
 
+// Section numbers from here on are those of T.814.
+
 // htCleanup is the state of the HT cleanup pass (7.3), which goes by rows of quads.
 type htCleanup struct {
 	mel    melDecoder
@@ -154,55 +156,4 @@ func (h *htCleanup) readRow(across int) {
 		at += left.length() + right.length() + length
 	}
 	h.vlcAt = at
-}
-
-// melDecoder is the adaptive run-length decoder of 7.3.3.
-type melDecoder struct {
-	data    []byte // ends with the byte whose low half is part of the suffix length
-	current byte
-	left    uint // bits of current
-	state   int
-	zeros   int
-	thenOne bool
-}
-
-var melExponents = [13]uint{0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 4, 5}
-
-func (m *melDecoder) next() bool {
-	if m.zeros == 0 && !m.thenOne {
-		exponent := melExponents[m.state]
-		if m.bit() == 1 {
-			m.zeros, m.state = 1<<exponent, min(m.state+1, len(melExponents)-1)
-		} else {
-			for range exponent {
-				m.zeros = m.zeros<<1 | m.bit()
-			}
-			m.thenOne, m.state = true, max(m.state-1, 0)
-		}
-	}
-	if m.zeros > 0 {
-		m.zeros--
-		return false
-	}
-	m.thenOne = false
-	return true
-}
-
-// bit follows 7.1.3.
-func (m *melDecoder) bit() int {
-	if m.left == 0 {
-		m.left = 8
-		if m.current == 0xFF {
-			m.left = 7
-		}
-		m.current = 0xFF
-		if len(m.data) > 0 {
-			m.current, m.data = m.data[0], m.data[1:]
-			if len(m.data) == 0 {
-				m.current |= 15
-			}
-		}
-	}
-	m.left--
-	return int(m.current >> m.left & 1)
 }
