@@ -138,10 +138,13 @@ func (h *htCleanup) readFirstRow(across int) {
 func (h *htCleanup) readRow(across int) {
 	var left, right, northWest quad
 	at := h.vlcAt
+	// A pair takes 30 bits at most. What it leaves of a peek is enough for the codewords and
+	// prefixes of the next, which therefore need not wait for a peek of their own.
+	code := h.vlc.peek(at)
 	for q := 0; q < across; q += 2 {
 		row := (*[3]uint16)(h.row.Quads[q%simd.MaxQuads:])
 		north, northEast := quad(row[0]), quad(row[1])
-		code := h.vlc.peek(at)
+		whole := h.vlc.peek(at)
 		left = h.readQuad(&quadTables[1], laterContext(right, northWest, north, northEast), code)
 		code >>= left.length()
 		right = 0
@@ -149,11 +152,13 @@ func (h *htCleanup) readRow(across int) {
 			right = h.readQuad(&quadTables[1], laterContext(left, north, northEast, quad(row[2])), code)
 			code >>= right.length()
 		}
-		u0, u1, length := residualCodes[left.hasResidual()|right.hasResidual()<<1][code&63].decode(code)
+		words := left.length() + right.length()
+		whole >>= words
+		u0, u1, length := residualCodes[left.hasResidual()|right.hasResidual()<<1][code&63].decode(whole)
 		northWest = northEast
 		row[0], row[1] = uint16(left), uint16(right)
 		h.row.Residuals[q%simd.MaxQuads], h.row.Residuals[q%simd.MaxQuads+1] = u0, u1
-		at += left.length() + right.length() + length
+		code, at = whole>>(length&63), at+words+length
 	}
 	h.vlcAt = at
 }
