@@ -35,6 +35,8 @@ type JPEGLSParameters struct {
 //
 // A sample depends on the one before, so the loop is scalar, and its time follows from its number of
 // instructions. Whatever can be is therefore looked up, or worked out beforehand from the line above.
+//
+//nolint:unused // some fields are the assembly's alone
 type JPEGLS struct {
 	contexts [365]regularContext // first, so that the address of a JPEGLS is that of the context of runs
 
@@ -66,6 +68,8 @@ type JPEGLS struct {
 }
 
 // regularContext holds the statistics of one class of neighbourhood (T.87 A.2.1).
+//
+//nolint:unused // some fields are the assembly's alone
 type regularContext struct {
 	a     uint32
 	bias  uint32 // see newBias
@@ -75,6 +79,8 @@ type regularContext struct {
 }
 
 // runContext holds the statistics of the samples that interrupt runs (T.87 A.7.2).
+//
+//nolint:unused // some fields are the assembly's alone
 type runContext struct{ a, n, negatives, _ int64 }
 
 // NewJPEGLS returns a decoder for a scan with valid parameters, to be started with [JPEGLS.Restart].

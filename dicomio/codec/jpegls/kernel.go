@@ -30,7 +30,8 @@ func (d *kernelDecoder) decodeLine(components []line) error {
 	l := &components[0]
 	d.above = append(d.above[:0], l.samples[:cap(l.samples)]...)[:len(l.samples)]
 	d.above[0] = l.rc
-	for x, ok := 1, true; x < len(l.samples)-1; {
+	var ok bool
+	for x := 1; x < len(l.samples)-1; {
 		if err := d.bits.Fill(); err != nil {
 			return err
 		}
