@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"example.com/akin/features/irma"
+	"example.com/akin/features/radiograph"
 	"example.com/akin/features/tagger"
 )
 
@@ -69,7 +70,7 @@ func TestLearningFromHeadersOfWhich15PercentAreWrong(t *testing.T) {
 	truth, folds, _ := unifespSet(t)
 	if encoder := measured().Encoder; encoder != nil {
 		for i, e := range truth {
-			truth[i].Embedding = tagger.Embed(must(e.Image()), encoder)
+			truth[i].Embedding = tagger.Embed(radiograph.NewView(must(e.Image())), encoder)
 		}
 	}
 	var right, reported, reportedRight, wrong, flagged, found float64

@@ -3,7 +3,6 @@ package catalogue
 import (
 	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"slices"
 
@@ -117,19 +116,25 @@ func (c *Catalogue) nearest(ctx context.Context, kind string, query store.Signat
 
 	var matches []Match
 	listed := map[string]bool{self: true}
-	for _, n := range order {
-		if len(matches) == q.K {
-			break
+	// One more than K allows for self. A second batch is rare: it makes up for copies and deletions.
+	for batch := range slices.Chunk(order, q.K+1) {
+		wanted := make([]int64, len(batch))
+		for k, n := range batch {
+			wanted[k] = ids[n]
 		}
-		i, err := c.Store.InstanceByID(ctx, ids[n])
-		if errors.Is(err, store.ErrNotFound) || (err == nil && listed[i.SOPInstanceUID]) {
-			continue
-		}
+		records, err := c.Store.InstancesByID(ctx, wanted)
 		if err != nil {
 			return nil, err
 		}
-		listed[i.SOPInstanceUID] = true
-		matches = append(matches, Match{i, distances[n]})
+		for _, n := range batch {
+			if i := records[ids[n]]; i != nil && !listed[i.SOPInstanceUID] {
+				listed[i.SOPInstanceUID] = true
+				matches = append(matches, Match{i, distances[n]})
+			}
+		}
+		if len(matches) >= q.K {
+			return matches[:q.K], nil
+		}
 	}
 	return matches, nil
 }

@@ -9,8 +9,9 @@ import (
 	"example.com/akin/internal/simd"
 )
 
-// The sketches pick candidatesEach keys to compare for each result, and at least one in candidateShare of all.
-const candidatesEach, candidateShare = 30, 400
+// candidates is how many keys the sketches pick for n results. A larger index puts more strangers
+// between a query and its neighbours, but fewer than in proportion, since the neighbours come nearer too.
+func candidates(n, size int) int { return max(30*n, int(3*math.Sqrt(float64(size)))) }
 
 // Nearest returns the IDs of the n entries nearest to key that pass the filter, nearest first. The
 // filter is applied before candidates are picked, so the narrower it is, the surer the answer.
@@ -30,7 +31,7 @@ func (x *Index) Nearest(key *radiograph.Key, filter Filter, n int) (ids []int64)
 		})
 	} else {
 		query := sketches.of(key)
-		matches = x.scan(blocks, admits, max(candidatesEach*n, size/candidateShare), func(number int, out []uint32) {
+		matches = x.scan(blocks, admits, candidates(n, size), func(number int, out []uint32) {
 			simd.SketchDistances(out, &query, sketches.blocks[number][:])
 		})
 		x.compareKeys(blocks, key, matches)
@@ -45,15 +46,17 @@ func (x *Index) Nearest(key *radiograph.Key, filter Filter, n int) (ids []int64)
 
 // A sieve is a filter in the index's terms.
 type sieve struct {
-	classes     []bool // by number
+	classes     []uint8 // 1 for each number that passes
 	from, to    int32
 	notPatients []uint64
 }
 
 func (x *Index) sieve(filter Filter, classes []Class) *sieve {
-	s := &sieve{classes: make([]bool, len(classes)+1)}
+	s := &sieve{classes: make([]uint8, len(classes)+2)}
 	for i, class := range classes {
-		s.classes[i+1] = filter.admits(class)
+		if filter.admits(class) {
+			s.classes[i+1] = 1
+		}
 	}
 	s.from, s.to = filter.dates()
 	for _, patient := range filter.NotPatients {
@@ -62,16 +65,16 @@ func (x *Index) sieve(filter Filter, classes []Class) *sieve {
 	return s
 }
 
-// sift keeps the places in a block whose entries pass.
+// sift keeps the places in a block whose entries pass. As in nearer, no branch depends on class or date.
 func (s *sieve) sift(b *block, places []uint16) []uint16 {
-	passed := places[:0]
+	n, classes, from, to := 0, s.classes, s.from, s.to
 	for _, i := range places {
-		if class := int(b.classes[i]); class < len(s.classes) && s.classes[class] &&
-			b.dates[i] >= s.from && b.dates[i] <= s.to && !slices.Contains(s.notPatients, b.patients[i]) {
-			passed = append(passed, i)
-		}
+		places[n] = i
+		// A class that is newer than the sieve counts as its last, which does not pass.
+		class, date := min(int(b.classes[i%blockSize]), len(classes)-1), b.dates[i%blockSize]
+		n += int(classes[class] &^ uint8(uint32((date-from)|(to-date))>>31))
 	}
-	return passed
+	return slices.DeleteFunc(places[:n], func(i uint16) bool { return slices.Contains(s.notPatients, b.patients[i]) })
 }
 
 // scan returns, in no order, the n entries that pass the sieve and are nearest by measure.

@@ -55,3 +55,12 @@ func newest(column string, limit int) string {
 
 // unindexed follows a text column to keep the database from using its index.
 const unindexed = " || ''"
+
+// idList writes a list for IN out, as the SQLite driver takes quadratic time to bind arguments.
+func idList(ids []int64) string {
+	list := []byte("(")
+	for _, id := range ids {
+		list = append(strconv.AppendInt(list, id, 10), ',')
+	}
+	return string(list) + "NULL)"
+}

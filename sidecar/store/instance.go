@@ -152,6 +152,16 @@ func (q Queries) InstanceByID(ctx context.Context, id int64) (*Instance, error) 
 	return first(list(ctx, q, instanceFields, selectInstances+`WHERE id = $1`, id))
 }
 
+// InstancesByID returns the records that still exist, by ID.
+func (q Queries) InstancesByID(ctx context.Context, ids []int64) (map[int64]*Instance, error) {
+	records, err := list(ctx, q, instanceFields, selectInstances+`WHERE id IN `+idList(ids))
+	found := make(map[int64]*Instance, len(records))
+	for _, i := range records {
+		found[i.ID] = i
+	}
+	return found, err
+}
+
 // Save writes a record and its signature, and sets the ID of a new one.
 func (tx *Tx) Save(ctx context.Context, i *Instance, signature Signature) error {
 	code, confidence := i.Tag()

@@ -4,8 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"encoding/binary"
-	"strconv"
-	"strings"
 
 	"example.com/akin/features/tagger"
 )
@@ -29,14 +27,6 @@ func (tx *Tx) saveSignature(ctx context.Context, id int64, s Signature) error {
 // Signatures returns the signatures of the instances that still exist, by ID.
 func (q Queries) Signatures(ctx context.Context, ids ...int64) (map[int64]Signature, error) {
 	found := make(map[int64]Signature, len(ids))
-	if len(ids) == 0 {
-		return found, nil
-	}
-	// The numbers are written out, as the SQLite driver takes quadratic time to bind arguments.
-	numbers := make([]string, len(ids))
-	for n, id := range ids {
-		numbers[n] = strconv.FormatInt(id, 10)
-	}
 	err := q.each(ctx, func(rows *sql.Rows) error {
 		var (
 			id             int64
@@ -52,7 +42,7 @@ func (q Queries) Signatures(ctx context.Context, ids ...int64) (map[int64]Signat
 		found[id] = s
 		return err
 	}, `SELECT id, search_key, model, encoder, detail, embedding, belief FROM instances JOIN signatures ON instance = id
-		WHERE id IN (`+strings.Join(numbers, ",")+`)`)
+		WHERE id IN `+idList(ids))
 	return found, err
 }
 
