@@ -141,7 +141,10 @@ func inflate(deflated []byte) ([]byte, error) {
 		deflated = deflated[2:]
 	}
 	r := flate.NewReader(bytes.NewReader(deflated))
-	data, err := io.ReadAll(io.LimitReader(r, usual))
+	// Pixels seldom shrink to less than a third, so this spares the copies of a growing buffer.
+	buffer := bytes.NewBuffer(make([]byte, 0, min(3*len(deflated), usual)+bytes.MinRead))
+	_, err := buffer.ReadFrom(io.LimitReader(r, usual))
+	data := buffer.Bytes()
 	if err == nil && len(data) == usual {
 		var more int64
 		more, err = io.Copy(io.Discard, io.LimitReader(r, MaxInflatedSize-usual+1))

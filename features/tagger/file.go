@@ -16,7 +16,9 @@ const (
 	headerLen = len(fileMagic) + 4
 
 	// ModelVersion changes whenever the file's layout or the features behind a model do.
-	ModelVersion = 1
+	ModelVersion = 2
+	// oldestVersion is the first with the same features. Its files differ only as the type regressor says.
+	oldestVersion = 1
 	// MaxModelBytes is the size of the largest model file.
 	MaxModelBytes = 1 << 30
 )
@@ -54,8 +56,8 @@ func UnmarshalModel(file []byte) (*Model, error) {
 	case len(file) < headerLen+sha256.Size:
 		return nil, fmt.Errorf("%w: it is cut short; copy it again", ErrModelDamaged)
 	}
-	if version := binary.BigEndian.Uint32(file[len(fileMagic):]); version != ModelVersion {
-		return nil, fmt.Errorf("%w: it has format %d and this one reads %d; train it again", ErrModelVersion, version, ModelVersion)
+	if version := binary.BigEndian.Uint32(file[len(fileMagic):]); version < oldestVersion || version > ModelVersion {
+		return nil, fmt.Errorf("%w: it has format %d and this one reads %d to %d; upgrade Akin, or train it again", ErrModelVersion, version, oldestVersion, ModelVersion)
 	}
 	content, sum := file[:len(file)-sha256.Size], file[len(file)-sha256.Size:]
 	if sha256.Sum256(content) != [sha256.Size]byte(sum) {

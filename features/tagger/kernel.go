@@ -20,6 +20,8 @@ const falloff = 0.4
 
 // A regressor scores every class from one kind of vector, by its kernel values against the landmarks.
 type regressor struct {
+	// Vectors are the landmarks'. A file of format 1 has them in Landmarks, which is otherwise nil.
+	Vectors   vectorList
 	Landmarks [][]int8
 	// Linear selects the kernel Gain·x·y, which changes sign with x. Otherwise it is exp(−Gain·|x − y|²).
 	Linear bool
@@ -32,14 +34,14 @@ type regressor struct {
 }
 
 func newRegressor(vectors [][]int8, landmarks []int) *regressor {
-	r := &regressor{Landmarks: pick(vectors, landmarks)}
+	r := &regressor{Vectors: pick(vectors, landmarks)}
 	r.measureLandmarks()
 	return r
 }
 
 func (r *regressor) measureLandmarks() {
-	r.squares = make([]float32, len(r.Landmarks))
-	for l, v := range r.Landmarks {
+	r.squares = make([]float32, len(r.Vectors))
+	for l, v := range r.Vectors {
 		r.squares[l] = float32(simd.DotInt8(v, v))
 	}
 }
@@ -47,10 +49,10 @@ func (r *regressor) measureLandmarks() {
 // medianDistance returns the median squared distance between landmarks, and at least 1.
 func (r *regressor) medianDistance() float32 {
 	var distances []float32
-	picks := spread(len(r.Landmarks), 200)
+	picks := spread(len(r.Vectors), 200)
 	for n, i := range picks {
 		for _, j := range picks[:n] {
-			distances = append(distances, r.squares[i]+r.squares[j]-2*float32(simd.DotInt8(r.Landmarks[i], r.Landmarks[j])))
+			distances = append(distances, r.squares[i]+r.squares[j]-2*float32(simd.DotInt8(r.Vectors[i], r.Vectors[j])))
 		}
 	}
 	return max(quantile(distances, 0.5), 1)
@@ -79,8 +81,8 @@ func (r *regressor) distance(kernel float32) float64 {
 
 // kernelRow returns the kernel between one vector and each landmark.
 func (r *regressor) kernelRow(v []int8) []float32 {
-	row := make([]float32, len(r.Landmarks))
-	for l, landmark := range r.Landmarks {
+	row := make([]float32, len(r.Vectors))
+	for l, landmark := range r.Vectors {
 		row[l] = float32(simd.DotInt8(v, landmark))
 	}
 	r.kernelFromDots(row, v)
@@ -89,7 +91,7 @@ func (r *regressor) kernelRow(v []int8) []float32 {
 
 // kernelMatrix returns the kernelRow of many vectors, several times faster.
 func (r *regressor) kernelMatrix(al *algebra, vectors [][]int8) simd.Matrix {
-	kernel, landmarks := simd.NewMatrix(len(vectors), len(r.Landmarks)), simd.Pack(widen(r.Landmarks))
+	kernel, landmarks := simd.NewMatrix(len(vectors), len(r.Vectors)), simd.Pack(widen(r.Vectors))
 	al.eachBlock(len(vectors), func(first, rows int) {
 		simd.Mul(rowsOf(kernel, first, rows), widen(vectors[first:first+rows]), landmarks, nil)
 		for i := first; i < first+rows; i++ {
@@ -120,8 +122,11 @@ func (r *regressor) scores(kernel []float32) (scores []float32) {
 
 // restore checks a regressor that was read from a file.
 func (r *regressor) restore(landmarks, length, classes int) error {
-	if len(r.Landmarks) != landmarks || len(r.Coefficients) != landmarks*classes || !(r.Gain > 0) ||
-		slices.ContainsFunc(r.Landmarks, func(v []int8) bool { return len(v) != length }) {
+	if r.Vectors == nil {
+		r.Vectors, r.Landmarks = r.Landmarks, nil
+	}
+	if len(r.Vectors) != landmarks || len(r.Coefficients) != landmarks*classes || !(r.Gain > 0) ||
+		slices.ContainsFunc(r.Vectors, func(v []int8) bool { return len(v) != length }) {
 		return fmt.Errorf("a regressor does not hold %d landmarks of %d values for %d classes", landmarks, length, classes)
 	}
 	r.measureLandmarks()

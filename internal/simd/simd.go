@@ -4,6 +4,8 @@
 // run "go generate" after changing one. The widest that the processor has is used, and
 // GODEBUG=cpu.avx512f=off or cpu.avx2=off narrows the choice. Paths may round differently.
 //
+// The plain Go of the JPEG-LS kernel is the decoder in package jpegls.
+//
 // Every function runs on the caller's goroutine alone. Operands whose shapes disagree are a
 // fault in the caller, and cause a panic before any assembly runs.
 package simd

@@ -16,7 +16,7 @@ import (
 	"example.com/akin/sidecar/phantom"
 )
 
-var size = flag.Int("size", 8000, "how many images")
+var size = flag.Int("size", 50_000, "how many images")
 
 const (
 	stages = 5

@@ -22,7 +22,7 @@ import (
 var (
 	size    = flag.Int("size", 1_000_000, "how many keys")
 	growth  = flag.Int("growth", 10, "time Akin again with so many times the keys; 1 for not")
-	hnsw    = flag.Int("hnsw", 250_000, "the most keys that HNSW gets, as it is slow to build")
+	hnsw    = flag.Int("hnsw", 1_000_000, "the most keys that HNSW gets, as it is slow to build")
 	queries = flag.Int("queries", 100, "how many queries")
 	copies  = flag.Int("copies", 8, "how many variations of each image are described")
 )
