@@ -9,13 +9,17 @@ import (
 	"example.com/akin/sidecar/search"
 )
 
-// narrowFilter is the number of images up to which a search compares every key.
-const narrowFilter = 10_000
+const (
+	// narrowFilter is the number of images up to which a search compares every key.
+	narrowFilter = 10_000
+	// graphDepth is how many keys a walk tries against the filter. Farther from the query, the graph misses too many.
+	graphDepth = 10_000
+)
 
-// graphSettings make the graph go on until enough keys have passed the filter, and keep the planner from
-// sorting the table instead. They last as long as the transaction.
+// graphSettings let a walk reach its depth: at pgvector's own limits it would go on with whatever keys it has met in
+// passing. They also keep the planner from sorting the table instead, and last as long as the transaction.
 const graphSettings = `SET LOCAL hnsw.iterative_scan = relaxed_order; SET LOCAL hnsw.ef_search = 400;
-	SET LOCAL hnsw.max_scan_tuples = 20000; SET LOCAL hnsw.scan_mem_multiplier = 8; SET LOCAL enable_sort = off; SET LOCAL jit = off`
+	SET LOCAL hnsw.max_scan_tuples = 100000; SET LOCAL hnsw.scan_mem_multiplier = 8; SET LOCAL enable_sort = off; SET LOCAL jit = off`
 
 // nearestVectors is [Store.Nearest] in PostgreSQL. It walks pgvector's HNSW graph, but compares
 // every key where few pass the filter, or where the walk gives up before it has found enough.
@@ -28,9 +32,9 @@ func (s *Store) nearestVectors(ctx context.Context, key *radiograph.Key, filter 
 			return ids, err
 		}
 	}
-	query, args := distances(key, filter)
 	// No index can give the order of a sum.
-	return s.ids(ctx, fmt.Sprintf(`SELECT id FROM (%s) AS every ORDER BY distance + 0, id LIMIT %d`, query, n), args)
+	return s.ids(ctx, fmt.Sprintf(`SELECT id FROM (%s) AS every JOIN instances ON id = instance %s ORDER BY distance + 0, id LIMIT %d`,
+		distances(len(c.args)+1), c.where(), n), append(c.args, key[:]))
 }
 
 func searchable(filter search.Filter) *conditions {
@@ -39,11 +43,9 @@ func searchable(filter search.Filter) *conditions {
 	return c
 }
 
-// distances returns a query for the id and the distance of every key that passes a filter.
-func distances(key *radiograph.Key, filter search.Filter) (query string, args []any) {
-	c := searchable(filter)
-	return fmt.Sprintf(`SELECT id, vector <+> (SELECT key_vector($%d)) AS distance
-		FROM search_vectors JOIN instances ON id = instance %s`, len(c.args)+1, c.where()), append(c.args, key[:])
+// distances returns a query for the distance of each instance from the key in an argument, given by its number.
+func distances(key int) string {
+	return fmt.Sprintf(`SELECT instance, vector <+> (SELECT key_vector($%d)) AS distance FROM search_vectors`, key)
 }
 
 // walkGraph returns the n nearest keys that the graph leads to, or nil if it gives up.
@@ -56,9 +58,12 @@ func (s *Store) walkGraph(ctx context.Context, key *radiograph.Key, filter searc
 	if _, err := tx.ExecContext(ctx, graphSettings); err != nil {
 		return nil, err
 	}
-	query, args := distances(key, filter)
-	// The graph's order is rough, so it is asked for more than are wanted.
-	ids, err := Queries{cleanText{tx}}.ids(ctx, fmt.Sprintf(`SELECT id FROM (%s ORDER BY distance LIMIT %d) AS near ORDER BY distance + 0, id`, query, 2*n), args)
+	// The graph's order is rough, so it is asked for more than are wanted. Unlike a join, the subquery
+	// is sure to take the keys as they come, so that the walk ends once enough have passed.
+	c := searchable(filter)
+	ids, err := Queries{cleanText{tx}}.ids(ctx, fmt.Sprintf(`SELECT instance FROM (
+			SELECT * FROM (%s ORDER BY distance LIMIT %d) AS walk WHERE (SELECT TRUE FROM instances %s AND id = instance) LIMIT %d
+		) AS near ORDER BY distance + 0, instance`, distances(len(c.args)+1), graphDepth, c.where(), 2*n), append(c.args, key[:]))
 	if err != nil || len(ids) < 2*n {
 		return nil, err
 	}

@@ -19,7 +19,7 @@ var graphKeys = flag.Int("keys", 5000, "the number of keys on which the recall o
 // It calls the walk itself, so that no comparison of every key can answer in its place.
 func TestFilteredGraphFindsWhatTheExactScanDoes(t *testing.T) {
 	testrig.Slow(t)
-	const wanted, queries = tagger.Shortlist, 15
+	const wanted, queries = tagger.Shortlist, 30
 	keys, ctx := corpus.DescribeKeys(t, 1), t.Context()
 	exact, graph := openSQLite(t), openPostgres(t, testrig.StartPostgres(t).URL)
 	// The archive follows the image's looks, as a code does, so that its filter leaves out whole neighbourhoods.
@@ -50,6 +50,8 @@ func TestFilteredGraphFindsWhatTheExactScanDoes(t *testing.T) {
 		{"a half", search.Filter{Modalities: []string{"DX"}}, false},
 		{"a fifth", search.Filter{From: "20160101"}, false},
 		{"some looks", search.Filter{Archives: []string{"0", "1"}}, true},
+		{"other looks", search.Filter{Archives: []string{"2", "3", "4"}}, true},
+		{"the remaining looks", search.Filter{Archives: []string{"5", "6", "7"}}, true},
 		{"a fortieth", search.Filter{From: "20190101", Modalities: []string{"DX"}}, true},
 	} {
 		var walked, found, foundFirst int
