@@ -10,7 +10,6 @@ import (
 	"example.com/akin/sidecar/catalogue"
 	"example.com/akin/sidecar/header"
 	"example.com/akin/sidecar/intake"
-	"example.com/akin/sidecar/learning"
 	"example.com/akin/sidecar/report"
 	"example.com/akin/sidecar/store"
 )
@@ -140,7 +139,7 @@ func (c *call) support(ctx context.Context, a *Annotation, t *store.Tagging) err
 	}
 	for _, n := range t.Neighbours {
 		neighbour := Neighbour{Code: n.Code.String(), Meaning: c.Catalogue.Hierarchy.Describe(n.Code), Distance: n.Distance}
-		if id, stored := learning.InstanceOf(t.Model, n.Example); stored {
+		if id, stored := store.InstanceOf(t.Model, n.Example); stored {
 			found, err := c.instances(ctx, store.Selection{After: id - 1, Before: id + 1}, 1)
 			if err != nil {
 				return err

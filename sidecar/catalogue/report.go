@@ -135,8 +135,8 @@ func (c *Catalogue) WriteReports(ctx context.Context, selection store.Selection,
 			if i.Kind != intake.Radiograph {
 				continue
 			}
-			var err error
-			if i.Model() != c.Versions().Model {
+			current, err := c.current(ctx, i)
+			if err == nil && !current {
 				_, err = c.Refresh(ctx, i)
 			}
 			if err == nil {

@@ -36,12 +36,9 @@ func (c *Catalogue) examine(ctx context.Context, i *store.Instance, signature *s
 		return err
 	}
 	signature.Belief = answer.Belief
-	// A model that trained on an image only repeats its header, so the audit takes the held-out answer.
 	judgement := Judge(answer)
-	if known {
-		if heldOut, err := c.Store.Judgement(ctx, model.Name, i.ID); err == nil {
-			judgement = heldOut
-		} else if !errors.Is(err, store.ErrNotFound) {
+	if i.Archive != "" { // not a search's upload, whose tag goes nowhere
+		if judgement, err = c.heldOut(ctx, model.Name, i, known, answer); err != nil {
 			return err
 		}
 	}
@@ -60,11 +57,11 @@ func Judge(answer tagger.Answer) store.Judgement {
 	return j
 }
 
-// Tag applies an image's header to a model's answer, and audits the header against the judgement.
+// Tag applies an image's header to a judgement, and audits the header against it. The answer gives the neighbours.
 func Tag(model string, answer tagger.Answer, judgement store.Judgement, facts header.Facts, labeller *header.Labeller) *store.Tagging {
 	t := &store.Tagging{
-		Model: model, Code: header.Apply(answer.Code, facts), PixelCode: answer.Code,
-		Confidence: answer.Confidence, Axes: answer.Axes, Unfamiliar: answer.Unfamiliar,
+		Model: model, Code: header.Apply(judgement.Code, facts), PixelCode: judgement.Code,
+		Confidence: judgement.Confidence, Axes: judgement.Axes, Unfamiliar: answer.Unfamiliar,
 	}
 	for _, n := range answer.Neighbours {
 		t.Neighbours = append(t.Neighbours, store.Neighbour{Example: n.ID, Code: n.Code, Distance: n.Distance})

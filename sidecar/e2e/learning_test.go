@@ -96,3 +96,31 @@ func TestModelThatLearntNothingIsNotPromoted(t *testing.T) {
 		t.Errorf("status:\n%s", status)
 	}
 }
+
+func TestModelDoesNotVouchForTheHeaderThatItLearntAPictureFrom(t *testing.T) {
+	t.Parallel()
+	a, dir := akintest.Install(t, "[learning]\nmin_images = 40\nautomatic = false"), t.TempDir()
+	// Its header is all that the model can know of this kind of picture.
+	misnamed := func() dicomio.Dataset {
+		img := akintest.Phantom(3, 1)
+		img.Set(tag.BodyPartExamined, "ELBOW")
+		img.Delete(tag.ViewPosition, tag.AnatomicRegionSequence)
+		testrig.WriteFile(t, dir, akintest.UID(img), akintest.Encode(t, img))
+		return img
+	}
+	copies := []dicomio.Dataset{misnamed(), misnamed()}
+	for n := range 40 {
+		testrig.WriteFile(t, dir, fmt.Sprint(n), akintest.Encode(t, akintest.Phantom([]int{0, hand}[n%2], n)))
+	}
+	a.Run("import", dir)
+	a.Start()
+	a.Run("model", "train")
+	copies = append(copies, misnamed())
+	a.Run("import", dir)
+	for n, img := range copies {
+		testrig.Eventually(t, "a tag", func() bool { return a.Record(akintest.UID(img)).Annotation != nil })
+		if got := a.Record(akintest.UID(img)).Annotation; got.PixelCode[9:11] == "44" || got.Confidence > 0.5 {
+			t.Errorf("copy %d is %s with a confidence of %.2f", n, got.PixelCode, got.Confidence)
+		}
+	}
+}

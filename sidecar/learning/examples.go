@@ -5,8 +5,6 @@ import (
 	"errors"
 	"image"
 	"io/fs"
-	"strconv"
-	"strings"
 
 	"example.com/akin/features/tagger"
 	"example.com/akin/sidecar/intake"
@@ -16,14 +14,6 @@ import (
 
 // maxExamples bounds a training set. It takes every correction, then the newest images.
 const maxExamples = 120_000
-
-const examplePrefix = "instance:"
-
-// InstanceOf returns the row of the stored image behind a model's example, if the site trained the model.
-func InstanceOf(model, example string) (int64, bool) {
-	id, err := strconv.ParseInt(strings.TrimPrefix(example, examplePrefix), 10, 64)
-	return id, err == nil && strings.HasPrefix(model, store.SitePrefix)
-}
 
 var radiographs = search.Filter{Kinds: []string{intake.Radiograph}}
 
@@ -40,7 +30,7 @@ func (l *Learner) gather(ctx context.Context) (trainingSet, error) {
 	add := func(page []*store.Instance) error {
 		for _, i := range page {
 			example := tagger.Example{
-				ID: examplePrefix + strconv.FormatInt(i.ID, 10), Group: i.PatientKey(), Code: c.Labeller.Label(i.Header),
+				ID: store.ExampleID(i.ID), Group: i.PatientKey(), Code: c.Labeller.Label(i.Header),
 				Image: func() (*image.Gray, error) {
 					img, err := c.Radiograph(ctx, i)
 					if errors.Is(err, fs.ErrNotExist) { // deleted meanwhile, which must not undo a long training

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"strconv"
+	"strings"
 	"time"
 
 	"example.com/akin/features/irma"
@@ -35,6 +36,17 @@ const SitePrefix = "site-"
 
 // Name is how tags and reports name the model.
 func (m *Model) Name() string { return SitePrefix + strconv.Itoa(m.Version) }
+
+const examplePrefix = "instance:"
+
+// ExampleID is how a model that the site trained names a stored image.
+func ExampleID(instance int64) string { return examplePrefix + strconv.FormatInt(instance, 10) }
+
+// InstanceOf returns the row of the stored image behind a model's example, if the site trained the model.
+func InstanceOf(model, example string) (int64, bool) {
+	id, err := strconv.ParseInt(strings.TrimPrefix(example, examplePrefix), 10, 64)
+	return id, err == nil && strings.HasPrefix(model, SitePrefix)
+}
 
 // Check is how a model fared on patients that it was not trained on, against their labels.
 type Check struct {
