@@ -8,8 +8,6 @@ import (
 	"example.com/akin/internal/simd"
 )
 
-//go:generate go test -run TestVocabularyIsFittedToGeneratedImages -update
-
 // A patch becomes a point: its principal components, its place in the image, and a constant 1.
 const (
 	components = 45
@@ -26,7 +24,8 @@ const (
 	shapeLen = words * pointOne
 )
 
-// A vocabulary is a set of typical points, the words. It is fitted to generated images alone.
+// A vocabulary is a set of typical points, the words. It is fitted to generated images alone,
+// by TestVocabularyIsFittedToGeneratedImages. No two fits give the same words, so a new one is a new format.
 type vocabulary struct {
 	// Projection and Offset map a patch to its components.
 	Projection [components][patchLen]float32
@@ -51,7 +50,7 @@ type lexicon struct {
 var builtinLexicon = sync.OnceValue(func() *lexicon {
 	v := new(vocabulary)
 	if _, err := binary.Decode(vocabularyFile, binary.LittleEndian, v); err != nil {
-		panic("radiograph: vocabulary.bin does not fit the code; run go generate")
+		panic("radiograph: vocabulary.bin does not fit the code")
 	}
 	return v.lexicon()
 })

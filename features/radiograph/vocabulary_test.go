@@ -163,6 +163,6 @@ func TestVocabularyIsFittedToGeneratedImages(t *testing.T) {
 	_, spread := builtin.assign(builtin.samplePoints(planes))
 	got, want := simd.Dot(spread[:], spread[:]), simd.Dot(v.Spread[:], v.Spread[:])
 	if !(simd.Abs(got/want-1) < 0.01) {
-		t.Errorf("the built-in words leave a variance of %v and fresh ones %v: run go generate", got, want)
+		t.Errorf("the built-in words leave a variance of %v and fresh ones %v: fit them again with -update", got, want)
 	}
 }

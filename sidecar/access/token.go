@@ -73,11 +73,7 @@ func (g *Gate) RenewToken(ctx context.Context, by Caller, t *Token) (secret stri
 		return "", err
 	}
 	t.FirstHash = cmp.Or(t.FirstHash, old)
-	ctx = context.WithoutCancel(ctx) // a caller who hangs up must not leave it deleted
-	if err := g.store.DeleteToken(ctx, old); err != nil {
-		return "", err
-	}
-	return secret, g.store.AddToken(ctx, t.Name, t.Hash, t)
+	return secret, g.store.ReplaceToken(ctx, old, t.Hash, t)
 }
 
 // issue makes the token's secret, unless it would allow more than the caller's own.

@@ -41,7 +41,7 @@ func Open(cfg config.NATS, dir string, log *slog.Logger) (*Bus, error) {
 		nats.Name("akin"), nats.MaxReconnects(-1), nats.RetryOnFailedConnect(true), nats.IgnoreAuthErrorAbort(),
 		nats.IgnoreDiscoveredServers(), // connect only to what the configuration names
 		nats.ReconnectBufSize(-1),      // fail a publish in an outage; the caller repeats it
-		credentials(cfg.Credentials),
+		cfg.Credentials.NATSLogin(),
 	}
 	var err error
 	if cfg.URL == "" {
@@ -60,16 +60,6 @@ func Open(cfg config.NATS, dir string, log *slog.Logger) (*Bus, error) {
 		return nil, fmt.Errorf("connecting to NATS: %w", err)
 	}
 	return b, nil
-}
-
-func credentials(secret config.Secret) nats.Option {
-	if secret.IsCredsFile() {
-		return nats.UserCredentials(string(secret))
-	}
-	if user, password, ok := strings.Cut(string(secret), ":"); ok {
-		return nats.UserInfo(user, password)
-	}
-	return nats.Token(string(secret))
 }
 
 // Close ends the connection, and the embedded server if there is one.

@@ -13,9 +13,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
+	"example.com/akin/dicomio"
 	"example.com/akin/internal/simd"
+	"example.com/akin/plugin/event"
 	"example.com/akin/sidecar/access"
 	"example.com/akin/sidecar/archive"
 	"example.com/akin/sidecar/bus"
@@ -47,7 +50,7 @@ func (e *examination) try(ctx context.Context, name, remedy string, check func(c
 	defer cancel()
 	detail, err := check(ctx)
 	if err != nil {
-		e.findings = append(e.findings, Finding{name, false, err.Error(), cmp.Or(remedyFor(err), remedy)})
+		e.findings = append(e.findings, Finding{name, false, strings.Join(strings.Fields(err.Error()), " "), cmp.Or(remedyFor(err), remedy)})
 	} else {
 		e.findings = append(e.findings, Finding{Check: name, OK: true, Detail: detail})
 	}
@@ -160,6 +163,10 @@ func checkArchive(ctx context.Context, cfg *config.Archive) (string, error) {
 	defer db.Close()
 	a := archive.Open(cfg, db.Notes("doctor"))
 	if err := a.Ping(ctx); err != nil {
+		return "", err
+	}
+	// A DIMSE archive echoes to anyone, but answers only the queries of those it knows.
+	if _, err := a.Holds(ctx, event.Instance{StudyInstanceUID: dicomio.NewUID(), SeriesInstanceUID: dicomio.NewUID(), SOPInstanceUID: dicomio.NewUID()}); err != nil {
 		return "", err
 	}
 	detail := "answers"

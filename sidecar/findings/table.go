@@ -6,7 +6,6 @@ import (
 	"io"
 	"slices"
 	"strconv"
-	"strings"
 
 	"example.com/akin/dicomio"
 	"example.com/akin/features/cervigram"
@@ -50,18 +49,10 @@ func ReadTable(file io.Reader) ([]Row, error) {
 	return rows, nil
 }
 
-// unlessMissing empties a cell in which a person or a statistics program has said that there is no value.
-func unlessMissing(cell string) string {
-	if slices.Contains([]string{"na", "n/a", "#n/a", "nan", "null"}, strings.ToLower(cell)) {
-		return ""
-	}
-	return cell
-}
-
 func readRow(cells labels.Cells) (r Row, err error) {
 	r = Row{
 		Line: cells.Line, Image: cells.Text(imageColumn...), Study: cells.Text(studyColumn...), File: cells.Text(fileColumn...),
-		Findings: Findings{Histology: unlessMissing(cells.Text("histology")), HPV: unlessMissing(cells.Text(hpvColumn...)), Note: cells.Text(noteColumn...)},
+		Findings: Findings{Histology: labels.UnlessMissing(cells.Text("histology")), HPV: labels.UnlessMissing(cells.Text(hpvColumn...)), Note: cells.Text(noteColumn...)},
 	}
 	for _, uid := range []string{r.Image, r.Study} {
 		if uid != "" && !dicomio.ValidUID(uid) {
@@ -71,13 +62,13 @@ func readRow(cells labels.Cells) (r Row, err error) {
 	if r.Image+r.Study+r.File == "" {
 		return r, errors.New("the row names no image, study or file")
 	}
-	if text := unlessMissing(cells.Number(swedeColumn...)); text != "" {
+	if text := labels.UnlessMissing(cells.Number(swedeColumn...)); text != "" {
 		score, err := strconv.Atoi(text)
 		if r.Swede = &score; err != nil {
 			return r, fmt.Errorf("the Swede score %.20q is not a whole number; leave the cell empty if there is none", text)
 		}
 	}
-	if text := unlessMissing(cells.Text("stage")); text != "" {
+	if text := labels.UnlessMissing(cells.Text("stage")); text != "" {
 		if r.Stage = new(cervigram.Stage); r.Image+r.File == "" {
 			return r, errors.New("a stage belongs to one image, and the row names only a study")
 		}

@@ -138,7 +138,7 @@ func OpenEncoder(dir string) (tagger.Embedder, error) {
 		return nil, nil
 	}
 	if err != nil {
-		return nil, fmt.Errorf("encoder: %w", err)
+		return nil, err
 	}
 	return encoder, nil
 }

@@ -23,6 +23,14 @@ func (s *Store) AddToken(ctx context.Context, name, hash string, record any) err
 	})
 }
 
+// ReplaceToken gives a token another hash and record. It returns [ErrNotFound] if the token has gone meanwhile.
+func (s *Store) ReplaceToken(ctx context.Context, old, hash string, record any) error {
+	return s.Update(ctx, func(tx *Tx) error {
+		_, err := scalar[string](ctx, tx.Queries, `UPDATE tokens SET hash = $1, record = $2 WHERE hash = $3 RETURNING name`, hash, asJSON{record}, old)
+		return err
+	})
+}
+
 // TokenSelection picks tokens. A zero field lets everything through.
 type TokenSelection struct{ Name, Hash string }
 

@@ -205,3 +205,15 @@ func TestPushesAreAuditedAndDoNotNameAForgottenPatient(t *testing.T) {
 		t.Errorf("the audit log names the forgotten patient:\n%s", log)
 	}
 }
+
+func TestDoctorFailsADIMSEArchiveThatEchoesButRefusesQueries(t *testing.T) {
+	port := testrig.FreePort(t)
+	testrig.StartOrthanc(t, testrig.OrthancNode(port, testrig.FreePort(t), nil))
+	for title, want := range map[string]string{"AKIN": "archive main,ok", "STRANGER": "archive main,FAILED"} {
+		a := akintest.Install(t, fmt.Sprintf("[dicom]\nlisten = '127.0.0.1:0'\nae_title = '%s'\n"+
+			"[archives.main]\nkind = 'dimse'\nurl = 'dicom://127.0.0.1:%d'\nae_title = 'ORTHANC'", title, port))
+		if got := a.Command("doctor", "--format", "csv").Stdout; !strings.Contains(got, want) {
+			t.Errorf("as %s, want %s in\n%s", title, want, got)
+		}
+	}
+}
