@@ -17,6 +17,8 @@ type Object struct {
 
 	// Sender is the AE title of the peer from which the object comes.
 	Sender string
+	// Address is that peer's network address, with its port.
+	Address string
 	// MoveOriginator is the AE title whose C-MOVE the sender is serving, if it says so.
 	MoveOriginator string
 }
@@ -37,7 +39,7 @@ type StoreFunc func(ctx context.Context, object *Object) error
 func (l *link) serveStore(ctx context.Context, m *message, sender string, store StoreFunc) error {
 	object := &Object{
 		SOPClassUID: m.text(affectedClass), SOPInstanceUID: m.text(affectedInstance), TransferSyntax: m.context.TransferSyntaxes[0],
-		Data: m.data, Sender: sender, MoveOriginator: m.text(moveOriginator),
+		Data: m.data, Sender: sender, Address: l.wire.RemoteAddr().String(), MoveOriginator: m.text(moveOriginator),
 	}
 	answer := &StatusError{}
 	switch {

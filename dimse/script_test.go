@@ -290,6 +290,7 @@ type replay struct {
 func (r replay) Read(p []byte) (int, error) { return r.from.Read(p) }
 func (replay) Write(p []byte) (int, error)  { return len(p), nil }
 func (replay) SetDeadline(time.Time) error  { return nil }
+func (replay) RemoteAddr() net.Addr         { return &net.TCPAddr{} }
 func (replay) Close() error                 { return nil }
 
 // FuzzPDU plays any bytes to a server and to a client. Both must end, in Sta1.

@@ -17,7 +17,6 @@ import (
 	"example.com/akin/plugin/event"
 	"example.com/akin/sidecar/access"
 	"example.com/akin/sidecar/receive"
-	"example.com/akin/sidecar/store"
 )
 
 const dicomJSON = "application/dicom+json"
@@ -109,11 +108,7 @@ func (c *call) stow(ctx context.Context, in *Push, study string) (*receipt, erro
 			continue
 		}
 		stored = append(stored, item)
-		image := store.AuditImage{Archive: archive, SOPInstanceUID: o.SOPInstanceUID}
-		if issuer, id, ok := strings.Cut(o.Patient, `\`); ok {
-			image.Issuer, image.PatientID = issuer, id
-		}
-		c.note(image)
+		c.note(o.AuditImage())
 	}
 	return newReceipt(stored, failed, full)
 }

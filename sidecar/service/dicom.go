@@ -55,8 +55,9 @@ func (s *Service) receive(ctx context.Context, object *dimse.Object) error {
 	if s.Audit.Check() != nil {
 		return receive.Status(receive.Full("the audit log cannot be written"))
 	}
+	host, _, _ := net.SplitHostPort(object.Address)
 	entry := &store.AuditEntry{
-		At: time.Now(), Caller: object.Sender, Via: "dicom", Operation: "c-store", Changes: true, Status: http.StatusOK,
+		At: time.Now(), Caller: object.Sender, Via: "dicom", Address: host, Operation: "c-store", Changes: true, Status: http.StatusOK,
 		Images: []store.AuditImage{{Archive: archive, SOPInstanceUID: object.SOPInstanceUID}},
 	}
 	defer s.Audit.Add(entry)

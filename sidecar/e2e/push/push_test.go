@@ -191,12 +191,12 @@ func TestPushesAreAuditedAndDoNotNameAForgottenPatient(t *testing.T) {
 	}
 	var got []string
 	for _, e := range slices.Backward(akintest.Call[api.AuditLog](a, "GET /audit-log?caller=CR1", nil).Entries) {
-		got = append(got, fmt.Sprintf("%s %s %d %s %s %s", e.Via, e.Operation, e.Status, e.Images[0].Archive, e.Images[0].PatientID, e.Images[0].SOPInstanceUID))
+		got = append(got, fmt.Sprintf("%s %s %s %d %s %s %s", e.Via, e.Address, e.Operation, e.Status, e.Images[0].Archive, e.Images[0].PatientID, e.Images[0].SOPInstanceUID))
 	}
 	if want := []string{
-		"dicom c-store 200 main " + image.Text(tag.PatientID) + " " + akintest.UID(image),
-		"dicom c-store 409 main  " + akintest.UID(unusable),
-		"dicom c-store 200 main " + pseudonym + " " + akintest.UID(forgotten),
+		"dicom 127.0.0.1 c-store 200 main " + image.Text(tag.PatientID) + " " + akintest.UID(image),
+		"dicom 127.0.0.1 c-store 409 main  " + akintest.UID(unusable),
+		"dicom 127.0.0.1 c-store 200 main " + pseudonym + " " + akintest.UID(forgotten),
 	}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
