@@ -45,28 +45,22 @@ func (o *Object) display(frame, minSide, maxSide int) (image.Image, error) {
 	if g.stretched && r.approximate && o.Has(tag.PixelPaddingValue) {
 		return o.display(frame, 0, maxSide)
 	}
-	img := simd.Rows{Size: image.Pt(r.width, r.height), Row: g.rows(r)}.Shrink(maxSide)
+	img := simd.Rows{Size: image.Pt(r.width, r.height), Add: g.adder(r)}.Shrink(maxSide)
 	return img, r.err
 }
 
-// rows returns a function that gives the levels of a row, which last until its next call.
-func (g *greyscale) rows(r *raster) func(y int) []uint8 {
-	row := make([]uint8, r.width)
+// adder returns a function that adds the levels of a row to sums.
+func (g *greyscale) adder(r *raster) func(y int, sums []uint16) {
 	if r.row == nil {
-		values := make([]float64, r.width)
-		return func(y int) []uint8 {
-			r.values(y, values)
-			for x, v := range values {
-				row[x] = g.level(v)
+		return func(y int, sums []uint16) {
+			cell := r.cells(y)
+			for x := range sums {
+				sums[x] += uint16(g.level(r.value(cell(x))))
 			}
-			return row
 		}
 	}
 	levels := simd.NewLevels(g.table(r.cellFormat))
-	return func(y int) []uint8 {
-		levels.Apply(row, r.row(y))
-		return row
-	}
+	return func(y int, sums []uint16) { levels.Add(sums, r.row(y)) }
 }
 
 // table holds the level of every cell, so that a pixel costs one look-up.

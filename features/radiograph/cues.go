@@ -48,9 +48,10 @@ func (v *View) Cues() Cues {
 		if degrees != 0 {
 			shapes = builtinLexicon().shapes(w, w.grids(rotate(&w.turned, upright.plane, degrees), upright.scales))
 		}
-		for i, own := range shapes[0] {
-			even[i] += own + shapes[1][i]
-			odd[i] += own - shapes[1][i]
+		mirrored := shapes[1][:shapeLen]
+		for i, own := range shapes[0][:shapeLen] {
+			even[i] += own + mirrored[i]
+			odd[i] += own - mirrored[i]
 		}
 	}
 	c := Cues{Even: make([]int8, 0, EvenLen), Odd: make([]int8, 0, OddLen), Blank: f.blank()}

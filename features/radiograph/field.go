@@ -79,16 +79,25 @@ func (h *histogram) trimmed(drop int) (low, high int) {
 
 // greyRange returns the 1st and 99th percentile of every other pixel in each direction.
 func greyRange(img *image.Gray) (low, high int) {
-	var h histogram
-	n := 0
-	for y := 0; y < img.Rect.Dy(); y += 2 {
-		row := img.Pix[y*img.Stride:][:img.Rect.Dx()]
+	// Neighbours are often equal, and would wait for each other in one histogram.
+	var h [4]histogram
+	width, height := img.Rect.Dx(), img.Rect.Dy()
+	for y := 0; y < height; y += 2 {
+		row := img.Pix[y*img.Stride:][:width]
+		for ; len(row) > 8; row = row[8:] {
+			h[0][row[0]]++
+			h[1][row[2]]++
+			h[2][row[4]]++
+			h[3][row[6]]++
+		}
 		for x := 0; x < len(row); x += 2 {
-			h[row[x]]++
-			n++
+			h[0][row[x]]++
 		}
 	}
-	return h.trimmed(n / 100)
+	for level := range h[0] {
+		h[0][level] += h[1][level] + h[2][level] + h[3][level]
+	}
+	return h[0].trimmed((width + 1) / 2 * ((height + 1) / 2) / 100)
 }
 
 // exposedArea leaves out the margins whose rows or columns are all but one grey, light or dark.

@@ -63,12 +63,13 @@ func (w *workspace) eachPatch(grid plane, visit func(roots []float32, gain, x, y
 	roots, totals := newPlane(&w.roots, height, width*directions), w.totals.Reuse(height, width)
 	clear(roots.Data)
 	clear(totals.Data)
-	for n := range grid.Rows {
-		y, d := 1+n/directions, n%directions
-		rootRow, totalRow := roots.Row(y)[directions+d:], totals.Row(y)[1:][:grid.Cols]
-		for x, v := range grid.Row(n) {
-			rootRow[x*directions] = v
-			totalRow[x] += v
+	for y := range grid.Rows / directions {
+		from, to, stride := grid.Data[y*directions*grid.Stride:], roots.Row(y + 1)[directions:], grid.Stride
+		for x := range grid.Cols {
+			at := func(d int) float32 { return from[d*stride+x] }
+			cell := (*[directions]float32)(to[x*directions:])
+			cell[0], cell[1], cell[2], cell[3], cell[4], cell[5], cell[6], cell[7] = at(0), at(1), at(2), at(3), at(4), at(5), at(6), at(7)
+			totals.Data[(y+1)*width+x+1] = sum4(cell[:]) + sum4(cell[4:])
 		}
 	}
 	simd.SignedRoot(roots.Data)
@@ -82,8 +83,9 @@ func (w *workspace) eachPatch(grid plane, visit func(roots []float32, gain, x, y
 			*(*[lineLen]float32)(strip[y*lineLen:]) = [lineLen]float32(roots.Data[y*roots.Stride+x*directions:])
 			lineTotals[y] = sum4(totals.Data[y*width+x:])
 		}
+		across := centred(x, columns)
 		for y := range rows {
-			visit(strip[y*lineLen:][:patchLen], 1/sqrt(faint*patchSide*patchSide+sum4(lineTotals[y:])), centred(x, columns), centred(y, rows))
+			visit(strip[y*lineLen:][:patchLen], 1/sqrt(faint*patchSide*patchSide+sum4(lineTotals[y:])), across, centred(y, rows))
 		}
 	}
 }

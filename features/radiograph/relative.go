@@ -1,6 +1,7 @@
 package radiograph
 
 import (
+	"encoding/binary"
 	"image"
 	"math"
 
@@ -34,19 +35,24 @@ func Classify(img *image.Gray) *ClassMap {
 	pix := simd.RowsOf(img).Resize(PaperSide, PaperSide).Pix
 	var m ClassMap
 	for y := range m {
-		row, below := (*[PaperSide]uint8)(pix[y*PaperSide:]), (*[PaperSide]uint8)(pix[(y+1)*PaperSide:])
-		for x := range classSide {
-			p, right, down := row[x], row[x+1], below[x]
-			m[y][x] = 9*relation(p, right) + 3*relation(p, down) + relation(right, down)
+		row, below := pix[y*PaperSide:][:PaperSide], pix[(y+1)*PaperSide:][:PaperSide]
+		for x := 0; x < classSide; x += 8 {
+			x := min(x, classSide-8) // the last eight overlap those before
+			p, right, down := binary.LittleEndian.Uint64(row[x:]), binary.LittleEndian.Uint64(row[x+1:]), binary.LittleEndian.Uint64(below[x:])
+			binary.LittleEndian.PutUint64(m[y][x:], 9*relations(p, right)+3*relations(p, down)+relations(right, down))
 		}
 	}
 	return &m
 }
 
-// relation is the paper's definition 1: 0 for a = b, 1 for a > b and 2 for a < b.
-// It reads sign bits because a branch here cannot be predicted.
-func relation(a, b uint8) uint8 {
-	return uint8((uint32(b)-uint32(a))>>31 | (uint32(a)-uint32(b))>>31<<1)
+// relations is the paper's definition 1 for each of eight bytes: 0 for a = b, 1 for a > b and 2 for a < b.
+func relations(a, b uint64) uint64 { return less(b, a) | less(a, b)<<1 }
+
+// less sets each byte to 1 where a's is less than b's. Where the top bits are the same, the
+// borrow from the others decides, and the top bit keeps it from reaching the next byte.
+func less(a, b uint64) uint64 {
+	const top = 0x8080808080808080
+	return (^a&b | ^(a^b)&^((a|top)-(b&^top))) & top >> 7
 }
 
 // Moments tell how one class is spread over one quarter of the image. Distances are in image sides.

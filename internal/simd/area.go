@@ -4,16 +4,16 @@ import "image"
 
 //go:generate go run ./gen -out area_amd64.s -stubs area_amd64.go -pkg simd area
 
-// Rows is a grey image that is read from the top down. A row need only last until the next is asked for.
+// Rows is a grey image that is read from the top down, each row once.
 type Rows struct {
 	Size image.Point
-	Row  func(y int) []uint8
+	// Add adds the levels of a row, from 0 to 255, to as many sums.
+	Add func(y int, sums []uint16)
 }
 
 // RowsOf reads an image in place.
 func RowsOf(img *image.Gray) Rows {
-	w := img.Rect.Dx()
-	return Rows{img.Rect.Size(), func(y int) []uint8 { return img.Pix[y*img.Stride:][:w] }}
+	return Rows{img.Rect.Size(), func(y int, sums []uint16) { addBytes(sums, img.Pix[y*img.Stride:][:len(sums)]) }}
 }
 
 // Shrink is [Rows.Resize] to the same shape with no side above the given one. It never enlarges.
@@ -29,8 +29,10 @@ func (src Rows) Shrink(side int) *image.Gray {
 func (src Rows) Resize(w, h int) *image.Gray {
 	out := image.NewGray(image.Rect(0, 0, w, h))
 	if src.Size == out.Rect.Size() {
+		row := make([]uint16, w)
 		for y := range h {
-			copy(out.Pix[y*w:][:w], src.Row(y))
+			src.Add(y, row)
+			drainBytes(out.Pix[y*w:][:w], row)
 		}
 		return out
 	}
@@ -51,21 +53,41 @@ func (src Rows) AreaMeans(w, h int, emit func(y int, means []float32)) {
 		edges[x] = edge{uint32((x + 1) * sw % w), uint32((x + 1) * sw / w)}
 	}
 	padded := roundUp(sw+1, floatBlock)
-	columns, tally, means := make([]uint32, padded), make([]uint32, 1+padded), make([]float32, len(edges))
-	scale := 1 / (float64(sw) * float64(sh))
-	var row []uint8
-	read := 0
+	tally, means := make([]uint32, 1+padded), make([]float32, len(edges))
+	// A column of a cell is h times its whole rows, and part of the row that its lower edge cuts.
+	// The next cell counts that row as whole, and owes the part.
+	whole, cut, owed := make([]uint16, padded), make([]uint16, padded), make([]uint32, padded)
+	read, cutRow := 0, -1
 	for y := range h {
-		top, bottom := y*sh, (y+1)*sh
-		for sy := top / h; sy*h < bottom; sy++ {
-			if sy == read {
-				row, read = src.Row(sy), read+1
-			}
-			addScaledBytes(columns[:sw], row, uint32(min(bottom, (sy+1)*h)-max(top, sy*h)))
+		end, part := (y+1)*sh/h, (y+1)*sh%h
+		if cutRow >= 0 && cutRow < end {
+			whole, cut, cutRow = cut, whole, -1
 		}
-		drainColumns(tally[1:], columns)
-		cellMeans(means, tally, edges, uint32(w), scale)
+		for summed := 1; read < end; read, summed = read+1, summed+1 {
+			if summed%256 == 0 { // lest 16 bits overflow
+				for x, sum := range whole {
+					owed[x], whole[x] = owed[x]-uint32(h)*uint32(sum), 0
+				}
+			}
+			src.Add(read, whole[:sw])
+		}
+		if part > 0 && read == end {
+			src.Add(end, cut[:sw])
+			read, cutRow = end+1, end
+		}
+		tallyColumns(tally[1:], owed, whole, cut, uint32(h), uint32(part))
+		cellMeans(means, tally, edges, uint32(w), 1/(float64(sw)*float64(sh)))
 		emit(y, means[:w])
+	}
+}
+
+// tallyColumnsGo sets tally[i] to the sum of a cell's columns up to and including i. It clears whole, and notes what is owed.
+func tallyColumnsGo(tally, owed []uint32, whole, cut []uint16, h, part uint32) {
+	var sum uint32
+	for i := range owed {
+		share := part * uint32(cut[i])
+		sum += h*uint32(whole[i]) + share - owed[i]
+		tally[i], owed[i], whole[i] = sum, share, 0
 	}
 }
 
@@ -97,26 +119,28 @@ func roundToBytes(dst []uint8, src []float32) {
 	}
 }
 
-// addScaledBytes adds weight×src[i] to each sums[i].
-func addScaledBytes(sums []uint32, src []byte, weight uint32) {
+func addBytes(sums []uint16, src []byte) {
 	checkLengths(len(sums), len(src))
-	n := len(src) &^ 31
-	addScaledBlocks(sums[:n], src[:n], weight)
-	addScaledGo(sums[n:], src[n:], weight)
-}
-
-func addScaledGo(sums []uint32, src []byte, weight uint32) {
-	sums = sums[:len(src)]
-	for i, v := range src {
-		sums[i] += weight * uint32(v)
+	done := 0
+	if active >= avx2 {
+		done = wholeBlocks(len(src))
+		addBytesAVX2(sums, src[:done])
+	}
+	for i := done; i < len(src); i++ {
+		sums[i] += uint16(src[i])
 	}
 }
 
-// drainColumnsGo sets tally[i] to the sum of the columns up to and including i, and clears them.
-func drainColumnsGo(tally, columns []uint32) {
-	var sum uint32
-	for i, v := range columns {
-		sum += v
-		tally[i], columns[i] = sum, 0
+// drainBytes moves values from 0 to 255 to dst, and clears them.
+func drainBytes(dst []uint8, src []uint16) {
+	checkLengths(len(dst), len(src))
+	done := 0
+	if active >= avx2 {
+		done = wholeBlocks(len(src))
+		packBytesAVX2(dst, src[:done])
 	}
+	for i := done; i < len(src); i++ {
+		dst[i] = uint8(src[i])
+	}
+	clear(src)
 }

@@ -3,16 +3,16 @@
 package simd
 
 //go:noescape
-func addScaledAVX2(sums []uint32, src []byte, weight uint32)
+func addBytesAVX2(sums []uint16, src []byte)
 
 //go:noescape
-func addScaledAVX512(sums []uint32, src []byte, weight uint32)
+func packBytesAVX2(dst []uint8, src []uint16)
 
 //go:noescape
-func drainColumnsAVX2(tally []uint32, columns []uint32)
+func tallyColumnsAVX2(tally []uint32, owed []uint32, whole []uint16, cut []uint16, h uint32, part uint32)
 
 //go:noescape
-func drainColumnsAVX512(tally []uint32, columns []uint32)
+func tallyColumnsAVX512(tally []uint32, owed []uint32, whole []uint16, cut []uint16, h uint32, part uint32)
 
 //go:noescape
 func cellMeansAVX2(means []float32, tally []uint32, edges [][2]uint32, unit uint32, scale float64)

@@ -2,102 +2,94 @@
 
 #include "textflag.h"
 
-// func addScaledAVX2(sums []uint32, src []byte, weight uint32)
+// func addBytesAVX2(sums []uint16, src []byte)
 // Requires: AVX, AVX2
-TEXT ·addScaledAVX2(SB), NOSPLIT, $0-52
-	MOVQ         sums_base+0(FP), AX
-	MOVQ         src_base+24(FP), CX
-	MOVQ         src_len+32(FP), DX
-	VBROADCASTSS weight+48(FP), Y0
-	CMPQ         DX, $0x00000020
-	JL           block_done
+TEXT ·addBytesAVX2(SB), NOSPLIT, $0-48
+	MOVQ sums_base+0(FP), AX
+	MOVQ src_base+24(FP), CX
+	MOVQ src_len+32(FP), DX
+	CMPQ DX, $0x00000010
+	JL   block_done
 
 block:
-	VPMOVZXBD (CX), Y1
-	VPMULLD   Y0, Y1, Y1
-	VPADDD    (AX), Y1, Y1
-	VMOVUPS   Y1, (AX)
-	VPMOVZXBD 8(CX), Y1
-	VPMULLD   Y0, Y1, Y1
-	VPADDD    32(AX), Y1, Y1
-	VMOVUPS   Y1, 32(AX)
-	VPMOVZXBD 16(CX), Y1
-	VPMULLD   Y0, Y1, Y1
-	VPADDD    64(AX), Y1, Y1
-	VMOVUPS   Y1, 64(AX)
-	VPMOVZXBD 24(CX), Y1
-	VPMULLD   Y0, Y1, Y1
-	VPADDD    96(AX), Y1, Y1
-	VMOVUPS   Y1, 96(AX)
-	ADDQ      $0x00000020, CX
-	ADDQ      $0x00000080, AX
-	SUBQ      $0x00000020, DX
-	CMPQ      DX, $0x00000020
+	VPMOVZXBW (CX), Y0
+	VPADDW    (AX), Y0, Y0
+	VMOVUPS   Y0, (AX)
+	ADDQ      $0x10, CX
+	ADDQ      $0x20, AX
+	SUBQ      $0x00000010, DX
+	CMPQ      DX, $0x00000010
 	JGE       block
 
 block_done:
 	VZEROUPPER
 	RET
 
-// func addScaledAVX512(sums []uint32, src []byte, weight uint32)
-// Requires: AVX, AVX512F
-TEXT ·addScaledAVX512(SB), NOSPLIT, $0-52
-	MOVQ         sums_base+0(FP), AX
-	MOVQ         src_base+24(FP), CX
-	MOVQ         src_len+32(FP), DX
-	VBROADCASTSS weight+48(FP), Z0
-	CMPQ         DX, $0x00000020
-	JL           block_done
+// func packBytesAVX2(dst []uint8, src []uint16)
+// Requires: AVX
+TEXT ·packBytesAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst_base+0(FP), AX
+	MOVQ src_base+24(FP), CX
+	MOVQ src_len+32(FP), DX
+	CMPQ DX, $0x00000010
+	JL   block_done
 
 block:
-	VPMOVZXBD (CX), Z1
-	VPMULLD   Z0, Z1, Z1
-	VPADDD    (AX), Z1, Z1
-	VMOVUPS   Z1, (AX)
-	VPMOVZXBD 16(CX), Z1
-	VPMULLD   Z0, Z1, Z1
-	VPADDD    64(AX), Z1, Z1
-	VMOVUPS   Z1, 64(AX)
-	ADDQ      $0x00000020, CX
-	ADDQ      $0x00000080, AX
-	SUBQ      $0x00000020, DX
-	CMPQ      DX, $0x00000020
+	VMOVDQU   (CX), X0
+	VPACKUSWB 16(CX), X0, X0
+	VMOVDQU   X0, (AX)
+	ADDQ      $0x20, CX
+	ADDQ      $0x10, AX
+	SUBQ      $0x00000010, DX
+	CMPQ      DX, $0x00000010
 	JGE       block
 
 block_done:
 	VZEROUPPER
 	RET
 
-// func drainColumnsAVX2(tally []uint32, columns []uint32)
+// func tallyColumnsAVX2(tally []uint32, owed []uint32, whole []uint16, cut []uint16, h uint32, part uint32)
 // Requires: AVX, AVX2
-TEXT ·drainColumnsAVX2(SB), NOSPLIT, $0-48
-	MOVQ    tally_base+0(FP), AX
-	MOVQ    columns_base+24(FP), CX
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VMOVUPS f00000007<>+0(SB), Y2
-	MOVQ    columns_len+32(FP), DX
-	XORQ    BX, BX
-	CMPQ    DX, $0x00000008
-	JL      loop_done
+TEXT ·tallyColumnsAVX2(SB), NOSPLIT, $0-104
+	MOVQ         tally_base+0(FP), AX
+	MOVQ         owed_base+24(FP), CX
+	MOVQ         whole_base+48(FP), DX
+	MOVQ         cut_base+72(FP), BX
+	VBROADCASTSS h+96(FP), Y0
+	VBROADCASTSS part+100(FP), Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VMOVUPS      f00000007<>+0(SB), Y4
+	MOVQ         owed_len+32(FP), SI
+	XORQ         DI, DI
+	CMPQ         SI, $0x00000008
+	JL           loop_done
 
 loop:
-	VMOVUPS    (CX)(BX*4), Y3
-	VMOVUPS    Y1, (CX)(BX*4)
-	VPSLLDQ    $0x04, Y3, Y4
-	VPADDD     Y4, Y3, Y3
-	VPSLLDQ    $0x08, Y3, Y4
-	VPADDD     Y4, Y3, Y3
-	VPSHUFD    $0xff, Y3, Y4
-	VPERM2I128 $0x08, Y4, Y4, Y4
-	VPADDD     Y4, Y3, Y3
-	VPERMD     Y3, Y2, Y4
-	VPADDD     Y0, Y3, Y3
-	VMOVUPS    Y3, (AX)(BX*4)
-	VPADDD     Y4, Y0, Y0
-	ADDQ       $0x00000008, BX
-	SUBQ       $0x00000008, DX
-	CMPQ       DX, $0x00000008
+	VPMOVZXWD  (DX), Y5
+	VPMOVZXWD  (BX), Y6
+	VMOVUPS    X3, (DX)
+	ADDQ       $0x10, DX
+	ADDQ       $0x10, BX
+	VPMULLD    Y0, Y5, Y5
+	VPMULLD    Y1, Y6, Y6
+	VPSUBD     (CX)(DI*4), Y5, Y5
+	VMOVUPS    Y6, (CX)(DI*4)
+	VPADDD     Y6, Y5, Y5
+	VPSLLDQ    $0x04, Y5, Y6
+	VPADDD     Y6, Y5, Y5
+	VPSLLDQ    $0x08, Y5, Y6
+	VPADDD     Y6, Y5, Y5
+	VPSHUFD    $0xff, Y5, Y6
+	VPERM2I128 $0x08, Y6, Y6, Y6
+	VPADDD     Y6, Y5, Y5
+	VPERMD     Y5, Y4, Y6
+	VPADDD     Y2, Y5, Y5
+	VMOVUPS    Y5, (AX)(DI*4)
+	VPADDD     Y6, Y2, Y2
+	ADDQ       $0x00000008, DI
+	SUBQ       $0x00000008, SI
+	CMPQ       SI, $0x00000008
 	JGE        loop
 
 loop_done:
@@ -114,38 +106,50 @@ DATA f00000007<>+48(SB)/8, $0x0000000700000007
 DATA f00000007<>+56(SB)/8, $0x0000000700000007
 GLOBL f00000007<>(SB), RODATA|NOPTR, $64
 
-// func drainColumnsAVX512(tally []uint32, columns []uint32)
+// func tallyColumnsAVX512(tally []uint32, owed []uint32, whole []uint16, cut []uint16, h uint32, part uint32)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·drainColumnsAVX512(SB), NOSPLIT, $0-48
-	MOVQ    tally_base+0(FP), AX
-	MOVQ    columns_base+24(FP), CX
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VMOVUPS f0000000f<>+0(SB), Z2
-	MOVQ    columns_len+32(FP), DX
-	XORQ    BX, BX
-	CMPQ    DX, $0x00000010
-	JL      loop_done
+TEXT ·tallyColumnsAVX512(SB), NOSPLIT, $0-104
+	MOVQ         tally_base+0(FP), AX
+	MOVQ         owed_base+24(FP), CX
+	MOVQ         whole_base+48(FP), DX
+	MOVQ         cut_base+72(FP), BX
+	VBROADCASTSS h+96(FP), Z0
+	VBROADCASTSS part+100(FP), Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VMOVUPS      f0000000f<>+0(SB), Z4
+	MOVQ         owed_len+32(FP), SI
+	XORQ         DI, DI
+	CMPQ         SI, $0x00000010
+	JL           loop_done
 
 loop:
-	VMOVUPS (CX)(BX*4), Z3
-	VMOVUPS Z1, (CX)(BX*4)
-	VALIGND $0x0f, Z1, Z3, Z4
-	VPADDD  Z4, Z3, Z3
-	VALIGND $0x0e, Z1, Z3, Z4
-	VPADDD  Z4, Z3, Z3
-	VALIGND $0x0c, Z1, Z3, Z4
-	VPADDD  Z4, Z3, Z3
-	VALIGND $0x08, Z1, Z3, Z4
-	VPADDD  Z4, Z3, Z3
-	VPERMD  Z3, Z2, Z4
-	VPADDD  Z0, Z3, Z3
-	VMOVUPS Z3, (AX)(BX*4)
-	VPADDD  Z4, Z0, Z0
-	ADDQ    $0x00000010, BX
-	SUBQ    $0x00000010, DX
-	CMPQ    DX, $0x00000010
-	JGE     loop
+	VPMOVZXWD (DX), Z5
+	VPMOVZXWD (BX), Z6
+	VMOVUPS   Y3, (DX)
+	ADDQ      $0x20, DX
+	ADDQ      $0x20, BX
+	VPMULLD   Z0, Z5, Z5
+	VPMULLD   Z1, Z6, Z6
+	VPSUBD    (CX)(DI*4), Z5, Z5
+	VMOVUPS   Z6, (CX)(DI*4)
+	VPADDD    Z6, Z5, Z5
+	VALIGND   $0x0f, Z3, Z5, Z6
+	VPADDD    Z6, Z5, Z5
+	VALIGND   $0x0e, Z3, Z5, Z6
+	VPADDD    Z6, Z5, Z5
+	VALIGND   $0x0c, Z3, Z5, Z6
+	VPADDD    Z6, Z5, Z5
+	VALIGND   $0x08, Z3, Z5, Z6
+	VPADDD    Z6, Z5, Z5
+	VPERMD    Z5, Z4, Z6
+	VPADDD    Z2, Z5, Z5
+	VMOVUPS   Z5, (AX)(DI*4)
+	VPADDD    Z6, Z2, Z2
+	ADDQ      $0x00000010, DI
+	SUBQ      $0x00000010, SI
+	CMPQ      SI, $0x00000010
+	JGE       loop
 
 loop_done:
 	VZEROUPPER

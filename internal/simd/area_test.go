@@ -8,9 +8,12 @@ import (
 
 func TestResizeAveragesExactAreas(t *testing.T) {
 	onEachPath(t, func(t *testing.T) {
-		for _, c := range [][4]int{{97, 61, 13, 17}, {5, 3, 16, 16}, {64, 64, 16, 8}, {1, 1, 4, 4}, {40, 9, 40, 9}, {127, 7, 50, 3}} {
+		for _, c := range [][4]int{{97, 61, 13, 17}, {5, 3, 16, 16}, {64, 64, 16, 8}, {1, 1, 4, 4}, {40, 9, 40, 9}, {127, 7, 50, 3}, {3, 1601, 2, 2}} {
 			frame := image.NewGray(image.Rect(0, 0, c[0]+3, c[1]+2))
 			randomBytes(byte(c[0]), frame.Pix)
+			for i := range frame.Pix[:len(frame.Pix)/2] { // as sums of white are the first to overflow
+				frame.Pix[i] |= 0xf0
+			}
 			src := frame.SubImage(image.Rect(3, 2, c[0]+3, c[1]+2)).(*image.Gray)
 			for i, v := range RowsOf(src).Resize(c[2], c[3]).Pix {
 				// Enlarged to a common multiple, a cell is a whole block of pixels.
@@ -36,11 +39,11 @@ func TestShrinkReadsEachRowOnceAndIsTheSameOnEveryPath(t *testing.T) {
 		var want []byte
 		onEachPath(t, func(t *testing.T) {
 			read := 0
-			got := Rows{size, func(y int) []uint8 {
+			got := Rows{size, func(y int, sums []uint16) {
 				if read++; y != read-1 {
 					t.Fatalf("row %d is read in place of %d", y, read-1)
 				}
-				return noise[y:][:size.X]
+				addBytes(sums, noise[y:][:size.X])
 			}}.Shrink(512)
 			if want == nil {
 				want = got.Pix

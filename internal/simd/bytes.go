@@ -65,7 +65,10 @@ func ByteDistances[K ~[256]byte](out []uint32, query *K, keys []K) {
 func DotInt8(a, b []int8) (sum int32) {
 	checkLengths(len(a), len(b))
 	done := 0
-	if active >= avx2 {
+	switch {
+	case active == avx512 && hasVNNI:
+		sum, done = dotInt8VNNI(a, b), len(a)&^127
+	case active >= avx2:
 		sum, done = dotInt8AVX2(a, b), len(a)&^31
 	}
 	for i := done; i < len(a); i++ {

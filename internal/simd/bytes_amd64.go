@@ -13,3 +13,6 @@ func byteDistancesAVX2(out []uint32, query *[256]byte, keys *[256]byte)
 
 //go:noescape
 func dotInt8AVX2(a []int8, b []int8) int32
+
+//go:noescape
+func dotInt8VNNI(a []int8, b []int8) int32

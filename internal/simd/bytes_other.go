@@ -8,4 +8,5 @@ var (
 	maskedWindowSumAVX2 func(mask *[128]byte, tally []byte, windows *uint16, n int) uint32
 	byteDistancesAVX2   func(out []uint32, query, keys *[256]byte)
 	dotInt8AVX2         func(a, b []int8) int32
+	dotInt8VNNI         func(a, b []int8) int32
 )

@@ -71,7 +71,7 @@ func TestDotInt8KeepsSignsAndTails(t *testing.T) {
 	onEachPath(t, func(t *testing.T) {
 		r := rand.New(rand.NewPCG(1, 2))
 		a, b, want := []int8{-128, -128}, []int8{-128, -128}, int32(1<<15)
-		for range 100 {
+		for range 300 {
 			if got := DotInt8(a, b); got != want {
 				t.Fatalf("%d values give %d, want %d", len(a), got, want)
 			}

@@ -117,17 +117,6 @@ func signedRootBlocks(v []float32) {
 	}
 }
 
-func addScaledBlocks(sums []uint32, src []byte, weight uint32) {
-	switch active {
-	case avx512:
-		addScaledAVX512(sums, src, weight)
-	case avx2:
-		addScaledAVX2(sums, src, weight)
-	default:
-		addScaledGo(sums, src, weight)
-	}
-}
-
 func gradientBlocks(dst []float32, dstStride int, above, row, below []float32) {
 	switch active {
 	case avx512:
@@ -148,22 +137,22 @@ func sampleBlocks(dst, src []float32, stride int32, x, y, dx, dy, right, bottom 
 }
 
 // rampBlocks needs no plain Go, where the table is faster.
-func rampBlocks(dst []uint8, cells []uint16, mask, flip, first, span uint16, slope, offset float32) {
+func rampBlocks(sums, cells []uint16, mask, flip, first, span uint16, slope, offset float32) {
 	if active == avx512 {
-		rampAVX512(dst, cells, mask, flip, first, span, slope, offset)
+		rampAVX512(sums, cells, mask, flip, first, span, slope, offset)
 	} else {
-		rampAVX2(dst, cells, mask, flip, first, span, slope, offset)
+		rampAVX2(sums, cells, mask, flip, first, span, slope, offset)
 	}
 }
 
-func drainColumns(tally, columns []uint32) {
+func tallyColumns(tally, owed []uint32, whole, cut []uint16, h, part uint32) {
 	switch active {
 	case avx512:
-		drainColumnsAVX512(tally, columns)
+		tallyColumnsAVX512(tally, owed, whole, cut, h, part)
 	case avx2:
-		drainColumnsAVX2(tally, columns)
+		tallyColumnsAVX2(tally, owed, whole, cut, h, part)
 	default:
-		drainColumnsGo(tally, columns)
+		tallyColumnsGo(tally, owed, whole, cut, h, part)
 	}
 }
 

@@ -18,16 +18,17 @@ var (
 
 	scaleBlocks      = scaleGo
 	signedRootBlocks = signedRootGo
-	addScaledBlocks  = addScaledGo
 	gradientBlocks   = gradientsGo
 	sampleBlocks     = sampleGo
-	drainColumns     = drainColumnsGo
+	tallyColumns     = tallyColumnsGo
 	cellMeans        = cellMeansGo
 )
 
 // These are never called, since active is always plainGo here.
 var (
-	rampBlocks       func(dst []uint8, cells []uint16, mask, flip, first, span uint16, slope, offset float32)
+	rampBlocks       func(sums, cells []uint16, mask, flip, first, span uint16, slope, offset float32)
 	weaveAVX2        func(cells []uint16, high, low []byte)
+	addBytesAVX2     func(sums []uint16, src []byte)
+	packBytesAVX2    func(dst []uint8, src []uint16)
 	roundToBytesAVX2 func(dst []uint8, src []float32)
 )

@@ -11,7 +11,7 @@ import (
 const Cells = 1 << 16
 
 // cellBlock divides the length of every slice that a kernel for cells is given.
-const cellBlock = 64
+const cellBlock = 32
 
 // Levels maps pixel cells to grey levels by a table. Most tables are a straight line between two
 // plateaus, which vectors compute several times faster than a table can be read.
@@ -108,35 +108,39 @@ func fitRamp(table []uint8, flip int) *ramp {
 // reproduces tells whether l maps the first cells to the given levels.
 func (l *Levels) reproduces(want []uint8) bool {
 	var cells [8 * cellBlock]uint16
-	var got [len(cells)]uint8
 	for first := 0; first < len(want); first += len(cells) {
+		var sums [len(cells)]uint16
+		var got [len(cells)]uint8
 		n := min(len(cells), len(want))
 		for i := range n {
 			cells[i] = uint16(first + i)
 		}
-		if l.Apply(got[:n], cells[:n]); !bytes.Equal(got[:n], want[first:first+n]) {
+		l.Add(sums[:n], cells[:n])
+		if drainBytes(got[:n], sums[:n]); !bytes.Equal(got[:n], want[first:first+n]) {
 			return false
 		}
 	}
 	return true
 }
 
-// Apply sets dst to the levels of as many cells.
-func (l *Levels) Apply(dst []uint8, cells []uint16) {
-	checkLengths(len(dst), len(cells))
+// Add adds the levels of cells to as many sums.
+func (l *Levels) Add(sums, cells []uint16) {
+	checkLengths(len(sums), len(cells))
 	if r := l.ramp; r != nil {
 		n := len(cells) &^ (cellBlock - 1)
-		rampBlocks(dst[:n], cells[:n], r.mask, r.flip, r.first, r.span, r.slope, r.offset)
-		dst, cells = dst[n:], cells[n:]
+		rampBlocks(sums[:n], cells[:n], r.mask, r.flip, r.first, r.span, r.slope, r.offset)
+		sums, cells = sums[n:], cells[n:]
 	}
 	// The loop leaves a remainder, as a slice that cannot become empty is cheaper to advance.
 	table := l.table
-	for ; len(cells) > 8 && len(dst) > 8; dst, cells = dst[8:], cells[8:] {
-		dst[0], dst[1], dst[2], dst[3] = table[cells[0]], table[cells[1]], table[cells[2]], table[cells[3]]
-		dst[4], dst[5], dst[6], dst[7] = table[cells[4]], table[cells[5]], table[cells[6]], table[cells[7]]
+	for ; len(cells) > 4 && len(sums) > 4; sums, cells = sums[4:], cells[4:] {
+		sums[0] += uint16(table[cells[0]])
+		sums[1] += uint16(table[cells[1]])
+		sums[2] += uint16(table[cells[2]])
+		sums[3] += uint16(table[cells[3]])
 	}
 	for i, cell := range cells {
-		dst[i] = table[cell]
+		sums[i] += uint16(table[cell])
 	}
 }
 

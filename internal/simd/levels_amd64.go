@@ -3,10 +3,10 @@
 package simd
 
 //go:noescape
-func rampAVX2(dst []uint8, cells []uint16, mask uint16, flip uint16, first uint16, span uint16, slope float32, offset float32)
+func rampAVX2(sums []uint16, cells []uint16, mask uint16, flip uint16, first uint16, span uint16, slope float32, offset float32)
 
 //go:noescape
-func rampAVX512(dst []uint8, cells []uint16, mask uint16, flip uint16, first uint16, span uint16, slope float32, offset float32)
+func rampAVX512(sums []uint16, cells []uint16, mask uint16, flip uint16, first uint16, span uint16, slope float32, offset float32)
 
 //go:noescape
 func weaveAVX2(cells []uint16, high []byte, low []byte)

@@ -2,10 +2,10 @@
 
 #include "textflag.h"
 
-// func rampAVX2(dst []uint8, cells []uint16, mask uint16, flip uint16, first uint16, span uint16, slope float32, offset float32)
-// Requires: AVX, AVX2, FMA3, MMX+
+// func rampAVX2(sums []uint16, cells []uint16, mask uint16, flip uint16, first uint16, span uint16, slope float32, offset float32)
+// Requires: AVX, AVX2, FMA3
 TEXT ·rampAVX2(SB), NOSPLIT, $0-64
-	MOVQ         dst_base+0(FP), AX
+	MOVQ         sums_base+0(FP), AX
 	MOVQ         cells_base+24(FP), CX
 	MOVQ         cells_len+32(FP), DX
 	VPBROADCASTW mask+48(FP), Y0
@@ -15,12 +15,11 @@ TEXT ·rampAVX2(SB), NOSPLIT, $0-64
 	VBROADCASTSS slope+56(FP), Y4
 	VBROADCASTSS offset+60(FP), Y5
 	VXORPS       Y6, Y6, Y6
-	VMOVUPS      placesAVX2<>+0(SB), Y7
-	CMPQ         DX, $0x00000020
+	VMOVUPS      f00ff00ff<>+0(SB), Y7
+	CMPQ         DX, $0x00000010
 	JL           block_done
 
 block:
-	PREFETCHT1  8192(CX)
 	VANDPS      (CX), Y0, Y8
 	VXORPS      Y1, Y8, Y8
 	VPSUBUSW    Y2, Y8, Y8
@@ -33,48 +32,34 @@ block:
 	VCVTDQ2PS   Y9, Y9
 	VFMADD213PS Y5, Y4, Y9
 	VCVTTPS2DQ  Y9, Y9
-	VPACKSSDW   Y9, Y8, Y8
-	PREFETCHT1  8224(CX)
-	VANDPS      32(CX), Y0, Y9
-	VXORPS      Y1, Y9, Y9
-	VPSUBUSW    Y2, Y9, Y9
-	VPMINUW     Y3, Y9, Y9
-	VPUNPCKHWD  Y6, Y9, Y10
-	VPUNPCKLWD  Y6, Y9, Y9
-	VCVTDQ2PS   Y9, Y9
-	VFMADD213PS Y5, Y4, Y9
-	VCVTTPS2DQ  Y9, Y9
-	VCVTDQ2PS   Y10, Y10
-	VFMADD213PS Y5, Y4, Y10
-	VCVTTPS2DQ  Y10, Y10
-	VPACKSSDW   Y10, Y9, Y9
-	VPACKUSWB   Y9, Y8, Y8
-	VPERMD      Y8, Y7, Y8
+	VPACKUSDW   Y9, Y8, Y8
+	VPMINUW     Y7, Y8, Y8
+	VPADDW      (AX), Y8, Y8
 	VMOVUPS     Y8, (AX)
-	ADDQ        $0x00000040, CX
+	ADDQ        $0x00000020, CX
 	ADDQ        $0x00000020, AX
-	SUBQ        $0x00000020, DX
-	CMPQ        DX, $0x00000020
+	SUBQ        $0x00000010, DX
+	CMPQ        DX, $0x00000010
 	JGE         block
 
 block_done:
 	VZEROUPPER
 	RET
 
-DATA placesAVX2<>+0(SB)/4, $0x00000000
-DATA placesAVX2<>+4(SB)/4, $0x00000001
-DATA placesAVX2<>+8(SB)/4, $0x00000004
-DATA placesAVX2<>+12(SB)/4, $0x00000005
-DATA placesAVX2<>+16(SB)/4, $0x00000002
-DATA placesAVX2<>+20(SB)/4, $0x00000003
-DATA placesAVX2<>+24(SB)/4, $0x00000006
-DATA placesAVX2<>+28(SB)/4, $0x00000007
-GLOBL placesAVX2<>(SB), RODATA|NOPTR, $32
+DATA f00ff00ff<>+0(SB)/8, $0x00ff00ff00ff00ff
+DATA f00ff00ff<>+8(SB)/8, $0x00ff00ff00ff00ff
+DATA f00ff00ff<>+16(SB)/8, $0x00ff00ff00ff00ff
+DATA f00ff00ff<>+24(SB)/8, $0x00ff00ff00ff00ff
+DATA f00ff00ff<>+32(SB)/8, $0x00ff00ff00ff00ff
+DATA f00ff00ff<>+40(SB)/8, $0x00ff00ff00ff00ff
+DATA f00ff00ff<>+48(SB)/8, $0x00ff00ff00ff00ff
+DATA f00ff00ff<>+56(SB)/8, $0x00ff00ff00ff00ff
+GLOBL f00ff00ff<>(SB), RODATA|NOPTR, $64
 
-// func rampAVX512(dst []uint8, cells []uint16, mask uint16, flip uint16, first uint16, span uint16, slope float32, offset float32)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, MMX+
+// func rampAVX512(sums []uint16, cells []uint16, mask uint16, flip uint16, first uint16, span uint16, slope float32, offset float32)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·rampAVX512(SB), NOSPLIT, $0-64
-	MOVQ         dst_base+0(FP), AX
+	MOVQ         sums_base+0(FP), AX
 	MOVQ         cells_base+24(FP), CX
 	MOVQ         cells_len+32(FP), DX
 	VPBROADCASTW mask+48(FP), Z0
@@ -84,14 +69,13 @@ TEXT ·rampAVX512(SB), NOSPLIT, $0-64
 	VBROADCASTSS slope+56(FP), Z4
 	VBROADCASTSS offset+60(FP), Z5
 	VXORPS       Z6, Z6, Z6
-	VMOVUPS      placesAVX512<>+0(SB), Z7
-	CMPQ         DX, $0x00000040
+	VMOVUPS      f00ff00ff<>+0(SB), Z7
+	CMPQ         DX, $0x00000020
 	JL           block_done
 
 block:
-	PREFETCHT1  8192(CX)
-	VANDPS      (CX), Z0, Z8
-	VXORPS      Z1, Z8, Z8
+	VMOVUPS     (CX), Z8
+	VPTERNLOGD  $0x6a, Z1, Z0, Z8
 	VPSUBUSW    Z2, Z8, Z8
 	VPMINUW     Z3, Z8, Z8
 	VPUNPCKHWD  Z6, Z8, Z9
@@ -102,51 +86,19 @@ block:
 	VCVTDQ2PS   Z9, Z9
 	VFMADD213PS Z5, Z4, Z9
 	VCVTTPS2DQ  Z9, Z9
-	VPACKSSDW   Z9, Z8, Z8
-	PREFETCHT1  8256(CX)
-	VANDPS      64(CX), Z0, Z9
-	VXORPS      Z1, Z9, Z9
-	VPSUBUSW    Z2, Z9, Z9
-	VPMINUW     Z3, Z9, Z9
-	VPUNPCKHWD  Z6, Z9, Z10
-	VPUNPCKLWD  Z6, Z9, Z9
-	VCVTDQ2PS   Z9, Z9
-	VFMADD213PS Z5, Z4, Z9
-	VCVTTPS2DQ  Z9, Z9
-	VCVTDQ2PS   Z10, Z10
-	VFMADD213PS Z5, Z4, Z10
-	VCVTTPS2DQ  Z10, Z10
-	VPACKSSDW   Z10, Z9, Z9
-	VPACKUSWB   Z9, Z8, Z8
-	VPERMD      Z8, Z7, Z8
+	VPACKUSDW   Z9, Z8, Z8
+	VPMINUW     Z7, Z8, Z8
+	VPADDW      (AX), Z8, Z8
 	VMOVUPS     Z8, (AX)
-	ADDQ        $0x00000080, CX
+	ADDQ        $0x00000040, CX
 	ADDQ        $0x00000040, AX
-	SUBQ        $0x00000040, DX
-	CMPQ        DX, $0x00000040
+	SUBQ        $0x00000020, DX
+	CMPQ        DX, $0x00000020
 	JGE         block
 
 block_done:
 	VZEROUPPER
 	RET
-
-DATA placesAVX512<>+0(SB)/4, $0x00000000
-DATA placesAVX512<>+4(SB)/4, $0x00000001
-DATA placesAVX512<>+8(SB)/4, $0x00000004
-DATA placesAVX512<>+12(SB)/4, $0x00000005
-DATA placesAVX512<>+16(SB)/4, $0x00000008
-DATA placesAVX512<>+20(SB)/4, $0x00000009
-DATA placesAVX512<>+24(SB)/4, $0x0000000c
-DATA placesAVX512<>+28(SB)/4, $0x0000000d
-DATA placesAVX512<>+32(SB)/4, $0x00000002
-DATA placesAVX512<>+36(SB)/4, $0x00000003
-DATA placesAVX512<>+40(SB)/4, $0x00000006
-DATA placesAVX512<>+44(SB)/4, $0x00000007
-DATA placesAVX512<>+48(SB)/4, $0x0000000a
-DATA placesAVX512<>+52(SB)/4, $0x0000000b
-DATA placesAVX512<>+56(SB)/4, $0x0000000e
-DATA placesAVX512<>+60(SB)/4, $0x0000000f
-GLOBL placesAVX512<>(SB), RODATA|NOPTR, $64
 
 // func weaveAVX2(cells []uint16, high []byte, low []byte)
 // Requires: AVX, AVX2

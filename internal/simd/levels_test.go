@@ -22,15 +22,15 @@ func window(bits int, signed bool, centre, width float64) *[Cells]uint8 {
 // checkLevels maps every cell, from an odd place and with a tail, and tells whether a ramp did it.
 func checkLevels(t *testing.T, table *[Cells]uint8) bool {
 	t.Helper()
-	cells, got := make([]uint16, Cells+21), make([]uint8, Cells+21)
+	cells, got := make([]uint16, Cells+21), make([]uint16, Cells+21)
 	for i := range cells {
-		cells[i] = uint16(i * 40503)
+		cells[i], got[i] = uint16(i*40503), 1000
 	}
 	l := NewLevels(table)
-	l.Apply(got[1:], cells[1:])
+	l.Add(got[1:], cells[1:])
 	for i := 1; i < len(cells); i++ {
-		if got[i] != table[cells[i]] {
-			t.Fatalf("cell %d is level %d, want %d (%+v)", cells[i], got[i], table[cells[i]], l.ramp)
+		if got[i] != 1000+uint16(table[cells[i]]) {
+			t.Fatalf("cell %d is level %d, want %d (%+v)", cells[i], got[i]-1000, table[cells[i]], l.ramp)
 		}
 	}
 	return l.ramp != nil

@@ -54,7 +54,7 @@ func TestMismatchedOperandsNeverReachAssembly(t *testing.T) {
 		"gradients":       func() { Gradients(NewMatrix(7, 16), v(16), v(18), v(16)) },
 		"sample":          func() { Sample(v(16), NewMatrix(1, 9), 0, 0, 1, 1) },
 		"scale":           func() { Scale(v(16), v(32), 1) },
-		"levels":          func() { NewLevels(new([Cells]uint8)).Apply(make([]uint8, 32), make([]uint16, 64)) },
+		"levels":          func() { NewLevels(new([Cells]uint8)).Add(make([]uint16, 32), make([]uint16, 64)) },
 		"gelu":            func() { GELU(v(17)) },
 		"norm":            func() { LayerNorm(v(32), v(32), v(32), v(16), 0) },
 		"quantized depth": func() { new(Quantized).Set(a) },

@@ -27,7 +27,7 @@ import (
 
 var (
 	size    = flag.Int("size", 700, "how many images the models learn from")
-	runs    = flag.Int("runs", 5, "report the least CPU time of so many runs")
+	runs    = flag.Int("runs", 15, "report the least CPU time of so many runs")
 	only    = flag.String("only", "", "time only the syntaxes whose name contains this")
 	encoded = flag.Bool("encoder", true, "also time Akin with the pretrained encoder")
 )

@@ -10,37 +10,61 @@ import (
 
 func init() {
 	kernels["area"] = func() {
-		forEachTarget(addScaled)()
-		forEachTarget(drainColumns)()
+		addBytes(targetAVX2)
+		packBytes(targetAVX2)
+		forEachTarget(tallyColumns)()
 		cellMeans(targetAVX2)
 		roundToBytes(targetAVX2)
 	}
 }
 
-func addScaled(t target) {
-	t.function("addScaled", "func(sums []uint32, src []byte, weight uint32)")
-	sums, src, n := sliceParam("sums"), sliceParam("src"), lengthOf("src")
-	weight, v := t.broadcastParam("weight"), t.vector()
-	whileAtLeast("block", n, 32, func() {
-		for i := 0; i < 32; i += t.lanes {
-			VPMOVZXBD(src.Offset(i), v)
-			VPMULLD(weight, v, v)
-			VPADDD(sums.Offset(4*i), v, v)
-			VMOVUPS(v, sums.Offset(4*i))
-		}
-		ADDQ(U32(32), src.Base)
-		ADDQ(U32(128), sums.Base)
+func addBytes(t target) {
+	t.function("addBytes", "func(sums []uint16, src []byte)")
+	sums, src, v := sliceParam("sums"), sliceParam("src"), t.vector()
+	whileAtLeast("block", lengthOf("src"), 16, func() {
+		VPMOVZXBW(src, v)
+		VPADDW(sums, v, v)
+		VMOVUPS(v, sums)
+		ADDQ(U8(16), src.Base)
+		ADDQ(U8(32), sums.Base)
 	})
 	leave()
 }
 
-func drainColumns(t target) {
-	t.function("drainColumns", "func(tally, columns []uint32)")
-	tally, columns, carry, zero := sliceParam("tally"), sliceParam("columns"), t.zero(), t.zero()
+func packBytes(t target) {
+	t.function("packBytes", "func(dst []uint8, src []uint16)")
+	dst, src, v := sliceParam("dst"), sliceParam("src"), XMM()
+	whileAtLeast("block", lengthOf("src"), 16, func() {
+		VMOVDQU(src, v)
+		VPACKUSWB(src.Offset(16), v, v)
+		VMOVDQU(v, dst)
+		ADDQ(U8(32), src.Base)
+		ADDQ(U8(16), dst.Base)
+	})
+	leave()
+}
+
+func tallyColumns(t target) {
+	t.function("tallyColumns", "func(tally, owed []uint32, whole, cut []uint16, h, part uint32)")
+	tally, owed, whole, cut := sliceParam("tally"), sliceParam("owed"), sliceParam("whole"), sliceParam("cut")
+	h, part, carry, zero := t.broadcastParam("h"), t.broadcastParam("part"), t.zero(), t.zero()
 	lastLane := t.load(constant(math.Float32frombits(uint32(t.lanes - 1))))
-	t.eachVector("loop", lengthOf("columns"), func(at func(Mem) Mem) {
-		v, moved := t.load(at(columns)), t.vector()
-		VMOVUPS(zero, at(columns))
+	t.eachVector("loop", lengthOf("owed"), func(at func(Mem) Mem) {
+		v, moved := t.vector(), t.vector()
+		VPMOVZXWD(whole, v)
+		VPMOVZXWD(cut, moved)
+		if t.lanes == 16 {
+			VMOVUPS(zero.AsY(), whole)
+		} else {
+			VMOVUPS(zero.AsX(), whole)
+		}
+		ADDQ(U8(2*t.lanes), whole.Base)
+		ADDQ(U8(2*t.lanes), cut.Base)
+		VPMULLD(h, v, v)
+		VPMULLD(part, moved, moved)
+		VPSUBD(at(owed), v, v)
+		VMOVUPS(moved, at(owed))
+		VPADDD(moved, v, v)
 		for lanes := 1; lanes < t.lanes; lanes *= 2 {
 			switch {
 			case t.lanes == 16:

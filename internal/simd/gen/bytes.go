@@ -1,18 +1,21 @@
 package main
 
 import (
+	"math"
+
 	. "github.com/mmcloughlin/avo/build"   //nolint:staticcheck // avo programs read as assembly
 	. "github.com/mmcloughlin/avo/operand" //nolint:staticcheck
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// The byte kernels wait for memory, not for arithmetic, so AVX2 serves every processor.
+// The byte kernels wait for memory, not for arithmetic, so AVX2 serves nearly all.
 func init() {
 	kernels["bytes"] = func() {
 		firstRise(targetAVX2)
 		maskedWindowSum(targetAVX2)
 		byteDistances(targetAVX2)
 		dotInt8(targetAVX2)
+		dotInt8VNNI()
 	}
 }
 
@@ -110,6 +113,34 @@ func dotInt8(t target) {
 	})
 	result := GP32()
 	VMOVD(t.reduce(sum, VPADDD), result)
+	Store(result, ReturnIndex(0))
+	leave()
+}
+
+// dotInt8VNNI makes a unsigned, as the instruction wants, by adding 128, and takes 128·b away again.
+func dotInt8VNNI() {
+	t := targetAVX512
+	t.suffix = "VNNI"
+	t.function("dotInt8", "func(a, b []int8) int32")
+	a, b, n := sliceParam("a"), sliceParam("b"), lengthOf("a")
+	shift := t.load(constant(math.Float32frombits(0x80808080)))
+	sums, excess := [2]reg.VecVirtual{t.zero(), t.zero()}, [2]reg.VecVirtual{t.zero(), t.zero()}
+	whileAtLeast("block", n, 128, func() {
+		for i := range sums {
+			PREFETCHT0(b.Offset(4096 + 64*i))
+			x, y := t.vector(), t.load(b.Offset(64*i))
+			VXORPS(a.Offset(64*i), shift, x)
+			VPDPBUSD(y, x, sums[i])
+			VPDPBUSD(y, shift, excess[i])
+		}
+		ADDQ(U32(128), a.Base)
+		ADDQ(U32(128), b.Base)
+	})
+	VPADDD(sums[1], sums[0], sums[0])
+	VPSUBD(excess[0], sums[0], sums[0])
+	VPSUBD(excess[1], sums[0], sums[0])
+	result := GP32()
+	VMOVD(t.reduce(sums[0], VPADDD), result)
 	Store(result, ReturnIndex(0))
 	leave()
 }

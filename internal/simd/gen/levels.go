@@ -1,6 +1,8 @@
 package main
 
 import (
+	"math"
+
 	. "github.com/mmcloughlin/avo/build"   //nolint:staticcheck // avo programs read as assembly
 	. "github.com/mmcloughlin/avo/operand" //nolint:staticcheck
 	"github.com/mmcloughlin/avo/reg"
@@ -14,8 +16,8 @@ func init() {
 }
 
 func ramp(t target) {
-	t.function("ramp", "func(dst []uint8, cells []uint16, mask, flip, first, span uint16, slope, offset float32)")
-	dst, cells, n := sliceParam("dst"), sliceParam("cells"), lengthOf("cells")
+	t.function("ramp", "func(sums, cells []uint16, mask, flip, first, span uint16, slope, offset float32)")
+	sums, cells, n := sliceParam("sums"), sliceParam("cells"), lengthOf("cells")
 	word := func(name string) reg.VecVirtual {
 		v := t.vector()
 		VPBROADCASTW(paramAddress(name), v)
@@ -23,37 +25,31 @@ func ramp(t target) {
 	}
 	mask, flip, first, span := word("mask"), word("flip"), word("first"), word("span")
 	slope, offset, zero := t.broadcastParam("slope"), t.broadcastParam("offset"), t.zero()
-	// A pack takes eight bytes from each operand in turn.
-	places := GLOBL("places"+t.suffix, RODATA|NOPTR)
-	for i := range t.lanes {
-		pairs := t.lanes / 4
-		DATA(4*i, U32(4*(i/2%pairs)+2*(i/2/pairs)+i%2))
-	}
-	order := t.load(places)
-	whileAtLeast("block", n, 4*t.lanes, func() {
-		var levels [2]reg.VecVirtual
-		for i := range levels {
-			low, high, from := t.vector(), t.vector(), cells.Offset(4*t.lanes*i)
-			PREFETCHT1(from.Offset(8192)) // about a row ahead
-			VANDPS(from, mask, low)
+	white := t.load(constant(math.Float32frombits(0x00ff00ff)))
+	whileAtLeast("block", n, 2*t.lanes, func() {
+		low, high := t.vector(), t.vector()
+		if t.lanes == 16 {
+			VMOVUPS(cells, low)
+			VPTERNLOGD(U8(0x6a), flip, mask, low) // and, then exclusive or
+		} else {
+			VANDPS(cells, mask, low)
 			VXORPS(flip, low, low)
-			VPSUBUSW(first, low, low)
-			VPMINUW(span, low, low)
-			VPUNPCKHWD(zero, low, high)
-			VPUNPCKLWD(zero, low, low)
-			for _, v := range []reg.VecVirtual{low, high} {
-				VCVTDQ2PS(v, v)
-				VFMADD213PS(offset, slope, v)
-				VCVTTPS2DQ(v, v)
-			}
-			VPACKSSDW(high, low, low)
-			levels[i] = low
 		}
-		VPACKUSWB(levels[1], levels[0], levels[0])
-		VPERMD(levels[0], order, levels[0])
-		VMOVUPS(levels[0], dst)
-		ADDQ(U32(8*t.lanes), cells.Base)
-		ADDQ(U32(4*t.lanes), dst.Base)
+		VPSUBUSW(first, low, low)
+		VPMINUW(span, low, low)
+		VPUNPCKHWD(zero, low, high)
+		VPUNPCKLWD(zero, low, low)
+		for _, v := range []reg.VecVirtual{low, high} {
+			VCVTDQ2PS(v, v)
+			VFMADD213PS(offset, slope, v)
+			VCVTTPS2DQ(v, v)
+		}
+		VPACKUSDW(high, low, low)
+		VPMINUW(white, low, low)
+		VPADDW(sums, low, low)
+		VMOVUPS(low, sums)
+		ADDQ(U32(4*t.lanes), cells.Base)
+		ADDQ(U32(4*t.lanes), sums.Base)
 	})
 	leave()
 }
