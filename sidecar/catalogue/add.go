@@ -79,7 +79,7 @@ func (c *Catalogue) Add(ctx context.Context, img *intake.Image, origin Origin) (
 		return nil, "", err
 	}
 	var signature store.Signature
-	if err = c.examine(ctx, record, &signature, img.WorkingCopy, samePixels); err == nil {
+	if err = c.examine(ctx, record, &signature, img.WorkingCopy); err == nil {
 		err = c.save(ctx, record, signature, occasionOf(old, record, origin.Live))
 	}
 	if err != nil {

@@ -51,7 +51,7 @@ func (c *Catalogue) Similar(ctx context.Context, i *store.Instance, q Query) ([]
 func (c *Catalogue) Search(ctx context.Context, img *intake.Image, q Query) ([]Match, *store.Tagging, error) {
 	var signature store.Signature
 	probe := &store.Instance{Kind: img.Kind, Header: img.Header}
-	if err := c.examine(ctx, probe, &signature, img.WorkingCopy, false); err != nil {
+	if err := c.examine(ctx, probe, &signature, img.WorkingCopy); err != nil {
 		return nil, nil, err
 	}
 	signature.Versions = store.Versions{Model: probe.Model(), Encoder: probe.Encoder}

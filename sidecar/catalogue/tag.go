@@ -15,8 +15,7 @@ import (
 )
 
 // examine brings a record and its signature up to the present encoder and model.
-// known tells that these are the pixels on which a model may have trained.
-func (c *Catalogue) examine(ctx context.Context, i *store.Instance, signature *store.Signature, img *image.Gray, known bool) error {
+func (c *Catalogue) examine(ctx context.Context, i *store.Instance, signature *store.Signature, img *image.Gray) error {
 	if i.Kind != intake.Radiograph {
 		return nil
 	}
@@ -37,8 +36,8 @@ func (c *Catalogue) examine(ctx context.Context, i *store.Instance, signature *s
 	}
 	signature.Belief = answer.Belief
 	judgement := Judge(answer)
-	if i.Archive != "" { // not a search's upload, whose tag goes nowhere
-		if judgement, err = c.heldOut(ctx, model.Name, i, known, answer); err != nil {
+	if i.Pixels != "" { // not a search's upload, whose tag goes nowhere
+		if judgement, err = c.heldOut(ctx, model.Name, i, answer); err != nil {
 			return err
 		}
 	}
@@ -46,7 +45,7 @@ func (c *Catalogue) examine(ctx context.Context, i *store.Instance, signature *s
 	return nil
 }
 
-// Judge keeps of an answer what the header audit needs.
+// Judge keeps of an answer what a tag and the header audit need.
 func Judge(answer tagger.Answer) store.Judgement {
 	j := store.Judgement{Code: answer.Code, Confidence: answer.Confidence, Axes: answer.Axes, Evident: irma.Unknown}
 	for _, axis := range irma.Axes {
@@ -106,7 +105,7 @@ func (c *Catalogue) Refresh(ctx context.Context, i *store.Instance) (*store.Inst
 		if err != nil {
 			return err
 		}
-		return c.examine(ctx, i, signature, img, true)
+		return c.examine(ctx, i, signature, img)
 	})
 }
 

@@ -99,7 +99,8 @@ func TestModelThatLearntNothingIsNotPromoted(t *testing.T) {
 
 func TestModelDoesNotVouchForTheHeaderThatItLearntAPictureFrom(t *testing.T) {
 	t.Parallel()
-	a, dir := akintest.Install(t, "[learning]\nmin_images = 40\nautomatic = false"), t.TempDir()
+	dir := t.TempDir()
+	a := akintest.Install(t, fmt.Sprintf("[learning]\nmin_images = 40\nautomatic = false\n[archives.main]\nkind = 'folder'\npath = %q\nwrite_reports = true", dir))
 	// Its header is all that the model can know of this kind of picture.
 	misnamed := func() dicomio.Dataset {
 		img := akintest.Phantom(3, 1)
@@ -109,18 +110,46 @@ func TestModelDoesNotVouchForTheHeaderThatItLearntAPictureFrom(t *testing.T) {
 		return img
 	}
 	copies := []dicomio.Dataset{misnamed(), misnamed()}
+	var chest dicomio.Dataset
 	for n := range 40 {
-		testrig.WriteFile(t, dir, fmt.Sprint(n), akintest.Encode(t, akintest.Phantom([]int{0, hand}[n%2], n)))
+		chest = akintest.Phantom([]int{hand, 0}[n%2], n)
+		testrig.WriteFile(t, dir, fmt.Sprint(n), akintest.Encode(t, chest))
 	}
-	a.Run("import", dir)
 	a.Start()
+	a.Settle("main", 42)
 	a.Run("model", "train")
-	copies = append(copies, misnamed())
-	a.Run("import", dir)
-	for n, img := range copies {
+	tagOf := func(img dicomio.Dataset) *api.Annotation {
 		testrig.Eventually(t, "a tag", func() bool { return a.Record(akintest.UID(img)).Annotation != nil })
-		if got := a.Record(akintest.UID(img)).Annotation; got.PixelCode[9:11] == "44" || got.Confidence > 0.5 {
-			t.Errorf("copy %d is %s with a confidence of %.2f", n, got.PixelCode, got.Confidence)
+		return a.Record(akintest.UID(img)).Annotation
+	}
+	check := func(img dicomio.Dataset) {
+		t.Helper()
+		if got := tagOf(img); got.PixelCode[9:11] == "44" || got.Confidence > 0.5 {
+			t.Errorf("it is %s with a confidence of %.2f", got.PixelCode, got.Confidence)
 		}
+	}
+	for _, img := range append(copies, misnamed()) {
+		check(img)
+		a.Run("correct", akintest.UID(img), "1113-120-200-700")
+	}
+	check(misnamed()) // the model has not learnt the corrections yet
+
+	// A copy under another header is audited afresh.
+	renamed := akintest.Phantom(0, 39)
+	renamed.Set(tag.BodyPartExamined, "HAND")
+	renamed.Delete(tag.AnatomicRegionSequence)
+	testrig.WriteFile(t, dir, "renamed", akintest.Encode(t, renamed))
+	if got := tagOf(renamed); len(got.Contradictions) == 0 {
+		t.Errorf("a chest passes for a hand: %+v", got)
+	}
+
+	// A held-out answer is of a picture, not of its record.
+	replaced := akintest.Phantom(hand, 100)
+	replaced.Copy(chest, tag.StudyInstanceUID, tag.SeriesInstanceUID, tag.SOPInstanceUID)
+	testrig.WriteFile(t, dir, "39", akintest.Encode(t, replaced))
+	testrig.Eventually(t, "the new picture's tag", func() bool { return tagOf(replaced).PixelCode[9] == '4' })
+	a.Run("model", "approve")
+	if a.Run("report", "--archive", "main"); tagOf(replaced).PixelCode[9] != '4' {
+		t.Errorf("the hand is now %s", tagOf(replaced).PixelCode)
 	}
 }

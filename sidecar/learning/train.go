@@ -46,6 +46,7 @@ func (l *Learner) Train(ctx context.Context) (*store.Model, error) {
 	judgements := make([]store.Judgement, len(set.examples))
 	for n, verdict := range model.HeldOut() {
 		judgements[n] = judge(verdict, set.examples[n].Code)
+		judgements[n].Corrected = set.examples[n].Trusted
 	}
 	check, promote, err := l.check(ctx, set, judgements)
 	if err != nil {
@@ -113,7 +114,7 @@ func (l *Learner) keep(ctx context.Context, model *tagger.Model, check store.Che
 				return err
 			}
 			record.Tainted = record.Tainted || forgotten
-			if err := tx.SaveJudgement(ctx, record.Name(), i.ID, judgements[n]); err != nil {
+			if err := tx.SaveJudgement(ctx, record.Name(), i, judgements[n]); err != nil {
 				return err
 			}
 		}

@@ -79,7 +79,7 @@ func fill(t *testing.T, s *Store) {
 			err = errors.Join(err, tx.Enqueue(ctx, report, []byte{0, 255}))
 		}
 		return errors.Join(err, tx.Delete(ctx, gone.ID),
-			tx.SaveModel(ctx, &Model{Version: 1, Active: true}), tx.SaveJudgement(ctx, "site-1", 1, Judgement{Code: irma.Unknown, Confidence: 0.25}),
+			tx.SaveModel(ctx, &Model{Version: 1, Active: true}), tx.SaveJudgement(ctx, "site-1", &Instance{ID: 1, Pixels: "digest"}, Judgement{Code: irma.Unknown, Confidence: 0.25}),
 			tx.NoteTaught(ctx, "site-1", `main\Jörg`), tx.SaveDrawing(ctx, "main", &intake.Drawing{ImageUID: "3"}),
 			tx.SaveMarking(ctx, &Marking{Instance: photo.ID, Author: "a", Proposal: true, Signature: []byte{}}),
 			tx.SaveCervigram(ctx, &Cervigram{Instance: photo.ID, Settled: true, Version: cervigram.Version, Look: []byte{1}}))
@@ -103,7 +103,7 @@ func checkFilled(t *testing.T, s *Store) {
 	expect(t, got(s.Instance(ctx, "main", "4")), ErrNotFound.Error())
 	signature, err := s.Signature(ctx, 1)
 	expect(t, got([]any{signature.Signature.Key[0], signature.Embedding}, err), []any{byte(255), []float32{0.5}})
-	judgement, err := s.Judgement(ctx, "site-1", 1)
+	judgement, _, err := s.Judgement(ctx, "site-1", &Instance{ID: 2, Pixels: "digest"})
 	expect(t, got(judgement.Confidence, err), 0.25)
 	expect(t, got(s.ModelsTrainedOn(ctx, `main\Jörg`)), []string{"site-1"})
 

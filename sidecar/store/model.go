@@ -67,6 +67,8 @@ type Judgement struct {
 	Axes       [4]float64 `json:"axes"`
 	// Evident is what the pixels show clearly enough to hold against a header.
 	Evident irma.Code `json:"evident"`
+	// Corrected tells that the model learnt the picture from a person, not from a header.
+	Corrected bool `json:"corrected,omitempty"`
 }
 
 // Models returns all the models, oldest first.
@@ -80,8 +82,8 @@ func (tx *Tx) SaveModel(ctx context.Context, m *Model) error {
 }
 
 // SaveJudgement records that a model trained on an instance, unless that has been deleted meanwhile.
-func (tx *Tx) SaveJudgement(ctx context.Context, model string, instance int64, j Judgement) error {
-	return tx.exec(ctx, `INSERT INTO judgements SELECT $1, id, $3 FROM instances WHERE id = $2`, model, instance, asJSON{j})
+func (tx *Tx) SaveJudgement(ctx context.Context, model string, i *Instance, j Judgement) error {
+	return tx.exec(ctx, `INSERT INTO judgements SELECT $1, id, $3, $4 FROM instances WHERE id = $2`, model, i.ID, asJSON{j}, i.Pixels)
 }
 
 // DeleteJudgements forgets a model's training set.
@@ -90,14 +92,13 @@ func (tx *Tx) DeleteJudgements(ctx context.Context, model string) error {
 		tx.exec(ctx, `DELETE FROM notes WHERE scope LIKE $1 AND name = $2`, taught+"%", model))
 }
 
-// Judgement returns [ErrNotFound] unless the model trained on the instance.
-func (q Queries) Judgement(ctx context.Context, model string, instance int64) (Judgement, error) {
-	found, err := first(list(ctx, q, func(j *Judgement) []any { return []any{asJSON{j}} },
-		`SELECT answer FROM judgements WHERE instance = $1 AND model = $2`, instance, model))
-	if err != nil {
-		return Judgement{}, err
-	}
-	return *found, nil
+// Judgement returns a model's judgement of a record's picture, whichever record it learnt that from, or [ErrNotFound].
+// It is not exact if it was stored without its picture's digest, and is only known to be of this record.
+func (q Queries) Judgement(ctx context.Context, model string, i *Instance) (j Judgement, exact bool, err error) {
+	_, err = first(list(ctx, q, func(*struct{}) []any { return []any{asJSON{&j}, &exact} },
+		`SELECT answer, TRUE FROM judgements WHERE pixels = $1 AND model = $2
+		UNION ALL SELECT answer, FALSE FROM judgements WHERE instance = $3 AND model = $2 AND pixels || '' = ''`, i.Pixels, model, i.ID))
+	return j, exact, err
 }
 
 // Judgements returns a model's judgements, by instance.
