@@ -30,15 +30,17 @@ func ReadFile(path string) (*Object, error) {
 }
 
 // ReadAll reads at most [MaxObjectSize] bytes. A file that is larger is refused unread.
-func ReadAll(r io.Reader) ([]byte, error) {
-	size := sizeOf(r)
+func ReadAll(r io.Reader) ([]byte, error) { return ReadSized(r, sizeOf(r)) }
+
+// ReadSized is [ReadAll] with memory for so many bytes made at once. A size below 1 is unknown.
+func ReadSized(r io.Reader, size int64) ([]byte, error) {
 	if size > MaxObjectSize {
 		return nil, errTooLarge
 	}
 	r = io.LimitReader(r, MaxObjectSize+1)
 	var data []byte
 	var err error
-	if size == 0 {
+	if size < 1 {
 		data, err = io.ReadAll(r)
 	} else {
 		buffer := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
@@ -64,8 +66,12 @@ func sizeOf(r io.Reader) int64 {
 	return 0
 }
 
-// windowSize is as much of a file as is read at once while it stays in the processor's cache.
-const windowSize = 128 << 10
+const (
+	// headSize holds all that comes before the pixels, in all but a few files.
+	headSize = 64 << 10
+	// windowSize is as much of a file as is read at once while it stays in the processor's cache.
+	windowSize = 128 << 10
+)
 
 // ParseInPlace parses a large file that ends in uncompressed 16-bit pixels of one sample, and leaves those
 // where they are: decoding them as they are read takes half the time, and no memory. It returns nil for any
@@ -77,11 +83,11 @@ func ParseInPlace(f *os.File) *Object {
 	if size <= windowSize || size > MaxObjectSize {
 		return nil
 	}
-	head := make([]byte, windowSize)
+	head := make([]byte, headSize)
 	if _, err := f.ReadAt(head, 0); err != nil {
 		return nil
 	}
-	o, err := parseFile(head, int(size-windowSize))
+	o, err := parseFile(head, int(size-headSize))
 	if err != nil || o.pixelsAtEnd == 0 || o.intOr(tag.BitsAllocated, 0) != 16 || o.intOr(tag.SamplesPerPixel, 1) != 1 ||
 		!slices.Contains([]string{ImplicitLittleEndian, ExplicitLittleEndian}, o.TransferSyntax) {
 		return nil

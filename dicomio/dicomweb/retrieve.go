@@ -1,6 +1,7 @@
 package dicomweb
 
 import (
+	"bufio"
 	"context"
 	"fmt"
 	"io"
@@ -19,7 +20,7 @@ func (c Client) Retrieve(ctx context.Context, study, series, instance string) ([
 		return nil, err
 	}
 	defer response.Body.Close()
-	parts, _, err := Parts(response.Header.Get("Content-Type"), response.Body)
+	parts, _, err := Parts(response.Header.Get("Content-Type"), bufio.NewReaderSize(response.Body, 256<<10)) // package multipart reads 4 kB at a time
 	if err != nil {
 		return nil, fmt.Errorf("WADO-RS answer: %w", err)
 	}
@@ -27,7 +28,7 @@ func (c Client) Retrieve(ctx context.Context, study, series, instance string) ([
 	if err != nil {
 		return nil, fmt.Errorf("WADO-RS answer: %w", err)
 	}
-	object, err := dicomio.ReadAll(part)
+	object, err := dicomio.ReadSized(part, min(response.ContentLength, dicomio.MaxObjectSize))
 	if err != nil {
 		return nil, fmt.Errorf("WADO-RS answer: %w", err)
 	}

@@ -42,14 +42,16 @@ func (v *View) Cues() Cues {
 	f, upright := v.field(), v.survey()
 	w := workspaces.Get().(*workspace)
 	defer workspaces.Put(w)
-	even, odd := make([]float32, shapeLen), make([]float32, shapeLen)
+	clear(w.parts.Reuse(2, shapeLen).Data)
+	even, odd := w.parts.Row(0)[:shapeLen], w.parts.Row(1)[:shapeLen]
 	for _, degrees := range tilts {
 		shapes := upright.shapes
 		if degrees != 0 {
-			shapes = builtinLexicon().shapes(w, w.grids(rotate(&w.turned, upright.plane, degrees), upright.scales))
+			shapes = w.shapes.Reuse(2, shapeLen)
+			builtinLexicon().shapes(w, w.grids(rotate(&w.turned, upright.plane, degrees), upright.scales), shapes)
 		}
-		mirrored := shapes[1][:shapeLen]
-		for i, own := range shapes[0][:shapeLen] {
+		mirrored := shapes.Row(1)[:shapeLen]
+		for i, own := range shapes.Row(0)[:shapeLen] {
 			even[i] += own + mirrored[i]
 			odd[i] += own - mirrored[i]
 		}

@@ -18,13 +18,10 @@ type field struct {
 }
 
 func findField(img *image.Gray) *field {
-	w, h := img.Rect.Dx(), img.Rect.Dy()
 	if img.Rect.Empty() {
 		img = image.NewGray(image.Rect(0, 0, 1, 1))
-	} else if img.Stride != w || max(w, h) > WorkingSide {
-		img = WorkingCopy(img)
 	}
-	img = withoutLettering(img)
+	img = withoutLettering(WorkingCopy(img))
 	f := &field{pixels: img.SubImage(exposedArea(img)).(*image.Gray)}
 	f.low, f.high = greyRange(f.pixels)
 	return f
@@ -38,7 +35,7 @@ func (v *View) Field() *image.Gray {
 	for grey := range level {
 		level[grey] = uint8(min(max(255*(grey-f.low)/max(f.high-f.low, 1), 0), 255))
 	}
-	out := WorkingCopy(f.pixels)
+	out := simd.RowsOf(f.pixels).Shrink(WorkingSide) // a copy
 	for i, grey := range out.Pix {
 		out.Pix[i] = level[grey]
 	}

@@ -2,18 +2,18 @@ package radiograph
 
 import (
 	"image"
+	"slices"
 
 	"example.com/akin/internal/simd"
 )
 
-// withoutLettering returns a copy of img in which burned-in text and side markers are painted over:
+// withoutLettering returns img, or a copy in which burned-in text and side markers are painted over:
 // strokes that are much brighter than both their sides, thin, and sharper than anatomy is.
-// img must have no gaps between its rows.
+// img must be a WorkingCopy.
 func withoutLettering(img *image.Gray) *image.Gray {
 	low, high := greyRange(img)
 	w, h := img.Rect.Dx(), img.Rect.Dy()
-	out := WorkingCopy(img)
-	e := eraser{src: img.Pix, dst: out.Pix, step: max((high-low)/5, 8), widest: max(w, h) / 50}
+	e := eraser{src: img.Pix, step: max((high-low)/5, 8), widest: max(w, h) / 50}
 	// A stroke starts with a rise by step within two pixels. Few pixels have one, and vectors find them.
 	rises := func(first, n, stride int, visit func(int)) {
 		from, to := img.Pix[first:][:n], img.Pix[first+2*stride:][:n]
@@ -32,11 +32,14 @@ func withoutLettering(img *image.Gray) *image.Gray {
 			rises(y*w, w, w, func(x int) { e.bridge(x, w, h, y, &resumeAt[x]) })
 		}
 	}
-	return out
+	if e.dst == nil {
+		return img
+	}
+	return &image.Gray{Pix: e.dst, Stride: w, Rect: img.Rect}
 }
 
 type eraser struct {
-	src, dst     []uint8
+	src, dst     []uint8 // dst is nil until a stroke is found
 	step, widest int
 }
 
@@ -53,6 +56,9 @@ func (e *eraser) bridge(origin, stride, n, start int, resume *int) {
 		}
 		if at(end+1) < at(end) {
 			end++
+		}
+		if e.dst == nil {
+			e.dst = slices.Clone(e.src)
 		}
 		for i := start + 1; i < end; i++ {
 			pixel := &e.dst[origin+i*stride]

@@ -35,11 +35,11 @@ func (l *lexicon) points(w *workspace, g grids, visit func(simd.Matrix)) {
 	flush()
 }
 
-// shapes returns the shape vectors of an image and of its mirror image.
+// shapes sets the rows of out to the shape vectors of an image and of its mirror image.
 //
 // A shape vector is a first-order Fisher vector: for each word, how the points that belong to it
 // deviate from it. Signed square roots keep a repeated pattern from ruling, and its length is 1.
-func (l *lexicon) shapes(w *workspace, g grids) (shapes [2][]float32) {
+func (l *lexicon) shapes(w *workspace, g grids, out simd.Matrix) {
 	clear(w.sums.Reuse(2*pointLen, words).Data)
 	sums := [2]simd.Matrix{w.sums.Block(0, 0, pointLen, words), w.sums.Block(pointLen, 0, pointLen, words)}
 	l.points(w, g, func(both simd.Matrix) {
@@ -53,14 +53,13 @@ func (l *lexicon) shapes(w *workspace, g grids) (shapes [2][]float32) {
 		}
 	})
 	for i, sum := range sums {
-		shapes[i] = l.deviations(sum)
+		l.deviations(out.Row(i), sum)
 	}
-	return shapes
 }
 
 // deviations turns the weighted sum of each word's points, a column of sums, into a shape vector.
-func (l *lexicon) deviations(sums simd.Matrix) []float32 {
-	shape, counts := make([]float32, shapeLen), (*[words]float32)(sums.Row(pointOne))
+func (l *lexicon) deviations(shape []float32, sums simd.Matrix) {
+	counts := (*[words]float32)(sums.Row(pointOne))
 	for d := range pointOne {
 		row, gain := (*[words]float32)(shape[d*words:]), 1/l.Spread[d]
 		for k, sum := range (*[words]float32)(sums.Row(d)) {
@@ -69,5 +68,4 @@ func (l *lexicon) deviations(sums simd.Matrix) []float32 {
 	}
 	simd.SignedRoot(shape)
 	simd.Scale(shape, shape, 1/sqrt(simd.Dot(shape, shape)+1e-12))
-	return shape
 }

@@ -22,7 +22,7 @@ type Signature struct {
 // Signature computes the signature. Like the cues, it sees only the exposed field.
 func (v *View) Signature() Signature {
 	s := v.survey()
-	return Signature{Key: s.key, Detail: packDetail(s.shapes[0])}
+	return Signature{Key: s.key, Detail: packDetail(s.shapes.Row(0))}
 }
 
 // keyScale is the one of the cellGrids from which a key is made.

@@ -1,6 +1,10 @@
 package radiograph
 
-import "image"
+import (
+	"image"
+
+	"example.com/akin/internal/simd"
+)
 
 // A View is a working copy with what has been found in it. Its Signature, Cues and Field share most
 // of their work, which is done when first needed. A View is for one goroutine at a time.
@@ -28,8 +32,8 @@ func (v *View) field() *field {
 type survey struct {
 	plane  plane
 	scales *scales
-	// shapes are the shape vectors of the plane and of its mirror image.
-	shapes [2][]float32
+	// shapes has the shape vectors of the plane and of its mirror image.
+	shapes simd.Matrix
 	key    Key
 }
 
@@ -38,10 +42,10 @@ func (v *View) survey() *survey {
 		w := workspaces.Get().(*workspace)
 		defer workspaces.Put(w)
 		f := v.field()
-		s := &survey{plane: f.plane()}
+		s := &survey{plane: f.plane(), shapes: simd.NewMatrix(2, shapeLen)}
 		s.scales = newScales(s.plane)
 		grids := w.grids(s.plane, s.scales)
-		s.shapes = builtinLexicon().shapes(w, grids)
+		builtinLexicon().shapes(w, grids, s.shapes)
 		s.key = w.key(s.plane, grids[keyScale], f.aspect())
 		v.upright = s
 	}

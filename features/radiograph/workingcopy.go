@@ -12,7 +12,8 @@ import (
 const WorkingSide = 512
 
 // WorkingCopy reduces an image by area averaging to 8-bit grey with no side above WorkingSide.
-// It never enlarges, and the result starts at (0, 0) and shares no memory with img.
+// It never enlarges, and the result starts at (0, 0), with no gaps between its rows.
+// An image that is all that already is returned as it is.
 //
 // A 16-bit image that spans less than half of its range, as 10 or 12 bits in a PNG do, is stretched
 // to the full range first.
@@ -20,7 +21,11 @@ func WorkingCopy(img image.Image) *image.Gray {
 	if img.Bounds().Empty() {
 		return image.NewGray(image.Rectangle{})
 	}
-	return simd.RowsOf(grey(img)).Shrink(WorkingSide)
+	g := grey(img)
+	if w, h := g.Rect.Max.X, g.Rect.Max.Y; g.Rect.Min == (image.Point{}) && max(w, h) <= WorkingSide && g.Stride == w && len(g.Pix) == w*h {
+		return g
+	}
+	return simd.RowsOf(g).Shrink(WorkingSide)
 }
 
 // grey returns img in 8-bit grey, without copying where it can.

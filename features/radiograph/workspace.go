@@ -13,6 +13,7 @@ type workspace struct {
 	cells                                  [len(cellGrids)]simd.Matrix
 	roots, totals, strip                   simd.Matrix
 	patches, points, shares, sums          simd.Matrix
+	shapes, parts                          simd.Matrix
 	rounded                                simd.Quantized
 }
 

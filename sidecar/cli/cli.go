@@ -39,6 +39,7 @@ func usagef(format string, args ...any) error { return exit{exitUsage, fmt.Error
 
 // Main runs a command line until it ends or is interrupted, and returns the exit code.
 func Main(args []string, stdout, stderr io.Writer) int {
+	paceCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
