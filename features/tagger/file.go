@@ -17,7 +17,7 @@ const (
 
 	// ModelVersion changes whenever the file's layout or the features behind a model do.
 	ModelVersion = 2
-	// oldestVersion is the first with the same features. Its files differ only as the type regressor says.
+	// oldestVersion is the first with the same features, and rises when those change. Its files differ only as the type regressor says.
 	oldestVersion = 1
 	// MaxModelBytes is the size of the largest model file.
 	MaxModelBytes = 1 << 30

@@ -75,7 +75,10 @@ func (c *call) importDrawings(ctx context.Context, object *dicomio.Object) (*Imp
 		return nil, unusable(intake.ErrMarksNothing)
 	}
 	name := intake.Name(object.Dataset)
-	c.note(store.AuditImage{Archive: config.Imported, Kind: intake.Cervigram, PatientID: object.Text(tag.PatientID), SOPInstanceUID: name.SOPInstanceUID})
+	c.note(store.AuditImage{
+		Archive: config.Imported, Kind: intake.Cervigram, SOPInstanceUID: name.SOPInstanceUID, PatientID: object.Text(tag.PatientID),
+		Issuer: catalogue.Issuer(c.Catalogue.Config, config.Imported, object.Text(tag.IssuerOfPatientID)),
+	})
 	drawings, err := c.clinic().Drawings(ctx, config.Imported, object)
 	if err == nil && !dicomio.ValidUID(name.SOPInstanceUID) {
 		err = errors.New("the object has no SOP Instance UID")

@@ -2,14 +2,21 @@ package api
 
 import (
 	"context"
+	"errors"
 	"io"
+	"time"
 )
 
 // share is how many bytes of a [room] are taken at a time.
 const share = 64 << 10
 
+// longestWait ends an upload that gets no room, which frees its shares. A slow sender may hold the overdraft for hours.
+const longestWait = 30 * time.Second
+
+var errNoRoom = errors.New("too many uploads are under way; send it again later")
+
 // room bounds the memory that the bodies of uploads take. Each pays for the bytes
-// that have arrived, so a slow sender holds little and keeps nobody waiting.
+// that have arrived, so a slow sender holds little.
 type room struct {
 	shares chan struct{}
 	// overdraft lets one upload go on when the room is full, or those that are half in would wait for each other.
@@ -43,6 +50,8 @@ func (t *tenant) Read(buffer []byte) (int, error) {
 			t.held += share
 		case t.room.overdraft <- struct{}{}:
 			t.overdrawn = true
+		case <-time.After(longestWait):
+			return 0, errNoRoom
 		case <-t.ctx.Done():
 			return 0, t.ctx.Err()
 		}

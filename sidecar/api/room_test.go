@@ -50,3 +50,13 @@ func TestAnUploadThatWaitsForRoomEndsWithItsRequest(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAnUploadDoesNotWaitForeverBehindASlowOne(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRoom(0)
+		r.overdraft <- struct{}{}
+		if _, err := io.ReadAll(&tenant{ctx: t.Context(), room: r, body: bytes.NewReader(make([]byte, 2*share))}); !errors.Is(err, errNoRoom) {
+			t.Errorf("got %v", err)
+		}
+	})
+}

@@ -61,6 +61,8 @@ func (c *call) receive(ctx context.Context, u *Upload) (sent received, err error
 	switch _, over := errors.AsType[*http.MaxBytesError](err); {
 	case over:
 		return sent, c.tooLarge()
+	case errors.Is(err, errNoRoom):
+		return sent, problemf(http.StatusServiceUnavailable, "%v", errNoRoom)
 	case err != nil:
 		return sent, problemf(http.StatusBadRequest, "the upload: %v", err)
 	case len(sent.Image) == 0 && sent.UID+sent.Words == "":

@@ -32,7 +32,7 @@ const database = store.FileName
 // Write writes the backup of a data folder. The folders in skip are left out,
 // and so is every file at the top, but for a snapshot of the database.
 func Write(ctx context.Context, data string, skip []string, out io.Writer) (summary Summary, err error) {
-	scratch, err := os.MkdirTemp(data, ".backup-") // not elsewhere: it holds patient data, and may be large
+	scratch, err := os.MkdirTemp(data, store.SnapshotPrefix) // not elsewhere: it holds patient data, and may be large
 	if err != nil {
 		return summary, err
 	}

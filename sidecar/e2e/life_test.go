@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io/fs"
 	"net/http"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/suyashkumar/dicom/pkg/tag"
 
@@ -20,6 +22,7 @@ import (
 	"example.com/akin/sidecar/erasure"
 	"example.com/akin/sidecar/intake"
 	"example.com/akin/sidecar/pipeline"
+	"example.com/akin/sidecar/store"
 )
 
 func gone(a *akintest.Akin, img dicomio.Dataset) bool {
@@ -151,6 +154,7 @@ func TestForgottenPatientIsGoneAndStaysOut(t *testing.T) {
 		return img
 	}
 	first := his(100)
+	testrig.WriteFile(t, a.Data(), ".backup-killed/akin.db", []byte("Forgetme^Not"))
 	for n := range 35 {
 		img := akintest.Phantom(n%3, n)
 		testrig.WriteFile(t, dir, akintest.UID(img), akintest.Encode(t, img))
@@ -251,6 +255,21 @@ func TestDeadArchiveHoldsUpNoOtherAndIsDiagnosed(t *testing.T) {
 	}
 }
 
+// backdateExpiry makes it an hour since the images expired.
+func backdateExpiry(t *testing.T, a *akintest.Akin, uids ...string) {
+	db, err := store.Open(t.Context(), filepath.Join(a.Data(), store.FileName))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	for _, uid := range uids {
+		bar := store.ExpiryBar("main", uid)
+		if err := errors.Join(db.LiftBar(t.Context(), bar, time.Now()), db.AddBarSince(t.Context(), bar, time.Now().Add(-time.Hour))); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
 func TestExpiredImageComesBackWhenStoredAgainAndARejectedOneDoesNot(t *testing.T) {
 	t.Parallel()
 	pacs := testrig.StartOrthanc(t, map[string]any{"OverwriteInstances": true})
@@ -271,8 +290,14 @@ func TestExpiredImageComesBackWhenStoredAgainAndARejectedOneDoesNot(t *testing.T
 	if a.Run("reconcile", "main"); !gone(a, expired) {
 		t.Fatal("a listing has brought the expired image back")
 	}
-	store(4, expired, unsafe)
-	store(5, expiry)
+	if store(3, expired); !gone(a, expired) {
+		t.Fatal("an event that may be a repeat has brought the expired image back")
+	}
+	a.Stop()
+	backdateExpiry(t, a, akintest.UID(expired), akintest.UID(unsafe))
+	a.Start()
+	store(5, expired, unsafe)
+	store(6, expiry)
 	if gone(a, expired) || !gone(a, unsafe) {
 		t.Errorf("gone: the expired image %t, the unsafe one %t", gone(a, expired), gone(a, unsafe))
 	}

@@ -85,7 +85,7 @@ func (p Parts) Forget(ctx context.Context, r Request) (*Erasure, error) {
 	if err == nil {
 		err = p.Pipeline.ForgetOriginals(ctx, key)
 	}
-	return e, cmp.Or(err, db.Scrub(ctx))
+	return e, cmp.Or(err, db.Scrub(ctx), store.RemoveSnapshots(p.Catalogue.Config.Data))
 }
 
 // archivesOf returns the archives in which an ID without an issuer is this patient's.

@@ -11,6 +11,7 @@ import (
 	"image"
 	_ "image/jpeg" // for files that people hand over
 	_ "image/png"
+	"math"
 	"os"
 	"strings"
 	"time"
@@ -159,6 +160,9 @@ func fromPicture(data []byte, to reduction) (*Image, error) {
 	if err == nil {
 		err = codec.Options{}.CheckSize(size.Width, size.Height, 4)
 	}
+	if err == nil && max(size.Width, size.Height) > math.MaxUint16 {
+		err = fmt.Errorf("it is %d×%d, and no side may be above %d", size.Width, size.Height, math.MaxUint16)
+	}
 	var picture image.Image
 	if err == nil {
 		picture, _, err = image.Decode(bytes.NewReader(data))
@@ -190,7 +194,7 @@ func fromDICOM(object *dicomio.Object, to reduction) (*Image, error) {
 	}
 	img.Rows, _ = object.Int(tag.Rows) // the picture may have been decoded smaller
 	img.Columns, _ = object.Int(tag.Columns)
-	img.Modality, img.StudyDate = strings.ToUpper(object.Text(tag.Modality)), date(object.Text(tag.StudyDate))
+	img.Modality, img.StudyDate = fmt.Sprintf("%.16s", strings.ToUpper(object.Text(tag.Modality))), date(object.Text(tag.StudyDate))
 	img.Issuer, img.PatientID = object.Text(tag.IssuerOfPatientID), object.Text(tag.PatientID)
 	img.PatientName, img.BirthDate = object.Text(tag.PatientName), date(object.Text(tag.PatientBirthDate))
 

@@ -19,6 +19,9 @@ import (
 // no longer in force, once it is given the instance again (IHE RAD TF 4.66.4.4.3).
 const retentionExpired = "113039"
 
+// echoTime is how long after a note an event may still be a repeat from before it, as when both a plugin and a feed tell.
+const echoTime = 15 * time.Minute
+
 // rejection is what a list of key objects withdraws, if anything.
 type rejection struct {
 	uids    []string
@@ -56,14 +59,14 @@ func (l *Lane) reject(ctx context.Context, note store.Work, r rejection) error {
 	return badObject{intake.Skip(fmt.Sprintf("a list of key objects, which rejects %d", len(r.uids)))}
 }
 
-// checkBars is [catalogue.CheckBars], but lifts an expiry if the instance was stored after Akin heard of the note.
+// checkBars is [catalogue.CheckBars], but lifts an expiry if the instance was stored well after Akin heard of the note.
 func (l *Lane) checkBars(ctx context.Context, work store.Work, patient string) error {
 	db := l.catalogue.Store
 	err := catalogue.CheckBars(ctx, db.Queries, l.cfg.Name, work.SOPInstanceUID, patient)
 	if !errors.Is(err, catalogue.ErrExpired) || work.Heard.IsZero() {
 		return err
 	}
-	if err := db.LiftBar(ctx, store.ExpiryBar(l.cfg.Name, work.SOPInstanceUID), work.Heard); err != nil {
+	if err := db.LiftBar(ctx, store.ExpiryBar(l.cfg.Name, work.SOPInstanceUID), work.Heard.Add(-echoTime)); err != nil {
 		return err
 	}
 	return catalogue.CheckBars(ctx, db.Queries, l.cfg.Name, work.SOPInstanceUID, patient)

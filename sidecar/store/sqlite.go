@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"net/url"
 	"os"
+	"path/filepath"
 
 	"github.com/pressly/goose/v3"
 	_ "modernc.org/sqlite" // the driver
@@ -71,6 +72,18 @@ func (s *Store) Verify(ctx context.Context) error {
 	verdict, err := scalar[string](ctx, s.Queries, `PRAGMA quick_check`)
 	if err == nil && verdict != "ok" {
 		err = fmt.Errorf("the database is damaged: %s", verdict)
+	}
+	return err
+}
+
+// SnapshotPrefix starts the name of the folder, within the data folder, in which a backup keeps its snapshot.
+const SnapshotPrefix = ".backup-"
+
+// RemoveSnapshots removes those that killed backups have left in a data folder. A backup that is running may then fail.
+func RemoveSnapshots(data string) error {
+	left, err := fs.Glob(os.DirFS(data), SnapshotPrefix+"*")
+	for _, name := range left {
+		err = errors.Join(err, os.RemoveAll(filepath.Join(data, name)))
 	}
 	return err
 }

@@ -54,7 +54,7 @@ func NewScene(img image.Image) Scene {
 	}
 	light, red, yellow := p.Bands(p.L), p.Bands(p.A), p.Bands(p.B)
 	for _, band := range []plane.Plane{light[0], light[1], light[3], red[0], red[2], red[3], yellow[2]} {
-		rough := unshaded(mean(band.Map(func(i int) float32 { return abs(band.Pix[i]) })), 70)
+		rough := unshaded(mean(band.Map(func(i int) float32 { return simd.Abs(band.Pix[i]) })), 70)
 		s.channels = append(s.channels, rough.Map(func(i int) float32 { return 2 * log(rough.Pix[i]+0.1) }))
 	}
 	return s
@@ -73,7 +73,7 @@ func (s Scene) middle() cervigram.Point {
 func (s Scene) offsets(from cervigram.Point) []plane.Plane {
 	const unit = gridSide / 8
 	return []plane.Plane{
-		s.light.Map(func(i int) float32 { return abs(float32(s.centre(i).X-from.X))/unit - 2 }),
+		s.light.Map(func(i int) float32 { return simd.Abs(float32(s.centre(i).X-from.X))/unit - 2 }),
 		s.light.Map(func(i int) float32 { return float32(s.centre(i).Y-from.Y) / unit }),
 		s.light.Map(func(i int) float32 { return float32(s.centre(i).Distance(from))/unit - 2 }),
 	}

@@ -33,4 +33,3 @@ func softmax(scores []float32) []float32 {
 func logistic(v float32) float32 { return float32(1 / (1 + math.Exp(-float64(v)))) }
 func sqrt(v float32) float32     { return float32(math.Sqrt(float64(v))) }
 func log(v float32) float32      { return float32(math.Log(float64(v))) }
-func abs(v float32) float32      { return max(v, -v) }

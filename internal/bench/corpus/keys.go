@@ -18,7 +18,7 @@ const (
 
 // Keys is a source of any number of keys that are distributed like those of real radiographs.
 type Keys struct {
-	// Described come from [radiograph.Describe], on variations of the images.
+	// Described come from [radiograph.View.Signature], on variations of the images.
 	Described []radiograph.Key
 	// Queries are the keys of other images, unvaried.
 	Queries []radiograph.Key

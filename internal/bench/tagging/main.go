@@ -91,6 +91,10 @@ func run(t testing.TB) {
 func measure(t testing.TB, examples []tagger.Example, encoder tagger.Embedder, files []string) (least []time.Duration) {
 	model, err := tagger.Train(t.Context(), examples, tagger.Options{Encoder: encoder})
 	rig.Check(t, err)
+	saved, err := model.MarshalBinary() // as the commands and the server always read theirs from a file
+	rig.Check(t, err)
+	model, err = tagger.UnmarshalModel(saved)
+	rig.Check(t, err)
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	for _, file := range files {
 		var times rig.Times

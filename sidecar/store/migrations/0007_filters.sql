@@ -1,5 +1,8 @@
 -- +goose Up
 
+-- A code string has at most 16 characters, and PostgreSQL cannot index one of thousands.
+UPDATE instances SET modality = substr(modality, 1, 16) WHERE length(modality) > 16;
+
 -- For lists whose filter few images pass. SQLite has no statistics, and would use these to read and sort most of an
 -- archive; a condition that always holds reserves them for the queries that repeat it.
 CREATE INDEX instances_by_modality ON instances (modality) WHERE kind <> '';
