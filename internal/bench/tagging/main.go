@@ -27,7 +27,8 @@ import (
 
 var (
 	size    = flag.Int("size", 700, "how many images the models learn from")
-	runs    = flag.Int("runs", 15, "report the least CPU time of so many runs")
+	runs    = flag.Int("runs", 6, "how many runs a round has; the least CPU time of all counts")
+	rounds  = flag.Int("rounds", 4, "how often Akin and the peer take turns on a file")
 	only    = flag.String("only", "", "time only the syntaxes whose name contains this")
 	encoded = flag.Bool("encoder", true, "also time Akin with the pretrained encoder")
 )
@@ -63,51 +64,64 @@ func run(t testing.TB) {
 		testrig.WriteFile(t, training, fmt.Sprintf("%d_%s.png", n, labelled.Code), akintest.PNG(t, labelled.Image))
 	}
 
-	builtIn, withEncoder := measure(t, examples, nil, files), make([]time.Duration, len(files))
+	builtIn, withEncoder := train(t, examples, nil), (*contender)(nil)
 	if *encoded {
 		encoder, err := weights.Open(weights.DefaultDir())
 		rig.Check(t, err)
-		withEncoder = measure(t, examples, encoder, files)
+		withEncoder = train(t, examples, encoder)
 	}
-	peers := rig.Python[[]struct {
-		Decoder      string
-		Plain, Tuned time.Duration
-	}](t, peerScript, append([]string{training, strconv.Itoa(*runs)}, files...)...)
-
 	rig.Table("CPU ms", "Python's decoder", "Python, plain", "Python, tuned", "Akin, built in", "times as fast", "target", "Akin, with the encoder")
-	for i, peer := range peers {
-		times, target, slower := float64(min(peer.Plain, peer.Tuned))/float64(builtIn[i]), "", ""
+	for i, file := range files {
+		var ours, plain, tuned []time.Duration
+		var peer peerTimes
+		for range *rounds { // in turns, so that a busy spell of the machine hits both
+			ours = append(ours, builtIn.least(t, file))
+			peer = rig.Python[peerTimes](t, peerScript, training, strconv.Itoa(*runs), file)
+			plain, tuned = append(plain, peer.Plain), append(tuned, peer.Tuned)
+		}
+		times, target, slower := float64(min(slices.Min(plain), slices.Min(tuned)))/float64(slices.Min(ours)), "", ""
 		if least, ok := targets[names[i]]; ok {
 			target = rig.Target(fmt.Sprint(least), times >= least)
 		}
 		if *encoded {
-			slower = rig.Milliseconds(withEncoder[i])
+			slower = rig.Milliseconds(withEncoder.least(t, file))
 		}
-		rig.Row(names[i], peer.Decoder, peer.Plain, peer.Tuned, builtIn[i], fmt.Sprintf("%.1f", times), target, slower)
+		rig.Row(names[i], peer.Decoder, slices.Min(plain), slices.Min(tuned), slices.Min(ours), fmt.Sprintf("%.1f", times), target, slower)
 	}
 }
 
-// measure trains a model, and returns the least processor time in which it tags each file.
-func measure(t testing.TB, examples []tagger.Example, encoder tagger.Embedder, files []string) (least []time.Duration) {
+type peerTimes struct {
+	Decoder      string
+	Plain, Tuned time.Duration
+}
+
+type contender struct {
+	model   *tagger.Model
+	encoder tagger.Embedder
+}
+
+func train(t testing.TB, examples []tagger.Example, encoder tagger.Embedder) *contender {
 	model, err := tagger.Train(t.Context(), examples, tagger.Options{Encoder: encoder})
 	rig.Check(t, err)
 	saved, err := model.MarshalBinary() // as the commands and the server always read theirs from a file
 	rig.Check(t, err)
 	model, err = tagger.UnmarshalModel(saved)
 	rig.Check(t, err)
+	return &contender{model, encoder}
+}
+
+// least returns the least processor time in which a file is tagged.
+func (c *contender) least(t testing.TB, file string) time.Duration {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	for _, file := range files {
-		var times rig.Times
-		for range *runs {
-			times.Add(func() {
-				img, err := intake.Load(file)
-				rig.Check(t, err)
-				view := radiograph.NewView(img.WorkingCopy)
-				_, err = model.Annotate(view, tagger.Describe(view, encoder))
-				rig.Check(t, err)
-			})
-		}
-		least = append(least, slices.Min(times.CPU))
+	var times rig.Times
+	for range *runs {
+		times.Add(func() {
+			img, err := intake.Load(file)
+			rig.Check(t, err)
+			view := radiograph.NewView(img.WorkingCopy)
+			_, err = c.model.Annotate(view, tagger.Describe(view, c.encoder))
+			rig.Check(t, err)
+		})
 	}
-	return least
+	return slices.Min(times.CPU)
 }

@@ -1,9 +1,10 @@
 """From a DICOM file to HOG and LBP features and an SVM's class, on one thread.
 
-Arguments: a folder of training images named NUMBER_CODE.png, the number of runs, and the files.
-Each file gets the fastest of pydicom's decoders that can read it.
+Arguments: a folder of training images named NUMBER_CODE.png, where the SVM is kept too; the number of runs; and the file.
+It gets the fastest of pydicom's decoders that can read it.
 """
 import json
+import pickle
 import sys
 import time
 import warnings
@@ -68,7 +69,10 @@ def fastest(file):
 
 warnings.simplefilter("ignore")
 threadpool_limits(1)
-training = sorted(Path(sys.argv[1]).glob("*.png"))
-examples = [features(np.asarray(Image.open(path).resize((SIDE, SIDE), Image.BOX))) for path in training]
-model = SVC(C=10).fit(examples, [path.stem.split("_")[1] for path in training])
-json.dump([fastest(file) for file in sys.argv[3:]], sys.stdout)
+folder = Path(sys.argv[1])
+if not (folder / "svm").exists():
+    training = sorted(folder.glob("*.png"))
+    examples = [features(np.asarray(Image.open(path).resize((SIDE, SIDE), Image.BOX))) for path in training]
+    (folder / "svm").write_bytes(pickle.dumps(SVC(C=10).fit(examples, [path.stem.split("_")[1] for path in training])))
+model = pickle.loads((folder / "svm").read_bytes())
+json.dump(fastest(sys.argv[3]), sys.stdout)
