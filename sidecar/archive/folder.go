@@ -142,10 +142,6 @@ func (f *folder) Fetch(ctx context.Context, i event.Instance) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return readFile(path)
-}
-
-func readFile(path string) ([]byte, error) {
 	data, err := intake.ReadFile(path)
 	return data, withoutPath(err)
 }

@@ -184,13 +184,9 @@ func (f *folder) tell(ctx context.Context, paths []string, stamps map[string]sta
 }
 
 func (f *folder) read(path string, into *file) error {
-	data, err := readFile(filepath.Join(f.root, path))
+	object, err := readHeader(filepath.Join(f.root, path))
 	if err != nil {
-		return err
-	}
-	object, err := dicomio.Parse(data)
-	if err != nil {
-		return err
+		return withoutPath(err)
 	}
 	stored := event.Event{Kind: event.Stored, Instance: intake.Name(object.Dataset)}
 	if err := stored.Validate(); err != nil {
@@ -198,6 +194,23 @@ func (f *folder) read(path string, into *file) error {
 	}
 	into.Instance, into.Modality, into.Date = stored.Instance, object.Text(tag.Modality), object.Text(tag.StudyDate)
 	return nil
+}
+
+// readHeader returns an object whose pixels may not be at hand.
+func readHeader(path string) (*dicomio.Object, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	if object := dicomio.ParseInPlace(file); object != nil {
+		return object, nil
+	}
+	data, err := dicomio.ReadAll(file)
+	if err != nil {
+		return nil, err
+	}
+	return dicomio.Parse(data)
 }
 
 func (f *folder) remember(ctx context.Context, files map[string]file) error {
