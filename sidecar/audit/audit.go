@@ -1,6 +1,6 @@
 // Package audit keeps the record of who saw or changed which patient's data.
 //
-// A change is on disk before it is made. A look waits in memory for up to a
+// A change is on disk before it is made. A look waits in memory for well under a
 // second, so that no search waits for the disk.
 package audit
 
@@ -16,7 +16,8 @@ import (
 )
 
 const (
-	flushEvery = time.Second
+	// Small batches keep a core busy for less time than a search takes.
+	flushEvery = 200 * time.Millisecond
 	pruneEvery = time.Hour
 	// maxWaiting bounds the memory that entries take while the database refuses them.
 	maxWaiting = 50_000

@@ -36,7 +36,7 @@ func TestAJudgementThatIsNotOfThePictureOnlyCastsDoubt(t *testing.T) {
 		"a picture like none": {other, hand, 0.5, 0.99},
 	} {
 		answer := tagger.Answer{Code: c.code, Confidence: 0.99, Neighbours: []tagger.Neighbour{{ID: store.ExampleID(learnt.ID), Distance: c.distance}}}
-		if j, err := (&Catalogue{Store: db}).heldOut(ctx, "site-1", c.image, answer); err != nil || j.Code != c.code || j.Confidence != c.want {
+		if j, err := (&Catalogue{Parts: Parts{Store: db}}).heldOut(ctx, "site-1", c.image, answer); err != nil || j.Code != c.code || j.Confidence != c.want {
 			t.Errorf("%s: %s at %v, %v", name, j.Code, j.Confidence, err)
 		}
 	}
