@@ -3,7 +3,6 @@ package api
 import (
 	"net"
 	"net/netip"
-	"runtime"
 
 	"github.com/labstack/echo/v4"
 	"golang.org/x/sync/semaphore"
@@ -34,7 +33,7 @@ func newLimits(cfg *config.HTTP) limits {
 	l := limits{
 		failures: access.NewLimit(1, failureBurst),
 		uploads:  newRoom(roomForUploads * cfg.MaxUploadMB << 20),
-		decoding: semaphore.NewWeighted(2 * int64(runtime.GOMAXPROCS(0))),
+		decoding: semaphore.NewWeighted(2 * int64(config.Cores)),
 	}
 	if n := cfg.RequestsPerSecond; n > 0 {
 		l.requests = access.NewLimit(float64(n), burstSeconds*n)

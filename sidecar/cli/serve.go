@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/akin/sidecar/config"
 	"example.com/akin/sidecar/service"
 )
 
@@ -33,6 +34,7 @@ administrator's token is $AKIN_TOKEN, or else the file admin-token in that folde
 		if err := service.Role(*role).Check(cfg); err != nil {
 			return exit{exitUsage, err}
 		}
+		config.AddSpareThreads()
 		var log slog.Handler = slog.NewTextHandler(cmd.ErrOrStderr(), nil)
 		if *asJSON {
 			log = slog.NewJSONHandler(cmd.ErrOrStderr(), nil)

@@ -9,7 +9,6 @@ package pipeline
 import (
 	"context"
 	"log/slog"
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -53,7 +52,7 @@ type Lane struct {
 
 // New returns a pipeline that does nothing until it is run.
 func New(c *catalogue.Catalogue, shelf receive.Shelf, log *slog.Logger) *Pipeline {
-	p := &Pipeline{catalogue: c, log: log, lanes: map[string]*Lane{}, decoding: make(chan struct{}, runtime.GOMAXPROCS(0))}
+	p := &Pipeline{catalogue: c, log: log, lanes: map[string]*Lane{}, decoding: make(chan struct{}, config.Cores)}
 	p.Spool = receive.New(c.Config, c.Store, shelf, log)
 	for name, cfg := range c.Config.Archives {
 		p.lanes[name] = &Lane{
@@ -73,7 +72,7 @@ func (l *Lane) lock(ctx context.Context, uid string) (held context.Context, unlo
 }
 
 // workers is the number of objects of one archive that are handled at once. Some wait for the network or the disk.
-func workers() int { return min(runtime.GOMAXPROCS(0)+1, 16) }
+func workers() int { return min(config.Cores+1, 16) }
 
 // firstContact is how long the start waits for the archives' feeds.
 const firstContact = 3 * time.Second

@@ -3,11 +3,11 @@ package pipeline
 import (
 	"context"
 	"errors"
-	"runtime"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"example.com/akin/sidecar/config"
 	"example.com/akin/sidecar/store"
 )
 
@@ -42,7 +42,7 @@ func (p *Pipeline) keepFresh(ctx context.Context) {
 func (p *Pipeline) Refresh(ctx context.Context) (n int, err error) {
 	stale := store.Selection{Stale: new(p.catalogue.Versions())}
 	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
+	group.SetLimit(config.Cores)
 	err = p.catalogue.Store.Pages(ctx, stale, func(page []*store.Instance) error {
 		for _, i := range page {
 			p.giveWay(ctx)
