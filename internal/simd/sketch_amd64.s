@@ -3,7 +3,7 @@
 #include "textflag.h"
 
 // func sketchDistancesAVX2(out []uint32, query *[32]int8, sketches *[32]int8)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·sketchDistancesAVX2(SB), NOSPLIT, $0-40
 	MOVQ         out_base+0(FP), AX
 	MOVQ         out_len+8(FP), CX
@@ -20,6 +20,7 @@ TEXT ·sketchDistancesAVX2(SB), NOSPLIT, $0-40
 	JL           eight_done
 
 eight:
+	PREFETCHT0 4096(DX)
 	VPSUBSB    (DX), Y0, Y3
 	VPABSB     Y3, Y3
 	VPMINUB    Y1, Y3, Y3
@@ -30,6 +31,7 @@ eight:
 	VPMINUB    Y1, Y4, Y4
 	VPMADDUBSW Y4, Y4, Y4
 	VPMADDWD   Y2, Y4, Y4
+	PREFETCHT0 4160(DX)
 	VPSUBSB    64(DX), Y0, Y5
 	VPABSB     Y5, Y5
 	VPMINUB    Y1, Y5, Y5
@@ -40,6 +42,7 @@ eight:
 	VPMINUB    Y1, Y6, Y6
 	VPMADDUBSW Y6, Y6, Y6
 	VPMADDWD   Y2, Y6, Y6
+	PREFETCHT0 4224(DX)
 	VPSUBSB    128(DX), Y0, Y7
 	VPABSB     Y7, Y7
 	VPMINUB    Y1, Y7, Y7
@@ -50,6 +53,7 @@ eight:
 	VPMINUB    Y1, Y8, Y8
 	VPMADDUBSW Y8, Y8, Y8
 	VPMADDWD   Y2, Y8, Y8
+	PREFETCHT0 4288(DX)
 	VPSUBSB    192(DX), Y0, Y9
 	VPABSB     Y9, Y9
 	VPMINUB    Y1, Y9, Y9

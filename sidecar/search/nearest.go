@@ -116,10 +116,16 @@ func nearer(bound uint32, distances *[blockSize]uint32, room *[blockSize]uint16)
 func (x *Index) compareKeys(blocks []*block, key *radiograph.Key, matches []match) {
 	x.mu.RLock()
 	defer x.mu.RUnlock()
-	var distance [1]uint32
-	for n, m := range matches {
-		id := m.id()
-		radiograph.KeyDistances(key, blocks[id/blockSize].keys[id%blockSize:][:1], distance[:])
-		matches[n] = newMatch(distance[0], id)
+	// Copying a few at a time lets the processor wait for them together.
+	var keys [32]radiograph.Key
+	var distances [len(keys)]uint32
+	for some := range slices.Chunk(matches, len(keys)) {
+		for n, m := range some {
+			keys[n] = blocks[m.id()/blockSize].keys[m.id()%blockSize]
+		}
+		radiograph.KeyDistances(key, keys[:len(some)], distances[:])
+		for n, m := range some {
+			some[n] = newMatch(distances[n], m.id())
+		}
 	}
 }

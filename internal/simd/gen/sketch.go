@@ -27,6 +27,9 @@ func sketchDistances(t target) {
 		var sums [8]reg.VecVirtual
 		for i := range sums {
 			v := t.vector()
+			if i%2 == 0 { // the processor looks ahead only within a page
+				PREFETCHT0(sketches.Offset(4096 + 32*i))
+			}
 			VPSUBSB(sketches.Offset(32*i), query, v)
 			VPABSB(v, v)
 			VPMINUB(limit, v, v)
