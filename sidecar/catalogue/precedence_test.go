@@ -1,16 +1,18 @@
 package catalogue
 
 import (
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"example.com/akin/sidecar/config"
 )
 
 func TestWorkLeavesACoreOnlyWhileSearchesCome(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(3))
+	defer func(cores int) { config.Cores = cores }(config.Cores)
+	config.Cores = 3
 	synctest.Test(t, func(t *testing.T) {
 		var p Precedence
 		check := func(when string, want int32) {
