@@ -154,8 +154,8 @@ func (b *Bus) Waiting(ctx context.Context) (map[string]int, error) {
 		for subject, n := range info.State.Subjects {
 			waiting[strings.Split(subject, ".")[1]] += int(n)
 		}
-		return waiting, nil
 	}
+	// A consumer knows better: an event that was handled while the disk was full may stay in the stream.
 	consumers := stream.ListConsumers(ctx)
 	for info := range consumers.Info() {
 		if archive, ok := strings.CutPrefix(info.Name, consumerPrefix); ok {
