@@ -67,6 +67,8 @@ func (h *hospital) testOHIF(t *testing.T) {
 		return b.inFrame(h.URL)
 	}
 	openReport := func(in *tab) {
+		// A report that replaces an image which is still loading gets a viewport one pixel wide.
+		in.until(`["1/1", "W:"].every((text) => all('[data-cy="viewport-pane"]', text).length)`)
 		in.until(`all('[data-cy="study-browser-thumbnail-no-image"]', "SR").map((e) => e.dispatchEvent(new MouseEvent("dblclick", {bubbles: true}))).length`)
 	}
 
@@ -89,7 +91,6 @@ func (h *hospital) testOHIF(t *testing.T) {
 	b.picture("ohif-cervigram")
 	panel.click(`[data-uid="`+h.marked.SOPInstanceUID+`"] .viewer`, "Open study")
 	chosen := b.opened("StudyInstanceUIDs=" + h.marked.StudyInstanceUID)
-	chosen.see(".cornerstone-canvas", "")
 	openReport(chosen)
 	corners := len(h.Record(h.marked.SOPInstanceUID).Cervigram.Markings[0].Outlines.Regions[0].Polygon)
 	chosen.until(`all(".svg-layer :is(polyline, path)").some((e) =>
