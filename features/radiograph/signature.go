@@ -88,11 +88,5 @@ func (s *Signature) Distance(t *Signature) float64 {
 	if len(s.Detail) != len(t.Detail) || len(s.Detail) == 0 {
 		return 1
 	}
-	sum := 0
-	for i, a := range s.Detail {
-		b := t.Detail[i]
-		low, high := int(a&15)-int(b&15), int(a>>4)-int(b>>4)
-		sum += low*low + high*high
-	}
-	return float64(sum) * float64(detailStep*detailStep) / 2
+	return float64(simd.NibbleDistance(s.Detail, t.Detail)) * float64(detailStep*detailStep) / 2
 }

@@ -60,6 +60,20 @@ func ByteDistances[K ~[256]byte](out []uint32, query *K, keys []K) {
 	}
 }
 
+// NibbleDistance returns the sum of the squared differences between two strings of 4-bit values, of one length below 2²³.
+func NibbleDistance(a, b []byte) (sum int) {
+	checkLengths(len(a), len(b))
+	done := 0
+	if active >= avx2 {
+		sum, done = int(nibbleDistanceAVX2(a, b)), len(a)&^31
+	}
+	for i := done; i < len(a); i++ {
+		low, high := int(a[i]&15)-int(b[i]&15), int(a[i]>>4)-int(b[i]>>4)
+		sum += low*low + high*high
+	}
+	return sum
+}
+
 // DotInt8 returns the inner product of two vectors of one length, which is exact below 2¹⁷ values.
 // Give as b the one that may have to come from memory.
 func DotInt8(a, b []int8) (sum int32) {

@@ -12,6 +12,9 @@ func maskedWindowSumAVX2(mask *[128]byte, tally []byte, windows *uint16, n int) 
 func byteDistancesAVX2(out []uint32, query *[256]byte, keys *[256]byte)
 
 //go:noescape
+func nibbleDistanceAVX2(a []byte, b []byte) uint32
+
+//go:noescape
 func dotInt8AVX2(a []int8, b []int8) int32
 
 //go:noescape

@@ -145,6 +145,75 @@ key_done:
 	VZEROUPPER
 	RET
 
+// func nibbleDistanceAVX2(a []byte, b []byte) uint32
+// Requires: AVX, AVX2
+TEXT ·nibbleDistanceAVX2(SB), NOSPLIT, $0-52
+	MOVQ    a_base+0(FP), AX
+	MOVQ    b_base+24(FP), CX
+	VXORPS  Y0, Y0, Y0
+	VMOVUPS f0f0f0f0f<>+0(SB), Y1
+	VMOVUPS f00010001<>+0(SB), Y2
+	MOVQ    a_len+8(FP), DX
+	CMPQ    DX, $0x00000020
+	JL      block_done
+
+block:
+	VMOVUPS    (AX), Y3
+	VMOVUPS    (CX), Y4
+	VPAND      Y1, Y3, Y5
+	VPAND      Y1, Y4, Y6
+	VPSUBB     Y6, Y5, Y5
+	VPABSB     Y5, Y5
+	VPMADDUBSW Y5, Y5, Y5
+	VPMADDWD   Y2, Y5, Y5
+	VPADDD     Y5, Y0, Y0
+	VPSRLW     $0x04, Y3, Y3
+	VPSRLW     $0x04, Y4, Y4
+	VPAND      Y1, Y3, Y3
+	VPAND      Y1, Y4, Y4
+	VPSUBB     Y4, Y3, Y3
+	VPABSB     Y3, Y3
+	VPMADDUBSW Y3, Y3, Y3
+	VPMADDWD   Y2, Y3, Y3
+	VPADDD     Y3, Y0, Y0
+	ADDQ       $0x00000020, AX
+	ADDQ       $0x00000020, CX
+	SUBQ       $0x00000020, DX
+	CMPQ       DX, $0x00000020
+	JGE        block
+
+block_done:
+	VEXTRACTF128 $0x01, Y0, X1
+	VPADDD       X1, X0, X0
+	VPERMILPS    $0x4e, X0, X1
+	VPADDD       X1, X0, X0
+	VPERMILPS    $0xb1, X0, X1
+	VPADDD       X1, X0, X0
+	VMOVD        X0, AX
+	MOVL         AX, ret+48(FP)
+	VZEROUPPER
+	RET
+
+DATA f0f0f0f0f<>+0(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA f0f0f0f0f<>+8(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA f0f0f0f0f<>+16(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA f0f0f0f0f<>+24(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA f0f0f0f0f<>+32(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA f0f0f0f0f<>+40(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA f0f0f0f0f<>+48(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA f0f0f0f0f<>+56(SB)/8, $0x0f0f0f0f0f0f0f0f
+GLOBL f0f0f0f0f<>(SB), RODATA|NOPTR, $64
+
+DATA f00010001<>+0(SB)/8, $0x0001000100010001
+DATA f00010001<>+8(SB)/8, $0x0001000100010001
+DATA f00010001<>+16(SB)/8, $0x0001000100010001
+DATA f00010001<>+24(SB)/8, $0x0001000100010001
+DATA f00010001<>+32(SB)/8, $0x0001000100010001
+DATA f00010001<>+40(SB)/8, $0x0001000100010001
+DATA f00010001<>+48(SB)/8, $0x0001000100010001
+DATA f00010001<>+56(SB)/8, $0x0001000100010001
+GLOBL f00010001<>(SB), RODATA|NOPTR, $64
+
 // func dotInt8AVX2(a []int8, b []int8) int32
 // Requires: AVX, AVX2, MMX+
 TEXT ·dotInt8AVX2(SB), NOSPLIT, $0-52

@@ -80,3 +80,22 @@ func TestDotInt8KeepsSignsAndTails(t *testing.T) {
 		}
 	})
 }
+
+func TestNibbleDistanceComparesBothHalvesOfEachByte(t *testing.T) {
+	r, a, b := rand.New(rand.NewPCG(1, 2)), make([]byte, 200), make([]byte, 200)
+	for i := range a {
+		if a[i], b[i] = byte(r.Int()), byte(r.Int()); i < 32 {
+			a[i], b[i] = 0xf0, 0x0f
+		}
+	}
+	onEachPath(t, func(t *testing.T) {
+		want := 0
+		for n := range a {
+			if got := NibbleDistance(a[:n], b[:n]); got != want {
+				t.Fatalf("%d bytes: got %d, want %d", n, got, want)
+			}
+			low, high := int(a[n])%16-int(b[n])%16, int(a[n])/16-int(b[n])/16
+			want += low*low + high*high
+		}
+	})
+}

@@ -83,3 +83,49 @@ eight:
 eight_done:
 	VZEROUPPER
 	RET
+
+// func belowAVX2(room []uint16, values []uint32, bound uint32, setBits *uint16) int
+// Requires: AVX, AVX2, POPCNT
+TEXT ·belowAVX2(SB), NOSPLIT, $0-72
+	MOVQ         room_base+0(FP), AX
+	MOVQ         values_base+24(FP), CX
+	VBROADCASTSS bound+48(FP), Y0
+	MOVQ         setBits+56(FP), DX
+	VXORPS       Y1, Y1, Y1
+	VMOVUPS      f00080008<>+0(SB), Y2
+	XORQ         BX, BX
+	MOVQ         values_len+32(FP), DI
+	CMPQ         DI, $0x00000008
+	JL           eight_done
+
+eight:
+	VMOVUPS   (CX), Y3
+	VPMAXUD   Y0, Y3, Y4
+	VPCMPEQD  Y4, Y3, Y3
+	VMOVMSKPS Y3, SI
+	XORQ      $0x000000ff, SI
+	ADDQ      SI, SI
+	VPADDW    (DX)(SI*8), X1, X3
+	VMOVDQU   X3, (AX)(BX*2)
+	POPCNTQ   SI, SI
+	ADDQ      SI, BX
+	VPADDW    X2, X1, X1
+	ADDQ      $0x00000020, CX
+	SUBQ      $0x00000008, DI
+	CMPQ      DI, $0x00000008
+	JGE       eight
+
+eight_done:
+	MOVQ BX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+DATA f00080008<>+0(SB)/8, $0x0008000800080008
+DATA f00080008<>+8(SB)/8, $0x0008000800080008
+DATA f00080008<>+16(SB)/8, $0x0008000800080008
+DATA f00080008<>+24(SB)/8, $0x0008000800080008
+DATA f00080008<>+32(SB)/8, $0x0008000800080008
+DATA f00080008<>+40(SB)/8, $0x0008000800080008
+DATA f00080008<>+48(SB)/8, $0x0008000800080008
+DATA f00080008<>+56(SB)/8, $0x0008000800080008
+GLOBL f00080008<>(SB), RODATA|NOPTR, $64

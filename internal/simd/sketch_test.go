@@ -1,7 +1,9 @@
 package simd
 
 import (
+	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -25,6 +27,30 @@ func TestSketchDistancesKeepTheirOrderAndDoNotOverflow(t *testing.T) {
 				}
 				if int(got) != want {
 					t.Fatalf("sketch %d of %d: got %d, want %d", i, n, got, want)
+				}
+			}
+		}
+	})
+}
+
+func TestBelowListsWhatALoopFinds(t *testing.T) {
+	r, values := rand.New(rand.NewPCG(1, 2)), make([]uint32, 2051)
+	for i := range values {
+		values[i] = r.Uint32()
+	}
+	values[3], values[4] = 0, math.MaxUint32
+	onEachPath(t, func(t *testing.T) {
+		for _, n := range []int{0, 7, 8, 9, len(values)} {
+			for _, bound := range []uint32{0, 1, values[5], 1 << 24, 1 << 31, math.MaxUint32} {
+				var want []uint16
+				for i, v := range values[:n] {
+					if v < bound {
+						want = append(want, uint16(i))
+					}
+				}
+				room := make([]uint16, n+8)
+				if got := Below(room[:n], values[:n], bound); !slices.Equal(got, want) || slices.Max(room[n:]) != 0 {
+					t.Fatalf("%d values below %d: got %v, want %v, and beyond the room %v", n, bound, got, want, room[n:])
 				}
 			}
 		}

@@ -69,3 +69,28 @@ func TestNearestEqualsAFilteredSortOfEverything(t *testing.T) {
 		}
 	}
 }
+
+func TestASampleThatMisleadsChangesNoAnswer(t *testing.T) {
+	const size, n = 2 * sampleStep * blockSize, 100
+	for name, near := range map[string]func(block int64) bool{
+		"fair":      func(int64) bool { return true },
+		"too near":  func(block int64) bool { return block == sampleStep/2 },
+		"too far":   func(block int64) bool { return block == 0 },
+		"all equal": func(int64) bool { return false },
+	} {
+		r, index, want := rand.New(rand.NewPCG(1, 2)), NewIndex(), make([]match, size)
+		for id := range int64(size) {
+			key := radiograph.Key{255, 255}
+			if near(id / blockSize) {
+				key = radiograph.Key{byte(r.Int()), byte(r.Int())}
+			}
+			index.Put(&Entry{ID: id, Key: key})
+			want[id] = newMatch(uint32(key[0])+uint32(key[1]), id)
+		}
+		slices.Sort(want)
+		got := index.Nearest(new(radiograph.Key), Filter{}, n)
+		if !slices.EqualFunc(got, want[:n], func(id int64, m match) bool { return id == m.id() }) {
+			t.Errorf("%s: the %d nearest differ from a plain sort", name, len(got))
+		}
+	}
+}

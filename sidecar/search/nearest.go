@@ -65,7 +65,8 @@ func (x *Index) sieve(filter Filter, classes []Class) *sieve {
 	return s
 }
 
-// sift keeps the places in a block whose entries pass. As in nearer, no branch depends on class or date.
+// sift keeps the places in a block whose entries pass. No branch depends on class or date,
+// since the processor could not predict it.
 func (s *sieve) sift(b *block, places []uint16) []uint16 {
 	n, classes, from, to := 0, s.classes, s.from, s.to
 	for _, i := range places {
@@ -77,39 +78,41 @@ func (s *sieve) sift(b *block, places []uint16) []uint16 {
 	return slices.DeleteFunc(places[:n], func(i uint16) bool { return slices.Contains(s.notPatients, b.patients[i]) })
 }
 
-// scan returns, in no order, the n entries that pass the sieve and are nearest by measure.
-func (x *Index) scan(blocks []*block, s *sieve, n int, measure func(block int, out []uint32)) (matches []match) {
-	var (
-		distances, places        = new([blockSize]uint32), new([blockSize]uint16)
-		bound             uint32 = math.MaxUint32 // nothing this far can be among the n
-	)
-	for number, b := range blocks {
-		if b == nil {
-			continue
-		}
-		x.mu.RLock() // a block at a time, so that a long scan does not hold up ingest
-		measure(number, distances[:])
-		for _, i := range s.sift(b, nearer(bound, distances, places)) {
-			matches = append(matches, newMatch(distances[i], int64(number)*blockSize+int64(i)))
-		}
-		x.mu.RUnlock()
-		if len(matches) >= 2*n {
-			matches = least(matches, n)
-			bound = matches[n-1].distance()
-		}
-	}
-	return least(matches, n)
-}
+// sampleStep is how many blocks there are for each that is read to guess a bound.
+const sampleStep = 16
 
-// nearer returns the places whose distance is below the bound. It has no branch that depends on them,
-// because under a narrow filter the bound is loose and the processor could not predict it.
-func nearer(bound uint32, distances *[blockSize]uint32, room *[blockSize]uint16) []uint16 {
-	var n uint64
-	for i, d := range distances {
-		room[n%blockSize] = uint16(i)
-		n += (uint64(d) - uint64(bound)) >> 63
+// scan returns, in no order, the n entries that pass the sieve and are nearest by measure.
+//
+// Sifting an entry waits for memory, so scan first guesses from a sample how far the n will reach, and
+// sifts only what is nearer. A guess that is too near costs a second pass, and does not change the answer.
+func (x *Index) scan(blocks []*block, s *sieve, n int, measure func(block int, out []uint32)) []match {
+	distances, places := new([blockSize]uint32), new([blockSize]uint16)
+	// Nothing as far as bound can be among the n.
+	pass := func(first, step, n int, bound uint32) (matches []match) {
+		for number := first; number < len(blocks); number += step {
+			if blocks[number] == nil {
+				continue
+			}
+			x.mu.RLock() // a block at a time, so that a long scan does not hold up ingest
+			measure(number, distances[:])
+			for _, i := range s.sift(blocks[number], simd.Below(places[:], distances[:], bound)) {
+				matches = append(matches, newMatch(distances[i], int64(number)*blockSize+int64(i)))
+			}
+			x.mu.RUnlock()
+			if len(matches) >= 2*n {
+				matches = least(matches, n)
+				bound = matches[n-1].distance()
+			}
+		}
+		return least(matches, n)
 	}
-	return room[:n]
+	share := n/sampleStep*3/2 + 10 // of the n, and a margin for chance
+	if sample := pass(sampleStep/2, sampleStep, share, math.MaxUint32); len(sample) == share {
+		if matches := pass(0, 1, n, slices.Max(sample).distance()+1); len(matches) == n {
+			return matches
+		}
+	}
+	return pass(0, 1, n, math.MaxUint32)
 }
 
 // compareKeys replaces the distance of each match by that between the keys.

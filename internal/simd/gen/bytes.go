@@ -14,6 +14,7 @@ func init() {
 		firstRise(targetAVX2)
 		maskedWindowSum(targetAVX2)
 		byteDistances(targetAVX2)
+		nibbleDistance(targetAVX2)
 		dotInt8(targetAVX2)
 		dotInt8VNNI()
 	}
@@ -92,6 +93,35 @@ func byteDistances(t target) {
 		ADDQ(U32(256), keys.Base)
 		ADDQ(U32(4), out.Base)
 	})
+	leave()
+}
+
+func nibbleDistance(t target) {
+	t.function("nibbleDistance", "func(a, b []byte) uint32")
+	a, b, sum := sliceParam("a"), sliceParam("b"), t.zero()
+	nibbles, ones := t.load(constant(math.Float32frombits(0x0f0f0f0f))), t.load(constant(math.Float32frombits(0x00010001)))
+	whileAtLeast("block", lengthOf("a"), 32, func() {
+		x, y := t.load(a), t.load(b)
+		for half := range 2 {
+			if half == 1 {
+				VPSRLW(U8(4), x, x)
+				VPSRLW(U8(4), y, y)
+			}
+			d, other := t.vector(), t.vector()
+			VPAND(nibbles, x, d)
+			VPAND(nibbles, y, other)
+			VPSUBB(other, d, d)
+			VPABSB(d, d)
+			VPMADDUBSW(d, d, d)
+			VPMADDWD(ones, d, d)
+			VPADDD(d, sum, sum)
+		}
+		ADDQ(U32(32), a.Base)
+		ADDQ(U32(32), b.Base)
+	})
+	result := GP32()
+	VMOVD(t.reduce(sum, VPADDD), result)
+	Store(result, ReturnIndex(0))
 	leave()
 }
 

@@ -1,13 +1,18 @@
 package main
 
 import (
+	"math"
+
 	. "github.com/mmcloughlin/avo/build"   //nolint:staticcheck // avo programs read as assembly
 	. "github.com/mmcloughlin/avo/operand" //nolint:staticcheck
 	"github.com/mmcloughlin/avo/reg"
 )
 
 func init() {
-	kernels["sketch"] = func() { sketchDistances(targetAVX2) }
+	kernels["sketch"] = func() {
+		sketchDistances(targetAVX2)
+		below(targetAVX2)
+	}
 }
 
 // sketchDistances takes eight sketches at a time, so that their sums can be folded together.
@@ -51,5 +56,30 @@ func sketchDistances(t target) {
 		ADDQ(U32(8*32), sketches.Base)
 		ADDQ(U32(8*4), out.Base)
 	})
+	leave()
+}
+
+// below writes eight places for each eight values, and moves on by as many as were wanted.
+func below(t target) {
+	t.function("below", "func(room []uint16, values []uint32, bound uint32, setBits *uint16) int")
+	room, values, bound := sliceParam("room"), sliceParam("values"), t.broadcastParam("bound")
+	table, found, mask := Mem{Base: Load(Param("setBits"), GP64())}, GP64(), GP64()
+	first, eight := t.zero().AsX(), t.load(constant(math.Float32frombits(0x00080008))).AsX()
+	XORQ(found, found)
+	whileAtLeast("eight", lengthOf("values"), 8, func() {
+		v, greater, places := t.load(values), t.vector(), XMM()
+		VPMAXUD(bound, v, greater)
+		VPCMPEQD(greater, v, v)
+		VMOVMSKPS(v, mask.As32())
+		XORQ(U32(0xff), mask)
+		ADDQ(mask, mask) // a row of the table has 16 bytes
+		VPADDW(table.Idx(mask, 8), first, places)
+		VMOVDQU(places, room.Idx(found, 2))
+		POPCNTQ(mask, mask)
+		ADDQ(mask, found)
+		VPADDW(eight, first, first)
+		ADDQ(U32(32), values.Base)
+	})
+	Store(found, ReturnIndex(0))
 	leave()
 }
