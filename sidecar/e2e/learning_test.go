@@ -3,6 +3,8 @@ package e2e
 import (
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -110,10 +112,10 @@ func TestModelDoesNotVouchForTheHeaderThatItLearntAPictureFrom(t *testing.T) {
 		return img
 	}
 	copies := []dicomio.Dataset{misnamed(), misnamed()}
-	var chest dicomio.Dataset
-	for n := range 40 {
-		chest = akintest.Phantom([]int{hand, 0}[n%2], n)
-		testrig.WriteFile(t, dir, fmt.Sprint(n), akintest.Encode(t, chest))
+	originals := make([]dicomio.Dataset, 40)
+	for n := range originals {
+		originals[n] = akintest.Phantom([]int{hand, 0}[n%2], n)
+		testrig.WriteFile(t, dir, fmt.Sprint(n), akintest.Encode(t, originals[n]))
 	}
 	a.Start()
 	a.Settle("main", 42)
@@ -143,9 +145,20 @@ func TestModelDoesNotVouchForTheHeaderThatItLearntAPictureFrom(t *testing.T) {
 		t.Errorf("a chest passes for a hand: %+v", got)
 	}
 
+	// An archive that merges two patients deletes their images and stores them under new UIDs.
+	moved, heldOut := akintest.Phantom(0, 1), tagOf(originals[1])
+	if err := os.Remove(filepath.Join(dir, "1")); err != nil {
+		t.Fatal(err)
+	}
+	testrig.Eventually(t, "the original to go", func() bool { return gone(a, originals[1]) })
+	testrig.WriteFile(t, dir, "moved", akintest.Encode(t, moved))
+	if got := tagOf(moved); got.PixelCode != heldOut.PixelCode || got.Confidence != heldOut.Confidence {
+		t.Errorf("%s at %v has become %s at %v", heldOut.PixelCode, heldOut.Confidence, got.PixelCode, got.Confidence)
+	}
+
 	// A held-out answer is of a picture, not of its record.
 	replaced := akintest.Phantom(hand, 100)
-	replaced.Copy(chest, tag.StudyInstanceUID, tag.SeriesInstanceUID, tag.SOPInstanceUID)
+	replaced.Copy(originals[39], tag.StudyInstanceUID, tag.SeriesInstanceUID, tag.SOPInstanceUID)
 	testrig.WriteFile(t, dir, "39", akintest.Encode(t, replaced))
 	testrig.Eventually(t, "the new picture's tag", func() bool { return tagOf(replaced).PixelCode[9] == '4' })
 	a.Run("model", "approve")

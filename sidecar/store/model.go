@@ -81,9 +81,9 @@ func (tx *Tx) SaveModel(ctx context.Context, m *Model) error {
 	return tx.exec(ctx, `INSERT INTO models VALUES ($1, $2) ON CONFLICT (version) DO UPDATE SET record = $2`, m.Version, asJSON{m})
 }
 
-// SaveJudgement records that a model trained on an instance, unless that has been deleted meanwhile.
+// SaveJudgement records that a model trained on an instance's picture. It outlives the instance.
 func (tx *Tx) SaveJudgement(ctx context.Context, model string, i *Instance, j Judgement) error {
-	return tx.exec(ctx, `INSERT INTO judgements SELECT $1, id, $3, $4 FROM instances WHERE id = $2`, model, i.ID, asJSON{j}, i.Pixels)
+	return tx.exec(ctx, `INSERT INTO judgements VALUES ($1, $2, $3, $4)`, model, i.ID, asJSON{j}, i.Pixels)
 }
 
 // DeleteJudgements forgets a model's training set.

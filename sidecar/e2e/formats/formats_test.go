@@ -2,6 +2,7 @@ package formats
 
 import (
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"image"
@@ -21,6 +22,7 @@ import (
 	"example.com/akin/internal/testrig/akintest"
 	"example.com/akin/sidecar/api"
 	"example.com/akin/sidecar/phantom"
+	"example.com/akin/sidecar/store"
 )
 
 var write = flag.String("write", "", "write a new folder of this name in testdata")
@@ -34,6 +36,8 @@ func must(t *testing.T, err error) {
 
 // kinds are the phantoms that the stored models know.
 var kinds = []int{0, 2, 3}
+
+const perKind = 8
 
 func radiograph(kind, seed int) dicomio.Dataset {
 	k := phantom.Kinds[kind]
@@ -91,6 +95,12 @@ func TestEveryStoredFolderAndModelOpensWhole(t *testing.T) {
 		t.Run(filepath.Base(version), func(t *testing.T) {
 			a := akintest.Install(t, "[learning]\nautomatic = false")
 			must(t, os.CopyFS(a.Data(), os.DirFS(filepath.Join(version, "data"))))
+			db, err := store.Open(t.Context(), filepath.Join(a.Data(), store.FileName))
+			must(t, err)
+			heldOut, err := db.Judgements(t.Context(), "site-1")
+			if must(t, errors.Join(err, db.Close())); len(heldOut) != len(kinds)*perKind {
+				t.Errorf("%d held-out answers are left", len(heldOut))
+			}
 			a.Start()
 			stored, err := os.ReadFile(filepath.Join(version, "contents.json"))
 			must(t, err)
@@ -129,7 +139,7 @@ func TestWrite(t *testing.T) {
 	a := akintest.Serve(t, fmt.Sprintf("[learning]\nautomatic = false\nmin_images = 20\n[archives.main]\nkind = 'folder'\npath = %q\nwrite_reports = true", dir))
 	var last string
 	for _, kind := range kinds {
-		for seed := range 8 {
+		for seed := range perKind {
 			img := radiograph(kind, seed)
 			last = akintest.UID(img)
 			list += fmt.Sprintf("%s,%s\n", testrig.WriteFile(t, dir, last, akintest.Encode(t, img)), phantom.Kinds[kind].Code)
