@@ -121,7 +121,6 @@ type AuditLog struct {
 }
 
 func (c *call) readAuditLog(ctx context.Context, in *auditInput) (page AuditLog, err error) {
-	c.entry.Target = in.Patient
 	if err := c.Audit.Flush(); err != nil {
 		return page, err
 	}
@@ -129,6 +128,9 @@ func (c *call) readAuditLog(ctx context.Context, in *auditInput) (page AuditLog,
 		Archives: c.Archives, Kinds: c.Kinds(),
 		Issuer: in.Issuer, PatientID: in.Patient, Caller: in.Caller, From: in.From, Until: in.Until, Before: in.Page,
 	}, in.Limit+1)
+	if len(page.Entries) > 0 { // an ID that the log lacks may be a forgotten patient's, and stays out
+		c.entry.Target = in.Patient
+	}
 	if len(page.Entries) > in.Limit {
 		page.Entries, page.NextPage = page.Entries[:in.Limit], page.Entries[in.Limit-1].ID
 	}

@@ -179,6 +179,11 @@ func TestForgottenPatientIsGoneAndStaysOut(t *testing.T) {
 	if status := a.Settle("main", 35); !gone(a, first) || !gone(a, later) || status.Failed != 0 {
 		t.Errorf("he is back: %+v", status)
 	}
+	for range 2 { // the second writes the first's entry to disk
+		if log := a.Run("audit-log", "--patient", "ID-4711"); strings.Contains(log, "correct") {
+			t.Errorf("the audit log still knows him:\n%s", log)
+		}
+	}
 	if left := append(filesWith(t, a.Data(), "Forgetme"), filesWith(t, a.Data(), "ID-4711")...); left != nil {
 		t.Errorf("he is still named in %q", left)
 	}
