@@ -1,9 +1,15 @@
 package cli
 
 import (
+	"fmt"
 	"net/url"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
+
+	"example.com/akin/sidecar/api"
+	"example.com/akin/sidecar/config"
 )
 
 // queryFlags adds string flags that become the query parameters of the same names.
@@ -25,6 +31,23 @@ func filterFlags(cmd *cobra.Command) url.Values {
 	query := url.Values{}
 	queryFlags(cmd, query, "code", "modality", "from", "to", "archive")
 	return query
+}
+
+// checkArchives refuses a filter's misspelt archive, which the API takes for one without images.
+func (c *client) checkArchives(filters url.Values) error {
+	if filters.Get("archive") == "" {
+		return nil
+	}
+	status, err := request[api.Status](c, "GET /status", nil, nil)
+	if err != nil {
+		return err
+	}
+	for name := range strings.SplitSeq(filters.Get("archive"), ",") {
+		if name != config.Imported && !slices.ContainsFunc(status.Archives, func(a api.ArchiveStatus) bool { return a.Name == name }) {
+			return fmt.Errorf("there is no archive named %q; `akin status` lists them", name)
+		}
+	}
+	return nil
 }
 
 // archiveFlag adds --archive alone.

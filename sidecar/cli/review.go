@@ -34,6 +34,9 @@ func reviewCommand() *cobra.Command {
 
 // records returns all the pages of a queue, or of the whole catalogue for "".
 func (c *client) records(filters url.Values, queue catalogue.Hold) ([]*api.Record, error) {
+	if err := c.checkArchives(filters); err != nil {
+		return nil, err
+	}
 	records, query := []*api.Record{}, url.Values{"queue": {string(queue)}, "limit": {"500"}}
 	maps.Copy(query, filters)
 	for {

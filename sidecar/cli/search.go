@@ -43,6 +43,9 @@ and by its overall look if it has none. --words needs no image.`,
 		if (len(args) == 0) == (*words == "") {
 			return usagef("give a file or a UID, or else --words")
 		}
+		if err := c.checkArchives(query); err != nil {
+			return err
+		}
 		query.Set("k", strconv.Itoa(*k))
 		for name, on := range switches {
 			query.Set(name, strconv.FormatBool(*on))

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"example.com/akin/features/irma"
 	"example.com/akin/sidecar/api"
 )
 
@@ -37,8 +39,8 @@ func recordTable(r api.Record) *table {
 		t.add("code", a.Code+"  "+a.Meaning)
 		t.add("by", cmp.Or(a.CorrectedBy, a.Model))
 		t.add("confidence", a.Confidence)
-		for _, axis := range a.Axes {
-			t.add(axis.Name, fmt.Sprintf("%-4s  %.2f  %s", axis.Code, axis.Confidence, axis.Meaning))
+		for n, axis := range a.Axes {
+			t.add(axis.Name, fmt.Sprintf("%-4s  %-6s  %s", axis.Code, axisConfidence(a, n), axis.Meaning))
 		}
 		for _, found := range a.Contradictions {
 			t.add("contradiction", fmt.Sprintf("%s is %s, but the pixels show %s", found.Attribute, found.Header, found.Pixels))
@@ -70,4 +72,15 @@ func recordTable(r api.Record) *table {
 		t.add("not_reported", r.Held.Detail)
 	}
 	return t
+}
+
+// axisConfidence gives the model's confidence only for what it stated itself.
+func axisConfidence(a *api.Annotation, n int) string {
+	switch unknown := irma.Unknown[n]; {
+	case a.Axes[n].Code == unknown:
+		return ""
+	case a.CorrectedBy == "" && strings.Split(a.PixelCode, "-")[n] == unknown:
+		return "header"
+	}
+	return fmt.Sprintf("%.2f", a.Axes[n].Confidence)
 }

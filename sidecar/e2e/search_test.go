@@ -68,6 +68,15 @@ func TestSearch(t *testing.T) {
 		}
 	})
 
+	t.Run("a misspelt archive does not pass for an empty one", func(t *testing.T) {
+		for _, command := range [][]string{{"search", q}, {"review"}, {"audit"}} {
+			a.Run(append(command, "--archive", "east,imported", "--to", "1990-01-01")...)
+			if result := a.Command(append(command, "--archive", "west,eats")...); result.Code != 1 || !strings.Contains(result.Stderr, `"eats"`) {
+				t.Errorf("%s: %+v", command[0], result)
+			}
+		}
+	})
+
 	t.Run("uploads", func(t *testing.T) {
 		picture := akintest.PNG(t, phantom.Draw(phantom.Kinds[0], 1))
 		found := akintest.Call[api.Results](a, "POST /search?k=1", picture)
