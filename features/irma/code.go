@@ -118,7 +118,7 @@ func ParsePrefix(s string) (Code, error) {
 func splitAxes(s string) ([]string, error) {
 	s = strings.TrimSpace(s)
 	for _, r := range s {
-		if !strings.ContainsRune(digits+strings.ToUpper(digits)+"*-", r) {
+		if !strings.ContainsRune(digits+"*-ABCDEFGHIJKLMNOPQRSTUVWXYZ", r) {
 			return nil, fmt.Errorf("%q is not a digit, a letter, * or -", r)
 		}
 	}

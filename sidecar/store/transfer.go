@@ -89,13 +89,8 @@ func scanForPostgres(rows *sql.Rows, types []*sql.ColumnType) ([]any, error) {
 	}
 	err := rows.Scan(fields...)
 	for n, value := range values {
-		switch value := value.(type) {
-		case int64:
-			if types[n].DatabaseTypeName() == "BOOLEAN" {
-				values[n] = value != 0
-			}
-		case []byte:
-			values[n] = append([]byte{}, value...) // SQLite's driver gives nil for an empty one, which would become NULL
+		if number, ok := value.(int64); ok && types[n].DatabaseTypeName() == "BOOLEAN" {
+			values[n] = number != 0
 		}
 	}
 	return cleaned(values), err

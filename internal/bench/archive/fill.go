@@ -2,6 +2,7 @@ package main
 
 import (
 	"database/sql"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
@@ -35,6 +36,9 @@ func fill(t testing.TB, data string, keys *corpus.Keys, codes []corpus.Labelled,
 			search_key, model, signature_version, archive, kind, archive_id, disputed, corrected, encoder)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '', FALSE, FALSE, '')`)
 	rig.Check(t, err)
+	insertRecord, err1 := tx.Prepare(`INSERT INTO records VALUES (?, ?)`)
+	insertSignature, err2 := tx.Prepare(`INSERT INTO signatures (instance, detail, belief) VALUES (?, ?, ?)`)
+	rig.Check(t, errors.Join(err1, err2))
 	r := rand.New(rand.NewPCG(1, 2))
 	for row := 2; row <= size; row++ {
 		key, modality := keys.At(row), []string{"CR", "DX"}[row%2]
@@ -46,11 +50,10 @@ func fill(t testing.TB, data string, keys *corpus.Keys, codes []corpus.Labelled,
 			codes[r.IntN(len(codes))].Code.String(), 1-r.ExpFloat64()/30, key[:],
 			model, radiograph.SignatureVersion, config.Imported, intake.Radiograph)
 		rig.Check(t, err)
+		// The tables grow in turns, so that their pages lie scattered in the file as a real archive's do.
+		_, err1 = insertRecord.Exec(row, strings.Replace(record, uid, uidOf(row), 1))
+		_, err2 = insertSignature.Exec(row, detail, belief)
+		rig.Check(t, errors.Join(err1, err2))
 	}
-	before, after, _ := strings.Cut(record, uid)
-	_, err = tx.Exec(`INSERT INTO records SELECT id, ? || sop_instance_uid || ? FROM instances WHERE id > 1`, before, after)
-	rig.Check(t, err)
-	_, err = tx.Exec(`INSERT INTO signatures (instance, detail, belief) SELECT id, ?, ? FROM instances WHERE id > 1`, detail, belief)
-	rig.Check(t, err)
 	rig.Check(t, tx.Commit())
 }
