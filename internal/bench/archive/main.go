@@ -21,7 +21,7 @@ import (
 var (
 	size     = flag.Int("size", 1_000_000, "how many images; each takes about 9 kB of disk")
 	searches = flag.Int("searches", 500, "how many searches in each state")
-	cold     = flag.Bool("cold", false, "do not read the database into the page cache first")
+	cold     = flag.Bool("cold", false, "start with the database out of the page cache, not in it")
 )
 
 // filters are taken in turn: none, a half, a hundredth, a body region, a year, and three at once.
@@ -48,8 +48,11 @@ func run(t testing.TB) {
 		}
 	}
 
-	if !*cold {
-		testrig.Run(t, "cksum", filepath.Join(akin.Data(), store.FileName)) // reads it
+	database := filepath.Join(akin.Data(), store.FileName)
+	if *cold {
+		testrig.Run(t, "dd", "if="+database, "iflag=nocache", "count=0")
+	} else {
+		testrig.Run(t, "cksum", database) // reads it
 	}
 	ready := akin.Serve()
 	pid := akin.Process.PID()
@@ -88,7 +91,7 @@ func run(t testing.TB) {
 	rig.Table("", "measured", "target")
 	rig.Row("seconds until ready", fmt.Sprintf("%.1f (%.1f of CPU)", ready.Seconds(), readyCPU.Seconds()), rig.Target("at most 5", ready <= 5*time.Second))
 	rig.Row("peak resident memory, MB", peak, rig.Target("at most 1000", peak <= 1000))
-	rig.Row("database, bytes an image", served.DiskUse(filepath.Join(akin.Data(), store.FileName))/int64(*size), "")
+	rig.Row("database, bytes an image", served.DiskUse(database)/int64(*size), "")
 }
 
 func timeLists(t testing.TB, akin *served.Akin) {
