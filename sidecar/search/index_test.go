@@ -70,27 +70,30 @@ func TestNearestEqualsAFilteredSortOfEverything(t *testing.T) {
 	}
 }
 
-func TestASampleThatMisleadsChangesNoAnswer(t *testing.T) {
-	const size, n = 2 * sampleStep * blockSize, 100
-	for name, near := range map[string]func(block int64) bool{
+func TestNeitherAMisleadingSampleNorSeveralCoresChangeAnAnswer(t *testing.T) {
+	const size, n = sampleStep * blockSize, 100
+	for name, near := range map[string]func(fromSample int64) bool{
 		"fair":      func(int64) bool { return true },
-		"too near":  func(block int64) bool { return block == sampleStep/2 },
-		"too far":   func(block int64) bool { return block == 0 },
+		"too near":  func(block int64) bool { return block == 0 },
+		"too far":   func(block int64) bool { return block == 1 || block == 2 },
 		"all equal": func(int64) bool { return false },
 	} {
-		r, index, want := rand.New(rand.NewPCG(1, 2)), NewIndex(), make([]match, size)
-		for id := range int64(size) {
-			key := radiograph.Key{255, 255}
-			if near(id / blockSize) {
-				key = radiograph.Key{byte(r.Int()), byte(r.Int())}
+		for blocks, sampled := range map[int64]int64{sampleStep: sampleStep / 2, 2 * blocksPerCore: blocksPerCore / sampleBlocks} {
+			r, index, want := rand.New(rand.NewPCG(1, 2)), NewIndex(), make([]match, size)
+			index.Put(&Entry{ID: blocks*blockSize - 1, Key: radiograph.Key{255, 255, 255}})
+			for i := range int64(size) {
+				e := Entry{ID: (sampled-sampleStep/2)*blockSize + i, Key: radiograph.Key{255, 255}}
+				if near(e.ID/blockSize - sampled) {
+					e.Key = radiograph.Key{byte(r.Int()), byte(r.Int())}
+				}
+				index.Put(&e)
+				want[i] = newMatch(uint32(e.Key[0])+uint32(e.Key[1]), e.ID)
 			}
-			index.Put(&Entry{ID: id, Key: key})
-			want[id] = newMatch(uint32(key[0])+uint32(key[1]), id)
-		}
-		slices.Sort(want)
-		got := index.Nearest(new(radiograph.Key), Filter{}, n)
-		if !slices.EqualFunc(got, want[:n], func(id int64, m match) bool { return id == m.id() }) {
-			t.Errorf("%s: the %d nearest differ from a plain sort", name, len(got))
+			slices.Sort(want)
+			got := index.Nearest(new(radiograph.Key), Filter{}, n)
+			if !slices.EqualFunc(got, want[:n], func(id int64, m match) bool { return id == m.id() }) {
+				t.Errorf("%s, %d blocks: the %d nearest differ from a plain sort", name, blocks, len(got))
+			}
 		}
 	}
 }

@@ -3,7 +3,9 @@ package search
 import (
 	"hash/maphash"
 	"math"
+	"runtime"
 	"slices"
+	"sync"
 
 	"example.com/akin/features/radiograph"
 	"example.com/akin/internal/simd"
@@ -78,17 +80,21 @@ func (s *sieve) sift(b *block, places []uint16) []uint16 {
 	return slices.DeleteFunc(places[:n], func(i uint16) bool { return slices.Contains(s.notPatients, b.patients[i]) })
 }
 
-// sampleStep is how many blocks there are for each that is read to guess a bound.
-const sampleStep = 16
+const (
+	// A sample is one block in sampleStep, and no more than about sampleBlocks.
+	sampleStep, sampleBlocks = 16, 32
+	// blocksPerCore is the least that is worth taking another core from ingest.
+	blocksPerCore = 1024
+)
 
 // scan returns, in no order, the n entries that pass the sieve and are nearest by measure.
 //
 // Sifting an entry waits for memory, so scan first guesses from a sample how far the n will reach, and
 // sifts only what is nearer. A guess that is too near costs a second pass, and does not change the answer.
 func (x *Index) scan(blocks []*block, s *sieve, n int, measure func(block int, out []uint32)) []match {
-	distances, places := new([blockSize]uint32), new([blockSize]uint16)
 	// Nothing as far as bound can be among the n.
-	pass := func(first, step, n int, bound uint32) (matches []match) {
+	some := func(first, step, n int, bound uint32) (matches []match) {
+		distances, places := new([blockSize]uint32), new([blockSize]uint16)
 		for number := first; number < len(blocks); number += step {
 			if blocks[number] == nil {
 				continue
@@ -106,13 +112,24 @@ func (x *Index) scan(blocks []*block, s *sieve, n int, measure func(block int, o
 		}
 		return least(matches, n)
 	}
-	share := n/sampleStep*3/2 + 10 // of the n, and a margin for chance
-	if sample := pass(sampleStep/2, sampleStep, share, math.MaxUint32); len(sample) == share {
-		if matches := pass(0, 1, n, slices.Max(sample).distance()+1); len(matches) == n {
+	all := func(bound uint32) []match {
+		parts := make([][]match, max(1, min(len(blocks)/blocksPerCore, runtime.GOMAXPROCS(0))))
+		var others sync.WaitGroup
+		for p := 1; p < len(parts); p++ {
+			others.Go(func() { parts[p] = some(p, len(parts), n, bound) })
+		}
+		parts[0] = some(0, len(parts), n, bound)
+		others.Wait()
+		return least(slices.Concat(parts...), n)
+	}
+	step := max(sampleStep, len(blocks)/sampleBlocks)
+	share := n/step*3/2 + 10 // of the n, and a margin for chance
+	if sample := some(step/2, step, share, math.MaxUint32); len(sample) == share {
+		if matches := all(slices.Max(sample).distance() + 1); len(matches) == n {
 			return matches
 		}
 	}
-	return pass(0, 1, n, math.MaxUint32)
+	return all(math.MaxUint32)
 }
 
 // compareKeys replaces the distance of each match by that between the keys.
