@@ -55,7 +55,7 @@ func TestSoftmaxGivesPaddingNoWeight(t *testing.T) {
 func TestSoftmaxKeepsRowsApart(t *testing.T) {
 	r := rand.New(rand.NewPCG(6, 6))
 	onEachPath(t, func(t *testing.T) {
-		m, frame := framed(r, 2*softmaxRows+1, 80)
+		m, frame := framed(r, 2*softmaxRows+1, 176)
 		before := MatrixOf(frame.Rows, frame.Cols, slices.Clone(frame.Data)).Block(1, 1, m.Rows, m.Cols)
 		Softmax(m)
 		for i := range m.Rows {

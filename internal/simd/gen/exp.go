@@ -19,35 +19,50 @@ func exp(t target) {
 		x := t.vector()
 		VMAXPS(at(src), t.load(constant(-88)), x)
 		VMINPS(x, t.load(constant(89)), x)
-		VMOVUPS(t.expInRange(x), at(dst))
+		VMOVUPS(t.expInRange(x)[0], at(dst))
 	})
 	leave()
 }
 
 // expInRange returns eˣ, for x from −88 to 89, as 2ⁿ·eʳ, where x = n·ln 2 + r and |r| ≤ ½ ln 2.
-// It overwrites x.
-func (t target) expInRange(x reg.VecVirtual) reg.VecVirtual {
+// It overwrites xs. Each step waits for the last, so several vectors take them in turns.
+func (t target) expInRange(xs ...reg.VecVirtual) []reg.VecVirtual {
 	// Adding 1.5·2²³ rounds to an integer, and leaves n, with the exponent's bias, in the low bits.
 	const rounder = 3<<22 + 127
-	power, n := t.load(constant(rounder)), t.vector()
-	VFMADD231PS(constant(math.Log2E), x, power)
-	VSUBPS(constant(rounder), power, n)
-	VPSLLD(U8(23), power, power)
-
 	const ln2High = 355.0 / 512 // so short that its product with n is exact
-	VFNMADD231PS(constant(ln2High), n, x)
-	VFNMADD231PS(constant(math.Ln2-ln2High), n, x)
-
-	y := t.polynomial(x, 1, 1, 1.0/2, 1.0/6, 1.0/24, 1.0/120, 1.0/720)
-	VMULPS(power, y, y)
-	return y
+	powers, ns := make([]reg.VecVirtual, len(xs)), make([]reg.VecVirtual, len(xs))
+	for i, x := range xs {
+		powers[i] = t.load(constant(rounder))
+		VFMADD231PS(constant(math.Log2E), x, powers[i])
+	}
+	for i, power := range powers {
+		ns[i] = t.vector()
+		VSUBPS(constant(rounder), power, ns[i])
+		VPSLLD(U8(23), power, power)
+	}
+	for _, part := range []float32{ln2High, math.Ln2 - ln2High} {
+		ln2 := t.load(constant(part))
+		for i, x := range xs {
+			VFNMADD231PS(ln2, ns[i], x)
+		}
+	}
+	ys := t.polynomial(xs, 1, 1, 1.0/2, 1.0/6, 1.0/24, 1.0/120, 1.0/720)
+	for i, y := range ys {
+		VMULPS(powers[i], y, y)
+	}
+	return ys
 }
 
-// polynomial returns c[0] + c[1]·x + c[2]·x² + … by Horner's rule.
-func (t target) polynomial(x reg.VecVirtual, c ...float32) reg.VecVirtual {
-	y := t.load(constant(c[len(c)-1]))
-	for i := len(c) - 2; i >= 0; i-- {
-		VFMADD213PS(constant(c[i]), x, y)
+// polynomial returns c[0] + c[1]·x + c[2]·x² + … for each x, by Horner's rule.
+func (t target) polynomial(xs []reg.VecVirtual, c ...float32) (ys []reg.VecVirtual) {
+	for range xs {
+		ys = append(ys, t.load(constant(c[len(c)-1])))
 	}
-	return y
+	for k := len(c) - 2; k >= 0; k-- {
+		coefficient := t.load(constant(c[k]))
+		for i, x := range xs {
+			VFMADD213PS(coefficient, x, ys[i])
+		}
+	}
+	return ys
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"math"
 
 	. "github.com/mmcloughlin/avo/build"   //nolint:staticcheck // avo programs read as assembly
@@ -28,21 +29,45 @@ func softmax(t target) {
 			ADDQ(U8(4), room.Base)
 		})
 	}
+	// eachGroup passes body as many of a row's vectors as the registers have room for, and the rest singly.
+	eachGroup := func(label string, row Mem, body func(group []Mem)) {
+		at, left := Mem{Base: GP64()}, GP64()
+		MOVQ(row.Base, at.Base)
+		MOVQ(cols, left)
+		for _, size := range []int{t.lanes / 2, 1} {
+			whileAtLeast(fmt.Sprint(label, size), left, size*t.lanes, func() {
+				group := make([]Mem, size)
+				for i := range group {
+					group[i] = at.Offset(4 * t.lanes * i)
+				}
+				body(group)
+				ADDQ(U32(4*t.lanes*size), at.Base)
+			})
+		}
+	}
 	eachRow("largest", func(row, kept Mem) {
 		largest := t.load(constant(-math.MaxFloat32))
-		t.eachVector("largest", cols, func(at func(Mem) Mem) { VMAXPS(at(row), largest, largest) })
+		eachGroup("largest", row, func(group []Mem) {
+			for _, at := range group {
+				VMAXPS(at, largest, largest)
+			}
+		})
 		VMOVSS(t.reduce(largest, VMAXPS), kept)
 	})
 	eachRow("exp", func(row, kept Mem) {
 		largest, sum := t.vector(), t.zero()
 		VBROADCASTSS(kept, largest)
-		t.eachVector("exp", cols, func(at func(Mem) Mem) {
-			x := t.load(at(row))
-			VSUBPS(largest, x, x)
-			VMAXPS(constant(-50), x, x) // subnormal weights would slow the product that follows
-			x = t.expInRange(x)
-			VADDPS(x, sum, sum)
-			VMOVUPS(x, at(row))
+		eachGroup("exp", row, func(group []Mem) {
+			xs := make([]reg.VecVirtual, len(group))
+			for i, at := range group {
+				xs[i] = t.load(at)
+				VSUBPS(largest, xs[i], xs[i])
+				VMAXPS(constant(-50), xs[i], xs[i]) // subnormal weights would slow the product that follows
+			}
+			for i, x := range t.expInRange(xs...) {
+				VADDPS(x, sum, sum)
+				VMOVUPS(x, group[i])
+			}
 		})
 		VMOVSS(t.reduce(sum, VADDPS), kept)
 	})
@@ -51,10 +76,12 @@ func softmax(t target) {
 		VMOVSS(constant(1), one)
 		VDIVSS(kept, one, one)
 		VBROADCASTSS(one, factor)
-		t.eachVector("divide", cols, func(at func(Mem) Mem) {
-			x := t.vector()
-			VMULPS(at(row), factor, x)
-			VMOVUPS(x, at(row))
+		eachGroup("divide", row, func(group []Mem) {
+			for _, at := range group {
+				x := t.vector()
+				VMULPS(at, factor, x)
+				VMOVUPS(x, at)
+			}
 		})
 	})
 	leave()
@@ -72,14 +99,14 @@ func gelu(t target) {
 
 		VFMADD213PS(one, size, u)
 		VDIVPS(u, one, u)
-		tail := t.polynomial(u, 0.254829592/2, -0.284496736/2, 1.421413741/2, -1.453152027/2, 1.061405429/2)
+		tail := t.polynomial([]reg.VecVirtual{u}, 0.254829592/2, -0.284496736/2, 1.421413741/2, -1.453152027/2, 1.061405429/2)[0]
 		VMULPS(size, u, u)
 		VMULPS(u, tail, tail)
 
 		VMULPS(constant(-0.5), size, square)
 		VMULPS(size, square, square)
 		VMAXPS(x, zero, x)
-		VFNMADD231PS(t.expInRange(square), tail, x)
+		VFNMADD231PS(t.expInRange(square)[0], tail, x)
 		VMOVUPS(x, at(v))
 	})
 	leave()
