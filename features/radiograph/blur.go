@@ -2,6 +2,7 @@ package radiograph
 
 import (
 	"math"
+	"slices"
 
 	"example.com/akin/internal/simd"
 )
@@ -14,6 +15,7 @@ type blur struct {
 }
 
 // A band holds the weights of some neighbouring results: a row for each, and a column for each value from first on.
+// A band across multiplies from the right, and so is transposed.
 type band struct {
 	first   int
 	weights simd.Matrix
@@ -24,58 +26,60 @@ const bandRows = 4
 
 // newBlur reduces fromW×fromH to w×h. The window's deviation is given in steps of the result.
 func newBlur(fromW, fromH, w, h int, deviation float64) blur {
-	b := blur{w, h, bands(fromH, h, bandRows, deviation), bands(fromW, w, panel, deviation)}
-	for i, across := range b.across { // these multiply from the right
-		turned := simd.NewMatrix(across.weights.Cols, panel)
-		for x := range across.weights.Rows {
-			for k, weight := range across.weights.Row(x) {
-				turned.Data[k*panel+x] = weight
+	b := blur{w: w, h: h}
+	for some := range slices.Chunk(windows(fromH, h, deviation), bandRows) {
+		first := some[0].first
+		weights := simd.NewMatrix(len(some), some[len(some)-1].end()-first)
+		for y, window := range some {
+			copy(weights.Row(y)[window.first-first:], window.weights)
+		}
+		b.down = append(b.down, band{first, weights})
+	}
+	for some := range slices.Chunk(windows(fromW, w, deviation), panel) {
+		first := some[0].first
+		weights := simd.NewMatrix(some[len(some)-1].end()-first, panel)
+		for x, window := range some {
+			for k, weight := range window.weights {
+				weights.Data[(window.first-first+k)*panel+x] = weight
 			}
 		}
-		b.across[i].weights = turned
+		b.across = append(b.across, band{first, weights})
 	}
 	return b
 }
 
-func bands(from, to, size int, deviation float64) []band {
+// A window holds one result's weights, for the values from first on.
+type window struct {
+	first   int
+	weights []float32
+}
+
+func (w window) end() int { return w.first + len(w.weights) }
+
+func windows(from, to int, deviation float64) []window {
 	step := float64(from) / float64(to)
 	deviation *= max(step, 1)
 	sharpness := 1 / deviation
-	window := func(i int) (first, end int, centre float64) {
-		centre = (float64(i)+0.5)*step - 0.5
-		return max(0, int(math.Ceil(centre-3*deviation))), min(from, int(centre+3*deviation)+1), centre
+	// They share one slice, which goes through Exp at once.
+	out, all := make([]window, to), make([]float32, 0, to*int(6*deviation+2))
+	for i := range out {
+		centre, start := (float64(i)+0.5)*step-0.5, len(all)
+		first, end := max(0, int(math.Ceil(centre-3*deviation))), min(from, int(centre+3*deviation)+1)
+		for j := first; j < end; j++ {
+			d := (float64(j) - centre) * sharpness
+			all = append(all, float32(-d*d/2))
+		}
+		out[i] = window{first, all[start:]}
 	}
-	out := make([]band, 0, (to+size-1)/size)
-	for start := 0; start < to; start += size {
-		n := min(size, to-start)
-		first, _, _ := window(start)
-		_, end, _ := window(start + n - 1)
-		b := band{first, simd.NewMatrix(n, end-first)}
-		// All of a band goes through Exp at once, with powers that give 0 outside each window.
-		for i := range n {
-			first, end, centre := window(start + i)
-			row := b.weights.Row(i)
-			for j := range row {
-				row[j] = -1000
-			}
-			for j := first; j < end; j++ {
-				d := (float64(j) - centre) * sharpness
-				row[j-b.first] = float32(-d * d / 2)
-			}
+	simd.Exp(all, all)
+	for _, w := range out {
+		var sum float32
+		for _, weight := range w.weights {
+			sum += weight
 		}
-		simd.Exp(b.weights.Data, b.weights.Data)
-		for i := range n {
-			first, end, _ := window(start + i)
-			weights := b.weights.Row(i)[first-b.first : end-b.first]
-			var sum float32
-			for _, weight := range weights {
-				sum += weight
-			}
-			for j := range weights {
-				weights[j] /= sum
-			}
+		for j := range w.weights {
+			w.weights[j] /= sum
 		}
-		out = append(out, b)
 	}
 	return out
 }
