@@ -207,7 +207,8 @@ func TestStagesFindingsAndVisits(t *testing.T) {
 
 	for args, wanted := range map[string][]string{
 		"": {acid}, "--stage iodine": {iodine}, "--weights location=1": {acid, iodine}, "--by look": {acid},
-		"--across-stages --histology CIN2 --hpv 16 --swede 0": {acid, iodine}, "--hpv negative": nil, "--type blood": nil, "--archive elsewhere": nil,
+		"--across-stages --histology CIN2 --hpv 16 --swede 0": {acid, iodine}, "--hpv negative": nil, "--type blood": nil,
+		"--archive imported": {acid}, "--archive received": nil,
 	} {
 		if found := uids(search(t, a, append(strings.Fields(args), uid)...)); !slices.Equal(found, wanted) {
 			t.Errorf("%q finds %v, not %v", args, found, wanted)
