@@ -60,7 +60,7 @@ func windows(from, to int, deviation float64) []window {
 	step := float64(from) / float64(to)
 	deviation *= max(step, 1)
 	sharpness := 1 / deviation
-	// They share one slice, which goes through Exp at once.
+	// They share one slice, which goes through Exp at once. It must never move, so it has room for the widest of each.
 	out, all := make([]window, to), make([]float32, 0, to*int(6*deviation+2))
 	for i := range out {
 		centre, start := (float64(i)+0.5)*step-0.5, len(all)

@@ -5,19 +5,15 @@
 // func sketchDistancesAVX2(out []uint32, query *[32]int8, sketches *[32]int8)
 // Requires: AVX, AVX2, MMX+
 TEXT ·sketchDistancesAVX2(SB), NOSPLIT, $0-40
-	MOVQ         out_base+0(FP), AX
-	MOVQ         out_len+8(FP), CX
-	MOVQ         query+24(FP), DX
-	VMOVUPS      (DX), Y0
-	MOVQ         sketches+32(FP), DX
-	MOVL         $0x7f7f7f7f, BX
-	VMOVD        BX, X1
-	VPBROADCASTD X1, Y1
-	MOVL         $0x00010001, BX
-	VMOVD        BX, X2
-	VPBROADCASTD X2, Y2
-	CMPQ         CX, $0x00000008
-	JL           eight_done
+	MOVQ    out_base+0(FP), AX
+	MOVQ    out_len+8(FP), CX
+	MOVQ    query+24(FP), DX
+	VMOVUPS (DX), Y0
+	MOVQ    sketches+32(FP), DX
+	VMOVUPS f7f7f7f7f<>+0(SB), Y1
+	VMOVUPS f00010001<>+0(SB), Y2
+	CMPQ    CX, $0x00000008
+	JL      eight_done
 
 eight:
 	PREFETCHT0 4096(DX)
@@ -83,6 +79,26 @@ eight:
 eight_done:
 	VZEROUPPER
 	RET
+
+DATA f7f7f7f7f<>+0(SB)/8, $0x7f7f7f7f7f7f7f7f
+DATA f7f7f7f7f<>+8(SB)/8, $0x7f7f7f7f7f7f7f7f
+DATA f7f7f7f7f<>+16(SB)/8, $0x7f7f7f7f7f7f7f7f
+DATA f7f7f7f7f<>+24(SB)/8, $0x7f7f7f7f7f7f7f7f
+DATA f7f7f7f7f<>+32(SB)/8, $0x7f7f7f7f7f7f7f7f
+DATA f7f7f7f7f<>+40(SB)/8, $0x7f7f7f7f7f7f7f7f
+DATA f7f7f7f7f<>+48(SB)/8, $0x7f7f7f7f7f7f7f7f
+DATA f7f7f7f7f<>+56(SB)/8, $0x7f7f7f7f7f7f7f7f
+GLOBL f7f7f7f7f<>(SB), RODATA|NOPTR, $64
+
+DATA f00010001<>+0(SB)/8, $0x0001000100010001
+DATA f00010001<>+8(SB)/8, $0x0001000100010001
+DATA f00010001<>+16(SB)/8, $0x0001000100010001
+DATA f00010001<>+24(SB)/8, $0x0001000100010001
+DATA f00010001<>+32(SB)/8, $0x0001000100010001
+DATA f00010001<>+40(SB)/8, $0x0001000100010001
+DATA f00010001<>+48(SB)/8, $0x0001000100010001
+DATA f00010001<>+56(SB)/8, $0x0001000100010001
+GLOBL f00010001<>(SB), RODATA|NOPTR, $64
 
 // func belowAVX2(room []uint16, values []uint32, bound uint32, setBits *uint16) int
 // Requires: AVX, AVX2, POPCNT

@@ -48,7 +48,7 @@ func tallyColumns(t target) {
 	t.function("tallyColumns", "func(tally, owed []uint32, whole, cut []uint16, h, part uint32)")
 	tally, owed, whole, cut := sliceParam("tally"), sliceParam("owed"), sliceParam("whole"), sliceParam("cut")
 	h, part, carry, zero := t.broadcastParam("h"), t.broadcastParam("part"), t.zero(), t.zero()
-	lastLane := t.load(constant(math.Float32frombits(uint32(t.lanes - 1))))
+	lastLane := t.load(integer(uint32(t.lanes - 1)))
 	t.eachVector("loop", lengthOf("owed"), func(at func(Mem) Mem) {
 		v, moved := t.vector(), t.vector()
 		VPMOVZXWD(whole, v)

@@ -6,10 +6,8 @@ func init() {
 	kernels["block"] = func() {
 		t := targetAVX2
 		t.function("blockDistance", "func(a, b *[32]byte) uint32")
-		a, b, sum := t.loadBytes("a", 32), t.loadBytes("b", 32), GP32()
+		a, b := t.loadBytes("a", 32), t.loadBytes("b", 32)
 		VPSADBW(a[0], b[0], b[0])
-		VMOVD(t.reduce(b[0], VPADDD), sum)
-		Store(sum, ReturnIndex(0))
-		leave()
+		t.returnSum(b[0])
 	}
 }

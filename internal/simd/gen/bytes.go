@@ -1,8 +1,6 @@
 package main
 
 import (
-	"math"
-
 	. "github.com/mmcloughlin/avo/build"   //nolint:staticcheck // avo programs read as assembly
 	. "github.com/mmcloughlin/avo/operand" //nolint:staticcheck
 	"github.com/mmcloughlin/avo/reg"
@@ -72,10 +70,7 @@ func maskedWindowSum(t target) {
 		}
 		ADDQ(U32(4), windows.Base)
 	})
-	result := GP32()
-	VMOVD(t.reduce(sum, VPADDD), result)
-	Store(result, ReturnIndex(0))
-	leave()
+	t.returnSum(sum)
 }
 
 func byteDistances(t target) {
@@ -99,7 +94,7 @@ func byteDistances(t target) {
 func nibbleDistance(t target) {
 	t.function("nibbleDistance", "func(a, b []byte) uint32")
 	a, b, sum := sliceParam("a"), sliceParam("b"), t.zero()
-	nibbles, ones := t.load(constant(math.Float32frombits(0x0f0f0f0f))), t.load(constant(math.Float32frombits(0x00010001)))
+	nibbles, ones := t.load(integer(0x0f0f0f0f)), t.load(integer(0x00010001))
 	whileAtLeast("block", lengthOf("a"), 32, func() {
 		x, y := t.load(a), t.load(b)
 		for half := range 2 {
@@ -119,10 +114,7 @@ func nibbleDistance(t target) {
 		ADDQ(U32(32), a.Base)
 		ADDQ(U32(32), b.Base)
 	})
-	result := GP32()
-	VMOVD(t.reduce(sum, VPADDD), result)
-	Store(result, ReturnIndex(0))
-	leave()
+	t.returnSum(sum)
 }
 
 func dotInt8(t target) {
@@ -141,10 +133,7 @@ func dotInt8(t target) {
 		ADDQ(U32(32), a.Base)
 		ADDQ(U32(32), b.Base)
 	})
-	result := GP32()
-	VMOVD(t.reduce(sum, VPADDD), result)
-	Store(result, ReturnIndex(0))
-	leave()
+	t.returnSum(sum)
 }
 
 // dotInt8VNNI makes a unsigned, as the instruction wants, by adding 128, and takes 128·b away again.
@@ -153,7 +142,7 @@ func dotInt8VNNI() {
 	t.suffix = "VNNI"
 	t.function("dotInt8", "func(a, b []int8) int32")
 	a, b, n := sliceParam("a"), sliceParam("b"), lengthOf("a")
-	shift := t.load(constant(math.Float32frombits(0x80808080)))
+	shift := t.load(integer(0x80808080))
 	sums, excess := [2]reg.VecVirtual{t.zero(), t.zero()}, [2]reg.VecVirtual{t.zero(), t.zero()}
 	whileAtLeast("block", n, 128, func() {
 		for i := range sums {
@@ -169,8 +158,5 @@ func dotInt8VNNI() {
 	VPADDD(sums[1], sums[0], sums[0])
 	VPSUBD(excess[0], sums[0], sums[0])
 	VPSUBD(excess[1], sums[0], sums[0])
-	result := GP32()
-	VMOVD(t.reduce(sums[0], VPADDD), result)
-	Store(result, ReturnIndex(0))
-	leave()
+	t.returnSum(sums[0])
 }

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"math"
-
 	. "github.com/mmcloughlin/avo/build"   //nolint:staticcheck // avo programs read as assembly
 	. "github.com/mmcloughlin/avo/operand" //nolint:staticcheck
 	"github.com/mmcloughlin/avo/reg"
@@ -25,7 +23,7 @@ func ramp(t target) {
 	}
 	mask, flip, first, span := word("mask"), word("flip"), word("first"), word("span")
 	slope, offset, zero := t.broadcastParam("slope"), t.broadcastParam("offset"), t.zero()
-	white := t.load(constant(math.Float32frombits(0x00ff00ff)))
+	white := t.load(integer(0x00ff00ff))
 	whileAtLeast("block", n, 2*t.lanes, func() {
 		low, high := t.vector(), t.vector()
 		if t.lanes == 16 {

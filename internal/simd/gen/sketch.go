@@ -1,8 +1,6 @@
 package main
 
 import (
-	"math"
-
 	. "github.com/mmcloughlin/avo/build"   //nolint:staticcheck // avo programs read as assembly
 	. "github.com/mmcloughlin/avo/operand" //nolint:staticcheck
 	"github.com/mmcloughlin/avo/reg"
@@ -20,14 +18,7 @@ func sketchDistances(t target) {
 	t.function("sketchDistances", "func(out []uint32, query, sketches *[32]int8)")
 	out, n := sliceParam("out"), lengthOf("out")
 	query, sketches := t.loadBytes("query", 32)[0], Mem{Base: Load(Param("sketches"), GP64())}
-	everyLane := func(bits uint32) reg.VecVirtual {
-		scalar, v := GP32(), t.vector()
-		MOVL(U32(bits), scalar)
-		VMOVD(scalar, v.AsX())
-		VPBROADCASTD(v.AsX(), v)
-		return v
-	}
-	limit, ones := everyLane(0x7f7f7f7f), everyLane(0x00010001)
+	limit, ones := t.load(integer(0x7f7f7f7f)), t.load(integer(0x00010001))
 	whileAtLeast("eight", n, 8, func() {
 		var sums [8]reg.VecVirtual
 		for i := range sums {
@@ -64,7 +55,7 @@ func below(t target) {
 	t.function("below", "func(room []uint16, values []uint32, bound uint32, setBits *uint16) int")
 	room, values, bound := sliceParam("room"), sliceParam("values"), t.broadcastParam("bound")
 	table, found, mask := Mem{Base: Load(Param("setBits"), GP64())}, GP64(), GP64()
-	first, eight := t.zero().AsX(), t.load(constant(math.Float32frombits(0x00080008))).AsX()
+	first, eight := t.zero().AsX(), t.load(integer(0x00080008)).AsX()
 	XORQ(found, found)
 	whileAtLeast("eight", lengthOf("values"), 8, func() {
 		v, greater, places := t.load(values), t.vector(), XMM()

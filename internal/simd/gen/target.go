@@ -84,6 +84,9 @@ func constant(v float32) Mem {
 	return constants[bits]
 }
 
+// integer is [constant] for a whole number, or for a pattern of smaller ones.
+func integer(v uint32) Mem { return constant(math.Float32frombits(v)) }
+
 // whileAtLeast repeats body while count is step or more, and takes step from it each time.
 func whileAtLeast(label string, count reg.Register, step int, body func()) {
 	CMPQ(count, U32(step))
@@ -122,4 +125,12 @@ func (t target) reduce(v reg.VecVirtual, op func(...Op)) reg.Register {
 		op(other.AsX(), v.AsX(), v.AsX())
 	}
 	return v.AsX()
+}
+
+// returnSum ends a function with the sum of v's lanes, as whole numbers.
+func (t target) returnSum(v reg.VecVirtual) {
+	sum := GP32()
+	VMOVD(t.reduce(v, VPADDD), sum)
+	Store(sum, ReturnIndex(0))
+	leave()
 }

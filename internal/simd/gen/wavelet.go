@@ -1,8 +1,6 @@
 package main
 
 import (
-	"math"
-
 	. "github.com/mmcloughlin/avo/build"   //nolint:staticcheck // avo programs read as assembly
 	. "github.com/mmcloughlin/avo/operand" //nolint:staticcheck
 	"github.com/mmcloughlin/avo/reg"
@@ -22,9 +20,6 @@ func init() {
 		narrow(t, "Reals", "float32", func(from, to Op) { VCVTPS2DQ(from, to) })
 	}
 }
-
-// integer returns memory that holds v in every lane.
-func integer(v uint32) Mem { return constant(math.Float32frombits(v)) }
 
 func liftIntegers(t target) {
 	t.function("liftIntegers", "func(row, before, after []int32, sign int32, shift uint32)")
