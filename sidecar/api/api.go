@@ -52,7 +52,7 @@ func New(parts Parts) *echo.Echo {
 	cfg := &parts.Catalogue.Config.HTTP
 	router := echo.New()
 	router.HTTPErrorHandler, router.IPExtractor = routingProblem, callerAddress(cfg.TrustedProxies)
-	router.Pre(echo.WrapMiddleware(web.Serve(cfg.FrameAncestors())))
+	router.Pre(linger, echo.WrapMiddleware(web.Serve(cfg.FrameAncestors())))
 	router.Use(middleware.Recover(), privateHeaders, pace(cfg.UploadPatience.Duration), allowOrigins(cfg.AllowedOrigins))
 
 	description := huma.DefaultConfig("Akin", version.String())

@@ -139,6 +139,17 @@ func TestSearch(t *testing.T) {
 			t.Errorf("without a token: %d", answer.Status)
 		}
 	})
+
+	t.Run("a refusal reaches a client that is still sending", func(t *testing.T) {
+		body := make([]byte, 4<<20)
+		for range 30 { // the answer races the end of the connection
+			for token, status := range map[string]int{a.Token: http.StatusRequestEntityTooLarge, "": http.StatusUnauthorized} {
+				if answer := a.As(token, "POST /api/v1/search", body); answer.Status != status {
+					t.Fatalf("got %d, want %d", answer.Status, status)
+				}
+			}
+		}
+	})
 }
 
 func TestImportAndSearchNeedNoServer(t *testing.T) {
