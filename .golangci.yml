@@ -3,10 +3,18 @@ version: "2"
 linters:
   default: standard
   disable: [govet] # .ci/run runs go vet itself
-  enable: [bodyclose, depguard, errorlint, rowserrcheck, unconvert, unparam]
+  enable: [bodyclose, depguard, errorlint, lll, rowserrcheck, unconvert, unparam]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # A struct's tag cannot be broken across lines.
+      - linters: [lll]
+        source: '`(json|doc|query|path|header|form|toml):".*`'
   settings:
+    # The formatter wraps code at 120 columns. This catches the comments and strings that it leaves alone.
+    lll:
+      line-length: 125
+      tab-width: 2
     # Imports point one way; docs/architecture.md draws them.
     depguard:
       rules:
@@ -36,7 +44,12 @@ linters:
           deny: [{pkg: example.com/akin, desc: any publisher must be able to import the contract alone}]
 
 formatters:
-  enable: [gofmt]
+  enable: [gofmt, golines]
+  settings:
+    golines:
+      max-len: 120
+      tab-len: 2
+      reformat-tags: false
 
 run:
   build-tags: [orthanc]
