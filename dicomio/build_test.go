@@ -71,7 +71,9 @@ func is[E error](err error) bool {
 }
 
 // cells lays values out in little-endian order.
-func cells[T any](values ...T) []byte { return must(binary.Append(nil, binary.LittleEndian, values)) }
+func cells[T any](values ...T) []byte {
+	return must(binary.Append(nil, binary.LittleEndian, values))
+}
 
 func words(values ...uint16) []byte { return cells(values...) }
 
@@ -99,7 +101,9 @@ func big(t tag.Tag, vr, value string) string {
 	return rawHeader(binary.BigEndian, t, vr, uint32(len(value))) + value
 }
 
-func opening(t tag.Tag, vr string) string { return rawHeader(binary.LittleEndian, t, vr, undefined) }
+func opening(t tag.Tag, vr string) string {
+	return rawHeader(binary.LittleEndian, t, vr, undefined)
+}
 
 var (
 	endItem     = little(tag.ItemDelimitationItem, "", "")
@@ -119,7 +123,8 @@ func rawImage(syntax string, header attributes, rest ...string) []byte {
 
 // rleFrame holds each segment as one literal run.
 func rleFrame(segments ...string) string {
-	header, body := make([]uint32, 16), ""
+	header := make([]uint32, 16)
+	body := ""
 	header[0] = uint32(len(segments))
 	for i, segment := range segments {
 		header[1+i] = uint32(64 + len(body))

@@ -22,18 +22,18 @@ func (o *Object) rgbRows(r *raster) (rgbRows, error) {
 			return rgbRows{}, err
 		}
 		row := make([]float64, 3*r.width)
-		return rgbRows{func(indices []float64) []float64 {
+		return rgbRows{convert: func(indices []float64) []float64 {
 			for x, index := range indices {
 				row[3*x], row[3*x+1], row[3*x+2] = tables[0].at(index), tables[1].at(index), tables[2].at(index)
 			}
 			return row
-		}, max(tables[0].top(), tables[1].top(), tables[2].top())}, nil
+		}, top: max(tables[0].top(), tables[1].top(), tables[2].top())}, nil
 	case ybrFull:
-		return rgbRows{fromYBR(top, 0, 1, 1), top}, nil
+		return rgbRows{convert: fromYBR(top, 0, 1, 1), top: top}, nil
 	case ybrPartial:
-		return rgbRows{fromYBR(top, (top+1)/16, 255.0/219, 255.0/224), top}, nil
+		return rgbRows{convert: fromYBR(top, (top+1)/16, 255.0/219, 255.0/224), top: top}, nil
 	}
-	return rgbRows{func(values []float64) []float64 { return values }, top}, nil
+	return rgbRows{convert: func(values []float64) []float64 { return values }, top: top}, nil
 }
 
 // fromYBR inverts the equations of PS3.3 C.7.6.3.1.2, which are those of ITU-R BT.601.

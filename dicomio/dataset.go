@@ -52,7 +52,8 @@ func (d Dataset) Tags() []tag.Tag {
 
 // Text returns the first value of a string attribute.
 func (d Dataset) Text(t tag.Tag) string {
-	if texts := d.Texts(t); len(texts) > 0 {
+	texts := d.Texts(t)
+	if len(texts) > 0 {
 		return texts[0]
 	}
 	return ""
@@ -66,7 +67,8 @@ func (d Dataset) Texts(t tag.Tag) []string {
 
 // Int returns the first value of a numeric attribute, binary or string, if it is a whole number.
 func (d Dataset) Int(t tag.Tag) (int, bool) {
-	if ints := d.Ints(t); len(ints) > 0 {
+	ints := d.Ints(t)
+	if len(ints) > 0 {
 		return ints[0], true
 	}
 	return 0, false
@@ -118,7 +120,8 @@ func (d Dataset) Items(t tag.Tag) []Dataset {
 func (d Dataset) Item(t tag.Tag) Dataset { return d.itemAt(t, 0) }
 
 func (d Dataset) itemAt(t tag.Tag, i int) Dataset {
-	if items, _ := d.value(t).([]*dicom.SequenceItemValue); i < len(items) {
+	items, _ := d.value(t).([]*dicom.SequenceItemValue)
+	if i < len(items) {
 		return Dataset{elements: items[i].GetValue().([]*dicom.Element)}
 	}
 	return Dataset{}
@@ -196,7 +199,8 @@ func (d Dataset) intOr(t tag.Tag, fallback int) int {
 }
 
 func (d Dataset) floatOr(t tag.Tag, fallback float64) float64 {
-	if floats := d.Floats(t); len(floats) > 0 {
+	floats := d.Floats(t)
+	if len(floats) > 0 {
 		return floats[0]
 	}
 	return fallback

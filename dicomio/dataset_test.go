@@ -45,7 +45,8 @@ func TestEveryKindOfValueSurvivesAFile(t *testing.T) {
 	if again := must(dicomio.Encode(o.Dataset)); !bytes.Equal(again, file) {
 		t.Error("reading and writing again changed the bytes")
 	}
-	if out := testrig.Run(t, "dcmdump", save(t, "all.dcm", file)); strings.Contains(out, "W: ") {
+	out := testrig.Run(t, "dcmdump", save(t, "all.dcm", file))
+	if strings.Contains(out, "W: ") {
 		t.Errorf("dcmtk warns:\n%s", out)
 	}
 }
@@ -56,10 +57,12 @@ func TestNamesReachAnotherReaderAsTheSameText(t *testing.T) {
 		stale := attributes{tag.SpecificCharacterSet: "ISO_IR 144"}
 		file := fileWith(stale, attributes{tag.ContentSequence: datasetWith(stale, attributes{tag.PersonName: name})})
 		o := parse(t, file)
-		if got := o.Item(tag.ContentSequence).Text(tag.PersonName); got != name || o.Text(tag.SpecificCharacterSet) != set {
+		got := o.Item(tag.ContentSequence).Text(tag.PersonName)
+		if got != name || o.Text(tag.SpecificCharacterSet) != set {
 			t.Errorf("got %q in %s, want %q in %s", got, o.Text(tag.SpecificCharacterSet), name, set)
 		}
-		if out := testrig.Run(t, "dcmdump", "+U8", save(t, "name.dcm", file)); !strings.Contains(out, "["+name+"]") {
+		out := testrig.Run(t, "dcmdump", "+U8", save(t, "name.dcm", file))
+		if !strings.Contains(out, "["+name+"]") {
 			t.Errorf("dcmtk does not find %q:\n%s", name, out)
 		}
 	}
@@ -75,7 +78,8 @@ func TestAMistakeInSetFailsEncode(t *testing.T) {
 	} {
 		nested := attributes{tag.ContentSequence: datasetWith(mistake)}
 		for bad := range mistake {
-			if _, err := dicomio.Encode(datasetWith(identity, nested)); err == nil || !strings.Contains(err.Error(), bad.String()) {
+			_, err := dicomio.Encode(datasetWith(identity, nested))
+			if err == nil || !strings.Contains(err.Error(), bad.String()) {
 				t.Errorf("%s: got %v, want an error that names it", tag.DebugString(bad), err)
 			}
 		}
@@ -90,7 +94,8 @@ func TestAChangeToOneCopyNeverShowsInAnother(t *testing.T) {
 	original := datasetWith(attributes{tag.PatientID: "kept", tag.StudyID: "kept", tag.ContentSequence: inner})
 	var copied dicomio.Dataset
 	copied.Copy(original, tag.ContentSequence, tag.PatientName)
-	assigned, deep := original, copied.Item(tag.ContentSequence)
+	assigned := original
+	deep := copied.Item(tag.ContentSequence)
 	assigned.Delete(tag.StudyID)
 	assigned.Set(tag.PatientID, "changed")
 	deep.Set(tag.CodeValue, "changed")
@@ -116,7 +121,8 @@ func TestBadNumbersReadAsAbsent(t *testing.T) {
 
 func TestDerivedUIDsAreStableAndDistinct(t *testing.T) {
 	// Archives hold reports under these UIDs, so they may never change. The value is Python's uuid5.
-	if got := dicomio.DerivedUID("a", "b"); got != "2.25.16971717103787106307281170656839907518" {
+	got := dicomio.DerivedUID("a", "b")
+	if got != "2.25.16971717103787106307281170656839907518" {
 		t.Errorf("got %s", got)
 	}
 	seen := map[string]bool{}

@@ -85,7 +85,9 @@ func (o *Object) decompress(r *raster, items [][]byte, frame int, want detail) e
 		return codec.Malformed("the stream is %d×%d where the header says %d×%d",
 			f.Width<<f.Reduction, f.Height<<f.Reduction, r.width, r.height)
 	}
-	declared, lossy, highBit := *r, mayBeLossy(o.TransferSyntax), o.intOr(tag.HighBit, 0)
+	declared := *r
+	lossy := mayBeLossy(o.TransferSyntax)
+	highBit := o.intOr(tag.HighBit, 0)
 	r.approximate = f.Reduction > 0 || want.step > 1
 	r.useFrame(f, kind, r.approximate || lossy)
 	// Some lossless encoders take whole cells, wherever the values lie in them.
@@ -108,7 +110,8 @@ func (o *Object) decompressRLE(r *raster, stream []byte) error {
 		r.useSegments(segments)
 		r.alignTo(o.intOr(tag.HighBit, 0))
 	} else if r.allocated == 1 && r.channels == 1 { // writers differ on whether single bits are packed first
-		if segments, err = rle.Decode(stream, (pixels+7)/8, 1); err == nil {
+		segments, err = rle.Decode(stream, (pixels+7)/8, 1)
+		if err == nil {
 			r.useCells(func(pixel, _ int) uint64 { return cellAt(segments[0], pixel, 1) })
 		}
 	}
@@ -143,6 +146,8 @@ func (r *raster) useFrame(f *codec.Frame, kind compression, inexact bool) {
 	case f.Colour == codec.ColourYCbCr && r.model != ybrPartial:
 		r.model = ybrFull
 	}
-	r.width, r.height, r.channels = f.Width, f.Height, f.Components
+	r.width = f.Width
+	r.height = f.Height
+	r.channels = f.Components
 	r.useWords(f.Samples)
 }

@@ -26,7 +26,9 @@ func (o *Object) Display(frame, minSide int) (image.Image, error) {
 
 // Reduced is the working image of [Object.Display], with a monochrome one reduced by area averaging
 // to no side above the given one. That is done a row at a time, so the image is never held at full size.
-func (o *Object) Reduced(frame, side int) (image.Image, error) { return o.display(frame, side, side) }
+func (o *Object) Reduced(frame, side int) (image.Image, error) {
+	return o.display(frame, side, side)
+}
 
 func (o *Object) display(frame, minSide, maxSide int) (image.Image, error) {
 	r, err := o.displayRaster(frame, minSide)
@@ -95,7 +97,10 @@ func (r *raster) eachValue(f func(float64)) {
 	for y := range r.height {
 		cells := r.row(y)
 		for ; len(cells) >= 4; cells = cells[4:] {
-			occurs[cells[0]], occurs[cells[1]], occurs[cells[2]], occurs[cells[3]] = true, true, true, true
+			occurs[cells[0]] = true
+			occurs[cells[1]] = true
+			occurs[cells[2]] = true
+			occurs[cells[3]] = true
 		}
 		for _, cell := range cells {
 			occurs[cell] = true

@@ -29,7 +29,8 @@ func displays() map[string]displayCase {
 	shows := func(more attributes, want ...uint8) displayCase {
 		return displayCase{fileWith(oneRow(4, 16), attributes{tag.BitsStored: 12, tag.HighBit: 11, tag.PixelData: words(100, 101, 102, 0xF067)}, more), want}
 	}
-	monochrome1, inverse := attributes{tag.PhotometricInterpretation: "MONOCHROME1"}, attributes{tag.PresentationLUTShape: "INVERSE"}
+	monochrome1 := attributes{tag.PhotometricInterpretation: "MONOCHROME1"}
+	inverse := attributes{tag.PresentationLUTShape: "INVERSE"}
 	signed := attributes{tag.PixelRepresentation: 1, tag.PixelData: cells[int16](-2000, -2, -1, 0)}
 	rescale := attributes{tag.RescaleSlope: 2, tag.RescaleIntercept: -200}
 	group := func(t tag.Tag, content attributes) dicomio.Dataset {

@@ -19,7 +19,8 @@ func makeElement(t tag.Tag, values []any) (*dicom.Element, error) {
 	var err error
 	for _, name := range dictionaryVRs(t) {
 		var held any
-		if held, err = hold(vrNamed(name), values); err == nil {
+		held, err = hold(vrNamed(name), values)
+		if err == nil {
 			return newElement(t, name, held), nil
 		}
 	}

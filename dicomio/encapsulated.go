@@ -26,7 +26,8 @@ func (o *Object) encapsulated() ([][]byte, error) {
 	if compressionOf(data) > compressedRLE && !isNative(o.TransferSyntax) {
 		return [][]byte{nil, data}, nil
 	}
-	if h, _ := (encoding{}).header(data); h.tag == tag.Item && !isNative(o.TransferSyntax) {
+	h, _ := (encoding{}).header(data)
+	if h.tag == tag.Item && !isNative(o.TransferSyntax) {
 		p := parser{data: data}
 		e, err := p.fragments(scope{end: len(data)}, false)
 		if err != nil {
@@ -46,7 +47,8 @@ func (o *Object) encapsulated() ([][]byte, error) {
 
 // stream joins the fragments of a frame (PS3.5 A.4).
 func (o *Object) stream(items [][]byte, frame int) ([]byte, error) {
-	fragments, frames := items[1:], o.Frames()
+	fragments := items[1:]
+	frames := o.Frames()
 	starts := []int{0}
 	if frames > 1 {
 		starts = startsByTable(fragments, o.Bytes(tag.ExtendedOffsetTable), 8)
@@ -73,7 +75,8 @@ func startsByTable(fragments [][]byte, table []byte, entrySize int) (starts []in
 	var offset uint64
 	for i, fragment := range fragments {
 		if len(table) >= entrySize && uintAt(table, entrySize) == offset {
-			starts, table = append(starts, i), table[entrySize:]
+			starts = append(starts, i)
+			table = table[entrySize:]
 		}
 		offset += uint64(itemHeaderSize + len(fragment))
 	}

@@ -47,7 +47,8 @@ func EncodeCompressed(ds Dataset, transferSyntax string, fragments ...[]byte) ([
 func encode(ds Dataset, transferSyntax string, ready ...*dicom.Element) (file []byte, err error) {
 	defer func() {
 		if err != nil {
-			file, err = nil, fmt.Errorf("encoding DICOM: %w", err)
+			file = nil
+			err = fmt.Errorf("encoding DICOM: %w", err)
 		}
 	}()
 	if ds.err != nil {
@@ -167,7 +168,8 @@ func prepareElement(ds Dataset, e *dicom.Element, latin1 bool) (*dicom.Element, 
 		if len(text)%2 == 1 && vr.name != "UI" {
 			text += " "
 		}
-		e, length = newElement(e.Tag, vr.name, []string{text}), len(text)
+		e = newElement(e.Tag, vr.name, []string{text})
+		length = len(text)
 	case []int:
 		length = len(values) * vr.size
 	case []float64:
@@ -186,7 +188,8 @@ func prepareBytes(ds Dataset, t tag.Tag, vr representation, data []byte) *dicom.
 	switch {
 	case t == tag.PixelData:
 		name := "OB"
-		if bits, _ := ds.Int(tag.BitsAllocated); bits > 8 {
+		bits, _ := ds.Int(tag.BitsAllocated)
+		if bits > 8 {
 			name = "OW"
 		}
 		return newElement(t, name, dicom.PixelDataInfo{IntentionallyUnprocessed: true, UnprocessedValueData: data})

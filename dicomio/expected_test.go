@@ -23,7 +23,8 @@ func publicFiles(t *testing.T) (rows []map[string]string) {
 	}
 	lines := strings.Split(strings.TrimRight(string(text), "\n"), "\n")
 	for _, line := range lines[1:] {
-		row, names := map[string]string{}, strings.Split(lines[0], "\t")
+		row := map[string]string{}
+		names := strings.Split(lines[0], "\t")
 		for i, cell := range strings.Split(line, "\t") {
 			if cell != "-" {
 				row[names[i]] = cell
@@ -53,7 +54,8 @@ func TestPublicFilesMatchOtherDecoders(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if name := o.Text(tag.PatientName); name != want["patient_name"] || o.TextError() != nil {
+			name := o.Text(tag.PatientName)
+			if name != want["patient_name"] || o.TextError() != nil {
 				t.Errorf("the name is %q (%v), want %q", name, o.TextError(), want["patient_name"])
 			}
 			if o.TransferSyntax != want["transfer_syntax"] {

@@ -59,7 +59,8 @@ func ReadSized(r io.Reader, size int64) ([]byte, error) {
 // sizeOf returns the size of a regular file, and 0 for any other reader.
 func sizeOf(r io.Reader) int64 {
 	if f, ok := r.(interface{ Stat() (fs.FileInfo, error) }); ok {
-		if info, err := f.Stat(); err == nil && info.Mode().IsRegular() {
+		info, err := f.Stat()
+		if err == nil && info.Mode().IsRegular() {
 			return info.Size()
 		}
 	}
@@ -102,14 +103,16 @@ func ParseInPlace(f *os.File) *Object {
 func (r *raster) useFile(file io.ReaderAt, offset int) {
 	rowSize := 2 * r.width
 	window := make([]byte, max(1, windowSize/rowSize)*rowSize)
-	first, end := 0, 0 // the rows in the window
+	first := 0
+	end := 0 // the rows in the window
 	r.row = func(y int) []uint16 {
 		if y < first || y >= end {
 			rows := 1
 			if y == end {
 				rows = min(len(window)/rowSize, r.height-y)
 			}
-			first, end = y, y+rows
+			first = y
+			end = y + rows
 			if _, err := file.ReadAt(window[:rows*rowSize], int64(offset+y*rowSize)); err != nil {
 				r.err = fmt.Errorf("reading the pixels, which may have changed meanwhile: %w", err)
 			}

@@ -15,7 +15,8 @@ import (
 // largeFile has two frames, each of several windows.
 func largeFile(header attributes) []byte {
 	const columns, rows = 701, 333
-	random, pixels := rand.New(rand.NewPCG(3, 3)), make([]uint16, 2*columns*rows)
+	random := rand.New(rand.NewPCG(3, 3))
+	pixels := make([]uint16, 2*columns*rows)
 	for i := range pixels {
 		pixels[i] = uint16(i%columns*20 + i/columns*9 + random.IntN(500))
 	}
@@ -36,7 +37,8 @@ func TestPixelsLeftInTheirFileAreTheSame(t *testing.T) {
 	} {
 		explicit := save(t, "large.dcm", largeFile(header))
 		for _, path := range []string{explicit, convert(t, "dcmconv +ti", explicit)} {
-			whole, inPlace := read(t, path), dicomio.ParseInPlace(open(t, path))
+			whole := read(t, path)
+			inPlace := dicomio.ParseInPlace(open(t, path))
 			if inPlace == nil {
 				t.Fatalf("%s: the pixels were not left in the file", name)
 			}
@@ -74,14 +76,16 @@ func TestAFileThatShrinksWhileItIsDecodedGivesNoImage(t *testing.T) {
 		t.Fatal(err)
 	}
 	_, displayErr := o.Reduced(0, 100)
-	if _, summaryErr := o.Summarize(0); displayErr == nil || summaryErr == nil {
+	_, summaryErr := o.Summarize(0)
+	if displayErr == nil || summaryErr == nil {
 		t.Errorf("the errors are %v and %v", displayErr, summaryErr)
 	}
 }
 
 func TestReducedIsTheAreaMeanOfWhatIsDisplayed(t *testing.T) {
 	o := parse(t, fileWith(oneRow(4, 16), attributes{tag.Rows: 2, tag.PixelData: words(0, 0, 255, 100, 0, 40, 200, 45)}))
-	if got := must(o.Reduced(0, 2)).(*image.Gray).Pix; !reflect.DeepEqual(got, []uint8{10, 150}) {
+	got := must(o.Reduced(0, 2)).(*image.Gray).Pix
+	if !reflect.DeepEqual(got, []uint8{10, 150}) {
 		t.Errorf("got %v", got)
 	}
 }

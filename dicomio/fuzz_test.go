@@ -44,7 +44,8 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 		o, err := dicomio.Parse(file)
-		if check(err); err != nil {
+		check(err)
+		if err != nil {
 			return
 		}
 		for _, minSide := range []int{1, 40} { // the second is enough for a thumbnail to come first

@@ -43,7 +43,8 @@ func (o *Object) greyscale(r *raster, frame int) (*greyscale, error) {
 	g := &greyscale{inverse: o.photometric() == "MONOCHROME1" || o.Text(tag.PresentationLUTShape) == "INVERSE"}
 	g.padLow, g.padHigh = o.padding(r)
 	var err error
-	if g.modality, err = modalityTransform(o.forFrame(frame, tag.PixelValueTransformationSequence), r.signed); err != nil {
+	g.modality, err = modalityTransform(o.forFrame(frame, tag.PixelValueTransformationSequence), r.signed)
+	if err != nil {
 		return nil, err
 	}
 	probe := g.probe(r)
@@ -55,7 +56,8 @@ func (o *Object) greyscale(r *raster, frame int) (*greyscale, error) {
 			return g, nil
 		}
 	}
-	g.voi, g.stretched = g.stretch(r), true
+	g.voi = g.stretch(r)
+	g.stretched = true
 	return g, nil
 }
 
@@ -92,11 +94,13 @@ func (o *Object) padding(r *raster) (low, high float64) {
 
 // modalityTransform reads the Modality LUT module (PS3.3 C.11.1).
 func modalityTransform(ds Dataset, signed bool) (transform, error) {
-	if item := ds.Item(tag.ModalityLUTSequence); item.Has(tag.LUTData) {
+	item := ds.Item(tag.ModalityLUTSequence)
+	if item.Has(tag.LUTData) {
 		table, err := itemLUT(item, signed)
 		return table.at, err
 	}
-	slope, intercept := cmp.Or(ds.floatOr(tag.RescaleSlope, 1), 1), ds.floatOr(tag.RescaleIntercept, 0)
+	slope := cmp.Or(ds.floatOr(tag.RescaleSlope, 1), 1)
+	intercept := ds.floatOr(tag.RescaleIntercept, 0)
 	return func(v float64) float64 { return v*slope + intercept }, nil
 }
 
@@ -105,12 +109,14 @@ func modalityTransform(ds Dataset, signed bool) (transform, error) {
 func voiTransforms(ds Dataset, signedInput bool) (transforms []transform) {
 	const few = 4
 	for i := range few {
-		if table, err := itemLUT(ds.itemAt(tag.VOILUTSequence, i), signedInput); err == nil {
+		table, err := itemLUT(ds.itemAt(tag.VOILUTSequence, i), signedInput)
+		if err == nil {
 			top := table.top()
 			transforms = append(transforms, func(v float64) float64 { return table.at(v) / top })
 		}
 	}
-	centres, widths := ds.Floats(tag.WindowCenter), ds.Floats(tag.WindowWidth)
+	centres := ds.Floats(tag.WindowCenter)
+	widths := ds.Floats(tag.WindowWidth)
 	for i := range min(len(centres), len(widths), few) {
 		if widths[i] > 0 {
 			transforms = append(transforms, window(ds.Text(tag.VOILUTFunction), centres[i], widths[i]))
@@ -139,7 +145,8 @@ func (g *greyscale) probe(r *raster) []float64 {
 	for y := stepY / 2; y < r.height; y += stepY {
 		cell := r.cells(y)
 		for x := stepX / 2; x < r.width; x += stepX {
-			if v := r.value(cell(x)); g.shown(v) {
+			v := r.value(cell(x))
+			if g.shown(v) {
 				probe = append(probe, g.modality(v))
 			}
 		}
@@ -151,7 +158,9 @@ func (g *greyscale) probe(r *raster) []float64 {
 // that clips nearly all of the image, or squeezes it into a few levels.
 func showsDetail(voi transform, probe []float64) bool {
 	const leastUnclipped, leastSpan = 0.01, 0.1
-	low, high, unclipped := math.Inf(1), math.Inf(-1), 0.0
+	low := math.Inf(1)
+	high := math.Inf(-1)
+	unclipped := 0.0
 	for _, v := range probe {
 		v = clamp(voi(v), 1)
 		low, high = min(low, v), max(high, v)

@@ -37,7 +37,8 @@ func sniff(data []byte, declaredBig bool) encoding {
 		return encoding{}
 	}
 	e := encoding{implicit: vrNamed(data[4:6]).kind == kindInvalid, bigEndian: declaredBig}
-	switch little := binary.LittleEndian.Uint16(data); {
+	little := binary.LittleEndian.Uint16(data)
+	switch {
 	case little > 0 && little <= lastOpeningGroup:
 		e.bigEndian = false
 	case data[0] == 0 && data[1] > 0 && data[1] <= lastOpeningGroup:
@@ -87,7 +88,8 @@ func (e encoding) header(data []byte) (h header, ok bool) {
 	case len(data) < 12:
 		return h, false
 	default:
-		h.length, h.size = int64(order.Uint32(data[8:])), 12
+		h.length = int64(order.Uint32(data[8:]))
+		h.size = 12
 	}
 	return h, true
 }

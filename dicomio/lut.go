@@ -34,7 +34,8 @@ func readLUT(descriptor []int, words []uint16, signedInput bool) (lut, error) {
 	if len(descriptor) != 3 {
 		return lut{}, codec.Malformed("a lookup table's descriptor has %d values", len(descriptor))
 	}
-	count, first := int(uint16(descriptor[0]-1))+1, descriptor[1] // 0 stands for 65536
+	count := int(uint16(descriptor[0]-1)) + 1
+	first := descriptor[1] // 0 stands for 65536
 	if signedInput {
 		first = signExtend(first, 16)
 	}
@@ -49,7 +50,7 @@ func readLUT(descriptor []int, words []uint16, signedInput bool) (lut, error) {
 	if len(words) == 0 || len(words) < count-1 {
 		return lut{}, codec.Malformed("a lookup table has %d of its %d entries", len(words), count)
 	}
-	return lut{first, words[:min(count, len(words))]}, nil
+	return lut{first: first, entries: words[:min(count, len(words))]}, nil
 }
 
 // itemLUT reads an item of the Modality or VOI LUT Sequence.
@@ -61,7 +62,8 @@ func itemLUT(item Dataset, signedInput bool) (lut, error) {
 // words than a segmented one that spends three on each entry.
 func (d Dataset) words(t tag.Tag) []uint16 {
 	const most = 3 << 16
-	if data := d.Bytes(t); data != nil {
+	data := d.Bytes(t)
+	if data != nil {
 		words := make([]uint16, min(len(data)/2, most))
 		_, _ = binary.Decode(data, binary.LittleEndian, words) // data is long enough
 		return words
@@ -77,11 +79,13 @@ func (d Dataset) palette(signed bool) (tables [3]lut, err error) {
 		words := d.words(channel(tag.RedPaletteColorLookupTableData))
 		descriptor := d.Ints(channel(tag.RedPaletteColorLookupTableDescriptor))
 		if len(words) == 0 {
-			if words, err = expandSegments(d.words(channel(tag.SegmentedRedPaletteColorLookupTableData))); err != nil {
+			words, err = expandSegments(d.words(channel(tag.SegmentedRedPaletteColorLookupTableData)))
+			if err != nil {
 				return tables, err
 			}
 		}
-		if tables[i], err = readLUT(descriptor, words, signed); err != nil {
+		tables[i], err = readLUT(descriptor, words, signed)
+		if err != nil {
 			return tables, err
 		}
 	}

@@ -108,7 +108,8 @@ func parseDataset(body []byte, unread int, transferSyntax string) (*Object, erro
 	data := body
 	if transferSyntax == Deflated && unread == 0 {
 		var err error
-		if data, err = inflate(body); err != nil {
+		data, err = inflate(body)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -121,7 +122,8 @@ func parseDataset(body []byte, unread int, transferSyntax string) (*Object, erro
 	if err != nil {
 		return nil, err
 	}
-	if pixels := ds.Bytes(tag.PixelData); transferSyntax == privateBigEndianPixels && pixels != nil {
+	pixels := ds.Bytes(tag.PixelData)
+	if transferSyntax == privateBigEndianPixels && pixels != nil {
 		ds.put(newElement(tag.PixelData, "OW", swapped(pixels, max(1, ds.intOr(tag.BitsAllocated, 0)/8))))
 	}
 	return &Object{

@@ -77,7 +77,8 @@ func (p *parser) next(s scope) (header, error) {
 }
 
 func (p *parser) count() error {
-	if p.elements++; p.elements > MaxElements {
+	p.elements++
+	if p.elements > MaxElements {
 		return overLimit("the object has more than %d elements", MaxElements)
 	}
 	return nil
@@ -126,8 +127,10 @@ func (p *parser) dataset(s scope, delimited bool) (Dataset, error) {
 		}
 		if s.depth == 0 {
 			p.attribute = h.tag
-			if rest := int64(s.end - p.pos); p.unread > 0 && rest > 0 && h.tag == tag.PixelData && h.length == rest+int64(p.unread) && !s.bigEndian && !afterPixels {
-				p.pixelsAtEnd, h.length = h.length, rest
+			rest := int64(s.end - p.pos)
+			if p.unread > 0 && rest > 0 && h.tag == tag.PixelData && h.length == rest+int64(p.unread) && !s.bigEndian && !afterPixels {
+				p.pixelsAtEnd = h.length
+				h.length = rest
 			}
 		}
 		e, err := p.element(h, s)
@@ -197,7 +200,8 @@ func (p *parser) element(h header, s scope) (*dicom.Element, error) {
 			return e, err
 		}
 		// A vendor's own sequence may be damaged within. Its length still leads past it.
-		p.pos, vr = start, vrNamed("UN")
+		p.pos = start
+		vr = vrNamed("UN")
 	}
 	raw, err := p.take(h, s)
 	if err != nil {
@@ -223,7 +227,8 @@ func (s scope) implicitVR(t tag.Tag) representation {
 }
 
 func (p *parser) sequence(h header, s scope) (*dicom.Element, error) {
-	if s.depth++; s.depth > MaxDepth {
+	s.depth++
+	if s.depth > MaxDepth {
 		return nil, overLimit("sequences are nested more than %d deep", MaxDepth)
 	}
 	s, delimited, err := p.enter(h, s)
@@ -268,7 +273,8 @@ func (p *parser) enter(h header, s scope) (inner scope, delimited bool, err erro
 	}
 	start := p.pos
 	_, err = p.take(h, s)
-	s.end, p.pos = p.pos, start
+	s.end = p.pos
+	p.pos = start
 	return s, false, err
 }
 

@@ -37,11 +37,13 @@ func deflated(parts ...string) string {
 // irregularFiles each name the patient Doe after their irregularity.
 func irregularFiles() map[string][]byte {
 	var zlibbed bytes.Buffer
-	class, name := little(tag.SOPClassUID, "UI", "1.2\x00"), little(tag.PatientName, "PN", "Doe ")
+	class := little(tag.SOPClassUID, "UI", "1.2\x00")
+	name := little(tag.PatientName, "PN", "Doe ")
 	implicitName := little(tag.PatientName, "", "Doe ")
 	implicitBody := little(tag.SOPClassUID, "", "1.2\x00") + implicitName
 	bigBody := big(tag.SOPClassUID, "UI", "1.2\x00") + big(tag.PatientName, "PN", "Doe ")
-	sequence, pixels := tag.ReferencedStudySequence, little(tag.PixelData, "OB", "ab")
+	sequence := tag.ReferencedStudySequence
+	pixels := little(tag.PixelData, "OB", "ab")
 	return map[string][]byte{
 		"no preamble":                  rawFile(explicit, class, name)[128:],
 		"no prefix":                    rawFile(explicit, class, name)[132:],
@@ -76,7 +78,8 @@ func irregularFiles() map[string][]byte {
 
 func TestIrregularFilesAreRead(t *testing.T) {
 	for fault, file := range irregularFiles() {
-		if o, err := dicomio.Parse(file); err != nil || o.Text(tag.PatientName) != "Doe" {
+		o, err := dicomio.Parse(file)
+		if err != nil || o.Text(tag.PatientName) != "Doe" {
 			t.Errorf("%s: got %v, or the wrong name", fault, err)
 		}
 	}
@@ -85,7 +88,8 @@ func TestIrregularFilesAreRead(t *testing.T) {
 func TestOtherFilesAreNotDICOM(t *testing.T) {
 	for _, start := range []string{"", "\x89PNG\r\n\x1a\n", "\xff\xd8\xff\xe0", "file,code\n", "\x00\x00\x00\x18ftyp", "\x00\x00\x01\x00"} {
 		for _, size := range []int{0, 500} {
-			if _, err := dicomio.Parse(append([]byte(start), make([]byte, size)...)); !errors.Is(err, dicomio.ErrNotDICOM) {
+			_, err := dicomio.Parse(append([]byte(start), make([]byte, size)...))
+			if !errors.Is(err, dicomio.ErrNotDICOM) {
 				t.Errorf("%q and %d zeros: got %v", start, size, err)
 			}
 		}
@@ -100,10 +104,12 @@ func TestBadTextIsReportedForItsOwnAttribute(t *testing.T) {
 		little(tag.PatientName, "PN", "\xcd\xf5"),
 		little(tag.PatientID, "LO", "é"),
 		little(tag.OtherPatientIDsSequence, "SQ", item(little(tag.PatientID, "LO", "\xe9 ")))))
-	if got := o.Item(tag.ProcedureCodeSequence).Text(tag.CodeMeaning) + o.Text(tag.PatientID); got != "Люé" {
+	got := o.Item(tag.ProcedureCodeSequence).Text(tag.CodeMeaning) + o.Text(tag.PatientID)
+	if got != "Люé" {
 		t.Errorf("an item's character set must hold within it, and only there: got %q", got)
 	}
-	if err := o.TextError(); !is[codec.FormatError](err) || !strings.Contains(err.Error(), "PatientName") {
+	err := o.TextError()
+	if !is[codec.FormatError](err) || !strings.Contains(err.Error(), "PatientName") {
 		t.Errorf("got %v", err)
 	}
 	if o.TextError(tag.PatientID, tag.ProcedureCodeSequence) != nil || o.TextError(tag.OtherPatientIDsSequence) == nil {
@@ -147,9 +153,11 @@ func TestACutAnywhereNeverGivesAnImage(t *testing.T) {
 }
 
 func TestACutAfterThePixelsIsNotTakenForJunk(t *testing.T) {
-	image, padding := wholeImages()["native"], little(tag.DataSetTrailingPadding, "OB", "\x00\x00")
+	image := wholeImages()["native"]
+	padding := little(tag.DataSetTrailingPadding, "OB", "\x00\x00")
 	for cut := 1; cut < len(padding); cut++ {
-		if _, err := dicomio.Parse(append(image, padding[:cut]...)); !is[codec.FormatError](err) {
+		_, err := dicomio.Parse(append(image, padding[:cut]...))
+		if !is[codec.FormatError](err) {
 			t.Errorf("with %d bytes of the last element: got %v", cut, err)
 		}
 	}
@@ -191,7 +199,8 @@ func TestLimitsRefuseBeforeAllocating(t *testing.T) {
 		var err error
 		n := allocated(func() {
 			var o *dicomio.Object
-			if o, err = dicomio.Parse(c.file); err == nil {
+			o, err = dicomio.Parse(c.file)
+			if err == nil {
 				_, err = o.Display(0, 0)
 			}
 		})
@@ -215,7 +224,8 @@ func TestAFileOverTheLimitIsRefusedUnread(t *testing.T) {
 		t.Fatal(err)
 	}
 	var err error
-	if n := allocated(func() { _, err = dicomio.ReadFile(path) }); !is[codec.LimitError](err) || !strings.Contains(err.Error(), path) || n > 1<<20 {
+	n := allocated(func() { _, err = dicomio.ReadFile(path) })
+	if !is[codec.LimitError](err) || !strings.Contains(err.Error(), path) || n > 1<<20 {
 		t.Errorf("got %v after allocating %d bytes", err, n)
 	}
 }

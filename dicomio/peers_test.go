@@ -22,7 +22,8 @@ import (
 // convert runs a command that takes an input and an output file, and returns the output.
 func convert(t *testing.T, command, input string) string {
 	t.Helper()
-	fields, output := strings.Fields(command), filepath.Join(t.TempDir(), "out.dcm")
+	fields := strings.Fields(command)
+	output := filepath.Join(t.TempDir(), "out.dcm")
 	testrig.Run(t, fields[0], append(fields[1:], input, output)...)
 	return output
 }
@@ -69,20 +70,24 @@ func (s source) String() string {
 }
 
 func (s source) dataset() dicomio.Dataset {
-	size, channels := (s.bits+7)/8, 1
+	size := (s.bits + 7) / 8
+	channels := 1
 	header := attributes{
 		tag.Rows: sourceRows, tag.BitsStored: s.bits, tag.HighBit: s.bits - 1,
 		tag.NumberOfFrames: s.frames, tag.PhotometricInterpretation: s.photometric,
 		tag.SOPClassUID: "1.2.840.10008.5.1.4.1.1.3.1", // multi-frame ultrasound allows them all
 	}
 	if !strings.HasPrefix(s.photometric, "MONO") {
-		header, channels = with(header, colour(s.photometric)), 3
+		header = with(header, colour(s.photometric))
+		channels = 3
 	}
 	offset := 0
 	if s.signed {
-		header[tag.PixelRepresentation], offset = 1, 1<<(s.bits-1)
+		header[tag.PixelRepresentation] = 1
+		offset = 1 << (s.bits - 1)
 	}
-	random, top := rand.New(rand.NewPCG(1, 2)), float64(int(1)<<s.bits-1)
+	random := rand.New(rand.NewPCG(1, 2))
+	top := float64(int(1)<<s.bits - 1)
 	var data []byte
 	for i := range s.frames * sourceRows * sourceColumns * channels {
 		x, y := i/channels%sourceColumns, i/channels/sourceColumns
@@ -145,7 +150,8 @@ func reference(t *testing.T, path string) (values []float64, tolerance float64) 
 		}
 		return values, 1
 	default:
-		command, tolerance = "dcmdjpeg", 1
+		command = "dcmdjpeg"
+		tolerance = 1
 		if n, _ := o.Int(tag.SamplesPerPixel); n == 3 {
 			tolerance = 3 // each of luma and chroma may be out by one
 		}
@@ -169,7 +175,10 @@ func TestLossyPublicFilesMatchAReferenceSampleBySample(t *testing.T) {
 }
 
 func TestLossyFilesOfOtherProgramsMatchTheirDecoders(t *testing.T) {
-	grey8, grey12, grey16, rgb := sources[0], sources[1], sources[2], sources[5]
+	grey8 := sources[0]
+	grey12 := sources[1]
+	grey16 := sources[2]
+	rgb := sources[5]
 	for s, commands := range map[source][]string{
 		grey8:  {"dcmcjpeg +eb", "dcmcjpeg +eb +q 30 -ho +fs 1 -ot", "dcmcjpeg +ep", "dcmcjpls +en"},
 		grey12: {"dcmcjpeg +ee", "dcmcjpeg +eb", "dcmcjpls +en +md 9"},
@@ -197,7 +206,8 @@ func streamOf(t *testing.T, s source, command string) []byte {
 
 func wrap(t *testing.T, s source, header attributes, syntax string, fragments ...[]byte) *dicomio.Object {
 	t.Helper()
-	ds, changes := s.dataset(), datasetWith(header)
+	ds := s.dataset()
+	changes := datasetWith(header)
 	ds.Copy(changes, changes.Tags()...)
 	return parse(t, must(dicomio.EncodeCompressed(ds, syntax, fragments...)))
 }
@@ -216,20 +226,23 @@ func TestCodestreamsOfOpenJPEGAndOpenJPHGiveTheSourcePixels(t *testing.T) {
 		"opj_compress -n 4 -d 5,3 -c [16,16] -p RPCL":                  "out.j2k",
 		"ojph_compress -reversible true -num_decomps 3":                "out.j2c",
 	} {
-		fields, output := strings.Fields(command), filepath.Join(t.TempDir(), name)
+		fields := strings.Fields(command)
+		output := filepath.Join(t.TempDir(), name)
 		testrig.Run(t, fields[0], append(fields[1:], "-i", save(t, "in.pgm", pgm), "-o", output)...)
 		stream := must(os.ReadFile(output))
 		// The precision that these encoders declare outweighs Bits Stored.
 		o := wrap(t, s, attributes{tag.BitsStored: 10}, dicomio.JPEG2000Lossless, stream[:100], stream[100:])
 		expectClose(t, samples(t, o, 0), want, 0)
-		if img, err := o.Display(0, 16); err != nil || img.Bounds().Dx() < 16 || img.Bounds().Dx() > 17 {
+		img, err := o.Display(0, 16)
+		if err != nil || img.Bounds().Dx() < 16 || img.Bounds().Dx() > 17 {
 			t.Errorf("%s: no image of a quarter of the size: %v", command, err)
 		}
 	}
 }
 
 func TestTheStreamOutweighsAHeaderThatContradictsIt(t *testing.T) {
-	grey, rgb := sources[1], source{"RGB", 8, 1, false}
+	grey := sources[1]
+	rgb := source{"RGB", 8, 1, false}
 	for fault, c := range map[string]struct {
 		source
 		command string
@@ -303,7 +316,8 @@ func TestLossyOvershootStaysWhite(t *testing.T) {
 	s := sources[1]
 	o := wrap(t, s, attributes{tag.BitsStored: 10, tag.PhotometricInterpretation: "MONOCHROME2"}, dicomio.JPEGExtended, streamOf(t, s, "dcmcjpeg +ee"))
 	row := must(o.Display(0, 0)).(*image.Gray).Pix[:sourceColumns]
-	if bright := row[sourceColumns/2:]; bytes.Count(bright, []byte{255}) != len(bright) {
+	bright := row[sourceColumns/2:]
+	if bytes.Count(bright, []byte{255}) != len(bright) {
 		t.Errorf("values above the stored bits wrapped around: %v", row)
 	}
 }
@@ -313,7 +327,8 @@ func TestAReducedImageHasNoArtefactsOfItsOwn(t *testing.T) {
 	step := slices.Repeat(slices.Concat(make([]uint16, 31), slices.Repeat([]uint16{4095}, 33)), 64)
 	native := fileWith(oneRow(64, 16), attributes{tag.Rows: 64, tag.BitsStored: 12, tag.HighBit: 11, tag.PixelData: words(step...)})
 	o := read(t, convert(t, "gdcmconv --j2k", save(t, "step.dcm", native)))
-	if row := must(o.Display(0, 32)).(*image.Gray).Pix[:32]; !slices.IsSorted(row) || row[31] != 255 {
+	row := must(o.Display(0, 32)).(*image.Gray).Pix[:32]
+	if !slices.IsSorted(row) || row[31] != 255 {
 		t.Errorf("the overshoot wrapped around: %v", row)
 	}
 	for fault, header := range map[string]attributes{

@@ -54,9 +54,12 @@ func layouts() map[string]layoutCase {
 	encapsulated := func(header attributes, items string, want ...float64) layoutCase {
 		return layoutCase{rawImage(dicomio.RLELossless, header, opening(tag.PixelData, "OB"), items, endSequence), want}
 	}
-	twelve, signed := attributes{tag.BitsStored: 12, tag.HighBit: 11}, attributes{tag.PixelRepresentation: 1}
-	topAligned, twoFrames := with(twelve, attributes{tag.HighBit: 15}), attributes{tag.NumberOfFrames: 2}
-	plain, segmented := tag.RedPaletteColorLookupTableData, tag.SegmentedRedPaletteColorLookupTableData
+	twelve := attributes{tag.BitsStored: 12, tag.HighBit: 11}
+	signed := attributes{tag.PixelRepresentation: 1}
+	topAligned := with(twelve, attributes{tag.HighBit: 15})
+	twoFrames := attributes{tag.NumberOfFrames: 2}
+	plain := tag.RedPaletteColorLookupTableData
+	segmented := tag.SegmentedRedPaletteColorLookupTableData
 	first, second := rleFrame("a"), rleFrame("b")
 	split := item(first[:4]) + item(first[4:]) + item(second[:4]) + item(second[4:])
 	secondAt := 16 + len(first)
@@ -114,7 +117,8 @@ func TestEveryLayoutGivesItsValues(t *testing.T) {
 }
 
 func TestBrokenAndUnsupportedPixelsAreToldApart(t *testing.T) {
-	header, four := oneRow(2, 8), attributes{tag.PixelData: []byte("12345678")}
+	header := oneRow(2, 8)
+	four := attributes{tag.PixelData: []byte("12345678")}
 	wrapped := func(syntax string, more attributes, fragments ...[]byte) []byte {
 		return must(dicomio.EncodeCompressed(datasetWith(identity, header, more), syntax, fragments...))
 	}
@@ -140,7 +144,8 @@ func TestBrokenAndUnsupportedPixelsAreToldApart(t *testing.T) {
 		}
 	}
 	for _, frame := range []int{-1, 1} {
-		if _, err := parse(t, fileWith(header, four)).Display(frame, 0); err == nil {
+		_, err := parse(t, fileWith(header, four)).Display(frame, 0)
+		if err == nil {
 			t.Errorf("frame %d of one was shown", frame)
 		}
 	}

@@ -107,7 +107,8 @@ func (o *Object) pixelTag() (tag.Tag, bool) {
 		return tag.PixelData, true
 	}
 	for _, t := range []tag.Tag{tag.PixelData, tag.FloatPixelData, tag.DoubleFloatPixelData} {
-		if data, native := o.value(t).([]byte); o.Has(t) && (!native || len(data) > 0) {
+		data, native := o.value(t).([]byte)
+		if o.Has(t) && (!native || len(data) > 0) {
 			return t, true
 		}
 	}
@@ -122,7 +123,9 @@ func (o *Object) Frames() int {
 	return max(1, o.intOr(tag.NumberOfFrames, 1))
 }
 
-func (o *Object) photometric() string { return strings.ToUpper(o.Text(tag.PhotometricInterpretation)) }
+func (o *Object) photometric() string {
+	return strings.ToUpper(o.Text(tag.PhotometricInterpretation))
+}
 
 // raster decodes a frame.
 func (o *Object) raster(frame int, want detail) (*raster, error) {
@@ -183,7 +186,8 @@ func (o *Object) describe(pixels tag.Tag) (*raster, error) {
 		return nil, codec.Malformed("the image is %d×%d with %d samples in a pixel", r.width, r.height, r.channels)
 	}
 	var known bool
-	if r.model, known = colourModels[o.photometric()]; !known && r.channels > 1 && o.photometric() != "" {
+	r.model, known = colourModels[o.photometric()]
+	if !known && r.channels > 1 && o.photometric() != "" {
 		return nil, codec.Unsupported("the photometric interpretation %.16q", o.photometric())
 	}
 	if r.float {

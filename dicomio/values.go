@@ -77,9 +77,10 @@ func (p *parser) texts(t tag.Tag, vr representation, raw []byte, s scope) ([]str
 	}
 	// Text is split after it is decoded: a byte of a wide character may look like a backslash.
 	text, err := s.charset.Decode(raw, delimiters)
-	if n := len(p.textErrors); err != nil && (n == 0 || p.textErrors[n-1].attribute != p.attribute) {
+	n := len(p.textErrors)
+	if err != nil && (n == 0 || p.textErrors[n-1].attribute != p.attribute) {
 		err = fmt.Errorf("%w: %w", codec.FormatError(tag.DebugString(t)), err)
-		p.textErrors = append(p.textErrors, textError{p.attribute, err})
+		p.textErrors = append(p.textErrors, textError{attribute: p.attribute, err: err})
 	}
 	if vr.single {
 		return []string{text}, nil

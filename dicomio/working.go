@@ -33,7 +33,7 @@ func (o *Object) displayRaster(frame, minSide int) (*raster, error) {
 	if g.stretched { // an error in the least or the greatest value moves every level
 		step /= 2
 	}
-	return o.raster(frame, detail{minSide, step})
+	return o.raster(frame, detail{minSide: minSide, step: step})
 }
 
 // gentleStep lessens a difference of stored values until it nowhere changes the display by more than one level.
@@ -45,10 +45,12 @@ func (g *greyscale) gentleStep(voi transform, f cellFormat, step int) int {
 	}
 	end := first + 1<<f.stored
 	for step > 1 {
-		steepest, before := 0.0, level(first)
+		steepest := 0.0
+		before := level(first)
 		for stored := first; stored < end; stored += step {
 			after := level(stored + step)
-			steepest, before = max(steepest, math.Abs(after-before)), after
+			steepest = max(steepest, math.Abs(after-before))
+			before = after
 		}
 		if steepest < 1.001 { // a table's levels are one apart, but for rounding
 			break

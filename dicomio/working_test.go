@@ -43,7 +43,8 @@ func TestSkippedBitPlanesDoNotShow(t *testing.T) {
 		}), false},
 	} {
 		t.Run(name, func(t *testing.T) {
-			random, cells := rand.New(rand.NewPCG(1, 2)), make([]uint16, side*side)
+			random := rand.New(rand.NewPCG(1, 2))
+			cells := make([]uint16, side*side)
 			for i := range cells { // a noisy wave with a sharp bar across it
 				v := 0.5 + 0.52*math.Sin(float64(i%side+i/side)/25) + random.NormFloat64()/200
 				if i/side%50 < 3 {
@@ -52,16 +53,19 @@ func TestSkippedBitPlanesDoNotShow(t *testing.T) {
 				cells[i] = uint16(int(c.low + (c.high-c.low)*min(max(v, 0), 1)))
 			}
 			path := save(t, "source.dcm", fileWith(oneRow(side, 16), c.header, attributes{tag.Rows: side, tag.PixelData: words(cells...)}))
-			native, compressed := read(t, path), read(t, convert(t, "gdcmconv --j2k", path))
+			native := read(t, path)
+			compressed := read(t, convert(t, "gdcmconv --j2k", path))
 			shown := func(o *dicomio.Object, minSide int) []uint8 { return must(o.Display(0, minSide)).(*image.Gray).Pix }
-			got, want := shown(compressed, side), shown(native, 0)
+			got := shown(compressed, side)
+			want := shown(native, 0)
 			expectClose(t, shown(compressed, 0), want, 0)
 			expectClose(t, got, want, 2)
 			squares := 0.0
 			for i := range got {
 				squares += math.Pow(float64(got[i])-float64(want[i]), 2)
 			}
-			if rms := math.Sqrt(squares / side / side); rms > 0.7 || slices.Equal(got, want) == c.skips {
+			rms := math.Sqrt(squares / side / side)
+			if rms > 0.7 || slices.Equal(got, want) == c.skips {
 				t.Errorf("the error's root mean square is %.2f levels; want planes skipped: %t", rms, c.skips)
 			}
 		})

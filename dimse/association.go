@@ -148,7 +148,8 @@ func (a *Association) perform(ctx context.Context, op operation) (last command, 
 		return nil, err
 	}
 	a.lastID++
-	l, request := a.link, op.command
+	l := a.link
+	request := op.command
 	request[commandField], request[messageID], request[affectedClass] = short(op.field), short(a.lastID), padded(op.class, 0)
 	if op.field != cEcho {
 		request[priority] = short(0) // medium
@@ -199,7 +200,8 @@ func (a *Association) Store(ctx context.Context, object *Object) error {
 	}
 	if _, err := a.accepted(op.class, op.syntax); err != nil && op.syntax == dicomio.ExplicitLittleEndian {
 		op.syntax = dicomio.ImplicitLittleEndian
-		if op.dataSet, err = toImplicit(object.Data); err != nil {
+		op.dataSet, err = toImplicit(object.Data)
+		if err != nil {
 			return err
 		}
 	}

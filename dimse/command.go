@@ -72,7 +72,7 @@ func (c command) failure() error {
 	if c.status() == Success {
 		return nil
 	}
-	return &StatusError{c.status(), c.text(errorComment)}
+	return &StatusError{Status: c.status(), Comment: c.text(errorComment)}
 }
 
 // response returns the answer to a request.
@@ -82,7 +82,8 @@ func (c command) response(status Status, comment string) command {
 		respondedTo:  short(c.number(messageID)), statusCode: short(uint16(status)),
 	}
 	for _, element := range []uint16{affectedClass, affectedInstance} {
-		if uid := c.text(element); uid != "" {
+		uid := c.text(element)
+		if uid != "" {
 			r[element] = padded(uid, 0)
 		}
 	}

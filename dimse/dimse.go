@@ -38,20 +38,24 @@ func ValidAETitle(title string) bool {
 // ProtocolError tells how a peer broke the protocol.
 type ProtocolError string
 
-func (e ProtocolError) Error() string { return "the peer broke the DICOM protocol: " + string(e) }
+func (e ProtocolError) Error() string {
+	return "the peer broke the DICOM protocol: " + string(e)
+}
 
-func violation(format string, args ...any) error { return ProtocolError(fmt.Sprintf(format, args...)) }
+func violation(format string, args ...any) error {
+	return ProtocolError(fmt.Sprintf(format, args...))
+}
 
 // RejectError is an A-ASSOCIATE-RJ (PS3.8 table 9-21).
 type RejectError struct{ Result, Source, Reason byte }
 
 // The rejections that a [Server] gives.
 var (
-	rejectContext = RejectError{1, 1, 2}
-	rejectCalling = RejectError{1, 1, 3}
-	rejectCalled  = RejectError{1, 1, 7}
-	rejectVersion = RejectError{1, 2, 2}
-	rejectBusy    = RejectError{2, 3, 2}
+	rejectContext = RejectError{Result: 1, Source: 1, Reason: 2}
+	rejectCalling = RejectError{Result: 1, Source: 1, Reason: 3}
+	rejectCalled  = RejectError{Result: 1, Source: 1, Reason: 7}
+	rejectVersion = RejectError{Result: 1, Source: 2, Reason: 2}
+	rejectBusy    = RejectError{Result: 2, Source: 3, Reason: 2}
 )
 
 func (e *RejectError) Error() string {
@@ -95,7 +99,9 @@ const (
 func (s Status) pending() bool { return s == 0xFF00 || s == 0xFF01 }
 
 // Warning tells whether the operation was done, though not quite as asked.
-func (s Status) Warning() bool { return s == 0x0001 || s == 0x0107 || s == 0x0116 || s>>12 == 0xB }
+func (s Status) Warning() bool {
+	return s == 0x0001 || s == 0x0107 || s == 0x0116 || s>>12 == 0xB
+}
 
 func (s Status) String() string {
 	meaning := "failure"

@@ -33,12 +33,16 @@ func appendImplicit(out, data []byte, depth int) (_ []byte, err error) {
 		if len(data) < 8 || depth > 2*dicomio.MaxDepth {
 			return nil, errNotExplicit
 		}
-		t, vr := tag.Tag{Group: order.Uint16(data), Element: order.Uint16(data[2:])}, string(data[4:6])
-		length, size := uint32(order.Uint16(data[6:])), 8
+		t := tag.Tag{Group: order.Uint16(data), Element: order.Uint16(data[2:])}
+		vr := string(data[4:6])
+		length := uint32(order.Uint16(data[6:]))
+		size := 8
 		if t.Group == tag.GroupSeqItem {
-			vr, length = "", order.Uint32(data[4:])
+			vr = ""
+			length = order.Uint32(data[4:])
 		} else if strings.Contains("OB OD OF OL OV OW SQ SV UC UN UR UT UV", vr) && len(data) >= 12 {
-			length, size = order.Uint32(data[8:]), 12
+			length = order.Uint32(data[8:])
+			size = 12
 		}
 		data = data[size:]
 		nests := vr == "SQ" || t == tag.Item
@@ -49,7 +53,8 @@ func appendImplicit(out, data []byte, depth int) (_ []byte, err error) {
 		case int64(length) > int64(len(data)):
 			return nil, errNotExplicit
 		case nests:
-			if out, err = appendImplicit(appendHeader(out, t, undefinedLength), data[:length], depth+1); err != nil {
+			out, err = appendImplicit(appendHeader(out, t, undefinedLength), data[:length], depth+1)
+			if err != nil {
 				return nil, err
 			}
 			delimiter := tag.SequenceDelimitationItem

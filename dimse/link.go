@@ -169,14 +169,16 @@ func (l *link) broken(err error) (event, error) {
 func (l *link) read() (event, *negotiation, error) {
 	var header [headerSize]byte
 	_, err := io.CopyN(io.Discard, l.in, l.unread)
-	if l.unread = 0; err == nil {
+	l.unread = 0
+	if err == nil {
 		_, err = io.ReadFull(l.in, header[:])
 	}
 	if err != nil {
 		e, err := l.broken(err)
 		return e, nil, err
 	}
-	kind, length := header[0], int64(binary.BigEndian.Uint32(header[2:]))
+	kind := header[0]
+	length := int64(binary.BigEndian.Uint32(header[2:]))
 	e, known := arrivals[kind]
 	negotiates := kind == pduAssociateRQ || kind == pduAssociateAC
 	switch {
@@ -201,9 +203,9 @@ func (l *link) read() (event, *negotiation, error) {
 		}
 		return e, n, nil
 	case kind == pduAssociateRJ:
-		return e, nil, &RejectError{body[1], body[2], body[3]}
+		return e, nil, &RejectError{Result: body[1], Source: body[2], Reason: body[3]}
 	case kind == pduAbort:
-		return e, nil, &AbortError{body[2], body[3]}
+		return e, nil, &AbortError{Source: body[2], Reason: body[3]}
 	}
 	return e, nil, nil
 }

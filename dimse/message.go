@@ -40,7 +40,9 @@ func (f *fragments) Read(p []byte) (n int, err error) {
 		case f.left > 0:
 			var read int
 			read, err = l.in.Read(p[n : n+int(min(int64(len(p)-n), f.left))])
-			n, f.left, l.unread = n+read, f.left-int64(read), l.unread-int64(read)
+			n = n + read
+			f.left = f.left - int64(read)
+			l.unread = l.unread - int64(read)
 			if err != nil {
 				err = l.end(l.broken(err))
 			}
@@ -69,7 +71,9 @@ func (f *fragments) next() error {
 		return l.end(l.broken(err))
 	}
 	l.unread -= headerSize
-	length, id, control := int64(binary.BigEndian.Uint32(header[:]))-2, header[4], header[5]
+	length := int64(binary.BigEndian.Uint32(header[:])) - 2
+	id := header[4]
+	control := header[5]
 	at := slices.IndexFunc(l.contexts, func(c presentation) bool { return c.id == id })
 	switch {
 	case length < 0 || length > l.unread:
@@ -79,7 +83,9 @@ func (f *fragments) next() error {
 	case control&commandBit != f.kind || (f.context.SOPClassUID != "" && id != f.context.id):
 		return l.abort(violation("a fragment does not belong to the message under way"))
 	}
-	f.context, f.left, f.last = l.contexts[at], length, control&lastBit != 0
+	f.context = l.contexts[at]
+	f.left = length
+	f.last = control&lastBit != 0
 	return nil
 }
 
@@ -106,15 +112,17 @@ func (l *link) receive() (*message, error) {
 	if err != nil {
 		return nil, l.abort(err)
 	}
-	return &message{c, set.context, &fragments{link: l, context: set.context, last: !c.hasDataSet()}}, nil
+	return &message{command: c, context: set.context, data: &fragments{link: l, context: set.context, last: !c.hasDataSet()}}, nil
 }
 
 // send sends a command, and its data set unless that is nil.
 func (l *link) send(context presentation, c command, dataSet io.Reader) error {
-	if c[dataSetType] = short(noDataSet); dataSet != nil {
+	c[dataSetType] = short(noDataSet)
+	if dataSet != nil {
 		c[dataSetType] = short(1)
 	}
-	if err := l.sendSet(context.id, commandBit, bytes.NewReader(c.encode())); err != nil || dataSet == nil {
+	err := l.sendSet(context.id, commandBit, bytes.NewReader(c.encode()))
+	if err != nil || dataSet == nil {
 		return err
 	}
 	return l.sendSet(context.id, 0, dataSet)
@@ -148,7 +156,9 @@ func (l *link) sendSet(id, control byte, set io.Reader) error {
 			l.out[headers+n] = 0
 			n++
 		}
-		l.out[0], l.out[10], l.out[11] = pduData, id, control
+		l.out[0] = pduData
+		l.out[10] = id
+		l.out[11] = control
 		binary.BigEndian.PutUint32(l.out[2:], uint32(headerSize+n))
 		binary.BigEndian.PutUint32(l.out[6:], uint32(2+n))
 		if err := l.fire(evt9, l.out[:headers+n]); err != nil {

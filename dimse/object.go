@@ -44,13 +44,14 @@ func (l *link) serveStore(ctx context.Context, m *message, sender string, store 
 	answer := &StatusError{}
 	switch {
 	case object.SOPClassUID != m.context.SOPClassUID || !isStorage(object.SOPClassUID):
-		answer = &StatusError{ClassNotSupported, "the SOP class is not that of the presentation context"}
+		answer = &StatusError{Status: ClassNotSupported, Comment: "the SOP class is not that of the presentation context"}
 	case !dicomio.ValidUID(object.SOPInstanceUID):
-		answer = &StatusError{InvalidInstance, "the SOP Instance UID is malformed"}
+		answer = &StatusError{Status: InvalidInstance, Comment: "the SOP Instance UID is malformed"}
 	case !m.hasDataSet():
-		answer = &StatusError{CannotUnderstand, "the request has no data set"}
+		answer = &StatusError{Status: CannotUnderstand, Comment: "the request has no data set"}
 	default:
-		if err := store(ctx, object); err != nil && (!errors.As(err, &answer) || answer.Status == Success) {
+		err := store(ctx, object)
+		if err != nil && (!errors.As(err, &answer) || answer.Status == Success) {
 			answer = &StatusError{Status: ProcessingFailure}
 		}
 	}

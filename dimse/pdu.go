@@ -108,9 +108,11 @@ func (n *negotiation) encode(kind byte) []byte {
 	user = append(user, item(itemImplementation, []byte(dicomio.ImplementationClassUID))...)
 	roles := map[string]bool{}
 	for _, c := range n.contexts {
-		itemKind, value := byte(itemAnswered), []byte{c.id, 0, c.result, 0}
+		itemKind := byte(itemAnswered)
+		value := []byte{c.id, 0, c.result, 0}
 		if kind == pduAssociateRQ {
-			itemKind, value = itemProposed, append(value, item(itemAbstractSyntax, []byte(c.SOPClassUID))...)
+			itemKind = itemProposed
+			value = append(value, item(itemAbstractSyntax, []byte(c.SOPClassUID))...)
 		}
 		for _, syntax := range c.TransferSyntaxes {
 			value = append(value, item(itemTransferSyntax, []byte(syntax))...)
@@ -178,7 +180,8 @@ func (n *negotiation) parseUser(kind byte, value []byte) error {
 	if len(value) != 4 {
 		return violation("the Maximum Length item has %d bytes", len(value))
 	}
-	if n.maxLength = binary.BigEndian.Uint32(value); n.maxLength != 0 && n.maxLength < headerSize+2 {
+	n.maxLength = binary.BigEndian.Uint32(value)
+	if n.maxLength != 0 && n.maxLength < headerSize+2 {
 		return violation("a Maximum Length of %d leaves no room for data", n.maxLength)
 	}
 	return nil

@@ -56,9 +56,11 @@ func newMeeting(t *testing.T, identity *testrig.Identity) *meeting {
 	}
 	m := &meeting{T: t, identity: identity, theirs: testrig.FreePort(t), receivedImages: make(chan *dicomio.Object, 8)}
 	m.file = must[[]byte](t)(dicomio.Encode(ds))
-	m.image, m.path = must[*dicomio.Object](t)(dicomio.Parse(m.file)), testrig.WriteFile(t, t.TempDir(), "image.dcm", m.file)
+	m.image = must[*dicomio.Object](t)(dicomio.Parse(m.file))
+	m.path = testrig.WriteFile(t, t.TempDir(), "image.dcm", m.file)
 	listener := must[net.Listener](t)(net.Listen("tcp", "127.0.0.1:0"))
-	if m.ours = listener.Addr().(*net.TCPAddr).Port; identity != nil {
+	m.ours = listener.Addr().(*net.TCPAddr).Port
+	if identity != nil {
 		listener = tls.NewListener(listener, identity.TLS)
 	}
 	go func() { _ = (&dimse.Server{AETitle: "AKIN", Store: m.take}).Serve(t.Context(), listener) }()
@@ -145,7 +147,8 @@ func (m *meeting) queryAndRetrieve(called string) {
 	m.checkReceived()
 	moved := must[int](m.T)(a.Move(m.Context(), one, "AKIN"))
 	m.checkReceived()
-	if m.ok(a.Close()); got != 1 || moved != 1 {
+	m.ok(a.Close())
+	if got != 1 || moved != 1 {
 		m.Errorf("the peer counted %d and %d sub-operations", got, moved)
 	}
 }
@@ -171,7 +174,8 @@ func TestDCMTKBothWays(t *testing.T) {
 
 // The dcmqrscp of DCMTK 3.6.7 has no TLS.
 func TestDCMTKAsArchive(t *testing.T) {
-	m, dir := newMeeting(t, nil), t.TempDir()
+	m := newMeeting(t, nil)
+	dir := t.TempDir()
 	settings := fmt.Sprintf("NetworkTCPPort = %d\nMaxPDUSize = 16384\nMaxAssociations = 16\n"+
 		"HostTable BEGIN\nakin = (AKIN, 127.0.0.1, %d)\nHostTable END\nVendorTable BEGIN\nVendorTable END\n"+
 		"AETable BEGIN\nPEER %s RW (10, 64mb) ANY\nAETable END\n", m.theirs, m.ours, dir)

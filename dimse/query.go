@@ -33,14 +33,16 @@ type Query struct {
 func (q Query) operation(field uint16, class string) operation {
 	keys := map[tag.Tag]string{tag.QueryRetrieveLevel: string(q.Level)}
 	for t, value := range q.Keys {
-		if keys[t] = value; slices.ContainsFunc([]byte(value), func(b byte) bool { return b > '~' }) {
+		keys[t] = value
+		if slices.ContainsFunc([]byte(value), func(b byte) bool { return b > '~' }) {
 			keys[tag.SpecificCharacterSet] = "ISO_IR 192"
 		}
 	}
 	var data []byte
 	for _, t := range slices.SortedFunc(maps.Keys(keys), tag.Tag.Compare) {
 		pad := byte(' ')
-		if info, err := tag.Find(t); err == nil && slices.Contains(info.VRs, "UI") {
+		info, err := tag.Find(t)
+		if err == nil && slices.Contains(info.VRs, "UI") {
 			pad = 0
 		}
 		data = appendElement(data, t, padded(keys[t], pad))
@@ -53,7 +55,8 @@ func (q Query) operation(field uint16, class string) operation {
 // Where the peer itself cuts the results short, it may say so with [Cancelled],
 // [OutOfResources] or a warning, or not at all.
 func (a *Association) Find(ctx context.Context, q Query, match func(dicomio.Dataset) bool) error {
-	op, cancelled := q.operation(cFind, StudyRootFind), false
+	op := q.operation(cFind, StudyRootFind)
+	cancelled := false
 	op.pending = func(m *message) error {
 		data, err := m.data.all(maxIdentifier)
 		if err != nil || cancelled {
@@ -63,7 +66,8 @@ func (a *Association) Find(ctx context.Context, q Query, match func(dicomio.Data
 		if err != nil {
 			return violation("a match is unreadable: %v", err)
 		}
-		if cancelled = !match(identifier.Dataset); cancelled {
+		cancelled = !match(identifier.Dataset)
+		if cancelled {
 			return a.link.send(m.context, command{commandField: short(cCancel), respondedTo: short(a.lastID)}, nil)
 		}
 		return nil

@@ -14,7 +14,8 @@ func quickAck(conn net.Conn) func() {
 		conn = secure.NetConn()
 	}
 	if tcp, ok := conn.(*net.TCPConn); ok {
-		if raw, err := tcp.SyscallConn(); err == nil {
+		raw, err := tcp.SyscallConn()
+		if err == nil {
 			set := func(fd uintptr) { _ = syscall.SetsockoptInt(int(fd), syscall.IPPROTO_TCP, syscall.TCP_QUICKACK, 1) }
 			return func() { _ = raw.Control(set) }
 		}

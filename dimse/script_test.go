@@ -30,7 +30,8 @@ func (s script) expect(kind byte, prefix ...byte) []byte {
 	header := make([]byte, headerSize)
 	_, err := io.ReadFull(s, header)
 	body := make([]byte, binary.BigEndian.Uint32(header[2:]))
-	if _, more := io.ReadFull(s, body); err != nil || more != nil || header[0] != kind || !bytes.HasPrefix(body, prefix) {
+	_, more := io.ReadFull(s, body)
+	if err != nil || more != nil || header[0] != kind || !bytes.HasPrefix(body, prefix) {
 		s.t.Errorf("got PDU %02X % .16X (%v), want %02X % X", header[0], body, err, kind, prefix)
 	}
 	return body
@@ -38,7 +39,8 @@ func (s script) expect(kind byte, prefix ...byte) []byte {
 
 func (s script) expectStatus(want Status) {
 	s.t.Helper()
-	if c, err := parseCommand(s.expect(pduData)[headerSize:]); err != nil || c.status() != want {
+	c, err := parseCommand(s.expect(pduData)[headerSize:])
+	if err != nil || c.status() != want {
 		s.t.Errorf("got status %v (%v), want %v", c.status(), err, want)
 	}
 }
@@ -110,7 +112,9 @@ func discardObject(_ context.Context, o *Object) error {
 }
 
 func TestServerAnswersEachPDUInEachStateAsTheTableSays(t *testing.T) {
-	userAbort, unexpected, invalid := pdu(pduAbort, 0, 0, 0, 0), pdu(pduAbort, 0, 0, 2, 2), pdu(pduAbort, 0, 0, 2, 1)
+	userAbort := pdu(pduAbort, 0, 0, 0, 0)
+	unexpected := pdu(pduAbort, 0, 0, 2, 2)
+	invalid := pdu(pduAbort, 0, 0, 2, 1)
 	version := slices.Clone(requestPDU)
 	version[7] = 2
 	for name, c := range map[string]struct {
@@ -151,7 +155,8 @@ func TestServerAnswersEachPDUInEachStateAsTheTableSays(t *testing.T) {
 				peer.send(c.before)
 				peer.expect(pduAssociateAC)
 			}
-			if peer.send(c.send); server.Timeout == 0 {
+			peer.send(c.send)
+			if server.Timeout == 0 {
 				_ = peer.Conn.(*net.TCPConn).CloseWrite()
 			}
 			if got, _ := io.ReadAll(peer); !bytes.Equal(got, c.want) {
@@ -219,7 +224,8 @@ func TestAssociationsBeyondTheLimitWaitAndNoneLeaks(t *testing.T) {
 
 // dial connects an association to a script.
 func dial(t *testing.T, play func(script)) (*Association, error) {
-	listener, done := listen(t), make(chan struct{})
+	listener := listen(t)
+	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		if conn, err := listener.Accept(); err == nil {
@@ -240,7 +246,8 @@ func TestDialTellsWhyItFailed(t *testing.T) {
 		{rejectPDU, new(*RejectError)}, {abortPDU, new(*AbortError)}, {storePDU, new(ProtocolError)},
 		{bytes.Replace(acceptPDU, []byte(dicomio.ImplicitLittleEndian), []byte("1.2.840.10008.1.9"), 1), new(ProtocolError)},
 	} {
-		if _, err := dial(t, func(s script) { s.send(c.answer) }); !errors.As(err, c.want) {
+		_, err := dial(t, func(s script) { s.send(c.answer) })
+		if !errors.As(err, c.want) {
 			t.Errorf("got %v, want a %T", err, c.want)
 		}
 	}
@@ -266,7 +273,8 @@ func TestCancelledStoreKeepsToThePeersLengthAndAborts(t *testing.T) {
 	a, err := dial(t, func(s script) {
 		s.send(bytes.Replace(acceptPDU, item(itemMaxLength, []byte{0, 4, 0, 0}), item(itemMaxLength, []byte{0, 0, 0, 33}), 1))
 		for body := make([]byte, headerSize); body[5] != lastBit; {
-			if body = s.expect(pduData); len(body) > 33 || len(body)%2 == 1 {
+			body = s.expect(pduData)
+			if len(body) > 33 || len(body)%2 == 1 {
 				t.Errorf("a PDU has %d bytes", len(body))
 			}
 		}

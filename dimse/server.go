@@ -87,14 +87,16 @@ func (s *Server) associate(ctx context.Context, l *link, places chan struct{}) e
 	_ = l.fire(evt5, nil) // it sends nothing
 	stop := l.watch(ctx)
 	err := l.await()
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		return err
 	}
 	defer l.watch(ctx)() // anew, as the end of ARTIM has lifted any limit
 	reject := func(r RejectError) error {
 		return cmp.Or(l.fire(evt8, pdu(pduAssociateRJ, 0, r.Result, r.Source, r.Reason)), error(&r))
 	}
-	switch request := l.peer; {
+	request := l.peer
+	switch {
 	case request.version&1 == 0:
 		return reject(rejectVersion)
 	case request.application != applicationContext:
@@ -113,7 +115,8 @@ func (s *Server) associate(ctx context.Context, l *link, places chan struct{}) e
 	answer := &negotiation{called: l.peer.called, calling: l.peer.calling}
 	for _, proposed := range l.peer.contexts {
 		c := s.choose(proposed)
-		if answer.contexts = append(answer.contexts, c); c.result == accepted {
+		answer.contexts = append(answer.contexts, c)
+		if c.result == accepted {
 			l.contexts = append(l.contexts, c)
 		}
 	}
@@ -128,7 +131,8 @@ func (s *Server) serveRequest(ctx context.Context, l *link) error {
 	if err != nil {
 		return err
 	}
-	switch field := m.number(commandField); {
+	field := m.number(commandField)
+	switch {
 	case field == cEcho:
 		return l.answer(m, Success, "")
 	case field == cStore:
@@ -144,7 +148,8 @@ func (s *Server) serveRequest(ctx context.Context, l *link) error {
 // choose answers a proposed context. It follows the sender's order, which usually
 // starts with how the object is stored, but prefers explicit VR among the plain syntaxes.
 func (s *Server) choose(c presentation) presentation {
-	offered, known := c.TransferSyntaxes, dicomio.TransferSyntaxes()
+	offered := c.TransferSyntaxes
+	known := dicomio.TransferSyntaxes()
 	at := slices.IndexFunc(offered, func(syntax string) bool { return slices.Contains(known, syntax) })
 	if at < 0 { // video and the like can be kept without being decoded
 		at = slices.IndexFunc(offered, func(syntax string) bool {
@@ -158,7 +163,8 @@ func (s *Server) choose(c presentation) presentation {
 	case at < 0:
 		c.result = syntaxesUnsupported
 	default:
-		c.result, syntax = accepted, offered[at]
+		c.result = accepted
+		syntax = offered[at]
 		if (syntax == dicomio.ImplicitLittleEndian || syntax == dicomio.ExplicitBigEndian) && slices.Contains(offered, dicomio.ExplicitLittleEndian) {
 			syntax = dicomio.ExplicitLittleEndian
 		}

@@ -98,7 +98,8 @@ func New(terms ...string) Set {
 	s := Set{name: strings.Join(terms, `\`)}
 	for i, term := range terms {
 		term = normalize(term)
-		if e, ok := standalone[term]; ok && s.upper == nil {
+		e, ok := standalone[term]
+		if ok && s.upper == nil {
 			s.standalone = e
 			break
 		}
@@ -113,7 +114,8 @@ func New(terms ...string) Set {
 }
 
 func find(match func(repertoire) bool) *repertoire {
-	if i := slices.IndexFunc(repertoires, match); i >= 0 {
+	i := slices.IndexFunc(repertoires, match)
+	if i >= 0 {
 		return &repertoires[i]
 	}
 	return nil
@@ -170,9 +172,11 @@ func convert(e encoding.Encoding, raw []byte) string {
 func (s Set) decodeISO2022(raw []byte, delimiters string) string {
 	var text strings.Builder
 	ascii := &repertoires[0]
-	lower, upper := ascii, s.upper
+	lower := ascii
+	upper := s.upper
 	for len(raw) > 0 {
-		b, n := raw[0], 1
+		b := raw[0]
+		n := 1
 		switch {
 		case b == escape:
 			r := find(func(r repertoire) bool {
@@ -182,9 +186,11 @@ func (s Set) decodeISO2022(raw []byte, delimiters string) string {
 			case r == nil:
 				text.WriteRune(utf8.RuneError)
 			case r.lower:
-				lower, n = r, 1+len(r.designator)
+				lower = r
+				n = 1 + len(r.designator)
 			default:
-				upper, n = r, 1+len(r.designator)
+				upper = r
+				n = 1 + len(r.designator)
 			}
 		case b >= 0xA0 && upper != nil:
 			n = upper.decodeRun(&text, raw, 0xA0, 0xFF)

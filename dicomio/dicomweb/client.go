@@ -47,7 +47,7 @@ func (c Client) do(ctx context.Context, transaction, method, path string, header
 	}
 	if response.StatusCode/100 != 2 {
 		response.Body.Close()
-		return nil, &StatusError{transaction, response.StatusCode}
+		return nil, &StatusError{Transaction: transaction, Code: response.StatusCode}
 	}
 	return response, nil
 }

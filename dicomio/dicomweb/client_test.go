@@ -45,7 +45,8 @@ func TestStoreDoesNotTakeEvery2xxForSuccess(t *testing.T) {
 		{409, `{}`, false},
 	} {
 		client, stop := answering(c.status, "application/dicom+json", c.body)
-		if err := client.Store(t.Context(), []byte("object")); (err == nil) != c.stored {
+		err := client.Store(t.Context(), []byte("object"))
+		if (err == nil) != c.stored {
 			t.Errorf("%d %s: %v", c.status, c.body, err)
 		}
 		stop()

@@ -23,7 +23,7 @@ type Reference struct {
 
 // ReferenceTo returns the reference to an object.
 func ReferenceTo(ds dicomio.Dataset) Reference {
-	return Reference{ds.Text(tag.StudyInstanceUID), ds.Text(tag.SeriesInstanceUID), ds.Text(tag.SOPClassUID), ds.Text(tag.SOPInstanceUID)}
+	return Reference{Study: ds.Text(tag.StudyInstanceUID), Series: ds.Text(tag.SeriesInstanceUID), Class: ds.Text(tag.SOPClassUID), Instance: ds.Text(tag.SOPInstanceUID)}
 }
 
 func (r Reference) instance() dicomio.Dataset {
@@ -117,7 +117,8 @@ func (d Document) Encode() ([]byte, error) {
 
 	// The image's offset, if it has one, governs every date and time of the document (§C.12.1.1.8).
 	created := d.Created
-	if zone, err := time.Parse("-0700", ds.Text(tag.TimezoneOffsetFromUTC)); err == nil {
+	zone, err := time.Parse("-0700", ds.Text(tag.TimezoneOffsetFromUTC))
+	if err == nil {
 		_, offset := zone.Zone()
 		created = created.In(time.FixedZone("", offset))
 	}

@@ -19,9 +19,12 @@ type PlanarGroup struct {
 }
 
 func (g PlanarGroup) item(image Reference) Item {
-	graphicType, points := "POINT", g.Region
-	if n := len(points); n > 1 {
-		if graphicType = "POLYLINE"; points[0] != points[n-1] {
+	graphicType := "POINT"
+	points := g.Region
+	n := len(points)
+	if n > 1 {
+		graphicType = "POLYLINE"
+		if points[0] != points[n-1] {
 			points = append(points[:n:n], points[0])
 		}
 	}

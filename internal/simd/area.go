@@ -13,13 +13,14 @@ type Rows struct {
 
 // RowsOf reads an image in place.
 func RowsOf(img *image.Gray) Rows {
-	return Rows{img.Rect.Size(), func(y int, sums []uint16) { addBytes(sums, img.Pix[y*img.Stride:][:len(sums)]) }}
+	return Rows{Size: img.Rect.Size(), Add: func(y int, sums []uint16) { addBytes(sums, img.Pix[y*img.Stride:][:len(sums)]) }}
 }
 
 // Shrink is [Rows.Resize] to the same shape with no side above the given one. It never enlarges.
 func (src Rows) Shrink(side int) *image.Gray {
 	w, h := src.Size.X, src.Size.Y
-	if long := max(w, h); long > side {
+	long := max(w, h)
+	if long > side {
 		w, h = max(1, (w*side+long/2)/long), max(1, (h*side+long/2)/long)
 	}
 	return src.Resize(w, h)
@@ -53,11 +54,15 @@ func (src Rows) AreaMeans(w, h int, emit func(y int, means []float32)) {
 		edges[x] = edge{uint32((x + 1) * sw % w), uint32((x + 1) * sw / w)}
 	}
 	padded := roundUp(sw+1, floatBlock)
-	tally, means := make([]uint32, 1+padded), make([]float32, len(edges))
+	tally := make([]uint32, 1+padded)
+	means := make([]float32, len(edges))
 	// A column of a cell is h times its whole rows, and part of the row that its lower edge cuts.
 	// The next cell counts that row as whole, and owes the part.
-	whole, cut, owed := make([]uint16, padded), make([]uint16, padded), make([]uint32, padded)
-	read, cutRow := 0, -1
+	whole := make([]uint16, padded)
+	cut := make([]uint16, padded)
+	owed := make([]uint32, padded)
+	read := 0
+	cutRow := -1
 	for y := range h {
 		end, part := (y+1)*sh/h, (y+1)*sh%h
 		if cutRow >= 0 && cutRow < end {
@@ -66,14 +71,16 @@ func (src Rows) AreaMeans(w, h int, emit func(y int, means []float32)) {
 		for summed := 1; read < end; read, summed = read+1, summed+1 {
 			if summed%256 == 0 { // lest 16 bits overflow
 				for x, sum := range whole {
-					owed[x], whole[x] = owed[x]-uint32(h)*uint32(sum), 0
+					owed[x] = owed[x] - uint32(h)*uint32(sum)
+					whole[x] = 0
 				}
 			}
 			src.Add(read, whole[:sw])
 		}
 		if part > 0 && read == end {
 			src.Add(end, cut[:sw])
-			read, cutRow = end+1, end
+			read = end + 1
+			cutRow = end
 		}
 		tallyColumns(tally[1:], owed, whole, cut, uint32(h), uint32(part))
 		cellMeans(means, tally, edges, uint32(w), 1/(float64(sw)*float64(sh)))
@@ -87,7 +94,9 @@ func tallyColumnsGo(tally, owed []uint32, whole, cut []uint16, h, part uint32) {
 	for i := range owed {
 		share := part * uint32(cut[i])
 		sum += h*uint32(whole[i]) + share - owed[i]
-		tally[i], owed[i], whole[i] = sum, share, 0
+		tally[i] = sum
+		owed[i] = share
+		whole[i] = 0
 	}
 }
 
@@ -100,10 +109,12 @@ func cellMeansGo(means []float32, tally []uint32, edges []edge, unit uint32, sca
 	var whole uint32
 	var part int64
 	for x, e := range edges {
-		before, after := tally[e[1]], tally[e[1]+1]
+		before := tally[e[1]]
+		after := tally[e[1]+1]
 		beyond := int64(after-before) * int64(e[0])
 		means[x] = float32(float64(int64(before-whole)*int64(unit)+beyond-part) * scale)
-		whole, part = before, beyond
+		whole = before
+		part = beyond
 	}
 }
 

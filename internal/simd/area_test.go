@@ -23,7 +23,8 @@ func TestResizeAveragesExactAreas(t *testing.T) {
 						sum += int(src.GrayAt(3+(i%c[2]*c[0]+x)/c[2], 2+(i/c[2]*c[1]+y)/c[3]).Y)
 					}
 				}
-				if want := float64(sum) / float64(c[0]*c[1]); !within(float32(v), want, 0.501) {
+				want := float64(sum) / float64(c[0]*c[1])
+				if !within(float32(v), want, 0.501) {
 					t.Fatalf("%v: pixel %d is %d, want %.2f", c, i, v, want)
 				}
 			}
@@ -40,7 +41,8 @@ func TestShrinkReadsEachRowOnceAndIsTheSameOnEveryPath(t *testing.T) {
 		onEachPath(t, func(t *testing.T) {
 			read := 0
 			got := Rows{size, func(y int, sums []uint16) {
-				if read++; y != read-1 {
+				read++
+				if y != read-1 {
 					t.Fatalf("row %d is read in place of %d", y, read-1)
 				}
 				addBytes(sums, noise[y:][:size.X])
@@ -48,7 +50,8 @@ func TestShrinkReadsEachRowOnceAndIsTheSameOnEveryPath(t *testing.T) {
 			if want == nil {
 				want = got.Pix
 			}
-			if mean := got.Pix[len(got.Pix)-1]; read != size.Y || !bytes.Equal(got.Pix, want) || mean < 80 || mean > 175 {
+			mean := got.Pix[len(got.Pix)-1]
+			if read != size.Y || !bytes.Equal(got.Pix, want) || mean < 80 || mean > 175 {
 				t.Errorf("%v: read %d rows; the last mean is %d", size, read, mean)
 			}
 		})

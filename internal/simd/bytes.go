@@ -65,7 +65,8 @@ func NibbleDistance(a, b []byte) (sum int) {
 	checkLengths(len(a), len(b))
 	done := 0
 	if active >= avx2 {
-		sum, done = int(nibbleDistanceAVX2(a, b)), len(a)&^31
+		sum = int(nibbleDistanceAVX2(a, b))
+		done = len(a) &^ 31
 	}
 	for i := done; i < len(a); i++ {
 		low, high := int(a[i]&15)-int(b[i]&15), int(a[i]>>4)-int(b[i]>>4)
@@ -81,9 +82,11 @@ func DotInt8(a, b []int8) (sum int32) {
 	done := 0
 	switch {
 	case active == avx512 && hasVNNI:
-		sum, done = dotInt8VNNI(a, b), len(a)&^127
+		sum = dotInt8VNNI(a, b)
+		done = len(a) &^ 127
 	case active >= avx2:
-		sum, done = dotInt8AVX2(a, b), len(a)&^31
+		sum = dotInt8AVX2(a, b)
+		done = len(a) &^ 31
 	}
 	for i := done; i < len(a); i++ {
 		sum += int32(a[i]) * int32(b[i])

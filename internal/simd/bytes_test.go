@@ -16,7 +16,8 @@ func TestFirstRiseFindsTheStepAtEveryPlace(t *testing.T) {
 			for i, v := range low { // rises that are just too small, and falls
 				high[i] = byte(min(int(v)+19, 255) * (i % 2))
 			}
-			low[place], high[place] = 130, 150
+			low[place] = 130
+			high[place] = 150
 			if got := FirstRise(low[:n], high[:n], 20); got != place {
 				t.Fatalf("found %d, want %d", got, place)
 			}
@@ -70,22 +71,30 @@ func TestByteDistancesCrossBatches(t *testing.T) {
 func TestDotInt8KeepsSignsAndTails(t *testing.T) {
 	onEachPath(t, func(t *testing.T) {
 		r := rand.New(rand.NewPCG(1, 2))
-		a, b, want := []int8{-128, -128}, []int8{-128, -128}, int32(1<<15)
+		a := []int8{-128, -128}
+		b := []int8{-128, -128}
+		want := int32(1 << 15)
 		for range 300 {
 			if got := DotInt8(a, b); got != want {
 				t.Fatalf("%d values give %d, want %d", len(a), got, want)
 			}
 			x, y := int8(r.Uint32()), int8(r.Uint32())
-			a, b, want = append(a, x), append(b, y), want+int32(x)*int32(y)
+			a = append(a, x)
+			b = append(b, y)
+			want = want + int32(x)*int32(y)
 		}
 	})
 }
 
 func TestNibbleDistanceComparesBothHalvesOfEachByte(t *testing.T) {
-	r, a, b := rand.New(rand.NewPCG(1, 2)), make([]byte, 200), make([]byte, 200)
+	r := rand.New(rand.NewPCG(1, 2))
+	a := make([]byte, 200)
+	b := make([]byte, 200)
 	for i := range a {
-		if a[i], b[i] = byte(r.Int()), byte(r.Int()); i < 32 {
-			a[i], b[i] = 0xf0, 0x0f
+		a[i], b[i] = byte(r.Int()), byte(r.Int())
+		if i < 32 {
+			a[i] = 0xf0
+			b[i] = 0x0f
 		}
 	}
 	onEachPath(t, func(t *testing.T) {

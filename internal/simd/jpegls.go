@@ -91,11 +91,18 @@ func NewJPEGLS(p JPEGLSParameters) *JPEGLS {
 		return nil
 	}
 	m := new(JPEGLS)
-	m.maxVal, m.near, m.step = int64(uint16(p.MaxVal)), int64(p.Near), int64(2*p.Near+1)
-	m.modulus, m.qbpp, m.maxMapped = int64(p.Range)*m.step, int64(p.Qbpp), 1<<p.Qbpp
+	m.maxVal = int64(uint16(p.MaxVal))
+	m.near = int64(p.Near)
+	m.step = int64(2*p.Near + 1)
+	m.modulus = int64(p.Range) * m.step
+	m.qbpp = int64(p.Qbpp)
+	m.maxMapped = 1 << p.Qbpp
 	m.escape = int64(p.Limit - p.Qbpp - 1)
-	m.usualZeros, m.usualHalf = min(m.escape, 32), m.maxMapped/2
-	m.bit31, m.errorReach, m.twiceNear = 1<<31, errorReach, 2*m.near
+	m.usualZeros = min(m.escape, 32)
+	m.usualHalf = m.maxMapped / 2
+	m.bit31 = 1 << 31
+	m.errorReach = errorReach
+	m.twiceNear = 2 * m.near
 	copy(m.biases[:], sharedBiases())
 	for i := range m.reciprocals {
 		m.reciprocals[i] = math.MaxUint32 / uint64(i%defaultReset+1)
@@ -141,13 +148,15 @@ func (m *JPEGLS) Decode(line, above []uint16, x int, runIndex *int, code *[1<<16
 	if x < 1 || left < 1 || len(line) > math.MaxUint16+2 || len(above) != len(line) || min(cap(line), cap(above)) < len(line)+JPEGLSPadding {
 		panic(fmt.Sprintf("simd: no room to decode from sample %d of %d", x, len(line)))
 	}
-	span, decode := min(left, JPEGLSSpan), jpeglsLosslessAVX2
+	span := min(left, JPEGLSSpan)
+	decode := jpeglsLosslessAVX2
 	if m.near > 0 {
 		decode = jpeglsNearLosslessAVX2
 	}
 	jpeglsPrepareAVX2(m, &above[x-1], span)
 	m.runIndex = int64(*runIndex & 31)
 	done, reached, ok := decode(m, &line[x], &above[x], span, left, code, *pos)
-	*runIndex, *pos = int(m.runIndex), reached
+	*runIndex = int(m.runIndex)
+	*pos = reached
 	return x + done, ok
 }

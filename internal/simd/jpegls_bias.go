@@ -36,7 +36,8 @@ var sharedBiases = sync.OnceValue(func() []uint32 {
 	table := make([]uint32, numBiases)
 	for i := range table {
 		n, halve := afterError(i/biasRow + 1)
-		switch b := (i%biasRow - biasRowZero) >> halve; {
+		b := (i%biasRow - biasRowZero) >> halve
+		switch {
 		case b <= -n:
 			table[i] = newBias(max(b+n, 1-n), n, -1)
 		case b > 0:

@@ -7,8 +7,10 @@ import "testing"
 var eightBits = JPEGLSParameters{MaxVal: 255, Range: 256, Qbpp: 8, Limit: 32, Reset: 64, Thresholds: [3]int{3, 7, 21}}
 
 func TestJPEGLSIsOfferedOnlyWhereItIsExact(t *testing.T) {
-	otherReset, farThreshold := eightBits, eightBits
-	otherReset.Reset, farThreshold.Thresholds[2] = 63, 1<<15
+	otherReset := eightBits
+	farThreshold := eightBits
+	otherReset.Reset = 63
+	farThreshold.Thresholds[2] = 1 << 15
 	onEachPath(t, func(t *testing.T) {
 		if NewJPEGLS(otherReset) != nil || NewJPEGLS(farThreshold) != nil || active == plainGo && NewJPEGLS(eightBits) != nil {
 			t.Error("a kernel was returned")
@@ -17,7 +19,8 @@ func TestJPEGLSIsOfferedOnlyWhereItIsExact(t *testing.T) {
 }
 
 func TestShortLinesNeverReachTheJPEGLSAssembly(t *testing.T) {
-	roomy, tight := make([]uint16, 10, 10+JPEGLSPadding), make([]uint16, 10, 9+JPEGLSPadding)
+	roomy := make([]uint16, 10, 10+JPEGLSPadding)
+	tight := make([]uint16, 10, 9+JPEGLSPadding)
 	for name, c := range map[string]struct {
 		line, above []uint16
 		x           int

@@ -36,7 +36,8 @@ func NewLevels(table *[Cells]uint8) *Levels {
 			period /= 2
 		}
 		for _, sign := range []int{0, period / 2} {
-			if l := (&Levels{table, fitRamp(table[:period], sign)}); l.ramp != nil && l.reproduces(table[:period]) {
+			l := (&Levels{table, fitRamp(table[:period], sign)})
+			if l.ramp != nil && l.reproduces(table[:period]) {
 				return l
 			}
 		}
@@ -58,7 +59,7 @@ func fitRamp(table []uint8, flip int) *ramp {
 		}
 		for cell := i - 1; cell <= i; cell++ {
 			level := float64(table[cell^flip])
-			c := corner{float64(cell), level, level + 1}
+			c := corner{cell: float64(cell), low: level, high: level + 1}
 			switch level { // the line may run on where the level cannot
 			case 0:
 				c.low = -256
@@ -71,18 +72,22 @@ func fitRamp(table []uint8, flip int) *ramp {
 	if len(corners) == 0 {
 		return &ramp{offset: float32(table[0])}
 	}
-	first, last := corners[0].cell, corners[len(corners)-1].cell
+	first := corners[0].cell
+	last := corners[len(corners)-1].cell
 	// room returns the offsets that suit a slope, and whether a greater slope would leave more.
 	room := func(slope float64) (least, greatest float64, rise bool) {
-		least, greatest = math.Inf(-1), math.Inf(1)
+		least = math.Inf(-1)
+		greatest = math.Inf(1)
 		var floorAt, ceilingAt float64
 		for _, c := range corners {
 			height := slope * (c.cell - first)
 			if c.low-height > least {
-				least, floorAt = c.low-height, c.cell
+				least = c.low - height
+				floorAt = c.cell
 			}
 			if c.high-height < greatest {
-				greatest, ceilingAt = c.high-height, c.cell
+				greatest = c.high - height
+				ceilingAt = c.cell
 			}
 		}
 		return least, greatest, floorAt > ceilingAt
@@ -90,19 +95,23 @@ func fitRamp(table []uint8, flip int) *ramp {
 	// Unless the ends are clipped, the line misses each by less than a level.
 	height := float32(table[int(last)^flip]) - float32(table[int(first)^flip])
 	run := float32(last - first)
-	low, slope, high := (height-2)/run, height/run, (height+2)/run
+	low := (height - 2) / run
+	slope := height / run
+	high := (height + 2) / run
 	for range 24 {
-		if _, _, rise := room(float64(slope)); rise {
+		_, _, rise := room(float64(slope))
+		if rise {
 			low = slope
 		} else {
 			high = slope
 		}
-		if slope = (low + high) / 2; slope == low || slope == high {
+		slope = (low + high) / 2
+		if slope == low || slope == high {
 			break
 		}
 	}
 	least, greatest, _ := room(float64(slope))
-	return &ramp{uint16(len(table) - 1), uint16(flip), uint16(first), uint16(last - first), slope, float32((least + greatest) / 2)}
+	return &ramp{mask: uint16(len(table) - 1), flip: uint16(flip), first: uint16(first), span: uint16(last - first), slope: slope, offset: float32((least + greatest) / 2)}
 }
 
 // reproduces tells whether l maps the first cells to the given levels.
@@ -116,7 +125,8 @@ func (l *Levels) reproduces(want []uint8) bool {
 			cells[i] = uint16(first + i)
 		}
 		l.Add(sums[:n], cells[:n])
-		if drainBytes(got[:n], sums[:n]); !bytes.Equal(got[:n], want[first:first+n]) {
+		drainBytes(got[:n], sums[:n])
+		if !bytes.Equal(got[:n], want[first:first+n]) {
 			return false
 		}
 	}
@@ -126,7 +136,8 @@ func (l *Levels) reproduces(want []uint8) bool {
 // Add adds the levels of cells to as many sums.
 func (l *Levels) Add(sums, cells []uint16) {
 	checkLengths(len(sums), len(cells))
-	if r := l.ramp; r != nil {
+	r := l.ramp
+	if r != nil {
 		n := len(cells) &^ (cellBlock - 1)
 		rampBlocks(sums[:n], cells[:n], r.mask, r.flip, r.first, r.span, r.slope, r.offset)
 		sums, cells = sums[n:], cells[n:]

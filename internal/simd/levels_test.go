@@ -24,7 +24,8 @@ func checkLevels(t *testing.T, table *[Cells]uint8) bool {
 	t.Helper()
 	cells, got := make([]uint16, Cells+21), make([]uint16, Cells+21)
 	for i := range cells {
-		cells[i], got[i] = uint16(i*40503), 1000
+		cells[i] = uint16(i * 40503)
+		got[i] = 1000
 	}
 	l := NewLevels(table)
 	l.Add(got[1:], cells[1:])
@@ -39,10 +40,13 @@ func checkLevels(t *testing.T, table *[Cells]uint8) bool {
 func TestLevelsAreThoseOfTheTableAndMostWindowsAreRamps(t *testing.T) {
 	onEachPath(t, func(t *testing.T) {
 		const windows = 150
-		r, ramps := rand.New(rand.NewPCG(7, 7)), 0
+		r := rand.New(rand.NewPCG(7, 7))
+		ramps := 0
 		for range windows {
-			bits, signed := 8+r.IntN(9), r.IntN(4) == 0
-			centre, width := float64(r.IntN(1<<bits))-0.5, math.Ceil(math.Exp2(float64(bits)*(1.05-r.Float64()*r.Float64())))
+			bits := 8 + r.IntN(9)
+			signed := r.IntN(4) == 0
+			centre := float64(r.IntN(1<<bits)) - 0.5
+			width := math.Ceil(math.Exp2(float64(bits) * (1.05 - r.Float64()*r.Float64())))
 			if signed {
 				centre -= float64(int(1) << (bits - 1))
 			}

@@ -38,7 +38,10 @@ type MagSgn struct {
 func (m *MagSgn) Start(code []byte, across int, plane, limit uint) {
 	clear(m.Quads[:across+3])
 	clear(m.above[:across+1])
-	m.code, m.at, m.plane, m.limit = code, 0, plane, limit
+	m.code = code
+	m.at = 0
+	m.plane = plane
+	m.limit = limit
 }
 
 // Decode writes a row of quads to two rows of samples, which must be zero. A sample has its
@@ -47,22 +50,30 @@ func (m *MagSgn) Start(code []byte, across int, plane, limit uint) {
 // It returns the largest exponent bound U that it met. Above the limit or [MaxBound], the samples mean nothing.
 func (m *MagSgn) Decode(top, bottom []uint32) (largest uint) {
 	across := len(top) / 2
-	quads, above, bottom := m.Quads[:across], m.above[:across+1], bottom[:len(top)]
-	code, at, plane := m.code, m.at, m.plane
+	quads := m.Quads[:across]
+	above := m.above[:across+1]
+	bottom = bottom[:len(top)]
+	code := m.code
+	at := m.at
+	plane := m.plane
 	lastWord := uint(min(len(code[8:]), math.MaxInt32)) // the assembly's offsets are signed
 	var west uint32
 	done := 0
 	if m.limit <= maxVectorBound && inVectors(across) > 0 {
 		var reached, bound uint32
 		reached, west, bound = magSgnAVX2(top, bottom, quads, m.Residuals[:across], above, code, uint32(lastWord), uint32(plane), uint32(at))
-		done, at, largest = inVectors(across), uint(reached), uint(bound)
+		done = inVectors(across)
+		at = uint(reached)
+		largest = uint(bound)
 	}
 	peek := func(at uint) uint64 { return binary.LittleEndian.Uint64(code[min(at>>3, lastWord):]) >> (at & 7) }
 	for i := done; i < across; i++ {
 		q := uint64(quads[i])
 		rho := int32(q >> 4 & 15)
 		if rho == 0 {
-			above[i], west, largest = west, 0, max(largest, 1)
+			above[i] = west
+			west = 0
+			largest = max(largest, 1)
 			continue
 		}
 		several := uint32(-(rho & (rho - 1)) >> 31) // γ as a mask
@@ -73,10 +84,12 @@ func (m *MagSgn) Decode(top, bottom []uint32) (largest uint) {
 		top[2*i], bottom[2*i] = columnSamples(flags, left, plane)
 		right, rightBits := columnValues(flags>>2, highest&63, peek(at+leftBits))
 		top[2*i+1], bottom[2*i+1] = columnSamples(flags>>2, right, plane)
-		above[i], west = west|uint32(left>>32), uint32(right>>32)
+		above[i] = west | uint32(left>>32)
+		west = uint32(right >> 32)
 		at += leftBits + rightBits
 	}
-	above[across], m.at = west, at
+	above[across] = west
+	m.at = at
 	return largest
 }
 

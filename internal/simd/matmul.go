@@ -36,7 +36,8 @@ func (p *Packed) Set(b Matrix) {
 	b.check()
 	p.reshape(b.Rows, b.Cols)
 	for i := range b.Rows {
-		panel, lane := p.panel(i), i%panelWidth
+		panel := p.panel(i)
+		lane := i % panelWidth
 		for k, v := range b.Row(i) {
 			panel[k*panelWidth+lane] = v
 		}
@@ -48,7 +49,8 @@ func (p *Packed) SetTransposed(b Matrix) {
 	b.check()
 	p.reshape(b.Cols, b.Rows)
 	for j := 0; j < b.Cols; j += panelWidth {
-		panel, width := p.panel(j), min(panelWidth, b.Cols-j)
+		panel := p.panel(j)
+		width := min(panelWidth, b.Cols-j)
 		for k := range b.Rows {
 			copy(panel[k*panelWidth:], b.Row(k)[j:j+width])
 		}
@@ -57,7 +59,9 @@ func (p *Packed) SetTransposed(b Matrix) {
 
 func (p *Packed) reshape(rows, depth int) {
 	size := roundUp(rows, panelWidth) * depth
-	p.rows, p.depth, p.data = rows, depth, slices.Grow(p.data[:0], size)[:size]
+	p.rows = rows
+	p.depth = depth
+	p.data = slices.Grow(p.data[:0], size)[:size]
 	if rows%panelWidth != 0 {
 		clear(p.panel(rows)) // stale values in the unused lanes could be subnormal, and slow
 	}
@@ -132,7 +136,8 @@ func multiply(c, a Matrix, b *Packed, bias []float32, accumulate bool) {
 					if bias != nil {
 						copy(first[:], bias[j:])
 					}
-					start.Data, start.Stride = first[:], 0
+					start.Data = first[:]
+					start.Stride = 0
 				}
 				mulBlock(cBlock, aBlock, b.panel(j)[k*panelWidth:], start)
 			}
@@ -162,11 +167,25 @@ func mulPanelGo(c []float32, cStride int, a []float32, aStride, aStep int, panel
 	for i := range rows {
 		for j := 0; j < panelWidth; j += 8 {
 			s := start[i*startStride+j:][:8]
-			s0, s1, s2, s3, s4, s5, s6, s7 := s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7]
+			s0 := s[0]
+			s1 := s[1]
+			s2 := s[2]
+			s3 := s[3]
+			s4 := s[4]
+			s5 := s[5]
+			s6 := s[6]
+			s7 := s[7]
 			for k := range depth {
-				v, b := a[i*aStride+k*aStep], (*[8]float32)(panel[k*panelStride+j:])
-				s0, s1, s2, s3 = s0+v*b[0], s1+v*b[1], s2+v*b[2], s3+v*b[3]
-				s4, s5, s6, s7 = s4+v*b[4], s5+v*b[5], s6+v*b[6], s7+v*b[7]
+				v := a[i*aStride+k*aStep]
+				b := (*[8]float32)(panel[k*panelStride+j:])
+				s0 = s0 + v*b[0]
+				s1 = s1 + v*b[1]
+				s2 = s2 + v*b[2]
+				s3 = s3 + v*b[3]
+				s4 = s4 + v*b[4]
+				s5 = s5 + v*b[5]
+				s6 = s6 + v*b[6]
+				s7 = s7 + v*b[7]
 			}
 			*(*[8]float32)(c[i*cStride+j:]) = [8]float32{s0, s1, s2, s3, s4, s5, s6, s7}
 		}

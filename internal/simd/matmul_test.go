@@ -20,7 +20,8 @@ func checkWrites(t *testing.T, r *rand.Rand, rows, cols int, run func(c Matrix),
 	run(c)
 	for n, got := range frame.Data {
 		i, j := n/frame.Stride-1, n%frame.Stride-1
-		value, tolerance := float64(before[n]), 0.0
+		value := float64(before[n])
+		tolerance := 0.0
 		if i >= 0 && i < rows && j >= 0 && j < cols {
 			value, tolerance = want(i, j, value)
 		}
@@ -64,7 +65,9 @@ func TestProductsOfUnpackedOperandsAreRight(t *testing.T) {
 	onEachPath(t, func(t *testing.T) {
 		r := rand.New(rand.NewPCG(3, 3))
 		for _, shape := range [][3]int{{1, 32, 1}, {4, 96, 9}, {19, 64, 37}} {
-			rows, cols, depth := shape[0], shape[1], shape[2]
+			rows := shape[0]
+			cols := shape[1]
+			depth := shape[2]
 			a, _ := framed(r, rows, depth)
 			turned, _ := framed(r, depth, rows)
 			b, _ := framed(r, depth, cols)
@@ -87,7 +90,8 @@ func TestProductsOfUnpackedOperandsAreRight(t *testing.T) {
 func BenchmarkMul(b *testing.B) {
 	const rows, cols, depth = 257, 1536, 384
 	r := rand.New(rand.NewPCG(3, 3))
-	a, c := MatrixOf(rows, depth, normalFloats(r, rows*depth)), NewMatrix(rows, cols)
+	a := MatrixOf(rows, depth, normalFloats(r, rows*depth))
+	c := NewMatrix(rows, cols)
 	packed := Pack(MatrixOf(cols, depth, normalFloats(r, cols*depth)))
 	onEachPath(b, func(b *testing.B) {
 		b.ReportAllocs()

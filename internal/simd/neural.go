@@ -25,10 +25,12 @@ const softmaxRows = 24
 func softmaxGo(m []float32, mStride, cols int, room []float32) {
 	for row := range room {
 		v := m[row*mStride:][:cols]
-		largest, sum := slices.Max(v), 0.0
+		largest := slices.Max(v)
+		sum := 0.0
 		for i, x := range v {
 			e := math.Exp(float64(x - largest))
-			v[i], sum = float32(e), sum+e
+			v[i] = float32(e)
+			sum = sum + e
 		}
 		for i := range v {
 			v[i] /= float32(sum)

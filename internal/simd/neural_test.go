@@ -64,7 +64,8 @@ func TestSoftmaxKeepsRowsApart(t *testing.T) {
 				sum += math.Exp(float64(v))
 			}
 			for j, got := range m.Row(i) {
-				if want := math.Exp(float64(before.Row(i)[j])) / sum; !within(got, want, 1e-6) {
+				want := math.Exp(float64(before.Row(i)[j])) / sum
+				if !within(got, want, 1e-6) {
 					t.Fatalf("(%d, %d): got %v, want %v", i, j, got, want)
 				}
 			}

@@ -25,7 +25,8 @@ func gradientsGo(dst []float32, dstStride int, above, row, below []float32) {
 		clear(dst[d*dstStride:][:len(above)])
 	}
 	// Both are indexed by bits: the gradient points left, points up, and is steep.
-	axis, diagonal := [8]int{0, 4, 0, 4, 2, 2, 6, 6}, [4]int{1, 3, 7, 5}
+	axis := [8]int{0, 4, 0, 4, 2, 2, 6, 6}
+	diagonal := [4]int{1, 3, 7, 5}
 	for x := range above {
 		dx, dy := (row[x+2]-row[x])/2, (below[x]-above[x])/2
 		excess := Abs(dx) - Abs(dy)
@@ -49,7 +50,8 @@ func Sample(dst []float32, src Matrix, x, y, dx, dy float32) {
 
 func sampleGo(dst, src []float32, stride int32, x, y, dx, dy, right, bottom float32) {
 	for i := range dst {
-		sx, sy := Clamp(x+float32(i)*dx, 0, right), Clamp(y+float32(i)*dy, 0, bottom)
+		sx := Clamp(x+float32(i)*dx, 0, right)
+		sy := Clamp(y+float32(i)*dy, 0, bottom)
 		ix, iy := int32(sx), int32(sy)
 		fx, fy := sx-float32(ix), sy-float32(iy)
 		at := src[iy*stride+ix:]
@@ -71,4 +73,6 @@ func Clamp(v, low, high float32) float32 {
 }
 
 // Abs is math.Abs for float32.
-func Abs(v float32) float32 { return math.Float32frombits(math.Float32bits(v) &^ (1 << 31)) }
+func Abs(v float32) float32 {
+	return math.Float32frombits(math.Float32bits(v) &^ (1 << 31))
+}

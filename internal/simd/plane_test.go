@@ -9,7 +9,9 @@ import (
 func TestGradientsOfTwoNeighbouringDirectionsSumToThePixels(t *testing.T) {
 	const n = 80
 	r := rand.New(rand.NewPCG(8, 8))
-	above, row, below := normalFloats(r, n), normalFloats(r, n+2), normalFloats(r, n)
+	above := normalFloats(r, n)
+	row := normalFloats(r, n+2)
+	below := normalFloats(r, n)
 	below[0], row[3] = above[0], row[1] // along an axis
 	onEachPath(t, func(t *testing.T) {
 		out, _ := framed(r, Directions, n)
@@ -47,10 +49,15 @@ func TestSampleInterpolatesAndRepeatsTheEdge(t *testing.T) {
 	}
 	onEachPath(t, func(t *testing.T) {
 		for range 50 {
-			x, y, dx, dy, dst := 50*r.Float64()-10, 40*r.Float64()-10, r.NormFloat64(), r.NormFloat64(), make([]float32, 48)
+			x := 50*r.Float64() - 10
+			y := 40*r.Float64() - 10
+			dx := r.NormFloat64()
+			dy := r.NormFloat64()
+			dst := make([]float32, 48)
 			Sample(dst, src, float32(x), float32(y), float32(dx), float32(dy))
 			for i, got := range dst {
-				if want := surface(min(max(x+float64(i)*dx, 0), 29), min(max(y+float64(i)*dy, 0), 19)); !within(got, want, 0.02) {
+				want := surface(min(max(x+float64(i)*dx, 0), 29), min(max(y+float64(i)*dy, 0), 19))
+				if !within(got, want, 0.02) {
 					t.Fatalf("step %d from (%v, %v) by (%v, %v): got %v, want %v", i, x, y, dx, dy, got, want)
 				}
 			}

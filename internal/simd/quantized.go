@@ -101,7 +101,8 @@ func NewLinear(w Matrix, bias []float32) *Linear {
 
 // ScaleOutput multiplies output i, bias included, by a constant from now on.
 func (l *Linear) ScaleOutput(i int, factor float32) {
-	columns, lane := &l.columns[i/panelWidth], i%panelWidth
+	columns := &l.columns[i/panelWidth]
+	lane := i % panelWidth
 	columns[lane] *= factor
 	columns[panelWidth+lane] *= factor
 }
@@ -127,7 +128,8 @@ func (l *Linear) apply(y Matrix, x *Quantized, accumulate bool) {
 			c := y.Block(i, p*panelWidth, rows, panelWidth)
 			start := c
 			if !accumulate {
-				start.Data, start.Stride = zeros[:], 0
+				start.Data = zeros[:]
+				start.Stride = 0
 			}
 			mulPanel16(c.Data, c.Stride, x.values[i*x.cols:], pairs, l.panel(p), start.Data, start.Stride, rows, pairs, x.scales[i:], &l.columns[p])
 		}
@@ -141,7 +143,9 @@ func mulPanel16Go(c []float32, cStride int, a []int16, aStride int, panel []int1
 		for j := 0; j < panelWidth; j += 4 {
 			var s0, s1, s2, s3 int32
 			for k := 0; k < len(row)-1; k += 2 {
-				x, y, b := int32(row[k]), int32(row[k+1]), (*[8]int16)(panel[k*panelWidth+2*j:])
+				x := int32(row[k])
+				y := int32(row[k+1])
+				b := (*[8]int16)(panel[k*panelWidth+2*j:])
 				s0 += x*int32(b[0]) + y*int32(b[1])
 				s1 += x*int32(b[2]) + y*int32(b[3])
 				s2 += x*int32(b[4]) + y*int32(b[5])

@@ -43,13 +43,15 @@ func TestParallelSpikedAndEmptyRowsDoNotOverflow(t *testing.T) {
 	copy(m.Row(0), slices.Repeat([]float32{7}, n))
 	copy(m.Row(1), slices.Repeat([]float32{-1e6}, n))
 	copy(m.Row(2), slices.Repeat([]float32{1e-30}, n))
-	m.Row(3)[5], m.Row(4)[5] = 300, -300
+	m.Row(3)[5] = 300
+	m.Row(4)[5] = -300
 	onEachPath(t, func(t *testing.T) { checkLinear(t, rand.New(rand.NewPCG(5, 5)), m, m) })
 }
 
 func TestRowsThatShareAScaleAreRoundedByTheirJointLength(t *testing.T) {
 	r := rand.New(rand.NewPCG(6, 6))
-	x, w := MatrixOf(24, 48, normalFloats(r, 24*48)), MatrixOf(32, 48, normalFloats(r, 32*48))
+	x := MatrixOf(24, 48, normalFloats(r, 24*48))
+	w := MatrixOf(32, 48, normalFloats(r, 32*48))
 	onEachPath(t, func(t *testing.T) {
 		var q Quantized
 		q.SetAlike(x)
@@ -63,7 +65,8 @@ func BenchmarkLinear(b *testing.B) {
 	r := rand.New(rand.NewPCG(6, 6))
 	var x Quantized
 	x.Set(MatrixOf(rows, depth, normalFloats(r, rows*depth)))
-	l, y := NewLinear(MatrixOf(cols, depth, normalFloats(r, cols*depth)), normalFloats(r, cols)), NewMatrix(rows, cols)
+	l := NewLinear(MatrixOf(cols, depth, normalFloats(r, cols*depth)), normalFloats(r, cols))
+	y := NewMatrix(rows, cols)
 	onEachPath(b, func(b *testing.B) {
 		b.ReportAllocs()
 		for b.Loop() {

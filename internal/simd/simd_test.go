@@ -36,12 +36,14 @@ func exactDot(a, b []float32) (sum float64) {
 
 func TestMismatchedOperandsNeverReachAssembly(t *testing.T) {
 	v := func(n int) []float32 { return make([]float32, n) }
-	a, b, c := NewMatrix(3, 5), Pack(NewMatrix(32, 5)), NewMatrix(3, 32)
+	a := NewMatrix(3, 5)
+	b := Pack(NewMatrix(32, 5))
+	c := NewMatrix(3, 32)
 	for name, call := range map[string]func(){
-		"short c":         func() { Mul(Matrix{3, 32, 32, v(95)}, a, b, nil) },
-		"short a":         func() { Mul(c, Matrix{3, 5, 5, v(14)}, b, nil) },
-		"negative stride": func() { Mul(c, Matrix{3, 5, -5, v(15)}, b, nil) },
-		"huge stride":     func() { Mul(c, Matrix{3, 5, math.MaxInt, v(15)}, b, nil) },
+		"short c":         func() { Mul(Matrix{Rows: 3, Cols: 32, Stride: 32, Data: v(95)}, a, b, nil) },
+		"short a":         func() { Mul(c, Matrix{Rows: 3, Cols: 5, Stride: 5, Data: v(14)}, b, nil) },
+		"negative stride": func() { Mul(c, Matrix{Rows: 3, Cols: 5, Stride: -5, Data: v(15)}, b, nil) },
+		"huge stride":     func() { Mul(c, Matrix{Rows: 3, Cols: 5, Stride: math.MaxInt, Data: v(15)}, b, nil) },
 		"depth":           func() { MulAdd(c, NewMatrix(3, 6), b) },
 		"rows":            func() { MulAdd(c, NewMatrix(2, 5), b) },
 		"columns":         func() { MulAdd(NewMatrix(3, 64), a, b) },

@@ -29,9 +29,11 @@ func SketchDistances(out []uint32, query *[32]int8, sketches [][32]int8) {
 // Below returns the places of the values that are less than bound, in order. There must be room for all, and at most 65,536.
 func Below(room []uint16, values []uint32, bound uint32) []uint16 {
 	checkLengths(len(room), len(values))
-	n, done := 0, 0
+	n := 0
+	done := 0
 	if active >= avx2 {
-		n, done = belowAVX2(room, values, bound, &setBits()[0][0]), len(values)&^7
+		n = belowAVX2(room, values, bound, &setBits()[0][0])
+		done = len(values) &^ 7
 	}
 	for i := done; i < len(values); i++ {
 		room[n] = uint16(i)

@@ -8,16 +8,19 @@ import (
 )
 
 func TestSketchDistancesKeepTheirOrderAndDoNotOverflow(t *testing.T) {
-	r, sketches := rand.New(rand.NewPCG(1, 2)), make([][32]int8, 43)
+	r := rand.New(rand.NewPCG(1, 2))
+	sketches := make([][32]int8, 43)
 	for j := range 32 {
 		for i := range sketches {
 			sketches[i][j] = int8(r.Int())
 		}
-		sketches[0][j], sketches[1][j] = -128, 127
+		sketches[0][j] = -128
+		sketches[1][j] = 127
 	}
 	onEachPath(t, func(t *testing.T) {
 		for n := range sketches {
-			query, out := &sketches[len(sketches)-1-n], make([]uint32, n)
+			query := &sketches[len(sketches)-1-n]
+			out := make([]uint32, n)
 			SketchDistances(out, query, sketches[:n])
 			for i, got := range out {
 				want := 0
@@ -34,11 +37,13 @@ func TestSketchDistancesKeepTheirOrderAndDoNotOverflow(t *testing.T) {
 }
 
 func TestBelowListsWhatALoopFinds(t *testing.T) {
-	r, values := rand.New(rand.NewPCG(1, 2)), make([]uint32, 2051)
+	r := rand.New(rand.NewPCG(1, 2))
+	values := make([]uint32, 2051)
 	for i := range values {
 		values[i] = r.Uint32()
 	}
-	values[3], values[4] = 0, math.MaxUint32
+	values[3] = 0
+	values[4] = math.MaxUint32
 	onEachPath(t, func(t *testing.T) {
 		for _, n := range []int{0, 7, 8, 9, len(values)} {
 			for _, bound := range []uint32{0, 1, values[5], 1 << 24, 1 << 31, math.MaxUint32} {
@@ -49,7 +54,8 @@ func TestBelowListsWhatALoopFinds(t *testing.T) {
 					}
 				}
 				room := make([]uint16, n+8)
-				if got := Below(room[:n], values[:n], bound); !slices.Equal(got, want) || slices.Max(room[n:]) != 0 {
+				got := Below(room[:n], values[:n], bound)
+				if !slices.Equal(got, want) || slices.Max(room[n:]) != 0 {
 					t.Fatalf("%d values below %d: got %v, want %v, and beyond the room %v", n, bound, got, want, room[n:])
 				}
 			}

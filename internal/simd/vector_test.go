@@ -11,7 +11,9 @@ func TestDotDropsNoValueAtAnyLength(t *testing.T) {
 		r := rand.New(rand.NewPCG(1, 1))
 		for n := range 200 {
 			a, b := normalFloats(r, n), normalFloats(r, n)
-			if got, want := Dot(a, b), exactDot(a, b); !within(got, want, 1e-4) {
+			got := Dot(a, b)
+			want := exactDot(a, b)
+			if !within(got, want, 1e-4) {
 				t.Fatalf("length %d: got %v, want %v", n, got, want)
 			}
 		}

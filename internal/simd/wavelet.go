@@ -18,7 +18,8 @@ func inVectors(n int) int {
 // Lift53 applies step 0 or 1 of the inverse 5-3 filter to each sample of a row, given its neighbours (F.3.8.1).
 func Lift53(step int, row, before, after []int32) {
 	before, after = before[:len(row)], after[:len(row)]
-	sign, shift := int32(2*step-1), uint32(2-step)&3
+	sign := int32(2*step - 1)
+	shift := uint32(2-step) & 3
 	done := inVectors(len(row))
 	if done > 0 {
 		liftIntegersAVX2(row, before, after, sign, shift)
@@ -41,13 +42,18 @@ func LiftReals(weight float32, row, before, after []float32) {
 }
 
 // InterleaveIntegers fills dst from even and odd in turn.
-func InterleaveIntegers(dst, even, odd []int32) { interleave(dst, even, odd, interleaveIntegersAVX2) }
+func InterleaveIntegers(dst, even, odd []int32) {
+	interleave(dst, even, odd, interleaveIntegersAVX2)
+}
 
 // InterleaveReals fills dst from even and odd in turn.
-func InterleaveReals(dst, even, odd []float32) { interleave(dst, even, odd, interleaveRealsAVX2) }
+func InterleaveReals(dst, even, odd []float32) {
+	interleave(dst, even, odd, interleaveRealsAVX2)
+}
 
 func interleave[T any](dst, even, odd []T, assembly func(dst, even, odd []T)) {
-	even, odd = even[:(len(dst)+1)/2], odd[:len(dst)/2]
+	even = even[:(len(dst)+1)/2]
+	odd = odd[:len(dst)/2]
 	done := inVectors(len(odd))
 	if done > 0 {
 		assembly(dst, even, odd)
@@ -90,7 +96,9 @@ func DequantiseReals(dst []float32, src []uint32, step float32) {
 // SampleRange is the limits of a sample, and the level shift that follows them (G.1.2).
 type SampleRange struct{ Low, High, Shift int32 }
 
-func (r SampleRange) fit(v int32) uint16 { return uint16(min(max(v, r.Low), r.High) + r.Shift) }
+func (r SampleRange) fit(v int32) uint16 {
+	return uint16(min(max(v, r.Low), r.High) + r.Shift)
+}
 
 // NarrowIntegers limits and shifts each value of src, and writes its low 16 bits to dst.
 func NarrowIntegers(dst []uint16, src []int32, r SampleRange) {

@@ -15,7 +15,8 @@ func statedColour(img *marker.Image) codec.Colour {
 	if len(c) != 3 {
 		return codec.ColourUnstated
 	}
-	rgb, ycc := c[0].ID == 'R' && c[1].ID == 'G' && c[2].ID == 'B', false
+	rgb := c[0].ID == 'R' && c[1].ID == 'G' && c[2].ID == 'B'
+	ycc := false
 	for _, s := range img.Scans[0].Setup {
 		switch {
 		case s.Code == marker.APP0 && bytes.HasPrefix(s.Body, []byte("JFIF\x00")):

@@ -40,7 +40,8 @@ func (d *decoder) eachScan(decode func(*marker.Scan) error) error {
 // defineQuant reads a DQT segment (T.81 B.2.4.1).
 func (d *decoder) defineQuant(body []byte) error {
 	for len(body) > 0 {
-		size, id := int(body[0]>>4)+1, body[0]&15
+		size := int(body[0]>>4) + 1
+		id := body[0] & 15
 		if size > 2 || id > 3 || len(body) < 1+64*size {
 			return codec.Malformed("JPEG quantisation table %02X is invalid", body[0])
 		}
@@ -48,7 +49,8 @@ func (d *decoder) defineQuant(body []byte) error {
 		for k := range table {
 			table[k] = uint16(marker.Uint(body[1+k*size:][:size]))
 		}
-		d.quant[id], body = table, body[1+64*size:]
+		d.quant[id] = table
+		body = body[1+64*size:]
 	}
 	return nil
 }

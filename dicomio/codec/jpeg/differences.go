@@ -51,7 +51,8 @@ func (r *differenceReader) read(row []uint16) error {
 		}
 		for x := 0; x < len(part); x++ {
 			if r.shared {
-				if x += r.readPairs(part[x:]); x == len(part) {
+				x += r.readPairs(part[x:])
+				if x == len(part) {
 					break
 				}
 			}
@@ -69,7 +70,9 @@ func (r *differenceReader) read(row []uint16) error {
 // short, and returns how many it read. It makes no call, so that its variables
 // stay in registers.
 func (r *differenceReader) readPairs(out []uint16) int {
-	h, pos, x := r.tables[0], r.bits.Pos, 0
+	h := r.tables[0]
+	pos := r.bits.Pos
+	x := 0
 	var w uint64
 	for ; x < len(out)-1; x += 2 {
 		if x&2 == 0 {
@@ -83,7 +86,8 @@ func (r *differenceReader) readPairs(out []uint16) int {
 		value, _ = second.take(rest)
 		out[x+1] = uint16(value)
 		if length == 0 {
-			if length = uint(first.length + second.length); second.length == 0 || length > maxPair {
+			length = uint(first.length + second.length)
+			if second.length == 0 || length > maxPair {
 				break
 			}
 		}

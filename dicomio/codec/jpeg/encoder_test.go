@@ -17,8 +17,10 @@ type codeBook map[byte][2]int
 // writeRandomTable defines codes of random lengths, up to 16 bits, for the symbols.
 func writeRandomTable(w *jpegtest.Writer, rng *rand.Rand, id byte, symbols []byte) codeBook {
 	rng.Shuffle(len(symbols), func(i, j int) { symbols[i], symbols[j] = symbols[j], symbols[i] })
-	book, counts := codeBook{}, make([]byte, 16)
-	code, length := 0, 1
+	book := codeBook{}
+	counts := make([]byte, 16)
+	code := 0
+	length := 1
 	for i, symbol := range symbols {
 		// Lengthen at random, and whenever the symbols to come would find no room.
 		for length < 16 && (rng.IntN(len(symbols)) < 8 || (1<<length-code-1)<<(16-length) < len(symbols)-i) {
@@ -54,13 +56,17 @@ func symbolsBelow(n int) []byte {
 // randomLossless returns a lossless stream with random options, and the frame that it holds.
 func randomLossless(rng *rand.Rand, width, height int) ([]byte, *codec.Frame) {
 	f := jpegtest.Patchwork(rng, width, height, 1+rng.IntN(4), 2+rng.IntN(15))
-	w, header, useDNL := &jpegtest.Writer{Fill: rng.IntN(3)}, *f, rng.IntN(4) == 0
+	w := &jpegtest.Writer{Fill: rng.IntN(3)}
+	header := *f
+	useDNL := rng.IntN(4) == 0
 	if useDNL {
 		header.Height = 0
 	}
 	w.FrameHeader(marker.SOF3, header)
 	for i, components := range jpegtest.Scans(f.Components, 1+rng.IntN(4)) {
-		predictor, shift, rows := 1+rng.IntN(7), rng.IntN(2)*rng.IntN(f.Precision), rng.IntN(4)
+		predictor := 1 + rng.IntN(7)
+		shift := rng.IntN(2) * rng.IntN(f.Precision)
+		rows := rng.IntN(4)
 		books := map[int]codeBook{}
 		for _, c := range components {
 			books[c] = writeRandomTable(w, rng, byte(c), symbolsBelow(17))
@@ -81,7 +87,9 @@ func randomLossless(rng *rand.Rand, width, height int) ([]byte, *codec.Frame) {
 					case x == 0:
 						prediction = at(x, y-1)
 					default:
-						a, b, c := at(x-1, y), at(x, y-1), at(x-1, y-1)
+						a := at(x-1, y)
+						b := at(x, y-1)
+						c := at(x-1, y-1)
 						prediction = []int{a, b, c, a + b - c, a + (b-c)>>1, b + (a-c)>>1, (a + b) / 2}[predictor-1]
 					}
 					books[c].write(w, 0, int(int16(at(x, y)-prediction)))
@@ -99,10 +107,12 @@ func randomLossless(rng *rand.Rand, width, height int) ([]byte, *codec.Frame) {
 
 // zigzagOrder lists the (u, v) of T.81 Figure A.6 by walking it.
 func zigzagOrder() (order [64][2]int) {
-	u, v := 0, 0
+	u := 0
+	v := 0
 	for k := range order {
 		order[k] = [2]int{u, v}
-		switch up := (u+v)%2 == 0; {
+		up := (u+v)%2 == 0
+		switch {
 		case up && u == 7, !up && u == 0 && v < 7:
 			v++
 		case up && v == 0, !up && v == 7:
@@ -137,7 +147,8 @@ type dctEncoder struct {
 }
 
 func (e *dctEncoder) writeBlock(w *jpegtest.Writer, rng *rand.Rand, quant []int, column, row int) {
-	density, run := 1+rng.IntN(30), 0
+	density := 1 + rng.IntN(30)
+	run := 0
 	for k, frequency := range zigzagOrder() {
 		value := 0
 		if k == 0 || rng.IntN(density) == 0 {
@@ -177,11 +188,16 @@ func randomSequential(rng *rand.Rand, process byte, f codec.Frame, factors ...by
 		quant[k] = 1 + rng.IntN(1<<(f.Precision-6))
 	}
 	w.Marker(marker.DQT, append([]byte{0x10}, jpegtest.Words(quant...)...)...)
-	encoders, hMax, vMax := make([]*dctEncoder, f.Components), 1, 1
+	encoders := make([]*dctEncoder, f.Components)
+	hMax := 1
+	vMax := 1
 	for c := range encoders {
 		e := &dctEncoder{h: int(factors[c] >> 4), v: int(factors[c] & 15), samples: map[[2]int]float64{}}
-		e.dc, e.ac = writeRandomTable(w, rng, byte(c), symbolsBelow(16)), writeRandomTable(w, rng, byte(0x10+c), symbolsBelow(250))
-		encoders[c], hMax, vMax = e, max(hMax, e.h), max(vMax, e.v)
+		e.dc = writeRandomTable(w, rng, byte(c), symbolsBelow(16))
+		e.ac = writeRandomTable(w, rng, byte(0x10+c), symbolsBelow(250))
+		encoders[c] = e
+		hMax = max(hMax, e.h)
+		vMax = max(vMax, e.v)
 	}
 	for _, components := range jpegtest.Scans(f.Components, 1+rng.IntN(4)) {
 		interval := rng.IntN(4)
@@ -189,7 +205,8 @@ func randomSequential(rng *rand.Rand, process byte, f codec.Frame, factors ...by
 		w.ScanHeader(components, 0x11, 0, 63*rng.IntN(2), 0)
 		columns, rows := ceilDiv(f.Width, 8*hMax), ceilDiv(f.Height, 8*vMax)
 		if e := encoders[components[0]]; len(components) == 1 {
-			columns, rows = ceilDiv(f.Width*e.h, 8*hMax), ceilDiv(f.Height*e.v, 8*vMax)
+			columns = ceilDiv(f.Width*e.h, 8*hMax)
+			rows = ceilDiv(f.Height*e.v, 8*vMax)
 		}
 		for unit := range columns * rows {
 			restarted := w.Restart(unit, interval)
@@ -200,7 +217,8 @@ func randomSequential(rng *rand.Rand, process byte, f codec.Frame, factors ...by
 				}
 				h, v := e.h, e.v
 				if len(components) == 1 {
-					h, v = 1, 1
+					h = 1
+					v = 1
 				}
 				for i := range h * v {
 					e.writeBlock(w, rng, quant, unit%columns*h+i%h, unit/columns*v+i/h)

@@ -20,8 +20,11 @@ type huffmanSpec struct {
 
 func (d *decoder) defineHuffman(body []byte) error {
 	for len(body) > 16 {
-		class, id, counts := body[0]>>4, body[0]&15, body[1:17]
-		total, free := 0, 1
+		class := body[0] >> 4
+		id := body[0] & 15
+		counts := body[1:17]
+		total := 0
+		free := 1
 		for _, n := range counts {
 			total += int(n)
 			free = 2*free - int(n)
@@ -29,7 +32,7 @@ func (d *decoder) defineHuffman(body []byte) error {
 		if class > 1 || id > 3 || free < 0 || total > 256 || 17+total > len(body) {
 			return codec.Malformed("JPEG Huffman table %02X is invalid", body[0])
 		}
-		d.huffman[class][id] = &huffmanSpec{counts, body[17 : 17+total]}
+		d.huffman[class][id] = &huffmanSpec{counts: counts, symbols: body[17 : 17+total]}
 		body = body[17+total:]
 	}
 	return nil
@@ -75,11 +78,13 @@ func (d *decoder) newHuffmanTable(class, id int) (*huffmanTable, error) {
 	}
 	h := &huffmanTable{huffmanSpec: d.huffman[class][id], class: class}
 	// Codes count upwards (T.81 Annex C), so they fill the table from its start.
-	free, symbols := h.short[:], h.symbols
+	free := h.short[:]
+	symbols := h.symbols
 	for length := 1; length < lookupBits; length++ {
 		for range h.counts[length-1] {
 			for sign := range uint64(2) {
-				t, span := h.token(symbols[0], length, sign), 1<<(lookupBits-length-1)
+				t := h.token(symbols[0], length, sign)
+				span := 1 << (lookupBits - length - 1)
 				for i := range span {
 					free[i] = t
 				}
@@ -93,10 +98,12 @@ func (d *decoder) newHuffmanTable(class, id int) (*huffmanTable, error) {
 
 // token describes a symbol whose code has the given length and is followed by the bit sign.
 func (h *huffmanTable) token(symbol byte, length int, sign uint64) token {
-	size, step := symbol, uint8(0)
+	size := symbol
+	step := uint8(0)
 	switch {
 	case h.class == classAC:
-		size, step = symbol&15, symbol>>4+1
+		size = symbol & 15
+		step = symbol>>4 + 1
 		if size == 0 && symbol != 0xF0 {
 			step = endOfBlock
 		}
@@ -117,10 +124,12 @@ func (h *huffmanTable) lookup(w uint64) *token { return &h.short[w>>(64-lookupBi
 
 // search finds any token at the top of w, one code length at a time (T.81 F.2.2.3).
 func (h *huffmanTable) search(w uint64) token {
-	first, index := 0, 0
+	first := 0
+	index := 0
 	for i, count := range h.counts {
 		length := i + 1
-		if n := int(w>>(64-length)) - first; n < int(count) {
+		n := int(w>>(64-length)) - first
+		if n < int(count) {
 			return h.token(h.symbols[index+n], length, w<<length>>63)
 		}
 		index += int(count)
@@ -134,7 +143,8 @@ func (d *decoder) readToken(h *huffmanTable) (value int32, step uint, err error)
 	w := d.bits.Peek(d.bits.Pos)
 	t := *h.lookup(w)
 	if t.length == 0 {
-		if t = h.search(w); t.length == 0 {
+		t = h.search(w)
+		if t.length == 0 {
 			return 0, 0, d.bits.BadCode()
 		}
 	}

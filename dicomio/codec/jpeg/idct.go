@@ -24,11 +24,12 @@ func newWeights(quant *[64]uint16, side int) (weights [64]weight) {
 	k := 0
 	for diagonal := range 15 {
 		for i := max(0, diagonal-7); i <= min(diagonal, 7); i++ {
-			u, v := i, diagonal-i
+			u := i
+			v := diagonal - i
 			if diagonal%2 == 1 {
 				u, v = v, u
 			}
-			weights[k] = weight{uint32(8*alias[v] + alias[u]), float32(float64(quant[k]) * gain[u] * gain[v] / 8)}
+			weights[k] = weight{place: uint32(8*alias[v] + alias[u]), factor: float32(float64(quant[k]) * gain[u] * gain[v] / 8)}
 			k++
 		}
 	}
@@ -46,13 +47,15 @@ func fold(u, side int) (alias int, gain float64) {
 	if u%side == 0 {
 		return u, 0
 	}
-	group, angle := float64(8/side), float64(u)*math.Pi/16
+	group := float64(8 / side)
+	angle := float64(u) * math.Pi / 16
 	gain = math.Sin(group*angle) / (group * math.Sin(angle))
 	for u > side || u < 0 {
 		if u < 0 {
 			u = -u
 		} else {
-			u, gain = 2*side-u, -gain
+			u = 2*side - u
+			gain = -gain
 		}
 	}
 	return u, gain
@@ -83,7 +86,10 @@ func (b *block) inverse(side int) {
 	case 2:
 		left, right := b[0]+b[1], b[0]-b[1]
 		leftSlope, rightSlope := b[8]+b[9], b[8]-b[9]
-		b[0], b[1], b[8], b[9] = left+leftSlope, right+rightSlope, left-leftSlope, right-rightSlope
+		b[0] = left + leftSlope
+		b[1] = right + rightSlope
+		b[8] = left - leftSlope
+		b[9] = right - rightSlope
 	}
 }
 

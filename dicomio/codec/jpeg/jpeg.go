@@ -50,7 +50,8 @@ func decodeDCT(stream []byte, img *marker.Image, minSide int) (*codec.Frame, err
 	case img.Process == marker.SOF2:
 		return decodeWithLibrary(stream, img)
 	case img.Process == marker.SOF0 && len(img.Scans) == 1 && !mayReduce:
-		if frame, err := decodeWithLibrary(stream, img); err == nil {
+		frame, err := decodeWithLibrary(stream, img)
+		if err == nil {
 			return frame, nil
 		}
 		// image/jpeg refuses rare sampling factors and harmless departures from the standard.

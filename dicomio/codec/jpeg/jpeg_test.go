@@ -78,7 +78,9 @@ func TestReducedFrameIsTheMeanOfTheFullOne(t *testing.T) {
 	for minSide, factor := range map[int]int{100: 1, 33: 1, 32: 2, 17: 2, 16: 4, 8: 8, 1: 8} {
 		want := &codec.Frame{Width: 64 / factor, Height: 40 / factor, Components: 3}
 		for i := range want.Width * want.Height * 3 {
-			left, top, sum := i/3%want.Width*factor, i/3/want.Width*factor, factor*factor/2
+			left := i / 3 % want.Width * factor
+			top := i / 3 / want.Width * factor
+			sum := factor * factor / 2
 			for j := range factor * factor {
 				sum += int(full.Samples[((top+j/factor)*64+left+j%factor)*3+i%3])
 			}
@@ -94,7 +96,8 @@ func TestReducedFrameIsTheMeanOfTheFullOne(t *testing.T) {
 
 func TestGreyBaselineIsReducedToo(t *testing.T) {
 	stream, _ := randomSequential(seeded(1), marker.SOF0, codec.Frame{Width: 64, Height: 40, Components: 1, Precision: 8}, 0x11)
-	if got, err := Decode(stream, codec.Options{MinSide: 16}); err != nil || got.Width != 16 || got.Reduction != 2 {
+	got, err := Decode(stream, codec.Options{MinSide: 16})
+	if err != nil || got.Width != 16 || got.Reduction != 2 {
 		t.Fatalf("got %v, %v", got, err)
 	}
 }
@@ -137,8 +140,12 @@ func TestHarmlessQuirksAreNotRefused(t *testing.T) {
 }
 
 func TestBadStreamsGetTheRightKindOfErrorBeforeAllocating(t *testing.T) {
-	broken, unsupported, tooLarge := jpegtest.Is[codec.FormatError], jpegtest.Is[codec.UnsupportedError], jpegtest.Is[codec.LimitError]
-	lossless, baseline, patch := greyLossless(), smallBaseline(), jpegtest.Patch
+	broken := jpegtest.Is[codec.FormatError]
+	unsupported := jpegtest.Is[codec.UnsupportedError]
+	tooLarge := jpegtest.Is[codec.LimitError]
+	lossless := greyLossless()
+	baseline := smallBaseline()
+	patch := jpegtest.Patch
 	progressive := patch(baseline, marker.SOF0, 1, marker.SOF2)
 	var restarts []byte
 	for seed := 0; !bytes.Contains(restarts, []byte{0xFF, marker.RST0 + 1}); seed++ {

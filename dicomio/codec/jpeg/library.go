@@ -40,18 +40,18 @@ func decodeWithLibrary(stream []byte, img *marker.Image) (*codec.Frame, error) {
 	}
 
 	frame := img.NewFrame(img.Width, img.Height)
-	full := sampling{1, 1, 1, 1}
+	full := sampling{h: 1, v: 1, hMax: 1, vMax: 1}
 	switch m := decoded.(type) {
 	case *image.Gray:
-		plane[uint8]{m.Pix, 1, m.Stride, full}.expand(frame, 0)
+		plane[uint8]{samples: m.Pix, step: 1, stride: m.Stride, sampling: full}.expand(frame, 0)
 	case *image.RGBA:
 		for c := range n {
-			plane[uint8]{m.Pix[c:], 4, m.Stride, full}.expand(frame, c)
+			plane[uint8]{samples: m.Pix[c:], step: 4, stride: m.Stride, sampling: full}.expand(frame, c)
 		}
 	case *image.YCbCr:
-		plane[uint8]{m.Y, 1, m.YStride, full}.expand(frame, 0)
-		plane[uint8]{m.Cb, 1, m.CStride, chromaSamplings[m.SubsampleRatio]}.expand(frame, 1)
-		plane[uint8]{m.Cr, 1, m.CStride, chromaSamplings[m.SubsampleRatio]}.expand(frame, 2)
+		plane[uint8]{samples: m.Y, step: 1, stride: m.YStride, sampling: full}.expand(frame, 0)
+		plane[uint8]{samples: m.Cb, step: 1, stride: m.CStride, sampling: chromaSamplings[m.SubsampleRatio]}.expand(frame, 1)
+		plane[uint8]{samples: m.Cr, step: 1, stride: m.CStride, sampling: chromaSamplings[m.SubsampleRatio]}.expand(frame, 2)
 	default:
 		return nil, codec.Unsupported("JPEG that decodes to %T", m)
 	}

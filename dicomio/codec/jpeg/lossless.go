@@ -25,7 +25,9 @@ func decodeLossless(img *marker.Image) (*codec.Frame, error) {
 }
 
 func (d *decoder) losslessScan(scan *marker.Scan, frame *codec.Frame) error {
-	predictor, shift, width := scan.Ss, scan.Al, frame.Width
+	predictor := scan.Ss
+	shift := scan.Al
+	width := frame.Width
 	if predictor < 1 || predictor > 7 || shift >= frame.Precision {
 		return codec.Malformed("a lossless JPEG scan has predictor %d and point transform %d", predictor, shift)
 	}
@@ -36,11 +38,13 @@ func (d *decoder) losslessScan(scan *marker.Scan, frame *codec.Frame) error {
 	if scan.RestartInterval > 0 {
 		rowsPerInterval = scan.RestartInterval / width
 	}
-	n, slack := len(scan.Members), entropy.Slack
+	n := len(scan.Members)
+	slack := entropy.Slack
 	tables := make([]*huffmanTable, n)
 	for i, m := range scan.Members {
 		var err error
-		if tables[i], err = d.newHuffmanTable(classDC, m.Tables>>4); err != nil {
+		tables[i], err = d.newHuffmanTable(classDC, m.Tables>>4)
+		if err != nil {
 			return err
 		}
 		// The Cornell encoder wrongly puts additional bits after category 16.
@@ -85,10 +89,12 @@ var predictorWeights = [8]struct{ a, b, c int }{
 // samples, modulo 2¹⁶. Each sample waits for Ra, so no loop multiplies it.
 func undoPrediction(row, above []uint16, n, predictor int) {
 	above = above[:len(row)]
-	weights, step := predictorWeights[predictor], uint(n)
+	weights := predictorWeights[predictor]
+	step := uint(n)
 	for start := range step {
 		row[start] += above[start]
-		ra, rc := row[start], int(above[start])
+		ra := row[start]
+		rc := int(above[start])
 		switch {
 		case predictor == 1: // nearly every file
 			for x := start + step; x < uint(len(row)); x += step {
@@ -99,14 +105,16 @@ func undoPrediction(row, above []uint16, n, predictor int) {
 			for x := start + step; x < uint(len(row)); x += step {
 				rb := int(above[x])
 				ra = uint16((int(ra) + (weights.b*rb + weights.c*rc + 2*int(row[x]))) >> 1)
-				row[x], rc = ra, rb
+				row[x] = ra
+				rc = rb
 			}
 		default:
 			allOrNothing := -uint16(weights.a / 2)
 			for x := start + step; x < uint(len(row)); x += step {
 				rb := int(above[x])
 				ra = ra&allOrNothing + (uint16((weights.b*rb+weights.c*rc)>>1) + row[x])
-				row[x], rc = ra, rb
+				row[x] = ra
+				rc = rb
 			}
 		}
 	}
@@ -115,7 +123,8 @@ func undoPrediction(row, above []uint16, n, predictor int) {
 // storeRow undoes the point transform and puts a scan's row in the frame. It drops
 // the bits above the precision, which encoders of signed samples may leave set.
 func storeRow(frame *codec.Frame, y int, row []uint16, scan *marker.Scan) {
-	mask, shift := uint16(1<<frame.Precision-1), scan.Al&15
+	mask := uint16(1<<frame.Precision - 1)
+	shift := scan.Al & 15
 	out := frame.Samples[y*frame.Width*frame.Components:]
 	if frame.Components == 1 && shift == 0 && (mask == 0xFFFF || union(row) <= mask) {
 		copy(out, row)

@@ -81,7 +81,8 @@ func TestPublicFilesAgreeWithDCMTK(t *testing.T) {
 }
 
 func BenchmarkDecode(b *testing.B) {
-	full, reduced := codec.Options{}, codec.Options{MinSide: 512}
+	full := codec.Options{}
+	reduced := codec.Options{MinSide: 512}
 	run := func(name string, opts codec.Options, file func(*testing.B) jpegtest.File) {
 		b.Run(name, func(b *testing.B) { decode.Benchmark(b, file(b), opts) })
 	}

@@ -62,7 +62,8 @@ func (p plane[T]) expand(frame *codec.Frame, component int) {
 // Even and odd columns round differently, so that the mean is kept.
 func (p plane[T]) interpolate(out []uint16, frame *codec.Frame, near, far []T, roundEven, roundOdd int) {
 	column := func(x int) int { return 3*int(near[x*p.step]) + int(far[x*p.step]) }
-	n, last := frame.Components, (frame.Width-1)/2
+	n := frame.Components
+	last := (frame.Width - 1) / 2
 	left, here := column(0), column(0)
 	for x := 0; x <= last; x++ {
 		right := column(min(x+1, last))
@@ -70,6 +71,7 @@ func (p plane[T]) interpolate(out []uint16, frame *codec.Frame, near, far []T, r
 		if 2*x+1 < frame.Width {
 			out[(2*x+1)*n] = uint16((3*here + right + roundOdd) >> 4)
 		}
-		left, here = here, right
+		left = here
+		here = right
 	}
 }

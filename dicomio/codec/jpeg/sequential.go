@@ -25,10 +25,12 @@ func decodeSequential(img *marker.Image, minSide int) (*codec.Frame, error) {
 	d := &sequentialDecoder{decoder: decoder{img: img}, side: side, frame: frame}
 	for c := range img.Components {
 		// A component of full size is decoded in place.
-		p := plane[uint16]{frame.Samples[c:], frame.Components, frame.Width * frame.Components, samplingOf(img, c)}
+		p := plane[uint16]{samples: frame.Samples[c:], step: frame.Components, stride: frame.Width * frame.Components, sampling: samplingOf(img, c)}
 		if !p.full() {
 			width, height := p.size(frame.Width, frame.Height)
-			p.samples, p.step, p.stride = make([]uint16, width*height), 1, width
+			p.samples = make([]uint16, width*height)
+			p.step = 1
+			p.stride = width
 		}
 		d.planes = append(d.planes, p)
 	}
@@ -64,7 +66,8 @@ func (d *sequentialDecoder) newScanComponent(m marker.Member) (*scanComponent, e
 	}
 	c.weights = newWeights(d.quant[id], d.side)
 	var err error
-	if c.dc, err = d.newHuffmanTable(classDC, m.Tables>>4); err != nil {
+	c.dc, err = d.newHuffmanTable(classDC, m.Tables>>4)
+	if err != nil {
 		return nil, err
 	}
 	c.ac, err = d.newHuffmanTable(classAC, m.Tables&15)
@@ -76,16 +79,19 @@ func (d *sequentialDecoder) scan(scan *marker.Scan) error {
 	components := make([]*scanComponent, len(scan.Members))
 	for i, m := range scan.Members {
 		var err error
-		if components[i], err = d.newScanComponent(m); err != nil {
+		components[i], err = d.newScanComponent(m)
+		if err != nil {
 			return err
 		}
 	}
 	first := components[0]
 	if len(components) == 1 { // A.2.2
-		first.across, first.down = 1, 1
+		first.across = 1
+		first.down = 1
 	}
 	width, height := first.size(d.img.Width, d.img.Height)
-	columns, rows := ceilDiv(width, 8*first.across), ceilDiv(height, 8*first.down)
+	columns := ceilDiv(width, 8*first.across)
+	rows := ceilDiv(height, 8*first.down)
 
 	sinceRestart := 0
 	for row := range rows {
@@ -142,7 +148,8 @@ func (d *sequentialDecoder) readBlock(c *scanComponent) error {
 		if err != nil {
 			return err
 		}
-		if k += step; k < 64 {
+		k += step
+		if k < 64 {
 			c.add(k, value)
 			k = c.readShortTokens(&d.bits, k)
 		}
@@ -163,7 +170,8 @@ func (c *scanComponent) add(k uint, value int32) {
 // long token comes, and returns the position reached. It makes no call, so that
 // its variables stay in registers.
 func (c *scanComponent) readShortTokens(r *entropy.Reader, k uint) uint {
-	ac, pos := c.ac, r.Pos
+	ac := c.ac
+	pos := r.Pos
 	w := r.Peek(pos)
 	for k < 63 {
 		t := ac.lookup(w)
@@ -174,7 +182,8 @@ func (c *scanComponent) readShortTokens(r *entropy.Reader, k uint) uint {
 		var value int32
 		value, w = t.take(r.Peek(pos))
 		pos += uint(t.length)
-		if k += uint(t.step); k > 63 {
+		k += uint(t.step)
+		if k > 63 {
 			break
 		}
 		c.add(k, value)
@@ -191,7 +200,8 @@ func (d *sequentialDecoder) storeBlock(c *scanComponent, left, top int) {
 		return
 	}
 	highest := int64(1)<<d.frame.Precision - 1
-	shift, step := float32(highest/2)+1.5, c.step
+	shift := float32(highest/2) + 1.5
+	step := c.step
 	for y := range height {
 		out := c.samples[(top+y)*c.stride+left*step:]
 		for x, v := range c.block[8*y:][:width] {

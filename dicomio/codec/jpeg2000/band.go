@@ -45,7 +45,8 @@ func (b *bandRows[T]) decodeStrip() {
 		dst := b.strip[area.Min.X-b.bounds.Min.X:]
 		var samples []block.Coefficient
 		var stride int
-		if cb := b.resolution.block(b.orientation, b.subband, index); cb != nil && cb.hasData && d.err == nil {
+		cb := b.resolution.block(b.orientation, b.subband, index)
+		if cb != nil && cb.hasData && d.err == nil {
 			style := b.resolution.blockStyle
 			samples, stride, d.err = d.blocks.Decode(&block.Block{
 				Width: area.Dx(), Height: area.Dy(), Orientation: b.orientation, Style: style,
@@ -57,7 +58,8 @@ func (b *bandRows[T]) decodeStrip() {
 			lowerRegion(samples, b.roiShift)
 		}
 		for y := range area.Dy() {
-			if row := dst[y*width:][:area.Dx()]; samples == nil {
+			row := dst[y*width:][:area.Dx()]
+			if samples == nil {
 				clear(row)
 			} else {
 				b.dequantise(row, samples[y*stride:], b.step)
@@ -73,7 +75,8 @@ const signBit = 1 << 31
 func lowerRegion(samples []block.Coefficient, shift int) {
 	for i, v := range samples {
 		magnitude := v &^ signBit
-		if lowered := magnitude >> shift; lowered > 1 {
+		lowered := magnitude >> shift
+		if lowered > 1 {
 			if lowered<<shift != magnitude { // keep the midpoint
 				lowered |= 1
 			}

@@ -20,7 +20,8 @@ func unwrap(stream []byte) (file, error) {
 	}
 	var f file
 	for c := (cursor{rest: stream}); !c.short; {
-		length, kind := c.u32(), string(c.take(4))
+		length := c.u32()
+		kind := string(c.take(4))
 		switch length {
 		case 0:
 			length = len(c.rest)
@@ -54,11 +55,14 @@ func (f file) channels(components int) [maxComponents]int {
 	var places [maxComponents]int
 	var defined, taken int
 	for c := (cursor{rest: f.definitions}); len(c.rest) >= 6; {
-		component, kind, colour := c.u16(), c.u16(), c.u16()
+		component := c.u16()
+		kind := c.u16()
+		colour := c.u16()
 		if kind == 0 && component < components && colour >= 1 && colour <= components {
 			if defined>>component&1 == 0 {
 				places[component] = colour - 1
-				defined, taken = defined|1<<component, taken|1<<(colour-1)
+				defined = defined | 1<<component
+				taken = taken | 1<<(colour-1)
 			}
 		}
 	}

@@ -116,7 +116,8 @@ func (cs *codestream) parseSIZ(c *cursor, opts codec.Options, streamLength int) 
 		return unsupported("an image that reaches %v on the reference grid", cs.area.Max)
 	}
 	depth := int(c.rest[0])
-	cs.precision, cs.signed = depth&0x7F+1, depth&0x80 != 0
+	cs.precision = depth&0x7F + 1
+	cs.signed = depth&0x80 != 0
 	if cs.precision > maxPrecision {
 		return unsupported("%d bits a sample, more than %d", cs.precision, maxPrecision)
 	}
@@ -140,7 +141,8 @@ func (cs *codestream) parseSIZ(c *cursor, opts codec.Options, streamLength int) 
 	if count.X*count.Y > min(maxTiles, streamLength/minTilePart) {
 		return malformed("%d×%d tiles do not fit in a stream of %d bytes", count.X, count.Y, streamLength)
 	}
-	cs.across, cs.tiles = count.X, make([]codedTile, count.X*count.Y)
+	cs.across = count.X
+	cs.tiles = make([]codedTile, count.X*count.Y)
 	return nil
 }
 
@@ -164,7 +166,8 @@ func (cs *codestream) parseTilePart(c, ppm *cursor) error {
 	const sotLength = 12
 	sot := cursor{rest: c.take(sotLength)}
 	sot.take(4)
-	index, length := sot.u16(), sot.u32()
+	index := sot.u16()
+	length := sot.u32()
 	if length == 0 { // the part runs to EOC
 		length = sotLength + beforeEOC(c.rest)
 	}
@@ -184,7 +187,8 @@ func (cs *codestream) parseTilePart(c, ppm *cursor) error {
 		return err
 	}
 	if ppm != nil { // A.7.4
-		if packed = ppm.take(ppm.u32()); ppm.short {
+		packed = ppm.take(ppm.u32())
+		if ppm.short {
 			return malformed("PPM lacks the packet headers of tile %d", index)
 		}
 	}
@@ -199,7 +203,8 @@ func beforeEOC(data []byte) int {
 	for end > 0 && (data[end-1] == 0 || data[end-1] == 0xFF) {
 		end--
 	}
-	if last := (cursor{rest: data[max(0, end-2):]}); last.at(markerEOC) {
+	last := (cursor{rest: data[max(0, end-2):]})
+	if last.at(markerEOC) {
 		return max(0, end-2)
 	}
 	return len(data)

@@ -8,7 +8,8 @@ type cursor struct {
 
 func (c *cursor) take(n int) []byte {
 	if n < 0 || n > len(c.rest) {
-		c.rest, c.short = nil, true
+		c.rest = nil
+		c.short = true
 		return nil
 	}
 	taken := c.rest[:n:n]

@@ -92,7 +92,10 @@ func TestSliversAtTheEdgesOfTiles(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 3))
 	for range 40 {
 		source := phantom(1+rng.IntN(20), 1+rng.IntN(20), 1, 8)
-		x, y, width, height := rng.IntN(8), rng.IntN(8), 8+rng.IntN(5), 8+rng.IntN(5)
+		x := rng.IntN(8)
+		y := rng.IntN(8)
+		width := 8 + rng.IntN(5)
+		height := 8 + rng.IntN(5)
 		t.Run(fmt.Sprint(source.Width, source.Height, x, y, width, height), func(t *testing.T) {
 			// The encoders do not always keep such images, so their own decoders are the reference.
 			stream := compress(t, openJPEG, source, fmt.Sprintf("-n 3 -d %d,%d -t %d,%d", x, y, width, height))
@@ -123,7 +126,8 @@ func TestSubsampledComponentsAreEnlarged(t *testing.T) {
 	for _, options := range withOrders(nil, "-p", "-n 3 -c [16,16] -t 25,31 -mct 0 -F 60,48,3,8,u@1x1:2x2:3x1") {
 		stream := convert(t, openJPEG, writeTemp(t, "in.raw", raw), "out.j2k", options)
 		jpegtest.Compare(t, decode(t, stream, codec.Options{}), want, 0)
-		if small := decode(t, stream, codec.Options{MinSide: 30}); small.Width != 30 || small.Height != 24 {
+		small := decode(t, stream, codec.Options{MinSide: 30})
+		if small.Width != 30 || small.Height != 24 {
 			t.Errorf("%s: reduced to %d×%d", options, small.Width, small.Height)
 		}
 	}
@@ -131,7 +135,8 @@ func TestSubsampledComponentsAreEnlarged(t *testing.T) {
 
 func TestColourIsRGBOnlyAfterATransform(t *testing.T) {
 	for options, want := range map[string]codec.Colour{"": codec.ColourRGB, "-I": codec.ColourRGB, "-mct 0": codec.ColourUnstated} {
-		if got := decode(t, compress(t, openJPEG, phantom(40, 40, 3, 8), options), codec.Options{}).Colour; got != want {
+		got := decode(t, compress(t, openJPEG, phantom(40, 40, 3, 8), options), codec.Options{}).Colour
+		if got != want {
 			t.Errorf("%q: colour %d, want %d", options, got, want)
 		}
 	}

@@ -115,7 +115,8 @@ func (h *header) parseSegment(marker int, c *cursor, components int) (err error)
 	case markerQCC:
 		component.quantisation, err = parseQuantisation(c)
 	case markerRGN:
-		if style := c.u8(); style != 0 {
+		style := c.u8()
+		if style != 0 {
 			return unsupported("region of interest style %d", style)
 		}
 		shift := c.u8()
@@ -128,7 +129,10 @@ func (h *header) parseSegment(marker int, c *cursor, components int) (err error)
 
 // parseCOD follows A.6.1. It ignores the flags for SOP and EPH, since those markers cannot be mistaken.
 func (h *header) parseCOD(c *cursor) (err error) {
-	flags, progression, layers, transform := c.u8(), order(c.u8()), c.u16(), c.u8()
+	flags := c.u8()
+	progression := order(c.u8())
+	layers := c.u16()
+	transform := c.u8()
 	if flags > 7 || transform > 1 {
 		return unsupported("coding style %#02x with component transform %d", flags, transform)
 	}
@@ -158,7 +162,8 @@ func parseCoding(c *cursor, flags int) (*coding, error) {
 		return nil, unsupported("a mix of HT and Part 1 code-blocks")
 	}
 	for r := 1; r < len(k.precincts); r++ {
-		if size := k.precinctSize(r); size.X == 0 || size.Y == 0 {
+		size := k.precinctSize(r)
+		if size.X == 0 || size.Y == 0 {
 			return nil, malformed("the precincts of resolution %d are one sample wide or high", r)
 		}
 	}
@@ -194,11 +199,14 @@ func parseQuantisation(c *cursor) (*quantisation, error) {
 // of returns a sub-band's number of bit-planes, and its step size for samples of 0 bits (E.1.1).
 func (q *quantisation) of(resolution int, o block.Orientation) (planes int, step float64) {
 	above := max(resolution-1, 0)
-	packed, lowered := q.steps[0], above
+	packed := q.steps[0]
+	lowered := above
 	if !q.derived {
-		packed, lowered = q.steps[3*above+int(o)], 0
+		packed = q.steps[3*above+int(o)]
+		lowered = 0
 	}
-	exponent, gain := int(packed>>11)-lowered, int(o&1+o>>1)
+	exponent := int(packed>>11) - lowered
+	gain := int(o&1 + o>>1)
 	return q.guardBits + exponent - 1, math.Ldexp(1+float64(packed&2047)/2048, gain-exponent)
 }
 

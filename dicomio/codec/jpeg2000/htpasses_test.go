@@ -50,7 +50,8 @@ func writePacket(skipped int, segments ...passes) []byte {
 		body = append(body, s.data...)
 	}
 	count := []string{"0", "10", "1100", "1101", "1110", "111100000"}[total-1]
-	if header = "11" + count + "0"; skipped >= 0 {
+	header = "11" + count + "0"
+	if skipped >= 0 {
 		header = "11" + strings.Repeat("0", skipped) + "1" + count + strings.Repeat("1", lengthBits-3) + "0"
 	}
 	for header += lengths; header != ""; {
@@ -69,7 +70,8 @@ func refinementBytes(n int) []byte {
 	rng := rand.New(rand.NewPCG(5, uint64(n)))
 	var data []byte
 	for len(data) < n {
-		if data = append(data, byte(rng.IntN(255))); rng.IntN(9) == 0 {
+		data = append(data, byte(rng.IntN(255)))
+		if rng.IntN(9) == 0 {
 			data = append(data, 0xFF, 0x7F, 0x9A)
 		}
 	}

@@ -89,7 +89,8 @@ func TestNarrowerMarkersOverrideWiderOnes(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			jpegtest.Compare(t, decode(t, stream, codec.Options{}), source, 0)
-			if width := decode(t, stream, codec.Options{MinSide: 1}).Width; width != 18 {
+			width := decode(t, stream, codec.Options{MinSide: 1}).Width
+			if width != 18 {
 				t.Errorf("the smallest width is %d, want 18", width)
 			}
 		})

@@ -70,15 +70,18 @@ func (d *decoder) readPackets(coded *codedTile, t *tile) error {
 
 func (r *packetReader) readPacket(p *precinct) error {
 	for len(r.body.rest) == 0 && len(r.parts) > 0 {
-		r.body.rest, r.parts = r.parts[0], r.parts[1:]
+		r.body.rest = r.parts[0]
+		r.parts = r.parts[1:]
 	}
 	if r.body.at(markerSOP) {
 		r.body.take(6)
 	}
 	firstChunk := len(r.chunks)
-	r.bits, r.lengths = headerBits{cursor: r.headers}, r.lengths[:0]
+	r.bits = headerBits{cursor: r.headers}
+	r.lengths = r.lengths[:0]
 	if r.bits.bit() == 1 {
-		if err := r.readHeader(p); err != nil && !r.headers.short {
+		err := r.readHeader(p)
+		if err != nil && !r.headers.short {
 			return err
 		}
 	}
@@ -87,7 +90,8 @@ func (r *packetReader) readPacket(p *precinct) error {
 		r.headers.take(2)
 	}
 	for i, n := range r.lengths {
-		if data := r.body.take(n); !p.resolution.skipped {
+		data := r.body.take(n)
+		if !p.resolution.skipped {
 			r.chunks[firstChunk+i].data = data
 		}
 	}
@@ -110,16 +114,19 @@ func (r *packetReader) readHeader(p *precinct) error {
 		}
 		if band.blocks == nil && width > 0 {
 			band.blocks = make([]codeBlock, width*height)
-			band.inclusion, band.zeroPlanes = newTagTree(width, height), newTagTree(width, height)
+			band.inclusion = newTagTree(width, height)
+			band.zeroPlanes = newTagTree(width, height)
 		}
 		for y := 0; y < height && !r.headers.short; y++ {
 			for x := range width {
 				b := &band.blocks[y*width+x]
 				if b.passes == 0 { // B.10.4, B.10.5
-					if limit := uint16(p.layers + 1); band.inclusion.read(&r.bits, x, y, limit) >= limit {
+					limit := uint16(p.layers + 1)
+					if band.inclusion.read(&r.bits, x, y, limit) >= limit {
 						continue
 					}
-					b.zeroPlanes, b.lengthBits = uint8(band.zeroPlanes.read(&r.bits, x, y, maxZeroPlanes)), 3
+					b.zeroPlanes = uint8(band.zeroPlanes.read(&r.bits, x, y, maxZeroPlanes))
+					b.lengthBits = 3
 				} else if r.bits.bit() == 0 {
 					continue
 				}
@@ -137,7 +144,8 @@ func (r *packetReader) readPassCount() int {
 	count := 1
 	for _, n := range [...]int{1, 1, 2, 5, 7} {
 		more := r.bits.bits(n)
-		if count += more; more != 1<<n-1 {
+		count += more
+		if more != 1<<n-1 {
 			break
 		}
 	}
@@ -160,7 +168,9 @@ func (r *packetReader) readContribution(b *codeBlock, res *resolution) error {
 	if res.blockStyle&block.HighThroughput != 0 && !b.hasData {
 		// Placeholder passes may precede the first HT cleanup pass, and count as part of its
 		// segment. If its length would be 0, all these passes are placeholders (T.814 B.3).
-		cleanup, read, length := (end-1)/3*3, 0, 0
+		cleanup := (end - 1) / 3 * 3
+		read := 0
+		length := 0
 		if cleanup >= pass {
 			read = lengthBits(cleanup + 1 - pass)
 			length = r.bits.bits(read)
@@ -208,11 +218,13 @@ func (r *packetReader) addChunk(b *codeBlock, res *resolution, first, end, lengt
 
 // gather joins a code-block's chunks into codeword segments, which are valid until the next call.
 func (d *decoder) gather(b *codeBlock, style block.Style) []block.Segment {
-	d.segments, d.joined = d.segments[:0], d.joined[:0]
+	d.segments = d.segments[:0]
+	d.joined = d.joined[:0]
 	for i := b.firstChunk; i != 0; {
 		c := &d.chunks[i]
 		s := block.Segment{Data: c.data, First: int(c.first)}
-		start, limit := len(d.joined), style.SegmentEnd(s.First)
+		start := len(d.joined)
+		limit := style.SegmentEnd(s.First)
 		for c.next != 0 && int(c.end) < limit {
 			if len(d.joined) == start {
 				d.joined = append(d.joined, s.Data...)
@@ -221,7 +233,8 @@ func (d *decoder) gather(b *codeBlock, style block.Style) []block.Segment {
 			d.joined = append(d.joined, c.data...)
 			s.Data = d.joined[start:]
 		}
-		s.End, i = int(c.end), c.next
+		s.End = int(c.end)
+		i = c.next
 		d.segments = append(d.segments, s)
 	}
 	return d.segments

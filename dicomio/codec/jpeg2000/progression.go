@@ -27,7 +27,8 @@ type progression struct {
 
 // compare orders precincts by all the loops of B.12.1 except that of the layers.
 func (o order) compare(a, b *precinct) int {
-	r, c := a.resolution.index-b.resolution.index, a.resolution.component-b.resolution.component
+	r := a.resolution.index - b.resolution.index
+	c := a.resolution.component - b.resolution.component
 	p := cmp.Or(a.position.Y-b.position.Y, a.position.X-b.position.X)
 	switch o {
 	case rpcl:
@@ -58,7 +59,8 @@ func (r *packetReader) follow(p progression, t *tile) error {
 	sorted := make([]*precinct, 0, len(t.precincts))
 	for i := range t.precincts {
 		pr := &t.precincts[i]
-		if res := pr.resolution; pr.layers < endLayer &&
+		res := pr.resolution
+		if pr.layers < endLayer &&
 			res.index >= p.firstResolution && res.index < p.endResolution &&
 			res.component >= p.firstComponent && res.component < p.endComponent {
 			sorted = append(sorted, pr)

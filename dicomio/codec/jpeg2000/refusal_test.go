@@ -29,7 +29,8 @@ func TestSeedsAreTheirPhantoms(t *testing.T) {
 		{"ht.j2c", openJPH, "-num_decomps 2 -reversible true", 3, 0},
 		{"ht-lossy.j2c", openJPH, "-num_decomps 1 -block_size {8,8}", 1, 4},
 	} {
-		path, source := filepath.Join("testdata", seed.name), phantom(30, 21, seed.components, 8)
+		path := filepath.Join("testdata", seed.name)
+		source := phantom(30, 21, seed.components, 8)
 		if *update {
 			if err := os.WriteFile(path, compress(t, seed.tool, source, seed.options), 0o644); err != nil {
 				t.Fatal(err)
@@ -61,7 +62,8 @@ func TestStreamCutShortIsNeverAnImage(t *testing.T) {
 		}
 		for _, cut := range cuts {
 			for _, minSide := range []int{0, 1} {
-				if f, err := jpeg2000.Decode(cut, codec.Options{MinSide: minSide, Step: 64 * minSide}); f != nil || !jpegtest.Is[codec.FormatError](err) {
+				f, err := jpeg2000.Decode(cut, codec.Options{MinSide: minSide, Step: 64 * minSide})
+				if f != nil || !jpegtest.Is[codec.FormatError](err) {
 					t.Fatalf("seed %d cut to %d of %d bytes, MinSide %d: %v", i, len(cut), len(stream), minSide, err)
 				}
 			}
@@ -75,7 +77,9 @@ func TestRefusalsAreOfTheRightKind(t *testing.T) {
 			binary.BigEndian.PutUint32(parameters(main, siz)[at:], v)
 		}
 	}
-	broken, unsupported, limit := jpegtest.Is[codec.FormatError], jpegtest.Is[codec.UnsupportedError], jpegtest.Is[codec.LimitError]
+	broken := jpegtest.Is[codec.FormatError]
+	unsupported := jpegtest.Is[codec.UnsupportedError]
+	limit := jpegtest.Is[codec.LimitError]
 	for _, c := range []struct {
 		name   string
 		change func(main []byte)
@@ -104,7 +108,8 @@ func TestRefusalsAreOfTheRightKind(t *testing.T) {
 	main, _ := split(must(os.ReadFile("testdata/plain.j2c")))
 	resize(main, 1024, 1024)
 	copy(parameters(main, cod)[2:], []byte{0xFF, 0xFF, 0, 0, 0, 0})
-	if _, err := jpeg2000.Decode(join(main, nil, slices.Repeat([]byte{0x80}, 0xFFFF)), codec.Options{}); !limit(err) {
+	_, err := jpeg2000.Decode(join(main, nil, slices.Repeat([]byte{0x80}, 0xFFFF)), codec.Options{})
+	if !limit(err) {
 		t.Errorf("65,535 layers of nothing: %v", err)
 	}
 

@@ -48,11 +48,13 @@ type path[T wavelet.Sample] struct {
 }
 
 var (
-	reversiblePath   = path[int32]{toIntegers, wavelet.Reversible, undoRCT, simd.NarrowIntegers}
-	irreversiblePath = path[float32]{simd.DequantiseReals, wavelet.Irreversible, undoICT, simd.NarrowReals}
+	reversiblePath   = path[int32]{dequantise: toIntegers, filter: wavelet.Reversible, toRGB: undoRCT, narrow: simd.NarrowIntegers}
+	irreversiblePath = path[float32]{dequantise: simd.DequantiseReals, filter: wavelet.Irreversible, toRGB: undoICT, narrow: simd.NarrowReals}
 )
 
-func toIntegers(dst []int32, src []block.Coefficient, _ float32) { simd.DequantiseIntegers(dst, src) }
+func toIntegers(dst []int32, src []block.Coefficient, _ float32) {
+	simd.DequantiseIntegers(dst, src)
+}
 
 // render writes one component of a tile to the frame, or the three of a component transform.
 // A subsampled component fills only the pixels at which it has samples.
@@ -127,7 +129,11 @@ func (d *decoder) lowestPlane(tc *tileComponent, r int, o block.Orientation) int
 // undoRCT follows G.2.2.
 func undoRCT(rgb, ycc *[3][]int32) {
 	n := len(ycc[0])
-	cb, cr, r, g, b := ycc[1][:n], ycc[2][:n], rgb[0][:n], rgb[1][:n], rgb[2][:n]
+	cb := ycc[1][:n]
+	cr := ycc[2][:n]
+	r := rgb[0][:n]
+	g := rgb[1][:n]
+	b := rgb[2][:n]
 	for i, y := range ycc[0][:n] {
 		green := y - (cb[i]+cr[i])>>2
 		r[i], g[i], b[i] = cr[i]+green, green, cb[i]+green
@@ -137,7 +143,11 @@ func undoRCT(rgb, ycc *[3][]int32) {
 // undoICT follows G.3.2.
 func undoICT(rgb, ycc *[3][]float32) {
 	n := len(ycc[0])
-	cb, cr, r, g, b := ycc[1][:n], ycc[2][:n], rgb[0][:n], rgb[1][:n], rgb[2][:n]
+	cb := ycc[1][:n]
+	cr := ycc[2][:n]
+	r := rgb[0][:n]
+	g := rgb[1][:n]
+	b := rgb[2][:n]
 	for i, y := range ycc[0][:n] {
 		r[i], g[i], b[i] = y+1.402*cr[i], y-0.34413*cb[i]-0.71414*cr[i], y+1.772*cb[i]
 	}
@@ -171,7 +181,8 @@ func (d *decoder) upsample(component int) {
 		return
 	}
 	first := shrink(d.bounds, spacing.X, spacing.Y).Min
-	samples, n := d.frame.Samples[d.channels[component]:], d.frame.Components
+	samples := d.frame.Samples[d.channels[component]:]
+	n := d.frame.Components
 	for y := d.bounds.Min.Y; y < d.bounds.Max.Y; y++ {
 		for x := d.bounds.Min.X; x < d.bounds.Max.X; x++ {
 			source := image.Pt(max(x/spacing.X, first.X)*spacing.X, max(y/spacing.Y, first.Y)*spacing.Y)

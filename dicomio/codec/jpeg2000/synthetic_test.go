@@ -82,9 +82,11 @@ const (
 // compress encodes a frame of one or three components as a bare codestream.
 func compress(t testing.TB, tool string, f *codec.Frame, options string) []byte {
 	t.Helper()
-	name, magic := "in.pgm", "P5"
+	name := "in.pgm"
+	magic := "P5"
 	if f.Components == 3 {
-		name, magic = "in.ppm", "P6"
+		name = "in.ppm"
+		magic = "P6"
 	}
 	data := fmt.Appendf(nil, "%s\n%d %d\n%d\n", magic, f.Width, f.Height, 1<<f.Precision-1)
 	for _, v := range f.Samples {
@@ -105,7 +107,8 @@ func reference(t testing.TB, tool string, stream []byte, components int, options
 	t.Helper()
 	name := map[int]string{1: "out.pgm", 3: "out.ppm"}[components]
 	data := convert(t, tool, writeTemp(t, "in.j2c", stream), name, options)
-	f, top := &codec.Frame{Components: components}, 0
+	f := &codec.Frame{Components: components}
+	top := 0
 	size := string(data[3:])
 	if size[0] == '#' {
 		_, size, _ = strings.Cut(size, "\n")

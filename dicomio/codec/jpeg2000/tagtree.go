@@ -32,17 +32,20 @@ func (t *tagTree) size(level int) (width, height int) {
 
 // read returns the value of a leaf, or limit if it is no less than that.
 func (t *tagTree) read(h *headerBits, x, y int, limit uint16) uint16 {
-	nodes, value := t.nodes, uint16(0)
+	nodes := t.nodes
+	value := uint16(0)
 	for level := t.levels() - 1; level >= 0 && value < limit; level-- {
 		width, height := t.size(level)
 		node := &nodes[y>>level*width+x>>level]
 		value = max(value, node.atLeast)
 		for !node.known && value < limit {
-			if node.known = h.bit() == 1; !node.known {
+			node.known = h.bit() == 1
+			if !node.known {
 				value++
 			}
 		}
-		node.atLeast, nodes = value, nodes[width*height:]
+		node.atLeast = value
+		nodes = nodes[width*height:]
 	}
 	return value
 }

@@ -53,12 +53,14 @@ func (d *decoder) layOut(coded *codedTile, area image.Rectangle) (*tile, error) 
 	for c, spacing := range d.spacing {
 		tc := &t.components[c]
 		*tc = tileComponent{coding: d.coding(coded, c), quantisation: d.quantisation(coded, c), roiShift: d.roiShift(coded, c)}
-		if q := tc.quantisation; !q.derived && len(q.steps) <= 3*tc.levels {
+		q := tc.quantisation
+		if !q.derived && len(q.steps) <= 3*tc.levels {
 			return nil, malformed("%d step sizes for %d sub-bands", len(q.steps), 3*tc.levels+1)
 		}
 		tc.resolutions = make([]resolution, tc.levels+1)
 		for r := range tc.resolutions {
-			res, finer := &tc.resolutions[r], tc.levels-r
+			res := &tc.resolutions[r]
+			finer := tc.levels - r
 			*res = resolution{coding: tc.coding, component: c, index: r, skipped: finer < d.reduction}
 			res.bounds = shrink(area, spacing.X<<finer, spacing.Y<<finer)
 			res.grid = cover(res.bounds, tc.precinctSize(r))
@@ -88,7 +90,8 @@ func (d *decoder) layOut(coded *codedTile, area image.Rectangle) (*tile, error) 
 }
 
 func (t *tile) addPrecincts(res *resolution, corner, spacing image.Point) {
-	start, finer := len(t.precincts), res.levels-res.index
+	start := len(t.precincts)
+	finer := res.levels - res.index
 	size := res.precinctSize(res.index).Add(image.Pt(finer, finer))
 	for y := res.grid.Min.Y; y < res.grid.Max.Y; y++ {
 		for x := res.grid.Min.X; x < res.grid.Max.X; x++ {

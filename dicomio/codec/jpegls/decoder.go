@@ -31,7 +31,8 @@ func (d *decoder) restart() {
 	a := d.firstA()
 	d.contexts = contexts{}
 	for q := range numContexts {
-		d.a[q], d.n[q] = a, 1
+		d.a[q] = a
+		d.n[q] = 1
 		d.chooseRow(q, a, 0, 1)
 	}
 	d.runContexts = [2]runContext{{a: a, n: 1}, {a: a, n: 1}}
@@ -49,7 +50,8 @@ func (d *decoder) decodeLine(components []line) error {
 		}
 		for stop := min(x+pixelsPerFill, end); x < stop; {
 			if len(components) == 1 && d.reset <= maxStretchReset {
-				if x = d.stretch(&components[0], x, stop); x == stop {
+				x = d.stretch(&components[0], x, stop)
+				if x == stop {
 					break
 				}
 			}
@@ -68,7 +70,10 @@ func (d *decoder) pixel(components []line, x int) int {
 	flat := true
 	for i := range components {
 		l := &components[i]
-		ra, rb, rc, rd := l.samples[x-1], l.samples[x], l.rc, l.samples[x+1]
+		ra := l.samples[x-1]
+		rb := l.samples[x]
+		rc := l.rc
+		rd := l.samples[x+1]
 		contexts[i] = 81*d.region(rd, rb) + 9*d.region(rb, rc) + d.region(rc, ra) - centre
 		flat = flat && contexts[i] == 0
 	}
@@ -89,7 +94,8 @@ func (d *decoder) region(to, from uint16) int {
 
 // golomb reads a code of order k that is at most limit bits long (T.87 A.5.3).
 func (d *decoder) golomb(k uint, limit int) int {
-	zeros, escape := bits.LeadingZeros64(d.bits.Peek(d.bits.Pos)), limit-d.qbpp-1
+	zeros := bits.LeadingZeros64(d.bits.Peek(d.bits.Pos))
+	escape := limit - d.qbpp - 1
 	d.bits.Pos += uint(min(zeros, escape) + 1)
 	var value int
 	if zeros < escape {

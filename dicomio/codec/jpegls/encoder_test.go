@@ -61,7 +61,8 @@ func randomStream(rng *rand.Rand, width, height int) ([]byte, *codec.Frame) {
 			if w.Restart(y, interval) {
 				e = &encoder{parameters: p, Writer: w, frame: f, intervalTop: y}
 				for q := range e.A {
-					e.A[q], e.N[q] = max(2, (p.errRange+32)/64), 1
+					e.A[q] = max(2, (p.errRange+32)/64)
+					e.N[q] = 1
 				}
 			}
 			for together := range slices.Chunk(components, []int{1, 1, len(components)}[interleave]) {
@@ -91,7 +92,10 @@ func (e *encoder) at(c, x, y int) int {
 }
 
 func (e *encoder) context(c, x, y int) int {
-	ra, rb, rc, rd := e.at(c, x-1, y), e.at(c, x, y-1), e.at(c, x-1, y-1), e.at(c, x+1, y-1)
+	ra := e.at(c, x-1, y)
+	rb := e.at(c, x, y-1)
+	rc := e.at(c, x-1, y-1)
+	rd := e.at(c, x+1, y-1)
 	return 81*int(e.quantise(rd-rb)) + 9*int(e.quantise(rb-rc)) + int(e.quantise(rc-ra))
 }
 
@@ -102,7 +106,8 @@ func (e *encoder) pixel(components []int, x, y int) int {
 		}
 		return x + 1
 	}
-	count, index := 0, &e.runIndex[components[0]]
+	count := 0
+	index := &e.runIndex[components[0]]
 	differs := func(c int) bool { return abs(e.at(c, x, y)-e.at(c, x-1, y)) > e.near }
 	for ; x < e.frame.Width && !slices.ContainsFunc(components, differs); x, count = x+1, count+1 {
 		for _, c := range components {
@@ -171,11 +176,15 @@ func (e *encoder) count(q int) {
 }
 
 func (e *encoder) regular(c, x, y int) {
-	q, sign := e.context(c, x, y), 1
+	q := e.context(c, x, y)
+	sign := 1
 	if q < 0 {
-		q, sign = -q, -1
+		q = -q
+		sign = -1
 	}
-	ra, rb, rc := e.at(c, x-1, y), e.at(c, x, y-1), e.at(c, x-1, y-1)
+	ra := e.at(c, x-1, y)
+	rb := e.at(c, x, y-1)
+	rc := e.at(c, x-1, y-1)
 	px := ra + rb - rc
 	if rc >= max(ra, rb) {
 		px = min(ra, rb)
@@ -183,7 +192,8 @@ func (e *encoder) regular(c, x, y int) {
 		px = max(ra, rb)
 	}
 	errval := e.quantisedError(e.sample(c, x, y), min(max(px+sign*e.C[q], 0), e.maxVal), sign)
-	k, mapped := e.order(q, e.A[q]), max(2*errval, -2*errval-1)
+	k := e.order(q, e.A[q])
+	mapped := max(2*errval, -2*errval-1)
 	if e.near == 0 && k == 0 && 2*e.B[q] <= -e.N[q] {
 		mapped = max(2*errval+1, -2*(errval+1))
 	}
@@ -199,15 +209,21 @@ func (e *encoder) regular(c, x, y int) {
 }
 
 func (e *encoder) interruption(c, x, y, limit int, alone bool) {
-	ra, rb := e.at(c, x-1, y), e.at(c, x, y-1)
-	riType, px, sign := 0, rb, 1
+	ra := e.at(c, x-1, y)
+	rb := e.at(c, x, y-1)
+	riType := 0
+	px := rb
+	sign := 1
 	if alone && abs(ra-rb) <= e.near {
-		riType, px = 1, ra
+		riType = 1
+		px = ra
 	} else if ra > rb {
 		sign = -1
 	}
-	q, errval := 365+riType, e.quantisedError(e.sample(c, x, y), px, sign)
-	k, mapped := e.order(q, e.A[q]+riType*(e.N[q]>>1)), 2*abs(errval)-riType
+	q := 365 + riType
+	errval := e.quantisedError(e.sample(c, x, y), px, sign)
+	k := e.order(q, e.A[q]+riType*(e.N[q]>>1))
+	mapped := 2*abs(errval) - riType
 	if k == 0 && errval > 0 && 2*e.Nn[q] < e.N[q] || errval < 0 && (2*e.Nn[q] >= e.N[q] || k != 0) {
 		mapped--
 	}

@@ -35,7 +35,8 @@ func decodeWith(choose chooser, stream []byte, opts codec.Options) (*codec.Frame
 		if err := preset.read(scan.Setup); err != nil {
 			return nil, err
 		}
-		if scans[i], err = preset.forScan(&scan, img.Precision); err != nil {
+		scans[i], err = preset.forScan(&scan, img.Precision)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -96,7 +96,8 @@ func TestDamageHasTheSameOutcomeInAssemblyAndInPlainGo(t *testing.T) {
 		for range 8 {
 			damaged := slices.Clone(stream)
 			damaged[len(stream)/2+rng.IntN(len(stream)/2)] ^= byte(1 + rng.IntN(255)>>rng.IntN(8))
-			if _, err := decode(damaged, codec.Options{MaxSamples: 1 << 16}); err == nil {
+			_, err := decode(damaged, codec.Options{MaxSamples: 1 << 16})
+			if err == nil {
 				accepted++
 			}
 		}
@@ -107,7 +108,8 @@ func TestDamageHasTheSameOutcomeInAssemblyAndInPlainGo(t *testing.T) {
 }
 
 func TestBadStreamsGetTheRightKindOfErrorBeforeAllocating(t *testing.T) {
-	broken, unsupported := jpegtest.Is[codec.FormatError], jpegtest.Is[codec.UnsupportedError]
+	broken := jpegtest.Is[codec.FormatError]
+	unsupported := jpegtest.Is[codec.UnsupportedError]
 	patch := func(code byte, offset int, b ...byte) []byte {
 		return jpegtest.Patch(standardExample, code, offset, b...)
 	}

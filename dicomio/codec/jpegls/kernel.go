@@ -35,7 +35,8 @@ func (d *kernelDecoder) decodeLine(components []line) error {
 		if err := d.bits.Fill(); err != nil {
 			return err
 		}
-		if x, ok = d.Decode(l.samples, d.above, x, &l.runIndex, d.bits.Window(), &d.bits.Pos); !ok {
+		x, ok = d.Decode(l.samples, d.above, x, &l.runIndex, d.bits.Window(), &d.bits.Pos)
+		if !ok {
 			return d.bits.BadCode()
 		}
 	}

@@ -77,14 +77,16 @@ func (p parameters) forScan(scan *marker.Scan, precision int) (parameters, error
 	least := p.near + 1
 	for i, t := range p.thresholds {
 		if t == 0 {
-			if t = p.defaultThreshold(i); t < least || t > p.maxVal {
+			t = p.defaultThreshold(i)
+			if t < least || t > p.maxVal {
 				t = least
 			}
 		}
 		if t < least || t > p.maxVal {
 			return p, codec.Malformed("JPEG-LS threshold T%d is %d, outside %d to %d", i+1, t, least, p.maxVal)
 		}
-		p.thresholds[i], least = t, t
+		p.thresholds[i] = t
+		least = t
 	}
 	p.step = 2*p.near + 1
 	p.errRange = (p.maxVal+2*p.near)/p.step + 1
@@ -96,7 +98,9 @@ func (p parameters) forScan(scan *marker.Scan, precision int) (parameters, error
 
 // defaultThreshold scales a threshold for 8 bits to MAXVAL and NEAR (T.87 C.2.4.1.1.1).
 func (p *parameters) defaultThreshold(i int) int {
-	basic, floor, widening := [3]int{3, 7, 21}[i], i+2, (2*i+3)*p.near
+	basic := [3]int{3, 7, 21}[i]
+	floor := i + 2
+	widening := (2*i + 3) * p.near
 	if p.maxVal >= 128 {
 		factor := (min(p.maxVal, 4095) + 128) / 256
 		return factor*(basic-floor) + floor + widening
@@ -109,7 +113,8 @@ func (p *parameters) firstA() int { return max(2, (p.errRange+32)/64) }
 
 // quantise maps a local gradient to a region from −4 to 4 (T.87 A.3.3).
 func (p *parameters) quantise(gradient int) int8 {
-	size, region := abs(gradient), int8(0)
+	size := abs(gradient)
+	region := int8(0)
 	if size > p.near {
 		region++
 	}

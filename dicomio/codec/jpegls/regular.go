@@ -38,7 +38,10 @@ func (p *parameters) unmap(mapped int, inverted bool) int {
 func (d *decoder) regular(q, prediction int) int {
 	sign := q>>63 | 1
 	q *= sign
-	a, b, c, n := d.a[q], d.b[q], d.c[q], d.n[q]
+	a := d.a[q]
+	b := d.b[q]
+	c := d.c[q]
+	n := d.n[q]
 	prediction = min(max(prediction+sign*c, 0), d.maxVal)
 	k := golombOrder(a, n)
 	errval := d.unmap(d.golomb(k, d.codeLimit), k == 0 && 2*b <= -n)
@@ -46,15 +49,22 @@ func (d *decoder) regular(q, prediction int) int {
 	a += abs(errval)
 	b += errval * d.step
 	if n == d.reset {
-		a, b, n = a>>1, b>>1, n>>1
+		a = a >> 1
+		b = b >> 1
+		n = n >> 1
 	}
 	n++
 	if b <= -n {
-		b, c = max(b+n, 1-n), max(c-1, -128)
+		b = max(b+n, 1-n)
+		c = max(c-1, -128)
 	} else if b > 0 {
-		b, c = min(b-n, 0), min(c+1, 127)
+		b = min(b-n, 0)
+		c = min(c+1, 127)
 	}
-	d.a[q], d.b[q], d.c[q], d.n[q] = a, b, c, n
+	d.a[q] = a
+	d.b[q] = b
+	d.c[q] = c
+	d.n[q] = n
 	d.chooseRow(q, a, b, n)
 	return d.reconstruct(prediction, sign*errval)
 }

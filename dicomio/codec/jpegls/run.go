@@ -12,16 +12,19 @@ type runContext struct {
 // run decodes the run that starts at x and the pixel that interrupts it, and
 // returns the next position. Interleaved samples share the first run index.
 func (d *decoder) run(components []line, x int) int {
-	index, end := components[0].runIndex, len(components[0].samples)-1
+	index := components[0].runIndex
+	end := len(components[0].samples) - 1
 	stop := x
 	for stop < end && d.bits.Bits(1) == 1 {
-		if stop += 1 << runOrders[index]; stop <= end {
+		stop += 1 << runOrders[index]
+		if stop <= end {
 			index = min(index+1, len(runOrders)-1)
 		}
 	}
 	interrupted := stop < end
 	if interrupted {
-		if stop += d.bits.Bits(uint(runOrders[index])); stop >= end {
+		stop += d.bits.Bits(uint(runOrders[index]))
+		if stop >= end {
 			d.invalid = true
 			return end
 		}
@@ -29,7 +32,8 @@ func (d *decoder) run(components []line, x int) int {
 	stop = min(stop, end)
 	for i := range components {
 		l := &components[i]
-		ra, run := l.samples[x-1], l.samples[x:stop]
+		ra := l.samples[x-1]
+		run := l.samples[x:stop]
 		for j := range run {
 			run[j] = ra
 		}
@@ -49,14 +53,19 @@ func (d *decoder) run(components []line, x int) int {
 // interruption decodes the sample that ends a run (T.87 A.7.2). Only a sample
 // that is coded alone is sure to differ from the run, which kind 1 relies on.
 func (d *decoder) interruption(ra, rb, limit int, alone bool) int {
-	kind, prediction, sign := 0, rb, (rb-ra)>>63|1
+	kind := 0
+	prediction := rb
+	sign := (rb-ra)>>63 | 1
 	if alone && abs(ra-rb) <= d.near {
-		kind, prediction, sign = 1, ra, 1
+		kind = 1
+		prediction = ra
+		sign = 1
 	}
 	ctx := &d.runContexts[kind]
 	k := golombOrder(ctx.a+kind*(ctx.n>>1), ctx.n)
 	mapped := d.golomb(k, limit)
-	errval, negative := (mapped+kind+1)>>1, (mapped+kind)&1
+	errval := (mapped + kind + 1) >> 1
+	negative := (mapped + kind) & 1
 	if k == 0 && 2*ctx.negatives < ctx.n {
 		negative ^= 1
 	}
@@ -65,7 +74,9 @@ func (d *decoder) interruption(ra, rb, limit int, alone bool) int {
 	ctx.negatives -= errval >> 63
 	ctx.a += (mapped + 1 - kind) >> 1
 	if ctx.n == d.reset {
-		ctx.a, ctx.n, ctx.negatives = ctx.a>>1, ctx.n>>1, ctx.negatives>>1
+		ctx.a = ctx.a >> 1
+		ctx.n = ctx.n >> 1
+		ctx.negatives = ctx.negatives >> 1
 	}
 	ctx.n++
 	return d.reconstruct(prediction, sign*errval)

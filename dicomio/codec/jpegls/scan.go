@@ -47,7 +47,10 @@ func (l *line) advance(restart bool) {
 	l.rc, l.samples[0], l.samples[last+1] = l.samples[0], l.samples[1], l.samples[last]
 }
 
-func (l *line) set(x, sample int) { l.rc, l.samples[x] = l.samples[x], uint16(sample) }
+func (l *line) set(x, sample int) {
+	l.rc = l.samples[x]
+	l.samples[x] = uint16(sample)
+}
 
 func decodeScan(scan *marker.Scan, p parameters, frame *codec.Frame, choose chooser) error {
 	components := make([]line, len(scan.Members))

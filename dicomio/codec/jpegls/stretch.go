@@ -58,15 +58,19 @@ func (d *decoder) setCode(i, mapped, length, row int) {
 	if size*d.step >= deltaBias || mapped > 1<<d.qbpp {
 		length = 0
 	}
-	d.delta[i], d.size[i], d.length[i] = uint16(errval*d.step+deltaBias), uint16(size), uint8(length)
+	d.delta[i] = uint16(errval*d.step + deltaBias)
+	d.size[i] = uint16(size)
+	d.length[i] = uint8(length)
 }
 
 // chooseRow notes the row that a context's next code is in. The Golomb order is
 // the bit length of the largest whole number below a/n.
 func (d *decoder) chooseRow(q, a, b, n int) {
-	quotient, plain := uint64(a)*d.reciprocals[uint8(n)]>>32, uint64(-2*b-n)>>63
+	quotient := uint64(a) * d.reciprocals[uint8(n)] >> 32
+	plain := uint64(-2*b-n) >> 63
 	start := uint32(bits.Len32(uint32(2*quotient+plain))) << lookupBits
-	d.rows[centre+q], d.rows[centre-q] = start, start
+	d.rows[centre+q] = start
+	d.rows[centre-q] = start
 }
 
 // stretch decodes samples of a lone component from x on, as regular would. It
@@ -74,12 +78,15 @@ func (d *decoder) chooseRow(q, a, b, n int) {
 // escape code, a clamp or a wrap. The tests of indices that cannot fail replace
 // the compiler's own, which cost more.
 func (d *decoder) stretch(l *line, x, stop int) int {
-	pos, samples := d.bits.Pos, l.samples[:stop+1]
-	ra, rc := int(samples[x-1]), l.rc
+	pos := d.bits.Pos
+	samples := l.samples[:stop+1]
+	ra := int(samples[x-1])
+	rc := l.rc
 	upper := d.region(samples[x], rc)
 	for ; x > 0 && x < len(samples)-1; x++ {
 		// This sample's first gradient is the next one's second.
-		rb, q := samples[x], upper
+		rb := samples[x]
+		q := upper
 		upper = d.region(samples[x+1], rb)
 		gradient := uint(int(rc) + 1<<16 - ra)
 		if gradient >= uint(len(d.regions)) {
@@ -92,8 +99,10 @@ func (d *decoder) stretch(l *line, x, stop int) int {
 
 		code := uint(d.rows[q]) + uint(d.bits.Peek(pos)>>(64-lookupBits))
 		if code >= spare || d.length[code] == 0 {
-			row, w := int(code>>lookupBits), d.bits.Peek(pos)
-			k, zeros := max(row-1, 0)&31, bits.LeadingZeros64(w)
+			row := int(code >> lookupBits)
+			w := d.bits.Peek(pos)
+			k := max(row-1, 0) & 31
+			zeros := bits.LeadingZeros64(w)
 			if zeros > 16 { // No escape code has fewer than 17.
 				break
 			}
@@ -107,31 +116,42 @@ func (d *decoder) stretch(l *line, x, stop int) int {
 		prediction := predict(ra, int(rb), int(rc))
 		q -= centre
 		sign := q >> 63
-		if q = q ^ sign - sign; uint(q) >= numContexts {
+		q = q ^ sign - sign
+		if uint(q) >= numContexts {
 			break
 		}
-		if prediction += d.c[q] ^ sign - sign; uint(prediction) > uint(d.maxVal) {
+		prediction += d.c[q] ^ sign - sign
+		if uint(prediction) > uint(d.maxVal) {
 			break
 		}
-		if ra = prediction - sign - deltaBias + (int(d.delta[code]) ^ int(uint16(sign))); uint(ra) > uint(d.maxVal) {
+		ra = prediction - sign - deltaBias + (int(d.delta[code]) ^ int(uint16(sign)))
+		if uint(ra) > uint(d.maxVal) {
 			break
 		}
-		rc, samples[x] = rb, uint16(ra)
+		rc = rb
+		samples[x] = uint16(ra)
 		pos += uint(d.length[code])
 
-		a, b, n := d.a[q]+int(d.size[code]), d.b[q]+int(d.delta[code])-deltaBias, d.n[q]
+		a := d.a[q] + int(d.size[code])
+		b := d.b[q] + int(d.delta[code]) - deltaBias
+		n := d.n[q]
 		if n == d.reset {
-			a, b, n = a>>1, b>>1, n>>1
+			a = a >> 1
+			b = b >> 1
+			n = n >> 1
 		}
 		d.a[q] = a
 		adjust := (b+n)>>63 - (-b)>>63 // −1, 0 or 1
-		if c := d.c[q] + adjust; c == int(int8(c)) {
+		c := d.c[q] + adjust
+		if c == int(int8(c)) {
 			d.c[q] = c
 		}
 		b = max(min(b-adjust*(n+1), 0), -n)
-		d.b[q], d.n[q] = b, n+1
+		d.b[q] = b
+		d.n[q] = n + 1
 		d.chooseRow(q, a, b, n+1)
 	}
-	d.bits.Pos, l.rc = pos, rc
+	d.bits.Pos = pos
+	l.rc = rc
 	return x
 }

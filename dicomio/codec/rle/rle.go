@@ -28,7 +28,8 @@ func Decode(stream []byte, pixels, segments int) ([][]byte, error) {
 	}
 	decoded := make([][]byte, segments)
 	for i := range decoded {
-		start, end := word(1+i), int64(len(stream))
+		start := word(1 + i)
+		end := int64(len(stream))
 		if i+1 < segments {
 			end = word(2 + i)
 		}
@@ -53,7 +54,8 @@ func unpack(src []byte, size int) []byte {
 	// So either is written as one block, chosen by a mask; the next run overwrites the excess.
 	const block = 16
 	dst := make([]byte, size+maxRun)
-	in, out := 0, 0
+	in := 0
+	out := 0
 	for out < size {
 		if in+1 >= len(src) {
 			return nil
@@ -65,7 +67,9 @@ func unpack(src []byte, size int) []byte {
 		eight := uint64(src[in]) * 0x0101010101010101
 		switch {
 		case n <= block && in+block <= len(src):
-			from, to, mask := src[in:in+block:in+block], dst[out:out+block:out+block], uint64(repeats)
+			from := src[in : in+block : in+block]
+			to := dst[out : out+block : out+block]
+			mask := uint64(repeats)
 			binary.LittleEndian.PutUint64(to, eight&mask|binary.LittleEndian.Uint64(from)&^mask)
 			binary.LittleEndian.PutUint64(to[8:], eight&mask|binary.LittleEndian.Uint64(from[8:])&^mask)
 			in += 1 + control&^repeats

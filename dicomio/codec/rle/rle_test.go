@@ -31,7 +31,8 @@ func randomRuns(seed uint64) (packed, plain []byte) {
 			packed = append(packed, 128) // does nothing
 		}
 		if value := byte(random.Uint32()); n > 1 && random.IntN(2) == 0 {
-			packed, plain = append(packed, byte(1-n), value), append(plain, bytes.Repeat([]byte{value}, n)...)
+			packed = append(packed, byte(1-n), value)
+			plain = append(plain, bytes.Repeat([]byte{value}, n)...)
 			continue
 		}
 		packed = append(packed, byte(n-1))
@@ -59,7 +60,8 @@ func TestRunsDecodeAndNoCutGoesUnnoticed(t *testing.T) {
 			}
 		}
 		for cut := range stream {
-			if _, err := rle.Decode(stream[:cut], len(plain), 2); !errors.As(err, new(codec.FormatError)) {
+			_, err := rle.Decode(stream[:cut], len(plain), 2)
+			if !errors.As(err, new(codec.FormatError)) {
 				t.Fatalf("seed %d, cut at %d of %d: got %v", seed, cut, len(stream), err)
 			}
 		}
@@ -67,7 +69,8 @@ func TestRunsDecodeAndNoCutGoesUnnoticed(t *testing.T) {
 }
 
 func TestAHugeSizeIsRefusedBeforeAllocating(t *testing.T) {
-	if _, err := rle.Decode(frameOf([]byte{0x81, 0}), 1<<50, 1); !errors.As(err, new(codec.FormatError)) {
+	_, err := rle.Decode(frameOf([]byte{0x81, 0}), 1<<50, 1)
+	if !errors.As(err, new(codec.FormatError)) {
 		t.Errorf("got %v", err)
 	}
 }

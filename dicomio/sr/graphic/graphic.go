@@ -93,8 +93,9 @@ func Read(object *dicomio.Object, wanted func(Target) bool) (*Sheet, error) {
 // targets reads a sequence of image references, and leaves out what is not wanted.
 func (s *Sheet) targets(references []dicomio.Dataset) (found []Target) {
 	for _, r := range references {
-		t := Target{r.Text(tag.ReferencedSOPClassUID), r.Text(tag.ReferencedSOPInstanceUID), 1}
-		if frames := r.Ints(tag.ReferencedFrameNumber); len(frames) > 0 {
+		t := Target{Class: r.Text(tag.ReferencedSOPClassUID), Instance: r.Text(tag.ReferencedSOPInstanceUID), Frame: 1}
+		frames := r.Ints(tag.ReferencedFrameNumber)
+		if len(frames) > 0 {
 			t.Frame = slices.Min(frames)
 		}
 		if s.wanted(t) {
@@ -137,22 +138,28 @@ func (m *Mark) setShape(graphicType string, data []float64, encloses bool) error
 	if len(p) == 0 || len(data)%2 == 1 || (exactly > 0 && len(p) != exactly) {
 		return fmt.Errorf("a %.16s has %d coordinates", graphicType, len(data))
 	}
-	switch last := len(p) - 1; {
+	last := len(p) - 1
+	switch {
 	case graphicType == "CIRCLE":
 		radius := math.Hypot(p[1].X-p[0].X, p[1].Y-p[0].Y)
-		m.Shape, m.Points = Outline, ellipse(p[0], sr.Point{X: radius}, sr.Point{Y: radius})
+		m.Shape = Outline
+		m.Points = ellipse(p[0], sr.Point{X: radius}, sr.Point{Y: radius})
 	case graphicType == "ELLIPSE":
 		half := func(a, b sr.Point) sr.Point { return sr.Point{X: (a.X - b.X) / 2, Y: (a.Y - b.Y) / 2} }
 		major := half(p[1], p[0])
 		m.Shape, m.Points = Outline, ellipse(sr.Point{X: p[0].X + major.X, Y: p[0].Y + major.Y}, major, half(p[3], p[2]))
 	case last == 0 || graphicType == "MULTIPOINT":
-		m.Shape, m.Points = Point, p
+		m.Shape = Point
+		m.Points = p
 	case last > 1 && p[0] == p[last]:
-		m.Shape, m.Points = Outline, p[:last]
+		m.Shape = Outline
+		m.Points = p[:last]
 	case last > 1 && (encloses || graphicType == "POLYGON"):
-		m.Shape, m.Points = Outline, p
+		m.Shape = Outline
+		m.Points = p
 	default:
-		m.Shape, m.Points = Line, p
+		m.Shape = Line
+		m.Points = p
 	}
 	return nil
 }

@@ -52,8 +52,10 @@ func TestOtherProgramsObjectsAreRead(t *testing.T) {
 		}
 		var shapes []graphic.Shape
 		for _, m := range sheet.Marks {
-			if shapes = append(shapes, m.Shape); m.Shape == graphic.Mask {
-				if mask, err := m.Pixels(); err != nil || !slices.Contains(mask.Pix, 0) || !slices.Contains(mask.Pix, 255) {
+			shapes = append(shapes, m.Shape)
+			if m.Shape == graphic.Mask {
+				mask, err := m.Pixels()
+				if err != nil || !slices.Contains(mask.Pix, 0) || !slices.Contains(mask.Pix, 255) {
 					t.Errorf("%s: the mask is all alike: %v", name, err)
 				}
 			}
@@ -72,7 +74,8 @@ func dataset(attributes map[tag.Tag]any) (ds dicomio.Dataset) {
 }
 
 func read(t *testing.T, class string, attributes map[tag.Tag]any) (*graphic.Sheet, error) {
-	attributes[tag.SOPClassUID], attributes[tag.SOPInstanceUID] = "1.2.840.10008.5.1.4.1.1."+class, "1.2"
+	attributes[tag.SOPClassUID] = "1.2.840.10008.5.1.4.1.1." + class
+	attributes[tag.SOPInstanceUID] = "1.2"
 	file, err := dicomio.Encode(dataset(attributes))
 	if err != nil {
 		t.Fatal(err)
@@ -96,7 +99,8 @@ func TestDisplayUnitsAreNotTakenForPixels(t *testing.T) {
 			tag.GraphicObjectSequence:   dataset(map[tag.Tag]any{tag.GraphicAnnotationUnits: "DISPLAY", tag.GraphicType: "CIRCLE", tag.GraphicData: []float64{0.5, 0.5, 0.5, 0.75}}),
 		}),
 	}
-	if sheet, err := read(t, "11.2", state); err != nil || sheet.Marks[0].Points[0] != (sr.Point{X: 225, Y: 50}) {
+	sheet, err := read(t, "11.2", state)
+	if err != nil || sheet.Marks[0].Points[0] != (sr.Point{X: 225, Y: 50}) {
 		t.Errorf("%+v, %v", sheet, err)
 	}
 	state[tag.ImageRotation] = 90

@@ -73,7 +73,8 @@ func (r report) container(container dicomio.Dataset) error {
 	g := group{Mark: Mark{Automatic: r.automatic}}
 	var remark, tracking string
 	for _, item := range container.Items(tag.ContentSequence) {
-		switch concept := name(item); {
+		concept := name(item)
+		switch {
 		case concept.Value == finding:
 			g.Finding = sr.ReadConcept(item.Item(tag.ConceptCodeSequence))
 		case concept.Value == comment:
@@ -83,7 +84,8 @@ func (r report) container(container dicomio.Dataset) error {
 		case item.Text(tag.ValueType) == "NUM":
 			g.hasArea = g.hasArea || concept.Value == area || concept.Value == formerArea
 			measured := item.Item(tag.MeasuredValueSequence)
-			if values := measured.Floats(tag.NumericValue); len(values) > 0 {
+			values := measured.Floats(tag.NumericValue)
+			if len(values) > 0 {
 				unit := sr.ReadConcept(measured.Item(tag.MeasurementUnitsCodeSequence))
 				g.Measurements = append(g.Measurements, sr.Measurement{Name: concept, Value: values[0], Unit: unit})
 			}

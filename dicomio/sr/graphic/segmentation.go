@@ -26,14 +26,16 @@ func (s *Sheet) readSegmentation(object *dicomio.Object) error {
 			return object.Item(tag.SharedFunctionalGroupsSequence).Item(t)
 		}
 		sources := functional(tag.DerivationImageSequence).Items(tag.SourceImageSequence)
-		if whole := object.Items(tag.SourceImageSequence); len(sources) == 0 && len(whole) == 1 {
+		whole := object.Items(tag.SourceImageSequence)
+		if len(sources) == 0 && len(whole) == 1 {
 			sources = whole
 		}
 		targets := s.targets(sources)
 		if len(targets) == 0 {
 			continue
 		}
-		if preserved := sources[0].Text(tag.SpatialLocationsPreserved); preserved != "" && preserved != "YES" {
+		preserved := sources[0].Text(tag.SpatialLocationsPreserved)
+		if preserved != "" && preserved != "YES" {
 			return errors.New("the segmentation's pixels do not lie on those of its image")
 		}
 		number, _ := functional(tag.SegmentIdentificationSequence).Int(tag.ReferencedSegmentNumber)
@@ -70,9 +72,11 @@ func mask(object *dicomio.Object, frame int) (*image.Gray, error) {
 	}
 	// A segmentation has no window, so it is displayed from its least value to its greatest.
 	full, _ := object.Int(tag.MaximumFractionalValue)
-	least, step := float64(stored.Min[0]), float64(stored.Max[0]-stored.Min[0])/255
+	least := float64(stored.Min[0])
+	step := float64(stored.Max[0]-stored.Min[0]) / 255
 	for i, level := range gray.Pix {
-		if gray.Pix[i] = 0; least+step*float64(level) >= float64(max(full, 1))/2 {
+		gray.Pix[i] = 0
+		if least+step*float64(level) >= float64(max(full, 1))/2 {
 			gray.Pix[i] = 255
 		}
 	}

@@ -17,7 +17,8 @@ func (s *Sheet) readState(state *dicomio.Object) error {
 	}
 	for _, annotation := range state.Items(tag.GraphicAnnotationSequence) {
 		targets := all
-		if references := annotation.Items(tag.ReferencedImageSequence); len(references) > 0 {
+		references := annotation.Items(tag.ReferencedImageSequence)
+		if len(references) > 0 {
 			targets = s.targets(references)
 		}
 		if len(targets) == 0 {
@@ -31,7 +32,8 @@ func (s *Sheet) readState(state *dicomio.Object) error {
 }
 
 func (s *Sheet) readAnnotation(state, annotation dicomio.Dataset, targets []Target) error {
-	shapes, texts := annotation.Items(tag.GraphicObjectSequence), annotation.Items(tag.TextObjectSequence)
+	shapes := annotation.Items(tag.GraphicObjectSequence)
+	texts := annotation.Items(tag.TextObjectSequence)
 	draw := func(graphicType string, data []float64, units string, labels ...string) error {
 		m := Mark{Labels: append(labels, annotation.Text(tag.GraphicLayer))}
 		data, err := inPixels(state, data, units)
@@ -45,7 +47,8 @@ func (s *Sheet) readAnnotation(state, annotation dicomio.Dataset, targets []Targ
 	}
 	var caption string
 	if len(texts) == 1 && len(shapes) == 1 { // among several, nothing says which text goes with which shape
-		caption, texts = texts[0].Text(tag.UnformattedTextValue), nil
+		caption = texts[0].Text(tag.UnformattedTextValue)
+		texts = nil
 	}
 	for _, shape := range shapes {
 		err := draw(shape.Text(tag.GraphicType), shape.Floats(tag.GraphicData), shape.Text(tag.GraphicAnnotationUnits), caption, shape.Text(tag.TrackingID))
@@ -54,7 +57,8 @@ func (s *Sheet) readAnnotation(state, annotation dicomio.Dataset, targets []Targ
 		}
 	}
 	for _, text := range texts {
-		if anchor := text.Floats(tag.AnchorPoint); len(anchor) > 0 {
+		anchor := text.Floats(tag.AnchorPoint)
+		if len(anchor) > 0 {
 			if err := draw("POINT", anchor, text.Text(tag.AnchorPointAnnotationUnits), text.Text(tag.UnformattedTextValue)); err != nil {
 				return err
 			}
@@ -69,7 +73,8 @@ func inPixels(state dicomio.Dataset, data []float64, units string) ([]float64, e
 		return data, nil
 	}
 	shown := state.Item(tag.DisplayedAreaSelectionSequence)
-	first, last := shown.Floats(tag.DisplayedAreaTopLeftHandCorner), shown.Floats(tag.DisplayedAreaBottomRightHandCorner)
+	first := shown.Floats(tag.DisplayedAreaTopLeftHandCorner)
+	last := shown.Floats(tag.DisplayedAreaBottomRightHandCorner)
 	rotation, _ := state.Int(tag.ImageRotation)
 	if len(state.Items(tag.DisplayedAreaSelectionSequence)) != 1 || len(first) != 2 || len(last) != 2 ||
 		rotation != 0 || state.Text(tag.ImageHorizontalFlip) == "Y" {

@@ -20,7 +20,9 @@ func init() {
 
 func addBytes(t target) {
 	t.function("addBytes", "func(sums []uint16, src []byte)")
-	sums, src, v := sliceParam("sums"), sliceParam("src"), t.vector()
+	sums := sliceParam("sums")
+	src := sliceParam("src")
+	v := t.vector()
 	whileAtLeast("block", lengthOf("src"), 16, func() {
 		VPMOVZXBW(src, v)
 		VPADDW(sums, v, v)
@@ -33,7 +35,9 @@ func addBytes(t target) {
 
 func packBytes(t target) {
 	t.function("packBytes", "func(dst []uint8, src []uint16)")
-	dst, src, v := sliceParam("dst"), sliceParam("src"), XMM()
+	dst := sliceParam("dst")
+	src := sliceParam("src")
+	v := XMM()
 	whileAtLeast("block", lengthOf("src"), 16, func() {
 		VMOVDQU(src, v)
 		VPACKUSWB(src.Offset(16), v, v)
@@ -46,8 +50,14 @@ func packBytes(t target) {
 
 func tallyColumns(t target) {
 	t.function("tallyColumns", "func(tally, owed []uint32, whole, cut []uint16, h, part uint32)")
-	tally, owed, whole, cut := sliceParam("tally"), sliceParam("owed"), sliceParam("whole"), sliceParam("cut")
-	h, part, carry, zero := t.broadcastParam("h"), t.broadcastParam("part"), t.zero(), t.zero()
+	tally := sliceParam("tally")
+	owed := sliceParam("owed")
+	whole := sliceParam("whole")
+	cut := sliceParam("cut")
+	h := t.broadcastParam("h")
+	part := t.broadcastParam("part")
+	carry := t.zero()
+	zero := t.zero()
 	lastLane := t.load(integer(uint32(t.lanes - 1)))
 	t.eachVector("loop", lengthOf("owed"), func(at func(Mem) Mem) {
 		v, moved := t.vector(), t.vector()
@@ -100,8 +110,12 @@ func loadPairs(address func(n int) Mem) reg.VecVirtual {
 // cellMeans works on four lanes of 64 bits, of which a product takes the low halves.
 func cellMeans(t target) {
 	t.function("cellMeans", "func(means []float32, tally []uint32, edges [][2]uint32, unit uint32, scale float64)")
-	means, tally, edges := sliceParam("means"), sliceParam("tally"), sliceParam("edges")
-	unit, scale, big := t.broadcastParam("unit"), t.vector(), t.vector()
+	means := sliceParam("means")
+	tally := sliceParam("tally")
+	edges := sliceParam("edges")
+	unit := t.broadcastParam("unit")
+	scale := t.vector()
+	big := t.vector()
 	VBROADCASTSD(paramAddress("scale"), scale)
 	VBROADCASTSD(ConstData("two52", U64(math.Float64bits(1<<52))), big) // its low bits hold a whole number
 	// lessPrevious takes from each lane the one before it. last carries that over from the last call.
@@ -115,11 +129,12 @@ func cellMeans(t target) {
 	}
 	lastPairs, lastBeyond := t.zero(), t.zero()
 	whileAtLeast("block", lengthOf("edges"), 4, func() {
-		pairs, beyond := loadPairs(func(n int) Mem {
+		pairs := loadPairs(func(n int) Mem {
 			pixel := GP64()
 			MOVLQZX(edges.Offset(8*n+4), pixel)
 			return tally.Idx(pixel, 4)
-		}), t.vector()
+		})
+		beyond := t.vector()
 		VPSRLQ(U8(32), pairs, beyond)
 		VPSUBD(pairs, beyond, beyond)
 		VPMULUDQ(edges, beyond, beyond)
@@ -139,9 +154,12 @@ func cellMeans(t target) {
 
 func roundToBytes(t target) {
 	t.function("roundToBytes", "func(dst []uint8, src []float32)")
-	dst, src, half := sliceParam("dst"), sliceParam("src"), t.load(constant(0.5))
+	dst := sliceParam("dst")
+	src := sliceParam("src")
+	half := t.load(constant(0.5))
 	t.eachVector("loop", lengthOf("src"), func(at func(Mem) Mem) {
-		v, high := t.vector(), XMM()
+		v := t.vector()
+		high := XMM()
 		VADDPS(at(src), half, v)
 		VCVTTPS2DQ(v, v)
 		VEXTRACTI128(U8(1), v, high)

@@ -21,7 +21,11 @@ func init() {
 // firstRise returns the first place in the whole vectors where high exceeds low by step or more, or else their length.
 func firstRise(t target) {
 	t.function("firstRise", "func(low, high []byte, step uint8) int")
-	low, high, step, i, found := sliceParam("low"), sliceParam("high"), t.vector(), GP64(), GP64()
+	low := sliceParam("low")
+	high := sliceParam("high")
+	step := t.vector()
+	i := GP64()
+	found := GP64()
 	VPBROADCASTB(paramAddress("step"), step)
 	XORQ(i, i)
 	whileAtLeast("block", lengthOf("low"), 32, func() {
@@ -55,9 +59,14 @@ func (t target) loadBytes(name string, n int) []reg.VecVirtual {
 
 func maskedWindowSum(t target) {
 	t.function("maskedWindowSum", "func(mask *[128]byte, tally []byte, windows *uint16, n int) uint32")
-	mask, tally := t.loadBytes("mask", 128), sliceParam("tally")
-	windows, n := Mem{Base: Load(Param("windows"), GP64())}, Load(Param("n"), GP64())
-	sum, zero, from, to := t.zero(), t.zero(), GP64(), GP64()
+	mask := t.loadBytes("mask", 128)
+	tally := sliceParam("tally")
+	windows := Mem{Base: Load(Param("windows"), GP64())}
+	n := Load(Param("n"), GP64())
+	sum := t.zero()
+	zero := t.zero()
+	from := GP64()
+	to := GP64()
 	whileAtLeast("window", n, 1, func() {
 		MOVWQZX(windows, from)
 		MOVWQZX(windows.Offset(2), to)
@@ -75,8 +84,10 @@ func maskedWindowSum(t target) {
 
 func byteDistances(t target) {
 	t.function("byteDistances", "func(out []uint32, query, keys *[256]byte)")
-	out, n := sliceParam("out"), lengthOf("out")
-	query, keys := t.loadBytes("query", 256), Mem{Base: Load(Param("keys"), GP64())}
+	out := sliceParam("out")
+	n := lengthOf("out")
+	query := t.loadBytes("query", 256)
+	keys := Mem{Base: Load(Param("keys"), GP64())}
 	whileAtLeast("key", n, 1, func() {
 		sum, v := t.vector(), t.vector()
 		VPSADBW(keys, query[0], sum)
@@ -93,8 +104,11 @@ func byteDistances(t target) {
 
 func nibbleDistance(t target) {
 	t.function("nibbleDistance", "func(a, b []byte) uint32")
-	a, b, sum := sliceParam("a"), sliceParam("b"), t.zero()
-	nibbles, ones := t.load(integer(0x0f0f0f0f)), t.load(integer(0x00010001))
+	a := sliceParam("a")
+	b := sliceParam("b")
+	sum := t.zero()
+	nibbles := t.load(integer(0x0f0f0f0f))
+	ones := t.load(integer(0x00010001))
 	whileAtLeast("block", lengthOf("a"), 32, func() {
 		x, y := t.load(a), t.load(b)
 		for half := range 2 {
@@ -119,7 +133,9 @@ func nibbleDistance(t target) {
 
 func dotInt8(t target) {
 	t.function("dotInt8", "func(a, b []int8) int32")
-	a, b, n := sliceParam("a"), sliceParam("b"), lengthOf("a")
+	a := sliceParam("a")
+	b := sliceParam("b")
+	n := lengthOf("a")
 	sum := t.zero()
 	whileAtLeast("block", n, 32, func() {
 		PREFETCHT0(b.Offset(2048))
@@ -141,9 +157,12 @@ func dotInt8VNNI() {
 	t := targetAVX512
 	t.suffix = "VNNI"
 	t.function("dotInt8", "func(a, b []int8) int32")
-	a, b, n := sliceParam("a"), sliceParam("b"), lengthOf("a")
+	a := sliceParam("a")
+	b := sliceParam("b")
+	n := lengthOf("a")
 	shift := t.load(integer(0x80808080))
-	sums, excess := [2]reg.VecVirtual{t.zero(), t.zero()}, [2]reg.VecVirtual{t.zero(), t.zero()}
+	sums := [2]reg.VecVirtual{t.zero(), t.zero()}
+	excess := [2]reg.VecVirtual{t.zero(), t.zero()}
 	whileAtLeast("block", n, 128, func() {
 		for i := range sums {
 			PREFETCHT0(b.Offset(4096 + 64*i))

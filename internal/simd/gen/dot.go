@@ -10,7 +10,9 @@ func init() { kernels["dot"] = forEachTarget(dot) }
 
 func dot(t target) {
 	t.function("dot", "func(a, b []float32) float32")
-	a, b, n := sliceParam("a"), sliceParam("b"), lengthOf("a")
+	a := sliceParam("a")
+	b := sliceParam("b")
+	n := lengthOf("a")
 	// Four sums hide the latency of the multiply-add.
 	sums := []reg.VecVirtual{t.zero(), t.zero(), t.zero(), t.zero()}
 	pass := func(label string, sums []reg.VecVirtual) {

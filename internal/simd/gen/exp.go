@@ -30,7 +30,8 @@ func (t target) expInRange(xs ...reg.VecVirtual) []reg.VecVirtual {
 	// Adding 1.5·2²³ rounds to an integer, and leaves n, with the exponent's bias, in the low bits.
 	const rounder = 3<<22 + 127
 	const ln2High = 355.0 / 512 // so short that its product with n is exact
-	powers, ns := make([]reg.VecVirtual, len(xs)), make([]reg.VecVirtual, len(xs))
+	powers := make([]reg.VecVirtual, len(xs))
+	ns := make([]reg.VecVirtual, len(xs))
 	for i, x := range xs {
 		powers[i] = t.load(constant(rounder))
 		VFMADD231PS(constant(math.Log2E), x, powers[i])

@@ -57,7 +57,8 @@ func recordAt(base reg.Register, array ...string) record {
 func jpeglsPrepare(t target) {
 	Implement("jpeglsPrepareAVX2")
 	Attributes(NOSPLIT)
-	m, above := recordAt(Load(Param("m"), GP64())), Mem{Base: Load(Param("above"), GP64())}
+	m := recordAt(Load(Param("m"), GP64()))
+	above := Mem{Base: Load(Param("above"), GP64())}
 	words := func(v int16) Mem { return integer(uint32(uint16(v)) * 0x10001) }
 	var bounds [4]reg.VecVirtual
 	for i := range bounds {
@@ -66,7 +67,10 @@ func jpeglsPrepare(t target) {
 	}
 	// region quantises from − to (T.87 A.3.3). The difference saturates beyond the last bound.
 	region := func(to, from reg.VecVirtual) reg.VecVirtual {
-		gradient, size, sum, beyond := t.vector(), t.vector(), t.vector(), t.vector()
+		gradient := t.vector()
+		size := t.vector()
+		sum := t.vector()
+		beyond := t.vector()
 		VPXOR(words(-1<<15), to, gradient)
 		VPXOR(words(-1<<15), from, size)
 		VPSUBSW(size, gradient, gradient)
@@ -81,11 +85,15 @@ func jpeglsPrepare(t target) {
 		return sum
 	}
 
-	previous, side, i := region(t.load(above.Offset(2)), t.load(above)), t.load(integer(regionsSide)), GP64()
+	previous := region(t.load(above.Offset(2)), t.load(above))
+	side := t.load(integer(regionsSide))
+	i := GP64()
 	VPBROADCASTW(previous.AsX(), previous)
 	XORQ(i, i)
 	Label("samples")
-	rc, rb, v := t.load(above.Idx(i, 2)), t.load(above.Idx(i, 2).Offset(2)), t.vector()
+	rc := t.load(above.Idx(i, 2))
+	rb := t.load(above.Idx(i, 2).Offset(2))
+	v := t.vector()
 	VMOVDQU(rb, m("rb").Idx(i, 2))
 	VPMINUW(rb, rc, v)
 	VMOVDQU(v, m("low").Idx(i, 2))
@@ -93,7 +101,8 @@ func jpeglsPrepare(t target) {
 	VMOVDQU(v, m("high").Idx(i, 2))
 
 	// A sample's second gradient is the first of the sample before. Upper becomes −(9·Q1 + Q2).
-	first, upper := region(t.load(above.Idx(i, 2).Offset(4)), rb), t.vector()
+	first := region(t.load(above.Idx(i, 2).Offset(4)), rb)
+	upper := t.vector()
 	VPERM2I128(U8(0x21), first, previous, upper)
 	VPALIGNR(U8(14), upper, first, upper)
 	VMOVDQA(first, previous)
@@ -139,7 +148,8 @@ func jpeglsDecode(name string, near bool) {
 	Attributes(NOSPLIT)
 	l := &jpeglsLoop{state: GP64(), x: GP64(), ra: GP64(), pos: GP64(), ahead: GP64(), near: near}
 	l.m = recordAt(Load(Param("m"), l.state))
-	l.line, l.code = Mem{Base: Load(Param("line"), GP64())}, Mem{Base: Load(Param("code"), GP64())}
+	l.line = Mem{Base: Load(Param("line"), GP64())}
+	l.code = Mem{Base: Load(Param("code"), GP64())}
 	Load(Param("from"), l.pos)
 	XORQ(l.x, l.x)
 	MOVWLZX(l.line.Offset(-2), l.ra.As32())

@@ -10,14 +10,18 @@ import (
 // No branch that it takes as a rule depends on noise.
 func (l *jpeglsLoop) regular() {
 	// Positive becomes all ones for a context whose sign is +1, and otherwise 0.
-	context, positive, q3 := GP64(), GP64(), GP64()
+	context := GP64()
+	positive := GP64()
+	q3 := GP64()
 	c := recordAt(context, "contexts")
 	MOVLQSX(l.m("table").Idx(l.x, 4), positive)
 	LEAQ(sumOf(l.state, positive, 0), q3)
 	MOVWQSX(l.m("nearest").Idx(l.x, 2), context)
 	ADDQ(l.state, context)
 	MOVBLZX(sumOf(q3, l.ra, l.m("regions").Disp+3*regionsSide/2), q3.As32())
-	shift, lean, correction := GP64(), GP64(), GP64()
+	shift := GP64()
+	lean := GP64()
+	correction := GP64()
 	MOVBLZX(c("shift").Idx(q3, 1), shift.As32())
 	MOVBQSX(c("c").Idx(q3, 1), correction)
 	if !l.near {
@@ -61,7 +65,9 @@ func (l *jpeglsLoop) regular() {
 // predict replaces ra by the corrected prediction (T.87 A.4). The edge-detecting predictor is Ra + Rb
 // less the median of Ra, Rb and Rc.
 func (l *jpeglsLoop) predict(correction, positive reg.GPVirtual) {
-	low, high, median := l.m("low").Idx(l.x, 2), l.m("high").Idx(l.x, 2), copyOf(l.ra)
+	low := l.m("low").Idx(l.x, 2)
+	high := l.m("high").Idx(l.x, 2)
+	median := copyOf(l.ra)
 	CMPW(l.ra.As16(), low)
 	CMOVWCS(low, median.As16())
 	CMPW(l.ra.As16(), high)
@@ -81,7 +87,8 @@ func (l *jpeglsLoop) predict(correction, positive reg.GPVirtual) {
 // The lowest bit of a value of order 0 is then bit 31, which lean inverts; a higher order shifts that bit out.
 func (l *jpeglsLoop) regularCode(shift, lean reg.GPVirtual) (half, negative reg.GPVirtual) {
 	half, negative = GP64(), GP64()
-	zeros, joined := GP64(), negative
+	zeros := GP64()
+	joined := negative
 	LZCNTQ(l.ahead, zeros)
 	CMPQ(zeros, l.m("usualZeros"))
 	JCC(LabelRef("unusual"))

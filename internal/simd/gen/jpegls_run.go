@@ -9,8 +9,10 @@ import (
 // run decodes a JPEG-LS run and the sample that interrupts it (T.87 A.7), and leaves x at that sample.
 // At the end of the line it jumps to the label "done".
 func (l *jpeglsLoop) run() {
-	left, sums := address(Param("left")), l.m("runSums")
-	index, ones := copyOf(l.m("runIndex")), GP64()
+	left := address(Param("left"))
+	sums := l.m("runSums")
+	index := copyOf(l.m("runIndex"))
+	ones := GP64()
 	origin := copyOf(l.x) // where the run would have started at index 0
 	SUBQ(sums.Idx(index, 8), origin)
 	l.peek(ones, nil)
@@ -43,7 +45,9 @@ func (l *jpeglsLoop) run() {
 
 	LEAQ(sumOf(l.pos, ones, 1), l.pos)
 	l.limitRunIndex(index)
-	order, rest, escape := GP64(), GP64(), copyOf(l.m("escape"))
+	order := GP64()
+	rest := GP64()
+	escape := copyOf(l.m("escape"))
 	MOVBLZX(l.m("runOrders").Idx(index, 1), order.As32())
 	SUBQ(order, escape)
 	DECQ(escape)
@@ -80,7 +84,9 @@ func (l *jpeglsLoop) fill(label string, stop reg.GPVirtual) {
 // interruption decodes the sample that ends a run (T.87 A.7.2).
 func (l *jpeglsLoop) interruption(escape reg.GPVirtual) {
 	// Kind becomes all ones where Ra and Rb agree, and reversed where they do not and Ra is greater.
-	rb, kind, reversed := GP64(), GP64(), GP64()
+	rb := GP64()
+	kind := GP64()
+	reversed := GP64()
 	MOVWLZX(Mem{Base: Load(Param("above"), GP64())}.Idx(l.x, 2), rb.As32())
 	MOVQ(l.m("near"), reversed)
 	ADDQ(rb, reversed)
@@ -124,7 +130,8 @@ func (l *jpeglsLoop) interruption(escape reg.GPVirtual) {
 	XORQ(negative, errval)
 	SUBQ(negative, errval)
 
-	negatives, halve := copyOf(errval), GP64()
+	negatives := copyOf(errval)
+	halve := GP64()
 	SHRQ(U8(63), negatives)
 	ADDQ(c("negatives"), negatives)
 	ADDQ(c("a"), size)

@@ -15,14 +15,21 @@ func init() {
 
 func ramp(t target) {
 	t.function("ramp", "func(sums, cells []uint16, mask, flip, first, span uint16, slope, offset float32)")
-	sums, cells, n := sliceParam("sums"), sliceParam("cells"), lengthOf("cells")
+	sums := sliceParam("sums")
+	cells := sliceParam("cells")
+	n := lengthOf("cells")
 	word := func(name string) reg.VecVirtual {
 		v := t.vector()
 		VPBROADCASTW(paramAddress(name), v)
 		return v
 	}
-	mask, flip, first, span := word("mask"), word("flip"), word("first"), word("span")
-	slope, offset, zero := t.broadcastParam("slope"), t.broadcastParam("offset"), t.zero()
+	mask := word("mask")
+	flip := word("flip")
+	first := word("first")
+	span := word("span")
+	slope := t.broadcastParam("slope")
+	offset := t.broadcastParam("offset")
+	zero := t.zero()
 	white := t.load(integer(0x00ff00ff))
 	whileAtLeast("block", n, 2*t.lanes, func() {
 		low, high := t.vector(), t.vector()
@@ -54,7 +61,9 @@ func ramp(t target) {
 
 func weave(t target) {
 	t.function("weave", "func(cells []uint16, high, low []byte)")
-	cells, high, low := sliceParam("cells"), sliceParam("high"), sliceParam("low")
+	cells := sliceParam("cells")
+	high := sliceParam("high")
+	low := sliceParam("low")
 	whileAtLeast("block", lengthOf("cells"), 2*t.lanes, func() {
 		h, l := t.vector(), t.vector()
 		VPMOVZXBW(high, h)

@@ -24,9 +24,15 @@ func magSgn(t target) {
 	}
 	t.function("magSgn", "func(top, bottom []uint32, quads []uint16, residuals []uint8, above []uint32, code []byte, "+
 		"lastWord, plane, from uint32) (at, west, largest uint32)")
-	top, bottom, above := sliceParam("top"), sliceParam("bottom"), sliceParam("above")
-	quads, residuals, code := sliceParam("quads"), sliceParam("residuals"), sliceParam("code")
-	at, west, largest := t.broadcastParam("from"), t.zero(), t.zero()
+	top := sliceParam("top")
+	bottom := sliceParam("bottom")
+	above := sliceParam("above")
+	quads := sliceParam("quads")
+	residuals := sliceParam("residuals")
+	code := sliceParam("code")
+	at := t.broadcastParam("from")
+	west := t.zero()
+	largest := t.zero()
 
 	whileAtLeast("quads", lengthOf("quads"), t.lanes, func() {
 		q, bound := t.vector(), t.vector()
@@ -41,7 +47,8 @@ func magSgn(t target) {
 			VPADDD(t.flag(q, knownBit+sample), n, n)
 			return n
 		}
-		lengths, total := [4]reg.VecVirtual{length(0), length(1), length(2), length(3)}, t.vector()
+		lengths := [4]reg.VecVirtual{length(0), length(1), length(2), length(3)}
+		total := t.vector()
 		VPADDD(lengths[0], lengths[1], total)
 		VPADDD(lengths[2], total, total)
 		VPADDD(lengths[3], total, total)
@@ -96,7 +103,9 @@ func (t target) flag(v reg.VecVirtual, bit int) reg.VecVirtual {
 
 // predictedBound is κ of T.814 7.3.7. The exponent of a float stands in for a count of bits.
 func (t target) predictedBound(q reg.VecVirtual, above Mem) reg.VecVirtual {
-	rho, single, exponents := t.vector(), t.vector(), t.load(above)
+	rho := t.vector()
+	single := t.vector()
+	exponents := t.load(above)
 	VPAND(integer(15<<rhoBit), q, rho)
 	VPSUBD(integer(1), rho, single)
 	VPAND(rho, single, single)
@@ -125,7 +134,9 @@ func (t target) runningSum(v reg.VecVirtual) reg.VecVirtual {
 
 // takeBits reads n bits at each position, and advances it. No read starts after the parameter lastWord.
 func (t target) takeBits(code Mem, position, n reg.VecVirtual) reg.VecVirtual {
-	bits, offset, mask := t.zero(), t.vector(), t.vector()
+	bits := t.zero()
+	offset := t.vector()
+	mask := t.vector()
 	VPSRLD(U8(3), position, offset)
 	VPMINUD(t.broadcastParam("lastWord"), offset, offset)
 	VPCMPEQD(offset, offset, mask)

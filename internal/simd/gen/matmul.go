@@ -19,7 +19,9 @@ func mulPanel(t target) {
 	aStep, panelStride := paramAddress("aStep"), paramAddress("panelStride")
 	SHLQ(U8(2), aStep) // in place, for want of registers
 	SHLQ(U8(2), panelStride)
-	c, a, start := rowsParam("c"), rowsParam("a"), rowsParam("start")
+	c := rowsParam("c")
+	a := rowsParam("a")
+	start := rowsParam("start")
 	tallest := 3 // as many rows as leave registers for the operands
 	if t.lanes == 16 {
 		tallest = 12
@@ -51,7 +53,7 @@ type cursor struct {
 func rowsParam(name string) cursor {
 	stride := Load(Param(name+"Stride"), GP64())
 	SHLQ(U8(2), stride)
-	return cursor{sliceParam(name), stride}
+	return cursor{Mem: sliceParam(name), stride: stride}
 }
 
 func (c cursor) next() { ADDQ(c.stride, c.Base) }
@@ -98,7 +100,8 @@ func (t target) accumulate(label string, sums tile, a cursor, aStep, panelStep O
 	whileAtLeast(label+"_depth", Load(Param("depth"), GP64()), 1, func() {
 		// Each operand is loaded at its first use. The loops are ordered so that the
 		// shorter side of the tile is the one that stays in registers.
-		xs, ys := make([]reg.VecVirtual, len(sums)), make([]reg.VecVirtual, len(sums[0]))
+		xs := make([]reg.VecVirtual, len(sums))
+		ys := make([]reg.VecVirtual, len(sums[0]))
 		for n := range len(xs) * len(ys) {
 			i, j := n/len(ys), n%len(ys)
 			if len(xs) < len(ys) {

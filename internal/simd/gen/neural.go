@@ -22,7 +22,8 @@ func softmax(t target) {
 	t.function("softmax", "func(m []float32, mStride, cols int, room []float32)")
 	cols := Load(Param("cols"), GP64())
 	eachRow := func(label string, body func(row, kept Mem)) {
-		m, room := rowsParam("m"), sliceParam("room")
+		m := rowsParam("m")
+		room := sliceParam("room")
 		whileAtLeast(label+"_row", lengthOf("room"), 1, func() {
 			body(m.Mem, room)
 			m.next()
@@ -31,7 +32,8 @@ func softmax(t target) {
 	}
 	// eachGroup passes body as many of a row's vectors as the registers have room for, and the rest singly.
 	eachGroup := func(label string, row Mem, body func(group []Mem)) {
-		at, left := Mem{Base: GP64()}, GP64()
+		at := Mem{Base: GP64()}
+		left := GP64()
 		MOVQ(row.Base, at.Base)
 		MOVQ(cols, left)
 		for _, size := range []int{t.lanes / 2, 1} {
@@ -55,7 +57,8 @@ func softmax(t target) {
 		VMOVSS(t.reduce(largest, VMAXPS), kept)
 	})
 	eachRow("exp", func(row, kept Mem) {
-		largest, sum := t.vector(), t.zero()
+		largest := t.vector()
+		sum := t.zero()
 		VBROADCASTSS(kept, largest)
 		eachGroup("exp", row, func(group []Mem) {
 			xs := make([]reg.VecVirtual, len(group))
@@ -72,7 +75,8 @@ func softmax(t target) {
 		VMOVSS(t.reduce(sum, VADDPS), kept)
 	})
 	eachRow("divide", func(row, kept Mem) {
-		factor, one := t.vector(), XMM()
+		factor := t.vector()
+		one := XMM()
 		VMOVSS(constant(1), one)
 		VDIVSS(kept, one, one)
 		VBROADCASTSS(one, factor)
@@ -90,9 +94,14 @@ func softmax(t target) {
 // gelu computes max(x, 0) − ½|x|·erfc(|x|/√2), with erfc from Abramowitz and Stegun, 7.1.26.
 func gelu(t target) {
 	t.function("gelu", "func(v []float32)")
-	v, zero, one := sliceParam("v"), t.zero(), t.load(constant(1))
+	v := sliceParam("v")
+	zero := t.zero()
+	one := t.load(constant(1))
 	t.eachVector("loop", lengthOf("v"), func(at func(Mem) Mem) {
-		x, size, u, square := t.load(at(v)), t.vector(), t.load(constant(0.3275911/math.Sqrt2)), t.vector()
+		x := t.load(at(v))
+		size := t.vector()
+		u := t.load(constant(0.3275911 / math.Sqrt2))
+		square := t.vector()
 		VSUBPS(x, zero, size)
 		VMAXPS(x, size, size)
 		VMINPS(constant(10), size, size) // beyond, the second term is below 10⁻²²
@@ -114,7 +123,11 @@ func gelu(t target) {
 
 func layerNorm(t target) {
 	t.function("layerNorm", "func(dst, src, gain, bias []float32, perValue, epsilon float32)")
-	dst, src, gain, bias, n := sliceParam("dst"), sliceParam("src"), sliceParam("gain"), sliceParam("bias"), lengthOf("src")
+	dst := sliceParam("dst")
+	src := sliceParam("src")
+	gain := sliceParam("gain")
+	bias := sliceParam("bias")
+	n := lengthOf("src")
 	average := func(sum reg.VecVirtual) {
 		VBROADCASTSS(t.reduce(sum, VADDPS), sum)
 		VMULPS(t.broadcastParam("perValue"), sum, sum)

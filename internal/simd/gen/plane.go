@@ -17,7 +17,11 @@ func init() {
 
 func gradients(t target) {
 	t.function("gradients", "func(dst []float32, dstStride int, above, row, below []float32)")
-	dst, above, row, below, zero := rowsParam("dst"), sliceParam("above"), sliceParam("row"), sliceParam("below"), t.zero()
+	dst := rowsParam("dst")
+	above := sliceParam("above")
+	row := sliceParam("row")
+	below := sliceParam("below")
+	zero := t.zero()
 	apply := func(op func(...Op), a Op, b reg.VecVirtual) reg.VecVirtual {
 		v := t.vector()
 		op(a, b, v)
@@ -28,7 +32,7 @@ func gradients(t target) {
 		down := apply(VMULPS, constant(0.5), apply(VSUBPS, at(above), t.load(at(below))))
 		along := []reg.VecVirtual{right, down, apply(VSUBPS, right, zero), apply(VSUBPS, down, zero)}
 		sizes := []reg.VecVirtual{apply(VMAXPS, along[0], along[2]), apply(VMAXPS, along[1], along[3])}
-		out := cursor{Mem{Base: GP64()}, dst.stride}
+		out := cursor{Mem: Mem{Base: GP64()}, stride: dst.stride}
 		LEAQ(at(dst.Mem), out.Base)
 		for i, v := range along {
 			axis := apply(VSUBPS, sizes[(i+1)%2], v)
@@ -48,13 +52,18 @@ func sample(t target) {
 	for i := range t.lanes {
 		DATA(4*i, U32(math.Float32bits(float32(i))))
 	}
-	dst, above, below := sliceParam("dst"), sliceParam("src"), Mem{Base: GP64()}
+	dst := sliceParam("dst")
+	above := sliceParam("src")
+	below := Mem{Base: GP64()}
 	MOVLQSX(paramAddress("stride"), below.Base)
 	LEAQ(above.Idx(below.Base, 4), below.Base)
-	steps, stride, zero := t.load(ordinals), t.broadcastParam("stride"), t.zero()
+	steps := t.load(ordinals)
+	stride := t.broadcastParam("stride")
+	zero := t.zero()
 	// place returns a coordinate's whole part and its fraction. Even a NaN stays inside.
 	place := func(start, step, end string) (whole, fraction reg.VecVirtual) {
-		whole, fraction = t.vector(), t.broadcastParam(start)
+		whole = t.vector()
+		fraction = t.broadcastParam(start)
 		VFMADD231PS(t.broadcastParam(step), steps, fraction)
 		VMAXPS(zero, fraction, fraction)
 		VMINPS(t.broadcastParam(end), fraction, fraction)

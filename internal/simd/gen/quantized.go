@@ -20,7 +20,9 @@ func init() {
 // quantize rounds src·factor, ties to even.
 func quantize(t target) {
 	t.function("quantize", "func(dst []int16, src []float32, factor float32)")
-	dst, src, factor := sliceParam("dst"), sliceParam("src"), t.broadcastParam("factor")
+	dst := sliceParam("dst")
+	src := sliceParam("src")
+	factor := t.broadcastParam("factor")
 	t.eachVector("loop", lengthOf("src"), func(at func(Mem) Mem) {
 		v := t.vector()
 		VMULPS(at(src), factor, v)
@@ -49,7 +51,10 @@ func (t target) addPairProducts(x, y, sum reg.VecVirtual) {
 // count pairs of values.
 func mulPanel16(t target, tallest int, multiplyAdd func(x, y, sum reg.VecVirtual)) {
 	t.function("mulPanel16", "func(c []float32, cStride int, a []int16, aStride int, panel []int16, start []float32, startStride, rows, depth int, rowScale []float32, columns *[64]float32)")
-	a, c, start, rowScale := rowsParam("a"), rowsParam("c"), rowsParam("start"), sliceParam("rowScale")
+	a := rowsParam("a")
+	c := rowsParam("c")
+	start := rowsParam("start")
+	rowScale := sliceParam("rowScale")
 	t.eachTile(tallest, func(label string, sums tile) {
 		for _, row := range sums {
 			for _, sum := range row {

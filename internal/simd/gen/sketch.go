@@ -16,8 +16,10 @@ func init() {
 // sketchDistances takes eight sketches at a time, so that their sums can be folded together.
 func sketchDistances(t target) {
 	t.function("sketchDistances", "func(out []uint32, query, sketches *[32]int8)")
-	out, n := sliceParam("out"), lengthOf("out")
-	query, sketches := t.loadBytes("query", 32)[0], Mem{Base: Load(Param("sketches"), GP64())}
+	out := sliceParam("out")
+	n := lengthOf("out")
+	query := t.loadBytes("query", 32)[0]
+	sketches := Mem{Base: Load(Param("sketches"), GP64())}
 	limit, ones := t.load(integer(0x7f7f7f7f)), t.load(integer(0x00010001))
 	whileAtLeast("eight", n, 8, func() {
 		var sums [8]reg.VecVirtual
@@ -53,12 +55,19 @@ func sketchDistances(t target) {
 // below writes eight places for each eight values, and moves on by as many as were wanted.
 func below(t target) {
 	t.function("below", "func(room []uint16, values []uint32, bound uint32, setBits *uint16) int")
-	room, values, bound := sliceParam("room"), sliceParam("values"), t.broadcastParam("bound")
-	table, found, mask := Mem{Base: Load(Param("setBits"), GP64())}, GP64(), GP64()
-	first, eight := t.zero().AsX(), t.load(integer(0x00080008)).AsX()
+	room := sliceParam("room")
+	values := sliceParam("values")
+	bound := t.broadcastParam("bound")
+	table := Mem{Base: Load(Param("setBits"), GP64())}
+	found := GP64()
+	mask := GP64()
+	first := t.zero().AsX()
+	eight := t.load(integer(0x00080008)).AsX()
 	XORQ(found, found)
 	whileAtLeast("eight", lengthOf("values"), 8, func() {
-		v, greater, places := t.load(values), t.vector(), XMM()
+		v := t.load(values)
+		greater := t.vector()
+		places := XMM()
 		VPMAXUD(bound, v, greater)
 		VPCMPEQD(greater, v, v)
 		VMOVMSKPS(v, mask.As32())

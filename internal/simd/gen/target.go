@@ -18,8 +18,8 @@ type target struct {
 }
 
 var (
-	targetAVX2   = target{"AVX2", 8, YMM}
-	targetAVX512 = target{"AVX512", 16, ZMM}
+	targetAVX2   = target{suffix: "AVX2", lanes: 8, vector: YMM}
+	targetAVX512 = target{suffix: "AVX512", lanes: 16, vector: ZMM}
 )
 
 // forEachTarget returns a function that writes a kernel for both instruction sets.
@@ -41,7 +41,9 @@ func leave() {
 	RET()
 }
 
-func sliceParam(name string) Mem        { return Mem{Base: Load(Param(name).Base(), GP64())} }
+func sliceParam(name string) Mem {
+	return Mem{Base: Load(Param(name).Base(), GP64())}
+}
 func lengthOf(name string) reg.Register { return Load(Param(name).Len(), GP64()) }
 
 func paramAddress(name string) Mem {

@@ -14,7 +14,9 @@ func init() {
 
 func scale(t target) {
 	t.function("scale", "func(dst, src []float32, factor float32)")
-	dst, src, factor := sliceParam("dst"), sliceParam("src"), t.broadcastParam("factor")
+	dst := sliceParam("dst")
+	src := sliceParam("src")
+	factor := t.broadcastParam("factor")
 	t.eachVector("loop", lengthOf("src"), func(at func(Mem) Mem) {
 		v := t.vector()
 		VMULPS(at(src), factor, v)
@@ -25,9 +27,11 @@ func scale(t target) {
 
 func signedRoot(t target) {
 	t.function("signedRoot", "func(v []float32)")
-	v, zero := sliceParam("v"), t.zero()
+	v := sliceParam("v")
+	zero := t.zero()
 	t.eachVector("loop", lengthOf("v"), func(at func(Mem) Mem) {
-		x, size := t.load(at(v)), t.vector()
+		x := t.load(at(v))
+		size := t.vector()
 		VSUBPS(x, zero, size)
 		VMAXPS(x, size, size)
 		VADDPS(constant(1e-12), size, size)

@@ -23,8 +23,12 @@ func init() {
 
 func liftIntegers(t target) {
 	t.function("liftIntegers", "func(row, before, after []int32, sign int32, shift uint32)")
-	row, before, after := sliceParam("row"), sliceParam("before"), sliceParam("after")
-	sign, shift, bias := t.broadcastParam("sign"), t.broadcastParam("shift"), t.vector()
+	row := sliceParam("row")
+	before := sliceParam("before")
+	after := sliceParam("after")
+	sign := t.broadcastParam("sign")
+	shift := t.broadcastParam("shift")
+	bias := t.vector()
 	VPAND(integer(2), shift, bias)
 	t.eachVector("lift", lengthOf("row"), func(at func(Mem) Mem) {
 		v := t.load(at(before))
@@ -40,7 +44,10 @@ func liftIntegers(t target) {
 
 func liftReals(t target) {
 	t.function("liftReals", "func(row, before, after []float32, weight float32)")
-	row, before, after, weight := sliceParam("row"), sliceParam("before"), sliceParam("after"), t.broadcastParam("weight")
+	row := sliceParam("row")
+	before := sliceParam("before")
+	after := sliceParam("after")
+	weight := t.broadcastParam("weight")
 	t.eachVector("lift", lengthOf("row"), func(at func(Mem) Mem) {
 		v := t.load(at(before))
 		VADDPS(at(after), v, v)
@@ -64,7 +71,9 @@ func storeInterleaved(to Mem, even, odd reg.VecVirtual) {
 
 func interleave(t target, name, element string) {
 	t.function("interleave"+name, "func(dst, even, odd []"+element+")")
-	dst, even, odd := sliceParam("dst"), sliceParam("even"), sliceParam("odd")
+	dst := sliceParam("dst")
+	even := sliceParam("even")
+	odd := sliceParam("odd")
 	t.eachVector("pairs", lengthOf("odd"), func(at func(Mem) Mem) {
 		storeInterleaved(dst, t.load(at(even)), t.load(at(odd)))
 		ADDQ(U32(8*t.lanes), dst.Base)
@@ -76,7 +85,8 @@ func dequantiseIntegers(t target) {
 	t.function("dequantiseIntegers", "func(dst []int32, src []uint32)")
 	dst, src := sliceParam("dst"), sliceParam("src")
 	t.eachVector("convert", lengthOf("dst"), func(at func(Mem) Mem) {
-		v, magnitude := t.load(at(src)), t.vector()
+		v := t.load(at(src))
+		magnitude := t.vector()
 		VPADDD(v, v, magnitude)
 		VPSRLD(U8(2), magnitude, magnitude)
 		VPSIGND(v, magnitude, v)
@@ -87,10 +97,13 @@ func dequantiseIntegers(t target) {
 
 func dequantiseReals(t target) {
 	t.function("dequantiseReals", "func(dst []float32, src []uint32, halfStep float32)")
-	dst, src, halfStep := sliceParam("dst"), sliceParam("src"), t.broadcastParam("halfStep")
+	dst := sliceParam("dst")
+	src := sliceParam("src")
+	halfStep := t.broadcastParam("halfStep")
 	signBit := t.load(integer(1 << 31))
 	t.eachVector("convert", lengthOf("dst"), func(at func(Mem) Mem) {
-		v, magnitude := t.load(at(src)), t.vector()
+		v := t.load(at(src))
+		magnitude := t.vector()
 		VPANDN(v, signBit, magnitude)
 		VCVTDQ2PS(magnitude, magnitude)
 		VMULPS(halfStep, magnitude, magnitude)
@@ -104,9 +117,12 @@ func dequantiseReals(t target) {
 func narrow(t target, name, element string, loadIntegers func(from, to Op)) {
 	t.function("narrow"+name, "func(dst []uint16, src []"+element+", low, high, shift int32)")
 	dst, src := sliceParam("dst"), sliceParam("src")
-	low, high, shift := t.broadcastParam("low"), t.broadcastParam("high"), t.broadcastParam("shift")
+	low := t.broadcastParam("low")
+	high := t.broadcastParam("high")
+	shift := t.broadcastParam("shift")
 	t.eachVector("narrow", lengthOf("src"), func(at func(Mem) Mem) {
-		v, upper := t.vector(), XMM()
+		v := t.vector()
+		upper := XMM()
 		loadIntegers(at(src), v)
 		VPMAXSD(low, v, v)
 		VPMINSD(high, v, v)

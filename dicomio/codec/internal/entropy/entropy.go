@@ -45,7 +45,12 @@ type Reader struct {
 
 // Start begins a scan.
 func (r *Reader) Start(data []byte, stuffing Stuffing) {
-	r.Pos, r.end, r.src, r.stuffing, r.atMarker, r.restarts = 0, 0, data, stuffing, false, 0
+	r.Pos = 0
+	r.end = 0
+	r.src = data
+	r.stuffing = stuffing
+	r.atMarker = false
+	r.restarts = 0
 }
 
 // PeekBits is the number of valid bits that [Reader.Peek] returns.
@@ -96,7 +101,8 @@ func (r *Reader) slide() error {
 // unstuff moves the data up to and including the next FF into the window.
 func (r *Reader) unstuff() {
 	plain := r.src[:min(len(r.src), Reach/8)]
-	if i := bytes.IndexByte(plain, 0xFF); i >= 0 {
+	i := bytes.IndexByte(plain, 0xFF)
+	if i >= 0 {
 		plain = plain[:i]
 	}
 	r.appendBytes(plain)
@@ -120,7 +126,8 @@ func (r *Reader) unstuff() {
 
 // appendBytes adds bytes at the end of the window, which need not be at a byte boundary.
 func (r *Reader) appendBytes(data []byte) {
-	out, used := r.window[r.end/8:], r.end&7
+	out := r.window[r.end/8:]
+	used := r.end & 7
 	r.end += 8 * uint(len(data))
 	if used == 0 {
 		copy(out, data)
@@ -157,7 +164,8 @@ func (r *Reader) Finish(slack int) error {
 			return err
 		}
 		for r.Pos = min((r.Pos+7)&^7, r.end); r.Pos+8 <= r.end; {
-			if b := r.Bits(8); b != 0 && b != 0xFF {
+			b := r.Bits(8)
+			if b != 0 && b != 0xFF {
 				slack--
 			}
 		}
@@ -179,10 +187,14 @@ func (r *Reader) Restart() error {
 	if len(rest) == 0 {
 		return ErrShort
 	}
-	if want := marker.RST0 + byte(r.restarts%8); rest[0] != want {
+	want := marker.RST0 + byte(r.restarts%8)
+	if rest[0] != want {
 		return codec.Malformed("JPEG marker FF%02X stands where restart marker FF%02X should", rest[0], want)
 	}
-	r.Pos, r.end, r.src, r.atMarker = 0, 0, rest[1:], false
+	r.Pos = 0
+	r.end = 0
+	r.src = rest[1:]
+	r.atMarker = false
 	r.restarts++
 	return nil
 }

@@ -27,7 +27,8 @@ func Compare(t testing.TB, got, want *codec.Frame, tolerance int) {
 		t.Fatalf("got %d×%d×%d, want %d×%d×%d", got.Width, got.Height, got.Components, want.Width, want.Height, want.Components)
 	}
 	for i, v := range got.Samples {
-		if d := int(v) - int(want.Samples[i]); max(d, -d) > tolerance {
+		d := int(v) - int(want.Samples[i])
+		if max(d, -d) > tolerance {
 			pixel := i / got.Components
 			t.Fatalf("component %d at (%d, %d) is %d, want %d ± %d",
 				i%got.Components, pixel%got.Width, pixel/got.Width, v, want.Samples[i], tolerance)
@@ -74,7 +75,8 @@ func (decode Decoder) Refuses(t *testing.T, cases map[string]Refusal) {
 		runtime.ReadMemStats(&before)
 		frame, err := decode(c.Stream, codec.Options{})
 		runtime.ReadMemStats(&after)
-		if allocated := after.TotalAlloc - before.TotalAlloc; frame != nil || !c.Kind(err) || allocated > 4<<20 {
+		allocated := after.TotalAlloc - before.TotalAlloc
+		if frame != nil || !c.Kind(err) || allocated > 4<<20 {
 			t.Errorf("%s: got error %v after allocating %d bytes", name, err, allocated)
 		}
 	}
@@ -82,7 +84,8 @@ func (decode Decoder) Refuses(t *testing.T, cases map[string]Refusal) {
 
 // Patch returns a copy of a stream with bytes replaced, from an offset after the first marker of a code.
 func Patch(stream []byte, code byte, offset int, replacement ...byte) []byte {
-	out, at := slices.Clone(stream), 0
+	out := slices.Clone(stream)
+	at := 0
 	for out[at] != 0xFF || out[at+1] != code {
 		at++
 	}
@@ -104,10 +107,12 @@ func (decode Decoder) Fuzz(f *testing.F, seeds [][]byte) {
 			}
 			return
 		}
-		if n := len(frame.Samples); n == 0 || n != frame.Width*frame.Height*frame.Components || n > limit {
+		n := len(frame.Samples)
+		if n == 0 || n != frame.Width*frame.Height*frame.Components || n > limit {
 			t.Fatalf("%d×%d×%d has %d samples", frame.Width, frame.Height, frame.Components, n)
 		}
-		if top := slices.Max(frame.Samples); !frame.Signed && top>>frame.Precision != 0 {
+		top := slices.Max(frame.Samples)
+		if !frame.Signed && top>>frame.Precision != 0 {
 			t.Fatalf("a sample of %d bits is %d", frame.Precision, top)
 		}
 	})

@@ -42,7 +42,8 @@ func must(t testing.TB, err error) {
 // Save writes a frame as an uncompressed file.
 func Save(t testing.TB, f *codec.Frame) File {
 	t.Helper()
-	size, photometric := bytesPerSample(f.Precision), "MONOCHROME2"
+	size := bytesPerSample(f.Precision)
+	photometric := "MONOCHROME2"
 	if f.Components == 3 {
 		photometric = "RGB"
 	}
@@ -61,7 +62,8 @@ func Save(t testing.TB, f *codec.Frame) File {
 // Convert runs a command, such as "dcmcjpeg +el", that takes an input and an output file.
 func (f File) Convert(t testing.TB, command string) File {
 	t.Helper()
-	words, out := strings.Fields(command), filepath.Join(t.TempDir(), "converted")
+	words := strings.Fields(command)
+	out := filepath.Join(t.TempDir(), "converted")
 	testrig.Run(t, words[0], append(words[1:], string(f), out)...)
 	return File(out)
 }
@@ -91,7 +93,8 @@ func (f File) Stream(t testing.TB) []byte {
 // Frame returns the first frame of an uncompressed file that has the shape of like.
 func (f File) Frame(t testing.TB, like *codec.Frame) *codec.Frame {
 	t.Helper()
-	raw, frame := f.pixelData(t, 0), *like
+	raw := f.pixelData(t, 0)
+	frame := *like
 	frame.Samples = make([]uint16, len(like.Samples))
 	for i := range frame.Samples {
 		if bytesPerSample(like.Precision) == 1 {

@@ -37,7 +37,9 @@ func Radiograph(width, height, components, precision int) *codec.Frame {
 // Patchwork returns patches that are flat, nearly flat, sloping, saturated,
 // striped between extremes or pure noise, to reach every branch of a coder.
 func Patchwork(rng *rand.Rand, width, height, components, precision int) *codec.Frame {
-	across, down, seed := 1+rng.IntN(width), 1+rng.IntN(height), rng.Uint64()
+	across := 1 + rng.IntN(width)
+	down := 1 + rng.IntN(height)
+	seed := rng.Uint64()
 	unit := 1 / float64(int(1)<<precision-1)
 	return paint(width, height, components, precision, func(x, y, c int) float64 {
 		patch := rand.NewPCG(seed, uint64(x/across+y/down<<16)).Uint64()

@@ -28,7 +28,8 @@ func Words(values ...int) []byte {
 func (w *Writer) Bits(value, n int) {
 	for n--; n >= 0; n-- {
 		w.partial = w.partial<<1 | byte(value>>n&1)
-		if w.used++; w.used < 8 {
+		w.used++
+		if w.used < 8 {
 			continue
 		}
 		w.Stream = append(w.Stream, w.partial)

@@ -54,7 +54,8 @@ type Member struct {
 // Parse reads the structure of a stream, and checks that every component has a
 // scan. Only a progressive stream needs its EOI: others show when they are whole.
 func Parse(stream []byte) (*Image, error) {
-	if rest := SkipFill(stream); len(rest) == 0 || rest[0] != SOI || stream[0] != 0xFF {
+	rest := SkipFill(stream)
+	if len(rest) == 0 || rest[0] != SOI || stream[0] != 0xFF {
 		return nil, codec.Malformed("the stream does not start with a JPEG SOI marker")
 	}
 	p := parser{rest: stream}
@@ -98,7 +99,8 @@ func (p *parser) take(s Segment) error {
 		}
 		p.restartInterval = Uint(s.Body)
 	case DHT, DQT, LSE, APP0, APP8, APP14:
-		if p.segments++; p.segments > maxSegments {
+		p.segments++
+		if p.segments > maxSegments {
 			return codec.LimitError(fmt.Sprintf("the JPEG stream has more than %d table and application segments", maxSegments))
 		}
 		p.setup = append(p.setup, s)
@@ -134,7 +136,8 @@ func (p *parser) frame(s Segment) error {
 	for entry := range slices.Chunk(b[6:], 3) {
 		c := Component{ID: entry[0], H: int(entry[1] >> 4), V: int(entry[1] & 15), QuantTable: int(entry[2])}
 		if b[5] == 1 {
-			c.H, c.V = 1, 1
+			c.H = 1
+			c.V = 1
 		}
 		if c.H < 1 || c.H > 4 || c.V < 1 || c.V > 4 {
 			return codec.Malformed("JPEG component %d has sampling factors %d×%d", c.ID, c.H, c.V)
@@ -154,7 +157,8 @@ func (p *parser) scan(b []byte) error {
 	if len(p.Scans) == maxScans {
 		return codec.LimitError(fmt.Sprintf("the JPEG stream has more than %d scans", maxScans))
 	}
-	entries, tail := b[1:len(b)-3], b[len(b)-3:]
+	entries := b[1 : len(b)-3]
+	tail := b[len(b)-3:]
 	scan := Scan{Setup: p.setup, Ss: int(tail[0]), Se: int(tail[1]), Al: int(tail[2] & 15), RestartInterval: p.restartInterval}
 	p.setup = nil
 	progressive := p.Process == SOF2
@@ -170,7 +174,7 @@ func (p *parser) scan(b []byte) error {
 		if !progressive || scan.Ss == 0 {
 			p.Components[i].coded = true
 		}
-		scan.Members = append(scan.Members, Member{i, int(entry[1])})
+		scan.Members = append(scan.Members, Member{Component: i, Tables: int(entry[1])})
 	}
 	if p.Process == SOF55 {
 		scan.Data = p.rest.codedData(0x80)
@@ -181,8 +185,10 @@ func (p *parser) scan(b []byte) error {
 	p.done = !progressive && p.allCoded()
 
 	// A DNL segment after the first scan gives or corrects the height (T.81 B.2.5).
-	if ahead := p.rest; len(p.Scans) == 1 {
-		if s, err := ahead.next(); err == nil && s.Code == DNL && len(s.Body) <= 4 {
+	ahead := p.rest
+	if len(p.Scans) == 1 {
+		s, err := ahead.next()
+		if err == nil && s.Code == DNL && len(s.Body) <= 4 {
 			p.Height = Uint(s.Body)
 		}
 	}

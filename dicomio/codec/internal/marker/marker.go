@@ -65,7 +65,7 @@ func (c *cursor) next() (Segment, error) {
 			return Segment{}, codec.Malformed("JPEG segment FF%02X declares %d bytes where %d are left", code, n, len(rest))
 		}
 		*c = rest[n:]
-		return Segment{code, rest[2:n]}, nil
+		return Segment{Code: code, Body: rest[2:n]}, nil
 	}
 	return Segment{}, nil
 }
@@ -83,7 +83,8 @@ func (c *cursor) codedData(firstCode byte) []byte {
 			return bytes.TrimRight(data, "\x00")
 		}
 		at += i + 1
-		if code := data[at]; code >= firstCode && code != 0xFF && (code < RST0 || code > RST7) {
+		code := data[at]
+		if code >= firstCode && code != 0xFF && (code < RST0 || code > RST7) {
 			*c = data[at-1:]
 			return data[:at-1]
 		}

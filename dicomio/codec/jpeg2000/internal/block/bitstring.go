@@ -38,15 +38,17 @@ type packer struct {
 
 // put appends the n ≤ 56 bits of value.
 func (p packer) put(s *bitString, value uint64, n uint) packer {
-	word, i := p.pending|value<<(p.count&7), p.at%stringBytes
+	word := p.pending | value<<(p.count&7)
+	i := p.at % stringBytes
 	binary.LittleEndian.PutUint64(s.bytes[i:i+8], word)
 	n += p.count
-	return packer{p.at + n>>3, word >> (n & 56), n & 7}
+	return packer{at: p.at + n>>3, pending: word >> (n & 56), count: n & 7}
 }
 
 // finish follows the bits with a filling of all zeros or all ones.
 func (s *bitString) finish(p packer, filling uint64) {
-	s.end, s.next = p.at+1, 0
+	s.end = p.at + 1
+	s.next = 0
 	binary.LittleEndian.PutUint64(s.bytes[p.at:], p.pending|filling<<p.count)
 	binary.LittleEndian.PutUint64(s.bytes[s.end:], filling)
 }
@@ -76,8 +78,10 @@ func (s *bitString) unstuffForward(data []byte, filling uint64) {
 	var stuffed uint
 	for data = data[:min(len(data), longestSegment)]; len(data) > 0; {
 		if len(data) >= 8 && stuffed == 0 {
-			if word := binary.LittleEndian.Uint64(data) & sevenBytes; !hasFF(word) {
-				p, data = p.put(s, word, 56), data[7:]
+			word := binary.LittleEndian.Uint64(data) & sevenBytes
+			if !hasFF(word) {
+				p = p.put(s, word, 56)
+				data = data[7:]
 				continue
 			}
 		}
@@ -96,8 +100,11 @@ func (s *bitString) unstuffBackward(p packer, data []byte, before byte) {
 	data = data[max(0, len(data)-longestSegment):]
 	for i := len(data); i > 0; {
 		if i >= 8 {
-			if word := binary.BigEndian.Uint64(data[i-8:]) & sevenBytes; !hasFF(word | 0x80808080808080) {
-				p, i, before = p.put(s, word, 56), i-7, byte(word>>48)
+			word := binary.BigEndian.Uint64(data[i-8:]) & sevenBytes
+			if !hasFF(word | 0x80808080808080) {
+				p = p.put(s, word, 56)
+				i = i - 7
+				before = byte(word >> 48)
 				continue
 			}
 		}

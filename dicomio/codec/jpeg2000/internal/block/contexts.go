@@ -42,7 +42,9 @@ var significanceContexts [4]contextTable
 func init() {
 	t := &significanceContexts
 	for n := range subsets(window) {
-		h, v, d := bits.OnesCount(n&(west|east)), bits.OnesCount(n&(north|south)), bits.OnesCount(n&diagonals)
+		h := bits.OnesCount(n & (west | east))
+		v := bits.OnesCount(n & (north | south))
+		d := bits.OnesCount(n & diagonals)
 		t[LL][n] = directionalContext(h, v, d)
 		t[LH][n] = directionalContext(h, v, d)
 		t[HL][n] = directionalContext(v, h, d)
@@ -77,7 +79,8 @@ var signContexts = func() (t [cross | cross>>1 + 1]uint8) {
 		}
 		h := max(-1, min(1, contribution(west)+contribution(east)))
 		v := max(-1, min(1, contribution(north)+contribution(south)))
-		if k := 3*h + v; k < 0 {
+		k := 3*h + v
+		if k < 0 {
 			t[n] = uint8(signContext-k) | 1<<7
 		} else {
 			t[n] = uint8(signContext + k)

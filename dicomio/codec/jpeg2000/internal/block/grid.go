@@ -52,7 +52,8 @@ func (g *grid) reset(b *Block, stride int) {
 	across := (b.Width + patchWidth - 1) / patchWidth
 	down := (b.Height + stripeHeight - 1) / stripeHeight
 	g.pitch = across + 1
-	g.first, g.end = g.pitch+1, (down+1)*g.pitch
+	g.first = g.pitch + 1
+	g.end = (down + 1) * g.pitch
 	g.causal = b.Style&VerticallyCausal != 0
 	clear(g.patches[:g.end+g.pitch+1])
 	for j := range down {

@@ -10,7 +10,8 @@ func (d *Decoder) decodeHT(b *Block) error {
 	var cleanup, refinement Segment
 	for _, s := range b.Segments {
 		if s.First%3 == 0 && len(s.Data) > 0 {
-			cleanup, refinement = s, Segment{}
+			cleanup = s
+			refinement = Segment{}
 		} else if s.First == cleanup.End {
 			refinement = s
 		}
@@ -23,7 +24,8 @@ func (d *Decoder) decodeHT(b *Block) error {
 	if plane < 0 || plane == 0 && refined {
 		return tooManyPasses(b, max(cleanup.End, refinement.End))
 	}
-	if err := d.cleanUpHT(b, cleanup.Data, uint(plane)); err != nil || !refined {
+	err := d.cleanUpHT(b, cleanup.Data, uint(plane))
+	if err != nil || !refined {
 		return err
 	}
 
@@ -31,7 +33,8 @@ func (d *Decoder) decodeHT(b *Block) error {
 	for i := d.first; i < d.end; i++ {
 		p := &d.patches[i]
 		for todo := p.inside >> centre; todo != 0; todo &= todo - 1 {
-			if at := first(todo); *d.sample(p, at) != 0 {
+			at := first(todo)
+			if *d.sample(p, at) != 0 {
 				p.significant |= 1 << centre << at
 			}
 		}
@@ -62,7 +65,8 @@ type htCleanup struct {
 
 func (d *Decoder) cleanUpHT(b *Block, data []byte, plane uint) error {
 	// The last 12 bits count the bytes that MEL and VLC share (7.1.1).
-	n, suffix := len(data), 0
+	n := len(data)
+	suffix := 0
 	if n >= 2 {
 		suffix = int(data[n-1])<<4 | int(data[n-2]&15)
 	}
@@ -80,7 +84,8 @@ func (d *Decoder) cleanUpHT(b *Block, data []byte, plane uint) error {
 	h.vlcAt = 0
 
 	// An exponent may exceed the planes coded by one, for the sign.
-	across, limit := d.stride/2, uint(b.Planes)-plane+1
+	across := d.stride / 2
+	limit := uint(b.Planes) - plane + 1
 	h.row.Start(h.magSgn.bytes[:h.magSgn.end+8], across, plane, limit)
 	for y := 0; y < b.Height; y += 2 {
 		if y == 0 {
@@ -119,7 +124,8 @@ func (h *htCleanup) readFirstRow(across int) {
 			right = h.readQuad(&quadTables[0], left.firstRowContext(), code)
 			code >>= right.length()
 		}
-		kind, bias := left.hasResidual()|right.hasResidual()<<1, uint8(0)
+		kind := left.hasResidual() | right.hasResidual()<<1
+		bias := uint8(0)
 		if kind == bothResiduals { // 7.3.6
 			if h.mel.next() {
 				bias = 2
@@ -157,8 +163,10 @@ func (h *htCleanup) readRow(across int) {
 		u0, u1, length := residualCodes[left.hasResidual()|right.hasResidual()<<1][code&63].decode(whole)
 		northWest = northEast
 		row[0], row[1] = uint16(left), uint16(right)
-		h.row.Residuals[q%simd.MaxQuads], h.row.Residuals[q%simd.MaxQuads+1] = u0, u1
-		code, at = whole>>(length&63), at+words+length
+		h.row.Residuals[q%simd.MaxQuads] = u0
+		h.row.Residuals[q%simd.MaxQuads+1] = u1
+		code = whole >> (length & 63)
+		at = at + words + length
 	}
 	h.vlcAt = at
 }

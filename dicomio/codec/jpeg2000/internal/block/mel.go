@@ -16,12 +16,14 @@ func (m *melDecoder) next() bool {
 	if m.zeros == 0 && !m.thenOne {
 		exponent := melExponents[m.state]
 		if m.bit() == 1 {
-			m.zeros, m.state = 1<<exponent, min(m.state+1, len(melExponents)-1)
+			m.zeros = 1 << exponent
+			m.state = min(m.state+1, len(melExponents)-1)
 		} else {
 			for range exponent {
 				m.zeros = m.zeros<<1 | m.bit()
 			}
-			m.thenOne, m.state = true, max(m.state-1, 0)
+			m.thenOne = true
+			m.state = max(m.state-1, 0)
 		}
 	}
 	if m.zeros > 0 {
@@ -41,7 +43,8 @@ func (m *melDecoder) bit() int {
 		}
 		m.current = 0xFF
 		if len(m.data) > 0 {
-			m.current, m.data = m.data[0], m.data[1:]
+			m.current = m.data[0]
+			m.data = m.data[1:]
 			if len(m.data) == 0 {
 				m.current |= 15
 			}

@@ -58,7 +58,8 @@ var transitions [256][4]mqState
 
 func init() {
 	for i := range uint64(4 * len(probabilities)) {
-		row, likely := probabilities[i>>2], i>>1&1
+		row := probabilities[i>>2]
+		likely := i >> 1 & 1
 		if i&1 == likely {
 			transitions[i] = [4]mqState{newState(row[1], likely), newState(i>>2, likely)}
 		} else {
@@ -80,7 +81,8 @@ func (m *mqDecoder) resetContexts() {
 
 // start is INITDEC (C.3.5).
 func (m *mqDecoder) start(data []byte) {
-	m.data, m.afterFF = data, false
+	m.data = data
+	m.afterFF = false
 	m.a, m.c = mqHalf, m.readAhead(mqHalf>>1)
 }
 
@@ -90,7 +92,8 @@ func decide(a, c uint64, context *mqState) (_, _, bit uint64) {
 	qe := state &^ 0xFF
 	a, c = a-qe, c-qe
 	// The lower part of the interval is the less probable symbol's, unless it is the larger.
-	lower, excess := uint64(int64(c)>>63), a-qe
+	lower := uint64(int64(c) >> 63)
+	excess := a - qe
 	state ^= (c ^ excess) >> 63
 	*context = transitions[uint8(state)][a>>62]
 	return a - excess&lower, c + qe&lower, state & 1
@@ -114,7 +117,8 @@ func (m *mqDecoder) readAhead(c uint64) uint64 {
 	free := uint(bits.TrailingZeros64(c)) + 1
 	c &= c - 1
 	if len(m.data) >= 4 && !m.afterFF {
-		if word := uint64(binary.BigEndian.Uint32(m.data)); !hasFF(word) {
+		word := uint64(binary.BigEndian.Uint32(m.data))
+		if !hasFF(word) {
 			m.data = m.data[4:]
 			return c | (word<<1|1)<<((free-33)&63)
 		}
@@ -126,7 +130,8 @@ func (m *mqDecoder) readAhead(c uint64) uint64 {
 			if m.afterFF {
 				free++
 			}
-			b, m.data = m.data[0], m.data[1:]
+			b = m.data[0]
+			m.data = m.data[1:]
 			m.afterFF = b == 0xFF
 		}
 		c += uint64(b) << free

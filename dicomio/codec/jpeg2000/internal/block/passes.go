@@ -26,7 +26,8 @@ func (d *Decoder) decodeArithmetic(b *Block) error {
 		}
 		for pass := s.First; pass < s.End && b.plane(pass) >= b.LowestPlane; pass++ {
 			d.enterPlane(b.plane(pass))
-			switch kind := pass % 3; {
+			kind := pass % 3
+			switch {
 			case kind == 1 && raw:
 				d.propagateRaw(false)
 			case kind == 1:
@@ -70,7 +71,8 @@ func (d *Decoder) mark(p *patch, at uint, sign uint64) {
 func (d *Decoder) propagate(contexts *contextTable) {
 	for i := d.first; i < d.end; i++ {
 		p := &d.patches[i]
-		if todo := p.propagating(); todo != 0 {
+		todo := p.propagating()
+		if todo != 0 {
 			before := p.significant
 			d.propagatePatch(p, todo>>centre, contexts)
 			if p.significant != before {
@@ -102,14 +104,16 @@ func (d *Decoder) propagatePatch(p *patch, todo uint64, contexts *contextTable) 
 		p.visited |= todo << centre
 		c = d.mq.fill(c)
 	}
-	d.mq.a, d.mq.c = a, c
+	d.mq.a = a
+	d.mq.c = c
 }
 
 // refine is the magnitude refinement pass (D.3.3).
 func (d *Decoder) refine() {
 	for i := d.first; i < d.end; i++ {
 		p := &d.patches[i]
-		if todo := p.significant &^ p.visited & p.inside; todo != 0 {
+		todo := p.significant &^ p.visited & p.inside
+		if todo != 0 {
 			d.refinePatch(p, todo>>centre)
 			p.refined |= todo
 		}
@@ -129,7 +133,8 @@ func (d *Decoder) refinePatch(p *patch, todo uint64) {
 		*d.sample(p, at) ^= d.refinements[bit&1]
 		c = d.mq.fill(c)
 	}
-	d.mq.a, d.mq.c = a, c
+	d.mq.a = a
+	d.mq.c = c
 }
 
 // cleanUp is the cleanup pass (D.3.4).
@@ -166,7 +171,8 @@ func (d *Decoder) cleanUpPatch(p *patch, todo uint64, contexts *contextTable) {
 				todo &^= column << at
 				continue
 			}
-			d.mq.a, d.mq.c = a, c
+			d.mq.a = a
+			d.mq.c = c
 			at = (at + uint(d.mq.uniform(2))) & 63
 			a, c = d.mq.a, d.mq.c
 			todo &^= 2<<at - 1
@@ -185,5 +191,6 @@ func (d *Decoder) cleanUpPatch(p *patch, todo uint64, contexts *contextTable) {
 		d.mark(p, at, bit^uint64(context>>7))
 		c = d.mq.fill(c)
 	}
-	d.mq.a, d.mq.c = a, c
+	d.mq.a = a
+	d.mq.c = c
 }

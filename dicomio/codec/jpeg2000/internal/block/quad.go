@@ -33,7 +33,10 @@ var quadTables = func() (tables [2]quadTable) {
 			for entry := range strings.FieldsSeq(text) {
 				word, meaning, _ := strings.Cut(entry, "=")
 				fields, _ := strconv.ParseUint(meaning, 16, 16)
-				rho, flag, known, set := fields>>12, fields>>8&1, fields>>4&15, fields&15
+				rho := fields >> 12
+				flag := fields >> 8 & 1
+				known := fields >> 4 & 15
+				set := fields & 15
 				code := 0
 				for i, digit := range word {
 					code |= int(digit-'0') << i

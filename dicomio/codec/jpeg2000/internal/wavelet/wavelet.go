@@ -75,7 +75,8 @@ func (l *Level[T]) row(y int) []T {
 
 func (l *Level[T]) liftAbove(odd int) {
 	for step := range l.filter.steps {
-		if y := odd - 1 - step; y >= l.bounds.Min.Y && y < l.bounds.Max.Y {
+		y := odd - 1 - step
+		if y >= l.bounds.Min.Y && y < l.bounds.Max.Y {
 			l.filter.lift(step, l.row(y), l.row(y-1), l.row(y+1))
 		}
 	}
@@ -84,7 +85,8 @@ func (l *Level[T]) liftAbove(odd int) {
 // load synthesises a row horizontally (F.3.4).
 func (l *Level[T]) load(y int) {
 	bands := [2][]T{l.bands[y&1*2].Next(), l.bands[y&1*2+1].Next()}
-	row, first := l.row(y), l.bounds.Min.X&1 // the half that the row starts with
+	row := l.row(y)
+	first := l.bounds.Min.X & 1 // the half that the row starts with
 	if len(row) == 1 {
 		row[0] = bands[first][0]
 		l.filter.lone(row, first)
@@ -95,7 +97,8 @@ func (l *Level[T]) load(y int) {
 	}
 	for step := range l.filter.steps {
 		half := step & 1
-		other, n := l.halves[1-half], len(bands[1-half])
+		other := l.halves[1-half]
+		n := len(bands[1-half])
 		other[0], other[n+1] = other[1], other[n] // F.3.7
 		before := other[half^first:]
 		l.filter.lift(step, l.halves[half][1:][:len(bands[half])], before, before[1:])
