@@ -28,6 +28,7 @@ func newElement(t tag.Tag, vr string, values any) *dicom.Element {
 	return &dicom.Element{Tag: t, ValueRepresentation: tag.GetVRKind(t, vr), RawValueRepresentation: vr, Value: value}
 }
 
+// search returns the index that the attribute has or would have, and whether it is present.
 func (d Dataset) search(t tag.Tag) (int, bool) {
 	return slices.BinarySearchFunc(d.elements, t, func(e *dicom.Element, t tag.Tag) int { return e.Tag.Compare(t) })
 }
@@ -80,14 +81,18 @@ func (d Dataset) Ints(t tag.Tag) []int {
 		return ints
 	}
 	floats := d.Floats(t)
-	if slices.ContainsFunc(floats, func(f float64) bool { return f != math.Trunc(f) || math.Abs(f) > 1<<53 }) {
+	notWhole := func(f float64) bool {
+		const largestExact = 1 << 53 // above it, a float64 cannot hold every whole number
+		return f != math.Trunc(f) || math.Abs(f) > largestExact
+	}
+	if slices.ContainsFunc(floats, notWhole) {
 		return nil
 	}
 	return mapped(floats, func(f float64) int { return int(f) })
 }
 
-// Floats returns the values of a numeric attribute, binary or string. Of
-// strings, it returns those before the first that is no finite number.
+// Floats returns the values of a numeric attribute, binary or string. With
+// strings, it stops at the first that is not a finite number.
 func (d Dataset) Floats(t tag.Tag) []float64 {
 	var floats []float64
 	switch values := d.value(t).(type) {
@@ -145,13 +150,16 @@ func (d Dataset) Bytes(t tag.Tag) []byte {
 func (d *Dataset) Set(t tag.Tag, values ...any) {
 	e, err := makeElement(t, values)
 	if err != nil {
-		d.err = cmp.Or(d.err, fmt.Errorf("%s: %w", tag.DebugString(t), err))
+		if d.err == nil {
+			d.err = fmt.Errorf("%s: %w", tag.DebugString(t), err)
+		}
 		return
 	}
 	d.put(e)
 }
 
-// Copy takes over those of the attributes that from has, sequences with all that they hold.
+// Copy copies the given attributes from another data set, and skips those that it lacks.
+// A sequence is copied with all its items.
 func (d *Dataset) Copy(from Dataset, tags ...tag.Tag) {
 	d.err = cmp.Or(d.err, from.err)
 	for _, t := range tags {
@@ -168,6 +176,7 @@ func (d *Dataset) Delete(tags ...tag.Tag) {
 	})
 }
 
+// put adds or replaces an element. It makes a new slice, since copies of the data set share the old one.
 func (d *Dataset) put(e *dicom.Element) {
 	i, found := d.search(e.Tag)
 	rest := d.elements[i:]
@@ -179,7 +188,7 @@ func (d *Dataset) put(e *dicom.Element) {
 
 func finite(f float64) bool { return !math.IsNaN(f) && !math.IsInf(f, 0) }
 
-// mapped applies f to each member; it returns nil for none.
+// mapped returns the result of f for each member, or nil if there are no members.
 func mapped[From, To any](from []From, f func(From) To) []To {
 	if len(from) == 0 {
 		return nil

@@ -31,17 +31,31 @@ var decoders = map[compression]func([]byte, codec.Options) (*codec.Frame, error)
 	compressedJPEG2000: jpeg2000.Decode,
 }
 
-// compressionOf tells a stream by its first bytes, which are right more often than the transfer syntax.
+// These are the first bytes of each kind of stream.
+const (
+	codestreamSignature = "\xFF\x4F\xFF\x51"     // JPEG 2000: the markers SOC and SIZ
+	jp2Signature        = "\x00\x00\x00\x0CjP  " // JPEG 2000 in a JP2 container
+	jpegSignature       = "\xFF\xD8\xFF"         // JPEG and JPEG-LS: SOI and the start of another marker
+	// rleSignature follows the first byte. It is the rest of the number of segments, and the offset
+	// of the first segment, which is always 64.
+	rleSignature = "\x00\x00\x00\x40\x00\x00\x00"
+)
+
+// compressionOf recognises a stream by its first bytes, which are right more often than the transfer syntax.
 func compressionOf(stream []byte) compression {
 	switch {
-	case bytes.HasPrefix(stream, []byte("\xFF\x4F\xFF\x51")), bytes.HasPrefix(stream, []byte("\x00\x00\x00\x0CjP  ")):
+	case bytes.HasPrefix(stream, []byte(codestreamSignature)), bytes.HasPrefix(stream, []byte(jp2Signature)):
 		return compressedJPEG2000
-	case len(stream) >= 8 && string(stream[1:8]) == "\x00\x00\x00\x40\x00\x00\x00": // the first segment follows the header
+	case len(stream) >= 8 && string(stream[1:8]) == rleSignature:
 		return compressedRLE
-	case !bytes.HasPrefix(stream, []byte("\xFF\xD8\xFF")):
+	case !bytes.HasPrefix(stream, []byte(jpegSignature)):
 		return unrecognised
 	}
-	const startOfScan, startOfFrameLS = 0xDA, 0xF7
+	// JPEG-LS differs from JPEG in the marker of its frame header, so walk the segments before the first scan.
+	const (
+		startOfScan    = 0xDA
+		startOfFrameLS = 0xF7
+	)
 	for i := 2; i+4 <= len(stream) && stream[i] == 0xFF && stream[i+1] != startOfScan; {
 		switch stream[i+1] {
 		case startOfFrameLS:
@@ -57,7 +71,9 @@ func compressionOf(stream []byte) compression {
 
 // decompress points r at a frame of encapsulated pixel data.
 func (o *Object) decompress(r *raster, items [][]byte, frame int, want detail) error {
-	if err := checkSyntax(o.TransferSyntax); err != nil && compressionOf(items[1]) == unrecognised {
+	// A transfer syntax that is not supported does no harm if the stream itself is of a known kind.
+	err := checkSyntax(o.TransferSyntax)
+	if err != nil && compressionOf(items[1]) == unrecognised {
 		return err
 	}
 	stream, err := o.stream(items, frame)
@@ -72,10 +88,11 @@ func (o *Object) decompress(r *raster, items [][]byte, frame int, want detail) e
 	if !ok {
 		return codec.Malformed("frame %d does not start as a compressed image does", frame)
 	}
-	if r.model == paletteColour { // an average of indices means nothing
+	if r.model == paletteColour {
+		// A reduced image averages its samples, and an average of palette indices means nothing.
 		want = detail{}
 	}
-	// The header, which has passed the limit, bounds what the stream may ask for.
+	// The size in the DICOM header has been checked against the limit, and the stream may not ask for more.
 	limit := min(3*r.width*r.height, codec.DefaultMaxSamples)
 	f, err := decode(stream, codec.Options{MaxSamples: limit, MinSide: want.minSide, Step: want.step})
 	if err != nil {
@@ -90,9 +107,10 @@ func (o *Object) decompress(r *raster, items [][]byte, frame int, want detail) e
 	highBit := o.intOr(tag.HighBit, 0)
 	r.approximate = f.Reduction > 0 || want.step > 1
 	r.useFrame(f, kind, r.approximate || lossy)
-	// Some lossless encoders take whole cells, wherever the values lie in them.
+	// Some lossless encoders compress whole cells, so High Bit still says where the values lie in them.
 	shifted := !lossy && highBit < f.Precision && r.mayBeShifted(highBit)
-	// An overshoot would pass for a shift, and a decoder that mistakes the sign averages across the wrap from -1 to 0.
+	// Two cases need an exact decode after all. An approximate value can overshoot the stored bits, which
+	// would look like a shift. And a stream with the wrong signedness averages across the wrap from -1 to 0.
 	if r.approximate && (shifted || f.Signed != r.signed) {
 		*r = declared
 		return o.decompress(r, items, frame, detail{})
@@ -103,42 +121,55 @@ func (o *Object) decompress(r *raster, items [][]byte, frame int, want detail) e
 	return nil
 }
 
+// decompressRLE points r at a frame of RLE, which has one segment for each byte of each sample.
 func (o *Object) decompressRLE(r *raster, stream []byte) error {
 	pixels := r.width * r.height
-	segments, err := rle.Decode(stream, pixels, r.channels*((r.allocated+7)/8))
+	bytesPerCell := (r.allocated + 7) / 8
+	segments, err := rle.Decode(stream, pixels, r.channels*bytesPerCell)
 	if err == nil {
 		r.useSegments(segments)
 		r.alignTo(o.intOr(tag.HighBit, 0))
-	} else if r.allocated == 1 && r.channels == 1 { // writers differ on whether single bits are packed first
-		segments, err = rle.Decode(stream, (pixels+7)/8, 1)
-		if err == nil {
-			r.useCells(func(pixel, _ int) uint64 { return cellAt(segments[0], pixel, 1) })
-		}
+		return nil
 	}
-	return err
+	if r.allocated != 1 || r.channels != 1 {
+		return err
+	}
+	// Some writers pack one-bit pixels eight to a byte before they compress them.
+	segments, err = rle.Decode(stream, (pixels+7)/8, 1)
+	if err != nil {
+		return err
+	}
+	r.useCells(func(pixel, _ int) uint64 { return cellAt(segments[0], pixel, 1) })
+	return nil
 }
 
 // matches reports whether f has the size that the header gives, in either order.
 func (r *raster) matches(f *codec.Frame) bool {
 	fits := func(got, full int) bool {
 		// An offset of the image on its grid decides how a reduced size is rounded.
-		return got == full>>f.Reduction || got == (full-1)>>f.Reduction+1
+		roundedDown := full >> f.Reduction
+		roundedUp := (full-1)>>f.Reduction + 1
+		return got == roundedDown || got == roundedUp
 	}
-	return fits(f.Width, r.width) && fits(f.Height, r.height) || fits(f.Width, r.height) && fits(f.Height, r.width)
+	asDeclared := fits(f.Width, r.width) && fits(f.Height, r.height)
+	transposed := fits(f.Width, r.height) && fits(f.Height, r.width)
+	return asDeclared || transposed
 }
 
-// useFrame settles what the header and the stream both describe (PS3.5 8.2).
+// useFrame points r at a decoded frame. Where the DICOM header and the stream both describe something,
+// such as the stored bits or the colour model, it decides which of them holds (PS3.5 8.2).
 func (r *raster) useFrame(f *codec.Frame, kind compression, inexact bool) {
 	switch {
 	case f.Signed && r.signed:
-		r.stored = 16
-	// A precision that only fills the cell says nothing of the values; any other was chosen.
+		r.stored = 16 // the decoder has extended the sign
+	// A precision equal to Bits Allocated may be only the encoder's default. Any other was chosen for the values.
 	case f.Precision > r.allocated, kind == compressedJPEG2000 && f.Precision < r.allocated:
 		r.stored = f.Precision
 	case kind != compressedJPEG || !r.signed:
 		r.stored = min(r.stored, f.Precision)
 	}
-	r.allocated, r.stored = 16, min(r.stored, 16)
+	r.allocated = 16
+	r.stored = min(r.stored, 16)
 	r.saturate = inexact && !f.Signed
 	switch {
 	case f.Colour == codec.ColourRGB:

@@ -30,6 +30,7 @@ func (o *Object) Reduced(frame, side int) (image.Image, error) {
 	return o.display(frame, side, side)
 }
 
+// display renders a frame. It may decode at a size as small as minSide, and shrinks a monochrome result to maxSide.
 func (o *Object) display(frame, minSide, maxSide int) (image.Image, error) {
 	r, err := o.displayRaster(frame, minSide)
 	if err != nil {
@@ -43,11 +44,12 @@ func (o *Object) display(frame, minSide, maxSide int) (image.Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Reducing blends padding into values that would widen the stretch.
+	// A reduced decode blends padding with its neighbours, and the blends would widen the stretch. Decode in full.
 	if g.stretched && r.approximate && o.Has(tag.PixelPaddingValue) {
 		return o.display(frame, 0, maxSide)
 	}
-	img := simd.Rows{Size: image.Pt(r.width, r.height), Add: g.adder(r)}.Shrink(maxSide)
+	rows := simd.Rows{Size: image.Pt(r.width, r.height), Add: g.adder(r)}
+	img := rows.Shrink(maxSide)
 	return img, r.err
 }
 
@@ -72,7 +74,8 @@ func (g *greyscale) table(f cellFormat) *[simd.Cells]uint8 {
 	for cell := range distinct {
 		levels[cell] = g.level(f.value(uint64(cell)))
 	}
-	// The bits above the value are ignored, or else mean the greatest value.
+	// Fill the rest of the table. Bits above the value are ignored, so the levels repeat from the start.
+	// If cells saturate, those bits mean the greatest value, so only the last level repeats.
 	repeat := 0
 	if f.saturate && !f.signed {
 		repeat = distinct - 1

@@ -18,15 +18,16 @@ func makeElement(t tag.Tag, values []any) (*dicom.Element, error) {
 	values = flatten(values)
 	var err error
 	for _, name := range dictionaryVRs(t) {
-		var held any
-		held, err = hold(vrNamed(name), values)
+		var converted any
+		converted, err = convertValues(vrNamed(name), values)
 		if err == nil {
-			return newElement(t, name, held), nil
+			return newElement(t, name, converted), nil
 		}
 	}
 	return nil, err
 }
 
+// flatten replaces each slice among the values by its members. A []byte stays one value.
 func flatten(values []any) (flat []any) {
 	for _, value := range values {
 		switch v := value.(type) {
@@ -47,8 +48,8 @@ func flatten(values []any) (flat []any) {
 
 func boxed[T any](values []T) []any { return mapped(values, func(v T) any { return v }) }
 
-// hold converts values to the slice that an element of this representation holds.
-func hold(vr representation, values []any) (any, error) {
+// convertValues converts values to the slice that an element of this representation holds.
+func convertValues(vr representation, values []any) (any, error) {
 	if len(values) > 1 && (vr.single || vr.kind == kindBytes) {
 		return nil, fmt.Errorf("%s takes one value, not %d", vr.name, len(values))
 	}
@@ -84,7 +85,8 @@ func convertAll[T any](vr representation, values []any, convert func(representat
 	return converted, nil
 }
 
-// unsuited leaves the value out, since it may be a patient's name.
+// unsuited reports a value that the representation cannot hold. It names only the value's type,
+// since the value may be a patient's name.
 func unsuited(vr representation, value any) error {
 	return fmt.Errorf("%s cannot hold this %T", vr.name, value)
 }
@@ -148,7 +150,9 @@ func decimalString(f float64) string {
 func toInt(vr representation, value any) (int, error) {
 	v, ok := value.(int)
 	bits := 8 * vr.size
-	if ok && (vr.kind == kindUnsigned && v>>bits == 0 || vr.kind == kindSigned && v == signExtend(v, bits)) {
+	fitsUnsigned := vr.kind == kindUnsigned && v>>bits == 0
+	fitsSigned := vr.kind == kindSigned && v == signExtend(v, bits)
+	if ok && (fitsUnsigned || fitsSigned) {
 		return v, nil
 	}
 	return 0, unsuited(vr, value)

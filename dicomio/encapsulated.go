@@ -18,14 +18,16 @@ func fragment(data []byte) *frame.Frame {
 }
 
 // encapsulated returns the items of compressed pixel data, the Basic Offset Table
-// first, or nil for native pixels. The element decides, not the transfer syntax.
+// first, or nil for native pixels. It goes by the form of the element, as the transfer syntax may be wrong.
 func (o *Object) encapsulated() ([][]byte, error) {
 	value := o.value(tag.PixelData)
-	// Some devices leave the items out, or give them a defined length.
 	data, _ := value.([]byte)
-	if compressionOf(data) > compressedRLE && !isNative(o.TransferSyntax) {
+	// Some devices write a JPEG, JPEG-LS or JPEG 2000 stream with no items round it.
+	isBareStream := compressionOf(data) > compressedRLE
+	if isBareStream && !isNative(o.TransferSyntax) {
 		return [][]byte{nil, data}, nil
 	}
+	// Others write the items, but give the element a defined length, so the parser took it for plain bytes.
 	h, _ := (encoding{}).header(data)
 	if h.tag == tag.Item && !isNative(o.TransferSyntax) {
 		p := parser{data: data}
@@ -49,6 +51,7 @@ func (o *Object) encapsulated() ([][]byte, error) {
 func (o *Object) stream(items [][]byte, frame int) ([]byte, error) {
 	fragments := items[1:]
 	frames := o.Frames()
+	// Find the first fragment of each frame. Try the Extended Offset Table, then the Basic one, then the content.
 	starts := []int{0}
 	if frames > 1 {
 		starts = startsByTable(fragments, o.Bytes(tag.ExtendedOffsetTable), 8)
@@ -86,7 +89,8 @@ func startsByTable(fragments [][]byte, table []byte, entrySize int) (starts []in
 	return starts
 }
 
-// startsByContent finds the frames where no table tells of them.
+// startsByContent returns the first fragment of each frame where there is no usable offset table. Either
+// each frame has one fragment, or a frame starts at each fragment that begins like a compressed stream.
 func startsByContent(fragments [][]byte, frames int) (starts []int) {
 	for i, fragment := range fragments {
 		if len(fragments) == frames || compressionOf(fragment) != unrecognised {

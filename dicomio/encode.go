@@ -43,7 +43,7 @@ func EncodeCompressed(ds Dataset, transferSyntax string, fragments ...[]byte) ([
 	return encode(ds, transferSyntax, pixels)
 }
 
-// encode adds the ready elements to what it prepares from ds.
+// encode writes a file. The ready elements are written as they are, beside those that it prepares from ds.
 func encode(ds Dataset, transferSyntax string, ready ...*dicom.Element) (file []byte, err error) {
 	defer func() {
 		if err != nil {
@@ -92,7 +92,8 @@ func EncodeMeta(sopClass, sopInstance, transferSyntax string) ([]byte, error) {
 		return nil, err
 	}
 	meta.Set(tag.FileMetaInformationGroupLength, len(group))
-	return appendElements(append(make([]byte, preambleSize), magic...), meta)
+	prefix := append(make([]byte, preambleSize), magic...)
+	return appendElements(prefix, meta)
 }
 
 // appendElements writes one element at a time, because the library's
@@ -115,12 +116,22 @@ func appendElements(dst []byte, ds Dataset) ([]byte, error) {
 	return out.Bytes(), nil
 }
 
+// fitsLatin1 reports whether Latin-1 can hold all the text in ds, that in its sequences included.
 func fitsLatin1(ds Dataset) bool {
-	outside := func(r rune) bool { return r > unicode.MaxLatin1 || r >= 0x80 && r < 0xA0 }
+	outside := func(r rune) bool {
+		isC1Control := r >= 0x80 && r < 0xA0
+		return r > unicode.MaxLatin1 || isC1Control
+	}
 	for _, t := range ds.Tags() {
-		if slices.ContainsFunc(ds.Texts(t), func(s string) bool { return strings.ContainsFunc(s, outside) }) ||
-			slices.ContainsFunc(ds.Items(t), func(item Dataset) bool { return !fitsLatin1(item) }) {
-			return false
+		for _, text := range ds.Texts(t) {
+			if strings.ContainsFunc(text, outside) {
+				return false
+			}
+		}
+		for _, item := range ds.Items(t) {
+			if !fitsLatin1(item) {
+				return false
+			}
 		}
 	}
 	return true
@@ -183,6 +194,7 @@ func prepareElement(ds Dataset, e *dicom.Element, latin1 bool) (*dicom.Element, 
 	return e, nil
 }
 
+// prepareBytes returns an element of bytes in the form that the library writes correctly.
 func prepareBytes(ds Dataset, t tag.Tag, vr representation, data []byte) *dicom.Element {
 	data = evenLength(data)
 	switch {

@@ -32,7 +32,8 @@ func ReadFile(path string) (*Object, error) {
 // ReadAll reads at most [MaxObjectSize] bytes. A file that is larger is refused unread.
 func ReadAll(r io.Reader) ([]byte, error) { return ReadSized(r, sizeOf(r)) }
 
-// ReadSized is [ReadAll] with memory for so many bytes made at once. A size below 1 is unknown.
+// ReadSized is [ReadAll] for a reader whose size is known, so that memory is allocated only once.
+// A size below 1 means that it is unknown.
 func ReadSized(r io.Reader, size int64) ([]byte, error) {
 	if size > MaxObjectSize {
 		return nil, errTooLarge
@@ -68,15 +69,15 @@ func sizeOf(r io.Reader) int64 {
 }
 
 const (
-	// headSize holds all that comes before the pixels, in all but a few files.
+	// headSize is enough for all that comes before the pixels, in all but a few files.
 	headSize = 64 << 10
-	// windowSize is as much of a file as is read at once while it stays in the processor's cache.
+	// windowSize is how much of a file is read at once. It is small enough to stay in the processor's cache.
 	windowSize = 128 << 10
 )
 
-// ParseInPlace parses a large file that ends in uncompressed 16-bit pixels of one sample, and leaves those
-// where they are: decoding them as they are read takes half the time, and no memory. It returns nil for any
-// other file, whose position it does not move.
+// ParseInPlace parses a large file that ends in uncompressed 16-bit pixels of one sample, and leaves the pixels
+// in the file: decoding them as they are read takes half the time, and no memory. It returns nil for any
+// other file. It does not move the file's position.
 //
 // The object needs f to stay open. It has no Body, and its data set no Pixel Data.
 func ParseInPlace(f *os.File) *Object {
@@ -89,8 +90,12 @@ func ParseInPlace(f *os.File) *Object {
 		return nil
 	}
 	o, err := parseFile(head, int(size-headSize))
-	if err != nil || o.pixelsAtEnd == 0 || o.intOr(tag.BitsAllocated, 0) != 16 || o.intOr(tag.SamplesPerPixel, 1) != 1 ||
-		!slices.Contains([]string{ImplicitLittleEndian, ExplicitLittleEndian}, o.TransferSyntax) {
+	if err != nil || o.pixelsAtEnd == 0 {
+		return nil
+	}
+	oneWordPerPixel := o.intOr(tag.BitsAllocated, 0) == 16 && o.intOr(tag.SamplesPerPixel, 1) == 1
+	littleEndian := slices.Contains([]string{ImplicitLittleEndian, ExplicitLittleEndian}, o.TransferSyntax)
+	if !oneWordPerPixel || !littleEndian {
 		return nil
 	}
 	o.pixelFile = io.NewSectionReader(f, size-o.pixelsAtEnd, o.pixelsAtEnd)
@@ -103,8 +108,8 @@ func ParseInPlace(f *os.File) *Object {
 func (r *raster) useFile(file io.ReaderAt, offset int) {
 	rowSize := 2 * r.width
 	window := make([]byte, max(1, windowSize/rowSize)*rowSize)
-	first := 0
-	end := 0 // the rows in the window
+	// The window holds the rows from first up to, but not including, end.
+	var first, end int
 	r.row = func(y int) []uint16 {
 		if y < first || y >= end {
 			rows := 1

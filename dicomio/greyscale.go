@@ -13,20 +13,23 @@ type transform func(float64) float64
 
 // greyscale maps stored values to display levels (PS3.4 N.2.1).
 type greyscale struct {
-	padLow, padHigh float64
-	modality        transform
-	voi             transform // to the range 0 to 1, and beyond it where it clips
-	inverse         bool
-	// The voi is one of those that the object offers, or else stretched.
+	padLow, padHigh float64   // the range of stored values that are padding
+	modality        transform // the modality LUT or rescale
+	// voi is the value-of-interest transform. It maps to the range 0 to 1, and beyond it where it clips.
+	voi     transform
+	inverse bool
+	// offered holds the VOI transforms that the object has. If none shows detail, stretched is set and
+	// voi spans the frame's own values.
 	offered   []transform
 	stretched bool
 }
 
-// shown is false for padding, and for floats that are no numbers.
+// shown reports whether a stored value is part of the image. Padding, NaN and infinities are not.
 func (g *greyscale) shown(stored float64) bool {
 	return (stored < g.padLow || stored > g.padHigh) && !math.IsInf(stored, 0)
 }
 
+// level returns the display level of a stored value.
 func (g *greyscale) level(stored float64) uint8 {
 	if !g.shown(stored) {
 		return 0
@@ -38,9 +41,11 @@ func (g *greyscale) level(stored float64) uint8 {
 	return level
 }
 
+// greyscale builds the pipeline for a frame, with the first VOI transform that shows detail in it.
 func (o *Object) greyscale(r *raster, frame int) (*greyscale, error) {
 	// MONOCHROME1 comes with the shape INVERSE (PS3.3 C.8.11.3.1.2): they are one inversion, not two.
-	g := &greyscale{inverse: o.photometric() == "MONOCHROME1" || o.Text(tag.PresentationLUTShape) == "INVERSE"}
+	inverse := o.photometric() == "MONOCHROME1" || o.Text(tag.PresentationLUTShape) == "INVERSE"
+	g := &greyscale{inverse: inverse}
 	g.padLow, g.padHigh = o.padding(r)
 	var err error
 	g.modality, err = modalityTransform(o.forFrame(frame, tag.PixelValueTransformationSequence), r.signed)
@@ -64,7 +69,9 @@ func (o *Object) greyscale(r *raster, frame int) (*greyscale, error) {
 // forFrame returns the functional group that applies to a frame of an enhanced
 // image (PS3.3 C.7.6.16), or else the data set itself.
 func (o *Object) forFrame(frame int, group tag.Tag) Dataset {
-	for _, groups := range []Dataset{o.itemAt(tag.PerFrameFunctionalGroupsSequence, frame), o.Item(tag.SharedFunctionalGroupsSequence)} {
+	perFrame := o.itemAt(tag.PerFrameFunctionalGroupsSequence, frame)
+	shared := o.Item(tag.SharedFunctionalGroupsSequence)
+	for _, groups := range []Dataset{perFrame, shared} {
 		if groups.Has(group) {
 			return groups.Item(group)
 		}
@@ -73,6 +80,7 @@ func (o *Object) forFrame(frame int, group tag.Tag) Dataset {
 }
 
 // padding returns the range of stored values that are no part of the image (PS3.3 C.7.5.1.1.2).
+// If there is no padding, the range is empty.
 func (o *Object) padding(r *raster) (low, high float64) {
 	for _, tags := range [][2]tag.Tag{
 		{tag.PixelPaddingValue, tag.PixelPaddingRangeLimit},
@@ -84,7 +92,8 @@ func (o *Object) padding(r *raster) (low, high float64) {
 		if !finite(value) || !finite(limit) {
 			continue
 		}
-		if r.signed && !r.float { // it may be written as US all the same
+		if r.signed && !r.float {
+			// A device may write the padding of signed pixels as US, so read its 16 bits as signed.
 			value, limit = float64(int16(int(value))), float64(int16(int(limit)))
 		}
 		return min(value, limit), max(value, limit)
@@ -99,7 +108,7 @@ func modalityTransform(ds Dataset, signed bool) (transform, error) {
 		table, err := itemLUT(item, signed)
 		return table.at, err
 	}
-	slope := cmp.Or(ds.floatOr(tag.RescaleSlope, 1), 1)
+	slope := cmp.Or(ds.floatOr(tag.RescaleSlope, 1), 1) // a slope of 0 is taken for 1
 	intercept := ds.floatOr(tag.RescaleIntercept, 0)
 	return func(v float64) float64 { return v*slope + intercept }, nil
 }
@@ -125,7 +134,7 @@ func voiTransforms(ds Dataset, signedInput bool) (transforms []transform) {
 	return transforms
 }
 
-// window follows PS3.3 C.11.2.1.2 and C.11.2.1.3.
+// window returns the transform for a window's centre and width (PS3.3 C.11.2.1.2 and C.11.2.1.3).
 func window(function string, centre, width float64) transform {
 	function = strings.ToUpper(function)
 	if function == "SIGMOID" {
@@ -157,7 +166,10 @@ func (g *greyscale) probe(r *raster) []float64 {
 // showsDetail is false for a VOI transform that was meant for other pixels: one
 // that clips nearly all of the image, or squeezes it into a few levels.
 func showsDetail(voi transform, probe []float64) bool {
-	const leastUnclipped, leastSpan = 0.01, 0.1
+	const (
+		leastUnclipped = 0.01 // as a share of the pixels
+		leastSpan      = 0.1  // as a share of the display's range
+	)
 	low := math.Inf(1)
 	high := math.Inf(-1)
 	unclipped := 0.0

@@ -30,8 +30,9 @@ func (e encoding) transferSyntax() string {
 	return ExplicitLittleEndian
 }
 
-// sniff tells the encoding from the first element. An implicit length would have
-// to exceed 16 KiB to spell a VR, and the first group is a small number.
+// sniff detects the encoding from the first element. The VR is explicit if its place holds the name of one;
+// an implicit length would have to exceed 16 KiB to look like that. The byte order is the one that makes
+// the first group a small number, and declaredBig decides if neither does.
 func sniff(data []byte, declaredBig bool) encoding {
 	if len(data) < 8 {
 		return encoding{}
@@ -47,7 +48,7 @@ func sniff(data []byte, declaredBig bool) encoding {
 	return e
 }
 
-// lastOpeningGroup holds the SOP Class UID, so no stored object starts with a later one.
+// lastOpeningGroup is the highest group that a stored object can start with, since it holds the SOP Class UID.
 const lastOpeningGroup = 0x0008
 
 // startsLikeDataset recognises an object without the DICM prefix.
@@ -56,10 +57,13 @@ func startsLikeDataset(data []byte) bool {
 	if !ok || h.tag.Group > lastOpeningGroup {
 		return false
 	}
-	if h.tag.Element == 0 {
+	isGroupLength := h.tag.Element == 0
+	if isGroupLength {
 		return h.length == 4
 	}
-	return h.tag.Group != 0 && dictionaryVRs(h.tag)[0] != "UN" && h.length < 1024
+	const plausibleLength = 1024
+	inDictionary := dictionaryVRs(h.tag)[0] != "UN"
+	return h.tag.Group != 0 && inDictionary && h.length < plausibleLength
 }
 
 // header is what precedes a value.

@@ -17,15 +17,18 @@ type lut struct {
 	entries []uint16
 }
 
+// at returns the entry nearest to an input. An input beyond either end gets the entry at that end.
 func (l lut) at(v float64) float64 {
-	i := int(min(max(math.Floor(v+0.5)-float64(l.first), 0), float64(len(l.entries)-1)))
-	return float64(l.entries[max(i, 0)]) // NaN has no index
+	offset := math.Floor(v+0.5) - float64(l.first)
+	i := int(min(max(offset, 0), float64(len(l.entries)-1)))
+	return float64(l.entries[max(i, 0)]) // a NaN may convert to a negative index
 }
 
 // top is the greatest output that the table's depth allows. The descriptor
 // often overstates the depth, so the entries decide.
 func (l lut) top() float64 {
-	return float64(int(1)<<max(8, bits.Len16(slices.Max(l.entries))) - 1)
+	depth := max(8, bits.Len16(slices.Max(l.entries)))
+	return float64(int(1)<<depth - 1)
 }
 
 // readLUT reads a table from its descriptor and data. A device may write the
@@ -34,11 +37,12 @@ func readLUT(descriptor []int, words []uint16, signedInput bool) (lut, error) {
 	if len(descriptor) != 3 {
 		return lut{}, codec.Malformed("a lookup table's descriptor has %d values", len(descriptor))
 	}
-	count := int(uint16(descriptor[0]-1)) + 1
-	first := descriptor[1] // 0 stands for 65536
+	count := int(uint16(descriptor[0]-1)) + 1 // 0 stands for 65536
+	first := descriptor[1]
 	if signedInput {
 		first = signExtend(first, 16)
 	}
+	// Entries of 8 bits may be packed two to a word.
 	if descriptor[2] == 8 && len(words) < count {
 		packed := words
 		words = nil
@@ -46,7 +50,7 @@ func readLUT(descriptor []int, words []uint16, signedInput bool) (lut, error) {
 			words = append(words, word&0xFF, word>>8)
 		}
 	}
-	// Tables of 65535 entries that claim 65536 are known.
+	// One entry may be missing, since some devices write 65535 entries and claim 65536.
 	if len(words) == 0 || len(words) < count-1 {
 		return lut{}, codec.Malformed("a lookup table has %d of its %d entries", len(words), count)
 	}
@@ -75,6 +79,7 @@ func (d Dataset) words(t tag.Tag) []uint16 {
 // palette reads the red, green and blue tables.
 func (d Dataset) palette(signed bool) (tables [3]lut, err error) {
 	for i := range tables {
+		// The tags for green and blue directly follow that for red.
 		channel := func(red tag.Tag) tag.Tag { return tag.Tag{Group: red.Group, Element: red.Element + uint16(i)} }
 		words := d.words(channel(tag.RedPaletteColorLookupTableData))
 		descriptor := d.Ints(channel(tag.RedPaletteColorLookupTableDescriptor))
@@ -96,7 +101,12 @@ var errBadSegments = codec.Malformed("the segmented palette is damaged")
 
 // expandSegments expands a segmented table (PS3.3 C.7.9.2).
 func expandSegments(words []uint16) ([]uint16, error) {
-	const discrete, linear, indirect = 0, 1, 2
+	// A segment starts with one of these opcodes, and then a length.
+	const (
+		discrete = 0
+		linear   = 1
+		indirect = 2
+	)
 	var entries []uint16
 	// expand appends the discrete or linear segment that starts s, and returns what follows it.
 	expand := func(s []uint16) (rest []uint16, ok bool) {
@@ -110,18 +120,23 @@ func expandSegments(words []uint16) ([]uint16, error) {
 			return s[2+n:], true
 		case s[0] == linear && len(entries) > 0:
 			from := float64(entries[len(entries)-1])
+			to := float64(s[2])
 			for i := 1; i <= n; i++ {
-				entries = append(entries, uint16(math.RoundToEven(from+(float64(s[2])-from)*float64(i)/float64(n))))
+				entry := from + (to-from)*float64(i)/float64(n)
+				entries = append(entries, uint16(math.RoundToEven(entry)))
 			}
 			return s[3:], true
 		}
 		return nil, false
 	}
 	const full = 1 << 16
-	for rest, ok := words, true; len(rest) > 2 && len(entries) < full; {
+	rest := words
+	for len(rest) > 2 && len(entries) < full {
+		ok := true
 		if rest[0] == indirect && len(rest) >= 4 {
-			// It repeats segments that start at an offset in bytes.
-			copied := words[min((int(rest[2])|int(rest[3])<<16)/2, len(words)):]
+			// An indirect segment repeats other segments, which start at a 32-bit offset in bytes.
+			offset := int(rest[2]) | int(rest[3])<<16
+			copied := words[min(offset/2, len(words)):]
 			for n := rest[1]; n > 0 && ok && len(entries) < full; n-- {
 				copied, ok = expand(copied)
 			}

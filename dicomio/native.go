@@ -20,7 +20,8 @@ func (o *Object) native(r *raster, data []byte, frame int) error {
 		return codec.Unsupported("cells of %d bits", r.allocated)
 	}
 	pixels := r.width * r.height
-	size := cmp.Or(int(o.pixelsAtEnd), len(data))
+	size := cmp.Or(int(o.pixelsAtEnd), len(data)) // after ParseInPlace, the pixels are still in the file
+	// holds reports whether the data is long enough for all frames, if each has this many cells.
 	holds := func(cells int) bool { return 8*size/(cells*r.allocated) >= o.Frames() }
 	cells := pixels * r.channels
 	// A decompressor may leave the 422 label on pixels that it has brought to full size.
@@ -29,16 +30,19 @@ func (o *Object) native(r *raster, data []byte, frame int) error {
 		cells = 2 * (pixels + pixels%2)
 	}
 	if !holds(cells) {
-		return cmp.Or(checkSyntax(o.TransferSyntax),
-			codec.Malformed("the pixel data is cut short: %d bytes cannot hold %d frames of %d×%d×%d cells of %d bits",
-				size, o.Frames(), r.width, r.height, r.channels, r.allocated))
+		// The data may only seem short, because it is compressed in a way that is not supported.
+		if err := checkSyntax(o.TransferSyntax); err != nil {
+			return err
+		}
+		return codec.Malformed("the pixel data is cut short: %d bytes cannot hold %d frames of %d×%d×%d cells of %d bits",
+			size, o.Frames(), r.width, r.height, r.channels, r.allocated)
 	}
 	first := frame * cells
 	at := func(i int) uint64 { return cellAt(data, first+i, r.allocated) }
 	switch {
 	case o.pixelFile != nil:
 		r.useFile(o.pixelFile, 2*first)
-	case subsampled: // Y Y Cb Cr
+	case subsampled: // each pair of pixels is stored as Y, Y, Cb, Cr
 		r.useCells(func(pixel, channel int) uint64 {
 			if channel == 0 {
 				return at(pixel/2*4 + pixel%2)
@@ -60,7 +64,7 @@ func (o *Object) native(r *raster, data []byte, frame int) error {
 
 // useSegments points r at the byte planes that RLE decodes to.
 func (r *raster) useSegments(segments [][]byte) {
-	size := len(segments) / r.channels
+	size := len(segments) / r.channels // the bytes in a cell, most significant first
 	switch {
 	case len(segments) == 1:
 		r.useBytes(segments[0])
@@ -76,16 +80,19 @@ func (r *raster) useSegments(segments [][]byte) {
 	}
 }
 
+// useWords points r at interleaved cells of 16 bits.
 func (r *raster) useWords(cells []uint16) {
 	length := r.width * r.channels
 	r.row = func(y int) []uint16 { return cells[y*length:][:length] }
 }
 
+// useBytes points r at interleaved cells of 8 bits.
 func (r *raster) useBytes(cells []byte) {
 	zeros := make([]byte, r.width*r.channels)
 	r.useRows(func(row []uint16, y int) { simd.Weave(row, zeros, cells[y*len(row):]) })
 }
 
+// useRows points r at a function that fills a row. All rows share one buffer.
 func (r *raster) useRows(fill func(row []uint16, y int)) {
 	row := make([]uint16, r.width*r.channels)
 	r.row = func(y int) []uint16 {
@@ -94,7 +101,7 @@ func (r *raster) useRows(fill func(row []uint16, y int)) {
 	}
 }
 
-// useCells is the slow way that suits any layout.
+// useCells points r at a function that reads one cell. It is slow, but suits any layout.
 func (r *raster) useCells(cell func(pixel, channel int) uint64) {
 	if r.allocated > 16 {
 		r.cell = cell
@@ -111,11 +118,13 @@ func (r *raster) useCells(cell func(pixel, channel int) uint64) {
 
 // cellAt reads the i-th cell. Cells are packed from the least significant bit up.
 func cellAt(data []byte, i, bits int) uint64 {
-	start, skip := i*bits/8, i*bits%8
-	return uintAt(data[start:], (skip+bits+7)/8) >> skip & (1<<bits - 1)
+	start := i * bits / 8
+	skip := i * bits % 8
+	size := (skip + bits + 7) / 8
+	return uintAt(data[start:], size) >> skip & (1<<bits - 1)
 }
 
-// wordsOf reads little-endian words, in place if the processor's are the same.
+// wordsOf reads little-endian words. On a little-endian processor the result shares the memory of data.
 func wordsOf(data []byte) []uint16 {
 	if !cpu.IsBigEndian {
 		return unsafe.Slice((*uint16)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/2)

@@ -44,7 +44,7 @@ type Object struct {
 	Body []byte
 
 	textErrors []textError
-	// pixelFile holds the pixel data after [ParseInPlace].
+	// After [ParseInPlace], pixelFile reads the pixel data and pixelsAtEnd is its length in bytes.
 	pixelFile   io.ReaderAt
 	pixelsAtEnd int64
 }
@@ -72,7 +72,7 @@ func (o *Object) TextError(tags ...tag.Tag) error {
 // The object refers to data, which must not change while it is in use.
 func Parse(data []byte) (*Object, error) { return parseFile(data, 0) }
 
-// parseFile parses a file of which so many more bytes follow data.
+// parseFile parses a file that starts with data. Unread is the number of the file's bytes that follow data.
 func parseFile(data []byte, unread int) (*Object, error) {
 	if len(data) > MaxObjectSize {
 		return nil, errTooLarge
@@ -124,7 +124,8 @@ func parseDataset(body []byte, unread int, transferSyntax string) (*Object, erro
 	}
 	pixels := ds.Bytes(tag.PixelData)
 	if transferSyntax == privateBigEndianPixels && pixels != nil {
-		ds.put(newElement(tag.PixelData, "OW", swapped(pixels, max(1, ds.intOr(tag.BitsAllocated, 0)/8))))
+		bytesPerCell := max(1, ds.intOr(tag.BitsAllocated, 0)/8)
+		ds.put(newElement(tag.PixelData, "OW", swapped(pixels, bytesPerCell)))
 	}
 	return &Object{
 		Dataset:        ds,
@@ -135,11 +136,13 @@ func parseDataset(body []byte, unread int, transferSyntax string) (*Object, erro
 	}, nil
 }
 
-// inflate undoes PS3.5 A.5. An unusually large result is measured before it is kept.
+// inflate decompresses a deflated data set (PS3.5 A.5). An unusually large one is inflated twice: first
+// only to measure it against the limit, and then to keep it.
 func inflate(deflated []byte) ([]byte, error) {
 	const usual = 32 << 20
-	// Some writers add zlib's header, which as plain deflate would have stray bits set.
-	if len(deflated) > 2 && deflated[0] == 0x78 && binary.BigEndian.Uint16(deflated)%31 == 0 {
+	// Some writers add zlib's header (RFC 1950). A plain deflate stream does not start with those bytes.
+	hasZlibHeader := len(deflated) > 2 && deflated[0] == 0x78 && binary.BigEndian.Uint16(deflated)%31 == 0
+	if hasZlibHeader {
 		deflated = deflated[2:]
 	}
 	r := flate.NewReader(bytes.NewReader(deflated))

@@ -18,13 +18,15 @@ import (
 type parser struct {
 	data []byte
 	pos  int
-	// unread bytes follow data. If they are all pixel data, pixelsAtEnd becomes the whole length of that.
+	// unread is the number of the file's bytes that follow data. If they are all pixel data,
+	// pixelsAtEnd is set to the whole length of the pixel data.
 	unread      int
 	pixelsAtEnd int64
 
-	elements, values, textSize int // so far, against the limits
+	// These count what has been read so far, to be checked against the limits.
+	elements, values, textSize int
 
-	attribute  tag.Tag // the top-level one being read
+	attribute  tag.Tag // the top-level attribute that is being read
 	textErrors []textError
 }
 
@@ -34,7 +36,7 @@ type scope struct {
 	end     int // of the nearest enclosing value with a defined length
 	depth   int
 	charset charset.Set
-	// These settle the ambiguous representations.
+	// These decide how to read values whose representation or word size is ambiguous.
 	signedPixels  bool
 	bitsAllocated int
 }
@@ -76,6 +78,7 @@ func (p *parser) next(s scope) (header, error) {
 	return h, p.count()
 }
 
+// count counts one more element, item or fragment against [MaxElements].
 func (p *parser) count() error {
 	p.elements++
 	if p.elements > MaxElements {
@@ -94,6 +97,7 @@ func (p *parser) take(h header, s scope) ([]byte, error) {
 	return p.data[start:p.pos:p.pos], nil
 }
 
+// overrun reports something that does not fit in the file, or in the item that holds it.
 func (p *parser) overrun(s scope, what string) error {
 	if s.end == len(p.data) {
 		return codec.Malformed("the file is cut short: %s runs past its end", what)
@@ -115,20 +119,23 @@ func (p *parser) dataset(s scope, delimited bool) (Dataset, error) {
 		}
 		if h.tag.Group == tag.GroupSeqItem {
 			if h.tag == tag.Item {
-				return Dataset{}, codec.Malformed("an item stands outside a sequence, in or after %s", tag.DebugString(p.attribute))
+				after := tag.DebugString(p.attribute)
+				return Dataset{}, codec.Malformed("an item stands outside a sequence, in or after %s", after)
 			}
 			if !delimited {
-				continue // a delimiter as well as a length
+				continue // some devices write a delimiter as well as a length
 			}
 			if h.tag == tag.SequenceDelimitationItem {
-				p.pos -= h.size // it ends the last item too
+				p.pos -= h.size // the item's own delimiter is missing; leave this one for the sequence to read
 			}
 			break
 		}
 		if s.depth == 0 {
 			p.attribute = h.tag
 			rest := int64(s.end - p.pos)
-			if p.unread > 0 && rest > 0 && h.tag == tag.PixelData && h.length == rest+int64(p.unread) && !s.bigEndian && !afterPixels {
+			// If the unread part of the file is just the rest of the pixel data, take only what is here.
+			endsWithFile := p.unread > 0 && rest > 0 && h.length == rest+int64(p.unread)
+			if h.tag == tag.PixelData && endsWithFile && !s.bigEndian && !afterPixels {
 				p.pixelsAtEnd = h.length
 				h.length = rest
 			}
@@ -162,22 +169,29 @@ func (s *scope) learn(e *dicom.Element) {
 // What may be the start of an element is not a trailer, so that a cut there is noticed.
 func (p *parser) atTrailer(s scope, afterPixels bool) bool {
 	rest := p.data[p.pos:]
-	if len(rest) >= 8 && p.attribute.Group != 0 && len(bytes.TrimLeft(rest, "\x00")) == 0 {
+	onlyZeros := len(rest) >= 8 && len(bytes.TrimLeft(rest, "\x00")) == 0
+	if onlyZeros && p.attribute.Group != 0 {
 		return true
 	}
 	if !afterPixels {
 		return false
 	}
 	if len(rest) < 2 {
-		return rest[0] <= ' '
+		return rest[0] <= ' ' // a lone NUL, space or line end
 	}
 	// Only private groups near that of the pixel data, signatures and padding follow it.
 	group := s.order().Uint16(rest)
-	if group>>8 == tag.PixelData.Group>>8 || group == tag.DigitalSignaturesSequence.Group || group == tag.DataSetTrailingPadding.Group {
+	nearPixels := group>>8 == tag.PixelData.Group>>8
+	if nearPixels || group == tag.DigitalSignaturesSequence.Group || group == tag.DataSetTrailingPadding.Group {
 		return false
 	}
 	h, ok := s.header(rest)
-	return !ok || group < tag.PixelData.Group || group == tag.GroupSeqItem || h.length > int64(len(rest)-h.size)
+	if !ok {
+		return true
+	}
+	outOfOrder := group < tag.PixelData.Group || group == tag.GroupSeqItem
+	tooLong := h.length > int64(len(rest)-h.size)
+	return outOfOrder || tooLong
 }
 
 // element reads the value that follows h.
@@ -196,10 +210,11 @@ func (p *parser) element(h header, s scope) (*dicom.Element, error) {
 		start := p.pos
 		e, err := p.sequence(h, s)
 		_, broken := errors.AsType[codec.FormatError](err)
-		if !broken || h.length == undefinedLength || !tag.IsPrivate(h.tag.Group) {
+		canSkip := h.length != undefinedLength && tag.IsPrivate(h.tag.Group)
+		if !broken || !canSkip {
 			return e, err
 		}
-		// A vendor's own sequence may be damaged within. Its length still leads past it.
+		// A private sequence is damaged inside. Its length is known, so keep it as plain bytes and go on.
 		p.pos = start
 		vr = vrNamed("UN")
 	}
@@ -226,6 +241,7 @@ func (s scope) implicitVR(t tag.Tag) representation {
 	return vrNamed(names[0])
 }
 
+// sequence reads the items of the sequence that h announces.
 func (p *parser) sequence(h header, s scope) (*dicom.Element, error) {
 	s.depth++
 	if s.depth > MaxDepth {
@@ -245,7 +261,7 @@ func (p *parser) sequence(h header, s scope) (*dicom.Element, error) {
 			break
 		}
 		if item.tag == tag.SequenceDelimitationItem || item.tag == tag.ItemDelimitationItem {
-			continue // a delimiter as well as a length
+			continue // some devices write a delimiter as well as a length
 		}
 		if item.tag != tag.Item {
 			return nil, codec.Malformed("the sequence %s holds %s in place of an item", tag.DebugString(h.tag), item.tag)
@@ -254,7 +270,8 @@ func (p *parser) sequence(h header, s scope) (*dicom.Element, error) {
 		if err != nil {
 			return nil, err
 		}
-		if h.vr.name == "UN" { // should be implicit, but some archives only relabel the sequence
+		if h.vr.name == "UN" {
+			// The items should have implicit VR, but some archives only relabel an explicit sequence.
 			inner.implicit = sniff(p.data[p.pos:inner.end], false).implicit
 		}
 		ds, err := p.dataset(inner, itemDelimited)
@@ -266,7 +283,8 @@ func (p *parser) sequence(h header, s scope) (*dicom.Element, error) {
 	return newElement(h.tag, "SQ", items), nil
 }
 
-// enter narrows the scope to the value that h announces, unless a delimiter ends that.
+// enter narrows the scope to the value that h announces. If the value has no defined length,
+// the scope stays as it is and delimited is true.
 func (p *parser) enter(h header, s scope) (inner scope, delimited bool, err error) {
 	if h.length == undefinedLength {
 		return s, true, nil

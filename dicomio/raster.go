@@ -1,7 +1,6 @@
 package dicomio
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -24,22 +23,32 @@ const (
 )
 
 var colourModels = map[string]colourModel{
-	"MONOCHROME1": monochrome, "MONOCHROME2": monochrome, "PALETTE COLOR": paletteColour,
-	"RGB": rgb, "YBR_FULL": ybrFull, "YBR_FULL_422": ybrFull,
-	"YBR_PARTIAL_422": ybrPartial, "YBR_PARTIAL_420": ybrPartial,
-	"YBR_RCT": rgb, "YBR_ICT": rgb, // the JPEG 2000 decoder undoes these
+	"MONOCHROME1":     monochrome,
+	"MONOCHROME2":     monochrome,
+	"PALETTE COLOR":   paletteColour,
+	"RGB":             rgb,
+	"YBR_FULL":        ybrFull,
+	"YBR_FULL_422":    ybrFull,
+	"YBR_PARTIAL_422": ybrPartial,
+	"YBR_PARTIAL_420": ybrPartial,
+	// The JPEG 2000 decoder turns these two into RGB.
+	"YBR_RCT": rgb,
+	"YBR_ICT": rgb,
 }
 
 // cellFormat tells where the stored value lies in a pixel cell (PS3.5 8.1.1).
 type cellFormat struct {
-	allocated, stored int
-	shift             int // bits below the value
-	signed, float     bool
-	// saturate takes a cell above the stored bits for the overshoot of a lossy
-	// or reduced decode, where it would otherwise be an overlay.
+	allocated int // Bits Allocated
+	stored    int // Bits Stored
+	shift     int // the number of bits below the value
+	signed    bool
+	float     bool
+	// saturate is set after a lossy or reduced decode, which can overshoot the stored bits. Such a cell
+	// then counts as the greatest value. Otherwise the bits above the value are an overlay, and are ignored.
 	saturate bool
 }
 
+// value returns the stored value in a cell.
 func (f cellFormat) value(cell uint64) float64 {
 	switch {
 	case f.float && f.allocated == 32:
@@ -108,7 +117,8 @@ func (o *Object) pixelTag() (tag.Tag, bool) {
 	}
 	for _, t := range []tag.Tag{tag.PixelData, tag.FloatPixelData, tag.DoubleFloatPixelData} {
 		data, native := o.value(t).([]byte)
-		if o.Has(t) && (!native || len(data) > 0) {
+		isEmpty := native && len(data) == 0
+		if o.Has(t) && !isEmpty {
 			return t, true
 		}
 	}
@@ -159,9 +169,9 @@ func (o *Object) raster(frame int, want detail) (*raster, error) {
 	switch {
 	case r.channels == 1 && r.model != paletteColour:
 		r.model = monochrome
-	case r.channels == 3:
-		r.model = max(r.model, rgb)
-	case r.channels != 1:
+	case r.channels == 3 && (r.model == monochrome || r.model == paletteColour):
+		r.model = rgb
+	case r.channels != 1 && r.channels != 3:
 		return nil, codec.Unsupported("%d samples in a pixel", r.channels)
 	}
 	return r, nil
@@ -196,26 +206,32 @@ func (o *Object) describe(pixels tag.Tag) (*raster, error) {
 	if r.allocated < 1 || r.allocated > 64 {
 		return nil, codec.Malformed("Bits Allocated is %d", r.allocated)
 	}
-	r.stored = cmp.Or(min(max(o.intOr(tag.BitsStored, 0), 0), r.allocated), r.allocated)
+	r.stored = o.intOr(tag.BitsStored, 0)
+	if r.stored < 1 || r.stored > r.allocated {
+		r.stored = r.allocated
+	}
 	return r, nil
 }
 
-// mayBeShifted tells whether a High Bit says that the values do not lie at the bottom of their cells.
+// mayBeShifted reports whether High Bit says that the values do not lie at the bottom of their cells.
 func (f cellFormat) mayBeShifted(highBit int) bool {
 	return highBit >= f.stored && highBit < f.allocated
 }
 
-// alignTo applies High Bit. Devices also set it to the top of the cell while the values lie at
-// the bottom, so it counts only if some cell has more above the stored bits than its sign.
+// alignTo applies High Bit. Some devices set it to the top of the cell while the values lie at the
+// bottom. So it is believed only if some cell uses the bits above Bits Stored, other than for its sign.
 func (r *raster) alignTo(highBit int) {
 	if !r.mayBeShifted(highBit) || r.row == nil {
 		return
 	}
-	reaches := func(cell uint16) bool {
-		return cell>>r.stored != 0 && (!r.signed || signExtend(int(cell), r.allocated) != signExtend(int(cell), r.stored))
+	usesHighBits := func(cell uint16) bool {
+		if cell>>r.stored == 0 {
+			return false
+		}
+		return !r.signed || signExtend(int(cell), r.allocated) != signExtend(int(cell), r.stored)
 	}
 	for y := range r.height {
-		if slices.ContainsFunc(r.row(y), reaches) {
+		if slices.ContainsFunc(r.row(y), usesHighBits) {
 			r.shift = highBit + 1 - r.stored
 			return
 		}

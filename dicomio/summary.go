@@ -46,7 +46,8 @@ func (o *Object) Summarize(frame int) (PixelSummary, error) {
 	r.eachRow(func(_ int, values []float64) {
 		encoded = encoded[:0]
 		for i, v := range values {
-			if !(math.Abs(v) < math.MaxInt64) {
+			fitsInteger := math.Abs(v) < math.MaxInt64 // false for NaN too
+			if !fitsInteger {
 				values[i] = 0
 			}
 			encoded = binary.LittleEndian.AppendUint32(encoded, uint32(int64(values[i])))
@@ -54,7 +55,8 @@ func (o *Object) Summarize(frame int) (PixelSummary, error) {
 		hash.Write(encoded)
 		for pixel := range slices.Chunk(rows.convert(values), channels) {
 			for c, v := range pixel {
-				s.Min[c], s.Max[c] = min(s.Min[c], int64(v)), max(s.Max[c], int64(v))
+				s.Min[c] = min(s.Min[c], int64(v))
+				s.Max[c] = max(s.Max[c], int64(v))
 				s.Mean[c] += v
 			}
 		}

@@ -42,15 +42,25 @@ func TransferSyntaxes() []string {
 	}
 }
 
+// isNative reports whether a transfer syntax has pixel data that is not encapsulated.
 func isNative(syntax string) bool {
-	return slices.Contains([]string{ImplicitLittleEndian, ExplicitLittleEndian, Deflated, ExplicitBigEndian, privateBigEndianPixels}, syntax)
+	switch syntax {
+	case ImplicitLittleEndian, ExplicitLittleEndian, Deflated, ExplicitBigEndian, privateBigEndianPixels:
+		return true
+	}
+	return false
 }
 
 func mayBeLossy(syntax string) bool {
-	return slices.Contains([]string{JPEGBaseline, JPEGExtended, JPEGLSNearLossless, JPEG2000, HTJ2K, jpegSpectralSelection, jpegProgressive}, syntax)
+	switch syntax {
+	case JPEGBaseline, JPEGExtended, JPEGLSNearLossless, JPEG2000, HTJ2K, jpegSpectralSelection, jpegProgressive:
+		return true
+	}
+	return false
 }
 
-// checkSyntax tells whether pixel data that cannot be read are broken or only foreign.
+// checkSyntax returns an error for a transfer syntax that is not supported. When pixel data cannot
+// be read, that tells an unknown compression from a broken file.
 func checkSyntax(syntax string) error {
 	if isNative(syntax) || slices.Contains(TransferSyntaxes(), syntax) {
 		return nil

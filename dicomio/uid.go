@@ -27,5 +27,8 @@ func uidOf(id uuid.UUID) string { return "2.25." + new(big.Int).SetBytes(id[:]).
 // digit, which makes it safe as a file name or in a URL. It allows the leading
 // zeros and empty components that PS3.5 9.1 forbids and archives hold.
 func ValidUID(uid string) bool {
-	return uid != "" && len(uid) <= 64 && uid[0] != '.' && strings.Trim(uid, "0123456789.") == ""
+	if uid == "" || len(uid) > 64 || uid[0] == '.' {
+		return false
+	}
+	return strings.Trim(uid, "0123456789.") == ""
 }

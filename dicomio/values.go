@@ -52,6 +52,7 @@ func (p *parser) decode(t tag.Tag, vr representation, raw []byte, s scope) (any,
 	return ints, nil
 }
 
+// reserve counts values and bytes of text against the limits, before memory is allocated for them.
 func (p *parser) reserve(values, textSize int) error {
 	p.values += values
 	p.textSize += textSize
@@ -61,6 +62,8 @@ func (p *parser) reserve(values, textSize int) error {
 	return nil
 }
 
+// texts decodes a string attribute into its values. Text that is invalid in the character set does not
+// stop the parse; the error is kept for [Object.TextError].
 func (p *parser) texts(t tag.Tag, vr representation, raw []byte, s scope) ([]string, error) {
 	if err := p.reserve(bytes.Count(raw, []byte{'\\'})+1, len(raw)); err != nil {
 		return nil, err
@@ -78,7 +81,8 @@ func (p *parser) texts(t tag.Tag, vr representation, raw []byte, s scope) ([]str
 	// Text is split after it is decoded: a byte of a wide character may look like a backslash.
 	text, err := s.charset.Decode(raw, delimiters)
 	n := len(p.textErrors)
-	if err != nil && (n == 0 || p.textErrors[n-1].attribute != p.attribute) {
+	alreadyReported := n > 0 && p.textErrors[n-1].attribute == p.attribute
+	if err != nil && !alreadyReported {
 		err = fmt.Errorf("%w: %w", codec.FormatError(tag.DebugString(t)), err)
 		p.textErrors = append(p.textErrors, textError{attribute: p.attribute, err: err})
 	}
@@ -99,10 +103,11 @@ func swapped(data []byte, size int) []byte {
 	}
 	data = slices.Clone(data)
 	rest := data
+	// Words of two bytes, which most pixels are, are swapped four at a time.
 	for ; size == 2 && len(rest) >= 8; rest = rest[8:] {
 		const low = 0x00FF00FF00FF00FF
 		v := binary.LittleEndian.Uint64(rest)
-		binary.LittleEndian.PutUint64(rest, v&low<<8|v>>8&low)
+		binary.LittleEndian.PutUint64(rest, (v&low)<<8|(v>>8)&low)
 	}
 	for ; len(rest) >= size; rest = rest[size:] {
 		slices.Reverse(rest[:size])

@@ -12,9 +12,7 @@ const thumbnailSide = 32
 // displayRaster decodes what [Object.Display] needs of a frame. Lossless JPEG 2000 spends half of its time
 // on bit-planes that are worth less than a display level, so a thumbnail is decoded first to tell which they are.
 func (o *Object) displayRaster(frame, minSide int) (*raster, error) {
-	if minSide <= thumbnailSide || o.TransferSyntax != JPEG2000Lossless ||
-		o.intOr(tag.BitsStored, 0) <= 8 || o.intOr(tag.SamplesPerPixel, 1) != 1 ||
-		o.Has(tag.PixelPaddingValue) { // padding is told by its exact value
+	if minSide <= thumbnailSide || !o.mayDropBitPlanes() {
 		return o.raster(frame, detail{minSide: minSide})
 	}
 	thumbnail, err := o.raster(frame, detail{minSide: thumbnailSide})
@@ -26,9 +24,9 @@ func (o *Object) displayRaster(frame, minSide int) (*raster, error) {
 		return nil, err
 	}
 	// The working image may choose another transform than the thumbnail does, so the step suits them all.
-	step := 1 << thumbnail.stored / 255
+	step := (1 << thumbnail.stored) / 255
 	for _, voi := range append(g.offered, g.stretch(thumbnail)) {
-		step = g.gentleStep(voi, thumbnail.cellFormat, step)
+		step = g.invisibleStep(voi, thumbnail.cellFormat, step)
 	}
 	if g.stretched { // an error in the least or the greatest value moves every level
 		step /= 2
@@ -36,8 +34,18 @@ func (o *Object) displayRaster(frame, minSide int) (*raster, error) {
 	return o.raster(frame, detail{minSide: minSide, step: step})
 }
 
-// gentleStep lessens a difference of stored values until it nowhere changes the display by more than one level.
-func (g *greyscale) gentleStep(voi transform, f cellFormat, step int) int {
+// mayDropBitPlanes reports whether the image is lossless JPEG 2000 with one sample of more than 8 bits.
+// An image with padding does not qualify, because padding is recognised by its exact value.
+func (o *Object) mayDropBitPlanes() bool {
+	return o.TransferSyntax == JPEG2000Lossless &&
+		o.intOr(tag.BitsStored, 0) > 8 &&
+		o.intOr(tag.SamplesPerPixel, 1) == 1 &&
+		!o.Has(tag.PixelPaddingValue)
+}
+
+// invisibleStep reduces step, a difference of stored values, until it nowhere changes the display
+// by more than one level.
+func (g *greyscale) invisibleStep(voi transform, f cellFormat, step int) int {
 	level := func(stored int) float64 { return clamp(255*voi(g.modality(float64(stored))), 255) }
 	first := 0
 	if f.signed {

@@ -14,7 +14,7 @@ import (
 	"example.com/akin/dicomio"
 )
 
-// Dialer tells how to reach a peer.
+// Dialer holds what is needed to open an association with a peer.
 type Dialer struct {
 	// Address is a host and port.
 	Address string
@@ -50,7 +50,8 @@ func (d Dialer) Dial(ctx context.Context, proposals ...Proposal) (*Association, 
 		if !dicomio.ValidUID(p.SOPClassUID) {
 			return nil, fmt.Errorf("the SOP class %.64q is no UID", p.SOPClassUID)
 		}
-		request.contexts = append(request.contexts, presentation{id: byte(2*i + 1), Proposal: p})
+		id := byte(2*i + 1) // the IDs of presentation contexts are odd
+		request.contexts = append(request.contexts, presentation{id: id, Proposal: p})
 	}
 	plain := &net.Dialer{Timeout: min(artimRequest, cmp.Or(d.Timeout, defaultTimeout))}
 	dial := plain.DialContext
@@ -68,9 +69,16 @@ func (d Dialer) Dial(ctx context.Context, proposals ...Proposal) (*Association, 
 	return a, nil
 }
 
+// negotiate sends the A-ASSOCIATE-RQ, and keeps the presentation contexts that the peer accepts.
 func (a *Association) negotiate(request *negotiation) error {
 	l := a.link
-	if err := cmp.Or(l.fire(evt1, nil), l.fire(evt2, request.encode(pduAssociateRQ)), l.await()); err != nil {
+	if err := l.fire(evt1, nil); err != nil {
+		return err
+	}
+	if err := l.fire(evt2, request.encode(pduAssociateRQ)); err != nil {
+		return err
+	}
+	if err := l.await(); err != nil {
 		return err
 	}
 	for _, c := range l.peer.contexts {
@@ -78,8 +86,10 @@ func (a *Association) negotiate(request *negotiation) error {
 			continue
 		}
 		at := int(c.id / 2)
-		if c.id%2 == 0 || at >= len(request.contexts) || len(c.TransferSyntaxes) != 1 ||
-			!slices.Contains(request.contexts[at].TransferSyntaxes, c.TransferSyntaxes[0]) {
+		knownID := c.id%2 == 1 && at < len(request.contexts)
+		asProposed := knownID && len(c.TransferSyntaxes) == 1 &&
+			slices.Contains(request.contexts[at].TransferSyntaxes, c.TransferSyntaxes[0])
+		if !asProposed {
 			return l.abort(violation("it accepted presentation context %d in a form that was not proposed", c.id))
 		}
 		c.SOPClassUID = request.contexts[at].SOPClassUID
@@ -88,11 +98,12 @@ func (a *Association) negotiate(request *negotiation) error {
 	return nil
 }
 
-// during runs an exchange that the end of ctx interrupts.
+// during runs an exchange of messages. If ctx ends meanwhile, it interrupts the exchange and aborts the association.
 func (a *Association) during(ctx context.Context, exchange func() error) error {
 	stop := a.link.watch(ctx)
 	err := exchange()
-	if !stop() {
+	interrupted := !stop()
+	if interrupted {
 		_ = a.link.abort(ctx.Err())
 		return ctx.Err()
 	}
@@ -108,7 +119,7 @@ func (a *Association) Close() error {
 	if l.err != nil {
 		return nil
 	}
-	l.wire.limitTo(time.Now().Add(min(artimRequest, l.wire.timeout)))
+	l.wire.setFixedDeadline(time.Now().Add(min(artimRequest, l.wire.timeout)))
 	err := l.fire(evt11, nil)
 	for err == nil {
 		err = l.await()
@@ -119,7 +130,8 @@ func (a *Association) Close() error {
 	return err
 }
 
-// accepted returns the context of a SOP class and transfer syntax. An empty syntax is any.
+// accepted returns the accepted presentation context for a SOP class and transfer syntax.
+// An empty syntax matches any.
 func (a *Association) accepted(class, syntax string) (presentation, error) {
 	for _, c := range a.link.contexts {
 		if c.SOPClassUID == class && (syntax == "" || c.TransferSyntaxes[0] == syntax) {
@@ -131,13 +143,14 @@ func (a *Association) accepted(class, syntax string) (presentation, error) {
 
 // operation is a request, and what to do with the messages before its last response.
 type operation struct {
-	field         uint16
-	class, syntax string
-	command       command
-	dataSet       io.Reader
-	// pending may read the data set of a response that is not the last.
+	field   uint16 // the Command Field, such as cFind
+	class   string
+	syntax  string // the transfer syntax of dataSet, or "" for any
+	command command
+	dataSet io.Reader
+	// pending is called for each response that is not the last, and may read its data set.
 	pending func(*message) error
-	// store takes the sub-operations of a C-GET.
+	// store takes the objects that a C-GET brings, each as a C-STORE sub-operation.
 	store StoreFunc
 }
 
@@ -150,9 +163,12 @@ func (a *Association) perform(ctx context.Context, op operation) (last command, 
 	a.lastID++
 	l := a.link
 	request := op.command
-	request[commandField], request[messageID], request[affectedClass] = short(op.field), short(a.lastID), padded(op.class, 0)
+	request[commandField] = encodeUint16(op.field)
+	request[messageID] = encodeUint16(a.lastID)
+	request[affectedClass] = padded(op.class, 0)
 	if op.field != cEcho {
-		request[priority] = short(0) // medium
+		const mediumPriority = 0
+		request[priority] = encodeUint16(mediumPriority)
 	}
 	err = a.during(ctx, func() error {
 		err := l.send(c, request, op.dataSet)
@@ -188,17 +204,24 @@ func (a *Association) follow(ctx context.Context, op operation) (command, error)
 // Echo makes a C-ECHO. It needs a context for [Verification].
 func (a *Association) Echo(ctx context.Context) error {
 	last, err := a.perform(ctx, operation{field: cEcho, class: Verification, command: command{}})
-	return cmp.Or(err, last.failure())
+	if err != nil {
+		return err
+	}
+	return last.failure()
 }
 
 // Store makes a C-STORE, and takes a warning for success. An object in explicit VR
 // little endian is converted if the peer accepts only implicit VR, as old ones do.
 func (a *Association) Store(ctx context.Context, object *Object) error {
 	op := operation{
-		field: cStore, class: object.SOPClassUID, syntax: object.TransferSyntax, dataSet: object.Data,
+		field:   cStore,
+		class:   object.SOPClassUID,
+		syntax:  object.TransferSyntax,
+		dataSet: object.Data,
 		command: command{affectedInstance: padded(object.SOPInstanceUID, 0)},
 	}
-	if _, err := a.accepted(op.class, op.syntax); err != nil && op.syntax == dicomio.ExplicitLittleEndian {
+	_, err := a.accepted(op.class, op.syntax)
+	if err != nil && op.syntax == dicomio.ExplicitLittleEndian {
 		op.syntax = dicomio.ImplicitLittleEndian
 		op.dataSet, err = toImplicit(object.Data)
 		if err != nil {

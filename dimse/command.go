@@ -35,8 +35,14 @@ const (
 	responseBit = 0x8000
 )
 
-// noDataSet is the one value of dataSetType which says that none follows.
-const noDataSet = 0x0101
+// These are values of dataSetType. Any value but noDataSet says that a data set follows the command.
+const (
+	noDataSet      = 0x0101
+	dataSetFollows = 0x0001
+)
+
+// maxComment is the length of an Error Comment, whose value representation is LO.
+const maxComment = 64
 
 // command is a command set: the values of group 0000, by element. It is always in
 // implicit VR little endian (PS3.7 6.3.1):
@@ -44,7 +50,7 @@ const noDataSet = 0x0101
 //	group (2) | element (2) | length (4) | value
 type command map[uint16][]byte
 
-func short(n uint16) []byte { return binary.LittleEndian.AppendUint16(nil, n) }
+func encodeUint16(n uint16) []byte { return binary.LittleEndian.AppendUint16(nil, n) }
 
 // padded gives text an even length: a UID with a NUL, all else with a space.
 func padded(text string, pad byte) []byte {
@@ -54,6 +60,7 @@ func padded(text string, pad byte) []byte {
 	return []byte(text)
 }
 
+// number returns an element of 16 bits, or 0 if it is absent or has another length.
 func (c command) number(element uint16) uint16 {
 	if len(c[element]) != 2 {
 		return 0
@@ -67,7 +74,7 @@ func (c command) hasDataSet() bool { return c.number(dataSetType) != noDataSet }
 
 func (c command) status() Status { return Status(c.number(statusCode)) }
 
-// failure returns nil for success.
+// failure returns the status of a response as a [*StatusError], or nil for success.
 func (c command) failure() error {
 	if c.status() == Success {
 		return nil
@@ -78,8 +85,9 @@ func (c command) failure() error {
 // response returns the answer to a request.
 func (c command) response(status Status, comment string) command {
 	r := command{
-		commandField: short(c.number(commandField) | responseBit),
-		respondedTo:  short(c.number(messageID)), statusCode: short(uint16(status)),
+		commandField: encodeUint16(c.number(commandField) | responseBit),
+		respondedTo:  encodeUint16(c.number(messageID)),
+		statusCode:   encodeUint16(uint16(status)),
 	}
 	for _, element := range []uint16{affectedClass, affectedInstance} {
 		uid := c.text(element)
@@ -88,11 +96,12 @@ func (c command) response(status Status, comment string) command {
 		}
 	}
 	if comment != "" {
-		r[errorComment] = padded(comment[:min(len(comment), 64)], ' ')
+		r[errorComment] = padded(comment[:min(len(comment), maxComment)], ' ')
 	}
 	return r
 }
 
+// appendHeader appends the tag and length of an element in implicit VR little endian.
 func appendHeader(data []byte, t tag.Tag, length uint32) []byte {
 	data = binary.LittleEndian.AppendUint16(data, t.Group)
 	data = binary.LittleEndian.AppendUint16(data, t.Element)
@@ -103,6 +112,7 @@ func appendElement(data []byte, t tag.Tag, value []byte) []byte {
 	return append(appendHeader(data, t, uint32(len(value))), value...)
 }
 
+// encode returns the elements in ascending order, after the Command Group Length.
 func (c command) encode() []byte {
 	var data []byte
 	for _, element := range slices.Sorted(maps.Keys(c)) {
@@ -112,6 +122,7 @@ func (c command) encode() []byte {
 	return append(groupLength, data...)
 }
 
+// parseCommand reads a command set. It ignores elements outside group 0000.
 func parseCommand(data []byte) (command, error) {
 	c := command{}
 	for len(data) > 0 {
@@ -119,13 +130,17 @@ func parseCommand(data []byte) (command, error) {
 			return nil, violation("a command set is cut short")
 		}
 		end := 8 + binary.LittleEndian.Uint32(data[4:])
-		if binary.LittleEndian.Uint16(data) == 0 {
-			c[binary.LittleEndian.Uint16(data[2:])] = data[8:end]
+		group := binary.LittleEndian.Uint16(data)
+		element := binary.LittleEndian.Uint16(data[2:])
+		if group == 0 {
+			c[element] = data[8:end]
 		}
 		data = data[end:]
 	}
 	// A response without a status must not pass for a success.
-	if len(c[commandField]) != 2 || len(c[dataSetType]) != 2 || (c.number(commandField)&responseBit != 0 && len(c[statusCode]) != 2) {
+	isResponse := c.number(commandField)&responseBit != 0
+	lacksStatus := isResponse && len(c[statusCode]) != 2
+	if len(c[commandField]) != 2 || len(c[dataSetType]) != 2 || lacksStatus {
 		return nil, violation("a command set lacks its Command Field, Data Set Type or Status")
 	}
 	return c, nil

@@ -25,14 +25,17 @@ const (
 	StudyRootGet  = "1.2.840.10008.5.1.4.1.2.2.3"
 )
 
-// ErrNotAccepted tells that the peer accepted no presentation context for a request.
+// ErrNotAccepted reports that the peer accepted no presentation context for a request.
 var ErrNotAccepted = errors.New("the peer accepted no presentation context")
 
 // ValidAETitle reports whether a title has 1 to 16 printable ASCII characters, with
 // no backslash and no space at either end (PS3.5 table 6.2-1).
 func ValidAETitle(title string) bool {
-	return title != "" && len(title) <= titleSize && title == strings.TrimSpace(title) &&
-		!strings.ContainsFunc(title, func(r rune) bool { return r < ' ' || r > '~' || r == '\\' })
+	if title == "" || len(title) > titleSize || title != strings.TrimSpace(title) {
+		return false
+	}
+	forbidden := func(r rune) bool { return r < ' ' || r > '~' || r == '\\' }
+	return !strings.ContainsFunc(title, forbidden)
 }
 
 // ProtocolError tells how a peer broke the protocol.
@@ -58,15 +61,18 @@ var (
 	rejectBusy    = RejectError{Result: 2, Source: 3, Reason: 2}
 )
 
+// rejectReasons gives the words for each pair of a source and a reason.
+var rejectReasons = map[[2]byte]string{
+	{1, 2}: "the application context is not supported",
+	{1, 3}: "the calling AE title is not recognised",
+	{1, 7}: "the called AE title is not recognised",
+	{2, 2}: "the protocol version is not supported",
+	{3, 1}: "temporary congestion",
+	{3, 2}: "too many associations",
+}
+
 func (e *RejectError) Error() string {
-	reason, ok := map[[2]byte]string{
-		{1, 2}: "the application context is not supported",
-		{1, 3}: "the calling AE title is not recognised",
-		{1, 7}: "the called AE title is not recognised",
-		{2, 2}: "the protocol version is not supported",
-		{3, 1}: "temporary congestion",
-		{3, 2}: "too many associations",
-	}[[2]byte{e.Source, e.Reason}]
+	reason, ok := rejectReasons[[2]byte{e.Source, e.Reason}]
 	if !ok {
 		reason = "no reason given"
 	}
@@ -96,11 +102,28 @@ const (
 	Cancelled             Status = 0xFE00
 )
 
-func (s Status) pending() bool { return s == 0xFF00 || s == 0xFF01 }
+// These statuses are only received. The first three are the warnings of PS3.7 annex C, and
+// the others belong to C-FIND, C-MOVE and C-GET (PS3.4 C.4).
+const (
+	optionalAttributesUnsupported Status = 0x0001
+	attributeListError            Status = 0x0107
+	attributeValueOutOfRange      Status = 0x0116
+	subOperationsImpossible       Status = 0xA702
+	moveDestinationUnknown        Status = 0xA801
+	pendingMatch                  Status = 0xFF00
+	pendingWithUnsupportedKeys    Status = 0xFF01
+)
 
-// Warning tells whether the operation was done, though not quite as asked.
+// pending reports whether more responses to the same request will follow.
+func (s Status) pending() bool { return s == pendingMatch || s == pendingWithUnsupportedKeys }
+
+// Warning reports whether the operation was done, though not quite as asked.
 func (s Status) Warning() bool {
-	return s == 0x0001 || s == 0x0107 || s == 0x0116 || s>>12 == 0xB
+	switch s {
+	case optionalAttributesUnsupported, attributeListError, attributeValueOutOfRange:
+		return true
+	}
+	return s>>12 == 0xB // each service has its own warnings in the range Bxxx
 }
 
 func (s Status) String() string {
@@ -114,10 +137,11 @@ func (s Status) String() string {
 		meaning = "ended early"
 	case s == ClassNotSupported:
 		meaning = "SOP class not supported"
-	case s == 0xA702:
+	case s == subOperationsImpossible:
 		meaning = "unable to send the objects"
-	case s == 0xA801:
+	case s == moveDestinationUnknown:
 		meaning = "the move destination is unknown"
+	// The rest are ranges: A7xx, A9xx and Cxxx.
 	case s>>8 == OutOfResources>>8:
 		meaning = "out of resources"
 	case s>>8 == DoesNotMatchClass>>8:

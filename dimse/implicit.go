@@ -15,18 +15,27 @@ import (
 
 const undefinedLength = math.MaxUint32
 
-var errNotExplicit = errors.New("the data set cannot be converted to implicit VR: it is not sound explicit VR little endian")
+// longVRs lists the value representations whose explicit header has a 32-bit length (PS3.5 7.1.2).
+const longVRs = "OB OD OF OL OV OW SQ SV UC UN UR UT UV"
+
+var errNotExplicit = errors.New(
+	"the data set cannot be converted to implicit VR: it is not sound explicit VR little endian")
 
 // toImplicit converts a data set from explicit VR little endian. Only the headers differ (PS3.5 7.1).
 func toImplicit(explicit io.Reader) (io.Reader, error) {
 	data, err := dicomio.ReadAll(explicit)
-	if err == nil {
-		data, err = appendImplicit(nil, data, 0)
+	if err != nil {
+		return nil, err
 	}
-	return bytes.NewReader(data), err
+	data, err = appendImplicit(nil, data, 0)
+	if err != nil {
+		return nil, err
+	}
+	return bytes.NewReader(data), nil
 }
 
-// appendImplicit gives every sequence and item an undefined length, since their contents shrink.
+// appendImplicit appends the elements of data to out, in implicit VR. It gives every sequence and item
+// an undefined length, since their contents shrink. Depth counts both sequences and items.
 func appendImplicit(out, data []byte, depth int) (_ []byte, err error) {
 	order := binary.LittleEndian
 	for len(data) > 0 {
@@ -40,7 +49,7 @@ func appendImplicit(out, data []byte, depth int) (_ []byte, err error) {
 		if t.Group == tag.GroupSeqItem {
 			vr = ""
 			length = order.Uint32(data[4:])
-		} else if strings.Contains("OB OD OF OL OV OW SQ SV UC UN UR UT UV", vr) && len(data) >= 12 {
+		} else if strings.Contains(longVRs, vr) && len(data) >= 12 {
 			length = order.Uint32(data[8:])
 			size = 12
 		}
@@ -62,7 +71,7 @@ func appendImplicit(out, data []byte, depth int) (_ []byte, err error) {
 				delimiter = tag.ItemDelimitationItem
 			}
 			out = appendHeader(out, delimiter, 0)
-		case t.Element != 0: // a group length would be wrong now
+		case t.Element != 0: // a group length is left out, as the conversion makes it wrong
 			out = appendElement(out, t, data[:length])
 		}
 		data = data[length:]

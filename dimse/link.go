@@ -16,7 +16,7 @@ import (
 
 const (
 	defaultTimeout = 2 * time.Minute
-	// The ARTIM timer (PS3.8 9.1.5), for a request to arrive and for a peer to hang up.
+	// These are the ARTIM timer (PS3.8 9.1.5): the time for a request to arrive, and for a peer to disconnect.
 	artimRequest = 10 * time.Second
 	artimClose   = time.Second
 )
@@ -27,34 +27,37 @@ var errReleased = fmt.Errorf("the association was released: %w", net.ErrClosed)
 type wire struct {
 	net.Conn
 	timeout time.Duration
-	ackNow  func()
+	ackNow  func() // see quickAck
 
-	mu    sync.Mutex
-	limit time.Time // if set, it takes the place of the timeout
+	mu            sync.Mutex
+	fixedDeadline time.Time // if set, it takes the place of the timeout
 }
 
-func (w *wire) arm() {
+// renewDeadline sets the connection's deadline: the fixed one if there is one, or else the timeout from now.
+func (w *wire) renewDeadline() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	_ = w.SetDeadline(cmp.Or(w.limit, time.Now().Add(w.timeout))) // the read or write reports a closed connection
+	deadline := cmp.Or(w.fixedDeadline, time.Now().Add(w.timeout))
+	_ = w.SetDeadline(deadline) // if the connection is closed, the next read or write reports that
 }
 
-// limitTo also reaches a read or write that is under way.
-func (w *wire) limitTo(limit time.Time) {
+// setFixedDeadline sets a deadline that traffic does not extend, or lifts it if given the zero time.
+// It also applies to a read or write that is under way.
+func (w *wire) setFixedDeadline(deadline time.Time) {
 	w.mu.Lock()
-	w.limit = limit
+	w.fixedDeadline = deadline
 	w.mu.Unlock()
-	w.arm()
+	w.renewDeadline()
 }
 
 func (w *wire) Read(p []byte) (int, error) {
-	w.arm()
+	w.renewDeadline()
 	w.ackNow()
 	return w.Conn.Read(p)
 }
 
 func (w *wire) Write(p []byte) (int, error) {
-	w.arm()
+	w.renewDeadline()
 	return w.Conn.Write(p)
 }
 
@@ -65,10 +68,10 @@ type link struct {
 	state state
 	err   error // why the association ended
 
-	peer     *negotiation
+	peer     *negotiation   // the peer's A-ASSOCIATE request or answer
 	contexts []presentation // those accepted, each with one transfer syntax
-	unread   int64          // what is left of the P-DATA-TF being read
-	out      []byte
+	unread   int64          // the bytes that are left of the P-DATA-TF being read
+	out      []byte         // the buffer for one outgoing P-DATA-TF
 }
 
 func newLink(conn net.Conn, timeout time.Duration) *link {
@@ -78,32 +81,35 @@ func newLink(conn net.Conn, timeout time.Duration) *link {
 
 // watch makes the end of ctx interrupt the link, until the result is called.
 func (l *link) watch(ctx context.Context) (stop func() bool) {
-	return context.AfterFunc(ctx, func() { l.wire.limitTo(time.Now()) })
+	return context.AfterFunc(ctx, func() { l.wire.setFixedDeadline(time.Now()) })
 }
 
-// fire takes the action that the table has for an event. made is the PDU to send, where its content varies.
-func (l *link) fire(e event, made []byte) error {
+// fire takes the action that the state table has for an event. If that action sends a PDU whose content
+// varies, the caller gives it as outgoing; for a release or an abort, outgoing is nil.
+func (l *link) fire(e event, outgoing []byte) error {
 	act := transitions[e][l.state]
 	if act == __ {
 		return cmp.Or(l.err, net.ErrClosed)
 	}
 	effect := effects[act]
+	// The ARTIM timer starts on entering Sta2 or Sta13, and stops on leaving Sta2.
 	if effect.next != l.state {
 		switch {
 		case effect.next == sta2:
-			l.wire.limitTo(time.Now().Add(min(artimRequest, l.wire.timeout)))
+			l.wire.setFixedDeadline(time.Now().Add(min(artimRequest, l.wire.timeout)))
 		case effect.next == sta13:
-			l.wire.limitTo(time.Now().Add(artimClose))
+			l.wire.setFixedDeadline(time.Now().Add(artimClose))
 		case l.state == sta2:
-			l.wire.limitTo(time.Time{})
+			l.wire.setFixedDeadline(time.Time{})
 		}
 	}
 	l.state = effect.next
 	if effect.sends != 0 {
-		if made == nil {
-			made = fixedPDU(act, e)
+		if outgoing == nil {
+			outgoing = fixedPDU(act, e)
 		}
-		if _, err := l.wire.Write(made); err != nil { // part of a PDU may be out, so no A-ABORT can follow
+		if _, err := l.wire.Write(outgoing); err != nil {
+			// Part of the PDU may have been sent, so no A-ABORT can follow. Treat the connection as closed.
 			return l.end(evt17, err)
 		}
 	}
@@ -115,7 +121,11 @@ func (l *link) fire(e event, made []byte) error {
 
 // fixedPDU makes a release or an abort. The sources and reasons are those of PS3.8 table 9-26.
 func fixedPDU(act action, e event) []byte {
-	const provider, unrecognised, unexpected = 2, 1, 2
+	const (
+		provider     = 2 // the source: the upper layer itself
+		unrecognised = 1 // the reason: an unrecognised PDU
+		unexpected   = 2 // the reason: an unexpected PDU
+	)
 	switch {
 	case act != aa7 && act != aa8:
 		return pdu(effects[act].sends, 0, 0, 0, 0)
@@ -125,34 +135,40 @@ func fixedPDU(act action, e event) []byte {
 	return pdu(pduAbort, 0, 0, provider, unexpected)
 }
 
-// end fires an event that ends the association, and sees the connection closed. It returns the first cause.
+// end fires an event that ends the association, and waits until the connection is closed.
+// It returns the first cause that was given for the end.
 func (l *link) end(e event, cause error) error {
-	l.err = cmp.Or(l.err, cause)
-	l.wind(e)
-	l.linger()
+	if l.err == nil {
+		l.err = cause
+	}
+	l.fireWhileClosing(e)
+	l.awaitClose()
 	return l.err
 }
 
-// wind fires an event on the way to Sta1. After an invalid PDU, no further one can be told apart.
-func (l *link) wind(e event) {
+// fireWhileClosing fires an event of an association that is ending. After an invalid PDU there is
+// no telling where the next one starts, so it then discards all further input.
+func (l *link) fireWhileClosing(e event) {
 	_ = l.fire(e, nil)
 	if e == evt19 && l.state == sta13 {
 		_, _ = io.Copy(io.Discard, l.in)
 	}
 }
 
-// linger waits in Sta13, since closing with data unread could destroy the last PDU before the peer has it.
-func (l *link) linger() {
+// awaitClose reads on in Sta13 until the peer disconnects or the ARTIM timer expires. Closing with
+// input unread would reset the connection, and the peer might lose the last PDU that was sent to it.
+func (l *link) awaitClose() {
 	for l.state == sta13 {
 		e, _, _ := l.read()
-		l.wind(e)
+		l.fireWhileClosing(e)
 	}
 }
 
+// abort ends the association with an A-ABORT.
 func (l *link) abort(cause error) error { return l.end(evt15, cause) }
 
-// broken returns the event for a read that failed, and its cause.
-func (l *link) broken(err error) (event, error) {
+// readFailure returns the event for a read that failed, and its cause.
+func (l *link) readFailure(err error) (event, error) {
 	switch {
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		return evt17, fmt.Errorf("the peer closed the connection: %w", io.ErrUnexpectedEOF)
@@ -161,7 +177,7 @@ func (l *link) broken(err error) (event, error) {
 	case l.state == sta2 || l.state == sta13:
 		return evt18, err
 	}
-	return evt15, err
+	return evt15, err // the peer has been silent for too long, so abort
 }
 
 // read returns the next PDU as an event, with the error that it stands for, if any.
@@ -174,7 +190,7 @@ func (l *link) read() (event, *negotiation, error) {
 		_, err = io.ReadFull(l.in, header[:])
 	}
 	if err != nil {
-		e, err := l.broken(err)
+		e, err := l.readFailure(err)
 		return e, nil, err
 	}
 	kind := header[0]
@@ -187,12 +203,12 @@ func (l *link) read() (event, *negotiation, error) {
 	case kind == pduData: // it is streamed, so one beyond the Maximum Length does no harm
 		l.unread = length
 		return e, nil, nil
-	case length > maxNegotiation || (!negotiates && length != 4):
+	case length > maxNegotiation || (!negotiates && length != 4): // every other PDU has a body of 4 bytes
 		return evt19, nil, violation("a PDU of type %02X has %d bytes", kind, length)
 	}
 	body := make([]byte, length)
 	if _, err := io.ReadFull(l.in, body); err != nil {
-		e, err := l.broken(err)
+		e, err := l.readFailure(err)
 		return e, nil, err
 	}
 	switch {
@@ -230,10 +246,11 @@ func (l *link) await() error {
 	if err := l.fire(e, nil); err != nil {
 		return err
 	}
+	// A request for release is always granted.
 	switch l.state {
 	case sta8:
 		return l.end(evt14, errReleased)
-	case sta9:
+	case sta9: // both sides asked at once, so the peer's answer is still to come
 		return l.fire(evt14, nil)
 	}
 	return nil

@@ -38,10 +38,15 @@ type StoreFunc func(ctx context.Context, object *Object) error
 // serveStore answers a C-STORE-RQ (PS3.7 9.3.1). It returns an error only if the association is over.
 func (l *link) serveStore(ctx context.Context, m *message, sender string, store StoreFunc) error {
 	object := &Object{
-		SOPClassUID: m.text(affectedClass), SOPInstanceUID: m.text(affectedInstance), TransferSyntax: m.context.TransferSyntaxes[0],
-		Data: m.data, Sender: sender, Address: l.wire.RemoteAddr().String(), MoveOriginator: m.text(moveOriginator),
+		SOPClassUID:    m.text(affectedClass),
+		SOPInstanceUID: m.text(affectedInstance),
+		TransferSyntax: m.context.TransferSyntaxes[0],
+		Data:           m.data,
+		Sender:         sender,
+		Address:        l.wire.RemoteAddr().String(),
+		MoveOriginator: m.text(moveOriginator),
 	}
-	answer := &StatusError{}
+	var answer *StatusError
 	switch {
 	case object.SOPClassUID != m.context.SOPClassUID || !isStorage(object.SOPClassUID):
 		answer = &StatusError{Status: ClassNotSupported, Comment: "the SOP class is not that of the presentation context"}
@@ -50,12 +55,21 @@ func (l *link) serveStore(ctx context.Context, m *message, sender string, store 
 	case !m.hasDataSet():
 		answer = &StatusError{Status: CannotUnderstand, Comment: "the request has no data set"}
 	default:
-		err := store(ctx, object)
-		if err != nil && (!errors.As(err, &answer) || answer.Status == Success) {
-			answer = &StatusError{Status: ProcessingFailure}
-		}
+		answer = answerFor(store(ctx, object))
 	}
 	return l.answer(m, answer.Status, answer.Comment)
+}
+
+// answerFor returns the answer to a C-STORE for the result of a [StoreFunc]. An error is never answered as success.
+func answerFor(err error) *StatusError {
+	if err == nil {
+		return &StatusError{Status: Success}
+	}
+	chosen, ok := errors.AsType[*StatusError](err)
+	if ok && chosen.Status != Success {
+		return chosen
+	}
+	return &StatusError{Status: ProcessingFailure}
 }
 
 // answer responds once all of the request has arrived.

@@ -38,8 +38,10 @@ const (
 	applicationContext = "1.2.840.10008.3.1.1.1"
 )
 
+// pdu puts the header of a PDU before its body.
 func pdu(kind byte, body ...byte) []byte {
-	return append(binary.BigEndian.AppendUint32([]byte{kind, 0}, uint32(len(body))), body...)
+	header := binary.BigEndian.AppendUint32([]byte{kind, 0}, uint32(len(body)))
+	return append(header, body...)
 }
 
 // The items of an A-ASSOCIATE PDU, each: type | 00 | length of the value (2) | value.
@@ -90,18 +92,38 @@ type negotiation struct {
 	maxLength       uint32
 }
 
-const negotiationFixed = 68
+// These are offsets in the body of an A-ASSOCIATE-RQ or -AC.
+const (
+	calledOffset     = 4
+	callingOffset    = calledOffset + titleSize
+	negotiationFixed = 68 // the end of the fixed fields, where the items start
+)
 
+// item puts the header of an item before its value.
 func item(kind byte, value []byte) []byte {
-	return append(binary.BigEndian.AppendUint16([]byte{kind, 0}, uint16(len(value))), value...)
+	header := binary.BigEndian.AppendUint16([]byte{kind, 0}, uint16(len(value)))
+	return append(header, value...)
 }
 
+// roleItem asks to be the provider (SCP) of a SOP class, and not its user (SCU) (PS3.7 D.3.3.4).
+func roleItem(class string) []byte {
+	const (
+		scuRole = 0
+		scpRole = 1
+	)
+	value := binary.BigEndian.AppendUint16(nil, uint16(len(class)))
+	value = append(value, class...)
+	value = append(value, scuRole, scpRole)
+	return item(itemRole, value)
+}
+
+// encode returns the whole PDU. Kind is pduAssociateRQ or pduAssociateAC.
 func (n *negotiation) encode(kind byte) []byte {
 	body := make([]byte, negotiationFixed)
-	body[1] = 1
-	copy(body[4:], strings.Repeat(" ", 2*titleSize))
-	copy(body[4:4+titleSize], n.called)
-	copy(body[4+titleSize:4+2*titleSize], n.calling)
+	body[1] = 1 // the protocol version
+	copy(body[calledOffset:], strings.Repeat(" ", 2*titleSize))
+	copy(body[calledOffset:][:titleSize], n.called)
+	copy(body[callingOffset:][:titleSize], n.calling)
 	body = append(body, item(itemApplication, []byte(applicationContext))...)
 
 	user := item(itemMaxLength, binary.BigEndian.AppendUint32(nil, maxPDU))
@@ -120,12 +142,12 @@ func (n *negotiation) encode(kind byte) []byte {
 		body = append(body, item(itemKind, value)...)
 		if c.Receive && !roles[c.SOPClassUID] {
 			roles[c.SOPClassUID] = true
-			role := append(binary.BigEndian.AppendUint16(nil, uint16(len(c.SOPClassUID))), c.SOPClassUID...)
-			user = append(user, item(itemRole, append(role, 0, 1))...)
+			user = append(user, roleItem(c.SOPClassUID)...)
 		}
 	}
 	user = append(user, item(itemVersionName, []byte(dicomio.ImplementationVersionName))...)
-	return pdu(kind, append(body, item(itemUser, user)...)...)
+	body = append(body, item(itemUser, user)...)
+	return pdu(kind, body...)
 }
 
 // parseNegotiation reads what follows the header. It passes over unknown items, as PS3.8 9.3.1 asks.
@@ -135,7 +157,8 @@ func parseNegotiation(body []byte) (*negotiation, error) {
 	}
 	n := &negotiation{
 		version: binary.BigEndian.Uint16(body),
-		called:  unpad(body[4 : 4+titleSize]), calling: unpad(body[4+titleSize : 4+2*titleSize]),
+		called:  unpad(body[calledOffset:][:titleSize]),
+		calling: unpad(body[callingOffset:][:titleSize]),
 	}
 	return n, eachItem(body[negotiationFixed:], func(kind byte, value []byte) error {
 		switch kind {
@@ -173,6 +196,7 @@ func (n *negotiation) parseContext(value []byte) error {
 	return err
 }
 
+// parseUser reads an item of the user information. Only the Maximum Length matters here.
 func (n *negotiation) parseUser(kind byte, value []byte) error {
 	if kind != itemMaxLength {
 		return nil
@@ -187,6 +211,7 @@ func (n *negotiation) parseUser(kind byte, value []byte) error {
 	return nil
 }
 
+// eachItem calls visit with the type and the value of each item in data, and stops at the first error.
 func eachItem(data []byte, visit func(kind byte, value []byte) error) error {
 	for len(data) > 0 {
 		end := 4

@@ -2,7 +2,6 @@ package dimse
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -30,11 +29,13 @@ type Query struct {
 	Keys map[tag.Tag]string
 }
 
+// operation returns the request for the query, with the identifier as its data set.
 func (q Query) operation(field uint16, class string) operation {
 	keys := map[tag.Tag]string{tag.QueryRetrieveLevel: string(q.Level)}
 	for t, value := range q.Keys {
 		keys[t] = value
-		if slices.ContainsFunc([]byte(value), func(b byte) bool { return b > '~' }) {
+		notASCII := slices.ContainsFunc([]byte(value), func(b byte) bool { return b > '~' })
+		if notASCII {
 			keys[tag.SpecificCharacterSet] = "ISO_IR 192"
 		}
 	}
@@ -47,7 +48,13 @@ func (q Query) operation(field uint16, class string) operation {
 		}
 		data = appendElement(data, t, padded(keys[t], pad))
 	}
-	return operation{field: field, class: class, syntax: dicomio.ImplicitLittleEndian, command: command{}, dataSet: bytes.NewReader(data)}
+	return operation{
+		field:   field,
+		class:   class,
+		syntax:  dicomio.ImplicitLittleEndian,
+		command: command{},
+		dataSet: bytes.NewReader(data),
+	}
 }
 
 // Find makes a C-FIND, which needs a context for [StudyRootFind], and calls match for
@@ -68,7 +75,8 @@ func (a *Association) Find(ctx context.Context, q Query, match func(dicomio.Data
 		}
 		cancelled = !match(identifier.Dataset)
 		if cancelled {
-			return a.link.send(m.context, command{commandField: short(cCancel), respondedTo: short(a.lastID)}, nil)
+			cancel := command{commandField: encodeUint16(cCancel), respondedTo: encodeUint16(a.lastID)}
+			return a.link.send(m.context, cancel, nil)
 		}
 		return nil
 	}
@@ -96,7 +104,12 @@ func (a *Association) Get(ctx context.Context, q Query, store StoreFunc) (int, e
 	return a.retrieve(ctx, op)
 }
 
+// retrieve performs a C-MOVE or C-GET, and returns the number of completed sub-operations.
 func (a *Association) retrieve(ctx context.Context, op operation) (int, error) {
 	last, err := a.perform(ctx, op)
-	return int(last.number(completedCount)), cmp.Or(err, last.failure())
+	completed := int(last.number(completedCount))
+	if err != nil {
+		return completed, err
+	}
+	return completed, last.failure()
 }

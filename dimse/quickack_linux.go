@@ -13,12 +13,16 @@ func quickAck(conn net.Conn) func() {
 	if secure, ok := conn.(*tls.Conn); ok {
 		conn = secure.NetConn()
 	}
-	if tcp, ok := conn.(*net.TCPConn); ok {
-		raw, err := tcp.SyscallConn()
-		if err == nil {
-			set := func(fd uintptr) { _ = syscall.SetsockoptInt(int(fd), syscall.IPPROTO_TCP, syscall.TCP_QUICKACK, 1) }
-			return func() { _ = raw.Control(set) }
-		}
+	tcp, ok := conn.(*net.TCPConn)
+	if !ok {
+		return func() {}
 	}
-	return func() {}
+	raw, err := tcp.SyscallConn()
+	if err != nil {
+		return func() {}
+	}
+	set := func(fd uintptr) {
+		_ = syscall.SetsockoptInt(int(fd), syscall.IPPROTO_TCP, syscall.TCP_QUICKACK, 1)
+	}
+	return func() { _ = raw.Control(set) }
 }

@@ -91,7 +91,7 @@ func dataPDU(pdvs ...[]byte) []byte { return pdu(pduData, slices.Concat(pdvs...)
 
 func storeCommand(uid string) []byte {
 	return command{
-		commandField: short(cStore), messageID: short(7), dataSetType: short(1),
+		commandField: encodeUint16(cStore), messageID: encodeUint16(7), dataSetType: encodeUint16(1),
 		affectedClass: padded(testClass, 0), affectedInstance: padded(uid, 0),
 	}.encode()
 }
@@ -303,14 +303,14 @@ func (replay) Close() error                 { return nil }
 
 // FuzzPDU plays any bytes to a server and to a client. Both must end, in Sta1.
 func FuzzPDU(f *testing.F) {
-	match := command{commandField: short(cFind | responseBit), respondedTo: short(1), dataSetType: short(1), statusCode: short(0xFF00)}
+	match := command{commandField: encodeUint16(cFind | responseBit), respondedTo: encodeUint16(1), dataSetType: encodeUint16(1), statusCode: encodeUint16(0xFF00)}
 	f.Add(slices.Concat(requestPDU, storePDU, dataPDU(pdv(1, 2, []byte("data"))), releasePDU))
 	f.Add(slices.Concat(acceptPDU, dataPDU(pdv(1, 3, match.encode()), pdv(1, 2, storeCommand("1"))), repliedPDU))
 	f.Add(slices.Concat(rejectPDU, abortPDU))
 	f.Fuzz(func(t *testing.T, stream []byte) {
 		server := newLink(replay{from: bytes.NewReader(stream)}, 0)
 		_ = (&Server{AETitle: "SCP", Store: discardObject}).associate(t.Context(), server, make(chan struct{}, 1))
-		server.linger()
+		server.awaitClose()
 
 		client := &Association{link: newLink(replay{from: bytes.NewReader(stream)}, 0)}
 		find := Proposal{SOPClassUID: StudyRootFind, TransferSyntaxes: []string{dicomio.ImplicitLittleEndian}}

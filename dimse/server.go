@@ -16,6 +16,12 @@ import (
 	"example.com/akin/dicomio"
 )
 
+const (
+	defaultMaxAssociations = 64
+	// spareConnections may be open beyond the associations: those that are negotiating, or being rejected.
+	spareConnections = 64
+)
+
 // Server provides verification, and storage of every SOP class. For TLS, give it a listener from crypto/tls.
 type Server struct {
 	// AETitle is the title by which peers must call the server.
@@ -28,12 +34,12 @@ type Server struct {
 	MaxAssociations int
 	// Timeout is how long a peer may be silent before it is aborted; 0 is two minutes.
 	Timeout time.Duration
-	// Log hears of associations that are rejected or end badly. It may be nil.
+	// Log receives a warning for each association that is rejected or ends badly. It may be nil.
 	Log *slog.Logger
 }
 
 // Serve accepts associations until ctx ends or the listener is closed. It then
-// aborts those that are open, and returns once every call of Store has.
+// aborts those that are open, and returns once every call of Store has returned.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	if !ValidAETitle(s.AETitle) {
 		return fmt.Errorf("%q is no AE title", s.AETitle)
@@ -44,8 +50,9 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	defer cancel()
 	context.AfterFunc(ctx, func() { _ = listener.Close() })
 
-	associations := make(chan struct{}, cmp.Or(s.MaxAssociations, 64))
-	connections := make(chan struct{}, cap(associations)+64) // the rest are negotiating, or being turned away
+	// Both channels are semaphores.
+	associations := make(chan struct{}, cmp.Or(s.MaxAssociations, defaultMaxAssociations))
+	connections := make(chan struct{}, cap(associations)+spareConnections)
 	for {
 		select {
 		case connections <- struct{}{}:
@@ -67,33 +74,43 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		running.Go(func() {
 			defer func() { <-connections }()
 			l := newLink(conn, s.Timeout)
-			s.report(ctx, l, s.associate(ctx, l, associations))
-			l.linger()
+			err := s.associate(ctx, l, associations)
+			s.logFailure(ctx, l, err)
+			l.awaitClose()
 		})
 	}
 }
 
-func (s *Server) report(ctx context.Context, l *link, err error) {
+// logFailure logs why an association ended, unless that is ordinary: a release, the server's
+// shutdown, or a health check that connects and leaves without a word.
+func (s *Server) logFailure(ctx context.Context, l *link, err error) {
 	portCheck := l.peer == nil && errors.Is(err, io.ErrUnexpectedEOF)
 	if s.Log == nil || ctx.Err() != nil || errors.Is(err, errReleased) || portCheck {
 		return
 	}
 	peer := cmp.Or(l.peer, &negotiation{})
-	s.Log.Warn("a DICOM association failed", "address", l.wire.RemoteAddr().String(), "calling", peer.calling, "called", peer.called, "error", err)
+	address := l.wire.RemoteAddr().String()
+	s.Log.Warn("a DICOM association failed",
+		"address", address, "calling", peer.calling, "called", peer.called, "error", err)
 }
 
-// associate runs one association to its end.
+// associate runs one association to its end. While it is established, it holds a place in the semaphore.
 func (s *Server) associate(ctx context.Context, l *link, places chan struct{}) error {
-	_ = l.fire(evt5, nil) // it sends nothing
+	_ = l.fire(evt5, nil) // this sends nothing, so it cannot fail
 	stop := l.watch(ctx)
 	err := l.await()
 	stop()
 	if err != nil {
 		return err
 	}
-	defer l.watch(ctx)() // anew, as the end of ARTIM has lifted any limit
+	// The request stopped the ARTIM timer, which lifted any deadline that the end of ctx had set. So watch afresh.
+	stop = l.watch(ctx)
+	defer stop()
 	reject := func(r RejectError) error {
-		return cmp.Or(l.fire(evt8, pdu(pduAssociateRJ, 0, r.Result, r.Source, r.Reason)), error(&r))
+		if err := l.fire(evt8, pdu(pduAssociateRJ, 0, r.Result, r.Source, r.Reason)); err != nil {
+			return err
+		}
+		return &r
 	}
 	request := l.peer
 	switch {
@@ -120,12 +137,14 @@ func (s *Server) associate(ctx context.Context, l *link, places chan struct{}) e
 			l.contexts = append(l.contexts, c)
 		}
 	}
-	for err = l.fire(evt7, answer.encode(pduAssociateAC)); err == nil; {
+	err = l.fire(evt7, answer.encode(pduAssociateAC))
+	for err == nil {
 		err = s.serveRequest(ctx, l)
 	}
 	return err
 }
 
+// serveRequest receives and answers one request. It returns an error only if the association is over.
 func (s *Server) serveRequest(ctx context.Context, l *link) error {
 	m, err := l.receive()
 	if err != nil {
@@ -145,6 +164,13 @@ func (s *Server) serveRequest(ctx context.Context, l *link) error {
 	return l.answer(m, UnrecognizedOperation, "")
 }
 
+// These are prefixes of UIDs.
+const (
+	standardPrefix         = "1.2.840.10008."
+	compressedSyntaxPrefix = standardPrefix + "1.2.4."     // the JPEG and MPEG families
+	storageClassPrefix     = standardPrefix + "5.1.4.1.1." // PS3.4 table B.5-1
+)
+
 // choose answers a proposed context. It follows the sender's order, which usually
 // starts with how the object is stored, but prefers explicit VR among the plain syntaxes.
 func (s *Server) choose(c presentation) presentation {
@@ -153,19 +179,21 @@ func (s *Server) choose(c presentation) presentation {
 	at := slices.IndexFunc(offered, func(syntax string) bool { return slices.Contains(known, syntax) })
 	if at < 0 { // video and the like can be kept without being decoded
 		at = slices.IndexFunc(offered, func(syntax string) bool {
-			return strings.HasPrefix(syntax, "1.2.840.10008.1.2.4.") && dicomio.ValidUID(syntax)
+			return strings.HasPrefix(syntax, compressedSyntaxPrefix) && dicomio.ValidUID(syntax)
 		})
 	}
-	syntax := dicomio.ImplicitLittleEndian // a refusal carries one too, without meaning
+	syntax := dicomio.ImplicitLittleEndian // a refusal must carry a transfer syntax too, which the peer ignores
+	canStore := s.Store != nil && isStorage(c.SOPClassUID)
 	switch {
-	case c.SOPClassUID != Verification && (s.Store == nil || !isStorage(c.SOPClassUID)):
+	case c.SOPClassUID != Verification && !canStore:
 		c.result = classUnsupported
 	case at < 0:
 		c.result = syntaxesUnsupported
 	default:
 		c.result = accepted
 		syntax = offered[at]
-		if (syntax == dicomio.ImplicitLittleEndian || syntax == dicomio.ExplicitBigEndian) && slices.Contains(offered, dicomio.ExplicitLittleEndian) {
+		otherPlainSyntax := syntax == dicomio.ImplicitLittleEndian || syntax == dicomio.ExplicitBigEndian
+		if otherPlainSyntax && slices.Contains(offered, dicomio.ExplicitLittleEndian) {
 			syntax = dicomio.ExplicitLittleEndian
 		}
 	}
@@ -173,7 +201,8 @@ func (s *Server) choose(c presentation) presentation {
 	return c
 }
 
-// isStorage goes by the root of PS3.4 table B.5-1, and takes a private class for a storage class.
+// isStorage reports whether a SOP class is one of storage. Any private class is taken to be one.
 func isStorage(class string) bool {
-	return dicomio.ValidUID(class) && (strings.HasPrefix(class, "1.2.840.10008.5.1.4.1.1.") || !strings.HasPrefix(class, "1.2.840.10008."))
+	isPrivate := !strings.HasPrefix(class, standardPrefix)
+	return dicomio.ValidUID(class) && (isPrivate || strings.HasPrefix(class, storageClassPrefix))
 }

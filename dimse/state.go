@@ -113,7 +113,7 @@ var effects = [...]struct {
 	ae3: {0, sta6},
 	ae4: {0, sta1},
 	ae5: {0, sta2},
-	ae6: {0, sta3}, // the provider's own rejections take the way of the user's, through AE-8
+	ae6: {0, sta3}, // the upper layer's own rejections also go through Sta3 and AE-8, as the server's do
 	ae7: {pduAssociateAC, sta6},
 	ae8: {pduAssociateRJ, sta13},
 
@@ -143,6 +143,11 @@ var effects = [...]struct {
 
 // arrivals gives the event of each type of PDU.
 var arrivals = map[byte]event{
-	pduAssociateRQ: evt6, pduAssociateAC: evt3, pduAssociateRJ: evt4,
-	pduData: evt10, pduReleaseRQ: evt12, pduReleaseRP: evt13, pduAbort: evt16,
+	pduAssociateRQ: evt6,
+	pduAssociateAC: evt3,
+	pduAssociateRJ: evt4,
+	pduData:        evt10,
+	pduReleaseRQ:   evt12,
+	pduReleaseRP:   evt13,
+	pduAbort:       evt16,
 }

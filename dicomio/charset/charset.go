@@ -29,45 +29,54 @@ type repertoire struct {
 	designator string // the bytes after ESC
 	lower      bool   // lives in G0, below 0x80; otherwise in G1
 	width      int    // bytes in a character
-	// A character is decoded as prefix and then its own bytes with their top
-	// bits set, which is how the EUC encodings embed these sets.
+	// encoding decodes a character, given as prefix followed by the character's own bytes
+	// with their top bits set. That is how the EUC encodings embed these sets.
 	encoding encoding.Encoding
 	prefix   string
 }
 
-// PS3.3 tables C.12-2 to C.12-4.
+// repertoires holds PS3.3 tables C.12-2 to C.12-4. ASCII comes first.
 var repertoires = []repertoire{
-	{"IR6", "(B", true, 1, nil, ""},
-	{"IR14", "(J", true, 1, nil, ""}, // read as ASCII: its yen sign is DICOM's value delimiter
-	{"IR100", "-A", false, 1, charmap.ISO8859_1, ""},
-	{"IR101", "-B", false, 1, charmap.ISO8859_2, ""},
-	{"IR109", "-C", false, 1, charmap.ISO8859_3, ""},
-	{"IR110", "-D", false, 1, charmap.ISO8859_4, ""},
-	{"IR144", "-L", false, 1, charmap.ISO8859_5, ""},
-	{"IR127", "-G", false, 1, charmap.ISO8859_6, ""},
-	{"IR126", "-F", false, 1, charmap.ISO8859_7, ""},
-	{"IR138", "-H", false, 1, charmap.ISO8859_8, ""},
-	{"IR148", "-M", false, 1, charmap.ISO8859_9, ""},
-	{"IR203", "-b", false, 1, charmap.ISO8859_15, ""},
-	{"IR166", "-T", false, 1, charmap.Windows874, ""},
-	{"IR13", ")I", false, 1, japanese.EUCJP, "\x8E"},
-	{"IR87", "$B", true, 2, japanese.EUCJP, ""},
-	{"IR159", "$(D", true, 2, japanese.EUCJP, "\x8F"},
-	{"IR149", "$)C", false, 2, korean.EUCKR, ""},
-	{"IR58", "$)A", false, 2, simplifiedchinese.GBK, ""},
+	{term: "IR6", designator: "(B", lower: true, width: 1},
+	// IR14 is read as ASCII, because its yen sign is DICOM's value delimiter.
+	{term: "IR14", designator: "(J", lower: true, width: 1},
+	{term: "IR100", designator: "-A", width: 1, encoding: charmap.ISO8859_1},
+	{term: "IR101", designator: "-B", width: 1, encoding: charmap.ISO8859_2},
+	{term: "IR109", designator: "-C", width: 1, encoding: charmap.ISO8859_3},
+	{term: "IR110", designator: "-D", width: 1, encoding: charmap.ISO8859_4},
+	{term: "IR144", designator: "-L", width: 1, encoding: charmap.ISO8859_5},
+	{term: "IR127", designator: "-G", width: 1, encoding: charmap.ISO8859_6},
+	{term: "IR126", designator: "-F", width: 1, encoding: charmap.ISO8859_7},
+	{term: "IR138", designator: "-H", width: 1, encoding: charmap.ISO8859_8},
+	{term: "IR148", designator: "-M", width: 1, encoding: charmap.ISO8859_9},
+	{term: "IR203", designator: "-b", width: 1, encoding: charmap.ISO8859_15},
+	{term: "IR166", designator: "-T", width: 1, encoding: charmap.Windows874},
+	{term: "IR13", designator: ")I", width: 1, encoding: japanese.EUCJP, prefix: "\x8E"},
+	{term: "IR87", designator: "$B", lower: true, width: 2, encoding: japanese.EUCJP},
+	{term: "IR159", designator: "$(D", lower: true, width: 2, encoding: japanese.EUCJP, prefix: "\x8F"},
+	{term: "IR149", designator: "$)C", width: 2, encoding: korean.EUCKR},
+	{term: "IR58", designator: "$)A", width: 2, encoding: simplifiedchinese.GBK},
 }
 
-// The sets that allow no code extensions (table C.12-5).
+// standalone holds the sets that allow no code extensions (table C.12-5).
 var standalone = map[string]encoding.Encoding{
 	"IR192":   xunicode.UTF8,
 	"GB18030": simplifiedchinese.GB18030,
 	"GBK":     simplifiedchinese.GBK,
 }
 
-// Names that devices write in place of the defined terms.
+// aliases holds the names that devices write in place of the defined terms, as normalize spells them.
 var aliases = map[string]string{
-	"UTF8": "IR192", "IRGB18030": "GB18030", "IRGBK": "GBK", "GB2312": "GBK",
-	"88591": "IR100", "88592": "IR101", "88595": "IR144", "88597": "IR126", "88599": "IR148", "885915": "IR203",
+	"UTF8":      "IR192",
+	"IRGB18030": "GB18030",
+	"IRGBK":     "GBK",
+	"GB2312":    "GBK",
+	"88591":     "IR100",
+	"88592":     "IR101",
+	"88595":     "IR144",
+	"88597":     "IR126",
+	"88599":     "IR148",
+	"885915":    "IR203",
 }
 
 // normalize reduces the spellings of a term (ISO_IR 100, ISO IR 100, ISO 2022 IR 100) to one.
@@ -106,7 +115,8 @@ func New(terms ...string) Set {
 		r := find(func(r repertoire) bool { return r.term == term && !r.lower })
 		// Only the first term is in force without an escape sequence, but Korean and
 		// Chinese devices often leave that out where there is no other candidate.
-		if r != nil && s.upper == nil && (i == 0 || len(terms) == 2) {
+		inForce := i == 0 || len(terms) == 2
+		if r != nil && s.upper == nil && inForce {
 			s.upper = r
 		}
 	}
@@ -127,7 +137,8 @@ func find(match func(repertoire) bool) *repertoire {
 // When the bytes are not text in this set, Decode returns an error and also a
 // guess, which is valid UTF-8 and fit for display but not for a patient's record.
 func (s Set) Decode(raw []byte, delimiters string) (string, error) {
-	if !slices.ContainsFunc(raw, func(b byte) bool { return b >= utf8.RuneSelf || b == escape }) {
+	plainASCII := !slices.ContainsFunc(raw, func(b byte) bool { return b >= utf8.RuneSelf || b == escape })
+	if plainASCII {
 		return string(raw), nil
 	}
 	var text string
@@ -136,20 +147,23 @@ func (s Set) Decode(raw []byte, delimiters string) (string, error) {
 	} else {
 		text = s.decodeISO2022(raw, delimiters)
 	}
-	// U+FFFD in well-formed UTF-8 counts too: the text was lost before it came here.
-	if !strings.ContainsFunc(text, func(r rune) bool { return r == utf8.RuneError || r == escape }) {
+	// U+FFFD counts as damage even in well-formed UTF-8: it means that the text was lost before it came here.
+	damaged := strings.ContainsFunc(text, func(r rune) bool { return r == utf8.RuneError || r == escape })
+	if !damaged {
 		return text, nil
 	}
-	if s.standalone == nil && !slices.Contains(raw, escape) {
+	hasEscapes := slices.Contains(raw, escape)
+	if s.standalone == nil && !hasEscapes {
 		text = guess(raw, text, s.upper)
 	}
-	if s.name == "" && !slices.Contains(raw, escape) {
+	if s.name == "" && !hasEscapes {
 		return text, ErrUndeclared
 	}
 	return text, fmt.Errorf("the text is not valid in the declared character set %q", s.name)
 }
 
-// guess tries what devices most often send in place of ASCII or Latin-1.
+// guess decodes text that is invalid in its declared set. It tries UTF-8 and then Windows-1252,
+// which devices most often send in place of ASCII or Latin-1. Otherwise it returns the damaged text.
 func guess(raw []byte, damaged string, declared *repertoire) string {
 	switch {
 	case utf8.Valid(raw):
@@ -168,7 +182,8 @@ func convert(e encoding.Encoding, raw []byte) string {
 	return string(text)
 }
 
-// decodeISO2022 puts U+FFFD for whatever it cannot read.
+// decodeISO2022 decodes text in which escape sequences switch the sets in G0 (lower) and G1 (upper).
+// It puts U+FFFD for whatever it cannot read.
 func (s Set) decodeISO2022(raw []byte, delimiters string) string {
 	var text strings.Builder
 	ascii := &repertoires[0]
@@ -176,7 +191,7 @@ func (s Set) decodeISO2022(raw []byte, delimiters string) string {
 	upper := s.upper
 	for len(raw) > 0 {
 		b := raw[0]
-		n := 1
+		n := 1 // the number of bytes that this step consumes
 		switch {
 		case b == escape:
 			r := find(func(r repertoire) bool {
@@ -212,7 +227,7 @@ func (s Set) decodeISO2022(raw []byte, delimiters string) string {
 	return text.String()
 }
 
-// decodeRun decodes the leading bytes that lie from first to last, and returns their number.
+// decodeRun decodes the leading bytes whose values lie from first to last, and returns their number.
 func (r *repertoire) decodeRun(text *strings.Builder, raw []byte, first, last byte) int {
 	var euc []byte
 	n := 0

@@ -51,7 +51,7 @@ type Frame struct {
 	Components    int
 	// Precision is the number of bits in a sample, as the stream declares it.
 	Precision int
-	// Signed tells that the stream declares its samples signed, which only
+	// Signed is set if the stream declares its samples signed, which only
 	// JPEG 2000 can. They are then 16-bit two's complement.
 	Signed bool
 	// Colour is what the stream itself says of three components.

@@ -23,25 +23,40 @@ func Key(t tag.Tag) string { return fmt.Sprintf("%04X%04X", t.Group, t.Element) 
 // Texts returns the values of a text or number attribute.
 func (a Attributes) Texts(t tag.Tag) (texts []string) {
 	for _, value := range a[Key(t)].Value {
-		var text string
-		var name struct{ Alphabetic string }
-		if json.Unmarshal(value, &text) != nil && json.Unmarshal(value, (*json.Number)(&text)) != nil {
-			_ = json.Unmarshal(value, &name) // what is none of them reads as empty
-			text = name.Alphabetic
-		}
-		texts = append(texts, strings.TrimRight(text, " \x00"))
+		texts = append(texts, strings.TrimRight(textOf(value), " \x00"))
 	}
 	return texts
 }
 
+// textOf reads a value that is a string, a number or a person's name. Any other value reads as empty.
+func textOf(value json.RawMessage) string {
+	var text string
+	if err := json.Unmarshal(value, &text); err == nil {
+		return text
+	}
+	var number json.Number
+	if err := json.Unmarshal(value, &number); err == nil {
+		return number.String()
+	}
+	var name struct{ Alphabetic string }
+	_ = json.Unmarshal(value, &name)
+	return name.Alphabetic
+}
+
 // Text returns the first of [Attributes.Texts], or "".
-func (a Attributes) Text(t tag.Tag) string { return append(a.Texts(t), "")[0] }
+func (a Attributes) Text(t tag.Tag) string {
+	texts := a.Texts(t)
+	if len(texts) == 0 {
+		return ""
+	}
+	return texts[0]
+}
 
 // Set adds or replaces an attribute. Its values are strings, numbers, or Attributes as the items of a sequence.
 func (a Attributes) Set(t tag.Tag, vr string, values ...any) {
 	attribute := Attribute{VR: vr}
 	for _, value := range values {
-		encoded, _ := json.Marshal(value) // any other value becomes null
+		encoded, _ := json.Marshal(value) // a value that JSON cannot hold becomes null
 		attribute.Value = append(attribute.Value, encoded)
 	}
 	a[Key(t)] = attribute

@@ -14,6 +14,7 @@ const (
 	mediaDICOM = "application/dicom"
 	mediaJSON  = "application/dicom+json"
 
+	// maxJSON is the most bytes that are read of an answer in JSON.
 	maxJSON = 256 << 20
 )
 
@@ -35,7 +36,10 @@ func (e *StatusError) Error() string {
 	return fmt.Sprintf("%s answered %d %s", e.Transaction, e.Code, http.StatusText(e.Code))
 }
 
-func (c Client) do(ctx context.Context, transaction, method, path string, header http.Header, body io.Reader) (*http.Response, error) {
+// do sends a request, and turns a status outside the 2xx range into a [*StatusError].
+func (c Client) do(
+	ctx context.Context, transaction, method, path string, header http.Header, body io.Reader,
+) (*http.Response, error) {
 	request, err := http.NewRequestWithContext(ctx, method, strings.TrimRight(c.URL, "/")+path, body)
 	if err != nil {
 		return nil, err

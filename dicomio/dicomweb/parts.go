@@ -11,7 +11,8 @@ import (
 // Parts opens a multipart/related body, as WADO-RS answers and STOW-RS requests have.
 // It also returns the media type that is declared for the parts, or "".
 func Parts(contentType string, body io.Reader) (_ *multipart.Reader, partType string, _ error) {
-	media, parameters, err := mime.ParseMediaType(unquotedType.ReplaceAllString(contentType, `type="$1"`))
+	quoted := unquotedType.ReplaceAllString(contentType, `type="$1"`)
+	media, parameters, err := mime.ParseMediaType(quoted)
 	if err != nil || media != "multipart/related" || parameters["boundary"] == "" {
 		return nil, "", fmt.Errorf("the content type is %.100q, not multipart/related with a boundary", contentType)
 	}

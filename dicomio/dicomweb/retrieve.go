@@ -20,7 +20,9 @@ func (c Client) Retrieve(ctx context.Context, study, series, instance string) ([
 		return nil, err
 	}
 	defer response.Body.Close()
-	parts, _, err := Parts(response.Header.Get("Content-Type"), bufio.NewReaderSize(response.Body, 256<<10)) // package multipart reads 4 kB at a time
+	// Package multipart reads only 4 kB at a time, so a larger buffer saves system calls.
+	body := bufio.NewReaderSize(response.Body, 256<<10)
+	parts, _, err := Parts(response.Header.Get("Content-Type"), body)
 	if err != nil {
 		return nil, fmt.Errorf("WADO-RS answer: %w", err)
 	}

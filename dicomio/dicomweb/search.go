@@ -10,13 +10,16 @@ import (
 	"strings"
 )
 
-// plain undoes the escapes that RFC 3986 does not ask for, since Orthanc decodes none. Only forms take a plus for a space.
-var plain = strings.NewReplacer("+", "%20", "%2A", "*", "%2C", ",", "%2F", "/", "%3A", ":", "%40", "@")
+// unescaper undoes the escapes that RFC 3986 does not ask for, since Orthanc decodes none of them.
+// It also writes a space as %20, because a plus means a space only in HTML forms.
+var unescaper = strings.NewReplacer("+", "%20", "%2A", "*", "%2C", ",", "%2F", "/", "%3A", ":", "%40", "@")
 
 // Search runs a QIDO-RS query (PS3.18 §10.6) on a resource such as "/studies"
 // or "/studies/1.2.3/instances". A server may cap the number of matches.
 func (c Client) Search(ctx context.Context, resource string, query url.Values) ([]Attributes, error) {
-	response, err := c.do(ctx, "QIDO-RS", http.MethodGet, resource+"?"+plain.Replace(query.Encode()), http.Header{"Accept": {mediaJSON}}, nil)
+	path := resource + "?" + unescaper.Replace(query.Encode())
+	accept := http.Header{"Accept": {mediaJSON}}
+	response, err := c.do(ctx, "QIDO-RS", http.MethodGet, path, accept, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -29,21 +29,23 @@ func (c Client) Store(ctx context.Context, object []byte) error {
 	if err := parts.Close(); err != nil {
 		return err
 	}
-	response, err := c.do(ctx, "STOW-RS", http.MethodPost, "/studies", http.Header{
+	header := http.Header{
 		"Content-Type": {`multipart/related; type="` + mediaDICOM + `"; boundary=` + parts.Boundary()},
 		"Accept":       {mediaJSON},
-	}, &body)
+	}
+	response, err := c.do(ctx, "STOW-RS", http.MethodPost, "/studies", header, &body)
 	if err != nil {
 		return err
 	}
 	defer response.Body.Close()
 
-	// A 2xx alone proves nothing: a proxy's login page is one, and 202 may list failures.
+	// A 2xx status alone does not prove that the object was stored: a proxy's login page has one,
+	// and a 202 may list failures.
 	var receipt Attributes
 	err = json.NewDecoder(io.LimitReader(response.Body, maxJSON)).Decode(&receipt)
 	switch {
 	case errors.Is(err, io.EOF) && response.StatusCode != http.StatusAccepted:
-		return nil
+		return nil // an empty body with any other 2xx status counts as success
 	case err != nil:
 		return fmt.Errorf("the STOW-RS answer is not DICOM JSON: %w", err)
 	case len(receipt[Key(tag.FailedSOPSequence)].Value) > 0:

@@ -53,12 +53,19 @@ var (
 
 // ReadConcept reads an item of a code sequence.
 func ReadConcept(item dicomio.Dataset) Concept {
-	return Concept{cmp.Or(item.Text(tag.CodeValue), item.Text(tag.LongCodeValue)), item.Text(tag.CodingSchemeDesignator), item.Text(tag.CodeMeaning)}
+	return Concept{
+		Value:   cmp.Or(item.Text(tag.CodeValue), item.Text(tag.LongCodeValue)),
+		Scheme:  item.Text(tag.CodingSchemeDesignator),
+		Meaning: item.Text(tag.CodeMeaning),
+	}
 }
 
-// The lengths of the SH and LO value representations.
-const maxShort, maxLong = 16, 64
+const (
+	maxShort = 16 // the length of the value representation SH
+	maxLong  = 64 // the length of the value representation LO
+)
 
+// dataset returns the concept as an item of a code sequence. A meaning that is too long is cut.
 func (c Concept) dataset() dicomio.Dataset {
 	var ds dicomio.Dataset
 	if len(c.Value) > maxShort {

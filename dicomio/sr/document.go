@@ -23,9 +23,15 @@ type Reference struct {
 
 // ReferenceTo returns the reference to an object.
 func ReferenceTo(ds dicomio.Dataset) Reference {
-	return Reference{Study: ds.Text(tag.StudyInstanceUID), Series: ds.Text(tag.SeriesInstanceUID), Class: ds.Text(tag.SOPClassUID), Instance: ds.Text(tag.SOPInstanceUID)}
+	return Reference{
+		Study:    ds.Text(tag.StudyInstanceUID),
+		Series:   ds.Text(tag.SeriesInstanceUID),
+		Class:    ds.Text(tag.SOPClassUID),
+		Instance: ds.Text(tag.SOPInstanceUID),
+	}
 }
 
+// instance is the SOP Instance Reference macro (PS3.3 table 10-11).
 func (r Reference) instance() dicomio.Dataset {
 	var ds dicomio.Dataset
 	ds.Set(tag.ReferencedSOPClassUID, r.Class)
@@ -94,10 +100,12 @@ func (d Document) Encode() ([]byte, error) {
 	image := ReferenceTo(d.Image)
 	for _, uid := range []string{image.Study, image.Series, image.Class, image.Instance} {
 		if !dicomio.ValidUID(uid) {
-			return nil, errors.New("a report needs the image's study, series, SOP class and instance UIDs, and one is missing or malformed")
+			return nil, errors.New(
+				"a report needs the image's study, series, SOP class and instance UIDs, and one is missing or malformed")
 		}
 	}
 	var ds dicomio.Dataset
+	// A required attribute is present even if the image lacks it, and is then empty.
 	for _, t := range required {
 		ds.Set(t)
 	}

@@ -4,6 +4,7 @@
 package sr
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/suyashkumar/dicom/pkg/tag"
@@ -33,12 +34,14 @@ type Item struct {
 
 // With returns the item with more children.
 func (i Item) With(children ...Item) Item {
-	i.children = append(i.children[:len(i.children):len(i.children)], children...)
+	i.children = append(slices.Clip(i.children), children...)
 	return i
 }
 
+// simple returns an item whose value is a single attribute.
 func simple(r Relationship, valueType string, name Concept, t tag.Tag, value any) Item {
-	return Item{relationship: r, valueType: valueType, name: name, value: func(ds *dicomio.Dataset) { ds.Set(t, value) }}
+	setValue := func(ds *dicomio.Dataset) { ds.Set(t, value) }
+	return Item{relationship: r, valueType: valueType, name: name, value: setValue}
 }
 
 // Container groups separate items. template is the number of its TID, or "".

@@ -40,5 +40,6 @@ func (g PlanarGroup) item(image Reference) Item {
 	if g.Frame > 0 {
 		source.Set(tag.ReferencedFrameNumber, g.Frame)
 	}
-	return g.group("1410", region.With(simple(SelectedFrom, "IMAGE", Concept{}, tag.ReferencedSOPSequence, source)))
+	selectedFrom := simple(SelectedFrom, "IMAGE", Concept{}, tag.ReferencedSOPSequence, source)
+	return g.group("1410", region.With(selectedFrom))
 }

@@ -43,7 +43,8 @@ type Findings struct {
 	Evaluations                []Evaluation
 }
 
-// group returns the container, with the items that say where the findings are in their place.
+// group returns the container of a measurement group. The items in where say which image or region
+// the findings are about; they go at the place that the template gives them.
 func (f Findings) group(template string, where ...Item) Item {
 	group := Container(Contains, measurementGroup, template).With(
 		Text(HasObsContext, trackingIdentifier, f.TrackingID),
@@ -105,14 +106,12 @@ func (r MeasurementReport[G]) root(image Reference) Item {
 	for _, group := range r.Groups {
 		measurements = measurements.With(group.item(image))
 	}
+	// TID 1601 does not ask for the entry's name, but OHIF 3.13 crashes on a text report with a nameless item.
+	libraryEntry := Image(Contains, source, image)
+	libraryGroup := Container(Contains, imageLibraryGroup, "").With(libraryEntry)
+	library := Container(Contains, imageLibrary, "").With(libraryGroup)
 	return Container("", r.Title, "1500").
 		With(Code(HasConceptMod, languageOfContent, english)).
 		With(r.Observer.context()...).
-		With(
-			Code(HasConceptMod, procedureReported, imagingProcedure),
-			// TID 1601 does not ask for the entry's name, but OHIF 3.13 crashes on a text report with a nameless item.
-			Container(Contains, imageLibrary, "").With(
-				Container(Contains, imageLibraryGroup, "").With(Image(Contains, source, image))),
-			measurements,
-		)
+		With(Code(HasConceptMod, procedureReported, imagingProcedure), library, measurements)
 }

@@ -4,7 +4,8 @@ import "fmt"
 
 //go:generate go run ./gen -out bytes_amd64.s -stubs bytes_amd64.go -pkg simd bytes
 
-// FirstRise returns the first i at which high[i] exceeds low[i] by a positive step or more, or else their length.
+// FirstRise returns the first i at which high[i] exceeds low[i] by step or more, or their length if there is none.
+// Step must be positive.
 func FirstRise(low, high []byte, step uint8) (i int) {
 	checkLengths(len(low), len(high))
 	if active >= avx2 {
@@ -44,7 +45,7 @@ func ByteDistances[K ~[256]byte](out []uint32, query *K, keys []K) {
 	}
 	q := (*[256]byte)((*query)[:])
 	if active >= avx2 {
-		const batch = 4096 // the scheduler cannot interrupt assembly
+		const batch = 4096 // the scheduler cannot interrupt assembly, so keep each call short
 		for i := 0; i < len(keys); i += batch {
 			byteDistancesAVX2(out[i:min(i+batch, len(out))], q, (*[256]byte)(keys[i][:]))
 		}
@@ -60,7 +61,8 @@ func ByteDistances[K ~[256]byte](out []uint32, query *K, keys []K) {
 	}
 }
 
-// NibbleDistance returns the sum of the squared differences between two strings of 4-bit values, of one length below 2²³.
+// NibbleDistance returns the sum of the squared differences between two strings of 4-bit values.
+// They must have the same length, which is below 2²³.
 func NibbleDistance(a, b []byte) (sum int) {
 	checkLengths(len(a), len(b))
 	done := 0
@@ -69,14 +71,15 @@ func NibbleDistance(a, b []byte) (sum int) {
 		done = len(a) &^ 31
 	}
 	for i := done; i < len(a); i++ {
-		low, high := int(a[i]&15)-int(b[i]&15), int(a[i]>>4)-int(b[i]>>4)
+		low := int(a[i]&15) - int(b[i]&15)
+		high := int(a[i]>>4) - int(b[i]>>4)
 		sum += low*low + high*high
 	}
 	return sum
 }
 
 // DotInt8 returns the inner product of two vectors of one length, which is exact below 2¹⁷ values.
-// Give as b the one that may have to come from memory.
+// The assembly prefetches b, so b should be the one that is less likely to be in the cache.
 func DotInt8(a, b []int8) (sum int32) {
 	checkLengths(len(a), len(b))
 	done := 0

@@ -5,7 +5,13 @@ const hasAssembly = true
 // Every kernel is called directly, because a call through a function value would move its
 // operands to the heap.
 
-func mulPanel(c []float32, cStride int, a []float32, aStride, aStep int, panel []float32, panelStride int, start []float32, startStride, rows, depth int) {
+func mulPanel(
+	c []float32, cStride int,
+	a []float32, aStride, aStep int,
+	panel []float32, panelStride int,
+	start []float32, startStride int,
+	rows, depth int,
+) {
 	switch active {
 	case avx512:
 		mulPanelAVX512(c, cStride, a, aStride, aStep, panel, panelStride, start, startStride, rows, depth)
@@ -49,7 +55,14 @@ func quantizeBlocks(dst []int16, src []float32, factor float32) {
 	}
 }
 
-func mulPanel16(c []float32, cStride int, a []int16, aStride int, panel []int16, start []float32, startStride, rows, depth int, rowScale []float32, columns *panelColumns) {
+func mulPanel16(
+	c []float32, cStride int,
+	a []int16, aStride int,
+	panel []int16,
+	start []float32, startStride int,
+	rows, depth int,
+	rowScale []float32, columns *panelColumns,
+) {
 	switch {
 	case active == avx512 && hasVNNI:
 		mulPanel16VNNI(c, cStride, a, aStride, panel, start, startStride, rows, depth, rowScale, columns)
@@ -62,14 +75,14 @@ func mulPanel16(c []float32, cStride int, a []int16, aStride int, panel []int16,
 	}
 }
 
-func softmaxBlocks(m []float32, mStride, cols int, room []float32) {
+func softmaxBlocks(m []float32, mStride, cols int, scratch []float32) {
 	switch active {
 	case avx512:
-		softmaxAVX512(m, mStride, cols, room)
+		softmaxAVX512(m, mStride, cols, scratch)
 	case avx2:
-		softmaxAVX2(m, mStride, cols, room)
+		softmaxAVX2(m, mStride, cols, scratch)
 	default:
-		softmaxGo(m, mStride, cols, room)
+		softmaxGo(m, mStride, cols, scratch)
 	}
 }
 
@@ -136,7 +149,7 @@ func sampleBlocks(dst, src []float32, stride int32, x, y, dx, dy, right, bottom 
 	}
 }
 
-// rampBlocks needs no plain Go, where the table is faster.
+// rampBlocks has no plain Go version, because without vectors a look-up in the table is faster.
 func rampBlocks(sums, cells []uint16, mask, flip, first, span uint16, slope, offset float32) {
 	if active == avx512 {
 		rampAVX512(sums, cells, mask, flip, first, span, slope, offset)

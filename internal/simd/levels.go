@@ -21,34 +21,40 @@ type Levels struct {
 	ramp *ramp
 }
 
-// A ramp keeps the bits of a cell that are in mask, inverts those in flip, and takes the steps that
-// the result lies above first, up to span. The level is the whole part of slope·steps + offset.
+// A ramp computes the level of a cell in three steps. It keeps the bits that are in mask and inverts those
+// in flip. It counts the steps that the result lies above first, from 0 up to span. The level is then
+// the whole part of slope·steps + offset.
 type ramp struct {
 	mask, flip, first, span uint16
 	slope, offset           float32
 }
 
-// NewLevels takes over a table.
+// NewLevels returns the mapping for a table, which must not change afterwards.
 func NewLevels(table *[Cells]uint8) *Levels {
-	if active >= avx2 {
-		period := Cells
-		for period > cellBlock && bytes.Equal(table[:period/2], table[period/2:period]) {
-			period /= 2
-		}
-		for _, sign := range []int{0, period / 2} {
-			l := (&Levels{table, fitRamp(table[:period], sign)})
-			if l.ramp != nil && l.reproduces(table[:period]) {
-				return l
-			}
+	if active < avx2 {
+		return &Levels{table: table}
+	}
+	// The table repeats where the high bits of a cell are ignored. Find its shortest period.
+	period := Cells
+	for period > cellBlock && bytes.Equal(table[:period/2], table[period/2:period]) {
+		period /= 2
+	}
+	// Try the cells as unsigned, and then as signed: flipping the sign bit puts signed values in order.
+	for _, flip := range []int{0, period / 2} {
+		l := &Levels{table: table, ramp: fitRamp(table[:period], flip)}
+		if l.ramp != nil && l.reproduces(table[:period]) {
+			return l
 		}
 	}
 	return &Levels{table: table}
 }
 
-// fitRamp returns the line that passes the corners of a table's steps most widely, or nil if no line has such steps.
+// fitRamp returns the line that passes through the steps of a table with the widest margin, or nil if the
+// table has too many steps for a line. The line may still miss some levels, so the caller checks it.
 func fitRamp(table []uint8, flip int) *ramp {
+	// A corner is a cell on either side of a step. There, the line must lie from low up to high.
 	type corner struct{ cell, low, high float64 }
-	const most = 2 * 255
+	const most = 2 * 255 // a line has at most 255 steps
 	corners := make([]corner, 0, most)
 	for i := 1; i < len(table); i++ {
 		if table[i^flip] == table[(i-1)^flip] {
@@ -60,7 +66,7 @@ func fitRamp(table []uint8, flip int) *ramp {
 		for cell := i - 1; cell <= i; cell++ {
 			level := float64(table[cell^flip])
 			c := corner{cell: float64(cell), low: level, high: level + 1}
-			switch level { // the line may run on where the level cannot
+			switch level { // levels are clipped, so the line may lie far below 0 or far above 255
 			case 0:
 				c.low = -256
 			case 255:
@@ -74,8 +80,8 @@ func fitRamp(table []uint8, flip int) *ramp {
 	}
 	first := corners[0].cell
 	last := corners[len(corners)-1].cell
-	// room returns the offsets that suit a slope, and whether a greater slope would leave more.
-	room := func(slope float64) (least, greatest float64, rise bool) {
+	// offsets returns the range of offsets that suit a slope, and whether a steeper slope would widen that range.
+	offsets := func(slope float64) (least, greatest float64, steeper bool) {
 		least = math.Inf(-1)
 		greatest = math.Inf(1)
 		var floorAt, ceilingAt float64
@@ -92,15 +98,15 @@ func fitRamp(table []uint8, flip int) *ramp {
 		}
 		return least, greatest, floorAt > ceilingAt
 	}
-	// Unless the ends are clipped, the line misses each by less than a level.
+	// Find the slope by bisection. Unless the ends are clipped, the line misses each by less than a level.
 	height := float32(table[int(last)^flip]) - float32(table[int(first)^flip])
 	run := float32(last - first)
 	low := (height - 2) / run
 	slope := height / run
 	high := (height + 2) / run
 	for range 24 {
-		_, _, rise := room(float64(slope))
-		if rise {
+		_, _, steeper := offsets(float64(slope))
+		if steeper {
 			low = slope
 		} else {
 			high = slope
@@ -110,11 +116,18 @@ func fitRamp(table []uint8, flip int) *ramp {
 			break
 		}
 	}
-	least, greatest, _ := room(float64(slope))
-	return &ramp{mask: uint16(len(table) - 1), flip: uint16(flip), first: uint16(first), span: uint16(last - first), slope: slope, offset: float32((least + greatest) / 2)}
+	least, greatest, _ := offsets(float64(slope))
+	return &ramp{
+		mask:   uint16(len(table) - 1),
+		flip:   uint16(flip),
+		first:  uint16(first),
+		span:   uint16(last - first),
+		slope:  slope,
+		offset: float32((least + greatest) / 2),
+	}
 }
 
-// reproduces tells whether l maps the first cells to the given levels.
+// reproduces reports whether l maps each cell i to want[i].
 func (l *Levels) reproduces(want []uint8) bool {
 	var cells [8 * cellBlock]uint16
 	for first := 0; first < len(want); first += len(cells) {
@@ -133,7 +146,7 @@ func (l *Levels) reproduces(want []uint8) bool {
 	return true
 }
 
-// Add adds the levels of cells to as many sums.
+// Add adds the level of each cell to the sum with the same index.
 func (l *Levels) Add(sums, cells []uint16) {
 	checkLengths(len(sums), len(cells))
 	r := l.ramp
@@ -142,7 +155,8 @@ func (l *Levels) Add(sums, cells []uint16) {
 		rampBlocks(sums[:n], cells[:n], r.mask, r.flip, r.first, r.span, r.slope, r.offset)
 		sums, cells = sums[n:], cells[n:]
 	}
-	// The loop leaves a remainder, as a slice that cannot become empty is cheaper to advance.
+	// The loop stops with up to four cells left, because the compiler advances a slice more cheaply
+	// when it knows that the slice cannot become empty.
 	table := l.table
 	for ; len(cells) > 4 && len(sums) > 4; sums, cells = sums[4:], cells[4:] {
 		sums[0] += uint16(table[cells[0]])

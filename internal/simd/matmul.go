@@ -92,7 +92,7 @@ func MulAdd(c, a Matrix, b *Packed) {
 	multiply(c, a, b, nil, true)
 }
 
-// MulPlain sets c to a·b. It spares a small b the packing, but b.Cols must be a multiple of 32.
+// MulPlain sets c to a·b without packing b, which pays if b is small. b.Cols must be a multiple of 32.
 func MulPlain(c, a, b Matrix) {
 	checkPlain(c, a, b, a.Rows, a.Cols)
 	var zeros [panelWidth]float32
@@ -116,16 +116,20 @@ func checkPlain(c, a, b Matrix, rows, depth int) {
 	checkMultiple(b.Cols, panelWidth)
 }
 
+// checkProduct panics unless c has the shape of a·bᵀ.
 func checkProduct(c Matrix, aRows, aCols, bRows, bCols int) {
 	c.check()
 	if c.Rows != aRows || c.Cols != bRows || aCols != bCols {
-		panic(fmt.Sprintf("simd: %d×%d times the transpose of %d×%d is not %d×%d", aRows, aCols, bRows, bCols, c.Rows, c.Cols))
+		const format = "simd: %d×%d times the transpose of %d×%d is not %d×%d"
+		panic(fmt.Sprintf(format, aRows, aCols, bRows, bCols, c.Rows, c.Cols))
 	}
 }
 
+// multiply computes a·bᵀ block by block. It adds the product to c if accumulate is set, and otherwise to bias.
 func multiply(c, a Matrix, b *Packed, bias []float32, accumulate bool) {
 	for i := 0; i < c.Rows; i += blockRows {
 		rows := min(blockRows, c.Rows-i)
+		// The first block runs even if a has no columns, so that c is still set to the bias.
 		for k := 0; k == 0 || k < a.Cols; k += blockDepth {
 			aBlock := a.Block(i, k, rows, min(blockDepth, a.Cols-k))
 			for j := 0; j < c.Cols; j += panelWidth {
@@ -162,30 +166,30 @@ func mulBlock(c, a Matrix, panel []float32, start Matrix) {
 	}
 }
 
-// mulPanelGo keeps eight sums at a time, which fit the registers of every 64-bit processor.
-func mulPanelGo(c []float32, cStride int, a []float32, aStride, aStep int, panel []float32, panelStride int, start []float32, startStride, rows, depth int) {
+// mulPanelGo sets c to start + a·panel. The values in a row of a lie aStep apart. It keeps eight
+// sums at a time, which fit the registers of every 64-bit processor.
+func mulPanelGo(
+	c []float32, cStride int,
+	a []float32, aStride, aStep int,
+	panel []float32, panelStride int,
+	start []float32, startStride int,
+	rows, depth int,
+) {
 	for i := range rows {
 		for j := 0; j < panelWidth; j += 8 {
 			s := start[i*startStride+j:][:8]
-			s0 := s[0]
-			s1 := s[1]
-			s2 := s[2]
-			s3 := s[3]
-			s4 := s[4]
-			s5 := s[5]
-			s6 := s[6]
-			s7 := s[7]
+			s0, s1, s2, s3, s4, s5, s6, s7 := s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7]
 			for k := range depth {
 				v := a[i*aStride+k*aStep]
 				b := (*[8]float32)(panel[k*panelStride+j:])
-				s0 = s0 + v*b[0]
-				s1 = s1 + v*b[1]
-				s2 = s2 + v*b[2]
-				s3 = s3 + v*b[3]
-				s4 = s4 + v*b[4]
-				s5 = s5 + v*b[5]
-				s6 = s6 + v*b[6]
-				s7 = s7 + v*b[7]
+				s0 += v * b[0]
+				s1 += v * b[1]
+				s2 += v * b[2]
+				s3 += v * b[3]
+				s4 += v * b[4]
+				s5 += v * b[5]
+				s6 += v * b[6]
+				s7 += v * b[7]
 			}
 			*(*[8]float32)(c[i*cStride+j:]) = [8]float32{s0, s1, s2, s3, s4, s5, s6, s7}
 		}

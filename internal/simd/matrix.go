@@ -23,7 +23,7 @@ func MatrixOf(rows, cols int, data []float32) Matrix {
 	return m
 }
 
-// Reuse makes m a matrix of another shape in the memory that it has, if that is enough. Its values are left over.
+// Reuse gives m another shape, in the memory that it has if that is enough. It does not clear the values.
 func (m *Matrix) Reuse(rows, cols int) Matrix {
 	*m = MatrixOf(rows, cols, slices.Grow(m.Data[:0], rows*cols)[:rows*cols])
 	return *m

@@ -12,25 +12,27 @@ import (
 func Softmax(m Matrix) {
 	m.check()
 	checkMultiple(m.Cols, floatBlock)
-	var room [softmaxRows]float32
+	var scratch [softmaxRows]float32
 	for i := 0; i < m.Rows && m.Cols > 0; i += softmaxRows {
-		softmaxBlocks(m.Data[i*m.Stride:], m.Stride, m.Cols, room[:min(softmaxRows, m.Rows-i)])
+		rows := min(softmaxRows, m.Rows-i)
+		softmaxBlocks(m.Data[i*m.Stride:], m.Stride, m.Cols, scratch[:rows])
 	}
 }
 
-// softmaxRows go through each step together, so that one row's sums are waited for while the next is begun.
+// softmaxRows is the number of rows that go through each step together. The processor can then
+// start on the next row while it waits for the sums of the last.
 const softmaxRows = 24
 
-// softmaxGo takes a row for each value of room, which only the assembly uses.
-func softmaxGo(m []float32, mStride, cols int, room []float32) {
-	for row := range room {
+// softmaxGo works on as many rows as scratch has values. Only the assembly stores anything in scratch.
+func softmaxGo(m []float32, mStride, cols int, scratch []float32) {
+	for row := range scratch {
 		v := m[row*mStride:][:cols]
 		largest := slices.Max(v)
 		sum := 0.0
 		for i, x := range v {
 			e := math.Exp(float64(x - largest))
 			v[i] = float32(e)
-			sum = sum + e
+			sum += e
 		}
 		for i := range v {
 			v[i] /= float32(sum)
@@ -61,6 +63,7 @@ func LayerNorm(dst, src, gain, bias []float32, epsilon float32) {
 	layerNormBlocks(dst, src, gain, bias, 1/float32(len(src)), epsilon)
 }
 
+// layerNormGo is given perValue, which is 1 over the length.
 func layerNormGo(dst, src, gain, bias []float32, perValue, epsilon float32) {
 	var mean, squares float32
 	for _, x := range src {

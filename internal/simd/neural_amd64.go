@@ -3,7 +3,7 @@
 package simd
 
 //go:noescape
-func softmaxAVX2(m []float32, mStride int, cols int, room []float32)
+func softmaxAVX2(m []float32, mStride int, cols int, scratch []float32)
 
 //go:noescape
 func geluAVX2(v []float32)
@@ -12,7 +12,7 @@ func geluAVX2(v []float32)
 func layerNormAVX2(dst []float32, src []float32, gain []float32, bias []float32, perValue float32, epsilon float32)
 
 //go:noescape
-func softmaxAVX512(m []float32, mStride int, cols int, room []float32)
+func softmaxAVX512(m []float32, mStride int, cols int, scratch []float32)
 
 //go:noescape
 func geluAVX512(v []float32)

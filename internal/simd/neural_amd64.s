@@ -2,15 +2,15 @@
 
 #include "textflag.h"
 
-// func softmaxAVX2(m []float32, mStride int, cols int, room []float32)
+// func softmaxAVX2(m []float32, mStride int, cols int, scratch []float32)
 // Requires: AVX, AVX2, FMA3
 TEXT ·softmaxAVX2(SB), NOSPLIT, $0-64
 	MOVQ cols+32(FP), AX
 	MOVQ mStride+24(FP), CX
 	SHLQ $0x02, CX
 	MOVQ m_base+0(FP), DX
-	MOVQ room_base+40(FP), BX
-	MOVQ room_len+48(FP), SI
+	MOVQ scratch_base+40(FP), BX
+	MOVQ scratch_len+48(FP), SI
 	CMPQ SI, $0x00000001
 	JL   largest_row_done
 
@@ -60,8 +60,8 @@ largest_row_done:
 	MOVQ mStride+24(FP), CX
 	SHLQ $0x02, CX
 	MOVQ m_base+0(FP), DX
-	MOVQ room_base+40(FP), BX
-	MOVQ room_len+48(FP), SI
+	MOVQ scratch_base+40(FP), BX
+	MOVQ scratch_len+48(FP), SI
 	CMPQ SI, $0x00000001
 	JL   exp_row_done
 
@@ -218,8 +218,8 @@ exp_row_done:
 	MOVQ mStride+24(FP), CX
 	SHLQ $0x02, CX
 	MOVQ m_base+0(FP), DX
-	MOVQ room_base+40(FP), BX
-	MOVQ room_len+48(FP), SI
+	MOVQ scratch_base+40(FP), BX
+	MOVQ scratch_len+48(FP), SI
 	CMPQ SI, $0x00000001
 	JL   divide_row_done
 
@@ -616,15 +616,15 @@ apply_done:
 	VZEROUPPER
 	RET
 
-// func softmaxAVX512(m []float32, mStride int, cols int, room []float32)
+// func softmaxAVX512(m []float32, mStride int, cols int, scratch []float32)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·softmaxAVX512(SB), NOSPLIT, $0-64
 	MOVQ cols+32(FP), AX
 	MOVQ mStride+24(FP), CX
 	SHLQ $0x02, CX
 	MOVQ m_base+0(FP), DX
-	MOVQ room_base+40(FP), BX
-	MOVQ room_len+48(FP), SI
+	MOVQ scratch_base+40(FP), BX
+	MOVQ scratch_len+48(FP), SI
 	CMPQ SI, $0x00000001
 	JL   largest_row_done
 
@@ -680,8 +680,8 @@ largest_row_done:
 	MOVQ mStride+24(FP), CX
 	SHLQ $0x02, CX
 	MOVQ m_base+0(FP), DX
-	MOVQ room_base+40(FP), BX
-	MOVQ room_len+48(FP), SI
+	MOVQ scratch_base+40(FP), BX
+	MOVQ scratch_len+48(FP), SI
 	CMPQ SI, $0x00000001
 	JL   exp_row_done
 
@@ -916,8 +916,8 @@ exp_row_done:
 	MOVQ mStride+24(FP), CX
 	SHLQ $0x02, CX
 	MOVQ m_base+0(FP), DX
-	MOVQ room_base+40(FP), BX
-	MOVQ room_len+48(FP), SI
+	MOVQ scratch_base+40(FP), BX
+	MOVQ scratch_len+48(FP), SI
 	CMPQ SI, $0x00000001
 	JL   divide_row_done
 

@@ -24,13 +24,16 @@ func gradientsGo(dst []float32, dstStride int, above, row, below []float32) {
 	for d := range Directions {
 		clear(dst[d*dstStride:][:len(above)])
 	}
-	// Both are indexed by bits: the gradient points left, points up, and is steep.
+	// Both are indexed by the octant. Its bits say that the gradient points left, points up, and is steep.
 	axis := [8]int{0, 4, 0, 4, 2, 2, 6, 6}
 	diagonal := [4]int{1, 3, 7, 5}
 	for x := range above {
 		dx, dy := (row[x+2]-row[x])/2, (below[x]-above[x])/2
 		excess := Abs(dx) - Abs(dy)
-		octant := math.Float32bits(dx)>>31 | math.Float32bits(dy)>>31<<1 | math.Float32bits(excess)>>31<<2
+		left := math.Float32bits(dx) >> 31
+		up := math.Float32bits(dy) >> 31
+		steep := math.Float32bits(excess) >> 31
+		octant := left | up<<1 | steep<<2
 		dst[axis[octant&7]*dstStride+x] = Abs(excess)
 		dst[diagonal[octant&3]*dstStride+x] = (Abs(dx) + Abs(dy) - Abs(excess)) * (math.Sqrt2 / 2)
 	}
@@ -41,11 +44,18 @@ func gradientsGo(dst []float32, dstStride int, above, row, below []float32) {
 func Sample(dst []float32, src Matrix, x, y, dx, dy float32) {
 	src.check()
 	checkMultiple(len(dst), floatBlock)
-	const longest = 1 << 12 // float32 can tell a place just inside so long an edge from the edge
+	const (
+		// A position is kept this far inside the last column and row, so that its neighbours beyond exist.
+		margin = 0.001
+		// longest is the longest side at which a float32 can still hold that margin.
+		longest = 1 << 12
+	)
 	if min(src.Rows, src.Cols) < 2 || max(src.Rows, src.Stride) > longest {
 		panic(fmt.Sprintf("simd: cannot sample a %d×%d matrix", src.Rows, src.Cols))
 	}
-	sampleBlocks(dst, src.Data, int32(src.Stride), x, y, dx, dy, float32(src.Cols-1)-0.001, float32(src.Rows-1)-0.001)
+	right := float32(src.Cols-1) - margin
+	bottom := float32(src.Rows-1) - margin
+	sampleBlocks(dst, src.Data, int32(src.Stride), x, y, dx, dy, right, bottom)
 }
 
 func sampleGo(dst, src []float32, stride int32, x, y, dx, dy, right, bottom float32) {
@@ -61,7 +71,8 @@ func sampleGo(dst, src []float32, stride int32, x, y, dx, dy, right, bottom floa
 	}
 }
 
-// Clamp is several times faster than min and max, which must mind NaNs and the sign of zero.
+// Clamp limits v to the range from low to high. It is several times faster than min and max,
+// which must take care of NaNs and the sign of zero.
 func Clamp(v, low, high float32) float32 {
 	if v < low {
 		return low

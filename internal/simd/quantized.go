@@ -8,7 +8,7 @@ import (
 //go:generate go run ./gen -out quantized_amd64.s -stubs quantized_amd64.go -pkg simd quantized
 
 // quantizedLength is the Euclidean length to which a row is scaled before it is rounded. Then
-// no value passes 16 bits, and by the Cauchy–Schwarz inequality no product of two rows passes 32.
+// no value exceeds 16 bits, and by the Cauchy–Schwarz inequality no product of two rows exceeds 32.
 const quantizedLength = 32700
 
 // blockBytes is how much of a Quantized stays in the second-level cache while the panels pass by.
@@ -50,8 +50,9 @@ func (q *Quantized) reshape(m Matrix) {
 	q.scales = slices.Grow(q.scales[:0], m.Rows)[:m.Rows]
 }
 
+// quantize rounds src to 16 bits, and returns the factor that turns dst back into src.
 func quantize(dst []int16, src []float32) (scale float32) {
-	// The floor serves a row of zeros, and one whose squares underflow.
+	// The lower limit avoids a scale of 0 for a row of zeros, or for one whose squares underflow.
 	scale = float32(max(math.Sqrt(float64(Dot(src, src))), 1e-15) / quantizedLength)
 	quantizeBlocks(dst, src, 1/scale)
 	return scale
@@ -82,7 +83,11 @@ func NewLinear(w Matrix, bias []float32) *Linear {
 	w.check()
 	checkMultiple(w.Rows, panelWidth)
 	checkLengths(len(bias), w.Rows)
-	l := &Linear{inputs: w.Cols, panels: make([]int16, w.Rows*w.Cols), columns: make([]panelColumns, w.Rows/panelWidth)}
+	l := &Linear{
+		inputs:  w.Cols,
+		panels:  make([]int16, w.Rows*w.Cols),
+		columns: make([]panelColumns, w.Rows/panelWidth),
+	}
 	var q Quantized
 	for p := range l.columns {
 		q.Set(w.Block(p*panelWidth, 0, panelWidth, w.Cols))
@@ -111,17 +116,19 @@ func (l *Linear) panel(p int) []int16 {
 	return l.panels[p*panelWidth*l.inputs:][:panelWidth*l.inputs]
 }
 
-// Apply sets each row of y to the image of that row of x.
+// Apply sets each row of y to the result of the map for that row of x.
 func (l *Linear) Apply(y Matrix, x *Quantized) { l.apply(y, x, false) }
 
-// Add adds to each row of y the image of that row of x.
+// Add adds to each row of y the result of the map for that row of x.
 func (l *Linear) Add(y Matrix, x *Quantized) { l.apply(y, x, true) }
 
 func (l *Linear) apply(y Matrix, x *Quantized, accumulate bool) {
 	checkProduct(y, len(x.scales), x.cols, len(l.columns)*panelWidth, l.inputs)
 	var zeros [panelWidth]float32
 	pairs := l.inputs / 2
-	step := roundUp(1+blockBytes/(1+2*l.inputs), 12) // whole tiles of every kernel
+	// Take as many rows of x at a time as fit blockBytes, rounded up to whole tiles of every kernel.
+	const tallestTile = 12
+	step := roundUp(1+blockBytes/(1+2*l.inputs), tallestTile)
 	for i := 0; i < y.Rows; i += step {
 		rows := min(step, y.Rows-i)
 		for p := range l.columns {
@@ -131,13 +138,23 @@ func (l *Linear) apply(y Matrix, x *Quantized, accumulate bool) {
 				start.Data = zeros[:]
 				start.Stride = 0
 			}
-			mulPanel16(c.Data, c.Stride, x.values[i*x.cols:], pairs, l.panel(p), start.Data, start.Stride, rows, pairs, x.scales[i:], &l.columns[p])
+			a := x.values[i*x.cols:]
+			mulPanel16(c.Data, c.Stride, a, pairs, l.panel(p), start.Data, start.Stride,
+				rows, pairs, x.scales[i:], &l.columns[p])
 		}
 	}
 }
 
-// mulPanel16Go counts aStride and depth in pairs of values, as the assembly does.
-func mulPanel16Go(c []float32, cStride int, a []int16, aStride int, panel []int16, start []float32, startStride, rows, depth int, rowScale []float32, columns *panelColumns) {
+// mulPanel16Go sets c to start + bias + a·panel, with the product scaled by row and by column.
+// It counts aStride and depth in pairs of values, as the assembly does.
+func mulPanel16Go(
+	c []float32, cStride int,
+	a []int16, aStride int,
+	panel []int16,
+	start []float32, startStride int,
+	rows, depth int,
+	rowScale []float32, columns *panelColumns,
+) {
 	for i := range rows {
 		row := a[2*i*aStride:][:2*depth]
 		for j := 0; j < panelWidth; j += 4 {
@@ -153,7 +170,8 @@ func mulPanel16Go(c []float32, cStride int, a []int16, aStride int, panel []int1
 			}
 			for n, sum := range [...]int32{s0, s1, s2, s3} {
 				col := j + n
-				c[i*cStride+col] = float32(sum)*columns[col]*rowScale[i] + columns[panelWidth+col] + start[i*startStride+col]
+				scale, bias := columns[col], columns[panelWidth+col]
+				c[i*cStride+col] = float32(sum)*scale*rowScale[i] + bias + start[i*startStride+col]
 			}
 		}
 	}

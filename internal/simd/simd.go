@@ -4,7 +4,7 @@
 // run "go generate" after changing one. The widest that the processor has is used, and
 // GODEBUG=cpu.avx512f=off or cpu.avx2=off narrows the choice. Paths may round differently.
 //
-// The plain Go of the JPEG-LS kernel is the decoder in package jpegls.
+// A kernel that only one codec uses lives beside that codec.
 //
 // Every function runs on the caller's goroutine alone. Operands whose shapes disagree are a
 // fault in the caller, and cause a panic before any assembly runs.
@@ -21,12 +21,13 @@ const (
 	avx512                 // F, BW, DQ and VL
 )
 
-// Only tests change these.
+// These select the kernels. They are variables only so that tests can try each path.
 var (
 	active  = widest()
 	hasVNNI = cpu.X86.HasAVX512VNNI
 )
 
+// widest returns the widest instruction set that the processor has.
 func widest() instructionSet {
 	x := &cpu.X86
 	switch {
@@ -43,3 +44,6 @@ func (s instructionSet) String() string { return [...]string{"Go", "AVX2", "AVX-
 
 // InstructionSet names the kernels in use: "Go", "AVX2" or "AVX-512".
 func InstructionSet() string { return active.String() }
+
+// HasAVX2 reports whether assembly for AVX2 may run. A codec asks it before using kernels of its own.
+func HasAVX2() bool { return active >= avx2 }

@@ -26,28 +26,32 @@ func SketchDistances(out []uint32, query *[32]int8, sketches [][32]int8) {
 	}
 }
 
-// Below returns the places of the values that are less than bound, in order. There must be room for all, and at most 65,536.
-func Below(room []uint16, values []uint32, bound uint32) []uint16 {
-	checkLengths(len(room), len(values))
+// Below returns the indices of the values that are less than bound, in order. It writes them to indices,
+// which must be as long as values. There may be at most 65,536 values.
+func Below(indices []uint16, values []uint32, bound uint32) []uint16 {
+	checkLengths(len(indices), len(values))
 	n := 0
 	done := 0
 	if active >= avx2 {
-		n = belowAVX2(room, values, bound, &setBits()[0][0])
+		n = belowAVX2(indices, values, bound, &setBits()[0][0])
 		done = len(values) &^ 7
 	}
 	for i := done; i < len(values); i++ {
-		room[n] = uint16(i)
-		n += int((uint64(values[i]) - uint64(bound)) >> 63) // a branch here could not be predicted
+		// Write every index, but move on only if its value is below the bound. A branch could not be predicted.
+		indices[n] = uint16(i)
+		n += int((uint64(values[i]) - uint64(bound)) >> 63)
 	}
-	return room[:n]
+	return indices[:n]
 }
 
-// setBits lists the places of each byte's ones.
+// setBits returns a table that lists, for each byte, the positions of its one bits.
 var setBits = sync.OnceValue(func() *[256][8]uint16 {
 	table := new([256][8]uint16)
 	for b := range table {
-		for n, rest := 0, uint(b); rest != 0; n, rest = n+1, rest&(rest-1) {
+		n := 0
+		for rest := uint(b); rest != 0; rest &= rest - 1 {
 			table[b][n] = uint16(bits.TrailingZeros(rest))
+			n++
 		}
 	}
 	return table

@@ -6,4 +6,4 @@ package simd
 func sketchDistancesAVX2(out []uint32, query *[32]int8, sketches *[32]int8)
 
 //go:noescape
-func belowAVX2(room []uint16, values []uint32, bound uint32, setBits *uint16) int
+func belowAVX2(indices []uint16, values []uint32, bound uint32, setBits *uint16) int

@@ -100,10 +100,10 @@ DATA f00010001<>+48(SB)/8, $0x0001000100010001
 DATA f00010001<>+56(SB)/8, $0x0001000100010001
 GLOBL f00010001<>(SB), RODATA|NOPTR, $64
 
-// func belowAVX2(room []uint16, values []uint32, bound uint32, setBits *uint16) int
+// func belowAVX2(indices []uint16, values []uint32, bound uint32, setBits *uint16) int
 // Requires: AVX, AVX2, POPCNT
 TEXT ·belowAVX2(SB), NOSPLIT, $0-72
-	MOVQ         room_base+0(FP), AX
+	MOVQ         indices_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	VBROADCASTSS bound+48(FP), Y0
 	MOVQ         setBits+56(FP), DX

@@ -7,9 +7,9 @@ import (
 	"example.com/akin/dicomio/codec/internal/marker"
 )
 
-// statedColour reads the colour model from the JFIF and Adobe segments and the
-// component IDs, or else from subsampling, which no encoder applies
-// to RGB unasked. Signs that contradict each other state nothing.
+// statedColour reads the colour model from the JFIF and Adobe segments and the component IDs.
+// Failing those, subsampling means YCbCr, since no encoder subsamples RGB unasked.
+// If these signs contradict each other, the colour is unstated.
 func statedColour(img *marker.Image) codec.Colour {
 	c := img.Components
 	if len(c) != 3 {
@@ -23,13 +23,19 @@ func statedColour(img *marker.Image) codec.Colour {
 			ycc = true
 		case s.Code == marker.APP14 && bytes.HasPrefix(s.Body, []byte("Adobe")) && len(s.Body) >= 12:
 			transform := s.Body[11]
-			rgb, ycc = rgb || transform == 0, ycc || transform == 1
+			switch transform {
+			case 0:
+				rgb = true
+			case 1:
+				ycc = true
+			}
 		}
 	}
+	subsampled := c[0].H*c[0].V > c[1].H*c[1].V
 	switch {
 	case rgb && !ycc:
 		return codec.ColourRGB
-	case !rgb && (ycc || c[0].H*c[0].V > c[1].H*c[1].V):
+	case !rgb && (ycc || subsampled):
 		return codec.ColourYCbCr
 	}
 	return codec.ColourUnstated

@@ -40,7 +40,7 @@ func (d *decoder) eachScan(decode func(*marker.Scan) error) error {
 // defineQuant reads a DQT segment (T.81 B.2.4.1).
 func (d *decoder) defineQuant(body []byte) error {
 	for len(body) > 0 {
-		size := int(body[0]>>4) + 1
+		size := int(body[0]>>4) + 1 // the bytes in each entry
 		id := body[0] & 15
 		if size > 2 || id > 3 || len(body) < 1+64*size {
 			return codec.Malformed("JPEG quantisation table %02X is invalid", body[0])

@@ -8,9 +8,9 @@ import (
 )
 
 const (
-	// pairBits index the lengths of two tokens in a row.
+	// pairBits is the number of bits that index the table of the lengths of two tokens in a row.
 	pairBits = 14
-	// maxPair lets two pairs come from one peek.
+	// maxPair is the longest pair, in bits. It lets two pairs come from one peek.
 	maxPair = entropy.PeekBits / 2
 )
 
@@ -23,7 +23,8 @@ type differenceReader struct {
 	*decoder
 	tables []*huffmanTable // of the components, which take turns
 	shared bool            // they all use one table, so pairs is valid
-	pairs  [1 << pairBits]uint8
+	// pairs holds the total length of the two tokens that start with the given bits, or 0 if those do not tell it.
+	pairs [1 << pairBits]uint8
 }
 
 func newDifferenceReader(d *decoder, tables []*huffmanTable) *differenceReader {
@@ -36,16 +37,21 @@ func newDifferenceReader(d *decoder, tables []*huffmanTable) *differenceReader {
 		second := h.lookup(w << first.length)
 		// The index must hold the first token and the code of the second.
 		codeLength := second.length - uint8(bits.Len16(second.mask))
-		if first.length > 0 && second.length > 0 && first.length+codeLength <= pairBits && first.length+second.length <= maxPair {
-			r.pairs[i] = first.length + second.length
+		bothShort := first.length > 0 && second.length > 0
+		total := first.length + second.length
+		if bothShort && first.length+codeLength <= pairBits && total <= maxPair {
+			r.pairs[i] = total
 		}
 	}
 	return r
 }
 
+// read fills a row with differences.
 func (r *differenceReader) read(row []uint16) error {
 	n := len(r.tables)
-	for part := range slices.Chunk(row, entropy.Reach/maxToken/n*n) {
+	// One Fill is enough for a part, which has whole pixels so that each component keeps its table.
+	pixelsPerFill := entropy.Reach / maxToken / n
+	for part := range slices.Chunk(row, pixelsPerFill*n) {
 		if err := r.bits.Fill(); err != nil {
 			return err
 		}
@@ -75,7 +81,7 @@ func (r *differenceReader) readPairs(out []uint16) int {
 	x := 0
 	var w uint64
 	for ; x < len(out)-1; x += 2 {
-		if x&2 == 0 {
+		if x&2 == 0 { // every other pair
 			w = r.bits.Peek(pos)
 		}
 		length := uint(r.pairs[w>>(64-pairBits)])
@@ -85,6 +91,8 @@ func (r *differenceReader) readPairs(out []uint16) int {
 		second := h.lookup(rest)
 		value, _ = second.take(rest)
 		out[x+1] = uint16(value)
+		// If the table of pairs has no entry, add the lengths here. A long token is left to the caller,
+		// which overwrites the values above.
 		if length == 0 {
 			length = uint(first.length + second.length)
 			if second.length == 0 || length > maxPair {

@@ -18,13 +18,15 @@ type huffmanSpec struct {
 	symbols []byte
 }
 
+// defineHuffman reads a DHT segment. Each table in it has a byte for its class and destination,
+// 16 counts, and then its symbols.
 func (d *decoder) defineHuffman(body []byte) error {
 	for len(body) > 16 {
 		class := body[0] >> 4
 		id := body[0] & 15
 		counts := body[1:17]
 		total := 0
-		free := 1
+		free := 1 // the codes that are still unused; it goes negative if the counts ask for too many
 		for _, n := range counts {
 			total += int(n)
 			free = 2*free - int(n)
@@ -48,7 +50,8 @@ type token struct {
 	offset int32  // added to them gives the value
 }
 
-// endOfBlock is a step that leads past any coefficient, and further than a run can.
+// endOfBlock is the step of an EOB token. It leads further than any run of zeros can, so that
+// the end of a block can be told from a run that overflows it.
 const endOfBlock = 128
 
 // take returns the value of the token at the top of w, and w moved past it.
@@ -59,9 +62,10 @@ func (t *token) take(w uint64) (value int32, rest uint64) {
 }
 
 const (
-	// lookupBits index the table of short tokens, those whose code and sign they hold.
+	// lookupBits is the number of bits that index the table of short tokens. A token is short
+	// if its code and its sign fit in them.
 	lookupBits = 11
-	// maxToken is a 16-bit code with 15 additional bits.
+	// maxToken is the length of the longest token: a 16-bit code with 15 additional bits.
 	maxToken = 31
 )
 
@@ -104,7 +108,8 @@ func (h *huffmanTable) token(symbol byte, length int, sign uint64) token {
 	case h.class == classAC:
 		size = symbol & 15
 		step = symbol>>4 + 1
-		if size == 0 && symbol != 0xF0 {
+		const sixteenZeros = 0xF0 // ZRL
+		if size == 0 && symbol != sixteenZeros {
 			step = endOfBlock
 		}
 	case size == 16: // has no additional bits (T.81 H.1.2.2)
@@ -113,7 +118,7 @@ func (h *huffmanTable) token(symbol byte, length int, sign uint64) token {
 		return token{}
 	}
 	t := token{length: uint8(length) + size, step: step, mask: 1<<size - 1}
-	if sign == 0 {
+	if sign == 0 { // the value is negative
 		t.offset = -int32(t.mask)
 	}
 	return t
@@ -124,13 +129,14 @@ func (h *huffmanTable) lookup(w uint64) *token { return &h.short[w>>(64-lookupBi
 
 // search finds any token at the top of w, one code length at a time (T.81 F.2.2.3).
 func (h *huffmanTable) search(w uint64) token {
-	first := 0
-	index := 0
+	first := 0 // the first code of the current length
+	index := 0 // the place of its symbol
 	for i, count := range h.counts {
 		length := i + 1
 		n := int(w>>(64-length)) - first
 		if n < int(count) {
-			return h.token(h.symbols[index+n], length, w<<length>>63)
+			sign := w << length >> 63
+			return h.token(h.symbols[index+n], length, sign)
 		}
 		index += int(count)
 		first = (first + int(count)) << 1

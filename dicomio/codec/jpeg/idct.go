@@ -21,6 +21,7 @@ func newWeights(quant *[64]uint16, side int) (weights [64]weight) {
 	for u := range 8 {
 		alias[u], gain[u] = fold(u, side)
 	}
+	// The zigzag order walks the 15 diagonals of the block, in alternate directions.
 	k := 0
 	for diagonal := range 15 {
 		for i := max(0, diagonal-7); i <= min(diagonal, 7); i++ {
@@ -29,7 +30,10 @@ func newWeights(quant *[64]uint16, side int) (weights [64]weight) {
 			if diagonal%2 == 1 {
 				u, v = v, u
 			}
-			weights[k] = weight{place: uint32(8*alias[v] + alias[u]), factor: float32(float64(quant[k]) * gain[u] * gain[v] / 8)}
+			weights[k] = weight{
+				place:  uint32(8*alias[v] + alias[u]),
+				factor: float32(float64(quant[k]) * gain[u] * gain[v] / 8),
+			}
 			k++
 		}
 	}
@@ -61,7 +65,7 @@ func fold(u, side int) (alias int, gain float64) {
 	return u, gain
 }
 
-// cN is √2·cos(Nπ/16); c4 is 1.
+// Each constant cN is √2·cos(Nπ/16). There is no c4, since that is 1.
 const (
 	c1 = 1.3870398453221475
 	c2 = 1.3065629648763766
@@ -76,13 +80,13 @@ const (
 func (b *block) inverse(side int) {
 	switch side {
 	case 8:
-		var turned block
-		inverse8(&turned, b)
-		inverse8(b, &turned)
+		var transposed block
+		inverse8(&transposed, b)
+		inverse8(b, &transposed)
 	case 4:
-		var turned block
-		inverse4(&turned, b)
-		inverse4(b, &turned)
+		var transposed block
+		inverse4(&transposed, b)
+		inverse4(b, &transposed)
 	case 2:
 		left, right := b[0]+b[1], b[0]-b[1]
 		leftSlope, rightSlope := b[8]+b[9], b[8]-b[9]
@@ -100,6 +104,7 @@ func inverse4(out, in *block) {
 	}
 }
 
+// fourPoints returns the inverse DCT of four coefficients.
 func fourPoints(s0, s1, s2, s3 float32) (_, _, _, _ float32) {
 	even0, even1 := s0+s2, s0-s2
 	odd0, odd1 := c2*s1+c6*s3, c6*s1-c2*s3

@@ -36,15 +36,18 @@ func Decode(stream []byte, opts codec.Options) (*codec.Frame, error) {
 	return frame, nil
 }
 
+// decodeDCT decodes the lossy processes, with image/jpeg where that serves and otherwise with this package's decoder.
 func decodeDCT(stream []byte, img *marker.Image, minSide int) (*codec.Frame, error) {
 	if img.Precision < 8 || img.Precision > 12 {
 		return nil, codec.Unsupported("lossy JPEG with %d bits a sample", img.Precision)
 	}
 	// Each block takes at least a bit, and some component has at least a quarter of the pixels.
-	if err := img.CheckData(img.Width / 8 * (img.Height / 8) / 4); err != nil {
+	blocks := (img.Width / 8) * (img.Height / 8)
+	if err := img.CheckData(blocks / 4); err != nil {
 		return nil, err
 	}
-	// image/jpeg cannot reduce. It still takes colour, whose subsampled planes would become too coarse.
+	// Package image/jpeg cannot reduce, so it does not get a grey image that may be reduced.
+	// It still gets colour, whose subsampled planes would become too coarse if they were reduced.
 	mayReduce := minSide > 0 && len(img.Components) == 1
 	switch {
 	case img.Process == marker.SOF2:
@@ -54,7 +57,7 @@ func decodeDCT(stream []byte, img *marker.Image, minSide int) (*codec.Frame, err
 		if err == nil {
 			return frame, nil
 		}
-		// image/jpeg refuses rare sampling factors and harmless departures from the standard.
+		// Package image/jpeg refuses rare sampling factors and harmless departures from the standard. Try again here.
 		minSide = 0
 	}
 	return decodeSequential(img, minSide)

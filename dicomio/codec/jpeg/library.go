@@ -11,19 +11,19 @@ import (
 )
 
 var chromaSamplings = map[image.YCbCrSubsampleRatio]sampling{
-	image.YCbCrSubsampleRatio444: {1, 1, 1, 1},
-	image.YCbCrSubsampleRatio440: {1, 1, 1, 2},
-	image.YCbCrSubsampleRatio422: {1, 1, 2, 1},
-	image.YCbCrSubsampleRatio420: {1, 1, 2, 2},
-	image.YCbCrSubsampleRatio411: {1, 1, 4, 1},
-	image.YCbCrSubsampleRatio410: {1, 1, 4, 2},
+	image.YCbCrSubsampleRatio444: {h: 1, v: 1, hMax: 1, vMax: 1},
+	image.YCbCrSubsampleRatio440: {h: 1, v: 1, hMax: 1, vMax: 2},
+	image.YCbCrSubsampleRatio422: {h: 1, v: 1, hMax: 2, vMax: 1},
+	image.YCbCrSubsampleRatio420: {h: 1, v: 1, hMax: 2, vMax: 2},
+	image.YCbCrSubsampleRatio411: {h: 1, v: 1, hMax: 4, vMax: 1},
+	image.YCbCrSubsampleRatio410: {h: 1, v: 1, hMax: 4, vMax: 2},
 }
 
 // decodeWithLibrary decodes an 8-bit stream with image/jpeg. It takes the planes
 // as they are: the library calls them YCbCr whenever the stream does not say RGB.
 func decodeWithLibrary(stream []byte, img *marker.Image) (*codec.Frame, error) {
 	n := len(img.Components)
-	if img.Precision != 8 || n != 1 && n != 3 {
+	if img.Precision != 8 || (n != 1 && n != 3) {
 		return nil, codec.Unsupported("progressive JPEG with %d components of %d bits", n, img.Precision)
 	}
 	// The library allocates by the frame header, which a DNL segment may have overruled.
@@ -49,9 +49,10 @@ func decodeWithLibrary(stream []byte, img *marker.Image) (*codec.Frame, error) {
 			plane[uint8]{samples: m.Pix[c:], step: 4, stride: m.Stride, sampling: full}.expand(frame, c)
 		}
 	case *image.YCbCr:
+		chroma := chromaSamplings[m.SubsampleRatio]
 		plane[uint8]{samples: m.Y, step: 1, stride: m.YStride, sampling: full}.expand(frame, 0)
-		plane[uint8]{samples: m.Cb, step: 1, stride: m.CStride, sampling: chromaSamplings[m.SubsampleRatio]}.expand(frame, 1)
-		plane[uint8]{samples: m.Cr, step: 1, stride: m.CStride, sampling: chromaSamplings[m.SubsampleRatio]}.expand(frame, 2)
+		plane[uint8]{samples: m.Cb, step: 1, stride: m.CStride, sampling: chroma}.expand(frame, 1)
+		plane[uint8]{samples: m.Cr, step: 1, stride: m.CStride, sampling: chroma}.expand(frame, 2)
 	default:
 		return nil, codec.Unsupported("JPEG that decodes to %T", m)
 	}

@@ -18,7 +18,8 @@ func decodeLossless(img *marker.Image) (*codec.Frame, error) {
 	}
 	d := &decoder{img: img}
 	frame := img.NewFrame(img.Width, img.Height)
-	if err := d.eachScan(func(scan *marker.Scan) error { return d.losslessScan(scan, frame) }); err != nil {
+	decodeScan := func(scan *marker.Scan) error { return d.losslessScan(scan, frame) }
+	if err := d.eachScan(decodeScan); err != nil {
 		return nil, err
 	}
 	return frame, nil
@@ -32,7 +33,8 @@ func (d *decoder) losslessScan(scan *marker.Scan, frame *codec.Frame) error {
 		return codec.Malformed("a lossless JPEG scan has predictor %d and point transform %d", predictor, shift)
 	}
 	if scan.RestartInterval%width != 0 {
-		return codec.Malformed("the lossless JPEG restart interval, %d, is not whole rows of %d", scan.RestartInterval, width)
+		return codec.Malformed(
+			"the lossless JPEG restart interval, %d, is not whole rows of %d", scan.RestartInterval, width)
 	}
 	rowsPerInterval := frame.Height
 	if scan.RestartInterval > 0 {
@@ -66,7 +68,8 @@ func (d *decoder) losslessScan(scan *marker.Scan, frame *codec.Frame) error {
 		if err := differences.read(row); err != nil {
 			return err
 		}
-		if first { // H.1.2.1
+		if first {
+			// The first row of an interval starts from the middle value, and predicts from the left (H.1.2.1).
 			for i := range n {
 				above[i] = 1 << (frame.Precision - shift - 1)
 			}
@@ -81,12 +84,19 @@ func (d *decoder) losslessScan(scan *marker.Scan, frame *codec.Frame) error {
 }
 
 // predictorWeights gives each predictor of T.81 Table H.1 as (a·Ra + b·Rb + c·Rc) >> 1.
+// Ra is the sample to the left, Rb the one above, and Rc the one above and to the left.
 var predictorWeights = [8]struct{ a, b, c int }{
-	1: {2, 0, 0}, 2: {0, 2, 0}, 3: {0, 0, 2}, 4: {2, 2, -2}, 5: {2, 1, -1}, 6: {1, 2, -1}, 7: {1, 1, 0},
+	1: {2, 0, 0},
+	2: {0, 2, 0},
+	3: {0, 0, 2},
+	4: {2, 2, -2},
+	5: {2, 1, -1},
+	6: {1, 2, -1},
+	7: {1, 1, 0},
 }
 
-// undoPrediction turns a row of differences of n interleaved components into
-// samples, modulo 2¹⁶. Each sample waits for Ra, so no loop multiplies it.
+// undoPrediction turns a row of differences of n interleaved components into samples, modulo 2¹⁶.
+// Each sample has to wait for Ra, so there is a loop for each weight of Ra and none multiplies it.
 func undoPrediction(row, above []uint16, n, predictor int) {
 	above = above[:len(row)]
 	weights := predictorWeights[predictor]
@@ -109,10 +119,10 @@ func undoPrediction(row, above []uint16, n, predictor int) {
 				rc = rb
 			}
 		default:
-			allOrNothing := -uint16(weights.a / 2)
+			keepRa := -uint16(weights.a / 2) // all ones for a weight of 2, and zero for a weight of 0
 			for x := start + step; x < uint(len(row)); x += step {
 				rb := int(above[x])
-				ra = ra&allOrNothing + (uint16((weights.b*rb+weights.c*rc)>>1) + row[x])
+				ra = ra&keepRa + (uint16((weights.b*rb+weights.c*rc)>>1) + row[x])
 				row[x] = ra
 				rc = rb
 			}

@@ -16,6 +16,7 @@ func samplingOf(img *marker.Image, component int) sampling {
 	return s
 }
 
+// full reports whether the component has a sample for every pixel.
 func (s sampling) full() bool { return s.h == s.hMax && s.v == s.vMax }
 
 // size returns the component's size in a frame of the given size.
@@ -35,7 +36,9 @@ type plane[T uint8 | uint16] struct {
 func (p plane[T]) expand(frame *codec.Frame, component int) {
 	width, height := p.size(frame.Width, frame.Height)
 	n := frame.Components
-	smooth := p.hMax == 2*p.h && (p.vMax == p.v || p.vMax == 2*p.v) && width > 2
+	halfWidth := p.hMax == 2*p.h
+	fullOrHalfHeight := p.vMax == p.v || p.vMax == 2*p.v
+	smooth := halfWidth && fullOrHalfHeight && width > 2
 	for y := range frame.Height {
 		out := frame.Samples[y*frame.Width*n+component:]
 		nearY := y * p.v / p.vMax
@@ -44,7 +47,8 @@ func (p plane[T]) expand(frame *codec.Frame, component int) {
 		case smooth && p.vMax == p.v:
 			p.interpolate(out, frame, near, near, 4, 8)
 		case smooth:
-			farY := min(max(nearY+y%2*2-1, 0), height-1)
+			direction := 2*(y%2) - 1 // an even row blends with the row above, and an odd one with that below
+			farY := min(max(nearY+direction, 0), height-1)
 			p.interpolate(out, frame, near, p.samples[farY*p.stride:], 8, 7)
 		case p.h == p.hMax:
 			for x := range frame.Width {

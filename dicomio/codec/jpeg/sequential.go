@@ -14,9 +14,12 @@ type sequentialDecoder struct {
 	planes []plane[uint16]
 }
 
+// decodeSequential halves the size up to three times, for as long as the longer side keeps minSide pixels.
 func decodeSequential(img *marker.Image, minSide int) (*codec.Frame, error) {
+	const maxReduction = 3 // a block is then one sample
+	longerSide := max(img.Width, img.Height)
 	reduction := 0
-	for minSide > 0 && reduction < 3 && max(img.Width, img.Height)>>(reduction+1) >= minSide {
+	for minSide > 0 && reduction < maxReduction && longerSide>>(reduction+1) >= minSide {
 		reduction++
 	}
 	side := 8 >> reduction
@@ -25,7 +28,12 @@ func decodeSequential(img *marker.Image, minSide int) (*codec.Frame, error) {
 	d := &sequentialDecoder{decoder: decoder{img: img}, side: side, frame: frame}
 	for c := range img.Components {
 		// A component of full size is decoded in place.
-		p := plane[uint16]{samples: frame.Samples[c:], step: frame.Components, stride: frame.Width * frame.Components, sampling: samplingOf(img, c)}
+		p := plane[uint16]{
+			samples:  frame.Samples[c:],
+			step:     frame.Components,
+			stride:   frame.Width * frame.Components,
+			sampling: samplingOf(img, c),
+		}
 		if !p.full() {
 			width, height := p.size(frame.Width, frame.Height)
 			p.samples = make([]uint16, width*height)
@@ -52,7 +60,7 @@ type scanComponent struct {
 	across, down  int // blocks in a minimum coded unit
 	dc, ac        *huffmanTable
 	weights       [64]weight
-	prediction    int32
+	prediction    int32 // the DC coefficient of the previous block
 	block         block
 }
 
@@ -74,7 +82,7 @@ func (d *sequentialDecoder) newScanComponent(m marker.Member) (*scanComponent, e
 	return c, err
 }
 
-// scan ignores the header's spectral selection, which some encoders leave at zero.
+// scan decodes one scan. It ignores the header's spectral selection, which some encoders leave at zero.
 func (d *sequentialDecoder) scan(scan *marker.Scan) error {
 	components := make([]*scanComponent, len(scan.Members))
 	for i, m := range scan.Members {
@@ -85,7 +93,7 @@ func (d *sequentialDecoder) scan(scan *marker.Scan) error {
 		}
 	}
 	first := components[0]
-	if len(components) == 1 { // A.2.2
+	if len(components) == 1 { // a scan that is not interleaved has one block in each unit (A.2.2)
 		first.across = 1
 		first.down = 1
 	}
@@ -154,13 +162,14 @@ func (d *sequentialDecoder) readBlock(c *scanComponent) error {
 			k = c.readShortTokens(&d.bits, k)
 		}
 	}
+	// A run of zeros must not lead past the last coefficient. Only the end of the block does that.
 	if k > 63 && k < endOfBlock {
 		return d.bits.BadCode()
 	}
 	return nil
 }
 
-// add enters coefficient k of the zigzag order.
+// add adds coefficient k of the zigzag order to the block. The remainders only spare the bounds checks.
 func (c *scanComponent) add(k uint, value int32) {
 	w := &c.weights[k%64]
 	c.block[w.place%64] += float32(value) * w.factor
@@ -200,7 +209,7 @@ func (d *sequentialDecoder) storeBlock(c *scanComponent, left, top int) {
 		return
 	}
 	highest := int64(1)<<d.frame.Precision - 1
-	shift := float32(highest/2) + 1.5
+	shift := float32(highest/2) + 1.5 // half of the range, and 0.5 more so that truncating rounds
 	step := c.step
 	for y := range height {
 		out := c.samples[(top+y)*c.stride+left*step:]

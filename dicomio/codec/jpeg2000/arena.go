@@ -2,7 +2,7 @@ package jpeg2000
 
 import "example.com/akin/dicomio/codec/jpeg2000/internal/wavelet"
 
-// arena hands out buffers, and after a reset the same ones again: tiles are much alike.
+// arena hands out buffers. After a reset it hands out the same ones again, since each tile needs much the same sizes.
 type arena[T wavelet.Sample] struct {
 	buffers [][]T
 	used    int

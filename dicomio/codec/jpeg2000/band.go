@@ -13,14 +13,14 @@ type bandRows[T wavelet.Sample] struct {
 	decoder     *decoder
 	resolution  *resolution
 	orientation block.Orientation
-	planes      int
-	lowestPlane int
-	roiShift    int
-	step        float32
+	planes      int     // the number of magnitude bit-planes
+	lowestPlane int     // the last bit-plane to decode
+	roiShift    int     // by which a region of interest was scaled up
+	step        float32 // the quantisation step
 	dequantise  func(dst []T, src []block.Coefficient, step float32)
 
-	strip  []T
-	unread []T // the end of strip
+	strip  []T // the samples of one row of code-blocks
+	unread []T // the rows of strip that Next has not yet returned
 	y      int // the first row that is not yet decoded
 }
 
@@ -37,8 +37,11 @@ func (b *bandRows[T]) Next() []T {
 	return row
 }
 
+// decodeStrip decodes the next row of code-blocks into strip. A block that has no data is zero.
 func (b *bandRows[T]) decodeStrip() {
-	d, width, grid := b.decoder, b.bounds.Dx(), cover(b.bounds, b.blockSize)
+	d := b.decoder
+	width := b.bounds.Dx()
+	grid := cover(b.bounds, b.blockSize)
 	var area image.Rectangle
 	for index := image.Pt(grid.Min.X, b.y>>b.blockSize.Y); index.X < grid.Max.X; index.X++ {
 		area = cell(index, b.blockSize).Intersect(b.bounds)
@@ -49,9 +52,14 @@ func (b *bandRows[T]) decodeStrip() {
 		if cb != nil && cb.hasData && d.err == nil {
 			style := b.resolution.blockStyle
 			samples, stride, d.err = d.blocks.Decode(&block.Block{
-				Width: area.Dx(), Height: area.Dy(), Orientation: b.orientation, Style: style,
-				Planes: b.planes + b.roiShift, Skipped: int(cb.zeroPlanes), LowestPlane: b.lowestPlane,
-				Segments: d.gather(cb, style),
+				Width:       area.Dx(),
+				Height:      area.Dy(),
+				Orientation: b.orientation,
+				Style:       style,
+				Planes:      b.planes + b.roiShift,
+				Skipped:     int(cb.zeroPlanes),
+				LowestPlane: b.lowestPlane,
+				Segments:    d.gather(cb, style),
 			})
 		}
 		if b.roiShift > 0 {
@@ -66,7 +74,8 @@ func (b *bandRows[T]) decodeStrip() {
 			}
 		}
 	}
-	b.y, b.unread = area.Max.Y, b.strip[:area.Dy()*width]
+	b.y = area.Max.Y
+	b.unread = b.strip[:area.Dy()*width]
 }
 
 const signBit = 1 << 31

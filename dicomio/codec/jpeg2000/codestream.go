@@ -89,7 +89,7 @@ func parseCodestream(stream []byte, opts codec.Options) (*codestream, error) {
 	return cs, nil
 }
 
-// parseSIZ follows A.5.1.
+// parseSIZ reads the sizes of the image, its tiles and its components (A.5.1).
 func (cs *codestream) parseSIZ(c *cursor, opts codec.Options, streamLength int) error {
 	point := func() image.Point { return image.Pt(c.u32(), c.u32()) }
 	capabilities := c.u16()
@@ -146,6 +146,7 @@ func (cs *codestream) parseSIZ(c *cursor, opts codec.Options, streamLength int) 
 	return nil
 }
 
+// everyComponentIn reports whether each component has at least one sample in an area of the reference grid.
 func (cs *codestream) everyComponentIn(area image.Rectangle) bool {
 	for _, s := range cs.spacing {
 		if shrink(area, s.X, s.Y).Empty() {
@@ -155,17 +156,20 @@ func (cs *codestream) everyComponentIn(area image.Rectangle) bool {
 	return true
 }
 
-// tileArea follows B.3.
+// tileArea returns a tile's part of the image on the reference grid (B.3).
 func (cs *codestream) tileArea(index int) image.Rectangle {
 	size := cs.firstTile.Size()
-	return cs.firstTile.Add(image.Pt(index%cs.across*size.X, index/cs.across*size.Y)).Intersect(cs.area)
+	column := index % cs.across
+	row := index / cs.across
+	return cs.firstTile.Add(image.Pt(column*size.X, row*size.Y)).Intersect(cs.area)
 }
 
-// parseTilePart follows A.4.2. It ignores the part's number and their count, which writers get wrong.
+// parseTilePart reads one part of a tile (A.4.2). It ignores the part's number and the count of parts,
+// which writers get wrong. If the main header has PPM segments, ppm holds their unread packet headers.
 func (cs *codestream) parseTilePart(c, ppm *cursor) error {
 	const sotLength = 12
 	sot := cursor{rest: c.take(sotLength)}
-	sot.take(4)
+	sot.take(4) // the marker and its length
 	index := sot.u16()
 	length := sot.u32()
 	if length == 0 { // the part runs to EOC
@@ -193,7 +197,7 @@ func (cs *codestream) parseTilePart(c, ppm *cursor) error {
 		}
 	}
 	t.packetHeaders = append(t.packetHeaders, packed...)
-	t.parts = append(t.parts, part.rest[2:])
+	t.parts = append(t.parts, part.rest[2:]) // the packets follow the marker SOD
 	return nil
 }
 
@@ -203,7 +207,7 @@ func beforeEOC(data []byte) int {
 	for end > 0 && (data[end-1] == 0 || data[end-1] == 0xFF) {
 		end--
 	}
-	last := (cursor{rest: data[max(0, end-2):]})
+	last := cursor{rest: data[max(0, end-2):]}
 	if last.at(markerEOC) {
 		return max(0, end-2)
 	}

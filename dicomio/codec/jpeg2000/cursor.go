@@ -28,7 +28,7 @@ func (c *cursor) u8() int  { return c.number(1) }
 func (c *cursor) u16() int { return c.number(2) }
 func (c *cursor) u32() int { return c.number(4) }
 
-// at tells whether a marker comes next.
+// at reports whether the given marker comes next.
 func (c *cursor) at(marker int) bool {
 	return len(c.rest) >= 2 && int(c.rest[0])<<8|int(c.rest[1]) == marker
 }

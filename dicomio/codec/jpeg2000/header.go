@@ -9,7 +9,7 @@ import (
 	"example.com/akin/dicomio/codec/jpeg2000/internal/block"
 )
 
-// header is what the main header says, or those of a tile's parts. Nil means unsaid.
+// header holds the main header, or the headers of a tile's parts. A field is nil if they lack its marker.
 type header struct {
 	style        *tileStyle
 	coding       *coding
@@ -31,7 +31,7 @@ type tileStyle struct {
 	colourTransform bool
 }
 
-// coding is Table A.15.
+// coding is the coding style of a component, from COD or COC (Table A.15).
 type coding struct {
 	levels     int
 	blockSize  image.Point // as exponents of 2
@@ -54,11 +54,20 @@ func (cs *codestream) coding(t *codedTile, c int) *coding {
 }
 
 func (cs *codestream) quantisation(t *codedTile, c int) *quantisation {
-	return cmp.Or(t.components[c].quantisation, t.quantisation, cs.main.components[c].quantisation, cs.main.quantisation)
+	return cmp.Or(
+		t.components[c].quantisation,
+		t.quantisation,
+		cs.main.components[c].quantisation,
+		cs.main.quantisation,
+	)
 }
 
 func (cs *codestream) roiShift(t *codedTile, c int) int {
-	return *cmp.Or(t.components[c].roiShift, cs.main.components[c].roiShift, new(int))
+	shift := cmp.Or(t.components[c].roiShift, cs.main.components[c].roiShift)
+	if shift == nil {
+		return 0
+	}
+	return *shift
 }
 
 // parse reads marker segments up to the marker end. It returns the packet headers of PPM or PPT among them.
@@ -88,7 +97,7 @@ func (h *header) parse(c *cursor, end, components int) (packetHeaders []byte, er
 			return nil, err
 		}
 	}
-	// Each starts with its place in the sequence.
+	// The first byte of each PPM or PPT segment is its place in the sequence.
 	slices.SortStableFunc(packed, func(a, b []byte) int { return cmp.Compare(a[0], b[0]) })
 	for _, p := range packed {
 		packetHeaders = append(packetHeaders, p[1:]...)
@@ -96,6 +105,7 @@ func (h *header) parse(c *cursor, end, components int) (packetHeaders []byte, er
 	return packetHeaders, nil
 }
 
+// parseSegment reads one marker segment into the header. It skips a marker that does not affect decoding.
 func (h *header) parseSegment(marker int, c *cursor, components int) (err error) {
 	var component *componentHeader
 	if marker == markerCOC || marker == markerQCC || marker == markerRGN {
@@ -127,7 +137,8 @@ func (h *header) parseSegment(marker int, c *cursor, components int) (err error)
 	return err
 }
 
-// parseCOD follows A.6.1. It ignores the flags for SOP and EPH, since those markers cannot be mistaken.
+// parseCOD reads the default coding style (A.6.1). It ignores the flags that announce SOP and EPH,
+// since those markers can be recognised where they occur.
 func (h *header) parseCOD(c *cursor) (err error) {
 	flags := c.u8()
 	progression := order(c.u8())
@@ -144,11 +155,17 @@ func (h *header) parseCOD(c *cursor) (err error) {
 	return err
 }
 
+// parseCoding reads the parameters that COD and COC share. Flags is the segment's byte Scod or Scoc.
 func parseCoding(c *cursor, flags int) (*coding, error) {
-	k := &coding{levels: c.u8(), blockSize: image.Pt(c.u8()+2, c.u8()+2), blockStyle: block.Style(c.u8())}
+	k := new(coding)
+	k.levels = c.u8()
+	k.blockSize.X = c.u8() + 2
+	k.blockSize.Y = c.u8() + 2
+	k.blockStyle = block.Style(c.u8())
 	filter := c.u8()
 	k.reversible = filter == 1
-	if flags&1 != 0 {
+	hasPrecinctSizes := flags&1 != 0
+	if hasPrecinctSizes {
 		k.precincts = c.take(k.levels + 1)
 	}
 	switch {
@@ -170,7 +187,7 @@ func parseCoding(c *cursor, flags int) (*coding, error) {
 	return k, nil
 }
 
-// precinctSize returns exponents of 2.
+// precinctSize returns the width and height of a resolution's precincts, as exponents of 2.
 func (k *coding) precinctSize(resolution int) image.Point {
 	if k.precincts == nil {
 		return image.Pt(15, 15)
@@ -178,8 +195,14 @@ func (k *coding) precinctSize(resolution int) image.Point {
 	return image.Pt(int(k.precincts[resolution]&15), int(k.precincts[resolution]>>4))
 }
 
+// parseQuantisation reads the parameters that QCD and QCC share (A.6.4).
 func parseQuantisation(c *cursor) (*quantisation, error) {
-	const none, derived, expounded = 0, 1, 2
+	// These are the styles of Table A.28.
+	const (
+		none      = 0 // each sub-band has only an exponent
+		derived   = 1 // the steps follow from that of the first sub-band
+		expounded = 2 // each sub-band has a step
+	)
 	flags := c.u8()
 	style := flags & 31
 	if style > expounded {
@@ -188,7 +211,8 @@ func parseQuantisation(c *cursor) (*quantisation, error) {
 	q := &quantisation{guardBits: flags >> 5, derived: style == derived}
 	for len(q.steps) == 0 || len(c.rest) > 0 {
 		if style == none {
-			q.steps = append(q.steps, uint16(c.u8()>>3<<11))
+			exponent := c.u8() >> 3
+			q.steps = append(q.steps, uint16(exponent<<11))
 		} else {
 			q.steps = append(q.steps, uint16(c.u16()))
 		}
@@ -196,27 +220,34 @@ func parseQuantisation(c *cursor) (*quantisation, error) {
 	return q, nil
 }
 
-// of returns a sub-band's number of bit-planes, and its step size for samples of 0 bits (E.1.1).
-func (q *quantisation) of(resolution int, o block.Orientation) (planes int, step float64) {
-	above := max(resolution-1, 0)
-	packed := q.steps[0]
-	lowered := above
-	if !q.derived {
-		packed = q.steps[3*above+int(o)]
-		lowered = 0
+// forBand returns a sub-band's number of bit-planes, and its step size (E.1.1).
+// The caller multiplies the step by 2 to the power of the samples' precision.
+func (q *quantisation) forBand(resolution int, o block.Orientation) (planes int, step float64) {
+	coarserLevels := max(resolution-1, 0)
+	var packed uint16
+	var exponent int
+	if q.derived {
+		packed = q.steps[0]
+		exponent = int(packed>>11) - coarserLevels
+	} else {
+		packed = q.steps[3*coarserLevels+int(o)]
+		exponent = int(packed >> 11)
 	}
-	exponent := int(packed>>11) - lowered
-	gain := int(o&1 + o>>1)
-	return q.guardBits + exponent - 1, math.Ldexp(1+float64(packed&2047)/2048, gain-exponent)
+	mantissa := 1 + float64(packed&2047)/2048
+	gain := int(o&1 + o>>1) // one bit for each direction in which the sub-band is high-pass
+	return q.guardBits + exponent - 1, math.Ldexp(mantissa, gain-exponent)
 }
 
-// parsePOC follows A.6.6.
+// parsePOC reads changes of the progression order (A.6.6).
 func (h *header) parsePOC(c *cursor) error {
 	for len(c.rest) > 0 {
 		p := progression{
-			firstResolution: c.u8(), firstComponent: c.u8(),
-			endLayer: c.u16(), endResolution: c.u8(), endComponent: cmp.Or(c.u8(), 256),
-			order: order(c.u8()),
+			firstResolution: c.u8(),
+			firstComponent:  c.u8(),
+			endLayer:        c.u16(),
+			endResolution:   c.u8(),
+			endComponent:    cmp.Or(c.u8(), 256), // 0 stands for 256
+			order:           order(c.u8()),
 		}
 		if p.order > cprl {
 			return malformed("POC has progression order %d", p.order)

@@ -3,8 +3,8 @@ package jpeg2000
 // headerBits reads a packet header, in which a byte after 0xFF has only 7 bits (B.10.1).
 type headerBits struct {
 	*cursor
-	current int
-	left    uint
+	current int  // the byte being read
+	left    uint // its unread bits
 }
 
 func (h *headerBits) bit() int {

@@ -44,8 +44,12 @@ func Decode(stream []byte, opts codec.Options) (*codec.Frame, error) {
 	defer blockDecoders.Put(d.blocks)
 
 	d.frame = &codec.Frame{
-		Width: d.bounds.Dx(), Height: d.bounds.Dy(), Components: len(cs.spacing),
-		Precision: cs.precision, Signed: cs.signed, Reduction: d.reduction,
+		Width:      d.bounds.Dx(),
+		Height:     d.bounds.Dy(),
+		Components: len(cs.spacing),
+		Precision:  cs.precision,
+		Signed:     cs.signed,
+		Reduction:  d.reduction,
 	}
 	if d.frame.Components == 1 {
 		d.step = opts.Step
@@ -54,7 +58,11 @@ func Decode(stream []byte, opts codec.Options) (*codec.Frame, error) {
 		d.frame.Colour = codec.ColourYCbCr
 	}
 	for i := range cs.tiles {
-		if err := d.decodeTile(i); err != nil {
+		err := d.decodeTile(i)
+		if err != nil && len(cs.tiles) > 1 {
+			return nil, fmt.Errorf("%w (tile %d)", err, i)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -91,16 +99,13 @@ type decoder struct {
 func (d *decoder) decodeTile(index int) error {
 	coded := &d.tiles[index]
 	t, err := d.layOut(coded, d.tileArea(index))
-	if err == nil {
-		err = d.readPackets(coded, t)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		err = d.reconstruct(t)
+	if err := d.readPackets(coded, t); err != nil {
+		return err
 	}
-	if err != nil && len(d.tiles) > 1 {
-		return fmt.Errorf("%w (tile %d)", err, index)
-	}
-	return err
+	return d.reconstruct(t)
 }
 
 // reduction returns how many levels every tile can skip while the longer side keeps minSide pixels.

@@ -40,9 +40,10 @@ type packetReader struct {
 	lengths []int
 }
 
-// readPackets reads every packet's header, also in skipped resolutions: that is what shows a stream to be whole.
+// readPackets reads the packets of a tile. It reads the headers of skipped resolutions too,
+// since only that shows that the stream is complete.
 func (d *decoder) readPackets(coded *codedTile, t *tile) error {
-	d.chunks = append(d.chunks[:0], chunk{})
+	d.chunks = append(d.chunks[:0], chunk{}) // index 0 is reserved to mean no chunk
 	r := &packetReader{decoder: d, parts: coded.parts}
 	r.headers = &r.body
 	if coded.packetHeaders != nil {
@@ -53,7 +54,13 @@ func (d *decoder) readPackets(coded *codedTile, t *tile) error {
 		progressions = d.main.progressions
 	}
 	if progressions == nil {
-		progressions = []progression{{endResolution: maxLevels + 1, endComponent: maxComponents, endLayer: t.layers, order: t.order}}
+		everything := progression{
+			endResolution: maxLevels + 1,
+			endComponent:  maxComponents,
+			endLayer:      t.layers,
+			order:         t.order,
+		}
+		progressions = []progression{everything}
 	}
 	for _, p := range progressions {
 		if err := r.follow(p, t); err != nil {
@@ -68,20 +75,23 @@ func (d *decoder) readPackets(coded *codedTile, t *tile) error {
 	return nil
 }
 
+// readPacket reads a precinct's packet for its next layer: the header, and then the data that it announces.
 func (r *packetReader) readPacket(p *precinct) error {
 	for len(r.body.rest) == 0 && len(r.parts) > 0 {
 		r.body.rest = r.parts[0]
 		r.parts = r.parts[1:]
 	}
 	if r.body.at(markerSOP) {
-		r.body.take(6)
+		const sopLength = 6
+		r.body.take(sopLength)
 	}
 	firstChunk := len(r.chunks)
 	r.bits = headerBits{cursor: r.headers}
 	r.lengths = r.lengths[:0]
-	if r.bits.bit() == 1 {
+	notEmpty := r.bits.bit() == 1
+	if notEmpty {
 		err := r.readHeader(p)
-		if err != nil && !r.headers.short {
+		if err != nil && !r.headers.short { // a stream that is cut short is reported as such below
 			return err
 		}
 	}
@@ -102,6 +112,7 @@ func (r *packetReader) readPacket(p *precinct) error {
 	return nil
 }
 
+// readHeader reads which code-blocks of a precinct gain data in this packet, and how much (B.10).
 func (r *packetReader) readHeader(p *precinct) error {
 	if p.bands == nil {
 		p.divide()
@@ -109,7 +120,8 @@ func (r *packetReader) readHeader(p *precinct) error {
 	for i := range p.bands {
 		band := &p.bands[i]
 		width, height := band.grid.Dx(), band.grid.Dy()
-		if err := r.spend(width*height, (width*height-len(band.blocks))*blockBytes); err != nil {
+		newBlocks := width*height - len(band.blocks)
+		if err := r.spend(width*height, newBlocks*blockBytes); err != nil {
 			return err
 		}
 		if band.blocks == nil && width > 0 {
@@ -120,7 +132,9 @@ func (r *packetReader) readHeader(p *precinct) error {
 		for y := 0; y < height && !r.headers.short; y++ {
 			for x := range width {
 				b := &band.blocks[y*width+x]
-				if b.passes == 0 { // B.10.4, B.10.5
+				// A tag tree tells the layer in which a block first has data (B.10.4), and another its zero
+				// bit-planes (B.10.5). From then on, one bit tells whether it is in a packet.
+				if b.passes == 0 {
 					limit := uint16(p.layers + 1)
 					if band.inclusion.read(&r.bits, x, y, limit) >= limit {
 						continue
@@ -139,7 +153,8 @@ func (r *packetReader) readHeader(p *precinct) error {
 	return nil
 }
 
-// readPassCount follows Table B.4.
+// readPassCount reads a number of coding passes (Table B.4). Each field adds to the count,
+// and another field follows only if it is all ones.
 func (r *packetReader) readPassCount() int {
 	count := 1
 	for _, n := range [...]int{1, 1, 2, 5, 7} {
@@ -163,13 +178,14 @@ func (r *packetReader) readContribution(b *codeBlock, res *resolution) error {
 		return malformed("a code-block has %d passes, with lengths of %d bits", end, b.lengthBits)
 	}
 	b.passes = uint8(end)
+	// lengthBits returns the size of the field that gives the length of so many passes.
 	lengthBits := func(passes int) int { return int(b.lengthBits) + bits.Len(uint(passes)) - 1 }
 
 	if res.blockStyle&block.HighThroughput != 0 && !b.hasData {
 		// Placeholder passes may precede the first HT cleanup pass, and count as part of its
 		// segment. If its length would be 0, all these passes are placeholders (T.814 B.3).
-		cleanup := (end - 1) / 3 * 3
-		read := 0
+		cleanup := (end - 1) / 3 * 3 // the last cleanup pass, as every third pass is one
+		read := 0                    // the bits of the length field that have been read
 		length := 0
 		if cleanup >= pass {
 			read = lengthBits(cleanup + 1 - pass)
@@ -188,7 +204,8 @@ func (r *packetReader) readContribution(b *codeBlock, res *resolution) error {
 	}
 	for pass < end {
 		next := min(end, res.blockStyle.SegmentEnd(pass))
-		if err := r.addChunk(b, res, pass, next, r.bits.bits(lengthBits(next-pass))); err != nil {
+		length := r.bits.bits(lengthBits(next - pass))
+		if err := r.addChunk(b, res, pass, next, length); err != nil {
 			return err
 		}
 		pass = next
@@ -196,6 +213,8 @@ func (r *packetReader) readContribution(b *codeBlock, res *resolution) error {
 	return nil
 }
 
+// addChunk notes that a code-block gains length bytes for the passes from first up to end.
+// Its data is filled in after the header, and is not kept for a skipped resolution.
 func (r *packetReader) addChunk(b *codeBlock, res *resolution, first, end, length int) error {
 	if err := r.spend(0, chunkBytes); err != nil {
 		return err
@@ -225,6 +244,7 @@ func (d *decoder) gather(b *codeBlock, style block.Style) []block.Segment {
 		s := block.Segment{Data: c.data, First: int(c.first)}
 		start := len(d.joined)
 		limit := style.SegmentEnd(s.First)
+		// A segment of one chunk is used where it lies. Only a segment of several is copied.
 		for c.next != 0 && int(c.end) < limit {
 			if len(d.joined) == start {
 				d.joined = append(d.joined, s.Data...)

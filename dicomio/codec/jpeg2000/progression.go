@@ -27,27 +27,33 @@ type progression struct {
 
 // compare orders precincts by all the loops of B.12.1 except that of the layers.
 func (o order) compare(a, b *precinct) int {
-	r := a.resolution.index - b.resolution.index
-	c := a.resolution.component - b.resolution.component
-	p := cmp.Or(a.position.Y-b.position.Y, a.position.X-b.position.X)
+	byResolution := a.resolution.index - b.resolution.index
+	byComponent := a.resolution.component - b.resolution.component
+	byPosition := cmp.Or(a.position.Y-b.position.Y, a.position.X-b.position.X)
 	switch o {
 	case rpcl:
-		return cmp.Or(r, p, c)
+		return cmp.Or(byResolution, byPosition, byComponent)
 	case pcrl:
-		return cmp.Or(p, c, r)
+		return cmp.Or(byPosition, byComponent, byResolution)
 	case cprl:
-		return cmp.Or(c, p, r)
+		return cmp.Or(byComponent, byPosition, byResolution)
 	}
-	return cmp.Or(r, c, p)
+	return cmp.Or(byResolution, byComponent, byPosition)
 }
 
 // run returns how many of the sorted precincts lie within one loop over the layers.
 func (o order) run(sorted []*precinct) int {
-	n := 1
-	for n < len(sorted) && (o == lrcp || o == rlcp && sorted[n].resolution.index == sorted[0].resolution.index) {
-		n++
+	switch o {
+	case lrcp: // the layers are the outermost loop
+		return len(sorted)
+	case rlcp: // each resolution has its own loop
+		n := 1
+		for n < len(sorted) && sorted[n].resolution.index == sorted[0].resolution.index {
+			n++
+		}
+		return n
 	}
-	return n
+	return 1 // the layers are the innermost loop
 }
 
 // follow reads the packets of a progression that no earlier one has read.
@@ -60,9 +66,9 @@ func (r *packetReader) follow(p progression, t *tile) error {
 	for i := range t.precincts {
 		pr := &t.precincts[i]
 		res := pr.resolution
-		if pr.layers < endLayer &&
-			res.index >= p.firstResolution && res.index < p.endResolution &&
-			res.component >= p.firstComponent && res.component < p.endComponent {
+		inResolutions := res.index >= p.firstResolution && res.index < p.endResolution
+		inComponents := res.component >= p.firstComponent && res.component < p.endComponent
+		if pr.layers < endLayer && inResolutions && inComponents {
 			sorted = append(sorted, pr)
 		}
 	}

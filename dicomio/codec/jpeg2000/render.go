@@ -8,19 +8,22 @@ import (
 
 	"example.com/akin/dicomio/codec"
 	"example.com/akin/dicomio/codec/jpeg2000/internal/block"
+	"example.com/akin/dicomio/codec/jpeg2000/internal/kernel"
 	"example.com/akin/dicomio/codec/jpeg2000/internal/wavelet"
-	"example.com/akin/internal/simd"
 )
 
 // reconstruct turns the tile's code-blocks into its part of the frame.
 func (d *decoder) reconstruct(t *tile) error {
-	if d.frame.Samples == nil { // only now that the stream has shown packets for a tile
+	// The frame is allocated this late so that a stream without one complete tile costs no memory.
+	if d.frame.Samples == nil {
 		d.frame.Samples = make([]uint16, d.frame.Width*d.frame.Height*d.frame.Components)
 	}
 	rest := t.components
 	for len(rest) > 0 {
 		together := rest[:1]
-		if t.colourTransform && len(rest) == len(t.components) && len(rest) >= 3 {
+		// The component transform joins the first three components. Any other is rendered alone.
+		atFirst := len(rest) == len(t.components)
+		if t.colourTransform && atFirst && len(rest) >= 3 {
 			together = rest[:3]
 			for c := 1; c < 3; c++ {
 				if d.spacing[c] != d.spacing[0] || rest[c].reversible != rest[0].reversible {
@@ -44,16 +47,25 @@ type path[T wavelet.Sample] struct {
 	dequantise func(dst []T, src []block.Coefficient, step float32)
 	filter     *wavelet.Filter[T]
 	toRGB      func(rgb, ycc *[3][]T)
-	narrow     func(dst []uint16, src []T, r simd.SampleRange)
+	narrow     func(dst []uint16, src []T, r kernel.SampleRange)
 }
 
-var (
-	reversiblePath   = path[int32]{dequantise: toIntegers, filter: wavelet.Reversible, toRGB: undoRCT, narrow: simd.NarrowIntegers}
-	irreversiblePath = path[float32]{dequantise: simd.DequantiseReals, filter: wavelet.Irreversible, toRGB: undoICT, narrow: simd.NarrowReals}
-)
+var reversiblePath = path[int32]{
+	dequantise: toIntegers,
+	filter:     wavelet.Reversible,
+	toRGB:      undoRCT,
+	narrow:     kernel.NarrowIntegers,
+}
+
+var irreversiblePath = path[float32]{
+	dequantise: kernel.DequantiseReals,
+	filter:     wavelet.Irreversible,
+	toRGB:      undoICT,
+	narrow:     kernel.NarrowReals,
+}
 
 func toIntegers(dst []int32, src []block.Coefficient, _ float32) {
-	simd.DequantiseIntegers(dst, src)
+	kernel.DequantiseIntegers(dst, src)
 }
 
 // render writes one component of a tile to the frame, or the three of a component transform.
@@ -82,9 +94,11 @@ func (p *path[T]) render(d *decoder, memory *arena[T], components []tileComponen
 			p.toRGB(&rgb, &rows)
 			rows = rgb
 		}
-		pixel := offset(d.bounds, image.Pt(top.bounds.Min.X*spacing.X, y*spacing.Y)) * d.frame.Components
+		rowStart := image.Pt(top.bounds.Min.X*spacing.X, y*spacing.Y)
+		firstSample := offset(d.bounds, rowStart) * d.frame.Components
 		for c := range components {
-			p.store(d, d.frame.Samples[pixel+d.channels[top.component+c]:], spacing.X*d.frame.Components, rows[c])
+			channel := d.channels[top.component+c]
+			p.store(d, d.frame.Samples[firstSample+channel:], spacing.X*d.frame.Components, rows[c])
 		}
 	}
 }
@@ -94,29 +108,40 @@ func (p *path[T]) synthesise(d *decoder, memory *arena[T], tc *tileComponent, r 
 	res := &tc.resolutions[r]
 	band := func(o block.Orientation, gain float64) wavelet.Rows[T] {
 		s := res.subband(o)
-		planes, step := tc.quantisation.of(r, o)
+		planes, step := tc.quantisation.forBand(r, o)
+		stripRows := min(s.bounds.Dy(), 1<<s.blockSize.Y)
 		return &bandRows[T]{
-			subband: s, decoder: d, resolution: res, orientation: o,
+			subband:     s,
+			decoder:     d,
+			resolution:  res,
+			orientation: o,
+			planes:      planes,
 			lowestPlane: d.lowestPlane(tc, r, o),
-			planes:      planes, roiShift: tc.roiShift, step: float32(step * gain), dequantise: p.dequantise,
-			strip: memory.alloc(s.bounds.Dx() * min(s.bounds.Dy(), 1<<s.blockSize.Y)), y: s.bounds.Min.Y,
+			roiShift:    tc.roiShift,
+			step:        float32(step * gain),
+			dequantise:  p.dequantise,
+			strip:       memory.alloc(s.bounds.Dx() * stripRows),
+			y:           s.bounds.Min.Y,
 		}
 	}
 	if r == 0 || res.bounds.Empty() {
 		return band(block.LL, gain)
 	}
 	gainOf := func(o block.Orientation) float64 {
-		return gain * wavelet.Gain(res.bounds.Dx(), o&block.HL != 0) * wavelet.Gain(res.bounds.Dy(), o&block.LH != 0)
+		horizontal := wavelet.Gain(res.bounds.Dx(), o&block.HL != 0)
+		vertical := wavelet.Gain(res.bounds.Dy(), o&block.LH != 0)
+		return gain * horizontal * vertical
 	}
-	bands := [4]wavelet.Rows[T]{p.synthesise(d, memory, tc, r-1, gainOf(block.LL))}
+	var bands [4]wavelet.Rows[T]
+	bands[block.LL] = p.synthesise(d, memory, tc, r-1, gainOf(block.LL))
 	for _, o := range res.orientations() {
 		bands[o] = band(o, gainOf(o))
 	}
 	return wavelet.NewLevel(p.filter, res.bounds, bands, memory.alloc)
 }
 
-// lowestPlane returns the first bit-plane of a sub-band that is needed. Leaving out those below
-// it is quantising with a step that, once synthesised, is within √2 of that of the options.
+// lowestPlane returns the lowest bit-plane of a sub-band that needs decoding. Leaving out the planes below
+// it amounts to quantising the image with a step that is within a factor of √2 of [codec.Options.Step].
 func (d *decoder) lowestPlane(tc *tileComponent, r int, o block.Orientation) int {
 	if d.step <= 1 || !tc.reversible || tc.roiShift > 0 || o == block.LL {
 		return 0
@@ -126,7 +151,7 @@ func (d *decoder) lowestPlane(tc *tileComponent, r int, o block.Orientation) int
 	return max(0, math.Ilogb(math.Sqrt2*float64(d.step)/norm))
 }
 
-// undoRCT follows G.2.2.
+// undoRCT is the inverse of the reversible component transform (G.2.2).
 func undoRCT(rgb, ycc *[3][]int32) {
 	n := len(ycc[0])
 	cb := ycc[1][:n]
@@ -135,12 +160,15 @@ func undoRCT(rgb, ycc *[3][]int32) {
 	g := rgb[1][:n]
 	b := rgb[2][:n]
 	for i, y := range ycc[0][:n] {
-		green := y - (cb[i]+cr[i])>>2
-		r[i], g[i], b[i] = cr[i]+green, green, cb[i]+green
+		blue, red := cb[i], cr[i]
+		green := y - (blue+red)>>2
+		r[i] = red + green
+		g[i] = green
+		b[i] = blue + green
 	}
 }
 
-// undoICT follows G.3.2.
+// undoICT is the inverse of the irreversible component transform (G.3.2).
 func undoICT(rgb, ycc *[3][]float32) {
 	n := len(ycc[0])
 	cb := ycc[1][:n]
@@ -149,16 +177,20 @@ func undoICT(rgb, ycc *[3][]float32) {
 	g := rgb[1][:n]
 	b := rgb[2][:n]
 	for i, y := range ycc[0][:n] {
-		r[i], g[i], b[i] = y+1.402*cr[i], y-0.34413*cb[i]-0.71414*cr[i], y+1.772*cb[i]
+		blue, red := cb[i], cr[i]
+		r[i] = y + 1.402*red
+		g[i] = y - 0.34413*blue - 0.71414*red
+		b[i] = y + 1.772*blue
 	}
 }
 
-func (cs *codestream) sampleRange() simd.SampleRange {
+// sampleRange returns the limits of a sample, and the level shift that makes an unsigned one start at 0.
+func (cs *codestream) sampleRange() kernel.SampleRange {
 	half := int32(1) << (cs.precision - 1)
 	if cs.signed {
-		return simd.SampleRange{Low: -half, High: half - 1}
+		return kernel.SampleRange{Low: -half, High: half - 1}
 	}
-	return simd.SampleRange{Low: -half, High: half - 1, Shift: half}
+	return kernel.SampleRange{Low: -half, High: half - 1, Shift: half}
 }
 
 // store writes a row to every stride-th sample of dst.
@@ -174,7 +206,8 @@ func (p *path[T]) store(d *decoder, dst []uint16, stride int, row []T) {
 	}
 }
 
-// upsample gives each pixel the component's nearest sample to its left and above; at an edge, the first.
+// upsample fills the pixels at which a subsampled component has no sample. Each gets the nearest
+// sample to its left and above, or the first sample where the edge leaves none there.
 func (d *decoder) upsample(component int) {
 	spacing := d.spacing[component]
 	if spacing == image.Pt(1, 1) {
@@ -185,7 +218,9 @@ func (d *decoder) upsample(component int) {
 	n := d.frame.Components
 	for y := d.bounds.Min.Y; y < d.bounds.Max.Y; y++ {
 		for x := d.bounds.Min.X; x < d.bounds.Max.X; x++ {
-			source := image.Pt(max(x/spacing.X, first.X)*spacing.X, max(y/spacing.Y, first.Y)*spacing.Y)
+			column := max(x/spacing.X, first.X)
+			row := max(y/spacing.Y, first.Y)
+			source := image.Pt(column*spacing.X, row*spacing.Y)
 			samples[offset(d.bounds, image.Pt(x, y))*n] = samples[offset(d.bounds, source)*n]
 		}
 	}

@@ -9,8 +9,8 @@ type tagTree struct {
 }
 
 type tagNode struct {
-	atLeast uint16
-	known   bool
+	atLeast uint16 // the lower bound that the bits so far give for the node's value
+	known   bool   // whether that bound is the value
 }
 
 func newTagTree(width, height int) tagTree {
@@ -26,6 +26,7 @@ func newTagTree(width, height int) tagTree {
 
 func (t *tagTree) levels() int { return bits.Len32(uint32(max(t.width, t.height)-1)) + 1 }
 
+// size returns the number of nodes across and down at a level. The leaves are level 0.
 func (t *tagTree) size(level int) (width, height int) {
 	return int(t.width-1)>>level + 1, int(t.height-1)>>level + 1
 }
@@ -36,7 +37,7 @@ func (t *tagTree) read(h *headerBits, x, y int, limit uint16) uint16 {
 	value := uint16(0)
 	for level := t.levels() - 1; level >= 0 && value < limit; level-- {
 		width, height := t.size(level)
-		node := &nodes[y>>level*width+x>>level]
+		node := &nodes[(y>>level)*width+(x>>level)]
 		value = max(value, node.atLeast)
 		for !node.known && value < limit {
 			node.known = h.bit() == 1

@@ -24,7 +24,7 @@ type tileComponent struct {
 type resolution struct {
 	*coding
 	component, index int
-	skipped          bool
+	skipped          bool // it is finer than the reduced frame, so its data is not decoded
 	bounds           image.Rectangle
 	// grid is the range of the precincts' indices, and precincts lists them row by row.
 	grid      image.Rectangle
@@ -47,12 +47,17 @@ type precinctBand struct {
 	inclusion, zeroPlanes tagTree
 }
 
+// layOut divides a tile into resolutions and precincts.
 func (d *decoder) layOut(coded *codedTile, area image.Rectangle) (*tile, error) {
 	t := &tile{tileStyle: cmp.Or(coded.style, d.main.style), components: make([]tileComponent, len(d.spacing))}
 	precincts := 0
 	for c, spacing := range d.spacing {
 		tc := &t.components[c]
-		*tc = tileComponent{coding: d.coding(coded, c), quantisation: d.quantisation(coded, c), roiShift: d.roiShift(coded, c)}
+		*tc = tileComponent{
+			coding:       d.coding(coded, c),
+			quantisation: d.quantisation(coded, c),
+			roiShift:     d.roiShift(coded, c),
+		}
 		q := tc.quantisation
 		if !q.derived && len(q.steps) <= 3*tc.levels {
 			return nil, malformed("%d step sizes for %d sub-bands", len(q.steps), 3*tc.levels+1)
@@ -68,7 +73,7 @@ func (d *decoder) layOut(coded *codedTile, area image.Rectangle) (*tile, error) 
 		}
 	}
 
-	// No packet is shorter than a byte.
+	// Each precinct has a packet in each layer, and no packet is shorter than a byte.
 	size := len(coded.packetHeaders)
 	for _, part := range coded.parts {
 		size += len(part)
@@ -89,13 +94,14 @@ func (d *decoder) layOut(coded *codedTile, area image.Rectangle) (*tile, error) 
 	return t, nil
 }
 
+// addPrecincts appends the precincts of a resolution to the tile's. Corner is the tile's top left corner.
 func (t *tile) addPrecincts(res *resolution, corner, spacing image.Point) {
 	start := len(t.precincts)
 	finer := res.levels - res.index
 	size := res.precinctSize(res.index).Add(image.Pt(finer, finer))
 	for y := res.grid.Min.Y; y < res.grid.Max.Y; y++ {
 		for x := res.grid.Min.X; x < res.grid.Max.X; x++ {
-			position := image.Pt(max(corner.X, x*spacing.X<<size.X), max(corner.Y, y*spacing.Y<<size.Y))
+			position := image.Pt(max(corner.X, (x*spacing.X)<<size.X), max(corner.Y, (y*spacing.Y)<<size.Y))
 			t.precincts = append(t.precincts, precinct{resolution: res, index: image.Pt(x, y), position: position})
 		}
 	}
@@ -119,7 +125,9 @@ type subband struct {
 func (res *resolution) subband(o block.Orientation) subband {
 	s := subband{bounds: res.bounds, precinctSize: res.precinctSize(res.index)}
 	if res.index > 0 {
-		s.bounds = shrink(res.bounds.Sub(image.Pt(int(o&1), int(o>>1))), 2, 2)
+		// A high-pass direction takes the odd positions of the resolution (B.5).
+		parity := image.Pt(int(o&1), int(o>>1))
+		s.bounds = shrink(res.bounds.Sub(parity), 2, 2)
 		s.precinctSize = s.precinctSize.Sub(image.Pt(1, 1))
 	}
 	s.blockSize = image.Pt(min(res.blockSize.X, s.precinctSize.X), min(res.blockSize.Y, s.precinctSize.Y))
@@ -136,14 +144,14 @@ func (p *precinct) divide() {
 	}
 }
 
-// block returns the code-block with an index in a sub-band, or nil if no packet has spoken of it.
+// block returns the code-block with an index in a sub-band, or nil if all packets of its precinct were empty.
 func (res *resolution) block(o block.Orientation, s subband, index image.Point) *codeBlock {
 	shift := s.precinctSize.Sub(s.blockSize)
 	p := &res.precincts[offset(res.grid, image.Pt(index.X>>shift.X, index.Y>>shift.Y))]
 	if p.bands == nil {
 		return nil
 	}
-	band := &p.bands[max(o, 1)-1]
+	band := &p.bands[max(o, 1)-1] // LL is alone in its precinct, and HL is the first of the other three
 	return &band.blocks[offset(band.grid, index)]
 }
 

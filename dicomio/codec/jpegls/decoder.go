@@ -67,9 +67,10 @@ func (d *decoder) decodeLine(components []line) error {
 // pixel decodes the pixel at x, or the run that starts there, and returns the next position.
 func (d *decoder) pixel(components []line, x int) int {
 	var contexts [marker.MaxComponents]int
-	flat := true
+	flat := true // no component has a gradient, so a run starts here
 	for i := range components {
 		l := &components[i]
+		// The neighbours are to the left, above, above and to the left, and above and to the right.
 		ra := l.samples[x-1]
 		rb := l.samples[x]
 		rc := l.rc
@@ -82,7 +83,8 @@ func (d *decoder) pixel(components []line, x int) int {
 	}
 	for i := range components {
 		l := &components[i]
-		l.set(x, d.regular(contexts[i], predict(int(l.samples[x-1]), int(l.samples[x]), int(l.rc))))
+		prediction := predict(int(l.samples[x-1]), int(l.samples[x]), int(l.rc))
+		l.set(x, d.regular(contexts[i], prediction))
 	}
 	return x + 1
 }

@@ -18,6 +18,7 @@ func Decode(stream []byte, opts codec.Options) (*codec.Frame, error) {
 	return decodeWith(fastestDecoder, stream, opts)
 }
 
+// decodeWith is [Decode] with a choice of line decoder, so that tests can compare the assembly with plain Go.
 func decodeWith(choose chooser, stream []byte, opts codec.Options) (*codec.Frame, error) {
 	img, err := marker.Parse(stream)
 	if err != nil {
@@ -43,7 +44,8 @@ func decodeWith(choose chooser, stream []byte, opts codec.Options) (*codec.Frame
 	if err := opts.CheckSize(img.Width, img.Height, len(img.Components)); err != nil {
 		return nil, err
 	}
-	if err := img.CheckData(img.Height); err != nil { // A line can be a run of one bit.
+	// Each line takes at least one bit, which can be a run of its whole length.
+	if err := img.CheckData(img.Height); err != nil {
 		return nil, err
 	}
 	frame := img.NewFrame(img.Width, img.Height)

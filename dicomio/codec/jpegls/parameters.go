@@ -25,7 +25,7 @@ type parameters struct {
 	near      int // the largest error in a sample
 	step      int // 2·near + 1, the unit of a coded error
 	errRange  int // RANGE, the number of distinct coded errors
-	qbpp      int // the bits that hold one
+	qbpp      int // the bits that hold a coded error
 	codeLimit int // LIMIT, the longest code
 }
 
@@ -39,11 +39,13 @@ const (
 func (p *parameters) read(setup []marker.Segment) error {
 	for _, s := range setup {
 		b := s.Body
+		namesTransform := s.Code == marker.APP8 && len(b) == 5 && bytes.HasPrefix(b, []byte("mrfx"))
 		switch {
-		case s.Code == marker.APP8 && len(b) == 5 && bytes.HasPrefix(b, []byte("mrfx")) && b[4] != 0:
+		case namesTransform && b[4] != 0:
 			return codec.Unsupported("JPEG-LS with HP colour transform %d", b[4])
 		case s.Code != marker.LSE:
-		case len(b) == 0 || b[0] == lsePreset && len(b) != 11:
+			continue
+		case len(b) == 0 || (b[0] == lsePreset && len(b) != 11):
 			return codec.Malformed("a JPEG-LS LSE segment has %d bytes", len(b))
 		case b[0] == lsePreset:
 			field := func(i int) int { return marker.Uint(b[1+2*i:][:2]) }
@@ -62,7 +64,7 @@ func (p parameters) forScan(scan *marker.Scan, precision int) (parameters, error
 			return p, codec.Unsupported("JPEG-LS with a mapping table")
 		}
 	}
-	if scan.Se > interleaveSample || scan.Se == interleaveNone && len(scan.Members) > 1 {
+	if scan.Se > interleaveSample || (scan.Se == interleaveNone && len(scan.Members) > 1) {
 		return p, codec.Malformed("a JPEG-LS scan of %d components has interleave mode %d", len(scan.Members), scan.Se)
 	}
 	if scan.Al != 0 {
@@ -70,10 +72,14 @@ func (p parameters) forScan(scan *marker.Scan, precision int) (parameters, error
 	}
 	p.near = scan.Ss
 	p.maxVal = cmp.Or(p.maxVal, 1<<precision-1)
-	p.reset = cmp.Or(p.reset, 64)
-	if p.maxVal >= 1<<precision || p.near > p.maxVal/2 || p.reset < 3 || p.reset > max(255, p.maxVal) {
-		return p, codec.Malformed("JPEG-LS of %d bits has MAXVAL %d, NEAR %d and RESET %d", precision, p.maxVal, p.near, p.reset)
+	const defaultReset = 64
+	p.reset = cmp.Or(p.reset, defaultReset)
+	validReset := p.reset >= 3 && p.reset <= max(255, p.maxVal)
+	if p.maxVal >= 1<<precision || p.near > p.maxVal/2 || !validReset {
+		return p, codec.Malformed(
+			"JPEG-LS of %d bits has MAXVAL %d, NEAR %d and RESET %d", precision, p.maxVal, p.near, p.reset)
 	}
+	// The thresholds must ascend from just above NEAR.
 	least := p.near + 1
 	for i, t := range p.thresholds {
 		if t == 0 {
@@ -143,7 +149,8 @@ func (p *parameters) reconstruct(prediction, errval int) int {
 	return min(max(x, 0), p.maxVal)
 }
 
+// abs has no branch. Where sign is all ones, (x ^ sign) - sign is −x.
 func abs(x int) int {
 	sign := x >> 63
-	return x ^ sign - sign
+	return (x ^ sign) - sign
 }

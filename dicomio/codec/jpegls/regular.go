@@ -3,7 +3,7 @@ package jpegls
 // numContexts counts the contexts of regular mode (T.87 A.3.4).
 const numContexts = 365
 
-// centre is the number that stands for context 0 when regions count from 0 to 8.
+// centre is the number of the context without gradients, when each of the three regions counts from 0 to 8.
 const centre = numContexts - 1
 
 // contexts hold the statistics of each class of neighbourhood (T.87 A.2.1).
@@ -23,6 +23,7 @@ func predict(ra, rb, rc int) int {
 	return high + negativePart(low-rc) - negativePart(high-rc)
 }
 
+// negativePart is min(x, 0) without a branch.
 func negativePart(x int) int { return x & (x >> 63) }
 
 // unmap undoes the mapping of errors to 0, 1, 2, … (T.87 A.5.2).
@@ -30,13 +31,13 @@ func (p *parameters) unmap(mapped int, inverted bool) int {
 	if inverted && p.near == 0 {
 		mapped ^= 1
 	}
-	return mapped>>1 ^ -(mapped & 1)
+	return (mapped >> 1) ^ -(mapped & 1)
 }
 
 // regular decodes a sample in regular mode (T.87 A.4 to A.6). A negative q
 // stands for the context −q with the signs reversed.
 func (d *decoder) regular(q, prediction int) int {
-	sign := q>>63 | 1
+	sign := q>>63 | 1 // −1 or 1
 	q *= sign
 	a := d.a[q]
 	b := d.b[q]
@@ -44,14 +45,16 @@ func (d *decoder) regular(q, prediction int) int {
 	n := d.n[q]
 	prediction = min(max(prediction+sign*c, 0), d.maxVal)
 	k := golombOrder(a, n)
-	errval := d.unmap(d.golomb(k, d.codeLimit), k == 0 && 2*b <= -n)
+	inverted := k == 0 && 2*b <= -n
+	errval := d.unmap(d.golomb(k, d.codeLimit), inverted)
 
+	// Update the statistics (A.6.1), and then the bias (A.6.2).
 	a += abs(errval)
 	b += errval * d.step
 	if n == d.reset {
-		a = a >> 1
-		b = b >> 1
-		n = n >> 1
+		a >>= 1
+		b >>= 1
+		n >>= 1
 	}
 	n++
 	if b <= -n {

@@ -1,7 +1,10 @@
 package jpegls
 
 // runOrders is J: a one bit stands for a run of 2^J samples (T.87 A.7.1.2).
-var runOrders = [32]uint8{0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3, 4, 4, 5, 5, 6, 6, 7, 7, 8, 9, 10, 11, 12, 13, 14, 15}
+var runOrders = [32]uint8{
+	0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3,
+	4, 4, 5, 5, 6, 6, 7, 7, 8, 9, 10, 11, 12, 13, 14, 15,
+}
 
 // runContext holds the statistics of the samples that interrupt runs (T.87 A.7.2).
 type runContext struct {
@@ -39,7 +42,8 @@ func (d *decoder) run(components []line, x int) int {
 		}
 		if interrupted {
 			limit := d.codeLimit - int(runOrders[index]) - 1
-			l.set(stop, d.interruption(int(ra), int(l.samples[stop]), limit, len(components) == 1))
+			alone := len(components) == 1
+			l.set(stop, d.interruption(int(ra), int(l.samples[stop]), limit, alone))
 		}
 	}
 	if interrupted {
@@ -53,9 +57,9 @@ func (d *decoder) run(components []line, x int) int {
 // interruption decodes the sample that ends a run (T.87 A.7.2). Only a sample
 // that is coded alone is sure to differ from the run, which kind 1 relies on.
 func (d *decoder) interruption(ra, rb, limit int, alone bool) int {
-	kind := 0
+	kind := 0 // RItype: 1 where Ra and Rb agree
 	prediction := rb
-	sign := (rb-ra)>>63 | 1
+	sign := (rb-ra)>>63 | 1 // −1 if Ra is greater, and otherwise 1
 	if alone && abs(ra-rb) <= d.near {
 		kind = 1
 		prediction = ra
@@ -71,12 +75,12 @@ func (d *decoder) interruption(ra, rb, limit int, alone bool) int {
 	}
 	errval *= 1 - 2*negative
 
-	ctx.negatives -= errval >> 63
+	ctx.negatives -= errval >> 63 // adds 1 if the error is negative
 	ctx.a += (mapped + 1 - kind) >> 1
 	if ctx.n == d.reset {
-		ctx.a = ctx.a >> 1
-		ctx.n = ctx.n >> 1
-		ctx.negatives = ctx.negatives >> 1
+		ctx.a >>= 1
+		ctx.n >>= 1
+		ctx.negatives >>= 1
 	}
 	ctx.n++
 	return d.reconstruct(prediction, sign*errval)

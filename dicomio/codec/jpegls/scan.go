@@ -4,7 +4,7 @@ import (
 	"example.com/akin/dicomio/codec"
 	"example.com/akin/dicomio/codec/internal/entropy"
 	"example.com/akin/dicomio/codec/internal/marker"
-	"example.com/akin/internal/simd"
+	"example.com/akin/dicomio/codec/jpegls/internal/kernel"
 )
 
 // A lineDecoder holds the statistics of one scan.
@@ -17,10 +17,10 @@ type lineDecoder interface {
 	decodeLine(components []line) error
 }
 
-// A chooser returns the decoder for a scan that interleaves so many components by sample.
+// A chooser returns the decoder for a scan. Together is the number of components that are interleaved by sample.
 type chooser func(p parameters, together int) lineDecoder
 
-// reader lies within a decoder, which spares the inner loops a pointer.
+// reader is embedded in each decoder, so that the inner loops reach the bits without following a pointer.
 type reader struct{ bits entropy.Reader }
 
 func (r *reader) start(data []byte) *entropy.Reader {
@@ -44,9 +44,12 @@ func (l *line) advance(restart bool) {
 		l.runIndex = 0
 	}
 	last := len(l.samples) - 2
-	l.rc, l.samples[0], l.samples[last+1] = l.samples[0], l.samples[1], l.samples[last]
+	l.rc = l.samples[0]
+	l.samples[0] = l.samples[1]
+	l.samples[last+1] = l.samples[last]
 }
 
+// set stores a decoded sample. The one that it overwrites is the next sample's Rc.
 func (l *line) set(x, sample int) {
 	l.rc = l.samples[x]
 	l.samples[x] = uint16(sample)
@@ -55,7 +58,7 @@ func (l *line) set(x, sample int) {
 func decodeScan(scan *marker.Scan, p parameters, frame *codec.Frame, choose chooser) error {
 	components := make([]line, len(scan.Members))
 	for i := range components {
-		components[i].samples = make([]uint16, frame.Width+2, frame.Width+2+simd.JPEGLSPadding)
+		components[i].samples = make([]uint16, frame.Width+2, frame.Width+2+kernel.Padding)
 	}
 	together := 1
 	if scan.Se == interleaveSample {

@@ -10,11 +10,11 @@ import (
 // aims are to keep that chain short and to have no branch that depends on noise.
 
 const (
-	// lookupBits of the data index a row of the code table.
+	// lookupBits is the number of bits of the data that index a row of the code table.
 	lookupBits = 11
-	// lookupRows are one for order 0 with the errors inverted, then one an order.
+	// lookupRows counts one row for order 0 with the errors inverted, and then one for each order from 0 on.
 	lookupRows = 9
-	// spare is an entry after the rows, for a code that they do not hold.
+	// spare is the index of an entry after the rows, which is filled in for each code that they do not hold.
 	spare = lookupRows << lookupBits
 	// deltaBias keeps the table unsigned, which amd64 indexes in one instruction.
 	deltaBias = 1 << 15
@@ -44,7 +44,8 @@ func (d *decoder) buildCodeTable() {
 			// The code is mapped>>k zeros, a one, and the low k bits.
 			length := mapped>>k + 1 + k
 			span := 1 << (lookupBits - length)
-			first := row<<lookupBits + (1<<k+mapped&(1<<k-1))*span
+			code := 1<<k + mapped&(1<<k-1)
+			first := row<<lookupBits + code*span
 			for i := first; i < first+span; i++ {
 				d.setCode(i, mapped, length, row)
 			}
@@ -52,6 +53,7 @@ func (d *decoder) buildCodeTable() {
 	}
 }
 
+// setCode fills entry i of the table. A code that is invalid, or whose error is too large, gets the length 0.
 func (d *decoder) setCode(i, mapped, length, row int) {
 	errval := d.unmap(mapped, row == 0)
 	size := abs(errval)
@@ -67,16 +69,16 @@ func (d *decoder) setCode(i, mapped, length, row int) {
 // the bit length of the largest whole number below a/n.
 func (d *decoder) chooseRow(q, a, b, n int) {
 	quotient := uint64(a) * d.reciprocals[uint8(n)] >> 32
-	plain := uint64(-2*b-n) >> 63
-	start := uint32(bits.Len32(uint32(2*quotient+plain))) << lookupBits
+	notInverted := uint64(-2*b-n) >> 63 // 1 if 2B > −N; it matters only for order 0
+	start := uint32(bits.Len32(uint32(2*quotient+notInverted))) << lookupBits
 	d.rows[centre+q] = start
 	d.rows[centre-q] = start
 }
 
-// stretch decodes samples of a lone component from x on, as regular would. It
-// returns at stop, or at a sample that starts a run or needs a rare step: an
-// escape code, a clamp or a wrap. The tests of indices that cannot fail replace
-// the compiler's own, which cost more.
+// stretch decodes samples of a lone component from x on, as regular would. It returns the position at which
+// it ends: stop, or a sample that starts a run or needs a rare step (an escape code, a clamp or a wrap).
+//
+// Some tests of indices below can never fail. They are there to replace the compiler's own, which cost more.
 func (d *decoder) stretch(l *line, x, stop int) int {
 	pos := d.bits.Pos
 	samples := l.samples[:stop+1]
@@ -98,6 +100,7 @@ func (d *decoder) stretch(l *line, x, stop int) int {
 		}
 
 		code := uint(d.rows[q]) + uint(d.bits.Peek(pos)>>(64-lookupBits))
+		// A code that is too long for the table is decoded into the spare entry.
 		if code >= spare || d.length[code] == 0 {
 			row := int(code >> lookupBits)
 			w := d.bits.Peek(pos)
@@ -107,20 +110,22 @@ func (d *decoder) stretch(l *line, x, stop int) int {
 				break
 			}
 			code = spare
-			d.setCode(spare, (zeros-1)<<k+int(w<<zeros>>(63-k)), zeros+1+k, row)
+			mapped := (zeros-1)<<k + int(w<<zeros>>(63-k))
+			d.setCode(spare, mapped, zeros+1+k, row)
 			if d.length[spare] == 0 {
 				break
 			}
 		}
 
+		// Predict and reconstruct. Sign is all ones for a negative context, and then (v ^ sign) - sign is −v.
 		prediction := predict(ra, int(rb), int(rc))
 		q -= centre
 		sign := q >> 63
-		q = q ^ sign - sign
+		q = (q ^ sign) - sign
 		if uint(q) >= numContexts {
 			break
 		}
-		prediction += d.c[q] ^ sign - sign
+		prediction += (d.c[q] ^ sign) - sign
 		if uint(prediction) > uint(d.maxVal) {
 			break
 		}
@@ -132,18 +137,19 @@ func (d *decoder) stretch(l *line, x, stop int) int {
 		samples[x] = uint16(ra)
 		pos += uint(d.length[code])
 
+		// Update the context as regular does, but without its branches.
 		a := d.a[q] + int(d.size[code])
 		b := d.b[q] + int(d.delta[code]) - deltaBias
 		n := d.n[q]
 		if n == d.reset {
-			a = a >> 1
-			b = b >> 1
-			n = n >> 1
+			a >>= 1
+			b >>= 1
+			n >>= 1
 		}
 		d.a[q] = a
 		adjust := (b+n)>>63 - (-b)>>63 // −1, 0 or 1
 		c := d.c[q] + adjust
-		if c == int(int8(c)) {
+		if c == int(int8(c)) { // C stays from −128 to 127
 			d.c[q] = c
 		}
 		b = max(min(b-adjust*(n+1), 0), -n)

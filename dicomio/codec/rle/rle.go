@@ -16,15 +16,17 @@ const (
 	maxRun      = 128
 )
 
-// Decode returns the segments of a frame with so many pixels. They run component
+// Decode returns the segments of a frame, each with a byte for each of its pixels. They run component
 // by component and, within a component, from the most significant byte to the least.
 func Decode(stream []byte, pixels, segments int) ([][]byte, error) {
 	if len(stream) < headerSize {
 		return nil, codec.Malformed("the RLE header is cut short")
 	}
+	// The header is the number of segments, and then the offset of each.
 	word := func(i int) int64 { return int64(binary.LittleEndian.Uint32(stream[4*i:])) }
 	if word(0) != int64(segments) || segments < 1 || segments > maxSegments || pixels < 1 {
-		return nil, codec.Malformed("the RLE frame has %d segments where the image needs %d of %d bytes", word(0), segments, pixels)
+		return nil, codec.Malformed(
+			"the RLE frame has %d segments where the image needs %d of %d bytes", word(0), segments, pixels)
 	}
 	decoded := make([][]byte, segments)
 	for i := range decoded {
@@ -36,7 +38,7 @@ func Decode(stream []byte, pixels, segments int) ([][]byte, error) {
 		if start < headerSize || start > end || end > int64(len(stream)) {
 			return nil, codec.Malformed("RLE segment %d lies outside its frame", i+1)
 		}
-		// Two bytes give one run at most, so a segment that is too short costs no memory.
+		// Two bytes give one run at most. So a segment that is too short is refused before memory is allocated for it.
 		if (end-start)/2*maxRun >= int64(pixels) {
 			decoded[i] = unpack(stream[start:end], pixels)
 		}
@@ -60,11 +62,13 @@ func unpack(src []byte, size int) []byte {
 		if in+1 >= len(src) {
 			return nil
 		}
+		// A control byte from 0 up is followed by control+1 literal bytes. A negative one is followed by
+		// one byte, which is repeated 1−control times.
 		control := int(int8(src[in]))
 		in++
-		repeats := control >> 8 // all ones, or none
+		repeats := control >> 8 // all ones for a repeated byte, and zero for literal bytes
 		n := (control ^ repeats) - repeats + 1
-		eight := uint64(src[in]) * 0x0101010101010101
+		eight := uint64(src[in]) * 0x0101010101010101 // the next byte, eight times
 		switch {
 		case n <= block && in+block <= len(src):
 			from := src[in : in+block : in+block]

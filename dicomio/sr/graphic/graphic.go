@@ -20,16 +20,21 @@ import (
 // MaxMarks bounds the marks that are read from one object.
 const MaxMarks = 10_000
 
+// storage is the prefix of the UIDs of storage SOP classes.
 const storage = "1.2.840.10008.5.1.4.1.1."
 
 // readers has the SOP classes that can hold coordinates or masks (PS3.4 table B.5-1).
 var readers = map[string]func(*Sheet, *dicomio.Object) error{
-	storage + "88.22": (*Sheet).readReport, sr.Comprehensive: (*Sheet).readReport, sr.Comprehensive3D: (*Sheet).readReport,
-	storage + "11.1": (*Sheet).readState, storage + "11.2": (*Sheet).readState, storage + "11.3": (*Sheet).readState,
-	storage + "66.4": (*Sheet).readSegmentation,
+	storage + "88.22":  (*Sheet).readReport, // Enhanced SR
+	sr.Comprehensive:   (*Sheet).readReport,
+	sr.Comprehensive3D: (*Sheet).readReport,
+	storage + "11.1":   (*Sheet).readState, // Grayscale Softcopy Presentation State
+	storage + "11.2":   (*Sheet).readState, // Color Softcopy Presentation State
+	storage + "11.3":   (*Sheet).readState, // Pseudo-Color Softcopy Presentation State
+	storage + "66.4":   (*Sheet).readSegmentation,
 }
 
-// Reads tells whether objects of a SOP class can hold drawings.
+// Reads reports whether objects of a SOP class can hold drawings.
 func Reads(class string) bool { return readers[class] != nil }
 
 // Shape is the form of a [Mark].
@@ -57,11 +62,12 @@ type Mark struct {
 	Points []sr.Point
 	// Pixels decodes a Mask, which is 0 outside the segment.
 	Pixels func() (*image.Gray, error)
-	// Finding is the coded meaning, if there is one, and Labels are all the words for it, the most telling first.
-	Finding      sr.Concept
+	// Finding is the coded meaning, if there is one.
+	Finding sr.Concept
+	// Labels are all the texts that describe the mark, the most specific first.
 	Labels       []string
 	Measurements []sr.Measurement
-	// Automatic tells that a program drew it unaided.
+	// Automatic is set if a program drew the mark without a person's help.
 	Automatic bool
 }
 
@@ -70,8 +76,9 @@ type Sheet struct {
 	// Author is a DICOM person name, or "".
 	Author string
 	Marks  []Mark
-	// Replaces has the UIDs of a report's predecessors, and Evidence the instances that it is about.
+	// Replaces has the UIDs of a report's predecessors.
 	Replaces []string
+	// Evidence has the instances that a report is about.
 	Evidence []Target
 
 	wanted func(Target) bool
@@ -105,12 +112,14 @@ func (s *Sheet) targets(references []dicomio.Dataset) (found []Target) {
 	return found
 }
 
+// add adds a copy of the mark for each target, without its empty labels.
 func (s *Sheet) add(m Mark, targets []Target) error {
 	if len(s.Marks)+len(targets) > MaxMarks {
 		return fmt.Errorf("it draws more than %d shapes", MaxMarks)
 	}
 	m.Labels = slices.DeleteFunc(slices.Clone(m.Labels), func(label string) bool { return label == "" })
-	for _, m.Target = range targets {
+	for _, target := range targets {
+		m.Target = target
 		s.Marks = append(s.Marks, m)
 	}
 	return nil
@@ -131,23 +140,28 @@ func points(data []float64) (found []sr.Point) {
 }
 
 // setShape reads Graphic Type and Graphic Data (PS3.3 §C.18.6.1.2, §C.10.5.1.2).
-// encloses closes a polyline whose last point is not its first.
+// If encloses is set, a polyline is an outline even where its last point is not its first.
 func (m *Mark) setShape(graphicType string, data []float64, encloses bool) error {
 	p := points(data)
-	exactly := map[string]int{"POINT": 1, "CIRCLE": 2, "ELLIPSE": 4}[graphicType]
-	if len(p) == 0 || len(data)%2 == 1 || (exactly > 0 && len(p) != exactly) {
+	pointsNeeded, fixed := map[string]int{"POINT": 1, "CIRCLE": 2, "ELLIPSE": 4}[graphicType]
+	if len(p) == 0 || len(data)%2 == 1 || (fixed && len(p) != pointsNeeded) {
 		return fmt.Errorf("a %.16s has %d coordinates", graphicType, len(data))
 	}
 	last := len(p) - 1
 	switch {
 	case graphicType == "CIRCLE":
+		// The points are the centre and a point on the circle.
 		radius := math.Hypot(p[1].X-p[0].X, p[1].Y-p[0].Y)
 		m.Shape = Outline
 		m.Points = ellipse(p[0], sr.Point{X: radius}, sr.Point{Y: radius})
 	case graphicType == "ELLIPSE":
+		// The points are the ends of the major axis, then those of the minor axis.
 		half := func(a, b sr.Point) sr.Point { return sr.Point{X: (a.X - b.X) / 2, Y: (a.Y - b.Y) / 2} }
 		major := half(p[1], p[0])
-		m.Shape, m.Points = Outline, ellipse(sr.Point{X: p[0].X + major.X, Y: p[0].Y + major.Y}, major, half(p[3], p[2]))
+		minor := half(p[3], p[2])
+		centre := sr.Point{X: p[0].X + major.X, Y: p[0].Y + major.Y}
+		m.Shape = Outline
+		m.Points = ellipse(centre, major, minor)
 	case last == 0 || graphicType == "MULTIPOINT":
 		m.Shape = Point
 		m.Points = p
@@ -164,12 +178,15 @@ func (m *Mark) setShape(graphicType string, data []float64, encloses bool) error
 	return nil
 }
 
-// ellipse has enough corners to be within 0.2% of the true area.
+// ellipse returns a polygon for an ellipse with the given half axes. It is within 0.2% of the true area.
 func ellipse(centre, major, minor sr.Point) []sr.Point {
 	corners := make([]sr.Point, 64)
 	for i := range corners {
 		sin, cos := math.Sincos(2 * math.Pi * float64(i) / float64(len(corners)))
-		corners[i] = sr.Point{X: Round(centre.X + cos*major.X + sin*minor.X), Y: Round(centre.Y + cos*major.Y + sin*minor.Y)}
+		corners[i] = sr.Point{
+			X: Round(centre.X + cos*major.X + sin*minor.X),
+			Y: Round(centre.Y + cos*major.Y + sin*minor.Y),
+		}
 	}
 	return corners
 }

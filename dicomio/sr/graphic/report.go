@@ -12,14 +12,16 @@ import (
 
 // Code values of concept names (PS3.16 annex D, and SNOMED in its old and new form).
 const (
-	observerName     = "121008"
-	deviceUID        = "121012"
-	comment          = "121106"
-	finding          = "121071"
-	trackingID       = "112039"
-	area, formerArea = "42798000", "G-A166"
+	observerName = "121008"
+	deviceUID    = "121012"
+	comment      = "121106"
+	finding      = "121071"
+	trackingID   = "112039"
+	area         = "42798000"
+	formerArea   = "G-A166"
 )
 
+// name returns the concept name of a content item.
 func name(item dicomio.Dataset) sr.Concept {
 	return sr.ReadConcept(item.Item(tag.ConceptNameCodeSequence))
 }
@@ -48,13 +50,15 @@ func (s *Sheet) readReport(object *dicomio.Object) error {
 			r.automatic = true
 		}
 	}
-	r.automatic = r.automatic && s.Author == ""
-	if strings.EqualFold(s.Author, "unknown^unknown") { // dcmjs's default
+	r.automatic = r.automatic && s.Author == "" // a report is automatic only if it names a device and no person
+	// The library dcmjs writes this name when it is given none.
+	if strings.EqualFold(s.Author, "unknown^unknown") {
 		s.Author = ""
 	}
 	return r.container(object.Dataset)
 }
 
+// report is a structured report while its content tree is read.
 type report struct {
 	*Sheet
 	root      dicomio.Dataset
@@ -65,10 +69,16 @@ type report struct {
 type group struct {
 	Mark
 	hasArea bool
-	// last is the shape before: Cornerstone repeats it below each number.
+	// last holds the coordinates of the previous shape, because Cornerstone repeats a shape below each of its numbers.
 	last []float64
 }
 
+// namesTool reports whether a tracking identifier names one of Cornerstone's drawing tools, and so is no label.
+func namesTool(identifier string) bool {
+	return strings.HasPrefix(strings.ToLower(identifier), "cornerstone")
+}
+
+// container reads the labels and measurements of a container, and then the shapes below it.
 func (r report) container(container dicomio.Dataset) error {
 	g := group{Mark: Mark{Automatic: r.automatic}}
 	var remark, tracking string
@@ -79,7 +89,7 @@ func (r report) container(container dicomio.Dataset) error {
 			g.Finding = sr.ReadConcept(item.Item(tag.ConceptCodeSequence))
 		case concept.Value == comment:
 			remark = item.Text(tag.TextValue)
-		case concept.Value == trackingID && !strings.HasPrefix(strings.ToLower(item.Text(tag.TextValue)), "cornerstone"): // that names the tool
+		case concept.Value == trackingID && !namesTool(item.Text(tag.TextValue)):
 			tracking = item.Text(tag.TextValue)
 		case item.Text(tag.ValueType) == "NUM":
 			g.hasArea = g.hasArea || concept.Value == area || concept.Value == formerArea
@@ -95,10 +105,12 @@ func (r report) container(container dicomio.Dataset) error {
 	return r.below(container, &g)
 }
 
+// below reads the shapes at any depth under an item. A container that it meets starts a group of its own.
 func (r report) below(parent dicomio.Dataset, g *group) (err error) {
 	for _, item := range parent.Items(tag.ContentSequence) {
 		switch {
-		case placesHandles(name(item)):
+		case isViewerLayout(name(item)):
+			continue
 		case item.Text(tag.ValueType) == "CONTAINER":
 			err = r.container(item)
 		case item.Text(tag.ValueType) == "SCOORD":
@@ -113,24 +125,29 @@ func (r report) below(parent dicomio.Dataset, g *group) (err error) {
 	return nil
 }
 
-// placesHandles knows the items in which Cornerstone keeps a label's place and a spline's handles.
-func placesHandles(c sr.Concept) bool {
+// isViewerLayout recognises the items in which Cornerstone keeps the position of a label or
+// the handles of a spline. They have coordinates, but are not drawn shapes.
+func isViewerLayout(c sr.Concept) bool {
 	words := strings.ReplaceAll(strings.ToLower(c.Value+"/"+c.Meaning), " ", "")
 	return slices.ContainsFunc([]string{"textposition", "annotationposition", "controlpoints"},
 		func(word string) bool { return strings.Contains(words, word) })
 }
 
+// coordinates adds the shape of an SCOORD item to each wanted image that it was selected from.
 func (r report) coordinates(item dicomio.Dataset, g *group) error {
 	var targets []Target
 	for _, source := range item.Items(tag.ContentSequence) {
-		targets = append(targets, r.targets(r.resolve(source).Items(tag.ReferencedSOPSequence))...)
+		references := r.resolve(source).Items(tag.ReferencedSOPSequence)
+		targets = append(targets, r.targets(references)...)
 	}
 	data := item.Floats(tag.GraphicData)
-	if len(targets) == 0 || (g.last != nil && slices.Equal(data, g.last)) {
+	repeated := g.last != nil && slices.Equal(data, g.last)
+	if len(targets) == 0 || repeated {
 		return nil
 	}
 	g.last = data
-	if err := g.setShape(item.Text(tag.GraphicType), data, g.hasArea || name(item).Value == sr.ImageRegion.Value); err != nil {
+	encloses := g.hasArea || name(item).Value == sr.ImageRegion.Value
+	if err := g.setShape(item.Text(tag.GraphicType), data, encloses); err != nil {
 		return err
 	}
 	return r.add(g.Mark, targets)

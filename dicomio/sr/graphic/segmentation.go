@@ -19,6 +19,7 @@ func (s *Sheet) readSegmentation(object *dicomio.Object) error {
 		segments[number] = segment
 	}
 	for frame, own := range object.Items(tag.PerFrameFunctionalGroupsSequence) {
+		// functional returns a functional group of this frame, or else the one that all frames share.
 		functional := func(t tag.Tag) dicomio.Dataset {
 			if own.Has(t) {
 				return own.Item(t)
@@ -26,9 +27,10 @@ func (s *Sheet) readSegmentation(object *dicomio.Object) error {
 			return object.Item(tag.SharedFunctionalGroupsSequence).Item(t)
 		}
 		sources := functional(tag.DerivationImageSequence).Items(tag.SourceImageSequence)
-		whole := object.Items(tag.SourceImageSequence)
-		if len(sources) == 0 && len(whole) == 1 {
-			sources = whole
+		// A frame that names no source is of the object's source image, if that has only one.
+		objectSources := object.Items(tag.SourceImageSequence)
+		if len(sources) == 0 && len(objectSources) == 1 {
+			sources = objectSources
 		}
 		targets := s.targets(sources)
 		if len(targets) == 0 {
@@ -44,7 +46,8 @@ func (s *Sheet) readSegmentation(object *dicomio.Object) error {
 			return fmt.Errorf("frame %d is of segment %d, which is not described", frame+1, number)
 		}
 		m := Mark{
-			Shape: Mask, Pixels: func() (*image.Gray, error) { return mask(object, frame) },
+			Shape:     Mask,
+			Pixels:    func() (*image.Gray, error) { return mask(object, frame) },
 			Finding:   sr.ReadConcept(segment.Item(tag.SegmentedPropertyTypeCodeSequence)),
 			Automatic: segment.Text(tag.SegmentAlgorithmType) == "AUTOMATIC",
 		}
@@ -56,7 +59,8 @@ func (s *Sheet) readSegmentation(object *dicomio.Object) error {
 	return nil
 }
 
-// mask takes of a fractional segment what is at least one half.
+// mask decodes a frame to 255 inside the segment and 0 outside. In a fractional segmentation,
+// a pixel is inside if its value is at least half of the maximum.
 func mask(object *dicomio.Object, frame int) (*image.Gray, error) {
 	stored, err := object.Summarize(frame)
 	if err != nil {
@@ -71,12 +75,14 @@ func mask(object *dicomio.Object, frame int) (*image.Gray, error) {
 		return nil, errors.New("the segmentation is in colour")
 	}
 	// A segmentation has no window, so it is displayed from its least value to its greatest.
+	// Undo that stretch to find each pixel's stored value.
 	full, _ := object.Int(tag.MaximumFractionalValue)
+	threshold := float64(max(full, 1)) / 2
 	least := float64(stored.Min[0])
 	step := float64(stored.Max[0]-stored.Min[0]) / 255
 	for i, level := range gray.Pix {
 		gray.Pix[i] = 0
-		if least+step*float64(level) >= float64(max(full, 1))/2 {
+		if least+step*float64(level) >= threshold {
 			gray.Pix[i] = 255
 		}
 	}

@@ -31,37 +31,43 @@ func (s *Sheet) readState(state *dicomio.Object) error {
 	return nil
 }
 
+// readAnnotation adds the shapes of one annotation, and a point for each text that is anchored to the image.
 func (s *Sheet) readAnnotation(state, annotation dicomio.Dataset, targets []Target) error {
 	shapes := annotation.Items(tag.GraphicObjectSequence)
 	texts := annotation.Items(tag.TextObjectSequence)
 	draw := func(graphicType string, data []float64, units string, labels ...string) error {
 		m := Mark{Labels: append(labels, annotation.Text(tag.GraphicLayer))}
 		data, err := inPixels(state, data, units)
-		if err == nil {
-			err = m.setShape(graphicType, data, false)
-		}
 		if err != nil {
+			return err
+		}
+		if err := m.setShape(graphicType, data, false); err != nil {
 			return err
 		}
 		return s.add(m, targets)
 	}
 	var caption string
-	if len(texts) == 1 && len(shapes) == 1 { // among several, nothing says which text goes with which shape
+	// A lone text labels a lone shape. Among several, nothing says which text goes with which shape.
+	if len(texts) == 1 && len(shapes) == 1 {
 		caption = texts[0].Text(tag.UnformattedTextValue)
 		texts = nil
 	}
 	for _, shape := range shapes {
-		err := draw(shape.Text(tag.GraphicType), shape.Floats(tag.GraphicData), shape.Text(tag.GraphicAnnotationUnits), caption, shape.Text(tag.TrackingID))
+		data := shape.Floats(tag.GraphicData)
+		units := shape.Text(tag.GraphicAnnotationUnits)
+		err := draw(shape.Text(tag.GraphicType), data, units, caption, shape.Text(tag.TrackingID))
 		if err != nil {
 			return err
 		}
 	}
 	for _, text := range texts {
 		anchor := text.Floats(tag.AnchorPoint)
-		if len(anchor) > 0 {
-			if err := draw("POINT", anchor, text.Text(tag.AnchorPointAnnotationUnits), text.Text(tag.UnformattedTextValue)); err != nil {
-				return err
-			}
+		if len(anchor) == 0 {
+			continue
+		}
+		units := text.Text(tag.AnchorPointAnnotationUnits)
+		if err := draw("POINT", anchor, units, text.Text(tag.UnformattedTextValue)); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -76,13 +82,19 @@ func inPixels(state dicomio.Dataset, data []float64, units string) ([]float64, e
 	first := shown.Floats(tag.DisplayedAreaTopLeftHandCorner)
 	last := shown.Floats(tag.DisplayedAreaBottomRightHandCorner)
 	rotation, _ := state.Int(tag.ImageRotation)
-	if len(state.Items(tag.DisplayedAreaSelectionSequence)) != 1 || len(first) != 2 || len(last) != 2 ||
-		rotation != 0 || state.Text(tag.ImageHorizontalFlip) == "Y" {
-		return nil, errors.New("a shape in DISPLAY units needs one displayed area, neither turned nor flipped; save it in PIXEL units")
+	oneArea := len(state.Items(tag.DisplayedAreaSelectionSequence)) == 1 && len(first) == 2 && len(last) == 2
+	upright := rotation == 0 && state.Text(tag.ImageHorizontalFlip) != "Y"
+	if !oneArea || !upright {
+		return nil, errors.New(
+			"a shape in DISPLAY units needs one displayed area, neither turned nor flipped; save it in PIXEL units")
 	}
 	data = slices.Clone(data)
 	for i, fraction := range data {
-		data[i] = first[i%2] - 1 + fraction*(last[i%2]-first[i%2]+1)
+		// The corners count pixels from 1, and both lie inside the area.
+		axis := i % 2
+		start := first[axis] - 1
+		extent := last[axis] - first[axis] + 1
+		data[i] = start + fraction*extent
 	}
 	return data, nil
 }

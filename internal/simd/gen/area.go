@@ -6,78 +6,82 @@ import (
 	. "github.com/mmcloughlin/avo/build"   //nolint:staticcheck // avo programs read as assembly
 	. "github.com/mmcloughlin/avo/operand" //nolint:staticcheck
 	"github.com/mmcloughlin/avo/reg"
+
+	"example.com/akin/internal/simd/asm"
 )
 
 func init() {
 	kernels["area"] = func() {
-		addBytes(targetAVX2)
-		packBytes(targetAVX2)
-		forEachTarget(tallyColumns)()
-		cellMeans(targetAVX2)
-		roundToBytes(targetAVX2)
+		addBytes(asm.AVX2)
+		packBytes(asm.AVX2)
+		asm.ForEachTarget(tallyColumns)()
+		cellMeans(asm.AVX2)
+		roundToBytes(asm.AVX2)
 	}
 }
 
-func addBytes(t target) {
-	t.function("addBytes", "func(sums []uint16, src []byte)")
-	sums := sliceParam("sums")
-	src := sliceParam("src")
-	v := t.vector()
-	whileAtLeast("block", lengthOf("src"), 16, func() {
+func addBytes(t asm.Target) {
+	t.Function("addBytes", "func(sums []uint16, src []byte)")
+	sums := asm.SliceParam("sums")
+	src := asm.SliceParam("src")
+	v := t.Vector()
+	asm.WhileAtLeast("block", asm.LengthOf("src"), 16, func() {
 		VPMOVZXBW(src, v)
 		VPADDW(sums, v, v)
 		VMOVUPS(v, sums)
 		ADDQ(U8(16), src.Base)
 		ADDQ(U8(32), sums.Base)
 	})
-	leave()
+	asm.Leave()
 }
 
-func packBytes(t target) {
-	t.function("packBytes", "func(dst []uint8, src []uint16)")
-	dst := sliceParam("dst")
-	src := sliceParam("src")
+func packBytes(t asm.Target) {
+	t.Function("packBytes", "func(dst []uint8, src []uint16)")
+	dst := asm.SliceParam("dst")
+	src := asm.SliceParam("src")
 	v := XMM()
-	whileAtLeast("block", lengthOf("src"), 16, func() {
+	asm.WhileAtLeast("block", asm.LengthOf("src"), 16, func() {
 		VMOVDQU(src, v)
 		VPACKUSWB(src.Offset(16), v, v)
 		VMOVDQU(v, dst)
 		ADDQ(U8(32), src.Base)
 		ADDQ(U8(16), dst.Base)
 	})
-	leave()
+	asm.Leave()
 }
 
-func tallyColumns(t target) {
-	t.function("tallyColumns", "func(tally, owed []uint32, whole, cut []uint16, h, part uint32)")
-	tally := sliceParam("tally")
-	owed := sliceParam("owed")
-	whole := sliceParam("whole")
-	cut := sliceParam("cut")
-	h := t.broadcastParam("h")
-	part := t.broadcastParam("part")
-	carry := t.zero()
-	zero := t.zero()
-	lastLane := t.load(integer(uint32(t.lanes - 1)))
-	t.eachVector("loop", lengthOf("owed"), func(at func(Mem) Mem) {
-		v, moved := t.vector(), t.vector()
+// tallyColumns is the assembly for tallyColumnsGo. Carry holds the sum of all vectors before the current one.
+func tallyColumns(t asm.Target) {
+	t.Function("tallyColumns", "func(tally, owed []uint32, whole, cut []uint16, h, part uint32)")
+	tally := asm.SliceParam("tally")
+	owed := asm.SliceParam("owed")
+	whole := asm.SliceParam("whole")
+	cut := asm.SliceParam("cut")
+	h := t.BroadcastParam("h")
+	part := t.BroadcastParam("part")
+	carry := t.Zero()
+	zero := t.Zero()
+	lastLane := t.Load(asm.Integer(uint32(t.Lanes - 1)))
+	t.EachVector("loop", asm.LengthOf("owed"), func(at func(Mem) Mem) {
+		v, moved := t.Vector(), t.Vector()
 		VPMOVZXWD(whole, v)
 		VPMOVZXWD(cut, moved)
-		if t.lanes == 16 {
+		if t.Lanes == 16 {
 			VMOVUPS(zero.AsY(), whole)
 		} else {
 			VMOVUPS(zero.AsX(), whole)
 		}
-		ADDQ(U8(2*t.lanes), whole.Base)
-		ADDQ(U8(2*t.lanes), cut.Base)
+		ADDQ(U8(2*t.Lanes), whole.Base)
+		ADDQ(U8(2*t.Lanes), cut.Base)
 		VPMULLD(h, v, v)
 		VPMULLD(part, moved, moved)
 		VPSUBD(at(owed), v, v)
 		VMOVUPS(moved, at(owed))
 		VPADDD(moved, v, v)
-		for lanes := 1; lanes < t.lanes; lanes *= 2 {
+		// Make a running sum across the lanes, by adding v to itself moved by 1, 2, 4 and 8 lanes.
+		for lanes := 1; lanes < t.Lanes; lanes *= 2 {
 			switch {
-			case t.lanes == 16:
+			case t.Lanes == 16:
 				VALIGND(U8(16-lanes), zero, v, moved)
 			case lanes < 4: // within each half
 				VPSLLDQ(U8(4*lanes), v, moved)
@@ -92,7 +96,7 @@ func tallyColumns(t target) {
 		VMOVUPS(v, at(tally))
 		VPADDD(moved, carry, carry)
 	})
-	leave()
+	asm.Leave()
 }
 
 // loadPairs loads four pairs of 32-bit values one by one, which AMD's processors do faster than they gather.
@@ -108,33 +112,34 @@ func loadPairs(address func(n int) Mem) reg.VecVirtual {
 }
 
 // cellMeans works on four lanes of 64 bits, of which a product takes the low halves.
-func cellMeans(t target) {
-	t.function("cellMeans", "func(means []float32, tally []uint32, edges [][2]uint32, unit uint32, scale float64)")
-	means := sliceParam("means")
-	tally := sliceParam("tally")
-	edges := sliceParam("edges")
-	unit := t.broadcastParam("unit")
-	scale := t.vector()
-	big := t.vector()
-	VBROADCASTSD(paramAddress("scale"), scale)
-	VBROADCASTSD(ConstData("two52", U64(math.Float64bits(1<<52))), big) // its low bits hold a whole number
-	// lessPrevious takes from each lane the one before it. last carries that over from the last call.
+func cellMeans(t asm.Target) {
+	t.Function("cellMeans", "func(means []float32, tally []uint32, edges [][2]uint32, unit uint32, scale float64)")
+	means := asm.SliceParam("means")
+	tally := asm.SliceParam("tally")
+	edges := asm.SliceParam("edges")
+	unit := t.BroadcastParam("unit")
+	scale := t.Vector()
+	big := t.Vector()
+	VBROADCASTSD(asm.ParamAddress("scale"), scale)
+	// A whole number put in the low bits of 2⁵² makes the float 2⁵² plus that number. That converts it.
+	VBROADCASTSD(ConstData("two52", U64(math.Float64bits(1<<52))), big)
+	// lessPrevious subtracts from each lane the one before it. The last lane of the previous call is kept in last.
 	lessPrevious := func(v, last reg.VecVirtual) reg.VecVirtual {
-		turned, out := t.vector(), t.vector()
+		turned, out := t.Vector(), t.Vector()
 		VPERMQ(U8(0b10_01_00_11), v, turned)
 		VPBLENDD(U8(0b11), last, turned, out)
 		VMOVDQA(turned, last)
 		VPSUBQ(out, v, out)
 		return out
 	}
-	lastPairs, lastBeyond := t.zero(), t.zero()
-	whileAtLeast("block", lengthOf("edges"), 4, func() {
+	lastPairs, lastBeyond := t.Zero(), t.Zero()
+	asm.WhileAtLeast("block", asm.LengthOf("edges"), 4, func() {
 		pairs := loadPairs(func(n int) Mem {
 			pixel := GP64()
 			MOVLQZX(edges.Offset(8*n+4), pixel)
 			return tally.Idx(pixel, 4)
 		})
-		beyond := t.vector()
+		beyond := t.Vector()
 		VPSRLQ(U8(32), pairs, beyond)
 		VPSUBD(pairs, beyond, beyond)
 		VPMULUDQ(edges, beyond, beyond)
@@ -149,16 +154,16 @@ func cellMeans(t target) {
 		ADDQ(U8(32), edges.Base)
 		ADDQ(U8(16), means.Base)
 	})
-	leave()
+	asm.Leave()
 }
 
-func roundToBytes(t target) {
-	t.function("roundToBytes", "func(dst []uint8, src []float32)")
-	dst := sliceParam("dst")
-	src := sliceParam("src")
-	half := t.load(constant(0.5))
-	t.eachVector("loop", lengthOf("src"), func(at func(Mem) Mem) {
-		v := t.vector()
+func roundToBytes(t asm.Target) {
+	t.Function("roundToBytes", "func(dst []uint8, src []float32)")
+	dst := asm.SliceParam("dst")
+	src := asm.SliceParam("src")
+	half := t.Load(asm.Float(0.5))
+	t.EachVector("loop", asm.LengthOf("src"), func(at func(Mem) Mem) {
+		v := t.Vector()
 		high := XMM()
 		VADDPS(at(src), half, v)
 		VCVTTPS2DQ(v, v)
@@ -166,7 +171,7 @@ func roundToBytes(t target) {
 		VPACKSSDW(high, v.AsX(), high)
 		VPACKUSWB(high, high, high)
 		VMOVQ(high, dst)
-		ADDQ(U8(t.lanes), dst.Base)
+		ADDQ(U8(t.Lanes), dst.Base)
 	})
-	leave()
+	asm.Leave()
 }

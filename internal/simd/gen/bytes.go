@@ -4,32 +4,34 @@ import (
 	. "github.com/mmcloughlin/avo/build"   //nolint:staticcheck // avo programs read as assembly
 	. "github.com/mmcloughlin/avo/operand" //nolint:staticcheck
 	"github.com/mmcloughlin/avo/reg"
+
+	"example.com/akin/internal/simd/asm"
 )
 
 // The byte kernels wait for memory, not for arithmetic, so AVX2 serves nearly all.
 func init() {
 	kernels["bytes"] = func() {
-		firstRise(targetAVX2)
-		maskedWindowSum(targetAVX2)
-		byteDistances(targetAVX2)
-		nibbleDistance(targetAVX2)
-		dotInt8(targetAVX2)
+		firstRise(asm.AVX2)
+		maskedWindowSum(asm.AVX2)
+		byteDistances(asm.AVX2)
+		nibbleDistance(asm.AVX2)
+		dotInt8(asm.AVX2)
 		dotInt8VNNI()
 	}
 }
 
 // firstRise returns the first place in the whole vectors where high exceeds low by step or more, or else their length.
-func firstRise(t target) {
-	t.function("firstRise", "func(low, high []byte, step uint8) int")
-	low := sliceParam("low")
-	high := sliceParam("high")
-	step := t.vector()
+func firstRise(t asm.Target) {
+	t.Function("firstRise", "func(low, high []byte, step uint8) int")
+	low := asm.SliceParam("low")
+	high := asm.SliceParam("high")
+	step := t.Vector()
 	i := GP64()
 	found := GP64()
-	VPBROADCASTB(paramAddress("step"), step)
+	VPBROADCASTB(asm.ParamAddress("step"), step)
 	XORQ(i, i)
-	whileAtLeast("block", lengthOf("low"), 32, func() {
-		v := t.load(high.Idx(i, 1))
+	asm.WhileAtLeast("block", asm.LengthOf("low"), 32, func() {
+		v := t.Load(high.Idx(i, 1))
 		VPSUBUSB(low.Idx(i, 1), v, v)
 		VPMINUB(step, v, v)
 		VPCMPEQB(step, v, v)
@@ -39,39 +41,39 @@ func firstRise(t target) {
 		ADDQ(U32(32), i)
 	})
 	Store(i, ReturnIndex(0))
-	leave()
+	asm.Leave()
 	Label("found")
 	BSFL(found.As32(), found.As32())
 	ADDQ(found, i)
 	Store(i, ReturnIndex(0))
-	leave()
+	asm.Leave()
 }
 
 // loadBytes loads n bytes into as many vectors as they need.
-func (t target) loadBytes(name string, n int) []reg.VecVirtual {
+func loadBytes(t asm.Target, name string, n int) []reg.VecVirtual {
 	from := Mem{Base: Load(Param(name), GP64())}
-	vectors := make([]reg.VecVirtual, n/(4*t.lanes))
+	vectors := make([]reg.VecVirtual, n/(4*t.Lanes))
 	for i := range vectors {
-		vectors[i] = t.load(from.Offset(4 * t.lanes * i))
+		vectors[i] = t.Load(from.Offset(4 * t.Lanes * i))
 	}
 	return vectors
 }
 
-func maskedWindowSum(t target) {
-	t.function("maskedWindowSum", "func(mask *[128]byte, tally []byte, windows *uint16, n int) uint32")
-	mask := t.loadBytes("mask", 128)
-	tally := sliceParam("tally")
+func maskedWindowSum(t asm.Target) {
+	t.Function("maskedWindowSum", "func(mask *[128]byte, tally []byte, windows *uint16, n int) uint32")
+	mask := loadBytes(t, "mask", 128)
+	tally := asm.SliceParam("tally")
 	windows := Mem{Base: Load(Param("windows"), GP64())}
 	n := Load(Param("n"), GP64())
-	sum := t.zero()
-	zero := t.zero()
+	sum := t.Zero()
+	zero := t.Zero()
 	from := GP64()
 	to := GP64()
-	whileAtLeast("window", n, 1, func() {
+	asm.WhileAtLeast("window", n, 1, func() {
 		MOVWQZX(windows, from)
 		MOVWQZX(windows.Offset(2), to)
 		for i, m := range mask {
-			v := t.load(tally.Idx(to, 1).Offset(32 * i))
+			v := t.Load(tally.Idx(to, 1).Offset(32 * i))
 			VPSUBB(tally.Idx(from, 1).Offset(32*i), v, v)
 			VPAND(m, v, v)
 			VPSADBW(zero, v, v)
@@ -79,44 +81,44 @@ func maskedWindowSum(t target) {
 		}
 		ADDQ(U32(4), windows.Base)
 	})
-	t.returnSum(sum)
+	t.ReturnSum(sum)
 }
 
-func byteDistances(t target) {
-	t.function("byteDistances", "func(out []uint32, query, keys *[256]byte)")
-	out := sliceParam("out")
-	n := lengthOf("out")
-	query := t.loadBytes("query", 256)
+func byteDistances(t asm.Target) {
+	t.Function("byteDistances", "func(out []uint32, query, keys *[256]byte)")
+	out := asm.SliceParam("out")
+	n := asm.LengthOf("out")
+	query := loadBytes(t, "query", 256)
 	keys := Mem{Base: Load(Param("keys"), GP64())}
-	whileAtLeast("key", n, 1, func() {
-		sum, v := t.vector(), t.vector()
+	asm.WhileAtLeast("key", n, 1, func() {
+		sum, v := t.Vector(), t.Vector()
 		VPSADBW(keys, query[0], sum)
 		for i := 1; i < len(query); i++ {
 			VPSADBW(keys.Offset(32*i), query[i], v)
 			VPADDD(v, sum, sum)
 		}
-		VMOVD(t.reduce(sum, VPADDD), out)
+		VMOVD(t.Reduce(sum, VPADDD), out)
 		ADDQ(U32(256), keys.Base)
 		ADDQ(U32(4), out.Base)
 	})
-	leave()
+	asm.Leave()
 }
 
-func nibbleDistance(t target) {
-	t.function("nibbleDistance", "func(a, b []byte) uint32")
-	a := sliceParam("a")
-	b := sliceParam("b")
-	sum := t.zero()
-	nibbles := t.load(integer(0x0f0f0f0f))
-	ones := t.load(integer(0x00010001))
-	whileAtLeast("block", lengthOf("a"), 32, func() {
-		x, y := t.load(a), t.load(b)
+func nibbleDistance(t asm.Target) {
+	t.Function("nibbleDistance", "func(a, b []byte) uint32")
+	a := asm.SliceParam("a")
+	b := asm.SliceParam("b")
+	sum := t.Zero()
+	nibbles := t.Load(asm.Integer(0x0f0f0f0f))
+	ones := t.Load(asm.Integer(0x00010001))
+	asm.WhileAtLeast("block", asm.LengthOf("a"), 32, func() {
+		x, y := t.Load(a), t.Load(b)
 		for half := range 2 {
 			if half == 1 {
 				VPSRLW(U8(4), x, x)
 				VPSRLW(U8(4), y, y)
 			}
-			d, other := t.vector(), t.vector()
+			d, other := t.Vector(), t.Vector()
 			VPAND(nibbles, x, d)
 			VPAND(nibbles, y, other)
 			VPSUBB(other, d, d)
@@ -128,19 +130,19 @@ func nibbleDistance(t target) {
 		ADDQ(U32(32), a.Base)
 		ADDQ(U32(32), b.Base)
 	})
-	t.returnSum(sum)
+	t.ReturnSum(sum)
 }
 
-func dotInt8(t target) {
-	t.function("dotInt8", "func(a, b []int8) int32")
-	a := sliceParam("a")
-	b := sliceParam("b")
-	n := lengthOf("a")
-	sum := t.zero()
-	whileAtLeast("block", n, 32, func() {
+func dotInt8(t asm.Target) {
+	t.Function("dotInt8", "func(a, b []int8) int32")
+	a := asm.SliceParam("a")
+	b := asm.SliceParam("b")
+	n := asm.LengthOf("a")
+	sum := t.Zero()
+	asm.WhileAtLeast("block", n, 32, func() {
 		PREFETCHT0(b.Offset(2048))
 		for i := range 2 {
-			x, y := t.vector(), t.vector()
+			x, y := t.Vector(), t.Vector()
 			VPMOVSXBW(a.Offset(16*i), x)
 			VPMOVSXBW(b.Offset(16*i), y)
 			VPMADDWD(x, y, x)
@@ -149,24 +151,24 @@ func dotInt8(t target) {
 		ADDQ(U32(32), a.Base)
 		ADDQ(U32(32), b.Base)
 	})
-	t.returnSum(sum)
+	t.ReturnSum(sum)
 }
 
-// dotInt8VNNI makes a unsigned, as the instruction wants, by adding 128, and takes 128·b away again.
+// dotInt8VNNI uses an instruction that needs one operand unsigned. So it adds 128 to each value
+// of a, and in the end subtracts 128 times the sum of b.
 func dotInt8VNNI() {
-	t := targetAVX512
-	t.suffix = "VNNI"
-	t.function("dotInt8", "func(a, b []int8) int32")
-	a := sliceParam("a")
-	b := sliceParam("b")
-	n := lengthOf("a")
-	shift := t.load(integer(0x80808080))
-	sums := [2]reg.VecVirtual{t.zero(), t.zero()}
-	excess := [2]reg.VecVirtual{t.zero(), t.zero()}
-	whileAtLeast("block", n, 128, func() {
+	t := asm.VNNI
+	t.Function("dotInt8", "func(a, b []int8) int32")
+	a := asm.SliceParam("a")
+	b := asm.SliceParam("b")
+	n := asm.LengthOf("a")
+	shift := t.Load(asm.Integer(0x80808080))
+	sums := [2]reg.VecVirtual{t.Zero(), t.Zero()}
+	excess := [2]reg.VecVirtual{t.Zero(), t.Zero()}
+	asm.WhileAtLeast("block", n, 128, func() {
 		for i := range sums {
 			PREFETCHT0(b.Offset(4096 + 64*i))
-			x, y := t.vector(), t.load(b.Offset(64*i))
+			x, y := t.Vector(), t.Load(b.Offset(64*i))
 			VXORPS(a.Offset(64*i), shift, x)
 			VPDPBUSD(y, x, sums[i])
 			VPDPBUSD(y, shift, excess[i])
@@ -177,5 +179,5 @@ func dotInt8VNNI() {
 	VPADDD(sums[1], sums[0], sums[0])
 	VPSUBD(excess[0], sums[0], sums[0])
 	VPSUBD(excess[1], sums[0], sums[0])
-	t.returnSum(sums[0])
+	t.ReturnSum(sums[0])
 }

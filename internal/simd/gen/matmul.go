@@ -6,42 +6,46 @@ import (
 	. "github.com/mmcloughlin/avo/build"   //nolint:staticcheck // avo programs read as assembly
 	. "github.com/mmcloughlin/avo/operand" //nolint:staticcheck
 	"github.com/mmcloughlin/avo/reg"
+
+	"example.com/akin/internal/simd/asm"
 )
 
-func init() { kernels["matmul"] = forEachTarget(mulPanel) }
+func init() { kernels["matmul"] = asm.ForEachTarget(mulPanel) }
 
 const panelWidth = 32 // as in package simd
 
 // mulPanel sets c to start + a·panel, where the panel has depth rows of panelWidth values.
 // The values in a row of a lie aStep apart.
-func mulPanel(t target) {
-	t.function("mulPanel", "func(c []float32, cStride int, a []float32, aStride, aStep int, panel []float32, panelStride int, start []float32, startStride, rows, depth int)")
-	aStep, panelStride := paramAddress("aStep"), paramAddress("panelStride")
-	SHLQ(U8(2), aStep) // in place, for want of registers
+func mulPanel(t asm.Target) {
+	t.Function("mulPanel", "func(c []float32, cStride int, a []float32, aStride, aStep int, "+
+		"panel []float32, panelStride int, start []float32, startStride, rows, depth int)")
+	aStep, panelStride := asm.ParamAddress("aStep"), asm.ParamAddress("panelStride")
+	// Turn both into bytes. They stay on the stack, as there are no registers to spare.
+	SHLQ(U8(2), aStep)
 	SHLQ(U8(2), panelStride)
 	c := rowsParam("c")
 	a := rowsParam("a")
 	start := rowsParam("start")
 	tallest := 3 // as many rows as leave registers for the operands
-	if t.lanes == 16 {
+	if t.Lanes == 16 {
 		tallest = 12
 	}
-	t.eachTile(tallest, func(label string, sums tile) {
+	eachTile(t, tallest, func(label string, sums tile) {
 		for _, row := range sums {
 			for j, sum := range row {
-				VMOVUPS(start.Offset(4*t.lanes*j), sum)
+				VMOVUPS(start.Offset(4*t.Lanes*j), sum)
 			}
 			start.next()
 		}
-		t.accumulate(label, sums, a, aStep, panelStride, func(x, y, sum reg.VecVirtual) { VFMADD231PS(x, y, sum) })
+		accumulate(t, label, sums, a, aStep, panelStride, func(x, y, sum reg.VecVirtual) { VFMADD231PS(x, y, sum) })
 		for _, row := range sums {
 			for j, sum := range row {
-				VMOVUPS(sum, c.Offset(4*t.lanes*j))
+				VMOVUPS(sum, c.Offset(4*t.Lanes*j))
 			}
 			c.next()
 		}
 	})
-	leave()
+	asm.Leave()
 }
 
 // A cursor walks down the rows of a matrix of 32-bit values.
@@ -50,10 +54,11 @@ type cursor struct {
 	stride reg.Register // in bytes
 }
 
+// rowsParam returns a cursor for a slice parameter, whose stride is the parameter with "Stride" added to its name.
 func rowsParam(name string) cursor {
 	stride := Load(Param(name+"Stride"), GP64())
 	SHLQ(U8(2), stride)
-	return cursor{Mem: sliceParam(name), stride: stride}
+	return cursor{Mem: asm.SliceParam(name), stride: stride}
 }
 
 func (c cursor) next() { ADDQ(c.stride, c.Base) }
@@ -62,7 +67,7 @@ func (c cursor) next() { ADDQ(c.stride, c.Base) }
 type tile [][]reg.VecVirtual
 
 // eachTile covers the parameter "rows" with tiles, the tallest first.
-func (t target) eachTile(tallest int, body func(label string, sums tile)) {
+func eachTile(t asm.Target, tallest int, body func(label string, sums tile)) {
 	heights := []int{tallest, 1}
 	if tallest > 4 {
 		heights = []int{tallest, 4, 1}
@@ -71,18 +76,21 @@ func (t target) eachTile(tallest int, body func(label string, sums tile)) {
 	for _, height := range heights {
 		sums := make(tile, height)
 		for i := range sums {
-			for range panelWidth / t.lanes {
-				sums[i] = append(sums[i], t.vector())
+			for range panelWidth / t.Lanes {
+				sums[i] = append(sums[i], t.Vector())
 			}
 		}
 		label := fmt.Sprint("rows", height)
-		whileAtLeast(label, rows, height, func() { body(label, sums) })
+		asm.WhileAtLeast(label, rows, height, func() { body(label, sums) })
 	}
 }
 
-// accumulate adds to a tile the product of a's next rows with the parameter "panel", in "depth"
-// steps of so many bytes, and moves a past those rows.
-func (t target) accumulate(label string, sums tile, a cursor, aStep, panelStep Op, multiplyAdd func(x, y, sum reg.VecVirtual)) {
+// A multiplyAdder writes the instructions that add the product of x and y to sum.
+type multiplyAdder func(x, y, sum reg.VecVirtual)
+
+// accumulate adds to a tile the product of a's next rows with the parameter "panel", and moves a past
+// those rows. It takes "depth" steps, each of aStep bytes along a row and panelStep bytes down the panel.
+func accumulate(t asm.Target, label string, sums tile, a cursor, aStep, panelStep Op, multiplyAdd multiplyAdder) {
 	// An address can add the stride once or twice, so one pointer serves three rows.
 	var pointers []reg.Register
 	var rows []Mem
@@ -96,8 +104,8 @@ func (t target) accumulate(label string, sums tile, a cursor, aStep, panelStep O
 		}
 		a.next()
 	}
-	panel := sliceParam("panel")
-	whileAtLeast(label+"_depth", Load(Param("depth"), GP64()), 1, func() {
+	panel := asm.SliceParam("panel")
+	asm.WhileAtLeast(label+"_depth", Load(Param("depth"), GP64()), 1, func() {
 		// Each operand is loaded at its first use. The loops are ordered so that the
 		// shorter side of the tile is the one that stays in registers.
 		xs := make([]reg.VecVirtual, len(sums))
@@ -108,11 +116,11 @@ func (t target) accumulate(label string, sums tile, a cursor, aStep, panelStep O
 				i, j = n%len(xs), n/len(xs)
 			}
 			if xs[i] == nil {
-				xs[i] = t.vector()
+				xs[i] = t.Vector()
 				VBROADCASTSS(rows[i], xs[i])
 			}
 			if ys[j] == nil {
-				ys[j] = t.load(panel.Offset(4 * t.lanes * j))
+				ys[j] = t.Load(panel.Offset(4 * t.Lanes * j))
 			}
 			multiplyAdd(xs[i], ys[j], sums[i][j])
 		}

@@ -3,41 +3,43 @@ package main
 import (
 	. "github.com/mmcloughlin/avo/build"   //nolint:staticcheck // avo programs read as assembly
 	. "github.com/mmcloughlin/avo/operand" //nolint:staticcheck
+
+	"example.com/akin/internal/simd/asm"
 )
 
 func init() {
-	kernels["vector"] = forEachTarget(func(t target) {
+	kernels["vector"] = asm.ForEachTarget(func(t asm.Target) {
 		scale(t)
 		signedRoot(t)
 	})
 }
 
-func scale(t target) {
-	t.function("scale", "func(dst, src []float32, factor float32)")
-	dst := sliceParam("dst")
-	src := sliceParam("src")
-	factor := t.broadcastParam("factor")
-	t.eachVector("loop", lengthOf("src"), func(at func(Mem) Mem) {
-		v := t.vector()
+func scale(t asm.Target) {
+	t.Function("scale", "func(dst, src []float32, factor float32)")
+	dst := asm.SliceParam("dst")
+	src := asm.SliceParam("src")
+	factor := t.BroadcastParam("factor")
+	t.EachVector("loop", asm.LengthOf("src"), func(at func(Mem) Mem) {
+		v := t.Vector()
 		VMULPS(at(src), factor, v)
 		VMOVUPS(v, at(dst))
 	})
-	leave()
+	asm.Leave()
 }
 
-func signedRoot(t target) {
-	t.function("signedRoot", "func(v []float32)")
-	v := sliceParam("v")
-	zero := t.zero()
-	t.eachVector("loop", lengthOf("v"), func(at func(Mem) Mem) {
-		x := t.load(at(v))
-		size := t.vector()
+func signedRoot(t asm.Target) {
+	t.Function("signedRoot", "func(v []float32)")
+	v := asm.SliceParam("v")
+	zero := t.Zero()
+	t.EachVector("loop", asm.LengthOf("v"), func(at func(Mem) Mem) {
+		x := t.Load(at(v))
+		size := t.Vector()
 		VSUBPS(x, zero, size)
 		VMAXPS(x, size, size)
-		VADDPS(constant(1e-12), size, size)
+		VADDPS(asm.Float(1e-12), size, size)
 		VSQRTPS(size, size)
 		VDIVPS(size, x, x)
 		VMOVUPS(x, at(v))
 	})
-	leave()
+	asm.Leave()
 }

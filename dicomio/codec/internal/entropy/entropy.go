@@ -13,6 +13,7 @@ import (
 	"example.com/akin/dicomio/codec/internal/marker"
 )
 
+// windowBytes is the size of the window. At 2¹⁶, any uint16 is a valid offset in it.
 const windowBytes = 1 << 16
 
 // Reach is the number of bits that may be read between two calls of [Reader.Fill].
@@ -62,11 +63,12 @@ func (r *Reader) Peek(pos uint) uint64 {
 	return binary.BigEndian.Uint64(r.window[i:i+8:i+8]) << (pos & 7)
 }
 
-// Window returns the bytes whose bits Pos counts, for assembly to peek at.
+// Window returns the unstuffed bytes whose bits Pos counts, so that assembly can read them.
 func (r *Reader) Window() *[windowBytes + 8]byte { return &r.window }
 
 // Bits reads a number of n bits.
 func (r *Reader) Bits(n uint) int {
+	// Shifting in two steps lets n be 0. The mask spares the compiler's test for a shift of 64 or more.
 	v := r.Peek(r.Pos) >> 1 >> ((63 - n) & 63)
 	r.Pos += n
 	return int(v)
@@ -80,6 +82,7 @@ func (r *Reader) Fill() error {
 	return r.slide()
 }
 
+// slide drops the bytes that have been read from the window, and unstuffs more behind the rest.
 func (r *Reader) slide() error {
 	if r.Pos > r.end {
 		return ErrShort
@@ -98,7 +101,7 @@ func (r *Reader) slide() error {
 	return nil
 }
 
-// unstuff moves the data up to and including the next FF into the window.
+// unstuff moves the data up to and including the next FF into the window, or sets atMarker.
 func (r *Reader) unstuff() {
 	plain := r.src[:min(len(r.src), Reach/8)]
 	i := bytes.IndexByte(plain, 0xFF)
@@ -112,10 +115,10 @@ func (r *Reader) unstuff() {
 	}
 	after := marker.SkipFill(r.src)
 	switch {
-	case len(after) > 0 && r.stuffing == ZeroByte && after[0] == 0:
+	case len(after) > 0 && r.stuffing == ZeroByte && after[0] == 0: // FF 00 stands for FF
 		r.appendBytes(r.src[:1])
 		r.src = after[1:]
-	case len(r.src) > 1 && r.stuffing == ZeroBit && r.src[1] < 0x80:
+	case len(r.src) > 1 && r.stuffing == ZeroBit && r.src[1] < 0x80: // the byte after FF has 7 bits
 		r.appendBytes([]byte{0xFF, r.src[1] << 1})
 		r.end--
 		r.src = r.src[2:]
@@ -133,6 +136,7 @@ func (r *Reader) appendBytes(data []byte) {
 		copy(out, data)
 		return
 	}
+	// Carry holds the bits that belong at the top of the next word: at first, those already in the last byte.
 	carry := uint64(out[0]&^(0xFF>>used)) << 56
 	for ; len(data) >= 8; data, out = data[8:], out[8:] {
 		word := binary.BigEndian.Uint64(data)
@@ -163,7 +167,9 @@ func (r *Reader) Finish(slack int) error {
 		if err := r.slide(); err != nil {
 			return err
 		}
-		for r.Pos = min((r.Pos+7)&^7, r.end); r.Pos+8 <= r.end; {
+		nextByte := (r.Pos + 7) &^ 7
+		r.Pos = min(nextByte, r.end)
+		for r.Pos+8 <= r.end {
 			b := r.Bits(8)
 			if b != 0 && b != 0xFF {
 				slack--

@@ -7,7 +7,7 @@ import (
 	"example.com/akin/dicomio/codec"
 )
 
-// MaxComponents is the most that a scan may hold, and here a frame too.
+// MaxComponents is the most components that a scan may hold. Frames with more are not supported either.
 const MaxComponents = 4
 
 // These bound the work that a short stream can ask for. Progressive encoders write about ten scans.
@@ -30,17 +30,17 @@ type Component struct {
 	ID         byte
 	H, V       int // sampling factors; 1 if it is the only component
 	QuantTable int
-	coded      bool
+	coded      bool // a scan of it has been met
 }
 
 // Scan is a scan header (T.81 B.2.3) with its data.
 type Scan struct {
 	// Setup holds the table and application segments since the scan before.
-	Setup   []Segment
-	Members []Member
-	// Ss is the predictor in lossless JPEG and NEAR in JPEG-LS; Se is ILV in
-	// JPEG-LS; Al is the point transform in both.
-	Ss, Se, Al      int
+	Setup           []Segment
+	Members         []Member
+	Ss              int // the predictor in lossless JPEG, and NEAR in JPEG-LS
+	Se              int // the interleave mode ILV in JPEG-LS
+	Al              int // the point transform in both
 	RestartInterval int
 	Data            []byte
 }
@@ -51,8 +51,8 @@ type Member struct {
 	Tables    int // Td and Ta in JPEG, the mapping table in JPEG-LS
 }
 
-// Parse reads the structure of a stream, and checks that every component has a
-// scan. Only a progressive stream needs its EOI: others show when they are whole.
+// Parse reads the structure of a stream, and checks that every component has a scan. Only a
+// progressive stream must end with EOI; any other is complete once each component has been coded.
 func Parse(stream []byte) (*Image, error) {
 	rest := SkipFill(stream)
 	if len(rest) == 0 || rest[0] != SOI || stream[0] != 0xFF {
@@ -61,10 +61,10 @@ func Parse(stream []byte) (*Image, error) {
 	p := parser{rest: stream}
 	for !p.done {
 		segment, err := p.rest.next()
-		if err == nil {
-			err = p.take(segment)
-		}
 		if err != nil {
+			return nil, err
+		}
+		if err := p.take(segment); err != nil {
 			return nil, err
 		}
 	}
@@ -80,14 +80,15 @@ type parser struct {
 	done            bool
 }
 
+// take adds what a segment says to the image.
 func (p *parser) take(s Segment) error {
 	switch s.Code {
-	case 0, EOI:
-		if s.Code == 0 || !p.allCoded() {
+	case endOfStream, EOI:
+		if s.Code == endOfStream || !p.allCoded() {
 			return codec.Malformed("the JPEG stream ends before its last scan")
 		}
 		p.done = true
-	case SOI: // A SPIFF header ends with a second one.
+	case SOI: // a SPIFF header ends with a second SOI, so that is allowed before the frame header
 		if p.Process != 0 {
 			return codec.Malformed("a second JPEG image starts inside the first")
 		}
@@ -101,13 +102,15 @@ func (p *parser) take(s Segment) error {
 	case DHT, DQT, LSE, APP0, APP8, APP14:
 		p.segments++
 		if p.segments > maxSegments {
-			return codec.LimitError(fmt.Sprintf("the JPEG stream has more than %d table and application segments", maxSegments))
+			reason := fmt.Sprintf("the JPEG stream has more than %d table and application segments", maxSegments)
+			return codec.LimitError(reason)
 		}
 		p.setup = append(p.setup, s)
 	case SOF0, SOF1, SOF2, SOF3, SOF55:
 		return p.frame(s)
 	default:
-		if SOF0 <= s.Code && s.Code <= SOF15 || s.Code == DHP || s.Code == SOF57 {
+		otherProcess := SOF0 <= s.Code && s.Code <= SOF15
+		if otherProcess || s.Code == DHP || s.Code == SOF57 {
 			return codec.Unsupported("hierarchical or arithmetic-coded JPEG (marker FF%02X)", s.Code)
 		}
 	}
@@ -118,6 +121,8 @@ func (p *parser) allCoded() bool {
 	return p.Process != 0 && !slices.ContainsFunc(p.Components, func(c Component) bool { return !c.coded })
 }
 
+// frame reads a frame header (T.81 B.2.2): six fixed bytes, the last of which counts the components,
+// and then three bytes for each component.
 func (p *parser) frame(s Segment) error {
 	b := s.Body
 	if p.Process != 0 {
@@ -126,16 +131,20 @@ func (p *parser) frame(s Segment) error {
 	if len(b) < 9 || len(b) != 6+3*int(b[5]) {
 		return codec.Malformed("the JPEG frame header has a wrong length, %d bytes", len(b))
 	}
-	p.Process, p.Precision, p.Height, p.Width = s.Code, int(b[0]), Uint(b[1:3]), Uint(b[3:5])
+	p.Process = s.Code
+	p.Precision = int(b[0])
+	p.Height = Uint(b[1:3])
+	p.Width = Uint(b[3:5])
+	components := b[5]
 	if p.Precision < 2 || p.Precision > 16 {
 		return codec.Malformed("the JPEG frame header declares %d bits a sample", p.Precision)
 	}
-	if b[5] > MaxComponents {
-		return codec.Unsupported("JPEG with %d components", b[5])
+	if components > MaxComponents {
+		return codec.Unsupported("JPEG with %d components", components)
 	}
 	for entry := range slices.Chunk(b[6:], 3) {
 		c := Component{ID: entry[0], H: int(entry[1] >> 4), V: int(entry[1] & 15), QuantTable: int(entry[2])}
-		if b[5] == 1 {
+		if components == 1 {
 			c.H = 1
 			c.V = 1
 		}
@@ -147,6 +156,8 @@ func (p *parser) frame(s Segment) error {
 	return nil
 }
 
+// scan reads a scan header (T.81 B.2.3), and the coded data after it. The header has a count of
+// components, two bytes for each, and three more bytes.
 func (p *parser) scan(b []byte) error {
 	if p.Process == 0 {
 		return codec.Malformed("a JPEG scan comes before the frame header")
@@ -159,28 +170,37 @@ func (p *parser) scan(b []byte) error {
 	}
 	entries := b[1 : len(b)-3]
 	tail := b[len(b)-3:]
-	scan := Scan{Setup: p.setup, Ss: int(tail[0]), Se: int(tail[1]), Al: int(tail[2] & 15), RestartInterval: p.restartInterval}
+	scan := Scan{
+		Setup:           p.setup,
+		Ss:              int(tail[0]),
+		Se:              int(tail[1]),
+		Al:              int(tail[2] & 15),
+		RestartInterval: p.restartInterval,
+	}
 	p.setup = nil
 	progressive := p.Process == SOF2
 	for entry := range slices.Chunk(entries, 2) {
 		// Some encoders give all components one ID; they are then taken in order.
-		i := slices.IndexFunc(p.Components, func(c Component) bool { return c.ID == entry[0] && (progressive || !c.coded) })
+		i := slices.IndexFunc(p.Components, func(c Component) bool {
+			return c.ID == entry[0] && (progressive || !c.coded)
+		})
 		if i < 0 && len(p.Components) == 1 && !p.allCoded() {
 			i = 0 // A wrong ID can only mean the one component.
 		}
 		if i < 0 {
 			return codec.Malformed("a JPEG scan names component %d, which is unknown or already coded", entry[0])
 		}
+		// A progressive component counts as coded once it has had a scan of its DC coefficients.
 		if !progressive || scan.Ss == 0 {
 			p.Components[i].coded = true
 		}
 		scan.Members = append(scan.Members, Member{Component: i, Tables: int(entry[1])})
 	}
+	firstCode := byte(0x01) // JPEG stuffs a zero byte after FF
 	if p.Process == SOF55 {
-		scan.Data = p.rest.codedData(0x80)
-	} else {
-		scan.Data = p.rest.codedData(0x01)
+		firstCode = 0x80 // JPEG-LS stuffs a zero bit
 	}
+	scan.Data = p.rest.codedData(firstCode)
 	p.Scans = append(p.Scans, scan)
 	p.done = !progressive && p.allCoded()
 
@@ -195,7 +215,7 @@ func (p *parser) scan(b []byte) error {
 	return nil
 }
 
-// Subsampled tells whether any component has a sampling factor other than 1.
+// Subsampled reports whether any component has a sampling factor other than 1.
 func (m *Image) Subsampled() bool {
 	return slices.ContainsFunc(m.Components, func(c Component) bool { return c.H != 1 || c.V != 1 })
 }
@@ -216,5 +236,11 @@ func (m *Image) CheckData(leastBits int) error {
 // NewFrame allocates a frame with the image's components and precision.
 func (m *Image) NewFrame(width, height int) *codec.Frame {
 	n := len(m.Components)
-	return &codec.Frame{Width: width, Height: height, Components: n, Precision: m.Precision, Samples: make([]uint16, width*height*n)}
+	return &codec.Frame{
+		Width:      width,
+		Height:     height,
+		Components: n,
+		Precision:  m.Precision,
+		Samples:    make([]uint16, width*height*n),
+	}
 }

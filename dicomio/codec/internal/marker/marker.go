@@ -35,6 +35,11 @@ const (
 	SOF57 = 0xF9 // JPEG-LS with the extensions of T.870
 )
 
+// endOfStream is the Code of the segment that stands for the end of the stream. No marker has it.
+const endOfStream = 0
+
+func isRestart(code byte) bool { return RST0 <= code && code <= RST7 }
+
 // Segment is a marker and the bytes that follow its length field.
 type Segment struct {
 	Code byte
@@ -44,12 +49,13 @@ type Segment struct {
 // cursor is the unread part of a stream.
 type cursor []byte
 
-// next reads a segment. At the end of the stream it returns a zero Code.
+// next reads a segment. At the end of the stream it returns the Code endOfStream.
 // Stray bytes between segments are skipped, as other decoders do.
 func (c *cursor) next() (Segment, error) {
 	for rest := *c; len(rest) >= 2; rest = rest[1:] {
 		code := rest[1]
-		if rest[0] != 0xFF || code == 0xFF || code <= TEM || RST0 <= code && code <= RST7 {
+		isMarker := rest[0] == 0xFF && code != 0xFF && code > TEM
+		if !isMarker || isRestart(code) {
 			continue
 		}
 		rest = rest[2:]
@@ -74,7 +80,8 @@ func (c *cursor) next() (Segment, error) {
 // After FF, a byte below firstCode is data.
 func (c *cursor) codedData(firstCode byte) []byte {
 	data := *c
-	for at := 0; ; {
+	at := 0
+	for {
 		i := bytes.IndexByte(data[at:], 0xFF)
 		if i < 0 || at+i+1 == len(data) {
 			// With no marker to close the scan, trailing zeros may stand where
@@ -84,7 +91,7 @@ func (c *cursor) codedData(firstCode byte) []byte {
 		}
 		at += i + 1
 		code := data[at]
-		if code >= firstCode && code != 0xFF && (code < RST0 || code > RST7) {
+		if code >= firstCode && code != 0xFF && !isRestart(code) {
 			*c = data[at-1:]
 			return data[:at-1]
 		}

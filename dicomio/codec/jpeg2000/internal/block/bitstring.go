@@ -18,7 +18,7 @@ type bitString struct {
 	next uint
 }
 
-// peek returns at least 57 bits.
+// peek returns at least 57 bits from a position on. The remainder below only spares the bounds check.
 func (s *bitString) peek(position uint) uint64 {
 	i := min(position>>3, s.end) % stringBytes
 	return binary.LittleEndian.Uint64(s.bytes[i:i+8]) >> (position & 7)
@@ -31,9 +31,9 @@ func (s *bitString) bit() uint64 {
 
 // packer appends bits to a bitString.
 type packer struct {
-	at      uint
-	pending uint64
-	count   uint
+	at      uint   // the offset of the first byte that is not complete
+	pending uint64 // the bits of that byte so far
+	count   uint   // their number
 }
 
 // put appends the n ≤ 56 bits of value.
@@ -54,6 +54,7 @@ func (s *bitString) finish(p packer, filling uint64) {
 }
 
 const (
+	// These are the two fillings.
 	zeros = 0
 	ones  = 1<<64 - 1
 
@@ -67,7 +68,7 @@ func (s *bitString) unstuffBypass(data []byte) {
 	var stuffed uint
 	for _, b := range data[:min(len(data), longestSegment)] {
 		p = p.put(s, uint64(bits.Reverse8(b)>>stuffed), 8-stuffed)
-		stuffed = (uint(b) + 1) >> 8
+		stuffed = (uint(b) + 1) >> 8 // 1 after 0xFF, and otherwise 0
 	}
 	s.finish(p, ones)
 }
@@ -76,7 +77,9 @@ func (s *bitString) unstuffBypass(data []byte) {
 func (s *bitString) unstuffForward(data []byte, filling uint64) {
 	var p packer
 	var stuffed uint
-	for data = data[:min(len(data), longestSegment)]; len(data) > 0; {
+	data = data[:min(len(data), longestSegment)]
+	for len(data) > 0 {
+		// Seven bytes are taken at once if none of them is 0xFF.
 		if len(data) >= 8 && stuffed == 0 {
 			word := binary.LittleEndian.Uint64(data) & sevenBytes
 			if !hasFF(word) {
@@ -87,7 +90,7 @@ func (s *bitString) unstuffForward(data []byte, filling uint64) {
 		}
 		for _, b := range data[:min(len(data), 7)] {
 			p = p.put(s, uint64(b&(0xFF>>stuffed)), 8-stuffed)
-			stuffed = (uint(b) + 1) >> 8
+			stuffed = (uint(b) + 1) >> 8 // 1 after 0xFF, and otherwise 0
 		}
 		data = data[min(len(data), 7):]
 	}
@@ -99,11 +102,12 @@ func (s *bitString) unstuffForward(data []byte, filling uint64) {
 func (s *bitString) unstuffBackward(p packer, data []byte, before byte) {
 	data = data[max(0, len(data)-longestSegment):]
 	for i := len(data); i > 0; {
+		// Seven bytes are taken at once if none of them has all its low 7 bits set.
 		if i >= 8 {
 			word := binary.BigEndian.Uint64(data[i-8:]) & sevenBytes
 			if !hasFF(word | 0x80808080808080) {
 				p = p.put(s, word, 56)
-				i = i - 7
+				i -= 7
 				before = byte(word >> 48)
 				continue
 			}

@@ -28,20 +28,28 @@ const (
 	Mixed
 )
 
+// The three kinds of coding pass take turns. These are the remainders of a pass's number, divided by 3.
+const (
+	cleanupPass      = 0
+	significancePass = 1
+	refinementPass   = 2
+)
+
 // firstRawPass is where [Bypass] begins (D.6). Passes count from 0, a cleanup pass.
 const firstRawPass = 10
 
 // SegmentEnd returns the first pass after the codeword segment that holds a pass
 // (T.800 Tables D.8 and D.9, T.814 B.2).
 func (s Style) SegmentEnd(pass int) int {
+	const noEnd = 3 * 256 // beyond any pass
 	switch {
-	case s&(HighThroughput|TerminateAll) == TerminateAll:
+	case s&(HighThroughput|TerminateAll) == TerminateAll: // the arithmetic coder, with a segment for each pass
 		return pass + 1
-	case s&(HighThroughput|Bypass) == 0:
-		return 3 * 256
+	case s&(HighThroughput|Bypass) == 0: // the arithmetic coder, with one segment for all passes
+		return noEnd
 	case s&HighThroughput == 0 && pass < firstRawPass:
 		return firstRawPass
-	case pass%3 == 1:
+	case pass%3 == significancePass: // it shares a segment with the refinement pass after it
 		return pass + 2
 	}
 	return pass + 1
@@ -66,7 +74,7 @@ type Block struct {
 	// Planes is the number of magnitude bit-planes, and Skipped those before the first pass. The
 	// arithmetic coder skips planes that are zero; an HT cleanup pass codes them along with its own.
 	Planes, Skipped int
-	// LowestPlane is the last that the arithmetic coder decodes.
+	// LowestPlane is the last bit-plane that the arithmetic coder decodes.
 	LowestPlane int
 	Segments    []Segment
 }
@@ -83,12 +91,13 @@ type Coefficient = uint32
 
 // Decoder is the working memory for one code-block at a time. Its zero value is ready.
 type Decoder struct {
-	// Masking an index with MaxArea-1 spares the bounds check.
+	// An index into samples is taken modulo MaxArea, which spares the bounds check.
 	samples [MaxArea]Coefficient
 	stride  int
 	// newlySignificant is, by sign, a coefficient whose first 1 is in the current plane.
 	newlySignificant [2]Coefficient
-	// refinements, by exclusive or, put a bit in the place of a coefficient's midpoint, and the midpoint below it.
+	// refinements holds, for each refinement bit, what to XOR into a coefficient. That puts the bit in
+	// the place of the coefficient's midpoint, and a new midpoint below it.
 	refinements [2]Coefficient
 
 	grid
@@ -107,7 +116,7 @@ func (d *Decoder) Decode(b *Block) (samples []Coefficient, stride int, err error
 	if planes > MaxPlanes {
 		return nil, 0, codec.Unsupported("a JPEG 2000 code-block has %d bit-planes, more than %d", planes, MaxPlanes)
 	}
-	d.stride = (b.Width + 1) &^ 1
+	d.stride = (b.Width + 1) &^ 1 // even, since the HT coder writes two columns at a time
 	samples = d.samples[:d.stride*b.Height]
 	clear(samples)
 	if b.Style&HighThroughput != 0 {
@@ -123,6 +132,7 @@ func tooManyPasses(b *Block, passes int) error {
 // plane returns the bit-plane of a pass, which is negative if there is no such pass.
 func (b *Block) plane(pass int) int { return b.Planes - b.Skipped - 1 - (pass+2)/3 }
 
+// enterPlane sets the values that the passes of a bit-plane write.
 func (d *Decoder) enterPlane(plane int) {
 	d.newlySignificant = [2]Coefficient{3 << plane, 3<<plane | 1<<31}
 	d.refinements = [2]Coefficient{3 << plane, 1 << plane}

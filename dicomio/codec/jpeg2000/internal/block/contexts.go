@@ -13,7 +13,7 @@ const (
 	uniformContext = 18
 )
 
-// The bits of a neighbourhood.
+// These are the bits of a 3×3 neighbourhood. In octal, each column is two digits; see [patch].
 const (
 	west      = 0o00_00_02
 	east      = 0o02_00_00
@@ -24,13 +24,15 @@ const (
 	window    = cross | diagonals
 )
 
-// contextTable is indexed by a neighbourhood as it is. Its gaps cost nothing: only a few cache lines are ever read.
+// contextTable is indexed directly by the bits of a neighbourhood. Most of its entries are never used,
+// which costs nothing: only a few cache lines are ever read.
 type contextTable [window + 1]uint8
 
 // subsets yields every combination of the bits of a mask.
 func subsets(mask uint) iter.Seq[uint] {
 	return func(yield func(uint) bool) {
-		for n := mask; yield(n) && n != 0; {
+		n := mask
+		for yield(n) && n != 0 {
 			n = (n - 1) & mask
 		}
 	}
@@ -40,6 +42,8 @@ func subsets(mask uint) iter.Seq[uint] {
 var significanceContexts [4]contextTable
 
 func init() {
+	// The context of HH goes by the significant diagonal neighbours, and then by the others.
+	diagonalContexts := [5][3]uint8{{0, 1, 2}, {3, 4, 5}, {6, 7, 7}, {8, 8, 8}, {8, 8, 8}}
 	t := &significanceContexts
 	for n := range subsets(window) {
 		h := bits.OnesCount(n & (west | east))
@@ -48,10 +52,12 @@ func init() {
 		t[LL][n] = directionalContext(h, v, d)
 		t[LH][n] = directionalContext(h, v, d)
 		t[HL][n] = directionalContext(v, h, d)
-		t[HH][n] = [5][3]uint8{{0, 1, 2}, {3, 4, 5}, {6, 7, 7}, {8, 8, 8}, {8, 8, 8}}[d][min(h+v, 2)]
+		t[HH][n] = diagonalContexts[d][min(h+v, 2)]
 	}
 }
 
+// directionalContext returns the context for the numbers of significant neighbours along
+// a sub-band's low-pass direction, across it, and on the diagonals.
 func directionalContext(along, across, diagonal int) uint8 {
 	switch {
 	case along == 2:
@@ -68,12 +74,13 @@ func directionalContext(along, across, diagonal int) uint8 {
 
 // signIndex packs the four direct neighbours, each one's sign just below its significance.
 func signIndex(significant, negative uint64) uint64 {
-	return significant&cross | negative&cross>>1
+	return significant&cross | (negative&cross)>>1
 }
 
 // signContexts is Tables D.2 and D.3 by [signIndex]: the context, and in bit 7 whether the sign is inverted.
-var signContexts = func() (t [cross | cross>>1 + 1]uint8) {
+var signContexts = func() (t [(cross | cross>>1) + 1]uint8) {
 	for n := range subsets(cross | cross>>1) {
+		// contribution is 1 for a positive neighbour, −1 for a negative one, and 0 for one that is not significant.
 		contribution := func(side uint) int {
 			return bits.OnesCount(n&side) * (1 - 2*bits.OnesCount(n&(side>>1)))
 		}

@@ -10,9 +10,9 @@ package block
 type patch struct {
 	significant uint64
 	negative    uint64
-	visited     uint64 // by this plane's significance propagation pass
-	refined     uint64
-	inside      uint64 // the own samples that lie within the block
+	visited     uint64 // the samples that this plane's significance propagation pass has coded
+	refined     uint64 // the samples that have been refined at least once
+	inside      uint64 // the patch's own samples that lie within the block
 	origin      uint64 // the index of the first sample
 }
 
@@ -22,15 +22,15 @@ const (
 	columnBits   = 6
 	centre       = columnBits + 1 // a sample's bit within its neighbourhood
 
-	everyColumn = (1<<(10*columnBits) - 1) / (1<<columnBits - 1)
+	everyColumn = (1<<(10*columnBits) - 1) / (1<<columnBits - 1) // the lowest bit of each of the 10 columns
 	topRow      = everyColumn << 1
 	bottomRow   = everyColumn << stripeHeight
 	leftBorder  = 1<<columnBits - 1
 	rightBorder = leftBorder << (9 * columnBits)
 
 	// Octal shows each column as two digits.
-	laterInScan   = 0o07_04_00
-	columnWindows = 0o77_77_77
+	laterInScan   = 0o07_04_00 // the neighbours that the scan reaches after a sample
+	columnWindows = 0o77_77_77 // a whole column and all its neighbours
 	wholePatch    = 0o17171717_17171717 << centre
 	wholeColumn   = 0o17 << centre
 
@@ -42,12 +42,14 @@ const (
 type grid struct {
 	patches [maxPatches]patch
 	// Patches from first up to end cover the block. Those of the frame among them have nothing inside.
-	first, end, pitch int
-	causal            bool
+	first, end int
+	pitch      int  // from a patch to the one below it
+	causal     bool // a stripe must not see the one below it
 	// offsets leads from the position of a neighbourhood to its centre's index, less the patch's origin.
 	offsets [64]uint16
 }
 
+// reset lays out the patches for a block, with nothing significant.
 func (g *grid) reset(b *Block, stride int) {
 	across := (b.Width + patchWidth - 1) / patchWidth
 	down := (b.Height + stripeHeight - 1) / stripeHeight
@@ -77,9 +79,9 @@ func (g *grid) publish(i int) {
 	p := &g.patches[i]
 	sig, neg := p.significant&p.inside, p.negative&p.inside
 	g.mirror(i, sig, neg)
-	g.mirror(i+g.pitch, sig&bottomRow>>stripeHeight, neg&bottomRow>>stripeHeight)
+	g.mirror(i+g.pitch, (sig&bottomRow)>>stripeHeight, (neg&bottomRow)>>stripeHeight)
 	if !g.causal { // D.7
-		g.mirror(i-g.pitch, sig&topRow<<stripeHeight, neg&topRow<<stripeHeight)
+		g.mirror(i-g.pitch, (sig&topRow)<<stripeHeight, (neg&topRow)<<stripeHeight)
 	}
 }
 

@@ -2,14 +2,14 @@ package block
 
 import (
 	"example.com/akin/dicomio/codec"
-	"example.com/akin/internal/simd"
+	"example.com/akin/dicomio/codec/jpeg2000/internal/kernel"
 )
 
 // decodeHT decodes the last HT set that has data: each set is complete in itself (T.814 B.1).
 func (d *Decoder) decodeHT(b *Block) error {
 	var cleanup, refinement Segment
 	for _, s := range b.Segments {
-		if s.First%3 == 0 && len(s.Data) > 0 {
+		if s.First%3 == cleanupPass && len(s.Data) > 0 {
 			cleanup = s
 			refinement = Segment{}
 		} else if s.First == cleanup.End {
@@ -21,7 +21,7 @@ func (d *Decoder) decodeHT(b *Block) error {
 	}
 	plane := b.plane(cleanup.First)
 	refined := len(refinement.Data) > 0
-	if plane < 0 || plane == 0 && refined {
+	if plane < 0 || (plane == 0 && refined) {
 		return tooManyPasses(b, max(cleanup.End, refinement.End))
 	}
 	err := d.cleanUpHT(b, cleanup.Data, uint(plane))
@@ -29,6 +29,7 @@ func (d *Decoder) decodeHT(b *Block) error {
 		return err
 	}
 
+	// The refinement passes work on patches, so mark there what the cleanup pass found significant.
 	d.reset(b, d.stride)
 	for i := d.first; i < d.end; i++ {
 		p := &d.patches[i]
@@ -42,7 +43,8 @@ func (d *Decoder) decodeHT(b *Block) error {
 	}
 	d.enterPlane(plane - 1)
 	// MagRef concerns only what the cleanup pass found, so it can go first.
-	if refinement.End-refinement.First == 2 {
+	hasMagRef := refinement.End-refinement.First == 2
+	if hasMagRef {
 		d.raw.unstuffBackward(packer{}, refinement.Data, 0xFF)
 		d.refineRaw()
 	}
@@ -57,12 +59,17 @@ func (d *Decoder) decodeHT(b *Block) error {
 type htCleanup struct {
 	mel    melDecoder
 	vlc    bitString
-	vlcAt  uint
+	vlcAt  uint // the position in vlc, in bits
 	magSgn bitString
-	// Its Quads are the row being decoded; until then, the row above.
-	row simd.MagSgn
+	// row.Quads holds the row of quads being decoded. Until an entry is overwritten, it holds the quad above.
+	row kernel.MagSgn
 }
 
+// maxSuffix is the most bytes that the MEL and VLC streams may take together (7.1.1).
+const maxSuffix = 4079
+
+// cleanUpHT decodes a cleanup segment. It has three streams: MagSgn from its start, then MEL forwards,
+// and VLC backwards from its end.
 func (d *Decoder) cleanUpHT(b *Block, data []byte, plane uint) error {
 	// The last 12 bits count the bytes that MEL and VLC share (7.1.1).
 	n := len(data)
@@ -70,12 +77,13 @@ func (d *Decoder) cleanUpHT(b *Block, data []byte, plane uint) error {
 	if n >= 2 {
 		suffix = int(data[n-1])<<4 | int(data[n-2]&15)
 	}
-	if suffix < 2 || suffix > min(n, 4079) {
+	if suffix < 2 || suffix > min(n, maxSuffix) {
 		return codec.Malformed("an HTJ2K cleanup segment of %d bytes has a suffix of %d", n, suffix)
 	}
 	h := &d.cleanup
 	h.mel = melDecoder{data: data[n-suffix : n-1]}
 	h.magSgn.unstuffForward(data[:n-suffix], ones)
+	// VLC starts in the upper half of the last byte but one. That has only 3 bits if they are all set.
 	nibble := packer{pending: uint64(data[n-2] >> 4), count: 4}
 	if nibble.pending&7 == 7 {
 		nibble = packer{pending: 7, count: 3}
@@ -97,8 +105,8 @@ func (d *Decoder) cleanUpHT(b *Block, data []byte, plane uint) error {
 		if bound > limit {
 			return codec.Malformed("an HTJ2K code-block has magnitudes beyond its %d bit-planes", b.Planes)
 		}
-		if bound > simd.MaxBound {
-			return codec.Unsupported("an HTJ2K code-block has values of %d bits, more than %d", bound, simd.MaxBound)
+		if bound > kernel.MaxBound {
+			return codec.Unsupported("an HTJ2K code-block has values of %d bits, more than %d", bound, kernel.MaxBound)
 		}
 	}
 	return nil
@@ -124,9 +132,9 @@ func (h *htCleanup) readFirstRow(across int) {
 			right = h.readQuad(&quadTables[0], left.firstRowContext(), code)
 			code >>= right.length()
 		}
-		kind := left.hasResidual() | right.hasResidual()<<1
+		kind := left.hasResidual() | right.hasResidual()<<1 // the kind of pair; see residualCodes
 		bias := uint8(0)
-		if kind == bothResiduals { // 7.3.6
+		if kind == bothResiduals { // a MEL symbol tells whether both residuals are above 2 (7.3.6)
 			if h.mel.next() {
 				bias = 2
 			} else {
@@ -140,7 +148,7 @@ func (h *htCleanup) readFirstRow(across int) {
 	}
 }
 
-// readRow does the same for a later row, whose contexts also look at the row above.
+// readRow is readFirstRow for a later row, whose contexts also look at the row above.
 func (h *htCleanup) readRow(across int) {
 	var left, right, northWest quad
 	at := h.vlcAt
@@ -148,9 +156,9 @@ func (h *htCleanup) readRow(across int) {
 	// prefixes of the next, which therefore need not wait for a peek of their own.
 	code := h.vlc.peek(at)
 	for q := 0; q < across; q += 2 {
-		row := (*[3]uint16)(h.row.Quads[q%simd.MaxQuads:])
+		row := (*[3]uint16)(h.row.Quads[q%kernel.MaxQuads:])
 		north, northEast := quad(row[0]), quad(row[1])
-		whole := h.vlc.peek(at)
+		fresh := h.vlc.peek(at)
 		left = h.readQuad(&quadTables[1], laterContext(right, northWest, north, northEast), code)
 		code >>= left.length()
 		right = 0
@@ -158,15 +166,16 @@ func (h *htCleanup) readRow(across int) {
 			right = h.readQuad(&quadTables[1], laterContext(left, north, northEast, quad(row[2])), code)
 			code >>= right.length()
 		}
-		words := left.length() + right.length()
-		whole >>= words
-		u0, u1, length := residualCodes[left.hasResidual()|right.hasResidual()<<1][code&63].decode(whole)
+		codewordBits := left.length() + right.length()
+		fresh >>= codewordBits
+		kind := left.hasResidual() | right.hasResidual()<<1
+		u0, u1, length := residualCodes[kind][code&63].decode(fresh)
 		northWest = northEast
 		row[0], row[1] = uint16(left), uint16(right)
-		h.row.Residuals[q%simd.MaxQuads] = u0
-		h.row.Residuals[q%simd.MaxQuads+1] = u1
-		code = whole >> (length & 63)
-		at = at + words + length
+		h.row.Residuals[q%kernel.MaxQuads] = u0
+		h.row.Residuals[q%kernel.MaxQuads+1] = u1
+		code = fresh >> (length & 63)
+		at = at + codewordBits + length
 	}
 	h.vlcAt = at
 }

@@ -4,14 +4,16 @@ package block
 type melDecoder struct {
 	data    []byte // ends with the byte whose low half is part of the suffix length
 	current byte
-	left    uint // bits of current
-	state   int
-	zeros   int
-	thenOne bool
+	left    uint // the unread bits of current
+	state   int  // an index into melExponents
+	zeros   int  // the symbols that are left of the current run of zeros
+	thenOne bool // whether a one ends that run
 }
 
+// melExponents gives, for each state, the length of a full run as an exponent of 2.
 var melExponents = [13]uint{0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 4, 5}
 
+// next returns the next symbol.
 func (m *melDecoder) next() bool {
 	if m.zeros == 0 && !m.thenOne {
 		exponent := melExponents[m.state]
@@ -34,7 +36,7 @@ func (m *melDecoder) next() bool {
 	return true
 }
 
-// bit follows T.814 7.1.3.
+// bit reads one bit (T.814 7.1.3). A byte after 0xFF has only 7 bits, and past the end all bits are ones.
 func (m *melDecoder) bit() int {
 	if m.left == 0 {
 		m.left = 8

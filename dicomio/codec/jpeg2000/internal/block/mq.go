@@ -5,7 +5,7 @@ import (
 	"math/bits"
 )
 
-// The MQ decoder of T.800 Annex C.
+// mqDecoder is the arithmetic decoder of T.800 Annex C.
 //
 // Its registers A and C are local variables of each pass, and a decision is three
 // steps that are each small enough for the compiler to inline:
@@ -29,7 +29,8 @@ const (
 	mqHalf  = 0x8000 << mqScale
 )
 
-// mqState is Qe, scaled, over a low byte: the index of Table C.2, then the more probable symbol twice.
+// mqState is the state of a context. Its high bits are Qe, scaled. Its low byte is the index of
+// Table C.2 in bits 2 to 7, and the more probable symbol in both bit 1 and bit 0.
 type mqState = uint64
 
 // probabilities is Table C.2: Qe, NMPS, NLPS and SWITCH.
@@ -58,12 +59,15 @@ var transitions [256][4]mqState
 
 func init() {
 	for i := range uint64(4 * len(probabilities)) {
-		row := probabilities[i>>2]
+		const nextIfMore, nextIfLess, switches = 1, 2, 3 // the columns NMPS, NLPS and SWITCH
+		index := i >> 2
 		likely := i >> 1 & 1
-		if i&1 == likely {
-			transitions[i] = [4]mqState{newState(row[1], likely), newState(i>>2, likely)}
+		decision := i & 1
+		row := probabilities[index]
+		if decision == likely {
+			transitions[i] = [4]mqState{newState(row[nextIfMore], likely), newState(index, likely)}
 		} else {
-			next := newState(row[2], likely^row[3])
+			next := newState(row[nextIfLess], likely^row[switches])
 			transitions[i] = [4]mqState{next, next}
 		}
 	}
@@ -83,28 +87,30 @@ func (m *mqDecoder) resetContexts() {
 func (m *mqDecoder) start(data []byte) {
 	m.data = data
 	m.afterFF = false
-	m.a, m.c = mqHalf, m.readAhead(mqHalf>>1)
+	m.a = mqHalf
+	m.c = m.readAhead(mqHalf >> 1)
 }
 
-// decide is DECODE (C.3.2) up to the renormalisation.
+// decide is DECODE (C.3.2) up to the renormalisation. It returns the new A and C, and the decision.
 func decide(a, c uint64, context *mqState) (_, _, bit uint64) {
 	state := *context
 	qe := state &^ 0xFF
 	a, c = a-qe, c-qe
 	// The lower part of the interval is the less probable symbol's, unless it is the larger.
-	lower := uint64(int64(c) >> 63)
+	lower := uint64(int64(c) >> 63) // all ones if C lies in the lower part
 	excess := a - qe
-	state ^= (c ^ excess) >> 63
+	state ^= (c ^ excess) >> 63 // bit 0 becomes the decision
 	*context = transitions[uint8(state)][a>>62]
 	return a - excess&lower, c + qe&lower, state & 1
 }
 
+// renormalise is RENORMD (C.3.3) in one shift, without reading input.
 func renormalise(a, c uint64) (_, _ uint64) {
 	n := uint(63-bits.Len64(a|1)) & 63
 	return a << n, c << n
 }
 
-// fill sees that C has bits for the longest renormalisation.
+// fill makes sure that C has enough bits for the longest renormalisation.
 func (m *mqDecoder) fill(c uint64) uint64 {
 	if uint32(c) == 0 {
 		return m.readAhead(c)
@@ -114,6 +120,7 @@ func (m *mqDecoder) fill(c uint64) uint64 {
 
 // readAhead is BYTEIN (C.3.4), for at least four bytes.
 func (m *mqDecoder) readAhead(c uint64) uint64 {
+	// The lowest set bit of C marks the end of the bits that were read ahead. Remove it, and set it again below.
 	free := uint(bits.TrailingZeros64(c)) + 1
 	c &= c - 1
 	if len(m.data) >= 4 && !m.afterFF {
@@ -124,7 +131,7 @@ func (m *mqDecoder) readAhead(c uint64) uint64 {
 		}
 	}
 	for free > 8 {
-		b := byte(0xFF) // what a marker or the end of the segment feeds for ever
+		b := byte(0xFF) // after a marker or the end of the segment, all bytes read as 0xFF
 		free -= 8
 		if len(m.data) > 0 && (!m.afterFF || m.data[0] <= 0x8F) {
 			if m.afterFF {
@@ -140,9 +147,10 @@ func (m *mqDecoder) readAhead(c uint64) uint64 {
 }
 
 // skipRuns makes n decisions in the run-length context at once, if they are all 0 and none renormalises.
+// It reports whether it has done so.
 func (m *mqDecoder) skipRuns(n uint64) bool {
 	state := m.contexts[runContext]
-	qe := state >> mqScale * n
+	qe := (state >> mqScale) * n
 	if state&1 != 0 || m.a>>mqScale < mqHalf>>mqScale+qe || m.c>>mqScale < qe {
 		return false
 	}
@@ -167,7 +175,7 @@ func (m *mqDecoder) uniform(n int) (value uint64) {
 	return value
 }
 
-// hasFF tells whether any byte of a word is 0xFF.
+// hasFF reports whether any byte of a word is 0xFF. It is the usual test for a zero byte, on the complement.
 func hasFF(word uint64) bool {
 	const everyByte = 0x0101010101010101
 	return (^word-everyByte)&word&(everyByte<<7) != 0

@@ -18,7 +18,7 @@ func (d *Decoder) decodeArithmetic(b *Block) error {
 		if b.plane(s.First) < b.LowestPlane {
 			continue
 		}
-		raw := b.Style&Bypass != 0 && s.First >= firstRawPass && s.First%3 != 0
+		raw := b.Style&Bypass != 0 && s.First >= firstRawPass && s.First%3 != cleanupPass
 		if raw {
 			d.raw.unstuffBypass(s.Data)
 		} else {
@@ -28,17 +28,18 @@ func (d *Decoder) decodeArithmetic(b *Block) error {
 			d.enterPlane(b.plane(pass))
 			kind := pass % 3
 			switch {
-			case kind == 1 && raw:
+			case kind == significancePass && raw:
 				d.propagateRaw(false)
-			case kind == 1:
+			case kind == significancePass:
 				d.propagate(contexts)
-			case kind == 2 && raw:
+			case kind == refinementPass && raw:
 				d.refineRaw()
-			case kind == 2:
+			case kind == refinementPass:
 				d.refine()
 			default:
 				d.cleanUp(contexts)
-				if b.Style&SegmentationSymbols != 0 && d.mq.uniform(4) != 0b1010 { // D.5
+				const segmentationSymbol = 0b1010 // D.5
+				if b.Style&SegmentationSymbols != 0 && d.mq.uniform(4) != segmentationSymbol {
 					return codec.Malformed("a JPEG 2000 code-block has a wrong segmentation symbol")
 				}
 			}
@@ -56,6 +57,7 @@ func (d *Decoder) decodeArithmetic(b *Block) error {
 // first returns the position of the lowest bit of a set that is not empty.
 func first(set uint64) uint { return uint(bits.TrailingZeros64(set)) & 63 }
 
+// sample returns the coefficient at the centre of the neighbourhood that starts at bit at.
 func (d *Decoder) sample(p *patch, at uint) *Coefficient {
 	return &d.samples[(p.origin+uint64(d.offsets[at&63]))%MaxArea]
 }
@@ -82,6 +84,7 @@ func (d *Decoder) propagate(contexts *contextTable) {
 	}
 }
 
+// propagatePatch decodes whether each sample in todo becomes significant, and if so its sign.
 func (d *Decoder) propagatePatch(p *patch, todo uint64, contexts *contextTable) {
 	a, c := d.mq.a, d.mq.c
 	p.visited = todo << centre
@@ -100,7 +103,8 @@ func (d *Decoder) propagatePatch(p *patch, todo uint64, contexts *contextTable) 
 		a, c, bit = decide(a, c, &d.mq.contexts[context&31])
 		a, c = renormalise(a, c)
 		d.mark(p, at, bit^uint64(context>>7))
-		todo |= laterInScan << at &^ p.significant & p.inside >> centre
+		// The new sample's later neighbours join this pass, unless they are significant already.
+		todo |= ((laterInScan << at) &^ p.significant & p.inside) >> centre
 		p.visited |= todo << centre
 		c = d.mq.fill(c)
 	}
@@ -120,6 +124,7 @@ func (d *Decoder) refine() {
 	}
 }
 
+// refinePatch decodes one more bit of each sample in todo.
 func (d *Decoder) refinePatch(p *patch, todo uint64) {
 	a, c := d.mq.a, d.mq.c
 	// Table D.4 as a sum: 2 if refined before, else 1 if beside a significant sample.
@@ -128,7 +133,7 @@ func (d *Decoder) refinePatch(p *patch, todo uint64) {
 	for ; todo != 0; todo &= todo - 1 {
 		at := first(todo)
 		var bit uint64
-		a, c, bit = decide(a, c, &d.mq.contexts[refineContext+again>>at&1+either>>at&1])
+		a, c, bit = decide(a, c, &d.mq.contexts[refineContext+(again>>at&1)+(either>>at&1)])
 		a, c = renormalise(a, c)
 		*d.sample(p, at) ^= d.refinements[bit&1]
 		c = d.mq.fill(c)
@@ -143,6 +148,7 @@ func (d *Decoder) cleanUp(contexts *contextTable) {
 		p := &d.patches[i]
 		todo := p.inside &^ (p.significant | p.visited)
 		p.visited = 0
+		// In an empty patch, all columns can often be passed over at once.
 		if todo == wholePatch && p.significant == 0 && d.mq.skipRuns(patchWidth) {
 			continue
 		}
@@ -156,6 +162,7 @@ func (d *Decoder) cleanUp(contexts *contextTable) {
 	}
 }
 
+// cleanUpPatch decodes the samples that the other two passes of the plane have left.
 func (d *Decoder) cleanUpPatch(p *patch, todo uint64, contexts *contextTable) {
 	const column = wholeColumn >> centre
 	a, c := d.mq.a, d.mq.c
@@ -163,7 +170,8 @@ func (d *Decoder) cleanUpPatch(p *patch, todo uint64, contexts *contextTable) {
 		at := first(todo)
 		around := p.significant >> at
 		var bit uint64
-		if around&columnWindows|^todo>>at&column == 0 {
+		// Run-length mode applies where a whole column is still to do, and nothing in or beside it is significant.
+		if (around&columnWindows)|(^todo>>at&column) == 0 {
 			a, c, bit = decide(a, c, &d.mq.contexts[runContext])
 			a, c = renormalise(a, c)
 			c = d.mq.fill(c)
@@ -171,6 +179,7 @@ func (d *Decoder) cleanUpPatch(p *patch, todo uint64, contexts *contextTable) {
 				todo &^= column << at
 				continue
 			}
+			// The run is interrupted. Two bits give the row of the first significant sample.
 			d.mq.a = a
 			d.mq.c = c
 			at = (at + uint(d.mq.uniform(2))) & 63

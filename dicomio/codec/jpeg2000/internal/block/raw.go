@@ -11,7 +11,7 @@ func (d *Decoder) propagateRaw(lateSigns bool) {
 			continue
 		}
 		for _, half := range [2]uint64{fourColumns, ^uint64(fourColumns)} {
-			var unsigned uint64
+			var awaitingSign uint64
 			for todo&half != 0 {
 				at := first(todo)
 				todo &= todo - 1
@@ -19,15 +19,15 @@ func (d *Decoder) propagateRaw(lateSigns bool) {
 				if d.raw.bit() == 0 {
 					continue
 				}
-				todo |= laterInScan << at &^ p.significant & p.inside >> centre
+				todo |= ((laterInScan << at) &^ p.significant & p.inside) >> centre
 				if lateSigns {
-					unsigned |= 1 << at
+					awaitingSign |= 1 << at
 				} else {
 					d.mark(p, at, d.raw.bit())
 				}
 			}
-			for ; unsigned != 0; unsigned &= unsigned - 1 {
-				d.mark(p, first(unsigned), d.raw.bit())
+			for ; awaitingSign != 0; awaitingSign &= awaitingSign - 1 {
+				d.mark(p, first(awaitingSign), d.raw.bit())
 			}
 		}
 		d.publish(i)

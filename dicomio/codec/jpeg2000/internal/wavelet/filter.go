@@ -3,7 +3,7 @@ package wavelet
 import (
 	"math"
 
-	"example.com/akin/internal/simd"
+	"example.com/akin/dicomio/codec/jpeg2000/internal/kernel"
 )
 
 // Filter is a wavelet as lifting steps, which change the even and the odd samples in turn.
@@ -15,13 +15,13 @@ type Filter[T Sample] struct {
 }
 
 // Reversible is the 5-3 filter (F.3.8.1).
-var Reversible = &Filter[int32]{steps: 2, lift: simd.Lift53, interleave: simd.InterleaveIntegers}
+var Reversible = &Filter[int32]{steps: 2, lift: kernel.Lift53, interleave: kernel.InterleaveIntegers}
 
 // Irreversible is the 9-7 filter (F.3.8.2) without its two scaling steps.
 // The caller multiplies each sub-band by [Gain], in each direction, as it dequantises.
-var Irreversible = &Filter[float32]{steps: 4, lift: lift97, interleave: simd.InterleaveReals}
+var Irreversible = &Filter[float32]{steps: 4, lift: lift97, interleave: kernel.InterleaveReals}
 
-// Table F.4.
+// These are the lifting parameters of Table F.4.
 const (
 	alpha = -1.586134342059924
 	beta  = -0.052980118572961
@@ -44,7 +44,8 @@ func Gain(length int, highPass bool) float64 {
 // ReversibleNorm is the Euclidean length of what one coefficient of [Reversible] adds
 // to a signal. The finest level is 1.
 func ReversibleNorm(level int, highPass bool) float64 {
-	// The low-pass function is a triangle that reaches n samples to each side; the high-pass one is five of half that width.
+	// The low-pass function is a triangle that reaches n samples to each side.
+	// The high-pass one is five triangles of half that width.
 	n := math.Ldexp(1, level)
 	if highPass {
 		return math.Sqrt((3*n*n + 11) / (16 * n))
@@ -62,5 +63,6 @@ func (*Filter[T]) lone(samples []T, position int) {
 }
 
 func lift97(step int, target, before, after []float32) {
-	simd.LiftReals(-[...]float32{delta, gamma, beta, alpha}[step], target, before, after)
+	weights := [...]float32{delta, gamma, beta, alpha}
+	kernel.LiftReals(-weights[step], target, before, after)
 }

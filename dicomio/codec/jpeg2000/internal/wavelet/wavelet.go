@@ -22,8 +22,9 @@ type Level[T Sample] struct {
 	bounds image.Rectangle
 	bands  [4]Rows[T]
 	// ring holds the rows being lifted, each at its offset from the top modulo their number.
-	ring         [][]T
-	loaded, next int // the rows to come from the bands, and from Next
+	ring   [][]T
+	loaded int // the next row to load from the sub-bands
+	next   int // the row that Next will return
 	// halves are the low-pass and high-pass samples of the row being loaded, with room for one more on each side.
 	halves [2][]T
 }
@@ -51,8 +52,10 @@ func (l *Level[T]) Next() []T {
 		l.filter.lone(l.row(y), y)
 		return l.row(y)
 	}
-	// Each odd row lets every step advance by two rows, and the last step trails it by their number.
-	for ; l.loaded <= (y-1)|1+l.filter.steps; l.loaded++ {
+	// Each odd row that is loaded lets every lifting step advance by two rows. The last step lags behind
+	// that row by the number of steps, so load that far ahead.
+	lastNeeded := ((y - 1) | 1) + l.filter.steps
+	for ; l.loaded <= lastNeeded; l.loaded++ {
 		if l.loaded < l.bounds.Max.Y {
 			l.load(l.loaded)
 		}
@@ -63,7 +66,7 @@ func (l *Level[T]) Next() []T {
 	return l.row(y)
 }
 
-// row extends the resolution symmetrically by one row (F.3.7).
+// row returns the buffer of a row. One row beyond either edge is the mirror image of a row inside (F.3.7).
 func (l *Level[T]) row(y int) []T {
 	if y < l.bounds.Min.Y {
 		y += 2
@@ -73,6 +76,8 @@ func (l *Level[T]) row(y int) []T {
 	return l.ring[(y-l.bounds.Min.Y)%len(l.ring)]
 }
 
+// liftAbove applies the vertical lifting steps that a newly loaded odd row makes possible.
+// Each step works one row higher than the step before.
 func (l *Level[T]) liftAbove(odd int) {
 	for step := range l.filter.steps {
 		y := odd - 1 - step
@@ -84,7 +89,9 @@ func (l *Level[T]) liftAbove(odd int) {
 
 // load synthesises a row horizontally (F.3.4).
 func (l *Level[T]) load(y int) {
-	bands := [2][]T{l.bands[y&1*2].Next(), l.bands[y&1*2+1].Next()}
+	// An even row comes from LL and HL, and an odd one from LH and HH.
+	lowBand := 2 * (y & 1)
+	bands := [2][]T{l.bands[lowBand].Next(), l.bands[lowBand+1].Next()}
 	row := l.row(y)
 	first := l.bounds.Min.X & 1 // the half that the row starts with
 	if len(row) == 1 {
@@ -99,9 +106,12 @@ func (l *Level[T]) load(y int) {
 		half := step & 1
 		other := l.halves[1-half]
 		n := len(bands[1-half])
-		other[0], other[n+1] = other[1], other[n] // F.3.7
+		// Extend the neighbours symmetrically at both ends (F.3.7).
+		other[0] = other[1]
+		other[n+1] = other[n]
 		before := other[half^first:]
-		l.filter.lift(step, l.halves[half][1:][:len(bands[half])], before, before[1:])
+		target := l.halves[half][1:][:len(bands[half])]
+		l.filter.lift(step, target, before, before[1:])
 	}
 	l.filter.interleave(row, l.halves[first][1:], l.halves[1-first][1:])
 }

@@ -4,11 +4,13 @@ import (
 	. "github.com/mmcloughlin/avo/build"   //nolint:staticcheck // avo programs read as assembly
 	. "github.com/mmcloughlin/avo/operand" //nolint:staticcheck
 	"github.com/mmcloughlin/avo/reg"
+
+	"example.com/akin/internal/simd/asm"
 )
 
 // regular decodes a JPEG-LS sample in regular mode (T.87 A.3 to A.6), or jumps to the label "run".
-// No branch that it takes as a rule depends on noise.
-func (l *jpeglsLoop) regular() {
+// Its branches are for rare cases only, so that noise in the image does not make the processor mispredict them.
+func (l *spanLoop) regular() {
 	// Positive becomes all ones for a context whose sign is +1, and otherwise 0.
 	context := GP64()
 	positive := GP64()
@@ -36,14 +38,15 @@ func (l *jpeglsLoop) regular() {
 	l.predict(correction, positive)
 	half, negative := l.regularCode(shift, lean)
 
-	// The error is half^negative, and x^positive − positive is −x for a positive context.
+	// The error is half XOR negative. For a positive context, (x XOR positive) − positive is −x.
 	a := GP64()
 	MOVL(c("a"), a.As32())
 	ADDL(half.As32(), a.As32())
 	SUBL(negative.As32(), a.As32())
 	ADDQ(positive, l.ra)
-	if l.near { // (^half)·step is ^(half·step + 2·NEAR), so the product need not wait for the sign
-		more := copyOf(l.m("twiceNear"))
+	if l.near {
+		// NOT(half)·step is NOT(half·step + 2·NEAR), so the product need not wait for the sign.
+		more := asm.CopyOf(l.m("twiceNear"))
 		ANDQ(negative, more)
 		IMULQ(l.m("step"), half)
 		ADDQ(more, half)
@@ -64,10 +67,10 @@ func (l *jpeglsLoop) regular() {
 
 // predict replaces ra by the corrected prediction (T.87 A.4). The edge-detecting predictor is Ra + Rb
 // less the median of Ra, Rb and Rc.
-func (l *jpeglsLoop) predict(correction, positive reg.GPVirtual) {
+func (l *spanLoop) predict(correction, positive reg.GPVirtual) {
 	low := l.m("low").Idx(l.x, 2)
 	high := l.m("high").Idx(l.x, 2)
-	median := copyOf(l.ra)
+	median := asm.CopyOf(l.ra)
 	CMPW(l.ra.As16(), low)
 	CMOVWCS(low, median.As16())
 	CMPW(l.ra.As16(), high)
@@ -85,7 +88,7 @@ func (l *jpeglsLoop) predict(correction, positive reg.GPVirtual) {
 //
 // The zeros and the next 31 bits are joined before the order is known, so that the order has only to shift them.
 // The lowest bit of a value of order 0 is then bit 31, which lean inverts; a higher order shifts that bit out.
-func (l *jpeglsLoop) regularCode(shift, lean reg.GPVirtual) (half, negative reg.GPVirtual) {
+func (l *spanLoop) regularCode(shift, lean reg.GPVirtual) (half, negative reg.GPVirtual) {
 	half, negative = GP64(), GP64()
 	zeros := GP64()
 	joined := negative
@@ -130,8 +133,9 @@ func (l *jpeglsLoop) regularCode(shift, lean reg.GPVirtual) (half, negative reg.
 	return half, negative
 }
 
-// update stores a context's new A, and the rest by the table of biases (T.87 A.6). The error is within its reach.
-func (l *jpeglsLoop) update(c record, a, errval reg.GPVirtual) {
+// update stores a context's new A, and the rest by the table of biases (T.87 A.6).
+// The caller has limited errval to ±errorReach.
+func (l *spanLoop) update(c record, a, errval reg.GPVirtual) {
 	bias, nextN := GP64(), GP64()
 	MOVL(c("bias"), bias.As32())
 	MOVBLZX(c("bias").Offset(3), nextN.As32())

@@ -1,4 +1,4 @@
-package simd
+package kernel
 
 import "sync"
 
@@ -28,7 +28,8 @@ func afterError(n int) (next, halve int) {
 func newBias(b, n, change int) uint32 {
 	next, halve := afterError(n)
 	lean := (2*b + n - 1) >> 31 & 1
-	return uint32(halve | lean<<7 | ((n-1)*biasRow+biasRowZero+b)<<8 | (next-1)<<24 | change<<30)
+	index := (n-1)*biasRow + biasRowZero + b
+	return uint32(halve | lean<<7 | index<<8 | (next-1)<<24 | change<<30)
 }
 
 // sharedBiases returns the table of the bias that follows each bias and error.

@@ -1,10 +1,12 @@
-package simd
+package kernel
 
 import (
 	"math/rand/v2"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"example.com/akin/internal/simd"
 )
 
 func randomValues[T int32 | uint32 | float32](r *rand.Rand, n int) []T {
@@ -15,19 +17,17 @@ func randomValues[T int32 | uint32 | float32](r *rand.Rand, n int) []T {
 	return v
 }
 
-// expectAsPlainGo compares what a seeded function returns on each path.
+// expectAsPlainGo checks that a seeded function returns the same with the assembly as without it.
 func expectAsPlainGo(t *testing.T, run func(*rand.Rand) []any) {
 	t.Helper()
-	var want []any
-	onEachPath(t, func(t *testing.T) {
-		got := run(rand.New(rand.NewPCG(1, 2)))
-		if active == plainGo {
-			want = got
-		}
-		if diff := cmp.Diff(want, got); diff != "" {
-			t.Error(diff)
-		}
-	})
+	defer func() { useAssembly = simd.HasAVX2() }()
+	useAssembly = false
+	want := run(rand.New(rand.NewPCG(1, 2)))
+	useAssembly = simd.HasAVX2()
+	got := run(rand.New(rand.NewPCG(1, 2)))
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
 }
 
 func TestWaveletKernelsMatchPlainGoAndKeepToTheirRow(t *testing.T) {

@@ -4,27 +4,29 @@ import (
 	. "github.com/mmcloughlin/avo/build"   //nolint:staticcheck // avo programs read as assembly
 	. "github.com/mmcloughlin/avo/operand" //nolint:staticcheck
 	"github.com/mmcloughlin/avo/reg"
+
+	"example.com/akin/internal/simd/asm"
 )
 
 // run decodes a JPEG-LS run and the sample that interrupts it (T.87 A.7), and leaves x at that sample.
 // At the end of the line it jumps to the label "done".
-func (l *jpeglsLoop) run() {
-	left := address(Param("left"))
+func (l *spanLoop) run() {
+	left := asm.Address(Param("left"))
 	sums := l.m("runSums")
-	index := copyOf(l.m("runIndex"))
+	index := asm.CopyOf(l.m("runIndex"))
 	ones := GP64()
-	origin := copyOf(l.x) // where the run would have started at index 0
+	origin := asm.CopyOf(l.x) // where the run would have started at index 0
 	SUBQ(sums.Idx(index, 8), origin)
 	l.peek(ones, nil)
 	NOTQ(ones)
 	LZCNTQ(ones, ones)
 	ADDQ(ones, index)
-	stop := copyOf(origin)
+	stop := asm.CopyOf(origin)
 	ADDQ(sums.Idx(index, 8), stop)
 	CMPQ(stop, left)
 	JGE(LabelRef("last_run"))
 	l.rare = append(l.rare, func() {
-		// The ones beyond the end of the line belong to the next.
+		// The run reaches the end of the line. Take its one bits singly, as those beyond belong to the next line.
 		Label("last_run")
 		SUBQ(ones, index)
 		Label("one")
@@ -47,7 +49,7 @@ func (l *jpeglsLoop) run() {
 	l.limitRunIndex(index)
 	order := GP64()
 	rest := GP64()
-	escape := copyOf(l.m("escape"))
+	escape := asm.CopyOf(l.m("escape"))
 	MOVBLZX(l.m("runOrders").Idx(index, 1), order.As32())
 	SUBQ(order, escape)
 	DECQ(escape)
@@ -62,14 +64,15 @@ func (l *jpeglsLoop) run() {
 	l.interruption(escape)
 }
 
-func (l *jpeglsLoop) limitRunIndex(index reg.GPVirtual) {
-	last := copyOf(U32(31))
+// limitRunIndex keeps a run index within the table J, whose last entry is 31.
+func (l *spanLoop) limitRunIndex(index reg.GPVirtual) {
+	last := asm.CopyOf(U32(31))
 	CMPQ(index, last)
 	CMOVQGT(last, index)
 }
 
-// fill repeats ra from x to stop, and up to sixteen times more. It leaves x at stop.
-func (l *jpeglsLoop) fill(label string, stop reg.GPVirtual) {
+// fill repeats ra from x to stop, and may write up to sixteen samples beyond. It leaves x at stop.
+func (l *spanLoop) fill(label string, stop reg.GPVirtual) {
 	v := YMM()
 	VMOVD(l.ra.As32(), v.AsX())
 	VPBROADCASTW(v.AsX(), v)
@@ -82,7 +85,7 @@ func (l *jpeglsLoop) fill(label string, stop reg.GPVirtual) {
 }
 
 // interruption decodes the sample that ends a run (T.87 A.7.2).
-func (l *jpeglsLoop) interruption(escape reg.GPVirtual) {
+func (l *spanLoop) interruption(escape reg.GPVirtual) {
 	// Kind becomes all ones where Ra and Rb agree, and reversed where they do not and Ra is greater.
 	rb := GP64()
 	kind := GP64()
@@ -96,12 +99,12 @@ func (l *jpeglsLoop) interruption(escape reg.GPVirtual) {
 	SBBQ(kind, kind)
 	SARQ(U8(63), reversed)
 
-	context := copyOf(kind)
+	context := asm.CopyOf(kind)
 	ANDL(U8(runContextSize), context.As32())
 	ADDQ(l.state, context)
 	c := recordAt(context, "runContexts")
-	n := copyOf(c("n"))
-	k := copyOf(n)
+	n := asm.CopyOf(c("n"))
+	k := asm.CopyOf(n)
 	SHRQ(U8(1), k)
 	ANDQ(kind, k)
 	ADDQ(c("a"), k)
@@ -110,7 +113,7 @@ func (l *jpeglsLoop) interruption(escape reg.GPVirtual) {
 	ADDQ(U8(32), k)
 
 	// Order 0 inverts the sign while fewer than half of the errors have been negative.
-	negative := copyOf(c("negatives"))
+	negative := asm.CopyOf(c("negatives"))
 	ADDQ(negative, negative)
 	SUBQ(n, negative)
 	LEAQ(Mem{Base: k, Disp: -1}, n)
@@ -130,7 +133,7 @@ func (l *jpeglsLoop) interruption(escape reg.GPVirtual) {
 	XORQ(negative, errval)
 	SUBQ(negative, errval)
 
-	negatives := copyOf(errval)
+	negatives := asm.CopyOf(errval)
 	halve := GP64()
 	SHRQ(U8(63), negatives)
 	ADDQ(c("negatives"), negatives)

@@ -1,24 +1,23 @@
+// Command gen writes the assembly of the JPEG-LS kernel with avo.
 package main
 
 import (
-	"log"
-
-	. "github.com/mmcloughlin/avo/build" //nolint:staticcheck // avo programs read as assembly
-	"github.com/mmcloughlin/avo/gotypes"
+	. "github.com/mmcloughlin/avo/build"   //nolint:staticcheck // avo programs read as assembly
 	. "github.com/mmcloughlin/avo/operand" //nolint:staticcheck
 	"github.com/mmcloughlin/avo/reg"
+
+	"example.com/akin/internal/simd/asm"
 )
 
-func init() {
-	kernels["jpegls"] = func() {
-		Package(".")
-		jpeglsPrepare(targetAVX2)
-		jpeglsDecode("jpeglsLosslessAVX2", false)
-		jpeglsDecode("jpeglsNearLosslessAVX2", true)
-	}
+func main() {
+	Package(".")
+	prepare(asm.AVX2)
+	decode("decodeLosslessAVX2", false)
+	decode("decodeNearLosslessAVX2", true)
+	Generate()
 }
 
-// These repeat sizes and constants of package simd.
+// These repeat sizes and constants of package kernel.
 const (
 	contextSize    = 16
 	runContextSize = 32
@@ -26,18 +25,10 @@ const (
 	resetBits      = 6
 )
 
-func address(c gotypes.Component) Mem {
-	b, err := c.Resolve()
-	if err != nil {
-		log.Fatal(err)
-	}
-	return b.Addr
-}
-
 // A record gives the addresses of a struct's fields; of an array, that of its first element.
 type record func(field string) Mem
 
-// recordAt describes the JPEGLS at base or, given the name of one of its arrays, an element of that.
+// recordAt describes the Decoder at base or, given the name of one of its arrays, an element of that.
 // The address of an element is base plus the offset of the array.
 func recordAt(base reg.Register, array ...string) record {
 	value := Param("m").Dereference(base)
@@ -49,28 +40,29 @@ func recordAt(base reg.Register, array ...string) record {
 		if _, err := field.Resolve(); err != nil {
 			field = field.Index(0)
 		}
-		return address(field)
+		return asm.Address(field)
 	}
 }
 
-// jpeglsPrepare works out what the line above tells of each sample of a span, sixteen at once.
-func jpeglsPrepare(t target) {
-	Implement("jpeglsPrepareAVX2")
+// prepare works out what the line above tells of each sample of a span, sixteen at once.
+func prepare(t asm.Target) {
+	Implement("prepareAVX2")
 	Attributes(NOSPLIT)
 	m := recordAt(Load(Param("m"), GP64()))
 	above := Mem{Base: Load(Param("above"), GP64())}
-	words := func(v int16) Mem { return integer(uint32(uint16(v)) * 0x10001) }
+	// words returns a constant with v in every 16-bit lane.
+	words := func(v int16) Mem { return asm.Integer(uint32(uint16(v)) * 0x10001) }
 	var bounds [4]reg.VecVirtual
 	for i := range bounds {
-		bounds[i] = t.vector()
+		bounds[i] = t.Vector()
 		VPBROADCASTW(m("bounds").Offset(2*i), bounds[i])
 	}
 	// region quantises from − to (T.87 A.3.3). The difference saturates beyond the last bound.
 	region := func(to, from reg.VecVirtual) reg.VecVirtual {
-		gradient := t.vector()
-		size := t.vector()
-		sum := t.vector()
-		beyond := t.vector()
+		gradient := t.Vector()
+		size := t.Vector()
+		sum := t.Vector()
+		beyond := t.Vector()
 		VPXOR(words(-1<<15), to, gradient)
 		VPXOR(words(-1<<15), from, size)
 		VPSUBSW(size, gradient, gradient)
@@ -85,15 +77,15 @@ func jpeglsPrepare(t target) {
 		return sum
 	}
 
-	previous := region(t.load(above.Offset(2)), t.load(above))
-	side := t.load(integer(regionsSide))
+	previous := region(t.Load(above.Offset(2)), t.Load(above))
+	side := t.Load(asm.Integer(regionsSide))
 	i := GP64()
 	VPBROADCASTW(previous.AsX(), previous)
 	XORQ(i, i)
 	Label("samples")
-	rc := t.load(above.Idx(i, 2))
-	rb := t.load(above.Idx(i, 2).Offset(2))
-	v := t.vector()
+	rc := t.Load(above.Idx(i, 2))
+	rb := t.Load(above.Idx(i, 2).Offset(2))
+	v := t.Vector()
 	VMOVDQU(rb, m("rb").Idx(i, 2))
 	VPMINUW(rb, rc, v)
 	VMOVDQU(v, m("low").Idx(i, 2))
@@ -101,8 +93,8 @@ func jpeglsPrepare(t target) {
 	VMOVDQU(v, m("high").Idx(i, 2))
 
 	// A sample's second gradient is the first of the sample before. Upper becomes −(9·Q1 + Q2).
-	first := region(t.load(above.Idx(i, 2).Offset(4)), rb)
-	upper := t.vector()
+	first := region(t.Load(above.Idx(i, 2).Offset(4)), rb)
+	upper := t.Vector()
 	VPERM2I128(U8(0x21), first, previous, upper)
 	VPALIGNR(U8(14), upper, first, upper)
 	VMOVDQA(first, previous)
@@ -123,30 +115,32 @@ func jpeglsPrepare(t target) {
 		VMOVDQU(v, m("table").Idx(i, 4).Offset(32*half))
 	}
 	ADDQ(U8(16), i)
-	CMPQ(i, address(Param("span")))
+	CMPQ(i, asm.Address(Param("span")))
 	JLT(LabelRef("samples"))
-	leave()
+	asm.Leave()
 }
 
-// A jpeglsLoop holds the registers that live through a span.
-type jpeglsLoop struct {
-	m          record
-	state      reg.GPVirtual // the address of m
-	line, code Mem
-	x, ra      reg.GPVirtual
-	pos        reg.GPVirtual
-	ahead      reg.GPVirtual // some of the bits from pos on, then zeros
-	near       bool
+// A spanLoop holds the registers that live through a span.
+type spanLoop struct {
+	m     record        // the fields of the Decoder
+	state reg.GPVirtual // the address of the Decoder
+	line  Mem
+	code  Mem
+	x     reg.GPVirtual // the position in the span
+	ra    reg.GPVirtual // Ra, the sample to the left, which becomes the prediction and then the new sample
+	pos   reg.GPVirtual // the position in the code, in bits
+	ahead reg.GPVirtual // some of the bits from pos on, then zeros
+	near  bool          // whether the scan is near-lossless
 
-	// Each of these writes some code after the loop, out of its way.
+	// Each of these writes code for a rare case. That code follows the loop, so that the loop stays short.
 	rare []func()
 }
 
-// jpeglsDecode decodes a span that has been prepared. Its positions count from the start of the span.
-func jpeglsDecode(name string, near bool) {
+// decode decodes a span that has been prepared. Its positions count from the start of the span.
+func decode(name string, near bool) {
 	Implement(name)
 	Attributes(NOSPLIT)
-	l := &jpeglsLoop{state: GP64(), x: GP64(), ra: GP64(), pos: GP64(), ahead: GP64(), near: near}
+	l := &spanLoop{state: GP64(), x: GP64(), ra: GP64(), pos: GP64(), ahead: GP64(), near: near}
 	l.m = recordAt(Load(Param("m"), l.state))
 	l.line = Mem{Base: Load(Param("line"), GP64())}
 	l.code = Mem{Base: Load(Param("code"), GP64())}
@@ -174,28 +168,30 @@ func jpeglsDecode(name string, near bool) {
 	l.finish(0)
 }
 
-func (l *jpeglsLoop) advance() {
+// advance moves to the next sample, and jumps back to the top of the loop unless the span is finished.
+func (l *spanLoop) advance() {
 	INCQ(l.x)
-	CMPQ(l.x, address(Param("span")))
+	CMPQ(l.x, asm.Address(Param("span")))
 	JLT(LabelRef("sample"))
 }
 
-func (l *jpeglsLoop) finish(ok U8) {
+// finish returns from the function, with ok as 1 for success or 0 for an invalid code.
+func (l *spanLoop) finish(ok U8) {
 	Store(l.x, Return("done"))
 	Store(l.pos, Return("pos"))
-	MOVB(ok, address(Return("ok")))
-	leave()
+	MOVB(ok, asm.Address(Return("ok")))
+	asm.Leave()
 }
 
 // detour writes a conditional jump to body, which stands after the loop and comes back here.
-func (l *jpeglsLoop) detour(jump func(Op), label string, body func()) {
+func (l *spanLoop) detour(jump func(Op), label string, body func()) {
 	jump(LabelRef(label))
 	Label(label + "_done")
 	l.later(label, body)
 }
 
 // later writes body after the loop. It goes on at the label with "_done" added.
-func (l *jpeglsLoop) later(label string, body func()) {
+func (l *spanLoop) later(label string, body func()) {
 	l.rare = append(l.rare, func() {
 		Label(label)
 		body()
@@ -203,19 +199,15 @@ func (l *jpeglsLoop) later(label string, body func()) {
 	})
 }
 
-func copyOf(from Op) reg.GPVirtual {
-	r := GP64()
-	MOVQ(from, r)
-	return r
-}
-
+// sumOf returns the address a + b + constant. With LEAQ, it adds the three in one instruction.
 func sumOf(a, b reg.Register, constant int) Mem {
 	return Mem{Base: a, Index: b, Scale: 1, Disp: constant}
 }
 
-// peek loads the bits from pos on, or from after so many zeros and a one. No position leads outside the code.
-func (l *jpeglsLoop) peek(into reg.GPVirtual, zeros reg.Register) {
-	shift := copyOf(l.pos)
+// peek loads the bits from pos on. If zeros is not nil, it first skips that many bits and one more.
+// The offset is cut to 16 bits, so no position leads outside the code.
+func (l *spanLoop) peek(into reg.GPVirtual, zeros reg.Register) {
+	shift := asm.CopyOf(l.pos)
 	RORXQ(U8(3), l.pos, into)
 	MOVWLZX(into.As16(), into.As32())
 	MOVBEQQ(l.code.Idx(into, 1), into)
@@ -226,8 +218,8 @@ func (l *jpeglsLoop) peek(into reg.GPVirtual, zeros reg.Register) {
 	SHLXQ(shift, into, into)
 }
 
-// take reads a number of n bits, up to 31, and uses up n.
-func (l *jpeglsLoop) take(into, n reg.GPVirtual) {
+// take reads a number of n bits, up to 31. It overwrites the register n.
+func (l *spanLoop) take(into, n reg.GPVirtual) {
 	l.peek(into, nil)
 	ADDQ(n, l.pos)
 	SHRQ(U8(1), into)
@@ -235,8 +227,9 @@ func (l *jpeglsLoop) take(into, n reg.GPVirtual) {
 	SHRXQ(n, into, into)
 }
 
-// golomb reads any code of order k (T.87 A.5.3), and uses up k.
-func (l *jpeglsLoop) golomb(label string, mapped, k reg.GPVirtual, escape Op) {
+// golomb reads any Golomb code of order k into mapped (T.87 A.5.3). It overwrites the register k.
+// Escape is the number of leading zeros that marks an escape code.
+func (l *spanLoop) golomb(label string, mapped, k reg.GPVirtual, escape Op) {
 	high := GP64()
 	l.peek(high, nil)
 	LZCNTQ(high, high)
@@ -255,14 +248,14 @@ func (l *jpeglsLoop) golomb(label string, mapped, k reg.GPVirtual, escape Op) {
 }
 
 // order turns A into 32 less the Golomb order, which is the bit length of the largest whole number below A/N.
-func (l *jpeglsLoop) order(a reg.GPVirtual, reciprocal Mem) {
+func (l *spanLoop) order(a reg.GPVirtual, reciprocal Mem) {
 	IMULQ(reciprocal, a)
 	ORQ(l.m("bit31"), a)
 	LZCNTQ(a, a)
 }
 
 // clamp holds ra between 0 and MAXVAL.
-func (l *jpeglsLoop) clamp() {
+func (l *spanLoop) clamp() {
 	CMPQ(l.ra, l.m("maxVal"))
 	CMOVQGT(l.m("maxVal"), l.ra)
 	TESTQ(l.ra, l.ra)
@@ -270,10 +263,10 @@ func (l *jpeglsLoop) clamp() {
 }
 
 // reconstruct stores ra, a prediction plus its error, modulo the range (T.87 F.1).
-func (l *jpeglsLoop) reconstruct(label string) {
+func (l *spanLoop) reconstruct(label string) {
 	CMPQ(l.ra, l.m("maxVal"))
 	l.detour(JHI, label, func() {
-		wrapped, edge := copyOf(l.ra), copyOf(l.ra)
+		wrapped, edge := asm.CopyOf(l.ra), asm.CopyOf(l.ra)
 		ADDQ(l.m("modulus"), wrapped)
 		ADDQ(l.m("near"), edge)
 		CMOVQGE(l.ra, wrapped)

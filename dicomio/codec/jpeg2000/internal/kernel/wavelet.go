@@ -1,23 +1,15 @@
-package simd
+package kernel
 
 import "math"
 
-//go:generate go run ./gen -out wavelet_amd64.s -stubs wavelet_amd64.go -pkg simd wavelet
+//go:generate go run ./gen -out wavelet_amd64.s -stubs wavelet_amd64.go -pkg kernel wavelet
 
-// These kernels lead from the coefficients of JPEG 2000 (ITU-T T.800) to its samples. Each takes
-// a row. The assembly does the whole vectors in it, and plain Go the rest.
-
-// inVectors returns how many of n values of 32 bits the assembly takes.
-func inVectors(n int) int {
-	if active < avx2 {
-		return 0
-	}
-	return n &^ 7
-}
+// These kernels lead from the coefficients of JPEG 2000 to its samples. Citations are of ITU-T T.800.
 
 // Lift53 applies step 0 or 1 of the inverse 5-3 filter to each sample of a row, given its neighbours (F.3.8.1).
 func Lift53(step int, row, before, after []int32) {
 	before, after = before[:len(row)], after[:len(row)]
+	// Step 0 subtracts (before + after + 2) / 4, and step 1 adds (before + after) / 2.
 	sign := int32(2*step - 1)
 	shift := uint32(2-step) & 3
 	done := inVectors(len(row))
@@ -75,8 +67,9 @@ func DequantiseIntegers(dst []int32, src []uint32) {
 		dequantiseIntegersAVX2(dst, src)
 	}
 	for i := done; i < len(dst); i++ {
-		sign := int32(src[i]) >> 31
-		dst[i] = int32(src[i]<<1>>2) ^ sign - sign
+		sign := int32(src[i]) >> 31 // all ones if negative
+		magnitude := int32(src[i] << 1 >> 2)
+		dst[i] = (magnitude ^ sign) - sign
 	}
 }
 
@@ -89,13 +82,15 @@ func DequantiseReals(dst []float32, src []uint32, step float32) {
 		dequantiseRealsAVX2(dst, src, step/2)
 	}
 	for i := done; i < len(dst); i++ {
-		dst[i] = math.Float32frombits(math.Float32bits(float32(int32(src[i]&^signBit))*(step/2)) | src[i]&signBit)
+		magnitude := float32(int32(src[i]&^signBit)) * (step / 2)
+		dst[i] = math.Float32frombits(math.Float32bits(magnitude) | src[i]&signBit)
 	}
 }
 
 // SampleRange is the limits of a sample, and the level shift that follows them (G.1.2).
 type SampleRange struct{ Low, High, Shift int32 }
 
+// fit clamps v to the range, then applies the level shift.
 func (r SampleRange) fit(v int32) uint16 {
 	return uint16(min(max(v, r.Low), r.High) + r.Shift)
 }
