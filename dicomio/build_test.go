@@ -17,6 +17,7 @@ import (
 // attributes are the arguments of Dataset.Set, by tag.
 type attributes map[tag.Tag]any
 
+// datasetWith returns a data set with the attributes of each layer. A later layer overrides an earlier one.
 func datasetWith(layers ...attributes) (ds dicomio.Dataset) {
 	for _, layer := range layers {
 		for t, value := range layer {
@@ -43,6 +44,7 @@ func must[T any](v T, err error) T {
 	return v
 }
 
+// fileWith encodes a file with the attributes of each layer, and the UIDs that every file needs.
 func fileWith(layers ...attributes) []byte {
 	return must(dicomio.Encode(datasetWith(slices.Insert(layers, 0, identity)...)))
 }
@@ -77,13 +79,15 @@ func cells[T any](values ...T) []byte {
 
 func words(values ...uint16) []byte { return cells(values...) }
 
-// The rest writes by hand what Encode would not.
+// The rest of this file writes elements byte by byte, to make files that Encode would not.
 
 const undefined = 0xFFFFFFFF
 
-// rawHeader is implicit if vr is empty.
+// rawHeader returns the header of an element. It is implicit if vr is empty.
 func rawHeader(order binary.AppendByteOrder, t tag.Tag, vr string, length uint32) string {
-	b := append(order.AppendUint16(order.AppendUint16(nil, t.Group), t.Element), vr...)
+	b := order.AppendUint16(nil, t.Group)
+	b = order.AppendUint16(b, t.Element)
+	b = append(b, vr...)
 	switch {
 	case vr == "":
 		return string(order.AppendUint32(b, length))
@@ -93,14 +97,17 @@ func rawHeader(order binary.AppendByteOrder, t tag.Tag, vr string, length uint32
 	return string(order.AppendUint16(b, uint16(length)))
 }
 
+// little returns an element in little-endian order.
 func little(t tag.Tag, vr, value string) string {
 	return rawHeader(binary.LittleEndian, t, vr, uint32(len(value))) + value
 }
 
+// big returns an element in big-endian order.
 func big(t tag.Tag, vr, value string) string {
 	return rawHeader(binary.BigEndian, t, vr, uint32(len(value))) + value
 }
 
+// opening returns the header of a sequence, item or pixel data of undefined length.
 func opening(t tag.Tag, vr string) string {
 	return rawHeader(binary.LittleEndian, t, vr, undefined)
 }
@@ -118,10 +125,11 @@ func rawFile(syntax string, body ...string) []byte {
 
 // rawImage puts the pixel data element, and whatever else follows, after an encoded header.
 func rawImage(syntax string, header attributes, rest ...string) []byte {
-	return rawFile(syntax, string(must(dicomio.Parse(fileWith(header))).Body), strings.Join(rest, ""))
+	encodedHeader := must(dicomio.Parse(fileWith(header))).Body
+	return rawFile(syntax, string(encodedHeader), strings.Join(rest, ""))
 }
 
-// rleFrame holds each segment as one literal run.
+// rleFrame returns an RLE frame that holds each segment as one literal run.
 func rleFrame(segments ...string) string {
 	header := make([]uint32, 16)
 	body := ""

@@ -27,20 +27,25 @@ func TestEveryKindOfValueSurvivesAFile(t *testing.T) {
 	ds.Set(tag.ReferencedStudySequence)
 	file := must(dicomio.Encode(ds))
 	o := parse(t, file)
-	got := []any{
-		o.Texts(tag.ImageType), o.Text(tag.ImageComments), o.Ints(tag.InstanceNumber), o.Texts(tag.PixelSpacing),
-		o.Floats(tag.GraphicData), o.Ints(tag.SmallestImagePixelValue), o.Bytes(tag.LUTData),
-		o.Bytes(tag.FloatPixelData), o.Bytes(tag.ICCProfile), o.Items(tag.ContentSequence)[1].Text(tag.LongCodeValue),
-		o.Has(tag.AccessionNumber), o.Has(tag.ReferencedStudySequence), o.Has(tag.PatientID), o.Meta.Text(tag.MediaStorageSOPInstanceUID),
-	}
-	want := []any{
-		[]string{"ORIGINAL", "", "ODD"}, `  one\two`, []int{-7}, []string{"0.33333333333333", "-1.23456789e-100"},
-		[]float64{0.5, 2}, []int{-5}, words(1, 2),
-		cells[float32](1.5), []byte{1, 2, 3, 0}, "odd",
-		true, true, false, "1.2.3",
-	}
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Error(diff)
+	for what, c := range map[string]struct{ got, want any }{
+		"several strings":   {o.Texts(tag.ImageType), []string{"ORIGINAL", "", "ODD"}},
+		"long text":         {o.Text(tag.ImageComments), `  one\two`},
+		"an integer string": {o.Ints(tag.InstanceNumber), []int{-7}},
+		"decimal strings":   {o.Texts(tag.PixelSpacing), []string{"0.33333333333333", "-1.23456789e-100"}},
+		"floats":            {o.Floats(tag.GraphicData), []float64{0.5, 2}},
+		"a signed short":    {o.Ints(tag.SmallestImagePixelValue), []int{-5}},
+		"words":             {o.Bytes(tag.LUTData), words(1, 2)},
+		"float pixels":      {o.Bytes(tag.FloatPixelData), cells[float32](1.5)},
+		"an odd length":     {o.Bytes(tag.ICCProfile), []byte{1, 2, 3, 0}},
+		"a second item":     {o.Items(tag.ContentSequence)[1].Text(tag.LongCodeValue), "odd"},
+		"an empty string":   {o.Has(tag.AccessionNumber), true},
+		"an empty sequence": {o.Has(tag.ReferencedStudySequence), true},
+		"an absent string":  {o.Has(tag.PatientID), false},
+		"the file's UID":    {o.Meta.Text(tag.MediaStorageSOPInstanceUID), "1.2.3"},
+	} {
+		if diff := cmp.Diff(c.want, c.got); diff != "" {
+			t.Errorf("%s: %s", what, diff)
+		}
 	}
 	if again := must(dicomio.Encode(o.Dataset)); !bytes.Equal(again, file) {
 		t.Error("reading and writing again changed the bytes")
@@ -100,7 +105,11 @@ func TestAChangeToOneCopyNeverShowsInAnother(t *testing.T) {
 	assigned.Set(tag.PatientID, "changed")
 	deep.Set(tag.CodeValue, "changed")
 	inner.Set(tag.CodeValue, "changed")
-	got := []string{original.Text(tag.PatientID), original.Text(tag.StudyID), copied.Item(tag.ContentSequence).Text(tag.CodeValue)}
+	got := []string{
+		original.Text(tag.PatientID),
+		original.Text(tag.StudyID),
+		copied.Item(tag.ContentSequence).Text(tag.CodeValue),
+	}
 	if !slices.Equal(got, []string{"kept", "kept", "kept"}) || len(copied.Tags()) != 1 {
 		t.Errorf("got %q and %v", got, copied.Tags())
 	}

@@ -12,7 +12,7 @@ import (
 	"example.com/akin/dicomio"
 )
 
-// largeFile has two frames, each of several windows.
+// largeFile returns a file of two frames, each too large to be read from the file at once.
 func largeFile(header attributes) []byte {
 	const columns, rows = 701, 333
 	random := rand.New(rand.NewPCG(3, 3))
@@ -20,7 +20,8 @@ func largeFile(header attributes) []byte {
 	for i := range pixels {
 		pixels[i] = uint16(i%columns*20 + i/columns*9 + random.IntN(500))
 	}
-	return fileWith(oneRow(columns, 16), attributes{tag.Rows: rows, tag.NumberOfFrames: 2, tag.PixelData: words(pixels...)}, header)
+	frames := attributes{tag.Rows: rows, tag.NumberOfFrames: 2, tag.PixelData: words(pixels...)}
+	return fileWith(oneRow(columns, 16), frames, header)
 }
 
 func open(t *testing.T, path string) *os.File {
@@ -43,8 +44,9 @@ func TestPixelsLeftInTheirFileAreTheSame(t *testing.T) {
 				t.Fatalf("%s: the pixels were not left in the file", name)
 			}
 			for frame := range 2 {
-				if must(inPlace.Summarize(frame)).SHA256 != must(whole.Summarize(frame)).SHA256 ||
-					!reflect.DeepEqual(must(inPlace.Reduced(frame, 100)), must(whole.Reduced(frame, 100))) {
+				sameValues := must(inPlace.Summarize(frame)).SHA256 == must(whole.Summarize(frame)).SHA256
+				sameImage := reflect.DeepEqual(must(inPlace.Reduced(frame, 100)), must(whole.Reduced(frame, 100)))
+				if !sameValues || !sameImage {
 					t.Errorf("%s: frame %d differs", name, frame)
 				}
 			}

@@ -38,8 +38,9 @@ func FuzzParse(f *testing.F) {
 
 	f.Fuzz(func(t *testing.T, file []byte) {
 		check := func(err error) {
-			if err != nil && !errors.Is(err, dicomio.ErrNotDICOM) && !errors.Is(err, dicomio.ErrNoPixels) &&
-				!is[codec.FormatError](err) && !is[codec.UnsupportedError](err) && !is[codec.LimitError](err) {
+			isSentinel := errors.Is(err, dicomio.ErrNotDICOM) || errors.Is(err, dicomio.ErrNoPixels)
+			isCodecError := is[codec.FormatError](err) || is[codec.UnsupportedError](err) || is[codec.LimitError](err)
+			if err != nil && !isSentinel && !isCodecError {
 				t.Fatalf("an error of no known kind: %v", err)
 			}
 		}

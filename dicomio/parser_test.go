@@ -34,9 +34,9 @@ func deflated(parts ...string) string {
 	return compressed(must(flate.NewWriter(&out, flate.BestSpeed)), &out, parts...)
 }
 
-// irregularFiles each name the patient Doe after their irregularity.
+// irregularFiles returns files that depart from the standard. Each names the patient Doe, which
+// a parser finds only if it copes with the irregularity.
 func irregularFiles() map[string][]byte {
-	var zlibbed bytes.Buffer
 	class := little(tag.SOPClassUID, "UI", "1.2\x00")
 	name := little(tag.PatientName, "PN", "Doe ")
 	implicitName := little(tag.PatientName, "", "Doe ")
@@ -44,6 +44,10 @@ func irregularFiles() map[string][]byte {
 	bigBody := big(tag.SOPClassUID, "UI", "1.2\x00") + big(tag.PatientName, "PN", "Doe ")
 	sequence := tag.ReferencedStudySequence
 	pixels := little(tag.PixelData, "OB", "ab")
+	var buffer bytes.Buffer
+	withZlibHeader := compressed(zlib.NewWriter(&buffer), &buffer, class, name)
+	unclosedItem := opening(tag.Item, "") + class
+	padding := little(tag.DataSetTrailingPadding, "OB", "\x00\x00")
 	return map[string][]byte{
 		"no preamble":                  rawFile(explicit, class, name)[128:],
 		"no prefix":                    rawFile(explicit, class, name)[132:],
@@ -58,7 +62,7 @@ func irregularFiles() map[string][]byte {
 		"little declared big":          rawFile(dicomio.ExplicitBigEndian, class, name),
 		"one implicit element":         rawFile(explicit, class, implicitName),
 		"deflated":                     rawFile(dicomio.Deflated, deflated(class, name)),
-		"deflated with a zlib header":  rawFile(dicomio.Deflated, compressed(zlib.NewWriter(&zlibbed), &zlibbed, class, name)),
+		"deflated with a zlib header":  rawFile(dicomio.Deflated, withZlibHeader),
 		"an odd length":                rawFile(explicit, little(tag.SOPClassUID, "UI", "1.2"), name),
 		"NUL padding":                  rawFile(explicit, little(tag.PatientName, "PN", "Doe\x00")),
 		"a known attribute as UN":      rawFile(explicit, little(tag.PatientName, "UN", "Doe ")),
@@ -66,13 +70,13 @@ func irregularFiles() map[string][]byte {
 		"an implicit UN sequence":      rawFile(explicit, opening(private, "UN"), item(implicitBody), endSequence, name),
 		"an explicit UN sequence":      rawFile(explicit, little(sequence, "UN", item(class)), name),
 		"lengths and delimiters":       rawFile(explicit, little(sequence, "SQ", item(class+endItem)+endSequence), name),
-		"no last item delimiter":       rawFile(explicit, opening(sequence, "SQ"), opening(tag.Item, ""), class, endSequence, name),
+		"no last item delimiter":       rawFile(explicit, opening(sequence, "SQ"), unclosedItem, endSequence, name),
 		"a damaged private sequence":   rawFile(explicit, little(private, "SQ", big(tag.Item, "", class)), name),
 		"zeros to fill a block":        rawFile(explicit, class, name, strings.Repeat("\x00", 101)),
 		"one byte after the pixels":    rawFile(explicit, name, pixels, "\x00"),
 		"junk after the pixels":        rawFile(explicit, name, pixels, "\r\n--boundary--\r\n"),
 		"a delimiter after the pixels": rawFile(explicit, name, pixels, endSequence),
-		"trailing padding":             rawFile(explicit, name, pixels, little(tag.DataSetTrailingPadding, "OB", "\x00\x00")),
+		"trailing padding":             rawFile(explicit, name, pixels, padding),
 	}
 }
 
@@ -117,16 +121,17 @@ func TestBadTextIsReportedForItsOwnAttribute(t *testing.T) {
 	}
 }
 
-// wholeImages have sequences of both kinds, and an icon, before their pixels.
+// wholeImages returns sound images that have sequences of both kinds, and an icon, before their pixels.
 func wholeImages() map[string][]byte {
 	icon := little(tag.Rows, "US", "\x09\x00") + opening(tag.PixelData, "OB") + item("") + item("icon") + endSequence
 	before := little(tag.ContentSequence, "SQ", item(little(tag.CodeValue, "SH", "ab"))) +
 		opening(tag.IconImageSequence, "SQ") + opening(tag.Item, "") + icon + endItem + endSequence
 	native := rawImage(explicit, oneRow(3, 8), before, little(tag.PixelData, "OB", "abc\x00"))
+	rlePixels := opening(tag.PixelData, "OB") + item("") + item(rleFrame("abc")) + endSequence
 	return map[string][]byte{
 		"native":   native,
 		"deflated": rawFile(dicomio.Deflated, deflated(string(must(dicomio.Parse(native)).Body))),
-		"RLE":      rawImage(dicomio.RLELossless, oneRow(3, 8), before, opening(tag.PixelData, "OB"), item(""), item(rleFrame("abc")), endSequence),
+		"RLE":      rawImage(dicomio.RLELossless, oneRow(3, 8), before, rlePixels),
 	}
 }
 
@@ -141,7 +146,9 @@ func TestACutAnywhereNeverGivesAnImage(t *testing.T) {
 				parsed++
 				_, err = o.Display(0, 0)
 			}
-			if !is[codec.FormatError](err) && !errors.Is(err, dicomio.ErrNoPixels) && (cut >= 132 || !errors.Is(err, dicomio.ErrNotDICOM)) {
+			const prefixEnd = 132 // the preamble and "DICM"
+			unrecognisable := cut < prefixEnd && errors.Is(err, dicomio.ErrNotDICOM)
+			if !is[codec.FormatError](err) && !errors.Is(err, dicomio.ErrNoPixels) && !unrecognisable {
 				t.Errorf("%s, cut at %d of %d: got %v", name, cut, len(file), err)
 			}
 		}
@@ -174,7 +181,8 @@ func allocated(f func()) uint64 {
 
 func TestLimitsRefuseBeforeAllocating(t *testing.T) {
 	nested := func(depth int) []byte {
-		return rawFile(explicit, strings.Repeat(opening(tag.ContentSequence, "SQ")+opening(tag.Item, ""), depth), strings.Repeat(endItem+endSequence, depth))
+		openings := strings.Repeat(opening(tag.ContentSequence, "SQ")+opening(tag.Item, ""), depth)
+		return rawFile(explicit, openings, strings.Repeat(endItem+endSequence, depth))
 	}
 	parse(t, nested(dicomio.MaxDepth))
 	// Flushed blocks do not refer to each other, so one can be repeated.
@@ -183,18 +191,21 @@ func TestLimitsRefuseBeforeAllocating(t *testing.T) {
 	must(w.Write(make([]byte, 1<<20)))
 	_ = w.Flush()
 	huge := attributes{tag.Rows: 65535, tag.Columns: 65535, tag.PixelData: []byte{0, 0}}
+	manyFrames := attributes{tag.NumberOfFrames: 1<<31 - 1, tag.PixelData: []byte{0, 0}}
+	manyValues := little(tag.LongCodeValue, "", strings.Repeat(`\`, dicomio.MaxValues))
+	manyZeros := strings.Repeat(zeros.String(), dicomio.MaxInflatedSize>>20+1)
 	for fault, c := range map[string]struct {
 		file []byte
 		is   func(error) bool
-		mib  uint64
+		mib  uint64 // the most that may be allocated
 	}{
 		"depth":            {nested(dicomio.MaxDepth + 1), is[codec.LimitError], 1},
 		"pixels":           {fileWith(oneRow(1, 8), huge), is[codec.LimitError], 1},
-		"frames":           {fileWith(oneRow(2, 8), attributes{tag.NumberOfFrames: 1<<31 - 1, tag.PixelData: []byte{0, 0}}), is[codec.FormatError], 1},
+		"frames":           {fileWith(oneRow(2, 8), manyFrames), is[codec.FormatError], 1},
 		"a length":         {rawFile(explicit, opening(private, "OB")[:8], "\xfe\xff\xff\xff"), is[codec.FormatError], 1},
-		"values":           {rawFile(explicit, little(tag.LongCodeValue, "", strings.Repeat(`\`, dicomio.MaxValues))), is[codec.LimitError], 1},
+		"values":           {rawFile(explicit, manyValues), is[codec.LimitError], 1},
 		"elements":         {rawFile(explicit, strings.Repeat(endItem, dicomio.MaxElements+1)), is[codec.LimitError], 1},
-		"an inflated size": {rawFile(dicomio.Deflated, strings.Repeat(zeros.String(), dicomio.MaxInflatedSize>>20+1)), is[codec.LimitError], 160},
+		"an inflated size": {rawFile(dicomio.Deflated, manyZeros), is[codec.LimitError], 160},
 	} {
 		var err error
 		n := allocated(func() {

@@ -95,22 +95,34 @@ func (s source) dataset() dicomio.Dataset {
 		if y%sourceRows > 8 {
 			level += random.NormFloat64() / 50
 		}
-		data = append(data, words(uint16(int(min(max(level, 0), 1)*top) - offset))[:size]...)
+		value := int(min(max(level, 0), 1)*top) - offset
+		data = append(data, words(uint16(value))[:size]...)
 	}
 	return datasetWith(identity, oneRow(sourceColumns, 8*size), header, attributes{tag.PixelData: data})
 }
 
+// save writes the source to a file, and returns its path.
+func (s source) save(t *testing.T) string {
+	t.Helper()
+	return save(t, "source.dcm", must(dicomio.Encode(s.dataset())))
+}
+
 var sources = []source{
-	{"MONOCHROME2", 8, 3, false}, {"MONOCHROME1", 12, 1, false}, {"MONOCHROME2", 16, 2, false},
-	{"MONOCHROME2", 12, 1, true}, {"MONOCHROME2", 16, 1, true},
-	{"RGB", 8, 2, false}, {"YBR_FULL", 8, 1, false},
+	{photometric: "MONOCHROME2", bits: 8, frames: 3},
+	{photometric: "MONOCHROME1", bits: 12, frames: 1},
+	{photometric: "MONOCHROME2", bits: 16, frames: 2},
+	{photometric: "MONOCHROME2", bits: 12, frames: 1, signed: true},
+	{photometric: "MONOCHROME2", bits: 16, frames: 1, signed: true},
+	{photometric: "RGB", bits: 8, frames: 2},
+	{photometric: "YBR_FULL", bits: 8, frames: 1},
 }
 
 var losslessCommands = []string{
 	"dcmconv +ti", "dcmconv +tb", "dcmconv +td", "dcmconv -F +ti", "dcmconv -F +tb +g", "dcmconv +te -e +p 512 16",
 	"dcmcrle", "dcmcrle -ot +fs 1",
 	"dcmcjpeg +e1", "dcmcjpeg +e1 +fs 1", "dcmcjpeg +e1 +fs 1 -ot",
-	"dcmcjpeg +el +sv 2", "dcmcjpeg +el +sv 3", "dcmcjpeg +el +sv 4", "dcmcjpeg +el +sv 5", "dcmcjpeg +el +sv 6", "dcmcjpeg +el +sv 7",
+	"dcmcjpeg +el +sv 2", "dcmcjpeg +el +sv 3", "dcmcjpeg +el +sv 4",
+	"dcmcjpeg +el +sv 5", "dcmcjpeg +el +sv 6", "dcmcjpeg +el +sv 7",
 	"dcmcjpls", "dcmcjpls +in", "dcmcjpls +is", "dcmcjpls +fs 1 -ot +pz", "dcmcjpls +t1 4 +t2 9 +t3 30 +rs 32",
 	"gdcmconv --raw --implicit", "gdcmconv --deflated", "gdcmconv --rle", "gdcmconv --jpeg", "gdcmconv --jpegls",
 	"gdcmconv --j2k", "gdcmconv --j2k -t 32,32 -n 3",
@@ -118,7 +130,7 @@ var losslessCommands = []string{
 
 func TestLosslessFilesOfOtherProgramsGiveTheSourcePixels(t *testing.T) {
 	for _, s := range sources {
-		path := save(t, "source.dcm", must(dicomio.Encode(s.dataset())))
+		path := s.save(t)
 		want := read(t, path)
 		for _, command := range losslessCommands {
 			t.Run(fmt.Sprint(s, " ", command), func(t *testing.T) {
@@ -141,7 +153,7 @@ func reference(t *testing.T, path string) (values []float64, tolerance float64) 
 		command = "dcmdjpls"
 	case dicomio.JPEG2000:
 		tolerance = 1
-	case dicomio.HTJ2K: // this GDCM cannot, and the only such file is 8-bit RGB
+	case dicomio.HTJ2K: // this GDCM cannot decode it, and the only such file is 8-bit RGB
 		output := filepath.Join(t.TempDir(), "out.ppm")
 		testrig.Run(t, "ojph_expand", "-i", save(t, "in.j2c", must(o.Stream(0))), "-o", output)
 		ppm := must(os.ReadFile(output))
@@ -190,7 +202,7 @@ func TestLossyFilesOfOtherProgramsMatchTheirDecoders(t *testing.T) {
 	} {
 		for _, command := range commands {
 			t.Run(fmt.Sprint(s, " ", command), func(t *testing.T) {
-				path := convert(t, command, save(t, "source.dcm", must(dicomio.Encode(s.dataset()))))
+				path := convert(t, command, s.save(t))
 				want, tolerance := reference(t, path)
 				expectClose(t, samples(t, read(t, path), 0), want, tolerance)
 			})
@@ -201,9 +213,11 @@ func TestLossyFilesOfOtherProgramsMatchTheirDecoders(t *testing.T) {
 // streamOf returns what a command makes of the first frame of a source.
 func streamOf(t *testing.T, s source, command string) []byte {
 	t.Helper()
-	return must(read(t, convert(t, command, save(t, "source.dcm", must(dicomio.Encode(s.dataset()))))).Stream(0))
+	compressed := read(t, convert(t, command, s.save(t)))
+	return must(compressed.Stream(0))
 }
 
+// wrap puts compressed fragments in an object with the header of a source, changed by the given attributes.
 func wrap(t *testing.T, s source, header attributes, syntax string, fragments ...[]byte) *dicomio.Object {
 	t.Helper()
 	ds := s.dataset()
@@ -242,7 +256,8 @@ func TestCodestreamsOfOpenJPEGAndOpenJPHGiveTheSourcePixels(t *testing.T) {
 
 func TestTheStreamOutweighsAHeaderThatContradictsIt(t *testing.T) {
 	grey := sources[1]
-	rgb := source{"RGB", 8, 1, false}
+	rgb := source{photometric: "RGB", bits: 8, frames: 1}
+	calledGrey := attributes{tag.SamplesPerPixel: 1, tag.PhotometricInterpretation: "MONOCHROME2"}
 	for fault, c := range map[string]struct {
 		source
 		command string
@@ -250,13 +265,13 @@ func TestTheStreamOutweighsAHeaderThatContradictsIt(t *testing.T) {
 	}{
 		"YCbCr called RGB":       {rgb, "dcmcjpeg +eb", colour("RGB")},
 		"RGB called YCbCr":       {rgb, "dcmcjpeg +eb +cr", colour("YBR_FULL_422")},
-		"colour called grey":     {rgb, "dcmcjpeg +eb", attributes{tag.SamplesPerPixel: 1, tag.PhotometricInterpretation: "MONOCHROME2"}},
+		"colour called grey":     {rgb, "dcmcjpeg +eb", calledGrey},
 		"called planar":          {rgb, "dcmcjpls", attributes{tag.PlanarConfiguration: 1}},
 		"12 bits called 8":       {grey, "gdcmconv --j2k", attributes{tag.BitsAllocated: 8, tag.BitsStored: 8}},
 		"rows and columns mixed": {grey, "dcmcjpeg", attributes{tag.Rows: sourceColumns, tag.Columns: sourceRows}},
 	} {
 		t.Run(fault, func(t *testing.T) {
-			honest := read(t, convert(t, c.command, save(t, "source.dcm", must(dicomio.Encode(c.dataset())))))
+			honest := read(t, convert(t, c.command, c.save(t)))
 			// The transfer syntax is wrong too.
 			o := wrap(t, c.source, c.header, dicomio.RLELossless, must(honest.Stream(0)))
 			expectClose(t, samples(t, o, 0), samples(t, honest, 0), 0)
@@ -277,9 +292,10 @@ func TestAStreamThatIsCutOrOfAnotherSizeIsBroken(t *testing.T) {
 	for _, command := range []string{"dcmcrle", "dcmcjpeg", "dcmcjpeg +eb", "dcmcjpeg +ee", "dcmcjpls", "gdcmconv --j2k"} {
 		s := sources[1]
 		stream := streamOf(t, s, command)
+		doubled := attributes{tag.Rows: 2 * sourceRows, tag.Columns: 2 * sourceColumns}
 		for fault, o := range map[string]*dicomio.Object{
 			"cut":           wrap(t, s, nil, dicomio.RLELossless, stream[:len(stream)*9/10]),
-			"half the size": wrap(t, s, attributes{tag.Rows: 2 * sourceRows, tag.Columns: 2 * sourceColumns}, dicomio.RLELossless, stream),
+			"half the size": wrap(t, s, doubled, dicomio.RLELossless, stream),
 			"too small":     wrap(t, s, attributes{tag.Rows: 2 * sourceRows}, dicomio.RLELossless, stream),
 		} {
 			for _, minSide := range []int{0, 8} {
@@ -302,7 +318,12 @@ func TestHighBitMeansTheSameOnceCompressed(t *testing.T) {
 		"only signs at the top":    {1, []uint16{0x0011, 0x07FF, 0xFFF1, 0}, []float64{0x11, 0x7FF, -15, 0}},
 	} {
 		t.Run(fault, func(t *testing.T) {
-			header := attributes{tag.BitsStored: 12, tag.HighBit: 15, tag.PixelRepresentation: c.signed, tag.PixelData: words(c.cells...)}
+			header := attributes{
+				tag.BitsStored:          12,
+				tag.HighBit:             15,
+				tag.PixelRepresentation: c.signed,
+				tag.PixelData:           words(c.cells...),
+			}
 			path := save(t, "source.dcm", fileWith(oneRow(4, 16), header))
 			expectClose(t, samples(t, read(t, path), 0), c.want, 0)
 			for _, command := range []string{"dcmcrle", "dcmcjpeg +e1"} {
@@ -314,7 +335,8 @@ func TestHighBitMeansTheSameOnceCompressed(t *testing.T) {
 
 func TestLossyOvershootStaysWhite(t *testing.T) {
 	s := sources[1]
-	o := wrap(t, s, attributes{tag.BitsStored: 10, tag.PhotometricInterpretation: "MONOCHROME2"}, dicomio.JPEGExtended, streamOf(t, s, "dcmcjpeg +ee"))
+	fewerBits := attributes{tag.BitsStored: 10, tag.PhotometricInterpretation: "MONOCHROME2"}
+	o := wrap(t, s, fewerBits, dicomio.JPEGExtended, streamOf(t, s, "dcmcjpeg +ee"))
 	row := must(o.Display(0, 0)).(*image.Gray).Pix[:sourceColumns]
 	bright := row[sourceColumns/2:]
 	if bytes.Count(bright, []byte{255}) != len(bright) {
@@ -324,8 +346,10 @@ func TestLossyOvershootStaysWhite(t *testing.T) {
 
 func TestAReducedImageHasNoArtefactsOfItsOwn(t *testing.T) {
 	// GDCM declares 16 bits for 12, so the wavelet's overshoot at an edge fits the stream.
-	step := slices.Repeat(slices.Concat(make([]uint16, 31), slices.Repeat([]uint16{4095}, 33)), 64)
-	native := fileWith(oneRow(64, 16), attributes{tag.Rows: 64, tag.BitsStored: 12, tag.HighBit: 11, tag.PixelData: words(step...)})
+	stepRow := slices.Concat(make([]uint16, 31), slices.Repeat([]uint16{4095}, 33))
+	step := attributes{tag.Rows: 64, tag.BitsStored: 12, tag.HighBit: 11}
+	step[tag.PixelData] = words(slices.Repeat(stepRow, 64)...)
+	native := fileWith(oneRow(64, 16), step)
 	o := read(t, convert(t, "gdcmconv --j2k", save(t, "step.dcm", native)))
 	row := must(o.Display(0, 32)).(*image.Gray).Pix[:32]
 	if !slices.IsSorted(row) || row[31] != 255 {

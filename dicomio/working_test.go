@@ -38,9 +38,7 @@ func TestSkippedBitPlanesDoNotShow(t *testing.T) {
 		"a narrow second window": {0, 4095, window([]int{50000, 2000}, []int{30000, 200}), false},
 		"few of its bits":        {30000, 30300, nil, false},
 		"padding":                {0, 65535, with(window(32768, 65536), attributes{tag.PixelPaddingValue: 0}), false},
-		"a table with a jump": {0, 4095, with(twelveBits, attributes{
-			tag.VOILUTSequence: []dicomio.Dataset{datasetWith(attributes{tag.LUTDescriptor: []int{4096, 0, 16}, tag.LUTData: words(jump...)})},
-		}), false},
+		"a table with a jump":    {0, 4095, with(twelveBits, table(tag.VOILUTSequence, []int{4096, 0, 16}, jump...)), false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			random := rand.New(rand.NewPCG(1, 2))
@@ -52,7 +50,8 @@ func TestSkippedBitPlanesDoNotShow(t *testing.T) {
 				}
 				cells[i] = uint16(int(c.low + (c.high-c.low)*min(max(v, 0), 1)))
 			}
-			path := save(t, "source.dcm", fileWith(oneRow(side, 16), c.header, attributes{tag.Rows: side, tag.PixelData: words(cells...)}))
+			pixels := attributes{tag.Rows: side, tag.PixelData: words(cells...)}
+			path := save(t, "source.dcm", fileWith(oneRow(side, 16), c.header, pixels))
 			native := read(t, path)
 			compressed := read(t, convert(t, "gdcmconv --j2k", path))
 			shown := func(o *dicomio.Object, minSide int) []uint8 { return must(o.Display(0, minSide)).(*image.Gray).Pix }
@@ -65,7 +64,8 @@ func TestSkippedBitPlanesDoNotShow(t *testing.T) {
 				squares += math.Pow(float64(got[i])-float64(want[i]), 2)
 			}
 			rms := math.Sqrt(squares / side / side)
-			if rms > 0.7 || slices.Equal(got, want) == c.skips {
+			skipped := !slices.Equal(got, want)
+			if rms > 0.7 || skipped != c.skips {
 				t.Errorf("the error's root mean square is %.2f levels; want planes skipped: %t", rms, c.skips)
 			}
 		})

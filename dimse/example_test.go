@@ -35,13 +35,17 @@ func Example() {
 	parsed, _ := dicomio.Parse(file)
 
 	peer := dimse.Dialer{Address: listener.Addr().String(), CalledAE: "PACS", CallingAE: "CAMERA"}
-	association, err := peer.Dial(ctx, dimse.Proposal{SOPClassUID: class, TransferSyntaxes: []string{parsed.TransferSyntax}})
+	proposal := dimse.Proposal{SOPClassUID: class, TransferSyntaxes: []string{parsed.TransferSyntax}}
+	association, err := peer.Dial(ctx, proposal)
 	if err != nil {
 		log.Fatal(err)
 	}
 	defer association.Close()
 	fmt.Println(association.Store(ctx, &dimse.Object{
-		SOPClassUID: class, SOPInstanceUID: "1.2.3.4", TransferSyntax: parsed.TransferSyntax, Data: bytes.NewReader(parsed.Body),
+		SOPClassUID:    class,
+		SOPInstanceUID: "1.2.3.4",
+		TransferSyntax: parsed.TransferSyntax,
+		Data:           bytes.NewReader(parsed.Body),
 	}))
 	// Output:
 	// CAMERA sent 1.2.3.4 in 68 bytes

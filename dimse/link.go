@@ -10,7 +10,6 @@ import (
 	"io"
 	"net"
 	"os"
-	"sync"
 	"time"
 )
 
@@ -22,44 +21,6 @@ const (
 )
 
 var errReleased = fmt.Errorf("the association was released: %w", net.ErrClosed)
-
-// wire is a connection on which every read and write has a time limit.
-type wire struct {
-	net.Conn
-	timeout time.Duration
-	ackNow  func() // see quickAck
-
-	mu            sync.Mutex
-	fixedDeadline time.Time // if set, it takes the place of the timeout
-}
-
-// renewDeadline sets the connection's deadline: the fixed one if there is one, or else the timeout from now.
-func (w *wire) renewDeadline() {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	deadline := cmp.Or(w.fixedDeadline, time.Now().Add(w.timeout))
-	_ = w.SetDeadline(deadline) // if the connection is closed, the next read or write reports that
-}
-
-// setFixedDeadline sets a deadline that traffic does not extend, or lifts it if given the zero time.
-// It also applies to a read or write that is under way.
-func (w *wire) setFixedDeadline(deadline time.Time) {
-	w.mu.Lock()
-	w.fixedDeadline = deadline
-	w.mu.Unlock()
-	w.renewDeadline()
-}
-
-func (w *wire) Read(p []byte) (int, error) {
-	w.renewDeadline()
-	w.ackNow()
-	return w.Conn.Read(p)
-}
-
-func (w *wire) Write(p []byte) (int, error) {
-	w.renewDeadline()
-	return w.Conn.Write(p)
-}
 
 // link is one end of an association. It runs the state machine in the goroutine of its caller.
 type link struct {

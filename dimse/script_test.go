@@ -83,16 +83,21 @@ func associatePDU(kind byte, called, calling string) []byte {
 	return n.encode(kind)
 }
 
+// pdv returns a PDV. Control is 1 or 3 for a command and 0 or 2 for a data set; the higher value marks the last fragment.
 func pdv(id, control byte, fragment []byte) []byte {
-	return append(append(binary.BigEndian.AppendUint32(nil, uint32(len(fragment)+2)), id, control), fragment...)
+	length := binary.BigEndian.AppendUint32(nil, uint32(len(fragment)+2))
+	return slices.Concat(length, []byte{id, control}, fragment)
 }
 
 func dataPDU(pdvs ...[]byte) []byte { return pdu(pduData, slices.Concat(pdvs...)...) }
 
 func storeCommand(uid string) []byte {
 	return command{
-		commandField: encodeUint16(cStore), messageID: encodeUint16(7), dataSetType: encodeUint16(1),
-		affectedClass: padded(testClass, 0), affectedInstance: padded(uid, 0),
+		commandField:     encodeUint16(cStore),
+		messageID:        encodeUint16(7),
+		dataSetType:      encodeUint16(dataSetFollows),
+		affectedClass:    padded(testClass, 0),
+		affectedInstance: padded(uid, 0),
 	}.encode()
 }
 
@@ -115,8 +120,9 @@ func TestServerAnswersEachPDUInEachStateAsTheTableSays(t *testing.T) {
 	userAbort := pdu(pduAbort, 0, 0, 0, 0)
 	unexpected := pdu(pduAbort, 0, 0, 2, 2)
 	invalid := pdu(pduAbort, 0, 0, 2, 1)
-	version := slices.Clone(requestPDU)
-	version[7] = 2
+	otherVersion := slices.Clone(requestPDU)
+	otherVersion[7] = 2
+	afterRelease := slices.Concat(releasePDU, storePDU, requestPDU)
 	for name, c := range map[string]struct {
 		before     []byte
 		send, want []byte // a nil want is a silent close
@@ -131,7 +137,7 @@ func TestServerAnswersEachPDUInEachStateAsTheTableSays(t *testing.T) {
 		"Sta2 ARTIM":            {nil, requestPDU[:20], nil},
 		"Sta3 called title":     {nil, associatePDU(pduAssociateRQ, "OTHER", "SCU"), rejectPDU},
 		"Sta3 calling title":    {nil, associatePDU(pduAssociateRQ, "SCP", "STRANGER"), pdu(pduAssociateRJ, 0, 1, 1, 3)},
-		"Sta3 version":          {nil, version, pdu(pduAssociateRJ, 0, 1, 2, 2)},
+		"Sta3 version":          {nil, otherVersion, pdu(pduAssociateRJ, 0, 1, 2, 2)},
 		"Sta6 RQ":               {requestPDU, requestPDU, unexpected},
 		"Sta6 AC":               {requestPDU, acceptPDU, unexpected},
 		"Sta6 release reply":    {requestPDU, repliedPDU, unexpected},
@@ -143,7 +149,7 @@ func TestServerAnswersEachPDUInEachStateAsTheTableSays(t *testing.T) {
 		"Sta6 data first":       {requestPDU, dataPDU(pdv(1, 2, nil)), userAbort},
 		"Sta6 endless command":  {requestPDU, dataPDU(pdv(1, 1, make([]byte, maxCommand+2))), userAbort},
 		"Sta6 silence":          {requestPDU, nil, userAbort},
-		"Sta13 P-DATA, then RQ": {requestPDU, slices.Concat(releasePDU, storePDU, requestPDU), slices.Concat(repliedPDU, unexpected)},
+		"Sta13 P-DATA, then RQ": {requestPDU, afterRelease, slices.Concat(repliedPDU, unexpected)},
 	} {
 		t.Run(name, func(t *testing.T) {
 			server := &Server{Store: discardObject, Admit: func(calling string) bool { return calling == "SCU" }}
@@ -199,7 +205,12 @@ func TestRefusalLeavesTheAssociationUsable(t *testing.T) {
 	peer.expect(pduAssociateAC)
 	for uid, want := range map[string]Status{"1": OutOfResources, "2": ProcessingFailure, "../3": InvalidInstance, "4": Success} {
 		c := storeCommand(uid)
-		peer.send(dataPDU(pdv(1, 1, c[:10])), dataPDU(pdv(1, 3, c[10:]), pdv(1, 0, []byte("ab")), pdv(1, 0, nil)), dataPDU(pdv(1, 2, []byte("cd"))))
+		// The command and the data set both come in fragments, one of which is empty.
+		peer.send(
+			dataPDU(pdv(1, 1, c[:10])),
+			dataPDU(pdv(1, 3, c[10:]), pdv(1, 0, []byte("ab")), pdv(1, 0, nil)),
+			dataPDU(pdv(1, 2, []byte("cd"))),
+		)
 		peer.expectStatus(want)
 	}
 }
@@ -213,7 +224,9 @@ func TestAssociationsBeyondTheLimitWaitAndNoneLeaks(t *testing.T) {
 	second.expect(pduAssociateRJ, 0, 2, 3, 2)
 	first.send(abortPDU)
 	first.expectClosed()
-	for kind := []byte{0}; kind[0] != pduAssociateAC; {
+	// The place is given back a moment after the close, so try until an association is accepted.
+	kind := []byte{0}
+	for kind[0] != pduAssociateAC {
 		next := connect()
 		next.send(requestPDU)
 		if _, err := next.Read(kind); err != nil {
@@ -228,23 +241,30 @@ func dial(t *testing.T, play func(script)) (*Association, error) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		if conn, err := listener.Accept(); err == nil {
-			defer conn.Close()
-			script{t, conn}.expect(pduAssociateRQ)
-			play(script{t, conn})
+		conn, err := listener.Accept()
+		if err != nil {
+			return
 		}
+		defer conn.Close()
+		peer := script{t, conn}
+		peer.expect(pduAssociateRQ)
+		play(peer)
 	}()
 	t.Cleanup(func() { <-done })
-	return Dialer{Address: listener.Addr().String(), CalledAE: "SCP", CallingAE: "SCU"}.Dial(t.Context(), Proposal{SOPClassUID: testClass})
+	dialer := Dialer{Address: listener.Addr().String(), CalledAE: "SCP", CallingAE: "SCU"}
+	return dialer.Dial(t.Context(), Proposal{SOPClassUID: testClass})
 }
 
 func TestDialTellsWhyItFailed(t *testing.T) {
+	otherSyntaxPDU := bytes.Replace(acceptPDU, []byte(dicomio.ImplicitLittleEndian), []byte("1.2.840.10008.1.9"), 1)
 	for _, c := range []struct {
 		answer []byte
 		want   any
 	}{
-		{rejectPDU, new(*RejectError)}, {abortPDU, new(*AbortError)}, {storePDU, new(ProtocolError)},
-		{bytes.Replace(acceptPDU, []byte(dicomio.ImplicitLittleEndian), []byte("1.2.840.10008.1.9"), 1), new(ProtocolError)},
+		{rejectPDU, new(*RejectError)},
+		{abortPDU, new(*AbortError)},
+		{storePDU, new(ProtocolError)},
+		{otherSyntaxPDU, new(ProtocolError)},
 	} {
 		_, err := dial(t, func(s script) { s.send(c.answer) })
 		if !errors.As(err, c.want) {
@@ -271,8 +291,12 @@ func TestCancelledStoreKeepsToThePeersLengthAndAborts(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	a, err := dial(t, func(s script) {
-		s.send(bytes.Replace(acceptPDU, item(itemMaxLength, []byte{0, 4, 0, 0}), item(itemMaxLength, []byte{0, 0, 0, 33}), 1))
-		for body := make([]byte, headerSize); body[5] != lastBit; {
+		usualLength := item(itemMaxLength, []byte{0, 4, 0, 0})
+		tinyLength := item(itemMaxLength, []byte{0, 0, 0, 33})
+		s.send(bytes.Replace(acceptPDU, usualLength, tinyLength, 1))
+		// Read up to the last fragment of the data set. The sixth byte of a PDV is its control byte.
+		body := make([]byte, headerSize)
+		for body[5] != lastBit {
 			body = s.expect(pduData)
 			if len(body) > 33 || len(body)%2 == 1 {
 				t.Errorf("a PDU has %d bytes", len(body))
@@ -303,7 +327,12 @@ func (replay) Close() error                 { return nil }
 
 // FuzzPDU plays any bytes to a server and to a client. Both must end, in Sta1.
 func FuzzPDU(f *testing.F) {
-	match := command{commandField: encodeUint16(cFind | responseBit), respondedTo: encodeUint16(1), dataSetType: encodeUint16(1), statusCode: encodeUint16(0xFF00)}
+	match := command{
+		commandField: encodeUint16(cFind | responseBit),
+		respondedTo:  encodeUint16(1),
+		dataSetType:  encodeUint16(dataSetFollows),
+		statusCode:   encodeUint16(uint16(pendingMatch)),
+	}
 	f.Add(slices.Concat(requestPDU, storePDU, dataPDU(pdv(1, 2, []byte("data"))), releasePDU))
 	f.Add(slices.Concat(acceptPDU, dataPDU(pdv(1, 3, match.encode()), pdv(1, 2, storeCommand("1"))), repliedPDU))
 	f.Add(slices.Concat(rejectPDU, abortPDU))

@@ -72,7 +72,8 @@ func TestWrongBytesAreNeverSilent(t *testing.T) {
 		{"half a kanji", `\ISO 2022 IR 87`, "\x1b$B;", "\ufffd"},
 	} {
 		got, err := decode(c.terms, c.raw)
-		if got != c.guess || err == nil || errors.Is(err, charset.ErrUndeclared) != (c.terms == "") {
+		undeclared := c.terms == ""
+		if got != c.guess || err == nil || errors.Is(err, charset.ErrUndeclared) != undeclared {
 			t.Errorf("%s: got %q, %v; want %q and an error", c.fault, got, err, c.guess)
 		}
 	}
@@ -84,7 +85,8 @@ func FuzzDecode(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, terms, raw string) {
 		text, err := decode(terms, raw)
-		if !utf8.ValidString(text) || err == nil && strings.ContainsAny(text, "\ufffd\x1b") {
+		silentDamage := err == nil && strings.ContainsAny(text, "\ufffd\x1b")
+		if !utf8.ValidString(text) || silentDamage {
 			t.Errorf("got %q, %v", text, err)
 		}
 	})

@@ -59,7 +59,9 @@ func TestRetrieveNeverReturnsPartOfAnObject(t *testing.T) {
 	for n := range len(whole) + 1 {
 		client, stop := answering(200, contentType, whole[:n])
 		got, err := client.Retrieve(t.Context(), "1", "2", "3")
-		if (err == nil && string(got) != "object") || (err != nil && n == len(whole)) {
+		partial := err == nil && string(got) != "object"
+		wronglyRefused := err != nil && n == len(whole)
+		if partial || wronglyRefused {
 			t.Errorf("cut at %d: got %q, %v", n, got, err)
 		}
 		stop()

@@ -40,8 +40,10 @@ func TestMaskedWindowSumWrapsLikeBytes(t *testing.T) {
 			if n == len(windows) {
 				return
 			}
+			start, end := int(windows[n][0]), int(windows[n][1])
 			for x, m := range mask {
-				want += (256 + int(tally[int(windows[n][1])+x]) - int(tally[int(windows[n][0])+x])) % 256 & int(m)
+				difference := (256 + int(tally[end+x]) - int(tally[start+x])) % 256
+				want += difference & int(m)
 			}
 		}
 	})
@@ -81,7 +83,7 @@ func TestDotInt8KeepsSignsAndTails(t *testing.T) {
 			x, y := int8(r.Uint32()), int8(r.Uint32())
 			a = append(a, x)
 			b = append(b, y)
-			want = want + int32(x)*int32(y)
+			want += int32(x) * int32(y)
 		}
 	})
 }
@@ -103,7 +105,8 @@ func TestNibbleDistanceComparesBothHalvesOfEachByte(t *testing.T) {
 			if got := NibbleDistance(a[:n], b[:n]); got != want {
 				t.Fatalf("%d bytes: got %d, want %d", n, got, want)
 			}
-			low, high := int(a[n])%16-int(b[n])%16, int(a[n])/16-int(b[n])/16
+			low := int(a[n])%16 - int(b[n])%16
+			high := int(a[n])/16 - int(b[n])/16
 			want += low*low + high*high
 		}
 	})

@@ -14,12 +14,14 @@ func window(bits int, signed bool, centre, width float64) *[Cells]uint8 {
 		if signed && v >= 1<<(bits-1) {
 			v -= 1 << bits
 		}
-		table[cell] = uint8(min(max(255*((float64(v)-centre)/width+0.5), 0), 255) + 0.5)
+		level := 255 * ((float64(v)-centre)/width + 0.5)
+		table[cell] = uint8(min(max(level, 0), 255) + 0.5)
 	}
 	return &table
 }
 
-// checkLevels maps every cell, from an odd place and with a tail, and tells whether a ramp did it.
+// checkLevels checks the level of every cell, in a slice that is not aligned and does not fill whole vectors.
+// It reports whether the table was replaced by a ramp.
 func checkLevels(t *testing.T, table *[Cells]uint8) bool {
 	t.Helper()
 	cells, got := make([]uint16, Cells+21), make([]uint16, Cells+21)
@@ -67,7 +69,8 @@ func TestATableThatIsNoRampIsLookedUp(t *testing.T) {
 	var flat, noise, curve [Cells]uint8
 	randomBytes(3, noise[:])
 	for cell := range curve {
-		flat[cell], curve[cell] = 77, uint8(math.Sqrt(float64(cell)))
+		flat[cell] = 77
+		curve[cell] = uint8(math.Sqrt(float64(cell)))
 	}
 	padded := window(12, false, 2047.5, 4095)
 	padded[40000] = 0

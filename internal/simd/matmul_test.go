@@ -12,8 +12,11 @@ func framed(r *rand.Rand, rows, cols int) (inner, frame Matrix) {
 	return frame.Block(1, 1, rows, cols), frame
 }
 
+// An expectation gives the value that (i, j) of a result should have, from the value that it had before.
+type expectation func(i, j int, old float64) (value, tolerance float64)
+
 // checkWrites fails unless run sets each value of a rows×cols matrix to want, and none around it.
-func checkWrites(t *testing.T, r *rand.Rand, rows, cols int, run func(c Matrix), want func(i, j int, old float64) (value, tolerance float64)) {
+func checkWrites(t *testing.T, r *rand.Rand, rows, cols int, run func(c Matrix), want expectation) {
 	t.Helper()
 	c, frame := framed(r, rows, cols)
 	before := slices.Clone(frame.Data)
@@ -69,7 +72,7 @@ func TestProductsOfUnpackedOperandsAreRight(t *testing.T) {
 			cols := shape[1]
 			depth := shape[2]
 			a, _ := framed(r, rows, depth)
-			turned, _ := framed(r, depth, rows)
+			transposed, _ := framed(r, depth, rows)
 			b, _ := framed(r, depth, cols)
 			column := func(m Matrix, j int) (values []float32) {
 				for i := range m.Rows {
@@ -79,9 +82,9 @@ func TestProductsOfUnpackedOperandsAreRight(t *testing.T) {
 			}
 			checkWrites(t, r, rows, cols, func(c Matrix) { MulPlain(c, a, b) },
 				func(i, j int, _ float64) (float64, float64) { return exactDot(a.Row(i), column(b, j)), 2e-5 })
-			checkWrites(t, r, rows, cols, func(c Matrix) { AddCross(c, turned, b) },
+			checkWrites(t, r, rows, cols, func(c Matrix) { AddCross(c, transposed, b) },
 				func(i, j int, old float64) (float64, float64) {
-					return exactDot(column(turned, i), column(b, j)) + old, 2e-5
+					return exactDot(column(transposed, i), column(b, j)) + old, 2e-5
 				})
 		}
 	})

@@ -12,7 +12,9 @@ func TestGradientsOfTwoNeighbouringDirectionsSumToThePixels(t *testing.T) {
 	above := normalFloats(r, n)
 	row := normalFloats(r, n+2)
 	below := normalFloats(r, n)
-	below[0], row[3] = above[0], row[1] // along an axis
+	// The gradients of the first two pixels lie along an axis.
+	below[0] = above[0]
+	row[3] = row[1]
 	onEachPath(t, func(t *testing.T) {
 		out, _ := framed(r, Directions, n)
 		Gradients(out, above, row, below)
@@ -30,7 +32,9 @@ func TestGradientsOfTwoNeighbouringDirectionsSumToThePixels(t *testing.T) {
 					t.Fatalf("direction %d at %d is %v", d, x, strength)
 				}
 			}
-			neighbours := used == 0x81 || used/(used&-used) <= 3
+			// The directions used are one, or two adjacent ones, or the last and the first.
+			lowest := used & -used
+			neighbours := used == 0x81 || used/lowest <= 3
 			if !neighbours || !within((row[x+2]-row[x])/2, dx, 1e-6) || !within((below[x]-above[x])/2, dy, 1e-6) {
 				t.Fatalf("at %d, the directions %08b sum to (%v, %v)", x, used, dx, dy)
 			}
@@ -56,7 +60,9 @@ func TestSampleInterpolatesAndRepeatsTheEdge(t *testing.T) {
 			dst := make([]float32, 48)
 			Sample(dst, src, float32(x), float32(y), float32(dx), float32(dy))
 			for i, got := range dst {
-				want := surface(min(max(x+float64(i)*dx, 0), 29), min(max(y+float64(i)*dy, 0), 19))
+				sx := min(max(x+float64(i)*dx, 0), 29)
+				sy := min(max(y+float64(i)*dy, 0), 19)
+				want := surface(sx, sy)
 				if !within(got, want, 0.02) {
 					t.Fatalf("step %d from (%v, %v) by (%v, %v): got %v, want %v", i, x, y, dx, dy, got, want)
 				}

@@ -16,10 +16,13 @@ func checkLinear(t *testing.T, r *rand.Rand, x, w Matrix) {
 	l := NewLinear(w, bias)
 	want := func(i, j int, start float64) (value, tolerance float64) {
 		a, b := x.Row(i), w.Row(j)
-		return exactDot(a, b) + float64(bias[j]) + start, 1e-6 + 1e-3*math.Sqrt(exactDot(a, a)*exactDot(b, b))
+		value = exactDot(a, b) + float64(bias[j]) + start
+		tolerance = 1e-6 + 1e-3*math.Sqrt(exactDot(a, a)*exactDot(b, b))
+		return value, tolerance
 	}
 	defer func(had bool) { hasVNNI = had }(hasVNNI)
-	for _, hasVNNI = range []bool{hasVNNI, false} {
+	for _, useVNNI := range []bool{hasVNNI, false} {
+		hasVNNI = useVNNI
 		checkWrites(t, r, x.Rows, w.Rows, func(y Matrix) { l.Add(y, &q) }, want)
 		checkWrites(t, r, x.Rows, w.Rows, func(y Matrix) { l.Apply(y, &q) },
 			func(i, j int, _ float64) (float64, float64) { return want(i, j, 0) })
@@ -30,8 +33,9 @@ func TestLinearIsRightAtEveryEdgeOfATile(t *testing.T) {
 	onEachPath(t, func(t *testing.T) {
 		r := rand.New(rand.NewPCG(4, 4))
 		for _, shape := range [][3]int{{0, 32, 16}, {1, 32, 16}, {19, 96, 48}, {101, 32, 1536}} {
-			x, _ := framed(r, shape[0], shape[2])
-			w, _ := framed(r, shape[1], shape[2])
+			rows, outputs, inputs := shape[0], shape[1], shape[2]
+			x, _ := framed(r, rows, inputs)
+			w, _ := framed(r, outputs, inputs)
 			checkLinear(t, r, x, w)
 		}
 	})

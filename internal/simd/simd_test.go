@@ -22,7 +22,7 @@ func normalFloats(r *rand.Rand, n int) []float32 {
 	return v
 }
 
-// within is false for a NaN.
+// within reports whether got is within tolerance of want. It is false for a NaN.
 func within(got float32, want, tolerance float64) bool {
 	return math.Abs(float64(got)-want) <= tolerance
 }

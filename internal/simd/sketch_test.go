@@ -53,10 +53,10 @@ func TestBelowListsWhatALoopFinds(t *testing.T) {
 						want = append(want, uint16(i))
 					}
 				}
-				room := make([]uint16, n+8)
-				got := Below(room[:n], values[:n], bound)
-				if !slices.Equal(got, want) || slices.Max(room[n:]) != 0 {
-					t.Fatalf("%d values below %d: got %v, want %v, and beyond the room %v", n, bound, got, want, room[n:])
+				indices := make([]uint16, n+8)
+				got := Below(indices[:n], values[:n], bound)
+				if !slices.Equal(got, want) || slices.Max(indices[n:]) != 0 {
+					t.Fatalf("%d values below %d: got %v, want %v, and beyond the end %v", n, bound, got, want, indices[n:])
 				}
 			}
 		}

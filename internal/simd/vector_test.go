@@ -29,7 +29,8 @@ func TestExpIsAccurateOverItsRange(t *testing.T) {
 		dst := make([]float32, len(src))
 		Exp(dst, src)
 		for i, x := range src {
-			if want := math.Exp(float64(x)); !within(dst[i], want, 4e-7*want) {
+			want := math.Exp(float64(x))
+			if !within(dst[i], want, 4e-7*want) {
 				t.Fatalf("exp(%v) = %v, want %v", x, dst[i], want)
 			}
 		}

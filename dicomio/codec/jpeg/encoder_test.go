@@ -22,9 +22,15 @@ func writeRandomTable(w *jpegtest.Writer, rng *rand.Rand, id byte, symbols []byt
 	code := 0
 	length := 1
 	for i, symbol := range symbols {
-		// Lengthen at random, and whenever the symbols to come would find no room.
-		for length < 16 && (rng.IntN(len(symbols)) < 8 || (1<<length-code-1)<<(16-length) < len(symbols)-i) {
-			code, length = code<<1, length+1
+		// Lengthen the code at random, and whenever too few codes would be left for the symbols to come.
+		for length < 16 {
+			lengthen := rng.IntN(len(symbols)) < 8
+			codesLeft := (1<<length - code - 1) << (16 - length)
+			if !lengthen && codesLeft >= len(symbols)-i {
+				break
+			}
+			code <<= 1
+			length++
 		}
 		book[symbol] = [2]int{code, length}
 		counts[length-1]++
@@ -55,7 +61,9 @@ func symbolsBelow(n int) []byte {
 
 // randomLossless returns a lossless stream with random options, and the frame that it holds.
 func randomLossless(rng *rand.Rand, width, height int) ([]byte, *codec.Frame) {
-	f := jpegtest.Patchwork(rng, width, height, 1+rng.IntN(4), 2+rng.IntN(15))
+	componentCount := 1 + rng.IntN(4)
+	precision := 2 + rng.IntN(15)
+	f := jpegtest.Patchwork(rng, width, height, componentCount, precision)
 	w := &jpegtest.Writer{Fill: rng.IntN(3)}
 	header := *f
 	useDNL := rng.IntN(4) == 0
@@ -170,7 +178,8 @@ func (e *dctEncoder) writeBlock(w *jpegtest.Writer, rng *rand.Rand, quant []int,
 		}
 		for i := range 64 {
 			x, y := i%8, i/8
-			e.samples[[2]int{8*column + x, 8*row + y}] += float64(value*quant[k]) * cosines[frequency[0]][x] * cosines[frequency[1]][y]
+			share := float64(value*quant[k]) * cosines[frequency[0]][x] * cosines[frequency[1]][y]
+			e.samples[[2]int{8*column + x, 8*row + y}] += share
 		}
 	}
 	if run > 0 {
@@ -204,7 +213,8 @@ func randomSequential(rng *rand.Rand, process byte, f codec.Frame, factors ...by
 		w.Marker(marker.DRI, jpegtest.Words(interval)...)
 		w.ScanHeader(components, 0x11, 0, 63*rng.IntN(2), 0)
 		columns, rows := ceilDiv(f.Width, 8*hMax), ceilDiv(f.Height, 8*vMax)
-		if e := encoders[components[0]]; len(components) == 1 {
+		if len(components) == 1 {
+			e := encoders[components[0]]
 			columns = ceilDiv(f.Width*e.h, 8*hMax)
 			rows = ceilDiv(f.Height*e.v, 8*vMax)
 		}

@@ -22,9 +22,22 @@ func seeded(seed int) *rand.Rand { return rand.New(rand.NewPCG(uint64(seed), 81)
 // avoids 4:2:2 and 4:2:0, whose interpolation is checked against dcmtk.
 func smallSequential(seed, side int) ([]byte, *codec.Frame) {
 	rng := seeded(seed)
-	samplings := [][]byte{{0x11}, {0x22}, {0x11, 0x11, 0x11}, {0x41, 0x11, 0x11}, {0x12, 0x11, 0x11}, {0x11, 0x31, 0x13}, {0x11, 0x11}}
+	samplings := [][]byte{
+		{0x11},
+		{0x22},
+		{0x11, 0x11, 0x11},
+		{0x41, 0x11, 0x11},
+		{0x12, 0x11, 0x11},
+		{0x11, 0x31, 0x13},
+		{0x11, 0x11},
+	}
 	factors := samplings[seed%len(samplings)]
-	f := codec.Frame{Width: 1 + rng.IntN(side), Height: 1 + rng.IntN(side), Components: len(factors), Precision: 8 + 4*rng.IntN(2)}
+	f := codec.Frame{
+		Width:      1 + rng.IntN(side),
+		Height:     1 + rng.IntN(side),
+		Components: len(factors),
+		Precision:  8 + 4*rng.IntN(2),
+	}
 	return randomSequential(rng, marker.SOF0+byte(rng.IntN(2)), f, factors...)
 }
 
@@ -74,7 +87,8 @@ func TestSequentialFollowsTheDefinitionOfTheDCT(t *testing.T) {
 }
 
 func TestReducedFrameIsTheMeanOfTheFullOne(t *testing.T) {
-	stream, full := randomSequential(seeded(1), marker.SOF1, codec.Frame{Width: 64, Height: 40, Components: 3, Precision: 12}, 0x11, 0x11, 0x11)
+	shape := codec.Frame{Width: 64, Height: 40, Components: 3, Precision: 12}
+	stream, full := randomSequential(seeded(1), marker.SOF1, shape, 0x11, 0x11, 0x11)
 	for minSide, factor := range map[int]int{100: 1, 33: 1, 32: 2, 17: 2, 16: 4, 8: 8, 1: 8} {
 		want := &codec.Frame{Width: 64 / factor, Height: 40 / factor, Components: 3}
 		for i := range want.Width * want.Height * 3 {
@@ -82,7 +96,8 @@ func TestReducedFrameIsTheMeanOfTheFullOne(t *testing.T) {
 			top := i / 3 / want.Width * factor
 			sum := factor * factor / 2
 			for j := range factor * factor {
-				sum += int(full.Samples[((top+j/factor)*64+left+j%factor)*3+i%3])
+				x, y := left+j%factor, top+j/factor
+				sum += int(full.Samples[(y*64+x)*3+i%3])
 			}
 			want.Samples = append(want.Samples, uint16(sum/(factor*factor)))
 		}
@@ -95,7 +110,8 @@ func TestReducedFrameIsTheMeanOfTheFullOne(t *testing.T) {
 }
 
 func TestGreyBaselineIsReducedToo(t *testing.T) {
-	stream, _ := randomSequential(seeded(1), marker.SOF0, codec.Frame{Width: 64, Height: 40, Components: 1, Precision: 8}, 0x11)
+	shape := codec.Frame{Width: 64, Height: 40, Components: 1, Precision: 8}
+	stream, _ := randomSequential(seeded(1), marker.SOF0, shape, 0x11)
 	got, err := Decode(stream, codec.Options{MinSide: 16})
 	if err != nil || got.Width != 16 || got.Reduction != 2 {
 		t.Fatalf("got %v, %v", got, err)
@@ -147,6 +163,9 @@ func TestBadStreamsGetTheRightKindOfErrorBeforeAllocating(t *testing.T) {
 	baseline := smallBaseline()
 	patch := jpegtest.Patch
 	progressive := patch(baseline, marker.SOF0, 1, marker.SOF2)
+	emptyScan := []byte{0xFF, marker.SOS, 0, 8, 1, 1, 0, 1, 63, 0}
+	endless := slices.Concat(progressive[:len(progressive)-2], bytes.Repeat(emptyScan, 200))
+	// Find a stream that has at least two restart markers.
 	var restarts []byte
 	for seed := 0; !bytes.Contains(restarts, []byte{0xFF, marker.RST0 + 1}); seed++ {
 		restarts, _ = randomLossless(seeded(seed), 4, 9)
@@ -165,10 +184,7 @@ func TestBadStreamsGetTheRightKindOfErrorBeforeAllocating(t *testing.T) {
 		"too many codes":          {Stream: patch(lossless, marker.DHT, 5, 3), Kind: broken},
 		"data left over":          {Stream: greyLossless(0x12), Kind: broken},
 		"a lost restart interval": {Stream: patch(restarts, marker.RST0+1, 1, marker.RST0+2), Kind: broken},
-		"endless scans": {
-			Stream: slices.Concat(progressive[:len(progressive)-2], bytes.Repeat([]byte{0xFF, marker.SOS, 0, 8, 1, 1, 0, 1, 63, 0}, 200)),
-			Kind:   tooLarge,
-		},
+		"endless scans":           {Stream: endless, Kind: tooLarge},
 	})
 }
 
@@ -192,8 +208,12 @@ func TestColourIsOnlyWhatTheStreamTells(t *testing.T) {
 		{"RGB", 1, []marker.Segment{jfif}, codec.ColourUnstated},
 	} {
 		img := &marker.Image{
-			Components: []marker.Component{{ID: c.ids[0], H: c.h, V: 1}, {ID: c.ids[1], H: 1, V: 1}, {ID: c.ids[2], H: 1, V: 1}},
-			Scans:      []marker.Scan{{Setup: c.setup}},
+			Components: []marker.Component{
+				{ID: c.ids[0], H: c.h, V: 1},
+				{ID: c.ids[1], H: 1, V: 1},
+				{ID: c.ids[2], H: 1, V: 1},
+			},
+			Scans: []marker.Scan{{Setup: c.setup}},
 		}
 		if got := statedColour(img); got != c.want {
 			t.Errorf("case %d: got colour %d, want %d", i, got, c.want)
@@ -202,7 +222,8 @@ func TestColourIsOnlyWhatTheStreamTells(t *testing.T) {
 }
 
 func FuzzDecode(f *testing.F) {
-	subsampled, _ := randomSequential(seeded(0), marker.SOF1, codec.Frame{Width: 17, Height: 9, Components: 3, Precision: 12}, 0x22, 0x11, 0x21)
+	shape := codec.Frame{Width: 17, Height: 9, Components: 3, Precision: 12}
+	subsampled, _ := randomSequential(seeded(0), marker.SOF1, shape, 0x22, 0x11, 0x21)
 	progressive := jpegtest.Patch(jpegtest.Patch(smallBaseline(), marker.SOF0, 1, marker.SOF2), marker.SOS, 12, 0)
 	decode.Fuzz(f, append(smallStreams(), subsampled, progressive))
 }

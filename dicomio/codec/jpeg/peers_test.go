@@ -13,7 +13,8 @@ const reference = "dcmdjpeg +cn +px"
 
 func TestLosslessStreamsOfOtherEncodersGiveTheSourcePixels(t *testing.T) {
 	for _, shape := range [][2]int{{1, 8}, {1, 12}, {1, 16}, {3, 8}, {3, 16}} {
-		source := jpegtest.Patchwork(seeded(shape[1]), 67, 45, shape[0], shape[1])
+		components, precision := shape[0], shape[1]
+		source := jpegtest.Patchwork(seeded(precision), 67, 45, components, precision)
 		file := jpegtest.Save(t, source)
 		commands := map[string]int{"gdcmconv --jpeg": 0, "dcmcjpeg +e1 +fs 1": 0, "dcmcjpeg +el +pt 3": 7}
 		for predictor := 2; predictor <= 7; predictor++ {
@@ -62,7 +63,8 @@ func TestLossyStreamsAgreeWithDCMTK(t *testing.T) {
 
 func TestTruncatedProgressiveStreamIsNotABlurredImage(t *testing.T) {
 	// Closed after any scan, a progressive stream is valid, so no EOI is added.
-	decode.Truncations(t, jpegtest.Save(t, jpegtest.Radiograph(20, 12, 3, 8)).Convert(t, "dcmcjpeg +ep").Stream(t), false)
+	stream := jpegtest.Save(t, jpegtest.Radiograph(20, 12, 3, 8)).Convert(t, "dcmcjpeg +ep").Stream(t)
+	decode.Truncations(t, stream, false)
 }
 
 func TestPublicFilesAgreeWithDCMTK(t *testing.T) {

@@ -22,6 +22,7 @@ var layouts = []string{
 	"-M 1", "-M 2", "-M 4", "-M 8", "-M 16", "-M 32", "-M 5", "-M 9 -r 30,9,3,1", "-M 63 -r 30,9,1",
 }
 
+// withOrders adds to options a layout in each of the five progression orders.
 func withOrders(options []string, flag, layout string) []string {
 	for _, order := range []string{"LRCP", "RLCP", "RPCL", "PCRL", "CPRL"} {
 		options = append(options, flag+" "+order+" "+layout)
@@ -33,24 +34,25 @@ func TestOpenJPEGOptions(t *testing.T) {
 	source := phantom(131, 97, 3, 12)
 	for _, options := range withOrders(layouts, "-p", "-r 30,8,1 -n 4 -c [32,16] -b 8,8 -d 11,5 -t 70,60") {
 		t.Run(options, func(t *testing.T) {
-			jpegtest.Compare(t, decode(t, compress(t, openJPEG, source, options), codec.Options{}), source, 0)
+			expectFrame(t, compress(t, openJPEG, source, options), source, 0)
 			lossy := compress(t, openJPEG, source, "-I "+options)
-			jpegtest.Compare(t, decode(t, lossy, codec.Options{}), reference(t, "opj_decompress", lossy, 3, ""), 1)
+			expectFrame(t, lossy, reference(t, "opj_decompress", lossy, 3, ""), 1)
 		})
 	}
 }
 
 func TestOpenJPHOptions(t *testing.T) {
 	source := phantom(131, 97, 3, 12)
-	for _, options := range withOrders([]string{
+	jphLayouts := []string{
 		"", "-num_decomps 0", "-num_decomps 1", "-colour_trans false",
 		"-block_size {4,4}", "-block_size {1024,4}", "-block_size {4,1024}", "-block_size {16,32}",
 		"-tile_size {40,33} -num_decomps 3", "-image_offset {7,3}",
-	}, "-prog_order", "-precincts {16,16},{32,16} -num_decomps 3") {
+	}
+	for _, options := range withOrders(jphLayouts, "-prog_order", "-precincts {16,16},{32,16} -num_decomps 3") {
 		t.Run(options, func(t *testing.T) {
-			jpegtest.Compare(t, decode(t, compress(t, openJPH, source, "-reversible true "+options), codec.Options{}), source, 0)
+			expectFrame(t, compress(t, openJPH, source, "-reversible true "+options), source, 0)
 			lossy := compress(t, openJPH, source, "-qstep 0.002 "+options)
-			jpegtest.Compare(t, decode(t, lossy, codec.Options{}), reference(t, "opj_decompress", lossy, 3, ""), 1)
+			expectFrame(t, lossy, reference(t, "opj_decompress", lossy, 3, ""), 1)
 		})
 	}
 }
@@ -58,7 +60,11 @@ func TestOpenJPHOptions(t *testing.T) {
 func TestDiscardedPassesLeaveTheMidpoint(t *testing.T) {
 	for _, options := range []string{"-r 4", "-r 12", "-r 50", "-r 6 -M 1", "-r 9 -I", "-r 6 -I -M 1"} {
 		stream := compress(t, openJPEG, phantom(131, 97, 1, 14), options)
-		jpegtest.Compare(t, decode(t, stream, codec.Options{}), reference(t, "opj_decompress", stream, 1, ""), strings.Count(options, "-I"))
+		tolerance := 0
+		if strings.Contains(options, "-I") { // the irreversible filter may round differently
+			tolerance = 1
+		}
+		expectFrame(t, stream, reference(t, "opj_decompress", stream, 1, ""), tolerance)
 	}
 }
 
@@ -83,7 +89,7 @@ func TestEveryPrecisionAndSign(t *testing.T) {
 	}
 	for _, precision := range []int{8, 10, 16} {
 		source := phantom(150, 141, 1, precision)
-		jpegtest.Compare(t, decode(t, compress(t, openJPH, source, "-reversible true"), codec.Options{}), source, 0)
+		expectFrame(t, compress(t, openJPH, source, "-reversible true"), source, 0)
 	}
 }
 
@@ -97,13 +103,13 @@ func TestSliversAtTheEdgesOfTiles(t *testing.T) {
 		width := 8 + rng.IntN(5)
 		height := 8 + rng.IntN(5)
 		t.Run(fmt.Sprint(source.Width, source.Height, x, y, width, height), func(t *testing.T) {
-			// The encoders do not always keep such images, so their own decoders are the reference.
+			// The encoders do not always preserve such images exactly, so their own decoders are the reference.
 			stream := compress(t, openJPEG, source, fmt.Sprintf("-n 3 -d %d,%d -t %d,%d", x, y, width, height))
-			jpegtest.Compare(t, decode(t, stream, codec.Options{}), reference(t, "opj_decompress", stream, 1, ""), 0)
+			expectFrame(t, stream, reference(t, "opj_decompress", stream, 1, ""), 0)
 			options := fmt.Sprintf(" -num_decomps 2 -image_offset {%d,%d} -tile_size {%d,%d}", x, y, width, height)
-			jpegtest.Compare(t, decode(t, compress(t, openJPH, source, "-reversible true"+options), codec.Options{}), source, 0)
+			expectFrame(t, compress(t, openJPH, source, "-reversible true"+options), source, 0)
 			stream = compress(t, openJPH, source, "-qstep 0.001"+options)
-			jpegtest.Compare(t, decode(t, stream, codec.Options{}), reference(t, "ojph_expand", stream, 1, ""), 1)
+			expectFrame(t, stream, reference(t, "ojph_expand", stream, 1, ""), 1)
 		})
 	}
 }
@@ -115,7 +121,8 @@ func TestSubsampledComponentsAreEnlarged(t *testing.T) {
 	for c, step := range [][2]int{{1, 1}, {2, 2}, {3, 1}} {
 		for y := range height {
 			for x := range width {
-				v := want.Samples[3*((y-y%step[1])*width+x-x%step[0])+c]
+				sampleX, sampleY := x-x%step[0], y-y%step[1]
+				v := want.Samples[3*(sampleY*width+sampleX)+c]
 				want.Samples[3*(y*width+x)+c] = v
 				if x%step[0] == 0 && y%step[1] == 0 {
 					raw = append(raw, byte(v))
@@ -125,7 +132,7 @@ func TestSubsampledComponentsAreEnlarged(t *testing.T) {
 	}
 	for _, options := range withOrders(nil, "-p", "-n 3 -c [16,16] -t 25,31 -mct 0 -F 60,48,3,8,u@1x1:2x2:3x1") {
 		stream := convert(t, openJPEG, writeTemp(t, "in.raw", raw), "out.j2k", options)
-		jpegtest.Compare(t, decode(t, stream, codec.Options{}), want, 0)
+		expectFrame(t, stream, want, 0)
 		small := decode(t, stream, codec.Options{MinSide: 30})
 		if small.Width != 30 || small.Height != 24 {
 			t.Errorf("%s: reduced to %d×%d", options, small.Width, small.Height)
@@ -153,7 +160,11 @@ func TestMinSideSkipsAsManyLevelsAsItMay(t *testing.T) {
 		for minSide, levels := range map[int]int{500: 0, 102: 0, 101: 1, 51: 2, 1: 3} {
 			t.Run(fmt.Sprint(name, minSide), func(t *testing.T) {
 				want := reference(t, "opj_decompress", stream, 3, fmt.Sprint("-r ", levels))
-				jpegtest.Compare(t, decode(t, stream, codec.Options{MinSide: minSide}), want, strings.Count(name, "irreversible"))
+				tolerance := 0
+				if name == "irreversible" {
+					tolerance = 1
+				}
+				jpegtest.Compare(t, decode(t, stream, codec.Options{MinSide: minSide}), want, tolerance)
 			})
 		}
 	}

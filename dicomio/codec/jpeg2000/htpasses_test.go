@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"example.com/akin/dicomio/codec"
-	"example.com/akin/dicomio/codec/internal/jpegtest"
 )
 
 // ojph_compress writes only cleanup passes. These tests take one from an image
@@ -19,8 +18,14 @@ import (
 // loneBlock returns the main header, the cleanup segment and the number of planes skipped before it.
 func loneBlock(t testing.TB, width, height int) (main, cleanup []byte, skipped int) {
 	rng := rand.New(rand.NewPCG(4, 4))
-	sparse := paint(width, height, 1, 8, func(int, int, int) float64 { return 128.5 + 0.4*rng.NormFloat64() + 9*float64(rng.IntN(30)/29) })
+	sparse := paint(width, height, 1, 8, func(int, int, int) float64 {
+		noise := 0.4 * rng.NormFloat64()
+		spike := 9 * float64(rng.IntN(30)/29)
+		return 128.5 + noise + spike
+	})
 	main, packet := split(compress(t, openJPH, sparse, "-reversible true -num_decomps 0"))
+	// The packet's header is read as a string of binary digits. After two ones, it has a zero for each
+	// skipped plane, a one, a zero for a single pass, a one for each extra bit of the length, a zero, and the length.
 	var header string
 	for _, b := range packet[:6] {
 		header += fmt.Sprintf("%08b", b)
@@ -38,7 +43,8 @@ type passes struct {
 	data  []byte
 }
 
-// writePacket codes a packet of the lone block. In the first, skipped is not negative.
+// writePacket codes a packet of the lone block. Skipped is the number of skipped planes
+// in the block's first packet, and −1 in any later one.
 func writePacket(skipped int, segments ...passes) []byte {
 	const lengthBits = 12
 	var header, lengths string
@@ -49,17 +55,19 @@ func writePacket(skipped int, segments ...passes) []byte {
 		lengths += fmt.Sprintf("%0*b", lengthBits+bits.Len(uint(s.count))-1, len(s.data))
 		body = append(body, s.data...)
 	}
-	count := []string{"0", "10", "1100", "1101", "1110", "111100000"}[total-1]
+	count := []string{"0", "10", "1100", "1101", "1110", "111100000"}[total-1] // T.800 Table B.4
 	header = "11" + count + "0"
 	if skipped >= 0 {
 		header = "11" + strings.Repeat("0", skipped) + "1" + count + strings.Repeat("1", lengthBits-3) + "0"
 	}
-	for header += lengths; header != ""; {
+	header += lengths
+	for header != "" {
 		n := 8
 		if len(packet) > 0 && packet[len(packet)-1] == 0xFF {
 			n = 7
 		}
-		packet = append(packet, byte(must(strconv.ParseUint((header + "0000000")[:n], 2, 8))))
+		padded := header + "0000000"
+		packet = append(packet, byte(must(strconv.ParseUint(padded[:n], 2, 8))))
 		header = header[min(n, len(header)):]
 	}
 	return append(packet, body...)
@@ -85,7 +93,7 @@ func TestHTRefinementPasses(t *testing.T) {
 			parameters(main, cod)[8] = 0x40 | causal
 			for _, more := range []passes{{1, refinementBytes(600)}, {2, refinementBytes(900)}, {2, refinementBytes(9)}} {
 				stream := join(main, nil, writePacket(skipped-1, passes{1, cleanup}, more))
-				jpegtest.Compare(t, decode(t, stream, codec.Options{}), reference(t, "opj_decompress", stream, 1, ""), 0)
+				expectFrame(t, stream, reference(t, "opj_decompress", stream, 1, ""), 0)
 			}
 		}
 	}
@@ -109,7 +117,7 @@ func TestHTPlaceholdersAndLayersChangeNothing(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			parameters(main, cod)[3] = byte(len(packets))
-			jpegtest.Compare(t, decode(t, join(main, nil, slices.Concat(packets...)), codec.Options{}), want, 0)
+			expectFrame(t, join(main, nil, slices.Concat(packets...)), want, 0)
 		})
 	}
 }

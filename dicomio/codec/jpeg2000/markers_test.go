@@ -10,20 +10,38 @@ import (
 	"example.com/akin/dicomio/codec/internal/jpegtest"
 )
 
-// The encoders at hand never write some markers, so these tests rewrite their streams.
+// The available encoders never write some markers, so these tests rewrite their streams.
 
+// These are the second bytes of the markers.
 const (
-	siz, cod, coc, qcd, qcc, rgn, poc = 0x51, 0x52, 0x53, 0x5C, 0x5D, 0x5E, 0x5F
-	ppm, ppt, sot, sop, eph, sod, eoc = 0x60, 0x61, 0x90, 0x91, 0x92, 0x93, 0xD9
+	siz = 0x51
+	cod = 0x52
+	coc = 0x53
+	qcd = 0x5C
+	qcc = 0x5D
+	rgn = 0x5E
+	poc = 0x5F
+	ppm = 0x60
+	ppt = 0x61
+	sot = 0x90
+	sop = 0x91
+	eph = 0x92
+	sod = 0x93
+	eoc = 0xD9
 )
 
+// tilePartHeader is the number of bytes in SOT and SOD.
+const tilePartHeader = 14
+
 func segment(marker byte, parameters ...byte) []byte {
-	return append(binary.BigEndian.AppendUint16([]byte{0xFF, marker}, uint16(len(parameters)+2)), parameters...)
+	header := binary.BigEndian.AppendUint16([]byte{0xFF, marker}, uint16(len(parameters)+2))
+	return append(header, parameters...)
 }
 
 // find returns the offset of a marker in a header, and its parameters in place.
 func find(header []byte, marker byte) (at int, parameters []byte) {
-	for at = 2; ; {
+	at = 2
+	for {
 		end := at + 2 + int(binary.BigEndian.Uint16(header[at+2:]))
 		if header[at+1] == marker {
 			return at, header[at+4 : end : end]
@@ -40,14 +58,18 @@ func parameters(header []byte, marker byte) []byte {
 // split returns copies of the main header and the packets of a stream with one tile-part.
 func split(stream []byte) (main, packets []byte) {
 	at, _ := find(stream, sot)
-	return slices.Clone(stream[:at]), slices.Clone(stream[at+14 : len(stream)-2])
+	return slices.Clone(stream[:at]), slices.Clone(stream[at+tilePartHeader : len(stream)-2])
 }
 
+// join makes a stream with one tile-part.
 func join(main, tileHeader, packets []byte) []byte {
-	start := binary.BigEndian.AppendUint32([]byte{0, 0}, uint32(14+len(tileHeader)+len(packets)))
-	return slices.Concat(main, segment(sot, append(start, 0, 1)...), tileHeader, []byte{0xFF, sod}, packets, []byte{0xFF, eoc})
+	fields := []byte{0, 0} // tile 0
+	fields = binary.BigEndian.AppendUint32(fields, uint32(tilePartHeader+len(tileHeader)+len(packets)))
+	fields = append(fields, 0, 1) // part 0 of 1
+	return slices.Concat(main, segment(sot, fields...), tileHeader, []byte{0xFF, sod}, packets, []byte{0xFF, eoc})
 }
 
+// withoutPartLength returns a copy whose first tile-part has the length 0, which means that it runs to EOC.
 func withoutPartLength(stream []byte) []byte {
 	stream = slices.Clone(stream)
 	clear(parameters(stream, sot)[2:6])
@@ -63,12 +85,15 @@ func TestPacketHeadersKeptApart(t *testing.T) {
 		headers = append(headers, packet[4:end]...)
 		bodies = slices.Concat(bodies, []byte{0xFF, sop}, packet[:4], packet[end:])
 	}
-	inTwo := func(marker byte, data []byte) []byte { // and out of order
-		return slices.Concat(segment(marker, append([]byte{1}, data[31:]...)...), segment(marker, append([]byte{0}, data[:31]...)...))
+	// inTwo splits data between two numbered segments, and puts them out of order.
+	inTwo := func(marker byte, data []byte) []byte {
+		first := segment(marker, append([]byte{0}, data[:31]...)...)
+		second := segment(marker, append([]byte{1}, data[31:]...)...)
+		return slices.Concat(second, first)
 	}
 	counted := append(binary.BigEndian.AppendUint32(nil, uint32(len(headers))), headers...)
-	jpegtest.Compare(t, decode(t, join(main, inTwo(ppt, headers), bodies), codec.Options{}), source, 0)
-	jpegtest.Compare(t, decode(t, join(slices.Concat(main, inTwo(ppm, counted)), nil, bodies), codec.Options{}), source, 0)
+	expectFrame(t, join(main, inTwo(ppt, headers), bodies), source, 0)
+	expectFrame(t, join(slices.Concat(main, inTwo(ppm, counted)), nil, bodies), source, 0)
 }
 
 func TestNarrowerMarkersOverrideWiderOnes(t *testing.T) {
@@ -88,7 +113,7 @@ func TestNarrowerMarkersOverrideWiderOnes(t *testing.T) {
 		"tile COC over tile COD": join(wrong, slices.Concat(component(right), defaults(wrong)), packets),
 	} {
 		t.Run(name, func(t *testing.T) {
-			jpegtest.Compare(t, decode(t, stream, codec.Options{}), source, 0)
+			expectFrame(t, stream, source, 0)
 			width := decode(t, stream, codec.Options{MinSide: 1}).Width
 			if width != 18 {
 				t.Errorf("the smallest width is %d, want 18", width)
@@ -103,8 +128,8 @@ func TestProgressionChangeResumesAtTheNextLayer(t *testing.T) {
 	parameters(main, cod)[1] = 4 // CPRL, which the change must override
 	// RLCP over one layer, or LRCP over several, is the order that the packets have.
 	change := segment(poc, 0, 0, 0, 1, 3, 3, 1, 0, 0, 0, 2, 1, 3, 1, 0, 0, 0, 9, 33, 0, 0)
-	jpegtest.Compare(t, decode(t, join(main, change, packets), codec.Options{}), source, 0)
-	jpegtest.Compare(t, decode(t, join(slices.Concat(main, change), nil, packets), codec.Options{}), source, 0)
+	expectFrame(t, join(main, change, packets), source, 0)
+	expectFrame(t, join(slices.Concat(main, change), nil, packets), source, 0)
 }
 
 func TestDerivedQuantisation(t *testing.T) {
@@ -112,7 +137,7 @@ func TestDerivedQuantisation(t *testing.T) {
 	at, steps := find(main, qcd)
 	derived := segment(qcd, steps[0]&^31|1, steps[1]+8, steps[2])
 	stream := join(slices.Replace(main, at, at+4+len(steps), derived...), nil, packets)
-	jpegtest.Compare(t, decode(t, stream, codec.Options{}), reference(t, "opj_decompress", stream, 1, ""), 1)
+	expectFrame(t, stream, reference(t, "opj_decompress", stream, 1, ""), 1)
 }
 
 func TestRegionOfInterestIsShiftedDown(t *testing.T) {
@@ -122,12 +147,13 @@ func TestRegionOfInterestIsShiftedDown(t *testing.T) {
 	// With fewer planes declared, the large coefficients are the region and the small ones the background.
 	parameters(main, qcd)[1] -= shift << 3
 	for i, v := range want.Samples {
-		if region := (int(v) - 128) / (1 << shift); region != 0 {
+		region := (int(v) - 128) / (1 << shift)
+		if region != 0 {
 			want.Samples[i] = uint16(128 + region)
 		}
 	}
 	stream := join(slices.Concat(main, segment(rgn, 0, 0, shift)), nil, packets)
-	jpegtest.Compare(t, decode(t, stream, codec.Options{}), want, 0)
+	expectFrame(t, stream, want, 0)
 }
 
 func TestWhatFollowsTheLastPacketDoesNotMatter(t *testing.T) {
@@ -135,7 +161,7 @@ func TestWhatFollowsTheLastPacketDoesNotMatter(t *testing.T) {
 	stream := compress(t, openJPEG, source, "")
 	for _, s := range [][]byte{stream, withoutPartLength(stream)} {
 		for _, end := range []string{"", "\x00", "\xFF\xD9", "\xFF\xD9\x00", "\xFF\xD9\xFF", "\xFF\xD9 junk"} {
-			jpegtest.Compare(t, decode(t, slices.Concat(s[:len(s)-2], []byte(end)), codec.Options{}), source, 0)
+			expectFrame(t, slices.Concat(s[:len(s)-2], []byte(end)), source, 0)
 		}
 	}
 }
@@ -153,9 +179,11 @@ func TestBoxesAroundTheCodestream(t *testing.T) {
 	}
 
 	reversed := box("cdef", "\x00\x03"+"\x00\x00\x00\x00\x00\x03"+"\x00\x01\x00\x00\x00\x02"+"\x00\x02\x00\x00\x00\x01")
+	longBox := "\x00\x00\x00\x01free\x00\x00\x00\x00\x00\x00\x00\x11!" // its length is in 8 bytes
+	sYCC := box("colr", "\x01\x00\x00\x00\x00\x00\x12")
+	lastBox := "\x00\x00\x00\x00jp2c" + string(stream) // it runs to the end of the file
 	file := box("jP  ", "\r\n\x87\n") + box("ftyp", "jph \x00\x00\x00\x00jph ") +
-		"\x00\x00\x00\x01free\x00\x00\x00\x00\x00\x00\x00\x11!" +
-		box("jp2h", box("colr", "\x01\x00\x00\x00\x00\x00\x12")+reversed) + "\x00\x00\x00\x00jp2c" + string(stream)
+		longBox + box("jp2h", sYCC+reversed) + lastBox
 	for pixel := range slices.Chunk(source.Samples, 3) {
 		slices.Reverse(pixel)
 	}

@@ -36,7 +36,7 @@ func TestSeedsAreTheirPhantoms(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		jpegtest.Compare(t, decode(t, must(os.ReadFile(path)), codec.Options{}), source, seed.tolerance)
+		expectFrame(t, must(os.ReadFile(path)), source, seed.tolerance)
 	}
 }
 
@@ -53,7 +53,8 @@ func TestStreamCutShortIsNeverAnImage(t *testing.T) {
 		for n := range len(stream) - 2 {
 			cuts = append(cuts, stream[:n])
 		}
-		if bytes.Count(stream, []byte{0xFF, sot}) == 1 { // then only the packets can tell
+		// With only one tile-part, a cut can be given sound markers, so that only the packets show it.
+		if bytes.Count(stream, []byte{0xFF, sot}) == 1 {
 			main, packets := split(stream)
 			for n := range packets {
 				closed := join(main, nil, packets[:n])
@@ -72,6 +73,7 @@ func TestStreamCutShortIsNeverAnImage(t *testing.T) {
 }
 
 func TestRefusalsAreOfTheRightKind(t *testing.T) {
+	// resize sets the width and height of the image and of its tiles in SIZ.
 	resize := func(main []byte, side, tileSide uint32) {
 		for at, v := range map[int]uint32{2: side, 6: side, 18: tileSide, 22: tileSide} {
 			binary.BigEndian.PutUint32(parameters(main, siz)[at:], v)

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"example.com/akin/dicomio/codec"
+	"example.com/akin/dicomio/codec/internal/jpegtest"
 	"example.com/akin/dicomio/codec/jpeg2000"
 	"example.com/akin/internal/testrig"
 )
@@ -132,4 +133,10 @@ func decode(t testing.TB, stream []byte, opts codec.Options) *codec.Frame {
 		t.Fatal(err)
 	}
 	return f
+}
+
+// expectFrame ends the test unless a stream decodes in full to want, within a tolerance in every sample.
+func expectFrame(t testing.TB, stream []byte, want *codec.Frame, tolerance int) {
+	t.Helper()
+	jpegtest.Compare(t, decode(t, stream, codec.Options{}), want, tolerance)
 }

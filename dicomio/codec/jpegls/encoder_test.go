@@ -24,7 +24,9 @@ type encoder struct {
 
 // randomStream codes a patchwork with random options, and returns the frame that a decoder must give.
 func randomStream(rng *rand.Rand, width, height int) ([]byte, *codec.Frame) {
-	f := jpegtest.Patchwork(rng, width, height, 1+rng.IntN(2)*rng.IntN(4), 2+rng.IntN(15))
+	componentCount := 1 + rng.IntN(2)*rng.IntN(4)
+	precision := 2 + rng.IntN(15)
+	f := jpegtest.Patchwork(rng, width, height, componentCount, precision)
 	w := &jpegtest.Writer{Stuffing: entropy.ZeroBit, Fill: rng.IntN(2)}
 	w.FrameHeader(marker.SOF55, *f)
 	preset := parameters{maxVal: 1<<f.Precision - 1}
@@ -34,7 +36,10 @@ func randomStream(rng *rand.Rand, width, height int) ([]byte, *codec.Frame) {
 			f.Samples[i] = min(v, uint16(preset.maxVal))
 		}
 	}
-	near := rng.IntN(2) * rng.IntN(min(preset.maxVal/2, []int{3, 255}[rng.IntN(2)])+1)
+	// Half of the streams are lossless. Of the others, half have a small NEAR.
+	lossy := rng.IntN(2)
+	largestNear := min(preset.maxVal/2, []int{3, 255}[rng.IntN(2)])
+	near := lossy * rng.IntN(largestNear+1)
 	if rng.IntN(3) == 0 {
 		preset.reset = 3 + rng.IntN(max(255, preset.maxVal)-2)>>rng.IntN(8)
 	}
@@ -65,7 +70,11 @@ func randomStream(rng *rand.Rand, width, height int) ([]byte, *codec.Frame) {
 					e.N[q] = 1
 				}
 			}
-			for together := range slices.Chunk(components, []int{1, 1, len(components)}[interleave]) {
+			componentsTogether := 1
+			if interleave == interleaveSample {
+				componentsTogether = len(components)
+			}
+			for together := range slices.Chunk(components, componentsTogether) {
 				for x := 0; x < width; {
 					x = e.pixel(together, x, y)
 				}
@@ -80,7 +89,7 @@ func (e *encoder) sample(c, x, y int) *uint16 {
 	return &e.frame.Samples[(y*e.frame.Width+x)*e.frame.Components+c]
 }
 
-// at extends the image beyond its edges.
+// at returns a sample, and extends the image beyond its edges as the standard does.
 func (e *encoder) at(c, x, y int) int {
 	if x < 0 {
 		x, y = 0, y-1
@@ -99,6 +108,7 @@ func (e *encoder) context(c, x, y int) int {
 	return 81*int(e.quantise(rd-rb)) + 9*int(e.quantise(rb-rc)) + int(e.quantise(rc-ra))
 }
 
+// pixel codes the pixel at x, or the run that starts there, and returns the next position.
 func (e *encoder) pixel(components []int, x, y int) int {
 	if slices.ContainsFunc(components, func(c int) bool { return e.context(c, x, y) != 0 }) {
 		for _, c := range components {
@@ -109,10 +119,12 @@ func (e *encoder) pixel(components []int, x, y int) int {
 	count := 0
 	index := &e.runIndex[components[0]]
 	differs := func(c int) bool { return abs(e.at(c, x, y)-e.at(c, x-1, y)) > e.near }
-	for ; x < e.frame.Width && !slices.ContainsFunc(components, differs); x, count = x+1, count+1 {
+	for x < e.frame.Width && !slices.ContainsFunc(components, differs) {
 		for _, c := range components {
 			*e.sample(c, x, y) = uint16(e.at(c, x-1, y))
 		}
+		x++
+		count++
 	}
 	for count >= 1<<runOrders[*index] {
 		e.Bits(1, 1)
@@ -132,7 +144,7 @@ func (e *encoder) pixel(components []int, x, y int) int {
 	return x + 1
 }
 
-// quantisedError also replaces the sample by its reconstruction (A.4.4, A.4.5).
+// quantisedError returns the error to code, and replaces the sample by its reconstruction (A.4.4, A.4.5).
 func (e *encoder) quantisedError(sample *uint16, px, sign int) int {
 	errval := sign * (int(*sample) - px)
 	if errval > 0 {
@@ -159,7 +171,8 @@ func (e *encoder) order(q, a int) int {
 }
 
 func (e *encoder) golomb(value, k, limit int) {
-	if escape := limit - e.qbpp - 1; value>>k >= escape {
+	escape := limit - e.qbpp - 1
+	if value>>k >= escape {
 		e.Bits(1, escape+1)
 		e.Bits(value-1, e.qbpp)
 		return
@@ -170,7 +183,10 @@ func (e *encoder) golomb(value, k, limit int) {
 
 func (e *encoder) count(q int) {
 	if e.N[q] == e.reset {
-		e.A[q], e.B[q], e.N[q], e.Nn[q] = e.A[q]>>1, e.B[q]>>1, e.N[q]>>1, e.Nn[q]>>1
+		e.A[q] >>= 1
+		e.B[q] >>= 1
+		e.N[q] >>= 1
+		e.Nn[q] >>= 1
 	}
 	e.N[q]++
 }
@@ -202,9 +218,11 @@ func (e *encoder) regular(c, x, y int) {
 	e.B[q] += errval * e.step
 	e.count(q)
 	if e.B[q] <= -e.N[q] {
-		e.B[q], e.C[q] = max(e.B[q]+e.N[q], -e.N[q]+1), max(e.C[q]-1, -128)
+		e.B[q] = max(e.B[q]+e.N[q], -e.N[q]+1)
+		e.C[q] = max(e.C[q]-1, -128)
 	} else if e.B[q] > 0 {
-		e.B[q], e.C[q] = min(e.B[q]-e.N[q], 0), min(e.C[q]+1, 127)
+		e.B[q] = min(e.B[q]-e.N[q], 0)
+		e.C[q] = min(e.C[q]+1, 127)
 	}
 }
 
@@ -224,7 +242,8 @@ func (e *encoder) interruption(c, x, y, limit int, alone bool) {
 	errval := e.quantisedError(e.sample(c, x, y), px, sign)
 	k := e.order(q, e.A[q]+riType*(e.N[q]>>1))
 	mapped := 2*abs(errval) - riType
-	if k == 0 && errval > 0 && 2*e.Nn[q] < e.N[q] || errval < 0 && (2*e.Nn[q] >= e.N[q] || k != 0) {
+	positiveFirst := k == 0 && 2*e.Nn[q] < e.N[q]
+	if (errval > 0 && positiveFirst) || (errval < 0 && !positiveFirst) {
 		mapped--
 	}
 	e.golomb(mapped, k, limit)

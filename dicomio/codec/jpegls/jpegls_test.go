@@ -14,8 +14,11 @@ import (
 // decode also checks that plain Go gives the same frame, or refuses the stream too.
 var decode = jpegtest.Decoder(func(stream []byte, opts codec.Options) (*codec.Frame, error) {
 	frame, err := Decode(stream, opts)
-	want, wantErr := decodeWith(func(p parameters, _ int) lineDecoder { return newDecoder(p) }, stream, opts)
-	if (err == nil) != (wantErr == nil) || err == nil && !slices.Equal(frame.Samples, want.Samples) {
+	plainGo := func(p parameters, _ int) lineDecoder { return newDecoder(p) }
+	want, wantErr := decodeWith(plainGo, stream, opts)
+	bothRefuse := err != nil && wantErr != nil
+	sameFrame := err == nil && wantErr == nil && slices.Equal(frame.Samples, want.Samples)
+	if !bothRefuse && !sameFrame {
 		panic(fmt.Sprintf("the assembly (error %v) and plain Go (error %v) disagree", err, wantErr))
 	}
 	return frame, err
@@ -30,7 +33,12 @@ var (
 		0xC0, 0x00, 0x00, 0x6C, 0x80, 0x20, 0x8E, 0x01, 0xC0, 0x00, 0x00, 0x57, 0x40, 0x00, 0x00, 0x6E,
 		0xE6, 0x00, 0x00, 0x01, 0xBC, 0x18, 0x00, 0x00, 0x05, 0xD8, 0x00, 0x00, 0x91, 0x60, 0xFF, 0xD9,
 	}
-	standardImage = &codec.Frame{Width: 4, Height: 4, Samples: []uint16{0, 0, 90, 74, 68, 50, 43, 205, 64, 145, 145, 145, 100, 145, 145, 145}}
+	standardImage = &codec.Frame{Width: 4, Height: 4, Samples: []uint16{
+		0, 0, 90, 74,
+		68, 50, 43, 205,
+		64, 145, 145, 145,
+		100, 145, 145, 145,
+	}}
 )
 
 // withSegment returns the standard's example with a segment after SOI.
@@ -57,7 +65,7 @@ func TestOptionsNeverChangeASample(t *testing.T) {
 			switch seed % 100 {
 			case 0: // lines longer than the bit reader's window
 				width, height = 65535-seed, 2
-			case 1: // contexts that grow old
+			case 1: // enough samples that the contexts' statistics are halved
 				width, height = 300, 300
 			}
 			stream, want := randomStream(rng, width, height)
@@ -114,7 +122,10 @@ func TestBadStreamsGetTheRightKindOfErrorBeforeAllocating(t *testing.T) {
 		return jpegtest.Patch(standardExample, code, offset, b...)
 	}
 	decode.Refuses(t, map[string]jpegtest.Refusal{
-		"huge":                  {Stream: patch(marker.SOF55, 5, 0xFF, 0xFF, 0xFF, 0xFF), Kind: jpegtest.Is[codec.LimitError]},
+		"huge": {
+			Stream: patch(marker.SOF55, 5, 0xFF, 0xFF, 0xFF, 0xFF),
+			Kind:   jpegtest.Is[codec.LimitError],
+		},
 		"large and empty":       {Stream: patch(marker.SOF55, 5, 0x20, 0, 0x20, 0), Kind: broken},
 		"fewer rows than coded": {Stream: patch(marker.SOF55, 6, 1), Kind: broken},
 		"plain JPEG":            {Stream: patch(marker.SOF55, 1, marker.SOF3), Kind: unsupported},
@@ -131,8 +142,9 @@ func TestBadStreamsGetTheRightKindOfErrorBeforeAllocating(t *testing.T) {
 
 func TestStreamsOfOtherEncodersGiveTheSourcePixels(t *testing.T) {
 	for _, shape := range [][2]int{{1, 8}, {1, 12}, {1, 16}, {3, 8}, {3, 16}} {
-		source := jpegtest.Patchwork(seeded(shape[1]), 67, 45, shape[0], shape[1])
-		copy(source.Samples, jpegtest.Radiograph(67, 30, shape[0], shape[1]).Samples)
+		components, precision := shape[0], shape[1]
+		source := jpegtest.Patchwork(seeded(precision), 67, 45, components, precision)
+		copy(source.Samples, jpegtest.Radiograph(67, 30, components, precision).Samples)
 		file := jpegtest.Save(t, source)
 		for command, near := range map[string]int{
 			"gdcmconv --jpegls": 0, "gdcmconv --jpegls --lossy -e 3": 3,
@@ -164,7 +176,8 @@ func FuzzDecode(f *testing.F) { decode.Fuzz(f, smallStreams()) }
 func BenchmarkDecode(b *testing.B) {
 	for name, command := range map[string]string{"lossless": "dcmcjpls", "near-lossless": "dcmcjpls +en"} {
 		b.Run(name, func(b *testing.B) {
-			jpegtest.Decoder(Decode).Benchmark(b, jpegtest.Save(b, jpegtest.Radiograph(2500, 3000, 1, 12)).Convert(b, command), codec.Options{})
+			file := jpegtest.Save(b, jpegtest.Radiograph(2500, 3000, 1, 12)).Convert(b, command)
+			jpegtest.Decoder(Decode).Benchmark(b, file, codec.Options{})
 		})
 	}
 	for _, name := range []string{"RG2_JLSL", "RG2_JLSN"} {

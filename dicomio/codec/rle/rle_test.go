@@ -30,7 +30,8 @@ func randomRuns(seed uint64) (packed, plain []byte) {
 		if random.IntN(10) == 0 {
 			packed = append(packed, 128) // does nothing
 		}
-		if value := byte(random.Uint32()); n > 1 && random.IntN(2) == 0 {
+		value := byte(random.Uint32())
+		if n > 1 && random.IntN(2) == 0 {
 			packed = append(packed, byte(1-n), value)
 			plain = append(plain, bytes.Repeat([]byte{value}, n)...)
 			continue
@@ -38,7 +39,8 @@ func randomRuns(seed uint64) (packed, plain []byte) {
 		packed = append(packed, byte(n-1))
 		for range n {
 			value := byte(random.Uint32())
-			packed, plain = append(packed, value), append(plain, value)
+			packed = append(packed, value)
+			plain = append(plain, value)
 		}
 	}
 	return packed, plain

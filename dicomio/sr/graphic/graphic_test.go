@@ -21,10 +21,16 @@ func Example() {
 	for _, t := range []tag.Tag{tag.StudyInstanceUID, tag.SeriesInstanceUID, tag.SOPClassUID, tag.SOPInstanceUID} {
 		image.Set(t, "1.2.3")
 	}
-	file, _ := sr.Document{Image: image, SeriesUID: "1.2.4", InstanceUID: "1.2.5", Content: sr.MeasurementReport[sr.PlanarGroup]{
-		Title: sr.ImagingMeasurementReport, Observer: sr.Person{Name: "Osei^Ama"},
-		Groups: []sr.PlanarGroup{{Findings: sr.Findings{TrackingID: "polyp"}, Region: []sr.Point{{X: 1, Y: 1}, {X: 450.7, Y: 1}, {X: 5, Y: 9}}}},
-	}}.Encode()
+	polyp := sr.PlanarGroup{
+		Findings: sr.Findings{TrackingID: "polyp"},
+		Region:   []sr.Point{{X: 1, Y: 1}, {X: 450.7, Y: 1}, {X: 5, Y: 9}},
+	}
+	report := sr.MeasurementReport[sr.PlanarGroup]{
+		Title:    sr.ImagingMeasurementReport,
+		Observer: sr.Person{Name: "Osei^Ama"},
+		Groups:   []sr.PlanarGroup{polyp},
+	}
+	file, _ := sr.Document{Image: image, SeriesUID: "1.2.4", InstanceUID: "1.2.5", Content: report}.Encode()
 
 	object, _ := dicomio.Parse(file)
 	sheet, _ := graphic.Read(object, func(t graphic.Target) bool { return t.Instance == "1.2.3" })
@@ -73,6 +79,7 @@ func dataset(attributes map[tag.Tag]any) (ds dicomio.Dataset) {
 	return ds
 }
 
+// read encodes an object and reads its marks. Class is the end of the UID of a storage SOP class.
 func read(t *testing.T, class string, attributes map[tag.Tag]any) (*graphic.Sheet, error) {
 	attributes[tag.SOPClassUID] = "1.2.840.10008.5.1.4.1.1." + class
 	attributes[tag.SOPInstanceUID] = "1.2"
@@ -96,7 +103,11 @@ func TestDisplayUnitsAreNotTakenForPixels(t *testing.T) {
 		}),
 		tag.GraphicAnnotationSequence: dataset(map[tag.Tag]any{
 			tag.ReferencedImageSequence: reference,
-			tag.GraphicObjectSequence:   dataset(map[tag.Tag]any{tag.GraphicAnnotationUnits: "DISPLAY", tag.GraphicType: "CIRCLE", tag.GraphicData: []float64{0.5, 0.5, 0.5, 0.75}}),
+			tag.GraphicObjectSequence: dataset(map[tag.Tag]any{
+				tag.GraphicAnnotationUnits: "DISPLAY",
+				tag.GraphicType:            "CIRCLE",
+				tag.GraphicData:            []float64{0.5, 0.5, 0.5, 0.75},
+			}),
 		}),
 	}
 	sheet, err := read(t, "11.2", state)
@@ -110,17 +121,21 @@ func TestDisplayUnitsAreNotTakenForPixels(t *testing.T) {
 }
 
 func TestAFaintFractionalSegmentIsNotStretchedIntoARegion(t *testing.T) {
+	segment := dataset(map[tag.Tag]any{tag.SegmentNumber: 1, tag.SegmentAlgorithmType: "AUTOMATIC"})
+	identification := dataset(map[tag.Tag]any{tag.ReferencedSegmentNumber: 1})
+	frameGroups := dataset(map[tag.Tag]any{tag.SegmentIdentificationSequence: identification})
 	for stored, wanted := range map[[2]byte][2]byte{{0, 100}: {0, 0}, {100, 200}: {0, 255}, {255, 255}: {255, 255}} {
 		sheet, err := read(t, "66.4", map[tag.Tag]any{
 			tag.Rows: 1, tag.Columns: 2, tag.BitsAllocated: 8, tag.BitsStored: 8, tag.HighBit: 7, tag.SamplesPerPixel: 1,
 			tag.PhotometricInterpretation: "MONOCHROME2", tag.PixelData: stored[:], tag.MaximumFractionalValue: 255,
-			tag.SourceImageSequence: reference, tag.SegmentSequence: dataset(map[tag.Tag]any{tag.SegmentNumber: 1, tag.SegmentAlgorithmType: "AUTOMATIC"}),
-			tag.PerFrameFunctionalGroupsSequence: dataset(map[tag.Tag]any{tag.SegmentIdentificationSequence: dataset(map[tag.Tag]any{tag.ReferencedSegmentNumber: 1})}),
+			tag.SourceImageSequence: reference, tag.SegmentSequence: segment,
+			tag.PerFrameFunctionalGroupsSequence: frameGroups,
 		})
 		if err != nil {
 			t.Fatal(err)
 		}
-		if mask, err := sheet.Marks[0].Pixels(); err != nil || [2]byte(mask.Pix) != wanted || !sheet.Marks[0].Automatic {
+		mask, err := sheet.Marks[0].Pixels()
+		if err != nil || [2]byte(mask.Pix) != wanted || !sheet.Marks[0].Automatic {
 			t.Errorf("%v gives %v, %v", stored, mask, err)
 		}
 	}

@@ -24,7 +24,8 @@ func (decode Decoder) Must(t testing.TB, stream []byte) *codec.Frame {
 func Compare(t testing.TB, got, want *codec.Frame, tolerance int) {
 	t.Helper()
 	if got.Width != want.Width || got.Height != want.Height || len(got.Samples) != len(want.Samples) {
-		t.Fatalf("got %d×%d×%d, want %d×%d×%d", got.Width, got.Height, got.Components, want.Width, want.Height, want.Components)
+		t.Fatalf("got %d×%d×%d, want %d×%d×%d",
+			got.Width, got.Height, got.Components, want.Width, want.Height, want.Components)
 	}
 	for i, v := range got.Samples {
 		d := int(v) - int(want.Samples[i])
@@ -48,14 +49,16 @@ func (decode Decoder) Truncations(t *testing.T, stream []byte, closeWithEOI bool
 	for n := range len(stream) {
 		for _, ending := range endings {
 			frame, err := decode(slices.Concat(stream[:n], ending), codec.Options{})
-			if err == nil && !slices.Equal(frame.Samples, whole.Samples) || err != nil && ending == nil && !Is[codec.FormatError](err) {
+			wrongImage := err == nil && !slices.Equal(frame.Samples, whole.Samples)
+			wrongError := err != nil && ending == nil && !Is[codec.FormatError](err)
+			if wrongImage || wrongError {
 				t.Fatalf("%d of %d bytes and %d more: a wrong image or a wrong error: %v", n, len(stream), len(ending), err)
 			}
 		}
 	}
 }
 
-// Is tells whether an error is of kind E.
+// Is reports whether an error is of kind E.
 func Is[E error](err error) bool {
 	_, ok := errors.AsType[E](err)
 	return ok
@@ -102,7 +105,8 @@ func (decode Decoder) Fuzz(f *testing.F, seeds [][]byte) {
 		const limit = 1 << 16
 		frame, err := decode(stream, codec.Options{MaxSamples: limit, MinSide: int(minSide), Step: int(minSide)})
 		if err != nil {
-			if frame != nil || !Is[codec.FormatError](err) && !Is[codec.UnsupportedError](err) && !Is[codec.LimitError](err) {
+			knownKind := Is[codec.FormatError](err) || Is[codec.UnsupportedError](err) || Is[codec.LimitError](err)
+			if frame != nil || !knownKind {
 				t.Fatalf("got a frame with an error, or an error of no known kind: %v", err)
 			}
 			return

@@ -52,8 +52,10 @@ func Save(t testing.TB, f *codec.Frame) File {
 		raw = append(raw, []byte{byte(v), byte(v >> 8)}[:size]...)
 	}
 	path := filepath.Join(t.TempDir(), "image")
-	must(t, os.WriteFile(path+".raw", append(raw, make([]byte, len(raw)%2)...), 0o600))
-	dump := fmt.Appendf(nil, dumpFormat, f.Components, photometric, f.Height, f.Width, 8*size, f.Precision, f.Precision-1, path+".raw")
+	padding := make([]byte, len(raw)%2)
+	must(t, os.WriteFile(path+".raw", append(raw, padding...), 0o600))
+	dump := fmt.Appendf(nil, dumpFormat,
+		f.Components, photometric, f.Height, f.Width, 8*size, f.Precision, f.Precision-1, path+".raw")
 	must(t, os.WriteFile(path+".txt", dump, 0o600))
 	testrig.Run(t, "dump2dcm", "+te", path+".txt", path)
 	return File(path)

@@ -1,5 +1,5 @@
-// Package jpegtest is the rig for the tests of the JPEG, JPEG-LS and JPEG 2000 decoders:
-// generated images, the makings of a stream, outside encoders and shared checks.
+// Package jpegtest supports the tests of the JPEG, JPEG-LS and JPEG 2000 decoders. It generates
+// images, writes streams, runs other programs' encoders, and holds the checks that all three share.
 package jpegtest
 
 import (
@@ -9,6 +9,7 @@ import (
 	"example.com/akin/dicomio/codec"
 )
 
+// paint returns a frame whose samples follow level, which is clamped to the range from 0 to 1.
 func paint(width, height, components, precision int, level func(x, y, c int) float64) *codec.Frame {
 	f := &codec.Frame{Width: width, Height: height, Components: components, Precision: precision}
 	f.Samples = make([]uint16, width*height*components)

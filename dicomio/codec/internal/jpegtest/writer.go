@@ -10,9 +10,9 @@ import (
 type Writer struct {
 	Stream   []byte
 	Stuffing entropy.Stuffing
-	Fill     int // fill bytes before each marker
-	partial  byte
-	used     int
+	Fill     int  // fill bytes before each marker
+	partial  byte // the bits of the byte being written
+	used     int  // their number
 }
 
 // Words returns 16-bit fields.
@@ -56,7 +56,8 @@ func (w *Writer) Marker(code byte, body ...byte) {
 	}
 	w.Stream = append(w.Stream, code)
 	if len(body) > 0 {
-		w.Stream = append(append(w.Stream, Words(len(body)+2)...), body...)
+		w.Stream = append(w.Stream, Words(len(body)+2)...)
+		w.Stream = append(w.Stream, body...)
 	}
 }
 
@@ -64,7 +65,9 @@ func (w *Writer) Marker(code byte, body ...byte) {
 // given, the sampling factors 0x11.
 func (w *Writer) FrameHeader(process byte, f codec.Frame, factors ...byte) {
 	w.Marker(marker.SOI)
-	body := append(append([]byte{byte(f.Precision)}, Words(f.Height, f.Width)...), byte(f.Components))
+	body := []byte{byte(f.Precision)}
+	body = append(body, Words(f.Height, f.Width)...)
+	body = append(body, byte(f.Components))
 	for c := range f.Components {
 		body = append(body, byte(c), 0x11, 0)
 		if factors != nil {
@@ -83,7 +86,7 @@ func (w *Writer) ScanHeader(components []int, tables, ss, se, al int) {
 	w.Marker(marker.SOS, append(body, byte(ss), byte(se), byte(al))...)
 }
 
-// Restart writes the marker that is due before unit i, if one is, and tells
+// Restart writes the marker that is due before unit i, if one is, and reports
 // whether unit i starts an interval. An interval of 0 never ends.
 func (w *Writer) Restart(i, interval int) bool {
 	due := i > 0 && interval > 0 && i%interval == 0

@@ -32,13 +32,13 @@ func expectAsPlainGo(t *testing.T, run func(*rand.Rand) []any) {
 
 func TestWaveletKernelsMatchPlainGoAndKeepToTheirRow(t *testing.T) {
 	expectAsPlainGo(t, func(r *rand.Rand) (results []any) {
-		const room = 48
-		integers := func() []int32 { return randomValues[int32](r, room) }
-		reals := func() []float32 { return randomValues[float32](r, room) }
+		const capacity = 48
+		integers := func() []int32 { return randomValues[int32](r, capacity) }
+		reals := func() []float32 { return randomValues[float32](r, capacity) }
 		for n := range 41 {
 			i := [...][]int32{integers(), integers(), integers(), integers()}
 			f := [...][]float32{reals(), reals(), reals()}
-			var words [2][room]uint16
+			var words [2][capacity]uint16
 			Lift53(0, i[0][:n], integers(), integers())
 			Lift53(1, i[1][:n], integers(), integers())
 			InterleaveIntegers(i[2][:n], integers(), integers())
