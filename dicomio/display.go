@@ -18,7 +18,7 @@ import (
 // Padding is black. Any other frame becomes an [*image.RGBA].
 //
 // A positive minSide asks for a working image, which may be smaller where that saves work, as long as
-// its longer side keeps so many pixels. JPEG 2000 and most lossy JPEG make use of it. Lossless
+// its longer side keeps minSide pixels. JPEG 2000 and most lossy JPEG make use of it. Lossless
 // JPEG 2000 also leaves out bit-planes that are worth about a level of the result or less.
 func (o *Object) Display(frame, minSide int) (image.Image, error) {
 	return o.display(frame, minSide, math.MaxUint16)

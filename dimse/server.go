@@ -26,7 +26,7 @@ const (
 type Server struct {
 	// AETitle is the title by which peers must call the server.
 	AETitle string
-	// Admit tells whether a calling AE title may associate. Nil admits all.
+	// Admit reports whether a calling AE title may associate. Nil admits all.
 	Admit func(calling string) bool
 	// Store takes the objects, from many goroutines at once. Nil leaves only verification.
 	Store StoreFunc

@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-// window returns the table of a linear window on cells of so many bits.
+// window returns the table of a linear window on cells with the given number of bits.
 func window(bits int, signed bool, centre, width float64) *[Cells]uint8 {
 	var table [Cells]uint8
 	for cell := range table {

@@ -178,7 +178,7 @@ func (r *packetReader) readContribution(b *codeBlock, res *resolution) error {
 		return malformed("a code-block has %d passes, with lengths of %d bits", end, b.lengthBits)
 	}
 	b.passes = uint8(end)
-	// lengthBits returns the size of the field that gives the length of so many passes.
+	// lengthBits returns the size of the field that gives the length in bytes of a number of passes.
 	lengthBits := func(passes int) int { return int(b.lengthBits) + bits.Len(uint(passes)) - 1 }
 
 	if res.blockStyle&block.HighThroughput != 0 && !b.hasData {

@@ -51,8 +51,9 @@ func (l *line) advance(restart bool) {
 
 // set stores a decoded sample. The one that it overwrites is the next sample's Rc.
 func (l *line) set(x, sample int) {
-	l.rc = l.samples[x]
-	l.samples[x] = uint16(sample)
+	place := &l.samples[x]
+	l.rc = *place
+	*place = uint16(sample)
 }
 
 func decodeScan(scan *marker.Scan, p parameters, frame *codec.Frame, choose chooser) error {

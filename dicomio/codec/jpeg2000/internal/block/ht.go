@@ -175,7 +175,7 @@ func (h *htCleanup) readRow(across int) {
 		h.row.Residuals[q%kernel.MaxQuads] = u0
 		h.row.Residuals[q%kernel.MaxQuads+1] = u1
 		code = fresh >> (length & 63)
-		at = at + codewordBits + length
+		at += codewordBits + length
 	}
 	h.vlcAt = at
 }

@@ -45,8 +45,7 @@ func (m *melDecoder) bit() int {
 		}
 		m.current = 0xFF
 		if len(m.data) > 0 {
-			m.current = m.data[0]
-			m.data = m.data[1:]
+			m.current, m.data = m.data[0], m.data[1:] // in one statement, they need no bounds check
 			if len(m.data) == 0 {
 				m.current |= 15
 			}

@@ -58,8 +58,13 @@ func newState(index, likely uint64) mqState {
 var transitions [256][4]mqState
 
 func init() {
+	// These are the columns NMPS, NLPS and SWITCH of probabilities.
+	const (
+		nextIfMore = 1
+		nextIfLess = 2
+		switches   = 3
+	)
 	for i := range uint64(4 * len(probabilities)) {
-		const nextIfMore, nextIfLess, switches = 1, 2, 3 // the columns NMPS, NLPS and SWITCH
 		index := i >> 2
 		likely := i >> 1 & 1
 		decision := i & 1
