@@ -90,7 +90,14 @@ func TestIrregularFilesAreRead(t *testing.T) {
 }
 
 func TestOtherFilesAreNotDICOM(t *testing.T) {
-	for _, start := range []string{"", "\x89PNG\r\n\x1a\n", "\xff\xd8\xff\xe0", "file,code\n", "\x00\x00\x00\x18ftyp", "\x00\x00\x01\x00"} {
+	for _, start := range []string{
+		"",
+		"\x89PNG\r\n\x1a\n",
+		"\xff\xd8\xff\xe0",
+		"file,code\n",
+		"\x00\x00\x00\x18ftyp",
+		"\x00\x00\x01\x00",
+	} {
 		for _, size := range []int{0, 500} {
 			_, err := dicomio.Parse(append([]byte(start), make([]byte, size)...))
 			if !errors.Is(err, dicomio.ErrNotDICOM) {

@@ -369,7 +369,11 @@ func TestAReducedImageHasNoArtefactsOfItsOwn(t *testing.T) {
 
 func TestDisplayAgreesWithDcmtk(t *testing.T) {
 	for file, voi := range map[string]string{
-		"MR_small.dcm": "+Wi 1", "CT_small.dcm": "+Wm", "mlut_18.dcm": "+Wm", "vlut_04.dcm": "+Wl 1", "JLSL_16_15_1_1F.dcm": "+Wm",
+		"MR_small.dcm":        "+Wi 1",
+		"CT_small.dcm":        "+Wm",
+		"mlut_18.dcm":         "+Wm",
+		"vlut_04.dcm":         "+Wl 1",
+		"JLSL_16_15_1_1F.dcm": "+Wm",
 	} {
 		t.Run(file, func(t *testing.T) {
 			path := testrig.Data(t, "dicom", file)

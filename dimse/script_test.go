@@ -173,7 +173,12 @@ func TestServerAnswersEachPDUInEachStateAsTheTableSays(t *testing.T) {
 }
 
 func TestObjectCutShortIsNeverTakenForWhole(t *testing.T) {
-	for name, ending := range map[string][]byte{"close": nil, "abort": abortPDU, "release": releasePDU, "next command": storePDU} {
+	for name, ending := range map[string][]byte{
+		"close":        nil,
+		"abort":        abortPDU,
+		"release":      releasePDU,
+		"next command": storePDU,
+	} {
 		result := make(chan error, 1)
 		peer := serve(t, &Server{Store: func(ctx context.Context, o *Object) error {
 			result <- discardObject(ctx, o)
@@ -203,7 +208,12 @@ func TestRefusalLeavesTheAssociationUsable(t *testing.T) {
 	}})()
 	peer.send(requestPDU)
 	peer.expect(pduAssociateAC)
-	for uid, want := range map[string]Status{"1": OutOfResources, "2": ProcessingFailure, "../3": InvalidInstance, "4": Success} {
+	for uid, want := range map[string]Status{
+		"1":    OutOfResources,
+		"2":    ProcessingFailure,
+		"../3": InvalidInstance,
+		"4":    Success,
+	} {
 		c := storeCommand(uid)
 		// The command and the data set both come in fragments, one of which is empty.
 		peer.send(

@@ -141,7 +141,11 @@ func TestSubsampledComponentsAreEnlarged(t *testing.T) {
 }
 
 func TestColourIsRGBOnlyAfterATransform(t *testing.T) {
-	for options, want := range map[string]codec.Colour{"": codec.ColourRGB, "-I": codec.ColourRGB, "-mct 0": codec.ColourUnstated} {
+	for options, want := range map[string]codec.Colour{
+		"":       codec.ColourRGB,
+		"-I":     codec.ColourRGB,
+		"-mct 0": codec.ColourUnstated,
+	} {
 		got := decode(t, compress(t, openJPEG, phantom(40, 40, 3, 8), options), codec.Options{}).Colour
 		if got != want {
 			t.Errorf("%q: colour %d, want %d", options, got, want)

@@ -109,7 +109,9 @@ func TestHTPlaceholdersAndLayersChangeNothing(t *testing.T) {
 			writePacket(skipped-2, passes{2, nil}), writePacket(-1, passes{2, cleanup}, passes{2, more}),
 		},
 		"a pass in each layer": {
-			writePacket(skipped-1, passes{1, cleanup}), writePacket(-1, passes{1, more[:90]}), writePacket(-1, passes{1, more[90:]}),
+			writePacket(skipped-1, passes{1, cleanup}),
+			writePacket(-1, passes{1, more[:90]}),
+			writePacket(-1, passes{1, more[90:]}),
 		},
 		"a coarser set before": {
 			writePacket(skipped-2, passes{1, cleanup}, passes{2, more[:9]}), writePacket(-1, passes{1, cleanup}, passes{2, more}),
