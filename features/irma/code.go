@@ -79,8 +79,9 @@ func ParseCode(s string) (Code, error) {
 	}
 	var c Code
 	for _, a := range Axes {
+		clutter := strings.Repeat("c", a.Len())
 		switch {
-		case parts[a] == strings.Repeat("c", a.Len()):
+		case parts[a] == clutter:
 			c[a] = Unknown[a]
 		case len(parts[a]) != a.Len():
 			return Unknown, fmt.Errorf("IRMA code %.40q: the %s axis has %d positions, not %d", s, a, len(parts[a]), a.Len())
@@ -128,10 +129,12 @@ func splitAxes(s string) ([]string, error) {
 		if len(s) > positions {
 			return nil, fmt.Errorf("it has %d positions, more than %d", len(s), positions)
 		}
+		// Without hyphens, the text is cut by the lengths of the axes.
 		parts = nil
 		for a := Technique; s != ""; a++ {
 			n := min(len(s), a.Len())
-			parts, s = append(parts, s[:n]), s[n:]
+			parts = append(parts, s[:n])
+			s = s[n:]
 		}
 	}
 	if len(parts) > len(Axes) {
@@ -182,7 +185,10 @@ func (c Code) WithAxis(a Axis, value string) Code {
 }
 
 // IsUnknown reports whether the code states no position at all.
-func (c Code) IsUnknown() bool { return Unknown.Matches(c) }
+func (c Code) IsUnknown() bool {
+	// Unknown matches only a pattern that asks for nothing.
+	return Unknown.Matches(c)
+}
 
 // Matches reports whether c states every position that the pattern states, and with the same value.
 // So truth.Matches(answer) holds if the answer states nothing wrong about a complete truth.
@@ -199,7 +205,8 @@ func (c Code) Matches(pattern Code) bool {
 func (c Code) Conflicts(other Code) bool {
 	common := c.Common(other)
 	for _, a := range Axes {
-		if len(common.Stated(a)) < min(len(c.Stated(a)), len(other.Stated(a))) {
+		statedByBoth := min(len(c.Stated(a)), len(other.Stated(a)))
+		if len(common.Stated(a)) < statedByBoth {
 			return true
 		}
 	}

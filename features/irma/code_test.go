@@ -17,7 +17,8 @@ func TestParseCodeTakesEverySpelling(t *testing.T) {
 		"CCCC-CCC-CCC-CCC": "****-***-***-***",
 		"1121-120-218-C10": "1121-120-218-c10",
 	} {
-		if got, err := ParseCode(text); err != nil || got.String() != want {
+		got, err := ParseCode(text)
+		if err != nil || got.String() != want {
 			t.Errorf("ParseCode(%q) = %v, %v; want %s", text, got, err, want)
 		}
 	}
@@ -34,7 +35,8 @@ func TestParseCodeNamesTheCause(t *testing.T) {
 		"1121-1*0-500-000":   "only * may follow",
 		"1121-120-5\u212a0-": "not a digit", // The kelvin sign, whose lower case is k.
 	} {
-		if _, err := ParseCode(text); err == nil || !strings.Contains(err.Error(), cause) {
+		_, err := ParseCode(text)
+		if err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("ParseCode(%q): %v; want %q", text, err, cause)
 		}
 	}
@@ -46,7 +48,8 @@ func TestPrefixesFilter(t *testing.T) {
 		"": true, "1121-12": true, "112112": true, "*-*-5": true, "--5": true, "11-1-51-7": true,
 		"1121-11": false, "*-*-4": false, "*-*-514": false,
 	} {
-		if pattern, err := ParsePrefix(prefix); err != nil || code.Matches(pattern) != want {
+		pattern, err := ParsePrefix(prefix)
+		if err != nil || code.Matches(pattern) != want {
 			t.Errorf("%s matches %q: want %v (%v)", code, prefix, want, err)
 		}
 	}
@@ -54,8 +57,11 @@ func TestPrefixesFilter(t *testing.T) {
 
 func TestOnlyStatedPositionsConflict(t *testing.T) {
 	c := MustParseCode("1121-12*-414-***")
-	if c.Conflicts(MustParseCode("11**-127-41*-700")) || !c.Conflicts(MustParseCode("11**-127-415-700")) {
-		t.Error("a wildcard conflicts, or a difference does not")
+	if c.Conflicts(MustParseCode("11**-127-41*-700")) {
+		t.Error("a wildcard conflicts")
+	}
+	if !c.Conflicts(MustParseCode("11**-127-415-700")) {
+		t.Error("a difference does not conflict")
 	}
 }
 
@@ -65,7 +71,8 @@ func TestZeroCodeSurvivesJSON(t *testing.T) {
 		t.Fatal(err)
 	}
 	var back map[Code]Code
-	if err := json.Unmarshal(text, &back); err != nil || back[on(Anatomy, "5")] != Unknown {
+	err = json.Unmarshal(text, &back)
+	if err != nil || back[on(Anatomy, "5")] != Unknown {
 		t.Errorf("%s reads back as %v, %v", text, back, err)
 	}
 }
@@ -79,10 +86,12 @@ func FuzzParsePrefix(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if back, err := ParsePrefix(c.String()); err != nil || back != c {
+		back, err := ParsePrefix(c.String())
+		if err != nil || back != c {
 			t.Errorf("%q reads as %v, then as %v, %v", text, c, back, err)
 		}
-		if safe := c.WithSide(Left).WithMedium(Digital).WithoutSide(); safe.Side() != NoSide {
+		safe := c.WithSide(Left).WithMedium(Digital).WithoutSide()
+		if safe.Side() != NoSide {
 			t.Errorf("%v keeps a side: %v", c, safe)
 		}
 	})

@@ -9,13 +9,13 @@ type Concept struct {
 	Meaning string `json:"meaning"`
 }
 
-// link ties an IRMA term to the names that DICOM has for it.
+// A link ties an IRMA term to the names that DICOM has for it.
 type link struct {
-	value   string // The IRMA term.
-	term    string // The value of BodyPartExamined or ViewPosition, if there is one.
-	sct     string // The SNOMED CT identifier.
-	srt     string // The SNOMED RT identifier, which older devices send.
-	meaning string
+	value       string // The IRMA term.
+	definedTerm string // The value of BodyPartExamined or ViewPosition, if there is one.
+	sct         string // The SNOMED CT identifier.
+	srt         string // The SNOMED RT identifier, which older devices send.
+	meaning     string
 }
 
 func (l link) concept() Concept { return Concept{Value: l.sct, Scheme: "SCT", Meaning: l.meaning} }
@@ -23,11 +23,13 @@ func (l link) concept() Concept { return Concept{Value: l.sct, Scheme: "SCT", Me
 // links is one axis of the crosswalk to DICOM.
 type links struct {
 	axis Axis
-	// equal holds in both directions; implied only from DICOM to IRMA.
-	equal, implied []link
+	// equal holds the links that apply in both directions.
+	equal []link
+	// implied holds those that apply only from DICOM to IRMA. In that direction they are tried first.
+	implied []link
 }
 
-// nearest returns the most specific link that a code lies within, of those that have what is wanted.
+// nearest returns the most specific of the wanted links whose term is the code's own or an ancestor of it.
 func (ls links) nearest(c Code, wanted func(link) bool) (link, bool) {
 	value := c.Stated(ls.axis)
 	if ls.axis == Anatomy {
@@ -36,30 +38,36 @@ func (ls links) nearest(c Code, wanted func(link) bool) (link, bool) {
 	var best link
 	depth := 0
 	for _, l := range ls.equal {
-		if prefix := strings.TrimRight(l.value, "0"); len(prefix) > depth && within(value, prefix) && wanted(l) {
-			best, depth = l, len(prefix)
+		prefix := strings.TrimRight(l.value, "0")
+		if len(prefix) > depth && within(value, prefix) && wanted(l) {
+			best = l
+			depth = len(prefix)
 		}
 	}
 	return best, depth > 0
 }
 
+// concept returns the nearest SNOMED CT concept for a code.
 func (ls links) concept(c Code) (Concept, bool) {
-	if l, ok := ls.nearest(c, func(l link) bool { return l.sct != "" }); ok {
-		return l.concept(), true
+	l, ok := ls.nearest(c, func(l link) bool { return l.sct != "" })
+	if !ok {
+		return Concept{}, false
 	}
-	return Concept{}, false
+	return l.concept(), true
 }
 
-func (ls links) term(c Code) string {
-	l, _ := ls.nearest(c, func(l link) bool { return l.term != "" })
-	return l.term
+// definedTerm returns the nearest DICOM defined term for a code, or "" if there is none.
+func (ls links) definedTerm(c Code) string {
+	l, _ := ls.nearest(c, func(l link) bool { return l.definedTerm != "" })
+	return l.definedTerm
 }
 
-// code returns the code that a DICOM name implies: a term if scheme is empty, or else an identifier.
+// code returns the code that a DICOM name implies, or Unknown. The name is a defined term if scheme is empty, and
+// otherwise an identifier in that coding scheme.
 func (ls links) code(scheme, name string) Code {
 	for _, table := range [][]link{ls.implied, ls.equal} {
 		for _, l := range table {
-			if name != "" && name == l.name(scheme) {
+			if l.isNamed(scheme, name) {
 				return Unknown.WithAxis(ls.axis, l.value)
 			}
 		}
@@ -67,10 +75,16 @@ func (ls links) code(scheme, name string) Code {
 	return Unknown
 }
 
+// isNamed reports whether the link has this name in a coding scheme. An empty name matches no link.
+func (l link) isNamed(scheme, name string) bool {
+	return name != "" && name == l.name(scheme)
+}
+
+// name returns the link's identifier in a coding scheme, or its defined term if scheme is empty.
 func (l link) name(scheme string) string {
 	switch scheme {
 	case "":
-		return l.term
+		return l.definedTerm
 	case "SCT":
 		return l.sct
 	case "SRT", "SNM3", "99SDM": // PS3.16 section 8.1: three designators for the same identifiers.
@@ -87,10 +101,10 @@ func Site(c Code) (Concept, bool) { return sites.concept(c) }
 func View(c Code) (Concept, bool) { return views.concept(c) }
 
 // BodyPart returns the value of BodyPartExamined for the code's anatomy, or "" if there is none.
-func BodyPart(c Code) string { return sites.term(c) }
+func BodyPart(c Code) string { return sites.definedTerm(c) }
 
 // ViewPosition returns the value of ViewPosition for the code's direction, or "" if there is none.
-func ViewPosition(c Code) string { return views.term(c) }
+func ViewPosition(c Code) string { return views.definedTerm(c) }
 
 // FromBodyPart returns the anatomy that a defined term of BodyPartExamined implies on a side, or Unknown.
 func FromBodyPart(term string, s Side) Code { return FromSite(Concept{Value: term}, s) }
@@ -117,9 +131,9 @@ func (s Side) Concept() (Concept, bool) {
 // For "bilateral" it returns NoSide and true; for a concept that is no laterality, false.
 func SideOf(c Concept) (Side, bool) {
 	for s, l := range sideLinks {
-		if c.Value != "" && c.Value == l.name(c.Scheme) {
+		if l.isNamed(c.Scheme, c.Value) {
 			return s, true
 		}
 	}
-	return NoSide, c.Value != "" && c.Value == bilateral.name(c.Scheme)
+	return NoSide, bilateral.isNamed(c.Scheme, c.Value)
 }

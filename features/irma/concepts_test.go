@@ -1,6 +1,9 @@
 package irma
 
-import "testing"
+import (
+	"slices"
+	"testing"
+)
 
 func TestSiteAndViewFallBackToAnAncestor(t *testing.T) {
 	for code, want := range map[string][2]string{
@@ -13,7 +16,8 @@ func TestSiteAndViewFallBackToAnAncestor(t *testing.T) {
 	} {
 		site, hasSite := Site(MustParseCode(code))
 		view, hasView := View(MustParseCode(code))
-		if got := [2]string{site.Meaning, view.Meaning}; got != want || hasSite != (want[0] != "") || hasView != (want[1] != "") {
+		got := [2]string{site.Meaning, view.Meaning}
+		if got != want || hasSite != (want[0] != "") || hasView != (want[1] != "") {
 			t.Errorf("%s gives %q, want %q", code, got, want)
 		}
 	}
@@ -21,13 +25,14 @@ func TestSiteAndViewFallBackToAnAncestor(t *testing.T) {
 
 func TestEveryNameOfALinkLeadsToItsTerm(t *testing.T) {
 	for _, ls := range []links{sites, views} {
-		for _, l := range append(ls.implied[:len(ls.implied):len(ls.implied)], ls.equal...) {
+		for _, l := range slices.Concat(ls.implied, ls.equal) {
 			if builtin.trees[ls.axis].covered(l.value) != l.value {
 				t.Errorf("%s %s is no term", ls.axis, l.value)
 			}
 			for _, scheme := range []string{"", "SCT", "SRT", "SNM3"} {
 				name := l.name(scheme)
-				if got := ls.code(scheme, name); got.IsUnknown() != (name == "") || !Compatible(ls.axis, got, on(ls.axis, l.value)) {
+				got := ls.code(scheme, name)
+				if got.IsUnknown() != (name == "") || !Compatible(ls.axis, got, on(ls.axis, l.value)) {
 					t.Errorf("%s %q gives %s, want %s", scheme, name, got, l.value)
 				}
 			}
@@ -38,8 +43,9 @@ func TestEveryNameOfALinkLeadsToItsTerm(t *testing.T) {
 func TestBodyPartComesBackOnEitherSide(t *testing.T) {
 	for _, l := range sites.equal {
 		for _, s := range []Side{Left, Right} {
-			if got := BodyPart(on(Anatomy, l.value).WithSide(s)); got != l.term {
-				t.Errorf("%s on side %s is %s, want %s", l.value, s, got, l.term)
+			got := BodyPart(on(Anatomy, l.value).WithSide(s))
+			if got != l.definedTerm {
+				t.Errorf("%s on side %s is %s, want %s", l.value, s, got, l.definedTerm)
 			}
 		}
 	}
@@ -47,8 +53,9 @@ func TestBodyPartComesBackOnEitherSide(t *testing.T) {
 
 func TestSideSurvivesItsConcept(t *testing.T) {
 	for _, s := range []Side{NoSide, Left, Right} {
-		c, has := s.Concept()
-		if back, ok := SideOf(c); back != s || ok != has || has == (s == NoSide) {
+		c, hasConcept := s.Concept()
+		back, ok := SideOf(c)
+		if back != s || ok != hasConcept || hasConcept != (s != NoSide) {
 			t.Errorf("side %q gives %v, then %q", s, c, back)
 		}
 	}

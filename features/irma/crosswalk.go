@@ -1,10 +1,11 @@
 package irma
 
 // This file is the built-in hierarchy: for each term, its number of children and its meaning in Akin's words.
-// A test holds the numbers to the IRMA project's code file of 14 April 2008.
+// A test checks those numbers against the IRMA project's code file of 14 April 2008.
 
-// The prefixes of plain radiography on the technique axis.
+// The prefixes that lead to plain radiography on the technique axis.
 const (
+	xRayImage         = "1"
 	plainRadiograph   = "11"
 	digitalRadiograph = "111"
 	analogRadiograph  = "112"
@@ -34,10 +35,11 @@ var exposures = []struct{ digital, analog, meaning string }{
 	{"j", "i", "200 µm pixels"},
 }
 
+// techniques returns the tree of the technique axis, with each of the exposures below both kinds of radiograph.
 func techniques() tree {
 	t := tree{
 		"":                {10, ""},
-		"1":               {7, "X-ray image"},
+		xRayImage:         {7, "X-ray image"},
 		plainRadiograph:   {7, "radiograph"},
 		digitalRadiograph: {20, "digital radiograph"},
 		analogRadiograph:  {19, "film radiograph"},

@@ -38,20 +38,26 @@ func (h *Hierarchy) AxisError(a Axis, truth, predicted string) (float64, error) 
 	}
 	if h.trees[a].covered(known) != known {
 		if h == builtin {
-			return 0, fmt.Errorf("%s %s is %w that is built in; correct the code, or pass the IRMA project's code file with --hierarchy FILE", a, truth, ErrBeyondHierarchy)
+			const advice = "correct the code, or pass the IRMA project's code file with --hierarchy FILE"
+			return 0, fmt.Errorf("%s %s is %w that is built in; %s", a, truth, ErrBeyondHierarchy, advice)
 		}
-		return 0, fmt.Errorf("%s %s is %w given with --hierarchy; correct the code, or use a later file", a, truth, ErrBeyondHierarchy)
+		const advice = "correct the code, or use a later file"
+		return 0, fmt.Errorf("%s %s is %w given with --hierarchy; %s", a, truth, ErrBeyondHierarchy, advice)
 	}
 	var cost, total float64
+	// These say that an earlier position was wrong, or was a wildcard. Either carries on to the end of the axis.
 	var wrong, unsure bool
 	for i := range len(known) {
-		weight := 1 / float64((i+1)*h.trees[a].branches(known[:i]))
+		choices := h.trees[a].branches(known[:i])
+		weight := 1 / float64((i+1)*choices)
 		total += weight
 		switch {
 		case wrong:
 			cost += weight
 		case predicted[i] == known[i] && !unsure:
+			// A right position costs nothing.
 		case predicted[i] == Wildcard && known[i] == '0':
+			// Nor does a wildcard where the truth specifies nothing further.
 			unsure = true
 		case predicted[i] == Wildcard || unsure:
 			unsure = true

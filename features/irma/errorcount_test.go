@@ -12,6 +12,7 @@ import (
 	"example.com/akin/internal/testrig"
 )
 
+// officialFile returns the text of one of the IRMA project's files.
 func officialFile(t *testing.T, name string) string {
 	t.Helper()
 	text, err := os.ReadFile(testrig.Data(t, "irma", name))
@@ -21,6 +22,7 @@ func officialFile(t *testing.T, name string) string {
 	return string(text)
 }
 
+// official returns the hierarchy in the IRMA project's code file.
 func official(t *testing.T) *Hierarchy {
 	t.Helper()
 	h, err := ReadHierarchy(strings.NewReader(officialFile(t, "code-2008-04-14.txt")))
@@ -37,7 +39,8 @@ func TestAxisErrorGivesThePapersTable(t *testing.T) {
 		"31*a": 0.0824574121058, "31**": 0.0824574121058, "3177": 0.164914824212,
 		"3***": 0.34342152954, "32**": 0.686843059079, "1000": 1,
 	} {
-		if got, err := h.AxisError(Technique, "318a", predicted); err != nil || math.Abs(got-want) > 1e-11 {
+		got, err := h.AxisError(Technique, "318a", predicted)
+		if err != nil || math.Abs(got-want) > 1e-11 {
 			t.Errorf("318a against %s = %v, %v; want %v", predicted, got, err, want)
 		}
 	}
@@ -60,10 +63,12 @@ func TestErrorAgreesWithTheOfficialScorer(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, h := range []*Hierarchy{file, Builtin()} {
+			// The built-in hierarchy lacks this technique.
 			if h == Builtin() && row[0] == "318a" {
 				continue
 			}
-			if got, err := h.Error(literal(row[0]), literal(row[1])); err != nil || math.Abs(got-want) > 1e-12 {
+			got, err := h.Error(literal(row[0]), literal(row[1]))
+			if err != nil || math.Abs(got-want) > 1e-12 {
 				t.Fatalf("%s against %s = %v, %v; want %v", row[0], row[1], got, err, want)
 			}
 		}
@@ -84,7 +89,8 @@ func TestPartialTruthScoresOnlyWhatItStates(t *testing.T) {
 	for predicted, want := range map[string]float64{
 		"1121-110-414-700": 0, "1123-211-41*-000": 0, "****-***-***-***": 0.125, "1121-110-914-700": 0.25,
 	} {
-		if got, err := Builtin().Error(truth, MustParseCode(predicted)); err != nil || got != want {
+		got, err := Builtin().Error(truth, MustParseCode(predicted))
+		if err != nil || got != want {
 			t.Errorf("%s = %v, %v; want %v", predicted, got, err, want)
 		}
 	}

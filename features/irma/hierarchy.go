@@ -14,7 +14,7 @@ import (
 type term struct {
 	// branches counts the children, the 0 child included. It is 0 where only zeros may follow.
 	branches int
-	// meaning stands on its own: it does not need the parent's words.
+	// meaning says the whole term in words, including what it has from its parent: "left hand", and not "left".
 	meaning string
 }
 
@@ -23,16 +23,19 @@ type tree map[string]term
 
 // branches returns the number of values that may follow a prefix, or 0 if the tree lacks the prefix.
 func (t tree) branches(prefix string) int {
-	if node, ok := t[prefix]; ok || strings.HasSuffix(prefix, "0") {
-		return max(node.branches, 1)
+	node, ok := t[prefix]
+	if !ok && !strings.HasSuffix(prefix, "0") {
+		return 0
 	}
-	return 0
+	// A 0 may follow any prefix, even one with no children.
+	return max(node.branches, 1)
 }
 
 // covered returns the longest prefix of a value whose every position the tree allows.
 func (t tree) covered(value string) string {
 	for i := range len(value) {
-		if n := strings.IndexByte(digits, value[i]); n < 0 || n >= t.branches(value[:i]) {
+		child := strings.IndexByte(digits, value[i])
+		if child < 0 || child >= t.branches(value[:i]) {
 			return value[:i]
 		}
 	}
@@ -42,7 +45,8 @@ func (t tree) covered(value string) string {
 // deepest looks up the longest prefix of a value that has a term.
 func (t tree) deepest(value string) (prefix string, node term, ok bool) {
 	for n := len(value); n > 0; n-- {
-		if node, ok = t[value[:n]]; ok {
+		node, ok = t[value[:n]]
+		if ok {
 			return value[:n], node, true
 		}
 	}
@@ -57,7 +61,7 @@ type Hierarchy struct {
 var builtin = &Hierarchy{trees: [4]tree{techniques(), directions, anatomies, biosystems}}
 
 // Builtin returns Akin's own crosswalk, which covers plain radiography: the classes of ImageCLEF 2007
-// and 2008, their digital and mirrored twins, and what common DICOM headers name.
+// and 2008, their digital and mirrored counterparts, and what common DICOM headers name.
 func Builtin() *Hierarchy { return builtin }
 
 // maxHierarchyBytes is about 30 times the size of the official file.
@@ -73,24 +77,33 @@ var (
 func ReadHierarchy(r io.Reader) (*Hierarchy, error) {
 	limited := &io.LimitedReader{R: r, N: maxHierarchyBytes + 1}
 	h := &Hierarchy{}
+	// axis is that of the last heading, and −1 before the first.
 	axis := Axis(-1)
 	lines := bufio.NewScanner(limited)
 	for n := 1; lines.Scan() && limited.N > 0; n++ {
-		line := strings.TrimSpace(strings.TrimPrefix(lines.Text(), "\ufeff"))
-		heading, entry := axisHeading.FindStringSubmatch(line), termLine.FindStringSubmatch(line)
+		const byteOrderMark = "\ufeff"
+		line := strings.TrimSpace(strings.TrimPrefix(lines.Text(), byteOrderMark))
+		if line == "" {
+			continue
+		}
+		heading := axisHeading.FindStringSubmatch(line)
+		entry := termLine.FindStringSubmatch(line)
 		switch {
-		case line == "":
 		case heading != nil:
-			if axis.UnmarshalText([]byte(heading[1])) != nil || h.trees[axis] != nil {
-				return nil, fmt.Errorf("IRMA hierarchy, line %d: the axis %.40q is unknown or comes twice", n, heading[1])
+			name := heading[1]
+			err := axis.UnmarshalText([]byte(name))
+			if err != nil || h.trees[axis] != nil {
+				return nil, fmt.Errorf("IRMA hierarchy, line %d: the axis %.40q is unknown or comes twice", n, name)
 			}
 			h.trees[axis] = tree{"": {}}
 		case entry != nil && axis >= 0:
-			if err := h.add(axis, entry[1], entry[2]); err != nil {
+			prefix, name := entry[1], entry[2]
+			if err := h.add(axis, prefix, name); err != nil {
 				return nil, fmt.Errorf("IRMA hierarchy, line %d: %w", n, err)
 			}
 		default:
-			return nil, fmt.Errorf(`IRMA hierarchy, line %d: want a heading like "*** anatomy ***" and below it terms like "[41] hand", not %.40q`, n, line)
+			const want = `a heading like "*** anatomy ***" and below it terms like "[41] hand"`
+			return nil, fmt.Errorf("IRMA hierarchy, line %d: want %s, not %.40q", n, want, line)
 		}
 	}
 	if err := lines.Err(); err != nil {
@@ -110,8 +123,9 @@ func ReadHierarchy(r io.Reader) (*Hierarchy, error) {
 // add enters the next child of a term that is already there.
 func (h *Hierarchy) add(a Axis, prefix, name string) error {
 	t := h.trees[a]
-	above, digit := prefix[:len(prefix)-1], prefix[len(prefix)-1]
-	parent, ok := t[above]
+	last := len(prefix) - 1
+	parentPrefix, digit := prefix[:last], prefix[last]
+	parent, ok := t[parentPrefix]
 	if !ok || len(prefix) > a.Len() {
 		return fmt.Errorf("the %s term [%.40s] has no parent above it, or too many positions", a, prefix)
 	}
@@ -119,13 +133,14 @@ func (h *Hierarchy) add(a Axis, prefix, name string) error {
 		return fmt.Errorf("the %s term [%s] is out of order: the children of a term count up from 0", a, prefix)
 	}
 	parent.branches++
-	t[above] = parent
+	t[parentPrefix] = parent
 	if digit == '0' {
+		// A 0 counts as a child, but has no entry of its own.
 		return nil
 	}
 	if own, ok := builtin.trees[a][prefix]; ok {
 		name = own.meaning
-	} else if above != "" {
+	} else if parentPrefix != "" {
 		name = parent.meaning + ", " + name
 	}
 	t[prefix] = term{meaning: name}
@@ -153,12 +168,12 @@ func (h *Hierarchy) Meaning(a Axis, value string) string {
 
 // Describe puts a code in one short line, such as "chest, posteroanterior".
 func (h *Hierarchy) Describe(c Code) string {
-	says := func(a Axis) bool { return strings.Trim(c.Stated(a), "0") != "" }
+	specifies := func(a Axis) bool { return strings.Trim(c.Stated(a), "0") != "" }
 	words := []string{"unknown body region"}
-	if says(Anatomy) {
+	if specifies(Anatomy) {
 		words[0] = h.Meaning(Anatomy, c.Axis(Anatomy))
 	}
-	if says(Direction) {
+	if specifies(Direction) {
 		words = append(words, h.Meaning(Direction, c.Axis(Direction)))
 	}
 	return strings.Join(words, ", ")
@@ -166,5 +181,7 @@ func (h *Hierarchy) Describe(c Code) string {
 
 // Terms returns the prefix of every term of an axis, each before those below it.
 func (h *Hierarchy) Terms(a Axis) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(h.trees[a])), func(prefix string) bool { return prefix == "" })
+	prefixes := slices.Sorted(maps.Keys(h.trees[a]))
+	// The root is not a term.
+	return slices.DeleteFunc(prefixes, func(prefix string) bool { return prefix == "" })
 }

@@ -9,7 +9,8 @@ func TestCrosswalkBranchesAsTheOfficialFileDoes(t *testing.T) {
 	file := official(t)
 	for _, a := range Axes {
 		for prefix := range builtin.trees[a] {
-			if got, want := builtin.trees[a].branches(prefix), file.trees[a].branches(prefix); got != want {
+			got, want := builtin.trees[a].branches(prefix), file.trees[a].branches(prefix)
+			if got != want {
 				t.Errorf("%s %q has %d children, want %d", a, prefix, got, want)
 			}
 		}
@@ -17,7 +18,8 @@ func TestCrosswalkBranchesAsTheOfficialFileDoes(t *testing.T) {
 }
 
 func TestEveryImageCLEFClassAndItsTwinsHaveWords(t *testing.T) {
-	for line := range strings.FieldsSeq(officialFile(t, "classes-2007.txt") + "\n" + officialFile(t, "classes-2008.txt")) {
+	classes := officialFile(t, "classes-2007.txt") + "\n" + officialFile(t, "classes-2008.txt")
+	for line := range strings.FieldsSeq(classes) {
 		_, text, _ := strings.Cut(line, ";")
 		class := MustParseCode(text)
 		for _, c := range []Code{
@@ -26,11 +28,13 @@ func TestEveryImageCLEFClassAndItsTwinsHaveWords(t *testing.T) {
 			class.WithSide(Right).WithViewSide(on(Direction, "22")),
 		} {
 			for _, a := range Axes {
-				if _, ok := builtin.trees[a][strings.TrimRight(c.Stated(a), "0")]; !ok {
+				prefix := strings.TrimRight(c.Stated(a), "0")
+				if _, ok := builtin.trees[a][prefix]; !ok {
 					t.Errorf("%s has no words for its %s", c, a)
 				}
 			}
-			if _, ok := Site(c); !ok || BodyPart(c) == "" {
+			_, ok := Site(c)
+			if !ok || BodyPart(c) == "" {
 				t.Errorf("%s has no site", c)
 			}
 		}
@@ -42,13 +46,15 @@ func TestMeaningSaysNoMoreThanIsStated(t *testing.T) {
 		"414": "left hand", "41*": "hand", "410": "hand", "***": "unknown", "000": "unspecified",
 		"21b": "facial bones (21b)", "z00": "anatomy z00",
 	} {
-		if got := Builtin().Meaning(Anatomy, value); got != want {
+		got := Builtin().Meaning(Anatomy, value)
+		if got != want {
 			t.Errorf("%s means %q, want %q", value, got, want)
 		}
 	}
 }
 
-const smallHierarchy = "\ufeff*** technique ***\r\n[0] none\r\n[1] rays\r\n[2] sound\r\n\t[20] none\r\n\t[21] echo\r\n\n" +
+const smallHierarchy = "\ufeff*** technique ***\r\n" +
+	"[0] none\r\n[1] rays\r\n[2] sound\r\n\t[20] none\r\n\t[21] echo\r\n\n" +
 	"*** direction ***\n[0] none\n*** anatomy ***\n[0] none\n*** biosystem ***\n[0] none\n"
 
 func TestHierarchyFileGivesWordsBeyondTheCrosswalk(t *testing.T) {
@@ -56,7 +62,8 @@ func TestHierarchyFileGivesWordsBeyondTheCrosswalk(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := h.Meaning(Technique, "2100"); got != "sound, echo" {
+	got := h.Meaning(Technique, "2100")
+	if got != "sound, echo" {
 		t.Errorf("2100 means %q", got)
 	}
 }
@@ -70,7 +77,8 @@ func TestBrokenHierarchyFileNamesTheCause(t *testing.T) {
 		"comes twice":                smallHierarchy + "*** anatomy ***\n",
 		"larger than":                smallHierarchy + strings.Repeat("\n", maxHierarchyBytes),
 	} {
-		if _, err := ReadHierarchy(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), cause) {
+		_, err := ReadHierarchy(strings.NewReader(text))
+		if err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%v; want %q", err, cause)
 		}
 	}

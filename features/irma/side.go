@@ -19,11 +19,22 @@ type pair struct {
 	either string
 }
 
+// on returns the pair's term for Left or Right.
 func (p pair) on(s Side) string {
 	if s == Left {
 		return p.left
 	}
 	return p.right
+}
+
+// parent returns the term above the pair: the positions that its two sides share.
+func (p pair) parent() string { return p.left[:len(p.left)-1] }
+
+// withSide returns a value with the pair's term for a side at its start. What follows the side means the same on both
+// sides, and is kept.
+func (p pair) withSide(value string, s Side) string {
+	rest := value[min(len(value), len(p.left)):]
+	return p.on(s) + rest
 }
 
 // pairs holds every term of the 2008 hierarchy that names a side, whether or not the crosswalk has words
@@ -37,6 +48,7 @@ var pairs = [4][]pair{
 		{left: "312", right: "311"}, {left: "322", right: "321"}, {left: "4c2", right: "4c1"},
 	},
 	Anatomy: {
+		// Each is the left term, the right term, and the term for either side.
 		{"414", "415", "410"}, {"416", "417", "411"},
 		{"421", "422", "420"},
 		{"437", "438", "430"}, {"433", "434", "431"}, {"435", "436", "432"},
@@ -81,8 +93,9 @@ func (c Code) Side() Side {
 func (c Code) WithoutSide() Code {
 	for _, a := range []Axis{Direction, Anatomy} {
 		value := builtin.trees[a].covered(c.Stated(a))
-		if p, s, _ := pairOf(a, value); s != NoSide {
-			value = value[:len(p.left)-1]
+		p, side, _ := pairOf(a, value)
+		if side != NoSide {
+			value = p.parent()
 		}
 		c = c.WithAxis(a, value)
 	}
@@ -95,14 +108,15 @@ func (c Code) WithoutSide() Code {
 func (c Code) WithSide(s Side) Code {
 	value := builtin.trees[Anatomy].covered(c.Stated(Anatomy))
 	p, _, ok := pairOf(Anatomy, value)
-	if !ok && builtin.trees[Anatomy].branches(value) == 3 {
-		// The three children may be a pair and its 0, as for the wrist: then only the side was open.
+	const pairAndZero = 3
+	if !ok && builtin.trees[Anatomy].branches(value) == pairAndZero {
+		// The term's only children may be 0, left and right, as for the wrist. Then nothing but the side was open.
 		p, _, ok = pairOf(Anatomy, value+"0")
 	}
 	if !ok || (s != Left && s != Right) {
 		return c.WithAxis(Anatomy, c.WithoutSide().Axis(Anatomy))
 	}
-	return c.WithAxis(Anatomy, p.on(s)+value[min(len(value), len(p.left)):])
+	return c.WithAxis(Anatomy, p.withSide(value, s))
 }
 
 // WithViewSide returns the code with the side of its direction taken from a trusted view, and from nowhere
@@ -110,10 +124,10 @@ func (c Code) WithSide(s Side) Code {
 func (c Code) WithViewSide(view Code) Code {
 	value := builtin.trees[Direction].covered(c.Stated(Direction))
 	unsided := c.WithoutSide().Stated(Direction)
-	p, s, _ := pairOf(Direction, view.Axis(Direction))
-	if s == NoSide || unsided != p.left[:len(p.left)-1] {
+	p, side, _ := pairOf(Direction, view.Axis(Direction))
+	// The view's side applies only if the code's direction is of the same kind, such as lateral.
+	if side == NoSide || unsided != p.parent() {
 		return c.WithAxis(Direction, unsided)
 	}
-	// What follows the side means the same on both sides.
-	return c.WithAxis(Direction, p.on(s)+value[min(len(value), len(p.left)):])
+	return c.WithAxis(Direction, p.withSide(value, side))
 }

@@ -15,8 +15,12 @@ func officialNames(t *testing.T) (names [4]map[string]string) {
 		if axisHeading.MatchString(line) {
 			axis++
 			names[axis] = map[string]string{}
-		} else if m := termLine.FindStringSubmatch(line); m != nil {
-			names[axis][m[1]] = strings.ToLower(m[2])
+			continue
+		}
+		m := termLine.FindStringSubmatch(line)
+		if m != nil {
+			prefix, name := m[1], m[2]
+			names[axis][prefix] = strings.ToLower(name)
 		}
 	}
 	return names
@@ -32,7 +36,8 @@ func TestNoOfficialTermKeepsASide(t *testing.T) {
 			for _, safe := range []Code{c.WithoutSide(), c.WithSide(NoSide).WithViewSide(Unknown)} {
 				kept := safe.Stated(a)
 				for n := range len(kept) {
-					if name := names[kept[:n+1]]; sideWord.MatchString(name) {
+					name := names[kept[:n+1]]
+					if sideWord.MatchString(name) {
 						t.Errorf("%s %s becomes %s, which says %q", a, prefix, kept, name)
 					}
 				}
@@ -50,10 +55,12 @@ func TestSidesAreNotSwapped(t *testing.T) {
 		for _, p := range pairs[a] {
 			for prefix, want := range map[string]string{p.left: "left", p.right: "right"} {
 				// "lateral, right-left" is a left lateral view, so the last word counts.
-				if words := sideWord.FindAllString(names[a][prefix], -1); len(words) == 0 || words[len(words)-1] != want {
+				words := sideWord.FindAllString(names[a][prefix], -1)
+				if len(words) == 0 || words[len(words)-1] != want {
 					t.Errorf("%s %s is %q, not %s", a, prefix, names[a][prefix], want)
 				}
-				if own, ok := builtin.trees[a][prefix]; ok && sideWord.FindString(own.meaning) != want {
+				own, ok := builtin.trees[a][prefix]
+				if ok && sideWord.FindString(own.meaning) != want {
 					t.Errorf("%s %s is called %q, not %s", a, prefix, own.meaning, want)
 				}
 			}
@@ -77,7 +84,8 @@ func TestWithSide(t *testing.T) {
 		"***": {"***", "***", "***"},
 	} {
 		for i, s := range []Side{NoSide, Left, Right} {
-			if got := on(Anatomy, value).WithSide(s).Axis(Anatomy); got != want[i] {
+			got := on(Anatomy, value).WithSide(s).Axis(Anatomy)
+			if got != want[i] {
 				t.Errorf("%s on side %q = %s, want %s", value, s, got, want[i])
 			}
 		}
@@ -89,7 +97,8 @@ func TestViewSideComesOnlyFromTheTrustedView(t *testing.T) {
 		{"211", "22", "221"}, {"211", "21", "211"}, {"2**", "22", "22*"}, {"211", "2", "2**"}, {"211", "49", "2**"},
 		{"230", "21", "230"}, {"490", "4a", "4a0"}, {"4a0", "", "4**"}, {"12a", "12", "12*"}, {"***", "21", "***"},
 	} {
-		if got := on(Direction, c.value).WithViewSide(on(Direction, c.view)).Axis(Direction); got != c.want {
+		got := on(Direction, c.value).WithViewSide(on(Direction, c.view)).Axis(Direction)
+		if got != c.want {
 			t.Errorf("%s with view %q = %s, want %s", c.value, c.view, got, c.want)
 		}
 	}
@@ -103,7 +112,10 @@ func TestMediumKeepsTheMeaningOfTheFourthPosition(t *testing.T) {
 		}
 		for m, branch := range map[Medium]string{Digital: "111", Analog: "112"} {
 			got := on(Technique, prefix).WithMedium(m).Axis(Technique)
-			if lost := name == "dual energy" && got == "112*"; !within(got, branch) || (names[got] != name && !lost) {
+			// Film has no term for dual energy.
+			lost := name == "dual energy" && got == "112*"
+			keepsMeaning := names[got] == name || lost
+			if !within(got, branch) || !keepsMeaning {
 				t.Errorf("%s (%s) becomes %s (%s) on %s", prefix, name, got, names[got], m)
 			}
 		}
@@ -116,10 +128,16 @@ func TestMediumIsNeverGuessed(t *testing.T) {
 		medium Medium
 		want   string
 	}{
-		{"1123", UnknownMedium, "11**"}, {"11**", Digital, "111*"}, {"****", Analog, "112*"}, {"****", UnknownMedium, "****"},
-		{"112z", Digital, "111*"}, {"1220", Digital, "12**"}, {"318a", Digital, "318a"},
+		{"1123", UnknownMedium, "11**"},
+		{"11**", Digital, "111*"},
+		{"****", Analog, "112*"},
+		{"****", UnknownMedium, "****"},
+		{"112z", Digital, "111*"},
+		{"1220", Digital, "12**"},
+		{"318a", Digital, "318a"},
 	} {
-		if got := on(Technique, c.value).WithMedium(c.medium).Axis(Technique); got != c.want {
+		got := on(Technique, c.value).WithMedium(c.medium).Axis(Technique)
+		if got != c.want {
 			t.Errorf("%s on %q = %s, want %s", c.value, c.medium, got, c.want)
 		}
 	}

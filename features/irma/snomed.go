@@ -3,7 +3,10 @@ package irma
 // This file is the crosswalk to DICOM. Terms and identifiers are those of PS3.16: Annex L and CID 4031 for
 // sites, CID 4010 and 4014 for views, CID 244 for sides. docs/irma.md says how they were checked.
 
-// A site's IRMA term closes with 0 where DICOM also names a part of it, so that HAND and FINGER are two
+// sites links the anatomy to DICOM. Each row is the IRMA term, the defined term, the SNOMED CT and RT identifiers, and
+// the meaning.
+//
+// A site's IRMA term ends in 0 where DICOM also names a part of it, so that HAND and FINGER are two
 // classes to a classifier, not one within the other. A term that exists only with a side is given on the left.
 var sites = links{
 	axis: Anatomy,
@@ -95,6 +98,8 @@ var sites = links{
 	},
 }
 
+// views links the direction to DICOM, in the same columns as sites.
+//
 // PS3.3 defines AP, PA, LL, RL, LLD, RLD, LLO and RLO for ViewPosition. The others are what devices commonly add.
 var views = links{
 	axis: Direction,
