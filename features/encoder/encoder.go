@@ -39,13 +39,19 @@ const (
 	Len = SummaryLen + LayoutLen
 )
 
-// name must change with the weights, the resampling or the pooling.
+// name is what Encoder.Name returns. It must change with the weights, the resampling or the pooling.
 const name = "dinov2-small/1"
 
 // dinov2Small follows the config.json beside the weights, for an input of 224×224.
 var dinov2Small = architecture{
-	width: SummaryLen, hidden: 1536, heads: 6, blocks: 12, layoutBlock: 8,
-	patch: 14, grid: 16, trainedGrid: 37,
+	width:       SummaryLen,
+	hidden:      1536,
+	heads:       6,
+	blocks:      12,
+	layoutBlock: 8,
+	patch:       14,
+	grid:        16,
+	trainedGrid: 37,
 }
 
 // ErrWrongWeights means that a file is not the published one.
@@ -72,7 +78,8 @@ func Load(dir string) (*Encoder, error) {
 	return e, nil
 }
 
-// load reads the file twice, so that it parses only checked bytes and never holds them all.
+// load reads the file twice: first for its checksum, and then for the weights. So it parses only bytes that have been
+// checked, and never holds the whole file in memory.
 func load(f io.ReaderAt) (*Encoder, error) {
 	hash := sha256.New()
 	if _, err := io.Copy(hash, io.NewSectionReader(f, 0, WeightsSize+1)); err != nil {
@@ -100,18 +107,21 @@ func (e *Encoder) Embed(img *image.Gray) []float32 {
 	}
 	defer e.workspaces.Put(w)
 
-	embedding := make([]float32, 5*e.width)
+	// The layout has a mean for each of 2×2 quadrants, and the summary is as long as one of them.
+	const layoutCells = 2
+	embedding := make([]float32, (1+layoutCells*layoutCells)*e.width)
 	summary, layout := embedding[:e.width], embedding[e.width:]
 	e.tokenize(w, img)
 	for i := range e.stack {
 		e.transform(w, &e.stack[i])
 		if i+1 == e.layoutBlock {
 			e.finalNorm.apply(w.normed, w.tokens)
-			e.addPatchMeans(layout, w.normed, 2)
+			e.addPatchMeans(layout, w.normed, layoutCells)
 		}
 	}
 	e.finalNorm.apply(w.normed, w.tokens)
-	copy(summary, w.normed.Row(0))
+	classToken := w.normed.Row(0)
+	copy(summary, classToken)
 	e.addPatchMeans(summary, w.normed, 1)
 	normalize(summary)
 	normalize(layout)
@@ -120,13 +130,17 @@ func (e *Encoder) Embed(img *image.Gray) []float32 {
 
 // addPatchMeans divides the patches into cells×cells squares, and adds each one's mean to dst.
 func (a architecture) addPatchMeans(dst []float32, tokens simd.Matrix, cells int) {
+	// side is the number of patches along a square's side.
 	side := a.grid / cells
 	for p := range a.patches() {
-		cell := p/a.grid/side*cells + p%a.grid/side
+		row, col := p/a.grid, p%a.grid
+		cell := (row/side)*cells + col/side
+		// The patches' tokens follow the class token.
 		addScaled(dst[cell*a.width:], 1/float32(side*side), tokens.Row(1+p))
 	}
 }
 
+// addScaled adds factor times src to the start of dst.
 func addScaled(dst []float32, factor float32, src []float32) {
 	dst = dst[:len(src)]
 	for i, v := range src {
@@ -134,10 +148,15 @@ func addScaled(dst []float32, factor float32, src []float32) {
 	}
 }
 
+// scale multiplies v by factor, in place.
 func scale(v []float32, factor float32) {
 	for i := range v {
 		v[i] *= factor
 	}
 }
 
-func normalize(v []float32) { scale(v, float32(1/math.Sqrt(float64(simd.Dot(v, v))))) }
+// normalize scales v to a Euclidean length of 1.
+func normalize(v []float32) {
+	length := math.Sqrt(float64(simd.Dot(v, v)))
+	scale(v, float32(1/length))
+}

@@ -25,6 +25,7 @@ func rings(width, height int) *image.Gray {
 	return img
 }
 
+// published loads the real weights.
 func published(t testing.TB) *Encoder {
 	t.Helper()
 	dir := os.Getenv("AKIN_ENCODER")
@@ -46,8 +47,12 @@ func TestEmbeddingDoesNotDriftFromPyTorch(t *testing.T) {
 		width, height int
 		want          []float32
 	}{
-		{411, 512, []float32{-0.02399, 0.02551, 0.03002, -0.01328, 0.00429, 0.00399, 0.00142, 0.00895, -0.01220, -0.10781, 0.00222, 0.00824}},
-		{150, 57, []float32{0.03022, 0.07207, 0.06825, -0.02395, 0.01245, 0.07946, 0.00805, -0.00610, 0.00282, -0.14426, 0.03929, -0.00030}},
+		{width: 411, height: 512, want: []float32{
+			-0.02399, 0.02551, 0.03002, -0.01328, 0.00429, 0.00399, 0.00142, 0.00895, -0.01220, -0.10781, 0.00222, 0.00824,
+		}},
+		{width: 150, height: 57, want: []float32{
+			0.03022, 0.07207, 0.06825, -0.02395, 0.01245, 0.07946, 0.00805, -0.00610, 0.00282, -0.14426, 0.03929, -0.00030,
+		}},
 	} {
 		got := e.Embed(rings(c.width, c.height))
 		if len(got) != Len {
@@ -63,13 +68,15 @@ func TestEmbeddingDoesNotDriftFromPyTorch(t *testing.T) {
 
 func TestAbsentAndWrongWeightsAreToldApart(t *testing.T) {
 	dir := t.TempDir()
-	if _, err := Load(dir); !errors.Is(err, fs.ErrNotExist) {
+	_, err := Load(dir)
+	if !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("empty folder: %v", err)
 	}
 	if err := os.WriteFile(filepath.Join(dir, WeightsFile), randomTensors().encode(t), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := Load(dir); !errors.Is(err, ErrWrongWeights) || errors.Is(err, fs.ErrNotExist) {
+	_, err = Load(dir)
+	if !errors.Is(err, ErrWrongWeights) || errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("other weights: %v", err)
 	}
 }
@@ -94,7 +101,8 @@ func TestOneImageLeavesNoTraceInAnother(t *testing.T) {
 }
 
 func BenchmarkEmbed(b *testing.B) {
-	e, img := published(b), rings(411, 512)
+	e := published(b)
+	img := rings(411, 512)
 	b.ReportAllocs()
 	for b.Loop() {
 		e.Embed(img)

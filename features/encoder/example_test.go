@@ -16,7 +16,8 @@ func Example() {
 	if errors.Is(err, fs.ErrNotExist) {
 		fmt.Println("no encoder")
 		return
-	} else if err != nil {
+	}
+	if err != nil {
 		log.Fatal(err)
 	}
 	embedding := e.Embed(image.NewGray(image.Rect(0, 0, 420, 512)))

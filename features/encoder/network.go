@@ -26,18 +26,24 @@ func (a architecture) headWidth() int { return a.width / a.heads }
 // A network holds the weights, with every constant factor folded into them.
 type network struct {
 	architecture
-	projection *simd.Packed // from a patch's grey levels, 0 to 255, to a token
-	blank      simd.Matrix  // the tokens of a black image: the class token, then the patches
-	stack      []block
-	finalNorm  layerNorm
+	// projection maps a patch's grey levels, from 0 to 255, to what they add to its token.
+	projection *simd.Packed
+	// blackTokens are the tokens of a black image: the class token, then those of the patches.
+	blackTokens simd.Matrix
+	stack       []block
+	finalNorm   layerNorm
 }
 
+// A block is one layer of the transformer: self-attention, and then a perceptron with one hidden layer.
 type block struct {
-	attentionNorm, perceptronNorm layerNorm
-	query, key, value, output     *simd.Linear
-	expand, contract              *simd.Linear
+	attentionNorm             layerNorm
+	query, key, value, output *simd.Linear
+
+	perceptronNorm   layerNorm
+	expand, contract *simd.Linear
 }
 
+// A layerNorm holds the learnt weights of a layer normalisation.
 type layerNorm struct{ gain, bias []float32 }
 
 // The network was trained on colours from 0 to 1, standardised by ImageNet's statistics.
@@ -53,18 +59,23 @@ type networkReader struct {
 	weights []float32 // reused from one matrix to the next
 }
 
+// readNetwork reads the weights of an architecture from a safetensors file.
 func readNetwork(file io.ReaderAt, a architecture) (*network, error) {
 	tensors, err := openTensors(file)
 	if err != nil {
 		return nil, err
 	}
 	r := networkReader{architecture: a, tensorFile: tensors}
-	n := &network{architecture: a, blank: r.positions(), finalNorm: r.layerNorm("layernorm")}
-	addScaled(n.blank.Row(0), 1, r.read(nil, "embeddings.cls_token", 1, 1, a.width))
+	n := &network{architecture: a}
+	// A black image's tokens are the position embeddings, plus the class token or the projection of a black patch.
+	n.blackTokens = r.positions()
+	n.finalNorm = r.layerNorm("layernorm")
+	classToken := r.read(nil, "embeddings.cls_token", 1, 1, a.width)
+	addScaled(n.blackTokens.Row(0), 1, classToken)
 	projection, black := r.greyProjection()
 	n.projection = simd.Pack(projection)
 	for p := range a.patches() {
-		addScaled(n.blank.Row(1+p), 1, black)
+		addScaled(n.blackTokens.Row(1+p), 1, black)
 	}
 	for i := range a.blocks {
 		n.stack = append(n.stack, r.block(fmt.Sprintf("encoder.layer.%d.", i)))
@@ -78,15 +89,18 @@ func readNetwork(file io.ReaderAt, a architecture) (*network, error) {
 // positions returns each token's position embedding, interpolated from the trained grid.
 func (r *networkReader) positions() simd.Matrix {
 	count := 1 + r.trainedGrid*r.trainedGrid
-	trained := simd.MatrixOf(count, r.width, r.read(nil, "embeddings.position_embeddings", 1, count, r.width))
+	values := r.read(nil, "embeddings.position_embeddings", 1, count, r.width)
+	trained := simd.MatrixOf(count, r.width, values)
 	positions := simd.NewMatrix(1+r.patches(), r.width)
+	// The class token has no place in the grid, and keeps its embedding.
 	copy(positions.Row(0), trained.Row(0))
 	weights := cubicWeights(r.grid, r.trainedGrid)
 	for p := range r.patches() {
 		for y, down := range weights.Row(p / r.grid) {
 			for x, across := range weights.Row(p % r.grid) {
-				if w := down * across; w != 0 {
-					addScaled(positions.Row(1+p), w, trained.Row(1+y*r.trainedGrid+x))
+				weight := down * across
+				if weight != 0 {
+					addScaled(positions.Row(1+p), weight, trained.Row(1+y*r.trainedGrid+x))
 				}
 			}
 		}
@@ -99,11 +113,14 @@ func (r *networkReader) positions() simd.Matrix {
 func (r *networkReader) greyProjection() (projection simd.Matrix, black []float32) {
 	const prefix = "embeddings.patch_embeddings.projection."
 	pixels := r.patch * r.patch
-	colour := simd.MatrixOf(3*r.width, pixels, r.read(nil, prefix+"weight", r.width, 3, r.patch, r.patch))
-	projection, black = simd.NewMatrix(r.width, pixels), r.read(nil, prefix+"bias", r.width)
+	const channels = len(channelMean)
+	values := r.read(nil, prefix+"weight", r.width, channels, r.patch, r.patch)
+	colour := simd.MatrixOf(channels*r.width, pixels, values)
+	black = r.read(nil, prefix+"bias", r.width)
+	projection = simd.NewMatrix(r.width, pixels)
 	for i := range r.width {
 		for c, deviation := range channelDeviation {
-			for k, w := range colour.Row(3*i + c) {
+			for k, w := range colour.Row(channels*i + c) {
 				projection.Row(i)[k] += w / (255 * deviation)
 				black[i] -= w * channelMean[c] / deviation
 			}
@@ -112,16 +129,18 @@ func (r *networkReader) greyProjection() (projection simd.Matrix, black []float3
 	return projection, black
 }
 
+// block reads the block whose tensors' names start with prefix. It folds two kinds of factor into the linear maps:
+// attention's 1/√(head width) into the queries, and each LayerScale into the map before it.
 func (r *networkReader) block(prefix string) block {
 	unscaled := func(int) float32 { return 1 }
-	temperature := func(int) float32 { return float32(1 / math.Sqrt(float64(r.headWidth()))) }
+	attentionScale := func(int) float32 { return float32(1 / math.Sqrt(float64(r.headWidth()))) }
 	layerScale := func(name string) func(int) float32 {
 		factors := r.read(nil, prefix+name+".lambda1", r.width)
 		return func(i int) float32 { return factors[i] }
 	}
 	return block{
 		attentionNorm:  r.layerNorm(prefix + "norm1"),
-		query:          r.linear(prefix+"attention.attention.query", r.width, r.width, temperature),
+		query:          r.linear(prefix+"attention.attention.query", r.width, r.width, attentionScale),
 		key:            r.linear(prefix+"attention.attention.key", r.width, r.width, unscaled),
 		value:          r.linear(prefix+"attention.attention.value", r.width, r.width, unscaled),
 		output:         r.linear(prefix+"attention.output.dense", r.width, r.width, layerScale("layer_scale1")),
@@ -134,7 +153,8 @@ func (r *networkReader) block(prefix string) block {
 // linear reads a linear map, and multiplies its output i by factor(i).
 func (r *networkReader) linear(name string, outputs, inputs int, factor func(i int) float32) *simd.Linear {
 	r.weights = r.read(r.weights, name+".weight", outputs, inputs)
-	l := simd.NewLinear(simd.MatrixOf(outputs, inputs, r.weights), r.read(nil, name+".bias", outputs))
+	bias := r.read(nil, name+".bias", outputs)
+	l := simd.NewLinear(simd.MatrixOf(outputs, inputs, r.weights), bias)
 	for i := range outputs {
 		l.ScaleOutput(i, factor(i))
 	}
@@ -142,5 +162,8 @@ func (r *networkReader) linear(name string, outputs, inputs int, factor func(i i
 }
 
 func (r *networkReader) layerNorm(name string) layerNorm {
-	return layerNorm{gain: r.read(nil, name+".weight", r.width), bias: r.read(nil, name+".bias", r.width)}
+	return layerNorm{
+		gain: r.read(nil, name+".weight", r.width),
+		bias: r.read(nil, name+".bias", r.width),
+	}
 }

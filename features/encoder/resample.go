@@ -11,12 +11,14 @@ import (
 // A resizer stretches images to a square, as PyTorch's bilinear interpolation with antialiasing
 // does. Each axis is one matrix product. Nothing is rounded to whole grey levels.
 type resizer struct {
-	side                            int
-	pixels, weights, narrow, square []float32
-	operand                         simd.Packed
+	// side is that of the square, in pixels.
+	side int
+	// The rest is memory that is reused from one image to the next.
+	pixels, weights, resizedRows, square []float32
+	operand                              simd.Packed
 }
 
-// resize returns a matrix that is valid until the next call.
+// resize returns the image as a square matrix of grey levels, which is valid until the next call.
 func (r *resizer) resize(img *image.Gray) simd.Matrix {
 	width, height := img.Rect.Dx(), img.Rect.Dy()
 	if img.Rect.Empty() {
@@ -29,10 +31,12 @@ func (r *resizer) resize(img *image.Gray) simd.Matrix {
 			row[x] = float32(v)
 		}
 	}
-	narrow, square := zeroed(&r.narrow, height, r.side), zeroed(&r.square, r.side, r.side)
+	// The rows are resized first, and then the columns.
+	resizedRows := zeroed(&r.resizedRows, height, r.side)
 	r.operand.Set(r.triangleWeights(width))
-	simd.MulAdd(narrow, pixels, &r.operand)
-	r.operand.SetTransposed(narrow)
+	simd.MulAdd(resizedRows, pixels, &r.operand)
+	square := zeroed(&r.square, r.side, r.side)
+	r.operand.SetTransposed(resizedRows)
 	simd.MulAdd(square, r.triangleWeights(height), &r.operand)
 	return square
 }
@@ -53,7 +57,8 @@ func (r *resizer) triangleWeights(n int) simd.Matrix {
 	for i := range r.side {
 		centre := (float64(i)+0.5)*step - 0.5
 		first := max(0, int(math.Ceil(centre-radius)))
-		taps := m.Row(i)[first:min(n, int(centre+radius)+1)]
+		end := min(n, int(centre+radius)+1)
+		taps := m.Row(i)[first:end]
 		var sum float32
 		for k := range taps {
 			taps[k] = float32(1 - math.Abs(float64(first+k)-centre)/radius)
@@ -64,22 +69,28 @@ func (r *resizer) triangleWeights(n int) simd.Matrix {
 	return m
 }
 
-// cubicWeights returns the matrix that takes from samples to to, as PyTorch's bicubic
-// interpolation does: Keys's kernel with a = −¾, the ends repeated, and no antialiasing.
-func cubicWeights(to, from int) simd.Matrix {
-	const a = -0.75
-	m := simd.NewMatrix(to, from)
-	for i := range to {
-		centre := (float64(i)+0.5)*float64(from)/float64(to) - 0.5
-		for k := range 4 {
-			j := int(math.Floor(centre)) - 1 + k
-			d := math.Abs(float64(j) - centre)
-			weight := ((a+2)*d-(a+3))*d*d + 1
-			if d > 1 {
-				weight = a * (((d-5)*d+8)*d - 4)
-			}
-			m.Row(i)[min(max(j, 0), from-1)] += float32(weight)
+// cubicWeights returns the matrix that interpolates so many outputs from so many inputs, as PyTorch's
+// bicubic interpolation does: by Keys's kernel, with the ends repeated and no antialiasing.
+func cubicWeights(outputs, inputs int) simd.Matrix {
+	m := simd.NewMatrix(outputs, inputs)
+	for i := range outputs {
+		centre := (float64(i)+0.5)*float64(inputs)/float64(outputs) - 0.5
+		// The kernel covers two inputs on either side of the centre.
+		first := int(math.Floor(centre)) - 1
+		for j := first; j < first+4; j++ {
+			weight := keysKernel(math.Abs(float64(j) - centre))
+			input := min(max(j, 0), inputs-1)
+			m.Row(i)[input] += float32(weight)
 		}
 	}
 	return m
+}
+
+// keysKernel returns Keys's cubic convolution kernel, with a = −¾, at a distance from 0 to 2.
+func keysKernel(d float64) float64 {
+	const a = -0.75
+	if d > 1 {
+		return a * (((d-5)*d+8)*d - 4)
+	}
+	return ((a+2)*d-(a+3))*d*d + 1
 }

@@ -9,8 +9,14 @@ import (
 	"slices"
 )
 
-// maxHeaderBytes is forty times what the published file needs.
-const maxHeaderBytes = 1 << 20
+const (
+	// lengthBytes is the size of the number with which a file starts: the length of its header.
+	lengthBytes = 8
+	// maxHeaderBytes is forty times what the published file needs.
+	maxHeaderBytes = 1 << 20
+	// float32Bytes is the size of one value of a tensor.
+	float32Bytes = 4
+)
 
 // A tensorFile reads the safetensors format: the length of a JSON header in eight bytes, the
 // header, and the tensors' values, all little-endian.
@@ -24,22 +30,25 @@ type tensorFile struct {
 	err    error
 }
 
+// A tensorEntry is what the header says of one tensor.
 type tensorEntry struct {
 	Type    string   `json:"dtype"`
 	Shape   []int    `json:"shape"`
 	Offsets [2]int64 `json:"data_offsets"` // from the end of the header
 }
 
+// openTensors reads the header of a safetensors file.
 func openTensors(r io.ReaderAt) (*tensorFile, error) {
 	var size uint64
-	if err := binary.Read(io.NewSectionReader(r, 0, 8), binary.LittleEndian, &size); err != nil {
+	if err := binary.Read(io.NewSectionReader(r, 0, lengthBytes), binary.LittleEndian, &size); err != nil {
 		return nil, fmt.Errorf("header length: %w", err)
 	}
 	if size > maxHeaderBytes {
 		return nil, fmt.Errorf("the header claims %d bytes, and the limit is %d", size, maxHeaderBytes)
 	}
-	f := &tensorFile{data: io.NewSectionReader(r, 8+int64(size), WeightsSize)}
-	if err := json.NewDecoder(io.NewSectionReader(r, 8, int64(size))).Decode(&f.header); err != nil {
+	header := io.NewSectionReader(r, lengthBytes, int64(size))
+	f := &tensorFile{data: io.NewSectionReader(r, lengthBytes+int64(size), WeightsSize)}
+	if err := json.NewDecoder(header).Decode(&f.header); err != nil {
 		return nil, fmt.Errorf("header: %w", err)
 	}
 	return f, nil
@@ -60,18 +69,23 @@ func (f *tensorFile) read(dst []float32, name string, shape ...int) []float32 {
 	return dst
 }
 
+// decode checks that an entry has the expected type and shape, and reads its values into dst.
 func (f *tensorFile) decode(dst []float32, entry tensorEntry, shape []int) error {
-	offset, size := entry.Offsets[0], entry.Offsets[1]-entry.Offsets[0]
-	if entry.Type != "F32" || !slices.Equal(entry.Shape, shape) || size != 4*int64(len(dst)) {
+	offset := entry.Offsets[0]
+	size := entry.Offsets[1] - offset
+	if entry.Type != "F32" || !slices.Equal(entry.Shape, shape) || size != float32Bytes*int64(len(dst)) {
 		return fmt.Errorf("found %q %v in %d bytes, want F32 %v", entry.Type, entry.Shape, size, shape)
 	}
-	for chunk := range slices.Chunk(dst, len(f.buffer)/4) {
-		raw := f.buffer[:4*len(chunk)]
-		if n, err := f.data.ReadAt(raw, offset); n < len(raw) {
+	for chunk := range slices.Chunk(dst, len(f.buffer)/float32Bytes) {
+		raw := f.buffer[:float32Bytes*len(chunk)]
+		// A full read may come with io.EOF, which is no failure.
+		n, err := f.data.ReadAt(raw, offset)
+		if n < len(raw) {
 			return err
 		}
 		for i := range chunk {
-			chunk[i] = math.Float32frombits(binary.LittleEndian.Uint32(raw[4*i : 4*i+4]))
+			start := float32Bytes * i
+			chunk[i] = math.Float32frombits(binary.LittleEndian.Uint32(raw[start : start+float32Bytes]))
 		}
 		offset += int64(len(raw))
 	}

@@ -6,11 +6,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 )
 
+// tiny is an architecture that is small enough to check value by value.
 var tiny = architecture{width: 32, hidden: 96, heads: 2, blocks: 3, layoutBlock: 2, patch: 3, grid: 4, trainedGrid: 7}
 
 type tensor struct {
@@ -22,7 +22,9 @@ type tensors map[string]tensor
 
 // randomTensors returns weights for tiny, the same each time.
 func randomTensors() tensors {
-	r, all, a := rand.New(rand.NewPCG(1, 2)), tensors{}, tiny
+	r := rand.New(rand.NewPCG(1, 2))
+	a := tiny
+	all := tensors{}
 	add := func(name string, mean float64, shape ...int) {
 		count := 1
 		for _, n := range shape {
@@ -32,7 +34,7 @@ func randomTensors() tensors {
 		for i := range values {
 			values[i] = float32(mean + 0.2*r.NormFloat64())
 		}
-		all[name] = tensor{shape, values}
+		all[name] = tensor{shape: shape, values: values}
 	}
 	layer := func(name string, mean float64, shape ...int) {
 		add(name+".weight", mean, shape...)
@@ -63,9 +65,10 @@ func (ts tensors) encode(t *testing.T, edits ...func(map[string]tensorEntry)) []
 	header := map[string]tensorEntry{}
 	var values []float32
 	for name, tensor := range ts {
-		start := 4 * int64(len(values))
+		start := float32Bytes * int64(len(values))
 		values = append(values, tensor.values...)
-		header[name] = tensorEntry{"F32", tensor.shape, [2]int64{start, 4 * int64(len(values))}}
+		end := float32Bytes * int64(len(values))
+		header[name] = tensorEntry{Type: "F32", Shape: tensor.shape, Offsets: [2]int64{start, end}}
 	}
 	for _, edit := range edits {
 		edit(header)
@@ -74,7 +77,9 @@ func (ts tensors) encode(t *testing.T, edits ...func(map[string]tensorEntry)) []
 	if err != nil {
 		t.Fatal(err)
 	}
-	file, err := binary.Append(slices.Concat(binary.LittleEndian.AppendUint64(nil, uint64(len(text))), text), binary.LittleEndian, values)
+	file := binary.LittleEndian.AppendUint64(nil, uint64(len(text)))
+	file = append(file, text...)
+	file, err = binary.Append(file, binary.LittleEndian, values)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -91,11 +96,12 @@ func (ts tensors) encoder(t *testing.T) *Encoder {
 }
 
 func TestMalformedFileIsRefusedWithItsCause(t *testing.T) {
-	const victim = "encoder.layer.1.norm1.bias"
+	const damaged = "encoder.layer.1.norm1.bias"
 	ts := randomTensors()
 	whole := ts.encode(t)
 	with := func(dtype string, width int, start, end int64) []byte {
-		return ts.encode(t, func(h map[string]tensorEntry) { h[victim] = tensorEntry{dtype, []int{width}, [2]int64{start, end}} })
+		entry := tensorEntry{Type: dtype, Shape: []int{width}, Offsets: [2]int64{start, end}}
+		return ts.encode(t, func(h map[string]tensorEntry) { h[damaged] = entry })
 	}
 	for name, c := range map[string]struct {
 		file  []byte
@@ -105,14 +111,15 @@ func TestMalformedFileIsRefusedWithItsCause(t *testing.T) {
 		"huge header":     {bytes.Repeat([]byte{0xff}, 16), "limit"},
 		"cut header":      {whole[:100], "header"},
 		"cut values":      {whole[:len(whole)-1], "EOF"},
-		"missing tensor":  {ts.encode(t, func(h map[string]tensorEntry) { delete(h, victim) }), victim},
-		"other type":      {with("I32", 32, 0, 128), victim},
-		"other shape":     {with("F32", 1<<30, 0, 128), victim},
-		"other size":      {with("F32", 32, 0, 64), victim},
-		"negative offset": {with("F32", 32, -128, 0), victim},
-		"past the end":    {with("F32", 32, 1<<40, 1<<40+128), victim},
+		"missing tensor":  {ts.encode(t, func(h map[string]tensorEntry) { delete(h, damaged) }), damaged},
+		"other type":      {with("I32", 32, 0, 128), damaged},
+		"other shape":     {with("F32", 1<<30, 0, 128), damaged},
+		"other size":      {with("F32", 32, 0, 64), damaged},
+		"negative offset": {with("F32", 32, -128, 0), damaged},
+		"past the end":    {with("F32", 32, 1<<40, 1<<40+128), damaged},
 	} {
-		if _, err := readNetwork(bytes.NewReader(c.file), tiny); err == nil || !strings.Contains(err.Error(), c.cause) {
+		_, err := readNetwork(bytes.NewReader(c.file), tiny)
+		if err == nil || !strings.Contains(err.Error(), c.cause) {
 			t.Errorf("%s: got %v, want an error about %q", name, err, c.cause)
 		}
 	}

@@ -13,27 +13,44 @@ const layerNormEpsilon = 1e-6
 // Unless noted, a matrix has a row for each token.
 type workspace struct {
 	resizer
-	patches        simd.Matrix // a row of pixels for each patch
-	tokens         simd.Matrix // what the blocks add to
-	normed, hidden simd.Matrix
-	rounded        simd.Quantized // the input of the next linear map
+	// patches has a row of pixels for each patch.
+	patches simd.Matrix
+	// tokens is the residual stream: each block reads it, and adds its results to it.
+	tokens simd.Matrix
+	// normed holds the tokens after a layer normalisation.
+	normed simd.Matrix
+	// hidden holds the values inside a perceptron.
+	hidden simd.Matrix
+	// rounded is the input of the next linear map.
+	rounded simd.Quantized
 
+	// The rest belongs to self-attention.
 	queries, values, attended simd.Matrix
-	keys                      simd.Matrix // with rows of zeros up to a multiple of 32, which suits the kernels
-	scores                    simd.Matrix // of one head, with a column for each row of keys
-	operand                   simd.Packed
+	// keys has extra rows of zeros, up to a multiple of keyPadding.
+	keys simd.Matrix
+	// scores belongs to one head at a time, and has a column for each row of keys.
+	scores  simd.Matrix
+	operand simd.Packed
 }
 
+// keyPadding is the multiple of columns that suits the matrix kernels.
+const keyPadding = 32
+
 func newWorkspace(a architecture) *workspace {
-	n := 1 + a.patches()
-	padded := (n + 31) / 32 * 32
-	tokens := func() simd.Matrix { return simd.NewMatrix(n, a.width) }
+	// The class token comes before those of the patches.
+	tokens := 1 + a.patches()
+	paddedTokens := (tokens + keyPadding - 1) / keyPadding * keyPadding
 	return &workspace{
-		resizer: resizer{side: a.grid * a.patch},
-		patches: simd.NewMatrix(a.patches(), a.patch*a.patch),
-		tokens:  tokens(), normed: tokens(), hidden: simd.NewMatrix(n, a.hidden),
-		queries: tokens(), values: tokens(), attended: tokens(),
-		keys: simd.NewMatrix(padded, a.width), scores: simd.NewMatrix(n, padded),
+		resizer:  resizer{side: a.grid * a.patch},
+		patches:  simd.NewMatrix(a.patches(), a.patch*a.patch),
+		tokens:   simd.NewMatrix(tokens, a.width),
+		normed:   simd.NewMatrix(tokens, a.width),
+		hidden:   simd.NewMatrix(tokens, a.hidden),
+		queries:  simd.NewMatrix(tokens, a.width),
+		values:   simd.NewMatrix(tokens, a.width),
+		attended: simd.NewMatrix(tokens, a.width),
+		keys:     simd.NewMatrix(paddedTokens, a.width),
+		scores:   simd.NewMatrix(tokens, paddedTokens),
 	}
 }
 
@@ -41,13 +58,16 @@ func newWorkspace(a architecture) *workspace {
 func (n *network) tokenize(w *workspace, img *image.Gray) {
 	square := w.resize(img)
 	for p := range n.patches() {
-		patch := square.Block(p/n.grid*n.patch, p%n.grid*n.patch, n.patch, n.patch)
+		top := p / n.grid * n.patch
+		left := p % n.grid * n.patch
+		patch := square.Block(top, left, n.patch, n.patch)
 		for y := range n.patch {
 			copy(w.patches.Row(p)[y*n.patch:], patch.Row(y))
 		}
 	}
-	copy(w.tokens.Data, n.blank.Data)
-	simd.MulAdd(w.tokens.Block(1, 0, n.patches(), n.width), w.patches, n.projection)
+	copy(w.tokens.Data, n.blackTokens.Data)
+	patchTokens := w.tokens.Block(1, 0, n.patches(), n.width)
+	simd.MulAdd(patchTokens, w.patches, n.projection)
 }
 
 // transform runs one block on w.tokens: self-attention, then a perceptron. Each reads the
@@ -78,6 +98,7 @@ func (w *workspace) attend(first, width int) {
 	count := w.tokens.Rows
 	w.operand.Set(head(w.keys))
 	simd.Mul(w.scores, head(w.queries), &w.operand, nil)
+	// The columns of the padding get the lowest score there is, so that the softmax gives them no weight.
 	for i := range count {
 		row := w.scores.Row(i)
 		for j := count; j < len(row); j++ {
@@ -89,6 +110,7 @@ func (w *workspace) attend(first, width int) {
 	simd.Mul(head(w.attended), w.scores.Block(0, 0, count, count), &w.operand, nil)
 }
 
+// apply sets each row of dst to the normalised row of src.
 func (l layerNorm) apply(dst, src simd.Matrix) {
 	for i := range src.Rows {
 		simd.LayerNorm(dst.Row(i), src.Row(i), l.gain, l.bias, layerNormEpsilon)

@@ -18,7 +18,8 @@ func TestFoldingAndRoundingDoNotChangeTheNetwork(t *testing.T) {
 		rings(12, 12), rings(61, 47), rings(5, 200), rings(1, 1),
 		rings(90, 90).SubImage(image.Rect(20, 31, 70, 60)).(*image.Gray),
 	} {
-		if d := floats.Distance(widen(e.Embed(img)), ts.embedLiterally(img), 2); !(d < 5e-4) {
+		d := floats.Distance(widen(e.Embed(img)), ts.embedLiterally(img), 2)
+		if !(d < 5e-4) {
 			t.Errorf("%v: the embeddings are %v apart", img.Rect, d)
 		}
 	}
@@ -43,7 +44,9 @@ func (ts tensors) embedLiterally(img *image.Gray) []float64 {
 		var patch []float64
 		for c := range 3 {
 			for k := range a.patch * a.patch {
-				grey := stretchedPixel(img, p%a.grid*a.patch+k%a.patch, p/a.grid*a.patch+k/a.patch)
+				x := p%a.grid*a.patch + k%a.patch
+				y := p/a.grid*a.patch + k/a.patch
+				grey := stretchedPixel(img, x, y)
 				patch = append(patch, (grey/255-float64(channelMean[c]))/float64(channelDeviation[c]))
 			}
 		}
@@ -81,7 +84,8 @@ func (ts tensors) block(prefix string, tokens [][]float64) {
 		}
 		return out
 	}
-	q, k, v, size := project("query"), project("key"), project("value"), tiny.headWidth()
+	q, k, v := project("query"), project("key"), project("value")
+	size := tiny.headWidth()
 	for i, token := range tokens {
 		attended := make([]float64, tiny.width)
 		for h := 0; h < tiny.width; h += size {
@@ -108,7 +112,8 @@ func (ts tensors) block(prefix string, tokens [][]float64) {
 }
 
 func (ts tensors) linear(name string, x []float64) []float64 {
-	w, y := ts.get(name+".weight"), ts.get(name+".bias")
+	w := ts.get(name + ".weight")
+	y := ts.get(name + ".bias")
 	for i := range y {
 		y[i] += floats.Dot(w[i*len(x):][:len(x)], x)
 	}
@@ -116,7 +121,8 @@ func (ts tensors) linear(name string, x []float64) []float64 {
 }
 
 func (ts tensors) norm(name string, x []float64) []float64 {
-	gain, y := ts.get(name+".weight"), ts.get(name+".bias")
+	gain := ts.get(name + ".weight")
+	y := ts.get(name + ".bias")
 	mean, variance := stat.PopMeanVariance(x, nil)
 	for i := range y {
 		y[i] += gain[i] * (x[i] - mean) / math.Sqrt(variance+1e-6)
@@ -126,8 +132,11 @@ func (ts tensors) norm(name string, x []float64) []float64 {
 
 // position interpolates the trained grid, with its edges repeated, at the centre of a patch.
 func (ts tensors) position(x, y int) []float64 {
-	n, trained, sum := tiny.trainedGrid, ts.get("embeddings.position_embeddings"), make([]float64, tiny.width)
-	keys := func(patch, sample int) float64 {
+	n := tiny.trainedGrid
+	trained := ts.get("embeddings.position_embeddings")
+	sum := make([]float64, tiny.width)
+	// cubic is the weight of a sample of the trained grid, by Keys's kernel.
+	cubic := func(patch, sample int) float64 {
 		d := math.Abs((float64(patch)+0.5)*float64(n)/float64(tiny.grid) - (float64(sample) + 0.5))
 		if d <= 1 {
 			return 1.25*d*d*d - 2.25*d*d + 1
@@ -137,13 +146,13 @@ func (ts tensors) position(x, y int) []float64 {
 	for v := -2; v < n+2; v++ {
 		for u := -2; u < n+2; u++ {
 			row := 1 + min(max(v, 0), n-1)*n + min(max(u, 0), n-1)
-			floats.AddScaled(sum, keys(x, u)*keys(y, v), trained[row*tiny.width:][:tiny.width])
+			floats.AddScaled(sum, cubic(x, u)*cubic(y, v), trained[row*tiny.width:][:tiny.width])
 		}
 	}
 	return sum
 }
 
-// stretchedPixel is the mean of img under a pyramid.
+// stretchedPixel returns one pixel of the resized image: the mean of img, weighted by a triangle in each direction.
 func stretchedPixel(img *image.Gray, x, y int) float64 {
 	triangle := func(out, in, size int) float64 {
 		step := float64(size) / float64(tiny.grid*tiny.patch)
