@@ -8,28 +8,33 @@ import (
 )
 
 // radii are the upper ends of the paper's 12 distance intervals, in pixels. Each starts where the last one ends.
-var radii = [...]int{2, 4, 6, 8, 12, 16, 26, 36, 46, 56, 76, reach}
+var radii = [...]int{2, 4, 6, 8, 12, 16, 26, 36, 46, 56, 76, maxRadius}
 
-const (
-	reach = 100
-	// tallyStride leaves a gap between rows that no window can cross.
-	tallyStride = PaperSide + reach
-)
+const maxRadius = 100
 
-// tallyView is the part of a tally that windows can address.
+// A tally holds, for each pixel in reading order, how many pixels of one class come before it. The number in any
+// stretch of a row is then the difference between two of its values.
+//
+// tallyStride is the distance between its rows. It leaves a gap so wide that no stretch reaches into another row.
+const tallyStride = PaperSide + maxRadius
+
+// tallyView is the part of a tally that a simd.Window can address.
 type tallyView = [1<<16 + PaperSide]uint8
 
 // A Correlogram holds the 324 values of the paper's section 2.2: for each class, the share of its
 // pixel pairs whose Euclidean distance falls in each interval (low, high].
 type Correlogram [Classes][len(radii)]float32
 
-// halfDiscs holds, for each radius and each row from a pixel's own downwards, the pixels that
-// come after it within that radius, as a window on the tally.
+// halfDiscs describes, for each radius, the pixels within that radius of a pixel that come after it in reading order.
+// It has a window on the tally for each row, from the pixel's own downwards. Looking only forwards counts each pair
+// once. The offsets are shifted by maxRadius, so that none is negative.
 var halfDiscs = func() (discs [len(radii)][]simd.Window) {
 	for i, r := range radii {
-		discs[i] = []simd.Window{{reach + 1, uint16(reach + r + 1)}}
+		ownRow := simd.Window{maxRadius + 1, uint16(maxRadius + r + 1)}
+		discs[i] = []simd.Window{ownRow}
 		for dy := 1; dy <= r; dy++ {
-			centre, dx := dy*tallyStride+reach, int(math.Sqrt(float64(r*r-dy*dy)))
+			centre := dy*tallyStride + maxRadius
+			dx := int(math.Sqrt(float64(r*r - dy*dy)))
 			discs[i] = append(discs[i], simd.Window{uint16(centre - dx), uint16(centre + dx + 1)})
 		}
 	}
@@ -40,38 +45,45 @@ var halfDiscs = func() (discs [len(radii)][]simd.Window) {
 // gives their number in any stretch of a row by one subtraction, and a disc is a stack of such stretches.
 func (m *ClassMap) Correlogram() *Correlogram {
 	var (
-		masks   [len(occurring)][classSide][PaperSide]uint8
-		inRow   [len(occurring)][classSide]int
-		ordinal [Classes]int
+		// masks has an image for each class that occurs, which is 0xff at that class's pixels.
+		masks [len(occurring)][classSide][PaperSide]uint8
+		// rowCounts is the number of such pixels in each row.
+		rowCounts [len(occurring)][classSide]int
+		// indexOf is the index of each class in occurring.
+		indexOf [Classes]int
 	)
-	for i, c := range occurring {
-		ordinal[c] = i
+	for i, class := range occurring {
+		indexOf[class] = i
 	}
 	for y := range m {
-		for x, c := range &m[y] {
-			masks[ordinal[c]][y][x] = 0xff
-			inRow[ordinal[c]][y]++
+		for x, class := range &m[y] {
+			masks[indexOf[class]][y][x] = 0xff
+			rowCounts[indexOf[class]][y]++
 		}
 	}
 	var out Correlogram
 	tally := make([]uint8, classSide*tallyStride+len(tallyView{}))
-	for i, c := range occurring {
-		fillTally(tally[reach:], &masks[i])
-		var within [len(radii)]int
+	for i, class := range occurring {
+		fillTally(tally[maxRadius:], &masks[i])
+		// pairsWithin counts the pairs that are no farther apart than each radius.
+		var pairsWithin [len(radii)]int
 		members := 0
-		for y, n := range &inRow[i] {
+		for y, n := range &rowCounts[i] {
 			if n == 0 {
 				continue
 			}
 			members += n
+			fromRow := (*tallyView)(tally[y*tallyStride:])
 			for r, disc := range &halfDiscs {
-				within[r] += simd.MaskedWindowSum(&masks[i][y], (*tallyView)(tally[y*tallyStride:]), disc[:min(len(disc), classSide-y)])
+				insideImage := disc[:min(len(disc), classSide-y)]
+				pairsWithin[r] += simd.MaskedWindowSum(&masks[i][y], fromRow, insideImage)
 			}
 		}
-		pairs, nearer := max(1, members*(members-1)/2), 0
-		for r, n := range within {
-			out[c][r] = float32(float64(n-nearer) / float64(pairs))
-			nearer = n
+		allPairs := max(1, members*(members-1)/2)
+		nearerPairs := 0
+		for r, n := range pairsWithin {
+			out[class][r] = float32(float64(n-nearerPairs) / float64(allPairs))
+			nearerPairs = n
 		}
 	}
 	return &out
@@ -85,8 +97,10 @@ func fillTally(tally []uint8, mask *[classSide][PaperSide]uint8) {
 		row := (*[tallyStride]uint8)(tally[y*tallyStride:])
 		for x, mark := range &mask[y] {
 			row[x] = before
-			before -= mark // a mark is −1
+			// A mark is 0xff, which is −1 modulo 256, so subtracting it adds 1.
+			before -= mark
 		}
+		// The gap after the row repeats the count, four bytes at a time.
 		for x := PaperSide; x < tallyStride; x += 4 {
 			binary.LittleEndian.PutUint32(row[x:], uint32(before)*0x01010101)
 		}

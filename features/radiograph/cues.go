@@ -25,12 +25,16 @@ const (
 )
 
 const (
+	// textureLen is a frequency for each quarter of the image and each class that occurs.
 	textureLen = 4 * len(occurring)
-	// aspectLen copies of the aspect give it its weight within the range of a byte.
+	// aspectLen is how often the aspect is repeated. One byte alone could not give it enough weight.
 	aspectLen = 76
 
 	// CueScale is the length of the shape vector that Even and Odd hold between them.
 	CueScale = 1500
+	// textureGain and aspectGain weigh the other even cues against the shape vector.
+	textureGain = CueScale / 8
+	aspectGain  = 64
 )
 
 // tilts are the angles in degrees over which the shape vector is averaged, since limbs lie at any slant.
@@ -39,16 +43,21 @@ var tilts = [...]float64{-20, 0, 20}
 // Cues computes the shapes in the exposed field, the field's aspect, and its texture by the
 // frequencies of the paper's relative vectors.
 func (v *View) Cues() Cues {
-	f, upright := v.field(), v.survey()
+	f := v.field()
+	upright := v.upright()
 	w := workspaces.Get().(*workspace)
 	defer workspaces.Put(w)
-	clear(w.parts.Reuse(2, shapeLen).Data)
-	even, odd := w.parts.Row(0)[:shapeLen], w.parts.Row(1)[:shapeLen]
+
+	// The even part is the sum of the image's shape vector and its mirror image's, and the odd part their difference.
+	clear(w.evenAndOdd.Reuse(2, shapeLen).Data)
+	even := w.evenAndOdd.Row(0)[:shapeLen]
+	odd := w.evenAndOdd.Row(1)[:shapeLen]
 	for _, degrees := range tilts {
 		shapes := upright.shapes
 		if degrees != 0 {
 			shapes = w.shapes.Reuse(2, shapeLen)
-			builtinLexicon().shapes(w, w.grids(rotate(&w.turned, upright.plane, degrees), upright.scales), shapes)
+			tilted := rotate(&w.tilted, upright.plane, degrees)
+			builtinVocabulary().shapes(w, w.grids(tilted, upright.scales), shapes)
 		}
 		mirrored := shapes.Row(1)[:shapeLen]
 		for i, own := range shapes.Row(0)[:shapeLen] {
@@ -56,17 +65,25 @@ func (v *View) Cues() Cues {
 			odd[i] += own - mirrored[i]
 		}
 	}
+
 	c := Cues{Even: make([]int8, 0, EvenLen), Odd: make([]int8, 0, OddLen), Blank: f.blank()}
-	gain := CueScale / sqrt(simd.Dot(even, even)+simd.Dot(odd, odd)+1e-12)
-	c.Even, c.Odd = appendBytes(c.Even, even, gain), appendBytes(c.Odd, odd, gain)
-	c.Even = appendBytes(c.Even, texture(f.pixels), CueScale/8)
-	c.Even = appendBytes(c.Even, slices.Repeat([]float32{float32(math.Log(f.aspect()))}, aspectLen), 64)
+	shapeGain := CueScale / sqrt(simd.Dot(even, even)+simd.Dot(odd, odd)+leastSquaredLength)
+	c.Odd = appendBytes(c.Odd, odd, shapeGain)
+	c.Even = appendBytes(c.Even, even, shapeGain)
+	c.Even = appendBytes(c.Even, texture(f.pixels), textureGain)
+	logAspect := float32(math.Log(f.aspect()))
+	c.Even = appendBytes(c.Even, slices.Repeat([]float32{logAspect}, aspectLen), aspectGain)
 	return c
 }
 
 // blank tells whether the field has too few pixels or grey levels to be a radiograph.
 func (f *field) blank() bool {
-	return min(f.pixels.Rect.Dx(), f.pixels.Rect.Dy()) < 24 || f.high-f.low < 4
+	const (
+		leastSide     = 24
+		leastContrast = 4
+	)
+	shortSide := min(f.pixels.Rect.Dx(), f.pixels.Rect.Dy())
+	return shortSide < leastSide || f.high-f.low < leastContrast
 }
 
 // texture returns the square roots of the relative vectors' frequencies, averaged over the image and its mirror image.
@@ -81,6 +98,7 @@ func texture(img *image.Gray) []float32 {
 				out[q*len(occurring)+i] += sqrt(frequencies[class]) / 2
 			}
 		}
+		// The image is mirrored in place for the second round.
 		for row := range slices.Chunk(small.Pix, PaperSide) {
 			slices.Reverse(row)
 		}
@@ -88,9 +106,11 @@ func texture(img *image.Gray) []float32 {
 	return out
 }
 
+// appendBytes multiplies the values by gain, and appends them rounded and clamped to signed bytes.
 func appendBytes(dst []int8, values []float32, gain float32) []int8 {
 	for _, v := range values {
-		dst = append(dst, int8(math.RoundToEven(float64(simd.Clamp(v*gain, -127, 127)))))
+		clamped := simd.Clamp(v*gain, -math.MaxInt8, math.MaxInt8)
+		dst = append(dst, int8(math.RoundToEven(float64(clamped))))
 	}
 	return dst
 }

@@ -24,9 +24,15 @@ func TestMirrorKeepsTheEvenCuesAndNegatesTheOdd(t *testing.T) {
 		slices.Reverse(row)
 	}
 	after := NewView(img).Cues()
-	even, odd, unmirrored := squaredDistance(before.Even, after.Even, 1), squaredDistance(before.Odd, after.Odd, -1), squaredDistance(before.Odd, after.Odd, 1)
-	if len(before.Even) != EvenLen || len(before.Odd) != OddLen || even > 0.01 || odd > 0.01 || unmirrored < 0.5 {
-		t.Errorf("the even cues moved by %.3f, the negated odd ones by %.3f, and the odd ones by %.3f", even, odd, unmirrored)
+	even := squaredDistance(before.Even, after.Even, 1)
+	odd := squaredDistance(before.Odd, after.Odd, -1)
+	unmirrored := squaredDistance(before.Odd, after.Odd, 1)
+	if len(before.Even) != EvenLen || len(before.Odd) != OddLen {
+		t.Errorf("there are %d even cues and %d odd ones", len(before.Even), len(before.Odd))
+	}
+	if even > 0.01 || odd > 0.01 || unmirrored < 0.5 {
+		t.Errorf("the even cues moved by %.3f, the negated odd ones by %.3f, and the odd ones by %.3f",
+			even, odd, unmirrored)
 	}
 }
 
@@ -39,15 +45,19 @@ func TestBordersAndMarkersAreLeftOutOfTheField(t *testing.T) {
 				plate.Pix[y*512+x] = uint8(128 + 60*math.Sin(float64(x+y)/15))
 			}
 		}
-		draw.Draw(plate, image.Rect(30, 450, 44, 464), image.White, image.Point{}, draw.Src)
-		if size := NewView(plate).Field().Rect.Size(); math.Abs(float64(size.X-240)) > 8 || math.Abs(float64(size.Y-320)) > 8 {
+		marker := image.Rect(30, 450, 44, 464)
+		draw.Draw(plate, marker, image.White, image.Point{}, draw.Src)
+		size := NewView(plate).Field().Rect.Size()
+		if math.Abs(float64(size.X-240)) > 8 || math.Abs(float64(size.Y-320)) > 8 {
 			t.Errorf("on grey %d the field is %v, want 240×320", grey, size)
 		}
 	}
 }
 
 func TestThinBrightStrokesAreErasedAndAnatomyIsNot(t *testing.T) {
-	clean, marked := ripples(1, 400, 400), ripples(1, 400, 400)
+	clean := ripples(1, 400, 400)
+	// The marker is a letter L.
+	marked := ripples(1, 400, 400)
 	draw.Draw(marked, image.Rect(50, 50, 54, 80), image.White, image.Point{}, draw.Src)
 	draw.Draw(marked, image.Rect(50, 76, 70, 80), image.White, image.Point{}, draw.Src)
 	marked = withoutLettering(marked)
@@ -65,12 +75,21 @@ func TestThinBrightStrokesAreErasedAndAnatomyIsNot(t *testing.T) {
 
 func TestOddShapesAreDescribedWithoutPanic(t *testing.T) {
 	big := shadowgram(1, 600)
-	for _, area := range []image.Rectangle{{}, image.Rect(5, 5, 6, 6), image.Rect(0, 7, 600, 9), image.Rect(300, 0, 303, 600), image.Rect(1, 2, 600, 600)} {
+	for _, area := range []image.Rectangle{
+		{},
+		image.Rect(5, 5, 6, 6),
+		image.Rect(0, 7, 600, 9),
+		image.Rect(300, 0, 303, 600),
+		image.Rect(1, 2, 600, 600),
+	} {
 		img := big.SubImage(area).(*image.Gray)
-		if s := NewView(img).Signature(); len(s.Detail) != shapeLen/2 || s.Distance(&s) != 0 {
+		s := NewView(img).Signature()
+		if len(s.Detail) != shapeLen/2 || s.Distance(&s) != 0 {
 			t.Errorf("%v has a Detail of %d bytes", area, len(s.Detail))
 		}
-		if blank := NewView(img).Cues().Blank; blank != (min(area.Dx(), area.Dy()) < 10) {
+		blank := NewView(img).Cues().Blank
+		tooThin := min(area.Dx(), area.Dy()) < 10
+		if blank != tooThin {
 			t.Errorf("%v: Blank is %v", area, blank)
 		}
 	}

@@ -19,7 +19,8 @@ func Example() {
 		return img
 	}
 	query := radiograph.NewView(radiograph.WorkingCopy(rings(1200, 3))).Signature()
-	same, other := radiograph.NewView(rings(400, 3)).Signature(), radiograph.NewView(rings(400, 8)).Signature()
+	same := radiograph.NewView(rings(400, 3)).Signature()
+	other := radiograph.NewView(rings(400, 8)).Signature()
 
 	distances := make([]uint32, 2)
 	radiograph.KeyDistances(&query.Key, []radiograph.Key{same.Key, other.Key}, distances)

@@ -12,7 +12,8 @@ import (
 func ripples(seed uint64, w, h int) *image.Gray {
 	r := rand.New(rand.NewPCG(seed, 1))
 	img := image.NewGray(image.Rect(0, 0, w, h))
-	fx, fy := (4+12*r.Float64())/float64(w), (4+12*r.Float64())/float64(h)
+	fx := (4 + 12*r.Float64()) / float64(w)
+	fy := (4 + 12*r.Float64()) / float64(h)
 	for i := range img.Pix {
 		img.Pix[i] = uint8(60 + 50*math.Sin(fx*float64(i%w))*math.Cos(fy*float64(i/w)) + 3*r.Float64())
 	}
@@ -22,7 +23,8 @@ func ripples(seed uint64, w, h int) *image.Gray {
 // literalClasses follows definitions 1 and 2 and equation 1 word for word.
 func literalClasses(img *image.Gray) (members [Classes][]image.Point) {
 	R := func(p, q image.Point) int {
-		switch a, b := img.GrayAt(p.X, p.Y).Y, img.GrayAt(q.X, q.Y).Y; {
+		a, b := img.GrayAt(p.X, p.Y).Y, img.GrayAt(q.X, q.Y).Y
+		switch {
 		case a == b:
 			return 0
 		case a > b:
@@ -42,7 +44,12 @@ func literalClasses(img *image.Gray) (members [Classes][]image.Point) {
 
 // literalFeature returns f, ud and std for each of the 4×27 classes.
 func literalFeature(img *image.Gray) (feature [][3]float64) {
-	for _, area := range []image.Rectangle{image.Rect(0, 0, 63, 63), image.Rect(63, 0, 127, 63), image.Rect(0, 63, 63, 127), image.Rect(63, 63, 127, 127)} {
+	for _, area := range []image.Rectangle{
+		image.Rect(0, 0, 63, 63),
+		image.Rect(63, 0, 127, 63),
+		image.Rect(0, 63, 63, 127),
+		image.Rect(63, 63, 127, 127),
+	} {
 		for _, points := range literalClasses(img) {
 			points = slices.DeleteFunc(points, func(p image.Point) bool { return !p.In(area) })
 			mean := func(of func(x, y float64) float64) (sum float64) {
@@ -51,10 +58,12 @@ func literalFeature(img *image.Gray) (feature [][3]float64) {
 				}
 				return sum
 			}
-			ux, uy := mean(func(x, _ float64) float64 { return x }), mean(func(_, y float64) float64 { return y })
+			ux := mean(func(x, _ float64) float64 { return x })
+			uy := mean(func(_, y float64) float64 { return y })
 			ud := mean(func(x, y float64) float64 { return math.Hypot(x-ux, y-uy) })
 			std := math.Sqrt(mean(func(x, y float64) float64 { return math.Pow(math.Hypot(x-ux, y-uy)-ud, 2) }))
-			feature = append(feature, [3]float64{float64(len(points)) / float64(area.Dx()*area.Dy()), ud, std})
+			f := float64(len(points)) / float64(area.Dx()*area.Dy())
+			feature = append(feature, [3]float64{f, ud, std})
 		}
 	}
 	return feature
@@ -68,11 +77,14 @@ func near(t *testing.T, what string, got, want float64) {
 }
 
 func TestRelativeFeatureAndEquation2MatchTheFormulas(t *testing.T) {
-	a, b := ripples(1, PaperSide, PaperSide), ripples(2, PaperSide, PaperSide)
-	fast, slowA, slowB := Classify(a).RelativeFeature(), literalFeature(a), literalFeature(b)
+	a := ripples(1, PaperSide, PaperSide)
+	b := ripples(2, PaperSide, PaperSide)
+	fast := Classify(a).RelativeFeature()
+	slowA, slowB := literalFeature(a), literalFeature(b)
 	var distance float64
 	for i, p := range slowA {
-		got, q := fast[i/Classes][i%Classes], slowB[i]
+		got := fast[i/Classes][i%Classes]
+		q := slowB[i]
 		near(t, "f", float64(got.Frequency), p[0])
 		near(t, "ud", float64(got.Mean), p[1])
 		near(t, "std", float64(got.Deviation), p[2])
@@ -82,27 +94,33 @@ func TestRelativeFeatureAndEquation2MatchTheFormulas(t *testing.T) {
 }
 
 func TestCorrelogramCountsEveryPairOnce(t *testing.T) {
-	intervals := [][2]int{{0, 2}, {2, 4}, {4, 6}, {6, 8}, {8, 12}, {12, 16}, {16, 26}, {26, 36}, {36, 46}, {46, 56}, {56, 76}, {76, 100}}
+	intervals := [][2]int{
+		{0, 2}, {2, 4}, {4, 6}, {6, 8}, {8, 12}, {12, 16}, {16, 26}, {26, 36}, {36, 46}, {46, 56}, {56, 76}, {76, 100},
+	}
 	flat := image.NewGray(image.Rect(0, 0, PaperSide, PaperSide))
 	var fast []*Correlogram
 	var slow [2]Correlogram
 	for n, img := range []*image.Gray{ripples(3, PaperSide, PaperSide), flat} {
 		for class, points := range literalClasses(img) {
+			// bySquare counts the ordered pairs at each squared distance.
 			bySquare := make([]int, 2*PaperSide*PaperSide)
 			for i, p := range points {
 				for _, q := range points[:i] {
-					bySquare[(p.X-q.X)*(p.X-q.X)+(p.Y-q.Y)*(p.Y-q.Y)] += 2
+					d := p.Sub(q)
+					bySquare[d.X*d.X+d.Y*d.Y] += 2
 				}
 			}
 			for i, interval := range intervals {
+				low, high := interval[0], interval[1]
 				pairs := 0
-				for _, count := range bySquare[interval[0]*interval[0]+1 : interval[1]*interval[1]+1] {
+				for _, count := range bySquare[low*low+1 : high*high+1] {
 					pairs += count
 				}
 				slow[n][class][i] = float32(float64(pairs) / float64(max(1, len(points)*(len(points)-1))))
 			}
 		}
-		if fast = append(fast, Classify(img).Correlogram()); *fast[n] != slow[n] {
+		fast = append(fast, Classify(img).Correlogram())
+		if *fast[n] != slow[n] {
 			t.Fatalf("image %d: got %v\nwant %v", n, *fast[n], slow[n])
 		}
 	}

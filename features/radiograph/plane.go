@@ -6,15 +6,19 @@ import (
 	"example.com/akin/internal/simd"
 )
 
-// A plane is a grey image from 0 to 1, or a stack of them: a row of each layer, then the next row of each.
-// Its rows are padded to whole panels of the matrix kernels, with finite values that mean nothing.
+// A plane is a grey image with values from 0 to 1, or a stack of such images, its layers. A stack is interleaved: it
+// holds the first row of each layer, then the second row of each, and so on.
+//
+// Rows are padded to a multiple of panelWidth, with finite values that mean nothing.
 type plane = simd.Matrix
 
-const panel = 32
+// panelWidth is the number of columns that the matrix kernels work on at once.
+const panelWidth = 32
 
-// newPlane makes a plane in the memory of room.
-func newPlane(room *simd.Matrix, rows, cols int) plane {
-	return room.Reuse(rows, (cols+panel-1)/panel*panel).Block(0, 0, rows, cols)
+// newPlane makes a plane in the memory of buffer. Its values are left over from earlier use.
+func newPlane(buffer *simd.Matrix, rows, cols int) plane {
+	paddedCols := (cols + panelWidth - 1) / panelWidth * panelWidth
+	return buffer.Reuse(rows, paddedCols).Block(0, 0, rows, cols)
 }
 
 // padded returns p with its padding.
@@ -27,17 +31,24 @@ func sizeForArea(aspect float64, side int) (w, h int) {
 	return int(math.Round(float64(side) * stretch)), int(math.Round(float64(side) / stretch))
 }
 
+// maxAspect is how many times wider than high, or higher than wide, a grid may be.
 const maxAspect = 4
 
-// rotate turns p about its centre within the same frame. Edge pixels fill the corners.
-func rotate(room *simd.Matrix, p plane, degrees float64) plane {
-	out := newPlane(room, p.Rows, p.Cols)
+// rotate turns p about its centre within the same frame. Edge pixels fill the corners. The result lies in the memory
+// of buffer.
+func rotate(buffer *simd.Matrix, p plane, degrees float64) plane {
+	out := newPlane(buffer, p.Rows, p.Cols)
 	sin64, cos64 := math.Sincos(degrees * math.Pi / 180)
 	sin, cos := float32(sin64), float32(cos64)
 	cx, cy := float32(p.Cols-1)/2, float32(p.Rows-1)/2
+	// Sample fills a multiple of 16 values, so it runs on into the padding.
+	sampled := (p.Cols + 15) / 16 * 16
 	for y := range p.Rows {
+		// Each row of the result is a slanted line through p, which starts here.
 		dy := float32(y) - cy
-		simd.Sample(out.Data[y*out.Stride:][:(p.Cols+15)&^15], p, cx-cos*cx-sin*dy, cy-sin*cx+cos*dy, cos, sin)
+		startX := cx - cos*cx - sin*dy
+		startY := cy - sin*cx + cos*dy
+		simd.Sample(out.Data[y*out.Stride:][:sampled], p, startX, startY, cos, sin)
 	}
 	return out
 }

@@ -35,11 +35,18 @@ func Classify(img *image.Gray) *ClassMap {
 	pix := simd.RowsOf(img).Resize(PaperSide, PaperSide).Pix
 	var m ClassMap
 	for y := range m {
-		row, below := pix[y*PaperSide:][:PaperSide], pix[(y+1)*PaperSide:][:PaperSide]
-		for x := 0; x < classSide; x += 8 {
-			x := min(x, classSide-8) // the last eight overlap those before
-			p, right, down := binary.LittleEndian.Uint64(row[x:]), binary.LittleEndian.Uint64(row[x+1:]), binary.LittleEndian.Uint64(below[x:])
-			binary.LittleEndian.PutUint64(m[y][x:], 9*relations(p, right)+3*relations(p, down)+relations(right, down))
+		row := pix[y*PaperSide:][:PaperSide]
+		rowBelow := pix[(y+1)*PaperSide:][:PaperSide]
+		// Eight pixels are classified at once, one in each byte of a word.
+		for next := 0; next < classSide; next += 8 {
+			// The last eight overlap those before.
+			x := min(next, classSide-8)
+			own := binary.LittleEndian.Uint64(row[x:])
+			right := binary.LittleEndian.Uint64(row[x+1:])
+			below := binary.LittleEndian.Uint64(rowBelow[x:])
+			// A class is the three relations, read as a number in base 3.
+			classes := 9*relations(own, right) + 3*relations(own, below) + relations(right, below)
+			binary.LittleEndian.PutUint64(m[y][x:], classes)
 		}
 	}
 	return &m
@@ -48,11 +55,14 @@ func Classify(img *image.Gray) *ClassMap {
 // relations is the paper's definition 1 for each of eight bytes: 0 for a = b, 1 for a > b and 2 for a < b.
 func relations(a, b uint64) uint64 { return less(b, a) | less(a, b)<<1 }
 
-// less sets each byte to 1 where a's is less than b's. Where the top bits are the same, the
-// borrow from the others decides, and the top bit keeps it from reaching the next byte.
+// less compares eight pairs of bytes at once. Each byte of the result is 1 where a's is less than b's, and else 0.
 func less(a, b uint64) uint64 {
-	const top = 0x8080808080808080
-	return (^a&b | ^(a^b)&^((a|top)-(b&^top))) & top >> 7
+	const topBits = 0x8080808080808080
+	// Each byte's top bit stays set here unless a's low seven bits are less than b's. Setting it first keeps a borrow
+	// from reaching the next byte.
+	lowNotLess := (a | topBits) - (b &^ topBits)
+	// A byte is less if its top bit is, or if the top bits are equal and its low bits are less.
+	return (^a&b | ^(a^b)&^lowNotLess) & topBits >> 7
 }
 
 // Moments tell how one class is spread over one quarter of the image. Distances are in image sides.
@@ -68,7 +78,12 @@ type RelativeFeature [4][Classes]Moments
 // quarters divides a ClassMap, in reading order.
 var quarters = func() [4]image.Rectangle {
 	const half, whole = classSide / 2, classSide
-	return [...]image.Rectangle{image.Rect(0, 0, half, half), image.Rect(half, 0, whole, half), image.Rect(0, half, half, whole), image.Rect(half, half, whole, whole)}
+	return [...]image.Rectangle{
+		image.Rect(0, 0, half, half),
+		image.Rect(half, 0, whole, half),
+		image.Rect(0, half, half, whole),
+		image.Rect(half, half, whole, whole),
+	}
 }()
 
 // RelativeFeature computes the feature of the paper's section 2.1.
@@ -80,8 +95,9 @@ func (m *ClassMap) RelativeFeature() *RelativeFeature {
 	return &f
 }
 
-// frequencies is the Frequency of moments alone, at a fraction of the cost.
+// frequencies returns only the Frequency of what moments does, at a fraction of the cost.
 func (m *ClassMap) frequencies(area image.Rectangle) (out [Classes]float32) {
+	// A counter for every value of a byte saves a bounds check.
 	var counts [256]int32
 	for y := area.Min.Y; y < area.Max.Y; y++ {
 		for _, class := range m[y][area.Min.X:area.Max.X] {
@@ -94,36 +110,46 @@ func (m *ClassMap) frequencies(area image.Rectangle) (out [Classes]float32) {
 	return out
 }
 
+// moments measures how each class is spread over one area.
 func (m *ClassMap) moments(area image.Rectangle) (out [Classes]Moments) {
-	var totals [Classes]struct{ n, x, y int }
+	// The first pass finds the centroid of each class.
+	var totals [Classes]struct{ count, x, y int }
 	for y := area.Min.Y; y < area.Max.Y; y++ {
 		for x := area.Min.X; x < area.Max.X; x++ {
 			t := &totals[m[y][x]]
-			t.n, t.x, t.y = t.n+1, t.x+x, t.y+y
+			t.count++
+			t.x += x
+			t.y += y
 		}
 	}
-	var spreads [Classes]struct{ x, y, sum, squares float64 }
-	for c, t := range totals {
-		n := float64(max(t.n, 1))
-		spreads[c].x, spreads[c].y = float64(t.x)/n, float64(t.y)/n
+	var spreads [Classes]struct{ centreX, centreY, distances, squares float64 }
+	for class, t := range totals {
+		n := float64(max(t.count, 1))
+		spreads[class].centreX = float64(t.x) / n
+		spreads[class].centreY = float64(t.y) / n
 	}
+
+	// The second sums the distances from that centroid, and their squares.
 	for y := area.Min.Y; y < area.Max.Y; y++ {
 		for x := area.Min.X; x < area.Max.X; x++ {
 			s := &spreads[m[y][x]]
-			dx, dy := float64(x)-s.x, float64(y)-s.y
+			dx, dy := float64(x)-s.centreX, float64(y)-s.centreY
 			square := dx*dx + dy*dy
-			s.sum += math.Sqrt(square)
+			s.distances += math.Sqrt(square)
 			s.squares += square
 		}
 	}
-	for c, s := range spreads {
-		if n := float64(totals[c].n); n > 0 {
-			mean := s.sum / n
-			out[c] = Moments{
-				Frequency: float32(n / float64(area.Dx()*area.Dy())),
-				Mean:      float32(mean / PaperSide),
-				Deviation: float32(math.Sqrt(max(0, s.squares/n-mean*mean)) / PaperSide),
-			}
+	for class, s := range spreads {
+		n := float64(totals[class].count)
+		if n == 0 {
+			continue
+		}
+		mean := s.distances / n
+		variance := max(0, s.squares/n-mean*mean)
+		out[class] = Moments{
+			Frequency: float32(n / float64(area.Dx()*area.Dy())),
+			Mean:      float32(mean / PaperSide),
+			Deviation: float32(math.Sqrt(variance) / PaperSide),
 		}
 	}
 	return out

@@ -21,58 +21,76 @@ type Signature struct {
 
 // Signature computes the signature. Like the cues, it sees only the exposed field.
 func (v *View) Signature() Signature {
-	s := v.survey()
-	return Signature{Key: s.key, Detail: packDetail(s.shapes.Row(0))}
+	upright := v.upright()
+	return Signature{Key: upright.key, Detail: packDetail(upright.shapes.Row(0))}
 }
 
-// keyScale is the one of the cellGrids from which a key is made.
+// keyScale is the index in cellGrids of the grid from which a key is made.
 const keyScale = 1
 
-// key holds the gradient directions on a 5×5 grid, a 7×7 thumbnail, and seven copies of the aspect. It overwrites cells.
+// key makes a key from a plane and its grid of cells, which it overwrites. The key holds the gradient directions on a
+// 5×5 grid, a 7×7 thumbnail, and seven copies of the aspect.
 func (w *workspace) key(p, cells plane, aspect float64) Key {
-	const gridSide, thumbnailSide = 5, 7
+	const (
+		gridSide      = 5
+		thumbnailSide = 7
+		blurDeviation = 0.4
+		// The thumbnail uses only so much of a byte's range, so that it counts for less than the directions.
+		thumbnailWhite = 96
+	)
 	key := make([]byte, 0, len(Key{}))
 	put := func(v float32) { key = append(key, uint8(simd.Clamp(v, 0, 255)+0.5)) }
 
-	height := cells.Rows / directions
-	for y := range height {
-		cell := cells.Data[y*directions*cells.Stride:]
-		for x := range cells.Cols {
-			total := float32(faint)
-			for d := range directions {
-				total += cell[d*cells.Stride+x]
-			}
-			for d := range directions {
-				cell[d*cells.Stride+x] /= total
-			}
-		}
-	}
-	shares := w.reduce(&w.reduced, cells, directions, newBlur(cells.Cols, height, gridSide, gridSide, 0.4))
+	directionShares(cells)
+	toGrid := newBlur(cells.Cols, cells.Rows/directions, gridSide, gridSide, blurDeviation)
+	shares := w.reduce(&w.reduced, cells, directions, toGrid)
 	for y := range shares.Rows {
 		for _, share := range shares.Row(y) {
 			put(255 * sqrt(share))
 		}
 	}
-	thumbnail := w.reduce(&w.reduced, p, 1, newBlur(p.Cols, p.Rows, thumbnailSide, thumbnailSide, 0.4))
+
+	toThumbnail := newBlur(p.Cols, p.Rows, thumbnailSide, thumbnailSide, blurDeviation)
+	thumbnail := w.reduce(&w.reduced, p, 1, toThumbnail)
 	for y := range thumbnail.Rows {
 		for _, grey := range thumbnail.Row(y) {
-			put(96 * grey)
+			put(thumbnailWhite * grey)
 		}
 	}
+
+	// The aspect fills the rest. A square is in the middle of the byte's range.
 	for len(key) < cap(key) {
 		put(128 + 128*float32(math.Log(aspect)))
 	}
 	return Key(key)
 }
 
+// directionShares replaces the strength of each direction in each cell with its share of that cell's gradient.
+func directionShares(cells plane) {
+	for y := range cells.Rows / directions {
+		layers := cells.Data[y*directions*cells.Stride:]
+		for x := range cells.Cols {
+			total := float32(faintGradient)
+			for d := range directions {
+				total += layers[d*cells.Stride+x]
+			}
+			for d := range directions {
+				layers[d*cells.Stride+x] /= total
+			}
+		}
+	}
+}
+
 // detailStep is the width of one of Detail's 16 levels, a third of the typical value in a shape vector.
 var detailStep = 1 / (3 * sqrt(shapeLen))
 
-// packDetail stores a shape vector at four bits a value.
+// packDetail stores a shape vector at four bits a value, with 0 at level 8.
+// The first value of a byte is in its low bits.
 func packDetail(shape []float32) []byte {
 	detail := make([]byte, len(shape)/2)
 	for i, v := range shape {
-		detail[i/2] |= uint8(simd.Clamp(v/detailStep+8, 0, 15)) << (i % 2 * 4)
+		level := uint8(simd.Clamp(v/detailStep+8, 0, 15))
+		detail[i/2] |= level << (i % 2 * 4)
 	}
 	return detail
 }
@@ -88,5 +106,7 @@ func (s *Signature) Distance(t *Signature) float64 {
 	if len(s.Detail) != len(t.Detail) || len(s.Detail) == 0 {
 		return 1
 	}
-	return float64(simd.NibbleDistance(s.Detail, t.Detail)) * float64(detailStep*detailStep) / 2
+	// Shape vectors have a length of 1, so the squared distance between two at right angles is 2.
+	squaredLevels := float64(simd.NibbleDistance(s.Detail, t.Detail))
+	return squaredLevels * float64(detailStep*detailStep) / 2
 }

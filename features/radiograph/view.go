@@ -9,27 +9,28 @@ import (
 // A View is a working copy with what has been found in it. Its Signature, Cues and Field share most
 // of their work, which is done when first needed. A View is for one goroutine at a time.
 type View struct {
-	img     *image.Gray
-	exposed *field
-	// upright is nil until the shapes have been surveyed.
-	upright *survey
+	img *image.Gray
+	// These are nil until they are first needed.
+	cachedField   *field
+	cachedUpright *uprightFeatures
 }
 
-// NewView looks at a working copy, which must not change while the View is in use.
+// NewView returns a View of a working copy, which must not change while the View is in use.
 func NewView(img *image.Gray) *View { return &View{img: img} }
 
 // Image returns the working copy.
 func (v *View) Image() *image.Gray { return v.img }
 
+// field returns the exposed field, and finds it on the first call.
 func (v *View) field() *field {
-	if v.exposed == nil {
-		v.exposed = findField(v.img)
+	if v.cachedField == nil {
+		v.cachedField = findField(v.img)
 	}
-	return v.exposed
+	return v.cachedField
 }
 
-// A survey is what Signature and Cues both take from the field as it stands.
-type survey struct {
+// uprightFeatures are those of the field without any tilt. Signature and Cues both need them.
+type uprightFeatures struct {
 	plane  plane
 	scales *scales
 	// shapes has the shape vectors of the plane and of its mirror image.
@@ -37,17 +38,20 @@ type survey struct {
 	key    Key
 }
 
-func (v *View) survey() *survey {
-	if v.upright == nil {
-		w := workspaces.Get().(*workspace)
-		defer workspaces.Put(w)
-		f := v.field()
-		s := &survey{plane: f.plane(), shapes: simd.NewMatrix(2, shapeLen)}
-		s.scales = newScales(s.plane)
-		grids := w.grids(s.plane, s.scales)
-		builtinLexicon().shapes(w, grids, s.shapes)
-		s.key = w.key(s.plane, grids[keyScale], f.aspect())
-		v.upright = s
+// upright returns the uprightFeatures, and computes them on the first call.
+func (v *View) upright() *uprightFeatures {
+	if v.cachedUpright != nil {
+		return v.cachedUpright
 	}
-	return v.upright
+	w := workspaces.Get().(*workspace)
+	defer workspaces.Put(w)
+	f := v.field()
+	u := &uprightFeatures{plane: f.plane(), shapes: simd.NewMatrix(2, shapeLen)}
+	u.scales = newScales(u.plane)
+	grids := w.grids(u.plane, u.scales)
+	builtinVocabulary().shapes(w, grids, u.shapes)
+	// The key comes last, because it overwrites its grid.
+	u.key = w.key(u.plane, grids[keyScale], f.aspect())
+	v.cachedUpright = u
+	return u
 }

@@ -17,10 +17,10 @@ func TestSignatureAndCuesAreThoseOfVersion1(t *testing.T) {
 		Odd    [OddLen]int8
 	}
 	file, err := os.ReadFile("testdata/version1.bin")
-	if err == nil {
-		_, err = binary.Decode(file, binary.BigEndian, &want)
-	}
 	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := binary.Decode(file, binary.BigEndian, &want); err != nil {
 		t.Fatal(err)
 	}
 	view := NewView(shadowgram(1002, 400).SubImage(image.Rect(0, 0, 400, 310)).(*image.Gray))

@@ -23,23 +23,31 @@ func shadowgram(seed uint64, side int) *image.Gray {
 	r := rand.New(rand.NewPCG(seed, 0))
 	depth := make([]float64, side*side)
 	for i := range 8 + r.IntN(72) {
-		size, elongation := (0.25+0.5*r.Float64())*math.Pow(float64(i+1), -0.6), math.Exp(2*r.Float64())
-		length, width := size*math.Pow(elongation, 0.7), size/math.Pow(elongation, 0.3)
+		size := (0.25 + 0.5*r.Float64()) * math.Pow(float64(i+1), -0.6)
+		elongation := math.Exp(2 * r.Float64())
+		length := size * math.Pow(elongation, 0.7)
+		width := size / math.Pow(elongation, 0.3)
 		angle := math.Pi * r.Float64()
 		if r.Float64() < 0.4 { // patients are mostly lined up with the detector
 			angle = 0.2*r.NormFloat64() + math.Pi/2*float64(min(r.IntN(3), 1))
 		}
 		sin, cos := math.Sincos(angle)
-		cx, cy, bend := r.Float64(), r.Float64(), r.NormFloat64()
-		cavity, density := float64(r.IntN(2))*(0.5+0.4*r.Float64()), math.Sqrt(size)
+		cx, cy := r.Float64(), r.Float64()
+		bend := r.NormFloat64()
+		// Half of the ellipsoids have no cavity.
+		cavity := float64(r.IntN(2)) * (0.5 + 0.4*r.Float64())
+		density := math.Sqrt(size)
 		if r.Float64() < 0.3 {
 			density *= -0.6
 		}
 		for p := range depth {
-			x, y := float64(p%side)/float64(side)-cx, float64(p/side)/float64(side)-cy
+			x := float64(p%side)/float64(side) - cx
+			y := float64(p/side)/float64(side) - cy
+			// u runs along the ellipsoid, and v across it.
 			u := x*cos + y*sin
 			v := y*cos - x*sin + bend*u*u
-			if q := u*u/(length*length) + v*v/(width*width); q < 1 {
+			q := u*u/(length*length) + v*v/(width*width)
+			if q < 1 {
 				depth[p] += density * (math.Sqrt(1-q) - 0.8*math.Sqrt(max(0, cavity-q)))
 			}
 		}
@@ -61,7 +69,8 @@ func everyNth(n, cols int, kept *[]float32) func(simd.Matrix) {
 	seen := 0
 	return func(m simd.Matrix) {
 		for i := range m.Rows {
-			if seen++; seen%n == 0 {
+			seen++
+			if seen%n == 0 {
 				*kept = append(*kept, m.Row(i)[:cols]...)
 			}
 		}
@@ -71,7 +80,9 @@ func everyNth(n, cols int, kept *[]float32) func(simd.Matrix) {
 // fitProjection finds the principal components of the planes' patches, and whitens them three quarters of the way.
 func (v *vocabulary) fitProjection(planes []plane) {
 	var sample []float32
-	keep, w, patch := everyNth(17, patchLen, &sample), new(workspace), simd.NewMatrix(1, patchLen)
+	keep := everyNth(17, patchLen, &sample)
+	w := new(workspace)
+	patch := simd.NewMatrix(1, patchLen)
 	for _, p := range planes {
 		for _, grid := range w.grids(p, newScales(p)) {
 			w.eachPatch(grid, func(roots []float32, gain, _, _ float32) {
@@ -90,7 +101,10 @@ func (v *vocabulary) fitProjection(planes []plane) {
 	var axes mat.Dense
 	eigen.Factorize(&covariance, true)
 	eigen.VectorsTo(&axes)
-	variances, total := eigen.Values(nil)[patchLen-components:], 0.0
+	// The eigenvalues come in ascending order. Each component is scaled by its variance to the power −⅜, which leaves
+	// it the fourth root of that variance, and then all by one factor that makes those sum to 1.
+	variances := eigen.Values(nil)[patchLen-components:]
+	total := 0.0
 	for _, variance := range variances {
 		total += math.Pow(variance, 0.25)
 	}
@@ -107,24 +121,27 @@ func (v *vocabulary) fitProjection(planes []plane) {
 // samplePoints returns some of the planes' points.
 func (v *vocabulary) samplePoints(planes []plane) simd.Matrix {
 	var sample []float32
-	keep, l, w := everyNth(7, pointLen, &sample), v.lexicon(), new(workspace)
+	keep := everyNth(7, pointLen, &sample)
+	prepared := v.prepared()
+	w := new(workspace)
 	for _, p := range planes {
-		l.points(w, w.grids(p, newScales(p)), keep)
+		prepared.points(w, w.grids(p, newScales(p)), keep)
 	}
 	return simd.MatrixOf(len(sample)/pointLen, pointLen, sample)
 }
 
-// assign returns the mean of the points nearest to each word, and the points' deviation from their words.
-func (v *vocabulary) assign(points simd.Matrix) (means [words][pointOne]float32, spread [pointOne]float32) {
+// assign makes one step of k-means. It returns the mean of the points nearest to each word, and the points' deviation
+// from their words.
+func (v *vocabulary) assign(points simd.Matrix) (means [words][pointDims]float32, spread [pointDims]float32) {
 	affinities := simd.NewMatrix(points.Rows, words)
 	var rounded simd.Quantized
 	rounded.Set(points)
-	v.lexicon().affinity.Apply(affinities, &rounded)
+	v.prepared().affinity.Apply(affinities, &rounded)
 	var counts [words]float32
 	for i := range points.Rows {
 		k := slices.Index(affinities.Row(i), slices.Max(affinities.Row(i)))
 		counts[k]++
-		for d, value := range points.Row(i)[:pointOne] {
+		for d, value := range points.Row(i)[:pointDims] {
 			means[k][d] += (value - means[k][d]) / counts[k]
 			spread[d] += (value - v.Words[k][d]) * (value - v.Words[k][d]) / float32(points.Rows)
 		}
@@ -159,9 +176,10 @@ func TestVocabularyIsFittedToGeneratedImages(t *testing.T) {
 		}
 		return
 	}
-	builtin := builtinLexicon().vocabulary
+	builtin := builtinVocabulary().vocabulary
 	_, spread := builtin.assign(builtin.samplePoints(planes))
-	got, want := simd.Dot(spread[:], spread[:]), simd.Dot(v.Spread[:], v.Spread[:])
+	got := simd.Dot(spread[:], spread[:])
+	want := simd.Dot(v.Spread[:], v.Spread[:])
 	if !(simd.Abs(got/want-1) < 0.01) {
 		t.Errorf("the built-in words leave a variance of %v and fresh ones %v: fit them again with -update", got, want)
 	}

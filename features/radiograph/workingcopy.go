@@ -22,10 +22,18 @@ func WorkingCopy(img image.Image) *image.Gray {
 		return image.NewGray(image.Rectangle{})
 	}
 	g := grey(img)
-	if w, h := g.Rect.Max.X, g.Rect.Max.Y; g.Rect.Min == (image.Point{}) && max(w, h) <= WorkingSide && g.Stride == w && len(g.Pix) == w*h {
+	if isWorkingCopy(g) {
 		return g
 	}
 	return simd.RowsOf(g).Shrink(WorkingSide)
+}
+
+// isWorkingCopy reports whether an image is small enough, starts at (0, 0), and has no bytes but its pixels.
+func isWorkingCopy(img *image.Gray) bool {
+	w, h := img.Rect.Dx(), img.Rect.Dy()
+	atOrigin := img.Rect.Min == image.Point{}
+	withoutGaps := img.Stride == w && len(img.Pix) == w*h
+	return atOrigin && withoutGaps && max(w, h) <= WorkingSide
 }
 
 // grey returns img in 8-bit grey, without copying where it can.
@@ -36,37 +44,41 @@ func grey(img image.Image) *image.Gray {
 	case *image.YCbCr:
 		return &image.Gray{Pix: img.Y, Stride: img.YStride, Rect: img.Rect}
 	case *image.Gray16:
-		return narrow(img)
+		return toEightBits(img)
 	case *image.RGBA64, *image.NRGBA64:
 		wide := image.NewGray16(img.Bounds())
 		draw.Draw(wide, wide.Rect, img, wide.Rect.Min, draw.Src)
-		return narrow(wide)
+		return toEightBits(wide)
 	}
 	out := image.NewGray(img.Bounds())
 	draw.Draw(out, out.Rect, img, out.Rect.Min, draw.Src)
 	return out
 }
 
-// narrow maps 16 bits to 8.
-func narrow(img *image.Gray16) *image.Gray {
+// toEightBits maps 16 bits to 8. An image that spans no more than half of the range is stretched to fill it.
+func toEightBits(img *image.Gray16) *image.Gray {
 	w, h := img.Rect.Dx(), img.Rect.Dy()
 	low, high := math.MaxUint16, 0
 	for y := range h {
 		for row := img.Pix[y*img.Stride:][:2*w]; len(row) >= 2; row = row[2:] {
 			v := int(row[0])<<8 | int(row[1])
-			low, high = min(low, v), max(high, v)
+			low = min(low, v)
+			high = max(high, v)
 		}
 	}
 	if high == low || high-low > math.MaxUint16/2 {
 		low, high = 0, math.MaxUint16
 	}
+	span := high - low
 	var level [1 << 16]uint8
 	for v := low; v <= high; v++ {
-		level[v] = uint8(((v-low)*255 + (high-low)/2) / (high - low))
+		// Adding half the divisor rounds to the nearest level.
+		level[v] = uint8(((v-low)*255 + span/2) / span)
 	}
 	out := image.NewGray(img.Rect)
 	for y := range h {
-		src, dst := img.Pix[y*img.Stride:][:2*w], out.Pix[y*out.Stride:][:w]
+		src := img.Pix[y*img.Stride:][:2*w]
+		dst := out.Pix[y*out.Stride:][:w]
 		for x := range dst {
 			dst[x] = level[uint16(src[2*x])<<8|uint16(src[2*x+1])]
 		}
