@@ -14,7 +14,9 @@ import (
 
 func TestPaperMethodOnIRMA(t *testing.T) {
 	examples, folds := irmaSet(t)
-	s := score(examples, must(tagger.CrossValidate(t.Context(), examples, folds, tagger.Options{Method: tagger.MethodRelativeVector})))
+	opts := tagger.Options{Method: tagger.MethodRelativeVector}
+	outcomes := must(tagger.CrossValidate(t.Context(), examples, folds, opts))
+	s := score(examples, outcomes)
 	t.Logf("%+.3v", s)
 	atMost(t, "error per 1,000", s.errorPer1000, 95)
 	atLeast(t, "right among those reported", s.reportedRight, 0.95)
@@ -23,7 +25,8 @@ func TestPaperMethodOnIRMA(t *testing.T) {
 
 func TestDefaultMethodOnIRMA(t *testing.T) {
 	examples, folds := irmaSet(t)
-	s := score(examples, must(tagger.CrossValidate(t.Context(), examples, folds, measured())))
+	outcomes := must(tagger.CrossValidate(t.Context(), examples, folds, measured()))
+	s := score(examples, outcomes)
 	t.Logf("%+.3v", s)
 	atMost(t, "error per 1,000", s.errorPer1000, 33)
 	atLeast(t, "P@5", s.precisionAt5, 0.68)
@@ -37,14 +40,21 @@ func TestAnotherHospitalGetsTheRightRegionOrNone(t *testing.T) {
 	parts, _, others := unifespSet(t)
 	model := must(tagger.Train(t.Context(), examples, measured()))
 	var given, right, refused float64
-	for i, o := range must(tagger.Test(t.Context(), model, slices.Concat(parts, others), measured())) {
-		switch region := o.Answer.Code.Axis(irma.Anatomy)[0]; {
-		case i >= len(parts) && region == irma.Wildcard:
+	outcomes := must(tagger.Test(t.Context(), model, slices.Concat(parts, others), measured()))
+	regionOf := func(code irma.Code) byte { return code.Axis(irma.Anatomy)[0] }
+	for i, o := range outcomes[:len(parts)] {
+		region := regionOf(o.Answer.Code)
+		if region == irma.Wildcard {
+			continue
+		}
+		given++
+		if region == regionOf(parts[i].Code) {
+			right++
+		}
+	}
+	for _, o := range outcomes[len(parts):] {
+		if regionOf(o.Answer.Code) == irma.Wildcard {
 			refused++
-		case i < len(parts) && region != irma.Wildcard:
-			if given++; region == parts[i].Code.Axis(irma.Anatomy)[0] {
-				right++
-			}
 		}
 	}
 	atLeast(t, "share given a region", given/float64(len(parts)), 0.4)
@@ -54,7 +64,8 @@ func TestAnotherHospitalGetsTheRightRegionOrNone(t *testing.T) {
 
 // mislabelled returns the examples with another body part for 15% of them.
 func mislabelled(truth []tagger.Example, seed uint64) []tagger.Example {
-	headers, values := slices.Clone(truth), slices.Sorted(maps.Values(unifespAnatomy))
+	headers := slices.Clone(truth)
+	values := slices.Sorted(maps.Values(unifespAnatomy))
 	r := rand.New(rand.NewPCG(seed, 1))
 	for _, i := range r.Perm(len(headers))[:len(headers)*15/100] {
 		for headers[i].Code == truth[i].Code {
@@ -68,20 +79,32 @@ var draws = flag.Int("draws", 1, "how many times to draw the wrong headers")
 
 func TestLearningFromHeadersOfWhich15PercentAreWrong(t *testing.T) {
 	truth, folds, _ := unifespSet(t)
-	if encoder := measured().Encoder; encoder != nil {
+	encoder := measured().Encoder
+	if encoder != nil {
 		for i, e := range truth {
 			truth[i].Embedding = tagger.Embed(radiograph.NewView(must(e.Image())), encoder)
 		}
 	}
-	var right, reported, reportedRight, wrong, flagged, found float64
+	// These sum shares of the answers over the draws.
+	var right, reported, reportedRight float64
+	// These count headers: the wrong ones, those that the audit flags, and those that are both.
+	var wrong, flagged, found float64
 	for seed := range uint64(*draws) {
 		headers := mislabelled(truth, seed)
-		s := score(truth, must(tagger.CrossValidate(t.Context(), headers, folds, measured())))
+		outcomes := must(tagger.CrossValidate(t.Context(), headers, folds, measured()))
+		s := score(truth, outcomes)
 		t.Logf("draw %d: %+.3v", seed, s)
-		right, reported, reportedRight = right+s.complete, reported+s.reported, reportedRight+s.reported*s.reportedRight
-		for i, v := range must(tagger.Train(t.Context(), headers, measured())).HeldOut() {
-			isWrong, isFlagged := count(headers[i].Code != truth[i].Code), count(v.Doubt[irma.Anatomy] >= tagger.DefaultAuditCut)
-			wrong, flagged, found = wrong+isWrong, flagged+isFlagged, found+isWrong*isFlagged
+		right += s.complete
+		reported += s.reported
+		reportedRight += s.reported * s.reportedRight
+
+		model := must(tagger.Train(t.Context(), headers, measured()))
+		for i, v := range model.HeldOut() {
+			isWrong := headers[i].Code != truth[i].Code
+			isFlagged := v.Doubt[irma.Anatomy] >= tagger.DefaultAuditCut
+			wrong += count(isWrong)
+			flagged += count(isFlagged)
+			found += count(isWrong && isFlagged)
 		}
 	}
 	// The aims are 0.85 of body parts, and an audit with 0.7 recall at 0.8 precision. These limits

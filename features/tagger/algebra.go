@@ -9,17 +9,21 @@ import (
 	"example.com/akin/internal/simd"
 )
 
-// Products are split into blocks of a fixed number of rows, so that they do not depend on the number of cores.
+// blockRows is the number of rows that one goroutine multiplies at a time. It is fixed, so that a product does not
+// depend on the number of cores.
 const blockRows = 192
 
 // eachBlock calls do in parallel for each block of n rows.
 func eachBlock(ctx context.Context, n int, do func(first, rows int)) error {
-	return parallel(ctx, (n+blockRows-1)/blockRows, func(i int) error {
-		do(i*blockRows, min(blockRows, n-i*blockRows))
+	blocks := (n + blockRows - 1) / blockRows
+	return parallel(ctx, blocks, func(block int) error {
+		first := block * blockRows
+		do(first, min(blockRows, n-first))
 		return nil
 	})
 }
 
+// rowsOf returns a run of whole rows of m, which shares its memory.
 func rowsOf(m simd.Matrix, first, rows int) simd.Matrix { return m.Block(first, 0, rows, m.Cols) }
 
 func copyMatrix(dst, src simd.Matrix) {
@@ -30,7 +34,8 @@ func copyMatrix(dst, src simd.Matrix) {
 
 func transposed(m simd.Matrix) simd.Matrix {
 	out := simd.NewMatrix(m.Cols, m.Rows)
-	const band = 16 // a cache line
+	// The rows are read in bands, so that each write fills a cache line of 16 values.
+	const band = 16
 	for first := 0; first < m.Rows; first += band {
 		for j := range m.Cols {
 			for i := first; i < min(first+band, m.Rows); i++ {
@@ -56,7 +61,8 @@ func (al *algebra) eachBlock(n int, do func(first, rows int)) {
 
 // mulT returns a·bᵀ.
 func (al *algebra) mulT(a, b simd.Matrix) simd.Matrix {
-	out, packed := simd.NewMatrix(a.Rows, b.Rows), simd.Pack(b)
+	out := simd.NewMatrix(a.Rows, b.Rows)
+	packed := simd.Pack(b)
 	al.eachBlock(a.Rows, func(first, rows int) {
 		simd.Mul(rowsOf(out, first, rows), rowsOf(a, first, rows), packed, nil)
 	})
@@ -76,16 +82,17 @@ func (al *algebra) transform(a, w simd.Matrix) {
 	})
 }
 
-// cross returns aᵀ·b, copying only a slice of either at a time.
+// cross returns aᵀ·b. To save memory, it copies only one batch of rows of either matrix at a time.
 func (al *algebra) cross(a, b simd.Matrix) simd.Matrix {
-	const slice = 8 * blockRows
+	const batchRows = 8 * blockRows
 	out := simd.NewMatrix(a.Cols, b.Cols)
 	var packed simd.Packed
-	for start := 0; start < a.Rows && al.err == nil; start += slice {
-		n := min(slice, a.Rows-start)
+	for start := 0; start < a.Rows && al.err == nil; start += batchRows {
+		n := min(batchRows, a.Rows-start)
 		packed.SetTransposed(rowsOf(b, start, n))
 		al.eachBlock(a.Cols, func(first, rows int) {
-			simd.MulAdd(rowsOf(out, first, rows), transposed(a.Block(start, first, n, rows)), &packed)
+			columns := transposed(a.Block(start, first, n, rows))
+			simd.MulAdd(rowsOf(out, first, rows), columns, &packed)
 		})
 	}
 	return out
@@ -94,8 +101,12 @@ func (al *algebra) cross(a, b simd.Matrix) simd.Matrix {
 // whitener returns the lower triangular W with Wᵀ·W = (a + ridge·I)⁻¹, for a symmetric a with no
 // negative eigenvalue. Where rounding has made one negative, it raises the ridge.
 func (al *algebra) whitener(a simd.Matrix, ridge float32) simd.Matrix {
+	const (
+		attempts    = 10
+		ridgeGrowth = 4
+	)
 	w := simd.NewMatrix(a.Rows, a.Rows)
-	for range 10 {
+	for range attempts {
 		copyMatrix(w, a)
 		for i := range w.Rows {
 			w.Row(i)[i] += ridge
@@ -103,39 +114,48 @@ func (al *algebra) whitener(a simd.Matrix, ridge float32) simd.Matrix {
 		if al.invertFactor(w) || al.err != nil {
 			return w
 		}
-		ridge *= 4
+		ridge *= ridgeGrowth
 	}
 	al.err = errors.New("the features make an unsolvable system")
 	return w
 }
 
 // invertFactor replaces a with the inverse of its Cholesky factor, or returns false if it has none.
-// Halving puts nearly all the work into matrix products, which are many times faster than gonum's.
+//
+// It splits the matrix into four blocks and recurses on the two on the diagonal. That puts nearly all the work into
+// matrix products, which are many times faster than gonum's.
 func (al *algebra) invertFactor(a simd.Matrix) bool {
+	const largestUnsplit = 32
 	n := a.Rows
-	if n <= 32 {
+	if n <= largestUnsplit {
 		return invertSmallFactor(a)
 	}
-	h := n / 2
-	upper, corner, lower := a.Block(0, 0, h, h), a.Block(h, 0, n-h, h), a.Block(h, h, n-h, n-h)
-	if !al.invertFactor(upper) {
+	half := n / 2
+	topLeft := a.Block(0, 0, half, half)
+	bottomLeft := a.Block(half, 0, n-half, half)
+	bottomRight := a.Block(half, half, n-half, n-half)
+	if !al.invertFactor(topLeft) {
 		return false
 	}
-	factor := al.mulT(corner, upper)
-	subtract(lower, al.mulT(factor, factor))
-	if !al.invertFactor(lower) {
+	// This is the bottom left block of the factor. Subtracting its square leaves the Schur complement.
+	factor := al.mulT(bottomLeft, topLeft)
+	subtract(bottomRight, al.mulT(factor, factor))
+	if !al.invertFactor(bottomRight) {
 		return false
 	}
-	for i := range h {
-		clear(a.Row(i)[h:])
+	// The inverse is lower triangular, so its top right block is zero.
+	for i := range half {
+		clear(a.Row(i)[half:])
 	}
-	for i := range corner.Rows {
-		clear(corner.Row(i))
+	// Its bottom left block is −bottomRight·factor·topLeft.
+	for i := range bottomLeft.Rows {
+		clear(bottomLeft.Row(i))
 	}
-	subtract(corner, al.mul(lower, al.mul(factor, upper)))
+	subtract(bottomLeft, al.mul(bottomRight, al.mul(factor, topLeft)))
 	return true
 }
 
+// invertSmallFactor does the work of invertFactor with gonum, in double precision.
 func invertSmallFactor(a simd.Matrix) bool {
 	wide := mat.NewSymDense(a.Rows, nil)
 	for i := range a.Rows {
@@ -160,6 +180,7 @@ func invertSmallFactor(a simd.Matrix) bool {
 	return true
 }
 
+// subtract takes m away from the first matrix, in place.
 func subtract(from, m simd.Matrix) {
 	for i := range m.Rows {
 		row := from.Row(i)

@@ -9,7 +9,7 @@ import (
 // DefaultAuditCut is the least Verdict.Doubt at which a label is worth a person's look.
 const DefaultAuditCut = 0.6
 
-// A Verdict is what a model makes of one of its own examples, having learnt from neither it nor its Group.
+// A Verdict is a model's answer for one of its own examples, from a fit that left out the example and its Group.
 type Verdict struct {
 	// Answer has no Belief, and its Neighbours are from other groups.
 	Answer Answer
@@ -22,7 +22,8 @@ type Verdict struct {
 // a model that was read from a file. It must not be changed.
 func (m *Model) HeldOut() []Verdict { return m.verdicts }
 
-// completeVerdicts spreads the verdicts on the labelled samples over all samples.
+// completeVerdicts makes m.verdicts line up with all the samples. Training has made verdicts only for those that have
+// a code, so each of the others gets the model's ordinary answer.
 func (m *Model) completeVerdicts(ctx context.Context, samples []sample) error {
 	if m.verdicts == nil {
 		return nil
@@ -31,20 +32,24 @@ func (m *Model) completeVerdicts(ctx context.Context, samples []sample) error {
 	m.verdicts = make([]Verdict, len(samples))
 	for i, s := range samples {
 		if !s.Code.IsUnknown() {
-			m.verdicts[i], labelled = labelled[0], labelled[1:]
+			m.verdicts[i] = labelled[0]
+			labelled = labelled[1:]
 		}
 	}
-	return parallel(ctx, len(samples), func(i int) (err error) {
-		if samples[i].Code.IsUnknown() {
-			m.verdicts[i].Answer, err = m.classifier.answer(samples[i].observation)
-			m.verdicts[i].Answer.Belief = nil
+	return parallel(ctx, len(samples), func(i int) error {
+		if !samples[i].Code.IsUnknown() {
+			return nil
 		}
+		answer, err := m.classifier.answer(samples[i].observation)
+		answer.Belief = nil
+		m.verdicts[i].Answer = answer
 		return err
 	})
 }
 
-// doubt returns the probability of the classes that contradict a code, on each axis and then on any.
-func (c *classes) doubt(p []float64, code irma.Code) (doubt [wholeCode + 1]float64) {
+// doubt returns the total probability of the classes that contradict a code: for each axis, and last for the whole
+// code. p holds the probability of each class.
+func (c *classes) doubt(p []float64, code irma.Code) (doubt [partCount]float64) {
 	for part := range doubt {
 		stated := partOf(code, part)
 		for class, share := range p {

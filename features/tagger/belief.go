@@ -8,18 +8,27 @@ import (
 	"example.com/akin/features/irma"
 )
 
-// A belief lists an image's likeliest codes. Each entry is the CRC-32 of a code and the root of its
-// probability in a byte. Naming codes, not classes, keeps the beliefs of two models comparable.
+// A belief lists an image's likeliest codes with their probabilities, for Rerank. Each entry is the CRC-32 of a code,
+// followed by one byte that holds the square root of its probability. Entries name codes and not class numbers, so
+// that the beliefs of two models can be compared.
 const (
 	beliefEntries  = 8
-	beliefEntryLen = 5
+	beliefCodeLen  = 4
+	beliefEntryLen = beliefCodeLen + 1
+	// beliefScale is the byte that stands for a probability of 1.
+	beliefScale = 255
 )
 
+// encodeBelief makes a belief from the probability of each code. It leaves out those that round to zero.
 func encodeBelief(codes []irma.Code, p []float64) (belief []byte) {
 	for _, class := range greatest(p, beliefEntries, nil) {
-		if root := uint8(math.Round(255 * math.Sqrt(min(p[class], 1)))); root > 0 {
-			belief = append(binary.BigEndian.AppendUint32(belief, crc32.ChecksumIEEE([]byte(codes[class].String()))), root)
+		root := uint8(math.Round(beliefScale * math.Sqrt(min(p[class], 1))))
+		if root == 0 {
+			continue
 		}
+		checksum := crc32.ChecksumIEEE([]byte(codes[class].String()))
+		belief = binary.BigEndian.AppendUint32(belief, checksum)
+		belief = append(belief, root)
 	}
 	return belief
 }
@@ -32,10 +41,11 @@ func agreement(a, b []byte) float64 {
 	sum := 0
 	for ; len(a) >= beliefEntryLen; a = a[beliefEntryLen:] {
 		for rest := b; len(rest) >= beliefEntryLen; rest = rest[beliefEntryLen:] {
-			if [4]byte(a) == [4]byte(rest) {
-				sum += int(a[4]) * int(rest[4])
+			sameCode := [beliefCodeLen]byte(a) == [beliefCodeLen]byte(rest)
+			if sameCode {
+				sum += int(a[beliefCodeLen]) * int(rest[beliefCodeLen])
 			}
 		}
 	}
-	return min(float64(sum)/(255*255), 1)
+	return min(float64(sum)/(beliefScale*beliefScale), 1)
 }

@@ -17,13 +17,20 @@ var benchExamples = flag.Int("examples", 700, "the size of the benchmarks' train
 // wrong, which is the most work that training can be given.
 func archive(b *testing.B, n int) []tagger.Example {
 	originals, _ := irmaSet(b)
-	examples, r := make([]tagger.Example, n), rand.New(rand.NewPCG(1, 1))
+	examples := make([]tagger.Example, n)
+	r := rand.New(rand.NewPCG(1, 1))
 	for i := range examples {
 		original := originals[i%len(originals)]
 		img := must(original.Image())
 		w, h := img.Rect.Dx(), img.Rect.Dy()
-		crop := img.SubImage(image.Rect(r.IntN(w/8), r.IntN(h/8), w-r.IntN(w/8), h-r.IntN(h/8))).(*image.Gray)
-		examples[i] = tagger.Example{ID: fmt.Sprint(i), Group: fmt.Sprint(original.ID, i/7000), Code: original.Code, Image: loaded(crop)}
+		area := image.Rect(r.IntN(w/8), r.IntN(h/8), w-r.IntN(w/8), h-r.IntN(h/8))
+		examples[i] = tagger.Example{
+			ID: fmt.Sprint(i),
+			// The copies of one image make a patient, and another after every 7,000 examples.
+			Group: fmt.Sprint(original.ID, i/7000),
+			Code:  original.Code,
+			Image: loaded(img.SubImage(area).(*image.Gray)),
+		}
 		if r.IntN(10) == 0 {
 			examples[i].Code = originals[r.IntN(len(originals))].Code
 		}
@@ -39,7 +46,8 @@ func BenchmarkModel(b *testing.B) {
 		for b.Loop() {
 			model = must(tagger.Train(b.Context(), examples, tagger.Options{}))
 		}
-		b.ReportMetric(float64(len(must(model.MarshalBinary())))/1e6, "MB/model")
+		file := must(model.MarshalBinary())
+		b.ReportMetric(float64(len(file))/1e6, "MB/model")
 	})
 	if model == nil {
 		return

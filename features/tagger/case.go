@@ -35,7 +35,9 @@ func Describe(view *radiograph.View, encoder Embedder) Case {
 
 // Embed computes a Case's Embedding. It shows the encoder only the exposed field, so use it and not
 // the encoder's own method.
-func Embed(view *radiograph.View, encoder Embedder) []float32 { return encoder.Embed(view.Field()) }
+func Embed(view *radiograph.View, encoder Embedder) []float32 {
+	return encoder.Embed(view.Field())
+}
 
 // Shortlist is how many of the cases nearest by Key a search passes to Rerank.
 const Shortlist = 100
@@ -49,19 +51,28 @@ func Rerank(query Case, candidates []Case) []float64 {
 	distances := make([]float64, len(candidates))
 	for i := range candidates {
 		c := &candidates[i]
-		looks := query.Signature.Distance(&c.Signature)
-		distances[i] = looks * (1 + embeddingDistance(query.Embedding, c.Embedding, looks)) * (2 - agreement(query.Belief, c.Belief)) / 4
+		bySignature := query.Signature.Distance(&c.Signature)
+		// Each factor is 1 for full agreement and about 2 for none, so unrelated images end up near 1.
+		embeddingFactor := 1 + embeddingDistance(query.Embedding, c.Embedding, bySignature)
+		beliefFactor := 2 - agreement(query.Belief, c.Belief)
+		distances[i] = bySignature * embeddingFactor * beliefFactor / 4
 	}
 	return distances
 }
 
 // embeddingDistance is 0 for embeddings that point the same way and about 1 for those of unrelated
-// radiographs. If they cannot be compared, it guesses from the distance between the signatures.
-func embeddingDistance(a, b []float32, looks float64) float64 {
-	if len(a) == len(b) {
-		if cosine := float64(simd.Dot(a, b)) / math.Sqrt(float64(simd.Dot(a, a))*float64(simd.Dot(b, b))); math.Abs(cosine) < 2 {
-			return 4 * max(0, 1-cosine)
-		}
+// radiographs. If they cannot be compared, it returns fallback.
+func embeddingDistance(a, b []float32, fallback float64) float64 {
+	// The embeddings of unrelated radiographs have a cosine of about ¾, which this gain turns into a distance of 1.
+	const gain = 4
+	if len(a) != len(b) {
+		return fallback
 	}
-	return looks
+	lengths := math.Sqrt(float64(simd.Dot(a, a)) * float64(simd.Dot(b, b)))
+	cosine := float64(simd.Dot(a, b)) / lengths
+	// An embedding that is empty, all zeros or not finite makes the cosine NaN or infinite, which fails this test.
+	if math.Abs(cosine) < 2 {
+		return gain * max(0, 1-cosine)
+	}
+	return fallback
 }

@@ -20,18 +20,20 @@ type classes struct {
 	// Counts holds the number of labels of each code.
 	Counts []int
 
+	// index is the class of each code: its place in Codes.
 	index map[irma.Code]int
 	// mirror is the class of each class's mirror image.
 	mirror []int
-	// families numbers, for each kinship, the family of each class.
-	families [len(kinships)][]int
+	// families holds, for each of the groupings, the number of each class's family.
+	families [len(groupings)][]int
 	// refinements lists for each class those that state all that it does, and more.
 	refinements [][]int
 }
 
-// A kinship makes a family of the codes that share so many positions of each axis. Evidence for one
-// member is some evidence for all, which is how a rare code borrows from its common relatives.
-var kinships = [...][len(irma.Axes)]int{
+// groupings are the ways in which codes are grouped into families. Each says how many leading positions of each axis
+// the members of a family share. Evidence for one member is some evidence for all, so a rare code gains from the
+// common codes that resemble it.
+var groupings = [...][len(irma.Axes)]int{
 	{irma.Technique: 4},
 	{irma.Direction: 1},
 	{irma.Direction: 2},
@@ -42,36 +44,43 @@ var kinships = [...][len(irma.Axes)]int{
 	{irma.Direction: 1, irma.Anatomy: 2},
 }
 
+// newClasses makes a class of each distinct label and of its mirror image.
 func newClasses(labels []irma.Code) (*classes, error) {
 	counts := map[irma.Code]int{}
 	for _, code := range labels {
 		counts[code]++
+		// The mirror image is a class even if no label names it. Adding 0 creates its entry.
 		counts[mirrored(code)] += 0
 	}
 	if len(counts) > maxClasses {
-		return nil, fmt.Errorf("the labels and their mirror images make %d distinct codes, over the limit of %d", len(counts), maxClasses)
+		return nil, fmt.Errorf("the labels and their mirror images make %d distinct codes, over the limit of %d",
+			len(counts), maxClasses)
 	}
 	c := new(classes)
-	c.Codes = slices.SortedFunc(maps.Keys(counts), func(a, b irma.Code) int { return strings.Compare(a.String(), b.String()) })
+	c.Codes = slices.SortedFunc(maps.Keys(counts), func(a, b irma.Code) int {
+		return strings.Compare(a.String(), b.String())
+	})
 	for _, code := range c.Codes {
 		c.Counts = append(c.Counts, counts[code])
 	}
 	return c, c.restore()
 }
 
-// restore derives the relations between the codes.
+// restore checks Codes and Counts, which may come from a file, and derives the other fields from them.
 func (c *classes) restore() error {
 	n := len(c.Codes)
 	if n == 0 || n > maxClasses || len(c.Counts) != n {
 		return errors.New("the table of codes is broken")
 	}
-	c.index, c.mirror, c.refinements = map[irma.Code]int{}, make([]int, n), make([][]int, n)
+	c.index = map[irma.Code]int{}
+	c.mirror = make([]int, n)
+	c.refinements = make([][]int, n)
 	for i, code := range c.Codes {
 		c.index[code] = i
 	}
 	for i, code := range c.Codes {
 		mirror, ok := c.index[mirrored(code)]
-		if !ok || c.Counts[i] < 0 || normal(code) != code {
+		if !ok || c.Counts[i] < 0 || canonical(code) != code {
 			return fmt.Errorf("the table of codes is broken at entry %d", i)
 		}
 		c.mirror[i] = mirror
@@ -81,27 +90,37 @@ func (c *classes) restore() error {
 			}
 		}
 	}
-	for k, depths := range kinships {
-		// A family goes by the number of its first member.
-		first := map[irma.Code]int{}
-		c.families[k] = make([]int, n)
-		for i, code := range c.Codes {
-			for a, depth := range depths {
-				code[a] = code[a][:depth]
-			}
-			if _, ok := first[code]; !ok {
-				first[code] = i
-			}
-			c.families[k][i] = first[code]
-		}
+	for k, depths := range groupings {
+		c.families[k] = familiesOf(c.Codes, depths)
 	}
 	return nil
 }
 
-func refines(code, coarser irma.Code) bool { return code != coarser && code.Matches(coarser) }
+// familiesOf returns the family of each code under one of the groupings. A family's number is the index of its first
+// member.
+func familiesOf(codes []irma.Code, depths [len(irma.Axes)]int) []int {
+	families := make([]int, len(codes))
+	firstMember := map[irma.Code]int{}
+	for i, code := range codes {
+		var prefix irma.Code
+		for a, depth := range depths {
+			prefix[a] = code[a][:depth]
+		}
+		if _, seen := firstMember[prefix]; !seen {
+			firstMember[prefix] = i
+		}
+		families[i] = firstMember[prefix]
+	}
+	return families
+}
 
-// normal returns the one spelling of a code that compares equal to its other spellings, or Unknown if it is malformed.
-func normal(code irma.Code) irma.Code {
+// refines reports whether code states all that coarser does, and more.
+func refines(code, coarser irma.Code) bool {
+	return code != coarser && code.Matches(coarser)
+}
+
+// canonical returns a code as ParseCode spells it, so that equal codes compare equal. A malformed code becomes Unknown.
+func canonical(code irma.Code) irma.Code {
 	parsed, err := irma.ParseCode(code.String())
 	if err != nil {
 		return irma.Unknown
@@ -115,13 +134,15 @@ var mirrorViews = map[string]string{"21": "22", "22": "21", "49": "4a", "4a": "4
 // mirrored returns the code of an image's mirror image.
 func mirrored(code irma.Code) irma.Code {
 	out := code
-	if side := code.Side(); side != irma.NoSide {
+	side := code.Side()
+	if side != irma.NoSide {
 		other := irma.Left
 		if side == irma.Left {
 			other = irma.Right
 		}
-		// A term beyond the crosswalk may not survive the round trip, and is left alone.
-		if swapped := code.WithSide(other); swapped.WithSide(side) == code {
+		// A term that the built-in hierarchy lacks may not come back when it is swapped twice. It is left alone.
+		swapped := code.WithSide(other)
+		if swapped.WithSide(side) == code {
 			out = swapped
 		}
 	}
@@ -132,15 +153,16 @@ func mirrored(code irma.Code) irma.Code {
 	return out
 }
 
-// settle moves probability from partial codes to their refinements: a chest with no view has one of
-// the views of other chests. Where those are far less likely than the partial code, it keeps its
+// refine returns the probabilities p with some moved from each partial code to its refinements: a chest with no view
+// has one of the views of other chests. Where those are far less likely than the partial code, it keeps its
 // share, so that one labelled view does not spread to every image of a body part.
-func (c *classes) settle(p []float64) []float64 {
-	const reluctance = 0.25
-	settled := slices.Clone(p)
-	// '*' sorts first, so a code passes on what its own coarser codes gave it.
+func (c *classes) refine(p []float64) []float64 {
+	// A partial code competes with its refinements at this fraction of its own probability.
+	const partialWeight = 0.25
+	refined := slices.Clone(p)
+	// The codes are sorted and '*' sorts first, so a code passes on what its own coarser codes have given it.
 	for i, finer := range c.refinements {
-		total := reluctance * p[i]
+		total := partialWeight * p[i]
 		for _, j := range finer {
 			total += p[j]
 		}
@@ -148,15 +170,15 @@ func (c *classes) settle(p []float64) []float64 {
 			continue
 		}
 		for _, j := range finer {
-			settled[j] += settled[i] * p[j] / total
+			refined[j] += refined[i] * p[j] / total
 		}
-		settled[i] *= reluctance * p[i] / total
+		refined[i] *= partialWeight * p[i] / total
 	}
-	return settled
+	return refined
 }
 
-// mass returns the probability of the classes that state all that a code does.
-func (c *classes) mass(p []float64, code irma.Code) (sum float64) {
+// probabilityOf returns the total probability of the classes that state all that a code does.
+func (c *classes) probabilityOf(p []float64, code irma.Code) (sum float64) {
 	for i, share := range p {
 		if share > negligible && c.Codes[i].Matches(code) {
 			sum += share

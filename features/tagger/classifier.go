@@ -13,22 +13,28 @@ import (
 
 // defaultMethod is kernel ridge regression on each cue, joined by the head.
 var defaultMethod = method{
-	name:  MethodDefault,
-	blank: func() classifier { return new(kernelClassifier) },
+	name:          MethodDefault,
+	newClassifier: func() classifier { return new(kernelClassifier) },
 	observe: func(view *radiograph.View, embedding []float32) *observation {
 		return &observation{cues: view.Cues(), embedding: embedding}
 	},
-	fit:    fitKernels,
-	embeds: true,
+	fit:         fitKernels,
+	usesEncoder: true,
 }
 
-// The places of the regressors.
+// These are the indexes of kernelClassifier.Regressors. There is a regressor for the even cues, one for the odd cues
+// (see radiograph.Cues) and, with an encoder, one for the embedding.
 const (
-	evenPart = iota
-	oddPart
-	encoderPart
+	evenRegressor = iota
+	oddRegressor
+	encoderRegressor
 )
 
+// A kernelClassifier is what the default method learns. It compares an image with landmarks, which are the training
+// examples that the model keeps. The regressors turn those comparisons into a score for each class, the head turns the
+// scores into probabilities, and the costs choose the code.
+//
+// The names of the exported fields are part of the model file, and must not change.
 type kernelClassifier struct {
 	// IDs and Codes are those of the landmarks.
 	IDs   []string
@@ -44,76 +50,92 @@ type kernelClassifier struct {
 	// These are squared distances to the nearest landmark. Nine in ten examples stay within Usual.
 	// Beyond Familiar, an image is unlike them all.
 	Usual, Familiar float64
-	// LeastFooting is the footing below which the anatomy is withheld.
+	// LeastFooting is the regionCertainty below which an answer leaves the anatomy open.
 	LeastFooting float64
 	// Boldness is the power to which probabilities are raised before a code is chosen.
 	Boldness float64
 }
 
-// An opinion is all that is known of an image before a code is chosen.
-type opinion struct {
+// A prediction is all that the classifier works out about an image before it chooses a code.
+type prediction struct {
 	// p is the probability of each class.
 	p []float64
 	// neighbours are the nearest landmarks, and distance is the squared distance to the first.
 	neighbours []Neighbour
 	distance   float64
-	blank      bool
+	// blank says that the image is too small or too flat to show anything.
+	blank bool
 }
 
 func (c *kernelClassifier) answer(o *observation) (Answer, error) {
-	view, err := c.opine(o.cues, o.embedding)
+	pred, err := c.predict(o.cues, o.embedding)
 	if err != nil {
 		return Answer{}, err
 	}
-	if !view.blank && view.distance > c.Usual && !c.givesRegion(view) {
-		if view, err = c.reconsider(view, o); err != nil {
+	unusual := !pred.blank && pred.distance > c.Usual
+	if unusual && !c.isSureOfRegion(pred) {
+		pred, err = c.predictAsTwoExposures(pred, o)
+		if err != nil {
 			return Answer{}, err
 		}
 	}
-	answer := c.conclude(view)
+	answer := c.conclude(pred)
 	if !answer.Unfamiliar {
-		answer.Belief = encodeBelief(c.Classes.Codes, c.Classes.settle(view.p))
+		answer.Belief = encodeBelief(c.Classes.Codes, c.Classes.refine(pred.p))
 	}
 	return answer, nil
 }
 
-func (c *kernelClassifier) opine(cues radiograph.Cues, embedding []float32) (opinion, error) {
+// predict runs the regressors and the head on one image.
+func (c *kernelClassifier) predict(cues radiograph.Cues, embedding []float32) (prediction, error) {
 	vectors, err := c.vectors(cues, embedding)
 	if err != nil {
-		return opinion{}, err
+		return prediction{}, err
 	}
-	o := opinion{blank: cues.Blank}
+	pred := prediction{blank: cues.Blank}
 	scores := make([][]float32, len(vectors))
-	for part, r := range c.Regressors {
-		kernel := r.kernelRow(vectors[part])
-		if scores[part] = r.scores(kernel); part == evenPart {
-			o.neighbours, o.distance = c.neighbours(kernel, nil)
+	for i, r := range c.Regressors {
+		kernel := r.kernelRow(vectors[i])
+		scores[i] = r.scores(kernel)
+		if i == evenRegressor {
+			pred.neighbours, pred.distance = c.neighbours(kernel, nil)
 		}
 	}
-	o.p = c.Head.probabilities(c.Classes.evidence(byCue(scores), c.Classes.Counts))
-	return o, nil
+	evidence := c.Classes.evidence(byCue(scores), c.Classes.Counts)
+	pred.p = c.Head.probabilities(evidence)
+	return pred, nil
 }
 
-// reconsider tries a puzzling image as two exposures side by side on one plate. It returns the
-// halves' joint opinion if each is more familiar than the whole, and together they settle the region.
-func (c *kernelClassifier) reconsider(whole opinion, o *observation) (opinion, error) {
+// predictAsTwoExposures treats an unusual image as two exposures side by side on one plate. It returns the mean of the
+// predictions for the two halves, if each half is nearer to a landmark than the whole is and that mean is sure of the
+// body region. Otherwise it returns whole.
+func (c *kernelClassifier) predictAsTwoExposures(whole prediction, o *observation) (prediction, error) {
 	view, err := o.reload()
 	if err != nil {
 		return whole, err
 	}
 	field := view.Field()
+	middle := field.Rect.Dx() / 2
 	left, right := field.Rect, field.Rect
-	left.Max.X, right.Min.X = field.Rect.Dx()/2, field.Rect.Dx()/2
-	joint := opinion{p: make([]float64, len(whole.p))}
+	left.Max.X = middle
+	right.Min.X = middle
+
+	joint := prediction{p: make([]float64, len(whole.p))}
+	// The left half comes last, so its neighbours are the ones that are shown.
 	for _, area := range []image.Rectangle{right, left} {
-		half, err := c.opine(radiograph.NewView(field.SubImage(area).(*image.Gray)).Cues(), o.embedding)
-		if err != nil || half.blank || half.distance >= whole.distance {
+		halfView := radiograph.NewView(field.SubImage(area).(*image.Gray))
+		half, err := c.predict(halfView.Cues(), o.embedding)
+		if err != nil {
 			return whole, err
 		}
+		if half.blank || half.distance >= whole.distance {
+			return whole, nil
+		}
 		floats.AddScaled(joint.p, 0.5, half.p)
-		joint.neighbours, joint.distance = half.neighbours, joint.distance+half.distance/2
+		joint.distance += half.distance / 2
+		joint.neighbours = half.neighbours
 	}
-	if !c.givesRegion(joint) {
+	if !c.isSureOfRegion(joint) {
 		return whole, nil
 	}
 	return joint, nil
@@ -121,50 +143,61 @@ func (c *kernelClassifier) reconsider(whole opinion, o *observation) (opinion, e
 
 // vectors returns an image's vector for each regressor.
 func (c *kernelClassifier) vectors(cues radiograph.Cues, embedding []float32) ([][]int8, error) {
-	vectors := [][]int8{evenPart: cues.Even, oddPart: cues.Odd}
+	vectors := [][]int8{evenRegressor: cues.Even, oddRegressor: cues.Odd}
 	if c.Embeddings == nil {
 		return vectors, nil
 	}
-	narrowed, err := c.Embeddings.narrow(embedding)
-	return append(vectors, narrowed), err
+	quantised, err := c.Embeddings.quantise(embedding)
+	return append(vectors, quantised), err
 }
 
-// byCue groups the regressors' scores.
+// byCue groups the regressors' scores for the head: the even and odd scores make one cue, and the encoder's another.
 func byCue(scores [][]float32) []cueScores {
-	cues := []cueScores{{scores[evenPart], scores[oddPart]}}
-	if len(scores) > encoderPart {
-		cues = append(cues, cueScores{even: scores[encoderPart]})
+	cues := []cueScores{{even: scores[evenRegressor], odd: scores[oddRegressor]}}
+	if len(scores) > encoderRegressor {
+		cues = append(cues, cueScores{even: scores[encoderRegressor]})
 	}
 	return cues
 }
 
-// neighbours returns the landmarks with the greatest even kernel, and the squared distance to the
-// first, which is infinite if all are skipped. Their own distances are in units of the median.
+// neighbours returns the nearest landmarks, given an image's row of the even kernel, and the squared distance to the
+// first. That is infinite if skip leaves out every landmark. A Neighbour's own Distance is in units of the median
+// squared distance between landmarks.
 func (c *kernelClassifier) neighbours(kernel []float32, skip func(int) bool) (neighbours []Neighbour, least float64) {
-	even, least := c.Regressors[evenPart], math.Inf(1)
+	even := c.Regressors[evenRegressor]
+	least = math.Inf(1)
 	for _, l := range greatest(kernel, neighbourCount, skip) {
 		distance := even.distance(kernel[l])
 		least = min(least, distance)
-		neighbours = append(neighbours, Neighbour{c.IDs[l], c.Codes[l], distance * float64(even.Gain) / falloff})
+		neighbours = append(neighbours, Neighbour{
+			ID:       c.IDs[l],
+			Code:     c.Codes[l],
+			Distance: distance * float64(even.Gain) / falloff,
+		})
 	}
 	return neighbours, least
 }
 
 func (c *kernelClassifier) restore() error {
-	lengths := []int{evenPart: radiograph.EvenLen, oddPart: radiograph.OddLen}
+	vectorLengths := []int{evenRegressor: radiograph.EvenLen, oddRegressor: radiograph.OddLen}
 	if c.Embeddings != nil {
-		lengths = append(lengths, len(c.Embeddings.Centre))
+		vectorLengths = append(vectorLengths, len(c.Embeddings.Centre))
 	}
-	if c.Classes == nil || len(c.IDs) == 0 || len(c.Codes) != len(c.IDs) || len(c.Regressors) != len(lengths) ||
-		len(c.Head) != len(headPrior(len(lengths)-1)) || !(c.Usual > 0) || !c.Trust.weighs(len(trustPrior)) {
-		return errMisfit
+	// The even and the odd regressor share one cue.
+	cues := len(vectorLengths) - 1
+
+	hasLandmarks := len(c.IDs) > 0 && len(c.Codes) == len(c.IDs)
+	hasScoring := len(c.Regressors) == len(vectorLengths) && len(c.Head) == len(headPrior(cues))
+	hasConfidence := c.Usual > 0 && c.Trust.hasWeights(len(trustPrior))
+	if c.Classes == nil || !hasLandmarks || !hasScoring || !hasConfidence {
+		return errInconsistent
 	}
-	faults := []error{c.Classes.restore()}
-	for part, r := range c.Regressors {
-		faults = append(faults, r.restore(len(c.IDs), lengths[part], len(c.Classes.Codes)))
+	errs := []error{c.Classes.restore()}
+	for i, r := range c.Regressors {
+		errs = append(errs, r.restore(len(c.IDs), vectorLengths[i], len(c.Classes.Codes)))
 	}
 	for _, a := range irma.Axes {
-		faults = append(faults, c.Costs[a].check(a, len(c.Classes.Codes)))
+		errs = append(errs, c.Costs[a].check(a, len(c.Classes.Codes)))
 	}
-	return errors.Join(faults...)
+	return errors.Join(errs...)
 }

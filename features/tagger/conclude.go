@@ -7,51 +7,70 @@ import (
 	"example.com/akin/features/irma"
 )
 
-// footing tells how safely a body region can be given: the log-odds of the likeliest one, less a
-// charge for distance, since the model is too sure of images from another hospital.
-func (c *kernelClassifier) footing(o opinion) float64 {
+// regionCertainty says how safely a body region, the first position of the anatomy, can be stated. It is the log-odds
+// of the likeliest region, less a penalty for distance, since the model is too sure of images from another hospital.
+func (c *kernelClassifier) regionCertainty(pred prediction) float64 {
+	// The log-odds fall by this much for each multiple of the distance Usual.
+	const distancePenalty = 2
+
+	// The probability of each region is kept under the character that names it.
 	var regions [256]float64
-	for class, share := range o.p {
-		regions[c.Classes.Codes[class][irma.Anatomy][0]] += share
+	for class, share := range pred.p {
+		region := c.Classes.Codes[class][irma.Anatomy][0]
+		regions[region] += share
 	}
-	// Classes that name no region neither speak for one nor against it.
+	// Classes that name no region count neither for one nor against it.
 	named := 1 - regions[irma.Wildcard]
 	regions[irma.Wildcard] = 0
-	return logOdds(min(slices.Max(regions[:])/max(named, negligible), 1)) - 2*(min(o.distance, c.Familiar)/c.Usual-1)
+	likeliest := min(slices.Max(regions[:])/max(named, negligible), 1)
+
+	beyondUsual := min(pred.distance, c.Familiar)/c.Usual - 1
+	return logOdds(likeliest) - distancePenalty*beyondUsual
 }
 
-// firmFooting always suffices. It is a probability of 0.98 at the distance Usual.
-const firmFooting = 4
+// sufficientCertainty is a regionCertainty that every model accepts. It is a probability of 0.98 at the distance Usual.
+const sufficientCertainty = 4
 
-func (c *kernelClassifier) givesRegion(o opinion) bool {
-	return o.distance <= c.Familiar && c.footing(o) >= c.LeastFooting
+// isSureOfRegion reports whether an answer may state the anatomy.
+func (c *kernelClassifier) isSureOfRegion(pred prediction) bool {
+	return pred.distance <= c.Familiar && c.regionCertainty(pred) >= c.LeastFooting
 }
 
+// logOdds returns log(p / (1 − p)), kept finite at 0 and 1.
 func logOdds(p float64) float64 {
 	const floor = 1e-4
 	return math.Log((p + floor) / (1 - p + floor))
 }
 
-// conclude chooses the code, and says how far to trust it.
-func (c *kernelClassifier) conclude(o opinion) Answer {
-	answer := Answer{Code: irma.Unknown, Neighbours: o.neighbours, Unfamiliar: o.blank || o.distance > c.Familiar}
+// conclude turns a prediction into an answer: it chooses the code, and sets the confidences.
+func (c *kernelClassifier) conclude(pred prediction) Answer {
+	answer := Answer{
+		Code:       irma.Unknown,
+		Neighbours: pred.neighbours,
+		Unfamiliar: pred.blank || pred.distance > c.Familiar,
+	}
 	if answer.Unfamiliar {
 		return answer
 	}
-	p := c.Classes.settle(o.p)
+	p := c.Classes.refine(pred.p)
 	code := c.choose(p)
 	answer.Code = code
-	if !c.givesRegion(o) {
-		// The confidence stays that of the whole code, so that withholding never earns a report.
+	if !c.isSureOfRegion(pred) {
 		answer.Code = code.WithAxis(irma.Anatomy, "")
 	}
-	c.Trust.rate(&answer, func(part int) []float64 { return c.grounds(o, p, partOf(code, part)) })
+	// The evidence is that for the code with its anatomy, even where the answer leaves the anatomy open. Otherwise
+	// leaving it open could raise the confidence enough for a report.
+	c.Trust.setConfidence(&answer, func(part int) []float64 {
+		return c.confidenceEvidence(pred, p, partOf(code, part))
+	})
 	return answer
 }
 
-// choose returns the code of least expected error. A Boldness above 1 favours the likeliest class over a wildcard.
+// choose returns the code of least expected error, given the probability of each class. A Boldness above 1 favours the
+// likeliest class over a wildcard.
 func (c *kernelClassifier) choose(p []float64) (code irma.Code) {
-	weights, top := make([]float64, len(p)), max(slices.Max(p), negligible)
+	weights := make([]float64, len(p))
+	top := max(slices.Max(p), negligible)
 	for class, share := range p {
 		if share > negligible {
 			weights[class] = math.Pow(share/top, c.Boldness)
@@ -63,10 +82,14 @@ func (c *kernelClassifier) choose(p []float64) (code irma.Code) {
 	return code
 }
 
-// grounds are the evidence that Trust weighs: the log-odds of the code, and how unusual the image is.
-func (c *kernelClassifier) grounds(o opinion, p []float64, code irma.Code) []float64 {
-	return []float64{1, logOdds(c.Classes.mass(p, code)), max(0, o.distance/c.Usual-0.5)}
+// confidenceEvidence returns what Trust weighs for a code: a constant 1, the log-odds of the code under the class
+// probabilities p, and how far the image is beyond half the distance Usual.
+func (c *kernelClassifier) confidenceEvidence(pred prediction, p []float64, code irma.Code) []float64 {
+	codeLogOdds := logOdds(c.Classes.probabilityOf(p, code))
+	unusualness := max(0, pred.distance/c.Usual-0.5)
+	return []float64{1, codeLogOdds, unusualness}
 }
 
-// trustPrior halves the head's log-odds, until held-out answers show what they are worth.
+// trustPrior holds the weights of confidenceEvidence before any held-out answer is seen. It halves the head's log-odds,
+// and lowers them further for an unusual image.
 var trustPrior = []float64{0, 0.5, -1}

@@ -53,23 +53,28 @@ func readImage(path string) *image.Gray {
 // readLabels returns the rows of a data set's labels.csv, and an example without a code for each.
 func readLabels(t testing.TB, set string) (rows [][]string, examples []tagger.Example) {
 	info, _ := debug.ReadBuildInfo()
-	if testing.Short() || info != nil && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+	race := info != nil && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+	if testing.Short() || race {
 		t.Skip("too slow for -short or -race")
 	}
 	file := must(os.Open(testrig.Data(t, set, "labels.csv")))
 	defer file.Close()
 	rows = must(csv.NewReader(file).ReadAll())[1:]
 	for _, row := range rows {
-		examples = append(examples, tagger.Example{ID: row[0], Image: loaded(readImage(testrig.Data(t, set, row[0])))})
+		img := readImage(testrig.Data(t, set, row[0]))
+		examples = append(examples, tagger.Example{ID: row[0], Image: loaded(img)})
 	}
 	return rows, examples
 }
 
+// irmaSet returns the IRMA images as a person's labels, and the fold of each.
 func irmaSet(t testing.TB) (examples []tagger.Example, folds []string) {
 	rows, examples := readLabels(t, "irma")
 	for i, row := range rows {
-		examples[i].Code, examples[i].Trusted = irma.MustParseCode(row[1]), true
-		folds = append(folds, row[2])
+		code, fold := row[1], row[2]
+		examples[i].Code = irma.MustParseCode(code)
+		examples[i].Trusted = true
+		folds = append(folds, fold)
 	}
 	return examples, folds
 }
@@ -86,11 +91,15 @@ var unifespAnatomy = map[string]string{
 func unifespSet(t testing.TB) (parts []tagger.Example, folds []string, others []tagger.Example) {
 	rows, examples := readLabels(t, "unifesp")
 	for i, row := range rows {
+		bodyPart, patient, fold := row[1], row[2], row[3]
 		e := examples[i]
-		if e.Code, e.Group = irma.Unknown.WithAxis(irma.Anatomy, unifespAnatomy[row[1]]), row[2]; e.Code.IsUnknown() {
+		e.Code = irma.Unknown.WithAxis(irma.Anatomy, unifespAnatomy[bodyPart])
+		e.Group = patient
+		if e.Code.IsUnknown() {
 			others = append(others, e)
 		} else {
-			parts, folds = append(parts, e), append(folds, row[3])
+			parts = append(parts, e)
+			folds = append(folds, fold)
 		}
 	}
 	return parts, folds, others
@@ -101,20 +110,21 @@ type scores struct {
 	errorPer1000, precisionAt5 float64
 	// complete is the share of answers that state all of the true code.
 	complete float64
-	// reported is the share of answers at DefaultThreshold or above, and reportedRight the share of those that are right.
-	reported, reportedRight float64
+	// reported is the share of answers at DefaultThreshold or above.
+	reported float64
+	// reportedRight is the share of those that are right.
+	reportedRight float64
 	// calibration is the expected calibration error, in ten bins.
 	calibration float64
 }
 
 func score(examples []tagger.Example, outcomes []tagger.Outcome) (s scores) {
 	share := 1 / float64(len(examples))
+	// gaps holds how far confidence exceeds being right, in each tenth of confidence and at exactly 1.
 	var gaps [11]float64
 	for i, o := range outcomes {
-		truth, right := examples[i].Code, 0.0
-		if !truth.Conflicts(o.Answer.Code) && !o.Answer.Code.IsUnknown() {
-			right = 1
-		}
+		truth := examples[i].Code
+		right := count(!truth.Conflicts(o.Answer.Code) && !o.Answer.Code.IsUnknown())
 		s.errorPer1000 += 1000 * share * must(irma.Builtin().Error(truth, o.Answer.Code))
 		gaps[int(10*o.Answer.Confidence)] += share * (o.Answer.Confidence - right)
 		if o.Answer.Confidence >= tagger.DefaultThreshold {
@@ -137,6 +147,7 @@ func score(examples []tagger.Example, outcomes []tagger.Outcome) (s scores) {
 	return s
 }
 
+// count returns 1 for true and 0 for false.
 func count(b bool) float64 {
 	if b {
 		return 1
@@ -144,16 +155,20 @@ func count(b bool) float64 {
 	return 0
 }
 
+// atLeast logs a figure, and fails if it is below a limit or NaN.
 func atLeast(t *testing.T, what string, got, limit float64) {
 	t.Helper()
-	if t.Logf("%s: %.3f", what, got); !(got >= limit) {
+	t.Logf("%s: %.3f", what, got)
+	if !(got >= limit) {
 		t.Errorf("%s is below %v", what, limit)
 	}
 }
 
+// atMost logs a figure, and fails if it is above a limit or NaN.
 func atMost(t *testing.T, what string, got, limit float64) {
 	t.Helper()
-	if t.Logf("%s: %.3f", what, got); !(got <= limit) {
+	t.Logf("%s: %.3f", what, got)
+	if !(got <= limit) {
 		t.Errorf("%s is above %v", what, limit)
 	}
 }

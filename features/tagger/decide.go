@@ -22,15 +22,18 @@ type costTable struct {
 // true 0, so without it the faintest doubt would turn every 500 into 5**.
 const wildcardCharge = 0.005
 
+// newCostTable makes the table for one axis, with a class for each of the codes.
 func newCostTable(h *irma.Hierarchy, a irma.Axis, codes []irma.Code) costTable {
 	var t costTable
 	for _, code := range codes {
-		for stated, n := code.Stated(a), 0; n <= len(stated); n++ {
+		stated := code.Stated(a)
+		for n := range len(stated) + 1 {
 			t.Answers = append(t.Answers, irma.Unknown.WithAxis(a, stated[:n]).Axis(a))
 		}
 	}
 	slices.Sort(t.Answers)
 	t.Answers = slices.Compact(t.Answers)
+	// Classes that agree on this axis share one row.
 	rows := map[string][]float64{}
 	for _, code := range codes {
 		truth := code.Stated(a)
@@ -47,23 +50,42 @@ func newCostTable(h *irma.Hierarchy, a irma.Axis, codes []irma.Code) costTable {
 // cost is the IRMA error of an answer against the stated positions of a class. To state more than
 // the class does is to guess, and counts as wrong.
 func cost(h *irma.Hierarchy, a irma.Axis, truth, answer string) float64 {
-	known, open := len(truth), a.Len()-len(truth)
+	known := len(truth)
+	open := a.Len() - known
 	charge := wildcardCharge * float64(strings.Count(answer[:known], "*"))
+
+	// AxisError scores only the positions that the truth states. So the truth is filled up with zeros, and each guess
+	// becomes a z, which differs from them.
 	guesses := len(strings.TrimRight(answer[known:], "*"))
 	truth += strings.Repeat("0", open)
 	answer = answer[:known] + strings.Repeat("z", guesses) + strings.Repeat("*", open-guesses)
-	e, err := h.AxisError(a, truth, answer)
+
+	axisError, err := h.AxisError(a, truth, answer)
 	if err != nil {
-		// The hierarchy lacks the term. A value of ones stands in for it, with the same positions right, wrong and open.
-		standIn := []byte(answer)
-		for i, position := range standIn {
-			if position != irma.Wildcard {
-				standIn[i] = "21"[int(indicator(position == truth[i]))]
-			}
-		}
-		e, _ = irma.Builtin().AxisError(irma.Technique, "1111"[:a.Len()]+"****"[a.Len():], string(standIn)+"****"[a.Len():])
+		axisError = errorBeyondHierarchy(truth, answer)
 	}
-	return e + charge
+	return axisError + charge
+}
+
+// errorBeyondHierarchy estimates the error of an answer where the hierarchy lacks the true term. The technique 1111,
+// which the built-in hierarchy has, stands in for the truth. It is scored against an answer that is right, wrong and
+// open in the same positions as the real one.
+func errorBeyondHierarchy(truth, answer string) float64 {
+	standIn := []byte(answer)
+	for i, position := range standIn {
+		switch position {
+		case irma.Wildcard:
+			// An open position stays open.
+		case truth[i]:
+			standIn[i] = '1'
+		default:
+			standIn[i] = '2'
+		}
+	}
+	padding := strings.Repeat("*", irma.Technique.Len()-len(truth))
+	ones := strings.Repeat("1", len(truth))
+	axisError, _ := irma.Builtin().AxisError(irma.Technique, ones+padding, string(standIn)+padding)
+	return axisError
 }
 
 // best returns the answer of least expected error, given the probability of each class.
@@ -77,10 +99,11 @@ func (t *costTable) best(p []float64) string {
 	return t.Answers[floats.MinIdx(expected)]
 }
 
+// check reports an error if a table that was read from a file has the wrong shape.
 func (t *costTable) check(a irma.Axis, classes int) error {
-	if len(t.Answers) == 0 || len(t.Costs) != classes ||
-		slices.ContainsFunc(t.Answers, func(answer string) bool { return len(answer) != a.Len() }) ||
-		slices.ContainsFunc(t.Costs, func(row []float64) bool { return len(row) != len(t.Answers) }) {
+	hasBadAnswer := slices.ContainsFunc(t.Answers, func(answer string) bool { return len(answer) != a.Len() })
+	hasBadRow := slices.ContainsFunc(t.Costs, func(row []float64) bool { return len(row) != len(t.Answers) })
+	if len(t.Answers) == 0 || len(t.Costs) != classes || hasBadAnswer || hasBadRow {
 		return errors.New("the table of costs is broken")
 	}
 	return nil

@@ -23,7 +23,7 @@ type Outcome struct {
 // CrossValidate answers for each example with a model trained on the other folds. folds[i] names
 // the fold of examples[i]. The answers are those that Train and Annotate would give.
 func CrossValidate(ctx context.Context, examples []Example, folds []string, opts Options) ([]Outcome, error) {
-	how, err := methodNamed(opts.Method)
+	learner, err := methodNamed(opts.Method)
 	if err != nil {
 		return nil, err
 	}
@@ -35,70 +35,94 @@ func CrossValidate(ctx context.Context, examples []Example, folds []string, opts
 		return nil, errors.New("cross-validation needs at least two folds")
 	}
 	progress := newProgress(opts.Progress, len(examples)+len(names))
-	samples, cases := make([]sample, len(examples)), make([]Case, len(examples))
-	err = eachImage(ctx, examples, opts.Encoder, progress, func(i int, view *radiograph.View, embedding []float32) error {
-		samples[i] = how.sample(examples[i], view, embedding)
-		cases[i] = Case{Signature: view.Signature(), Embedding: embedding}
+	v := &crossValidation{
+		method:   learner,
+		opts:     opts,
+		folds:    folds,
+		samples:  make([]sample, len(examples)),
+		cases:    make([]Case, len(examples)),
+		outcomes: make([]Outcome, len(examples)),
+	}
+	observe := func(i int, view *radiograph.View, embedding []float32) error {
+		v.samples[i] = learner.sample(examples[i], view, embedding)
+		v.cases[i] = Case{Signature: view.Signature(), Embedding: embedding}
 		return nil
-	})
-	if err != nil {
+	}
+	if err := eachImage(ctx, examples, opts.Encoder, progress, observe); err != nil {
 		return nil, err
 	}
-	outcomes := make([]Outcome, len(examples))
 	for _, name := range names {
-		if err := validateFold(ctx, how, samples, cases, func(i int) bool { return folds[i] == name }, opts, outcomes); err != nil {
+		if err := v.testFold(ctx, name); err != nil {
 			return nil, fmt.Errorf("fold %s: %w", name, err)
 		}
 		progress.step()
 	}
-	return outcomes, nil
+	return v.outcomes, nil
 }
 
-// validateFold trains on the samples that are not held, and fills in the outcomes of those that are.
-func validateFold(ctx context.Context, how method, samples []sample, cases []Case, held func(int) bool, opts Options, outcomes []Outcome) error {
+// A crossValidation holds what all the folds share. Each slice has an element for each example.
+type crossValidation struct {
+	method   method
+	opts     Options
+	folds    []string
+	samples  []sample
+	cases    []Case
+	outcomes []Outcome
+}
+
+// testFold trains on the samples outside one fold, and fills in the outcomes of those in it.
+func (v *crossValidation) testFold(ctx context.Context, fold string) error {
+	inFold := func(i int) bool { return v.folds[i] == fold }
 	var training []sample
-	for i, s := range samples {
-		if !held(i) {
+	for i, s := range v.samples {
+		if !inFold(i) {
 			training = append(training, s)
 		}
 	}
-	model, err := how.train(ctx, training, opts)
+	model, err := v.method.train(ctx, training, v.opts)
 	if err != nil {
 		return err
 	}
-	err = parallel(ctx, len(samples), func(i int) error {
-		answer, err := model.classifier.answer(samples[i].observation)
-		if cases[i].Belief = answer.Belief; held(i) {
-			outcomes[i].Answer = answer
+	err = parallel(ctx, len(v.samples), func(i int) error {
+		answer, err := model.classifier.answer(v.samples[i].observation)
+		// The search runs over all cases, so each needs this model's belief, whatever its fold.
+		v.cases[i].Belief = answer.Belief
+		if inFold(i) {
+			v.outcomes[i].Answer = answer
 		}
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	return findSimilar(ctx, cases, held, outcomes)
+	return findSimilar(ctx, v.cases, inFold, v.outcomes)
 }
 
 // Test answers for each example with a model that has been trained already.
 func Test(ctx context.Context, model *Model, examples []Example, opts Options) ([]Outcome, error) {
-	if want := model.info.Encoder; want != "" && (opts.Encoder == nil || opts.Encoder.Name() != want) {
-		return nil, fmt.Errorf("the model needs the encoder %s", want)
+	needed := model.info.Encoder
+	if needed != "" && (opts.Encoder == nil || opts.Encoder.Name() != needed) {
+		return nil, fmt.Errorf("the model needs the encoder %s", needed)
 	}
-	outcomes, cases := make([]Outcome, len(examples)), make([]Case, len(examples))
-	progress := newProgress(opts.Progress, len(examples))
-	err := eachImage(ctx, examples, opts.Encoder, progress, func(i int, view *radiograph.View, embedding []float32) (err error) {
+	outcomes := make([]Outcome, len(examples))
+	cases := make([]Case, len(examples))
+	annotate := func(i int, view *radiograph.View, embedding []float32) error {
 		cases[i] = Case{Signature: view.Signature(), Embedding: embedding}
-		outcomes[i].Answer, err = model.Annotate(view, cases[i])
-		cases[i].Belief = outcomes[i].Answer.Belief
+		answer, err := model.Annotate(view, cases[i])
+		outcomes[i].Answer = answer
+		cases[i].Belief = answer.Belief
 		return err
-	})
-	if err != nil {
+	}
+	progress := newProgress(opts.Progress, len(examples))
+	if err := eachImage(ctx, examples, opts.Encoder, progress, annotate); err != nil {
 		return nil, err
 	}
-	return outcomes, findSimilar(ctx, cases, func(int) bool { return true }, outcomes)
+	everyCase := func(int) bool { return true }
+	err := findSimilar(ctx, cases, everyCase, outcomes)
+	return outcomes, err
 }
 
-// findSimilar searches all the other cases for each query.
+// findSimilar fills in Outcome.Similar for each case that isQuery selects, by searching all the other cases.
 func findSimilar(ctx context.Context, cases []Case, isQuery func(int) bool, outcomes []Outcome) error {
 	keys := make([]radiograph.Key, len(cases))
 	for i, c := range cases {
@@ -111,11 +135,8 @@ func findSimilar(ctx context.Context, cases []Case, isQuery func(int) bool, outc
 		distances := make([]uint32, len(keys))
 		radiograph.KeyDistances(&keys[query], keys, distances)
 		shortlist := nearest(distances, Shortlist, func(i int) bool { return i == query })
-		candidates := make([]Case, len(shortlist))
-		for i, index := range shortlist {
-			candidates[i] = cases[index]
-		}
-		for _, i := range nearest(Rerank(cases[query], candidates), similarCount, nil) {
+		reranked := Rerank(cases[query], pick(cases, shortlist))
+		for _, i := range nearest(reranked, similarCount, nil) {
 			outcomes[query].Similar = append(outcomes[query].Similar, shortlist[i])
 		}
 		return nil

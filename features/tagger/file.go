@@ -17,7 +17,8 @@ const (
 
 	// ModelVersion changes whenever the file's layout or the features behind a model do.
 	ModelVersion = 2
-	// oldestVersion is the first with the same features, and rises when those change. Its files differ only as the type regressor says.
+	// oldestVersion is the oldest that can be read. It is the first with the present features, and must rise when those
+	// change. A file of version 1 differs only in where it keeps a regressor's vectors.
 	oldestVersion = 1
 	// MaxModelBytes is the size of the largest model file.
 	MaxModelBytes = 1 << 30
@@ -30,18 +31,23 @@ var (
 	ErrModelVersion = errors.New("the model file is from another version of Akin")
 )
 
-var errMisfit = errors.New("its parts do not fit together")
+var errInconsistent = errors.New("its parts do not fit together")
 
 // MarshalBinary returns the model's file.
 func (m *Model) MarshalBinary() ([]byte, error) {
-	file := bytes.NewBuffer(binary.BigEndian.AppendUint32([]byte(fileMagic), ModelVersion))
+	header := binary.BigEndian.AppendUint32([]byte(fileMagic), ModelVersion)
+	file := bytes.NewBuffer(header)
 	encoder := gob.NewEncoder(file)
-	if err := errors.Join(encoder.Encode(m.info), encoder.Encode(m.classifier)); err != nil {
-		return nil, fmt.Errorf("encoding the model: %w", err)
+	for _, value := range []any{m.info, m.classifier} {
+		if err := encoder.Encode(value); err != nil {
+			return nil, fmt.Errorf("encoding the model: %w", err)
+		}
 	}
 	sum := sha256.Sum256(file.Bytes())
-	if file.Write(sum[:]); file.Len() > MaxModelBytes {
-		return nil, fmt.Errorf("the model takes %d bytes, over the limit of %d: use fewer examples or the default method", file.Len(), MaxModelBytes)
+	file.Write(sum[:])
+	if file.Len() > MaxModelBytes {
+		return nil, fmt.Errorf("the model takes %d bytes, over the limit of %d: use fewer examples or the default method",
+			file.Len(), MaxModelBytes)
 	}
 	return file.Bytes(), nil
 }
@@ -56,10 +62,13 @@ func UnmarshalModel(file []byte) (*Model, error) {
 	case len(file) < headerLen+sha256.Size:
 		return nil, fmt.Errorf("%w: it is cut short; copy it again", ErrModelDamaged)
 	}
-	if version := binary.BigEndian.Uint32(file[len(fileMagic):]); version < oldestVersion || version > ModelVersion {
-		return nil, fmt.Errorf("%w: it has format %d and this one reads %d to %d; upgrade Akin, or train it again", ErrModelVersion, version, oldestVersion, ModelVersion)
+	version := binary.BigEndian.Uint32(file[len(fileMagic):])
+	if version < oldestVersion || version > ModelVersion {
+		return nil, fmt.Errorf("%w: it has format %d and this one reads %d to %d; upgrade Akin, or train it again",
+			ErrModelVersion, version, oldestVersion, ModelVersion)
 	}
-	content, sum := file[:len(file)-sha256.Size], file[len(file)-sha256.Size:]
+	checksumAt := len(file) - sha256.Size
+	content, sum := file[:checksumAt], file[checksumAt:]
 	if sha256.Sum256(content) != [sha256.Size]byte(sum) {
 		return nil, fmt.Errorf("%w: its checksum is wrong, so it was cut short or altered; copy it again", ErrModelDamaged)
 	}
@@ -70,16 +79,18 @@ func UnmarshalModel(file []byte) (*Model, error) {
 	return m, nil
 }
 
+// decodeModel reads the gob stream of a model file, and checks what it has read.
 func decodeModel(decoder *gob.Decoder) (*Model, error) {
 	m := new(Model)
 	if err := decoder.Decode(&m.info); err != nil {
 		return nil, err
 	}
-	how, err := methodNamed(m.info.Method)
+	learner, err := methodNamed(m.info.Method)
 	if err != nil {
 		return nil, err
 	}
-	m.method, m.classifier = how, how.blank()
+	m.method = learner
+	m.classifier = learner.newClassifier()
 	if err := decoder.Decode(m.classifier); err != nil {
 		return nil, err
 	}

@@ -13,6 +13,7 @@ import (
 
 func TestDamagedModelFilesAreToldApart(t *testing.T) {
 	file := must(train(t, phantoms(2, chest, skull)).MarshalBinary())
+	const lastByteOfVersion = 11
 	flipped := func(at int) []byte {
 		out := slices.Clone(file)
 		out[at] ^= 0x40
@@ -27,9 +28,10 @@ func TestDamagedModelFilesAreToldApart(t *testing.T) {
 		"only the magic":  {file[:9], tagger.ErrModelDamaged},
 		"cut in half":     {file[:len(file)/2], tagger.ErrModelDamaged},
 		"one bit flipped": {flipped(len(file) / 2), tagger.ErrModelDamaged},
-		"another version": {flipped(11), tagger.ErrModelVersion},
+		"another version": {flipped(lastByteOfVersion), tagger.ErrModelVersion},
 	} {
-		if _, err := tagger.UnmarshalModel(c.file); !errors.Is(err, c.want) {
+		_, err := tagger.UnmarshalModel(c.file)
+		if !errors.Is(err, c.want) {
 			t.Errorf("%s: got %v, want %v", name, err, c.want)
 		}
 	}
@@ -37,17 +39,26 @@ func TestDamagedModelFilesAreToldApart(t *testing.T) {
 
 func TestNonsenseUnderAValidChecksumNeverPanics(t *testing.T) {
 	eachSetup(t, func(t *testing.T, opts tagger.Options) {
-		file := must(must(tagger.Train(t.Context(), phantoms(1, chest, leftHand), opts)).MarshalBinary())
-		view, r, refused := radiograph.NewView(phantom(chest, 0)), rand.New(rand.NewPCG(1, 1)), 0
+		trained := must(tagger.Train(t.Context(), phantoms(1, chest, leftHand), opts))
+		file := must(trained.MarshalBinary())
+		view := radiograph.NewView(phantom(chest, 0))
 		c := tagger.Describe(view, opts.Encoder)
+		r := rand.New(rand.NewPCG(1, 1))
+		refused := 0
 		for range 150 {
-			// The structure lies at the two ends, and the bulk between them is plain numbers.
+			// One byte is changed near either end, where the structure lies. The bulk between is plain numbers.
+			const nearEnd = 1200
 			content := slices.Clone(file[:len(file)-sha256.Size])
-			content[(len(content)-1200+r.IntN(2400))%len(content)] = byte(r.Uint32())
+			at := (len(content) - nearEnd + r.IntN(2*nearEnd)) % len(content)
+			content[at] = byte(r.Uint32())
 			sum := sha256.Sum256(content)
-			if model, err := tagger.UnmarshalModel(append(content, sum[:]...)); err != nil {
+			model, err := tagger.UnmarshalModel(append(content, sum[:]...))
+			if err != nil {
 				refused++
-			} else if answer, err := model.Annotate(view, c); err == nil && len(answer.Code.String()) != len(chest) {
+				continue
+			}
+			answer, err := model.Annotate(view, c)
+			if err == nil && len(answer.Code.String()) != len(chest) {
 				t.Errorf("the answer is %q", answer.Code)
 			}
 		}

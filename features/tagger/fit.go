@@ -12,88 +12,97 @@ import (
 	"example.com/akin/internal/simd"
 )
 
-// A training is a kernelClassifier in the making.
+// A training holds a kernelClassifier while it is fitted, with the intermediate results.
 type training struct {
 	*kernelClassifier
 	al      *algebra
 	samples []sample
-	// groups lists the samples of each group, and groupOf is its inverse.
-	groups  [][]int
+	// groups lists the samples that are held out together, which are those of one patient.
+	groups [][]int
+	// groupOf is the index in groups of each sample.
 	groupOf []int
 
-	ridges     []*ridge
+	// ridges holds the factored regression behind each regressor.
+	ridges []*ridge
+	// labels holds the label of each sample.
 	labels     []label
 	wrongRates wrongRates
-	// opinions are of each sample, by a fit to the other groups.
-	opinions []opinion
+	// predictions holds the held-out prediction for each sample: that of a fit to the other groups.
+	predictions []prediction
 }
 
-// relabellings is how often the targets are replaced by what the labels and the held-out opinions together imply.
-const relabellings = 2
-
+// fitKernels trains the default method. docs/methods.md lists the steps.
 func fitKernels(ctx context.Context, samples []sample, opts Options) (*Model, error) {
-	t := &training{kernelClassifier: new(kernelClassifier), al: &algebra{ctx: ctx}, samples: samples}
-	t.groups, t.groupOf = membersOf(groupsOf(samples)), make([]int, len(samples))
+	t := newTraining(ctx, samples)
+	if err := t.prepare(opts); err != nil {
+		return nil, err
+	}
+	// The regressors learn a row of targets for each sample, which starts as 1 for its class and 0 for the others.
+	targets := simd.NewMatrix(len(samples), len(t.Classes.Codes))
+	for i, l := range t.labels {
+		targets.Row(i)[l.class] = 1
+	}
+	t.predictHeldOut(targets)
+	if t.al.err != nil {
+		return nil, t.al.err
+	}
+	// Confidence and verdicts must be settled before any label is overruled. After that a sample's label has reached
+	// the targets of other groups, so its prediction is no longer truly held out.
+	t.fitCaution()
+	t.calibrate()
+	verdicts := t.verdicts()
+	if t.al.err == nil && slices.ContainsFunc(t.labels, t.wrongRates.mayOverrule) {
+		t.overrule(targets)
+	}
+	for i, r := range t.ridges {
+		t.Regressors[i].Coefficients = r.coefficients(t.al, targets).Data
+	}
+	return &Model{classifier: t.kernelClassifier, verdicts: verdicts}, t.al.err
+}
+
+func newTraining(ctx context.Context, samples []sample) *training {
+	t := &training{
+		kernelClassifier: new(kernelClassifier),
+		al:               &algebra{ctx: ctx},
+		samples:          samples,
+		groups:           membersOf(groupsOf(samples)),
+		groupOf:          make([]int, len(samples)),
+	}
 	for g, members := range t.groups {
 		for _, i := range members {
 			t.groupOf[i] = g
 		}
 	}
-	if err := t.prepare(opts); err != nil {
-		return nil, err
-	}
-	targets := simd.NewMatrix(len(samples), len(t.Classes.Codes))
-	for i, l := range t.labels {
-		targets.Row(i)[l.class] = 1
-	}
-	if t.judge(targets); t.al.err != nil {
-		return nil, t.al.err
-	}
-	// Confidence and verdicts come before relabelling, which lets a label colour the opinion of itself.
-	t.fitCaution()
-	t.calibrate()
-	verdicts := t.verdicts()
-	if t.al.err == nil && slices.ContainsFunc(t.labels, t.wrongRates.doubtful) {
-		t.overrule(targets)
-	}
-	for part, r := range t.ridges {
-		t.Regressors[part].Coefficients = r.coefficients(t.al, targets).Data
-	}
-	return &Model{classifier: t.kernelClassifier, verdicts: verdicts}, t.al.err
+	return t
 }
 
-// prepare does all that needs the kernel matrices, and then factors them.
+// prepare chooses the landmarks and computes the kernel matrices. It does everything that needs those matrices before
+// it factors them, since factoring overwrites them.
 func (t *training) prepare(opts Options) (err error) {
 	if opts.Encoder != nil {
-		if t.Embeddings, err = fitEmbeddingScale(opts.Encoder.Name(), t.samples); err != nil {
+		t.Embeddings, err = fitEmbeddingScale(opts.Encoder.Name(), t.samples)
+		if err != nil {
 			return err
 		}
 	}
 	landmarks := chooseLandmarks(t.samples, maxLandmarks)
 	for _, s := range pick(t.samples, landmarks) {
-		t.IDs, t.Codes = append(t.IDs, s.ID), append(t.Codes, s.Code)
+		t.IDs = append(t.IDs, s.ID)
+		t.Codes = append(t.Codes, s.Code)
 	}
 	kernels, err := t.kernels(landmarks)
 	if err != nil {
 		return err
 	}
-	t.opinions = make([]opinion, len(t.samples))
-	t.eachSample(func(i int) {
-		o := &t.opinions[i]
-		o.blank = t.samples[i].cues.Blank
-		o.neighbours, o.distance = t.neighbours(kernels[evenPart].Row(i), func(l int) bool { return t.groupOf[landmarks[l]] == t.groupOf[i] })
-	})
+	t.findNeighbours(kernels[evenRegressor], landmarks)
 	t.fitRadii()
-	codes := completeLabels(t.al, t.samples, landmarks, kernels[evenPart], kernels[oddPart])
+
+	codes := completeLabels(t.al, t.samples, landmarks, kernels[evenRegressor], kernels[oddRegressor])
 	if t.al.err != nil {
 		return t.al.err
 	}
-	if t.Classes, err = newClasses(codes); err != nil {
+	if err := t.setLabels(codes); err != nil {
 		return err
-	}
-	for i, code := range codes {
-		class := t.Classes.index[code]
-		t.labels = append(t.labels, label{class, t.samples[i].Trusted, float64(t.Classes.Counts[class]) / float64(len(codes))})
 	}
 	for _, a := range irma.Axes {
 		t.Costs[a] = newCostTable(opts.Hierarchy, a, t.Classes.Codes)
@@ -106,37 +115,53 @@ func (t *training) prepare(opts Options) (err error) {
 
 // kernels sets up the regressors, and returns the kernel between samples and landmarks for each.
 func (t *training) kernels(landmarks []int) (kernels []simd.Matrix, err error) {
-	var parts [encoderPart + 1][][]int8
+	// inputs holds, for each regressor, the vector of every sample.
+	var inputs [encoderRegressor + 1][][]int8
 	for _, s := range t.samples {
 		vectors, err := t.vectors(s.cues, s.embedding)
 		if err != nil {
 			return nil, err
 		}
-		for part, v := range vectors {
-			parts[part] = append(parts[part], v)
+		for i, vector := range vectors {
+			inputs[i] = append(inputs[i], vector)
 		}
 	}
-	// The odd kernel is the first-order term by which a Gaussian of both parts exceeds the even kernel.
-	even, odd := newRegressor(parts[evenPart], landmarks), newRegressor(parts[oddPart], landmarks)
+	even := newRegressor(inputs[evenRegressor], landmarks)
+	odd := newRegressor(inputs[oddRegressor], landmarks)
 	even.Gain = falloff / max(even.medianDistance()+odd.medianDistance(), nearRadius)
-	odd.Linear, odd.Gain = true, 2*even.Gain*float32(math.Exp(-falloff))
-	t.Regressors = []*regressor{evenPart: even, oddPart: odd}
+	// The odd kernel must change sign in a mirror, so it is linear. Its gain makes it the first-order term by which a
+	// Gaussian kernel of the even and odd cues together exceeds the even kernel.
+	odd.Linear = true
+	odd.Gain = 2 * even.Gain * float32(math.Exp(-falloff))
+	t.Regressors = []*regressor{evenRegressor: even, oddRegressor: odd}
 	if t.Embeddings != nil {
-		encoder := newRegressor(parts[encoderPart], landmarks)
+		encoder := newRegressor(inputs[encoderRegressor], landmarks)
 		encoder.Gain = falloff / encoder.medianDistance()
 		t.Regressors = append(t.Regressors, encoder)
 	}
-	for part, r := range t.Regressors {
-		kernels = append(kernels, r.kernelMatrix(t.al, parts[part]))
+	for i, r := range t.Regressors {
+		kernels = append(kernels, r.kernelMatrix(t.al, inputs[i]))
 	}
 	return kernels, t.al.err
 }
 
+// eachSample calls do for every sample, on all cores.
 func (t *training) eachSample(do func(i int)) {
 	t.al.eachBlock(len(t.samples), func(first, rows int) {
 		for i := first; i < first+rows; i++ {
 			do(i)
 		}
+	})
+}
+
+// findNeighbours starts each sample's prediction with its nearest landmarks in other groups.
+func (t *training) findNeighbours(evenKernel simd.Matrix, landmarks []int) {
+	t.predictions = make([]prediction, len(t.samples))
+	t.eachSample(func(i int) {
+		inOwnGroup := func(l int) bool { return t.groupOf[landmarks[l]] == t.groupOf[i] }
+		pred := &t.predictions[i]
+		pred.blank = t.samples[i].cues.Blank
+		pred.neighbours, pred.distance = t.neighbours(evenKernel.Row(i), inOwnGroup)
 	})
 }
 
@@ -146,126 +171,195 @@ const nearRadius = 0.4 * radiograph.CueScale * radiograph.CueScale
 
 // fitRadii sets Usual and Familiar from the distances of samples to landmarks of other groups.
 func (t *training) fitRadii() {
+	const (
+		// These shares of the samples lie within Usual and within Familiar.
+		usualShare    = 0.9
+		familiarShare = 0.99
+		// Familiar is at least this many times Usual.
+		leastRatio = 1.4
+	)
 	var distances []float64
-	for _, o := range t.opinions {
-		if !math.IsInf(o.distance, 1) {
-			distances = append(distances, o.distance)
+	for _, pred := range t.predictions {
+		if !math.IsInf(pred.distance, 1) {
+			distances = append(distances, pred.distance)
 		}
 	}
-	t.Usual = max(quantile(distances, 0.9), nearRadius)
-	t.Familiar = max(quantile(distances, 0.99), 1.4*t.Usual)
+	t.Usual = max(quantile(distances, usualShare), nearRadius)
+	t.Familiar = max(quantile(distances, familiarShare), leastRatio*t.Usual)
 }
 
-// judge fits the head to the held-out scores for the targets, and updates the opinions.
-func (t *training) judge(targets simd.Matrix) {
-	var held []simd.Matrix
+// setLabels makes the classes and the labels from the code of each sample.
+func (t *training) setLabels(codes []irma.Code) (err error) {
+	t.Classes, err = newClasses(codes)
+	if err != nil {
+		return err
+	}
+	for i, code := range codes {
+		class := t.Classes.index[code]
+		t.labels = append(t.labels, label{
+			class:   class,
+			trusted: t.samples[i].Trusted,
+			share:   float64(t.Classes.Counts[class]) / float64(len(codes)),
+		})
+	}
+	return nil
+}
+
+// predictHeldOut computes each sample's held-out scores for the targets, fits the head and the wrong rates to them,
+// and sets the class probabilities of the predictions.
+func (t *training) predictHeldOut(targets simd.Matrix) {
+	// The head has only a few dozen weights, so some of the samples suffice. Each has a row of evidence for every class.
+	const (
+		maxHeadExamples = 4000
+		maxEvidenceRows = 1 << 20
+	)
+	var heldOutScores []simd.Matrix
 	for _, r := range t.ridges {
-		held = append(held, r.heldOut(t.al, targets, t.groups))
+		heldOutScores = append(heldOutScores, r.heldOut(t.al, targets, t.groups))
 	}
 	if t.al.err != nil {
 		return
 	}
-	evidence := func(i int) [][]float64 {
-		scores, counts := make([][]float32, len(held)), slices.Clone(t.Classes.Counts)
-		for part, m := range held {
-			scores[part] = m.Row(i)
-		}
-		for _, j := range t.groups[t.groupOf[i]] {
-			counts[t.labels[j].class]--
-		}
-		return t.Classes.evidence(byCue(scores), counts)
+	var examples []headExample
+	limit := min(maxHeadExamples, maxEvidenceRows/targets.Cols)
+	for _, i := range evenlySpaced(len(t.samples), limit) {
+		examples = append(examples, headExample{evidence: t.heldOutEvidence(heldOutScores, i), label: t.labels[i]})
 	}
-	// A few dozen weights need no more than a million rows of evidence.
-	var lessons []lesson
-	for _, i := range spread(len(t.samples), min(4000, 1<<20/targets.Cols)) {
-		lessons = append(lessons, lesson{evidence(i), t.labels[i]})
-	}
-	t.Head, t.wrongRates = fitHead(lessons, len(held)-1)
-	t.eachSample(func(i int) { t.opinions[i].p = t.Head.probabilities(evidence(i)) })
+	// The even and the odd regressor share one cue.
+	cues := len(heldOutScores) - 1
+	t.Head, t.wrongRates = fitHead(examples, cues)
+	t.eachSample(func(i int) {
+		t.predictions[i].p = t.Head.probabilities(t.heldOutEvidence(heldOutScores, i))
+	})
 }
 
-// truth returns the probability of each class for a sample, given both its label and the held-out opinion.
-func (t *training) truth(i int) []float64 {
-	l, p := t.labels[i], slices.Clone(t.opinions[i].p)
-	suspicion := l.suspicion(p, t.wrongRates)
-	floats.Scale(suspicion, p)
+// heldOutEvidence returns the head's evidence for sample i as if its group had not been in the training set.
+// heldOutScores has a matrix for each regressor, with a row for each sample.
+func (t *training) heldOutEvidence(heldOutScores []simd.Matrix, i int) [][]float64 {
+	scores := make([][]float32, len(heldOutScores))
+	for r, matrix := range heldOutScores {
+		scores[r] = matrix.Row(i)
+	}
+	counts := slices.Clone(t.Classes.Counts)
+	for _, member := range t.groups[t.groupOf[i]] {
+		counts[t.labels[member].class]--
+	}
+	return t.Classes.evidence(byCue(scores), counts)
+}
+
+// posterior returns the probability of each class for a sample, given both its label and its held-out prediction.
+// The prediction counts by the probability that the label is wrong, and the label's class gets the rest.
+func (t *training) posterior(i int) []float64 {
+	l := t.labels[i]
+	p := slices.Clone(t.predictions[i].p)
+	wrong := l.wrongProbability(p, t.wrongRates)
+	floats.Scale(wrong, p)
 	p[l.class] += 1 - floats.Sum(p)
 	return p
 }
 
-// overrule replaces the targets of doubtful labels with their truth, and keeps the head that Trust was fitted to.
+// overrule replaces the target of each label that may be overruled with its posterior. It does so twice, with fresh
+// held-out predictions in between. The head that Trust was fitted to is put back afterwards.
 func (t *training) overrule(targets simd.Matrix) {
-	head, rates := t.Head, t.wrongRates
-	for round := range relabellings {
+	const rounds = 2
+	calibratedHead := t.Head
+	firstRates := t.wrongRates
+	for round := range rounds {
 		if round > 0 {
-			t.judge(targets)
+			t.predictHeldOut(targets)
 		}
-		t.relabel(targets, rates)
+		t.relabel(targets, firstRates)
 	}
-	t.Head = head
+	t.Head = calibratedHead
 }
 
-// relabel makes one round. Wrong labels took their share from every score that the first head saw,
-// so the new targets give up as much, or it would be too sure.
+// relabel makes one round of overrule.
+//
+// The head was fitted to scores that the wrong labels had lowered. The new targets are lowered by the same share,
+// since the head would otherwise be too sure.
 func (t *training) relabel(targets simd.Matrix, rates wrongRates) {
 	t.eachSample(func(i int) {
-		if l := t.labels[i]; rates.doubtful(l) {
-			for class, share := range t.truth(i) {
-				targets.Row(i)[class] = float32(share * (1 - rates.of(l)))
-			}
+		l := t.labels[i]
+		if !rates.mayOverrule(l) {
+			return
+		}
+		rightRate := 1 - rates.of(l)
+		for class, share := range t.posterior(i) {
+			targets.Row(i)[class] = float32(share * rightRate)
 		}
 	})
 }
 
+// maxCalibrationSamples is the most samples that calibrate and fitCaution look at.
+const maxCalibrationSamples = 10000
+
 // calibrate fits Trust to how right the held-out answers are.
 func (t *training) calibrate() {
-	var trials [len(t.Trust)][]trial
-	for _, i := range spread(len(t.samples), 10000) {
-		o := t.opinions[i]
-		if o.blank || o.distance > t.Familiar {
+	const priorStrength = 1
+	var trials [partCount][]trial
+	for _, i := range evenlySpaced(len(t.samples), maxCalibrationSamples) {
+		pred := t.predictions[i]
+		if pred.blank || pred.distance > t.Familiar {
 			continue
 		}
-		p, truth := t.Classes.settle(o.p), t.truth(i)
-		if !t.wrongRates.doubtful(t.labels[i]) {
+		truth := t.posterior(i)
+		if !t.wrongRates.mayOverrule(t.labels[i]) {
+			// Labels of this kind are seldom wrong, so the label itself is the truth.
 			clear(truth)
 			truth[t.labels[i].class] = 1
 		}
+		p := t.Classes.refine(pred.p)
 		code := t.choose(p)
 		wrong := t.Classes.doubt(truth, code)
 		for part := range trials {
-			stated := partOf(code, part)
-			if stated.IsUnknown() || partOf(t.samples[i].Code, part).IsUnknown() {
+			answered := partOf(code, part)
+			labelled := partOf(t.samples[i].Code, part)
+			if answered.IsUnknown() || labelled.IsUnknown() {
 				continue
 			}
-			trials[part] = append(trials[part], trial{t.grounds(o, p, stated), 1 - wrong[part]})
+			evidence := t.confidenceEvidence(pred, p, answered)
+			trials[part] = append(trials[part], trial{evidence: evidence, right: 1 - wrong[part]})
 		}
 	}
-	t.Trust = fitTrust(trials, trustPrior, 1)
+	t.Trust = fitTrust(trials, trustPrior, priorStrength)
 }
 
-// fitCaution sets how ready the model is to answer, by where its labels came from.
+// fitCaution sets LeastFooting and Boldness, which say how ready the model is to answer, by where its labels came from.
 //
-// A person's collection may be taken to any hospital, so its model withholds the body region from
-// images like the 8% of its own that have the weakest footing. Headers sample the very archive
-// that the model will serve: held-out confidence holds there, and keeps a doubtful answer out of
-// reports. So that model withholds little, and leans to the likeliest code, which a reviewer can use.
+// A collection that people have labelled may be taken to any hospital. So its model withholds the body region from an
+// image that it is as unsure of as of the least certain 8% of its own.
+//
+// Headers come from the very archive that the model will serve. Held-out confidence holds there, and keeps a doubtful
+// answer out of reports. So that model withholds little, and leans to the likeliest code, which a reviewer can use.
 func (t *training) fitCaution() {
-	var curated float64
-	var footings []float64
-	for _, i := range spread(len(t.samples), 10000) {
-		curated += indicator(t.labels[i].trusted && !t.wrongRates.doubtful(t.labels[i]))
-		footings = append(footings, t.footing(t.opinions[i]))
+	const (
+		// withheldShare applies if all labels are reliable ones from people, and extraBoldness if none is.
+		withheldShare = 0.08
+		extraBoldness = 3
+	)
+	var reliable float64
+	var certainties []float64
+	for _, i := range evenlySpaced(len(t.samples), maxCalibrationSamples) {
+		l := t.labels[i]
+		if l.trusted && !t.wrongRates.mayOverrule(l) {
+			reliable++
+		}
+		certainties = append(certainties, t.regionCertainty(t.predictions[i]))
 	}
-	curated /= float64(len(footings))
-	t.LeastFooting = min(quantile(footings, 0.08*curated), firmFooting)
-	t.Boldness = 1 + 3*(1-curated)
+	reliableShare := reliable / float64(len(certainties))
+	t.LeastFooting = min(quantile(certainties, withheldShare*reliableShare), sufficientCertainty)
+	t.Boldness = 1 + extraBoldness*(1-reliableShare)
 }
 
+// verdicts returns each sample's held-out answer, and the doubt about its label.
 func (t *training) verdicts() []Verdict {
 	verdicts := make([]Verdict, len(t.samples))
 	t.eachSample(func(i int) {
-		doubt := t.Classes.doubt(t.truth(i), t.samples[i].Code)
-		verdicts[i] = Verdict{t.conclude(t.opinions[i]), [len(irma.Axes)]float64(doubt[:])}
+		doubt := t.Classes.doubt(t.posterior(i), t.samples[i].Code)
+		verdicts[i] = Verdict{
+			Answer: t.conclude(t.predictions[i]),
+			Doubt:  [len(irma.Axes)]float64(doubt[:wholeCode]),
+		}
 	})
 	return verdicts
 }

@@ -11,7 +11,8 @@ import (
 	"example.com/akin/internal/simd"
 )
 
-// maxLandmarks bounds the model's size and the time to answer, and makes training linear beyond it.
+// maxLandmarks is the most training examples that a model keeps to compare images with. It bounds the model's size and
+// the time to answer. Beyond it, the time to train grows only linearly with the number of examples.
 const maxLandmarks = 3072
 
 // falloff is the Gaussian kernel's exponent at the median squared distance. Such a wide kernel is
@@ -20,8 +21,9 @@ const falloff = 0.4
 
 // A regressor scores every class from one kind of vector, by its kernel values against the landmarks.
 type regressor struct {
-	// Vectors are the landmarks'. A file of format 1 has them in Landmarks, which is otherwise nil.
-	Vectors   vectorList
+	// Vectors holds the vector of each landmark.
+	Vectors vectorList
+	// Landmarks is where a model file of version 1 keeps the vectors. It is nil once restore has moved them.
 	Landmarks [][]int8
 	// Linear selects the kernel Gain·x·y, which changes sign with x. Otherwise it is exp(−Gain·|x − y|²).
 	Linear bool
@@ -29,36 +31,41 @@ type regressor struct {
 	// Coefficients has a row for each class and a column for each landmark.
 	Coefficients []float32
 
-	// squares are the landmarks' squared lengths.
-	squares []float32
+	// squaredNorms holds the squared length of each landmark's vector.
+	squaredNorms []float32
 }
 
+// newRegressor makes a regressor from the vectors of all samples and the indexes of the landmarks among them.
 func newRegressor(vectors [][]int8, landmarks []int) *regressor {
 	r := &regressor{Vectors: pick(vectors, landmarks)}
 	r.measureLandmarks()
 	return r
 }
 
+// measureLandmarks fills in squaredNorms.
 func (r *regressor) measureLandmarks() {
-	r.squares = make([]float32, len(r.Vectors))
+	r.squaredNorms = make([]float32, len(r.Vectors))
 	for l, v := range r.Vectors {
-		r.squares[l] = float32(simd.DotInt8(v, v))
+		r.squaredNorms[l] = float32(simd.DotInt8(v, v))
 	}
 }
 
 // medianDistance returns the median squared distance between landmarks, and at least 1.
 func (r *regressor) medianDistance() float32 {
+	// The median is estimated from all pairs among this many landmarks.
+	const maxPicks = 200
 	var distances []float32
-	picks := spread(len(r.Vectors), 200)
+	picks := evenlySpaced(len(r.Vectors), maxPicks)
 	for n, i := range picks {
 		for _, j := range picks[:n] {
-			distances = append(distances, r.squares[i]+r.squares[j]-2*float32(simd.DotInt8(r.Vectors[i], r.Vectors[j])))
+			dot := float32(simd.DotInt8(r.Vectors[i], r.Vectors[j]))
+			distances = append(distances, r.squaredNorms[i]+r.squaredNorms[j]-2*dot)
 		}
 	}
 	return max(quantile(distances, 0.5), 1)
 }
 
-// kernelFromDots turns a vector's inner products with the landmarks into kernel values.
+// kernelFromDots turns the inner products of v with the landmarks into kernel values, in place.
 func (r *regressor) kernelFromDots(dots []float32, v []int8) {
 	if r.Linear {
 		for l := range dots {
@@ -66,10 +73,12 @@ func (r *regressor) kernelFromDots(dots []float32, v []int8) {
 		}
 		return
 	}
-	square := float32(simd.DotInt8(v, v))
+	// This floor keeps a kernel value above zero, so that the method distance can take its logarithm.
+	const leastExponent = -30
+	squaredNorm := float32(simd.DotInt8(v, v))
 	for l, dot := range dots {
-		// The floor keeps the logarithm of a kernel value finite.
-		dots[l] = max(-r.Gain*max(square+r.squares[l]-2*dot, 0), -30)
+		squaredDistance := max(squaredNorm+r.squaredNorms[l]-2*dot, 0)
+		dots[l] = max(-r.Gain*squaredDistance, leastExponent)
 	}
 	simd.Exp(dots, dots)
 }
@@ -91,7 +100,8 @@ func (r *regressor) kernelRow(v []int8) []float32 {
 
 // kernelMatrix returns the kernelRow of many vectors, several times faster.
 func (r *regressor) kernelMatrix(al *algebra, vectors [][]int8) simd.Matrix {
-	kernel, landmarks := simd.NewMatrix(len(vectors), len(r.Vectors)), simd.Pack(widen(r.Vectors))
+	kernel := simd.NewMatrix(len(vectors), len(r.Vectors))
+	landmarks := simd.Pack(widen(r.Vectors))
 	al.eachBlock(len(vectors), func(first, rows int) {
 		simd.Mul(rowsOf(kernel, first, rows), widen(vectors[first:first+rows]), landmarks, nil)
 		for i := first; i < first+rows; i++ {
@@ -101,6 +111,7 @@ func (r *regressor) kernelMatrix(al *algebra, vectors [][]int8) simd.Matrix {
 	return kernel
 }
 
+// widen copies vectors of bytes into the rows of a matrix.
 func widen(vectors [][]int8) simd.Matrix {
 	m := simd.NewMatrix(len(vectors), len(vectors[0]))
 	for i, v := range vectors {
@@ -123,33 +134,41 @@ func (r *regressor) scores(kernel []float32) (scores []float32) {
 // restore checks a regressor that was read from a file.
 func (r *regressor) restore(landmarks, length, classes int) error {
 	if r.Vectors == nil {
-		r.Vectors, r.Landmarks = r.Landmarks, nil
+		// This is a file of version 1.
+		r.Vectors = r.Landmarks
+		r.Landmarks = nil
 	}
-	if len(r.Vectors) != landmarks || len(r.Coefficients) != landmarks*classes || !(r.Gain > 0) ||
-		slices.ContainsFunc(r.Vectors, func(v []int8) bool { return len(v) != length }) {
+	hasBadVector := slices.ContainsFunc(r.Vectors, func(v []int8) bool { return len(v) != length })
+	hasRightShape := len(r.Vectors) == landmarks && len(r.Coefficients) == landmarks*classes && !hasBadVector
+	hasGain := r.Gain > 0
+	if !hasRightShape || !hasGain {
 		return fmt.Errorf("a regressor does not hold %d landmarks of %d values for %d classes", landmarks, length, classes)
 	}
 	r.measureLandmarks()
 	return nil
 }
 
-// chooseLandmarks picks at most limit samples. A code's share grows with the root of its frequency,
-// so that rare codes keep theirs, and a person's labels come first within a code.
+// chooseLandmarks returns the indexes of at most limit samples, in ascending order. A code's share of them grows with
+// the square root of its frequency, so that rare codes keep theirs. Within a code, a person's labels come first.
 func chooseLandmarks(samples []sample, limit int) []int {
+	// The order is random but repeatable, with the trusted samples moved to the front.
 	order := rand.New(rand.NewPCG(1, 1)).Perm(len(samples))
 	slices.SortStableFunc(order, func(i, j int) int {
 		return cmp.Compare(indicator(samples[j].Trusted), indicator(samples[i].Trusted))
 	})
-	sizes, taken := map[irma.Code]float64{}, map[irma.Code]float64{}
+	frequency := map[irma.Code]float64{}
 	for _, s := range samples {
-		sizes[s.Code]++
+		frequency[s.Code]++
 	}
-	turn := make([]float64, len(samples))
+	// The nth sample of a code, counting from 0, has the rank n / √frequency. The lowest ranks are chosen.
+	ranks := make([]float64, len(samples))
+	ranked := map[irma.Code]float64{}
 	for _, i := range order {
 		code := samples[i].Code
-		turn[i] = taken[code] / math.Sqrt(sizes[code])
-		taken[code]++
+		ranks[i] = ranked[code] / math.Sqrt(frequency[code])
+		ranked[code]++
 	}
-	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(turn[i], turn[j]) })
-	return slices.Sorted(slices.Values(order[:min(limit, len(order))]))
+	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(ranks[i], ranks[j]) })
+	chosen := order[:min(limit, len(order))]
+	return slices.Sorted(slices.Values(chosen))
 }

@@ -10,7 +10,7 @@ import (
 // DefaultThreshold is the least Confidence at which an answer may enter a patient's record unreviewed.
 const DefaultThreshold = 0.95
 
-// An Answer is a model's opinion of one image.
+// An Answer is what a model says about one image.
 type Answer struct {
 	// Code has wildcards where the model is unsure, or was taught nothing.
 	Code irma.Code
@@ -56,6 +56,7 @@ type Model struct {
 
 // A classifier is what a method has learnt. Its exported fields are saved in the model file.
 type classifier interface {
+	// answer chooses the code of an image, and says how far to trust it.
 	answer(*observation) (Answer, error)
 	// restore checks the fields that were read from a file, and derives the others.
 	restore() error
@@ -66,7 +67,7 @@ func (m *Model) Info() Info { return m.info }
 
 // Annotate answers for a working copy and the Case that Describe made of it.
 func (m *Model) Annotate(view *radiograph.View, c Case) (Answer, error) {
-	if img := view.Image(); img == nil || img.Rect.Empty() {
+	if !hasPixels(view) {
 		return Answer{}, errNoPixels
 	}
 	o := m.method.observe(view, c.Embedding)
@@ -75,3 +76,8 @@ func (m *Model) Annotate(view *radiograph.View, c Case) (Answer, error) {
 }
 
 var errNoPixels = errors.New("the image has no pixels")
+
+func hasPixels(view *radiograph.View) bool {
+	img := view.Image()
+	return img != nil && !img.Rect.Empty()
+}

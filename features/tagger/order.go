@@ -10,7 +10,11 @@ import (
 func nearest[D uint32 | float32 | float64](distances []D, k int, skip func(int) bool) []int {
 	best := make([]int, 0, k+1)
 	for i, d := range distances {
-		if len(best) == k && d >= distances[best[k-1]] || skip != nil && skip(i) {
+		tooFar := len(best) == k && d >= distances[best[k-1]]
+		if tooFar {
+			continue
+		}
+		if skip != nil && skip(i) {
 			continue
 		}
 		at := sort.Search(len(best), func(j int) bool { return distances[best[j]] > d })
@@ -20,8 +24,8 @@ func nearest[D uint32 | float32 | float64](distances []D, k int, skip func(int) 
 	return best
 }
 
-// spread picks at most limit of 0 to n−1, evenly spaced.
-func spread(n, limit int) []int {
+// evenlySpaced picks at most limit of the indexes from 0 to n−1, at equal steps.
+func evenlySpaced(n, limit int) []int {
 	picks := make([]int, min(n, limit))
 	for i := range picks {
 		picks[i] = i * n / len(picks)
@@ -48,7 +52,8 @@ func pick[V any](values []V, indexes []int) []V {
 	return picked
 }
 
-// greatest returns the indexes of the k greatest values in order. It leaves out those for which skip, unless nil, is true.
+// greatest returns the indexes of the k greatest values in order.
+// It leaves out those for which skip, unless nil, is true.
 func greatest[V float32 | float64](values []V, k int, skip func(int) bool) []int {
 	negated := make([]V, len(values))
 	for i, v := range values {

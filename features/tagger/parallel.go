@@ -33,8 +33,11 @@ func parallel(ctx context.Context, n int, do func(i int) error) error {
 	return workers.Wait()
 }
 
-// eachImage loads every example in parallel and passes it to use, with its embedding if there is an encoder.
-func eachImage(ctx context.Context, examples []Example, encoder Embedder, progress *progress, use func(i int, view *radiograph.View, embedding []float32) error) error {
+// An imageFunc takes the image of example i, and its embedding, which is nil without an encoder.
+type imageFunc func(i int, view *radiograph.View, embedding []float32) error
+
+// eachImage loads the examples on all cores and passes each to use. It counts a step of progress for each.
+func eachImage(ctx context.Context, examples []Example, encoder Embedder, progress *progress, use imageFunc) error {
 	visit := func(i int) error {
 		e := &examples[i]
 		if e.Image == nil {
@@ -44,7 +47,7 @@ func eachImage(ctx context.Context, examples []Example, encoder Embedder, progre
 		if err != nil {
 			return err
 		}
-		if img := view.Image(); img == nil || img.Rect.Empty() {
+		if !hasPixels(view) {
 			return errNoPixels
 		}
 		switch {
@@ -75,10 +78,12 @@ func newProgress(report func(done, total int), total int) *progress {
 	return &progress{report: report, total: total}
 }
 
+// step counts one step as done, and reports it.
 func (p *progress) step() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.done++; p.report != nil {
+	p.done++
+	if p.report != nil {
 		p.report(p.done, p.total)
 	}
 }

@@ -19,7 +19,9 @@ var skeletons = map[string][]bone{
 	chest:     {{.5, .5, .48, .6}, {.3, .45, -.14, .3}, {.7, .45, -.14, .3}, {.58, .62, .14, .12}},
 	chestSide: {{.5, .5, .4, .6}, {.5, .4, -.28, .25}, {.75, .5, .05, .5}},
 	skull:     {{.5, .45, .36, .4}, {.37, .5, -.07, .06}, {.63, .5, -.07, .06}, {.5, .8, .18, .12}},
-	leftHand:  {{.45, .75, .25, .2}, {.27, .4, .04, .22}, {.4, .33, .04, .27}, {.53, .35, .04, .26}, {.82, .62, .14, .04}},
+	leftHand: {
+		{.45, .75, .25, .2}, {.27, .4, .04, .22}, {.4, .33, .04, .27}, {.53, .35, .04, .26}, {.82, .62, .14, .04},
+	},
 }
 
 const (
@@ -35,9 +37,12 @@ func phantom(code string, seed int) *image.Gray {
 	r := rand.New(rand.NewPCG(uint64(seed), uint64(len(skeletons[code]))))
 	depth := make([]float64, side*side)
 	for _, b := range skeletons[code] {
-		b.x, b.y, b.ry = b.x+0.02*r.NormFloat64(), b.y+0.02*r.NormFloat64(), b.ry*(1+0.08*r.NormFloat64())
+		b.x += 0.02 * r.NormFloat64()
+		b.y += 0.02 * r.NormFloat64()
+		b.ry *= 1 + 0.08*r.NormFloat64()
 		for i := range depth {
-			u, v := (float64(i%side)/side-b.x)/b.rx, (float64(i/side)/side-b.y)/b.ry
+			u := (float64(i%side)/side - b.x) / b.rx
+			v := (float64(i/side)/side - b.y) / b.ry
 			depth[i] += math.Copysign(math.Sqrt(max(0, 1-u*u-v*v)), b.rx)
 		}
 	}
@@ -48,6 +53,7 @@ func phantom(code string, seed int) *image.Gray {
 	return img
 }
 
+// loaded returns an Example's Image function for an image that is in memory.
 func loaded(img *image.Gray) func() (*image.Gray, error) {
 	return func() (*image.Gray, error) { return img, nil }
 }
@@ -57,7 +63,10 @@ func phantoms(n int, codes ...string) (examples []tagger.Example) {
 	for _, code := range codes {
 		for seed := range n {
 			examples = append(examples, tagger.Example{
-				ID: fmt.Sprint(code, "/", seed), Code: irma.MustParseCode(code), Trusted: true, Image: loaded(phantom(code, seed)),
+				ID:      fmt.Sprint(code, "/", seed),
+				Code:    irma.MustParseCode(code),
+				Trusted: true,
+				Image:   loaded(phantom(code, seed)),
 			})
 		}
 	}

@@ -1,13 +1,15 @@
 package tagger
 
 import (
+	"context"
 	"slices"
 
 	"example.com/akin/internal/simd"
 )
 
 const (
-	// ridgeWeight is small against a kernel whose diagonal is about 1. Accuracy is flat for a factor of five either way.
+	// ridgeWeight is the strength of the regularisation. It is small against a kernel whose diagonal is about 1.
+	// Accuracy is flat for a factor of five either way.
 	ridgeWeight = 0.01
 	// jitter keeps duplicate landmarks from making their kernel matrix singular.
 	jitter = 1e-3
@@ -24,12 +26,12 @@ type ridge struct {
 
 // newRidge takes the kernel between each sample and each landmark, and overwrites it.
 func newRidge(al *algebra, kernel simd.Matrix, landmarks []int) *ridge {
-	among := simd.NewMatrix(len(landmarks), len(landmarks))
+	amongLandmarks := simd.NewMatrix(len(landmarks), len(landmarks))
 	for l, i := range landmarks {
-		copy(among.Row(l), kernel.Row(i))
+		copy(amongLandmarks.Row(l), kernel.Row(i))
 	}
 	r := &ridge{z: kernel}
-	r.whiteners[0] = al.whitener(among, jitter)
+	r.whiteners[0] = al.whitener(amongLandmarks, jitter)
 	al.transform(r.z, r.whiteners[0])
 	r.whiteners[1] = al.whitener(al.cross(r.z, r.z), ridgeWeight)
 	al.transform(r.z, r.whiteners[1])
@@ -38,45 +40,61 @@ func newRidge(al *algebra, kernel simd.Matrix, landmarks []int) *ridge {
 
 // coefficients returns, for each column of targets, the weights that turn kernel values into its score.
 func (r *ridge) coefficients(al *algebra, targets simd.Matrix) simd.Matrix {
-	return al.mul(al.mul(al.cross(targets, r.z), r.whiteners[1]), r.whiteners[0])
+	// These are the weights in the coordinates of z. The whiteners take them back to kernel values.
+	weights := al.cross(targets, r.z)
+	weights = al.mul(weights, r.whiteners[1])
+	return al.mul(weights, r.whiteners[0])
 }
 
 // heldOut returns the scores that each sample would get from a fit to all samples outside its group.
-// No refitting is needed: with H = z·zᵀ, a group's held-out residuals are (I − H)⁻¹ times its fitted ones.
 func (r *ridge) heldOut(al *algebra, targets simd.Matrix, groups [][]int) simd.Matrix {
 	scores := al.mulT(r.z, al.cross(targets, r.z))
 	if al.err != nil {
 		return scores
 	}
 	al.err = parallel(al.ctx, len(groups), func(g int) error {
-		members, own := groups[g], &algebra{ctx: al.ctx}
-		slack, residuals := simd.NewMatrix(len(members), len(members)), simd.NewMatrix(len(members), targets.Cols)
-		for a, i := range members {
-			for b, j := range members[:a+1] {
-				slack.Row(a)[b] = -simd.Dot(r.z.Row(i), r.z.Row(j))
-			}
-			slack.Row(a)[a]++
-			for c, target := range targets.Row(i) {
-				residuals.Row(a)[c] = target - scores.Row(i)[c]
-			}
-		}
-		w := own.whitener(slack, 1e-5)
-		residuals = own.cross(w, own.mul(w, residuals))
-		for a, i := range members {
-			for c, target := range targets.Row(i) {
-				scores.Row(i)[c] = target - residuals.Row(a)[c]
-			}
-		}
-		return own.err
+		return r.holdOutGroup(al.ctx, groups[g], targets, scores)
 	})
 	return scores
 }
 
-// largestGroup bounds the cubic cost of holding a group out. A larger one is no patient but a
-// placeholder that many share, and is held out in parts.
+// holdOutGroup replaces the fitted scores of a group's members with their held-out scores.
+//
+// No refitting is needed. With H = z·zᵀ among the members, their held-out residuals are (I − H)⁻¹ times their fitted
+// residuals.
+func (r *ridge) holdOutGroup(ctx context.Context, members []int, targets, scores simd.Matrix) error {
+	// This keeps I − H invertible where rounding would make it singular.
+	const leastRidge = 1e-5
+
+	// system is the lower triangle of I − H.
+	system := simd.NewMatrix(len(members), len(members))
+	residuals := simd.NewMatrix(len(members), targets.Cols)
+	for row, i := range members {
+		for col, j := range members[:row+1] {
+			system.Row(row)[col] = -simd.Dot(r.z.Row(i), r.z.Row(j))
+		}
+		system.Row(row)[row]++
+		for class, target := range targets.Row(i) {
+			residuals.Row(row)[class] = target - scores.Row(i)[class]
+		}
+	}
+	// Groups are held out in parallel, so each needs an algebra of its own to record an error in.
+	al := &algebra{ctx: ctx}
+	w := al.whitener(system, leastRidge)
+	residuals = al.cross(w, al.mul(w, residuals))
+	for row, i := range members {
+		for class, target := range targets.Row(i) {
+			scores.Row(i)[class] = target - residuals.Row(row)[class]
+		}
+	}
+	return al.err
+}
+
+// largestGroup bounds the cubic cost of holding a group out. A larger group is not a real patient but a
+// placeholder ID that many share, and is held out in parts.
 const largestGroup = 512
 
-// membersOf lists the samples of each group.
+// membersOf lists the samples of each group, given the group of each sample. It splits a group above largestGroup.
 func membersOf(groups []int) (parts [][]int) {
 	members := make([][]int, slices.Max(groups)+1)
 	for i, g := range groups {

@@ -33,6 +33,7 @@ type Example struct {
 	Embedding []float32
 }
 
+// view loads the example's image.
 func (e Example) view() (*radiograph.View, error) {
 	img, err := e.Image()
 	return radiograph.NewView(img), err
@@ -50,14 +51,15 @@ type Options struct {
 
 // An observation is what a method has computed from an image.
 type observation struct {
+	// paper is set by the relative-vector method, and cues and embedding by the default one.
 	paper     *paperFeatures
 	cues      radiograph.Cues
 	embedding []float32
-	// reload returns the image again, for the few that need a second look.
+	// reload returns the image again, for the few that are tried as two exposures.
 	reload func() (*radiograph.View, error)
 }
 
-// A sample is an example that has been observed.
+// A sample is an example together with what a method has computed from its image.
 type sample struct {
 	Example
 	*observation
@@ -66,13 +68,14 @@ type sample struct {
 // A method is a way to learn.
 type method struct {
 	name string
-	// blank returns a classifier that has learnt nothing.
-	blank func() classifier
+	// newClassifier returns an empty classifier, for a model file to be decoded into.
+	newClassifier func() classifier
 	// observe computes all that the method needs to know of an image.
 	observe func(view *radiograph.View, embedding []float32) *observation
-	fit     func(context.Context, []sample, Options) (*Model, error)
-	// embeds tells whether the method uses an encoder when there is one.
-	embeds bool
+	// fit learns from samples that all have a code.
+	fit func(context.Context, []sample, Options) (*Model, error)
+	// usesEncoder says whether the method uses an encoder when there is one.
+	usesEncoder bool
 }
 
 func methodNamed(name string) (method, error) {
@@ -89,23 +92,23 @@ var errNoExamples = errors.New("no example has a code to learn from")
 
 // Train learns a model on all cores. The same examples in the same order give the same model.
 func Train(ctx context.Context, examples []Example, opts Options) (*Model, error) {
-	how, err := methodNamed(opts.Method)
+	learner, err := methodNamed(opts.Method)
 	if err != nil {
 		return nil, err
 	}
-	if !how.embeds {
+	if !learner.usesEncoder {
 		opts.Encoder = nil
 	}
 	progress := newProgress(opts.Progress, len(examples)+1)
 	samples := make([]sample, len(examples))
 	err = eachImage(ctx, examples, opts.Encoder, progress, func(i int, view *radiograph.View, embedding []float32) error {
-		samples[i] = how.sample(examples[i], view, embedding)
+		samples[i] = learner.sample(examples[i], view, embedding)
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	model, err := how.train(ctx, samples, opts)
+	model, err := learner.train(ctx, samples, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -116,14 +119,16 @@ func Train(ctx context.Context, examples []Example, opts Options) (*Model, error
 	return model, nil
 }
 
-func (how method) sample(e Example, view *radiograph.View, embedding []float32) sample {
-	s := sample{e, how.observe(view, embedding)}
-	s.Code, s.reload = normal(s.Code), e.view
+// sample observes an example's image.
+func (m method) sample(e Example, view *radiograph.View, embedding []float32) sample {
+	s := sample{Example: e, observation: m.observe(view, embedding)}
+	s.Code = canonical(s.Code)
+	s.reload = e.view
 	return s
 }
 
 // train fits a model to the samples that have a code.
-func (how method) train(ctx context.Context, samples []sample, opts Options) (*Model, error) {
+func (m method) train(ctx context.Context, samples []sample, opts Options) (*Model, error) {
 	samples = slices.DeleteFunc(slices.Clone(samples), func(s sample) bool { return s.Code.IsUnknown() })
 	if len(samples) == 0 {
 		return nil, errNoExamples
@@ -131,7 +136,7 @@ func (how method) train(ctx context.Context, samples []sample, opts Options) (*M
 	if opts.Hierarchy == nil {
 		opts.Hierarchy = irma.Builtin()
 	}
-	model, err := how.fit(ctx, samples, opts)
+	model, err := m.fit(ctx, samples, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -139,22 +144,25 @@ func (how method) train(ctx context.Context, samples []sample, opts Options) (*M
 	for _, s := range samples {
 		classes[s.Code] = true
 	}
-	model.method = how
-	model.info = Info{Method: how.name, Examples: len(samples), Classes: len(classes)}
-	if how.embeds && opts.Encoder != nil {
+	model.method = m
+	model.info = Info{Method: m.name, Examples: len(samples), Classes: len(classes)}
+	if m.usesEncoder && opts.Encoder != nil {
 		model.info.Encoder = opts.Encoder.Name()
 	}
 	return model, nil
 }
 
-// groupsOf numbers the samples' groups from 0, in order of appearance.
+// groupsOf returns the group of each sample. Groups are numbered from 0, in order of appearance.
 func groupsOf(samples []sample) []int {
-	groups, numbers, count := make([]int, len(samples)), map[string]int{}, 0
+	groups := make([]int, len(samples))
+	numbers := map[string]int{}
+	next := 0
 	for i, s := range samples {
 		number, known := numbers[s.Group]
 		if !known || s.Group == "" {
-			number, numbers[s.Group] = count, count
-			count++
+			number = next
+			numbers[s.Group] = number
+			next++
 		}
 		groups[i] = number
 	}

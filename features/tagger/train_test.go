@@ -20,7 +20,11 @@ import (
 
 // eachSetup runs a test with both methods, and with an encoder.
 func eachSetup(t *testing.T, test func(*testing.T, tagger.Options)) {
-	for name, opts := range map[string]tagger.Options{"default": {}, "encoder": {Encoder: columnMeans{}}, "paper": {Method: tagger.MethodRelativeVector}} {
+	for name, opts := range map[string]tagger.Options{
+		"default": {},
+		"encoder": {Encoder: columnMeans{}},
+		"paper":   {Method: tagger.MethodRelativeVector},
+	} {
 		t.Run(name, func(t *testing.T) { test(t, opts) })
 	}
 }
@@ -42,21 +46,27 @@ func TestCrossValidationGivesTheAnswersOfASavedModel(t *testing.T) {
 		var folds []string
 		var halves [2][]tagger.Example
 		for i, e := range examples {
-			folds, halves[i%2] = append(folds, fmt.Sprint(i%2)), append(halves[i%2], e)
+			folds = append(folds, fmt.Sprint(i%2))
+			halves[i%2] = append(halves[i%2], e)
 		}
 		outcomes := must(tagger.CrossValidate(t.Context(), examples, folds, opts))
-		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(3))
+		// The model must not depend on the number of cores either.
+		cores := runtime.GOMAXPROCS(3)
+		defer runtime.GOMAXPROCS(cores)
 		trained := must(tagger.Train(t.Context(), halves[1], opts))
 		model := must(tagger.UnmarshalModel(must(trained.MarshalBinary())))
 		if model.Info() != trained.Info() || model.Info().Examples != 6 || model.Info().Classes != 3 {
 			t.Errorf("the model is %+v, and was %+v", model.Info(), trained.Info())
 		}
 		for i, o := range must(tagger.Test(t.Context(), model, halves[0], opts)) {
-			if diff := cmp.Diff(outcomes[2*i].Answer, o.Answer); diff != "" {
-				t.Errorf("example %d: %s", 2*i, diff)
+			// The example's index among all is twice that in its half.
+			index := 2 * i
+			if diff := cmp.Diff(outcomes[index].Answer, o.Answer); diff != "" {
+				t.Errorf("example %d: %s", index, diff)
 			}
-			if similar := outcomes[2*i].Similar; len(similar) != 10 || slices.Contains(similar, 2*i) || examples[similar[0]].Code != examples[2*i].Code {
-				t.Errorf("example %d resembles %v", 2*i, similar)
+			similar := outcomes[index].Similar
+			if len(similar) != 10 || slices.Contains(similar, index) || examples[similar[0]].Code != examples[index].Code {
+				t.Errorf("example %d resembles %v", index, similar)
 			}
 		}
 	})
@@ -64,10 +74,12 @@ func TestCrossValidationGivesTheAnswersOfASavedModel(t *testing.T) {
 
 func TestOneExampleTrainsButEarnsNoReport(t *testing.T) {
 	eachSetup(t, func(t *testing.T, opts tagger.Options) {
-		model, view := must(tagger.Train(t.Context(), phantoms(1, skull), opts)), radiograph.NewView(phantom(skull, 0))
-		model = must(tagger.UnmarshalModel(must(model.MarshalBinary())))
+		trained := must(tagger.Train(t.Context(), phantoms(1, skull), opts))
+		model := must(tagger.UnmarshalModel(must(trained.MarshalBinary())))
+		view := radiograph.NewView(phantom(skull, 0))
 		answer := must(model.Annotate(view, tagger.Describe(view, opts.Encoder)))
-		if wantCode(t, "the example itself", answer, skull); !(answer.Confidence < tagger.DefaultThreshold) {
+		wantCode(t, "the example itself", answer, skull)
+		if !(answer.Confidence < tagger.DefaultThreshold) {
 			t.Errorf("the confidence is %v", answer.Confidence)
 		}
 	})
@@ -79,7 +91,8 @@ func TestCopiesDoNotMakeEverythingElseUnfamiliar(t *testing.T) {
 }
 
 func TestWhatIsNoRadiographGetsNoCode(t *testing.T) {
-	r, img := rand.New(rand.NewPCG(1, 1)), phantom(chest, 0)
+	r := rand.New(rand.NewPCG(1, 1))
+	img := phantom(chest, 0)
 	strangers := map[string]*image.Gray{
 		"blank":        remap(img, func(int, int) uint8 { return 90 }),
 		"noise":        remap(img, func(int, int) uint8 { return uint8(r.Uint32()) }),
@@ -90,7 +103,8 @@ func TestWhatIsNoRadiographGetsNoCode(t *testing.T) {
 	for _, examples := range [][]tagger.Example{phantoms(6, chest, skull, leftHand), phantoms(6, chest)} {
 		model := train(t, examples)
 		for name, stranger := range strangers {
-			if a := annotate(model, stranger); !a.Unfamiliar || a.Code != irma.Unknown || a.Confidence != 0 || a.Axes != [4]float64{} {
+			a := annotate(model, stranger)
+			if !a.Unfamiliar || a.Code != irma.Unknown || a.Confidence != 0 || a.Axes != [4]float64{} {
 				t.Errorf("%s among %d examples: %+v", name, len(examples), a)
 			}
 		}
@@ -100,7 +114,8 @@ func TestWhatIsNoRadiographGetsNoCode(t *testing.T) {
 func TestLeftHandsTeachTheRightHand(t *testing.T) {
 	model := train(t, phantoms(6, chest, skull, leftHand))
 	wantCode(t, "a left hand", annotate(model, phantom(leftHand, 50)), leftHand)
-	if a := annotate(model, mirror(phantom(leftHand, 50))); !a.Code.Matches(irma.MustParseCode("1121-110-41*-700")) || a.Code.Side() == irma.Left {
+	a := annotate(model, mirror(phantom(leftHand, 50)))
+	if !a.Code.Matches(irma.MustParseCode("1121-110-41*-700")) || a.Code.Side() == irma.Left {
 		t.Errorf("its mirror image is %s", a.Code)
 	}
 }
@@ -109,16 +124,20 @@ func TestLeftHandsTeachTheRightHand(t *testing.T) {
 func headers(n int, codes ...string) []tagger.Example {
 	examples := phantoms(n, codes...)
 	for i, e := range examples {
-		examples[i].Trusted, examples[i].Code = false, irma.Unknown.WithAxis(irma.Anatomy, e.Code.Axis(irma.Anatomy))
+		examples[i].Trusted = false
+		examples[i].Code = irma.Unknown.WithAxis(irma.Anatomy, e.Code.Axis(irma.Anatomy))
 	}
 	return examples
 }
 
 func TestAxesThatNobodyLabelledStayOpen(t *testing.T) {
 	examples := headers(12, chest, skull)
-	examples[0].Code, examples[0].Trusted = irma.MustParseCode(chest), true // one correction is no rule
+	// One corrected example is too few to teach the other axes.
+	examples[0].Code = irma.MustParseCode(chest)
+	examples[0].Trusted = true
 	answer := annotate(train(t, examples), phantom(chest, 50))
-	if wantCode(t, "a chest", answer, "****-***-500-***"); answer.Axes[irma.Direction] != 0 || answer.Confidence < 0.8 {
+	wantCode(t, "a chest", answer, "****-***-500-***")
+	if answer.Axes[irma.Direction] != 0 || answer.Confidence < 0.8 {
 		t.Errorf("%+v", answer)
 	}
 }
@@ -137,12 +156,16 @@ func TestAViewSpreadsOnlyToImagesLikeThoseThatNameIt(t *testing.T) {
 
 func TestWrongHeadersAreFoundAndNotLearnt(t *testing.T) {
 	examples := headers(14, chest, skull, leftHand)
-	// One patient has three copies of a chest that all say skull, and must not vouch for each other.
-	wrong := tagger.Example{Group: "patient", Code: examples[14].Code, Image: loaded(phantom(chest, 50))}
-	examples = append(examples, wrong, wrong, tagger.Example{Image: loaded(phantom(skull, 50))}, wrong)
+	// One patient has three copies of a chest that all say skull. They must not count as evidence for each other.
+	skullCode := examples[14].Code
+	wrong := tagger.Example{Group: "patient", Code: skullCode, Image: loaded(phantom(chest, 50))}
+	unlabelled := tagger.Example{Image: loaded(phantom(skull, 50))}
+	examples = append(examples, wrong, wrong, unlabelled, wrong)
 	model := train(t, examples)
 	for i, v := range model.HeldOut() {
-		if flagged := v.Doubt[irma.Anatomy] >= tagger.DefaultAuditCut; flagged != (examples[i].Group != "") || v.Doubt[irma.Direction] != 0 {
+		flagged := v.Doubt[irma.Anatomy] >= tagger.DefaultAuditCut
+		isWrong := examples[i].Group == wrong.Group
+		if flagged != isWrong || v.Doubt[irma.Direction] != 0 {
 			t.Errorf("example %d has doubts %.2f", i, v.Doubt)
 		}
 	}
@@ -161,16 +184,17 @@ func TestCodesBeyondTheHierarchyTrain(t *testing.T) {
 }
 
 func TestBadInputIsRefusedWithItsCause(t *testing.T) {
-	refused := func(want string, _ any, err error) {
+	refused := func(want string, err error) {
 		t.Helper()
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error about %q", err, want)
 		}
 	}
-	ctx, good := t.Context(), phantoms(2, skull)
-	broken := tagger.Example{ID: "x.png", Code: good[0].Code, Image: func() (*image.Gray, error) { return nil, errors.New("gone") }}
+	ctx := t.Context()
+	good := phantoms(2, skull)
+	failToLoad := func() (*image.Gray, error) { return nil, errors.New("gone") }
+	broken := tagger.Example{ID: "x.png", Code: good[0].Code, Image: failToLoad}
 	short := tagger.Example{ID: "y.png", Code: good[0].Code, Image: good[0].Image, Embedding: []float32{1}}
-	cancelled, cancel := context.WithCancel(ctx)
 	for want, c := range map[string]struct {
 		examples []tagger.Example
 		opts     tagger.Options
@@ -180,25 +204,28 @@ func TestBadInputIsRefusedWithItsCause(t *testing.T) {
 		"y.png: the model":      {append(good[:2:2], short), tagger.Options{Encoder: columnMeans{}}},
 		`unknown method "svm"`:  {good, tagger.Options{Method: "svm"}},
 	} {
-		model, err := tagger.Train(ctx, c.examples, c.opts)
-		refused(want, model, err)
+		_, err := tagger.Train(ctx, c.examples, c.opts)
+		refused(want, err)
 	}
-	model, err := tagger.Train(cancelled, good, tagger.Options{Progress: func(done, _ int) {
+
+	cancelled, cancel := context.WithCancel(ctx)
+	cancelOnceLoaded := func(done, _ int) {
 		if done == len(good) {
 			cancel()
 		}
-	}})
-	refused("canceled", model, err)
-	outcomes, err := tagger.CrossValidate(ctx, good, []string{"a", "a"}, tagger.Options{})
-	refused("two folds", outcomes, err)
+	}
+	_, err := tagger.Train(cancelled, good, tagger.Options{Progress: cancelOnceLoaded})
+	refused("canceled", err)
+	_, err = tagger.CrossValidate(ctx, good, []string{"a", "a"}, tagger.Options{})
+	refused("two folds", err)
 
-	model = must(tagger.Train(ctx, good, tagger.Options{Encoder: columnMeans{}}))
-	answer, err := model.Annotate(radiograph.NewView(phantom(skull, 0)), tagger.Case{})
-	refused("needs an embedding by the encoder column-means", answer, err)
-	answer, err = model.Annotate(radiograph.NewView(nil), tagger.Case{})
-	refused("no pixels", answer, err)
-	outcomes, err = tagger.Test(ctx, model, good, tagger.Options{})
-	refused("needs the encoder column-means", outcomes, err)
+	model := must(tagger.Train(ctx, good, tagger.Options{Encoder: columnMeans{}}))
+	_, err = model.Annotate(radiograph.NewView(phantom(skull, 0)), tagger.Case{})
+	refused("needs an embedding by the encoder column-means", err)
+	_, err = model.Annotate(radiograph.NewView(nil), tagger.Case{})
+	refused("no pixels", err)
+	_, err = tagger.Test(ctx, model, good, tagger.Options{})
+	refused("needs the encoder column-means", err)
 }
 
 func TestRerankPutsTheSameImageAtZeroWhateverItLacks(t *testing.T) {
@@ -208,11 +235,18 @@ func TestRerankPutsTheSameImageAtZeroWhateverItLacks(t *testing.T) {
 		c.Belief = annotate(model, phantom(code, seed)).Belief
 		return c
 	}
-	query, alike, unlike := describe(skull, 50), describe(skull, 51), describe(chest, 50)
+	query := describe(skull, 50)
+	alike := describe(skull, 51)
+	unlike := describe(chest, 50)
 	bare := func(c tagger.Case) tagger.Case { return tagger.Case{Signature: c.Signature} }
-	mangled := tagger.Case{Signature: unlike.Signature, Embedding: make([]float32, 16), Belief: []byte{1, 2, 3, 4, 5, 6, 7}}
+	mangled := bare(unlike)
+	mangled.Embedding = make([]float32, 16)
+	mangled.Belief = []byte{1, 2, 3, 4, 5, 6, 7}
+
 	d := tagger.Rerank(query, []tagger.Case{query, bare(query), alike, bare(alike), bare(unlike), unlike, mangled, {}})
-	if d[0] != 0 || d[1] != 0 || !(d[2] > 0 && max(d[2], d[3]) < slices.Min(d[4:])) {
+	toItself, toAlike, toOthers := d[:2], d[2:4], d[4:]
+	inOrder := toAlike[0] > 0 && slices.Max(toAlike) < slices.Min(toOthers)
+	if toItself[0] != 0 || toItself[1] != 0 || !inOrder {
 		t.Errorf("the distances are %.3f", d)
 	}
 }
