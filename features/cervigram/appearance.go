@@ -38,59 +38,87 @@ type Appearance struct {
 	Measured bool
 }
 
+// These are the quantiles that an Appearance holds.
 var (
 	colourShares  = []float32{1. / 16, 3. / 16, 5. / 16, 7. / 16, 9. / 16, 11. / 16, 13. / 16, 15. / 16}
 	textureShares = []float32{0.05, 0.25, 0.75, 0.95}
 )
 
+// These are the offsets in Appearance.Colour at which each set of quantiles starts.
+const (
+	lightnessAt         = 0
+	rednessAt           = 8
+	yellownessAt        = 16
+	relativeLightnessAt = 24
+)
+
 // A surface is a photograph made ready for measuring any part of it.
 type surface struct {
 	plane.Photo
-	bands    []plane.Plane
-	exposure float32 // the median L* of the middle
+	// bands holds the bands of detail in L*, then those in a*.
+	bands []plane.Plane
+	// exposure is the median L* of the middle.
+	exposure float32
 }
 
 func newSurface(img image.Image) surface {
-	p := plane.Analyse(img)
-	light, red := p.Bands(p.L), p.Bands(p.A)
-	return surface{p, append(light[:], red[:]...), p.L.Quantiles(p.Matte.Where(p.L.Middle()), 0.5)[0]}
+	photo := plane.Analyse(img)
+	light := photo.Bands(photo.L)
+	red := photo.Bands(photo.A)
+	middle := photo.Matte.Where(photo.L.Middle())
+	return surface{
+		Photo:    photo,
+		bands:    append(light[:], red[:]...),
+		exposure: photo.L.Median(middle),
+	}
 }
 
 // mattePixels lists the pixels of a region, drawn at the given size, that are free of highlights.
 func (s surface) mattePixels(r Region, size image.Point) []int {
 	r = Marking{Regions: []Region{r}}.Scaled(size, s.L.Size()).Regions[0]
-	var at []int
+	var pixels []int
 	for _, p := range r.samples(1) {
-		if i := min(int(p.Y), s.L.H-1)*s.L.W + min(int(p.X), s.L.W-1); s.Matte.Pix[i] > 0 {
-			at = append(at, i)
+		x := min(int(p.X), s.L.W-1)
+		y := min(int(p.Y), s.L.H-1)
+		i := y*s.L.W + x
+		if s.Matte.Pix[i] > 0 {
+			pixels = append(pixels, i)
 		}
 	}
-	return at
+	return pixels
 }
 
-func (s surface) appearance(at []int) Appearance {
-	if len(at) == 0 {
+// appearance measures the colour and texture of the listed pixels.
+func (s surface) appearance(pixels []int) Appearance {
+	if len(pixels) == 0 {
 		return Appearance{}
 	}
 	out := Appearance{Measured: true}
-	l, a, b := s.L.Quantiles(at, colourShares...), s.A.Quantiles(at, colourShares...), s.B.Quantiles(at, colourShares...)
+	l := s.L.Quantiles(pixels, colourShares...)
+	a := s.A.Quantiles(pixels, colourShares...)
+	b := s.B.Quantiles(pixels, colourShares...)
 	for i := range colourShares {
 		// Lightness appears twice, so each counts for half as much as a* or b*.
-		out.Colour[i] = plane.Byte(l[i])
-		out.Colour[8+i] = chromaByte(a[i])
-		out.Colour[16+i] = chromaByte(b[i])
-		out.Colour[24+i] = plane.Byte(128 + l[i] - s.exposure)
+		out.Colour[lightnessAt+i] = plane.Byte(l[i])
+		out.Colour[rednessAt+i] = chromaByte(a[i])
+		out.Colour[yellownessAt+i] = chromaByte(b[i])
+		out.Colour[relativeLightnessAt+i] = plane.Byte(128 + l[i] - s.exposure)
 	}
 	for i, band := range s.bands {
-		for j, v := range band.Quantiles(at, textureShares...) {
-			// The logarithmic scale makes twice the contrast the same step on smooth and rough tissue.
-			out.Texture[4*i+j] = plane.Byte(128 + 24*float32(math.Asinh(4*float64(v))))
+		for j, v := range band.Quantiles(pixels, textureShares...) {
+			out.Texture[i*len(textureShares)+j] = detailByte(v)
 		}
 	}
 	return out
 }
 
-// chromaByte covers a* or b* from −48 to 80 in half units.
+// detailByte stores a signed amount of detail in a byte, with 0 at 128. The scale is logarithmic, which makes twice the
+// contrast the same step on smooth and on rough tissue.
+func detailByte(v float32) byte {
+	return plane.Byte(128 + 24*float32(math.Asinh(4*float64(v))))
+}
+
+// chromaByte stores a* or b* in a byte, which covers −48 to 80 in half units.
 func chromaByte(v float32) byte { return plane.Byte(96 + 2*v) }
 
 // KeyLength is the number of bytes in a Key.
@@ -103,16 +131,19 @@ type Key [KeyLength]byte
 // Look returns the key of a working copy: the Appearance of the whole and of the
 // middle, and the mean colour of each cell of an 8×6 grid.
 func Look(working image.Image) Key {
+	const gridColumns, gridRows = 8, 6
 	s := newSurface(working)
 	key := make([]byte, 0, KeyLength)
 	for _, part := range []image.Rectangle{s.L.Bounds(), s.L.Middle()} {
 		a := s.appearance(s.Matte.Where(part))
-		key = append(append(key, a.Colour[:24]...), a.Texture[:]...)
+		key = append(key, a.Colour[:relativeLightnessAt]...)
+		key = append(key, a.Texture[:]...)
 	}
-	weight := s.Matte.Resize(8, 6)
+	matteShare := s.Matte.Resize(gridColumns, gridRows)
 	for _, channel := range []plane.Plane{s.L, s.A, s.B} {
-		// The layout changes as the camera moves, so it counts for less than the distributions.
-		for _, v := range channel.Times(s.Matte).Resize(8, 6).Over(weight).Pix {
+		means := channel.Times(s.Matte).Resize(gridColumns, gridRows).Over(matteShare)
+		for _, v := range means.Pix {
+			// The grid changes as the camera moves, so it is halved and counts for less than the distributions.
 			key = append(key, plane.Byte(128+v/2))
 		}
 	}

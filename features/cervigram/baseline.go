@@ -1,10 +1,8 @@
 package cervigram
 
 import (
-	"fmt"
 	"math"
 	"slices"
-	"strings"
 )
 
 // A Method is a way to compare locations. All but the default are there for
@@ -39,31 +37,17 @@ func (m *Method) UnmarshalText(text []byte) error {
 	return parseName(m, "location method", methodNames, string(text))
 }
 
-func nameOf[T ~uint8](names []string, v T) string {
-	if int(v) < len(names) {
-		return names[v]
-	}
-	return fmt.Sprint(uint8(v))
-}
-
-// parseName finds text among names, whatever its case and separators. No text means the first.
-func parseName[T ~uint8](v *T, what string, names []string, text string) error {
-	bare := strings.NewReplacer("-", "", "_", "", " ", "").Replace
-	i := slices.IndexFunc(names, func(name string) bool { return text == "" || strings.EqualFold(bare(name), bare(text)) })
-	if i < 0 {
-		return fmt.Errorf("unknown %s %.40q; use one of %s", what, text, strings.Join(names, ", "))
-	}
-	*v = T(i)
-	return nil
-}
-
 const (
-	angleBins    = 36
-	distanceBins = 50 // from 0 to the cervix's diameter
+	// paperValues is the length of the paper's feature.
+	paperValues = 5
+	angleBins   = 36
+	// distanceBins run from 0 to the cervix's diameter.
+	distanceBins = 50
 	// histogramSamples is how many points stand for each of the two shapes. Taking
 	// every pixel, as the paper does, costs far more and depends on resolution.
 	histogramSamples = 256
-	histogramTotal   = math.MaxUint16
+	// histogramTotal is the sum of a histogram's bins.
+	histogramTotal = math.MaxUint16
 )
 
 // Baselines hold a region's features under the other methods. One that was not asked for is nil.
@@ -73,10 +57,23 @@ type Baselines struct {
 	R     []uint16  // 36 × 50 shares of 65,535
 }
 
+// has reports whether a region with these baselines, which may be nil, can be compared by a method.
 func (b *Baselines) has(m Method) bool {
-	return m == Polar || b != nil && (m == Paper && len(b.Paper) == 5 ||
-		m == AngleHistogram && len(b.Angle) == angleBins ||
-		m == RHistogram && len(b.R) == angleBins*distanceBins)
+	if m == Polar {
+		return true
+	}
+	if b == nil {
+		return false
+	}
+	switch m {
+	case Paper:
+		return len(b.Paper) == paperValues
+	case AngleHistogram:
+		return len(b.Angle) == angleBins
+	case RHistogram:
+		return len(b.R) == angleBins*distanceBins
+	}
+	return false
 }
 
 // Baselines computes a valid region's features under the given methods, or nil if
@@ -89,8 +86,9 @@ func (f Frame) Baselines(r Region, cervix Polygon, methods ...Method) *Baselines
 	r = f.Normalise(r)
 	whole := f.Normalise(Region{Polygon: cervix})
 	if len(cervix) == 0 {
-		for i := range 72 {
-			whole.Polygon = append(whole.Polygon, direction(float64(i)/72))
+		const circlePoints = 72
+		for i := range circlePoints {
+			whole.Polygon = append(whole.Polygon, direction(float64(i)/circlePoints))
 		}
 	}
 	var b Baselines
@@ -98,8 +96,7 @@ func (f Frame) Baselines(r Region, cervix Polygon, methods ...Method) *Baselines
 		b.Paper = paperFeature(r, f.Radius)
 	}
 	if slices.Contains(methods, AngleHistogram) {
-		inside := func(r Region) []Point { return r.samples(math.Sqrt(r.Area() / histogramSamples)) }
-		b.Angle = pairHistogram(inside(r), inside(whole), 1)
+		b.Angle = pairHistogram(r.interiorSamples(), whole.interiorSamples(), 1)
 	}
 	if slices.Contains(methods, RHistogram) {
 		b.R = pairHistogram(r.boundarySamples(), whole.boundarySamples(), distanceBins)
@@ -112,19 +109,38 @@ func (f Frame) Baselines(r Region, cervix Polygon, methods ...Method) *Baselines
 // 6, and the extent is in pixels.
 func paperFeature(r Region, pixelsPerRadius float64) []float32 {
 	pixels := r.samples(1 / pixelsPerRadius)
-	low, high := Point{1, math.Inf(1)}, Point{} // X is the angle and Y the radius
-	var sum Point
+	leastAngle, leastRadius := 1.0, math.Inf(1)
+	var greatestAngle, greatestRadius float64
+	var angleSum, radiusSum float64
 	for _, p := range pixels {
-		p = Point{turns(p), p.length()}
-		low, high = Point{min(low.X, p.X), min(low.Y, p.Y)}, Point{max(high.X, p.X), max(high.Y, p.Y)}
-		sum = sum.plus(p)
+		angle := turns(p)
+		leastAngle = min(leastAngle, angle)
+		greatestAngle = max(greatestAngle, angle)
+		angleSum += angle
+
+		radius := p.length()
+		leastRadius = min(leastRadius, radius)
+		greatestRadius = max(greatestRadius, radius)
+		radiusSum += radius
 	}
-	n, span := float64(len(pixels)), high.minus(low)
+	n := float64(len(pixels))
+	angleSpan := greatestAngle - leastAngle
+	radiusSpan := greatestRadius - leastRadius
+
+	// The extent is the number of pixels over the area of the bounding box in polar coordinates.
 	var extent float64
-	if box := 2 * math.Pi * span.X * span.Y * pixelsPerRadius; box > 1e-9 {
+	box := 2 * math.Pi * angleSpan * radiusSpan * pixelsPerRadius
+	if box > 1e-9 {
 		extent = n / box
 	}
-	return []float32{float32(span.X), float32(span.Y), float32(sum.X / n), float32(sum.Y / n), float32(extent)}
+	meanAngle := angleSum / n
+	meanRadius := radiusSum / n
+	return []float32{float32(angleSpan), float32(radiusSpan), float32(meanAngle), float32(meanRadius), float32(extent)}
+}
+
+// interiorSamples returns about histogramSamples points on a square grid within the region.
+func (r Region) interiorSamples() []Point {
+	return r.samples(math.Sqrt(r.Area() / histogramSamples))
 }
 
 // boundarySamples returns points at equal steps along the outline and the holes.
@@ -133,11 +149,14 @@ func (r Region) boundarySamples() []Point {
 	var perimeter float64
 	for _, ring := range r.rings() {
 		for e := range ring.edges() {
-			edges, perimeter = append(edges, e), perimeter+e.length()
+			edges = append(edges, e)
+			perimeter += e.length()
 		}
 	}
 	step := perimeter / histogramSamples
-	out, next := make([]Point, 0, histogramSamples), step/2
+	out := make([]Point, 0, histogramSamples)
+	// next is how far along the present edge the next point lies.
+	next := step / 2
 	for _, e := range edges {
 		length := e.length()
 		for ; next < length; next += step {
@@ -148,27 +167,33 @@ func (r Region) boundarySamples() []Point {
 	return out
 }
 
-// pairHistogram counts the vectors from each reference point to each region point.
-func pairHistogram(region, reference []Point, rings int) []uint16 {
-	counts := make([]int, angleBins*rings)
+// pairHistogram counts the vectors from each reference point to each region point, by angle and then by length. The
+// bins of length divide the cervix's diameter, which is 2 in normalised coordinates.
+func pairHistogram(region, reference []Point, lengthBins int) []uint16 {
+	counts := make([]int, angleBins*lengthBins)
 	for _, a := range region {
 		for _, b := range reference {
 			d := a.minus(b)
-			counts[int(turns(d)*angleBins)*rings+min(int(d.length()/2*float64(rings)), rings-1)]++
+			angleBin := int(turns(d) * angleBins)
+			lengthBin := min(int(d.length()/2*float64(lengthBins)), lengthBins-1)
+			counts[angleBin*lengthBins+lengthBin]++
 		}
 	}
-	// Rounding the running sum makes the shares add up exactly.
+	// Rounding the running sum, and not each bin, makes the shares add up to histogramTotal exactly.
 	out := make([]uint16, len(counts))
-	var seen, given int64
+	pairs := int64(len(region) * len(reference))
+	var countSoFar, shareSoFar int64
 	for i, n := range counts {
-		seen += int64(n)
-		share := seen*histogramTotal/int64(len(region)*len(reference)) - given
-		out[i], given = uint16(share), given+share
+		countSoFar += int64(n)
+		share := countSoFar*histogramTotal/pairs - shareSoFar
+		out[i] = uint16(share)
+		shareSoFar += share
 	}
 	return out
 }
 
-// distance is from 0 to 1. For the paper's method it rises with the Euclidean distance.
+// distance compares two regions by a method other than the default, from 0 to 1. For the paper's method it rises with
+// the Euclidean distance. For the histograms it is the share in which they do not overlap.
 func (b *Baselines) distance(c *Baselines, m Method) float32 {
 	if m == Paper {
 		var sum float32

@@ -18,8 +18,10 @@ type Cues struct {
 // An entry is a region laid out for scanning.
 type entry struct {
 	polar
-	kind      int32 // the index's number for the region's type
-	quadrants uint8 // one bit for each that is occupied
+	// typeID is the index's number for the region's type.
+	typeID int32
+	// quadrants has one bit for each quadrant that the region occupies.
+	quadrants uint8
 	Appearance
 	baselines *Baselines
 }
@@ -34,24 +36,34 @@ type polar struct {
 	extent              float32
 	diameter            float32 // of the disc with the region's area
 	elongation          [2]float32
-	// Each quadrant's share of the area, and the diameter of that part.
-	shares, parts [4]float32
+	// shares holds each quadrant's share of the area.
+	shares [4]float32
+	// partDiameters holds the diameter of the part in each quadrant.
+	partDiameters [4]float32
 }
 
-func newEntry(r RegionSignature, kind int32) entry {
-	p, l := r.Place, r.Place.Location
-	mean := direction(l.Angle).times(p.Concentration)
+func newEntry(r RegionSignature, typeID int32) entry {
+	p := r.Place
+	mean := direction(p.Location.Angle).times(p.Concentration)
 	e := entry{
 		polar: polar{
-			x: float32(mean.X), y: float32(mean.Y),
-			start: float32(p.Start), angleRange: float32(l.AngleRange),
-			radius: float32(l.Radius), radiusRange: float32(l.RadiusRange), extent: float32(l.Extent),
-			diameter: float32(math.Sqrt(p.Size)), elongation: [2]float32{float32(p.Elongation[0]), float32(p.Elongation[1])},
+			x:           float32(mean.X),
+			y:           float32(mean.Y),
+			start:       float32(p.Start),
+			angleRange:  float32(p.Location.AngleRange),
+			radius:      float32(p.Location.Radius),
+			radiusRange: float32(p.Location.RadiusRange),
+			extent:      float32(p.Location.Extent),
+			diameter:    float32(math.Sqrt(p.Size)),
+			elongation:  [2]float32{float32(p.Elongation[0]), float32(p.Elongation[1])},
 		},
-		kind: kind, Appearance: r.Appearance, baselines: r.Baselines,
+		typeID:     typeID,
+		Appearance: r.Appearance,
+		baselines:  r.Baselines,
 	}
 	for q, share := range p.QuadrantShares {
-		e.shares[q], e.parts[q] = float32(share), float32(math.Sqrt(share*p.Size))
+		e.shares[q] = float32(share)
+		e.partDiameters[q] = float32(math.Sqrt(share * p.Size))
 	}
 	for _, q := range p.Quadrants() {
 		e.quadrants |= 1 << q
@@ -78,30 +90,36 @@ const (
 	typicalTexture  = 220
 )
 
-// distance is Euclidean over the five values, with three changes. Each difference
-// is taken relative to the two regions' spread on that axis, since an hour is far
-// for a speck and near for a crescent. The paper's first level, equal quadrants,
-// becomes a term, so that neighbouring sets compete. And because regions round the
-// os differ little in the five values, their parts and elongations count too.
+// distance compares two places by the default method, from 0 to 1. It is the Euclidean distance over the paper's five
+// values, with three changes:
+//
+//   - Each difference is relative to the two regions' spread on that axis. A shift of one hour is large for a small
+//     spot, and slight for a long crescent.
+//   - The paper compares only regions that occupy the same quadrants. Here the quadrants' shares are one more term, so
+//     that a region in neighbouring quadrants can still be found.
+//   - Regions round the os differ little in the five values, so their parts in each quadrant and their elongations
+//     count too.
 func (p *polar) distance(q *polar) float32 {
+	// tiny keeps the divisors above zero.
 	const tiny = 1e-6
 	angular := angleWeight*(square(p.x-q.x)+square(p.y-q.y)) + angleRangeWeight*square(p.angleRange-q.angleRange)
 	radial := radiusWeight*square(p.radius-q.radius) + radiusRangeWeight*square(p.radiusRange-q.radiusRange)
-	parts := partWeight * (apart(&p.parts, &q.parts) + square(p.diameter-q.diameter))
+	parts := partWeight * (squaredDifferences(&p.partDiameters, &q.partDiameters) + square(p.diameter-q.diameter))
 	sum := angular/square(p.angleRange+q.angleRange+tiny) +
 		radial/square(p.radiusRange+q.radiusRange+tiny) +
 		parts/square(p.diameter+q.diameter+tiny) +
 		extentWeight*square(p.extent-q.extent) +
-		shareWeight*apart(&p.shares, &q.shares) +
+		shareWeight*squaredDifferences(&p.shares, &q.shares) +
 		elongationWeight*(square(p.elongation[0]-q.elongation[0])+square(p.elongation[1]-q.elongation[1]))
 	return saturate(sqrt(sum), typicalLocation)
 }
 
-// apart is the squared distance between two values for each quadrant.
-func apart(a, b *[4]float32) float32 {
+// squaredDifferences sums the squared differences between two regions' values for each quadrant.
+func squaredDifferences(a, b *[4]float32) float32 {
 	return square(a[0]-b[0]) + square(a[1]-b[1]) + square(a[2]-b[2]) + square(a[3]-b[3])
 }
 
+// sizeDistance is 1 less the ratio of the smaller diameter to the larger.
 func (e *entry) sizeDistance(f *entry) float32 {
 	if e.diameter < f.diameter {
 		return 1 - e.diameter/f.diameter
@@ -109,6 +127,7 @@ func (e *entry) sizeDistance(f *entry) float32 {
 	return 1 - f.diameter/e.diameter
 }
 
+// colourDistance is from 0 to 1, and is 1 if highlights cover either region.
 func (e *entry) colourDistance(f *entry) float32 {
 	if !e.Measured || !f.Measured {
 		return 1
@@ -116,6 +135,7 @@ func (e *entry) colourDistance(f *entry) float32 {
 	return saturate(float32(simd.BlockDistance(&e.Colour, &f.Colour)), typicalColour)
 }
 
+// textureDistance is from 0 to 1, and is 1 if highlights cover either region.
 func (e *entry) textureDistance(f *entry) float32 {
 	if !e.Measured || !f.Measured {
 		return 1

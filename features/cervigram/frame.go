@@ -23,7 +23,8 @@ func (m Marking) Frame(size image.Point) (Frame, error) {
 	}
 	f := Frame{OS: *m.OS, AxisDegrees: m.AxisDegrees, Radius: m.Cervix.farthest(*m.OS)}
 	if len(m.Cervix) == 0 {
-		f.Estimated, f.Radius = true, float64(max(size.X, size.Y))/2
+		f.Estimated = true
+		f.Radius = float64(max(size.X, size.Y)) / 2
 		for _, r := range m.Regions {
 			f.Radius = max(f.Radius, r.Polygon.farthest(f.OS))
 		}
@@ -35,7 +36,9 @@ func (m Marking) Frame(size image.Point) (Frame, error) {
 // origin, x towards 12 o'clock, y towards 3 o'clock, and the radius as the unit.
 func (f Frame) Normalise(r Region) Region {
 	sin, cos := math.Sincos(math.Mod(f.AxisDegrees, 360) * math.Pi / 180)
-	twelve, three := Point{sin, -cos}.times(1/f.Radius), Point{cos, sin}.times(1/f.Radius)
+	// The coordinates are the dot products with these vectors, which point to 12 and to 3 o'clock in the image.
+	twelve := Point{sin, -cos}.times(1 / f.Radius)
+	three := Point{cos, sin}.times(1 / f.Radius)
 	return r.Mapped(func(p Point) Point {
 		p = p.minus(f.OS)
 		return Point{p.dot(twelve), p.dot(three)}
@@ -46,13 +49,14 @@ func (f Frame) Normalise(r Region) Region {
 // and a distance from the os, in cervix radii.
 func (f Frame) At(angle, radius float64) Point {
 	d := direction(angle + f.AxisDegrees/360)
+	// In the image, 12 o'clock is towards −y and 3 o'clock towards +x.
 	return f.OS.plus(Point{d.Y, -d.X}.times(radius * f.Radius))
 }
 
-// turns returns the angle of a normalised point: at least 0, and less than 1.
+// turns returns the angle of a normalised point, in turns clockwise from 12 o'clock: at least 0, and less than 1.
 func turns(p Point) float64 { return wrap(math.Atan2(p.Y, p.X) / (2 * math.Pi)) }
 
-// direction is the inverse of turns.
+// direction returns the normalised point at an angle and a radius of 1. It is the inverse of turns.
 func direction(angle float64) Point {
 	sin, cos := math.Sincos(2 * math.Pi * angle)
 	return Point{cos, sin}
@@ -60,7 +64,8 @@ func direction(angle float64) Point {
 
 // wrap drops whole turns. An angle a rounding error short of a turn becomes 0.
 func wrap(angle float64) float64 {
-	if angle -= math.Floor(angle); angle < 1-1e-9 {
+	angle -= math.Floor(angle)
+	if angle < 1-1e-9 {
 		return angle
 	}
 	return 0

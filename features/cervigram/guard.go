@@ -20,9 +20,13 @@ func LooksLikeCervix(img image.Image) bool { return CheckPhotograph(img) == nil 
 // other mucosa may pass, and a cervix under iodine, a green filter or a polariser
 // may not, so do not apply it where a person has said what the image shows.
 func CheckPhotograph(img image.Image) error {
-	const leastSide, maxAspect = 96, 3
+	const (
+		leastSide = 96
+		maxAspect = 3
+	)
 	size := img.Bounds().Size()
-	if short := min(size.X, size.Y); short < leastSide || max(size.X, size.Y) > maxAspect*short {
+	short, long := min(size.X, size.Y), max(size.X, size.Y)
+	if short < leastSide || long > maxAspect*short {
 		return fmt.Errorf("%w: at %d×%d it is too small or too narrow", ErrNotCervix, size.X, size.Y)
 	}
 	t := measureTissue(plane.Analyse(img))
@@ -46,40 +50,63 @@ func CheckPhotograph(img image.Image) error {
 	return nil
 }
 
-// tissue is what CheckPhotograph measures; in the middle of the image unless it says otherwise.
+// tissue is what CheckPhotograph measures. A value is of the middle of the image, unless its comment says otherwise.
 type tissue struct {
-	pinkMiddle, pinkLit float32 // share of the middle, and of all that is not dark
-	flat                float32 // share of all that is not dark whose neighbours are exactly alike
-	hue                 float32 // median, in degrees from a* towards b*
-	grain               float32 // median of the finest detail in L*
-	redSpread           float32 // of a* over lightness, from the 10th to the 98th centile
-	glints              float32 // share of small spots, lighter and paler than their surroundings
+	// pinkMiddle is the share that is pink.
+	pinkMiddle float32
+	// pinkLit is the share that is pink, of all the image's pixels that are not dark.
+	pinkLit float32
+	// flat is the share whose neighbours are exactly alike, of all the image's pixels that are not dark.
+	flat float32
+	// hue is the median hue, in degrees from a* towards b*.
+	hue float32
+	// grain is the median size of the finest detail in L*.
+	grain float32
+	// redSpread is the range of a* over lightness, from the 10th to the 98th centile.
+	redSpread float32
+	// glints is the share in small spots that are lighter and paler than their surroundings.
+	glints float32
 }
 
 func measureTissue(p plane.Photo) tissue {
-	l, a := p.L.Pix, p.A.Pix
-	hue := p.L.Map(func(i int) float32 { return float32(math.Atan2(float64(p.B.Pix[i]), float64(a[i])) * 180 / math.Pi) })
-	pink := func(i int) bool { return a[i] > 8 && hue.Pix[i] > -35 && hue.Pix[i] < 45 }
-	fine, aroundL, aroundA := p.L.Minus(p.L.Blur(1)), p.L.Blur(6), p.A.Blur(6)
-	grain := fine.Map(func(i int) float32 { return max(fine.Pix[i], -fine.Pix[i]) })
-	red := p.L.Map(func(i int) float32 { return a[i] / (l[i] + 16) })
+	l, a, b := p.L.Pix, p.A.Pix, p.B.Pix
+	hue := p.L.Map(func(i int) float32 {
+		return float32(math.Atan2(float64(b[i]), float64(a[i])) * 180 / math.Pi)
+	})
+	detail := p.L.Minus(p.L.Blur(1))
+	grain := detail.Map(func(i int) float32 { return max(detail.Pix[i], -detail.Pix[i]) })
+	// Shading scales a* with L* + 16, so this redness does not depend on it.
+	redness := p.L.Map(func(i int) float32 { return a[i] / (l[i] + 16) })
 
+	const surroundRadius = 6
+	surroundL := p.L.Blur(surroundRadius)
+	surroundA := p.A.Blur(surroundRadius)
+
+	isPink := func(i int) bool { return a[i] > 8 && hue.Pix[i] > -35 && hue.Pix[i] < 45 }
+	isFlat := func(i int) bool { return grain.Pix[i] < 1e-4 }
+	isGlint := func(i int) bool { return l[i] > surroundL.Pix[i]+9 && a[i] < 0.7*surroundA.Pix[i] }
+
+	const darkest = 20 // in L*
+	litMask := p.L.Map(func(i int) float32 { return plane.Flag(l[i] > darkest) })
+	lit := litMask.Where(p.L.Bounds())
 	middle := p.L.In(p.L.Middle())
-	lit := p.L.Map(func(i int) float32 { return plane.Flag(l[i] > 20) }).Where(p.L.Bounds())
-	share := func(of []int, test func(i int) bool) (n float32) {
-		for _, i := range of {
-			n += plane.Flag(test(i))
-		}
-		return n / float32(max(len(of), 1))
-	}
-	reds := red.Quantiles(middle, 0.1, 0.98)
+	reds := redness.Quantiles(middle, 0.1, 0.98)
 	return tissue{
-		pinkMiddle: share(middle, pink),
-		pinkLit:    share(lit, pink),
-		flat:       share(lit, func(i int) bool { return grain.Pix[i] < 1e-4 }),
-		hue:        hue.Quantiles(middle, 0.5)[0],
-		grain:      grain.Quantiles(middle, 0.5)[0],
+		pinkMiddle: shareOf(middle, isPink),
+		pinkLit:    shareOf(lit, isPink),
+		flat:       shareOf(lit, isFlat),
+		hue:        hue.Median(middle),
+		grain:      grain.Median(middle),
 		redSpread:  reds[1] - reds[0],
-		glints:     share(middle, func(i int) bool { return l[i] > aroundL.Pix[i]+9 && a[i] < 0.7*aroundA.Pix[i] }),
+		glints:     shareOf(middle, isGlint),
 	}
+}
+
+// shareOf returns the share of the listed pixels that pass a test, or 0 if there are none.
+func shareOf(pixels []int, test func(i int) bool) float32 {
+	var passed float32
+	for _, i := range pixels {
+		passed += plane.Flag(test(i))
+	}
+	return passed / float32(max(len(pixels), 1))
 }

@@ -17,14 +17,18 @@ type Case struct {
 // An Index holds cases in memory and searches them by an exact scan. The zero
 // value is empty and ready, and any number of goroutines may use it at once.
 type Index struct {
-	mu      sync.RWMutex
-	cases   []indexed
-	slots   map[int64]int        // where each ID is in cases
-	kinds   map[RegionType]int32 // numbered from 1
-	lacking [methodCount]int     // how many regions were not described with each method
+	mu    sync.RWMutex
+	cases []indexedCase
+	// slots says where each ID is in cases.
+	slots map[int64]int
+	// typeIDs numbers the region types from 1, so that a type that no case has is looked up as 0.
+	typeIDs map[RegionType]int32
+	// lacking counts, for each method, the regions that were not described with it.
+	lacking [methodCount]int
 }
 
-type indexed struct {
+// An indexedCase is a Case laid out for scanning, with an entry for each region.
+type indexedCase struct {
 	id      int64
 	stage   Stage
 	entries []entry
@@ -39,20 +43,21 @@ func (x *Index) Put(c Case) error {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if x.slots == nil {
-		x.slots, x.kinds = map[int64]int{}, map[RegionType]int32{}
+		x.slots = map[int64]int{}
+		x.typeIDs = map[RegionType]int32{}
 	}
 	x.remove(c.ID)
 	entries := make([]entry, len(c.Regions))
 	for i, r := range c.Regions {
 		t := r.Type.Canonical()
-		if x.kinds[t] == 0 {
-			x.kinds[t] = int32(len(x.kinds) + 1)
+		if x.typeIDs[t] == 0 {
+			x.typeIDs[t] = int32(len(x.typeIDs) + 1)
 		}
-		entries[i] = newEntry(r, x.kinds[t])
+		entries[i] = newEntry(r, x.typeIDs[t])
 	}
 	x.countLacking(entries, +1)
 	x.slots[c.ID] = len(x.cases)
-	x.cases = append(x.cases, indexed{c.ID, c.Stage, entries})
+	x.cases = append(x.cases, indexedCase{id: c.ID, stage: c.Stage, entries: entries})
 	return nil
 }
 
@@ -63,6 +68,7 @@ func (x *Index) Remove(id int64) bool {
 	return x.remove(id)
 }
 
+// remove is Remove for a caller that holds the lock. It moves the last case into the gap.
 func (x *Index) remove(id int64) bool {
 	slot, ok := x.slots[id]
 	if !ok {
@@ -77,6 +83,7 @@ func (x *Index) remove(id int64) bool {
 	return true
 }
 
+// countLacking updates x.lacking for entries that are added (by is +1) or removed (by is −1).
 func (x *Index) countLacking(entries []entry, by int) {
 	for i := range entries {
 		for m := range x.lacking {
@@ -106,50 +113,60 @@ func (x *Index) Search(q Query) ([]Result, error) {
 	}
 	x.mu.RLock()
 	defer x.mu.RUnlock()
-	if n := x.lacking[q.Method]; n > 0 {
-		return nil, badQuery("%d indexed regions were not described with the %v method", n, q.Method)
+	lacking := x.lacking[q.Method]
+	if lacking > 0 {
+		return nil, badQuery("%d indexed regions were not described with the %v method", lacking, q.Method)
 	}
-	m, err := newMatcher(q, weights, x.kinds)
+	m, err := newMatcher(q, weights, x.typeIDs)
 	if err != nil {
 		return nil, err
 	}
-	oneStage := weights.Colour > 0 && !q.AcrossStages
+	// Colours can be compared only within one stage of the examination.
+	sameStageOnly := weights.Colour > 0 && !q.AcrossStages
 	best := shortlist{k: cmp.Or(q.K, DefaultResults), bound: 1}
 	for i := range x.cases {
 		c := &x.cases[i]
-		if oneStage && q.Stage.differs(c.stage) || q.Filter != nil && !q.Filter(c.id) {
+		if sameStageOnly && q.Stage.differs(c.stage) {
 			continue
 		}
-		if d := m.match(c.entries, best.bound); d <= best.bound {
-			best.add(candidate{d, c})
+		if q.Filter != nil && !q.Filter(c.id) {
+			continue
+		}
+		distance := m.match(c.entries, best.bound)
+		if distance <= best.bound {
+			best.add(candidate{distance: distance, indexedCase: c})
 		}
 	}
 	best.trim()
 	results := make([]Result, len(best.found))
 	for i, c := range best.found {
-		results[i] = m.explain(c.indexed)
+		results[i] = m.explain(c.indexedCase)
 	}
 	return results, nil
 }
 
+// A candidate is a case with its distance from the query.
 type candidate struct {
 	distance float32
-	*indexed
+	*indexedCase
 }
 
 // A shortlist keeps the k nearest candidates, sorting only when it holds twice that.
 type shortlist struct {
-	k     int
-	bound float32 // no farther candidate can be among the k
+	k int
+	// bound is a distance beyond which no candidate can be among the k nearest.
+	bound float32
 	found []candidate
 }
 
 func (s *shortlist) add(c candidate) {
-	if s.found = append(s.found, c); len(s.found) == 2*s.k {
+	s.found = append(s.found, c)
+	if len(s.found) == 2*s.k {
 		s.trim()
 	}
 }
 
+// trim sorts the candidates, keeps the k nearest, and tightens the bound.
 func (s *shortlist) trim() {
 	slices.SortFunc(s.found, func(a, b candidate) int {
 		return cmp.Or(cmp.Compare(a.distance, b.distance), cmp.Compare(a.id, b.id))

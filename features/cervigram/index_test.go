@@ -12,16 +12,20 @@ import (
 	. "example.com/akin/features/cervigram"
 )
 
-// drawn returns the signature of regions on face, all of one colour and texture.
+// drawn returns the signature of regions on clockFace, all of one colour and texture.
 func drawn(regions ...Region) Signature {
 	var s Signature
 	for _, r := range regions {
-		s.Regions = append(s.Regions, RegionSignature{Type: r.Type, Place: face.Place(r), Appearance: Appearance{Measured: true}})
+		s.Regions = append(s.Regions, RegionSignature{
+			Type:       r.Type,
+			Place:      clockFace.Place(r),
+			Appearance: Appearance{Measured: true},
+		})
 	}
 	return s
 }
 
-// at is a small lesion centred on an hour.
+// at returns a small lesion centred on an hour.
 func at(hour float64, t RegionType) Region {
 	r := sector(hour-0.5, 1, 0.3, 0.6)
 	r.Type = t
@@ -39,6 +43,7 @@ func indexOf(cases ...Signature) *Index {
 	return &x
 }
 
+// wantIDs searches, and fails unless it finds exactly these cases in this order.
 func wantIDs(t *testing.T, x *Index, q Query, want ...int64) []Result {
 	t.Helper()
 	results := must(x.Search(q))
@@ -52,14 +57,19 @@ func wantIDs(t *testing.T, x *Index, q Query, want ...int64) []Result {
 	return results
 }
 
+// randomCase returns the signature of at most so many random sectors.
 func randomCase(rng *rand.Rand, most int) Signature {
 	var s Signature
 	for range 1 + rng.IntN(most) {
 		inner := 0.5 * rng.Float64()
-		r := drawn(sector(12*rng.Float64(), 0.5+5*rng.Float64(), inner, inner+0.1+0.4*rng.Float64())).Regions[0]
+		hour := 12 * rng.Float64()
+		hours := 0.5 + 5*rng.Float64()
+		outer := inner + 0.1 + 0.4*rng.Float64()
+		r := drawn(sector(hour, hours, inner, outer)).Regions[0]
 		r.Type = []RegionType{Acetowhite, Acetowhite, Blood}[rng.IntN(3)]
 		for i := range r.Appearance.Colour {
-			r.Appearance.Colour[i], r.Appearance.Texture[i] = byte(rng.IntN(30)), byte(rng.IntN(30))
+			r.Appearance.Colour[i] = byte(rng.IntN(30))
+			r.Appearance.Texture[i] = byte(rng.IntN(30))
 		}
 		s.Regions = append(s.Regions, r)
 	}
@@ -70,13 +80,19 @@ func TestNeighbouringQuadrantsCompeteByDefaultButNotInThePaper(t *testing.T) {
 	var cases []Signature
 	for _, r := range []Region{sector(2.1, 0.9, 0.3, 0.6), sector(2.3, 0.9, 0.3, 0.6), sector(0, 0.9, 0.3, 0.6)} {
 		s := drawn(r)
-		s.Regions[0].Baselines = face.Baselines(r, nil, Methods()...)
+		s.Regions[0].Baselines = clockFace.Baselines(r, nil, Methods()...)
 		cases = append(cases, s)
 	}
 	q := ByRegion(cases[0].Regions[0])
-	for method, want := range map[Method][]int64{Polar: {0, 1, 2}, Paper: {0, 2}, AngleHistogram: {0, 1, 2}, RHistogram: {0, 1, 2}} {
+	for method, want := range map[Method][]int64{
+		Polar:          {0, 1, 2},
+		Paper:          {0, 2},
+		AngleHistogram: {0, 1, 2},
+		RHistogram:     {0, 1, 2},
+	} {
 		q.Method = method
-		if got := wantIDs(t, indexOf(cases...), q, want...); got[0].Distance != 0 {
+		got := wantIDs(t, indexOf(cases...), q, want...)
+		if got[0].Distance != 0 {
 			t.Errorf("%v: a region is %g from itself", method, got[0].Distance)
 		}
 	}
@@ -89,17 +105,23 @@ func TestNeighbouringQuadrantsCompeteByDefaultButNotInThePaper(t *testing.T) {
 }
 
 func TestWeightsTypesAndFiltersDecideTheOrder(t *testing.T) {
-	query, elsewhere, paler := drawn(at(2, Acetowhite)), drawn(at(5, Blood), at(8, Acetowhite)), drawn(at(2, Acetowhite))
+	query := drawn(at(2, Acetowhite))
+	elsewhere := drawn(at(5, Blood), at(8, Acetowhite))
+	paler := drawn(at(2, Acetowhite))
 	paler.Regions[0].Appearance.Colour[0] = 200
-	x, q := indexOf(elsewhere, paler), ByRegion(query.Regions[0])
+	x := indexOf(elsewhere, paler)
+
+	q := ByRegion(query.Regions[0])
 	q.Weights = Cues{Location: 5, Colour: 1}
 	wantIDs(t, x, q, 1, 0)
 	q.Weights = Cues{Location: 1, Colour: 5}
-	if r := wantIDs(t, x, q, 0, 1)[0]; r.Matches[0].Region != 0 || math.Abs(r.Distance-r.Cues.Location/6) > 1e-6 {
+	r := wantIDs(t, x, q, 0, 1)[0]
+	if r.Matches[0].Region != 0 || math.Abs(r.Distance-r.Cues.Location/6) > 1e-6 {
 		t.Errorf("got %+v", r)
 	}
 	q.Types = []RegionType{"Aceto-white"}
-	if r := wantIDs(t, x, q, 0, 1)[0]; r.Matches[0].Region != 1 {
+	r = wantIDs(t, x, q, 0, 1)[0]
+	if r.Matches[0].Region != 1 {
 		t.Errorf("got %+v", r)
 	}
 	q.Filter = func(id int64) bool { return id != 0 }
@@ -109,7 +131,8 @@ func TestWeightsTypesAndFiltersDecideTheOrder(t *testing.T) {
 }
 
 func TestColourIsNotComparedAcrossStages(t *testing.T) {
-	s, x := drawn(at(2, Acetowhite)), new(Index)
+	s := drawn(at(2, Acetowhite))
+	x := new(Index)
 	for id, stage := range []Stage{AceticAcid, Iodine, UnknownStage} {
 		if err := x.Put(Case{ID: int64(id), Stage: stage, Signature: s}); err != nil {
 			t.Fatal(err)
@@ -120,20 +143,28 @@ func TestColourIsNotComparedAcrossStages(t *testing.T) {
 	wantIDs(t, x, q, 0, 2)
 	q.AcrossStages = true
 	wantIDs(t, x, q, 0, 1, 2)
-	q.AcrossStages, q.Weights = false, Cues{Location: 1}
+	q.AcrossStages = false
+	q.Weights = Cues{Location: 1}
 	wantIDs(t, x, q, 0, 1, 2)
 }
 
 func TestOneLesionCannotStandInForTwo(t *testing.T) {
 	query := drawn(at(2, Acetowhite), at(2.5, Acetowhite))
-	x := indexOf(drawn(at(2.2, Acetowhite)), drawn(at(3, Acetowhite), at(1.5, Acetowhite)), drawn(at(2, Blood), at(2.5, Blood)), Signature{})
+	x := indexOf(
+		drawn(at(2.2, Acetowhite)),
+		drawn(at(3, Acetowhite), at(1.5, Acetowhite)),
+		drawn(at(2, Blood), at(2.5, Blood)),
+		Signature{},
+	)
 	got := wantIDs(t, x, ByCase(query), 1, 0)
-	if m := got[0].Matches; len(m) != 2 || m[0].Region != 1 || m[1].Region != 0 || len(got[1].Matches) != 1 {
+	matches := got[0].Matches
+	if len(matches) != 2 || matches[0].Region != 1 || matches[1].Region != 0 || len(got[1].Matches) != 1 {
 		t.Errorf("got %+v", got)
 	}
 }
 
-// cheapest tries every way to give the regions of a partners in b, which has at least as many.
+// cheapest returns the least total cost of giving each region of a its own partner in b, by trying every way.
+// b must have at least as many.
 func cheapest(a, b []RegionSignature) float64 {
 	if len(a) == 0 {
 		return float64(len(b))
@@ -156,14 +187,17 @@ func TestWholeCaseMatchingIsOptimal(t *testing.T) {
 		a, b := randomCase(rng, 5), randomCase(rng, 5)
 		got := 1.0
 		for _, r := range must(indexOf(b).Search(ByCase(a))) {
-			if got = r.Distance; math.Abs(r.Cues.Location+r.Cues.Colour+r.Cues.Texture+r.Cues.Size-4*got) > 1e-5 {
+			got = r.Distance
+			cueSum := r.Cues.Location + r.Cues.Colour + r.Cues.Texture + r.Cues.Size
+			if math.Abs(cueSum-4*got) > 1e-5 {
 				t.Fatalf("the cues do not add up: %+v", r)
 			}
 		}
 		if len(a.Regions) > len(b.Regions) {
 			a, b = b, a
 		}
-		if want := cheapest(a.Regions, b.Regions) / float64(len(b.Regions)); math.Abs(got-want) > 1e-5 {
+		want := cheapest(a.Regions, b.Regions) / float64(len(b.Regions))
+		if math.Abs(got-want) > 1e-5 {
 			t.Fatalf("got %g, want %g", got, want)
 		}
 	}
@@ -175,11 +209,13 @@ func TestPruningLosesNoResult(t *testing.T) {
 	for i := range cases {
 		cases[i] = randomCase(rng, 3)
 	}
+	// Every case is there twice, so that there are ties.
 	x := indexOf(append(cases, cases...)...)
 	for range 30 {
 		s := randomCase(rng, 3)
 		for _, q := range []Query{ByCase(s), ByRegion(s.Regions[0]), must(ByWords("blood at 3 and acetowhite at 9"))} {
-			q.Weights, q.K = Cues{rng.Float64(), rng.Float64(), rng.Float64(), rng.Float64()}, MaxResults
+			q.Weights = Cues{Location: rng.Float64(), Colour: rng.Float64(), Texture: rng.Float64(), Size: rng.Float64()}
+			q.K = MaxResults
 			all := must(x.Search(q))
 			q.K = 5
 			if diff := cmp.Diff(all[:5], must(x.Search(q))); diff != "" {
@@ -190,19 +226,24 @@ func TestPruningLosesNoResult(t *testing.T) {
 }
 
 func TestSearchesRunWhileCasesAreReplacedAndRemoved(t *testing.T) {
-	old, edited := drawn(at(8, Acetowhite)), drawn(at(2, Acetowhite))
+	old := drawn(at(8, Acetowhite))
+	edited := drawn(at(2, Acetowhite))
 	x := indexOf(slices.Repeat([]Signature{old}, 40)...)
 	var group sync.WaitGroup
 	for id := range int64(40) {
 		group.Go(func() {
-			if err := x.Put(Case{ID: id, Signature: edited}); err != nil || id > 2 && !x.Remove(id) {
+			if err := x.Put(Case{ID: id, Signature: edited}); err != nil {
 				t.Errorf("case %d: %v", id, err)
+			}
+			if id > 2 && !x.Remove(id) {
+				t.Errorf("case %d was not there to remove", id)
 			}
 			must(x.Search(ByCase(old)))
 		})
 	}
 	group.Wait()
-	if got := wantIDs(t, x, ByCase(edited), 0, 1, 2); got[2].Distance != 0 || x.Len() != 3 || x.Remove(7) {
+	got := wantIDs(t, x, ByCase(edited), 0, 1, 2)
+	if got[2].Distance != 0 || x.Len() != 3 || x.Remove(7) {
 		t.Errorf("got %+v among %d", got, x.Len())
 	}
 }

@@ -10,8 +10,8 @@ import (
 const (
 	// occupiedShare is the part of a region that a quadrant must hold to be listed.
 	occupiedShare = 0.05
-	// osDisc is the radius round the os within which angles are ignored: there, a
-	// slip of the pen sweeps through every hour.
+	// osDisc is the radius round the os within which angles are ignored. So near to the os, a
+	// tiny error in drawing would spread a region over every hour of the clock.
 	osDisc = 0.03
 	// ringRange is the angle range from which a region counts as circumferential.
 	// It leaves room for the slit of a ring drawn in one stroke.
@@ -46,7 +46,11 @@ type Place struct {
 }
 
 // Clock returns the mean angle to the nearest hour, from 1 to 12.
-func (p Place) Clock() int { return (int(math.Round(12*p.Location.Angle))+11)%12 + 1 }
+func (p Place) Clock() int {
+	hour := int(math.Round(12 * p.Location.Angle))
+	// An hour of 0 becomes 12.
+	return (hour+11)%12 + 1
+}
 
 // Circumferential reports whether the region surrounds the os.
 func (p Place) Circumferential() bool { return p.Location.AngleRange >= ringRange }
@@ -75,7 +79,14 @@ type Position struct {
 
 // Position describes a region of the given type at this place.
 func (p Place) Position(t RegionType) Position {
-	return Position{t.Canonical(), p.Clock(), p.Quadrants(), p.Circumferential(), p.Location, p.Size}
+	return Position{
+		Type:            t.Canonical(),
+		Clock:           p.Clock(),
+		Quadrants:       p.Quadrants(),
+		Circumferential: p.Circumferential(),
+		Location:        p.Location,
+		Size:            p.Size,
+	}
 }
 
 // A Layout is a marking's landmark and the position of each region, in order.
@@ -102,36 +113,46 @@ func Locate(m Marking, size image.Point) (Layout, error) {
 // outline, so their cost depends on the number of points and not of pixels.
 func (f Frame) Place(r Region) Place {
 	r = f.Normalise(r)
+	// The os is now at the origin.
+	var os Point
 	var sum moments
-	near, far, coversOS := math.Inf(1), r.Polygon.farthest(Point{}), false
+	near := math.Inf(1)
+	far := r.Polygon.farthest(os)
+	coversOS := false
 	for i, ring := range r.rings() {
+		// The sign makes the outline add to the integrals and the holes take away, whichever way they were drawn.
 		sign := math.Copysign(1, ring.signedArea())
-		if i > 0 {
+		isHole := i > 0
+		if isHole {
 			sign = -sign
 		}
 		for e := range ring.edges() {
 			sum.add(e, sign)
-			near = min(near, e.distance(Point{}))
+			near = min(near, e.distance(os))
 		}
-		coversOS = coversOS != ring.Contains(Point{})
+		if ring.Contains(os) {
+			coversOS = !coversOS
+		}
 	}
 	if coversOS {
 		near = 0
 	}
 	start, span := angleRange(r.Polygon, min(osDisc, far/4))
+	sectorArea := math.Pi * span * (far*far - near*near)
 	p := Place{
 		Location: Location{
 			AngleRange:  span,
 			RadiusRange: unit(far - near),
 			Radius:      unit(sum.radius / sum.area),
-			Extent:      unit(sum.area / (math.Pi * span * (far*far - near*near))),
+			Extent:      unit(sum.area / sectorArea),
 		},
 		Start:         start,
 		Concentration: unit(sum.direction.length() / sum.area),
 		Elongation:    [2]float64{real(sum.square) / sum.inertia, imag(sum.square) / sum.inertia},
 		Size:          sum.area / math.Pi,
 	}
-	if p.Concentration > 1e-9 { // or the angle would be that of rounding errors
+	// An even ring has no direction. Its angle would come from rounding errors alone, so it stays 0.
+	if p.Concentration > 1e-9 {
 		p.Location.Angle = turns(sum.direction)
 	}
 	for q, area := range sum.quadrants {
@@ -142,14 +163,16 @@ func (f Frame) Place(r Region) Place {
 
 // moments are integrals over a normalised region.
 type moments struct {
-	area, radius float64
-	direction    Point      // of the unit vector from the os
-	inertia      float64    // of the squared radius
-	square       complex128 // of (x + iy)²
-	quadrants    [4]float64
+	area      float64
+	radius    float64    // of the distance from the os
+	direction Point      // of the unit vector from the os
+	inertia   float64    // of the squared radius
+	square    complex128 // of (x + iy)²
+	quadrants [4]float64 // the area in each
 }
 
 // add adds the integrals over the signed triangle between the os and an edge.
+//
 // If f grows as the kth power of the radius, its integral over that triangle is
 // h/(k+2) times its integral along the edge, h being the triangle's height.
 func (m *moments) add(e edge, sign float64) {
@@ -159,23 +182,31 @@ func (m *moments) add(e edge, sign float64) {
 	if length == 0 || math.Abs(h) < 1e-12 {
 		return
 	}
+	// The foot is the point of the edge's line that is nearest to the os. The edge's ends lie sa and sb along that
+	// line from the foot, and ra and rb from the os.
 	sa, sb := e.a.dot(along), e.b.dot(along)
 	ra, rb := e.a.length(), e.b.length()
-	inverseRadius := math.Asinh(sb/math.Abs(h)) - math.Asinh(sa/math.Abs(h))
 	foot := e.a.minus(along.times(sa))
-	area := sign * h * length / 2
 
+	// These are the integrals along the edge of 1/radius and of the unit vector from the os.
+	inverseRadius := math.Asinh(sb/math.Abs(h)) - math.Asinh(sa/math.Abs(h))
+	unitVector := foot.times(inverseRadius).plus(along.times(rb - ra))
+
+	area := sign * h * length / 2
 	m.area += area
 	m.radius += sign * h / 6 * (sb*rb - sa*ra + h*h*inverseRadius)
-	m.direction = m.direction.plus(foot.times(inverseRadius).plus(along.times(rb - ra)).times(sign * h / 2))
-	a, b := complex(e.a.X, e.a.Y), complex(e.b.X, e.b.Y)
+	m.direction = m.direction.plus(unitVector.times(sign * h / 2))
 	m.inertia += area / 6 * (ra*ra + e.a.dot(e.b) + rb*rb)
+	a, b := complex(e.a.X, e.a.Y), complex(e.b.X, e.b.Y)
 	m.square += complex(area/6, 0) * (a*a + a*b + b*b)
 
-	cutX, cutY := zeroBetween(e.a.X, e.b.X), zeroBetween(e.a.Y, e.b.Y)
+	// The two axes cut the edge into at most three pieces. Each piece's part of the triangle lies in one quadrant.
+	cutX := zeroBetween(e.a.X, e.b.X)
+	cutY := zeroBetween(e.a.Y, e.b.Y)
 	from := 0.0
 	for _, to := range [3]float64{min(cutX, cutY), max(cutX, cutY), 1} {
-		m.quadrants[quadrantOf(e.a.toward(e.b, (from+to)/2))] += area * (to - from)
+		middle := e.a.toward(e.b, (from+to)/2)
+		m.quadrants[quadrantOf(middle)] += area * (to - from)
 		from = to
 	}
 }
@@ -188,7 +219,7 @@ func zeroBetween(a, b float64) float64 {
 	return 1
 }
 
-// quadrantOf counts from 0.
+// quadrantOf returns the quadrant of a normalised point, counted from 0, clockwise from 12 o'clock.
 func quadrantOf(p Point) int {
 	switch {
 	case p.Y >= 0 && p.X >= 0:
@@ -201,45 +232,68 @@ func quadrantOf(p Point) int {
 	return 3
 }
 
-// angleRange returns the shortest arc that holds all of a normalised outline
-// outside a disc at the os. Holes cannot matter: a ray that meets the region
-// also meets its outline, farther out.
-func angleRange(outline Polygon, disc float64) (start, span float64) {
-	type arc struct{ from, to float64 }
-	arcs := make([]arc, 0, len(outline)+2)
-	cover := func(a, b Point) {
-		if a.cross(b) < 0 {
-			a, b = b, a
-		}
-		from := turns(a)
-		arcs = append(arcs, arc{from, from + wrap(turns(b)-from)})
+// An arc runs clockwise between two angles, in turns. One that passes 12 o'clock ends above 1.
+type arc struct{ from, to float64 }
+
+// arcBetween returns the shorter arc between the directions of two normalised points.
+func arcBetween(a, b Point) arc {
+	if a.cross(b) < 0 {
+		a, b = b, a
 	}
+	from := turns(a)
+	return arc{from: from, to: from + wrap(turns(b)-from)}
+}
+
+// arcsOutside returns the arc of each edge of a normalised outline, leaving out what lies within a disc at the os.
+func arcsOutside(outline Polygon, disc float64) []arc {
+	arcs := make([]arc, 0, len(outline)+2)
 	for e := range outline.edges() {
 		if e.distance(Point{}) >= disc {
-			cover(e.a, e.b)
+			arcs = append(arcs, arcBetween(e.a, e.b))
 			continue
 		}
+		// The edge's line crosses the disc in a chord. Its middle, half length and ends are shares of the edge.
 		d := e.b.minus(e.a)
-		middle := -e.a.dot(d) / d.dot(d)
+		squaredLength := d.Y*d.Y + d.X*d.X
+		middle := -e.a.dot(d) / squaredLength
 		nearest := e.a.toward(e.b, middle)
-		half := math.Sqrt(max(0, disc*disc-nearest.dot(nearest)) / d.dot(d))
-		if middle-half > 0 {
-			cover(e.a, e.a.toward(e.b, middle-half))
+		half := math.Sqrt(max(0, disc*disc-nearest.dot(nearest)) / squaredLength)
+		enters, leaves := middle-half, middle+half
+		if enters > 0 {
+			arcs = append(arcs, arcBetween(e.a, e.a.toward(e.b, enters)))
 		}
-		if middle+half < 1 {
-			cover(e.a.toward(e.b, middle+half), e.b)
+		if leaves < 1 {
+			arcs = append(arcs, arcBetween(e.a.toward(e.b, leaves), e.b))
 		}
 	}
+	return arcs
+}
+
+// angleRange returns the shortest arc that holds all of a normalised outline
+// outside a disc at the os: the whole circle less the widest gap. Holes cannot
+// matter: a ray that meets the region also meets its outline, farther out.
+func angleRange(outline Polygon, disc float64) (start, span float64) {
+	const (
+		// A gap no wider than this is a rounding error.
+		leastGap  = 1e-8
+		leastSpan = 1e-9
+	)
+	arcs := arcsOutside(outline, disc)
 	slices.SortFunc(arcs, func(a, b arc) int { return cmp.Compare(a.from, b.from) })
-	reached, gap := -1.0, 1e-8
+
+	// reached is how far the arcs so far cover the circle. It starts where the last of them ends, one turn earlier.
+	reached := -1.0
 	for _, a := range arcs {
 		reached = max(reached, a.to-1)
 	}
+	widestGap := leastGap
 	span = 1
 	for _, a := range arcs {
-		if a.from-reached > gap {
-			gap = a.from - reached
-			start, span = a.from, max(1-gap, 1e-9)
+		gap := a.from - reached
+		if gap > widestGap {
+			widestGap = gap
+			start = a.from
+			span = max(1-gap, leastSpan)
 		}
 		reached = max(reached, a.to)
 	}

@@ -49,6 +49,7 @@ const (
 	Other      RegionType = "other"
 )
 
+// typeSynonyms maps other spellings of a type to the usual one.
 var typeSynonyms = map[RegionType]RegionType{
 	"":                      Other,
 	"aceto_white":           Acetowhite,
@@ -66,8 +67,8 @@ var typeSynonyms = map[RegionType]RegionType{
 // Canonical returns the spelling by which types are compared: lower case, words
 // joined by underscores, synonyms merged, and Other for an empty name.
 func (t RegionType) Canonical() RegionType {
-	words := strings.Fields(strings.ReplaceAll(strings.ToLower(string(t)), "-", " "))
-	t = RegionType(strings.Join(words, "_"))
+	spaced := strings.ReplaceAll(strings.ToLower(string(t)), "-", " ")
+	t = RegionType(strings.Join(strings.Fields(spaced), "_"))
 	if usual, ok := typeSynonyms[t]; ok {
 		return usual
 	}
@@ -86,7 +87,8 @@ func ParseMarking(data []byte) (Marking, error) {
 	if err := dec.Decode(&m); err != nil {
 		return Marking{}, invalid("reading the JSON: %w", err)
 	}
-	if len(bytes.TrimSpace(data[dec.InputOffset():])) > 0 {
+	rest := data[dec.InputOffset():]
+	if len(bytes.TrimSpace(rest)) > 0 {
 		return Marking{}, invalid("text follows the JSON object")
 	}
 	return m, nil
@@ -138,6 +140,7 @@ func (r Region) Area() float64 {
 // rings returns the outline, then the holes.
 func (r Region) rings() []Polygon { return append([]Polygon{r.Polygon}, r.Holes...) }
 
+// points counts the points of the outline and of the holes.
 func (r Region) points() int {
 	n := len(r.Polygon)
 	for _, hole := range r.Holes {
@@ -149,6 +152,7 @@ func (r Region) points() int {
 // ErrMarking is wrapped by every error that a faulty marking causes.
 var ErrMarking = errors.New("invalid marking")
 
+// invalid returns an error that wraps ErrMarking.
 func invalid(format string, args ...any) error {
 	return fmt.Errorf("%w: %w", ErrMarking, fmt.Errorf(format, args...))
 }

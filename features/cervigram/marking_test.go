@@ -69,6 +69,7 @@ func TestFaultyMarkingsAreRefusedByName(t *testing.T) {
 }
 
 func TestNumbersThatJSONCannotCarryAndSizesPastTheLimitsAreRefused(t *testing.T) {
+	// The comb's teeth all cross the same rows.
 	var comb Polygon
 	for i := range 2000 {
 		comb = append(comb, Point{X: float64(i) / 4, Y: float64(10 + i%2*400)})
@@ -113,7 +114,9 @@ func TestAMarkingSurvivesJSON(t *testing.T) {
 
 // Outlines on a coarse grid touch, overlap and double back in every way.
 func TestWhateverIsAcceptedHasAPlaceWithinRange(t *testing.T) {
-	rng, size, accepted := rand.New(rand.NewPCG(3, 3)), image.Pt(4, 4), 0
+	rng := rand.New(rand.NewPCG(3, 3))
+	size := image.Pt(4, 4)
+	accepted := 0
 	point := func() Point { return Point{X: float64(rng.IntN(5)), Y: float64(rng.IntN(5))} }
 	for range 20000 {
 		r := Region{}
@@ -129,8 +132,10 @@ func TestWhateverIsAcceptedHasAPlaceWithinRange(t *testing.T) {
 		}
 		accepted++
 		p := f.Place(r)
+		// MarshalBinary checks that every value is within its range.
 		_, err = Signature{Regions: []RegionSignature{{Place: p}}}.MarshalBinary()
-		if err != nil || len(p.Quadrants()) == 0 || math.Abs(p.Size*math.Pi*f.Radius*f.Radius-r.Area()) > 1e-6 {
+		area := p.Size * math.Pi * f.Radius * f.Radius
+		if err != nil || len(p.Quadrants()) == 0 || math.Abs(area-r.Area()) > 1e-6 {
 			t.Fatalf("%v with the os at %v gives %+v: %v", r, f.OS, p, err)
 		}
 	}
@@ -140,14 +145,18 @@ func TestWhateverIsAcceptedHasAPlaceWithinRange(t *testing.T) {
 }
 
 func TestTracingGivesBackTheMask(t *testing.T) {
-	rng, size := rand.New(rand.NewPCG(4, 4)), image.Pt(24, 17)
+	rng := rand.New(rand.NewPCG(4, 4))
+	size := image.Pt(24, 17)
 	for range 300 {
+		// The mask is part of a larger image, so its rows have gaps.
 		whole := image.NewGray(image.Rect(-3, -2, 30, 30))
+		mask := whole.SubImage(image.Rectangle{Max: size}).(*image.Gray)
+		want := image.NewGray(image.Rectangle{Max: size})
 		density := rng.Float64()
-		mask, want := whole.SubImage(image.Rectangle{Max: size}).(*image.Gray), image.NewGray(image.Rectangle{Max: size})
 		for i := range want.Pix {
 			if rng.Float64() < density {
-				want.Pix[i], mask.Pix[mask.PixOffset(i%size.X, i/size.X)] = 255, 1
+				want.Pix[i] = 255
+				mask.Pix[mask.PixOffset(i%size.X, i/size.X)] = 1
 			}
 		}
 		regions := must(Trace(mask, Blood))
@@ -163,10 +172,12 @@ func TestTracingGivesBackTheMask(t *testing.T) {
 }
 
 func TestALargeMaskIsTracedWithinThePointLimit(t *testing.T) {
-	size, f := image.Pt(3000, 3000), Frame{OS: Point{X: 1500, Y: 1500}, Radius: 1490}
+	size := image.Pt(3000, 3000)
+	f := Frame{OS: Point{X: 1500, Y: 1500}, Radius: 1490}
 	ring := Region{Polygon: phantom.Circle(f, 1), Holes: []Polygon{phantom.Circle(f, 0.9)}}
 	m := Marking{OS: &f.OS, Regions: must(Trace(Mask(size, ring), Acetowhite))}
-	if err := m.Validate(size); err != nil || len(m.Regions) != 1 || math.Abs(m.Regions[0].Area()/ring.Area()-1) > 0.01 {
+	err := m.Validate(size)
+	if err != nil || len(m.Regions) != 1 || math.Abs(m.Regions[0].Area()/ring.Area()-1) > 0.01 {
 		t.Errorf("%d regions: %v", len(m.Regions), err)
 	}
 }

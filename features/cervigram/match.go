@@ -5,23 +5,26 @@ import "slices"
 const (
 	// unrelated is the distance of what cannot be matched. It is above every bound.
 	unrelated = 4
-	// slack keeps rounding from pruning a case that ties with the bound.
-	slack = 1e-4
+	// pruningSlack keeps rounding from pruning a case that ties with the bound.
+	pruningSlack = 1e-4
 )
 
 // A matcher compares one query with one case after another.
 type matcher struct {
-	targets                         []target
-	wholeCase                       bool
-	method                          Method
-	location, colour, texture, size float32 // weights
-	wanted                          []bool  // by kind; nil if all are
+	targets   []target
+	wholeCase bool
+	method    Method
+	// These are the weights of the four cues.
+	location, colour, texture, size float32
+	// wanted says for each type ID whether regions of that type are looked at. It is nil if all are.
+	wanted []bool
 
-	// What the last call of match found: pairs of indices into targets and the
-	// case's entries, and the number of places that the distance is a mean over.
-	pairs  [][2]int
-	places int
+	// pairs is what the last call of match paired up.
+	pairs []pair
+	// terms is the number of distances of which the last call of match took the mean.
+	terms int
 
+	// The rest is working memory. usable lists the present case's entries that have a wanted type.
 	usable []int
 	costs  []float32
 	solver assigner
@@ -30,30 +33,43 @@ type matcher struct {
 // A target is a region or a phrase of the query.
 type target struct {
 	entry
+	// phrase is nil for a region.
 	phrase *Phrase
-	index  int
+	// index is its place among the query's regions or phrases.
+	index int
 }
 
-func newMatcher(q Query, w Cues, kinds map[RegionType]int32) (*matcher, error) {
+// A pair joins a target with a region of a case, by their indexes in matcher.targets and in the case's entries.
+type pair struct{ target, entry int }
+
+func newMatcher(q Query, weights Cues, typeIDs map[RegionType]int32) (*matcher, error) {
 	m := &matcher{
-		wholeCase: q.wholeCase, method: q.Method,
-		location: float32(w.Location), colour: float32(w.Colour), texture: float32(w.Texture), size: float32(w.Size),
+		wholeCase: q.wholeCase,
+		method:    q.Method,
+		location:  float32(weights.Location),
+		colour:    float32(weights.Colour),
+		texture:   float32(weights.Texture),
+		size:      float32(weights.Size),
 	}
 	var types []RegionType
 	if len(q.Types) > 0 {
-		m.wanted = make([]bool, len(kinds)+1)
+		m.wanted = make([]bool, len(typeIDs)+1)
 	}
 	for _, t := range q.Types {
 		types = append(types, t.Canonical())
-		m.wanted[kinds[t.Canonical()]] = true
+		m.wanted[typeIDs[t.Canonical()]] = true
 	}
 	for i, r := range q.regions {
-		if t := r.Type.Canonical(); !q.wholeCase || types == nil || slices.Contains(types, t) {
-			m.targets = append(m.targets, target{entry: newEntry(r, kinds[t]), index: i})
+		t := r.Type.Canonical()
+		// When whole cases are compared, Types selects among the query's own regions too.
+		if q.wholeCase && types != nil && !slices.Contains(types, t) {
+			continue
 		}
+		m.targets = append(m.targets, target{entry: newEntry(r, typeIDs[t]), index: i})
 	}
 	for i, p := range q.phrases {
-		m.targets = append(m.targets, target{entry{polar: p.polar(), kind: kinds[p.Type]}, &p, i})
+		e := entry{polar: p.polar(), typeID: typeIDs[p.Type]}
+		m.targets = append(m.targets, target{entry: e, phrase: &p, index: i})
 	}
 	if len(m.targets) == 0 {
 		return nil, badQuery("the case has no region of the types %v", types)
@@ -61,65 +77,82 @@ func newMatcher(q Query, w Cues, kinds map[RegionType]int32) (*matcher, error) {
 	return m, nil
 }
 
-// match returns a case's distance. If that is above bound, it may return any number that is.
+// match returns a case's distance. If that is above bound, it may stop early and return any number above bound.
 func (m *matcher) match(entries []entry, bound float32) float32 {
-	m.usable, m.pairs = m.usable[:0], m.pairs[:0]
+	m.usable = m.usable[:0]
+	m.pairs = m.pairs[:0]
 	for j := range entries {
-		if m.wanted == nil || m.wanted[entries[j].kind] {
+		if m.wanted == nil || m.wanted[entries[j].typeID] {
 			m.usable = append(m.usable, j)
 		}
 	}
 	if m.wholeCase {
 		return m.matchOneToOne(entries, bound)
 	}
-	m.places = len(m.targets)
-	budget, total := bound*float32(m.places)+slack, float32(0)
+
+	// Each target takes its nearest region, even if another target has taken that too.
+	m.terms = len(m.targets)
+	budget := bound*float32(m.terms) + pruningSlack
+	var total float32
 	for i := range m.targets {
-		best, partner := float32(unrelated), 0
+		best := float32(unrelated)
+		partner := 0
 		for _, j := range m.usable {
-			if d := m.distance(&m.targets[i], &entries[j], budget-total); d < best {
-				best, partner = d, j
+			d := m.distance(&m.targets[i], &entries[j], budget-total)
+			if d < best {
+				best = d
+				partner = j
 			}
 		}
-		if total += best; best == unrelated || total > budget {
+		total += best
+		if best == unrelated || total > budget {
 			return unrelated
 		}
-		m.pairs = append(m.pairs, [2]int{i, partner})
+		m.pairs = append(m.pairs, pair{target: i, entry: partner})
 	}
-	return min(total/float32(m.places), 1)
+	return min(total/float32(m.terms), 1)
 }
 
 // matchOneToOne is match for a whole case. The rows of the cost matrix are the
 // side with fewer regions. Their least costs add up to a lower bound, which
 // rules out nearly every case before the assignment has to be solved.
 func (m *matcher) matchOneToOne(entries []entry, bound float32) float32 {
-	rows, cols := min(len(m.targets), len(m.usable)), max(len(m.targets), len(m.usable))
-	pair := func(row, col int) (int, int) {
+	rows := min(len(m.targets), len(m.usable))
+	cols := max(len(m.targets), len(m.usable))
+	pairAt := func(row, col int) pair {
 		if rows < len(m.targets) {
+			// The rows are the case's regions, and the columns are the targets.
 			row, col = col, row
 		}
-		return row, m.usable[col]
+		return pair{target: row, entry: m.usable[col]}
 	}
-	m.places, m.costs = cols, m.costs[:0]
-	budget := bound*float32(cols) + slack - float32(cols-rows)
+	m.terms = cols
+	m.costs = m.costs[:0]
+
+	// Each region that is left without a partner costs 1.
+	leftOver := float32(cols - rows)
+	budget := bound*float32(cols) + pruningSlack - leftOver
 	for row := 0; row < rows && budget >= 0; row++ {
 		least := float32(1)
 		for col := range cols {
-			i, j := pair(row, col)
-			d := min(m.distance(&m.targets[i], &entries[j], budget), 1)
-			m.costs, least = append(m.costs, d), min(least, d)
+			p := pairAt(row, col)
+			d := min(m.distance(&m.targets[p.target], &entries[p.entry], budget), 1)
+			m.costs = append(m.costs, d)
+			least = min(least, d)
 		}
 		budget -= least
 	}
 	if budget < 0 {
 		return unrelated
 	}
-	total := float32(cols - rows)
+
+	total := leftOver
 	for row, col := range m.solver.assign(m.costs, rows, cols) {
 		d := m.costs[row*cols+col]
-		if total += d; d < 1 {
-			i, j := pair(row, col)
-			m.pairs = append(m.pairs, [2]int{i, j})
+		total += d
+		// A pair that costs 1 is no better than leaving both without a partner.
+		if d < 1 {
+			m.pairs = append(m.pairs, pairAt(row, col))
 		}
 	}
 	if len(m.pairs) == 0 {
@@ -128,12 +161,16 @@ func (m *matcher) matchOneToOne(entries []entry, bound float32) float32 {
 	return total / float32(cols)
 }
 
-// distance adds up the weighted cues, cheapest first, and stops once it is past limit.
+// distance adds up the weighted cues, the quickest to compute first, and stops once it is past limit.
 func (m *matcher) distance(t *target, e *entry, limit float32) float32 {
 	if t.phrase != nil {
 		return t.phraseDistance(e)
 	}
-	if m.wholeCase && t.kind != e.kind || m.method == Paper && m.location > 0 && t.quadrants != e.quadrants {
+	if m.wholeCase && t.typeID != e.typeID {
+		return unrelated
+	}
+	// The paper's method compares only regions that occupy the same quadrants.
+	if m.method == Paper && m.location > 0 && t.quadrants != e.quadrants {
 		return unrelated
 	}
 	d := m.size * t.sizeDistance(e)
@@ -149,6 +186,7 @@ func (m *matcher) distance(t *target, e *entry, limit float32) float32 {
 	return d
 }
 
+// locationDistance compares two places by the query's method.
 func (m *matcher) locationDistance(t *target, e *entry) float32 {
 	if m.method == Polar {
 		return t.distance(&e.polar)
@@ -157,23 +195,29 @@ func (m *matcher) locationDistance(t *target, e *entry) float32 {
 }
 
 // explain matches a case again, and gives the distance by region and by cue.
-func (m *matcher) explain(c *indexed) Result {
+func (m *matcher) explain(c *indexedCase) Result {
 	r := Result{ID: c.id, Distance: float64(m.match(c.entries, 1))}
-	leftOver := float64(m.places - len(m.pairs))
-	r.Cues = Cues{leftOver, leftOver, leftOver, leftOver}
-	slices.SortFunc(m.pairs, func(a, b [2]int) int { return a[0] - b[0] })
+	// Each region without a partner counts as a distance of 1 in every cue.
+	leftOver := float64(m.terms - len(m.pairs))
+	sum := Cues{Location: leftOver, Colour: leftOver, Texture: leftOver, Size: leftOver}
+	slices.SortFunc(m.pairs, func(a, b pair) int { return a.target - b.target })
 	for _, p := range m.pairs {
-		t, e := &m.targets[p[0]], &c.entries[p[1]]
-		match := Match{Query: t.index, Region: p[1], Distance: float64(m.distance(t, e, unrelated))}
-		match.Cues = Cues{Location: match.Distance}
-		if t.phrase == nil {
+		t := &m.targets[p.target]
+		e := &c.entries[p.entry]
+		match := Match{Query: t.index, Region: p.entry, Distance: float64(m.distance(t, e, unrelated))}
+		if t.phrase != nil {
+			match.Cues = Cues{Location: match.Distance}
+		} else {
 			match.Cues = Cues{
-				float64(m.locationDistance(t, e)), float64(t.colourDistance(e)),
-				float64(t.textureDistance(e)), float64(t.sizeDistance(e)),
+				Location: float64(m.locationDistance(t, e)),
+				Colour:   float64(t.colourDistance(e)),
+				Texture:  float64(t.textureDistance(e)),
+				Size:     float64(t.sizeDistance(e)),
 			}
 		}
-		r.Matches, r.Cues = append(r.Matches, match), r.Cues.plus(match.Cues)
+		r.Matches = append(r.Matches, match)
+		sum = sum.plus(match.Cues)
 	}
-	r.Cues = r.Cues.over(float64(m.places))
+	r.Cues = sum.over(float64(m.terms))
 	return r
 }

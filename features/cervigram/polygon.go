@@ -15,8 +15,11 @@ func (p Point) MarshalJSON() ([]byte, error) { return json.Marshal([2]float64{p.
 
 // UnmarshalJSON reads exactly two numbers.
 func (p *Point) UnmarshalJSON(data []byte) error {
+	// The numbers are pointers so that null can be told from 0.
 	var xy []*float64
-	if err := json.Unmarshal(data, &xy); err != nil || len(xy) != 2 || xy[0] == nil || xy[1] == nil {
+	err := json.Unmarshal(data, &xy)
+	isPair := len(xy) == 2 && xy[0] != nil && xy[1] != nil
+	if err != nil || !isPair {
 		return fmt.Errorf("a point must be two numbers, [x, y], not %.40s", data)
 	}
 	*p = Point{*xy[0], *xy[1]}
@@ -28,12 +31,14 @@ func (p Point) String() string { return fmt.Sprintf("(%.6g, %.6g)", p.X, p.Y) }
 // Distance returns how far p is from q.
 func (p Point) Distance(q Point) float64 { return p.minus(q).length() }
 
-func (p Point) plus(q Point) Point              { return Point{p.X + q.X, p.Y + q.Y} }
-func (p Point) minus(q Point) Point             { return Point{p.X - q.X, p.Y - q.Y} }
-func (p Point) times(k float64) Point           { return Point{k * p.X, k * p.Y} }
-func (p Point) dot(q Point) float64             { return p.X*q.X + p.Y*q.Y }
-func (p Point) cross(q Point) float64           { return p.X*q.Y - p.Y*q.X }
-func (p Point) length() float64                 { return math.Sqrt(p.dot(p)) }
+func (p Point) plus(q Point) Point    { return Point{p.X + q.X, p.Y + q.Y} }
+func (p Point) minus(q Point) Point   { return Point{p.X - q.X, p.Y - q.Y} }
+func (p Point) times(k float64) Point { return Point{k * p.X, k * p.Y} }
+func (p Point) dot(q Point) float64   { return p.X*q.X + p.Y*q.Y }
+func (p Point) cross(q Point) float64 { return p.X*q.Y - p.Y*q.X }
+func (p Point) length() float64       { return math.Sqrt(p.dot(p)) }
+
+// toward returns the point that lies the share t of the way from p to q.
 func (p Point) toward(q Point, t float64) Point { return p.plus(q.minus(p).times(t)) }
 
 // An edge is the straight line between two neighbours of a polygon.
@@ -47,7 +52,9 @@ func (e edge) distance(p Point) float64 {
 	if d == (Point{}) {
 		return p.Distance(e.a)
 	}
-	return p.Distance(e.a.toward(e.b, unit(p.minus(e.a).dot(d)/d.dot(d))))
+	// t is how far along the edge that point lies.
+	t := unit(p.minus(e.a).dot(d) / d.dot(d))
+	return p.Distance(e.a.toward(e.b, t))
 }
 
 // xAt returns where an edge that is not level meets the line at height y.
@@ -86,9 +93,11 @@ func (g Polygon) Area() float64 { return math.Abs(g.signedArea()) }
 
 // Contains reports whether p is inside. A point on the outline may go either way.
 func (g Polygon) Contains(p Point) bool {
+	// A ray from p to the right crosses the outline an odd number of times if p is inside.
 	inside := false
 	for e := range g.edges() {
-		if (e.a.Y > p.Y) != (e.b.Y > p.Y) && p.X < e.xAt(p.Y) {
+		spansRow := (e.a.Y > p.Y) != (e.b.Y > p.Y)
+		if spansRow && p.X < e.xAt(p.Y) {
 			inside = !inside
 		}
 	}
@@ -104,6 +113,7 @@ func (g Polygon) farthest(p Point) float64 {
 	return far
 }
 
+// mapped returns a copy with every point moved by f.
 func (g Polygon) mapped(f func(Point) Point) Polygon {
 	if len(g) == 0 {
 		return nil

@@ -3,6 +3,7 @@ package cervigram
 import (
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // The number of results that a query returns by default, and at most.
@@ -14,6 +15,7 @@ const (
 // ErrQuery is wrapped by every error that a faulty query causes.
 var ErrQuery = errors.New("invalid query")
 
+// badQuery returns an error that wraps ErrQuery.
 func badQuery(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrQuery, fmt.Sprintf(format, args...))
 }
@@ -88,21 +90,21 @@ func (q Query) weights() (Cues, error) {
 		return Cues{Location: 1}, nil
 	}
 	if w == (Cues{}) {
-		w = Cues{1, 1, 1, 1}
+		w = Cues{Location: 1, Colour: 1, Texture: 1, Size: 1}
 	}
-	measured := false
-	for _, r := range q.regions {
-		measured = measured || r.Appearance.Measured
-	}
+	measured := slices.ContainsFunc(q.regions, func(r RegionSignature) bool { return r.Appearance.Measured })
 	if !measured {
-		w.Colour, w.Texture = 0, 0
+		w.Colour = 0
+		w.Texture = 0
 	}
 	if w.sum() == 0 {
-		return Cues{}, badQuery("highlights cover the region, so it has no colour or texture; give weight to location or size")
+		const reason = "highlights cover the region, so it has no colour or texture"
+		return Cues{}, badQuery("%s; give weight to location or size", reason)
 	}
 	return w.over(w.sum()), nil
 }
 
+// check reports the first fault of a query, apart from its weights.
 func (q Query) check() error {
 	switch {
 	case len(q.regions)+len(q.phrases) == 0:
@@ -127,10 +129,17 @@ func (q Query) check() error {
 
 func (c Cues) sum() float64 { return c.Location + c.Colour + c.Texture + c.Size }
 
+// over returns each cue divided by n.
 func (c Cues) over(n float64) Cues {
-	return Cues{c.Location / n, c.Colour / n, c.Texture / n, c.Size / n}
+	return Cues{Location: c.Location / n, Colour: c.Colour / n, Texture: c.Texture / n, Size: c.Size / n}
 }
 
+// plus returns the sum for each cue.
 func (c Cues) plus(d Cues) Cues {
-	return Cues{c.Location + d.Location, c.Colour + d.Colour, c.Texture + d.Texture, c.Size + d.Size}
+	return Cues{
+		Location: c.Location + d.Location,
+		Colour:   c.Colour + d.Colour,
+		Texture:  c.Texture + d.Texture,
+		Size:     c.Size + d.Size,
+	}
 }

@@ -40,7 +40,8 @@ func TestTheWorkingCopyAveragesAreasAndNeverEnlarges(t *testing.T) {
 	if w.Rect != image.Rect(0, 0, 768, 50) || w.RGBAAt(767, 49) != (color.RGBA{100, 50, 25, 255}) {
 		t.Errorf("got %v with %v", w.Rect, w.RGBAAt(767, 49))
 	}
-	if again := WorkingCopy(w); !slices.Equal(again.Pix, w.Pix) {
+	again := WorkingCopy(w)
+	if !slices.Equal(again.Pix, w.Pix) {
 		t.Error("a working copy of a working copy differs")
 	}
 }
@@ -55,8 +56,12 @@ func TestOddSizesDoNotPanic(t *testing.T) {
 	for _, size := range []image.Point{{0, 0}, {0, 5}, {1, 1}, {5000, 1}, {2, 900}} {
 		w := WorkingCopy(image.NewGray(image.Rectangle{Max: size}))
 		Look(w)
-		m := Marking{OS: &Point{}, Regions: []Region{{Polygon: Polygon{{}, {X: float64(size.X)}, {X: float64(size.X), Y: float64(size.Y)}}}}}
-		if _, err := Describe(w, size, m, Methods()...); (err != nil) != w.Rect.Empty() || LooksLikeCervix(w) {
+		width, height := float64(size.X), float64(size.Y)
+		triangle := Region{Polygon: Polygon{{}, {X: width}, {X: width, Y: height}}}
+		m := Marking{OS: &Point{}, Regions: []Region{triangle}}
+		_, err := Describe(w, size, m, Methods()...)
+		refused := err != nil
+		if refused != w.Rect.Empty() || LooksLikeCervix(w) {
 			t.Errorf("%v: %v", size, err)
 		}
 	}
@@ -71,7 +76,8 @@ func TestHighlightsDoNotCountAsColourOrTexture(t *testing.T) {
 			img.Set(p.X, p.Y, color.White)
 		}
 	}
-	if d := between(clean, describe(img, m)); d.Colour > 0.08 || d.Texture > 0.2 {
+	d := between(clean, describe(img, m))
+	if d.Colour > 0.08 || d.Texture > 0.2 {
 		t.Errorf("glints moved the signature by %+v", d)
 	}
 
@@ -81,7 +87,8 @@ func TestHighlightsDoNotCountAsColourOrTexture(t *testing.T) {
 	q.Weights = Cues{Colour: 1}
 	_, err := new(Index).Search(q)
 	wantError(t, err, ErrQuery, "highlights cover")
-	if d := between(clean, glare); d.Colour != 1 || d.Location != 0 {
+	d = between(clean, glare)
+	if d.Colour != 1 || d.Location != 0 {
 		t.Errorf("a region that is all glare is at %+v", d)
 	}
 }
@@ -92,7 +99,8 @@ func TestTurningOrEnlargingThePhotographKeepsEveryCue(t *testing.T) {
 
 	turned := image.NewRGBA(image.Rect(0, 0, 512, 768))
 	for i := range 768 * 512 {
-		turned.SetRGBA(511-i/768, i%768, img.RGBAAt(i%768, i/768))
+		x, y := i%768, i/768
+		turned.SetRGBA(511-y, x, img.RGBAAt(x, y))
 	}
 	quarter := m.Mapped(func(p Point) Point { return Point{X: 512 - p.Y, Y: p.X} })
 	quarter.AxisDegrees += 90
@@ -103,20 +111,30 @@ func TestTurningOrEnlargingThePhotographKeepsEveryCue(t *testing.T) {
 		"turned":   describe(turned, quarter),
 		"enlarged": describe(large, m.Scaled(phantom.Size, large.Rect.Size())),
 	} {
-		if d := between(want, got); max(d.Location, d.Size) > 1e-4 || max(d.Colour, d.Texture) > 0.1 {
+		d := between(want, got)
+		if max(d.Location, d.Size) > 1e-4 || max(d.Colour, d.Texture) > 0.1 {
 			t.Errorf("%s: %+v", name, d)
 		}
 	}
 }
 
 func TestColourAndLookTellUnlikeThingsApart(t *testing.T) {
-	white, blood := marked(sector(1, 4, 0.3, 0.8)), marked(sector(1, 4, 0.3, 0.8))
+	white := marked(sector(1, 4, 0.3, 0.8))
+	blood := marked(sector(1, 4, 0.3, 0.8))
 	blood.Regions[0].Type = Blood
-	a, b, c := phantom.Draw(white, 1), phantom.Draw(white, 2), phantom.Draw(blood, 1)
-	if like, unlike := between(describe(a, white), describe(b, white)), between(describe(a, white), describe(c, blood)); like.Colour >= unlike.Colour {
+	whitePhoto := phantom.Draw(white, 1)
+	otherWhitePhoto := phantom.Draw(white, 2)
+	bloodPhoto := phantom.Draw(blood, 1)
+
+	query := describe(whitePhoto, white)
+	like := between(query, describe(otherWhitePhoto, white))
+	unlike := between(query, describe(bloodPhoto, blood))
+	if like.Colour >= unlike.Colour {
 		t.Errorf("two acetowhite regions are %+v apart, and blood only %+v", like, unlike)
 	}
-	key, cropped, other := Look(a), Look(a.SubImage(a.Rect.Inset(6))), Look(c)
+	key := Look(whitePhoto)
+	cropped := Look(whitePhoto.SubImage(whitePhoto.Rect.Inset(6)))
+	other := Look(bloodPhoto)
 	if key.Distance(&cropped) >= key.Distance(&other) {
 		t.Errorf("a crop is %d away, and another picture only %d", key.Distance(&cropped), key.Distance(&other))
 	}
@@ -128,7 +146,8 @@ func TestStoredSignaturesComeBackWholeOrNotAtAll(t *testing.T) {
 		want := describe(img, m, also...)
 		data := must(want.MarshalBinary())
 		var got Signature
-		if err := got.UnmarshalBinary(data); err != nil || !cmp.Equal(want, got) {
+		err := got.UnmarshalBinary(data)
+		if err != nil || !cmp.Equal(want, got) {
 			t.Fatalf("%v: %v %s", also, err, cmp.Diff(want, got))
 		}
 		for n := 0; n < len(data); n += 1 + n/16 {
@@ -139,23 +158,29 @@ func TestStoredSignaturesComeBackWholeOrNotAtAll(t *testing.T) {
 		if got.UnmarshalBinary(append(data, 0)) == nil {
 			t.Error("accepted a byte too many")
 		}
-		data[14] = 0xff
+		const versionAt, topByteOfAngleRange = 4, 14
+		data[topByteOfAngleRange] = 0xff
 		if got.UnmarshalBinary(data) == nil {
 			t.Error("accepted an angle range outside 0 to 1")
 		}
-		data[4]++
+		data[versionAt]++
 		wantError(t, got.UnmarshalBinary(data), ErrVersion, "it is 2")
 	}
 }
 
 func TestStagesAndMethodsReadTheirOwnNames(t *testing.T) {
 	var s Stage
-	if err := s.UnmarshalText([]byte("Acetic acid")); err != nil || s != AceticAcid || s.UnmarshalText([]byte("lugol")) == nil {
+	err := s.UnmarshalText([]byte("Acetic acid"))
+	if err != nil || s != AceticAcid {
 		t.Errorf("got %v, %v", s, err)
+	}
+	if s.UnmarshalText([]byte("lugol")) == nil {
+		t.Error("an unknown stage was accepted")
 	}
 	for _, want := range Methods() {
 		var got Method
-		if err := got.UnmarshalText(must(want.MarshalText())); err != nil || got != want {
+		err := got.UnmarshalText(must(want.MarshalText()))
+		if err != nil || got != want {
 			t.Errorf("%v became %v, %v", want, got, err)
 		}
 	}

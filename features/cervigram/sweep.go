@@ -8,11 +8,15 @@ import (
 	"slices"
 )
 
-// A sweep moves a level line down through a set of rings, and knows the edges that it meets.
+// A sweep moves a horizontal line down through a set of rings, and keeps track of the edges that it meets.
+// It holds every edge with the end a above the end b.
 type sweep struct {
-	waiting []edge // not reached yet, by top end; every edge has a above b
-	active  []edge
-	xs      []float64
+	// waiting holds the edges that the line has not reached yet, sorted by their top ends.
+	waiting []edge
+	// active holds the edges that the line meets.
+	active []edge
+	// xs is the memory for the result of crossings.
+	xs []float64
 }
 
 func newSweep(rings []Polygon) *sweep {
@@ -34,7 +38,8 @@ func newSweep(rings []Polygon) *sweep {
 // and so on. The slice is good until the next call.
 func (s *sweep) crossings(y float64) []float64 {
 	for len(s.waiting) > 0 && s.waiting[0].a.Y <= y {
-		s.active, s.waiting = append(s.active, s.waiting[0]), s.waiting[1:]
+		s.active = append(s.active, s.waiting[0])
+		s.waiting = s.waiting[1:]
 	}
 	s.active = slices.DeleteFunc(s.active, func(e edge) bool { return e.b.Y <= y })
 	s.xs = s.xs[:0]
@@ -48,16 +53,19 @@ func (s *sweep) crossings(y float64) []float64 {
 // Pixels yields, row by row, the pixels whose centres lie in the region. They
 // are not clipped to any image, so validate an outline from outside first.
 func (r Region) Pixels() iter.Seq[image.Point] {
-	first := func(v float64) int { return int(math.Ceil(v - 0.5)) }
+	// pixelFrom returns the first pixel whose centre is at or beyond a coordinate.
+	pixelFrom := func(v float64) int { return int(math.Ceil(v - 0.5)) }
 	return func(yield func(image.Point) bool) {
 		s := newSweep(r.rings())
 		if len(s.waiting) == 0 {
 			return
 		}
-		for y := first(s.waiting[0].a.Y); len(s.waiting)+len(s.active) > 0; y++ {
+		top := pixelFrom(s.waiting[0].a.Y)
+		for y := top; len(s.waiting)+len(s.active) > 0; y++ {
 			xs := s.crossings(float64(y) + 0.5)
 			for i := 0; i+1 < len(xs); i += 2 {
-				for x, end := first(xs[i]), first(xs[i+1]); x < end; x++ {
+				first, end := pixelFrom(xs[i]), pixelFrom(xs[i+1])
+				for x := first; x < end; x++ {
 					if !yield(image.Pt(x, y)) {
 						return
 					}
@@ -71,8 +79,10 @@ func (r Region) Pixels() iter.Seq[image.Point] {
 // region, or its first point if it is too thin to hold any.
 func (r Region) samples(step float64) []Point {
 	var out []Point
-	for p := range r.Mapped(func(p Point) Point { return p.times(1 / step) }).Pixels() {
-		out = append(out, Point{float64(p.X) + 0.5, float64(p.Y) + 0.5}.times(step))
+	inCells := r.Mapped(func(p Point) Point { return p.times(1 / step) })
+	for cell := range inCells.Pixels() {
+		centre := Point{float64(cell.X) + 0.5, float64(cell.Y) + 0.5}
+		out = append(out, centre.times(step))
 	}
 	if len(out) == 0 {
 		return r.Polygon[:1]

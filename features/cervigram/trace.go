@@ -18,92 +18,128 @@ const maxTracedRings = 4096
 // exceptions: specks too small for Validate are dropped, and a region past
 // MaxRegionPoints is simplified. The result may still have more than MaxRegions.
 func Trace(mask *image.Gray, t RegionType) ([]Region, error) {
+	const tolerance = 1.5 // pixels, for a region with too many points
 	tr := tracer{mask: mask, size: mask.Rect.Size()}
-	tr.seen = make([]bool, tr.size.X*tr.size.Y)
+	tr.followed = make([]bool, tr.size.X*tr.size.Y)
 	var regions []Region
 	var holes []Polygon
 	for y := range tr.size.Y {
 		for x := range tr.size.X {
-			if p := image.Pt(x, y); !tr.set(p) || tr.seen[y*tr.size.X+x] || tr.set(image.Pt(x, y-1)) {
+			// A ring starts at a top edge that no other has followed: that of a set pixel below one that is not set.
+			pixel := image.Pt(x, y)
+			if !tr.isSet(pixel) || tr.followed[y*tr.size.X+x] || tr.isSet(image.Pt(x, y-1)) {
 				continue
 			}
-			switch ring := tr.follow(image.Pt(x, y)); {
-			case ring.Area() <= minArea(tr.size):
-			case len(regions)+len(holes) == maxTracedRings:
+			ring := tr.follow(pixel)
+			if ring.Area() <= minArea(tr.size) {
+				continue
+			}
+			if len(regions)+len(holes) == maxTracedRings {
 				return nil, invalid("the mask has more than %d patches and holes", maxTracedRings)
-			case ring.signedArea() > 0:
+			}
+			// With the patch on the right, an outline runs clockwise in the image and a hole anticlockwise.
+			if ring.signedArea() > 0 {
 				regions = append(regions, Region{Type: t, Polygon: ring})
-			default:
+			} else {
 				holes = append(holes, ring)
 			}
 		}
 	}
 	slices.SortStableFunc(regions, func(a, b Region) int { return cmp.Compare(b.Polygon.Area(), a.Polygon.Area()) })
 	for _, hole := range holes {
-		// A ring ends where it began, at the top left of a pixel of its patch; the
-		// patch is the smallest outline round that pixel.
-		pixel := hole[len(hole)-1].plus(Point{0.5, 0.5})
-		for i, r := range slices.Backward(regions) {
-			if r.Polygon.Contains(pixel) {
-				regions[i].Holes = append(r.Holes, hole)
-				break
-			}
-		}
+		addHole(regions, hole)
 	}
 	for i, r := range regions {
 		if r.points() > MaxRegionPoints {
-			regions[i] = r.Simplified(1.5, tr.size)
+			regions[i] = r.Simplified(tolerance, tr.size)
 		}
 	}
 	return regions, nil
 }
 
+// addHole gives a traced hole to the region that it belongs to. The regions must be sorted, largest first.
+func addHole(regions []Region, hole Polygon) {
+	// A ring ends where it began, at the top left of a pixel of its patch.
+	// That patch has the smallest outline round the pixel.
+	pixel := hole[len(hole)-1].plus(Point{0.5, 0.5})
+	for i, r := range slices.Backward(regions) {
+		if r.Polygon.Contains(pixel) {
+			regions[i].Holes = append(r.Holes, hole)
+			return
+		}
+	}
+}
+
+// A tracer follows the edges of the patches in a mask.
 type tracer struct {
 	mask *image.Gray
 	size image.Point
-	seen []bool // whether each pixel's top edge has been followed
+	// followed says for each pixel whether its top edge is part of a ring already.
+	followed []bool
 }
 
-func (t tracer) set(p image.Point) bool {
+// isSet reports whether a pixel lies within the mask and is not 0.
+func (t tracer) isSet(p image.Point) bool {
 	return p.In(image.Rectangle{Max: t.size}) && t.mask.Pix[p.Y*t.mask.Stride+p.X] != 0
 }
+
+// These are the headings of a walk along pixel edges, in clockwise order.
+const (
+	east = iota
+	south
+	west
+	north
+	headings
+)
 
 // follow walks along pixel edges with the patch on its right hand, starting
 // eastwards along the top of a pixel, and returns the corners.
 func (t tracer) follow(start image.Point) Polygon {
-	steps := [4]image.Point{{1, 0}, {0, 1}, {-1, 0}, {0, -1}}
+	steps := [headings]image.Point{east: {1, 0}, south: {0, 1}, west: {-1, 0}, north: {0, -1}}
 	// aheadRight is the pixel ahead and to the right of a corner, for each heading.
-	aheadRight := [4]image.Point{{0, 0}, {-1, 0}, {-1, -1}, {0, -1}}
+	aheadRight := [headings]image.Point{east: {0, 0}, south: {-1, 0}, west: {-1, -1}, north: {0, -1}}
 	var ring Polygon
-	for at, heading := start, 0; ; {
-		if heading == 0 {
-			t.seen[at.Y*t.size.X+at.X] = true
+	corner := start
+	heading := east
+	for {
+		if heading == east {
+			t.followed[corner.Y*t.size.X+corner.X] = true
 		}
-		at = at.Add(steps[heading])
+		corner = corner.Add(steps[heading])
+
+		right := (heading + 1) % headings
+		left := (heading + headings - 1) % headings
 		next := heading
-		if left := (heading + 3) % 4; !t.set(at.Add(aheadRight[heading])) {
-			next = (heading + 1) % 4
-		} else if t.set(at.Add(aheadRight[left])) {
+		switch {
+		case !t.isSet(corner.Add(aheadRight[heading])):
+			// The patch ends here.
+			next = right
+		case t.isSet(corner.Add(aheadRight[left])):
+			// The pixel ahead and to the left is set too, so the patch blocks the way.
 			next = left
 		}
 		if next != heading {
-			ring = append(ring, Point{float64(at.X), float64(at.Y)})
+			ring = append(ring, Point{float64(corner.X), float64(corner.Y)})
 		}
-		if heading = next; at == start && heading == 0 {
+		heading = next
+		if corner == start && heading == east {
 			return ring
 		}
 	}
 }
 
 // Simplified returns the region with fewer points, none of the old ones more
-// than tolerance from the new outline (Douglas and Peucker's method). It keeps
-// closer where that would make the region invalid in an image of the given size,
-// and returns it unchanged if that does not help.
+// than tolerance from the new outline (Douglas and Peucker's method). If that would make
+// the region invalid in an image of the given size, it tries smaller tolerances. If those
+// do not help, it returns the region unchanged.
 func (r Region) Simplified(tolerance float64, size image.Point) Region {
-	for range 4 {
+	const attempts = 4
+	for range attempts {
 		out := Region{Type: r.Type, Polygon: r.Polygon.simplified(tolerance)}
 		for _, hole := range r.Holes {
-			if simple := hole.simplified(tolerance); simple.Area() > minArea(size) {
+			// A hole that would shrink to nothing keeps its points.
+			simple := hole.simplified(tolerance)
+			if simple.Area() > minArea(size) {
 				hole = simple
 			}
 			out.Holes = append(out.Holes, hole)
@@ -116,25 +152,32 @@ func (r Region) Simplified(tolerance float64, size image.Point) Region {
 	return r
 }
 
+// simplified applies Douglas and Peucker's method to one ring.
 func (g Polygon) simplified(tolerance float64) Polygon {
 	var out Polygon
-	var keep func(from, to int)
-	keep = func(from, to int) {
-		chord, worst, at := edge{g[from], g[to%len(g)]}, tolerance, from
+	// simplify appends the points that are kept from g[from] up to, but not including, g[to].
+	var simplify func(from, to int)
+	simplify = func(from, to int) {
+		chord := edge{g[from], g[to%len(g)]}
+		farthest := from
+		greatest := tolerance
 		for i := from + 1; i < to; i++ {
-			if d := chord.distance(g[i]); d > worst {
-				worst, at = d, i
+			d := chord.distance(g[i])
+			if d > greatest {
+				greatest = d
+				farthest = i
 			}
 		}
-		if at == from {
+		if farthest == from {
+			// Every point between is near enough to the chord.
 			out = append(out, g[from])
 			return
 		}
-		keep(from, at)
-		keep(at, to)
+		simplify(from, farthest)
+		simplify(farthest, to)
 	}
 	if len(g) > 0 {
-		keep(0, len(g))
+		simplify(0, len(g))
 	}
 	return out
 }

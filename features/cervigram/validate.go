@@ -71,8 +71,10 @@ func (m Marking) Validate(size image.Point) error {
 
 func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
 
+// minArea returns the least area, in pixels, that an outline may enclose in an image of the given size.
 func minArea(size image.Point) float64 { return minAreaShare * float64(size.X) * float64(size.Y) }
 
+// checkPoint reports an error unless a point lies within an image of the given size, or on its edge.
 func checkPoint(p Point, size image.Point) error {
 	if !finite(p.X) || !finite(p.Y) {
 		return fmt.Errorf("%v is not a pair of finite numbers", p)
@@ -83,8 +85,10 @@ func checkPoint(p Point, size image.Point) error {
 	return nil
 }
 
+// check reports the first fault of a region drawn on an image of the given size.
 func (r Region) check(size image.Point) error {
-	switch name := string(r.Type); {
+	name := string(r.Type)
+	switch {
 	case max(len(name), len(r.Type.Canonical())) > MaxTypeBytes:
 		return fmt.Errorf("its type is longer than the limit of %d bytes", MaxTypeBytes)
 	case !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl):
@@ -105,9 +109,11 @@ func (r Region) check(size image.Point) error {
 			return fmt.Errorf("hole %d %w", i+1, err)
 		}
 	}
-	if err := checkCrossings(r.rings()); errors.Is(err, errIntricate) {
+	err := checkCrossings(r.rings())
+	if errors.Is(err, errIntricate) {
 		return fmt.Errorf("with its holes it %w", err)
-	} else if err != nil || !r.fillsItsArea() {
+	}
+	if err != nil || !r.fillsItsArea() {
 		return errors.New("a hole lies partly or wholly outside the outline, or overlaps another hole")
 	}
 	if r.Area() < minArea(size) {
@@ -116,6 +122,7 @@ func (r Region) check(size image.Point) error {
 	return nil
 }
 
+// checkRing reports the first fault of an outline or a hole. The error reads on from the name of the ring.
 func checkRing(ring Polygon, size image.Point) error {
 	for i, p := range ring {
 		if err := checkPoint(p, size); err != nil {
@@ -141,17 +148,17 @@ var errIntricate = fmt.Errorf("is too intricate: more than %d edges meet one row
 
 // checkCrossings looks for two edges that pass through each other.
 func checkCrossings(rings []Polygon) error {
+	// The edges are taken from the top down. open holds the earlier ones that reach as far down as the present one.
 	var open []edge
 	for _, e := range newSweep(rings).waiting {
 		open = slices.DeleteFunc(open, func(f edge) bool { return f.b.Y < e.a.Y })
-		if e.a.Y != e.b.Y && len(open) >= maxRowEdges {
+		horizontal := e.a.Y == e.b.Y
+		if !horizontal && len(open) >= maxRowEdges {
 			return errIntricate
 		}
 		for _, f := range open {
 			if e.separates(f) && f.separates(e) {
-				d := f.b.minus(f.a)
-				at := e.a.toward(e.b, f.a.minus(e.a).cross(d)/e.b.minus(e.a).cross(d))
-				return fmt.Errorf("crosses itself at %v", at)
+				return fmt.Errorf("crosses itself at %v", e.intersection(f))
 			}
 		}
 		open = append(open, e)
@@ -159,13 +166,23 @@ func checkCrossings(rings []Polygon) error {
 	return nil
 }
 
+// intersection returns the point at which two edges that are not parallel meet.
+func (e edge) intersection(f edge) Point {
+	alongF := f.b.minus(f.a)
+	t := f.a.minus(e.a).cross(alongF) / e.b.minus(e.a).cross(alongF)
+	return e.a.toward(e.b, t)
+}
+
 // separates reports whether the ends of f lie on opposite sides of e's line, by
 // more than the rounding that scaling a marking brings.
 func (e edge) separates(f edge) bool {
-	const slack = 1e-7
+	const tolerance = 1e-7 // pixels
 	d := e.b.minus(e.a)
-	u, v := d.cross(f.a.minus(e.a)), d.cross(f.b.minus(e.a))
-	return u*v < 0 && min(u*u, v*v) > slack*slack*d.dot(d)
+	// These are the signed distances of f's ends from the line, times the length of e.
+	u := d.cross(f.a.minus(e.a))
+	v := d.cross(f.b.minus(e.a))
+	oppositeSides := u*v < 0
+	return oppositeSides && min(u*u, v*v) > tolerance*tolerance*d.dot(d)
 }
 
 // fillsItsArea finds the faults that show no crossing edges: a figure of eight
@@ -179,12 +196,17 @@ func (r Region) fillsItsArea() bool {
 	}
 	slices.Sort(ys)
 	ys = slices.Compact(ys)
-	s, filled := newSweep(rings), 0.0
+	// Between two neighbouring heights of points, the filled parts are trapezoids. The area of each is its width
+	// halfway down, times its height.
+	s := newSweep(rings)
+	filled := 0.0
 	for i := 1; i < len(ys); i++ {
 		xs := s.crossings((ys[i-1] + ys[i]) / 2)
+		height := ys[i] - ys[i-1]
 		for j := 0; j+1 < len(xs); j += 2 {
-			filled += (xs[j+1] - xs[j]) * (ys[i] - ys[i-1])
+			filled += (xs[j+1] - xs[j]) * height
 		}
 	}
-	return math.Abs(filled-r.Area()) <= 1e-7*(1+filled)
+	const tolerance = 1e-7
+	return math.Abs(filled-r.Area()) <= tolerance*(1+filled)
 }

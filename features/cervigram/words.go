@@ -50,7 +50,8 @@ func ParseWords(text string) ([]Phrase, error) {
 		if p.Type == "" {
 			p.Type = inherited
 		}
-		phrases, inherited = append(phrases, p), p.Type
+		phrases = append(phrases, p)
+		inherited = p.Type
 	}
 	if len(phrases) == 0 {
 		return nil, badWords("%q names no region type and no place", text)
@@ -58,6 +59,7 @@ func ParseWords(text string) ([]Phrase, error) {
 	return phrases, nil
 }
 
+// badWords returns an ErrQuery that ends with examples of what can be read.
 func badWords(format string, args ...any) error {
 	return badQuery(format+`; try "acetowhite at 2 o'clock", "from 11 to 1 o'clock" or "right upper quadrant"`, args...)
 }
@@ -66,14 +68,18 @@ var (
 	clauseBreak = regexp.MustCompile(`[,;&]|\band\b`)
 	clockTime   = regexp.MustCompile(`^(\d{1,2})(?::([0-5]\d))?$`)
 
+	// fillers are the words that say nothing about a type or a place.
 	fillers = strings.Fields(`a an the at in on of from near about around position positions lesion lesions region regions
 		area areas epithelium tissue cervix patient's patient’s lip half side`)
 	hourNames  = strings.Fields("one two three four five six seven eight nine ten eleven twelve")
-	knownTypes = []RegionType{Acetowhite, Columnar, Squamous, Metaplasia, Mosaic, Punctation, Vessels, Blood, Mucus, Polyp, Cyst}
+	knownTypes = []RegionType{
+		Acetowhite, Columnar, Squamous, Metaplasia, Mosaic, Punctation, Vessels, Blood, Mucus, Polyp, Cyst,
+	}
 	// sides point to the middle of each half, in the landmark's coordinates.
 	sides = map[string]Point{"upper": {1, 0}, "lower": {-1, 0}, "left": {0, 1}, "right": {0, -1}}
 )
 
+// A rewrite replaces every match of a pattern.
 type rewrite struct {
 	from *regexp.Regexp
 	to   string
@@ -82,10 +88,14 @@ type rewrite struct {
 // rewrites reduce the many ways to say a thing to one, in order.
 var rewrites = sync.OnceValue(func() []rewrite {
 	return []rewrite{
+		// "O'clock", however it is spelt, and a closing full stop are dropped.
 		{regexp.MustCompile("o\\s*['’‘`´]?\\s*-?clock|[.?!]\\s*$"), " "},
+		// "Between 11 and 1" and "11-1" become "11 to 1".
 		{regexp.MustCompile(`\bbetween\s+(\S+)\s+and\b`), "$1 to"},
 		{regexp.MustCompile(`(\d)\s*[-–—]\s*(\d)`), "$1 to $2"},
+		// A hyphen or underscore that follows a word becomes a space, as in "upper-right".
 		{regexp.MustCompile(`(\pL|\d)[-_](\pL|\s|$)`), "$1 $2"},
+		// The rest are synonyms.
 		{regexp.MustCompile(`\b(through|until|till)\b`), "to"},
 		{regexp.MustCompile(`\b(a?round|surrounding|encircling)\s+(the\s+)?os\b|\bring\b`), "circumferential"},
 		{regexp.MustCompile(`\b(anterior|superior|top)\b`), "upper"},
@@ -97,6 +107,7 @@ var rewrites = sync.OnceValue(func() []rewrite {
 	}
 })
 
+// normaliseWords puts text in lower case, and applies the rewrites.
 func normaliseWords(text string) string {
 	text = strings.ToLower(text)
 	for _, r := range rewrites() {
@@ -107,22 +118,25 @@ func normaliseWords(text string) string {
 
 // parseClause takes out the region type and the fillers, and reads the rest as a place.
 func parseClause(words []string) (Phrase, error) {
-	var kind RegionType
+	var regionType RegionType
 	var place []string
 	for len(words) > 0 {
-		t, n := leadingType(words)
-		switch {
-		case n > 0 && kind != "":
-			return Phrase{}, badWords(`%s and %s need an "and" between them`, kind, t)
-		case n > 0:
-			kind = t
-		case !slices.Contains(fillers, words[0]):
+		t, typeWords := leadingType(words)
+		if typeWords > 0 {
+			if regionType != "" {
+				return Phrase{}, badWords(`%s and %s need an "and" between them`, regionType, t)
+			}
+			regionType = t
+			words = words[typeWords:]
+			continue
+		}
+		if !slices.Contains(fillers, words[0]) {
 			place = append(place, words[0])
 		}
-		words = words[max(n, 1):]
+		words = words[1:]
 	}
 	p, err := parsePlace(place)
-	p.Type = kind
+	p.Type = regionType
 	return p, err
 }
 
@@ -130,8 +144,10 @@ func parseClause(words []string) (Phrase, error) {
 func leadingType(words []string) (RegionType, int) {
 	for n := min(2, len(words)); n > 0; n-- {
 		name := strings.Join(words[:n], " ")
-		for _, form := range []string{name, strings.TrimSuffix(name, "s")} {
-			if t := RegionType(form).Canonical(); slices.Contains(knownTypes, t) {
+		singular := strings.TrimSuffix(name, "s")
+		for _, form := range []string{name, singular} {
+			t := RegionType(form).Canonical()
+			if slices.Contains(knownTypes, t) {
 				return t, n
 			}
 		}
@@ -139,45 +155,62 @@ func leadingType(words []string) (RegionType, int) {
 	return "", 0
 }
 
+// parsePlace reads the words that name one place, and returns a Phrase without a type. No words mean any place.
 func parsePlace(words []string) (Phrase, error) {
-	var shape string // a letter for each word
-	var hours []float64
+	// The pattern is the words with each hour replaced by HOUR, and each side by SIDE.
+	var pattern []string
+	// angles holds the hours, in turns.
+	var angles []float64
+	// towards is the sum of the sides' directions.
 	var towards Point
 	for _, word := range words {
 		side, isSide := sides[word]
-		switch hour, isHour := parseHour(word); {
+		hour, isHour := parseHour(word)
+		switch {
 		case isHour && (hour < 1 || hour >= 13):
 			return Phrase{}, badWords("%s is not on the clock face, which runs from 1 to 12", word)
 		case isHour:
-			shape, hours = shape+"H", append(hours, hour/12)
+			pattern = append(pattern, "HOUR")
+			angles = append(angles, hour/12)
 		case isSide:
-			shape, towards = shape+"S", towards.plus(side)
+			pattern = append(pattern, "SIDE")
+			towards = towards.plus(side)
 		case word == "to" || word == "circumferential" || word == "quadrant":
-			shape += word[:1]
+			pattern = append(pattern, word)
 		default:
 			return Phrase{}, badWords("cannot read the word %q", word)
 		}
 	}
+
 	centred := func(middle, span float64) Phrase { return Phrase{Start: wrap(middle - span/2), Span: span} }
-	switch {
-	case shape == "":
+	switch strings.Join(pattern, " ") {
+	case "":
 		return Phrase{}, nil
-	case shape == "c" || shape == "HtH" && hours[0] == hours[1]:
+	case "circumferential":
 		return Phrase{Span: 1}, nil
-	case shape == "H":
-		return centred(hours[0], 1.0/12), nil
-	case shape == "HtH":
-		return Phrase{Start: wrap(hours[0]), Span: wrap(hours[1] - hours[0])}, nil
-	case shape == "S":
+	case "HOUR":
+		return centred(angles[0], 1.0/12), nil
+	case "HOUR to HOUR":
+		if angles[0] == angles[1] {
+			// From an hour to the same hour is all the way round.
+			return Phrase{Span: 1}, nil
+		}
+		return Phrase{Start: wrap(angles[0]), Span: wrap(angles[1] - angles[0])}, nil
+	case "SIDE":
 		return centred(turns(towards), 0.5), nil
-	case (shape == "SS" || shape == "SSq") && towards.X != 0 && towards.Y != 0:
-		return centred(turns(towards), 0.25), nil
+	case "SIDE SIDE", "SIDE SIDE quadrant":
+		// One side must be upper or lower, and the other left or right.
+		if towards.X != 0 && towards.Y != 0 {
+			return centred(turns(towards), 0.25), nil
+		}
 	}
 	return Phrase{}, badWords("%q is not one place", strings.Join(words, " "))
 }
 
+// parseHour reads "two", "2" or "2:30" as a number of hours, and reports whether the word has such a form.
 func parseHour(word string) (float64, bool) {
-	if i := slices.Index(hourNames, word); i >= 0 {
+	i := slices.Index(hourNames, word)
+	if i >= 0 {
 		return float64(i + 1), true
 	}
 	parts := clockTime.FindStringSubmatch(word)
@@ -195,26 +228,36 @@ func (p Phrase) polar() polar {
 	if p.Span == 0 {
 		return polar{}
 	}
-	mean := direction(p.Start + p.Span/2).times(math.Sin(math.Pi*p.Span) / (math.Pi * p.Span))
+	// This is the mean resultant length of angles that are spread evenly over the arc.
+	concentration := math.Sin(math.Pi*p.Span) / (math.Pi * p.Span)
+	mean := direction(p.Start + p.Span/2).times(concentration)
 	return polar{x: float32(mean.X), y: float32(mean.Y), start: float32(p.Start), angleRange: float32(p.Span)}
 }
 
 // phraseDistance compares mean resultant vectors, and so both direction and
 // spread. A region that does not reach into the arc is not a result at all.
 func (t *target) phraseDistance(e *entry) float32 {
-	if t.phrase.Type != "" && t.kind != e.kind {
+	if t.phrase.Type != "" && t.typeID != e.typeID {
 		return unrelated
 	}
 	if t.angleRange == 0 {
+		// The phrase names no place, so any will do.
 		return 0
 	}
-	const touch = 1e-4 // arcs that only meet end to end do not overlap
-	ahead := e.start - t.start
-	if ahead < 0 {
-		ahead++
+	// Arcs that only meet end to end do not count as overlapping.
+	const leastOverlap = 1e-4
+	// offset is how far clockwise from the start of the phrase's arc the region starts.
+	offset := e.start - t.start
+	if offset < 0 {
+		offset++
 	}
-	overlaps := ahead < t.angleRange-touch || ahead+e.angleRange > 1+touch
-	if !overlaps || t.angleRange == 1 && e.angleRange < ringRange {
+	startsInArc := offset < t.angleRange-leastOverlap
+	wrapsIntoArc := offset+e.angleRange > 1+leastOverlap
+	if !startsInArc && !wrapsIntoArc {
+		return unrelated
+	}
+	wantsRing := t.angleRange == 1
+	if wantsRing && e.angleRange < ringRange {
 		return unrelated
 	}
 	return sqrt(square(t.x-e.x)+square(t.y-e.y)) / 2

@@ -15,21 +15,37 @@ func TestWordsNameTheArcThatAColposcopistMeans(t *testing.T) {
 	arc := func(t RegionType, hour, hours float64) Phrase {
 		return Phrase{Type: t, Start: hour / 12, Span: hours / 12}
 	}
-	for texts, want := range map[string][]Phrase{
-		"acetowhite at 2 o'clock|Aceto-white lesions at the two o’clock position.|2 oclock acetowhite": {arc(Acetowhite, 1.5, 1)},
-		"at 12 o'clock|12:00|12": {arc("", 11.5, 1)},
-		"2:30":                   {arc("", 2, 1)},
-		"from 11 to 1 o'clock|11-1|between 11 o'clock and 1 o'clock|11 through 1":   {arc("", 11, 2)},
-		"right upper quadrant|in the patient's upper-right quadrant|RUQ|quadrant 4": {arc("", 9, 3)},
-		"left lower quadrant|Q2":                       {arc("", 3, 3)},
-		"anterior lip|upper half":                      {arc("", 9, 6)},
-		"columnar epithelium around the os":            {arc(Columnar, 0, 12)},
-		"polyps":                                       {arc(Polyp, 0, 0)},
-		"mosaic at 2 and 7 o'clock, blood on the left": {arc(Mosaic, 1.5, 1), arc(Mosaic, 6.5, 1), arc(Blood, 0, 6)},
+	for _, c := range []struct {
+		texts []string
+		want  []Phrase
+	}{
+		{
+			[]string{"acetowhite at 2 o'clock", "Aceto-white lesions at the two o’clock position.", "2 oclock acetowhite"},
+			[]Phrase{arc(Acetowhite, 1.5, 1)},
+		},
+		{[]string{"at 12 o'clock", "12:00", "12"}, []Phrase{arc("", 11.5, 1)}},
+		{[]string{"2:30"}, []Phrase{arc("", 2, 1)}},
+		{
+			[]string{"from 11 to 1 o'clock", "11-1", "between 11 o'clock and 1 o'clock", "11 through 1"},
+			[]Phrase{arc("", 11, 2)},
+		},
+		{
+			[]string{"right upper quadrant", "in the patient's upper-right quadrant", "RUQ", "quadrant 4"},
+			[]Phrase{arc("", 9, 3)},
+		},
+		{[]string{"left lower quadrant", "Q2"}, []Phrase{arc("", 3, 3)}},
+		{[]string{"anterior lip", "upper half"}, []Phrase{arc("", 9, 6)}},
+		{[]string{"columnar epithelium around the os"}, []Phrase{arc(Columnar, 0, 12)}},
+		{[]string{"polyps"}, []Phrase{arc(Polyp, 0, 0)}},
+		{
+			[]string{"mosaic at 2 and 7 o'clock, blood on the left"},
+			[]Phrase{arc(Mosaic, 1.5, 1), arc(Mosaic, 6.5, 1), arc(Blood, 0, 6)},
+		},
 	} {
-		for text := range strings.SplitSeq(texts, "|") {
-			if got, err := ParseWords(text); err != nil || !cmp.Equal(got, want, cmpopts.EquateApprox(0, 1e-9)) {
-				t.Errorf("%q: got %v, %v; want %v", text, got, err, want)
+		for _, text := range c.texts {
+			got, err := ParseWords(text)
+			if err != nil || !cmp.Equal(got, c.want, cmpopts.EquateApprox(0, 1e-9)) {
+				t.Errorf("%q: got %v, %v; want %v", text, got, err, c.want)
 			}
 		}
 	}
@@ -54,9 +70,15 @@ func TestWordsThatCannotBeReadAreNotSkipped(t *testing.T) {
 }
 
 func TestWordsFindOnlyRegionsThatReachThePlace(t *testing.T) {
-	ring := Region{Type: Acetowhite, Polygon: phantom.Circle(face, 0.5)}
-	x := indexOf(drawn(ring), drawn(at(2.6, Acetowhite)), drawn(at(2, Acetowhite), at(8, Blood)), drawn(at(2, Blood)),
-		drawn(at(10.5, Acetowhite)), drawn(sector(11, 2, 0.2, 0.7)))
+	ring := Region{Type: Acetowhite, Polygon: phantom.Circle(clockFace, 0.5)}
+	x := indexOf(
+		drawn(ring),
+		drawn(at(2.6, Acetowhite)),
+		drawn(at(2, Acetowhite), at(8, Blood)),
+		drawn(at(2, Blood)),
+		drawn(at(10.5, Acetowhite)),
+		drawn(sector(11, 2, 0.2, 0.7)),
+	)
 	for text, want := range map[string][]int64{
 		"acetowhite at 2 o'clock":     {2, 1, 0},
 		"right upper quadrant":        {4, 5, 0},

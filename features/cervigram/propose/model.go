@@ -15,12 +15,15 @@ import (
 	"example.com/akin/features/cervigram/internal/plane"
 )
 
-// committeeSize is the number of networks that vote on each question.
-const committeeSize = 3
+// ensembleSize is the number of networks whose scores are averaged, for the os and again for the outlines.
+const ensembleSize = 3
 
 // A Model holds the fitted parameters.
 type Model struct {
-	os, outline committee
+	// os scores each cell for holding the os.
+	os ensemble
+	// outline scores each cell for being acetowhite, given the os.
+	outline ensemble
 }
 
 // parameters were fitted to AnnoCerv (https://github.com/iclx/AnnoCerv, CC BY 4.0); see PARAMETERS.md.
@@ -39,21 +42,25 @@ var Default = sync.OnceValue(func() *Model {
 
 // MarshalBinary returns every weight as a little-endian float32.
 func (m *Model) MarshalBinary() ([]byte, error) {
-	return binary.Append(nil, binary.LittleEndian, []float32(slices.Concat(slices.Concat(m.os, m.outline)...)))
+	networks := slices.Concat(m.os, m.outline)
+	weights := []float32(slices.Concat(networks...))
+	return binary.Append(nil, binary.LittleEndian, weights)
 }
 
 // UnmarshalBinary reads what MarshalBinary wrote.
 func (m *Model) UnmarshalBinary(data []byte) error {
-	plain, polar := networkLength(plainFeatures), networkLength(polarFeatures)
-	weights := make([]float32, committeeSize*(plain+polar))
+	osLength := networkLength(plainFeatures)
+	outlineLength := networkLength(polarFeatures)
+	weights := make([]float32, ensembleSize*(osLength+outlineLength))
 	if len(data) != 4*len(weights) {
 		return fmt.Errorf("proposal parameters have %d bytes, not %d; fit them again", len(data), 4*len(weights))
 	}
 	if err := binary.Read(bytes.NewReader(data), binary.LittleEndian, weights); err != nil {
 		return err
 	}
-	os, outline := network(weights[:committeeSize*plain]), network(weights[committeeSize*plain:])
-	*m = Model{slices.Collect(slices.Chunk(os, plain)), slices.Collect(slices.Chunk(outline, polar))}
+	split := ensembleSize * osLength
+	m.os = slices.Collect(slices.Chunk(network(weights[:split]), osLength))
+	m.outline = slices.Collect(slices.Chunk(network(weights[split:]), outlineLength))
 	return nil
 }
 
@@ -68,51 +75,58 @@ type Labelled struct {
 
 // Fit fits a model. The same examples give the same model on one kind of processor.
 func Fit(examples []Labelled) (*Model, error) {
-	var os, outline []lesson
+	var osSamples []sample
 	for _, e := range examples {
 		if e.OS != nil {
-			os = append(os, lesson{table(e.Scene.plain()), e.Scene.peakAt(*e.OS).Pix})
+			osSamples = append(osSamples, sample{features: table(e.Scene.plain()), want: e.Scene.peakAt(*e.OS).Pix})
 		}
 	}
-	if len(os) == 0 {
+	if len(osSamples) == 0 {
 		return nil, errors.New("no photograph to fit to has its os marked")
 	}
 	rng := rand.New(rand.NewPCG(1, 1))
-	m := &Model{os: fitCommittee(os, peakLoss, rng)}
+	m := &Model{os: fitEnsemble(osSamples, peakLossGradient, rng)}
+
+	var outlineSamples []sample
 	for _, e := range examples {
 		if len(e.Regions) > 0 {
 			// The outline is learnt from the proposed os, since that is what it will be given.
-			_, x := m.survey(e.Scene)
-			outline = append(outline, lesson{x, e.Scene.cover(e.Regions).Pix})
+			_, features := m.findOS(e.Scene)
+			outlineSamples = append(outlineSamples, sample{features: features, want: e.Scene.cover(e.Regions).Pix})
 		}
 	}
-	if len(outline) == 0 {
+	if len(outlineSamples) == 0 {
 		return nil, errors.New("no photograph to fit to has a region outlined")
 	}
-	m.outline = fitCommittee(outline, outlineLoss, rng)
+	m.outline = fitEnsemble(outlineSamples, outlineLossGradient, rng)
 	return m, nil
 }
 
-func fitCommittee(lessons []lesson, slope loss, rng *rand.Rand) committee {
-	c := make(committee, committeeSize)
-	for i := range c {
-		c[i] = fitNetwork(lessons, slope, rng)
+func fitEnsemble(samples []sample, loss lossGradient, rng *rand.Rand) ensemble {
+	networks := make(ensemble, ensembleSize)
+	for i := range networks {
+		networks[i] = fitNetwork(samples, loss, rng)
 	}
-	return c
+	return networks
 }
 
-// peakAt returns a bump on the grid, at a point given in pixels.
+// peakAt returns a Gaussian bump on the grid, at a point given in pixels.
 func (s Scene) peakAt(p cervigram.Point) plane.Plane {
-	const width = 1.2 // cells
-	p = *cervigram.Marking{OS: &p}.Scaled(s.size, s.light.Size()).OS
+	const (
+		width = 1.2 // in cells
+		// maxExponent keeps the far cells within the normal range of a float32.
+		maxExponent = 40
+	)
+	inCells := cervigram.Marking{OS: &p}.Scaled(s.size, s.light.Size())
+	peak := *inCells.OS
 	return s.light.Map(func(i int) float32 {
-		d := s.centre(i).Distance(p) / width
-		return float32(math.Exp(-min(d*d/2, 40)))
+		d := s.centre(i).Distance(peak) / width
+		return float32(math.Exp(-min(d*d/2, maxExponent)))
 	})
 }
 
 // cover returns the share of each cell that lies in the regions.
 func (s Scene) cover(regions []cervigram.Region) plane.Plane {
 	mask := cervigram.Mask(s.size, regions...)
-	return plane.New(s.size.X, s.size.Y).Map(func(i int) float32 { return float32(mask.Pix[i]) / 255 }).Resize(s.light.W, s.light.H)
+	return plane.FromMask(mask).Resize(s.light.W, s.light.H)
 }

@@ -14,11 +14,12 @@ func sum(values []float32) (total float32) {
 	return total
 }
 
-// mean is 0 for no values.
+// mean returns the mean of the values, or 0 if there are none.
 func mean(values []float32) float32 { return sum(values) / float32(max(len(values), 1)) }
 
 func softmax(scores []float32) []float32 {
-	out, top := make([]float32, len(scores)), slices.Max(scores)
+	out := make([]float32, len(scores))
+	top := slices.Max(scores)
 	for i, s := range scores {
 		out[i] = s - top
 	}

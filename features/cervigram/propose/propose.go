@@ -28,67 +28,84 @@ const (
 	// maxRegions and leastShare keep specks out of a draft. The share is of the largest region's area.
 	maxRegions = 4
 	leastShare = 0.1
-	// fineness is how many times finer than the grid the outlines are traced.
-	fineness = 4
+	// upscale is how many times finer than the grid the outlines are traced.
+	upscale = 4
+	// leastArea is that of four cells, in pixels of the finer grid.
+	leastArea = 4 * upscale * upscale
 )
 
 // Marking drafts a marking for a photograph or its working copy, with the built-in
 // model. The draft is valid, and in the pixels of the image given. Its axis is 0.
 func Marking(img image.Image) (cervigram.Marking, error) {
 	size := img.Bounds().Size()
-	if short := min(size.X, size.Y); short < MinSide || max(size.X, size.Y) > maxAspect*short {
-		return cervigram.Marking{}, fmt.Errorf("no proposal for a %d×%d image: each side must be at least %d pixels and 1/%d of the other",
-			size.X, size.Y, MinSide, maxAspect)
+	short, long := min(size.X, size.Y), max(size.X, size.Y)
+	if short < MinSide || long > maxAspect*short {
+		const format = "no proposal for a %d×%d image: each side must be at least %d pixels and 1/%d of the other"
+		return cervigram.Marking{}, fmt.Errorf(format, size.X, size.Y, MinSide, maxAspect)
 	}
 	return Default().Marking(NewScene(img)), nil
 }
 
 // Marking drafts a marking for a scene whose size the function Marking would accept.
 func (m *Model) Marking(s Scene) cervigram.Marking {
-	os, x := m.survey(s)
-	draft := cervigram.Marking{OS: &os, Cervix: s.cervix(os), Regions: outlines(s.onGrid(m.outline.score(x)))}
+	os, features := m.findOS(s)
+	acetowhite := s.onGrid(m.outline.score(features))
+	draft := cervigram.Marking{OS: &os, Cervix: s.cervix(os), Regions: outlines(acetowhite)}
 	return draft.Scaled(s.light.Size(), s.size)
 }
 
+// onGrid arranges a value for each cell as a plane.
 func (s Scene) onGrid(values []float32) plane.Plane {
 	return plane.Plane{W: s.light.W, H: s.light.H, Pix: values}
 }
 
-// survey finds the os, in cells, and returns every cell's features given that os.
-func (m *Model) survey(s Scene) (cervigram.Point, simd.Matrix) {
-	const reach = 3 // cells round the peak that are averaged
+// findOS returns the os, in cells, and every cell's features given that os.
+func (m *Model) findOS(s Scene) (cervigram.Point, simd.Matrix) {
 	plain := s.plain()
-	chance := s.onGrid(softmax(m.os.score(table(plain))))
-	pooled := chance.Blur(2).Pix
-	peak := s.centre(slices.Index(pooled, slices.Max(pooled)))
+	scores := m.os.score(table(plain))
+	probability := s.onGrid(softmax(scores))
+	blurred := probability.Blur(2).Pix
+	peak := s.centre(slices.Index(blurred, slices.Max(blurred)))
+
+	// The os is the mean of the cells this near to the peak, weighted by their probability.
+	const reach = 3
 	var os cervigram.Point
 	var total float64
-	for i, v := range chance.Pix {
-		if p, w := s.centre(i), float64(v); p.Distance(peak) <= reach {
-			os.X, os.Y, total = os.X+w*p.X, os.Y+w*p.Y, total+w
+	for i, v := range probability.Pix {
+		p := s.centre(i)
+		if p.Distance(peak) <= reach {
+			weight := float64(v)
+			os.X += weight * p.X
+			os.Y += weight * p.Y
+			total += weight
 		}
 	}
-	os.X, os.Y = os.X/total, os.Y/total
+	os.X /= total
+	os.Y /= total
 	return os, table(append(plain, s.polar(os)...))
 }
 
 // outlines traces where the smoothed score is positive, in cells. It fills the
 // holes, as the clinicians did whose outlines the model learnt from.
 func outlines(score plane.Plane) []cervigram.Region {
-	fine := score.Blur(1).Resize(fineness*score.W, fineness*score.H).Blur(fineness / 2)
+	fine := score.Blur(1).Resize(upscale*score.W, upscale*score.H).Blur(upscale / 2)
 	mask := image.NewGray(fine.Bounds())
 	for i, v := range fine.Pix {
 		mask.Pix[i] = uint8(plane.Flag(v > 0))
 	}
-	// Trace fails only on thousands of patches, which is no draft either.
+	// Trace fails only on thousands of patches. Those would be of no use, so the draft then has no regions.
 	patches, _ := cervigram.Trace(mask, cervigram.Acetowhite)
 	var kept []cervigram.Region
+	// The patches come largest first.
 	for _, r := range patches {
 		r.Holes = nil
-		if len(kept) == maxRegions || r.Area() < max(leastShare*patches[0].Polygon.Area(), 4*fineness*fineness) {
+		tooSmall := r.Area() < max(leastShare*patches[0].Polygon.Area(), leastArea)
+		if len(kept) == maxRegions || tooSmall {
 			break
 		}
-		if !slices.ContainsFunc(kept, func(k cervigram.Region) bool { return k.Polygon.Contains(r.Polygon[0]) }) {
+		// A patch that lay in the hole of a larger one is part of it, now that the hole is filled.
+		encloses := func(larger cervigram.Region) bool { return larger.Polygon.Contains(r.Polygon[0]) }
+		if !slices.ContainsFunc(kept, encloses) {
 			kept = append(kept, r.Simplified(1, fine.Size()))
 		}
 	}

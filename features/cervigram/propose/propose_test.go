@@ -28,13 +28,16 @@ func TestADraftIsValidWhateverTheImageShows(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	for i := range 24 {
 		w := propose.MinSide + rng.IntN(400)
-		img := image.NewRGBA(image.Rect(7, 9, 7+w, 9+max(propose.MinSide, w/3+rng.IntN(2*w))))
-		// A black picture with, by turns, a red speck in a corner, noise, or nothing.
+		h := max(propose.MinSide, w/3+rng.IntN(2*w))
+		img := image.NewRGBA(image.Rect(7, 9, 7+w, 9+h))
+		// The pictures are black with, by turns, a red speck in a corner, noise, or nothing.
+		hasSpeck, hasNoise := i%3 == 0, i%3 == 1
 		for j := range img.Pix {
+			x, y, isRed := j%img.Stride/4, j/img.Stride, j%4 == 0
 			switch {
-			case i%3 == 0 && j%img.Stride < 24 && j < 6*img.Stride && j%4 == 0:
+			case hasSpeck && x < 6 && y < 6 && isRed:
 				img.Pix[j] = 255
-			case i%3 == 1:
+			case hasNoise:
 				img.Pix[j] = byte(rng.IntN(256))
 			}
 		}

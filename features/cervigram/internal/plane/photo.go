@@ -20,38 +20,45 @@ type Photo struct {
 // Fit returns size scaled to a given long side. No side is less than 1.
 func Fit(size image.Point, side int) image.Point {
 	long := max(size.X, size.Y, 1)
-	return image.Pt(max((size.X*side+long/2)/long, 1), max((size.Y*side+long/2)/long, 1))
+	// Adding half the divisor rounds to the nearest pixel.
+	width := (size.X*side + long/2) / long
+	height := (size.Y*side + long/2) / long
+	return image.Pt(max(width, 1), max(height, 1))
 }
 
 // Resample returns img at another size by area averaging, opaque, on black. It
 // holds one row of the source at a time.
 func Resample(img image.Image, size image.Point) *image.RGBA {
-	b := img.Bounds()
-	row := image.NewRGBA(image.Rect(0, 0, b.Dx(), 1))
-	across := Shares(b.Dx(), size.X)
-	narrow, sums := make([][3]float32, size.X), make([][3]float32, size.X*size.Y)
+	bounds := img.Bounds()
+	sourceRow := image.NewRGBA(image.Rect(0, 0, bounds.Dx(), 1))
+	across := Shares(bounds.Dx(), size.X)
+	// resizedRow is the source row that was loaded last, at the new width.
+	resizedRow := make([][3]float32, size.X)
+	sums := make([][3]float32, size.X*size.Y)
 	loaded := -1
-	for _, down := range Shares(b.Dy(), size.Y) {
+	for _, down := range Shares(bounds.Dy(), size.Y) {
 		if down.From != loaded {
 			loaded = down.From
-			draw.Draw(row, row.Rect, img, b.Min.Add(image.Pt(0, loaded)), draw.Src)
-			clear(narrow)
+			draw.Draw(sourceRow, sourceRow.Rect, img, bounds.Min.Add(image.Pt(0, loaded)), draw.Src)
+			clear(resizedRow)
 			for _, s := range across {
-				rgb := row.Pix[4*s.From:][:3]
-				accumulate(&narrow[s.To], s.Weight, float32(rgb[0]), float32(rgb[1]), float32(rgb[2]))
+				rgb := sourceRow.Pix[4*s.From:][:3]
+				accumulate(&resizedRow[s.To], s.Weight, float32(rgb[0]), float32(rgb[1]), float32(rgb[2]))
 			}
 		}
-		for x, c := range narrow {
+		for x, c := range resizedRow {
 			accumulate(&sums[down.To*size.X+x], down.Weight, c[0], c[1], c[2])
 		}
 	}
 	out := image.NewRGBA(image.Rectangle{Max: size})
 	for i, c := range sums {
-		*(*[4]uint8)(out.Pix[4*i:]) = [4]uint8{Byte(c[0]), Byte(c[1]), Byte(c[2]), 255}
+		pixel := (*[4]uint8)(out.Pix[4*i:])
+		*pixel = [4]uint8{Byte(c[0]), Byte(c[1]), Byte(c[2]), 255}
 	}
 	return out
 }
 
+// accumulate adds a weighted colour to a sum.
 func accumulate(sum *[3]float32, weight, r, g, b float32) {
 	sum[0] += weight * r
 	sum[1] += weight * g
@@ -61,10 +68,11 @@ func accumulate(sum *[3]float32, weight, r, g, b float32) {
 // Byte rounds v to the nearest value from 0 to 255.
 func Byte(v float32) uint8 { return uint8(min(max(v+0.5, 0), 255)) }
 
-// linear undoes the sRGB transfer curve.
+// linear maps an sRGB byte to linear light from 0 to 1, by the transfer curve of IEC 61966-2-1.
 var linear = func() (table [256]float32) {
 	for i := range table {
-		if v := float64(i) / 255; v <= 0.04045 {
+		v := float64(i) / 255
+		if v <= 0.04045 {
 			table[i] = float32(v / 12.92)
 		} else {
 			table[i] = float32(math.Pow((v+0.055)/1.055, 2.4))
@@ -73,12 +81,14 @@ var linear = func() (table [256]float32) {
 	return table
 }()
 
+// curveSteps is the number of steps in which labCurve covers the range from 0 to 1.
 const curveSteps = 4096
 
-// curve samples the cube root of L*a*b*, with its straight foot, from 0 to 1.
-var curve = func() (table [curveSteps + 2]float32) {
+// labCurve samples the function f in the definition of CIE L*a*b*: a cube root, with a straight part near 0.
+var labCurve = func() (table [curveSteps + 2]float32) {
 	for i := range table {
-		if t := float64(i) / curveSteps; t > 216.0/24389 {
+		t := float64(i) / curveSteps
+		if t > 216.0/24389 {
 			table[i] = float32(math.Cbrt(t))
 		} else {
 			table[i] = float32(t*841/108 + 4.0/29)
@@ -87,43 +97,58 @@ var curve = func() (table [curveSteps + 2]float32) {
 	return table
 }()
 
-func compress(t float32) float32 {
+// labF returns f(t), for t from 0 to 1, by interpolating in labCurve.
+func labF(t float32) float32 {
 	t *= curveSteps
 	i := int(t)
-	return curve[i] + (t-float32(i))*(curve[i+1]-curve[i])
+	return labCurve[i] + (t-float32(i))*(labCurve[i+1]-labCurve[i])
 }
 
-// Analyse converts an sRGB image, at a long side of Side.
+// Analyse resamples an sRGB image to a long side of Side, converts it to L*a*b*, and finds its highlights.
 func Analyse(img image.Image) Photo {
 	size := Fit(img.Bounds().Size(), Side)
 	pix := Resample(img, size).Pix
 	p := Photo{L: New(size.X, size.Y), A: New(size.X, size.Y), B: New(size.X, size.Y)}
+	// white is each pixel's least channel: how much white light it holds.
 	white := New(size.X, size.Y)
 	for i := range p.L.Pix {
 		rgb := pix[4*i:][:3]
 		r, g, b := linear[rgb[0]], linear[rgb[1]], linear[rgb[2]]
-		// X, Y and Z as shares of the D65 white's.
-		x := compress(0.43395*r + 0.37621*g + 0.18984*b)
-		y := compress(0.21267*r + 0.71515*g + 0.07218*b)
-		z := compress(0.01776*r + 0.10947*g + 0.87277*b)
-		p.L.Pix[i], p.A.Pix[i], p.B.Pix[i] = 116*y-16, 500*(x-y), 200*(y-z)
+		// The sums are CIE X, Y and Z, as shares of those of the D65 white point.
+		fx := labF(0.43395*r + 0.37621*g + 0.18984*b)
+		fy := labF(0.21267*r + 0.71515*g + 0.07218*b)
+		fz := labF(0.01776*r + 0.10947*g + 0.87277*b)
+		p.L.Pix[i] = 116*fy - 16
+		p.A.Pix[i] = 500 * (fx - fy)
+		p.B.Pix[i] = 200 * (fy - fz)
 		white.Pix[i] = float32(min(rgb[0], rgb[1], rgb[2]))
 	}
 	p.Matte = matte(white)
 	return p
 }
 
-// matte finds highlights from each pixel's least channel. A highlight adds the
+// matte computes Photo.Matte from each pixel's least channel. A highlight adds the
 // lamp's white to every channel: it is nearly saturated, or bright and far above
 // its surroundings. Acetowhite tissue is bright too, but broad and not saturated.
 func matte(white Plane) Plane {
-	const saturated, bright, rise = 240, 150, 40
-	around := white.Blur(6)
-	near := white.Map(func(i int) float32 {
+	const (
+		// These are levels of the least channel, out of 255.
+		saturated = 240
+		bright    = 150
+		leastRise = 40
+
+		surroundRadius = 6
+		// Pixels this near to a highlight are left out with it.
+		margin = 2
+	)
+	surround := white.Blur(surroundRadius)
+	highlights := white.Map(func(i int) float32 {
 		v := white.Pix[i]
-		return Flag(v >= saturated || v >= bright && v-around.Pix[i] >= rise)
-	}).Blur(2)
-	return near.Map(func(i int) float32 { return Flag(near.Pix[i] < 0.01) })
+		standsOut := v >= bright && v-surround.Pix[i] >= leastRise
+		return Flag(v >= saturated || standsOut)
+	})
+	nearby := highlights.Blur(margin)
+	return nearby.Map(func(i int) float32 { return Flag(nearby.Pix[i] < 0.01) })
 }
 
 // Flag returns 1 for true and 0 for false.
@@ -137,10 +162,13 @@ func Flag(b bool) float32 {
 // Bands splits a channel into detail of rising coarseness: each band is the
 // difference of two blurs, of radius 0, 1, 2, 4 and 8. Highlights enter no blur.
 func (p Photo) Bands(channel Plane) (bands [4]Plane) {
-	masked, finer := channel.Times(p.Matte), channel
+	masked := channel.Times(p.Matte)
+	finer := channel
 	for i := range bands {
-		coarser := masked.Blur(1 << i).Over(p.Matte.Blur(1 << i))
-		bands[i], finer = finer.Minus(coarser), coarser
+		radius := 1 << i
+		coarser := masked.Blur(radius).Over(p.Matte.Blur(radius))
+		bands[i] = finer.Minus(coarser)
+		finer = coarser
 	}
 	return bands
 }

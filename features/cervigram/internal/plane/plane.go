@@ -14,7 +14,16 @@ type Plane struct {
 }
 
 // New returns a plane of zeros.
-func New(w, h int) Plane { return Plane{w, h, make([]float32, w*h)} }
+func New(w, h int) Plane { return Plane{W: w, H: h, Pix: make([]float32, w*h)} }
+
+// FromMask returns a plane that is 1 where a mask is 255, and 0 where it is 0. The mask's rows must have no gaps.
+func FromMask(mask *image.Gray) Plane {
+	out := New(mask.Rect.Dx(), mask.Rect.Dy())
+	for i := range out.Pix {
+		out.Pix[i] = float32(mask.Pix[i]) / 255
+	}
+	return out
+}
 
 // Size returns the width and height.
 func (p Plane) Size() image.Point { return image.Pt(p.W, p.H) }
@@ -50,11 +59,12 @@ func (p Plane) Over(weight Plane) Plane {
 
 // Blur returns the mean of the square that reaches radius pixels from each
 // pixel, clipped to the plane.
-func (p Plane) Blur(radius int) Plane { return p.blurAndTurn(radius).blurAndTurn(radius) }
+func (p Plane) Blur(radius int) Plane { return p.blurAndTranspose(radius).blurAndTranspose(radius) }
 
-// blurAndTurn blurs the rows and writes them as columns.
-func (p Plane) blurAndTurn(radius int) Plane {
+// blurAndTranspose blurs the rows and writes them as columns. Doing so twice blurs in both directions.
+func (p Plane) blurAndTranspose(radius int) Plane {
 	out := New(p.H, p.W)
+	// sums[x] is the sum of the row's first x values.
 	sums := make([]float64, p.W+1)
 	for y := range p.H {
 		for x, v := range p.Pix[y*p.W:][:p.W] {
@@ -69,10 +79,12 @@ func (p Plane) blurAndTurn(radius int) Plane {
 }
 
 // Resize returns the plane at another size, by area averaging.
-func (p Plane) Resize(w, h int) Plane { return p.resizeAndTurn(w).resizeAndTurn(h) }
+func (p Plane) Resize(w, h int) Plane { return p.resizeAndTranspose(w).resizeAndTranspose(h) }
 
-func (p Plane) resizeAndTurn(w int) Plane {
-	out, shares := New(p.H, w), Shares(p.W, w)
+// resizeAndTranspose resizes the rows to a width of w, and writes them as columns.
+func (p Plane) resizeAndTranspose(w int) Plane {
+	out := New(p.H, w)
+	shares := Shares(p.W, w)
 	for y := range p.H {
 		for _, s := range shares {
 			out.Pix[s.To*p.H+y] += s.Weight * p.Pix[y*p.W+s.From]
@@ -87,33 +99,39 @@ type Share struct {
 	Weight   float32
 }
 
-// Shares lists, in order, the overlaps of a line cut into from cells with the same line cut into to.
-func Shares(from, to int) []Share {
+// Shares lists, in order, the overlaps between the cells of a line that is cut into so many source cells, and those of
+// the same line cut into so many target cells.
+func Shares(sources, targets int) []Share {
+	// Positions are whole numbers on a line of the length sources × targets.
 	var out []Share
-	for i, j, at := 0, 0, 0; i < from; {
-		end := min((i+1)*to, (j+1)*from)
-		out = append(out, Share{i, j, float32(end-at) / float32(from)})
-		if at = end; end == (i+1)*to {
-			i++
+	var source, target, start int
+	for source < sources {
+		sourceEnd := (source + 1) * targets
+		targetEnd := (target + 1) * sources
+		end := min(sourceEnd, targetEnd)
+		out = append(out, Share{From: source, To: target, Weight: float32(end-start) / float32(sources)})
+		start = end
+		if end == sourceEnd {
+			source++
 		}
-		if end == (j+1)*from {
-			j++
+		if end == targetEnd {
+			target++
 		}
 	}
 	return out
 }
 
-// Quantiles returns the values at the given shares, each less than 1, of the
-// sorted pixels that at lists. A long list is thinned evenly first.
-func (p Plane) Quantiles(at []int, shares ...float32) []float32 {
-	const enough = 2048
-	values := make([]float32, min(len(at), enough))
+// Quantiles returns the quantiles of the listed pixels at the given shares, each less than 1. They are 0 if the list is
+// empty. A long list is thinned evenly first.
+func (p Plane) Quantiles(pixels []int, shares ...float32) []float32 {
+	const maxValues = 2048
+	values := make([]float32, min(len(pixels), maxValues))
 	out := make([]float32, len(shares))
 	if len(values) == 0 {
 		return out
 	}
 	for i := range values {
-		values[i] = p.Pix[at[i*len(at)/len(values)]]
+		values[i] = p.Pix[pixels[i*len(pixels)/len(values)]]
 	}
 	slices.Sort(values)
 	for i, share := range shares {
@@ -122,7 +140,10 @@ func (p Plane) Quantiles(at []int, shares ...float32) []float32 {
 	return out
 }
 
-// In lists the pixels within a rectangle.
+// Median returns the median of the listed pixels, as Quantiles does.
+func (p Plane) Median(pixels []int) float32 { return p.Quantiles(pixels, 0.5)[0] }
+
+// In lists the pixels within a rectangle, by their indexes in Pix.
 func (p Plane) In(r image.Rectangle) []int {
 	out := make([]int, 0, r.Dx()*r.Dy())
 	for y := r.Min.Y; y < r.Max.Y; y++ {
