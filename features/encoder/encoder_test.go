@@ -28,10 +28,7 @@ func rings(width, height int) *image.Gray {
 // published loads the real weights.
 func published(t testing.TB) *Encoder {
 	t.Helper()
-	dir := os.Getenv("AKIN_ENCODER")
-	if dir == "" {
-		testrig.Missing(t, "the encoder's weights in the folder that AKIN_ENCODER names")
-	}
+	dir := testrig.EncoderDir(t, WeightsFile, WeightsSHA256)
 	e, err := Load(dir)
 	if err != nil {
 		t.Fatal(err)

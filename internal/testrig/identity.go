@@ -19,7 +19,7 @@ type Identity struct {
 	TLS              *tls.Config
 }
 
-// NewIdentity makes one with an RSA key, which every TLS profile of PS3.15 allows.
+// NewIdentity makes an identity with an RSA key, which every TLS profile of PS3.15 allows.
 func NewIdentity(t testing.TB) *Identity {
 	t.Helper()
 	key, err := rsa.GenerateKey(rand.Reader, 2048)
@@ -27,21 +27,31 @@ func NewIdentity(t testing.TB) *Identity {
 		t.Fatal(err)
 	}
 	template := &x509.Certificate{
-		Subject: pkix.Name{CommonName: "test"}, IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)},
-		NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(time.Hour), IsCA: true, BasicConstraintsValid: true,
+		Subject:               pkix.Name{CommonName: "test"},
+		IPAddresses:           []net.IP{net.IPv4(127, 0, 0, 1)},
+		NotBefore:             time.Now().Add(-time.Hour),
+		NotAfter:              time.Now().Add(time.Hour),
+		IsCA:                  true,
+		BasicConstraintsValid: true,
 	}
 	signed, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
 	if err != nil {
 		t.Fatal(err)
 	}
-	dir, certificate, roots := t.TempDir(), pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed}), x509.NewCertPool()
-	roots.AppendCertsFromPEM(certificate)
+	certificatePEM := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed})
+	keyPEM := pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})
+	roots := x509.NewCertPool()
+	roots.AppendCertsFromPEM(certificatePEM)
+
+	dir := t.TempDir()
 	return &Identity{
-		Certificate: WriteFile(t, dir, "certificate.pem", certificate),
-		Key:         WriteFile(t, dir, "key.pem", pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})),
+		Certificate: WriteFile(t, dir, "certificate.pem", certificatePEM),
+		Key:         WriteFile(t, dir, "key.pem", keyPEM),
 		TLS: &tls.Config{
 			Certificates: []tls.Certificate{{Certificate: [][]byte{signed}, PrivateKey: key}},
-			RootCAs:      roots, ClientCAs: roots, ClientAuth: tls.RequireAndVerifyClientCert,
+			RootCAs:      roots,
+			ClientCAs:    roots,
+			ClientAuth:   tls.RequireAndVerifyClientCert,
 		},
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"syscall"
 	"testing"
 )
@@ -13,58 +15,127 @@ import (
 type Postgres struct {
 	URL string
 
-	t       testing.TB
-	dir     string
-	port    int
-	process *Process
+	t        testing.TB
+	programs postgresPrograms
+	dataDir  string
+	port     int
+	process  *Process
 }
 
 // StartPostgres starts the server whose programs are in the folder AKIN_POSTGRES, or else on PATH.
 func StartPostgres(t testing.TB) *Postgres {
 	t.Helper()
-	dir, err := os.MkdirTemp("", "akin-postgres") // nobody else may enter a t.TempDir
+	programs := postgresPrograms{dir: os.Getenv("AKIN_POSTGRES")}
+	const description = "PostgreSQL with pgvector, with its programs in the folder AKIN_POSTGRES (%q) or on PATH"
+	require(t, fmt.Sprintf(description, programs.dir), programs.check)
+
+	// The server may run as another user, who could not enter a t.TempDir.
+	dataDir, err := os.MkdirTemp("", "akin-postgres")
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = os.RemoveAll(dir) })
-	p := &Postgres{t: t, dir: dir, port: FreePort(t)}
-	p.URL = fmt.Sprintf("postgres://akin@127.0.0.1:%d/postgres?sslmode=disable", p.port)
-	if os.Geteuid() == 0 {
-		Run(t, "chown", "nobody", dir)
+	t.Cleanup(func() { _ = os.RemoveAll(dataDir) })
+	if err := programs.initDataDir(dataDir); err != nil {
+		t.Fatal(err)
 	}
-	initdb := p.command("initdb", "-D", dir, "-U", "akin", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
-	Run(t, initdb[0], initdb[1:]...)
+
+	port := FreePort(t)
+	p := &Postgres{
+		URL:      fmt.Sprintf("postgres://akin@127.0.0.1:%d/postgres?sslmode=disable", port),
+		t:        t,
+		programs: programs,
+		dataDir:  dataDir,
+		port:     port,
+	}
 	p.Start()
 	return p
-}
-
-// command returns a command line, which gives up root's rights since PostgreSQL refuses them.
-func (p *Postgres) command(name string, args ...string) []string {
-	path, err := exec.LookPath(filepath.Join(os.Getenv("AKIN_POSTGRES"), name))
-	if err != nil {
-		Missing(p.t, "PostgreSQL with pgvector, with its programs in the folder AKIN_POSTGRES or on PATH")
-	}
-	line := append([]string{path}, args...)
-	if os.Geteuid() == 0 {
-		return append([]string{"setpriv", "--reuid=nobody", "--regid=65534", "--clear-groups"}, line...)
-	}
-	return line
 }
 
 // Start starts the server again after [Postgres.Stop], and waits until it answers.
 func (p *Postgres) Start() {
 	p.t.Helper()
-	line := p.command("postgres", "-D", p.dir, "-p", fmt.Sprint(p.port), "-h", "127.0.0.1", "-k", "", "-c", "fsync=off")
-	p.process = Start(p.t, nil, line[0], line[1:]...)
+	server := p.programs.command("postgres",
+		"-D", p.dataDir,
+		"-h", "127.0.0.1",
+		"-p", strconv.Itoa(p.port),
+		"-k", "", // It opens no Unix socket.
+		"-c", "fsync=off",
+	)
+	p.process = Start(p.t, nil, server[0], server[1:]...)
 	p.t.Cleanup(p.Stop)
-	ready := p.command("pg_isready", "-d", p.URL)
+
+	isReady := p.programs.command("pg_isready", "-d", p.URL)
 	Eventually(p.t, "PostgreSQL to start", func() bool {
 		if p.process.Ended() {
 			p.t.Fatal("PostgreSQL did not start")
 		}
-		return exec.Command(ready[0], ready[1:]...).Run() == nil
+		return exec.Command(isReady[0], isReady[1:]...).Run() == nil
 	})
 }
 
 // Stop ends the server as a crash would.
 func (p *Postgres) Stop() { p.process.Stop(syscall.SIGQUIT) }
+
+// postgresPrograms are the programs of one installation of PostgreSQL. If dir is empty, they are on PATH.
+type postgresPrograms struct{ dir string }
+
+// command returns the command line for one of the programs.
+// PostgreSQL refuses to run as root, so root runs it as nobody.
+func (p postgresPrograms) command(name string, args ...string) []string {
+	line := append([]string{filepath.Join(p.dir, name)}, args...)
+	if runningAsRoot() {
+		asNobody := []string{"setpriv", "--reuid=nobody", "--regid=65534", "--clear-groups"}
+		return slices.Concat(asNobody, line)
+	}
+	return line
+}
+
+// initDataDir creates a database cluster in an empty folder. Its user akin needs no password.
+func (p postgresPrograms) initDataDir(dataDir string) error {
+	if runningAsRoot() {
+		if _, err := tryCommand("", "chown", "nobody", dataDir); err != nil {
+			return fmt.Errorf("chown: %w", err)
+		}
+	}
+	initdb := p.command("initdb", "-D", dataDir, "-U", "akin", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
+	if _, err := tryCommand("", initdb...); err != nil {
+		return fmt.Errorf("initdb: %w", err)
+	}
+	return nil
+}
+
+// loadPgvector fails unless pgvector 0.8 or later is installed.
+// In single-user mode a line is a statement, unless it ends with a backslash.
+const loadPgvector = `CREATE EXTENSION vector
+DO $$ BEGIN \
+	IF (SELECT string_to_array(extversion, '.')::int[] < '{0,8}' FROM pg_extension WHERE extname = 'vector') THEN \
+		RAISE 'pgvector is older than 0.8'; \
+	END IF; \
+END $$
+`
+
+// check finds the programs, and loads pgvector into a throwaway database in single-user mode.
+func (p postgresPrograms) check() error {
+	for _, name := range []string{"initdb", "postgres", "pg_isready"} {
+		if _, err := exec.LookPath(filepath.Join(p.dir, name)); err != nil {
+			return err
+		}
+	}
+	return inTempDir(func(dataDir string) error {
+		if err := p.initDataDir(dataDir); err != nil {
+			return err
+		}
+		server := p.command("postgres", "--single",
+			"-D", dataDir,
+			"-c", "fsync=off",
+			"-c", "exit_on_error=on",
+			// These leave little in the log but the error itself.
+			"-c", "log_checkpoints=off",
+			"-c", "log_error_verbosity=terse",
+			"-c", "log_min_error_statement=panic",
+			"postgres",
+		)
+		_, err := tryCommand(loadPgvector, server...)
+		return err
+	})
+}

@@ -10,16 +10,21 @@ import (
 	"time"
 )
 
-// patience bounds every wait. It is there to end a test that hangs, not to time one.
-const patience = 2 * time.Minute
+// waitTimeout bounds every wait. It is there to end a test that hangs, not to time one.
+const waitTimeout = 2 * time.Minute
 
-// Eventually waits until done returns true.
+// pollInterval is the pause between two looks at a condition.
+const pollInterval = 25 * time.Millisecond
+
+// Eventually waits until done returns true. The test fails if that takes too long.
 func Eventually(t testing.TB, what string, done func() bool) {
 	t.Helper()
-	for start := time.Now(); !done(); time.Sleep(25 * time.Millisecond) {
-		if time.Since(start) > patience {
+	start := time.Now()
+	for !done() {
+		if time.Since(start) > waitTimeout {
 			t.Fatalf("gave up waiting for %s", what)
 		}
+		time.Sleep(pollInterval)
 	}
 }
 
@@ -54,9 +59,10 @@ func (o *Output) String() string {
 
 // ShowOnFailure logs the end of the output if the test fails.
 func (o *Output) ShowOnFailure(t testing.TB, name string) {
+	const maxBytes = 4000
 	t.Cleanup(func() {
-		if text := o.String(); t.Failed() {
-			t.Logf("%s printed:\n%s", name, text[max(0, len(text)-4000):])
+		if t.Failed() {
+			t.Logf("%s printed:\n%s", name, lastBytes(o.String(), maxBytes))
 		}
 	})
 }
@@ -72,7 +78,9 @@ type Process struct {
 func Start(t testing.TB, env []string, path string, args ...string) *Process {
 	t.Helper()
 	p := &Process{cmd: exec.Command(path, args...), ended: make(chan struct{})}
-	p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = append(os.Environ(), env...), &p.Output, &p.Output
+	p.cmd.Env = append(os.Environ(), env...)
+	p.cmd.Stdout = &p.Output
+	p.cmd.Stderr = &p.Output
 	if err := p.cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
@@ -102,7 +110,7 @@ func (p *Process) Ended() bool {
 	}
 }
 
-// PID returns the process's number.
+// PID returns the process ID.
 func (p *Process) PID() int { return p.cmd.Process.Pid }
 
 // AwaitPort waits until something listens on an address.
@@ -110,6 +118,9 @@ func AwaitPort(t testing.TB, address string) {
 	t.Helper()
 	Eventually(t, "a listener on "+address, func() bool {
 		conn, err := net.Dial("tcp", address)
-		return err == nil && conn.Close() == nil
+		if err != nil {
+			return false
+		}
+		return conn.Close() == nil
 	})
 }

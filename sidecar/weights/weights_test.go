@@ -125,10 +125,7 @@ func TestMirrorIsNotTrustedAndItsPasswordNotShown(t *testing.T) {
 }
 
 func TestPulledWeightsOpen(t *testing.T) {
-	source := os.Getenv("AKIN_ENCODER")
-	if source == "" {
-		testrig.Missing(t, "the encoder's weights in the folder that AKIN_ENCODER names")
-	}
+	source := testrig.EncoderDir(t, encoder.WeightsFile, encoder.WeightsSHA256)
 	t.Setenv("HF_ENDPOINT", serve(t, func(w http.ResponseWriter, r *http.Request) {
 		http.ServeFile(w, r, filepath.Join(source, encoder.WeightsFile))
 	}).url)

@@ -15,14 +15,17 @@ import (
 
 // A Photo is one of the photographs with its annotation.
 type Photo struct {
-	// Path is that of the JPEG file.
+	// Path is the path of the JPEG file.
 	Path   string `json:"image"`
 	Width  int    `json:"width"`
 	Height int    `json:"height"`
 	// Patient is one number for all the cases that share a photograph.
-	Patient     int              `json:"patient_group"`
-	Swede       int              `json:"swede_score"`
-	Status      string           `json:"outline_status"`
+	Patient int `json:"patient_group"`
+	// Swede is the Swede score of the examination, from 0 to 10.
+	Swede int `json:"swede_score"`
+	// Status tells what state the outlines are in. It is "none" if nothing was drawn.
+	Status string `json:"outline_status"`
+	// OS is the estimated position of the cervical os, or nil.
 	OS          *cervigram.Point `json:"os_estimate"`
 	Recommended bool             `json:"recommended"`
 	Regions     []struct {
@@ -57,8 +60,10 @@ func Recommended(photos []Photo) []Photo {
 
 // OnePerPatient returns the first photograph of each patient.
 func OnePerPatient(photos []Photo) (first []Photo) {
+	seen := map[int]bool{}
 	for _, p := range photos {
-		if !slices.ContainsFunc(first, func(other Photo) bool { return other.Patient == p.Patient }) {
+		if !seen[p.Patient] {
+			seen[p.Patient] = true
 			first = append(first, p)
 		}
 	}

@@ -19,23 +19,23 @@ import (
 	"golang.org/x/oauth2"
 )
 
-// What the provider knows Akin by.
+// These values are Akin's registration at the provider.
 const (
 	Audience     = "akin-api"
 	ClientID     = "akin-page"
 	ClientSecret = "hush"
 )
 
-// Claims are those of a token.
+// Claims are the claims of a JSON Web Token, by name.
 type Claims = map[string]any
 
-// Provider is a running provider.
+// Provider is a running OpenID Connect provider.
 type Provider struct {
 	// Issuer is on another site than 127.0.0.1, so that a browser applies its rules for cookies on the way back.
 	Issuer string
-	// Down makes it hang up on every request.
+	// Down makes the provider drop the connection of every request.
 	Down atomic.Bool
-	// Nonce, if set, takes the place of the right one.
+	// Nonce, if set, goes into ID tokens in place of the nonce that the client asked for.
 	Nonce atomic.Pointer[string]
 
 	key ed25519.PrivateKey
@@ -43,14 +43,18 @@ type Provider struct {
 
 // Start starts a provider with a new key.
 func Start(t testing.TB) *Provider {
-	p, routes := new(Provider), http.NewServeMux()
-	_, p.key, _ = ed25519.GenerateKey(nil)
-	routes.HandleFunc("/.well-known/openid-configuration", p.describe)
+	_, key, err := ed25519.GenerateKey(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	p := &Provider{key: key}
+	routes := http.NewServeMux()
+	routes.HandleFunc("/.well-known/openid-configuration", p.serveDiscovery)
 	routes.HandleFunc("/keys", func(w http.ResponseWriter, _ *http.Request) {
-		answer(w, jose.JSONWebKeySet{Keys: []jose.JSONWebKey{{Key: p.key.Public()}}})
+		writeJSON(w, jose.JSONWebKeySet{Keys: []jose.JSONWebKey{{Key: p.key.Public()}}})
 	})
-	routes.HandleFunc("/authorize", p.authorize)
-	routes.HandleFunc("/token", p.token)
+	routes.HandleFunc("/authorize", p.serveAuthorization)
+	routes.HandleFunc("/token", p.serveToken)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if p.Down.Load() {
 			panic(http.ErrAbortHandler)
@@ -62,44 +66,61 @@ func Start(t testing.TB) *Provider {
 	return p
 }
 
-func answer(w http.ResponseWriter, value any) {
+func writeJSON(w http.ResponseWriter, value any) {
 	w.Header().Set("Content-Type", "application/json")
 	_ = json.NewEncoder(w).Encode(value)
 }
 
-func (p *Provider) describe(w http.ResponseWriter, _ *http.Request) {
-	answer(w, Claims{
-		"issuer": p.Issuer, "jwks_uri": p.Issuer + "/keys", "authorization_endpoint": p.Issuer + "/authorize", "token_endpoint": p.Issuer + "/token",
+func (p *Provider) serveDiscovery(w http.ResponseWriter, _ *http.Request) {
+	writeJSON(w, Claims{
+		"issuer":                                p.Issuer,
+		"jwks_uri":                              p.Issuer + "/keys",
+		"authorization_endpoint":                p.Issuer + "/authorize",
+		"token_endpoint":                        p.Issuer + "/token",
 		"id_token_signing_alg_values_supported": []string{"EdDSA"},
 	})
 }
 
-// authorize shows a link, "Continue", whose address is in the Location header too. The code is the request itself.
-func (p *Provider) authorize(w http.ResponseWriter, r *http.Request) {
-	query := url.Values{"code": {r.URL.RawQuery}, "state": {r.FormValue("state")}, "iss": {p.Issuer}, "session_state": {"1"}}
+// serveAuthorization shows a link back to the client, "Continue", whose address is in the Location header too.
+// The authorization code is the request's own query, so that the provider has nothing to remember.
+func (p *Provider) serveAuthorization(w http.ResponseWriter, r *http.Request) {
+	query := url.Values{
+		"code":          {r.URL.RawQuery},
+		"state":         {r.FormValue("state")},
+		"iss":           {p.Issuer},
+		"session_state": {"1"},
+	}
 	back := r.FormValue("redirect_uri") + "?" + query.Encode()
 	w.Header().Set("Location", back)
 	fmt.Fprintf(w, `<!doctype html><a href="%s">Continue</a>`, html.EscapeString(back))
 }
 
-func (p *Provider) token(w http.ResponseWriter, r *http.Request) {
-	asked, _ := url.ParseQuery(r.FormValue("code"))
-	if _, secret, _ := r.BasicAuth(); secret != ClientSecret || asked.Get("code_challenge") != oauth2.S256ChallengeFromVerifier(r.FormValue("code_verifier")) {
+// serveToken exchanges an authorization code for an ID token, if the client's secret and PKCE verifier are right.
+func (p *Provider) serveToken(w http.ResponseWriter, r *http.Request) {
+	authorization, _ := url.ParseQuery(r.FormValue("code"))
+	_, secret, _ := r.BasicAuth()
+	challenge := oauth2.S256ChallengeFromVerifier(r.FormValue("code_verifier"))
+	if secret != ClientSecret || challenge != authorization.Get("code_challenge") {
 		http.Error(w, "invalid_grant", http.StatusBadRequest)
 		return
 	}
-	id := Claims{"aud": ClientID, "nonce": asked.Get("nonce")}
+	claims := Claims{"aud": ClientID, "nonce": authorization.Get("nonce")}
 	if nonce := p.Nonce.Load(); nonce != nil {
-		id["nonce"] = *nonce
+		claims["nonce"] = *nonce
 	}
-	answer(w, Claims{"access_token": "unused", "token_type": "Bearer", "id_token": p.Sign(id)})
+	writeJSON(w, Claims{"access_token": "unused", "token_type": "Bearer", "id_token": p.Sign(claims)})
 }
 
-// Sign returns a bearer token of the user ada, who is in the groups staff and radiology, with changes.
+// Sign returns a bearer token of the user ada, who is in the groups staff and radiology.
+// The claims in changes add to hers, or replace them.
 func (p *Provider) Sign(changes Claims) string {
 	all := Claims{
-		"iss": p.Issuer, "aud": Audience, "sub": "u-17", "preferred_username": "ada",
-		"exp": time.Now().Add(time.Hour).Unix(), "groups": []string{"staff", "radiology"},
+		"iss":                p.Issuer,
+		"aud":                Audience,
+		"sub":                "u-17",
+		"preferred_username": "ada",
+		"exp":                time.Now().Add(time.Hour).Unix(),
+		"groups":             []string{"staff", "radiology"},
 	}
 	maps.Copy(all, changes)
 	payload, _ := json.Marshal(all)

@@ -55,9 +55,7 @@ func (h *hospital) installButton() {
 }
 
 func (h *hospital) testOHIF(t *testing.T) {
-	if _, err := os.Stat(filepath.Join(h.viewer.dist, "app-config.js")); err != nil || h.viewer.dist == "" {
-		testrig.Missing(t, "the dist folder of npm's @ohif/app, named by AKIN_OHIF")
-	}
+	testrig.OHIF(t)
 	h.installButton()
 	b := launch(t, chromedp.Flag("disable-gpu", false), chromedp.Flag("use-angle", "swiftshader"), chromedp.Flag("enable-unsafe-swiftshader", true))
 	openPanel := func(r api.Record) *tab {
