@@ -1,10 +1,14 @@
 import js from "@eslint/js";
 import globals from "globals";
 
-const parsesHTML = ["innerHTML", "outerHTML", "insertAdjacentHTML", "setHTMLUnsafe", "srcdoc", "write"];
+/** These properties parse a string as HTML, which would let text from a DICOM header become markup. */
+const htmlParsers = ["innerHTML", "outerHTML", "insertAdjacentHTML", "setHTMLUnsafe", "srcdoc", "write"];
+const htmlParserBans = htmlParsers.map((property) => ({ property, message: "DICOM text must stay text." }));
 
 export default [
   js.configs.recommended,
+  // Prettier wraps code at 120 columns. This catches the comments and strings that it leaves alone.
+  { rules: { "max-len": ["error", { code: 120 }] } },
   {
     files: ["**/*.js"],
     languageOptions: { globals: globals.browser },
@@ -13,12 +17,15 @@ export default [
       eqeqeq: "error",
       "no-eval": "error",
       "no-implied-eval": "error",
+      "no-multi-assign": "error",
+      "no-nested-ternary": "error",
       "no-new-func": "error",
+      "no-return-assign": ["error", "always"],
       "no-var": "error",
       "prefer-const": ["error", { destructuring: "all" }],
-      "no-restricted-properties": ["error", ...parsesHTML.map((property) => ({ property, message: "DICOM text must stay text." }))],
+      "no-restricted-properties": ["error", ...htmlParserBans],
     },
   },
-  // These are pasted into other programs' scripts.
+  // The plugins are pasted into other programs' scripts, so they are not modules.
   { files: ["plugin/**/*.js"], languageOptions: { sourceType: "script" } },
 ];

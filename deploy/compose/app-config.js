@@ -1,23 +1,23 @@
-// OHIF's settings: its only source is the Orthanc that ohif.conf passes on.
+// These are OHIF's settings. Its only data source is Orthanc, which it reaches through the proxy in ohif.conf.
 /* global addAkin -- from Akin's ohif.js, which is served in front of this file */
 window.config = {
-  routerBasename: '/',
+  routerBasename: "/",
   extensions: [],
   modes: [],
   showStudyList: true,
-  defaultDataSourceName: 'orthanc',
+  defaultDataSourceName: "orthanc",
   dataSources: [
     {
-      namespace: '@ohif/extension-default.dataSourcesModule.dicomweb',
-      sourceName: 'orthanc',
+      namespace: "@ohif/extension-default.dataSourcesModule.dicomweb",
+      sourceName: "orthanc",
       configuration: {
-        name: 'orthanc',
-        friendlyName: 'Orthanc',
-        qidoRoot: '/dicom-web',
-        wadoRoot: '/dicom-web',
+        name: "orthanc",
+        friendlyName: "Orthanc",
+        qidoRoot: "/dicom-web",
+        wadoRoot: "/dicom-web",
         qidoSupportsIncludeField: true,
-        imageRendering: 'wadors',
-        thumbnailRendering: 'wadors',
+        imageRendering: "wadors",
+        thumbnailRendering: "wadors",
         enableStudyLazyLoad: true,
         supportsWildcard: true,
         omitQuotationForMultipartRequest: true,
@@ -27,4 +27,4 @@ window.config = {
   ],
 };
 
-addAkin(window.config, { url: 'http://127.0.0.1:8470', archive: 'main' });
+addAkin(window.config, { url: "http://127.0.0.1:8470", archive: "main" });

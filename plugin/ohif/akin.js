@@ -11,34 +11,39 @@
 function addAkin(config, settings) {
   "use strict";
 
-  const akin = new URL(settings.url).origin;
-  const width = "380px";
-  const followEvery = 300; // ms
+  const akinOrigin = new URL(settings.url).origin;
+  const panelWidth = "380px";
+  const followIntervalMs = 300;
 
-  /** @type {(() => void) | undefined} */
+  /** @type {(() => void) | undefined} closes the panel; it is set only while the panel is open */
   let closePanel;
 
   /**
-   * @param {any} services OHIF's
+   * @param {any} services OHIF's services
    * @returns {string} the SOP Instance UID of the image in the active viewport, or ""
    */
   function imageInView({ viewportGridService, cornerstoneViewportService, displaySetService }) {
-    const active = viewportGridService.getActiveViewportId();
-    const imageId = cornerstoneViewportService.getCornerstoneViewport(active)?.getCurrentImageId?.();
-    const named = /(?:\/instances\/|objectUID=)([\d.]+)/.exec(imageId ?? "");
-    if (named) {
-      return named[1];
+    const viewportId = viewportGridService.getActiveViewportId();
+    const viewport = cornerstoneViewportService.getCornerstoneViewport(viewportId);
+    const imageId = viewport?.getCurrentImageId?.() ?? "";
+    // With WADO-RS and WADO-URI, the image's ID is an address that contains the UID.
+    const uidInAddress = /(?:\/instances\/|objectUID=)([\d.]+)/.exec(imageId);
+    if (uidInAddress) {
+      return uidInAddress[1];
     }
-    // Other data sources have other IDs. A set of one image is still beyond doubt.
-    const [shown] = viewportGridService.getDisplaySetsUIDsForViewport(active) ?? [];
-    const images = shown && displaySetService.getDisplaySetByUID(shown)?.images;
+    // The IDs of other data sources do not. The image is then known only if the display set has just one.
+    const [displaySetUID] = viewportGridService.getDisplaySetsUIDsForViewport(viewportId) ?? [];
+    const images = displaySetUID && displaySetService.getDisplaySetByUID(displaySetUID)?.images;
     return images?.length === 1 ? images[0].SOPInstanceUID : "";
   }
 
-  /** @param {string} uid */
-  function pageFor(uid) {
+  /**
+   * Returns the address of an image in Akin's page.
+   * @param {string} uid
+   */
+  function caseURL(uid) {
     const query = settings.archive ? `?archive=${encodeURIComponent(settings.archive)}` : "";
-    return `${akin}/#/case/${encodeURIComponent(uid)}${query}`;
+    return `${akinOrigin}/#/case/${encodeURIComponent(uid)}${query}`;
   }
 
   /**
@@ -46,25 +51,52 @@ function addAkin(config, settings) {
    * @param {{study: unknown, series: unknown, instance: unknown}} uids
    */
   function openStudy({ study, series, instance }) {
-    const query = { StudyInstanceUIDs: String(study), initialSeriesInstanceUID: String(series), initialSopInstanceUID: String(instance) };
-    if (Object.values(query).every((uid) => /^[\d.]{1,64}$/.test(uid))) {
+    const query = {
+      StudyInstanceUIDs: String(study),
+      initialSeriesInstanceUID: String(series),
+      initialSopInstanceUID: String(instance),
+    };
+    const allAreUIDs = Object.values(query).every((uid) => /^[\d.]{1,64}$/.test(uid));
+    if (allAreUIDs) {
       window.open(`${location.pathname}?${new URLSearchParams(query)}`, "_blank", "noopener");
     }
   }
 
   /**
-   * @param {any} services OHIF's
-   * @returns {() => void} what closes the panel
+   * Returns the panel's frame. Once Akin's page has loaded in it, the page is told that a viewer frames it.
+   * @param {string} uid of the image to start with
+   */
+  function createFrame(uid) {
+    const frame = document.createElement("iframe");
+    frame.id = "akin-panel";
+    frame.title = "Similar cases";
+    frame.src = caseURL(uid);
+    Object.assign(frame.style, {
+      position: "fixed",
+      top: "0",
+      right: "0",
+      width: panelWidth,
+      height: "100%",
+      border: "0",
+      background: "#0e1114",
+    });
+    frame.addEventListener("load", () => {
+      frame.contentWindow?.postMessage({ type: "akin:viewer", archive: settings.archive }, akinOrigin);
+    });
+    return frame;
+  }
+
+  /**
+   * @param {any} services OHIF's services
+   * @returns {() => void} a function that closes the panel
    */
   function openPanel(services) {
-    let shown = imageInView(services);
-    const frame = Object.assign(document.createElement("iframe"), { id: "akin-panel", title: "Similar cases", src: pageFor(shown) });
-    Object.assign(frame.style, { position: "fixed", top: "0", right: "0", width, height: "100%", border: "0", background: "#0e1114" });
-    frame.addEventListener("load", () => frame.contentWindow?.postMessage({ type: "akin:viewer", archive: settings.archive }, akin));
+    let shownUID = imageInView(services);
+    const frame = createFrame(shownUID);
 
     /** @param {MessageEvent} event */
-    const listen = ({ origin, source, data }) => {
-      if (origin !== akin || source !== frame.contentWindow) {
+    const onMessage = ({ origin, source, data }) => {
+      if (origin !== akinOrigin || source !== frame.contentWindow) {
         return;
       }
       if (data?.type === "akin:open") {
@@ -73,23 +105,24 @@ function addAkin(config, settings) {
         closePanel?.();
       }
     };
-    window.addEventListener("message", listen);
+    window.addEventListener("message", onMessage);
 
-    // The panel must never stay on another patient, and no one event of OHIF's covers scrolling, layouts and routes.
-    const following = setInterval(() => {
+    // The panel must never stay on another patient. It polls for the image in view, because OHIF has no single
+    // event that covers scrolling, a change of layout and a change of route.
+    const followTimer = setInterval(() => {
       const uid = imageInView(services);
-      if (uid !== shown) {
-        shown = uid;
-        frame.contentWindow?.location.replace(pageFor(uid));
+      if (uid !== shownUID) {
+        shownUID = uid;
+        frame.contentWindow?.location.replace(caseURL(uid));
       }
-    }, followEvery);
+    }, followIntervalMs);
 
     const viewer = document.getElementById("root") ?? document.body;
-    viewer.style.marginRight = width;
+    viewer.style.marginRight = panelWidth;
     document.body.append(frame);
     return () => {
-      clearInterval(following);
-      window.removeEventListener("message", listen);
+      clearInterval(followTimer);
+      window.removeEventListener("message", onMessage);
       frame.remove();
       viewer.style.marginRight = "";
       closePanel = undefined;
@@ -118,17 +151,19 @@ function addAkin(config, settings) {
     uiType: "ohif.toolButton",
     props: { icon: "tab-studies", label: "Similar cases", commands: "toggleAkinPanel", evaluate: "evaluate.action" },
   };
-  const toolbar = {
+  const toolbarCustomization = {
     "cornerstone.toolbarButtons": { $push: [button] },
     "cornerstone.toolbarSections": { primary: { $push: [button.id] } },
   };
 
   config.extensions = [...(config.extensions ?? []), extension];
-  // A site gives its customizations as a list, as one object, or by phase.
-  const own = config.customizationService ?? [];
-  if (["bootstrap", "global", "mode", "requires"].some((phase) => phase in own)) {
-    own.global = [own.global ?? [], toolbar].flat();
+
+  // A site gives its customizations as a list, as one object, or as an object with an entry for each phase.
+  const customizations = config.customizationService ?? [];
+  const isByPhase = ["bootstrap", "global", "mode", "requires"].some((phase) => phase in customizations);
+  if (isByPhase) {
+    customizations.global = [customizations.global ?? [], toolbarCustomization].flat();
   } else {
-    config.customizationService = [own, toolbar].flat();
+    config.customizationService = [customizations, toolbarCustomization].flat();
   }
 }

@@ -1,63 +1,220 @@
 // The API's answers, as far as the page reads them. GET /api/v1/openapi.json describes them in full.
 declare namespace Akin {
   type Role = "reader" | "annotator" | "admin";
-  interface Session { caller?: { name: string; role: Role; grants: string[] }; logins: string[]; allowed_origins?: string[] }
 
+  interface Session {
+    caller?: { name: string; role: Role; grants: string[] };
+    logins: string[];
+    allowed_origins?: string[];
+  }
+
+  /** What identifies a stored image, and what a list shows of it. */
   interface Summary {
-    archive: string; sop_instance_uid: string; series_instance_uid: string; study_instance_uid: string;
-    kind: string; modality: string; study_date: string; thumbnail: string;
+    archive: string;
+    sop_instance_uid: string;
+    series_instance_uid: string;
+    study_instance_uid: string;
+    kind: string;
+    modality: string;
+    study_date: string;
+    thumbnail: string;
     patient: { id: string; name?: string; birth_date?: string };
-    source?: string; code?: string; meaning?: string;
+    source?: string;
+    code?: string;
+    meaning?: string;
   }
-  interface Reported { report?: { state: string; error?: string }; held?: { reason: string; detail: string } }
+
+  /** The state of the latest report, and the reason if a report is being held back. */
+  interface Reported {
+    report?: { state: string; error?: string };
+    held?: { reason: string; detail: string };
+  }
+
+  /** The whole record of a stored image. */
   interface Image extends Summary, Reported {
-    header: { body_part_examined?: string; view_position?: string; laterality?: string; series_description?: string; study_description?: string };
-    annotation?: Annotation; cervigram?: Cervigram;
+    header: {
+      body_part_examined?: string;
+      view_position?: string;
+      laterality?: string;
+      series_description?: string;
+      study_description?: string;
+    };
+    annotation?: Annotation;
+    cervigram?: Cervigram;
   }
+
+  /** A radiograph's tag. Its pixel_code is the answer from the pixels alone. */
   interface Annotation {
-    code: string; pixel_code: string; meaning: string; confidence: number; unfamiliar: boolean; model?: string; corrected_by?: string;
+    code: string;
+    pixel_code: string;
+    meaning: string;
+    confidence: number;
+    unfamiliar: boolean;
+    model?: string;
+    corrected_by?: string;
     axes: { name: string; code: string; meaning: string; confidence: number }[];
     contradictions?: { attribute: string; header: string; pixels: string }[];
-    neighbours?: { code: string; meaning: string; distance: number; instance?: Summary }[];
+    neighbours?: Neighbour[];
   }
-  interface Term { axis: string; prefix: string; code: string; meaning: string }
-  interface Size { rows: number; columns: number }
-  interface Preview extends Size { kind: string; png: string }
 
-  type Point = [number, number];
-  interface Outlines { os?: Point; axis_degrees: number; cervix?: Point[]; regions: { type: string; polygon: Point[]; holes?: Point[][] }[] }
-  interface Position { type: string; clock: number; circumferential?: boolean }
+  /** A training image with its label. It has no instance if the model came from a file. */
+  interface Neighbour {
+    code: string;
+    meaning: string;
+    distance: number;
+    instance?: Summary;
+  }
+
+  /** A term of one axis of the IRMA code. Its prefix is its code without the padding. */
+  interface Term {
+    axis: string;
+    prefix: string;
+    code: string;
+    meaning: string;
+  }
+
+  interface Size {
+    rows: number;
+    columns: number;
+  }
+
+  interface Preview extends Size {
+    kind: string;
+    png: string;
+  }
+
+  type Point = [x: number, y: number];
+
+  /** What is drawn on a cervigram, in the original photograph's pixels. */
+  interface Outlines {
+    os?: Point;
+    axis_degrees: number;
+    cervix?: Point[];
+    regions: { type: string; polygon: Point[]; holes?: Point[][] }[];
+  }
+
+  /** Where a region lies round the os, as an hour of the clock. */
+  interface Position {
+    type: string;
+    clock: number;
+    circumferential?: boolean;
+  }
+
+  /** Stored outlines with their author, and the position of each region. */
   interface Marking extends Reported {
-    id?: number; author?: string; proposal: boolean; landmark: string; own: boolean; editable: boolean; marking: Outlines; regions: Position[] | null;
+    id?: number;
+    author?: string;
+    proposal: boolean;
+    landmark: string;
+    own: boolean;
+    editable: boolean;
+    marking: Outlines;
+    regions: Position[] | null;
   }
-  interface Findings { histology?: string; hpv?: string; swede_score?: number; note?: string }
-  interface Cervigram extends Size { stage: string; findings: Findings; markings: Marking[] }
-  interface Visit { study_date: string; images: Image[] }
 
-  /** An image as a card shows it: a result, a neighbour, or that of an earlier visit. */
-  interface Case extends Summary { distance?: number; cervigram?: Cervigram; cues?: Record<string, number> }
-  interface Results { results: Case[]; annotation?: Annotation; query?: { by: string; marking?: Marking } }
+  interface Findings {
+    histology?: string;
+    hpv?: string;
+    swede_score?: number;
+    note?: string;
+  }
 
-  interface Status { version: string; model?: string; tagging: string; report_threshold: number; images: number; archives: Archive[] }
+  interface Cervigram extends Size {
+    stage: string;
+    findings: Findings;
+    markings: Marking[];
+  }
+
+  interface Visit {
+    study_date: string;
+    images: Image[];
+  }
+
+  /** An image as a card shows it: a search result, a neighbour, or a photograph from an earlier visit. */
+  interface Case extends Summary {
+    distance?: number;
+    cervigram?: Cervigram;
+    cues?: Record<string, number>;
+  }
+
+  interface Results {
+    results: Case[];
+    annotation?: Annotation;
+    query?: { by: string; marking?: Marking };
+  }
+
+  interface Status {
+    version: string;
+    model?: string;
+    tagging: string;
+    report_threshold: number;
+    images: number;
+    archives: Archive[];
+  }
+
   interface Archive {
-    name: string; kind: string; write_reports: boolean; images: number; waiting: number; skipped: number; failed: number;
-    reports_sent: number; reports_pending: number; faults?: Record<string, string>;
+    name: string;
+    kind: string;
+    write_reports: boolean;
+    images: number;
+    waiting: number;
+    skipped: number;
+    failed: number;
+    reports_sent: number;
+    reports_pending: number;
+    faults?: Record<string, string>;
     backfill?: { listed: number; fetched: number; done: boolean; from?: string; to?: string };
   }
-  interface Failure { archive: string; subject: string; stage: string; cause: string; at: string }
+
+  interface Failure {
+    archive: string;
+    subject: string;
+    stage: string;
+    cause: string;
+    at: string;
+  }
+
   interface Model {
-    version: number; trained_at: string; images: number; classes: number; active: boolean; approved: boolean;
+    version: number;
+    trained_at: string;
+    images: number;
+    classes: number;
+    active: boolean;
+    approved: boolean;
     check: { error: number; baseline: number; passed: boolean; verdict: string };
   }
-  interface Coverage { threshold: number; reported: number; coverage: number; precision: number }
+
+  interface Coverage {
+    threshold: number;
+    reported: number;
+    coverage: number;
+    precision: number;
+  }
+
   interface Evaluation {
-    images: number; error_per_1000: number; exact_accuracy: number; at_threshold: Coverage; curve: Coverage[] | null;
+    images: number;
+    error_per_1000: number;
+    exact_accuracy: number;
+    at_threshold: Coverage;
+    curve: Coverage[] | null;
     calibration: { ece: number; bins: { answers: number; confidence: number; precision: number }[] | null };
     confusions: { axis: string; truth_meaning: string; answer_meaning: string; images: number }[] | null;
   }
 
   /** Where the page is: #/SCREEN/ID?QUERY. The signal aborts when the user leaves. */
-  interface Route { screen: string; id: string; query: URLSearchParams; signal: AbortSignal }
+  interface Route {
+    screen: string;
+    id: string;
+    query: URLSearchParams;
+    signal: AbortSignal;
+  }
+
   /** What a search starts from: a stored image, or a file that was dropped. */
-  interface Subject { title: string; picture: string; record?: Image; file?: File; preview?: Preview }
+  interface Subject {
+    title: string;
+    picture: string;
+    record?: Image;
+    file?: File;
+    preview?: Preview;
+  }
 }

@@ -20,21 +20,27 @@ import (
 //go:embed page
 var page embed.FS
 
-// policy allows nothing from elsewhere and nothing inline. With no Trusted Types
-// policy allowed, the browser refuses every call that would parse a string as HTML.
+// policy is the content security policy. It allows nothing from another origin and nothing inline. It also allows no
+// Trusted Types policy, so the browser refuses every call that would parse a string as HTML.
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; " +
 	"base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'; trusted-types 'none'; "
 
-// mediaTypes does not leave it to the system's table, in which Windows may call a script text/plain.
-var mediaTypes = map[string]string{".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+// mediaTypes is used in place of the system's table, because on Windows that may call a script text/plain.
+var mediaTypes = map[string]string{
+	".html": "text/html",
+	".js":   "text/javascript",
+	".css":  "text/css",
+	".svg":  "image/svg+xml",
+}
 
 // Serve returns a middleware that answers for the page's files, and passes all other requests on.
 // frameAncestors is the directive of the content security policy that says who may frame the page.
 func Serve(frameAncestors string) func(http.Handler) http.Handler {
 	return func(next http.Handler) http.Handler {
 		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			name, content := find(r.URL.Path)
-			if content == nil || (r.Method != http.MethodGet && r.Method != http.MethodHead) {
+			name, content := findFile(r.URL.Path)
+			isRead := r.Method == http.MethodGet || r.Method == http.MethodHead
+			if content == nil || !isRead {
 				next.ServeHTTP(w, r)
 				return
 			}
@@ -43,15 +49,16 @@ func Serve(frameAncestors string) func(http.Handler) http.Handler {
 			h.Set("Content-Security-Policy", policy+frameAncestors)
 			h.Set("X-Content-Type-Options", "nosniff")
 			h.Set("Referrer-Policy", "no-referrer")
-			h.Set("Cache-Control", "no-cache") // so that an upgrade never mixes old and new modules
+			// The browser asks each time whether a file has changed, so an upgrade never mixes old and new modules.
+			h.Set("Cache-Control", "no-cache")
 			h.Set("ETag", fmt.Sprintf(`"%.12x"`, sha256.Sum256(content)))
 			http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(content))
 		})
 	}
 }
 
-// find returns the file at a URL's path, or nil.
-func find(urlPath string) (name string, content []byte) {
+// findFile returns the file at a URL's path. The content is nil if there is none.
+func findFile(urlPath string) (name string, content []byte) {
 	switch {
 	case urlPath == "/":
 		urlPath = "/page/index.html"
@@ -60,6 +67,6 @@ func find(urlPath string) (name string, content []byte) {
 	case !strings.HasPrefix(urlPath, "/page/"):
 		return "", nil
 	}
-	content, _ = fs.ReadFile(page, urlPath[1:])
+	content, _ = fs.ReadFile(page, strings.TrimPrefix(urlPath, "/"))
 	return urlPath, content
 }

@@ -1,8 +1,8 @@
 // Calls to Akin's public API. The session's cookie authenticates them.
 
-export const prefix = "/api/v1";
+export const apiPrefix = "/api/v1";
 
-/** A refusal by the API, or with status 0, no answer at all. */
+/** A Problem is a refusal by the API. Its status is 0 if there was no answer at all. */
 export class Problem extends Error {
   /**
    * @param {number} status
@@ -14,65 +14,101 @@ export class Problem extends Error {
   }
 }
 
+/**
+ * Tells whether an error is the API's refusal with a given HTTP status.
+ * @param {unknown} error
+ * @param {number} status
+ * @returns {error is Problem}
+ */
+export function hasStatus(error, status) {
+  return error instanceof Problem && error.status === status;
+}
+
 /** @typedef {Record<string, string | number | boolean | undefined | null>} Query */
 /** @typedef {{query?: Query, body?: object, signal?: AbortSignal}} Options */
 
 /**
+ * Returns "?name=value&…" without the empty values, or "" if none is left.
  * @param {Query} query
- * @returns {string} "?…" without the empty values, or ""
  */
 export function queryString(query) {
-  const given = Object.entries(query).flatMap(([name, value]) => (value ? [[name, String(value)]] : []));
-  return given.length ? `?${new URLSearchParams(given)}` : "";
+  const parameters = new URLSearchParams();
+  for (const [name, value] of Object.entries(query)) {
+    if (value) {
+      parameters.append(name, String(value));
+    }
+  }
+  const text = parameters.toString();
+  return text ? `?${text}` : "";
 }
 
 /**
- * @param {string} route such as "GET /status"
- * @param {Options} options a body that is no file or form is sent as JSON
+ * Sends a request and returns the response. It throws a Problem unless the request succeeded or was aborted.
+ * @param {string} route the method and the path, such as "GET /status"
+ * @param {Options} options a body that is not a FormData is sent as JSON
  */
 export async function request(route, { query = {}, body, signal } = {}) {
   const [method, path] = route.split(" ");
-  const raw = body instanceof FormData || body === undefined;
-  const response = await fetch(prefix + path + queryString(query), {
-    method, signal, body: raw ? body : JSON.stringify(body), headers: raw ? {} : { "Content-Type": "application/json" },
-  }).catch((error) => {
+  /** @type {RequestInit} */
+  const init = { method, signal };
+  if (body instanceof FormData) {
+    init.body = body;
+  } else if (body !== undefined) {
+    init.body = JSON.stringify(body);
+    init.headers = { "Content-Type": "application/json" };
+  }
+
+  let response;
+  try {
+    response = await fetch(apiPrefix + path + queryString(query), init);
+  } catch (error) {
     throw signal?.aborted ? error : new Problem(0, "Akin does not answer");
-  });
+  }
   if (response.ok) {
     return response;
   }
+
+  // On /session, a 401 means a wrong credential. Anywhere else it means that the session has ended.
   if (response.status === 401 && path !== "/session") {
     dispatchEvent(new Event("akin:expired"));
   }
-  const problem = await response.json().catch(() => ({})); // a proxy's error is not JSON
+  // An error page from a proxy is not JSON.
+  const problem = await response.json().catch(() => ({}));
   throw new Problem(response.status, problem.detail ?? `the server answered ${response.status}`);
 }
 
 /**
+ * Sends a request and returns the JSON of its answer.
  * @param {string} route
  * @param {Options} [options]
- * @returns {Promise<any>} the answer's JSON
+ * @returns {Promise<any>}
  */
-export const call = async (route, options) => (await request(route, options)).json();
+export async function call(route, options) {
+  const response = await request(route, options);
+  return response.json();
+}
 
 /**
  * Calls an operation on a stored image.
  * @param {Pick<Akin.Summary, "sop_instance_uid" | "archive">} image
- * @param {string} route such as "PUT /correction", or "GET" for the record
+ * @param {string} route such as "PUT /correction", or just "GET" for the image's record
  * @param {Options} options
  */
-export function callOn(image, route, options = {}) {
-  const [method, path = ""] = route.split(" ");
-  return call(`${method} /instances/${encodeURIComponent(image.sop_instance_uid)}${path}`, { ...options, query: { archive: image.archive } });
+export function callOnImage(image, route, options = {}) {
+  const [method, operation = ""] = route.split(" ");
+  const path = `/instances/${encodeURIComponent(image.sop_instance_uid)}${operation}`;
+  return call(`${method} ${path}`, { ...options, query: { archive: image.archive } });
 }
 
 /**
+ * Returns the body of a request that uploads an image, and perhaps a marking of it.
  * @param {File} file
  * @param {Akin.Outlines} [marking]
  */
-export function upload(file, marking) {
+export function uploadForm(file, marking) {
   const form = new FormData();
-  form.append("image", file, "image"); // its own name may be a patient's
+  // The file is sent under the name "image", because its own name may be a patient's.
+  form.append("image", file, "image");
   if (marking) {
     form.append("marking", JSON.stringify(marking));
   }
@@ -80,6 +116,7 @@ export function upload(file, marking) {
 }
 
 /**
+ * Finds the cases that are like a stored image or a dropped file.
  * @param {Akin.Subject} subject
  * @param {Query} query
  * @param {AbortSignal} signal
@@ -87,38 +124,8 @@ export function upload(file, marking) {
  * @returns {Promise<Akin.Results>}
  */
 export function search({ file, record }, query, signal, marking) {
-  const body = file ? upload(file, marking) : { sop_instance_uid: record?.sop_instance_uid, held_by: record?.archive, marking };
+  const body = file
+    ? uploadForm(file, marking)
+    : { sop_instance_uid: record?.sop_instance_uid, held_by: record?.archive, marking };
   return call("POST /search", { query, body, signal });
-}
-
-/**
- * Runs a task again and again, never twice at once, until it returns false or the signal aborts. A hidden tab rests.
- * @param {number} pause in milliseconds
- * @param {AbortSignal} signal
- * @param {() => Promise<boolean | void>} task a failure is passed over, as the next run may succeed
- */
-export function poll(pause, signal, task) {
-  setTimeout(async () => {
-    if (!signal.aborted && (document.hidden || (await task().catch(() => true)) !== false)) {
-      poll(pause, signal, task);
-    }
-  }, pause);
-}
-
-/**
- * Follows a record until none of its reports is on its way.
- * @param {() => Akin.Image} present
- * @param {(record: Akin.Image) => void} changed
- * @param {AbortSignal} signal
- */
-export function followReports(present, changed, signal) {
-  poll(1500, signal, async () => {
-    const before = present();
-    if ([before, ...(before.cervigram?.markings ?? [])].some(({ report }) => report?.state === "pending")) {
-      const now = await callOn(before, "GET", { signal });
-      if (present() === before && JSON.stringify(now) !== JSON.stringify(before)) {
-        changed(now);
-      }
-    }
-  });
 }

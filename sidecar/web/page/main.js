@@ -1,119 +1,203 @@
-// The shell: the bar, the routes, and the login that stands before them.
+// The page's entry point. It draws the top bar, and the screen that the address names or else the login.
 
-import { call } from "./api.js";
-import { byId, fill, h } from "./dom.js";
-import { action, ask } from "./parts/controls.js";
-import { cause, empty, failure } from "./parts/notice.js";
+import { call, hasStatus } from "./api.js";
+import { byId, h, setContent } from "./dom.js";
+import { actionButton, formDialog } from "./parts/controls.js";
+import { emptyState, errorNotice, errorText } from "./parts/notice.js";
 import { adminScreen } from "./screens/admin.js";
 import { caseScreen } from "./screens/case.js";
 import { handoverScreen, loginScreen } from "./screens/login.js";
 import { acceptDrops, forgetFile, searchScreen } from "./screens/search.js";
 import { worklistScreen } from "./screens/worklist.js";
-import { framed, loadSite, logIn, may, site } from "./site.js";
-import { host, tellHost } from "./viewer.js";
+import { framed, hasRole, loadSite, logIn, site } from "./site.js";
+import { hostViewer, tellHostViewer } from "./viewer.js";
 
-/** @typedef {(route: Akin.Route) => Node | Promise<Node>} Screen */
+/**
+ * @typedef {object} Screen
+ * @property {string} title
+ * @property {(route: Akin.Route) => Node | Promise<Node>} draw
+ * @property {Akin.Role} [tabRole] the least role that sees the screen's tab; without one, the screen has no tab
+ */
 
-/** @type {Map<string, {title: string, draw: Screen, tab?: Akin.Role}>} */
+/** @type {Map<string, Screen>} */
 const screens = new Map([
-  ["worklist", { title: "Worklist", draw: worklistScreen, tab: "reader" }],
-  ["search", { title: "Search", draw: searchScreen, tab: "reader" }],
-  ["admin", { title: "Administration", draw: adminScreen, tab: "admin" }],
+  ["worklist", { title: "Worklist", draw: worklistScreen, tabRole: "reader" }],
+  ["search", { title: "Search", draw: searchScreen, tabRole: "reader" }],
+  ["admin", { title: "Administration", draw: adminScreen, tabRole: "admin" }],
   ["case", { title: "Case", draw: caseScreen }],
   ["handover", { title: "Log in", draw: handoverScreen }],
 ]);
 
-let visit = new AbortController();
+/** Aborting this ends the requests, polling and listeners of the screen that is shown. */
+let screenLifetime = new AbortController();
 
-/** @returns {Akin.Route} */
-function readRoute() {
-  const [path, query] = location.hash.slice(1).split("?");
+/** Takes apart the address, which has the form #/SCREEN/ID?QUERY. */
+function parseAddress() {
+  const [path, query] = location.hash.slice("#".length).split("?");
   const [, screen, id = ""] = path.split("/");
-  return { screen: screen || "worklist", id, query: new URLSearchParams(query), signal: visit.signal };
+  return { screen: screen || "worklist", id, query: new URLSearchParams(query) };
+}
+
+/** Returns a link to each screen that the user may open. Inside a viewer's panel there are none. */
+function tabLinks() {
+  if (framed) {
+    return [];
+  }
+  const current = parseAddress().screen;
+  return [...screens]
+    .filter(([, { tabRole }]) => tabRole && hasRole(tabRole))
+    .map(([name, { title }]) => h("a", { href: `#/${name}`, "aria-current": name === current && "page" }, title));
 }
 
 function drawBar() {
   const { caller } = site.session;
-  const tabs = [...screens].filter(([, { tab }]) => tab && may(tab) && !framed);
-  fill(byId("bar"),
+  const closePanel = () => tellHostViewer({ type: "akin:close" });
+  setContent(
+    byId("bar"),
     h("span", { class: "brand" }, h("img", { src: "/page/icon.svg", alt: "" }), "Akin"),
-    h("nav", { "aria-label": "Screens" },
-      tabs.map(([name, { title }]) => h("a", { href: `#/${name}`, "aria-current": name === readRoute().screen && "page" }, title))),
+    h("nav", { "aria-label": "Screens" }, tabLinks()),
     caller && h("span", { class: "caller" }, caller.name),
-    caller && action("Log out", async () => leave(await call("DELETE /session")), { class: "quiet" }),
-    host() && action("Close", () => tellHost({ type: "akin:close" }), { class: "quiet" }));
+    caller && actionButton("Log out", logOut, { class: "quiet" }),
+    hostViewer() && actionButton("Close", closePanel, { class: "quiet" }),
+  );
+}
+
+async function logOut() {
+  const session = await call("DELETE /session");
+  await returnToLogin(session);
 }
 
 /**
- * Clears all that the last user saw.
+ * Clears all that the last user saw, and shows the login.
  * @param {Akin.Session} session
- * @param {string} [why]
+ * @param {string} [loginReason]
  */
-function leave(session, why) {
+function returnToLogin(session, loginReason) {
   site.session = { ...session, caller: undefined };
   forgetFile();
-  fill(byId("toast"));
-  return show(why);
+  setContent(byId("toast"));
+  return showScreen(loginReason);
 }
 
-/** @returns {Promise<string | undefined>} why a login link in the address did not work */
-async function useLoginLink() {
+/** @param {string} link the code from a login link */
+async function logInWithLink(link) {
+  forgetFile();
+  try {
+    await logIn({ link });
+  } catch (error) {
+    if (hasStatus(error, 401)) {
+      throw new Error("that login link has been used or has expired; `akin login` prints another", { cause: error });
+    }
+    throw error;
+  }
+}
+
+/**
+ * Logs in if the address is a login link, #login=CODE. A user who is logged in already is asked first.
+ * @returns {Promise<string | undefined>} why the link did not work, if it did not
+ */
+async function followLoginLink() {
   const link = /^#login=(.*)/.exec(location.hash)?.[1];
   if (link === undefined) {
     return undefined;
   }
   history.replaceState(null, "", "#/worklist");
-  const use = async () => {
-    forgetFile();
-    await logIn({ link }).catch((error) => {
-      throw error.status === 401 ? new Error("that login link has been used or has expired; `akin login` prints another") : error;
-    });
-  };
+
   const { caller } = await call("GET /session");
-  if (!caller) {
-    site.session.caller = undefined;
-    return use().then(() => undefined, cause);
+  if (caller) {
+    confirmLoginLink(link, caller.name);
+    return undefined;
   }
-  // Anyone can send a link, and would then have this user work in their name.
-  ask("Log in with this link?", "Use the link", () => use().then(() => show()),
-    h("p", {}, `You are logged in as ${caller.name}. The link would log you in as whoever made it.`));
-  return undefined;
+  site.session.caller = undefined;
+  try {
+    await logInWithLink(link);
+    return undefined;
+  } catch (error) {
+    return errorText(error);
+  }
 }
 
-/** @param {string} [why] the user has to log in */
-async function show(why) {
-  visit.abort();
-  const { signal } = (visit = new AbortController());
+/**
+ * Asks before a link replaces a login. Anyone can send a link, and this user would then work in the sender's name.
+ * @param {string} link
+ * @param {string} userName
+ */
+function confirmLoginLink(link, userName) {
+  formDialog({
+    title: "Log in with this link?",
+    content: h("p", {}, `You are logged in as ${userName}. The link would log you in as whoever made it.`),
+    submitText: "Use the link",
+    async onSubmit() {
+      await logInWithLink(link);
+      await showScreen();
+    },
+  });
+}
+
+/**
+ * Returns the content of the screen that the address names, or of the login. It also sets the bar and the title.
+ * @param {AbortSignal} signal
+ * @param {string} [loginReason]
+ */
+async function loadScreen(signal, loginReason) {
+  loginReason ??= await followLoginLink();
+  if (!site.session.caller) {
+    await loadSite();
+  }
+  const route = { ...parseAddress(), signal };
+  /** @type {Screen} */
+  const login = { title: "Log in", draw: () => loginScreen(showScreen, signal, loginReason) };
+  const screen = site.session.caller ? screens.get(route.screen) : login;
+  drawBar();
+  if (!screen) {
+    document.title = "Akin";
+    return emptyState("There is no such page", h("a", { href: "#/worklist" }, "Go to the worklist"));
+  }
+  // The title never has a patient's name, because the browser keeps titles in its history.
+  document.title = `${screen.title} · Akin`;
+  return screen.draw(route);
+}
+
+/**
+ * Replaces the screen that is shown by the one that the address names.
+ * @param {string} [loginReason] why the user has to log in, for the login to say
+ */
+async function showScreen(loginReason) {
+  screenLifetime.abort();
+  screenLifetime = new AbortController();
+  const { signal } = screenLifetime;
+
+  // The old screen goes at once, so that one patient's images never stay under another patient's address.
   const main = byId("screen");
   document.querySelectorAll("dialog").forEach((dialog) => dialog.remove());
-  fill(main, h("p", { class: "loading" }, "Loading…")); // one patient's images must not linger under another's address
+  setContent(main, h("p", { class: "loading" }, "Loading…"));
+
   let content;
   try {
-    why ??= await useLoginLink();
-    if (!site.session.caller) {
-      await loadSite();
-    }
-    const route = { ...readRoute(), signal };
-    const screen = site.session.caller ? screens.get(route.screen) : { title: "Log in", draw: () => loginScreen(show, signal, why) };
-    drawBar();
-    document.title = screen ? `${screen.title} · Akin` : "Akin"; // never a patient's name: titles stay in the history
-    content = screen ? await screen.draw(route) : empty("There is no such page", h("a", { href: "#/worklist" }, "Go to the worklist"));
+    content = await loadScreen(signal, loginReason);
   } catch (error) {
     drawBar();
-    content = failure(error, () => show());
+    content = errorNotice(error, () => showScreen());
   }
-  if (!signal.aborted) {
-    fill(main, content);
-    if (!framed) { // a panel leaves the keyboard with the viewer
-      (/** @type {HTMLElement | null} */ (main.querySelector("[autofocus]")) ?? main).focus({ preventScroll: true });
-    }
-    scrollTo(0, 0);
+  if (signal.aborted) {
+    return;
   }
+  setContent(main, content);
+  // Inside a viewer's panel, the keyboard focus stays with the viewer.
+  if (!framed) {
+    const firstControl = /** @type {HTMLElement | null} */ (main.querySelector("[autofocus]"));
+    (firstControl ?? main).focus({ preventScroll: true });
+  }
+  scrollTo(0, 0);
 }
 
 document.body.classList.toggle("framed", framed);
-addEventListener("hashchange", () => show());
+addEventListener("hashchange", () => showScreen());
 addEventListener("akin:hosted", drawBar);
-addEventListener("akin:expired", () => site.session.caller && leave(site.session, "Your session has ended."));
-acceptDrops(() => show());
-show();
+addEventListener("akin:expired", () => {
+  if (site.session.caller) {
+    returnToLogin(site.session, "Your session has ended.");
+  }
+});
+acceptDrops(() => showScreen());
+showScreen();

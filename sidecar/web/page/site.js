@@ -2,34 +2,50 @@
 
 import { call } from "./api.js";
 
+/** The state that all screens share. */
 export const site = {
   /** @type {Akin.Session} */
   session: { logins: [] },
-  /** @type {Akin.Term[]} */
+  /** @type {Akin.Term[]} the terms of the IRMA code */
   terms: [],
-  /** @type {Record<string, string>} templates of addresses, by archive */
+  /** @type {Record<string, string>} the template of a viewer's address, by the name of the archive that it shows */
   viewers: {},
-  /** @type {Akin.Status} as of the login */
+  /** @type {Akin.Status} fetched at the login, and again by the worklist and the administration screen */
   status: { version: "", tagging: "", report_threshold: 0, images: 0, archives: [] },
 };
 
+/** Whether the page is inside another page's frame, such as a viewer's side panel. */
 export const framed = window.parent !== window;
 
-/** Asks who is logged in, and if someone is, for the rest. */
+/** The roles in ascending order: each may do all that those before it may. */
+const roles = ["reader", "annotator", "admin"];
+
+/** Asks who is logged in. If someone is, it fetches the rest of `site` too. */
 export async function loadSite() {
   /** @type {Akin.Session} */
   const session = await call("GET /session");
   if (session.caller) {
-    const [{ terms }, { urls }, status] = await Promise.all([call("GET /irma/terms"), call("GET /viewers"), call("GET /status")]);
-    Object.assign(site, { terms, viewers: urls, status });
+    const [irma, viewers, status] = await Promise.all([
+      call("GET /irma/terms"),
+      call("GET /viewers"),
+      call("GET /status"),
+    ]);
+    site.terms = irma.terms;
+    site.viewers = viewers.urls;
+    site.status = status;
   }
   site.session = session;
 }
 
-/** @param {{token: string} | {link: string}} credential */
+/**
+ * Starts a session, and loads the site.
+ * @param {{token: string} | {link: string}} credential
+ */
 export async function logIn(credential) {
-  // A partitioned cookie needs a secure context. Without one, only a frame of the same site can work.
-  await call("POST /session", { body: { ...credential, framed: framed && isSecureContext } });
+  // A frame in another site's page needs a partitioned cookie, which browsers keep only in a secure context.
+  // Elsewhere the page asks for an ordinary cookie, which still works in a frame of the same site.
+  const partitionedCookie = framed && isSecureContext;
+  await call("POST /session", { body: { ...credential, framed: partitionedCookie } });
   await loadSite();
   if (!site.session.caller) {
     throw new Error("the browser did not keep the login's cookie; inside another site's page, Akin needs HTTPS");
@@ -37,15 +53,22 @@ export async function logIn(credential) {
 }
 
 /**
- * Only hides what would be refused; the API decides.
+ * Tells whether the user has a role or a higher one. The page uses this only to hide what the API would refuse.
  * @param {Akin.Role} role
  */
-export function may(role) {
-  const roles = ["reader", "annotator", "admin"];
-  return roles.indexOf(site.session.caller?.role ?? "") >= roles.indexOf(role);
+export function hasRole(role) {
+  const ownRole = site.session.caller?.role ?? "";
+  return roles.indexOf(ownRole) >= roles.indexOf(role);
 }
 
-export const seesCervigrams = () => site.session.caller?.grants.includes("cervigrams") ?? false;
+export function maySeeCervigrams() {
+  return site.session.caller?.grants.includes("cervigrams") ?? false;
+}
 
-/** @param {string} archive */
-export const takesReports = (archive) => site.status.archives.some((a) => a.name === archive && a.write_reports);
+/**
+ * Tells whether Akin writes reports into an archive.
+ * @param {string} archiveName
+ */
+export function takesReports(archiveName) {
+  return site.status.archives.some((archive) => archive.name === archiveName && archive.write_reports);
+}

@@ -1,62 +1,125 @@
-// The API's values, as a reader would say them.
+// Turns the API's values into the text that the page shows.
 
 /** @param {string} text */
-export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
-
-/** @param {string} name such as "acetic_acid" */
-export const label = (name) => capital(name.replaceAll("_", " "));
-
-/** @param {string} text a message of the API's */
-export const sentence = (text) => capital(text) + (/[.?!]$/.test(text) ? "" : ".");
+export function capitalize(text) {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
 
 /**
- * Rounds down, so that only certainty reads as 100%.
- * @param {number} share
+ * Turns a name such as "acetic_acid" into "Acetic acid".
+ * @param {string} name
  */
-export const percent = (share) => `${Math.floor(100 * share + 1e-9)}%`;
+export function humanize(name) {
+  return capitalize(name.replaceAll("_", " "));
+}
 
 /**
- * @param {number} n
- * @param {string} noun
+ * Gives one of the API's messages a capital letter and a full stop.
+ * @param {string} message
  */
-export const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+export function asSentence(message) {
+  const isPunctuated = /[.?!]$/.test(message);
+  return capitalize(message) + (isPunctuated ? "" : ".");
+}
 
-/** @param {(string | false | undefined)[]} parts */
-export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
+/**
+ * Writes a share as a percentage. It rounds down, so that only certainty reads as 100%.
+ * @param {number} share from 0 to 1
+ */
+export function percent(share) {
+  // Without this allowance 0.29 would read as 28%, since 100 * 0.29 is 28.999… in floating point.
+  const allowance = 1e-9;
+  return `${Math.floor(100 * share + allowance)}%`;
+}
+
+/**
+ * Writes a number with its noun, as in "1 image" or "1,200 images".
+ * @param {number} count
+ * @param {string} noun in the singular
+ */
+export function countOf(count, noun) {
+  const ending = count === 1 ? "" : "s";
+  return `${count.toLocaleString("en")} ${noun}${ending}`;
+}
+
+/** @param {(string | false | undefined)[]} parts those that are empty are left out */
+export function joinWithDots(...parts) {
+  return parts.filter(Boolean).join(" · ");
+}
 
 /** @param {string} time in RFC 3339 */
-export const moment = (time) => new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+export function localTime(time) {
+  return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+}
 
 /**
- * Turns Family^Given^Middle (PS3.5 6.2.1) into "Family, Given Middle", in each script. Any other name stays as it is.
+ * Turns the DICOM name Family^Given^Middle into "Family, Given Middle". A name without ^ stays as it is.
+ * The same name may follow in other scripts, each after an = (PS3.5 §6.2.1).
+ * @param {string} dicomName
+ */
+function personName(dicomName) {
+  if (!dicomName.includes("^")) {
+    return dicomName;
+  }
+  const spellings = dicomName.split("=").map((spelling) => {
+    const [family, ...others] = spelling.split("^");
+    const otherNames = others.join(" ").trim();
+    return [family, otherNames].filter(Boolean).join(", ");
+  });
+  return joinWithDots(...spellings);
+}
+
+/**
+ * Returns the patient's name. Without one, it falls back on the patient's ID, and then on the file's name.
  * @param {Akin.Summary} image
  */
 export function patientName({ patient, source }) {
-  const given = patient.name ?? "";
-  const spellings = given.split("=").map((group) => group.split("^")).map(([family, ...rest]) => [family, rest.join(" ").trim()].filter(Boolean).join(", "));
-  const name = given.includes("^") ? dotted(...spellings) : given;
-  return name || patient.id || source?.split(/[\\/]/).pop() || "No patient ID";
+  const fileName = source?.split(/[\\/]/).pop();
+  return personName(patient.name ?? "") || patient.id || fileName || "No patient ID";
 }
 
-/** @param {Akin.Summary} image */
-export const patientID = (image) => (image.patient.id === patientName(image) ? "" : image.patient.id);
+/**
+ * Returns the patient's ID to show beside patientName, or "" if that shows the ID already.
+ * @param {Akin.Summary} image
+ */
+export function patientID(image) {
+  return image.patient.id === patientName(image) ? "" : image.patient.id;
+}
 
 /** @param {Akin.Position} region */
-export const clock = (region) => (region.circumferential ? "round the os" : `at ${region.clock} o'clock`);
-
-/** @param {Akin.Findings} findings */
-export const findingsLine = ({ histology, hpv, swede_score }) =>
-  dotted(histology, hpv && `HPV ${hpv}`, swede_score !== undefined && `Swede ${swede_score}`);
-
-/** @param {Akin.Case} image */
-export function shows({ cervigram, meaning, kind }) {
-  if (!cervigram) {
-    return capital(meaning ?? (kind === "cervigram" ? kind : "not tagged"));
-  }
-  const [marking] = cervigram.markings;
-  const regions = (marking?.regions ?? []).map((region) => `${region.type.replaceAll("_", " ")} ${clock(region)}`);
-  return capital(regions.join("; ") || (marking ? "cervigram, no lesion marked" : "cervigram, not marked"));
+export function clockPosition(region) {
+  return region.circumferential ? "round the os" : `at ${region.clock} o'clock`;
 }
 
-/** @param {Pick<Akin.Summary, "sop_instance_uid" | "archive">} image */
-export const caseAddress = (image) => `#/case/${encodeURIComponent(image.sop_instance_uid)}?archive=${encodeURIComponent(image.archive)}`;
+/** @param {Akin.Findings} findings */
+export function findingsLine({ histology, hpv, swede_score }) {
+  return joinWithDots(histology, hpv && `HPV ${hpv}`, swede_score !== undefined && `Swede ${swede_score}`);
+}
+
+/**
+ * Says what an image shows: a radiograph's tag in words, or the regions of a cervigram's first marking.
+ * @param {Akin.Case} image
+ */
+export function describeImage({ cervigram, meaning, kind }) {
+  if (!cervigram) {
+    const fallback = kind === "cervigram" ? "cervigram" : "not tagged";
+    return capitalize(meaning ?? fallback);
+  }
+  const [marking] = cervigram.markings;
+  if (!marking) {
+    return "Cervigram, not marked";
+  }
+  if (!marking.regions?.length) {
+    return "Cervigram, no lesion marked";
+  }
+  const regions = marking.regions.map((region) => `${region.type.replaceAll("_", " ")} ${clockPosition(region)}`);
+  return capitalize(regions.join("; "));
+}
+
+/**
+ * Returns the address of an image's case screen.
+ * @param {Pick<Akin.Summary, "sop_instance_uid" | "archive">} image
+ */
+export function caseAddress(image) {
+  return `#/case/${encodeURIComponent(image.sop_instance_uid)}?archive=${encodeURIComponent(image.archive)}`;
+}

@@ -1,81 +1,119 @@
-// Cases as cards, and any of them side by side with the image in hand.
+// Cases as a grid of cards. A click on a card opens a dialog that shows the case beside the image being searched with.
 
-import { fill, h } from "../dom.js";
+import { h, setContent } from "../dom.js";
 import { viewerLink } from "../viewer.js";
-import { caseAddress, dotted, findingsLine, label, patientID, patientName, shows } from "../words.js";
-import { action, dialog, facts, rove } from "./controls.js";
-import { clockFace, outlines, photograph } from "./outlines.js";
+import { caseAddress, describeImage, findingsLine, humanize, joinWithDots, patientID, patientName } from "../words.js";
+import { actionButton, moveFocusWithArrows, openDialog } from "./controls.js";
+import { factList, mutedParagraph } from "./layout.js";
+import { picture, pictureSizes } from "./picture.js";
 
 /** @typedef {{title: string, draw: () => Element}} Reference the image that cases are compared with */
 
-export const large = 1024;
+/**
+ * @param {Akin.Case[]} cases
+ * @param {Reference} [reference] without one, the dialog shows a case alone
+ */
+export function caseCards(cases, reference) {
+  const cards = cases.map((image, index) => caseCard(image, () => openComparison(reference, cases, index)));
+  const list = h("ol", { class: "cards" }, cards);
+  moveFocusWithArrows(list, ".card", { previous: "ArrowLeft", next: "ArrowRight" });
+  return list;
+}
 
 /**
  * @param {Akin.Case} image
- * @param {number} size of the longer side, in pixels
+ * @param {() => void} onClick
  */
-export function picture({ thumbnail, cervigram }, size) {
-  const src = `${thumbnail}&size=${size}`;
-  if (!cervigram) {
-    return h("img", { src, alt: "", loading: "lazy" });
-  }
-  const [first] = cervigram.markings;
-  return photograph(src, cervigram, first && [size === large && clockFace(first.marking, cervigram), outlines(first.marking, first.proposal)]);
+function caseCard(image, onClick) {
+  const clinical = clinicalSummary(image);
+  const distance = h("span", { title: "Distance: 0 is the same" }, image.distance?.toFixed(2));
+  const button = h(
+    "button",
+    { type: "button", class: "card", onclick: onClick },
+    h("span", { class: "stage" }, picture(image, pictureSizes.card)),
+    h("strong", {}, describeImage(image)),
+    clinical && h("span", { class: "clinical" }, clinical),
+    h("bdi", { class: "muted" }, patientName(image)),
+    h("span", { class: "muted row spread" }, h("span", {}, image.study_date), distance),
+  );
+  return h("li", { class: image.kind, "data-uid": image.sop_instance_uid }, button, viewerLink(image, "Open study"));
 }
 
-/** @param {Akin.Case} image */
-const clinical = ({ cervigram }) =>
-  cervigram && dotted(findingsLine(cervigram.findings), cervigram.markings[0]?.proposal && "Unconfirmed proposal");
+/**
+ * Returns a cervigram's findings in one line, and says so if its marking is only a proposal. A radiograph has none.
+ * @param {Akin.Case} image
+ */
+function clinicalSummary({ cervigram }) {
+  if (!cervigram) {
+    return undefined;
+  }
+  const isProposal = cervigram.markings[0]?.proposal;
+  return joinWithDots(findingsLine(cervigram.findings), isProposal && "Unconfirmed proposal");
+}
 
 /**
+ * Opens the dialog that shows the reference and one case side by side. Buttons and arrow keys go through the cases.
  * @param {Reference | undefined} reference
  * @param {Akin.Case[]} cases
- * @param {number} at
+ * @param {number} startIndex
  */
-function compare(reference, cases, at) {
-  const other = h("figure");
+function openComparison(reference, cases, startIndex) {
+  let index = startIndex;
+  const caseFigure = h("figure");
   const position = h("span", { class: "muted", "aria-live": "polite" });
-  /** @param {number} by */
-  function step(by) {
-    at = (at + by + cases.length) % cases.length;
-    const image = cases[at];
-    const { cervigram, cues = {} } = image;
-    position.textContent = `${at + 1} of ${cases.length}`;
-    fill(other, h("div", { class: "stage" }, picture(image, large)),
-      h("figcaption", {},
-        h("div", { class: "row spread" }, h("strong", {}, shows(image)),
-          h("div", { class: "row" }, viewerLink(image, "Open study"), h("a", { class: "button", href: caseAddress(image) }, "Go to case"))),
-        h("p", { class: "muted" }, h("bdi", {}, patientName(image)), " · ", dotted(patientID(image), image.study_date, image.archive, image.code)),
-        facts([
-          ["Findings", clinical(image)], ["Stage", cervigram && label(cervigram.stage)], ["Marked by", cervigram?.markings[0]?.author], ["Note", cervigram?.findings.note],
-          ["Distance", image.distance?.toFixed(3)], ["By cue", dotted(...Object.entries(cues).map(([cue, d]) => `${cue} ${d.toFixed(2)}`))],
-        ])));
+
+  function draw() {
+    const image = cases[index];
+    position.textContent = `${index + 1} of ${cases.length}`;
+    setContent(caseFigure, h("div", { class: "stage" }, picture(image, pictureSizes.large)), caseCaption(image));
   }
-  step(0);
-  const own = reference && h("figure", {}, h("div", { class: "stage" }, reference.draw()),
-    h("figcaption", {}, h("strong", {}, "This image"), h("p", { class: "muted" }, h("bdi", {}, reference.title))));
-  const pair = dialog("Side by side", "compare", h("div", { class: "pair" }, own, other),
-    cases.length > 1 && h("div", { class: "row centre" }, action("← Previous", () => step(-1)), position, action("Next →", () => step(1), { autofocus: true })),
-  );
-  pair.addEventListener("keydown", ({ key }) => {
-    const by = { ArrowLeft: -1, ArrowRight: 1 }[key];
-    if (by) {
-      step(by);
+
+  /** @param {number} step -1 or 1; the first case follows the last */
+  function move(step) {
+    index = (index + step + cases.length) % cases.length;
+    draw();
+  }
+
+  draw();
+  const pair = h("div", { class: "pair" }, reference && referenceFigure(reference), caseFigure);
+  const previous = actionButton("← Previous", () => move(-1));
+  const next = actionButton("Next →", () => move(1), { autofocus: true });
+  const navigation = cases.length > 1 && h("div", { class: "row centre" }, previous, position, next);
+  const dialog = openDialog("Side by side", "compare", pair, navigation);
+  dialog.addEventListener("keydown", ({ key }) => {
+    if (key === "ArrowLeft") {
+      move(-1);
+    } else if (key === "ArrowRight") {
+      move(1);
     }
   });
 }
 
-/**
- * @param {Akin.Case[]} cases
- * @param {Reference} [reference]
- */
-export const cards = (cases, reference) =>
-  rove(h("ol", { class: "cards" }, cases.map((image, n) =>
-    h("li", { class: image.kind, "data-uid": image.sop_instance_uid },
-      h("button", { type: "button", class: "card", onclick: () => compare(reference, cases, n) },
-        h("span", { class: "stage" }, picture(image, 320)),
-        h("strong", {}, shows(image)),
-        clinical(image) && h("span", { class: "clinical" }, clinical(image)),
-        h("bdi", { class: "muted" }, patientName(image)),
-        h("span", { class: "muted row spread" }, h("span", {}, image.study_date), h("span", { title: "Distance: 0 is the same" }, image.distance?.toFixed(2)))),
-      viewerLink(image, "Open study")))), ".card", ["ArrowLeft", "ArrowRight"]);
+/** @param {Reference} reference */
+function referenceFigure(reference) {
+  const caption = h("figcaption", {}, h("strong", {}, "This image"), mutedParagraph(h("bdi", {}, reference.title)));
+  return h("figure", {}, h("div", { class: "stage" }, reference.draw()), caption);
+}
+
+/** @param {Akin.Case} image */
+function caseCaption(image) {
+  const { cervigram, cues = {} } = image;
+  const caseLink = h("a", { class: "button", href: caseAddress(image) }, "Go to case");
+  const links = h("div", { class: "row" }, viewerLink(image, "Open study"), caseLink);
+  const identifiers = joinWithDots(patientID(image), image.study_date, image.archive, image.code);
+  const cueDistances = Object.entries(cues).map(([cue, distance]) => `${cue} ${distance.toFixed(2)}`);
+  return h(
+    "figcaption",
+    {},
+    h("div", { class: "row spread" }, h("strong", {}, describeImage(image)), links),
+    mutedParagraph(h("bdi", {}, patientName(image)), " · ", identifiers),
+    factList([
+      ["Findings", clinicalSummary(image)],
+      ["Stage", cervigram && humanize(cervigram.stage)],
+      ["Marked by", cervigram?.markings[0]?.author],
+      ["Note", cervigram?.findings.note],
+      ["Distance", image.distance?.toFixed(3)],
+      ["By cue", joinWithDots(...cueDistances)],
+    ]),
+  );
+}

@@ -1,124 +1,209 @@
-// A cervigram with its marking, and the lesions that are like it by four weighted cues.
+// The view of a cervigram: its marking and findings on one side, and similar cases and earlier visits on the other.
 
-import { callOn, followReports, search } from "../api.js";
-import { fill, h } from "../dom.js";
-import { may } from "../site.js";
-import { label } from "../words.js";
-import { cards } from "./cases.js";
-import { checkbox, field, liveForm, section, select, values } from "./controls.js";
-import { any, archiveField, countField, dateFields } from "./filters.js";
-import { findingsPanel, stages } from "./findings.js";
+import { callOnImage, search } from "../api.js";
+import { h, setContent } from "../dom.js";
+import { followReports } from "../polling.js";
+import { hasRole } from "../site.js";
+import { humanize } from "../words.js";
+import { caseCards } from "./cases.js";
+import { checkbox, field, formValues, liveForm, select } from "./controls.js";
+import { anyOption, archiveField, collapsedFilters, dateFields, resultCountField } from "./filters.js";
+import { findingsPanel, stageOptions } from "./findings.js";
+import { mutedParagraph, section } from "./layout.js";
+import { loadingArea } from "./loading.js";
 import { markingPanel, regionTypes } from "./marking.js";
-import { empty, region } from "./notice.js";
+import { emptyState } from "./notice.js";
 import { clockFace, outlines, photograph } from "./outlines.js";
 
-const cues = ["location", "colour", "texture", "size"];
+/** @typedef {import("./cases.js").Reference} Reference */
+/** @typedef {import("./marking.js").MarkingPanel} MarkingPanel */
 
-/** @param {string} cue */
-function slider(cue) {
-  const shown = h("output", {}, 5);
-  const input = h("input", { type: "range", name: cue, min: 0, max: 10, value: 5, oninput: ({ target }) => (shown.value = target.value) });
-  return h("label", { class: "slider" }, h("span", {}, label(cue)), input, shown);
+/** Two lesions are compared by these cues, and the user gives each a weight. */
+const cues = ["location", "colour", "texture", "size"];
+const defaultWeight = 5;
+const maxWeight = 10;
+
+/**
+ * @param {Akin.Subject} subject
+ * @param {Akin.Size} size of the photograph
+ * @param {AbortSignal} signal
+ */
+export function cervigramView(subject, size, signal) {
+  const marking = markingPanel(subject, size, () => similar.refresh());
+  const { sketch } = marking;
+  /** @type {Reference} */
+  const reference = {
+    title: subject.title,
+    draw() {
+      const clock = sketch.marking.os && clockFace(sketch.marking, size);
+      return photograph(subject.picture, size, clock, outlines(sketch.marking, { proposed: false }));
+    },
+  };
+  const similar = similarCases(subject, marking, reference, signal);
+
+  /** @param {Akin.Image} changed */
+  function showRecord(changed) {
+    subject.record = changed;
+    marking.draw();
+  }
+
+  /** @param {Akin.Image} changed */
+  function onFindingsSaved(changed) {
+    showRecord(changed);
+    similar.refresh();
+  }
+
+  // A dropped file has no record, and so no reports, findings or visits.
+  const { record } = subject;
+  if (record) {
+    followReports(() => subject.record ?? record, showRecord, signal);
+    if (hasRole("annotator")) {
+      confirmBeforeLeaving(() => sketch.edited, signal);
+    }
+  }
+  similar.refresh();
+  return h(
+    "div",
+    { class: "case cervigram" },
+    h("div", { class: "own" }, marking.elements, record && findingsPanel(record, onFindingsSaved)),
+    h("div", { class: "others" }, similar.element, record && earlierVisits(record, reference, signal)),
+  );
 }
 
-const filterFields = () => [
-  field("Region type", select({ name: "type" }, [any, ...regionTypes.map((type) => [type, label(type)])])),
-  field("Stage", select({ name: "stage" }, [any, ...stages])),
-  field("Histology", h("input", { name: "histology", placeholder: "CIN2, CIN3" })),
-  field("HPV", h("input", { name: "hpv", placeholder: "positive, or 16" })),
-  field("Swede score", h("input", { name: "swede", placeholder: "5-10" })),
-  ...dateFields(), archiveField(), countField(),
-  checkbox("Include this patient", "own_patient"), checkbox("Include proposals", "proposals"), checkbox("Compare colour across stages", "across_stages"),
-];
+/**
+ * Returns the section of similar cases, and a function that searches again after the marking has changed.
+ * With an os and a region it searches by the lesion's cues. Until then it searches by the photograph's overall look.
+ * @param {Akin.Subject} subject
+ * @param {MarkingPanel} marking
+ * @param {Reference} reference
+ * @param {AbortSignal} screenSignal
+ */
+function similarCases(subject, marking, reference, screenSignal) {
+  const { sketch } = marking;
+  const results = loadingArea(screenSignal, loadResults);
+  const sliders = h("fieldset", { class: "weights", "aria-label": "Weights" }, cues.map(weightSlider));
+  const regionChoice = h("div", { class: "row" });
+  const weightsForm = liveForm("stack", results.load, sliders, regionChoice);
+  const filtersForm = liveForm("filters", results.load, filterFields());
+
+  function hasLesion() {
+    return sketch.marking.os !== undefined && sketch.marking.regions.length > 0;
+  }
+
+  /** @param {AbortSignal} signal */
+  async function loadResults(signal) {
+    const filters = { ...formValues(filtersForm), kind: subject.file && "cervigram" };
+    let found;
+    if (hasLesion()) {
+      const chosen = formValues(weightsForm);
+      if (cues.every((cue) => chosen[cue] === "0")) {
+        return emptyState("Every weight is 0", h("p", {}, "Raise at least one."));
+      }
+      const weights = cues.map((cue) => `${cue}=${chosen[cue]}`).join(",");
+      found = await search(subject, { ...filters, weights, region: chosen.region }, signal, sketch.marking);
+    } else {
+      found = await search(subject, { ...filters, by: "look" }, signal);
+    }
+    marking.offerPositions(found.query?.marking?.regions ?? []);
+    if (found.results.length === 0) {
+      return emptyState("No similar cases", h("p", {}, "No other patient's cervigram passes the filters."));
+    }
+    return caseCards(found.results, reference);
+  }
+
+  /** Returns the choice of which region to match, if there is more than one. */
+  function regionField() {
+    const { regions } = sketch.marking;
+    if (regions.length < 2) {
+      return undefined;
+    }
+    const regionOptions = regions.map((_, index) => [String(index + 1), `Region ${index + 1}`]);
+    const selected = formValues(weightsForm).region;
+    return field("Match", select({ name: "region" }, [["", "All regions"], ...regionOptions], selected));
+  }
+
+  function refresh() {
+    const byLookHint = "These are alike in their overall look. Place the os and outline a lesion to search by it.";
+    sliders.disabled = !hasLesion();
+    setContent(regionChoice, hasLesion() ? regionField() : mutedParagraph(byLookHint));
+    results.load();
+  }
+
+  const element = section("Similar cases", undefined, weightsForm, collapsedFilters(filtersForm), results.element);
+  return { element, refresh };
+}
+
+/** @param {string} cue */
+function weightSlider(cue) {
+  const input = h("input", { type: "range", name: cue, min: 0, max: maxWeight, value: defaultWeight });
+  const output = h("output", {}, defaultWeight);
+  input.addEventListener("input", () => {
+    output.value = input.value;
+  });
+  return h("label", { class: "slider" }, h("span", {}, humanize(cue)), input, output);
+}
+
+function filterFields() {
+  const typeOptions = regionTypes.map((type) => [type, humanize(type)]);
+  return [
+    field("Region type", select({ name: "type" }, [anyOption, ...typeOptions])),
+    field("Stage", select({ name: "stage" }, [anyOption, ...stageOptions])),
+    field("Histology", h("input", { name: "histology", placeholder: "CIN2, CIN3" })),
+    field("HPV", h("input", { name: "hpv", placeholder: "positive, or 16" })),
+    field("Swede score", h("input", { name: "swede", placeholder: "5-10" })),
+    ...dateFields(),
+    archiveField(),
+    resultCountField(),
+    checkbox("Include this patient", "own_patient"),
+    checkbox("Include proposals", "proposals"),
+    checkbox("Compare colour across stages", "across_stages"),
+  ];
+}
 
 /**
  * @param {Akin.Image} record
- * @param {import("./cases.js").Reference} reference
+ * @param {Reference} reference
  * @param {AbortSignal} signal
  */
 function earlierVisits(record, reference, signal) {
-  const list = region(signal, async () => {
+  const list = loadingArea(signal, async () => {
     /** @type {{visits: Akin.Visit[]}} */
-    const { visits } = await callOn(record, "GET /visits", { signal });
-    return visits.length ? cards(visits.flatMap(({ images }) => images), reference) : h("p", { class: "muted" }, "Akin has no earlier cervigram of this patient.");
+    const { visits } = await callOnImage(record, "GET /visits", { signal });
+    if (visits.length === 0) {
+      return mutedParagraph("Akin has no earlier cervigram of this patient.");
+    }
+    const images = visits.flatMap((visit) => visit.images);
+    return caseCards(images, reference);
   });
   list.load();
   return section("Earlier visits", undefined, list.element);
 }
 
 /**
- * Asks before a link, or the closing of the tab, takes an unsaved drawing away.
- * @param {() => boolean} unsaved
+ * Asks the user before a link, or the closing of the tab, discards an unsaved marking.
+ * @param {() => boolean} isUnsaved
  * @param {AbortSignal} signal
  */
-function guard(unsaved, signal) {
-  addEventListener("beforeunload", (event) => unsaved() && event.preventDefault(), { signal });
-  addEventListener("click", (event) => {
-    const leaving = event.target instanceof Element && event.target.closest('a[href^="#"]');
-    if (leaving && unsaved() && !confirm("The marking is not saved. Leave all the same?")) {
+function confirmBeforeLeaving(isUnsaved, signal) {
+  /** @param {Event} event */
+  function onBeforeUnload(event) {
+    if (isUnsaved()) {
+      // This makes the browser ask, in its own words.
       event.preventDefault();
     }
-  }, { signal });
-}
+  }
 
-/**
- * @param {Akin.Subject} subject
- * @param {Akin.Size} size
- * @param {AbortSignal} signal
- */
-export function cervigram(subject, size, signal) {
-  const marking = markingPanel(subject, size, () => refresh());
-  const { sketch } = marking;
-  const reference = {
-    title: subject.title,
-    draw: () => photograph(subject.picture, size, sketch.marking.os && clockFace(sketch.marking, size), outlines(sketch.marking, false)),
-  };
-  const searchable = () => sketch.marking.os !== undefined && sketch.marking.regions.length > 0;
-
-  const similar = region(signal, async (latest) => {
-    const { region: which, ...weight } = values(weighing);
-    const weights = cues.map((cue) => `${cue}=${weight[cue]}`).join();
-    if (searchable() && cues.every((cue) => weight[cue] === "0")) {
-      return empty("Every weight is 0", h("p", {}, "Raise at least one."));
+  /** @param {Event} event */
+  function onClick(event) {
+    const linkToScreen = event.target instanceof Element && event.target.closest('a[href^="#"]');
+    if (!linkToScreen || !isUnsaved()) {
+      return;
     }
-    const query = { ...values(filters), kind: subject.file && "cervigram", ...(searchable() ? { weights, region: which } : { by: "look" }) };
-    const found = await search(subject, query, latest, searchable() ? sketch.marking : undefined);
-    marking.place(found.query?.marking?.regions ?? []);
-    return found.results.length ? cards(found.results, reference) : empty("No similar cases", h("p", {}, "No other patient's cervigram passes the filters."));
-  });
-  const scope = h("div", { class: "row" });
-  const sliders = h("fieldset", { class: "weights", "aria-label": "Weights" }, cues.map(slider));
-  const weighing = liveForm("stack", similar.load, sliders, scope);
-  const filters = liveForm("filters", similar.load, filterFields());
-
-  function refresh() {
-    const regions = sketch.marking.regions.map((_, n) => [String(n + 1), `Region ${n + 1}`]);
-    sliders.disabled = !searchable();
-    fill(scope, searchable()
-      ? regions.length > 1 && field("Match", select({ name: "region" }, [["", "All regions"], ...regions], values(weighing).region))
-      : h("p", { class: "muted" }, "These are alike in their overall look. Place the os and outline a lesion to search by it."));
-    similar.load();
+    if (!confirm("The marking is not saved. Leave all the same?")) {
+      event.preventDefault();
+    }
   }
 
-  /** @param {Akin.Image} changed */
-  const update = (changed) => {
-    subject.record = changed;
-    marking.draw();
-  };
-  const { record } = subject;
-  if (record) {
-    followReports(() => subject.record ?? record, update, signal);
-  }
-  if (record && may("annotator")) {
-    guard(() => sketch.edited, signal);
-  }
-  refresh();
-  return h("div", { class: "case cervigram" },
-    h("div", { class: "own" }, marking.elements, record && findingsPanel(record, (changed) => {
-      update(changed);
-      refresh();
-    })),
-    h("div", { class: "others" },
-      section("Similar cases", undefined, weighing, h("details", {}, h("summary", {}, "Filters"), filters), similar.element),
-      record && earlierVisits(record, reference, signal)));
+  addEventListener("beforeunload", onBeforeUnload, { signal });
+  addEventListener("click", onClick, { signal });
 }

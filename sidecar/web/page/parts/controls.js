@@ -1,28 +1,29 @@
-// Buttons, fields and dialogs.
+// Buttons, form fields and dialogs.
 
-import { fill, h } from "../dom.js";
-import { cause, failure, toast } from "./notice.js";
+import { h, setContent } from "../dom.js";
+import { errorNotice, showErrorToast } from "./notice.js";
 
 /** @typedef {import("../dom.js").Child} Child */
 /** @typedef {import("../dom.js").Attributes} Attributes */
 
 /**
- * A button that cannot be pressed again while it works, and tells of a failure.
+ * Returns a button that ignores clicks while its action runs, and shows a toast if the action fails.
  * @param {string} text
- * @param {() => unknown} run
+ * @param {() => unknown} action
  * @param {Attributes} attributes
  */
-export function action(text, run, attributes = {}) {
+export function actionButton(text, action, attributes = {}) {
   const button = h("button", { type: "button", ...attributes }, text);
   button.addEventListener("click", async () => {
-    if (button.ariaBusy === "true") { // rather than disabled, which would lose the focus
+    // The button is marked as busy and not as disabled, because a disabled button loses the focus.
+    if (button.ariaBusy === "true") {
       return;
     }
     button.ariaBusy = "true";
     try {
-      await run();
+      await action();
     } catch (error) {
-      toast(cause(error), true);
+      showErrorToast(error);
     }
     button.ariaBusy = "false";
   });
@@ -30,108 +31,119 @@ export function action(text, run, attributes = {}) {
 }
 
 /**
+ * Returns a control with its label.
  * @param {string} text
  * @param {HTMLElement} control
  */
-export const field = (text, control) => h("label", { class: "field" }, h("span", {}, text), control);
+export function field(text, control) {
+  return h("label", { class: "field" }, h("span", {}, text), control);
+}
 
 /**
  * @param {string} text
  * @param {string} name
  */
-export const checkbox = (text, name) => h("label", { class: "check" }, h("input", { type: "checkbox", name, value: "true" }), text);
+export function checkbox(text, name) {
+  return h("label", { class: "check" }, h("input", { type: "checkbox", name, value: "true" }), text);
+}
 
 /**
  * @param {Attributes} attributes
  * @param {string[][]} options pairs of value and text
- * @param {string | null} [chosen]
+ * @param {string | null} [selectedValue]
  */
-export const select = (attributes, options, chosen) =>
-  h("select", attributes, options.map(([value, text]) => h("option", { value, selected: value === chosen }, text)));
-
-/**
- * @param {HTMLFormElement} form
- * @returns {Record<string, string>}
- */
-export const values = (form) => Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, String(value).trim()]));
-
-/**
- * A form whose every change counts at once.
- * @param {string} className
- * @param {() => unknown} changed
- * @param {Child[]} children
- */
-export const liveForm = (className, changed, ...children) =>
-  h("form", { class: className, onchange: () => changed(), onsubmit: (event) => event.preventDefault() }, ...children);
-
-/**
- * @param {string} title
- * @param {string} className
- * @param {Child[]} children
- */
-export function dialog(title, className, ...children) {
-  const element = h("dialog", { class: className, "aria-label": title, onclose: ({ target }) => target.remove() });
-  element.append(h("header", {}, h("h2", {}, title), action("Close", () => element.close(), { class: "quiet" })), h("div", {}, ...children));
-  document.body.append(element);
-  element.showModal();
-  return element;
+export function select(attributes, options, selectedValue) {
+  const elements = options.map(([value, text]) => h("option", { value, selected: value === selectedValue }, text));
+  return h("select", attributes, elements);
 }
 
 /**
- * A dialog with one action. It stays open, and says why, if that fails.
- * @param {string} title
- * @param {string} verb on the button
- * @param {(values: Record<string, string>) => Promise<unknown>} run
+ * Returns the trimmed values of a form's fields, by name.
+ * @param {HTMLFormElement} form
+ */
+export function formValues(form) {
+  /** @type {Record<string, string>} */
+  const values = {};
+  for (const [name, value] of new FormData(form)) {
+    values[name] = String(value).trim();
+  }
+  return values;
+}
+
+/**
+ * Returns a form that has no submit button: each change of a field takes effect at once.
+ * @param {string} className
+ * @param {() => unknown} onChange
  * @param {Child[]} children
  */
-export function ask(title, verb, run, ...children) {
-  const outcome = h("div");
-  const submit = h("button", { class: "primary" }, verb);
-  const form = h("form", { class: "stack" }, ...children, outcome, h("div", { class: "row end" }, submit));
-  const element = dialog(title, "ask", form);
+export function liveForm(className, onChange, ...children) {
+  const form = h("form", { class: className }, ...children);
+  form.addEventListener("change", () => onChange());
+  form.addEventListener("submit", (event) => event.preventDefault());
+  return form;
+}
+
+/**
+ * Opens a modal dialog, which is removed from the page when it closes.
+ * @param {string} title
+ * @param {string} className
+ * @param {Child[]} children
+ */
+export function openDialog(title, className, ...children) {
+  const dialog = h("dialog", { class: className, "aria-label": title, onclose: ({ target }) => target.remove() });
+  const closeButton = actionButton("Close", () => dialog.close(), { class: "quiet" });
+  dialog.append(h("header", {}, h("h2", {}, title), closeButton), h("div", {}, ...children));
+  document.body.append(dialog);
+  dialog.showModal();
+  return dialog;
+}
+
+/**
+ * Opens a dialog with a form and one submit button. If onSubmit fails, the dialog stays open and says why.
+ * @param {object} options
+ * @param {string} options.title
+ * @param {Child} options.content
+ * @param {string} options.submitText
+ * @param {(values: Record<string, string>) => Promise<unknown>} options.onSubmit
+ */
+export function formDialog({ title, content, submitText, onSubmit }) {
+  const errorArea = h("div");
+  const submitButton = h("button", { class: "primary" }, submitText);
+  const form = h("form", { class: "stack" }, content, errorArea, h("div", { class: "row end" }, submitButton));
+  const dialog = openDialog(title, "ask", form);
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
-    submit.disabled = true;
-    await run(values(form)).then(() => element.close(), (error) => fill(outcome, failure(error)));
-    submit.disabled = false;
+    submitButton.disabled = true;
+    try {
+      await onSubmit(formValues(form));
+      dialog.close();
+    } catch (error) {
+      setContent(errorArea, errorNotice(error));
+    }
+    submitButton.disabled = false;
   });
 }
 
 /**
- * @param {string} title
- * @param {Child} aside what stands at the end of the heading's line
- * @param {Child[]} children
- */
-export const section = (title, aside, ...children) =>
-  h("section", { "aria-label": title }, h("header", {}, h("h2", {}, title), h("div", { class: "row" }, aside)), ...children);
-
-/**
- * @param {string} className
- * @param {string[]} headings
- * @param {HTMLTableRowElement[]} rows
- */
-export const table = (className, headings, rows) =>
-  h("table", { class: className }, h("thead", {}, h("tr", {}, headings.map((text) => h("th", { scope: "col" }, text)))), h("tbody", {}, rows));
-
-/** @param {[string, string | number | undefined][]} pairs those without a value are left out */
-export const facts = (pairs) =>
-  h("dl", { class: "facts" }, pairs.map(([name, value]) => (value || value === 0) && h("div", {}, h("dt", {}, name), h("dd", {}, value))));
-
-/**
- * Lets the arrow keys move among the elements that match a selector.
- * @template {HTMLElement} E
- * @param {E} parent
+ * Lets two arrow keys move the focus among those of an element's descendants that match a selector.
+ * @param {HTMLElement} parent
  * @param {string} selector
- * @param {[string, string]} keys for back and forth
+ * @param {{previous: string, next: string}} keys
  */
-export function rove(parent, selector, keys) {
+export function moveFocusWithArrows(parent, selector, keys) {
   parent.addEventListener("keydown", (event) => {
-    const stops = /** @type {HTMLElement[]} */ ([...parent.querySelectorAll(selector)]);
-    const at = stops.findIndex((stop) => stop === event.target);
-    if (at >= 0 && keys.includes(event.key) && !event.altKey) {
-      event.preventDefault();
-      stops[at + (event.key === keys[0] ? -1 : 1)]?.focus();
+    const isArrow = event.key === keys.previous || event.key === keys.next;
+    // With Alt, the arrows belong to the browser's history.
+    if (!isArrow || event.altKey) {
+      return;
     }
+    const items = /** @type {HTMLElement[]} */ ([...parent.querySelectorAll(selector)]);
+    const index = items.findIndex((item) => item === event.target);
+    if (index < 0) {
+      return;
+    }
+    event.preventDefault();
+    const step = event.key === keys.previous ? -1 : 1;
+    items[index + step]?.focus();
   });
-  return parent;
 }

@@ -1,133 +1,233 @@
-// The photograph on which a sketch is drawn, by pointer or by keyboard.
+// The drawing area. It turns pointer and keyboard input into calls on a Sketch, and draws that over the photograph.
 
-import { fill, h, svg } from "../dom.js";
-import { action } from "./controls.js";
-import { clockFace, dot, onClock, outlines, path, photograph } from "./outlines.js";
+import { h, setContent, svg } from "../dom.js";
+import { actionButton } from "./controls.js";
+import { clockFace, dot, dotPath, linePath, outlines, photograph, pointOnClock } from "./outlines.js";
 
-const drawing = "Drag round it, or click its corners and press Enter.";
+/** @typedef {import("./sketch.js").Tool} Tool */
 
-/** @type {Record<import("./sketch.js").Tool, [name: string, hint: string]>} */
+const howToOutline = "Drag round it, or click its corners and press Enter.";
+
+/** @type {Record<Tool, {name: string, hint: string}>} */
 const tools = {
-  os: ["Os", "Click the centre of the os."],
-  lesion: ["Lesion", `Outline a lesion. ${drawing}`],
-  hole: ["Hole", `Cut a hole inside a lesion. ${drawing}`],
-  cervix: ["Cervix", `Outline the cervix. ${drawing}`],
-  edit: ["Adjust", "Drag a corner, an edge, the os or the 12 o'clock mark. Delete removes the corner under the pointer."],
+  os: { name: "Os", hint: "Click the centre of the os." },
+  lesion: { name: "Lesion", hint: `Outline a lesion. ${howToOutline}` },
+  hole: { name: "Hole", hint: `Cut a hole inside a lesion. ${howToOutline}` },
+  cervix: { name: "Cervix", hint: `Outline the cervix. ${howToOutline}` },
+  adjust: {
+    name: "Adjust",
+    hint: "Drag a corner, an edge, the os or the 12 o'clock mark. Delete removes the corner under the pointer.",
+  },
 };
 
 /** @type {Record<string, Akin.Point>} */
-const arrows = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const arrowDirections = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+// These distances are in the screen's pixels, so that they feel the same however large the photograph is shown.
+const hitRadiusOnScreen = 9;
+const arrowStepOnScreen = 12;
+const fineArrowStepOnScreen = 2;
+
+const primaryButton = 0;
 
 /**
- * @param {string} picture its address
- * @param {import("./sketch.js").Sketch} sketch
- * @param {() => Akin.Outlines | undefined} proposal what to show in place of the sketch, until it is accepted or discarded
+ * Keeps a coordinate inside the photograph, and rounds it to a tenth of a pixel.
+ * @param {number} value
+ * @param {number} max
  */
-export function editor(picture, sketch, proposal) {
+function clampCoordinate(value, max) {
+  const clamped = Math.min(max, Math.max(0, value));
+  return Math.round(10 * clamped) / 10;
+}
+
+/**
+ * Returns the editor's elements, and a function that draws them again.
+ * @param {string} pictureURL
+ * @param {import("./sketch.js").Sketch} sketch
+ * @param {() => Akin.Outlines | undefined} pendingProposal while there is one, it is shown and the sketch is locked
+ */
+export function sketchEditor(pictureURL, sketch, pendingProposal) {
   const { rows, columns } = sketch.size;
-  /** @type {Akin.Point} */
+  /** @type {Akin.Point} where the pointer or the arrow keys last went, in the photograph's pixels */
   let cursor = [columns / 2, rows / 2];
-  let byKeyboard = false;
-  const layer = svg("g");
-  const canvas = photograph(picture, sketch.size, layer);
+  /** The editor draws a cursor only for the keyboard, since the pointer has its own. */
+  let cursorIsDrawn = false;
+
+  const overlay = svg("g");
+  const canvas = photograph(pictureURL, sketch.size, overlay);
   const toolbar = h("div", { class: "row", role: "toolbar", "aria-label": "Drawing tools" });
   const hint = h("p", { class: "hint", "aria-live": "polite" });
-  const stage = h("div", {
-    class: "stage canvas", tabindex: 0, role: "application", onkeydown: key,
+  const drawingArea = h("div", {
+    class: "stage canvas",
+    tabindex: 0,
+    role: "application",
     "aria-label": "Drawing area. Arrow keys move the cursor, with Shift in small steps, and Space clicks.",
-    onpointerdown: (event) => {
-      if (event.button === 0 && !proposal()) {
-        stage.setPointerCapture(event.pointerId);
-        point(event);
-        sketch.press(cursor);
-        draw();
-      }
-    },
-    onpointermove: point, onpointerup: release, onpointercancel: release, ondblclick: () => sketch.close(),
-  }, canvas);
+    onkeydown: onKeyDown,
+    onpointerdown: onPointerDown,
+    onpointermove: followPointer,
+    onpointerup: onPointerUp,
+    onpointercancel: onPointerUp,
+    ondblclick: () => sketch.closeOutline(),
+  });
+  drawingArea.append(canvas);
 
-  /** @param {Akin.Point} to */
-  function move([x, y]) {
-    /** @type {(value: number, most: number) => number} */
-    const within = (value, most) => Math.round(10 * Math.min(most, Math.max(0, value))) / 10;
-    cursor = [within(x, columns), within(y, rows)];
-    sketch.held?.(cursor);
+  /** Returns the transform from the photograph's pixels to the screen's, and fits the sketch's hit radius to it. */
+  function updateScale() {
+    const toScreen = canvas.getScreenCTM() ?? new DOMMatrix();
+    const scale = toScreen.a;
+    sketch.hitRadius = hitRadiusOnScreen / scale;
+    return { toScreen, scale };
+  }
+
+  /**
+   * Moves the cursor, and with it whatever is being dragged.
+   * @param {number} x
+   * @param {number} y
+   */
+  function moveCursor(x, y) {
+    cursor = [clampCoordinate(x, columns), clampCoordinate(y, rows)];
+    sketch.dragTo?.(cursor);
   }
 
   /** @param {PointerEvent} event */
-  function point(event) {
-    const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(measure().inverse());
-    byKeyboard = false;
-    move([x, y]);
-    if (sketch.held || sketch.trail.length) {
-      drawLayer();
+  function followPointer(event) {
+    const { toScreen } = updateScale();
+    const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(toScreen.inverse());
+    cursorIsDrawn = false;
+    moveCursor(x, y);
+    if (sketch.dragTo || sketch.openOutline.length > 0) {
+      drawOverlay();
     }
   }
 
-  /** Keeps handles as easy to hit at any scale. */
-  function measure() {
-    const toScreen = canvas.getScreenCTM() ?? new DOMMatrix();
-    sketch.reach = 9 / toScreen.a;
-    return toScreen;
+  /** @param {PointerEvent} event */
+  function onPointerDown(event) {
+    if (event.button !== primaryButton || pendingProposal()) {
+      return;
+    }
+    drawingArea.setPointerCapture(event.pointerId);
+    followPointer(event);
+    sketch.press(cursor);
+    draw();
   }
 
-  function release() {
+  function onPointerUp() {
     sketch.release();
     draw();
   }
 
-  /** Space clicks. When adjusting, it picks a handle up, and a second one puts it down. */
-  function space() {
-    if (!sketch.held) {
-      sketch.press(cursor);
-      if (sketch.tool === "edit") {
-        return;
-      }
+  /** Space acts as a click. With the tool Adjust, one press picks a handle up and the next puts it down. */
+  function pressSpace() {
+    if (sketch.dragTo) {
+      sketch.release();
+      return;
     }
-    sketch.release();
+    sketch.press(cursor);
+    if (sketch.tool !== "adjust") {
+      sketch.release();
+    }
+  }
+
+  /**
+   * Returns what a key does, or nothing if the editor has no use for it.
+   * @param {KeyboardEvent} event
+   * @param {number} scale the screen's pixels for each of the photograph's
+   * @returns {(() => void) | undefined}
+   */
+  function commandFor(event, scale) {
+    const direction = arrowDirections[event.key];
+    if (direction) {
+      const step = (event.shiftKey ? fineArrowStepOnScreen : arrowStepOnScreen) / scale;
+      return () => {
+        cursorIsDrawn = true;
+        moveCursor(cursor[0] + step * direction[0], cursor[1] + step * direction[1]);
+      };
+    }
+    switch (event.key) {
+      case " ":
+        return pressSpace;
+      case "Enter":
+        return () => sketch.closeOutline();
+      case "Escape":
+        return () => sketch.selectTool("adjust");
+      case "Delete":
+      case "Backspace":
+        return () => sketch.removeCorner(cursor);
+      case "z":
+        return event.ctrlKey || event.metaKey ? () => sketch.undo() : undefined;
+      default:
+        return undefined;
+    }
   }
 
   /** @param {KeyboardEvent} event */
-  function key(event) {
-    const arrow = arrows[event.key];
-    const step = (event.shiftKey ? 2 : 12) / measure().a;
-    const run = arrow ? () => move([cursor[0] + step * arrow[0], cursor[1] + step * arrow[1]]) : {
-      " ": space, Enter: () => sketch.close(), Escape: () => sketch.use("edit"), Delete: () => sketch.erase(cursor), Backspace: () => sketch.erase(cursor),
-      z: event.ctrlKey || event.metaKey ? () => sketch.undo() : undefined,
-    }[event.key];
-    if (run && !proposal()) {
+  function onKeyDown(event) {
+    const { scale } = updateScale();
+    const command = commandFor(event, scale);
+    if (command && !pendingProposal()) {
       event.preventDefault();
-      byKeyboard ||= Boolean(arrow);
-      run();
+      command();
       draw();
     }
   }
 
-  function drawLayer() {
-    const proposed = proposal();
-    const marking = proposed ?? sketch.marking;
-    const adjusting = !proposed && sketch.tool === "edit";
-    fill(layer, marking.os && clockFace(marking, sketch.size), outlines(marking, Boolean(proposed)),
-      adjusting && svg("path", { class: "dot corner", d: sketch.rings.flat().map((corner) => `M${corner}h0`).join("") }),
-      adjusting && marking.os && dot(onClock(marking, sketch.size, 12), "twelve"),
-      sketch.trail.length > 0 && [svg("path", { class: "trail", d: path([...sketch.trail, cursor]) }), dot(sketch.trail[0], "twelve")],
-      byKeyboard && [dot(cursor, "halo"), dot(cursor, "cursor")]);
+  /** Returns the dots that the tool Adjust can drag: every corner, and the 12 o'clock mark. */
+  function handles() {
+    const corners = sketch.polygons.flat();
+    const { marking, size } = sketch;
+    return [
+      svg("path", { class: "dot corner", d: corners.map(dotPath).join("") }),
+      marking.os && dot(pointOnClock(marking, size, 12), "twelve"),
+    ];
+  }
+
+  /** Returns the outline being drawn, up to the cursor. A large dot marks its start, where a click closes it. */
+  function openOutline() {
+    const points = sketch.openOutline;
+    return [svg("path", { class: "trail", d: linePath([...points, cursor]) }), dot(points[0], "twelve")];
+  }
+
+  function drawOverlay() {
+    const proposal = pendingProposal();
+    const marking = proposal ?? sketch.marking;
+    const isAdjusting = !proposal && sketch.tool === "adjust";
+    setContent(
+      overlay,
+      marking.os && clockFace(marking, sketch.size),
+      outlines(marking, { proposed: Boolean(proposal) }),
+      isAdjusting && handles(),
+      sketch.openOutline.length > 0 && openOutline(),
+      cursorIsDrawn && [dot(cursor, "halo"), dot(cursor, "cursor")],
+    );
+  }
+
+  /**
+   * @param {Tool} tool
+   * @param {boolean} disabled
+   */
+  function toolButton(tool, disabled) {
+    function selectTool() {
+      sketch.selectTool(tool);
+      draw();
+    }
+    return actionButton(tools[tool].name, selectTool, { disabled, "aria-pressed": String(tool === sketch.tool) });
+  }
+
+  function undo() {
+    sketch.undo();
+    draw();
   }
 
   function draw() {
-    const disabled = Boolean(proposal());
-    /** @type {(change: () => void) => () => void} */
-    const andDraw = (change) => () => {
-      change();
-      draw();
-    };
-    drawLayer();
-    fill(toolbar,
-      h("div", { class: "segments" }, Object.entries(tools).map(([tool, [name]]) =>
-        action(name, andDraw(() => sketch.use(/** @type {keyof typeof tools} */ (tool))), { disabled, "aria-pressed": String(tool === sketch.tool) }))),
-      action("Undo", andDraw(() => sketch.undo()), { class: "quiet", disabled: disabled || !(sketch.edited || sketch.trail.length) }));
-    hint.textContent = disabled ? "" : tools[sketch.tool][1];
+    drawOverlay();
+    const isLocked = Boolean(pendingProposal());
+    const canUndo = sketch.edited || sketch.openOutline.length > 0;
+    const allTools = /** @type {Tool[]} */ (Object.keys(tools));
+    const toolButtons = allTools.map((tool) => toolButton(tool, isLocked));
+    const undoButton = actionButton("Undo", undo, { class: "quiet", disabled: isLocked || !canUndo });
+    setContent(toolbar, h("div", { class: "segments" }, toolButtons), undoButton);
+    hint.textContent = isLocked ? "" : tools[sketch.tool].hint;
   }
 
-  return { toolbar, stage, hint, draw };
+  return { elements: [toolbar, drawingArea, hint], draw };
 }

@@ -1,38 +1,57 @@
-// What could not be indexed or reported.
+// The administrator's list of what could not be indexed or reported.
 
 import { call } from "../api.js";
 import { h } from "../dom.js";
-import { count, dotted, moment, sentence } from "../words.js";
-import { action, section, table } from "./controls.js";
-import { region, toast } from "./notice.js";
+import { asSentence, countOf, joinWithDots, localTime } from "../words.js";
+import { actionButton } from "./controls.js";
+import { mutedParagraph, section, table } from "./layout.js";
+import { loadingArea } from "./loading.js";
+import { showToast } from "./notice.js";
 
-const limit = 100;
+const maxListed = 100;
 
-/** @param {AbortSignal} signal */
-export function failuresPanel(signal) {
-  /** @param {import("../api.js").Query} query */
+/**
+ * Returns the panel, and a function that loads its list again.
+ * @param {AbortSignal} screenSignal
+ */
+export function failuresPanel(screenSignal) {
+  const list = loadingArea(screenSignal, loadList);
+  const retryAllButton = actionButton("Retry all", () => retry({}), { hidden: true });
+
+  /** @param {import("../api.js").Query} query selects the failures; an empty one selects them all */
   async function retry(query) {
-    const answer = await call("POST /failures/retry", { query });
-    toast(`Tried ${count(answer.count, "failure")} again. What failed once more stays on the list.`);
+    const { count } = await call("POST /failures/retry", { query });
+    showToast(`Tried ${countOf(count, "failure")} again. What failed once more stays on the list.`);
     await list.load();
   }
 
-  const retryAll = action("Retry all", () => retry({}), { hidden: true });
-  const list = region(signal, async (latest) => {
+  /** @param {Akin.Failure} failure */
+  function failureRow({ archive, subject, stage, cause, at }) {
+    const outcome = stage === "index" ? "not indexed" : "report refused";
+    const retryButton = actionButton("Retry", () => retry({ archive, subject }), { "aria-label": `Retry ${subject}` });
+    return h(
+      "tr",
+      {},
+      h("td", {}, h("code", {}, subject), mutedParagraph(joinWithDots(archive, outcome, localTime(at)))),
+      h("td", {}, asSentence(cause)),
+      h("td", {}, h("div", { class: "row end" }, retryButton)),
+    );
+  }
+
+  /** @param {AbortSignal} signal */
+  async function loadList(signal) {
     /** @type {{failures: Akin.Failure[]}} */
-    const { failures } = await call("GET /failures", { query: { limit }, signal: latest });
-    retryAll.hidden = failures.length === 0;
+    const { failures } = await call("GET /failures", { query: { limit: maxListed }, signal });
+    retryAllButton.hidden = failures.length === 0;
     if (failures.length === 0) {
-      return h("p", { class: "muted" }, "Nothing has failed.");
+      return mutedParagraph("Nothing has failed.");
     }
     return [
-      table("list", ["Object", "Cause", ""], failures.map(({ archive, subject, stage, cause, at }) => h("tr", {},
-        h("td", {}, h("code", {}, subject), h("p", { class: "muted" }, dotted(archive, stage === "index" ? "not indexed" : "report refused", moment(at)))),
-        h("td", {}, sentence(cause)),
-        h("td", {}, h("div", { class: "row end" }, action("Retry", () => retry({ archive, subject }), { "aria-label": `Retry ${subject}` })))))),
-      failures.length === limit && h("p", { class: "hint" }, `These are the newest ${limit}.`),
+      table("list", ["Object", "Cause", ""], failures.map(failureRow)),
+      failures.length === maxListed && h("p", { class: "hint" }, `These are the newest ${maxListed}.`),
     ];
-  });
+  }
+
   list.load();
-  return { element: section("Failures", retryAll, list.element), load: list.load };
+  return { element: section("Failures", retryAllButton, list.element), load: list.load };
 }

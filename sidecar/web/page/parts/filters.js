@@ -2,40 +2,82 @@
 
 import { h } from "../dom.js";
 import { site } from "../site.js";
-import { capital } from "../words.js";
+import { capitalize } from "../words.js";
 import { field, select } from "./controls.js";
 
-export const any = ["", "Any"];
+/** The option that turns a filter off. */
+export const anyOption = ["", "Any"];
 
-/** @param {string} axis */
-const termsOf = (axis) => [
-  any,
-  ...site.terms.filter((t) => t.axis === axis && t.prefix !== "0").map((t) => [t.prefix, "\u2003".repeat(t.prefix.length - 1) + capital(t.meaning)]),
-];
+const modalityOptions = ["CR", "DX", "MG", "RG"].map((modality) => [modality, modality]);
+const resultCountOptions = ["12", "24", "48"].map((count) => [count, count]);
 
-/** @param {URLSearchParams} given */
-export const radiographFields = (given = new URLSearchParams()) => [
-  field("Body region", select({ name: "anatomy" }, termsOf("anatomy"), given.get("anatomy"))),
-  field("View", select({ name: "direction" }, termsOf("direction"), given.get("direction"))),
-  field("Modality", select({ name: "modality" }, [any, ...["CR", "DX", "MG", "RG"].map((m) => [m, m])], given.get("modality"))),
-];
-
-/** @param {URLSearchParams} given */
-export const dateFields = (given = new URLSearchParams()) => [
-  field("Studies from", h("input", { type: "date", name: "from", value: given.get("from") ?? "" })),
-  field("To", h("input", { type: "date", name: "to", value: given.get("to") ?? "" })),
-];
-
-/** @param {URLSearchParams} given */
-export function archiveField(given = new URLSearchParams()) {
-  const names = site.status.archives.map(({ name }) => [name, name]);
-  return names.length > 1 && field("Archive", select({ name: "archive" }, [any, ...names], given.get("archive")));
-}
-
-export const countField = () => field("Results", select({ name: "k" }, ["12", "24", "48"].map((k) => [k, k])));
+/** In the IRMA code, this prefix means that an axis is unspecified. */
+const unspecifiedPrefix = "0";
+const emSpace = "\u2003";
 
 /**
- * @param {Record<string, string>} values of a form
- * @returns {Record<string, string>} the API's parameters
+ * Returns an option for each term of an axis, indented by its depth in the axis's tree.
+ * @param {string} axis
  */
-export const toQuery = ({ anatomy, direction, ...rest }) => ({ ...rest, code: anatomy || direction ? `*-${direction || "*"}-${anatomy || "*"}` : "" });
+function termOptions(axis) {
+  const terms = site.terms.filter((term) => term.axis === axis && term.prefix !== unspecifiedPrefix);
+  const options = terms.map((term) => {
+    const indent = emSpace.repeat(term.prefix.length - 1);
+    return [term.prefix, indent + capitalize(term.meaning)];
+  });
+  return [anyOption, ...options];
+}
+
+/** @param {URLSearchParams} initial the fields' values, by name */
+export function radiographFields(initial = new URLSearchParams()) {
+  return [
+    field("Body region", select({ name: "anatomy" }, termOptions("anatomy"), initial.get("anatomy"))),
+    field("View", select({ name: "direction" }, termOptions("direction"), initial.get("direction"))),
+    field("Modality", select({ name: "modality" }, [anyOption, ...modalityOptions], initial.get("modality"))),
+  ];
+}
+
+/** @param {URLSearchParams} initial the fields' values, by name */
+export function dateFields(initial = new URLSearchParams()) {
+  return [
+    field("Studies from", h("input", { type: "date", name: "from", value: initial.get("from") ?? "" })),
+    field("To", h("input", { type: "date", name: "to", value: initial.get("to") ?? "" })),
+  ];
+}
+
+/**
+ * Returns the choice of an archive, if there is more than one.
+ * @param {URLSearchParams} initial the fields' values, by name
+ */
+export function archiveField(initial = new URLSearchParams()) {
+  const options = site.status.archives.map(({ name }) => [name, name]);
+  if (options.length < 2) {
+    return undefined;
+  }
+  return field("Archive", select({ name: "archive" }, [anyOption, ...options], initial.get("archive")));
+}
+
+export function resultCountField() {
+  return field("Results", select({ name: "k" }, resultCountOptions));
+}
+
+/**
+ * Puts a form of filters under a heading that opens and closes it.
+ * @param {HTMLFormElement} form
+ */
+export function collapsedFilters(form) {
+  return h("details", {}, h("summary", {}, "Filters"), form);
+}
+
+/**
+ * Turns a form's values into the API's parameters. The body region and the view become one pattern of the IRMA code.
+ * @param {Record<string, string>} values
+ * @returns {Record<string, string>}
+ */
+export function filterQuery({ anatomy, direction, ...others }) {
+  if (!anatomy && !direction) {
+    return others;
+  }
+  // The code's axes are technique, direction and anatomy, in that order.
+  return { ...others, code: `*-${direction || "*"}-${anatomy || "*"}` };
+}

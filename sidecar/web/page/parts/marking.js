@@ -1,155 +1,320 @@
-// The marking of a cervigram: its drawing, its list of regions, proposals, and saving it.
+// The marking of a cervigram: its editor, its list of regions, a program's proposal, and saving and deleting it.
 
-import { call, callOn, upload } from "../api.js";
-import { fill, h } from "../dom.js";
-import { may, takesReports } from "../site.js";
-import { clock, label } from "../words.js";
-import { action, ask, field, section, select } from "./controls.js";
-import { editor } from "./editor.js";
-import { toast, warning } from "./notice.js";
+import { call, callOnImage, uploadForm } from "../api.js";
+import { h, setContent } from "../dom.js";
+import { hasRole, takesReports } from "../site.js";
+import { clockPosition, humanize } from "../words.js";
+import { actionButton, field, formDialog, select } from "./controls.js";
+import { sketchEditor } from "./editor.js";
+import { section } from "./layout.js";
+import { showToast, warningNotice } from "./notice.js";
 import { Sketch } from "./sketch.js";
 import { reportLine } from "./tag.js";
 
 export const regionTypes = [
-  "acetowhite", "mosaic", "punctation", "atypical_vessels", "columnar_epithelium", "squamous_epithelium", "metaplasia", "blood", "mucus", "polyp", "cyst", "other",
+  "acetowhite",
+  "mosaic",
+  "punctation",
+  "atypical_vessels",
+  "columnar_epithelium",
+  "squamous_epithelium",
+  "metaplasia",
+  "blood",
+  "mucus",
+  "polyp",
+  "cyst",
+  "other",
 ];
 
 /**
- * @param {Akin.Subject} subject its record is replaced when a marking is saved
- * @param {Akin.Size} size
- * @param {() => void} changed is called when the sketch has another shape
+ * @typedef {object} MarkingPanel
+ * @property {Sketch} sketch
+ * @property {Element[]} elements
+ * @property {() => void} draw draws the elements again
+ * @property {(positions: Akin.Position[]) => void} offerPositions shows the regions' clock positions, if none are known
  */
-export function markingPanel(subject, size, changed) {
-  /** @type {Akin.Marking | undefined} the stored marking that the sketch began as */
-  let source;
-  /** @type {Akin.Outlines | undefined} */
-  let proposal;
-  /** @type {Akin.Position[]} as the API placed the sketch's regions */
+
+/**
+ * @param {Akin.Subject} subject its record is replaced when a marking is saved or deleted
+ * @param {Akin.Size} size of the photograph
+ * @param {() => void} onChange is called when the sketch has another shape
+ * @returns {MarkingPanel}
+ */
+export function markingPanel(subject, size, onChange) {
+  /** @type {Akin.Marking | undefined} the stored marking from which the sketch was loaded */
+  let opened;
+  /** @type {Akin.Outlines | undefined} a proposal that the user asked for, and has not yet accepted or discarded */
+  let pendingProposal;
+  /** @type {Akin.Position[]} the clock position of each of the sketch's regions, which only the API works out */
   let positions = [];
+
   const sketch = new Sketch(size, () => {
     positions = [];
     draw();
-    changed();
+    onChange();
   });
-  const canvas = editor(subject.picture, sketch, () => proposal);
+  const editor = sketchEditor(subject.picture, sketch, () => pendingProposal);
   const panel = h("div", { class: "marking" });
-  const stored = () => subject.record?.cervigram?.markings ?? [];
-  const own = () => stored().find((m) => m.own && m.editable);
+
+  function storedMarkings() {
+    return subject.record?.cervigram?.markings ?? [];
+  }
+
+  function ownMarking() {
+    return storedMarkings().find((marking) => marking.own && marking.editable);
+  }
 
   /** @param {Akin.Marking | undefined} marking */
-  function open(marking) {
-    source = marking;
-    proposal = undefined;
+  function openMarking(marking) {
+    opened = marking;
+    pendingProposal = undefined;
     positions = marking?.regions ?? [];
     sketch.load(marking?.marking);
     draw();
   }
 
-  /** @param {() => unknown} change */
-  const edit = (change) => {
-    change();
+  function openDefaultMarking() {
+    openMarking(ownMarking() ?? storedMarkings()[0]);
+  }
+
+  /** Follows a change that was made to the sketch's marking from this panel, and not in the editor. */
+  function commitAndDraw() {
     sketch.commit();
     draw();
-  };
+  }
 
-  async function propose() {
-    const { record, file } = subject;
-    const draft = record ? await callOn(record, "GET /proposal") : file && await call("POST /proposal", { body: upload(file) });
-    proposal = { ...draft.marking, regions: draft.marking.regions ?? [] };
+  async function requestProposal() {
+    const { marking } = await fetchProposal(subject);
+    pendingProposal = { ...marking, regions: marking.regions ?? [] };
     draw();
   }
 
-  /** @param {Akin.Outlines} accepted */
-  const accept = (accepted) => edit(() => {
-    proposal = undefined;
-    sketch.marking = accepted;
-    sketch.use("edit");
-  });
+  /** @param {Akin.Outlines} proposal */
+  function acceptProposal(proposal) {
+    pendingProposal = undefined;
+    sketch.marking = proposal;
+    sketch.selectTool("adjust");
+    commitAndDraw();
+  }
 
-  /** @param {Akin.Image} record */
+  function discardProposal() {
+    pendingProposal = undefined;
+    commitAndDraw();
+  }
+
+  /**
+   * Confirms the stored proposal that is open, or else saves the sketch as the user's own marking.
+   * Another person's marking stays as it is, even if the sketch began as that.
+   * @param {Akin.Image} record
+   */
   async function save(record) {
-    // What is drawn over another person's marking becomes the caller's own, and leaves theirs as it is.
-    const confirming = source?.proposal && source.editable;
-    subject.record = await callOn(record, confirming ? `PUT /markings/${source?.id}` : "POST /markings", { body: sketch.marking });
-    open(own() ?? stored()[0]);
-    toast("The marking is saved.");
+    const route = opened?.proposal && opened.editable ? `PUT /markings/${opened.id}` : "POST /markings";
+    subject.record = await callOnImage(record, route, { body: sketch.marking });
+    openDefaultMarking();
+    showToast("The marking is saved.");
   }
 
-  /** @type {(record: Akin.Image, marking: Akin.Marking) => void} */
-  const remove = (record, marking) => ask("Delete this marking?", "Delete", async () => {
-    subject.record = await callOn(record, `DELETE /markings/${marking.id}`);
-    open(own() ?? stored()[0]);
-    changed();
-  }, h("p", {}, `The marking by ${marking.author} is deleted, and any report of it is withdrawn.`));
-
-  function regionList() {
-    const { regions, cervix } = sketch.marking;
-    return h("ol", { class: "regions" },
-      regions.map((region, n) => h("li", {},
-        h("span", { class: "muted" }, n + 1),
-        select({ "aria-label": `Type of region ${n + 1}`, onchange: ({ target }) => edit(() => (region.type = target.value)) },
-          [...new Set([...regionTypes, region.type])].map((type) => [type, label(type)]), region.type),
-        h("span", { class: "grow" }, positions[n] && clock(positions[n])),
-        action("Remove", () => edit(() => regions.splice(n, 1)), { class: "quiet", "aria-label": `Remove region ${n + 1}` }))),
-      cervix && h("li", {}, h("span", { class: "grow" }, "Outline of the cervix"),
-        action("Remove", () => edit(() => delete sketch.marking.cervix), { class: "quiet", "aria-label": "Remove the outline of the cervix" })));
+  /**
+   * @param {Akin.Image} record
+   * @param {Akin.Marking} marking
+   */
+  function openDeleteDialog(record, marking) {
+    formDialog({
+      title: "Delete this marking?",
+      content: h("p", {}, `The marking by ${marking.author} is deleted, and any report of it is withdrawn.`),
+      submitText: "Delete",
+      async onSubmit() {
+        subject.record = await callOnImage(record, `DELETE /markings/${marking.id}`);
+        openDefaultMarking();
+        onChange();
+      },
+    });
   }
 
-  function axisSlider() {
-    const degrees = ((Math.round(sketch.marking.axis_degrees) % 360) + 540) % 360 - 180;
-    const shown = h("output", {}, `${degrees}°`);
-    /** @param {{target: HTMLInputElement}} event */
-    const turn = ({ target }) => {
-      sketch.marking.axis_degrees = target.valueAsNumber;
-      shown.value = `${target.value}°`;
-      canvas.draw();
-    };
-    return h("label", { class: "slider" }, h("span", {}, "Turn the clock"),
-      h("input", { type: "range", name: "axis", min: -180, max: 180, value: degrees, oninput: turn, onchange: () => sketch.commit() }), shown);
+  /** Returns the choice among the stored markings, by author. It is disabled while there are unsaved changes. */
+  function authorField() {
+    const options = storedMarkings().map((marking) => {
+      const author = marking.author || "Unnamed";
+      return [String(marking.id), marking.proposal ? `${author} (proposal)` : author];
+    });
+    const choice = select({ name: "author", disabled: sketch.edited }, options, String(opened?.id));
+    choice.addEventListener("change", () => {
+      openMarking(storedMarkings().find(({ id }) => String(id) === choice.value));
+      onChange();
+    });
+    return field("By", choice);
+  }
+
+  /** Returns a warning if a program, and not a person, drew all or part of the opened marking. */
+  function originWarning() {
+    if (opened?.proposal) {
+      return warningNotice("A program drew this marking, and no person has confirmed it.");
+    }
+    if (opened?.landmark === "proposed") {
+      return warningNotice("A program placed the os, so check the clock positions.");
+    }
+    return undefined;
+  }
+
+  /** Returns what saving would do, for the button to say. */
+  function saveVerb() {
+    if (opened?.proposal) {
+      return "Confirm";
+    }
+    const own = ownMarking();
+    if (own && own.id !== opened?.id) {
+      return "Replace mine";
+    }
+    return "Save";
+  }
+
+  /** Returns a badge for unsaved changes, or else the state of the opened marking's report. */
+  function saveState() {
+    if (sketch.edited) {
+      return h("span", { class: "badge warn" }, "Not saved");
+    }
+    // The record may have been fetched again since the marking was opened.
+    const latest = storedMarkings().find(({ id }) => id === opened?.id);
+    return opened && reportLine(latest ?? opened);
   }
 
   /** @param {Akin.Image} record */
-  function saving(record) {
-    const marking = source;
-    const unconfirmed = marking?.proposal ?? false;
-    const verb = (unconfirmed ? "Confirm" : own() && marking?.id !== own()?.id ? "Replace mine" : "Save") + (takesReports(record.archive) ? " and report" : "");
-    return h("div", { class: "row" },
-      action(verb, () => save(record), { class: "primary", disabled: !sketch.marking.os || !(sketch.edited || unconfirmed) }),
-      marking?.editable && action(unconfirmed ? "Discard" : "Delete", () => remove(record, marking)),
-      sketch.edited ? h("span", { class: "badge warn" }, "Not saved") : marking && reportLine(stored().find(({ id }) => id === marking.id) ?? marking));
+  function saveRow(record) {
+    const marking = opened;
+    const isProposal = marking?.proposal ?? false;
+    const hasSomethingToSave = sketch.edited || isProposal;
+    const canSave = sketch.marking.os && hasSomethingToSave;
+    const saveText = takesReports(record.archive) ? `${saveVerb()} and report` : saveVerb();
+    const deleteText = isProposal ? "Discard" : "Delete";
+    return h(
+      "div",
+      { class: "row" },
+      actionButton(saveText, () => save(record), { class: "primary", disabled: !canSave }),
+      marking?.editable && actionButton(deleteText, () => openDeleteDialog(record, marking)),
+      saveState(),
+    );
+  }
+
+  /** @param {Akin.Outlines} proposal */
+  function proposalNotice(proposal) {
+    return h(
+      "div",
+      { class: "notice warn" },
+      h("p", {}, "A program proposed this os and these outlines. Check them against the photograph."),
+      actionButton("Accept", () => acceptProposal(proposal), { class: "primary" }),
+      actionButton("Discard", discardProposal),
+    );
+  }
+
+  function markingSection() {
+    const { record } = subject;
+    return section(
+      "Marking",
+      actionButton("Propose", requestProposal),
+      storedMarkings().length > 0 && authorField(),
+      originWarning(),
+      regionList(sketch.marking, positions, commitAndDraw),
+      sketch.marking.os && axisSlider(sketch, editor.draw),
+      record && hasRole("annotator") && saveRow(record),
+    );
   }
 
   function draw() {
-    const { record } = subject;
-    const proposed = proposal;
-    const authors = stored().map((m) => [String(m.id), (m.author || "Unnamed") + (m.proposal ? " (proposal)" : "")]);
-    canvas.draw();
-    fill(panel, proposed
-      ? h("div", { class: "notice warn" }, h("p", {}, "A program proposed this os and these outlines. Check them against the photograph."),
-        action("Accept", () => accept(proposed), { class: "primary" }), action("Discard", () => edit(() => (proposal = undefined))))
-      : section("Marking", action("Propose", propose),
-        authors.length > 0 && field("By", select({
-          name: "author", disabled: sketch.edited,
-          onchange: ({ target }) => {
-            open(stored().find(({ id }) => String(id) === target.value));
-            changed();
-          },
-        }, authors, String(source?.id))),
-        source?.proposal && warning("A program drew this marking, and no person has confirmed it."),
-        source?.landmark === "proposed" && !source.proposal && warning("A program placed the os, so check the clock positions."),
-        regionList(), sketch.marking.os && axisSlider(), record && may("annotator") && saving(record)));
+    editor.draw();
+    setContent(panel, pendingProposal ? proposalNotice(pendingProposal) : markingSection());
   }
 
-  open(own() ?? stored()[0]);
-  return {
-    sketch, draw,
-    elements: [canvas.toolbar, canvas.stage, canvas.hint, panel],
-    /** @param {Akin.Position[]} placed */
-    place(placed) {
-      if (positions.length === 0) {
-        positions = placed;
-        draw();
-      }
-    },
-  };
+  /** @param {Akin.Position[]} offered */
+  function offerPositions(offered) {
+    if (positions.length === 0) {
+      positions = offered;
+      draw();
+    }
+  }
+
+  openDefaultMarking();
+  return { sketch, elements: [...editor.elements, panel], draw, offerPositions };
+}
+
+/**
+ * Asks Akin to propose an os and outlines for a stored image or a dropped file.
+ * @param {Akin.Subject} subject
+ * @returns {Promise<{marking: Akin.Outlines}>}
+ */
+function fetchProposal({ record, file }) {
+  if (record) {
+    return callOnImage(record, "GET /proposal");
+  }
+  return call("POST /proposal", { body: file && uploadForm(file) });
+}
+
+/**
+ * Returns a list in which the user can change a region's type, and remove a region or the outline of the cervix.
+ * @param {Akin.Outlines} marking is changed in place
+ * @param {Akin.Position[]} positions of the regions, as far as they are known
+ * @param {() => void} onChange
+ */
+function regionList(marking, positions, onChange) {
+  const regionItems = marking.regions.map((region, index) => {
+    const number = index + 1;
+    // An imported marking may have a type that the page does not offer.
+    const types = regionTypes.includes(region.type) ? regionTypes : [...regionTypes, region.type];
+    const typeOptions = types.map((type) => [type, humanize(type)]);
+    const typeChoice = select({ "aria-label": `Type of region ${number}` }, typeOptions, region.type);
+    typeChoice.addEventListener("change", () => {
+      region.type = typeChoice.value;
+      onChange();
+    });
+    function removeRegion() {
+      marking.regions.splice(index, 1);
+      onChange();
+    }
+    return h(
+      "li",
+      {},
+      h("span", { class: "muted" }, number),
+      typeChoice,
+      h("span", { class: "grow" }, positions[index] && clockPosition(positions[index])),
+      actionButton("Remove", removeRegion, { class: "quiet", "aria-label": `Remove region ${number}` }),
+    );
+  });
+
+  function removeCervix() {
+    delete marking.cervix;
+    onChange();
+  }
+  const cervixItem = h(
+    "li",
+    {},
+    h("span", { class: "grow" }, "Outline of the cervix"),
+    actionButton("Remove", removeCervix, { class: "quiet", "aria-label": "Remove the outline of the cervix" }),
+  );
+  return h("ol", { class: "regions" }, regionItems, marking.cervix && cervixItem);
+}
+
+/**
+ * Returns a slider that turns the clock face. The change is committed only when the slider is let go.
+ * @param {Sketch} sketch
+ * @param {() => void} onTurn is called at each step while the slider moves
+ */
+function axisSlider(sketch, onTurn) {
+  const degrees = withinHalfTurn(Math.round(sketch.marking.axis_degrees));
+  const input = h("input", { type: "range", name: "axis", min: -180, max: 180, value: degrees });
+  const output = h("output", {}, `${degrees}°`);
+  input.addEventListener("input", () => {
+    sketch.marking.axis_degrees = input.valueAsNumber;
+    output.value = `${input.value}°`;
+    onTurn();
+  });
+  input.addEventListener("change", () => sketch.commit());
+  return h("label", { class: "slider" }, h("span", {}, "Turn the clock"), input, output);
+}
+
+/**
+ * Returns the same direction as an angle that is at least -180 degrees and less than 180.
+ * @param {number} degrees
+ */
+function withinHalfTurn(degrees) {
+  const positive = ((degrees % 360) + 360) % 360;
+  return positive < 180 ? positive : positive - 360;
 }

@@ -1,100 +1,143 @@
-// The site's models: how each fared, and which one tags.
+// The administrator's list of the site's models, with the buttons that train, approve and activate them.
 
 import { call } from "../api.js";
 import { h } from "../dom.js";
-import { count, moment, percent, sentence } from "../words.js";
-import { action, ask, facts, section, table } from "./controls.js";
-import { prose, region, toast } from "./notice.js";
-import { plot } from "./plot.js";
-
-/** @param {Akin.Evaluation} evaluation */
-function plots({ images, error_per_1000, exact_accuracy, at_threshold: at, curve, calibration, confusions }) {
-  const points = curve ?? [];
-  return [
-    facts([
-      ["Held-out images", images.toLocaleString("en")], ["IRMA error per 1,000", error_per_1000.toFixed(1)], ["Exact code", percent(exact_accuracy)],
-      [`Reported at ${percent(at.threshold)} confidence`, percent(at.coverage)], ["Of those, nothing wrong", at.reported ? percent(at.precision) : undefined],
-    ]),
-    h("div", { class: "plots" },
-      plot({
-        title: "Coverage", x: "Images reported", y: "Reports with nothing wrong", line: points.map((p) => [p.coverage, p.precision]),
-        floor: Math.min(0.9, ...points.map((p) => Math.floor(10 * p.precision) / 10)),
-        dots: at.reported ? [{ at: [at.coverage, at.precision], radius: 4, text: "The report threshold" }] : [],
-      }),
-      plot({
-        title: "Calibration", x: "Confidence", y: "Answers with nothing wrong", floor: 0, line: [[0, 0], [1, 1]], ideal: true,
-        dots: (calibration.bins ?? []).map((bin) => ({
-          at: [bin.confidence, bin.precision], radius: 2 + 7 * Math.sqrt(bin.answers / images), text: count(bin.answers, "answer"),
-        })),
-      })),
-    confusions && confusions.length > 0 && h("details", {}, h("summary", {}, "Commonest confusions"),
-      table("list", ["Axis", "Label", "Taken for", "Images"], confusions.map((c) =>
-        h("tr", {}, [c.axis, c.truth_meaning, c.answer_meaning, c.images].map((cell) => h("td", {}, cell)))))),
-    h("p", { class: "hint" }, "Scored on patients that the model had not seen, against labels from headers and corrections, which can be wrong themselves."),
-  ];
-}
+import { asSentence, countOf, localTime } from "../words.js";
+import { actionButton, formDialog } from "./controls.js";
+import { evaluationDetails } from "./evaluation.js";
+import { mutedParagraph, section, table } from "./layout.js";
+import { loadingArea } from "./loading.js";
+import { showToast, withCodeSpans } from "./notice.js";
 
 /**
- * @param {() => Akin.Status} status the latest
+ * Returns the panel, and a function that loads its list again.
+ * @param {() => Akin.Status} currentStatus
  * @param {() => Promise<void>} refreshStatus
- * @param {AbortSignal} signal
+ * @param {AbortSignal} screenSignal
  */
-export function modelsPanel(status, refreshStatus, signal) {
-  let inspected = 0;
-  const evaluation = region(signal, async (latest) =>
-    [h("h3", {}, `Evaluation of version ${inspected}`), plots(await call(`GET /models/${inspected}/evaluation`, { signal: latest }))]);
+export function modelsPanel(currentStatus, refreshStatus, screenSignal) {
+  /** The evaluation of this version is shown below the list. */
+  let evaluatedVersion = 0;
+  const evaluation = loadingArea(screenSignal, loadEvaluation);
+  const list = loadingArea(screenSignal, loadList);
+
+  /** @param {AbortSignal} signal */
+  async function loadEvaluation(signal) {
+    const heading = h("h3", {}, `Evaluation of version ${evaluatedVersion}`);
+    const answer = await call(`GET /models/${evaluatedVersion}/evaluation`, { signal });
+    return [heading, evaluationDetails(answer)];
+  }
 
   /** @param {number} version */
-  function inspect(version) {
-    inspected = version;
+  function showEvaluation(version) {
+    evaluatedVersion = version;
     return evaluation.load();
   }
 
-  /** @param {string} route */
-  async function change(route) {
-    /** @type {Akin.Model} */
+  /**
+   * Calls an operation that makes or changes a model, and shows the new state.
+   * @param {string} route
+   * @returns {Promise<Akin.Model>}
+   */
+  async function callAndReload(route) {
     const model = await call(route);
     await refreshStatus();
     await list.load();
     return model;
   }
 
-  /** @type {(model: Akin.Model, active: number) => HTMLTableRowElement} */
-  function row({ version, check, ...model }, active) {
-    const verb = version < active ? "Roll back" : "Use";
-    const use = () => ask(`Tag with version ${version}?`, verb, () => change(`POST /models/${version}/use`),
-      h("p", {}, "Stored images are tagged again in Akin. No report changes."), !check.passed && h("p", {}, `This version was ${check.verdict}.`));
-    const approve = () => ask(`Approve version ${version} for reports?`, "Approve", () => change(`POST /models/${version}/approve`),
-      h("p", {}, "Its tags, and those of the versions that succeed it, will enter patients' records in archives that take reports."));
-    return h("tr", {},
-      h("td", {}, h("strong", {}, `Version ${version} `), model.active && h("span", { class: "badge good" }, "Active"), " ",
-        model.approved && h("span", { class: "badge" }, "Approved"), h("p", { class: "muted" }, moment(model.trained_at))),
-      h("td", {}, count(model.images, "image"), h("p", { class: "muted" }, `${model.classes} classes`)),
-      h("td", {}, `Error ${check.error.toFixed(1)} per 1,000`, h("p", { class: "muted" }, sentence(check.verdict))),
-      h("td", {}, h("div", { class: "row end" },
-        action("Plots", () => inspect(version), { class: "quiet", "aria-label": `Plots of version ${version}` }),
-        !model.approved && action("Approve", approve, { "aria-label": `Approve version ${version}` }),
-        !model.active && action(verb, use, { "aria-label": `${verb}: version ${version}` }))));
+  async function train() {
+    showToast("Training. It may take minutes; keep this page open.");
+    const { version, check } = await callAndReload("POST /models");
+    showToast(`Version ${version} was ${check.verdict}.`);
   }
 
-  const list = region(signal, async (latest) => {
-    /** @type {Akin.Model[]} */
-    const models = (await call("GET /models", { signal: latest })).models ?? [];
-    const active = models.find((model) => model.active)?.version ?? 0;
-    if (models.length) {
-      inspect(active || models.length);
-    }
-    return [
-      h("p", { class: "muted" }, prose(sentence(status().tagging))),
-      models.length > 0 && [table("list models", ["Model", "Learnt from", "Check", ""], models.toReversed().map((model) => row(model, active))), evaluation.element],
-    ];
-  });
+  /**
+   * @param {Akin.Model} model
+   * @param {string} verb "Use" or "Roll back"
+   */
+  function openActivateDialog({ version, check }, verb) {
+    formDialog({
+      title: `Tag with version ${version}?`,
+      content: [
+        h("p", {}, "Stored images are tagged again in Akin. No report changes."),
+        !check.passed && h("p", {}, `This version was ${check.verdict}.`),
+      ],
+      submitText: verb,
+      onSubmit: () => callAndReload(`POST /models/${version}/use`),
+    });
+  }
 
-  const train = action("Train now", async () => {
-    toast("Training. It may take minutes; keep this page open.");
-    const { version, check } = await change("POST /models");
-    toast(`Version ${version} was ${check.verdict}.`);
-  });
+  /** @param {Akin.Model} model */
+  function openApproveDialog({ version }) {
+    const consequence =
+      "Its tags, and those of the versions that succeed it, " +
+      "will enter patients' records in archives that take reports.";
+    formDialog({
+      title: `Approve version ${version} for reports?`,
+      content: h("p", {}, consequence),
+      submitText: "Approve",
+      onSubmit: () => callAndReload(`POST /models/${version}/approve`),
+    });
+  }
+
+  /**
+   * @param {Akin.Model} model
+   * @param {number} activeVersion
+   */
+  function modelButtons(model, activeVersion) {
+    const { version } = model;
+    const verb = version < activeVersion ? "Roll back" : "Use";
+    const showPlots = () => showEvaluation(version);
+    const approve = () => openApproveDialog(model);
+    const activate = () => openActivateDialog(model, verb);
+    return [
+      actionButton("Plots", showPlots, { class: "quiet", "aria-label": `Plots of version ${version}` }),
+      !model.approved && actionButton("Approve", approve, { "aria-label": `Approve version ${version}` }),
+      !model.active && actionButton(verb, activate, { "aria-label": `${verb}: version ${version}` }),
+    ];
+  }
+
+  /**
+   * @param {Akin.Model} model
+   * @param {number} activeVersion
+   */
+  function modelRow(model, activeVersion) {
+    const { check } = model;
+    const name = [
+      h("strong", {}, `Version ${model.version} `),
+      model.active && h("span", { class: "badge good" }, "Active"),
+      " ",
+      model.approved && h("span", { class: "badge" }, "Approved"),
+    ];
+    return h(
+      "tr",
+      {},
+      h("td", {}, name, mutedParagraph(localTime(model.trained_at))),
+      h("td", {}, countOf(model.images, "image"), mutedParagraph(`${model.classes} classes`)),
+      h("td", {}, `Error ${check.error.toFixed(1)} per 1,000`, mutedParagraph(asSentence(check.verdict))),
+      h("td", {}, h("div", { class: "row end" }, modelButtons(model, activeVersion))),
+    );
+  }
+
+  /** @param {AbortSignal} signal */
+  async function loadList(signal) {
+    const answer = await call("GET /models", { signal });
+    /** @type {Akin.Model[]} */
+    const models = answer.models ?? [];
+    const taggingState = mutedParagraph(withCodeSpans(asSentence(currentStatus().tagging)));
+    if (models.length === 0) {
+      return taggingState;
+    }
+
+    // Versions count from 1, and the API lists the oldest first.
+    const newestVersion = models.length;
+    const activeVersion = models.find((model) => model.active)?.version ?? 0;
+    showEvaluation(activeVersion || newestVersion);
+    const rows = models.toReversed().map((model) => modelRow(model, activeVersion));
+    return [taggingState, table("list models", ["Model", "Learnt from", "Check", ""], rows), evaluation.element];
+  }
+
   list.load();
-  return { element: section("Model", train, list.element), load: list.load };
+  return { element: section("Model", actionButton("Train now", train), list.element), load: list.load };
 }

@@ -1,66 +1,70 @@
-// What the page says when it has nothing else to show.
+// Messages to the user: empty states, warnings, errors and toasts.
 
-import { byId, fill, h } from "../dom.js";
-import { sentence } from "../words.js";
+import { byId, h, setContent } from "../dom.js";
+import { asSentence } from "../words.js";
+
+const toastLifetimeMs = 5000;
 
 /**
- * Sets what stands between backticks as code, as the API's messages mean it.
+ * Sets what stands between backticks as code, which is how the API's messages mark commands.
  * @param {string} text
  */
-export const prose = (text) => text.split("`").map((part, n) => (n % 2 ? h("code", {}, part) : part));
-
-/** @param {unknown} error */
-export const cause = (error) => sentence(error instanceof Error ? error.message : String(error));
-
-/**
- * @param {string} title
- * @param {import("../dom.js").Child[]} more
- */
-export const empty = (title, ...more) => h("div", { class: "empty" }, h("h2", {}, title), ...more);
-
-/**
- * @param {unknown} error
- * @param {() => unknown} [retry]
- */
-export const failure = (error, retry) =>
-  h("div", { class: "notice bad", role: "alert" }, h("p", {}, prose(cause(error))), retry && h("button", { type: "button", onclick: () => retry() }, "Try again"));
-
-/** @param {string} text */
-export const warning = (text) => h("div", { class: "notice warn" }, h("p", {}, prose(text)));
-
-/**
- * Tells how an action ended. A failure stays until it is dismissed.
- * @param {string} text
- * @param {boolean} failed
- */
-export function toast(text, failed = false) {
-  const note = h("div", { class: failed ? "notice bad" : "notice" }, h("p", {}, prose(text)));
-  if (failed) {
-    note.append(h("button", { type: "button", onclick: () => note.remove() }, "Dismiss"));
-  } else {
-    setTimeout(() => note.remove(), 5000);
-  }
-  fill(byId("toast"), note);
+export function withCodeSpans(text) {
+  return text.split("`").map((part, index) => {
+    const isBetweenBackticks = index % 2 === 1;
+    return isBetweenBackticks ? h("code", {}, part) : part;
+  });
 }
 
 /**
- * A part of a screen that loads its own content. Only the latest load is shown, whichever answers last.
- * @param {AbortSignal} screen
- * @param {(signal: AbortSignal) => Promise<import("../dom.js").Child>} draw
+ * Returns an error's message as a sentence.
+ * @param {unknown} error
  */
-export function region(screen, draw) {
-  const element = h("div", { class: "region" }, h("p", { class: "loading" }, "Loading…"));
-  let latest = new AbortController();
-  async function load() {
-    latest.abort();
-    latest = new AbortController();
-    const signal = AbortSignal.any([screen, latest.signal]);
-    element.ariaBusy = "true";
-    const content = await draw(signal).catch((error) => failure(error, load));
-    if (!signal.aborted) {
-      fill(element, content);
-      element.ariaBusy = "false";
-    }
-  }
-  return { element, load };
+export function errorText(error) {
+  return asSentence(error instanceof Error ? error.message : String(error));
+}
+
+/**
+ * Returns what a screen or a list shows when it has no content.
+ * @param {string} title
+ * @param {import("../dom.js").Child[]} children
+ */
+export function emptyState(title, ...children) {
+  return h("div", { class: "empty" }, h("h2", {}, title), ...children);
+}
+
+/**
+ * @param {unknown} error
+ * @param {() => unknown} [retry] if it is given, the notice has a button that calls it
+ */
+export function errorNotice(error, retry) {
+  const message = h("p", {}, withCodeSpans(errorText(error)));
+  const retryButton = retry && h("button", { type: "button", onclick: () => retry() }, "Try again");
+  return h("div", { class: "notice bad", role: "alert" }, message, retryButton);
+}
+
+/** @param {string} text */
+export function warningNotice(text) {
+  return h("div", { class: "notice warn" }, h("p", {}, withCodeSpans(text)));
+}
+
+/**
+ * Shows a message in the corner of the page for a few seconds.
+ * @param {string} text
+ */
+export function showToast(text) {
+  const toast = h("div", { class: "notice" }, h("p", {}, withCodeSpans(text)));
+  setTimeout(() => toast.remove(), toastLifetimeMs);
+  setContent(byId("toast"), toast);
+}
+
+/**
+ * Shows an error in the corner of the page, until the user dismisses it.
+ * @param {unknown} error
+ */
+export function showErrorToast(error) {
+  const message = h("p", {}, withCodeSpans(errorText(error)));
+  const toast = h("div", { class: "notice bad" }, message);
+  toast.append(h("button", { type: "button", onclick: () => toast.remove() }, "Dismiss"));
+  setContent(byId("toast"), toast);
 }

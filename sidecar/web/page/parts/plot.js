@@ -1,33 +1,79 @@
-// A plot of shares against shares.
+// A small plot in SVG, whose axes both show shares as percentages.
 
 import { h, svg } from "../dom.js";
-import { path } from "./outlines.js";
+import { linePath } from "./outlines.js";
 
-const [width, height] = [320, 180];
+/** @typedef {{at: Akin.Point, radius: number, text: string}} Dot its text is a tooltip */
+
+// These lengths are in SVG units. The margins hold the axes' labels.
+const width = 320;
+const height = 180;
+const margin = { top: 12, right: 20, bottom: 42, left: 56 };
+
+/** The ticks of each axis, as shares of its length. */
+const ticks = [0, 0.2, 0.4, 0.6, 0.8, 1];
 
 /**
- * @param {object} plot
- * @param {string} plot.title
- * @param {string} plot.x the axis's label; it runs from 0 to 1
- * @param {string} plot.y the axis's label; it runs from floor to 1
- * @param {number} plot.floor
- * @param {Akin.Point[]} plot.line
- * @param {boolean} [plot.ideal] the line is not measured
- * @param {{at: Akin.Point, radius: number, text: string}[]} plot.dots
+ * @param {object} options
+ * @param {string} options.title
+ * @param {string} options.xLabel the x axis runs from 0 to 1
+ * @param {string} options.yLabel the y axis runs from yMin to 1
+ * @param {number} options.yMin
+ * @param {Akin.Point[]} options.line
+ * @param {boolean} [options.lineIsIdeal] the line is a target and not a measurement, so it is dashed
+ * @param {Dot[]} options.dots
  */
-export function plot({ title, x, y, floor, line, ideal, dots }) {
-  /** @type {(point: Akin.Point) => Akin.Point} */
-  const place = (point) => [point[0] * width, ((1 - point[1]) / (1 - floor)) * height];
-  const fifths = [0, 1, 2, 3, 4, 5].map((n) => n / 5);
-  return h("figure", { class: "plot" }, h("figcaption", {}, title),
-    svg("svg", { viewBox: `-56 -12 ${width + 76} ${height + 54}`, role: "img", "aria-label": `${y}, by ${x.toLowerCase()}` },
-      fifths.map((share) => [
-        svg("path", { class: "grid", d: `M0,${share * height}H${width}` }),
-        svg("text", { x: -8, y: share * height + 4, "text-anchor": "end" }, `${Math.round(100 * (1 - share * (1 - floor)))}%`),
-        svg("text", { x: share * width, y: height + 18, "text-anchor": "middle" }, `${Math.round(100 * share)}%`),
-      ]),
-      svg("text", { x: width / 2, y: height + 38, "text-anchor": "middle" }, x),
-      svg("text", { transform: `translate(-46,${height / 2}) rotate(-90)`, "text-anchor": "middle" }, y),
-      line.length > 0 && svg("path", { class: ideal ? "ideal" : "curve", d: path(line.map(place)) }),
-      dots.map(({ at, radius, text }) => svg("circle", { cx: place(at)[0], cy: place(at)[1], r: radius }, svg("title", {}, text)))));
+export function plot({ title, xLabel, yLabel, yMin, line, lineIsIdeal, dots }) {
+  /**
+   * @param {Akin.Point} point
+   * @returns {Akin.Point}
+   */
+  function toSVG([x, y]) {
+    const shareFromTop = (1 - y) / (1 - yMin);
+    return [x * width, shareFromTop * height];
+  }
+
+  const curve =
+    line.length > 0 && svg("path", { class: lineIsIdeal ? "ideal" : "curve", d: linePath(line.map(toSVG)) });
+  const circles = dots.map(({ at, radius, text }) => {
+    const [cx, cy] = toSVG(at);
+    return svg("circle", { cx, cy, r: radius }, svg("title", {}, text));
+  });
+  const outerWidth = margin.left + width + margin.right;
+  const outerHeight = margin.top + height + margin.bottom;
+  const attributes = {
+    viewBox: `${-margin.left} ${-margin.top} ${outerWidth} ${outerHeight}`,
+    role: "img",
+    "aria-label": `${yLabel}, by ${xLabel.toLowerCase()}`,
+  };
+  const drawing = svg("svg", attributes, grid(yMin), axisLabels(xLabel, yLabel), curve, circles);
+  return h("figure", { class: "plot" }, h("figcaption", {}, title), drawing);
+}
+
+/**
+ * Returns the horizontal grid lines, and the percentages along both axes.
+ * @param {number} yMin
+ */
+function grid(yMin) {
+  return ticks.map((tick) => {
+    const x = tick * width;
+    const y = tick * height;
+    const yValue = 1 - tick * (1 - yMin);
+    return [
+      svg("path", { class: "grid", d: `M0,${y}H${width}` }),
+      svg("text", { x: -8, y: y + 4, "text-anchor": "end" }, `${Math.round(100 * yValue)}%`),
+      svg("text", { x, y: height + 18, "text-anchor": "middle" }, `${Math.round(100 * tick)}%`),
+    ];
+  });
+}
+
+/**
+ * @param {string} xLabel
+ * @param {string} yLabel
+ */
+function axisLabels(xLabel, yLabel) {
+  return [
+    svg("text", { x: width / 2, y: height + 38, "text-anchor": "middle" }, xLabel),
+    svg("text", { transform: `translate(-46,${height / 2}) rotate(-90)`, "text-anchor": "middle" }, yLabel),
+  ];
 }

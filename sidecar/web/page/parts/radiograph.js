@@ -1,55 +1,65 @@
-// A radiograph with its tag and its similar cases.
+// The view of a radiograph: its picture, tag and header on one side, and similar cases on the other.
 
-import { followReports, search } from "../api.js";
-import { fill, h } from "../dom.js";
-import { may } from "../site.js";
-import { capital } from "../words.js";
-import { cards } from "./cases.js";
-import { action, checkbox, facts, liveForm, section, values } from "./controls.js";
-import { archiveField, countField, dateFields, radiographFields, toQuery } from "./filters.js";
-import { empty, region, toast } from "./notice.js";
-import { openPicker } from "./picker.js";
+import { search } from "../api.js";
+import { h, setContent } from "../dom.js";
+import { followReports } from "../polling.js";
+import { hasRole } from "../site.js";
+import { capitalize } from "../words.js";
+import { caseCards } from "./cases.js";
+import { actionButton, checkbox, formValues, liveForm } from "./controls.js";
+import {
+  archiveField,
+  collapsedFilters,
+  dateFields,
+  filterQuery,
+  radiographFields,
+  resultCountField,
+} from "./filters.js";
+import { factList, mutedParagraph, section } from "./layout.js";
+import { loadingArea } from "./loading.js";
+import { emptyState, showToast } from "./notice.js";
+import { openTagPicker } from "./picker.js";
 import { reportLine, tagDetails } from "./tag.js";
 
-/**
- * @param {Akin.Annotation | undefined} tag
- * @param {import("./cases.js").Reference} reference
- */
-function support(tag, reference) {
-  const neighbours = tag?.neighbours ?? [];
-  const stored = neighbours.flatMap(({ instance, ...label }) => (instance ? [{ ...instance, ...label }] : []));
-  return neighbours.length > 0 && section("Supporting neighbours", h("span", { class: "muted" }, "Training images, with their labels"),
-    stored.length ? cards(stored, reference) : h("table", { class: "axes" }, h("tbody", {}, neighbours.map((n) =>
-      h("tr", {}, h("td", {}, capital(n.meaning)), h("td", {}, h("code", {}, n.code)), h("td", { class: "muted" }, n.distance.toFixed(2)))))));
-}
-
-/** @param {Akin.Image["header"]} header */
-const headerFacts = (header) => facts([
-  ["Body part", header.body_part_examined], ["View", header.view_position], ["Side", header.laterality],
-  ["Study", header.study_description], ["Series", header.series_description],
-]);
+/** @typedef {import("./cases.js").Reference} Reference */
 
 /**
- * @param {Akin.Subject} subject
- * @param {AbortSignal} signal
+ * @param {Akin.Subject} subject its record is replaced when the tag or its report changes
+ * @param {AbortSignal} screenSignal
  */
-export function radiograph(subject, signal) {
+export function radiographView(subject, screenSignal) {
+  /** @type {Reference} */
   const reference = { title: subject.title, draw: () => h("img", { src: subject.picture, alt: "Radiograph" }) };
-  const tagged = h("div", { class: "tagged" });
-  const supported = h("div", { class: "support" });
+  const tagArea = h("div", { class: "tagged" });
+  const neighboursArea = h("div", { class: "support" });
+  const results = loadingArea(screenSignal, loadResults);
+  const filtersForm = liveForm(
+    "filters",
+    results.load,
+    radiographFields(),
+    dateFields(),
+    archiveField(),
+    resultCountField(),
+    checkbox("Include this patient", "own_patient"),
+  );
+
+  /** @param {Akin.Image} corrected */
+  function onCorrected(corrected) {
+    showRecord(corrected);
+    showToast("The tag is saved.");
+  }
 
   /** @param {Akin.Annotation | undefined} tag */
   function showTag(tag) {
     const { record } = subject;
-    const correct = record && may("annotator") && action(tag ? "Correct" : "Tag", () => openPicker(record, (corrected) => {
-      showRecord(corrected);
-      toast("The tag is saved.");
-    }));
-    const header = record && headerFacts(record.header);
-    fill(tagged,
-      section("Tag", correct, tag ? tagDetails(tag) : h("p", { class: "muted" }, "This image has no tag."), record && reportLine(record)),
-      header?.hasChildNodes() && section("The header says", undefined, header));
-    fill(supported, support(tag, reference));
+    let correctButton;
+    if (record && hasRole("annotator")) {
+      correctButton = actionButton(tag ? "Correct" : "Tag", () => openTagPicker(record, onCorrected));
+    }
+    const details = tag ? tagDetails(tag) : mutedParagraph("This image has no tag.");
+    const tagSection = section("Tag", correctButton, details, record && reportLine(record));
+    setContent(tagArea, tagSection, record && headerSection(record.header));
+    setContent(neighboursArea, neighboursSection(tag?.neighbours ?? [], reference));
   }
 
   /** @param {Akin.Image} record */
@@ -58,22 +68,82 @@ export function radiograph(subject, signal) {
     showTag(record.annotation);
   }
 
-  const similar = region(signal, async (latest) => {
-    const found = await search(subject, toQuery(values(filters)), latest);
+  /** @param {AbortSignal} signal */
+  async function loadResults(signal) {
+    const found = await search(subject, filterQuery(formValues(filtersForm)), signal);
     if (subject.file) {
+      // A dropped file has no record, so its tag comes with the results.
       showTag(found.annotation);
     }
-    return found.results.length ? cards(found.results, reference) : empty("No similar cases", h("p", {}, "No other patient's radiograph passes the filters."));
-  });
-  const filters = liveForm("filters", similar.load, radiographFields(), dateFields(), archiveField(), countField(), checkbox("Include this patient", "own_patient"));
+    if (found.results.length === 0) {
+      return emptyState("No similar cases", h("p", {}, "No other patient's radiograph passes the filters."));
+    }
+    return caseCards(found.results, reference);
+  }
 
   const { record } = subject;
   if (record) {
     showRecord(record);
-    followReports(() => subject.record ?? record, showRecord, signal);
+    followReports(() => subject.record ?? record, showRecord, screenSignal);
   }
-  similar.load();
-  return h("div", { class: "case radiograph" },
-    h("div", { class: "own" }, h("div", { class: "stage" }, reference.draw()), tagged),
-    h("div", { class: "others" }, section("Similar cases", undefined, h("details", {}, h("summary", {}, "Filters"), filters), similar.element), supported));
+  results.load();
+  const similarSection = section("Similar cases", undefined, collapsedFilters(filtersForm), results.element);
+  return h(
+    "div",
+    { class: "case radiograph" },
+    h("div", { class: "own" }, h("div", { class: "stage" }, reference.draw()), tagArea),
+    h("div", { class: "others" }, similarSection, neighboursArea),
+  );
+}
+
+/**
+ * Returns what the DICOM header says that the image shows, or nothing if it is silent.
+ * @param {Akin.Image["header"]} header
+ */
+function headerSection(header) {
+  const facts = factList([
+    ["Body part", header.body_part_examined],
+    ["View", header.view_position],
+    ["Side", header.laterality],
+    ["Study", header.study_description],
+    ["Series", header.series_description],
+  ]);
+  return facts.hasChildNodes() && section("The header says", undefined, facts);
+}
+
+/**
+ * Returns the training images that are nearest to this one, and so explain its tag.
+ * Those that Akin stores are shown as cards. If it stores none of them, only their labels are listed.
+ * @param {Akin.Neighbour[]} neighbours
+ * @param {Reference} reference
+ */
+function neighboursSection(neighbours, reference) {
+  if (neighbours.length === 0) {
+    return undefined;
+  }
+  /** @type {Akin.Case[]} */
+  const stored = [];
+  for (const { instance, code, meaning, distance } of neighbours) {
+    if (instance) {
+      // The card shows the label that the model learnt from, in place of the image's present tag.
+      stored.push({ ...instance, code, meaning, distance });
+    }
+  }
+  const explanation = h("span", { class: "muted" }, "Training images, with their labels");
+  const content = stored.length > 0 ? caseCards(stored, reference) : labelTable(neighbours);
+  return section("Supporting neighbours", explanation, content);
+}
+
+/** @param {Akin.Neighbour[]} neighbours */
+function labelTable(neighbours) {
+  const rows = neighbours.map(({ meaning, code, distance }) =>
+    h(
+      "tr",
+      {},
+      h("td", {}, capitalize(meaning)),
+      h("td", {}, h("code", {}, code)),
+      h("td", { class: "muted" }, distance.toFixed(2)),
+    ),
+  );
+  return h("table", { class: "axes" }, h("tbody", {}, rows));
 }

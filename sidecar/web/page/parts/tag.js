@@ -2,58 +2,121 @@
 
 import { h } from "../dom.js";
 import { site } from "../site.js";
-import { capital, percent, sentence } from "../words.js";
-import { prose, warning } from "./notice.js";
+import { asSentence, capitalize, percent } from "../words.js";
+import { mutedParagraph } from "./layout.js";
+import { warningNotice, withCodeSpans } from "./notice.js";
 
-/** @type {Record<string, [text: string, tone: string]>} by a report's state, or the reason why there is none */
-const states = {
-  sent: ["Reported", "good"], pending: ["Sending", ""], failed: ["Report refused", "bad"], withdrawn: ["Withdrawn", ""],
-  unsure: ["Unsure", "warn"], header_disagrees: ["Header disagrees", "warn"], no_model: ["No model", ""],
-  reports_off: ["Reports off", ""], unreportable: ["Cannot be reported", ""], model_unapproved: ["Model not approved", ""], not_asked: ["In Akin only", ""],
+/** @type {Record<string, {text: string, tone?: "good" | "warn" | "bad"}>} */
+const badges = {
+  // These are the states of a report.
+  sent: { text: "Reported", tone: "good" },
+  pending: { text: "Sending" },
+  failed: { text: "Report refused", tone: "bad" },
+  withdrawn: { text: "Withdrawn" },
+
+  // These are the reasons why a report is held back.
+  unsure: { text: "Unsure", tone: "warn" },
+  header_disagrees: { text: "Header disagrees", tone: "warn" },
+  no_model: { text: "No model" },
+  reports_off: { text: "Reports off" },
+  unreportable: { text: "Cannot be reported" },
+  model_unapproved: { text: "Model not approved" },
+  not_asked: { text: "In Akin only" },
 };
 
-/** @param {Akin.Reported} reported */
+/**
+ * Returns a badge that says why a report is held back, or else what state it is in.
+ * @param {Akin.Reported} reported
+ */
 export function reportBadge({ report, held }) {
   const state = held?.reason ?? report?.state;
-  const [text, tone] = states[state ?? ""] ?? [state, ""];
-  return state && h("span", { class: `badge ${tone}` }, text);
+  if (!state) {
+    return undefined;
+  }
+  const { text, tone = "" } = badges[state] ?? { text: state };
+  return h("span", { class: `badge ${tone}` }, text);
 }
-
-/** @param {Akin.Reported} reported */
-export function reportLine(reported) {
-  const { report, held } = reported;
-  const detail = held?.detail ?? report?.error;
-  const outdated = held && report?.state === "sent" && " The archive holds an earlier report.";
-  return (report || held) && h("p", { class: "report" }, reportBadge(reported), detail && h("span", { class: "muted" }, prose(sentence(detail)), outdated));
-}
-
-/** @param {number} value */
-export const confidence = (value) =>
-  h("span", { class: value < site.status.report_threshold ? "confidence low" : "confidence" },
-    h("progress", { value, "aria-hidden": "true" }), percent(value));
 
 /**
- * The model's confidence is only about what it stated itself.
- * @param {Akin.Annotation} tag
- * @param {number} n
+ * Returns the report's badge with its explanation.
+ * @param {Akin.Reported} reported
  */
-function axisConfidence({ axes, pixel_code }, n) {
-  if (!pixel_code.split("-")[n].startsWith("*")) {
-    return confidence(axes[n].confidence);
+export function reportLine(reported) {
+  const { report, held } = reported;
+  if (!report && !held) {
+    return undefined;
   }
-  return !axes[n].code.startsWith("*") && h("span", { class: "muted" }, "header");
+  const detail = held?.detail ?? report?.error;
+  const hasEarlierReport = held && report?.state === "sent";
+  const earlierNote = hasEarlierReport && " The archive holds an earlier report.";
+  const explanation = detail && h("span", { class: "muted" }, withCodeSpans(asSentence(detail)), earlierNote);
+  return h("p", { class: "report" }, reportBadge(reported), explanation);
 }
 
-/** @param {Akin.Annotation} tag */
-export const tagDetails = (tag) => [
-  h("div", { class: "row spread" },
-    h("div", {}, h("p", { class: "meaning" }, capital(tag.meaning)),
-      h("p", { class: "muted" }, h("code", {}, tag.code), " · ", tag.corrected_by ? `corrected by ${tag.corrected_by}` : `model ${tag.model}`)),
-    !tag.corrected_by && confidence(tag.confidence)),
-  !tag.corrected_by && tag.unfamiliar && warning("This image is unlike those that the model learnt from."),
-  tag.contradictions && h("div", { class: "notice warn" }, h("div", {},
-    tag.contradictions.map((c) => h("p", {}, `${c.attribute} says “${c.header}”, but the pixels show “${c.pixels}”.`)))),
-  h("table", { class: "axes" }, h("tbody", {}, tag.axes.map((axis, n) =>
-    h("tr", {}, h("th", { scope: "row" }, capital(axis.name)), h("td", {}, h("code", {}, axis.code)), h("td", {}, capital(axis.meaning)),
-      h("td", {}, !tag.corrected_by && axisConfidence(tag, n)))))),
-];
+/**
+ * Returns a bar with a percentage, which has a warning colour below the report threshold.
+ * @param {number} confidence from 0 to 1
+ */
+export function confidenceMeter(confidence) {
+  const isLow = confidence < site.status.report_threshold;
+  const bar = h("progress", { value: confidence, "aria-hidden": "true" });
+  return h("span", { class: isLow ? "confidence low" : "confidence" }, bar, percent(confidence));
+}
+
+/**
+ * Returns a tag in words and as a code, with its warnings and a row for each axis.
+ * A tag that a person corrected has no confidence to show.
+ * @param {Akin.Annotation} tag
+ */
+export function tagDetails(tag) {
+  const isFromModel = !tag.corrected_by;
+  const origin = isFromModel ? `model ${tag.model}` : `corrected by ${tag.corrected_by}`;
+  const summary = h(
+    "div",
+    {},
+    h("p", { class: "meaning" }, capitalize(tag.meaning)),
+    mutedParagraph(h("code", {}, tag.code), " · ", origin),
+  );
+  const axisRows = tag.axes.map((axis, index) =>
+    h(
+      "tr",
+      {},
+      h("th", { scope: "row" }, capitalize(axis.name)),
+      h("td", {}, h("code", {}, axis.code)),
+      h("td", {}, capitalize(axis.meaning)),
+      h("td", {}, isFromModel && axisConfidence(tag, index)),
+    ),
+  );
+  return [
+    h("div", { class: "row spread" }, summary, isFromModel && confidenceMeter(tag.confidence)),
+    isFromModel && tag.unfamiliar && warningNotice("This image is unlike those that the model learnt from."),
+    tag.contradictions && contradictionsNotice(tag.contradictions),
+    h("table", { class: "axes" }, h("tbody", {}, axisRows)),
+  ];
+}
+
+/**
+ * Returns the model's confidence in an axis, if the model stated that axis from the pixels.
+ * If the axis came from the header alone, it returns the word "header". An unknown axis gets nothing.
+ * @param {Akin.Annotation} tag
+ * @param {number} index of the axis
+ */
+function axisConfidence(tag, index) {
+  const axis = tag.axes[index];
+  const fromPixels = tag.pixel_code.split("-")[index];
+  if (!fromPixels.startsWith("*")) {
+    return confidenceMeter(axis.confidence);
+  }
+  if (!axis.code.startsWith("*")) {
+    return h("span", { class: "muted" }, "header");
+  }
+  return undefined;
+}
+
+/** @param {NonNullable<Akin.Annotation["contradictions"]>} contradictions */
+function contradictionsNotice(contradictions) {
+  const lines = contradictions.map(({ attribute, header, pixels }) =>
+    h("p", {}, `${attribute} says “${header}”, but the pixels show “${pixels}”.`),
+  );
+  return h("div", { class: "notice warn" }, h("div", {}, lines));
+}

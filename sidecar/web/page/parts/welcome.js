@@ -1,22 +1,45 @@
-// What an installation without images says.
+// What the page shows while the installation has no images.
 
 import { h } from "../dom.js";
-import { may } from "../site.js";
-import { empty, prose } from "./notice.js";
+import { hasRole } from "../site.js";
+import { emptyState, withCodeSpans } from "./notice.js";
 
-const example = '[archives.main]\nkind = "orthanc"\nurl = "http://127.0.0.1:8042"';
+const exampleConfig = `[archives.main]
+kind = "orthanc"
+url = "http://127.0.0.1:8042"`;
 
-/** @param {Akin.Status} status */
+/** These steps follow the first one, which depends on whether an archive is configured. */
+const laterSteps = [
+  "Or send images to Akin by C-STORE, or index files with `akin import FOLDER`. Search works from the first image.",
+  "Once enough images have a body part in their header, Akin trains a model and begins to tag.",
+  "To look round first, run `akin demo`.",
+];
+
+/**
+ * Tells an administrator how to get images into Akin, and anyone else that there are none yet.
+ * @param {Akin.Status} status
+ */
 export function welcome({ archives }) {
-  if (!may("admin")) {
-    return empty("No images yet", h("p", {}, "They appear here as soon as an archive that you may see has sent some."));
+  if (!hasRole("admin")) {
+    const text = "They appear here as soon as an archive that you may see has sent some.";
+    return emptyState("No images yet", h("p", {}, text));
   }
-  const connected = archives.some(({ kind }) => kind && kind !== "folder");
-  return empty("No images yet", h("ol", { class: "steps" },
-    connected
-      ? h("li", {}, "Send an image to the archive, or start a backfill under ", h("a", { href: "#/admin" }, "Administration"), ", which also shows whether the archive answers.")
-      : h("li", {}, prose("Name your archive in `akin.toml`, and start again with `akin serve --config akin.toml`."), h("pre", {}, example)),
-    h("li", {}, prose("Or send images to Akin by C-STORE, or index files with `akin import FOLDER`. Search works from the first image.")),
-    h("li", {}, "Once enough images have a body part in their header, Akin trains a model and begins to tag."),
-    h("li", {}, prose("To look round first, run `akin demo`."))));
+  const hasPACS = archives.some(({ kind }) => kind && kind !== "folder");
+  const firstStep = hasPACS ? sendImageStep() : configureStep();
+  const steps = [firstStep, ...laterSteps.map(withCodeSpans)];
+  const items = steps.map((step) => h("li", {}, step));
+  return emptyState("No images yet", h("ol", { class: "steps" }, items));
+}
+
+function sendImageStep() {
+  return [
+    "Send an image to the archive, or start a backfill under ",
+    h("a", { href: "#/admin" }, "Administration"),
+    ", which also shows whether the archive answers.",
+  ];
+}
+
+function configureStep() {
+  const text = "Name your archive in `akin.toml`, and start again with `akin serve --config akin.toml`.";
+  return [...withCodeSpans(text), h("pre", {}, exampleConfig)];
 }

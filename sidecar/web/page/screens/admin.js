@@ -1,46 +1,60 @@
-// Administration: archives and their queues, failures, and the model.
+// The administration screen: the archives and their queues, the failures, and the models.
 
-import { call, poll } from "../api.js";
-import { fill, h } from "../dom.js";
+import { call } from "../api.js";
+import { h, setContent } from "../dom.js";
 import { archiveCard } from "../parts/archives.js";
-import { section } from "../parts/controls.js";
 import { failuresPanel } from "../parts/failures.js";
+import { section } from "../parts/layout.js";
 import { modelsPanel } from "../parts/models.js";
-import { cause, empty, failure } from "../parts/notice.js";
+import { emptyState, errorNotice, errorText } from "../parts/notice.js";
 import { welcome } from "../parts/welcome.js";
-import { may, site } from "../site.js";
-import { count, dotted } from "../words.js";
+import { poll } from "../polling.js";
+import { hasRole, site } from "../site.js";
+import { countOf, joinWithDots } from "../words.js";
 
-/** @param {Akin.Status} status */
-const failed = ({ archives }) => archives.map((archive) => archive.failed).join();
+const statusPollMs = 2000;
+
+/**
+ * Returns each archive's number of failures, in one string that is easy to compare.
+ * @param {Akin.Status} status
+ */
+function failureCounts({ archives }) {
+  return archives.map((archive) => archive.failed).join(",");
+}
 
 /** @param {Akin.Route} route */
 export async function adminScreen({ signal }) {
-  if (!may("admin")) {
-    return empty("This page is for administrators");
+  if (!hasRole("admin")) {
+    return emptyState("This page is for administrators");
   }
   site.status = await call("GET /status", { signal });
   const summary = h("span", { class: "muted" });
-  const outage = h("div");
-  const archives = h("div", { class: "stack" });
+  const errorArea = h("div");
+  const archivesArea = h("div", { class: "stack" });
   const failures = failuresPanel(signal);
   const models = modelsPanel(() => site.status, refresh, signal);
 
-  function draw() {
+  function drawStatus() {
     const { status } = site;
-    fill(summary, dotted(count(status.images, "image"), `Akin ${status.version}`));
-    fill(archives, status.images === 0 && welcome(status),
-      status.archives.length > 0 && section("Archives", undefined, h("div", { class: "archives" }, status.archives.map((archive) => archiveCard(archive, refresh)))));
+    const cards = status.archives.map((archive) => archiveCard(archive, refresh));
+    setContent(summary, joinWithDots(countOf(status.images, "image"), `Akin ${status.version}`));
+    setContent(
+      archivesArea,
+      status.images === 0 && welcome(status),
+      cards.length > 0 && section("Archives", undefined, h("div", { class: "archives" }, cards)),
+    );
   }
 
+  /** Fetches the status, and updates only the parts of the screen that it shows to have changed. */
   async function refresh() {
     const before = site.status;
     site.status = await call("GET /status", { signal });
-    fill(outage);
+    setContent(errorArea);
     if (JSON.stringify(before) !== JSON.stringify(site.status)) {
-      draw();
+      drawStatus();
     }
-    if (failed(before) !== failed(site.status)) { // each look at the failures is an entry in the audit log
+    // The failures are not polled, because each request for them adds an entry to the audit log.
+    if (failureCounts(before) !== failureCounts(site.status)) {
       failures.load();
     }
     if (before.tagging !== site.status.tagging) {
@@ -48,7 +62,14 @@ export async function adminScreen({ signal }) {
     }
   }
 
-  draw();
-  poll(2000, signal, () => refresh().catch((error) => fill(outage, failure(`${cause(error)} What follows may be out of date.`))));
-  return h("div", { class: "page slim" }, h("div", { class: "row head" }, h("h1", {}, "Administration"), summary), outage, archives, failures.element, models.element);
+  drawStatus();
+  poll(statusPollMs, signal, async () => {
+    try {
+      await refresh();
+    } catch (error) {
+      setContent(errorArea, errorNotice(`${errorText(error)} What follows may be out of date.`));
+    }
+  });
+  const heading = h("div", { class: "row head" }, h("h1", {}, "Administration"), summary);
+  return h("div", { class: "page slim" }, heading, errorArea, archivesArea, failures.element, models.element);
 }

@@ -1,46 +1,96 @@
-// A stored image: #/case/SOP_INSTANCE_UID?archive=NAME. Viewers link here.
+// The screen of one stored image, at #/case/SOP_INSTANCE_UID?archive=NAME. Viewers link to it.
 
-import { callOn, poll, Problem } from "../api.js";
-import { fill, h } from "../dom.js";
-import { large } from "../parts/cases.js";
-import { cervigram } from "../parts/cervigram.js";
-import { cause, empty } from "../parts/notice.js";
-import { radiograph } from "../parts/radiograph.js";
+import { callOnImage, hasStatus } from "../api.js";
+import { h, setContent } from "../dom.js";
+import { cervigramView } from "../parts/cervigram.js";
+import { emptyState, errorText } from "../parts/notice.js";
+import { pictureSizes, pictureURL } from "../parts/picture.js";
+import { radiographView } from "../parts/radiograph.js";
+import { poll } from "../polling.js";
 import { framed } from "../site.js";
 import { viewerLink } from "../viewer.js";
-import { dotted, patientID, patientName } from "../words.js";
+import { joinWithDots, patientID, patientName } from "../words.js";
+
+// A viewer can show an image before Akin has indexed it, so the screen goes on asking for two minutes.
+const retryPauseMs = 3000;
+const maxRetries = 40;
+
+/** @param {Akin.Route} route */
+export async function caseScreen({ id, query, signal }) {
+  if (!id) {
+    return emptyState("No image in view", h("p", {}, "Choose a radiograph or a cervigram in the viewer."));
+  }
+  const image = { sop_instance_uid: id, archive: query.get("archive") ?? "" };
+  const page = h("div", { class: "page" });
+
+  async function load() {
+    const record = await callOnImage(image, "GET", { signal });
+    setContent(page, caseHeading(record), caseView(record, signal));
+  }
+
+  try {
+    await load();
+  } catch (error) {
+    if (!hasStatus(error, 404)) {
+      throw error;
+    }
+    setContent(page, notFound(error));
+    retryUntilLoaded(load, signal);
+  }
+  return page;
+}
+
+/**
+ * @param {() => Promise<void>} load
+ * @param {AbortSignal} signal
+ */
+function retryUntilLoaded(load, signal) {
+  let retries = 0;
+  poll(retryPauseMs, signal, async () => {
+    retries++;
+    if (retries <= maxRetries) {
+      // If this throws, the polling goes on.
+      await load();
+    }
+    return false;
+  });
+}
+
+/** @param {Error} error the API's 404 */
+function notFound(error) {
+  // If Akin knows why it lacks the image, the API's message gives the reason after a colon.
+  const hasReason = error.message.includes(": ");
+  return emptyState(
+    "Akin does not have this image",
+    hasReason && h("p", {}, errorText(error)),
+    h("p", {}, "One that has only just arrived appears here by itself."),
+  );
+}
+
+/** @param {Akin.Image} record */
+function caseHeading(record) {
+  const birthDate = record.patient.birth_date;
+  const born = birthDate && `born ${birthDate}`;
+  const details = joinWithDots(patientID(record), born, record.study_date, record.modality, record.archive);
+  return h(
+    "div",
+    { class: "row head" },
+    h("h1", {}, h("bdi", {}, patientName(record))),
+    h("span", { class: "muted grow" }, details),
+    !framed && viewerLink(record, "Open in the viewer"),
+  );
+}
 
 /**
  * @param {Akin.Image} record
  * @param {AbortSignal} signal
  */
-function view(record, signal) {
-  const subject = { record, title: dotted(patientName(record), record.study_date), picture: `${record.thumbnail}&size=${large}` };
-  const { birth_date: born } = record.patient;
-  return [
-    h("div", { class: "row head" }, h("h1", {}, h("bdi", {}, patientName(record))),
-      h("span", { class: "muted grow" }, dotted(patientID(record), born && `born ${born}`, record.study_date, record.modality, record.archive)),
-      !framed && viewerLink(record, "Open in the viewer")),
-    record.cervigram ? cervigram(subject, record.cervigram, signal) : radiograph(subject, signal),
-  ];
-}
-
-/** @param {Akin.Route} route */
-export async function caseScreen({ id, query, signal }) {
-  if (!id) {
-    return empty("No image in view", h("p", {}, "Choose a radiograph or a cervigram in the viewer."));
-  }
-  const page = h("div", { class: "page" });
-  const load = async () => fill(page, view(await callOn({ sop_instance_uid: id, archive: query.get("archive") ?? "" }, "GET", { signal }), signal));
-  try {
-    await load();
-  } catch (error) {
-    if (!(error instanceof Problem && error.status === 404)) {
-      throw error;
-    }
-    fill(page, empty("Akin does not have this image", error.message.includes(": ") && h("p", {}, cause(error)), h("p", {}, "One that has only just arrived appears here by itself.")));
-    let tries = 0;
-    poll(3000, signal, async () => ++tries <= 40 && load().then(() => false));
-  }
-  return page;
+function caseView(record, signal) {
+  /** @type {Akin.Subject} */
+  const subject = {
+    record,
+    title: joinWithDots(patientName(record), record.study_date),
+    picture: pictureURL(record, pictureSizes.large),
+  };
+  return record.cervigram ? cervigramView(subject, record.cervigram, signal) : radiographView(subject, signal);
 }

@@ -1,53 +1,110 @@
 // Logging in, by token or at the site's OIDC provider.
+//
+// A provider refuses to be shown in a frame. So a framed page opens a window at #/handover, where the user logs in.
+// That window then hands the frame a login link, which works once.
 
-import { call, prefix, queryString } from "../api.js";
-import { fill, h } from "../dom.js";
-import { action, field, values } from "../parts/controls.js";
-import { empty, failure, prose, warning } from "../parts/notice.js";
+import { apiPrefix, call, hasStatus, queryString } from "../api.js";
+import { h, setContent } from "../dom.js";
+import { actionButton, field, formValues } from "../parts/controls.js";
+import { emptyState, errorNotice, warningNotice, withCodeSpans } from "../parts/notice.js";
 import { framed, logIn, site } from "../site.js";
 
+const tokenHint = "Your administrator has tokens to give. On the server, `akin login` prints a link that needs none.";
+
 /**
- * @param {() => void} done
+ * @param {() => void} onLoggedIn
  * @param {AbortSignal} signal
- * @param {string} [why]
+ * @param {string} [reason] why the user has to log in
  */
-export function loginScreen(done, signal, why) {
-  const outcome = h("div", {}, why && warning(why));
+export function loginScreen(onLoggedIn, signal, reason) {
+  const hasOIDC = site.session.logins.includes("oidc");
+  const messageArea = h("div", {}, reason && warningNotice(reason));
+
   /** @param {Parameters<typeof logIn>[0]} credential */
-  const attempt = (credential) =>
-    logIn(credential).then(() => done(), (error) => fill(outcome, failure(error.status === 401 ? "Akin does not know this token, or it has expired" : error)));
-
-  // A provider will not be framed. So a window of Akin's own logs in, and hands this frame a link that works once.
-  /** @type {Window | null} */
-  let helper = null;
-  addEventListener("message", ({ origin, source, data }) => {
-    if (helper && source === helper && origin === location.origin && data?.type === "akin:link") {
-      helper.close();
-      attempt({ link: String(data.code) });
+  async function tryLogIn(credential) {
+    try {
+      await logIn(credential);
+    } catch (error) {
+      const problem = hasStatus(error, 401) ? "Akin does not know this token, or it has expired" : error;
+      setContent(messageArea, errorNotice(problem));
+      return;
     }
-  }, { signal });
+    onLoggedIn();
+  }
 
-  const oidc = site.session.logins.includes("oidc");
-  const elsewhere = framed
-    ? action("Log in through a window", () => (helper = open("/#/handover", "akin-login", "width=480,height=640")), { class: oidc && "primary" })
-    : oidc && h("a", { class: "button primary", href: `${prefix}/login/oidc${queryString({ next: `/${location.hash}` })}` }, "Log in with your hospital account");
-  const form = h("form", { class: "login stack" },
-    h("h1", {}, "Log in"), outcome, elsewhere,
-    field("Token", h("input", { name: "token", type: "password", required: true, autofocus: !oidc && !framed, autocomplete: "current-password" })),
-    h("button", { class: !oidc && "primary" }, "Log in with the token"),
-    h("p", { class: "hint" }, prose("Your administrator has tokens to give. On the server, `akin login` prints a link that needs none.")));
+  let otherLogin;
+  if (framed) {
+    const openWindow = windowLogin((link) => tryLogIn({ link }), signal);
+    otherLogin = actionButton("Log in through a window", openWindow, { class: hasOIDC && "primary" });
+  } else if (hasOIDC) {
+    otherLogin = oidcLink();
+  }
+  const tokenInput = h("input", {
+    name: "token",
+    type: "password",
+    required: true,
+    autofocus: !otherLogin,
+    autocomplete: "current-password",
+  });
+  const form = h(
+    "form",
+    { class: "login stack" },
+    h("h1", {}, "Log in"),
+    messageArea,
+    otherLogin,
+    field("Token", tokenInput),
+    h("button", { class: !hasOIDC && "primary" }, "Log in with the token"),
+    h("p", { class: "hint" }, withCodeSpans(tokenHint)),
+  );
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    attempt({ token: values(form).token });
+    tryLogIn({ token: formValues(form).token });
   });
   return form;
 }
 
-/** The window that a framed page opened, once it is logged in. Only a page of Akin's own origin can get the link. */
+/** Returns a link to the provider's login, which comes back to the present address. */
+function oidcLink() {
+  const query = queryString({ next: `/${location.hash}` });
+  const href = `${apiPrefix}/login/oidc${query}`;
+  return h("a", { class: "button primary", href }, "Log in with your hospital account");
+}
+
+/**
+ * Returns a function that opens the handover window, and listens for the login link from that window alone.
+ * @param {(link: string) => void} onLink
+ * @param {AbortSignal} signal
+ */
+function windowLogin(onLink, signal) {
+  /** @type {Window | null} */
+  let popup = null;
+
+  /** @param {MessageEvent} event */
+  function onMessage({ origin, source, data }) {
+    if (!popup || source !== popup || origin !== location.origin) {
+      return;
+    }
+    if (data?.type === "akin:link") {
+      popup.close();
+      onLink(String(data.code));
+    }
+  }
+
+  addEventListener("message", onMessage, { signal });
+  return () => {
+    popup = window.open("/#/handover", "akin-login", "width=480,height=640");
+  };
+}
+
+/**
+ * Returns the screen of the handover window, once the user has logged in there.
+ * It sends a login link to the page that opened it, which gets the link only if it is of Akin's own origin.
+ */
 export async function handoverScreen() {
   if (window.opener) {
     const { code } = await call("POST /login/links");
     window.opener.postMessage({ type: "akin:link", code }, location.origin);
   }
-  return empty("You are logged in", h("p", {}, "Close this window. If the panel still asks, choose “Log in through a window” once more."));
+  const advice = "Close this window. If the panel still asks, choose “Log in through a window” once more.";
+  return emptyState("You are logged in", h("p", {}, advice));
 }

@@ -1,100 +1,150 @@
-// Searching with a file, which is not stored, or for lesions in words.
+// The search screen. It searches with a file, which is not stored, or for a lesion that is described in words.
 
-import { call, queryString, upload } from "../api.js";
+import { call, hasStatus, queryString, uploadForm } from "../api.js";
 import { h } from "../dom.js";
-import { cards } from "../parts/cases.js";
-import { cervigram } from "../parts/cervigram.js";
-import { action, section, values } from "../parts/controls.js";
-import { empty, failure, region } from "../parts/notice.js";
-import { radiograph } from "../parts/radiograph.js";
-import { seesCervigrams, site } from "../site.js";
+import { caseCards } from "../parts/cases.js";
+import { cervigramView } from "../parts/cervigram.js";
+import { actionButton, formValues } from "../parts/controls.js";
+import { section } from "../parts/layout.js";
+import { loadingArea } from "../parts/loading.js";
+import { emptyState, errorNotice } from "../parts/notice.js";
+import { radiographView } from "../parts/radiograph.js";
+import { maySeeCervigrams, site } from "../site.js";
 
-const address = "#/search/file";
+const fileSearchAddress = "#/search/file";
+const wordSearchResults = 24;
 
-/** @type {File | undefined} only ever in memory */
-let file;
-/** @type {() => void} */
-let redraw;
+/** @type {File | undefined} the file that was dropped or chosen, which is kept in memory only */
+let chosenFile;
 
-export const forgetFile = () => (file = undefined);
+/** @type {() => void} draws the screen that the address names; acceptDrops sets it */
+let showScreen;
 
-/** @param {File | undefined} chosen */
-function searchWith(chosen) {
-  if (chosen && site.session.caller) {
-    file = chosen;
-    history.pushState(null, "", address);
-    redraw();
-  }
+export function forgetFile() {
+  chosenFile = undefined;
 }
 
 /**
  * Makes the whole page a place to drop a file.
- * @param {() => void} show draws the screen that the address names
+ * @param {() => void} showAddressedScreen draws the screen that the address names
  */
-export function acceptDrops(show) {
-  redraw = show;
-  for (const name of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
-    addEventListener(name, (event) => {
-      if (event.dataTransfer?.types.includes("Files")) {
-        event.preventDefault();
-        document.body.classList.toggle("dropping", name === "dragover");
-        searchWith(name === "drop" ? event.dataTransfer.files[0] : undefined);
-      }
-    });
+export function acceptDrops(showAddressedScreen) {
+  showScreen = showAddressedScreen;
+  addEventListener("dragover", onDragEvent);
+  addEventListener("dragleave", onDragEvent);
+  addEventListener("drop", onDragEvent);
+}
+
+/** @param {DragEvent} event */
+function onDragEvent(event) {
+  if (!event.dataTransfer?.types.includes("Files")) {
+    return;
+  }
+  event.preventDefault();
+  document.body.classList.toggle("dropping", event.type === "dragover");
+  if (event.type === "drop") {
+    searchWithFile(event.dataTransfer.files[0]);
   }
 }
 
-/** @param {string} text */
-function chooser(text) {
-  const input = h("input", { type: "file", hidden: true, onchange: ({ target }) => searchWith(target.files[0]) });
-  return [input, action(text, () => input.click())];
+/** @param {File | undefined} file */
+function searchWithFile(file) {
+  if (file && site.session.caller) {
+    chosenFile = file;
+    history.pushState(null, "", fileSearchAddress);
+    showScreen();
+  }
 }
 
 /**
- * @param {File} dropped
- * @param {Akin.Route} route
+ * Returns a button that opens the browser's file chooser, with the hidden input that it needs.
+ * @param {string} text
  */
-async function fileView(dropped, { query, signal }) {
-  const kind = query.get("kind");
-  const asCervigram = seesCervigrams() && !kind && h("a", { class: "button", href: `${address}?kind=cervigram` }, "Treat as a cervigram");
-  const head = h("div", { class: "row head" }, h("h1", {}, h("bdi", {}, dropped.name)), h("span", { class: "muted grow" }, "Not stored"), chooser("Another file"));
-  try {
-    /** @type {Akin.Preview} */
-    const preview = await call("POST /preview", { query: { kind }, body: upload(dropped), signal });
-    const subject = { file: dropped, title: dropped.name, picture: `data:image/png;base64,${preview.png}` };
-    return h("div", { class: "page" }, head, preview.kind === "cervigram" ? cervigram(subject, preview, signal) : radiograph(subject, signal));
-  } catch (error) {
-    const decodable = /** @type {{status?: number}} */ (error).status === 422;
-    return h("div", { class: "page" }, head, failure(error), h("div", { class: "row" }, decodable && asCervigram));
-  }
-}
-
-/** @param {Akin.Route} route */
-function wordsView({ query, signal }) {
-  const results = region(signal, async (latest) => {
-    const { words } = values(form);
-    history.replaceState(null, "", `#/search${queryString({ words })}`);
-    /** @type {Akin.Case[] | undefined} */
-    const found = words ? (await call("POST /search", { query: { k: 24 }, body: { words }, signal: latest })).results : undefined;
-    return found && (found.length ? cards(found) : empty("No such lesion is marked"));
-  });
-  const form = h("form", { class: "row" },
-    h("input", { name: "words", class: "grow", value: query.get("words") ?? "", "aria-label": "A lesion in words", placeholder: "acetowhite at 3 o'clock" }),
-    h("button", {}, "Find"));
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    results.load();
-  });
-  results.load();
-  return section("Or describe a cervical lesion", undefined, form, results.element);
+function fileButton(text) {
+  const input = h("input", { type: "file", hidden: true, onchange: ({ target }) => searchWithFile(target.files[0]) });
+  return [input, actionButton(text, () => input.click())];
 }
 
 /** @param {Akin.Route} route */
 export function searchScreen(route) {
-  if (file && route.id === "file") {
-    return fileView(file, route);
+  if (chosenFile && route.id === "file") {
+    return fileSearch(chosenFile, route);
   }
-  return h("div", { class: "page slim" }, h("div", { class: "row head" }, h("h1", {}, "Search")),
-    h("div", { class: "dropzone" }, empty("Drop an image anywhere on this page", h("p", {}, "DICOM, PNG or JPEG. Akin searches with it and does not store it."), chooser("Choose a file"))),
-    seesCervigrams() && wordsView(route));
+  const invitation = emptyState(
+    "Drop an image anywhere on this page",
+    h("p", {}, "DICOM, PNG or JPEG. Akin searches with it and does not store it."),
+    fileButton("Choose a file"),
+  );
+  return h(
+    "div",
+    { class: "page slim" },
+    h("div", { class: "row head" }, h("h1", {}, "Search")),
+    h("div", { class: "dropzone" }, invitation),
+    maySeeCervigrams() && wordSearch(route),
+  );
+}
+
+/**
+ * Has Akin decode a file, and returns the view for its kind of image.
+ * @param {File} file
+ * @param {Akin.Route} route
+ */
+async function fileSearch(file, { query, signal }) {
+  const kind = query.get("kind");
+  const heading = h(
+    "div",
+    { class: "row head" },
+    h("h1", {}, h("bdi", {}, file.name)),
+    h("span", { class: "muted grow" }, "Not stored"),
+    fileButton("Another file"),
+  );
+  try {
+    /** @type {Akin.Preview} */
+    const preview = await call("POST /preview", { query: { kind }, body: uploadForm(file), signal });
+    const subject = { file, title: file.name, picture: `data:image/png;base64,${preview.png}` };
+    const view =
+      preview.kind === "cervigram" ? cervigramView(subject, preview, signal) : radiographView(subject, signal);
+    return h("div", { class: "page" }, heading, view);
+  } catch (error) {
+    // A 422 means that Akin knows the file's format but did not take it, as with a photograph of unstated kind.
+    const mayBeCervigram = hasStatus(error, 422) && !kind && maySeeCervigrams();
+    const href = `${fileSearchAddress}?kind=cervigram`;
+    const retryLink = mayBeCervigram && h("a", { class: "button", href }, "Treat as a cervigram");
+    return h("div", { class: "page" }, heading, errorNotice(error), h("div", { class: "row" }, retryLink));
+  }
+}
+
+/**
+ * Returns the section that finds lesions by a description. The words are kept in the address.
+ * @param {Akin.Route} route
+ */
+function wordSearch(route) {
+  const results = loadingArea(route.signal, loadResults);
+  const input = h("input", {
+    name: "words",
+    class: "grow",
+    value: route.query.get("words") ?? "",
+    "aria-label": "A lesion in words",
+    placeholder: "acetowhite at 3 o'clock",
+  });
+  const form = h("form", { class: "row" }, input, h("button", {}, "Find"));
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    results.load();
+  });
+
+  /** @param {AbortSignal} signal */
+  async function loadResults(signal) {
+    const { words } = formValues(form);
+    history.replaceState(null, "", `#/search${queryString({ words })}`);
+    if (!words) {
+      return undefined;
+    }
+    /** @type {Akin.Results} */
+    const found = await call("POST /search", { query: { k: wordSearchResults }, body: { words }, signal });
+    return found.results.length > 0 ? caseCards(found.results) : emptyState("No such lesion is marked");
+  }
+
+  results.load();
+  return section("Or describe a cervical lesion", undefined, form, results.element);
 }

@@ -1,89 +1,172 @@
-// The incoming images, newest first, and the two queues for review.
+// The worklist: the incoming images, newest first, and the two queues of images for a person to review.
 
-import { call, poll, queryString, request } from "../api.js";
-import { fill, h } from "../dom.js";
-import { picture } from "../parts/cases.js";
-import { action, field, liveForm, rove, select, table, values } from "../parts/controls.js";
-import { any, archiveField, dateFields, radiographFields, toQuery } from "../parts/filters.js";
-import { empty, region } from "../parts/notice.js";
-import { confidence, reportBadge } from "../parts/tag.js";
+import { call, queryString, request } from "../api.js";
+import { h, setContent } from "../dom.js";
+import { actionButton, field, formValues, liveForm, moveFocusWithArrows, select } from "../parts/controls.js";
+import { anyOption, archiveField, dateFields, filterQuery, radiographFields } from "../parts/filters.js";
+import { mutedParagraph, table } from "../parts/layout.js";
+import { loadingArea } from "../parts/loading.js";
+import { emptyState } from "../parts/notice.js";
+import { picture, pictureSizes } from "../parts/picture.js";
+import { confidenceMeter, reportBadge } from "../parts/tag.js";
 import { welcome } from "../parts/welcome.js";
-import { seesCervigrams, site } from "../site.js";
-import { caseAddress, count, dotted, findingsLine, patientID, patientName, shows } from "../words.js";
+import { poll } from "../polling.js";
+import { maySeeCervigrams, site } from "../site.js";
+import { caseAddress, countOf, describeImage, findingsLine, joinWithDots, patientID, patientName } from "../words.js";
 
+/** @typedef {{instances: Akin.Image[], next_page?: number}} Page */
+
+/** Each queue has a tab. Its id is the API's name for it. */
 const queues = [
-  { queue: "", name: "All", none: "No image has been indexed." },
-  { queue: "unsure", name: "Unsure", none: "No tag is below the report threshold." },
-  { queue: "header_disagrees", name: "Header disagrees", none: "No header contradicts its pixels." },
+  { id: "", title: "All", emptyText: "No image has been indexed." },
+  { id: "unsure", title: "Unsure", emptyText: "No tag is below the report threshold." },
+  { id: "header_disagrees", title: "Header disagrees", emptyText: "No header contradicts its pixels." },
 ];
 
+const kindOptions = [anyOption, ["radiograph", "Radiographs"], ["cervigram", "Cervigrams"]];
+
+const statusPollMs = 5000;
+
+/** The browser has this long to start saving an exported file, before its memory is freed. */
+const downloadLifetimeMs = 60_000;
+
+/** From this width the filters are always open. screens.css has the same breakpoint. */
+const wideScreen = "(min-width: 720px)";
+
+/** @param {Akin.Route} route its query has the queue and the filters' values */
+export function worklistScreen(route) {
+  const queue = queues.find(({ id }) => id === route.query.get("queue")) ?? queues[0];
+  const list = loadingArea(route.signal, loadList);
+  const tabs = h("nav", { class: "segments", "aria-label": "Queues" });
+  const newImagesArea = h("span", { "aria-live": "polite" });
+  const exportButton = actionButton("Export CSV", () => downloadCSV(listQuery()));
+  const filtersForm = liveForm(
+    "filters",
+    list.load,
+    maySeeCervigrams() && field("Kind", select({ name: "kind" }, kindOptions, route.query.get("kind"))),
+    radiographFields(route.query),
+    dateFields(route.query),
+    archiveField(route.query),
+  );
+  const isWide = matchMedia(wideScreen).matches;
+  const filtersArea = h("details", { open: isWide, class: "wide-open" }, h("summary", {}, "Filters"), filtersForm);
+
+  function listQuery() {
+    return { ...filterQuery(formValues(filtersForm)), queue: queue.id };
+  }
+
+  /**
+   * Writes the filters into the address and the tabs' links, so that a reload or another tab keeps them.
+   * @param {Record<string, string>} filters
+   */
+  function updateAddresses(filters) {
+    /** @param {string} id of a queue */
+    const addressOf = (id) => `#/worklist${queryString({ ...filters, queue: id })}`;
+    history.replaceState(null, "", addressOf(queue.id));
+    const links = queues.map(({ id, title }) => {
+      const isCurrent = id === queue.id;
+      return h("a", { href: addressOf(id), "aria-current": isCurrent && "page" }, title);
+    });
+    setContent(tabs, links);
+  }
+
+  /** @param {AbortSignal} signal */
+  async function loadList(signal) {
+    const filters = formValues(filtersForm);
+    updateAddresses(filters);
+
+    /** @type {(page?: number) => Promise<Page>} */
+    const fetchPage = (page) => call("GET /instances", { query: { ...listQuery(), page }, signal });
+    const [firstPage, status] = await Promise.all([fetchPage(), call("GET /status", { signal })]);
+    site.status = status;
+    setContent(newImagesArea);
+    const hasNoImages = status.images === 0;
+    filtersArea.hidden = hasNoImages;
+    exportButton.hidden = hasNoImages;
+
+    if (firstPage.instances.length > 0) {
+      return pagedTable(firstPage, fetchPage);
+    }
+    if (hasNoImages) {
+      return welcome(status);
+    }
+    const isFiltered = Object.values(filters).some(Boolean);
+    return emptyState("Nothing here", h("p", {}, isFiltered ? "No image passes the filters." : queue.emptyText));
+  }
+
+  /** Offers new images with a button, since inserting them would move the rows under the pointer. */
+  async function offerNewImages() {
+    const status = await call("GET /status", { signal: route.signal });
+    const newImages = status.images - site.status.images;
+    if (newImages <= 0) {
+      setContent(newImagesArea);
+    } else if (site.status.images === 0) {
+      // There are no rows yet that could move.
+      await list.load();
+    } else {
+      const text = `Show ${countOf(newImages, "new image")}`;
+      setContent(newImagesArea, actionButton(text, list.load, { class: "primary", name: "news" }));
+    }
+  }
+
+  poll(statusPollMs, route.signal, offerNewImages);
+  list.load();
+  const spacer = h("span", { class: "grow" });
+  const heading = h("div", { class: "row head" }, h("h1", {}, "Worklist"), tabs, spacer, newImagesArea, exportButton);
+  return h("div", { class: "page" }, heading, filtersArea, list.element);
+}
+
+/**
+ * Returns a table of images, and a button that appends the next page to it.
+ * @param {Page} firstPage
+ * @param {(page?: number) => Promise<Page>} fetchPage
+ */
+function pagedTable(firstPage, fetchPage) {
+  let nextPage = firstPage.next_page;
+  const headings = ["", "Shows", "Patient", "Study", "Confidence", "Report"];
+  const images = table("list worklist", headings, firstPage.instances.map(imageRow));
+  moveFocusWithArrows(images, "a", { previous: "ArrowUp", next: "ArrowDown" });
+  const moreButton = actionButton("Show more", appendNextPage, { hidden: !nextPage });
+
+  async function appendNextPage() {
+    const page = await fetchPage(nextPage);
+    nextPage = page.next_page;
+    const rows = page.instances.map(imageRow);
+    images.tBodies[0].append(...rows);
+    rows[0]?.querySelector("a")?.focus();
+    moreButton.hidden = !nextPage;
+  }
+
+  return [images, h("div", { class: "row centre" }, moreButton)];
+}
+
 /** @param {Akin.Image} image */
-function row(image) {
-  const { annotation: tag, cervigram } = image;
-  return h("tr", { "data-uid": image.sop_instance_uid },
-    h("td", {}, h("div", { class: "stage" }, picture(image, 128))),
-    h("td", {}, h("a", { href: caseAddress(image) }, shows(image)),
-      h("p", { class: "muted" }, cervigram ? findingsLine(cervigram.findings) : h("code", {}, image.code))),
-    h("td", {}, h("bdi", {}, patientName(image)), h("p", { class: "muted" }, patientID(image))),
-    h("td", {}, image.study_date, h("p", { class: "muted" }, dotted(image.modality, image.archive))),
-    h("td", {}, tag && (tag.corrected_by ? h("span", { class: "muted" }, "Corrected") : confidence(tag.confidence))),
-    h("td", {}, reportBadge(cervigram ? (cervigram.markings[0] ?? {}) : image)));
+function imageRow(image) {
+  const { cervigram } = image;
+  const detail = cervigram ? findingsLine(cervigram.findings) : h("code", {}, image.code);
+  // A radiograph's report is about its tag, and a cervigram's is about its marking.
+  const reported = cervigram ? cervigram.markings[0] : image;
+  return h(
+    "tr",
+    { "data-uid": image.sop_instance_uid },
+    h("td", {}, h("div", { class: "stage" }, picture(image, pictureSizes.row))),
+    h("td", {}, h("a", { href: caseAddress(image) }, describeImage(image)), mutedParagraph(detail)),
+    h("td", {}, h("bdi", {}, patientName(image)), mutedParagraph(patientID(image))),
+    h("td", {}, image.study_date, mutedParagraph(joinWithDots(image.modality, image.archive))),
+    h("td", {}, image.annotation && tagConfidence(image.annotation)),
+    h("td", {}, reported && reportBadge(reported)),
+  );
+}
+
+/** @param {Akin.Annotation} tag */
+function tagConfidence(tag) {
+  return tag.corrected_by ? h("span", { class: "muted" }, "Corrected") : confidenceMeter(tag.confidence);
 }
 
 /** @param {import("../api.js").Query} query */
-async function exportTable(query) {
-  const href = URL.createObjectURL(await (await request("GET /instances.csv", { query })).blob());
+async function downloadCSV(query) {
+  const response = await request("GET /instances.csv", { query });
+  const href = URL.createObjectURL(await response.blob());
   h("a", { href, download: "akin-worklist.csv" }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-}
-
-/** @param {Akin.Route} route */
-export function worklistScreen({ query: given, signal }) {
-  const current = queues.find(({ queue }) => queue === given.get("queue")) ?? queues[0];
-  const query = () => ({ ...toQuery(values(filters)), queue: current.queue });
-  const tabs = h("nav", { class: "segments", "aria-label": "Queues" });
-  const news = h("span", { "aria-live": "polite" });
-
-  const list = region(signal, async (latest) => {
-    const chosen = values(filters);
-    history.replaceState(null, "", `#/worklist${queryString({ ...chosen, queue: current.queue })}`);
-    fill(tabs, queues.map(({ queue, name }) => h("a", { href: `#/worklist${queryString({ ...chosen, queue })}`, "aria-current": queue === current.queue && "page" }, name)));
-    /** @type {(page?: number) => Promise<{instances: Akin.Image[], next_page?: number}>} */
-    const fetchPage = (page) => call("GET /instances", { query: { ...query(), page }, signal: latest });
-    let [page, status] = await Promise.all([fetchPage(), call("GET /status", { signal: latest })]);
-    site.status = status;
-    fill(news);
-    folded.hidden = exporter.hidden = status.images === 0;
-    if (page.instances.length === 0) {
-      const why = Object.values(chosen).some(Boolean) ? "No image passes the filters." : current.none;
-      return status.images ? empty("Nothing here", h("p", {}, why)) : welcome(status);
-    }
-    const rows = rove(table("list worklist", ["", "Shows", "Patient", "Study", "Confidence", "Report"], page.instances.map(row)), "a", ["ArrowUp", "ArrowDown"]);
-    const more = action("Show more", async () => {
-      page = await fetchPage(page.next_page);
-      const added = page.instances.map(row);
-      rows.tBodies[0].append(...added);
-      added[0]?.querySelector("a")?.focus();
-      more.hidden = !page.next_page;
-    }, { hidden: !page.next_page });
-    return [rows, h("div", { class: "row centre" }, more)];
-  });
-  const kinds = [any, ["radiograph", "Radiographs"], ["cervigram", "Cervigrams"]];
-  const filters = liveForm("filters", list.load,
-    seesCervigrams() && field("Kind", select({ name: "kind" }, kinds, given.get("kind"))), radiographFields(given), dateFields(given), archiveField(given));
-  const folded = h("details", { open: matchMedia("(min-width: 720px)").matches, class: "wide-open" }, h("summary", {}, "Filters"), filters);
-  const exporter = action("Export CSV", () => exportTable(query()));
-
-  // Rows never move under the pointer: new images are offered, not inserted.
-  poll(5000, signal, async () => {
-    const arrived = (await call("GET /status", { signal })).images - site.status.images;
-    if (arrived > 0 && site.status.images === 0) {
-      await list.load();
-    } else {
-      fill(news, arrived > 0 && action(`Show ${count(arrived, "new image")}`, list.load, { class: "primary", name: "news" }));
-    }
-  });
-  list.load();
-  return h("div", { class: "page" },
-    h("div", { class: "row head" }, h("h1", {}, "Worklist"), tabs, h("span", { class: "grow" }), news, exporter), folded, list.element);
+  setTimeout(() => URL.revokeObjectURL(href), downloadLifetimeMs);
 }

@@ -1,0 +1,34 @@
+// The picture of a stored image, at the sizes that the page uses.
+
+import { h } from "../dom.js";
+import { clockFace, outlines, photograph } from "./outlines.js";
+
+/** The length of a picture's longer side, in pixels. */
+export const pictureSizes = { row: 128, card: 320, large: 1024 };
+
+/**
+ * @param {Akin.Summary} image
+ * @param {number} size one of pictureSizes
+ */
+export function pictureURL(image, size) {
+  return `${image.thumbnail}&size=${size}`;
+}
+
+/**
+ * Returns an image's picture. A cervigram has its first marking drawn over it, and a large one the clock face too.
+ * @param {Akin.Case} image
+ * @param {number} size one of pictureSizes
+ */
+export function picture(image, size) {
+  const url = pictureURL(image, size);
+  const { cervigram } = image;
+  if (!cervigram) {
+    return h("img", { src: url, alt: "", loading: "lazy" });
+  }
+  const [first] = cervigram.markings;
+  if (!first) {
+    return photograph(url, cervigram);
+  }
+  const clock = size === pictureSizes.large && clockFace(first.marking, cervigram);
+  return photograph(url, cervigram, clock, outlines(first.marking, { proposed: first.proposal }));
+}
