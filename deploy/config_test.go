@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"crypto/x509"
 	"encoding/pem"
-	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -17,9 +16,10 @@ import (
 )
 
 var (
+	// secretFile matches a value such as "file:/run/secrets/token". Its group is the name of the file.
 	secretFile = regexp.MustCompile(`"file:(?:[^"]*/)?([^"/]+)"`)
-	// An example has no space after its #, and prose has.
-	example = regexp.MustCompile(`(?m)^#(\S)`)
+	// commentedSetting matches the start of a setting that is commented out. Unlike prose, it has no space after its #.
+	commentedSetting = regexp.MustCompile(`(?m)^#(\S)`)
 )
 
 func read(t *testing.T, path string) string {
@@ -54,9 +54,13 @@ func load(t *testing.T, text string) *config.Config {
 func writeCertificate(t *testing.T, dir string) {
 	t.Helper()
 	key := ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))
-	certificate, certificateErr := x509.CreateCertificate(rand.Reader, &x509.Certificate{}, &x509.Certificate{}, key.Public(), key)
-	encodedKey, keyErr := x509.MarshalPKCS8PrivateKey(key)
-	if err := errors.Join(certificateErr, keyErr); err != nil {
+	template := &x509.Certificate{}
+	certificate, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
+	if err != nil {
+		t.Fatal(err)
+	}
+	encodedKey, err := x509.MarshalPKCS8PrivateKey(key)
+	if err != nil {
 		t.Fatal(err)
 	}
 	testrig.WriteFile(t, dir, "akin.crt", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}))
@@ -67,7 +71,8 @@ func TestShippedFilesLoadAndWriteNoReports(t *testing.T) {
 	paths, _ := filepath.Glob("*/akin.toml")
 	for _, path := range append(paths, "akin.toml") {
 		t.Run(path, func(t *testing.T) {
-			for name, archive := range load(t, example.ReplaceAllString(read(t, path), "$1")).Archives {
+			uncommented := commentedSetting.ReplaceAllString(read(t, path), "$1")
+			for name, archive := range load(t, uncommented).Archives {
 				if archive.WriteReports {
 					t.Errorf("archives.%s writes reports before the operator has said so", name)
 				}
@@ -78,7 +83,10 @@ func TestShippedFilesLoadAndWriteNoReports(t *testing.T) {
 
 func TestPackagedFileOpensNothingToTheNetwork(t *testing.T) {
 	c := load(t, read(t, "akin.toml"))
-	if !c.HTTP.Loopback() || !c.DICOM.Loopback() || c.NATS.Listen != "" || c.NATS.URL != "" || c.Archives[config.Received] == nil {
+	onLoopback := c.HTTP.Loopback() && c.DICOM.Loopback()
+	natsIsInternal := c.NATS.Listen == "" && c.NATS.URL == ""
+	receivesImages := c.Archives[config.Received] != nil
+	if !onLoopback || !natsIsInternal || !receivesImages {
 		t.Errorf("got %+v", c)
 	}
 }

@@ -19,7 +19,7 @@ const Version = 1
 // Kind tells what happened to an instance. It is the last token of the subject.
 type Kind string
 
-// The kinds of event. Any is the NATS wildcard, for subscribing.
+// These are the kinds of event. Any is the NATS wildcard, for subscribing.
 const (
 	Stored  Kind = "stored"
 	Deleted Kind = "deleted"
@@ -45,6 +45,7 @@ type Event struct {
 	Instance
 }
 
+// body is the JSON of a message.
 type body struct {
 	Version int `json:"version"`
 	Instance
@@ -55,23 +56,31 @@ func Subject(archive string, kind Kind) string {
 	return "pacs." + archive + ".instance." + string(kind)
 }
 
+const maxArchiveName = 48
+
 var archiveName = regexp.MustCompile(`^[A-Za-z0-9_-]+$`)
 
 // ValidArchive tells whether a name has 1 to 48 letters, digits, - and _, and so can be part of a subject.
-func ValidArchive(name string) bool { return len(name) <= 48 && archiveName.MatchString(name) }
+func ValidArchive(name string) bool {
+	return len(name) <= maxArchiveName && archiveName.MatchString(name)
+}
 
 // Marshal returns the subject and the body to publish.
 func (e Event) Marshal() (subject string, data []byte) {
-	data, _ = json.Marshal(body{Version, e.Instance}) // strings and an int always marshal
+	data, _ = json.Marshal(body{Version: Version, Instance: e.Instance}) // Strings and an int always marshal.
 	return Subject(e.Archive, e.Kind), data
 }
 
 // ParseSubject returns the archive and the kind that a subject names.
 func ParseSubject(subject string) (archive string, kind Kind, err error) {
-	if tokens := strings.Split(subject, "."); len(tokens) == 4 {
-		archive, kind = tokens[1], Kind(tokens[3])
+	tokens := strings.Split(subject, ".")
+	if len(tokens) == 4 {
+		archive = tokens[1]
+		kind = Kind(tokens[3])
 	}
-	if subject != Subject(archive, kind) || (kind != Stored && kind != Deleted) {
+	isWellFormed := subject == Subject(archive, kind)
+	isKnownKind := kind == Stored || kind == Deleted
+	if !isWellFormed || !isKnownKind {
 		return "", "", fmt.Errorf("subject %.80q is not pacs.ARCHIVE.instance.stored or .deleted", subject)
 	}
 	return archive, kind, nil
@@ -97,11 +106,15 @@ func Parse(subject string, data []byte) (Event, error) {
 	return e, nil
 }
 
-// uid is looser than PS3.5 §9.1, since archives hold UIDs with leading zeros,
+// uidPattern is looser than PS3.5 §9.1, since archives hold UIDs with leading zeros,
 // but strict enough for a UID to be safe in a URL or a file name.
-var uid = regexp.MustCompile(`^[0-9][0-9.]*$`)
+var uidPattern = regexp.MustCompile(`^[0-9][0-9.]*$`)
 
-const maxUID, maxArchiveID = 64, 256
+// These are the longest values that an event may have, in bytes.
+const (
+	maxUID       = 64 // PS3.5 §9.1
+	maxArchiveID = 256
+)
 
 // Validate returns an error that names the first missing or malformed field.
 // It never quotes a value, in case a publisher put patient data there.
@@ -109,22 +122,29 @@ func (e Event) Validate() error {
 	if len(e.ArchiveID) > maxArchiveID {
 		return fmt.Errorf("archive_id is longer than %d bytes", maxArchiveID)
 	}
-	stored := e.Kind == Stored
-	for _, field := range []struct {
-		name, value string
-		required    bool
+	isStored := e.Kind == Stored
+	fields := []struct {
+		name     string
+		value    string
+		required bool
 	}{
-		{"study_instance_uid", e.StudyInstanceUID, stored},
-		{"series_instance_uid", e.SeriesInstanceUID, stored},
-		{"sop_instance_uid", e.SOPInstanceUID, stored || e.ArchiveID == ""},
-		{"sop_class_uid", e.SOPClassUID, false},
-	} {
-		switch {
-		case field.value == "" && field.required:
+		{name: "study_instance_uid", value: e.StudyInstanceUID, required: isStored},
+		{name: "series_instance_uid", value: e.SeriesInstanceUID, required: isStored},
+		// A deletion may name its instance by the archive's ID alone.
+		{name: "sop_instance_uid", value: e.SOPInstanceUID, required: isStored || e.ArchiveID == ""},
+		{name: "sop_class_uid", value: e.SOPClassUID},
+	}
+	for _, field := range fields {
+		if field.value == "" && field.required {
 			return fmt.Errorf("%s is missing", field.name)
-		case len(field.value) > maxUID, field.value != "" && !uid.MatchString(field.value):
+		}
+		if field.value != "" && !isUID(field.value) {
 			return fmt.Errorf("%s is not a UID of at most 64 digits and dots", field.name)
 		}
 	}
 	return nil
+}
+
+func isUID(value string) bool {
+	return len(value) <= maxUID && uidPattern.MatchString(value)
 }

@@ -9,9 +9,8 @@ import (
 )
 
 func Example() {
-	subject, body := event.Event{Archive: "main", Kind: event.Stored, Instance: event.Instance{
-		StudyInstanceUID: "1.2", SeriesInstanceUID: "1.2.3", SOPInstanceUID: "1.2.3.4",
-	}}.Marshal()
+	instance := event.Instance{StudyInstanceUID: "1.2", SeriesInstanceUID: "1.2.3", SOPInstanceUID: "1.2.3.4"}
+	subject, body := event.Event{Archive: "main", Kind: event.Stored, Instance: instance}.Marshal()
 	fmt.Printf("%s\n%s\n", subject, body)
 	// Output:
 	// pacs.main.instance.stored
@@ -19,7 +18,9 @@ func Example() {
 }
 
 func TestMalformedEventNamesItsFault(t *testing.T) {
-	const stored, uids = "pacs.a.instance.stored", `"study_instance_uid":"1","series_instance_uid":"2"`
+	const stored = "pacs.a.instance.stored"
+	const uids = `"study_instance_uid":"1","series_instance_uid":"2"`
+	tooLong := strings.Repeat("1", 65)
 	for _, c := range []struct{ subject, body, want string }{
 		{"pacs.a.instance.moved", `{}`, "subject"},
 		{"pacs.a.series.stored", `{}`, "subject"},
@@ -30,7 +31,7 @@ func TestMalformedEventNamesItsFault(t *testing.T) {
 		{stored, `{"version":1,"archive_id":"x"}`, "study_instance_uid is missing"},
 		{stored, `{"version":1,` + uids + `,"sop_instance_uid":"../Doe"}`, "sop_instance_uid is not a UID"},
 		{stored, `{"version":1,` + uids + `,"sop_instance_uid":".."}`, "sop_instance_uid is not a UID"},
-		{stored, `{"version":1,` + uids + `,"sop_instance_uid":"` + strings.Repeat("1", 65) + `"}`, "sop_instance_uid is not a UID"},
+		{stored, `{"version":1,` + uids + `,"sop_instance_uid":"` + tooLong + `"}`, "sop_instance_uid is not a UID"},
 		{"pacs.a.instance.deleted", `{"version":1}`, "sop_instance_uid is missing"},
 	} {
 		_, err := event.Parse(c.subject, []byte(c.body))

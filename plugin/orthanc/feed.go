@@ -20,6 +20,7 @@ var ErrNotFound = errors.New("unknown to Orthanc")
 // REST answers a GET of Orthanc's REST API, over HTTP or from inside a plugin.
 type REST func(ctx context.Context, path string) ([]byte, error)
 
+// decode GETs a path, and decodes the JSON of the answer.
 func (get REST) decode(ctx context.Context, path string, into any) error {
 	body, err := get(ctx, path)
 	if err != nil {
@@ -45,6 +46,7 @@ type Feed struct{ Get REST }
 
 // Page is a stretch of the change log.
 type Page struct {
+	// Stored has the instances that were stored, in the order of the log.
 	Stored []event.Instance
 	// Cursor is where the next page starts. It is below the cursor that was
 	// asked for if Orthanc's database has been replaced by an older or new one.
@@ -53,12 +55,14 @@ type Page struct {
 	Done bool
 }
 
+// changes is the answer to GET /changes.
 type changes struct {
 	Changes []struct{ ChangeType, ID string }
 	Done    bool
 	Last    int64
 }
 
+// pageSize is how many changes or series one request asks for.
 const pageSize = 200
 
 // End returns the cursor after everything that the log holds now.
@@ -68,10 +72,11 @@ func (f Feed) End(ctx context.Context) (int64, error) {
 	return log.Last, err
 }
 
-// Next returns the instances stored after cursor, but for those deleted since.
+// Next returns the instances stored after cursor, except those that have been deleted since.
 func (f Feed) Next(ctx context.Context, cursor int64) (Page, error) {
 	var log changes
-	if err := f.Get.decode(ctx, fmt.Sprintf("/changes?since=%d&limit=%d", cursor, pageSize), &log); err != nil {
+	path := fmt.Sprintf("/changes?since=%d&limit=%d", cursor, pageSize)
+	if err := f.Get.decode(ctx, path, &log); err != nil {
 		return Page{}, err
 	}
 	page := Page{Cursor: log.Last, Done: log.Done}
@@ -94,40 +99,45 @@ func (f Feed) Next(ctx context.Context, cursor int64) (Page, error) {
 
 // describe finds the UIDs behind an Orthanc ID. parents caches series and studies by path.
 func (f Feed) describe(ctx context.Context, id string, parents map[string]resource) (event.Instance, error) {
-	parent := func(path string) (r resource, err error) {
-		if r, ok := parents[path]; ok {
-			return r, nil
-		}
-		if err = f.Get.decode(ctx, path, &r); err == nil {
-			parents[path] = r
-		}
-		return r, err
-	}
 	var instance resource
 	if err := f.Get.decode(ctx, "/instances/"+id, &instance); err != nil {
 		return event.Instance{}, err
 	}
-	series, err := parent("/series/" + instance.ParentSeries)
+	series, err := f.getCached(ctx, "/series/"+instance.ParentSeries, parents)
 	if err != nil {
 		return event.Instance{}, err
 	}
-	study, err := parent("/studies/" + series.ParentStudy)
+	study, err := f.getCached(ctx, "/studies/"+series.ParentStudy, parents)
 	if err != nil {
 		return event.Instance{}, err
 	}
+	// The SOP class is optional in an event, and Orthanc may not have recorded it.
 	class, err := f.Get(ctx, "/instances/"+id+"/metadata/SopClassUid")
 	if err != nil && !errors.Is(err, ErrNotFound) {
 		return event.Instance{}, err
 	}
-	return name(study, series, instance, string(class)), nil
+	return newInstance(study, series, instance, string(class)), nil
 }
 
-func name(study, series, instance resource, class string) event.Instance {
+// getCached returns the resource at a path. It asks Orthanc only if the cache lacks it.
+func (f Feed) getCached(ctx context.Context, path string, cache map[string]resource) (resource, error) {
+	if cached, ok := cache[path]; ok {
+		return cached, nil
+	}
+	var fetched resource
+	if err := f.Get.decode(ctx, path, &fetched); err != nil {
+		return resource{}, err
+	}
+	cache[path] = fetched
+	return fetched, nil
+}
+
+func newInstance(study, series, instance resource, sopClassUID string) event.Instance {
 	return event.Instance{
 		StudyInstanceUID:  study.MainDicomTags["StudyInstanceUID"],
 		SeriesInstanceUID: series.MainDicomTags["SeriesInstanceUID"],
 		SOPInstanceUID:    instance.MainDicomTags["SOPInstanceUID"],
-		SOPClassUID:       class,
+		SOPClassUID:       sopClassUID,
 		ArchiveID:         instance.ID,
 	}
 }

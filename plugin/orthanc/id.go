@@ -11,6 +11,7 @@ import (
 // its issuer or trailing spaces, and may be empty; the others are UIDs. Orthanc
 // keeps leading spaces, although PS3.5 §6.2 lets them be padding.
 func InstanceID(patientID, study, series, sop string) string {
-	sum := sha1.Sum([]byte(strings.Join([]string{patientID, study, series, sop}, "|")))
+	key := strings.Join([]string{patientID, study, series, sop}, "|")
+	sum := sha1.Sum([]byte(key))
 	return fmt.Sprintf("%x-%x-%x-%x-%x", sum[:4], sum[4:8], sum[8:12], sum[12:16], sum[16:])
 }

@@ -11,31 +11,52 @@ import (
 // List returns the instances in one page of Orthanc's series, starting at an
 // offset, and the offset of the next page, which is 0 after the last. It reads
 // Orthanc's index, so the caps on query results do not apply.
-func (f Feed) List(ctx context.Context, offset int, wantModality, wantDate func(string) bool) ([]event.Instance, int, error) {
+func (f Feed) List(
+	ctx context.Context,
+	offset int,
+	wantModality, wantDate func(string) bool,
+) ([]event.Instance, int, error) {
 	var page []resource
-	if err := f.Get.decode(ctx, fmt.Sprintf("/series?expand&since=%d&limit=%d", offset, pageSize), &page); err != nil {
+	path := fmt.Sprintf("/series?expand&since=%d&limit=%d", offset, pageSize)
+	if err := f.Get.decode(ctx, path, &page); err != nil {
 		return nil, 0, err
+	}
+	if len(page) == 0 {
+		return nil, 0, nil
 	}
 	var found []event.Instance
 	for _, series := range page {
 		if !wantModality(series.MainDicomTags["Modality"]) {
 			continue
 		}
-		var study resource
-		var instances []resource
-		err := f.Get.decode(ctx, "/studies/"+series.ParentStudy, &study)
-		if err == nil && wantDate(study.MainDicomTags["StudyDate"]) {
-			err = f.Get.decode(ctx, "/series/"+series.ID+"/instances", &instances)
+		instances, err := f.listSeries(ctx, series, wantDate)
+		if errors.Is(err, ErrNotFound) {
+			continue // The series has been deleted since the page was read.
 		}
-		if err != nil && !errors.Is(err, ErrNotFound) {
+		if err != nil {
 			return nil, 0, err
 		}
-		for _, instance := range instances {
-			found = append(found, name(study, series, instance, ""))
-		}
-	}
-	if len(page) == 0 {
-		return nil, 0, nil
+		found = append(found, instances...)
 	}
 	return found, offset + len(page), nil
+}
+
+// listSeries returns the instances of a series, or none if the date of its study is not wanted.
+func (f Feed) listSeries(ctx context.Context, series resource, wantDate func(string) bool) ([]event.Instance, error) {
+	var study resource
+	if err := f.Get.decode(ctx, "/studies/"+series.ParentStudy, &study); err != nil {
+		return nil, err
+	}
+	if !wantDate(study.MainDicomTags["StudyDate"]) {
+		return nil, nil
+	}
+	var instances []resource
+	if err := f.Get.decode(ctx, "/series/"+series.ID+"/instances", &instances); err != nil {
+		return nil, err
+	}
+	var found []event.Instance
+	for _, instance := range instances {
+		found = append(found, newInstance(study, series, instance, ""))
+	}
+	return found, nil
 }

@@ -32,13 +32,20 @@ func feedOf(pacs *testrig.Orthanc) orthanc.Feed {
 func store(t *testing.T, pacs *testrig.Orthanc, patientID, modality string) event.Instance {
 	t.Helper()
 	i := event.Instance{
-		StudyInstanceUID: dicomio.NewUID(), SeriesInstanceUID: dicomio.NewUID(), SOPInstanceUID: dicomio.NewUID(),
-		SOPClassUID: "1.2.840.10008.5.1.4.1.1.7",
+		StudyInstanceUID:  dicomio.NewUID(),
+		SeriesInstanceUID: dicomio.NewUID(),
+		SOPInstanceUID:    dicomio.NewUID(),
+		SOPClassUID:       "1.2.840.10008.5.1.4.1.1.7", // Secondary Capture Image Storage
 	}
 	var ds dicomio.Dataset
 	for key, value := range map[tag.Tag]string{
-		tag.SpecificCharacterSet: "ISO_IR 192", tag.PatientID: patientID, tag.Modality: modality, tag.SOPClassUID: i.SOPClassUID,
-		tag.StudyInstanceUID: i.StudyInstanceUID, tag.SeriesInstanceUID: i.SeriesInstanceUID, tag.SOPInstanceUID: i.SOPInstanceUID,
+		tag.SpecificCharacterSet: "ISO_IR 192",
+		tag.PatientID:            patientID,
+		tag.Modality:             modality,
+		tag.SOPClassUID:          i.SOPClassUID,
+		tag.StudyInstanceUID:     i.StudyInstanceUID,
+		tag.SeriesInstanceUID:    i.SeriesInstanceUID,
+		tag.SOPInstanceUID:       i.SOPInstanceUID,
 	} {
 		ds.Set(key, value)
 	}
@@ -54,7 +61,8 @@ func TestInstanceIDIsOrthancsOwn(t *testing.T) {
 	pacs := testrig.StartOrthanc(t, nil)
 	for _, patient := range []string{"even", "odd", "", "a|b c", "Müller-山田"} {
 		i := store(t, pacs, patient, "CR")
-		if got := orthanc.InstanceID(patient, i.StudyInstanceUID, i.SeriesInstanceUID, i.SOPInstanceUID); got != i.ArchiveID {
+		got := orthanc.InstanceID(patient, i.StudyInstanceUID, i.SeriesInstanceUID, i.SOPInstanceUID)
+		if got != i.ArchiveID {
 			t.Errorf("patient %q: %s, but Orthanc says %s", patient, got, i.ArchiveID)
 		}
 	}
@@ -69,22 +77,34 @@ func TestFeedMissesNothingBetweenPages(t *testing.T) {
 		t.Fatal(err)
 	}
 	var want, got []event.Instance
-	for n := range 55 { // four changes each
+	// Each instance logs four changes (patient, study, series and instance), so these fill more than one page.
+	for n := range 55 {
 		want = append(want, store(t, pacs, fmt.Sprint(n), "CR"))
 	}
-	pacs.Do(http.MethodDelete, "/instances/"+store(t, pacs, "deleted", "CR").ArchiveID, nil, nil)
+	deleted := store(t, pacs, "deleted", "CR")
+	pacs.Do(http.MethodDelete, "/instances/"+deleted.ArchiveID, nil, nil)
 
 	pages := 0
-	for page := (orthanc.Page{}); !page.Done; pages++ {
-		if page, err = feed.Next(t.Context(), cursor); err != nil {
+	for {
+		page, err := feed.Next(t.Context(), cursor)
+		if err != nil {
 			t.Fatal(err)
 		}
-		got, cursor = append(got, page.Stored...), page.Cursor
+		pages++
+		got = append(got, page.Stored...)
+		cursor = page.Cursor
+		if page.Done {
+			break
+		}
 	}
-	if diff := cmp.Diff(want, got); diff != "" || pages < 2 {
+	diff := cmp.Diff(want, got)
+	if diff != "" || pages < 2 {
 		t.Errorf("in %d pages:\n%s", pages, diff)
 	}
-	if page, err := feed.Next(t.Context(), 1000); err != nil || page.Cursor >= 1000 || page.Stored != nil {
+
+	const pastTheEnd = 1000
+	page, err := feed.Next(t.Context(), pastTheEnd)
+	if err != nil || page.Cursor >= pastTheEnd || page.Stored != nil {
 		t.Errorf("a cursor from another database gives %+v, %v", page, err)
 	}
 }
@@ -100,7 +120,10 @@ func TestFeedSkipsOnlyWhatIsGone(t *testing.T) {
 			}
 			return feedOf(pacs).Get(ctx, path)
 		}}
-		if page, err := feed.Next(t.Context(), 0); !errors.Is(err, want) || page.Stored != nil || (page.Cursor > 0) != (want == nil) {
+		page, err := feed.Next(t.Context(), 0)
+		cursorMoved := page.Cursor > 0
+		shouldMove := want == nil
+		if !errors.Is(err, want) || page.Stored != nil || cursorMoved != shouldMove {
 			t.Errorf("after %q: %+v, %v", fault, page, err)
 		}
 	}
@@ -110,12 +133,15 @@ func TestListKeepsToTheModality(t *testing.T) {
 	pacs := testrig.StartOrthanc(t, nil)
 	want := []event.Instance{store(t, pacs, "P", "CR")}
 	store(t, pacs, "P", "CT")
-	radiograph, always := func(modality string) bool { return modality == "CR" }, func(string) bool { return true }
-	got, next, err := feedOf(pacs).List(t.Context(), 0, radiograph, always)
-	if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(event.Instance{}, "SOPClassUID")); diff != "" || err != nil {
+	isRadiograph := func(modality string) bool { return modality == "CR" }
+	anyDate := func(string) bool { return true }
+	got, next, err := feedOf(pacs).List(t.Context(), 0, isRadiograph, anyDate)
+	diff := cmp.Diff(want, got, cmpopts.IgnoreFields(event.Instance{}, "SOPClassUID"))
+	if diff != "" || err != nil {
 		t.Fatal(diff, err)
 	}
-	if got, next, err = feedOf(pacs).List(t.Context(), next, radiograph, always); got != nil || next != 0 || err != nil {
+	got, next, err = feedOf(pacs).List(t.Context(), next, isRadiograph, anyDate)
+	if got != nil || next != 0 || err != nil {
 		t.Errorf("after the last page: %v, %d, %v", got, next, err)
 	}
 }

@@ -1,4 +1,4 @@
-// Package secret reads passwords and tokens in the forms that both Akin's configuration and the Orthanc plugin's take.
+// Package secret reads the passwords and tokens that a configuration names. Akin and its Orthanc plugin both use it.
 package secret
 
 import (
@@ -22,25 +22,40 @@ func (Secret) String() string { return "[secret]" }
 // Read replaces "env:NAME" or "file:PATH" by the value. A path is relative to dir.
 func (s *Secret) Read(dir string) error {
 	if name, ok := strings.CutPrefix(string(*s), "env:"); ok {
-		if *s = Secret(os.Getenv(name)); *s == "" {
-			return fmt.Errorf("the environment variable %s is not set", name)
-		}
-	} else if path, ok := strings.CutPrefix(string(*s), "file:"); ok {
-		content, err := os.ReadFile(Path(dir, path))
-		if err == nil {
-			content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content)
-		}
-		if err != nil {
-			return err
-		}
-		if *s = Secret(strings.TrimSpace(string(content))); *s == "" {
-			return fmt.Errorf("%s is empty", Path(dir, path))
-		}
+		return s.readVariable(name)
+	}
+	if path, ok := strings.CutPrefix(string(*s), "file:"); ok {
+		return s.readFile(Path(dir, path))
 	}
 	return nil
 }
 
-// Path returns where a path lies that a configuration in dir names. An empty one stays empty.
+func (s *Secret) readVariable(name string) error {
+	*s = Secret(os.Getenv(name))
+	if *s == "" {
+		return fmt.Errorf("the environment variable %s is not set", name)
+	}
+	return nil
+}
+
+func (s *Secret) readFile(path string) error {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	// Editors on Windows may start a file with a byte order mark, and may write UTF-16.
+	content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	if err != nil {
+		return err
+	}
+	*s = Secret(strings.TrimSpace(string(content)))
+	if *s == "" {
+		return fmt.Errorf("%s is empty", path)
+	}
+	return nil
+}
+
+// Path resolves a path from a configuration against dir, the configuration's folder. An empty path stays empty.
 func Path(dir, path string) string {
 	if path == "" || filepath.IsAbs(path) {
 		return path
@@ -51,16 +66,19 @@ func Path(dir, path string) string {
 // IsCredsFile tells whether the value is the path of a NATS credentials file.
 func (s Secret) IsCredsFile() bool { return strings.HasSuffix(string(s), ".creds") }
 
-// ReadNATS is [Secret.Read] for a login to NATS, which may also name a credentials file. That is left for the client to read.
+// ReadNATS is [Secret.Read] for a login to NATS, which may also name a credentials file.
+// In that case it only resolves the path, since the NATS client reads the file itself.
 func (s *Secret) ReadNATS(dir string) error {
 	if s.IsCredsFile() {
-		*s = Secret(Path(dir, strings.TrimPrefix(string(*s), "file:")))
+		path := strings.TrimPrefix(string(*s), "file:")
+		*s = Secret(Path(dir, path))
 		return nil
 	}
 	return s.Read(dir)
 }
 
-// NATSLogin returns the login that has been read: a credentials file, "user:password" or a token.
+// NATSLogin returns the option that logs in to NATS with a secret that has been read.
+// The secret is the path of a credentials file, "user:password" or a token.
 func (s Secret) NATSLogin() nats.Option {
 	if s.IsCredsFile() {
 		return nats.UserCredentials(string(s))

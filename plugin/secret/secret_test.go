@@ -13,7 +13,8 @@ import (
 
 func Example() {
 	password := secret.Secret("hunter2")
-	fmt.Println(password.Read("/etc/akin"), password, string(password))
+	err := password.Read("/etc/akin")
+	fmt.Println(err, password, string(password))
 	// Output: <nil> [secret] hunter2
 }
 
@@ -24,17 +25,25 @@ func TestANATSLoginTakesEveryForm(t *testing.T) {
 	t.Setenv("AKIN_TEST_TOKEN", "token")
 	type login struct{ user, password, token string }
 	for value, want := range map[secret.Secret]login{
-		"": {}, "token": {token: "token"}, "env:AKIN_TEST_TOKEN": {token: "token"},
-		"pacs:a:b": {"pacs", "a:b", ""}, "file:login": {"pacs", "a:b", ""}, "file:notepad": {"pacs", "a:b", ""},
+		"":                    {},
+		"token":               {token: "token"},
+		"env:AKIN_TEST_TOKEN": {token: "token"},
+		"pacs:a:b":            {user: "pacs", password: "a:b"},
+		"file:login":          {user: "pacs", password: "a:b"},
+		"file:notepad":        {user: "pacs", password: "a:b"},
 	} {
-		var got nats.Options
 		read := value
-		err := read.ReadNATS(dir)
-		if err == nil {
-			err = read.NATSLogin()(&got)
+		if err := read.ReadNATS(dir); err != nil {
+			t.Fatalf("%q: %v", string(value), err)
 		}
-		if err != nil || (login{got.User, got.Password, got.Token}) != want {
-			t.Errorf("%q gives %q, %q, %q, %v", string(value), got.User, got.Password, got.Token, err)
+		var options nats.Options
+		applyLogin := read.NATSLogin()
+		if err := applyLogin(&options); err != nil {
+			t.Fatalf("%q: %v", string(value), err)
+		}
+		got := login{user: options.User, password: options.Password, token: options.Token}
+		if got != want {
+			t.Errorf("%q gives %+v, want %+v", string(value), got, want)
 		}
 	}
 }
@@ -42,7 +51,8 @@ func TestANATSLoginTakesEveryForm(t *testing.T) {
 func TestACredsFileIsFoundWithOrWithoutThePrefix(t *testing.T) {
 	dir := t.TempDir()
 	for _, value := range []secret.Secret{"akin.creds", "file:akin.creds"} {
-		if err := value.ReadNATS(dir); err != nil || string(value) != filepath.Join(dir, "akin.creds") {
+		err := value.ReadNATS(dir)
+		if err != nil || string(value) != filepath.Join(dir, "akin.creds") {
 			t.Errorf("got %q, %v", string(value), err)
 		}
 	}

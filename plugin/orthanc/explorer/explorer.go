@@ -15,6 +15,7 @@ var button string
 // Script returns JavaScript to be served in Orthanc's /plugins/explorer.js. The button
 // opens the image, as one of the named archive, in Akin's page at pageURL.
 func Script(pageURL, archive string) string {
-	settings, _ := json.Marshal(map[string]string{"pageUrl": strings.TrimRight(pageURL, "/"), "archive": archive}) // strings always marshal
-	return fmt.Sprintf("%s\naddAkinButton(%s);\n", button, settings)
+	settings := map[string]string{"pageUrl": strings.TrimRight(pageURL, "/"), "archive": archive}
+	settingsJSON, _ := json.Marshal(settings) // Strings always marshal.
+	return fmt.Sprintf("%s\naddAkinButton(%s);\n", button, settingsJSON)
 }

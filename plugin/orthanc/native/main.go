@@ -6,7 +6,7 @@
 //	go build -tags orthanc -buildmode=c-shared -o libOrthancAkin.so ./plugin/orthanc/native
 //
 // A Go library is never unloaded. After /tools/reset Orthanc initializes the same
-// copy again, so all state hangs from one pointer that each start replaces.
+// copy again, so all state is reached through one pointer, which each start replaces.
 package main
 
 // #include <orthanc/OrthancCPlugin.h>
@@ -28,42 +28,46 @@ type plugin struct {
 	sdk   *sdk
 	relay *relay.Relay
 
-	running context.Context
-	cancel  context.CancelFunc
-	start   sync.Once
+	relayContext context.Context
+	stopRelay    context.CancelFunc
+	startRelay   sync.Once
 }
 
+// current is nil while the plugin has no relay.
 var current atomic.Pointer[plugin]
 
+// main is never called, but a C library that is written in Go must have one.
 func main() {}
 
-// akinInitialize tells whether the plugin wants Orthanc's callbacks.
+// akinInitialize starts the plugin, and tells whether it wants Orthanc's callbacks.
 //
 //export akinInitialize
 func akinInitialize(orthanc *C.OrthancPluginContext) bool {
 	akinFinalize()
 	p := &plugin{sdk: &sdk{orthanc: orthanc}}
-	defer p.survive()
+	defer p.recoverPanic()
 	if err := p.configure(); err != nil {
 		p.sdk.logError("the plugin is off: " + err.Error())
 	}
 	if p.relay == nil {
 		return false
 	}
-	p.running, p.cancel = context.WithCancel(context.Background())
+	p.relayContext, p.stopRelay = context.WithCancel(context.Background())
 	current.Store(p)
 	return true
 }
 
+// configure reads Orthanc's configuration, and sets up the relay and the button if it asks for them.
 func (p *plugin) configure() error {
-	p.sdk.describe("Tells Akin of stored and deleted instances, and links to similar cases.")
+	p.sdk.setDescription("Tells Akin of stored and deleted instances, and links to similar cases.")
 	cfg, err := relay.ParseConfig(p.sdk.configuration())
 	if err != nil {
 		return err
 	}
 	if cfg.NATSURL != "" {
 		host := relay.Host{Get: p.sdk.get, Property: p.sdk.property, SetProperty: p.sdk.setProperty, Warn: p.sdk.logWarning}
-		if p.relay, err = relay.Open(cfg, host); err != nil {
+		p.relay, err = relay.Open(cfg, host)
+		if err != nil {
 			return err
 		}
 	}
@@ -73,37 +77,46 @@ func (p *plugin) configure() error {
 	return nil
 }
 
+// akinStoring is called before Orthanc stores an instance.
+//
 //export akinStoring
 func akinStoring() {
-	if p := current.Load(); p != nil {
-		defer p.survive()
-		p.relay.Storing()
+	p := current.Load()
+	if p == nil {
+		return
 	}
+	defer p.recoverPanic()
+	p.relay.Storing()
 }
 
+// akinChanged is Orthanc's change callback.
+//
 //export akinChanged
 func akinChanged(change C.OrthancPluginChangeType, resource C.OrthancPluginResourceType, id *C.char) {
 	p := current.Load()
 	if p == nil {
 		return
 	}
-	defer p.survive()
+	defer p.recoverPanic()
 	switch change {
 	case C.OrthancPluginChangeType_OrthancStarted:
-		p.start.Do(func() { go p.relay.Run(p.running) })
+		p.startRelay.Do(func() { go p.relay.Run(p.relayContext) })
 	case C.OrthancPluginChangeType_NewInstance:
 		p.relay.Stored()
 	case C.OrthancPluginChangeType_Deleted:
-		if resource == C.OrthancPluginResourceType_Instance { // a deleted study tells of each of its instances
+		// When a study or a series is deleted, Orthanc also calls this for each of its instances.
+		if resource == C.OrthancPluginResourceType_Instance {
 			p.relay.Deleted(C.GoString(id))
 		}
-	case C.OrthancPluginChangeType_OrthancStopped: // deletions may still follow
-		p.cancel()
-		p.sdk.advance(stopped)
+	case C.OrthancPluginChangeType_OrthancStopped:
+		// The spool stays open until akinFinalize, because callbacks for deletions may still follow.
+		p.stopRelay()
+		p.sdk.enterStage(stopped)
 	}
 }
 
-// akinFinalize does not wait for the relay, which may be waiting for NATS. It cuts it off from Orthanc instead.
+// akinFinalize stops the plugin. It does not wait for the relay, which may itself be waiting for NATS.
+// Instead it makes the relay's further calls to Orthanc fail.
 //
 //export akinFinalize
 func akinFinalize() {
@@ -111,22 +124,22 @@ func akinFinalize() {
 	if p == nil {
 		return
 	}
-	defer p.sdk.advance(finalized)
-	defer p.survive()
-	p.cancel()
+	defer p.sdk.enterStage(finalized)
+	defer p.recoverPanic()
+	p.stopRelay()
 	if err := p.relay.Close(); err != nil {
 		p.sdk.logError("closing the spool: " + err.Error())
 	}
 }
 
-// survive is deferred in every call from Orthanc, which a panic would end.
-func (p *plugin) survive() {
+// recoverPanic logs a panic, which would otherwise end the Orthanc process. Every call from Orthanc defers it.
+func (p *plugin) recoverPanic() {
 	if fault := recover(); fault != nil {
 		p.sdk.logError(fmt.Sprintf("a fault in the plugin: %v\n%s", fault, debug.Stack()))
 	}
 }
 
-// version is never freed: Orthanc may keep the pointer.
+// version returns the plugin's version as a C string. That is never freed, because Orthanc may keep the pointer.
 var version = sync.OnceValue(func() *C.char {
 	if build, ok := debug.ReadBuildInfo(); ok {
 		return C.CString(build.Main.Version)

@@ -17,12 +17,14 @@ import (
 	"example.com/akin/plugin/orthanc"
 )
 
-// stage is how far Orthanc has shut down.
+// stage is how far Orthanc has shut down. It is 0 while Orthanc runs.
 type stage int
 
 const (
-	stopped   stage = iota + 1 // the database is about to close; the log still works
-	finalized                  // the context is about to be freed
+	// At stopped, the database is about to close, but the log still works.
+	stopped stage = iota + 1
+	// At finalized, Orthanc is about to free the plugin's context, so no call is safe.
+	finalized
 )
 
 var errStopped = errors.New("the server is stopping")
@@ -35,15 +37,16 @@ type sdk struct {
 	stage stage
 }
 
-// advance waits for the calls in progress.
-func (s *sdk) advance(to stage) {
+// enterStage waits for the calls in progress, and then records that Orthanc has reached a stage.
+func (s *sdk) enterStage(to stage) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.stage = to
 }
 
-// before hands text to call as a C string, unless Orthanc has reached a stage.
-func (s *sdk) before(limit stage, text string, call func(*C.char) C.OrthancPluginErrorCode) error {
+// callBefore runs call with text as a C string, and turns Orthanc's error code into an error.
+// If Orthanc has reached the stage limit, it returns errStopped without running call.
+func (s *sdk) callBefore(limit stage, text string, call func(*C.char) C.OrthancPluginErrorCode) error {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	if s.stage >= limit {
@@ -51,57 +54,64 @@ func (s *sdk) before(limit stage, text string, call func(*C.char) C.OrthancPlugi
 	}
 	argument := C.CString(text)
 	defer C.free(unsafe.Pointer(argument))
-	switch code := call(argument); code {
+	code := call(argument)
+	switch code {
 	case C.OrthancPluginErrorCode_Success:
 		return nil
 	case C.OrthancPluginErrorCode_UnknownResource, C.OrthancPluginErrorCode_InexistentItem:
 		return orthanc.ErrNotFound
 	default:
-		return fmt.Errorf("error %d in Orthanc: %s", code, C.GoString(C.OrthancPluginGetErrorDescription(s.orthanc, code)))
+		description := C.GoString(C.OrthancPluginGetErrorDescription(s.orthanc, code))
+		return fmt.Errorf("error %d in Orthanc: %s", code, description)
 	}
 }
 
-// tell is for calls that cannot fail, and are dropped after the end.
-func (s *sdk) tell(text string, call func(*C.char)) {
-	_ = s.before(finalized, text, func(text *C.char) C.OrthancPluginErrorCode {
+// callUnlessFinalized runs a call that has no result, such as logging. Once Orthanc has finalized, it does nothing.
+func (s *sdk) callUnlessFinalized(text string, call func(*C.char)) {
+	_ = s.callBefore(finalized, text, func(text *C.char) C.OrthancPluginErrorCode {
 		call(text)
 		return C.OrthancPluginErrorCode_Success
 	})
 }
 
-// take copies and frees a string that Orthanc allocated.
-func (s *sdk) take(text *C.char) string {
+// takeString copies and frees a string that Orthanc allocated.
+func (s *sdk) takeString(text *C.char) string {
 	defer C.OrthancPluginFreeString(s.orthanc, text)
 	return C.GoString(text)
 }
 
 func (s *sdk) logWarning(message string) {
-	s.tell("Akin: "+message, func(text *C.char) { C.OrthancPluginLogWarning(s.orthanc, text) })
+	s.callUnlessFinalized("Akin: "+message, func(text *C.char) { C.OrthancPluginLogWarning(s.orthanc, text) })
 }
 
 func (s *sdk) logError(message string) {
-	s.tell("Akin: "+message, func(text *C.char) { C.OrthancPluginLogError(s.orthanc, text) })
+	s.callUnlessFinalized("Akin: "+message, func(text *C.char) { C.OrthancPluginLogError(s.orthanc, text) })
 }
 
-func (s *sdk) describe(description string) {
-	s.tell(description, func(text *C.char) { C.OrthancPluginSetDescription(s.orthanc, text) })
+func (s *sdk) setDescription(description string) {
+	s.callUnlessFinalized(description, func(text *C.char) { C.OrthancPluginSetDescription(s.orthanc, text) })
 }
 
 func (s *sdk) extendExplorer(script string) {
-	s.tell(script, func(text *C.char) { C.OrthancPluginExtendOrthancExplorer(s.orthanc, text) })
+	s.callUnlessFinalized(script, func(text *C.char) { C.OrthancPluginExtendOrthancExplorer(s.orthanc, text) })
 }
 
 // configuration returns Orthanc's merged JSON, and the folder that paths in it are relative to.
 func (s *sdk) configuration() (content []byte, dir string) {
-	dir = s.take(C.OrthancPluginGetConfigurationPath(s.orthanc))
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		dir = filepath.Dir(dir)
+	content = []byte(s.takeString(C.OrthancPluginGetConfiguration(s.orthanc)))
+
+	// Orthanc is started with either a configuration file or a folder of them.
+	path := s.takeString(C.OrthancPluginGetConfigurationPath(s.orthanc))
+	info, err := os.Stat(path)
+	if err == nil && info.IsDir() {
+		return content, path
 	}
-	return []byte(s.take(C.OrthancPluginGetConfiguration(s.orthanc))), dir
+	return content, filepath.Dir(path)
 }
 
+// get answers a GET of Orthanc's REST API, without going through the network.
 func (s *sdk) get(_ context.Context, path string) (body []byte, err error) {
-	err = s.before(stopped, path, func(path *C.char) C.OrthancPluginErrorCode {
+	err = s.callBefore(stopped, path, func(path *C.char) C.OrthancPluginErrorCode {
 		var buffer C.OrthancPluginMemoryBuffer
 		code := C.OrthancPluginRestApiGet(s.orthanc, &buffer, path)
 		if code == C.OrthancPluginErrorCode_Success {
@@ -113,20 +123,21 @@ func (s *sdk) get(_ context.Context, path string) (body []byte, err error) {
 	return body, err
 }
 
+// property reads a global property of Orthanc's database. It is "" if it was never set.
 func (s *sdk) property(number int32) (value string, err error) {
-	err = s.before(stopped, "", func(unset *C.char) C.OrthancPluginErrorCode {
-		text := C.OrthancPluginGetGlobalProperty(s.orthanc, C.int32_t(number), unset)
+	err = s.callBefore(stopped, "", func(defaultValue *C.char) C.OrthancPluginErrorCode {
+		text := C.OrthancPluginGetGlobalProperty(s.orthanc, C.int32_t(number), defaultValue)
 		if text == nil {
 			return C.OrthancPluginErrorCode_Database
 		}
-		value = s.take(text)
+		value = s.takeString(text)
 		return C.OrthancPluginErrorCode_Success
 	})
 	return value, err
 }
 
 func (s *sdk) setProperty(number int32, value string) error {
-	return s.before(stopped, value, func(value *C.char) C.OrthancPluginErrorCode {
+	return s.callBefore(stopped, value, func(value *C.char) C.OrthancPluginErrorCode {
 		return C.OrthancPluginSetGlobalProperty(s.orthanc, C.int32_t(number), value)
 	})
 }

@@ -32,7 +32,8 @@ func TestABadConfigurationIsNamedWithoutItsSecrets(t *testing.T) {
 			t.Errorf("{%s}: %v; want %s", c.keys, err, c.complaint)
 		}
 	}
-	if _, err := ParseConfig([]byte(`{}`), ""); err == nil || !strings.Contains(err.Error(), `no "Akin" section`) {
+	_, err := ParseConfig([]byte(`{}`), "")
+	if err == nil || !strings.Contains(err.Error(), `no "Akin" section`) {
 		t.Errorf("without a section: %v", err)
 	}
 }
@@ -40,7 +41,9 @@ func TestABadConfigurationIsNamedWithoutItsSecrets(t *testing.T) {
 func TestTheSpoolLiesBesideOrthancsIndex(t *testing.T) {
 	dir := t.TempDir()
 	for keys, want := range map[string]string{
-		``: "OrthancStorage", `"StorageDirectory": "files",`: "files", `"StorageDirectory": "files", "IndexDirectory": "index",`: "index",
+		``:                             "OrthancStorage",
+		`"StorageDirectory": "files",`: "files",
+		`"StorageDirectory": "files", "IndexDirectory": "index",`: "index",
 	} {
 		cfg, err := ParseConfig([]byte(`{`+keys+`"Akin": {`+validKeys+`}}`), dir)
 		if err != nil || cfg.SpoolDirectory != filepath.Join(dir, want) {

@@ -18,18 +18,19 @@ type cursor struct {
 	host    Host
 	archive string
 
+	// loading is locked during load, which Orthanc's threads call too.
 	loading  sync.Mutex
 	loaded   bool
 	position int64
 }
 
+// savedCursor is the JSON in the global property.
 type savedCursor struct {
 	Archive  string
 	Position int64
 }
 
-// load does nothing after its first success. Without a cursor for this archive
-// it starts at the end of the log: older images must not look new, and get reports.
+// load reads the cursor from Orthanc's database. It does nothing after its first success.
 func (c *cursor) load(ctx context.Context) error {
 	c.loading.Lock()
 	defer c.loading.Unlock()
@@ -41,24 +42,37 @@ func (c *cursor) load(ctx context.Context) error {
 		return fmt.Errorf("reading the cursor: %w", err)
 	}
 	var saved savedCursor
-	if json.Unmarshal([]byte(text), &saved) == nil && saved.Archive == c.archive {
+	err = json.Unmarshal([]byte(text), &saved)
+	if err == nil && saved.Archive == c.archive {
 		c.position = saved.Position
-	} else {
-		end, err := orthanc.Feed{Get: c.host.Get}.End(ctx)
-		if err != nil {
-			return fmt.Errorf("finding the end of the change log: %w", err)
-		}
-		if err := c.move(end); err != nil {
-			return err
-		}
-		c.host.Warn(fmt.Sprintf("first run on this database: publishing what follows change %d; older images are left to Akin's backfill", end))
+	} else if err := c.startAtEnd(ctx); err != nil {
+		return err
 	}
 	c.loaded = true
 	return nil
 }
 
+// startAtEnd puts the first cursor of a database at the end of the change log.
+// If older images were published, Akin would take them for new ones and write reports for them.
+func (c *cursor) startAtEnd(ctx context.Context) error {
+	feed := orthanc.Feed{Get: c.host.Get}
+	end, err := feed.End(ctx)
+	if err != nil {
+		return fmt.Errorf("finding the end of the change log: %w", err)
+	}
+	if err := c.move(end); err != nil {
+		return err
+	}
+	const notice = "first run on this database: publishing what follows change %d; " +
+		"older images are left to Akin's backfill"
+	c.host.Warn(fmt.Sprintf(notice, end))
+	return nil
+}
+
+// move saves a new position in Orthanc's database.
 func (c *cursor) move(position int64) error {
-	text, _ := json.Marshal(savedCursor{c.archive, position}) // a string and an int always marshal
+	saved := savedCursor{Archive: c.archive, Position: position}
+	text, _ := json.Marshal(saved) // A string and an int always marshal.
 	if err := c.host.SetProperty(cursorProperty, string(text)); err != nil {
 		return fmt.Errorf("saving the cursor: %w", err)
 	}

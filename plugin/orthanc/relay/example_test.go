@@ -7,7 +7,8 @@ import (
 )
 
 func ExampleParseConfig() {
-	_, err := relay.ParseConfig([]byte(`{"Akin": {"Archive": "main", "NatsUri": "nats://127.0.0.1:4222"}}`), "/etc/orthanc")
+	misspelt := `{"Akin": {"Archive": "main", "NatsUri": "nats://127.0.0.1:4222"}}`
+	_, err := relay.ParseConfig([]byte(misspelt), "/etc/orthanc")
 	fmt.Println(err)
 	// Output: in the "Akin" section: json: unknown field "NatsUri"
 }

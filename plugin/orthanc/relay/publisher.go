@@ -11,21 +11,23 @@ import (
 	"example.com/akin/plugin/event"
 )
 
-// publisher is a connection to JetStream. It does not reconnect on its own,
-// since the client would then hide why it cannot: the relay calls connect again.
+// publisher is a connection to JetStream. The client's automatic reconnection is off, because it would hide
+// why a connection fails. The relay calls connect again instead.
 type publisher struct {
 	cfg  Config
 	conn *nats.Conn
 	js   jetstream.JetStream
 }
 
-// connect does nothing while the connection holds.
+// connect connects to NATS, unless the connection is still up.
 func (p *publisher) connect() (err error) {
 	if p.conn != nil && p.conn.IsConnected() {
 		return nil
 	}
-	options := append([]nats.Option{nats.Name("akin-orthanc-" + p.cfg.Archive), nats.NoReconnect()}, p.cfg.natsOptions...)
-	if p.conn, err = nats.Connect(p.cfg.NATSURL, options...); err != nil {
+	options := []nats.Option{nats.Name("akin-orthanc-" + p.cfg.Archive), nats.NoReconnect()}
+	options = append(options, p.cfg.natsOptions...)
+	p.conn, err = nats.Connect(p.cfg.NATSURL, options...)
+	if err != nil {
 		return fmt.Errorf("connecting to %s: %w", p.cfg.NATSURL, err)
 	}
 	p.js, err = jetstream.New(p.conn)
@@ -42,10 +44,12 @@ func (p *publisher) publish(ctx context.Context, kind event.Kind, instance event
 	case errors.Is(err, jetstream.ErrNoStreamResponse):
 		return fmt.Errorf("no JetStream stream takes %s yet; `akin serve` creates one", subject)
 	}
-	if cause := p.conn.LastError(); cause != nil { // a missing permission otherwise looks like a timeout
+	// A missing permission makes Publish time out, and only the connection's last error names the cause.
+	if cause := p.conn.LastError(); cause != nil {
 		err = cause
 	}
-	p.close() // it may be dead without knowing
+	// The connection may be dead although the client has not noticed, so the next attempt makes a new one.
+	p.close()
 	return fmt.Errorf("publishing to %s: %w", subject, err)
 }
 

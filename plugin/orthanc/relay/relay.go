@@ -20,6 +20,7 @@ import (
 // Host is what a relay needs of Orthanc. Its functions must be safe for
 // concurrent use, and fail harmlessly once Orthanc has stopped.
 type Host struct {
+	// Get answers a GET of Orthanc's REST API.
 	Get orthanc.REST
 	// Property reads a global property of the database. It is "" if it was never set.
 	Property    func(number int32) (string, error)
@@ -29,9 +30,12 @@ type Host struct {
 }
 
 const (
-	// idlePause bounds the wait for a change that no callback told of.
-	idlePause                = 2 * time.Second
-	firstRetry, longestRetry = 250 * time.Millisecond, 5 * time.Second
+	// idlePause is how often the change log is read when no callback has announced a change.
+	idlePause = 2 * time.Second
+
+	// The pause after a failure starts at firstBackoff, and doubles with each further failure up to maxBackoff.
+	firstBackoff = 250 * time.Millisecond
+	maxBackoff   = 5 * time.Second
 )
 
 // Relay publishes the events of one Orthanc. Orthanc's threads may call its
@@ -40,12 +44,12 @@ type Relay struct {
 	host    Host
 	cursor  cursor
 	spool   *spool
-	changed chan struct{}
+	changed chan struct{} // A value in it wakes Run.
 
-	// These belong to Run.
+	// Only the goroutine of Run uses these.
 	publisher publisher
-	recent    recent
-	page      *orthanc.Page // what is left of a page that is partly published
+	recent    recentInstances
+	page      *orthanc.Page // It holds what is left of a page that is partly published.
 }
 
 // Open opens the spool. It calls neither Orthanc nor NATS.
@@ -55,22 +59,25 @@ func Open(cfg Config, host Host) (*Relay, error) {
 		return nil, fmt.Errorf(`"SpoolDirectory" must be a folder that Orthanc can write to: %w`, err)
 	}
 	return &Relay{
-		host: host, cursor: cursor{host: host, archive: cfg.Archive}, spool: spool,
-		changed: make(chan struct{}, 1), publisher: publisher{cfg: cfg},
+		host:      host,
+		cursor:    cursor{host: host, archive: cfg.Archive},
+		spool:     spool,
+		changed:   make(chan struct{}, 1),
+		publisher: publisher{cfg: cfg},
 	}, nil
 }
 
 // Close closes the spool. What is not yet published waits for the next relay.
 func (r *Relay) Close() error { return r.spool.close() }
 
-// Storing is to be called before Orthanc stores an instance. Orthanc opens its
-// ports before it lets [Relay.Run] begin, and on the first run an instance that
-// came in between would count as an older one.
+// Storing must be called before Orthanc stores an instance. It makes sure that the cursor exists by then.
+// Orthanc opens its ports before [Relay.Run] can begin, so on the first run an instance that arrived in between
+// would otherwise lie before the cursor and never be published.
 func (r *Relay) Storing() {
-	_ = r.cursor.load(context.Background()) // Run tries again, and reports
+	_ = r.cursor.load(context.Background()) // After a failure, Run tries again and logs the cause.
 }
 
-// Stored tells that the change log has grown.
+// Stored tells the relay that the change log has grown.
 func (r *Relay) Stored() { r.wake() }
 
 // Deleted records that the instance with an Orthanc ID was deleted.
@@ -81,6 +88,7 @@ func (r *Relay) Deleted(id string) {
 	r.wake()
 }
 
+// wake ends the pause of Run. It never blocks.
 func (r *Relay) wake() {
 	select {
 	case r.changed <- struct{}{}:
@@ -88,43 +96,54 @@ func (r *Relay) wake() {
 	}
 }
 
-// Run publishes until ctx ends. It outlasts any failure, and logs each cause once.
+// Run publishes until ctx ends. It retries after any failure, and logs a cause once however often it repeats.
 func (r *Relay) Run(ctx context.Context) {
 	defer r.publisher.close()
-	failure, retry := "", firstRetry
-	for {
-		more, err := r.round(ctx)
+	loggedCause := ""
+	backoff := firstBackoff
+	for ctx.Err() == nil {
+		more, err := r.publishBatch(ctx)
 		if ctx.Err() != nil {
 			return
 		}
-		pause, changed := idlePause, r.changed
 		if err != nil {
-			if cause, _, _ := strings.Cut(err.Error(), "\n"); cause != failure { // a stack trace differs each time
-				failure = cause
+			// Only the first line is compared, because a stack trace differs each time.
+			cause, _, _ := strings.Cut(err.Error(), "\n")
+			if cause != loggedCause {
+				loggedCause = cause
 				r.host.Warn("events are kept and will be sent later: " + err.Error())
 			}
-			pause, changed, retry = retry, nil, min(2*retry, longestRetry)
-		} else if failure != "" {
-			failure, retry = "", firstRetry
-			r.host.Warn("events are being sent again")
-		}
-		if more {
+			sleep(ctx, backoff, nil) // A new change does not shorten the backoff.
+			backoff = min(2*backoff, maxBackoff)
 			continue
 		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-changed:
-		case <-time.After(pause):
+		if loggedCause != "" {
+			loggedCause = ""
+			backoff = firstBackoff
+			r.host.Warn("events are being sent again")
+		}
+		if !more {
+			sleep(ctx, idlePause, r.changed)
 		}
 	}
 }
 
-// round publishes a batch of each kind, and tells whether more are waiting.
-func (r *Relay) round(ctx context.Context) (more bool, err error) {
+// sleep waits until the pause is over, ctx ends, or a value arrives on wake, which may be nil.
+func sleep(ctx context.Context, pause time.Duration, wake <-chan struct{}) {
+	select {
+	case <-ctx.Done():
+	case <-wake:
+	case <-time.After(pause):
+	}
+}
+
+// publishBatch publishes a batch of stored instances and a batch of deletions, and tells whether more may be waiting.
+func (r *Relay) publishBatch(ctx context.Context) (more bool, err error) {
 	defer func() {
-		if fault := recover(); fault != nil { // it would end Orthanc
-			more, err = false, fmt.Errorf("a fault in the plugin: %v\n%s", fault, debug.Stack())
+		// A panic would end the whole Orthanc process, so it becomes an error.
+		if fault := recover(); fault != nil {
+			more = false
+			err = fmt.Errorf("a fault in the plugin: %v\n%s", fault, debug.Stack())
 		}
 	}()
 	if err := r.cursor.load(ctx); err != nil {
@@ -140,12 +159,18 @@ func (r *Relay) round(ctx context.Context) (more bool, err error) {
 	moreDeleted, err := r.spool.drain(func(id string) error {
 		return r.publisher.publish(ctx, event.Deleted, r.recent.describe(id))
 	})
-	return err == nil && (moreStored || moreDeleted), err
+	if err != nil {
+		return false, err
+	}
+	return moreStored || moreDeleted, nil
 }
 
+// publishStored publishes one page of the change log, and then moves the cursor past it.
+// After a failure, the next call goes on with the rest of the same page.
 func (r *Relay) publishStored(ctx context.Context) (more bool, err error) {
 	if r.page == nil {
-		page, err := orthanc.Feed{Get: r.host.Get}.Next(ctx, r.cursor.position)
+		feed := orthanc.Feed{Get: r.host.Get}
+		page, err := feed.Next(ctx, r.cursor.position)
 		if err != nil {
 			return false, fmt.Errorf("reading the change log: %w", err)
 		}
@@ -154,15 +179,18 @@ func (r *Relay) publishStored(ctx context.Context) (more bool, err error) {
 		}
 		r.page = &page
 	}
-	for ; len(r.page.Stored) > 0; r.page.Stored = r.page.Stored[1:] {
-		if err := r.publisher.publish(ctx, event.Stored, r.page.Stored[0]); err != nil {
+	for len(r.page.Stored) > 0 {
+		instance := r.page.Stored[0]
+		if err := r.publisher.publish(ctx, event.Stored, instance); err != nil {
 			return false, err
 		}
-		r.recent.add(r.page.Stored[0])
+		r.recent.add(instance)
+		r.page.Stored = r.page.Stored[1:]
 	}
 	if err := r.cursor.move(r.page.Cursor); err != nil {
 		return false, err
 	}
 	r.page = nil
-	return true, nil // the page may be older than the last call of wake
+	// Even if this was the last page when it was read, the log may have grown since.
+	return true, nil
 }

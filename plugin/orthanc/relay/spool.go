@@ -11,14 +11,16 @@ import (
 	"time"
 )
 
-// A record is an Orthanc ID and a newline. All have one length, so that a torn
-// write cannot spoil the records after it.
+// recordSize is the length of a record, which is an Orthanc ID and a newline.
+// All have one length, so that a torn write cannot spoil the records after it.
 const recordSize = 45
 
 var wholeRecord = regexp.MustCompile(`^[0-9a-f]{8}(-[0-9a-f]{8}){4}\n$`)
 
 const (
-	syncDelay  = 100 * time.Millisecond
+	// syncDelay is how long a record waits to be flushed to disk, so that one fsync serves a burst of deletions.
+	syncDelay = 100 * time.Millisecond
+	// spoolBatch is the most records that one call of drain sends.
 	spoolBatch = 200
 )
 
@@ -27,10 +29,17 @@ const (
 type spool struct {
 	file *os.File
 
-	mu         sync.Mutex
-	sent, size int64
-	syncDue    bool
-	syncErr    error
+	// sent is the offset of the first record that is not acknowledged. Only drain uses it.
+	sent int64
+
+	// mu guards the fields below.
+	mu sync.Mutex
+	// size is the offset at which the next record is written.
+	size int64
+	// syncDue tells that a call of sync is scheduled.
+	syncDue bool
+	// syncErr is the error of a sync that drain has not yet reported.
+	syncErr error
 }
 
 func openSpool(dir string) (*spool, error) {
@@ -45,11 +54,13 @@ func openSpool(dir string) (*spool, error) {
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
-	return &spool{file: file, size: info.Size() - info.Size()%recordSize}, nil
+	// A crash may have left part of a record at the end. The next record overwrites it.
+	tornBytes := info.Size() % recordSize
+	return &spool{file: file, size: info.Size() - tornBytes}, nil
 }
 
-// add returns once the record would outlive the process. It does not wait for
-// the disk: Orthanc drops the callbacks that are still queued when it stops.
+// add appends a record, which then survives the end of the process. It does not wait for the disk, because slow
+// callbacks queue up in Orthanc, which drops those that are still queued when it stops.
 func (s *spool) add(id string) error {
 	record := []byte(id + "\n")
 	if !wholeRecord.Match(record) {
@@ -68,7 +79,7 @@ func (s *spool) add(id string) error {
 	return nil
 }
 
-// sync leaves its error for the next drain to report.
+// sync flushes the file to disk. It leaves any error for the next drain to report.
 func (s *spool) sync() {
 	s.mu.Lock()
 	s.syncDue = false
@@ -84,24 +95,36 @@ func (s *spool) sync() {
 // tells whether more are waiting. Only one goroutine may call it.
 func (s *spool) drain(send func(id string) error) (more bool, err error) {
 	s.mu.Lock()
-	batch := make([]byte, min(s.size-s.sent, spoolBatch*recordSize))
-	err, s.syncErr = s.syncErr, nil
+	unsentBytes := s.size - s.sent
+	syncErr := s.syncErr
+	s.syncErr = nil
 	s.mu.Unlock()
-	if len(batch) == 0 || err != nil {
-		return false, err
+	if syncErr != nil {
+		return false, syncErr
 	}
+	if unsentBytes == 0 {
+		return false, nil
+	}
+
+	batch := make([]byte, min(unsentBytes, spoolBatch*recordSize))
 	if _, err := s.file.ReadAt(batch, s.sent); err != nil {
 		return false, err
 	}
 	for record := range slices.Chunk(batch, recordSize) {
-		if wholeRecord.Match(record) { // a power failure can leave zeros
-			if err := send(string(record[:recordSize-1])); err != nil {
+		// A power failure can leave a record of zeros, which is skipped.
+		if wholeRecord.Match(record) {
+			id := string(record[:recordSize-1])
+			if err := send(id); err != nil {
 				return false, err
 			}
 		}
 		s.sent += recordSize
 	}
+	return s.truncateIfAllSent()
+}
 
+// truncateIfAllSent empties the file, unless it has records that are not sent. It tells whether it has.
+func (s *spool) truncateIfAllSent() (more bool, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.sent < s.size {
@@ -110,8 +133,13 @@ func (s *spool) drain(send func(id string) error) (more bool, err error) {
 	if err := s.file.Truncate(0); err != nil {
 		return false, err
 	}
-	s.sent, s.size = 0, 0
+	s.sent = 0
+	s.size = 0
 	return false, nil
 }
 
-func (s *spool) close() error { return errors.Join(s.file.Sync(), s.file.Close()) }
+func (s *spool) close() error {
+	syncErr := s.file.Sync()
+	closeErr := s.file.Close()
+	return errors.Join(syncErr, closeErr)
+}
