@@ -13,39 +13,40 @@ import (
 	"example.com/akin/sidecar/store"
 )
 
-// ErrAbsent tells that the archive has no such instance.
+// ErrAbsent means that the archive has no such instance.
 var ErrAbsent = errors.New("the archive does not hold the instance")
 
 // Archive is one PACS. Its methods are safe for concurrent use.
 type Archive interface {
 	// Ping returns nil if the archive answers and accepts Akin's credentials.
 	Ping(ctx context.Context) error
-	// Holds asks for the present state. It says no only if the archive does, never because of a fault.
+	// Holds reports whether the archive has the instance at present. It returns false with a nil error
+	// only if the archive itself says so, never because of a fault.
 	Holds(ctx context.Context, instance event.Instance) (bool, error)
 	// Fetch returns an object as a DICOM file, or [ErrAbsent].
 	Fetch(ctx context.Context, instance event.Instance) ([]byte, error)
 	// Store adds an object. Storing it again is harmless.
 	Store(ctx context.Context, object []byte) error
 	// List returns a page of instances and the cursor of the next. The cursor
-	// is "" for the first page and after the last, and stays good across restarts.
+	// is "" for the first page and after the last, and stays valid across restarts.
 	List(ctx context.Context, scope Scope, cursor string) (page Changes, next string, err error)
 }
 
-// Changes is news from an archive.
+// Changes is one batch of results from a poll or a listing.
 type Changes struct {
 	Stored, Deleted []event.Instance
-	// Unreadable names what the archive holds that is no DICOM instance, with the
-	// cause. A nil cause tells that it has been mended or removed.
+	// Unreadable maps the path of each file that is not a readable DICOM instance to the
+	// cause. A nil cause means that the file has been repaired or removed.
 	Unreadable map[string]error
-	// Unseen tells that the archive holds instances of which its feed will never
-	// tell, as at first contact. Only a listing finds them.
+	// Unseen means that the archive holds instances that its feed will never report,
+	// as at first contact. Only a listing finds them.
 	Unseen bool
-	// Incomplete tells where a listing may lack instances, because the archive caps
+	// Incomplete describes where a listing may lack instances, because the archive caps
 	// its answers and no narrower query helps. It names no patient.
 	Incomplete []string
 }
 
-// Feed is an archive that can tell what has changed.
+// Feed is an archive that can be polled for what has changed.
 type Feed interface {
 	// Poll calls deliver with the changes since the last poll whose deliver
 	// returned nil, even across restarts. It returns how long to pause.
@@ -59,15 +60,24 @@ type Scope struct {
 	Modalities []string
 }
 
+// hasDate reports whether a study date is in the scope. A study without a date is only in a scope without dates.
 func (s Scope) hasDate(date string) bool {
-	return s.From+s.To == "" || (date != "" && date >= s.From && (s.To == "" || date <= s.To))
+	if s.From == "" && s.To == "" {
+		return true
+	}
+	if date == "" || date < s.From {
+		return false
+	}
+	return s.To == "" || date <= s.To
 }
 
+// hasModality reports whether a modality is in the scope. An unknown modality is in every scope.
 func (s Scope) hasModality(modality string) bool {
 	return modality == "" || s.Modalities == nil || slices.Contains(s.Modalities, modality)
 }
 
-// Open returns the configured archive, without contacting it. It keeps its state in notes.
+// Open returns the configured archive, without contacting it. The archive keeps its state in notes.
+// The result is also a [Feed], unless it could only be polled by queries and polling is turned off.
 func Open(cfg *config.Archive, notes store.Notes) Archive {
 	switch cfg.Kind {
 	case config.Folder:
@@ -75,29 +85,38 @@ func Open(cfg *config.Archive, notes store.Notes) Archive {
 	case config.Orthanc:
 		return newOrthanc(cfg, notes)
 	case config.DIMSE:
-		n := newNode(cfg)
+		pacs := newDIMSEArchive(cfg)
 		if cfg.PollEvery.Duration == 0 {
-			return n
+			return pacs
 		}
-		return struct {
-			*node
-			Feed
-		}{n, &poller{census: n.census, cfg: cfg, notes: notes}}
+		feed := &poller{lister: pacs.queryLister, cfg: cfg, notes: notes}
+		return polledDIMSEArchive{pacs, feed}
 	default:
-		w := newWeb(cfg)
+		pacs := newDICOMwebArchive(cfg)
 		if cfg.PollEvery == nil || cfg.PollEvery.Duration == 0 {
-			return w
+			return pacs
 		}
-		return struct {
-			web
-			Feed
-		}{w, &poller{census: w.census, cfg: cfg, notes: notes}}
+		feed := &poller{lister: pacs.queryLister, cfg: cfg, notes: notes}
+		return polledDICOMwebArchive{pacs, feed}
 	}
+}
+
+// polledDIMSEArchive is a DIMSE archive that Akin polls by C-FIND.
+type polledDIMSEArchive struct {
+	*dimseArchive
+	Feed
+}
+
+// polledDICOMwebArchive is a DICOMweb archive that Akin polls by QIDO-RS.
+type polledDICOMwebArchive struct {
+	dicomwebArchive
+	Feed
 }
 
 // Forward gives an archive an object that was pushed to Akin.
 func Forward(ctx context.Context, a Archive, object []byte) error {
-	if f, ok := a.(*folder); ok { // not among the reports, where its feed does not look
+	// A folder's Store writes to the subfolder for reports, which its feed ignores. A pushed image must be seen.
+	if f, ok := a.(*folder); ok {
 		return f.write(ctx, ".", object)
 	}
 	return a.Store(ctx, object)

@@ -19,57 +19,84 @@ import (
 	"example.com/akin/sidecar/config"
 )
 
-// web is an archive behind DICOMweb.
-type web struct {
+// dicomwebArchive is an archive that Akin reaches by QIDO-RS, WADO-RS and STOW-RS.
+type dicomwebArchive struct {
 	dicomweb.Client
-	*census
+	*queryLister
 }
 
-func newWeb(cfg *config.Archive) web {
-	w := web{Client: dicomweb.Client{URL: cfg.DICOMwebURL, HTTP: httpClient(cfg)}}
-	w.census = &census{find: w.find}
+func newDICOMwebArchive(cfg *config.Archive) dicomwebArchive {
+	w := dicomwebArchive{Client: dicomweb.Client{URL: cfg.DICOMwebURL, HTTP: httpClient(cfg)}}
+	w.queryLister = &queryLister{find: w.qidoFind}
 	return w
 }
 
-// find follows offsets for as long as they bring more. That gets past the cap of some archives, but not of all.
-func (w web) find(ctx context.Context, level dimse.Level, keys match) (found []match, capped bool, err error) {
-	resource, uid := "/studies", tag.StudyInstanceUID
-	if level != dimse.Study {
-		resource, uid = resource+"/"+keys[uid]+"/series", tag.SeriesInstanceUID
-	}
-	if level == dimse.Image {
-		resource, uid = resource+"/"+keys[uid]+"/instances", tag.SOPInstanceUID
-	}
-	query := url.Values{"limit": {strconv.Itoa(mostMatches)}}
-	var returned []string
-	for t, value := range keys {
-		if value == "" {
-			returned = append(returned, dicomweb.Key(t))
-		} else if level == dimse.Study || (t != tag.StudyInstanceUID && t != tag.SeriesInstanceUID) { // those are in the path
-			query.Set(dicomweb.Key(t), value)
-		}
-	}
-	query.Set("includefield", strings.Join(returned, ","))
-	for seen := map[string]bool{}; len(found) < mostMatches; query.Set("offset", strconv.Itoa(len(found))) {
-		page, err := w.Search(ctx, resource, query)
-		if notFound(err) && level != dimse.Study { // deleted since it was listed
+// qidoFind is the archive's [findFunc]. It asks for further pages by offset for as long as they bring new matches.
+// That gets past the cap of some archives, but not of all.
+func (w dicomwebArchive) qidoFind(ctx context.Context, level dimse.Level, keys attributes) ([]attributes, bool, error) {
+	resource, uidTag := qidoResource(level, keys)
+	parameters := qidoParameters(level, keys)
+	var found []attributes
+	seen := map[string]bool{}
+	for len(found) < maxMatches {
+		page, err := w.Search(ctx, resource, parameters)
+		if notFound(err) && level != dimse.Study {
+			// The study or series was deleted since it was listed, unless the whole service is gone.
 			return found, false, w.Ping(ctx)
 		}
 		before := len(found)
-		for _, attributes := range page {
-			if m := keys.answered(attributes.Texts); !seen[m[uid]] {
-				found, seen[m[uid]] = append(found, m), true
+		for _, result := range page {
+			match := keys.resultFrom(result.Texts)
+			if !seen[match[uidTag]] {
+				seen[match[uidTag]] = true
+				found = append(found, match)
 			}
 		}
-		if err != nil || len(found) == before || len(found) == 1 {
+		if err != nil {
 			return found, false, err
 		}
+		// An answer with a single match is not suspected of being capped, which saves a request.
+		if len(found) == before || len(found) == 1 {
+			return found, false, nil
+		}
+		parameters.Set("offset", strconv.Itoa(len(found)))
 	}
 	return found, true, nil
 }
 
-func (w web) Ping(ctx context.Context) error {
-	_, err := w.Search(ctx, "/studies", url.Values{dicomweb.Key(tag.StudyInstanceUID): {dicomio.ImplementationClassUID}})
+// qidoResource returns the path to search at a level, and the attribute that identifies a match there.
+func qidoResource(level dimse.Level, keys attributes) (path string, uidTag tag.Tag) {
+	seriesPath := "/studies/" + keys[tag.StudyInstanceUID] + "/series"
+	switch level {
+	case dimse.Study:
+		return "/studies", tag.StudyInstanceUID
+	case dimse.Image:
+		return seriesPath + "/" + keys[tag.SeriesInstanceUID] + "/instances", tag.SOPInstanceUID
+	default:
+		return seriesPath, tag.SeriesInstanceUID
+	}
+}
+
+// qidoParameters returns the query parameters for the keys that [qidoResource] does not put in the path.
+func qidoParameters(level dimse.Level, keys attributes) url.Values {
+	parameters := url.Values{"limit": {strconv.Itoa(maxMatches)}}
+	var returnKeys []string
+	for t, value := range keys {
+		inPath := level != dimse.Study && (t == tag.StudyInstanceUID || t == tag.SeriesInstanceUID)
+		if value == "" {
+			returnKeys = append(returnKeys, dicomweb.Key(t))
+		} else if !inPath {
+			parameters.Set(dicomweb.Key(t), value)
+		}
+	}
+	parameters.Set("includefield", strings.Join(returnKeys, ","))
+	return parameters
+}
+
+// Ping implements [Archive]. It searches for a UID that no study has, which costs the archive little.
+func (w dicomwebArchive) Ping(ctx context.Context) error {
+	noSuchStudy := url.Values{dicomweb.Key(tag.StudyInstanceUID): {dicomio.ImplementationClassUID}}
+	_, err := w.Search(ctx, "/studies", noSuchStudy)
 	if notFound(err) {
 		return fmt.Errorf("%w: %s is not the root of a DICOMweb service", err, w.URL)
 	}
@@ -81,16 +108,22 @@ func notFound(err error) bool {
 	return ok && (status.Code == http.StatusNotFound || status.Code == http.StatusGone)
 }
 
-func (w web) Holds(ctx context.Context, i event.Instance) (bool, error) {
-	matches, err := w.Search(ctx, "/studies/"+i.StudyInstanceUID+"/series/"+i.SeriesInstanceUID+"/instances",
-		url.Values{dicomweb.Key(tag.SOPInstanceUID): {i.SOPInstanceUID}})
-	if notFound(err) { // the study is gone, or else the service is
+// Holds implements [Archive] by QIDO-RS.
+func (w dicomwebArchive) Holds(ctx context.Context, i event.Instance) (bool, error) {
+	resource, _ := qidoResource(dimse.Image, uniqueKeys(i))
+	matches, err := w.Search(ctx, resource, url.Values{dicomweb.Key(tag.SOPInstanceUID): {i.SOPInstanceUID}})
+	if notFound(err) {
+		// Either the study or the whole service is gone. A ping shows which.
 		return false, w.Ping(ctx)
 	}
-	return slices.ContainsFunc(matches, func(m dicomweb.Attributes) bool { return m.Text(tag.SOPInstanceUID) == i.SOPInstanceUID }), err
+	holds := slices.ContainsFunc(matches, func(match dicomweb.Attributes) bool {
+		return match.Text(tag.SOPInstanceUID) == i.SOPInstanceUID
+	})
+	return holds, err
 }
 
-func (w web) Fetch(ctx context.Context, i event.Instance) ([]byte, error) {
+// Fetch implements [Archive] by WADO-RS.
+func (w dicomwebArchive) Fetch(ctx context.Context, i event.Instance) ([]byte, error) {
 	object, err := w.Retrieve(ctx, i.StudyInstanceUID, i.SeriesInstanceUID, i.SOPInstanceUID)
 	if notFound(err) {
 		return nil, ErrAbsent

@@ -26,53 +26,48 @@ const ReportFolder = "akin-reports"
 
 // folder is a tree of DICOM files. Events carry no path, so it remembers which file holds which instance.
 type folder struct {
-	root    string
-	builtIn bool        // Akin makes it, and it is no mount
-	notes   store.Notes // a file for each path, and begunNote
+	root string
+	// builtIn means that Akin creates the folder itself, so it cannot be a share that is not mounted.
+	builtIn bool
+	// notes has a [fileRecord] under each path, and the firstScanNote.
+	notes store.Notes
 
-	mu    sync.Mutex
-	files map[string]file     // by path below root; nil until loaded from the notes
-	paths map[string][]string // by SOP Instance UID
-	begun bool
+	// These fields are a copy of the notes in memory. Use them through withRecords.
+	mu            sync.Mutex
+	files         map[string]fileRecord // by path below root; nil until loaded
+	pathsByUID    map[string][]string   // by SOP Instance UID, oldest first
+	firstScanDone bool
 
-	unsettled map[string]stamp // what differed at the last poll
-	closed    map[string]error // what it could not look into
+	// Only Poll uses these fields.
+	lastChanged  map[string]fileStamp // the paths that differed from their records at the last poll
+	inaccessible map[string]error     // the paths that were last delivered as inaccessible
 }
 
-// begunNote marks that the files present at first contact are noted. No file has its name.
-const begunNote = "."
+// firstScanNote is the key of the note which says that the files present at first contact are recorded.
+// It cannot clash with the path of a file.
+const firstScanNote = "."
 
-// stamp changes when a file does. The zero stamp is that of no file.
-type stamp struct {
+// fileStamp changes when a file does. The zero value means that there is no file.
+type fileStamp struct {
 	Size     int64 `json:"size"`
 	Modified int64 `json:"modified"`
 }
 
-// file is what is known of a path. Without UIDs, it is unreadable or not read yet.
-type file struct {
-	stamp
+// fileRecord is what is known of a path. It has no UIDs if the file is unreadable or has not been read yet.
+// The zero value means that there is no file.
+type fileRecord struct {
+	fileStamp
 	event.Instance
 	Modality string `json:"modality,omitempty"`
 	Date     string `json:"date,omitempty"`
 }
 
-// locked runs use with the notes loaded.
-func (f *folder) locked(ctx context.Context, use func()) error {
+// withRecords calls use with the mutex held and the records loaded.
+func (f *folder) withRecords(ctx context.Context, use func()) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.files == nil {
-		f.files, f.paths = map[string]file{}, map[string][]string{}
-		err := f.notes.Each(ctx, func(path string, value []byte) error {
-			if path == begunNote {
-				f.begun = true
-				return nil
-			}
-			var known file
-			err := json.Unmarshal(value, &known)
-			f.set(path, known)
-			return err
-		})
-		if err != nil {
+		if err := f.loadRecords(ctx); err != nil {
 			f.files = nil
 			return err
 		}
@@ -81,21 +76,64 @@ func (f *folder) locked(ctx context.Context, use func()) error {
 	return nil
 }
 
-// set notes a file in memory; the zero file forgets the path.
-func (f *folder) set(path string, now file) {
-	if uid := f.files[path].SOPInstanceUID; uid != "" {
-		if f.paths[uid] = slices.DeleteFunc(f.paths[uid], func(p string) bool { return p == path }); len(f.paths[uid]) == 0 {
-			delete(f.paths, uid)
+func (f *folder) loadRecords(ctx context.Context) error {
+	f.files = map[string]fileRecord{}
+	f.pathsByUID = map[string][]string{}
+	return f.notes.Each(ctx, func(path string, value []byte) error {
+		if path == firstScanNote {
+			f.firstScanDone = true
+			return nil
+		}
+		var record fileRecord
+		if err := json.Unmarshal(value, &record); err != nil {
+			return err
+		}
+		f.setRecord(path, record)
+		return nil
+	})
+}
+
+// setRecord changes the record of a path in memory only. The zero record forgets the path.
+func (f *folder) setRecord(path string, record fileRecord) {
+	oldUID := f.files[path].SOPInstanceUID
+	if oldUID != "" {
+		f.pathsByUID[oldUID] = slices.DeleteFunc(f.pathsByUID[oldUID], func(p string) bool { return p == path })
+		if len(f.pathsByUID[oldUID]) == 0 {
+			delete(f.pathsByUID, oldUID)
 		}
 	}
-	if f.files[path] = now; now == (file{}) {
+	if record == (fileRecord{}) {
 		delete(f.files, path)
-	} else if uid := now.SOPInstanceUID; uid != "" {
-		f.paths[uid] = append(f.paths[uid], path)
+		return
+	}
+	f.files[path] = record
+	uid := record.SOPInstanceUID
+	if uid != "" {
+		f.pathsByUID[uid] = append(f.pathsByUID[uid], path)
 	}
 }
 
-// Ping takes a folder that has lost all its files for one that is not mounted.
+// saveRecords changes the records of some paths, in memory and in the notes.
+func (f *folder) saveRecords(ctx context.Context, records map[string]fileRecord) error {
+	updates := map[string]any{}
+	err := f.withRecords(ctx, func() {
+		for path, record := range records {
+			f.setRecord(path, record)
+			if record == (fileRecord{}) {
+				updates[path] = nil // This deletes the note.
+			} else {
+				updates[path] = record
+			}
+		}
+	})
+	if err != nil {
+		return err
+	}
+	return f.notes.Put(ctx, updates)
+}
+
+// Ping implements [Archive]. It fails for an empty folder that held several files, which is probably a share
+// that is not mounted. Otherwise all its images would seem to have been deleted.
 func (f *folder) Ping(ctx context.Context) error {
 	if f.builtIn {
 		return os.MkdirAll(f.root, 0o700)
@@ -110,35 +148,41 @@ func (f *folder) Ping(ctx context.Context) error {
 		return err
 	}
 	var known int
-	if err := f.locked(ctx, func() { known = len(f.files) }); err != nil || known <= 1 {
+	if err := f.withRecords(ctx, func() { known = len(f.files) }); err != nil {
 		return err
+	}
+	if known <= 1 {
+		return nil
 	}
 	return fmt.Errorf("%s is empty, but held %d files; is it mounted?", f.root, known)
 }
 
-// find returns the path of the latest file that holds an instance.
-func (f *folder) find(ctx context.Context, uid string) (string, error) {
+// pathOf returns the path of the latest file that holds an instance.
+func (f *folder) pathOf(ctx context.Context, uid string) (string, error) {
 	var paths []string
-	if err := f.locked(ctx, func() { paths = slices.Clone(f.paths[uid]) }); err != nil {
+	if err := f.withRecords(ctx, func() { paths = slices.Clone(f.pathsByUID[uid]) }); err != nil {
 		return "", err
 	}
 	for _, path := range slices.Backward(paths) {
 		path = filepath.Join(f.root, path)
-		if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
+		_, err := os.Stat(path)
+		if !errors.Is(err, fs.ErrNotExist) {
 			return path, withoutPath(err)
 		}
 	}
 	return "", ErrAbsent
 }
 
-// Holds answers from the notes: a file that is being moved is missing for a moment.
+// Holds implements [Archive]. It answers from the records and not from the disk,
+// where a file that is being moved is missing for a moment.
 func (f *folder) Holds(ctx context.Context, i event.Instance) (holds bool, err error) {
-	err = f.locked(ctx, func() { holds = len(f.paths[i.SOPInstanceUID]) > 0 })
+	err = f.withRecords(ctx, func() { holds = len(f.pathsByUID[i.SOPInstanceUID]) > 0 })
 	return holds, err
 }
 
+// Fetch implements [Archive].
 func (f *folder) Fetch(ctx context.Context, i event.Instance) ([]byte, error) {
-	path, err := f.find(ctx, i.SOPInstanceUID)
+	path, err := f.pathOf(ctx, i.SOPInstanceUID)
 	if err != nil {
 		return nil, err
 	}
@@ -154,6 +198,7 @@ func withoutPath(err error) error {
 	return err
 }
 
+// Store implements [Archive]. It writes below [ReportFolder].
 func (f *folder) Store(ctx context.Context, object []byte) error {
 	return f.write(ctx, ReportFolder, object)
 }
@@ -164,7 +209,8 @@ func (f *folder) write(ctx context.Context, subfolder string, object []byte) err
 	if err != nil {
 		return err
 	}
-	study, uid := parsed.Text(tag.StudyInstanceUID), parsed.Text(tag.SOPInstanceUID)
+	study := parsed.Text(tag.StudyInstanceUID)
+	uid := parsed.Text(tag.SOPInstanceUID)
 	if !dicomio.ValidUID(study) || !dicomio.ValidUID(uid) {
 		return errors.New("the object's study or instance UID is malformed")
 	}

@@ -20,52 +20,81 @@ import (
 )
 
 const (
-	folderPause = 250 * time.Millisecond
-	folderPage  = 200
+	// minScanPause is the least wait between two scans.
+	minScanPause = 250 * time.Millisecond
+	// scanPauseFactor makes the wait so many times as long as the scan, so that a large folder is scanned less often.
+	scanPauseFactor = 4
+	// filesPerBatch is how many files are read before their changes are delivered.
+	filesPerBatch = 200
 )
 
-// Poll tells of a file once it has been the same at two polls, so that one
-// still being written is left alone, and a moved one is never seen as gone.
+// Poll implements [Feed]. It reports a change only once two polls in a row have seen the same. So a file
+// that is still being written is left alone, and an instance whose file was moved never seems to be gone.
 func (f *folder) Poll(ctx context.Context, deliver func(Changes) error) (time.Duration, error) {
 	start := time.Now()
 	if err := f.Ping(ctx); err != nil {
 		return 0, err
 	}
-	differing, closed, err := f.scan(ctx)
-	if err == nil {
-		err = f.tellClosed(closed, deliver)
-	}
+	changed, inaccessible, err := f.scan(ctx)
 	if err != nil {
 		return 0, err
 	}
-	pause := max(folderPause, 4*time.Since(start)) // a large folder is scanned less often
-	if !f.begun {
-		return pause, f.begin(ctx, differing, deliver)
+	if err := f.deliverInaccessible(inaccessible, deliver); err != nil {
+		return 0, err
 	}
+	pause := max(minScanPause, scanPauseFactor*time.Since(start))
+	if !f.firstScanDone {
+		return pause, f.recordFirstScan(ctx, changed, deliver)
+	}
+
 	var present, gone []string
-	for path, now := range differing {
-		switch before, ok := f.unsettled[path]; {
-		case !ok || before != now:
-		case now == stamp{}:
+	for path, stamp := range changed {
+		lastStamp, changedLastTime := f.lastChanged[path]
+		stable := changedLastTime && lastStamp == stamp
+		if !stable {
+			continue
+		}
+		if stamp == (fileStamp{}) {
 			gone = append(gone, path)
-		default:
+		} else {
 			present = append(present, path)
 		}
 	}
-	f.unsettled = differing
+	f.lastChanged = changed
 	slices.Sort(present)
-	for paths := range slices.Chunk(append(present, gone...), folderPage) {
-		if err := f.tell(ctx, paths, differing, deliver); err != nil {
+	// The new path of a moved file is recorded before its old path is forgotten.
+	for batch := range slices.Chunk(append(present, gone...), filesPerBatch) {
+		if err := f.deliverFiles(ctx, batch, changed, deliver); err != nil {
 			return 0, err
 		}
 	}
 	return pause, nil
 }
 
-// scan returns the present stamp of each path that differs from the notes, and the paths
-// that it could not look into. What is known below those counts as unchanged.
-func (f *folder) scan(ctx context.Context) (stamps map[string]stamp, closed map[string]error, err error) {
-	stamps, closed = map[string]stamp{}, map[string]error{}
+// scan returns the present stamp of each path that differs from its record, and the paths
+// that could not be accessed. The files below those count as unchanged.
+func (f *folder) scan(ctx context.Context) (changed map[string]fileStamp, inaccessible map[string]error, err error) {
+	stamps, inaccessible, err := f.walk(ctx)
+	if err != nil {
+		return nil, nil, fmt.Errorf("scanning below %s: %w", f.root, err)
+	}
+	err = f.withRecords(ctx, func() {
+		for path, record := range f.files {
+			stamp, exists := stamps[path]
+			if stamp == record.fileStamp || isBelowAny(path, inaccessible) {
+				delete(stamps, path)
+			} else if !exists {
+				stamps[path] = fileStamp{}
+			}
+		}
+	})
+	return stamps, inaccessible, err
+}
+
+// walk returns the stamp of each regular file below the root, and the paths that could not be accessed.
+func (f *folder) walk(ctx context.Context) (stamps map[string]fileStamp, inaccessible map[string]error, err error) {
+	stamps = map[string]fileStamp{}
+	inaccessible = map[string]error{}
 	err = fs.WalkDir(os.DirFS(f.root), ".", func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
@@ -73,117 +102,134 @@ func (f *folder) scan(ctx context.Context) (stamps map[string]stamp, closed map[
 		case err != nil && path == ".":
 			return withoutPath(err)
 		case err != nil:
-			closed[path] = withoutPath(err)
+			inaccessible[path] = withoutPath(err)
 		case path != "." && ignored(entry.Name()):
 			if entry.IsDir() {
 				return fs.SkipDir
 			}
 		case !entry.IsDir():
-			if info, err := os.Stat(filepath.Join(f.root, path)); err == nil && info.Mode().IsRegular() {
-				stamps[path] = stamp{info.Size(), info.ModTime().UnixNano()}
+			// Unlike entry.Info, Stat follows a symbolic link.
+			info, err := os.Stat(filepath.Join(f.root, path))
+			if err == nil && info.Mode().IsRegular() {
+				stamps[path] = fileStamp{Size: info.Size(), Modified: info.ModTime().UnixNano()}
 			} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
-				closed[path] = withoutPath(err)
+				inaccessible[path] = withoutPath(err)
 			}
 		}
 		return ctx.Err()
 	})
-	if err != nil {
-		return nil, nil, fmt.Errorf("scanning below %s: %w", f.root, err)
-	}
-	unseen := func(path string) bool {
-		for ; len(closed) > 0 && path != "."; path = filepath.ToSlash(filepath.Dir(path)) {
-			if closed[path] != nil {
-				return true
-			}
-		}
+	return stamps, inaccessible, err
+}
+
+// isBelowAny reports whether a path, or a folder above it, is among the inaccessible ones.
+func isBelowAny(path string, inaccessible map[string]error) bool {
+	if len(inaccessible) == 0 {
 		return false
 	}
-	return stamps, closed, f.locked(ctx, func() {
-		for path, known := range f.files {
-			if now := stamps[path]; now == known.stamp || unseen(path) {
-				delete(stamps, path)
-			} else {
-				stamps[path] = now
-			}
+	for path != "." {
+		if inaccessible[path] != nil {
+			return true
 		}
-	})
+		path = filepath.ToSlash(filepath.Dir(path))
+	}
+	return false
 }
 
-// tellClosed delivers the paths that can no longer be looked into, and those that can again.
-func (f *folder) tellClosed(closed map[string]error, deliver func(Changes) error) error {
-	if maps.EqualFunc(closed, f.closed, func(error, error) bool { return true }) {
+// deliverInaccessible delivers the paths that cannot be accessed, and those that can again, if any of that has changed.
+func (f *folder) deliverInaccessible(inaccessible map[string]error, deliver func(Changes) error) error {
+	samePaths := maps.EqualFunc(inaccessible, f.inaccessible, func(error, error) bool { return true })
+	if samePaths {
 		return nil
 	}
-	news := maps.Clone(closed)
-	for path := range f.closed {
-		news[path] = closed[path]
+	// A path that is accessible again keeps its nil cause.
+	causes := map[string]error{}
+	for path := range f.inaccessible {
+		causes[path] = nil
 	}
-	err := deliver(Changes{Unreadable: news})
-	if err == nil {
-		f.closed = closed
+	maps.Copy(causes, inaccessible)
+	if err := deliver(Changes{Unreadable: causes}); err != nil {
+		return err
 	}
-	return err
+	f.inaccessible = inaccessible
+	return nil
 }
 
-// ignored tells of the names that are no part of an archive: hidden ones, what file systems add, and Akin's reports.
+// ignoredNames are those of Akin's own reports, and of what file systems and DICOM media add, in lower case.
+var ignoredNames = []string{ReportFolder, "lost+found", "dicomdir", "thumbs.db"}
+
+// ignored reports whether a file or folder is hidden, or for another reason no part of the archive.
 func ignored(name string) bool {
-	return name[0] == '.' || slices.Contains([]string{ReportFolder, "lost+found", "dicomdir", "thumbs.db"}, strings.ToLower(name))
+	return strings.HasPrefix(name, ".") || slices.Contains(ignoredNames, strings.ToLower(name))
 }
 
-// begin notes the files present at first contact, without reading them.
-func (f *folder) begin(ctx context.Context, stamps map[string]stamp, deliver func(Changes) error) error {
-	files := map[string]file{}
-	for path, now := range stamps {
-		files[path] = file{stamp: now}
+// recordFirstScan records the files present at first contact. It does not read them: a listing does that.
+func (f *folder) recordFirstScan(ctx context.Context, stamps map[string]fileStamp, deliver func(Changes) error) error {
+	records := map[string]fileRecord{}
+	for path, stamp := range stamps {
+		records[path] = fileRecord{fileStamp: stamp}
 	}
-	if err := f.remember(ctx, files); err != nil {
+	if err := f.saveRecords(ctx, records); err != nil {
 		return err
 	}
 	if err := deliver(Changes{Unseen: true}); err != nil {
 		return err
 	}
-	if err := f.notes.Put(ctx, map[string]any{begunNote: true}); err != nil {
+	if err := f.notes.Put(ctx, map[string]any{firstScanNote: true}); err != nil {
 		return err
 	}
-	f.begun = true
+	f.firstScanDone = true
 	return nil
 }
 
-// tell reads changed files and delivers the changes.
-func (f *folder) tell(ctx context.Context, paths []string, stamps map[string]stamp, deliver func(Changes) error) error {
+// deliverFiles reads the files at some changed paths, delivers what has changed, and saves the new records.
+func (f *folder) deliverFiles(
+	ctx context.Context, paths []string, stamps map[string]fileStamp, deliver func(Changes) error,
+) error {
 	changes := Changes{Unreadable: map[string]error{}}
-	before, after := map[string]file{}, map[string]file{}
+	newRecords := map[string]fileRecord{}
 	for _, path := range paths {
-		now := file{stamp: stamps[path]}
-		if changes.Unreadable[path] = nil; now != (file{}) {
-			changes.Unreadable[path] = f.read(path, &now)
+		record := fileRecord{fileStamp: stamps[path]}
+		var readErr error
+		if record != (fileRecord{}) {
+			readErr = f.readRecord(path, &record)
 		}
-		if after[path] = now; now.SOPInstanceUID != "" {
-			changes.Stored = append(changes.Stored, now.Instance)
+		// A nil cause clears an earlier failure of the same path.
+		changes.Unreadable[path] = readErr
+		newRecords[path] = record
+		if record.SOPInstanceUID != "" {
+			changes.Stored = append(changes.Stored, record.Instance)
 		}
 	}
-	// Memory changes before the events go out, since their handlers ask it; the notes change after.
-	if err := f.locked(ctx, func() {
-		for path, now := range after {
-			if before[path] = f.files[path]; before[path].SOPInstanceUID != "" && before[path].Instance != now.Instance {
-				changes.Deleted = append(changes.Deleted, before[path].Instance)
+
+	// The records in memory change before the events go out, since the handlers of the events call Holds and Fetch.
+	// The notes change only afterwards, so that a crash in between repeats the events rather than losing them.
+	oldRecords := map[string]fileRecord{}
+	err := f.withRecords(ctx, func() {
+		for path, record := range newRecords {
+			old := f.files[path]
+			oldRecords[path] = old
+			if old.SOPInstanceUID != "" && old.Instance != record.Instance {
+				changes.Deleted = append(changes.Deleted, old.Instance)
 			}
-			f.set(path, now)
+			f.setRecord(path, record)
 		}
-	}); err != nil {
+	})
+	if err != nil {
 		return err
 	}
 	if err := deliver(changes); err != nil {
-		return errors.Join(err, f.locked(ctx, func() {
-			for path, old := range before {
-				f.set(path, old)
+		undoErr := f.withRecords(ctx, func() {
+			for path, old := range oldRecords {
+				f.setRecord(path, old)
 			}
-		}))
+		})
+		return errors.Join(err, undoErr)
 	}
-	return f.remember(ctx, after)
+	return f.saveRecords(ctx, newRecords)
 }
 
-func (f *folder) read(path string, into *file) error {
+// readRecord fills in a record from the header of its file.
+func (f *folder) readRecord(path string, into *fileRecord) error {
 	object, err := readHeader(filepath.Join(f.root, path))
 	if err != nil {
 		return withoutPath(err)
@@ -192,18 +238,21 @@ func (f *folder) read(path string, into *file) error {
 	if err := stored.Validate(); err != nil {
 		return err
 	}
-	into.Instance, into.Modality, into.Date = stored.Instance, object.Text(tag.Modality), object.Text(tag.StudyDate)
+	into.Instance = stored.Instance
+	into.Modality = object.Text(tag.Modality)
+	into.Date = object.Text(tag.StudyDate)
 	return nil
 }
 
-// readHeader returns an object whose pixels may not be at hand.
+// readHeader parses a file, if possible without reading its pixels. Only the header of the result may be used.
 func readHeader(path string) (*dicomio.Object, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	if object := dicomio.ParseInPlace(file); object != nil {
+	object := dicomio.ParseInPlace(file)
+	if object != nil {
 		return object, nil
 	}
 	data, err := dicomio.ReadAll(file)
@@ -211,52 +260,4 @@ func readHeader(path string) (*dicomio.Object, error) {
 		return nil, err
 	}
 	return dicomio.Parse(data)
-}
-
-func (f *folder) remember(ctx context.Context, files map[string]file) error {
-	notes := map[string]any{}
-	if err := f.locked(ctx, func() {
-		for path, now := range files {
-			f.set(path, now)
-			if notes[path] = now; now == (file{}) {
-				notes[path] = nil
-			}
-		}
-	}); err != nil {
-		return err
-	}
-	return f.notes.Put(ctx, notes)
-}
-
-// List goes through the noted files in order of their paths, and reads those not read yet.
-func (f *folder) List(ctx context.Context, scope Scope, cursor string) (Changes, string, error) {
-	if err := f.Ping(ctx); err != nil {
-		return Changes{}, "", err
-	}
-	files := map[string]file{}
-	var paths []string
-	if err := f.locked(ctx, func() {
-		paths = slices.DeleteFunc(slices.Collect(maps.Keys(f.files)), func(path string) bool { return path <= cursor })
-		slices.Sort(paths)
-		paths = paths[:min(len(paths), max(folderPage, len(f.files)/100))] // at most a hundred sorts in a listing
-		for _, path := range paths {
-			files[path] = f.files[path]
-		}
-	}); err != nil || len(paths) == 0 {
-		return Changes{}, "", err
-	}
-	page, read := Changes{Unreadable: map[string]error{}}, map[string]file{}
-	for _, path := range paths {
-		known := files[path]
-		if known.SOPInstanceUID == "" {
-			if page.Unreadable[path] = f.read(path, &known); page.Unreadable[path] != nil {
-				continue
-			}
-			read[path] = known
-		}
-		if scope.hasModality(known.Modality) && scope.hasDate(known.Date) {
-			page.Stored = append(page.Stored, known.Instance)
-		}
-	}
-	return page, paths[len(paths)-1], f.remember(ctx, read)
 }

@@ -14,14 +14,20 @@ import (
 	"example.com/akin/sidecar/config"
 )
 
-// httpClient returns a client that shows the archive's credentials.
+const (
+	requestTimeout = 10 * time.Minute
+	tokenTimeout   = 30 * time.Second
+)
+
+// httpClient returns a client that sends the configured credentials with each request.
 func httpClient(cfg *config.Archive) *http.Client {
-	client := cfg.HTTPClient(10 * time.Minute)
-	client.Transport = &authorized{cfg: cfg, next: client.Transport}
+	client := cfg.HTTPClient(requestTimeout)
+	client.Transport = &authTransport{cfg: cfg, next: client.Transport}
 	return client
 }
 
-type authorized struct {
+// authTransport adds an Authorization header to each request.
+type authTransport struct {
 	cfg  *config.Archive
 	next http.RoundTripper
 
@@ -29,7 +35,7 @@ type authorized struct {
 	issued *oauth2.Token
 }
 
-func (a *authorized) RoundTrip(request *http.Request) (*http.Response, error) {
+func (a *authTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	request = request.Clone(request.Context())
 	switch {
 	case a.cfg.TokenURL != "":
@@ -47,7 +53,8 @@ func (a *authorized) RoundTrip(request *http.Request) (*http.Response, error) {
 		request.SetBasicAuth(a.cfg.Username, string(a.cfg.Password))
 	}
 	response, err := a.next.RoundTrip(request)
-	if err == nil && response.StatusCode == http.StatusUnauthorized { // a token can be withdrawn before it expires
+	if err == nil && response.StatusCode == http.StatusUnauthorized {
+		// A token can be revoked before it expires, so the next request gets a new one.
 		a.mu.Lock()
 		defer a.mu.Unlock()
 		a.issued = nil
@@ -56,18 +63,25 @@ func (a *authorized) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 // token returns the last token that was issued, or a new one if that is about to expire.
-func (a *authorized) token(ctx context.Context) (_ *oauth2.Token, err error) {
+func (a *authTransport) token(ctx context.Context) (_ *oauth2.Token, err error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.issued.Valid() {
 		return a.issued, nil
 	}
-	client := a.cfg.HTTPClient(30 * time.Second)
+	client := a.cfg.HTTPClient(tokenTimeout)
 	defer client.CloseIdleConnections()
-	grant := clientcredentials.Config{TokenURL: a.cfg.TokenURL, ClientID: a.cfg.ClientID, ClientSecret: string(a.cfg.ClientSecret), Scopes: a.cfg.Scopes}
+	grant := clientcredentials.Config{
+		TokenURL:     a.cfg.TokenURL,
+		ClientID:     a.cfg.ClientID,
+		ClientSecret: string(a.cfg.ClientSecret),
+		Scopes:       a.cfg.Scopes,
+	}
 	a.issued, err = grant.Token(context.WithValue(ctx, oauth2.HTTPClient, client))
-	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok { // its text has the body, which may repeat the secret
-		err = fmt.Errorf("token_url answered %s %.40q; check client_id, client_secret and scopes", refusal.Response.Status, refusal.ErrorCode)
+	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
+		// The library's message quotes the response, which may repeat the secret.
+		const format = "token_url answered %s %.40q; check client_id, client_secret and scopes"
+		err = fmt.Errorf(format, refusal.Response.Status, refusal.ErrorCode)
 	}
 	return a.issued, err
 }

@@ -13,7 +13,7 @@ import (
 	"example.com/akin/sidecar/config"
 )
 
-// credentialsRig is an archive that repeats the credentials that it is shown, with a token endpoint.
+// credentialsRig is an archive that echoes the Authorization header of a request, and also has an OAuth token endpoint.
 type credentialsRig struct {
 	*httptest.Server
 	issued, redirected atomic.Int32
@@ -22,12 +22,14 @@ type credentialsRig struct {
 func startCredentialsRig(t *testing.T) *credentialsRig {
 	rig := new(credentialsRig)
 	rig.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch _, secret, _ := r.BasicAuth(); r.URL.Path {
+		_, secret, _ := r.BasicAuth()
+		switch r.URL.Path {
 		case "/token":
 			w.Header().Set("Content-Type", "application/json")
 			if secret != "hush" || r.FormValue("grant_type") != "client_credentials" || r.FormValue("scope") != "pacs" {
 				w.WriteHeader(http.StatusBadRequest)
-				fmt.Fprintf(w, `{"error": "invalid_client", "error_description": "not %s"}`, secret+r.FormValue("client_secret"))
+				sent := secret + r.FormValue("client_secret")
+				fmt.Fprintf(w, `{"error": "invalid_client", "error_description": "not %s"}`, sent)
 				return
 			}
 			fmt.Fprintf(w, `{"access_token": "issued-%d", "token_type": "bearer", "expires_in": 3600}`, rig.issued.Add(1))
@@ -99,7 +101,8 @@ func TestAWithdrawnOAuthTokenIsReplaced(t *testing.T) {
 
 func TestAWrongClientSecretOnlyDelaysAndIsNotRepeated(t *testing.T) {
 	_, err := startCredentialsRig(t).client(t, oauthLines("/token", "mistyped"))("/")
-	if err == nil || Patience(err) != Forever || !strings.Contains(err.Error(), "invalid_client") || strings.Contains(err.Error(), "mistyped") {
+	if err == nil || Patience(err) != Forever || !strings.Contains(err.Error(), "invalid_client") ||
+		strings.Contains(err.Error(), "mistyped") {
 		t.Errorf("got %v", err)
 	}
 }

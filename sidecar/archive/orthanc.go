@@ -14,17 +14,24 @@ import (
 	"example.com/akin/sidecar/store"
 )
 
-// orthancServer is a DICOMweb archive whose own REST API tells of changes.
-type orthancServer struct {
-	web
+// orthancArchive is a DICOMweb archive that is polled and listed through Orthanc's own REST API.
+type orthancArchive struct {
+	dicomwebArchive
 	feed  orthanc.Feed
 	notes store.Notes
 }
 
-const orthancPause = 200 * time.Millisecond
+const (
+	// orthancPause is the wait after a poll that found no change.
+	orthancPause = 200 * time.Millisecond
+	// maxOrthancResponse bounds what is read of one response of the REST API.
+	maxOrthancResponse = 256 << 20
+	// orthancCursorNote is the key of the note that holds the position in Orthanc's log of changes.
+	orthancCursorNote = "cursor"
+)
 
-func newOrthanc(cfg *config.Archive, notes store.Notes) orthancServer {
-	w := newWeb(cfg)
+func newOrthanc(cfg *config.Archive, notes store.Notes) orthancArchive {
+	w := newDICOMwebArchive(cfg)
 	get := func(ctx context.Context, path string) ([]byte, error) {
 		request, err := http.NewRequestWithContext(ctx, http.MethodGet, cfg.URL+path, nil)
 		if err != nil {
@@ -37,37 +44,44 @@ func newOrthanc(cfg *config.Archive, notes store.Notes) orthancServer {
 		defer response.Body.Close()
 		switch response.StatusCode {
 		case http.StatusOK:
-			return io.ReadAll(io.LimitReader(response.Body, 256<<20))
+			return io.ReadAll(io.LimitReader(response.Body, maxOrthancResponse))
 		case http.StatusNotFound:
 			return nil, fmt.Errorf("%s%s: %w", cfg.URL, path, orthanc.ErrNotFound)
 		}
 		return nil, &dicomweb.StatusError{Transaction: "Orthanc's REST API", Code: response.StatusCode}
 	}
-	return orthancServer{w, orthanc.Feed{Get: get}, notes}
+	return orthancArchive{dicomwebArchive: w, feed: orthanc.Feed{Get: get}, notes: notes}
 }
 
-func (o orthancServer) Poll(ctx context.Context, deliver func(Changes) error) (time.Duration, error) {
+// Poll implements [Feed]. At first contact it skips to the end of Orthanc's log of changes.
+func (o orthancArchive) Poll(ctx context.Context, deliver func(Changes) error) (time.Duration, error) {
 	var cursor int64
-	begun, err := o.notes.Get(ctx, "cursor", &cursor)
+	polledBefore, err := o.notes.Get(ctx, orthancCursorNote, &cursor)
 	if err != nil {
 		return 0, err
 	}
 	var page orthanc.Page
-	if begun {
+	if polledBefore {
 		page, err = o.feed.Next(ctx, cursor)
 	} else {
 		page.Cursor, err = o.feed.End(ctx)
 	}
-	if err != nil || (begun && page.Cursor == cursor) {
+	if err != nil {
 		return orthancPause, err
 	}
-	if err := deliver(Changes{Stored: page.Stored, Unseen: !begun || page.Cursor < cursor}); err != nil {
+	if polledBefore && page.Cursor == cursor {
+		return orthancPause, nil
+	}
+	// The log goes backwards when Orthanc's database has been replaced, which is like a first contact.
+	logRestarted := page.Cursor < cursor
+	if err := deliver(Changes{Stored: page.Stored, Unseen: !polledBefore || logRestarted}); err != nil {
 		return 0, err
 	}
-	return 0, o.notes.Put(ctx, map[string]any{"cursor": page.Cursor})
+	return 0, o.notes.Put(ctx, map[string]any{orthancCursorNote: page.Cursor})
 }
 
-func (o orthancServer) List(ctx context.Context, scope Scope, cursor string) (Changes, string, error) {
+// List implements [Archive]. Its cursor is an offset in Orthanc's own list.
+func (o orthancArchive) List(ctx context.Context, scope Scope, cursor string) (Changes, string, error) {
 	offset, _ := strconv.Atoi(cursor)
 	found, next, err := o.feed.List(ctx, offset, scope.hasModality, scope.hasDate)
 	if next == 0 {
