@@ -16,8 +16,10 @@ func (b *Bus) OldestAge(ctx context.Context, archive string) (time.Duration, err
 	if err != nil {
 		return 0, err
 	}
+	// The search starts after the last event up to which all are acknowledged, if the archive has a consumer yet.
 	from := uint64(1)
-	if consumer, err := stream.Consumer(ctx, consumerPrefix+archive); err == nil {
+	consumer, err := stream.Consumer(ctx, consumerPrefix+archive)
+	if err == nil {
 		from += consumer.CachedInfo().AckFloor.Stream
 	}
 	oldest, err := stream.GetMsg(ctx, from, jetstream.WithGetMsgSubject(event.Subject(archive, event.Any)))

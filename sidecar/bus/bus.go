@@ -17,42 +17,59 @@ import (
 	"example.com/akin/sidecar/config"
 )
 
-const streamName = "PACS"
+const (
+	// streamName is the name of the stream of events, if Akin creates it.
+	streamName = "PACS"
+	// defaultClusterReplicas is the least number of copies that survives the loss of one server.
+	defaultClusterReplicas = 3
+)
 
+// allEvents is the subject filter for the storage events of every archive.
 var allEvents = event.Subject("*", event.Any)
 
-// Bus is a connection to NATS. It outlasts an outage of an outside server.
+// Bus is a connection to NATS. It reconnects by itself after an outage.
 type Bus struct {
 	// Blobs holds a cluster's working copies and models, and Spool its pushed objects.
 	Blobs, Spool *Objects
 
-	embedded *embedded
+	// embedded is nil if the server is an outside one.
+	embedded *embeddedServer
 	cfg      config.NATS
 	conn     *nats.Conn
 	js       jetstream.JetStream
-	setup    sync.Mutex // the server mishandles two requests at once to create one stream
+	// creatingStream is held while a stream may be created. The server mishandles two requests at once to create one.
+	creatingStream sync.Mutex
 }
 
 // Open connects to the configured server, or starts the embedded one with its files in dir.
 func Open(cfg config.NATS, dir string, log *slog.Logger) (*Bus, error) {
 	b := &Bus{cfg: cfg}
-	b.Blobs, b.Spool = &Objects{bus: b, name: "akin-blobs"}, &Objects{bus: b, name: "akin-spool"}
+	b.Blobs = &Objects{bus: b, name: "akin-blobs"}
+	b.Spool = &Objects{bus: b, name: "akin-spool"}
 	options := []nats.Option{
-		nats.Name("akin"), nats.MaxReconnects(-1), nats.RetryOnFailedConnect(true), nats.IgnoreAuthErrorAbort(),
-		nats.IgnoreDiscoveredServers(), // connect only to what the configuration names
-		nats.ReconnectBufSize(-1),      // fail a publish in an outage; the caller repeats it
+		nats.Name("akin"),
+		// Never give up connecting, even if the server is down at the start or refuses the credentials.
+		nats.MaxReconnects(-1),
+		nats.RetryOnFailedConnect(true),
+		nats.IgnoreAuthErrorAbort(),
+		// Connect only to the servers that the configuration names.
+		nats.IgnoreDiscoveredServers(),
+		// Fail a publish during an outage rather than buffer it. The caller repeats it.
+		nats.ReconnectBufSize(-1),
 		cfg.Credentials.NATSLogin(),
 	}
 	var err error
 	if cfg.URL == "" {
-		if b.embedded, err = embed(cfg, dir, log); err != nil {
+		b.embedded, err = startEmbedded(cfg, dir, log)
+		if err != nil {
 			return nil, err
 		}
 		options = append(options, nats.InProcessServer(b.embedded))
-	} else if tls := cfg.ClientTLS(); tls != nil {
-		options = append(options, nats.Secure(tls))
+	} else if cfg.ClientTLS() != nil {
+		options = append(options, nats.Secure(cfg.ClientTLS()))
 	}
-	if b.conn, err = nats.Connect(cfg.URL, options...); err == nil {
+	b.conn, err = nats.Connect(cfg.URL, options...)
+	if err == nil {
 		b.js, err = jetstream.New(b.conn)
 	}
 	if err != nil {
@@ -75,11 +92,11 @@ func (b *Bus) Close() {
 // stream returns the stream that captures the events. One that the operator
 // has made is used as it is; otherwise a work queue is created.
 func (b *Bus) stream(ctx context.Context) (jetstream.Stream, error) {
-	if err := b.connected(); err != nil {
+	if err := b.checkConnected(); err != nil {
 		return nil, err
 	}
-	b.setup.Lock()
-	defer b.setup.Unlock()
+	b.creatingStream.Lock()
+	defer b.creatingStream.Unlock()
 	name, err := b.js.StreamNameBySubject(ctx, allEvents)
 	if err == nil {
 		return b.js.Stream(ctx, name)
@@ -94,11 +111,12 @@ func (b *Bus) stream(ctx context.Context) (jetstream.Stream, error) {
 		Retention:   jetstream.WorkQueuePolicy,
 		Storage:     jetstream.FileStorage,
 		Replicas:    b.replicas(),
-		Discard:     jetstream.DiscardNew, // when full, refuse the publisher rather than drop an event
+		// When the stream is full, refuse the publisher rather than drop an event.
+		Discard: jetstream.DiscardNew,
 	})
 }
 
-func (b *Bus) connected() error {
+func (b *Bus) checkConnected() error {
 	if !b.conn.IsConnected() {
 		return errors.Join(errors.New("NATS is not connected; check nats.url and nats.credentials"), b.conn.LastError())
 	}
@@ -107,21 +125,22 @@ func (b *Bus) connected() error {
 
 // Ping returns nil if the server has JetStream for Akin. Unlike [Bus.Check], it creates nothing.
 func (b *Bus) Ping(ctx context.Context) error {
-	err := b.connected()
-	if err == nil {
-		_, err = b.js.AccountInfo(ctx)
+	if err := b.checkConnected(); err != nil {
+		return err
 	}
+	_, err := b.js.AccountInfo(ctx)
 	return err
 }
 
+// replicas returns how many copies to keep of a stream that Akin creates.
 func (b *Bus) replicas() int {
 	if b.cfg.Replicas == 0 && b.conn.ConnectedClusterName() != "" {
-		return 3
+		return defaultClusterReplicas
 	}
 	return max(b.cfg.Replicas, 1)
 }
 
-// Check returns nil if events published now are kept.
+// Check returns nil if events published now are kept. It creates the stream if there is none.
 func (b *Bus) Check(ctx context.Context) error {
 	_, err := b.stream(ctx)
 	return err
@@ -152,10 +171,12 @@ func (b *Bus) Waiting(ctx context.Context) (map[string]int, error) {
 			return nil, err
 		}
 		for subject, n := range info.State.Subjects {
-			waiting[strings.Split(subject, ".")[1]] += int(n)
+			archive := strings.Split(subject, ".")[1] // The subject is pacs.ARCHIVE.instance.KIND.
+			waiting[archive] += int(n)
 		}
 	}
-	// A consumer knows better: an event that was handled while the disk was full may stay in the stream.
+	// Where an archive has a consumer, its count replaces the stream's, because
+	// an event that was handled while the disk was full may stay in the stream.
 	consumers := stream.ListConsumers(ctx)
 	for info := range consumers.Info() {
 		if archive, ok := strings.CutPrefix(info.Name, consumerPrefix); ok {

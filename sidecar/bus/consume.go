@@ -12,9 +12,11 @@ import (
 )
 
 const (
+	// consumerPrefix and an archive's name make the name of the archive's durable consumer.
 	consumerPrefix = "akin-"
-	// ackWait is how long the events of a killed process wait. A live one keeps renewing it.
-	ackWait  = 10 * time.Second
+	// ackWait is how soon the server redelivers the events of a killed process. A live process keeps extending it.
+	ackWait = 10 * time.Second
+	// pullWait is how long one request for an event waits.
 	pullWait = 3 * time.Second
 )
 
@@ -29,10 +31,11 @@ type Message struct {
 
 // Handler handles a message. It returns 0 when it is finished with it, or else
 // how long to wait before the next delivery.
-type Handler func(ctx context.Context, m Message) (again time.Duration)
+type Handler func(ctx context.Context, m Message) (retryAfter time.Duration)
 
 // Consume hands the events of one archive to handle, one at a time, until ctx
 // ends or NATS fails. Calls for one archive share its durable consumer.
+// It calls connected once, as soon as that consumer exists.
 func (b *Bus) Consume(ctx context.Context, archive string, connected func(), handle Handler) error {
 	stream, err := b.stream(ctx)
 	if err != nil {
@@ -43,7 +46,8 @@ func (b *Bus) Consume(ctx context.Context, archive string, connected func(), han
 		FilterSubject: event.Subject(archive, event.Any),
 		AckPolicy:     jetstream.AckExplicitPolicy,
 		AckWait:       ackWait,
-		MaxAckPending: -1, // events that wait for a retry must not hold up the rest
+		// There is no limit, so that events that wait for a retry do not hold up the rest.
+		MaxAckPending: -1,
 	})
 	if err != nil {
 		return err
@@ -56,7 +60,8 @@ func (b *Bus) Consume(ctx context.Context, archive string, connected func(), han
 		if err == nil {
 			err = deliver(ctx, message, handle)
 		} else if errors.Is(err, nats.ErrTimeout) || errors.Is(err, context.DeadlineExceeded) {
-			_, err = consumer.Info(ctx) // idle, unless the server has lost the consumer
+			// A timeout means that no event is waiting, or that the server has lost the consumer. Info shows which.
+			_, err = consumer.Info(ctx)
 		}
 		if err != nil {
 			return err
@@ -65,28 +70,38 @@ func (b *Bus) Consume(ctx context.Context, archive string, connected func(), han
 	return ctx.Err()
 }
 
+// deliver passes a message to the handler, and then acknowledges it or has it redelivered later.
 func deliver(ctx context.Context, message jetstream.Msg, handle Handler) error {
 	meta, err := message.Metadata()
 	if err != nil {
 		return err
 	}
-	done := make(chan struct{})
-	go func() {
-		renew := time.NewTicker(ackWait / 3)
-		defer renew.Stop()
-		for {
-			select {
-			case <-renew.C:
-				_ = message.InProgress() // at worst the event is delivered twice
-			case <-done:
-				return
-			}
-		}
-	}()
-	again := handle(ctx, Message{message.Subject(), message.Data(), meta.Sequence.Stream, meta.NumDelivered, meta.Timestamp})
-	close(done)
-	if again > 0 {
-		return message.NakWithDelay(again)
+	handled := make(chan struct{})
+	go extendAckWait(message, handled)
+	retryAfter := handle(ctx, Message{
+		Subject:   message.Subject(),
+		Body:      message.Data(),
+		Sequence:  meta.Sequence.Stream,
+		Delivery:  meta.NumDelivered,
+		Published: meta.Timestamp,
+	})
+	close(handled)
+	if retryAfter > 0 {
+		return message.NakWithDelay(retryAfter)
 	}
 	return message.Ack()
+}
+
+// extendAckWait keeps the server from redelivering a message until handled is closed.
+func extendAckWait(message jetstream.Msg, handled <-chan struct{}) {
+	ticker := time.NewTicker(ackWait / 3)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ticker.C:
+			_ = message.InProgress() // If this fails, the event is at worst delivered twice.
+		case <-handled:
+			return
+		}
+	}
 }

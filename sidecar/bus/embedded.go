@@ -1,7 +1,6 @@
 package bus
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -20,21 +19,32 @@ import (
 	"example.com/akin/sidecar/config"
 )
 
-// embedded is a NATS server in this process.
-type embedded struct {
+const (
+	// restartDelay is the wait before each attempt to restart the server after a failed write.
+	restartDelay = time.Second
+	// probeSize is how much the disk must take before the server is restarted.
+	probeSize = 1 << 20
+)
+
+// embeddedServer is a NATS server in this process.
+type embeddedServer struct {
 	options *server.Options
 	log     *slog.Logger
 	server  atomic.Pointer[server.Server]
-	// jammed has a value once a write has failed. JetStream then refuses all others until it is restarted.
-	jammed   chan struct{}
-	closing  chan struct{}
-	watching sync.WaitGroup
+	// writeFailed is signalled when a write has failed. JetStream then refuses all writes until it is restarted.
+	writeFailed chan struct{}
+	closing     chan struct{}
+	watching    sync.WaitGroup
 }
 
-func embed(cfg config.NATS, dir string, log *slog.Logger) (*embedded, error) {
+func startEmbedded(cfg config.NATS, dir string, log *slog.Logger) (*embeddedServer, error) {
 	options := &server.Options{
-		ServerName: "akin", JetStream: true, StoreDir: dir, SyncAlways: true,
-		DontListen: cfg.Listen == "", NoSigs: true,
+		ServerName: "akin",
+		JetStream:  true,
+		StoreDir:   dir,
+		SyncAlways: true,
+		DontListen: cfg.Listen == "",
+		NoSigs:     true,
 	}
 	if cfg.Listen != "" {
 		host, port, _ := net.SplitHostPort(cfg.Listen)
@@ -42,39 +52,50 @@ func embed(cfg config.NATS, dir string, log *slog.Logger) (*embedded, error) {
 		if err != nil {
 			return nil, fmt.Errorf("nats.listen: the port %q is not a number", port)
 		}
-		options.Host, options.Port, options.TLSConfig = host, number, cfg.ServerTLS()
-		if user, password, ok := strings.Cut(string(cfg.Credentials), ":"); ok {
-			options.Username, options.Password = user, password
+		options.Host = host
+		options.Port = number
+		options.TLSConfig = cfg.ServerTLS()
+		user, password, hasPassword := strings.Cut(string(cfg.Credentials), ":")
+		if hasPassword {
+			options.Username = user
+			options.Password = password
 		} else {
 			options.Authorization = string(cfg.Credentials)
 		}
 	}
-	e := &embedded{options: options, log: log, jammed: make(chan struct{}, 1), closing: make(chan struct{})}
+	e := &embeddedServer{
+		options:     options,
+		log:         log,
+		writeFailed: make(chan struct{}, 1),
+		closing:     make(chan struct{}),
+	}
 	if err := e.start(); err != nil {
 		return nil, err
 	}
-	e.watching.Go(e.watch)
+	e.watching.Go(e.restartAfterFailedWrites)
 	return e, nil
 }
 
 // InProcessConn implements the client's InProcessConnProvider.
-func (e *embedded) InProcessConn() (net.Conn, error) {
-	if s := e.server.Load(); s.Running() {
+func (e *embeddedServer) InProcessConn() (net.Conn, error) {
+	s := e.server.Load()
+	if s.Running() {
 		return s.InProcessConn()
 	}
 	return nil, errors.New("the embedded server is restarting")
 }
 
-func (e *embedded) start() error {
+func (e *embeddedServer) start() error {
 	s, err := server.NewServer(e.options.Clone())
 	if err != nil {
 		return fmt.Errorf("embedded NATS: %w", err)
 	}
-	logger := &serverLog{embedded: e}
+	logger := &serverLog{embeddedServer: e}
 	s.SetLogger(logger, false, false)
 	s.Start()
 	for !s.ReadyForConnections(50 * time.Millisecond) {
-		if fatal := logger.fatal.Load(); fatal != nil {
+		fatal := logger.fatal.Load()
+		if fatal != nil {
 			s.Shutdown()
 			return fmt.Errorf("embedded NATS: %s", *fatal)
 		}
@@ -83,56 +104,69 @@ func (e *embedded) start() error {
 	return nil
 }
 
-func (e *embedded) stop() {
+func (e *embeddedServer) stop() {
 	e.server.Load().Shutdown()
 	e.server.Load().WaitForShutdown()
 }
 
-func (e *embedded) close() {
+func (e *embeddedServer) close() {
 	close(e.closing)
 	e.watching.Wait()
 	e.stop()
 }
 
-// watch restarts a jammed server as soon as the disk takes writes again.
-func (e *embedded) watch() {
-	for retry := (<-chan time.Time)(nil); ; {
+// restartAfterFailedWrites restarts the server after a failed write, as soon as the disk takes writes again.
+// It runs until the server is closed.
+func (e *embeddedServer) restartAfterFailedWrites() {
+	var restartDue <-chan time.Time // It is nil while the server is healthy.
+	for {
 		select {
 		case <-e.closing:
 			return
-		case <-e.jammed:
-			retry = cmp.Or(retry, time.After(time.Second))
-			continue
-		case <-retry:
-		}
-		probe := filepath.Join(e.options.StoreDir, "probe")
-		err := errors.Join(os.WriteFile(probe, make([]byte, 1<<20), 0o600), os.Remove(probe))
-		if err == nil {
-			e.log.Info("restarting the embedded NATS server after a failed write")
-			e.stop()
-			err = e.start()
-		}
-		if retry = nil; err != nil {
-			retry = time.After(time.Second)
+		case <-e.writeFailed:
+			if restartDue == nil {
+				restartDue = time.After(restartDelay)
+			}
+		case <-restartDue:
+			restartDue = nil
+			if err := e.restartIfDiskWritable(); err != nil {
+				restartDue = time.After(restartDelay)
+			}
 		}
 	}
 }
 
-// serverLog passes on the server's errors, and keeps the one that stops it.
+func (e *embeddedServer) restartIfDiskWritable() error {
+	probe := filepath.Join(e.options.StoreDir, "probe")
+	writeErr := os.WriteFile(probe, make([]byte, probeSize), 0o600)
+	removeErr := os.Remove(probe)
+	if err := errors.Join(writeErr, removeErr); err != nil {
+		return err
+	}
+	e.log.Info("restarting the embedded NATS server after a failed write")
+	e.stop()
+	return e.start()
+}
+
+// serverLog is the server's logger. It passes errors on to Akin's log, and keeps a fatal one for start to return.
 type serverLog struct {
-	*embedded
+	*embeddedServer
 	fatal atomic.Pointer[string]
 }
 
-func (l *serverLog) Fatalf(format string, v ...any) { l.fatal.Store(new(fmt.Sprintf(format, v...))) }
+func (l *serverLog) Fatalf(format string, v ...any) {
+	text := fmt.Sprintf(format, v...)
+	l.fatal.Store(&text)
+}
 
-// Errorf is also the only way in which the server tells of a failed write.
+// Errorf also detects a failed write, which the server reports in no other way.
 func (l *serverLog) Errorf(format string, v ...any) {
 	text := fmt.Sprintf(format, v...)
 	l.log.Error("embedded NATS", "error", text)
+	// The first letter is left out so that either case matches.
 	if strings.Contains(text, "ritical write error") || strings.Contains(text, syscall.ENOSPC.Error()) {
 		select {
-		case l.jammed <- struct{}{}:
+		case l.writeFailed <- struct{}{}:
 		default:
 		}
 	}

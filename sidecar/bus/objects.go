@@ -16,15 +16,15 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// chunkSize holds most working copies whole, and is half of what a server takes by default.
+// chunkSize is large enough for most working copies, and half of a server's default limit on a message.
 const chunkSize = 512 << 10
 
 // Objects is a bucket of the NATS object store (NATS ADR-20), made when it is first used.
-// It serves a cluster both for its blobs and as the shelf of its spool.
+// A cluster keeps its blobs in one such bucket, and its spool in another.
 type Objects struct {
-	bus  *Bus
-	name string
-	open atomic.Pointer[bucket]
+	bus    *Bus
+	name   string
+	opened atomic.Pointer[bucket]
 }
 
 // bucket is the object store, with the stream beneath it.
@@ -33,34 +33,47 @@ type bucket struct {
 	stream jetstream.Stream
 }
 
-func (o *Objects) chunks(id string) string  { return "$O." + o.name + ".C." + id }
-func (o *Objects) entry(name string) string { return "$O." + o.name + ".M." + name }
+// streamName returns the name of the bucket's stream.
+func (o *Objects) streamName() string { return "OBJ_" + o.name }
 
+// chunkSubject returns the subject of the content of the upload with an ID.
+func (o *Objects) chunkSubject(id string) string { return "$O." + o.name + ".C." + id }
+
+// metaSubject returns the subject of the metadata of an object, given its name in base64.
+func (o *Objects) metaSubject(encodedName string) string { return "$O." + o.name + ".M." + encodedName }
+
+// bucket opens the bucket, and creates it if it does not exist.
 func (o *Objects) bucket(ctx context.Context) (*bucket, error) {
-	if err := o.bus.connected(); err != nil {
+	if err := o.bus.checkConnected(); err != nil {
 		return nil, err
 	}
-	if b := o.open.Load(); b != nil {
+	b := o.opened.Load()
+	if b != nil {
 		return b, nil
 	}
-	o.bus.setup.Lock()
-	defer o.bus.setup.Unlock()
-	stream, err := o.bus.js.Stream(ctx, "OBJ_"+o.name)
+	o.bus.creatingStream.Lock()
+	defer o.bus.creatingStream.Unlock()
+	stream, err := o.bus.js.Stream(ctx, o.streamName())
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
-		// The library's own bucket would allow direct reads, which a replica that lags may answer with "no such object".
+		// Akin creates the stream itself, because the library's would allow direct reads.
+		// A replica that lags may answer those with "no such object".
 		stream, err = o.bus.js.CreateStream(ctx, jetstream.StreamConfig{
-			Name: "OBJ_" + o.name, Subjects: []string{o.chunks(">"), o.entry(">")},
-			Storage: jetstream.FileStorage, Replicas: o.bus.replicas(), Discard: jetstream.DiscardNew, AllowRollup: true,
+			Name:        o.streamName(),
+			Subjects:    []string{o.chunkSubject(">"), o.metaSubject(">")},
+			Storage:     jetstream.FileStorage,
+			Replicas:    o.bus.replicas(),
+			Discard:     jetstream.DiscardNew,
+			AllowRollup: true,
 		})
 	}
-	b := &bucket{stream: stream}
+	b = &bucket{stream: stream}
 	if err == nil {
 		b.ObjectStore, err = o.bus.js.ObjectStore(ctx, o.name)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("NATS bucket %s: %w", o.name, err)
 	}
-	o.open.Store(b)
+	o.opened.Store(b)
 	return b, nil
 }
 
@@ -70,13 +83,15 @@ func (o *Objects) Check(ctx context.Context) error {
 	return err
 }
 
-// Write returns once most of the replicas have the whole content.
+// Write stores an object. It returns once a majority of the replicas have the whole content.
 func (o *Objects) Write(ctx context.Context, name string, content io.Reader) error {
 	b, err := o.bucket(ctx)
-	if err == nil {
-		_, err = b.Put(ctx, jetstream.ObjectMeta{Name: name, Opts: &jetstream.ObjectMetaOptions{ChunkSize: chunkSize}}, content)
+	if err != nil {
+		return o.wrapError(name, err)
 	}
-	return o.explain(name, err)
+	meta := jetstream.ObjectMeta{Name: name, Opts: &jetstream.ObjectMetaOptions{ChunkSize: chunkSize}}
+	_, err = b.Put(ctx, meta, content)
+	return o.wrapError(name, err)
 }
 
 // Put is [Objects.Write] for what is in memory.
@@ -84,8 +99,8 @@ func (o *Objects) Put(ctx context.Context, name string, data []byte) error {
 	return o.Write(ctx, name, bytes.NewReader(data))
 }
 
-// Get returns an error that matches [fs.ErrNotExist] if there is no such object. It asks the
-// stream's leader for each chunk; the library would have the cluster agree on a consumer for every read.
+// Get returns an object, or an error that matches [fs.ErrNotExist] if there is none. It asks the stream's leader
+// for each chunk, because the library's own Get makes the cluster agree on a new consumer for every read.
 func (o *Objects) Get(ctx context.Context, name string) ([]byte, error) {
 	b, err := o.bucket(ctx)
 	if err != nil {
@@ -93,24 +108,27 @@ func (o *Objects) Get(ctx context.Context, name string) ([]byte, error) {
 	}
 	info, err := b.GetInfo(ctx, name)
 	if err != nil {
-		return nil, o.explain(name, err)
+		return nil, o.wrapError(name, err)
 	}
-	data, next := make([]byte, 0, info.Size), uint64(1)
+	data := make([]byte, 0, info.Size)
+	next := uint64(1)
 	for range info.Chunks {
-		chunk, err := b.stream.GetMsg(ctx, next, jetstream.WithGetMsgSubject(o.chunks(info.NUID)))
+		chunk, err := b.stream.GetMsg(ctx, next, jetstream.WithGetMsgSubject(o.chunkSubject(info.NUID)))
 		if err != nil {
-			return nil, o.explain(name, err)
+			return nil, o.wrapError(name, err)
 		}
-		data, next = append(data, chunk.Data...), chunk.Sequence+1
+		data = append(data, chunk.Data...)
+		next = chunk.Sequence + 1
 	}
 	digest := sha256.New()
-	if digest.Write(data); jetstream.GetObjectDigestValue(digest) != info.Digest {
-		return nil, o.explain(name, jetstream.ErrDigestMismatch)
+	digest.Write(data)
+	if jetstream.GetObjectDigestValue(digest) != info.Digest {
+		return nil, o.wrapError(name, jetstream.ErrDigestMismatch)
 	}
 	return data, nil
 }
 
-// View lends an object to look.
+// View calls look with the content of an object.
 func (o *Objects) View(ctx context.Context, name string, look func([]byte) error) error {
 	data, err := o.Get(ctx, name)
 	if err != nil {
@@ -122,35 +140,41 @@ func (o *Objects) View(ctx context.Context, name string, look func([]byte) error
 // Delete removes an object, if it exists, and the marker that the library leaves in its place.
 func (o *Objects) Delete(ctx context.Context, name string) error {
 	b, err := o.bucket(ctx)
-	if err == nil {
-		err = b.Delete(ctx, name)
+	if err != nil {
+		return o.wrapError(name, err)
 	}
+	err = b.Delete(ctx, name)
 	if errors.Is(err, jetstream.ErrObjectNotFound) {
 		return nil
 	}
-	if err == nil {
-		err = b.stream.Purge(ctx, jetstream.WithPurgeSubject(o.entry(base64.URLEncoding.EncodeToString([]byte(name)))))
+	if err != nil {
+		return o.wrapError(name, err)
 	}
-	return o.explain(name, err)
+	marker := o.metaSubject(base64.URLEncoding.EncodeToString([]byte(name)))
+	err = b.stream.Purge(ctx, jetstream.WithPurgeSubject(marker))
+	return o.wrapError(name, err)
 }
 
 // Names lists the objects.
 func (o *Objects) Names(ctx context.Context) (names []string, err error) {
-	encoded, err := o.lastTokens(ctx, o.entry(">"))
+	encoded, err := o.lastTokens(ctx, o.metaSubject(">"))
 	for _, token := range encoded {
-		if name, err := base64.URLEncoding.DecodeString(token); err == nil {
+		name, decodeErr := base64.URLEncoding.DecodeString(token)
+		if decodeErr == nil {
 			names = append(names, string(name))
 		}
 	}
 	return names, err
 }
 
-// lastTokens returns the ends of the subjects that match a filter and have messages.
+// lastTokens returns the part after the last dot of each subject that matches a filter and has messages.
 func (o *Objects) lastTokens(ctx context.Context, filter string) (tokens []string, err error) {
-	stream, err := o.bus.js.Stream(ctx, "OBJ_"+o.name) // a handle of its own, since Info changes it
+	// Info changes the handle that it is called on, so the bucket's shared handle cannot be used.
+	stream, err := o.bus.js.Stream(ctx, o.streamName())
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	info, err := stream.Info(ctx, jetstream.WithSubjectFilter(filter))
@@ -163,45 +187,62 @@ func (o *Objects) lastTokens(ctx context.Context, filter string) (tokens []strin
 	return tokens, nil
 }
 
-// abandoned is how long a write must have made no progress to be taken for that of a lost node.
-const abandoned = time.Hour
+// abandonedAfter is how long an upload must have made no progress before its node is assumed to be lost.
+const abandonedAfter = time.Hour
 
-// Survey lists the objects, and clears away the chunks of abandoned writes.
+// Survey lists the objects, and deletes the chunks of abandoned uploads.
 func (o *Objects) Survey(ctx context.Context) ([]string, error) {
 	b, err := o.bucket(ctx)
 	if err != nil {
 		return nil, err
 	}
-	ids, err1 := o.lastTokens(ctx, o.chunks(">"))
-	names, err2 := o.Names(ctx)
-	if err := errors.Join(err1, err2); err != nil || len(ids) <= len(names) {
+	uploadIDs, uploadsErr := o.lastTokens(ctx, o.chunkSubject(">"))
+	names, namesErr := o.Names(ctx)
+	if err := errors.Join(uploadsErr, namesErr); err != nil {
 		return names, err
 	}
-	whole := map[string]bool{}
-	for _, name := range names {
-		if info, err := b.GetInfo(ctx, name); err == nil {
-			whole[info.NUID] = true
-		} else if !errors.Is(err, jetstream.ErrObjectNotFound) {
+	// An upload gets its name only when it finishes, so a surplus of uploads means that some are unfinished.
+	if len(uploadIDs) > len(names) {
+		if err := o.purgeAbandoned(ctx, b, uploadIDs, names); err != nil {
 			return nil, err
-		}
-	}
-	for _, id := range ids {
-		if whole[id] {
-			continue
-		}
-		if last, err := b.stream.GetLastMsgForSubject(ctx, o.chunks(id)); err == nil && time.Since(last.Time) > abandoned {
-			if err := b.stream.Purge(ctx, jetstream.WithPurgeSubject(o.chunks(id))); err != nil {
-				return nil, err
-			}
 		}
 	}
 	return names, nil
 }
 
-// Room is unknown. A server that is full refuses the write.
+// purgeAbandoned deletes the chunks of the uploads that belong to none of the named objects and have stalled.
+func (o *Objects) purgeAbandoned(ctx context.Context, b *bucket, uploadIDs, names []string) error {
+	finished := map[string]bool{}
+	for _, name := range names {
+		info, err := b.GetInfo(ctx, name)
+		if errors.Is(err, jetstream.ErrObjectNotFound) {
+			continue
+		}
+		if err != nil {
+			return err
+		}
+		finished[info.NUID] = true
+	}
+	for _, id := range uploadIDs {
+		if finished[id] {
+			continue
+		}
+		lastChunk, err := b.stream.GetLastMsgForSubject(ctx, o.chunkSubject(id))
+		if err != nil || time.Since(lastChunk.Time) <= abandonedAfter {
+			continue
+		}
+		if err := b.stream.Purge(ctx, jetstream.WithPurgeSubject(o.chunkSubject(id))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Room returns zeros, since the free space of the servers is unknown. A server that is full refuses the write.
 func (*Objects) Room() (free, total int64) { return 0, 0 }
 
-func (o *Objects) explain(name string, err error) error {
+// wrapError names the object and the bucket in an error, and turns "not found" into [fs.ErrNotExist]. It keeps nil.
+func (o *Objects) wrapError(name string, err error) error {
 	if errors.Is(err, jetstream.ErrObjectNotFound) {
 		err = fs.ErrNotExist
 	}
