@@ -9,7 +9,7 @@ import (
 
 	"example.com/akin/dicomio"
 	"example.com/akin/features/cervigram"
-	"example.com/akin/sidecar/labels"
+	"example.com/akin/sidecar/internal/sheet"
 )
 
 // Row is a line of a table of findings. At least one of Image, Study and File names its case.
@@ -30,7 +30,7 @@ var (
 
 // ReadTable reads CSV as spreadsheets save it. The error names the first few lines that are wrong.
 func ReadTable(file io.Reader) ([]Row, error) {
-	table, err := labels.ReadSheet(file, slices.Concat(imageColumn, studyColumn, fileColumn),
+	table, err := sheet.Read(file, slices.Concat(imageColumn, studyColumn, fileColumn),
 		slices.Concat([]string{"histology", "stage"}, hpvColumn, swedeColumn, noteColumn))
 	if err != nil {
 		return nil, err
@@ -49,10 +49,10 @@ func ReadTable(file io.Reader) ([]Row, error) {
 	return rows, nil
 }
 
-func readRow(cells labels.Cells) (r Row, err error) {
+func readRow(cells sheet.Row) (r Row, err error) {
 	r = Row{
 		Line: cells.Line, Image: cells.Text(imageColumn...), Study: cells.Text(studyColumn...), File: cells.Text(fileColumn...),
-		Findings: Findings{Histology: labels.UnlessMissing(cells.Text("histology")), HPV: labels.UnlessMissing(cells.Text(hpvColumn...)), Note: cells.Text(noteColumn...)},
+		Findings: Findings{Histology: sheet.UnlessMissing(cells.Text("histology")), HPV: sheet.UnlessMissing(cells.Text(hpvColumn...)), Note: cells.Text(noteColumn...)},
 	}
 	for _, uid := range []string{r.Image, r.Study} {
 		if uid != "" && !dicomio.ValidUID(uid) {
@@ -62,13 +62,13 @@ func readRow(cells labels.Cells) (r Row, err error) {
 	if r.Image+r.Study+r.File == "" {
 		return r, errors.New("the row names no image, study or file")
 	}
-	if text := labels.UnlessMissing(cells.Number(swedeColumn...)); text != "" {
+	if text := sheet.UnlessMissing(cells.Number(swedeColumn...)); text != "" {
 		score, err := strconv.Atoi(text)
 		if r.Swede = &score; err != nil {
 			return r, fmt.Errorf("the Swede score %.20q is not a whole number; leave the cell empty if there is none", text)
 		}
 	}
-	if text := labels.UnlessMissing(cells.Text("stage")); text != "" {
+	if text := sheet.UnlessMissing(cells.Text("stage")); text != "" {
 		if r.Stage = new(cervigram.Stage); r.Image+r.File == "" {
 			return r, errors.New("a stage belongs to one image, and the row names only a study")
 		}

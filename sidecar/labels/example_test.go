@@ -15,7 +15,11 @@ func ExampleRead() {
 		log.Fatal(err)
 	}
 	defer os.RemoveAll(dir)
-	for name, content := range map[string]string{"hand.png": "", "list.csv": "File;Code;Fold\r\nhand.png;11214A041*700;1,0\r\n"} {
+	files := map[string]string{
+		"hand.png": "",
+		"list.csv": "File;Code;Fold\r\nhand.png;11214A041*700;1,0\r\n",
+	}
+	for name, content := range files {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
 			log.Fatal(err)
 		}

@@ -12,6 +12,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"example.com/akin/sidecar/internal/sheet"
 )
 
 // maxDepth is how many folders down an image is looked for by its number. ImageCLEF's archives unpack two deep.
@@ -37,15 +39,16 @@ func (f *imageFolder) find(name string) (string, error) {
 		if !filepath.IsAbs(file) {
 			file = filepath.Join(f.root, file)
 		}
-		if info, err = os.Stat(file); err == nil {
+		info, err = os.Stat(file)
+		if err == nil {
 			break
 		}
 	}
 	switch {
 	case err == nil && !info.IsDir():
 		return file, nil
-	case wholeNumber.MatchString(name):
-		return f.findNumber(plainNumber(name))
+	case sheet.IsWholeNumber(name):
+		return f.findNumber(sheet.PlainNumber(name))
 	case err == nil:
 		return "", fmt.Errorf("%s is a folder, not an image", file)
 	case strings.ContainsRune(name, utf8.RuneError):
@@ -56,28 +59,33 @@ func (f *imageFolder) find(name string) (string, error) {
 	return "", err
 }
 
+// findNumber returns the path of the one image whose file is named after a number.
 func (f *imageFolder) findNumber(number string) (string, error) {
 	if f.numbered == nil {
-		f.index()
+		f.indexNumbers()
 	}
-	switch files := f.numbered[number]; len(files) {
+	files := f.numbered[number]
+	switch len(files) {
 	case 0:
-		return "", fmt.Errorf("there is no image such as %s.png in %s or just below it; name the folder that holds the images", number, f.root)
+		const format = "there is no image such as %s.png in %s or just below it; name the folder that holds the images"
+		return "", fmt.Errorf(format, number, f.root)
 	case 1:
 		return files[0], nil
 	default:
-		return "", fmt.Errorf("image %s could be %s or %s; name the folder that holds the right one", number, files[0], files[1])
+		const format = "image %s could be %s or %s; name the folder that holds the right one"
+		return "", fmt.Errorf(format, number, files[0], files[1])
 	}
 }
 
-// index passes over folders that it cannot read: their images are then reported as missing.
-func (f *imageFolder) index() {
+// indexNumbers fills f.numbered. It skips folders that it cannot read, whose images are then reported as missing.
+func (f *imageFolder) indexNumbers() {
 	f.numbered = map[string][]string{}
 	for depth := range maxDepth + 1 {
 		names, _ := fs.Glob(os.DirFS(f.root), strings.Repeat("*/", depth)+"[0-9]*")
 		for _, name := range names {
-			if ext := path.Ext(name); slices.Contains(imageExtensions, strings.ToLower(ext)) {
-				number := plainNumber(strings.TrimSuffix(path.Base(name), ext))
+			ext := path.Ext(name)
+			if slices.Contains(imageExtensions, strings.ToLower(ext)) {
+				number := sheet.PlainNumber(strings.TrimSuffix(path.Base(name), ext))
 				f.numbered[number] = append(f.numbered[number], filepath.Join(f.root, name))
 			}
 		}

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 
 	"example.com/akin/features/irma"
+	"example.com/akin/sidecar/internal/sheet"
 )
 
 // Row is one labelled image.
@@ -25,7 +26,7 @@ type Row struct {
 	Fold, Patient string
 }
 
-// Options serve lists that do not stand alone, as ImageCLEF's do not.
+// Options are for lists whose images or classes are kept elsewhere, as ImageCLEF's are.
 type Options struct {
 	// Images is the folder that holds the images. By default it is the list's own.
 	Images string
@@ -35,7 +36,7 @@ type Options struct {
 	Column string
 }
 
-// maxProblems is how many bad rows one error tells of.
+// maxProblems is how many bad rows one error lists.
 const maxProblems = 10
 
 // Read reads a list whose images are named relative to it. See Options.Read.
@@ -51,67 +52,85 @@ func (o Options) Read(path string) ([]Row, error) {
 }
 
 func (o Options) read(path string) ([]Row, error) {
-	parse, names := parseCode, []string{"code", "irma_code"}
+	codeOf := parseCode
+	codeColumns := []string{"code", "irma_code"}
 	if o.Classes != "" {
 		classes, err := readClasses(o.Classes)
 		if err != nil {
 			return nil, fmt.Errorf("classes %s: %w", o.Classes, err)
 		}
-		parse, names = classes.code, []string{"class"}
+		codeOf = classes.code
+		codeColumns = []string{"class"}
 	}
 	if o.Column != "" {
-		names = []string{o.Column}
+		codeColumns = []string{o.Column}
 	}
-	records, err := readTable(path, []string{"file", "image_id", "filename"}, names)
+	table, err := sheet.ReadList(path, []string{"file", "image_id", "filename"}, codeColumns)
 	if err != nil {
 		return nil, err
 	}
 
 	images := imageFolder{root: cmp.Or(o.Images, filepath.Dir(path))}
-	seen := map[string]Row{}
+	byPath := map[string]Row{}
 	var rows []Row
 	var problems []error
-	for _, r := range records {
-		row, err := r.row(parse, &images)
-		first, repeated := seen[row.Path]
-		switch {
-		case err != nil:
-		case repeated:
-			err = row.contradicts(first)
-		default:
-			seen[row.Path] = row
-			rows = append(rows, row)
+	for _, cells := range table {
+		row, err := parseRow(cells, codeOf, &images)
+		if err == nil {
+			first, repeated := byPath[row.Path]
+			if repeated {
+				err = row.checkAgreesWith(first)
+			} else {
+				byPath[row.Path] = row
+				rows = append(rows, row)
+			}
 		}
 		if err != nil {
-			problems = append(problems, fmt.Errorf("line %d: %w", r.line, err))
+			problems = append(problems, fmt.Errorf("line %d: %w", cells.Line, err))
 		}
 	}
-	if more := len(problems) - maxProblems; more > 0 {
-		problems = append(problems[:maxProblems], fmt.Errorf("and %d more rows with a problem", more))
+	if len(problems) > maxProblems {
+		summary := fmt.Errorf("and %d more rows with a problem", len(problems)-maxProblems)
+		problems = append(problems[:maxProblems], summary)
 	}
 	return rows, errors.Join(problems...)
 }
 
-func (r record) row(parse func(string) (irma.Code, error), images *imageFolder) (Row, error) {
-	row := Row{Line: r.line, File: r.key, Fold: plainNumber(UnlessMissing(r.fold)), Patient: withoutFraction(UnlessMissing(r.patient))}
-	if r.key == "" {
-		return row, errors.New("the row names no file")
+// parseRow reads the code of a row with codeOf, and finds its image.
+func parseRow(cells sheet.Row, codeOf func(string) (irma.Code, error), images *imageFolder) (Row, error) {
+	if cells.Key == "" {
+		return Row{}, errors.New("the row names no file")
 	}
-	var err error
-	if row.Code, err = parse(r.value); err != nil {
-		return row, err
+	code, err := codeOf(cells.Value)
+	if err != nil {
+		return Row{}, err
 	}
-	row.Path, err = images.find(r.key)
-	return row, err
+	path, err := images.find(cells.Key)
+	if err != nil {
+		return Row{}, err
+	}
+	return Row{
+		Line: cells.Line,
+		File: cells.Key,
+		Path: path,
+		Code: code,
+		Fold: sheet.PlainNumber(sheet.UnlessMissing(cells.Fold)),
+		// The leading zeros of a patient's ID are part of it.
+		Patient: sheet.WithoutFraction(sheet.UnlessMissing(cells.Patient)),
+	}, nil
 }
 
-// contradicts tells how a repeated row differs from the first one for its image.
-func (r Row) contradicts(first Row) error {
-	for _, field := range [][3]string{
-		{"code", r.Code.String(), first.Code.String()}, {"fold", r.Fold, first.Fold}, {"patient", r.Patient, first.Patient},
-	} {
-		if field[1] != field[2] {
-			return fmt.Errorf("%s has the %s %q, but %q on line %d; keep one of the rows", r.File, field[0], field[1], field[2], first.Line)
+// checkAgreesWith returns an error if a repeated row differs from the first one for its image.
+func (r Row) checkAgreesWith(first Row) error {
+	fields := []struct{ name, repeated, first string }{
+		{"code", r.Code.String(), first.Code.String()},
+		{"fold", r.Fold, first.Fold},
+		{"patient", r.Patient, first.Patient},
+	}
+	for _, field := range fields {
+		if field.repeated != field.first {
+			const format = "%s has the %s %q, but %q on line %d; keep one of the rows"
+			return fmt.Errorf(format, r.File, field.name, field.repeated, field.first, first.Line)
 		}
 	}
 	return nil

@@ -29,10 +29,14 @@ func write(t *testing.T, pairs ...string) {
 
 const plain = "file,code,fold,patient\nimg/a.png,1123-127-500-000,0,007\nimg/mão 2.png,1121-4a0-41*-700,1,8\n"
 
+// enterFolder changes to a new folder, which has some empty images below "set".
 func enterFolder(t *testing.T) {
 	t.Helper()
 	t.Chdir(t.TempDir())
-	write(t, "set/img/a.png", "", "set/img/mão 2.png", "", "set/one/two/0012.png", "", "set/13.PNG", "", "set/14.png", "", "set/img/14.jpg", "")
+	images := []string{"img/a.png", "img/mão 2.png", "one/two/0012.png", "13.PNG", "14.png", "img/14.jpg"}
+	for _, image := range images {
+		write(t, "set/"+image, "")
+	}
 }
 
 func TestEveryWayOfSavingGivesTheSameRows(t *testing.T) {
@@ -120,7 +124,9 @@ func TestBadListNamesLineAndCause(t *testing.T) {
 func TestImageCLEFLayouts(t *testing.T) {
 	enterFolder(t)
 	write(t, "07-classes.txt", "1;1123-127-500-000\r\n2;1123-110-500-000\r\n", "05-classes.txt", "1;11-1-50-0\n")
-	const table = "image_id;irma_code;05_class;07_irma_code\n12;1121-127-720-512;\\N;CCCC-CCC-CCC-CCC\n13;1123-127-500-000;1;1123-127-500-000\n"
+	const table = "image_id;irma_code;05_class;07_irma_code\n" +
+		"12;1121-127-720-512;\\N;CCCC-CCC-CCC-CCC\n" +
+		"13;1123-127-500-000;1;1123-127-500-000\n"
 	for _, c := range []struct {
 		text          string
 		options       Options
@@ -155,7 +161,10 @@ func TestBadClassesAreNamed(t *testing.T) {
 		"classes c.txt: line 1: want two cells":     plain,
 	} {
 		write(t, "c.txt", text)
-		if _, err := (Options{Classes: "c.txt"}).Read("set/labels.txt"); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := (Options{Classes: "c.txt"}).Read(
+			"set/labels.txt",
+		); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("%v; want %q", err, want)
 		}
 	}
