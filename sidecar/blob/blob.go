@@ -22,12 +22,12 @@ type Store interface {
 	Delete(ctx context.Context, name string) error
 }
 
-// Folder keeps each object as a file below itself, under a slash-separated name.
+// Folder is the path of a folder that keeps each object as a file. The object's name is the path below it.
 type Folder string
 
 func (f Folder) path(name string) string { return filepath.Join(string(f), filepath.FromSlash(name)) }
 
-// Put returns once the object would survive a power cut.
+// Put stores an object, and returns once it would survive a power cut.
 func (f Folder) Put(_ context.Context, name string, data []byte) error {
 	return WriteFile(f.path(name), data, 0o600)
 }
@@ -54,15 +54,21 @@ func WriteFile(path string, data []byte, mode fs.FileMode) error {
 // WriteFrom is [WriteFile] for content that is too large to hold in memory.
 func WriteFrom(path string, content io.Reader, mode fs.FileMode) error {
 	dir := filepath.Dir(path)
-	if err := makeDir(dir, mode|mode&0o444>>2); err != nil {
+	// Whoever may read the file may enter its folders: each read bit is copied to the execute bit beside it.
+	dirMode := mode | (mode&0o444)>>2
+	if err := makeDir(dir, dirMode); err != nil {
 		return err
 	}
 	file, err := os.CreateTemp(dir, ".partial-*")
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(file, content)
-	if err = errors.Join(err, file.Sync(), file.Close(), os.Chmod(file.Name(), mode)); err == nil {
+	_, copyErr := io.Copy(file, content)
+	syncErr := file.Sync()
+	closeErr := file.Close()
+	chmodErr := os.Chmod(file.Name(), mode)
+	err = errors.Join(copyErr, syncErr, closeErr, chmodErr)
+	if err == nil {
 		err = os.Rename(file.Name(), path)
 	}
 	if err != nil {
@@ -73,7 +79,9 @@ func WriteFrom(path string, content io.Reader, mode fs.FileMode) error {
 
 // makeDir is [os.MkdirAll], but each new folder is durable in its parent.
 func makeDir(dir string, mode fs.FileMode) error {
-	if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) || dir == filepath.Dir(dir) {
+	_, err := os.Stat(dir)
+	isRoot := dir == filepath.Dir(dir)
+	if !errors.Is(err, fs.ErrNotExist) || isRoot {
 		return err
 	}
 	if err := makeDir(filepath.Dir(dir), mode); err != nil {
@@ -85,13 +93,16 @@ func makeDir(dir string, mode fs.FileMode) error {
 	return syncDir(filepath.Dir(dir))
 }
 
+// syncDir makes the entries of a folder durable.
 func syncDir(dir string) error {
-	if runtime.GOOS == "windows" { // cannot sync a folder; NTFS journals the rename
+	if runtime.GOOS == "windows" {
+		// Windows cannot sync a folder, but NTFS journals the rename.
 		return nil
 	}
 	handle, err := os.Open(dir)
 	if err != nil {
 		return err
 	}
-	return errors.Join(handle.Sync(), handle.Close())
+	syncErr := handle.Sync()
+	return errors.Join(syncErr, handle.Close())
 }

@@ -14,7 +14,7 @@ import (
 	"example.com/akin/sidecar/report"
 )
 
-// Imported is the name under which `akin import` files images. No archive stands behind it.
+// Imported is the archive name under which `akin import` files images. There is no real archive of this name.
 const Imported = "imported"
 
 // The kinds of archive.
@@ -36,6 +36,13 @@ const (
 	IndexExisting  = "index"
 	ReportExisting = "report"
 	IgnoreExisting = "ignore"
+)
+
+const (
+	defaultReconcileEvery = 24 * time.Hour
+	defaultDIMSEPollEvery = 10 * time.Second
+	defaultPollDays       = 7
+	maxPollDays           = 36500
 )
 
 // Archive is one [archives.NAME] table.
@@ -63,20 +70,22 @@ type Archive struct {
 	AETitle   string `toml:"ae_title"`
 	CallingAE string `toml:"-"`
 	Retrieve  string `toml:"retrieve"`
-	// PollEvery is 0 for never. PollDays is how far back the study dates go that are watched in a large archive.
+	// PollEvery is 0 for never.
 	PollEvery *Duration `toml:"poll_every"`
-	PollDays  int       `toml:"poll_days"`
+	// PollDays limits the polling of a large archive to the studies of so many past days.
+	PollDays int `toml:"poll_days"`
 
 	Credentials
 	TLS
 }
 
+// complete fills in the defaults of an archive, and checks its values.
 func (a *Archive) complete(name, dir string) error {
 	if !event.ValidArchive(name) || name == Imported {
 		return fmt.Errorf("a name has up to 48 letters, digits, - and _, and is not %q", Imported)
 	}
 	a.Name = name
-	a.ReconcileEvery = cmp.Or(a.ReconcileEvery, &Duration{24 * time.Hour})
+	a.ReconcileEvery = cmp.Or(a.ReconcileEvery, &Duration{defaultReconcileEvery})
 	a.Issuer = cmp.Or(a.Issuer, name)
 	a.Existing = cmp.Or(a.Existing, IndexExisting)
 	a.ReportStyle = cmp.Or(a.ReportStyle, report.Readable)
@@ -85,24 +94,28 @@ func (a *Archive) complete(name, dir string) error {
 		checkTitles("senders", a.Senders...),
 		oneOf("existing", a.Existing, IndexExisting, ReportExisting, IgnoreExisting),
 		oneOf("report_style", a.ReportStyle, report.Styles...),
-		a.Credentials.complete(dir), a.TLS.complete(dir),
+		a.Credentials.complete(dir),
+		a.TLS.complete(dir),
 	); err != nil {
 		return err
 	}
+	hasDIMSEKeys := a.AETitle != "" || a.Retrieve != ""
+	hasPollKeys := a.PollEvery != nil || a.PollDays != 0
 	switch {
-	case a.Kind != DIMSE && a.AETitle+a.Retrieve != "":
+	case a.Kind != DIMSE && hasDIMSEKeys:
 		return errors.New(`ae_title and retrieve are for the kind "dimse"`)
-	case a.Kind != DIMSE && a.Kind != DICOMweb && (a.PollEvery != nil || a.PollDays != 0):
+	case a.Kind != DIMSE && a.Kind != DICOMweb && hasPollKeys:
 		return errors.New(`poll_every and poll_days are for the kinds "dimse" and "dicomweb"`)
-	case a.PollDays < 0 || a.PollDays > 36500:
-		return errors.New("poll_days must be from 1 to 36500")
+	case a.PollDays < 0 || a.PollDays > maxPollDays:
+		return fmt.Errorf("poll_days must be from 1 to %d", maxPollDays)
 	}
-	a.PollDays = cmp.Or(a.PollDays, 7)
+	a.PollDays = cmp.Or(a.PollDays, defaultPollDays)
 	switch a.Kind {
 	case DIMSE:
 		return a.completeDIMSE()
 	case Folder:
-		if a.Path = cmp.Or(a.Path, strings.TrimPrefix(a.URL, "file://")); a.Path == "" {
+		a.Path = cmp.Or(a.Path, strings.TrimPrefix(a.URL, "file://"))
+		if a.Path == "" {
 			return errors.New("path must name the folder")
 		}
 		resolve(dir, &a.Path)
@@ -113,14 +126,19 @@ func (a *Archive) complete(name, dir string) error {
 	default:
 		a.DICOMwebURL = cmp.Or(a.DICOMwebURL, a.URL)
 	}
-	return cmp.Or(checkURL("url", a.URL), checkURL("dicomweb_url", a.DICOMwebURL))
+	if err := checkURL("url", a.URL); err != nil {
+		return err
+	}
+	return checkURL("dicomweb_url", a.DICOMwebURL)
 }
 
 func (a *Archive) completeDIMSE() error {
-	a.Retrieve, a.PollEvery = cmp.Or(a.Retrieve, ByGet), cmp.Or(a.PollEvery, &Duration{10 * time.Second})
+	a.Retrieve = cmp.Or(a.Retrieve, ByGet)
+	a.PollEvery = cmp.Or(a.PollEvery, &Duration{defaultDIMSEPollEvery})
 	u, err := url.Parse(a.URL)
+	isDICOMURL := err == nil && (u.Scheme == "dicom" || u.Scheme == "dicoms")
 	switch {
-	case err != nil || u.Port() == "" || u.User != nil || (u.Scheme != "dicom" && u.Scheme != "dicoms"):
+	case !isDICOMURL || u.Port() == "" || u.User != nil:
 		return errors.New(`url must be like "dicom://pacs:104", or "dicoms://pacs:2762" for TLS`)
 	case u.Scheme == "dicom" && a.ClientTLS() != nil:
 		return errors.New("TLS files are named, so url must start with dicoms://")
@@ -137,6 +155,7 @@ func (a *Archive) Node() (address string, secure *tls.Config) {
 	return address, secure
 }
 
+// oneOf returns an error that names the key unless its value is among the allowed ones.
 func oneOf[T ~string](key string, value T, allowed ...T) error {
 	if !slices.Contains(allowed, value) {
 		return fmt.Errorf("%s is %q; it must be one of %q", key, value, allowed)
@@ -144,10 +163,12 @@ func oneOf[T ~string](key string, value T, allowed ...T) error {
 	return nil
 }
 
+// checkURL returns an error that names the key unless its value is an HTTP address without credentials.
 func checkURL(key, value string) error {
 	u, err := url.Parse(value)
+	isHTTPURL := err == nil && (u.Scheme == "http" || u.Scheme == "https")
 	switch {
-	case err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https"):
+	case !isHTTPURL || u.Host == "":
 		return fmt.Errorf("%s must be an http:// or https:// address", key)
 	case u.User != nil:
 		return fmt.Errorf("%s must not hold credentials, as it appears in logs; use username and password", key)

@@ -37,7 +37,7 @@ type Config struct {
 	Archives        map[string]*Archive `toml:"archives"`
 }
 
-// NoEncoder, in place of a folder, does without the pretrained encoder even if it is installed.
+// NoEncoder is the value of the key encoder that turns the pretrained encoder off, even if it is installed.
 const NoEncoder = "none"
 
 // Learning governs how Akin trains itself on the site's images.
@@ -47,7 +47,7 @@ type Learning struct {
 	Rules     []header.Rule `toml:"rules"`
 }
 
-// Secret is a password or token, which is read when the file is.
+// Secret is a password or token. One that names a file or an environment variable is read by [Config.Complete].
 type Secret = secret.Secret
 
 // Duration is a [time.Duration] written as "90s" or "1h".
@@ -55,7 +55,8 @@ type Duration struct{ time.Duration }
 
 // UnmarshalText implements [encoding.TextUnmarshaler].
 func (d *Duration) UnmarshalText(text []byte) (err error) {
-	if d.Duration, err = time.ParseDuration(string(text)); err != nil || d.Duration < 0 {
+	d.Duration, err = time.ParseDuration(string(text))
+	if err != nil || d.Duration < 0 {
 		return fmt.Errorf(`%q is not a duration such as "90s" or "1h"`, text)
 	}
 	return nil
@@ -76,14 +77,16 @@ func Default() *Config {
 func Load(path string) (*Config, error) {
 	text, err := os.ReadFile(path)
 	if err == nil {
+		// Editors on Windows may add a byte order mark, or save as UTF-16.
 		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("configuration: %w", err)
 	}
 	c := Default()
-	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(c); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, explain(err, string(text)))
+	decoder := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields()
+	if err := decoder.Decode(c); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, describeTOMLError(err, string(text)))
 	}
 	if err := c.Complete(filepath.Dir(path)); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -91,8 +94,9 @@ func Load(path string) (*Config, error) {
 	return c, nil
 }
 
-// explain names the line and the key. The library's own long form would quote the file, secrets included.
-func explain(err error, text string) error {
+// describeTOMLError names the line and the key of a mistake.
+// The library's own long form is not used, because it quotes the file, secrets included.
+func describeTOMLError(err error, text string) error {
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		var all []error
 		for _, e := range unknown.Errors {
@@ -101,17 +105,29 @@ func explain(err error, text string) error {
 		}
 		return errors.Join(all...)
 	}
-	if e, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := e.Position()
-		if lines := strings.Split(text, "\n"); line > 0 && line <= len(lines) && strings.ContainsAny(lines[line-1], "\u00a0“”„‘’") {
-			return fmt.Errorf("line %d has a no-break space or a curly quote, as pasted text may; type a plain one (%w)", line, e)
-		}
-		if key := e.Key(); len(key) > 0 {
-			return fmt.Errorf("line %d, key %q: %w", line, strings.Join(key, "."), e)
-		}
-		return fmt.Errorf("line %d: %w", line, e)
+	malformed, ok := errors.AsType[*toml.DecodeError](err)
+	if !ok {
+		return err
 	}
-	return err
+	line, _ := malformed.Position()
+	if hasPastedCharacter(text, line) {
+		const format = "line %d has a no-break space or a curly quote, as pasted text may; type a plain one (%w)"
+		return fmt.Errorf(format, line, malformed)
+	}
+	key := malformed.Key()
+	if len(key) > 0 {
+		return fmt.Errorf("line %d, key %q: %w", line, strings.Join(key, "."), malformed)
+	}
+	return fmt.Errorf("line %d: %w", line, malformed)
+}
+
+// hasPastedCharacter reports whether a line, counted from 1, has a no-break space or a curly quote.
+func hasPastedCharacter(text string, line int) bool {
+	lines := strings.Split(text, "\n")
+	if line < 1 || line > len(lines) {
+		return false
+	}
+	return strings.ContainsAny(lines[line-1], "\u00a0“”„‘’")
 }
 
 // Complete fills in defaults, resolves paths against dir, reads the secrets and checks every value.
@@ -123,7 +139,8 @@ func (c *Config) Complete(dir string) error {
 	if c.Encoder != NoEncoder {
 		resolve(dir, &c.Encoder)
 	}
-	if !(c.ReportThreshold >= 0 && c.ReportThreshold <= 1) {
+	isProbability := c.ReportThreshold >= 0 && c.ReportThreshold <= 1 // This is false for NaN too.
+	if !isProbability {
 		return fmt.Errorf("report_threshold is %v; it must be from 0 to 1", c.ReportThreshold)
 	}
 	if c.Learning.MinImages < 20 {
@@ -145,7 +162,8 @@ func (c *Config) Complete(dir string) error {
 		return err
 	}
 	if len(c.Archives) == 0 {
-		c.Archives = map[string]*Archive{Received: {Kind: Folder, Path: Received, Forward: true, BuiltIn: true}}
+		builtIn := &Archive{Kind: Folder, Path: Received, Forward: true, BuiltIn: true}
+		c.Archives = map[string]*Archive{Received: builtIn}
 	}
 	for name, archive := range c.Archives {
 		if err := archive.complete(name, dir); err != nil {
@@ -159,6 +177,16 @@ func (c *Config) Complete(dir string) error {
 	return nil
 }
 
+// SetData moves the data folder, and the built-in archive with it.
+func (c *Config) SetData(data string) {
+	c.Data = data
+	received := c.Archives[Received]
+	if received != nil && received.BuiltIn {
+		received.Path = filepath.Join(data, Received)
+	}
+}
+
+// resolve rewrites paths from the file, taking relative ones as relative to dir.
 func resolve(dir string, paths ...*string) {
 	for _, path := range paths {
 		*path = secret.Path(dir, *path)

@@ -8,8 +8,9 @@ import (
 // Cores is how many processors Akin may keep busy. Work that computes is bounded by it.
 var Cores = runtime.GOMAXPROCS(0)
 
-// AddSpareThreads lets Go run two more threads than [Cores], unless GOMAXPROCS says how many. Go makes a request
-// wait up to 10 ms for a busy thread, after each read from the database too; the system lets it in at once.
+// AddSpareThreads lets Go run two more threads than [Cores], unless GOMAXPROCS says how many.
+// When all of Go's threads are computing, a request waits up to 10 ms for one, and again after each read from the
+// database. With a spare thread, the operating system schedules the request at once.
 func AddSpareThreads() {
 	if os.Getenv("GOMAXPROCS") == "" {
 		runtime.GOMAXPROCS(Cores + 2)

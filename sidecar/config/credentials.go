@@ -2,7 +2,7 @@ package config
 
 import "errors"
 
-// Credentials are what Akin shows to an archive over HTTP: a password, a
+// Credentials are what Akin sends to an archive over HTTP: a password, a
 // token, or tokens that it gets as an OAuth client (RFC 6749, 4.4).
 type Credentials struct {
 	Username string `toml:"username"`
@@ -17,7 +17,8 @@ type Credentials struct {
 }
 
 func (c *Credentials) complete(dir string) error {
-	basic, bearer := c.Username != "" || c.Password != "", c.Token != ""
+	basic := c.Username != "" || c.Password != ""
+	bearer := c.Token != ""
 	oauth := c.TokenURL != "" || c.ClientID != "" || c.ClientSecret != "" || c.Scopes != nil
 	switch {
 	case basic && bearer, basic && oauth, bearer && oauth:

@@ -6,15 +6,16 @@ import (
 	"strings"
 )
 
-// Database names the PostgreSQL database that the nodes of a cluster share. Without one, Akin keeps SQLite in its data folder.
+// Database names the PostgreSQL database that the nodes of a cluster share.
+// Without one, Akin keeps SQLite in its data folder.
 type Database struct {
 	URL Secret `toml:"url"`
 }
 
-// Clustered tells whether this is a node that keeps nothing of its own.
+// Clustered reports whether this is a node of a cluster, which keeps all its state in PostgreSQL and NATS.
 func (c *Config) Clustered() bool { return c.Database.URL != "" }
 
-// completeCluster refuses what only works on one machine.
+// completeCluster reads the database's URL. In a cluster, it refuses the settings that work only on one machine.
 func (c *Config) completeCluster(dir string) error {
 	if err := c.Database.URL.Read(dir); err != nil {
 		return fmt.Errorf("database: url: %w", err)
@@ -35,7 +36,8 @@ func (c *Config) completeCluster(dir string) error {
 			return fmt.Errorf("archives.%s: a cluster cannot serve a folder; put the files in a PACS", name)
 		}
 		if a.Retrieve == ByMove {
-			return fmt.Errorf(`archives.%s: a cluster needs retrieve = "get", since C-MOVE may answer another node than the one that asked`, name)
+			const reason = "since C-MOVE may answer another node than the one that asked"
+			return fmt.Errorf(`archives.%s: a cluster needs retrieve = "get", %s`, name, reason)
 		}
 	}
 	return nil

@@ -11,14 +11,16 @@ func TestAClusterRefusesWhatWorksOnOneMachineOnly(t *testing.T) {
 	const (
 		database = "[database]\nurl = 'postgres://akin:hunter2@127.0.0.1/akin'\n"
 		shared   = database + "[nats]\nurl = 'nats://127.0.0.1'\n"
+		folder   = "[archives.a]\nkind = 'folder'\npath = 'a'"
+		byMove   = "[archives.a]\nkind = 'dimse'\nurl = 'dicom://127.0.0.1:104'\nae_title = 'A'\nretrieve = 'move'"
 	)
 	for text, want := range map[string]string{
 		"[database]\nurl = 'mysql://akin:hunter2@127.0.0.1'": "postgres://",
 		"[nats]\nreplicas = 3":                               "needs url",
 		database:                                             "nats.url",
 		shared:                                               "no built-in archive",
-		shared + "[archives.a]\nkind = 'folder'\npath = 'a'":                                                      "cannot serve a folder",
-		shared + "[archives.a]\nkind = 'dimse'\nurl = 'dicom://127.0.0.1:104'\nae_title = 'A'\nretrieve = 'move'": "C-MOVE",
+		shared + folder:                                      "cannot serve a folder",
+		shared + byMove:                                      "C-MOVE",
 	} {
 		_, err := Load(testrig.WriteFile(t, t.TempDir(), "akin.toml", []byte(text)))
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -12,7 +11,8 @@ import (
 	"example.com/akin/dimse"
 )
 
-// DefaultDICOMListen is the one address that Akin does without if it is taken.
+// DefaultDICOMListen is the default address of the DICOM port. If it is in use, Akin runs without the port.
+// Any other address that is in use is an error.
 const DefaultDICOMListen = "127.0.0.1:11112"
 
 // Received is the name of the built-in folder archive, which exists when none is configured.
@@ -31,16 +31,30 @@ type DICOM struct {
 	// Queue is the most objects that may wait for NATS to take their events.
 	Queue int64 `toml:"queue"`
 
-	senders map[string]string // archives by calling AE title
+	// archiveBySender maps a calling AE title to the name of the archive that its pushes belong to.
+	archiveBySender map[string]string
 }
 
 func defaultDICOM() DICOM {
 	return DICOM{
-		Endpoint: Endpoint{Listen: DefaultDICOMListen}, AETitle: "AKIN", MaxAssociations: 64, Timeout: Duration{2 * time.Minute},
-		MaxObjectMB: 1024, SpoolMB: 50 << 10, Queue: 10_000,
+		Endpoint:        Endpoint{Listen: DefaultDICOMListen},
+		AETitle:         "AKIN",
+		MaxAssociations: 64,
+		Timeout:         Duration{2 * time.Minute},
+		MaxObjectMB:     1024,
+		SpoolMB:         50 * 1024,
+		Queue:           10_000,
 	}
 }
 
+const (
+	// objectLimitMB is the size of the largest object that Akin can read.
+	objectLimitMB = dicomio.MaxObjectSize >> 20
+	// spoolLimitMB keeps the size of the spool in bytes within an int64.
+	spoolLimitMB = 1 << 40
+)
+
+// checkTitles returns an error that names the key unless all its AE titles are valid.
 func checkTitles(key string, titles ...string) error {
 	for _, title := range titles {
 		if !dimse.ValidAETitle(title) {
@@ -51,58 +65,73 @@ func checkTitles(key string, titles ...string) error {
 }
 
 func (d *DICOM) complete(dir string, archives map[string]*Archive) error {
-	if err := errors.Join(checkTitles("ae_title", d.AETitle), checkTitles("callers", d.Callers...), d.Endpoint.complete(dir)); err != nil {
+	if err := errors.Join(
+		checkTitles("ae_title", d.AETitle),
+		checkTitles("callers", d.Callers...),
+		d.Endpoint.complete(dir),
+	); err != nil {
 		return err
 	}
-	if min(int64(d.MaxAssociations), d.MaxObjectMB, d.SpoolMB, d.Queue, int64(d.Timeout.Duration)) < 1 {
+	if d.MaxAssociations < 1 || d.Timeout.Duration < 1 || d.MaxObjectMB < 1 || d.SpoolMB < 1 || d.Queue < 1 {
 		return errors.New("max_associations, timeout, max_object_mb, spool_mb and queue must be above 0")
 	}
-	if d.MaxObjectMB > dicomio.MaxObjectSize>>20 || d.SpoolMB > 1<<40 {
-		return fmt.Errorf("max_object_mb must be at most %d, and spool_mb at most 2^40", dicomio.MaxObjectSize>>20)
+	if d.MaxObjectMB > objectLimitMB || d.SpoolMB > spoolLimitMB {
+		return fmt.Errorf("max_object_mb must be at most %d, and spool_mb at most 2^40", objectLimitMB)
 	}
-	d.senders = map[string]string{}
+	for _, archive := range archives {
+		archive.CallingAE = d.AETitle
+	}
+	if err := d.assignSenders(archives); err != nil {
+		return err
+	}
+	if d.Listen != "" && !d.Loopback() && len(d.archiveBySender) == 0 {
+		return fmt.Errorf("listening on %s, beyond loopback, needs callers, the AE titles that may push", d.Listen)
+	}
+	return nil
+}
+
+// assignSenders fills archiveBySender, and checks that each AE title that may call belongs to exactly one archive.
+func (d *DICOM) assignSenders(archives map[string]*Archive) error {
+	d.archiveBySender = map[string]string{}
 	names := slices.Sorted(maps.Keys(archives))
 	for _, name := range names {
-		a := archives[name]
-		if a.CallingAE = d.AETitle; a.Retrieve == ByMove && d.Listen == "" {
-			return fmt.Errorf(`archives.%s has retrieve = "move", which needs listen`, name)
-		}
-		titles := a.Senders
-		if a.Retrieve == ByMove {
-			titles = append([]string{a.AETitle}, titles...)
+		archive := archives[name]
+		titles := archive.Senders
+		if archive.Retrieve == ByMove {
+			// The archive itself calls Akin, to deliver the objects of a C-MOVE.
+			if d.Listen == "" {
+				return fmt.Errorf(`archives.%s has retrieve = "move", which needs listen`, name)
+			}
+			titles = append([]string{archive.AETitle}, titles...)
 		}
 		for _, title := range titles {
-			if other := d.senders[title]; other != "" && other != name {
+			other := d.archiveBySender[title]
+			if other != "" && other != name {
 				return fmt.Errorf("the sender %q belongs to both archives.%s and archives.%s", title, other, name)
 			}
-			d.senders[title] = name
+			d.archiveBySender[title] = name
 		}
 	}
 	for _, title := range d.Callers {
 		if len(names) == 1 {
-			d.senders[title] = names[0]
-		} else if d.senders[title] == "" {
+			d.archiveBySender[title] = names[0]
+		} else if d.archiveBySender[title] == "" {
 			return fmt.Errorf("there are several archives, so the caller %q must be in the senders of one", title)
 		}
-	}
-	if d.Listen != "" && !d.Loopback() && len(d.senders) == 0 {
-		return fmt.Errorf("listening on %s, beyond loopback, needs callers, the AE titles that may push", d.Listen)
 	}
 	return nil
 }
 
 // ArchiveOf returns the archive to which a calling AE title pushes, or "" if it may not call.
 func (c *Config) ArchiveOf(calling string) string {
-	if name := c.DICOM.senders[calling]; name != "" || len(c.Archives) != 1 || len(c.DICOM.Callers) > 0 || !c.DICOM.Loopback() {
+	name := c.DICOM.archiveBySender[calling]
+	if name != "" {
 		return name
 	}
-	return slices.Collect(maps.Keys(c.Archives))[0]
-}
-
-// SetData moves the data folder, and the built-in archive with it.
-func (c *Config) SetData(data string) {
-	c.Data = data
-	if a := c.Archives[Received]; a != nil && a.BuiltIn {
-		a.Path = filepath.Join(data, Received)
+	anyTitleMayPush := c.DICOM.Loopback() && len(c.DICOM.Callers) == 0 && len(c.Archives) == 1
+	if !anyTitleMayPush {
+		return ""
 	}
+	names := slices.Collect(maps.Keys(c.Archives))
+	return names[0]
 }

@@ -5,19 +5,21 @@ import (
 	"testing"
 )
 
-const twoArchives = "[archives.a]\nkind = 'folder'\npath = 'a'\nsenders = ['CR1']\n[archives.b]\nkind = 'folder'\npath = 'b'\n"
+const twoArchives = "[archives.a]\nkind = 'folder'\npath = 'a'\nsenders = ['CR1']\n" +
+	"[archives.b]\nkind = 'folder'\npath = 'b'\n"
 
 func TestUnsafeDICOMSettingIsRefused(t *testing.T) {
-	const node = "[archives.m]\nkind = 'dimse'\n"
+	const dimse = "[archives.m]\nkind = 'dimse'\n"
+	const byMove = dimse + "url = 'dicom://p:1'\nae_title = 'P'\nretrieve = 'move'\n"
 	for text, want := range map[string]string{
-		"[dicom]\nlisten = ':104'\ncallers = ['CR1']":                                         "needs tls_certificate",
-		"[dicom]\nlisten = ':104'\nclosed_network = true":                                     "needs callers",
-		"[dicom]\nae_title = 'SEVENTEEN_LETTERS'":                                             "1 to 16",
-		twoArchives + "senders = ['CR1']":                                                     "belongs to both",
-		twoArchives + "[dicom]\ncallers = ['CR2']":                                            "senders of one",
-		node + "url = 'pacs:104'\nae_title = 'P'":                                             "dicom://",
-		node + "url = 'dicom://pacs:104'":                                                     "ae_title",
-		node + "url = 'dicom://p:1'\nae_title = 'P'\nretrieve = 'move'\n[dicom]\nlisten = ''": "needs listen",
+		"[dicom]\nlisten = ':104'\ncallers = ['CR1']":     "needs tls_certificate",
+		"[dicom]\nlisten = ':104'\nclosed_network = true": "needs callers",
+		"[dicom]\nae_title = 'SEVENTEEN_LETTERS'":         "1 to 16",
+		twoArchives + "senders = ['CR1']":                 "belongs to both",
+		twoArchives + "[dicom]\ncallers = ['CR2']":        "senders of one",
+		dimse + "url = 'pacs:104'\nae_title = 'P'":        "dicom://",
+		dimse + "url = 'dicom://pacs:104'":                "ae_title",
+		byMove + "[dicom]\nlisten = ''":                   "needs listen",
 	} {
 		if _, err := loadText(t, text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)

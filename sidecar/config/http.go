@@ -9,8 +9,6 @@ import (
 	"regexp"
 	"strings"
 	"time"
-
-	"example.com/akin/dicomio"
 )
 
 // HTTP sets up the API, and who may use it.
@@ -23,7 +21,8 @@ type HTTP struct {
 	// TrustedProxies are believed when they name a caller's address in X-Forwarded-For.
 	TrustedProxies []netip.Prefix `toml:"trusted_proxies"`
 
-	MaxUploadMB       int64    `toml:"max_upload_mb"`
+	MaxUploadMB int64 `toml:"max_upload_mb"`
+	// UploadPatience is the timeout for a slow upload: how far it may fall behind the least allowed rate.
 	UploadPatience    Duration `toml:"upload_patience"`
 	RequestsPerSecond int      `toml:"requests_per_second"`
 	SessionLifetime   Duration `toml:"session_lifetime"`
@@ -56,8 +55,11 @@ type OIDCRule struct {
 
 func defaultHTTP() HTTP {
 	return HTTP{
-		Endpoint: Endpoint{Listen: "127.0.0.1:8470"}, MaxUploadMB: 256, UploadPatience: Duration{30 * time.Second},
-		RequestsPerSecond: 200, SessionLifetime: Duration{12 * time.Hour},
+		Endpoint:          Endpoint{Listen: "127.0.0.1:8470"},
+		MaxUploadMB:       256,
+		UploadPatience:    Duration{30 * time.Second},
+		RequestsPerSecond: 200,
+		SessionLifetime:   Duration{12 * time.Hour},
 	}
 }
 
@@ -70,8 +72,8 @@ func (h *HTTP) complete(dir string) error {
 	switch {
 	case h.Listen == "":
 		return errors.New("listen must name an address")
-	case h.MaxUploadMB < 1 || h.MaxUploadMB > dicomio.MaxObjectSize>>20:
-		return fmt.Errorf("max_upload_mb must be from 1 to %d", dicomio.MaxObjectSize>>20)
+	case h.MaxUploadMB < 1 || h.MaxUploadMB > objectLimitMB:
+		return fmt.Errorf("max_upload_mb must be from 1 to %d", objectLimitMB)
 	case h.CA != "":
 		return errors.New("tls_ca is not supported; callers are known by their tokens")
 	case h.UploadPatience.Duration == 0 || h.SessionLifetime.Duration == 0:
@@ -80,12 +82,12 @@ func (h *HTTP) complete(dir string) error {
 		return errors.New("requests_per_second must be from 1 to 1000000, or 0 for no limit")
 	}
 	if h.PublicURL != "" {
-		if err := completeOrigin(&h.PublicURL); err != nil {
+		if err := normalizeOrigin(&h.PublicURL); err != nil {
 			return fmt.Errorf("public_url: %w", err)
 		}
 	}
 	for n := range h.AllowedOrigins {
-		if err := completeOrigin(&h.AllowedOrigins[n]); err != nil {
+		if err := normalizeOrigin(&h.AllowedOrigins[n]); err != nil {
 			return fmt.Errorf("allowed_origins: %w", err)
 		}
 	}
@@ -97,19 +99,19 @@ func (h *HTTP) complete(dir string) error {
 	return h.Endpoint.complete(dir)
 }
 
-var origin = regexp.MustCompile(`^https?://([a-z0-9._-]+|\[[0-9a-f:]+\])(:[0-9]+)?$`)
+var originPattern = regexp.MustCompile(`^https?://([a-z0-9._-]+|\[[0-9a-f:]+\])(:[0-9]+)?$`)
 
-// completeOrigin spells an origin as a browser does (RFC 6454, 6.2).
-func completeOrigin(value *string) error {
+// normalizeOrigin spells an origin as a browser does (RFC 6454, 6.2).
+func normalizeOrigin(value *string) error {
 	spelt := strings.ToLower(strings.TrimSuffix(*value, "/"))
-	if !origin.MatchString(spelt) {
+	if !originPattern.MatchString(spelt) {
 		return fmt.Errorf(`%q must be like "https://viewer.example.org:8443", with no path or wildcard`, *value)
 	}
-	usualPort := ":80"
+	defaultPort := ":80"
 	if strings.HasPrefix(spelt, "https:") {
-		usualPort = ":443"
+		defaultPort = ":443"
 	}
-	*value = strings.TrimSuffix(spelt, usualPort)
+	*value = strings.TrimSuffix(spelt, defaultPort)
 	return nil
 }
 
@@ -118,8 +120,9 @@ func (o *OIDC) complete(dir, publicURL string) error {
 		return err
 	}
 	issuer, _ := url.Parse(o.Issuer)
+	onThisMachine := Endpoint{Listen: issuer.Hostname() + ":0"}.Loopback()
 	switch {
-	case issuer.Scheme != "https" && !(Endpoint{Listen: issuer.Hostname() + ":0"}).Loopback():
+	case issuer.Scheme != "https" && !onThisMachine:
 		return errors.New("issuer must be an https:// address, since its keys decide who gets in")
 	case o.Audience == "" && o.ClientID == "":
 		return errors.New("set audience for bearer tokens, client_id for the login in a browser, or both")

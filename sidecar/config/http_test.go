@@ -24,9 +24,10 @@ func TestUnsafeAccessSettingsAreRefused(t *testing.T) {
 }
 
 func TestOnlyTheAllowedOriginsMayFrameThePage(t *testing.T) {
+	const twoOrigins = "[http]\nallowed_origins = ['https://A.example.org:443/', 'http://[::1]:8042']"
 	for text, want := range map[string]string{
-		"": "frame-ancestors 'none'",
-		"[http]\nallowed_origins = ['https://A.example.org:443/', 'http://[::1]:8042']": "frame-ancestors https://a.example.org http://[::1]:8042",
+		"":         "frame-ancestors 'none'",
+		twoOrigins: "frame-ancestors https://a.example.org http://[::1]:8042",
 	} {
 		if c, err := loadText(t, text); err != nil || c.HTTP.FrameAncestors() != want {
 			t.Errorf("%q: got %+v, %v", text, c, err)

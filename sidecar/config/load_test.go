@@ -33,7 +33,9 @@ func TestMistakeIsNamed(t *testing.T) {
 		"[nats]\nlisten = '127.0.0.1:4222'":                      "needs credentials",
 		"[[learning.rules]]\nmatch = '('\ncode = '*-*-5'":        "learning.rules",
 	} {
-		if _, err := loadText(t, text); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "s3") {
+		// Several of the texts have the secret s3, which no message may repeat.
+		_, err := loadText(t, text)
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "s3") {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
 	}
@@ -51,7 +53,8 @@ func TestDefaultsAreSafe(t *testing.T) {
 	if !filepath.IsAbs(main.Path) || filepath.Dir(main.Path) != filepath.Dir(c.Data) {
 		t.Errorf("%s and %s are not beside the file", main.Path, c.Data)
 	}
-	if printed := fmt.Sprintf("%v %+v", main, *main); strings.Contains(printed, "hidden") {
+	printed := fmt.Sprintf("%v %+v", main, *main)
+	if strings.Contains(printed, "hidden") {
 		t.Errorf("a secret is printed: %s", printed)
 	}
 }

@@ -9,7 +9,8 @@ import (
 type NATS struct {
 	URL         string `toml:"url"`
 	Credentials Secret `toml:"credentials"`
-	// Replicas is the number of copies of each stream that Akin makes. 0 is three where the servers are a cluster, and otherwise one.
+	// Replicas is the number of copies of each stream that Akin makes.
+	// 0 means three where the servers are a cluster, and otherwise one.
 	Replicas int `toml:"replicas"`
 	Endpoint
 }
@@ -18,8 +19,10 @@ func (n *NATS) complete(dir string) error {
 	if err := n.Credentials.ReadNATS(dir); err != nil {
 		return fmt.Errorf("credentials: %w", err)
 	}
+	const maxReplicas = 5 // This is JetStream's limit.
+	replicatesEmbedded := n.Replicas > 1 && n.URL == ""
 	switch {
-	case n.Replicas < 0 || n.Replicas > 5 || (n.Replicas > 1 && n.URL == ""):
+	case n.Replicas < 0 || n.Replicas > maxReplicas || replicatesEmbedded:
 		return errors.New("replicas must be from 1 to 5, and above 1 needs url")
 	case n.Listen != "" && n.URL != "":
 		return errors.New("set url for an outside server or listen for the embedded one, not both")

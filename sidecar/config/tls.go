@@ -10,15 +10,16 @@ import (
 	"time"
 )
 
-// TLS names PEM files. On a port that Akin listens on, CA makes callers show a
+// TLS names PEM files. On a port that Akin listens on, CA makes callers present a
 // certificate; on a connection that Akin makes, it replaces the system's roots.
 type TLS struct {
 	Certificate string `toml:"tls_certificate"`
 	Key         string `toml:"tls_key"`
 	CA          string `toml:"tls_ca"`
 
-	own   []tls.Certificate
-	roots *x509.CertPool
+	// keyPair and roots are loaded from the files. Each is nil if its files are not named.
+	keyPair []tls.Certificate
+	roots   *x509.CertPool
 }
 
 func (t *TLS) complete(dir string) error {
@@ -28,14 +29,15 @@ func (t *TLS) complete(dir string) error {
 		if err != nil {
 			return fmt.Errorf("tls_certificate and tls_key: %w", err)
 		}
-		t.own = []tls.Certificate{pair}
+		t.keyPair = []tls.Certificate{pair}
 	}
 	if t.CA != "" {
 		pem, err := os.ReadFile(t.CA)
 		if err != nil {
 			return fmt.Errorf("tls_ca: %w", err)
 		}
-		if t.roots = x509.NewCertPool(); !t.roots.AppendCertsFromPEM(pem) {
+		t.roots = x509.NewCertPool()
+		if !t.roots.AppendCertsFromPEM(pem) {
 			return fmt.Errorf("tls_ca: %s holds no PEM certificate", t.CA)
 		}
 	}
@@ -44,10 +46,10 @@ func (t *TLS) complete(dir string) error {
 
 // ServerTLS returns the settings for a listener, or nil for plain traffic.
 func (t TLS) ServerTLS() *tls.Config {
-	if t.own == nil {
+	if t.keyPair == nil {
 		return nil
 	}
-	c := &tls.Config{MinVersion: tls.VersionTLS12, Certificates: t.own, ClientCAs: t.roots}
+	c := &tls.Config{MinVersion: tls.VersionTLS12, Certificates: t.keyPair, ClientCAs: t.roots}
 	if t.roots != nil {
 		c.ClientAuth = tls.RequireAndVerifyClientCert
 	}
@@ -56,10 +58,10 @@ func (t TLS) ServerTLS() *tls.Config {
 
 // ClientTLS returns the settings for a connection, or nil if no file is named.
 func (t TLS) ClientTLS() *tls.Config {
-	if t.own == nil && t.roots == nil {
+	if t.keyPair == nil && t.roots == nil {
 		return nil
 	}
-	return &tls.Config{MinVersion: tls.VersionTLS12, Certificates: t.own, RootCAs: t.roots}
+	return &tls.Config{MinVersion: tls.VersionTLS12, Certificates: t.keyPair, RootCAs: t.roots}
 }
 
 // HTTPClient returns a client that talks to the addresses that it is given and
@@ -75,7 +77,8 @@ func (t TLS) HTTPClient(timeout time.Duration) *http.Client {
 			ResponseHeaderTimeout: 2 * time.Minute,
 			IdleConnTimeout:       time.Minute,
 			MaxIdleConnsPerHost:   16,
-			DisableCompression:    true, // Orthanc would gzip each image, which takes longer than sending it
+			// Orthanc would gzip each image, which takes longer than sending it.
+			DisableCompression: true,
 		},
 	}
 }

@@ -12,11 +12,12 @@ type ViewerURL string
 // UnmarshalText refuses what a page must not link to, such as a script.
 func (v *ViewerURL) UnmarshalText(text []byte) error {
 	template := string(text)
-	filled := strings.NewReplacer("{study}", "1", "{series}", "1", "{instance}", "1").Replace(template)
 	if template == "" {
 		return nil
 	}
-	if filled == template || strings.ContainsAny(filled, "{}") {
+	filled := strings.NewReplacer("{study}", "1", "{series}", "1", "{instance}", "1").Replace(template)
+	hasPlaceholder := filled != template
+	if !hasPlaceholder || strings.ContainsAny(filled, "{}") {
 		return errors.New("viewer_url must hold {study}, {series} or {instance}, and no other braces")
 	}
 	*v = ViewerURL(template)

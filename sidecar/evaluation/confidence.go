@@ -6,13 +6,13 @@ import (
 	"slices"
 )
 
-// verdict is an answer that states something: how sure it was, and whether all that it stated is right.
+// verdict is the outcome of an answer that states something: its confidence, and whether no position of it is wrong.
 type verdict struct {
 	confidence float64
 	sound      bool
 }
 
-// Point tells what is reported at a threshold.
+// Point holds the coverage and the precision at one confidence threshold.
 type Point struct {
 	Threshold float64 `json:"threshold"`
 	// Reported is a number of images, and Coverage their share of all.
@@ -25,29 +25,40 @@ type Point struct {
 // maxCurvePoints keeps a report small however many images there are.
 const maxCurvePoints = 200
 
-// coverage returns the point at a threshold, and the curve. A threshold cannot part equal confidences, so nor does the curve.
-func coverage(verdicts []verdict, images int, threshold float64) (at Point, curve []Point) {
-	verdicts = slices.SortedFunc(slices.Values(verdicts), func(a, b verdict) int { return cmp.Compare(b.confidence, a.confidence) })
-	step := (len(verdicts) + maxCurvePoints - 1) / maxCurvePoints
-	sound, next := 0, step
+// coverage returns the point at a threshold, and the curve of points for falling thresholds.
+// Answers of equal confidence are reported together or not at all, so the curve has no point between them.
+func coverage(verdicts []verdict, images int, threshold float64) (atThreshold Point, curve []Point) {
+	mostConfidentFirst := func(a, b verdict) int { return cmp.Compare(b.confidence, a.confidence) }
+	verdicts = slices.SortedFunc(slices.Values(verdicts), mostConfidentFirst)
+	answersPerPoint := (len(verdicts) + maxCurvePoints - 1) / maxCurvePoints
+	nextPointAt := answersPerPoint
+	sound := 0
 	for i, v := range verdicts {
 		if v.sound {
 			sound++
 		}
-		n := i + 1
-		p := Point{v.confidence, n, share(n, images), share(sound, n)}
-		if v.confidence >= threshold {
-			at = p
+		reported := i + 1
+		point := Point{
+			Threshold: v.confidence,
+			Reported:  reported,
+			Coverage:  share(reported, images),
+			Precision: share(sound, reported),
 		}
-		if n == len(verdicts) || (n >= next && verdicts[n].confidence != v.confidence) {
-			curve, next = append(curve, p), n+step
+		if v.confidence >= threshold {
+			atThreshold = point
+		}
+		isLast := reported == len(verdicts)
+		tiesWithNext := !isLast && verdicts[i+1].confidence == v.confidence
+		if isLast || (reported >= nextPointAt && !tiesWithNext) {
+			curve = append(curve, point)
+			nextPointAt = reported + answersPerPoint
 		}
 	}
-	at.Threshold = threshold
-	return at, curve
+	atThreshold.Threshold = threshold
+	return atThreshold, curve
 }
 
-// Calibration compares confidence with how often it was borne out, over the answers that state something.
+// Calibration compares confidence with how often the answer was sound, over the answers that state something.
 type Calibration struct {
 	// ECE, the expected calibration error, is the gap between the two in each bin, weighted by the bin's size.
 	ECE float64 `json:"ece"`
@@ -65,6 +76,7 @@ type Bin struct {
 	Precision  float64 `json:"precision"`
 }
 
+// calibrate sorts verdicts into bins by confidence, and compares each bin's mean confidence with its precision.
 func calibrate(verdicts []verdict) Calibration {
 	const bins = 10
 	var sums [bins]struct {
@@ -84,7 +96,13 @@ func calibrate(verdicts []verdict) Calibration {
 		if sum.answers == 0 {
 			continue
 		}
-		bin := Bin{share(i, bins), share(i+1, bins), sum.answers, sum.confidence / float64(sum.answers), share(sum.sound, sum.answers)}
+		bin := Bin{
+			Low:        share(i, bins),
+			High:       share(i+1, bins),
+			Answers:    sum.answers,
+			Confidence: sum.confidence / float64(sum.answers),
+			Precision:  share(sum.sound, sum.answers),
+		}
 		c.Bins = append(c.Bins, bin)
 		c.ECE += share(bin.Answers, len(verdicts)) * math.Abs(bin.Confidence-bin.Precision)
 	}

@@ -54,7 +54,7 @@ type AxisScore struct {
 	Axis         irma.Axis `json:"axis"`
 	Images       int       `json:"images"`
 	ErrorPer1000 float64   `json:"error_per_1000"`
-	// Exact, Wrong and the rest, which stop short at a wildcard, add up to 1.
+	// Exact and Wrong are shares of the images. The remainder are answers that stop short at a wildcard.
 	Exact float64 `json:"exact_accuracy"`
 	Wrong float64 `json:"wrong"`
 	// ECE is the expected calibration error of the axis's confidence.
@@ -68,13 +68,14 @@ type PrecisionAtK struct {
 	Precision float64 `json:"precision"`
 }
 
-// scored is an outcome with its error count.
+// scored is an outcome with its cost, which is ImageCLEF's error count.
 type scored struct {
 	Outcome
 	cost float64
 }
 
-// Score sums up outcomes. An answer counts as reported if it states something and its confidence reaches the threshold.
+// Score computes the report for some outcomes.
+// An answer counts as reported if it states something and its confidence reaches the threshold.
 func Score(outcomes []Outcome, h *irma.Hierarchy, threshold float64) (Report, error) {
 	if !isProbability(threshold) {
 		return Report{}, fmt.Errorf("the report threshold is %v, not from 0 to 1", threshold)
@@ -91,35 +92,39 @@ func Score(outcomes []Outcome, h *irma.Hierarchy, threshold float64) (Report, er
 		if err != nil {
 			return Report{}, fmt.Errorf("scoring %s: %w", o.File, err)
 		}
-		all = append(all, scored{o, cost})
+		all = append(all, scored{Outcome: o, cost: cost})
 		r.ErrorSum += cost
 		if o.Answer.Matches(o.Truth) {
 			exact++
 		}
 		if !o.Answer.IsUnknown() {
-			verdicts = append(verdicts, verdict{o.Confidence, !o.Answer.Conflicts(o.Truth)})
+			verdicts = append(verdicts, verdict{confidence: o.Confidence, sound: !o.Answer.Conflicts(o.Truth)})
 		}
 	}
 	if len(all) == 0 {
 		return Report{}, errors.New("there is nothing to score: no image has a known code")
 	}
-	r.Images, r.Unlabelled = len(all), len(outcomes)-len(all)
+	r.Images = len(all)
+	r.Unlabelled = len(outcomes) - len(all)
 	r.ErrorPer1000 = 1000 * r.ErrorSum / float64(r.Images)
 	r.Exact = share(exact, r.Images)
 	r.Abstained = share(r.Images-len(verdicts), r.Images)
 	for _, a := range irma.Axes {
-		var err error
-		if r.Axes[a], err = scoreAxis(all, h, a); err != nil {
+		axisScore, err := scoreAxis(all, h, a)
+		if err != nil {
 			return Report{}, err
 		}
+		r.Axes[a] = axisScore
 	}
 	r.AtThreshold, r.Curve = coverage(verdicts, r.Images, threshold)
 	r.Calibration = calibrate(verdicts)
 	r.Retrieval = retrieval(all)
-	r.Confusions, r.Mistakes = mistakes(all, h)
+	r.Confusions = commonConfusions(all, h)
+	r.Mistakes = worstMistakes(all, h)
 	return r, nil
 }
 
+// errorCount checks the confidences of an outcome, and returns its ImageCLEF error count.
 func (o Outcome) errorCount(h *irma.Hierarchy) (float64, error) {
 	for _, p := range append(o.Axes[:], o.Confidence) {
 		if !isProbability(p) {
@@ -129,7 +134,7 @@ func (o Outcome) errorCount(h *irma.Hierarchy) (float64, error) {
 	return h.Error(o.Truth, o.Answer)
 }
 
-// isProbability allows for rounding in a sum of probabilities.
+// isProbability reports whether p is from 0 to 1, allowing for rounding in a sum of probabilities.
 func isProbability(p float64) bool { return p >= 0 && p <= 1+1e-4 }
 
 func scoreAxis(all []scored, h *irma.Hierarchy, a irma.Axis) (AxisScore, error) {
@@ -137,7 +142,8 @@ func scoreAxis(all []scored, h *irma.Hierarchy, a irma.Axis) (AxisScore, error) 
 	var sum float64
 	var verdicts []verdict
 	for _, s := range all {
-		truth, answer := only(a, s.Truth), only(a, s.Answer)
+		truth := onlyAxis(a, s.Truth)
+		answer := onlyAxis(a, s.Answer)
 		if truth.IsUnknown() {
 			continue
 		}
@@ -154,15 +160,20 @@ func scoreAxis(all []scored, h *irma.Hierarchy, a irma.Axis) (AxisScore, error) 
 			exact++
 		}
 		if !answer.IsUnknown() {
-			verdicts = append(verdicts, verdict{s.Axes[a], sound})
+			verdicts = append(verdicts, verdict{confidence: s.Axes[a], sound: sound})
 		}
 	}
 	return AxisScore{
-		Axis: a, Images: images, ErrorPer1000: 1000 * sum / float64(max(images, 1)),
-		Exact: share(exact, images), Wrong: share(wrong, images), ECE: calibrate(verdicts).ECE,
+		Axis:         a,
+		Images:       images,
+		ErrorPer1000: 1000 * sum / float64(max(images, 1)),
+		Exact:        share(exact, images),
+		Wrong:        share(wrong, images),
+		ECE:          calibrate(verdicts).ECE,
 	}, nil
 }
 
+// retrieval returns the precision of the nearest 1, 5 and 10 neighbours.
 func retrieval(all []scored) []PrecisionAtK {
 	var figures []PrecisionAtK
 	for _, k := range []int{1, 5, 10} {
@@ -175,13 +186,13 @@ func retrieval(all []scored) []PrecisionAtK {
 				}
 			}
 		}
-		// If no search went this deep, the figure would tell of the search's length alone.
+		// If no outcome has k neighbours, the figure would only reflect that the searches were too short.
 		if longest >= k {
-			figures = append(figures, PrecisionAtK{k, share(hits, k*len(all))})
+			figures = append(figures, PrecisionAtK{K: k, Precision: share(hits, k*len(all))})
 		}
 	}
 	return figures
 }
 
-// share is 0 for an empty whole, since JSON has no NaN.
+// share returns part/whole. It is 0 if the whole is, since JSON has no NaN.
 func share(part, whole int) float64 { return float64(part) / float64(max(whole, 1)) }

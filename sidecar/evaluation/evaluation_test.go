@@ -31,12 +31,27 @@ func score(t *testing.T, threshold float64, outcomes ...Outcome) Report {
 
 func TestFiguresOfAWorkedExample(t *testing.T) {
 	sure := [4]float64{1, 1, 1, 1}
-	got := score(t, 0.8,
-		Outcome{"exact", chest, chest, 1, sure, []irma.Code{chest, chest, leftHand, chest, chest}},
-		Outcome{"short", leftHand, leftHand.WithAxis(irma.Anatomy, ""), 0.8, [4]float64{1, 1, 0, 1}, []irma.Code{leftFoot, leftHand}},
-		Outcome{"wrong", leftHand, leftFoot, 0.8, [4]float64{1, 1, 0.8, 1}, nil},
-		Outcome{"abstains", leftHand.WithAxis(irma.Biosystem, ""), irma.Unknown, 1, sure, nil},
-		Outcome{"clutter", irma.Unknown, chest, 1, sure, nil},
+	got := score(
+		t,
+		0.8,
+		Outcome{
+			File: "exact", Truth: chest, Answer: chest, Confidence: 1, Axes: sure,
+			Similar: []irma.Code{chest, chest, leftHand, chest, chest},
+		},
+		Outcome{
+			File: "short", Truth: leftHand, Answer: leftHand.WithAxis(irma.Anatomy, ""),
+			Confidence: 0.8, Axes: [4]float64{1, 1, 0, 1},
+			Similar: []irma.Code{leftFoot, leftHand},
+		},
+		Outcome{File: "wrong", Truth: leftHand, Answer: leftFoot, Confidence: 0.8, Axes: [4]float64{1, 1, 0.8, 1}},
+		Outcome{
+			File:       "abstains",
+			Truth:      leftHand.WithAxis(irma.Biosystem, ""),
+			Answer:     irma.Unknown,
+			Confidence: 1,
+			Axes:       sure,
+		},
+		Outcome{File: "clutter", Truth: irma.Unknown, Answer: chest, Confidence: 1, Axes: sure},
 	)
 	// An axis of wildcards costs 1/2, less the weight of the true zeros: here the third position of 110.
 	direction := (1.0/6 + 1.0/6) / 2 / (1.0/6 + 1.0/6 + 1.0/54)
@@ -44,17 +59,31 @@ func TestFiguresOfAWorkedExample(t *testing.T) {
 	want := Report{
 		Images: 4, Unlabelled: 1, ErrorSum: sum, ErrorPer1000: 250 * sum, Exact: 0.25, Abstained: 0.25,
 		Axes: [4]AxisScore{
-			{irma.Technique, 4, 125, 0.75, 0, 0},
-			{irma.Direction, 4, 250 * direction, 0.75, 0, 0},
-			{irma.Anatomy, 4, 500, 0.25, 0.25, 0.4},
-			{irma.Biosystem, 3, 0, 1, 0, 0},
+			{Axis: irma.Technique, Images: 4, ErrorPer1000: 125, Exact: 0.75},
+			{Axis: irma.Direction, Images: 4, ErrorPer1000: 250 * direction, Exact: 0.75},
+			{Axis: irma.Anatomy, Images: 4, ErrorPer1000: 500, Exact: 0.25, Wrong: 0.25, ECE: 0.4},
+			{Axis: irma.Biosystem, Images: 3, Exact: 1},
 		},
-		AtThreshold: Point{0.8, 3, 0.75, 2.0 / 3},
-		Curve:       []Point{{1, 1, 0.25, 1}, {0.8, 3, 0.75, 2.0 / 3}},
-		Calibration: Calibration{0.2, []Bin{{0.8, 0.9, 2, 0.8, 0.5}, {0.9, 1, 1, 1, 1}}},
-		Retrieval:   []PrecisionAtK{{1, 0.25}, {5, 0.25}},
-		Confusions:  []Confusion{{irma.Anatomy, "414", "left hand", "914", "left foot", 1}},
-		Mistakes:    []Mistake{{"wrong", leftHand, "left hand, posteroanterior", leftFoot, "left foot, posteroanterior", 0.8, 0.25}},
+		AtThreshold: Point{Threshold: 0.8, Reported: 3, Coverage: 0.75, Precision: 2.0 / 3},
+		Curve: []Point{
+			{Threshold: 1, Reported: 1, Coverage: 0.25, Precision: 1},
+			{Threshold: 0.8, Reported: 3, Coverage: 0.75, Precision: 2.0 / 3},
+		},
+		Calibration: Calibration{ECE: 0.2, Bins: []Bin{
+			{Low: 0.8, High: 0.9, Answers: 2, Confidence: 0.8, Precision: 0.5},
+			{Low: 0.9, High: 1, Answers: 1, Confidence: 1, Precision: 1},
+		}},
+		Retrieval: []PrecisionAtK{{K: 1, Precision: 0.25}, {K: 5, Precision: 0.25}},
+		Confusions: []Confusion{{
+			Axis: irma.Anatomy, Images: 1,
+			Truth: "414", TruthMeaning: "left hand",
+			Answer: "914", AnswerMeaning: "left foot",
+		}},
+		Mistakes: []Mistake{{
+			File: "wrong", Confidence: 0.8, Error: 0.25,
+			Truth: leftHand, TruthMeaning: "left hand, posteroanterior",
+			Answer: leftFoot, AnswerMeaning: "left foot, posteroanterior",
+		}},
 	}
 	if diff := cmp.Diff(want, got, cmpopts.EquateApprox(0, 1e-9)); diff != "" {
 		t.Error(diff)
@@ -69,14 +98,15 @@ func TestAbstentionIsNeverReported(t *testing.T) {
 	if _, err := json.Marshal(r); err != nil {
 		t.Error(err)
 	}
-	if page := html(t, r); strings.Contains(page, "NaN") || strings.Contains(page, "<circle") {
+	page := html(t, r)
+	if strings.Contains(page, "NaN") || strings.Contains(page, "<circle") {
 		t.Error("the page plots what is not there")
 	}
 }
 
 func TestCalibrationTellsHonestFromOverconfident(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	var honest, boastful []Outcome
+	var honest, overconfident []Outcome
 	for range 5000 {
 		o := Outcome{Truth: leftHand, Answer: leftFoot, Confidence: random.Float64()}
 		if random.Float64() < o.Confidence {
@@ -84,7 +114,7 @@ func TestCalibrationTellsHonestFromOverconfident(t *testing.T) {
 		}
 		honest = append(honest, o)
 		o.Confidence = 0.99
-		boastful = append(boastful, o)
+		overconfident = append(overconfident, o)
 	}
 	r := score(t, 0.9, honest...)
 	if r.Calibration.ECE > 0.03 || math.Abs(r.AtThreshold.Precision-0.95) > 0.03 {
@@ -93,7 +123,8 @@ func TestCalibrationTellsHonestFromOverconfident(t *testing.T) {
 	if len(r.Curve) > maxCurvePoints || r.Curve[len(r.Curve)-1].Coverage != 1 || len(r.Mistakes) != maxMistakes {
 		t.Errorf("%d points, %d mistakes", len(r.Curve), len(r.Mistakes))
 	}
-	if r := score(t, 0.9, boastful...); math.Abs(r.Calibration.ECE-0.49) > 0.03 || len(r.Curve) != 1 {
+	r = score(t, 0.9, overconfident...)
+	if math.Abs(r.Calibration.ECE-0.49) > 0.03 || len(r.Curve) != 1 {
 		t.Errorf("overconfident: %d points, ECE %v", len(r.Curve), r.Calibration.ECE)
 	}
 }
@@ -117,7 +148,9 @@ func TestWhatCannotBeScoredIsNamed(t *testing.T) {
 		"nothing to score":           {File: "a.png"},
 	} {
 		_, err := Score([]Outcome{o}, irma.Builtin(), 0)
-		if err == nil || !strings.Contains(err.Error(), want) || errors.Is(err, irma.ErrBeyondHierarchy) != strings.Contains(want, "318a") {
+		wantBeyondHierarchy := strings.Contains(want, "318a")
+		isBeyondHierarchy := errors.Is(err, irma.ErrBeyondHierarchy)
+		if err == nil || !strings.Contains(err.Error(), want) || isBeyondHierarchy != wantBeyondHierarchy {
 			t.Errorf("%v; want %q", err, want)
 		}
 	}

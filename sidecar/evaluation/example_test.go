@@ -17,6 +17,7 @@ func ExampleScore() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Printf("error %.0f, coverage %.1f, precision %.1f\n", report.ErrorPer1000, report.AtThreshold.Coverage, report.AtThreshold.Precision)
+	reported := report.AtThreshold
+	fmt.Printf("error %.0f, coverage %.1f, precision %.1f\n", report.ErrorPer1000, reported.Coverage, reported.Precision)
 	// Output: error 138, coverage 0.5, precision 1.0
 }

@@ -8,7 +8,8 @@ import (
 	"example.com/akin/features/irma"
 )
 
-// The lengths of the lists. Confusions are limited axis by axis, or the axes with few values would crowd out anatomy.
+// These limit the lengths of the lists. Confusions are limited for each axis,
+// or the axes with few values would crowd out anatomy.
 const (
 	maxMistakes       = 20
 	maxAxisConfusions = 6
@@ -35,40 +36,71 @@ type Mistake struct {
 	Error         float64   `json:"error"`
 }
 
-// mistakes returns the most frequent confusions of each axis, and the mistakes with the highest error count.
-func mistakes(all []scored, h *irma.Hierarchy) ([]Confusion, []Mistake) {
+// commonConfusions returns the most frequent confusions of each axis.
+func commonConfusions(all []scored, h *irma.Hierarchy) []Confusion {
 	counts := map[Confusion]int{}
-	var worst []Mistake
+	for _, s := range all {
+		for _, axis := range irma.Axes {
+			if !onlyAxis(axis, s.Answer).Conflicts(s.Truth) {
+				continue
+			}
+			truth := s.Truth.Axis(axis)
+			answer := s.Answer.Axis(axis)
+			confusion := Confusion{
+				Axis:          axis,
+				Truth:         truth,
+				TruthMeaning:  h.Meaning(axis, truth),
+				Answer:        answer,
+				AnswerMeaning: h.Meaning(axis, answer),
+			}
+			counts[confusion]++
+		}
+	}
+	var sorted []Confusion
+	for confusion, count := range counts {
+		confusion.Images = count
+		sorted = append(sorted, confusion)
+	}
+	slices.SortFunc(sorted, func(a, b Confusion) int {
+		return cmp.Or(
+			int(a.Axis-b.Axis),
+			cmp.Compare(b.Images, a.Images),
+			strings.Compare(a.Truth+a.Answer, b.Truth+b.Answer),
+		)
+	})
+	var common []Confusion
+	var listedOfAxis [len(irma.Axes)]int
+	for _, confusion := range sorted {
+		if listedOfAxis[confusion.Axis] < maxAxisConfusions {
+			listedOfAxis[confusion.Axis]++
+			common = append(common, confusion)
+		}
+	}
+	return common
+}
+
+// worstMistakes returns the mistakes with the highest error count. Among equals, the more confident comes first.
+func worstMistakes(all []scored, h *irma.Hierarchy) []Mistake {
+	var mistakes []Mistake
 	for _, s := range all {
 		if !s.Answer.Conflicts(s.Truth) {
 			continue
 		}
-		worst = append(worst, Mistake{s.File, s.Truth, h.Describe(s.Truth), s.Answer, h.Describe(s.Answer), s.Confidence, s.cost})
-		for _, a := range irma.Axes {
-			truth, answer := s.Truth.Axis(a), s.Answer.Axis(a)
-			if only(a, s.Answer).Conflicts(s.Truth) {
-				counts[Confusion{a, truth, h.Meaning(a, truth), answer, h.Meaning(a, answer), 0}]++
-			}
-		}
+		mistakes = append(mistakes, Mistake{
+			File:          s.File,
+			Truth:         s.Truth,
+			TruthMeaning:  h.Describe(s.Truth),
+			Answer:        s.Answer,
+			AnswerMeaning: h.Describe(s.Answer),
+			Confidence:    s.Confidence,
+			Error:         s.cost,
+		})
 	}
-	var confusions []Confusion
-	for c, n := range counts {
-		c.Images = n
-		confusions = append(confusions, c)
-	}
-	slices.SortFunc(confusions, func(a, b Confusion) int {
-		return cmp.Or(int(a.Axis-b.Axis), b.Images-a.Images, strings.Compare(a.Truth+a.Answer, b.Truth+b.Answer))
-	})
-	var listed [len(irma.Axes)]int
-	confusions = slices.DeleteFunc(confusions, func(c Confusion) bool {
-		listed[c.Axis]++
-		return listed[c.Axis] > maxAxisConfusions
-	})
-	slices.SortStableFunc(worst, func(a, b Mistake) int {
+	slices.SortStableFunc(mistakes, func(a, b Mistake) int {
 		return cmp.Or(cmp.Compare(b.Error, a.Error), cmp.Compare(b.Confidence, a.Confidence))
 	})
-	return confusions, worst[:min(len(worst), maxMistakes)]
+	return mistakes[:min(len(mistakes), maxMistakes)]
 }
 
-// only returns what a code states on one axis.
-func only(a irma.Axis, c irma.Code) irma.Code { return irma.Unknown.WithAxis(a, c.Axis(a)) }
+// onlyAxis returns what a code states on one axis.
+func onlyAxis(a irma.Axis, c irma.Code) irma.Code { return irma.Unknown.WithAxis(a, c.Axis(a)) }

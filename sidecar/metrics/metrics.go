@@ -1,4 +1,5 @@
-// Package metrics counts and times the work of this process, for Prometheus. No label names a patient or an image.
+// Package metrics counts and times the work of this process, for Prometheus.
+// No label names a patient or an image.
 package metrics
 
 import (
@@ -8,10 +9,10 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 )
 
-// Stage is a step on an image's way.
+// Stage is a step in the processing of one object.
 type Stage string
 
-// Index is all from the working copy to the commit, and Report the sending of one.
+// These are the stages. Index is everything from the working copy to the commit, and Report the sending of a report.
 const (
 	Fetch  Stage = "fetch"
 	Decode Stage = "decode"
@@ -20,18 +21,24 @@ const (
 )
 
 var (
-	stages = promauto.NewHistogramVec(prometheus.HistogramOpts{
-		Name: "akin_stage_seconds", Help: "How long each step takes for one object.", Buckets: prometheus.ExponentialBuckets(0.002, 2, 15),
+	stageSeconds = promauto.NewHistogramVec(prometheus.HistogramOpts{
+		Name:    "akin_stage_seconds",
+		Help:    "How long each step takes for one object.",
+		Buckets: prometheus.ExponentialBuckets(0.002, 2, 15), // from 2 ms to about 33 s
 	}, []string{"stage"})
-	tags = promauto.NewCounterVec(prometheus.CounterOpts{
-		Name: "akin_tags_total", Help: "The answers for newly indexed radiographs. All but the confident ones are abstentions.",
+	tagsTotal = promauto.NewCounterVec(prometheus.CounterOpts{
+		Name: "akin_tags_total",
+		Help: "The answers for newly indexed radiographs. All but the confident ones are abstentions.",
 	}, []string{"outcome"})
 )
 
 // Time starts to time a stage. Call the result at its end.
 func (s Stage) Time() (stop func()) {
 	start := time.Now()
-	return func() { stages.WithLabelValues(string(s)).Observe(time.Since(start).Seconds()) }
+	return func() {
+		elapsed := time.Since(start)
+		stageSeconds.WithLabelValues(string(s)).Observe(elapsed.Seconds())
+	}
 }
 
 // CountTag counts a model's answer.
@@ -42,5 +49,5 @@ func CountTag(confident, unfamiliar bool) {
 	} else if confident {
 		outcome = "confident"
 	}
-	tags.WithLabelValues(outcome).Inc()
+	tagsTotal.WithLabelValues(outcome).Inc()
 }

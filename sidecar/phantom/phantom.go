@@ -36,18 +36,25 @@ var Kinds = []Kind{
 func newKind(name, code string, width, height int, draw func(*plate)) Kind {
 	c := irma.MustParseCode(code)
 	return Kind{
-		Name: name, Code: c,
-		BodyPart: irma.BodyPart(c), ViewPosition: irma.ViewPosition(c), Laterality: string(c.Side()),
-		width: width, height: height, draw: draw,
+		Name:         name,
+		Code:         c,
+		BodyPart:     irma.BodyPart(c),
+		ViewPosition: irma.ViewPosition(c),
+		Laterality:   string(c.Side()),
+		width:        width,
+		height:       height,
+		draw:         draw,
 	}
 }
 
 // Draw returns a phantom of one of Kinds, 512 pixels on its long side, with bone white.
 // The seed decides build, pose, exposure and noise; the same seed gives the same image.
 func Draw(kind Kind, seed uint64) *image.Gray {
-	name := fnv.New64a()
-	name.Write([]byte(kind.Name))
-	p := newPlate(kind.width, kind.height, rand.New(rand.NewPCG(seed, name.Sum64())))
+	// The name is mixed in so that different kinds do not share their pose and noise.
+	nameHash := fnv.New64a()
+	nameHash.Write([]byte(kind.Name))
+	random := rand.New(rand.NewPCG(seed, nameHash.Sum64()))
+	p := newPlate(kind.width, kind.height, random)
 	kind.draw(p)
 	return p.develop()
 }

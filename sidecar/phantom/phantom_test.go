@@ -19,29 +19,30 @@ func TestSeedDecidesTheImage(t *testing.T) {
 
 // The demo finds similar cases only if a phantom looks most like its own kind.
 func TestKindsCanBeToldApart(t *testing.T) {
-	const each = 5
+	const perKind = 5
 	var thumbnails []*image.RGBA
 	for _, kind := range Kinds {
-		for seed := range uint64(each) {
-			img, small := Draw(kind, seed), image.NewRGBA(image.Rect(0, 0, 16, 16))
+		for seed := range uint64(perKind) {
+			img := Draw(kind, seed)
+			small := image.NewRGBA(image.Rect(0, 0, 16, 16))
 			draw.BiLinear.Scale(small, small.Rect, img, img.Rect, draw.Src, nil)
 			thumbnails = append(thumbnails, small)
 		}
 	}
 	for i, query := range thumbnails {
-		nearest, least := 0, 1<<62
+		nearest, leastDistance := 0, 1<<62
 		for j, other := range thumbnails {
 			distance := 0
 			for k := range query.Pix {
 				d := int(query.Pix[k]) - int(other.Pix[k])
 				distance += d * d
 			}
-			if j != i && distance < least {
-				nearest, least = j, distance
+			if j != i && distance < leastDistance {
+				nearest, leastDistance = j, distance
 			}
 		}
-		if nearest/each != i/each {
-			t.Errorf("%s %d looks most like a %s", Kinds[i/each].Name, i%each, Kinds[nearest/each].Name)
+		if nearest/perKind != i/perKind {
+			t.Errorf("%s %d looks most like a %s", Kinds[i/perKind].Name, i%perKind, Kinds[nearest/perKind].Name)
 		}
 	}
 }

@@ -12,20 +12,23 @@ const secondaryCapture = "1.2.840.10008.5.1.4.1.1.7"
 
 // WrapPhotograph returns a Secondary Capture object (PS3.3 A.8.1) with the pixels of img in 8-bit RGB.
 func WrapPhotograph(img *image.RGBA, o Options) dicomio.Dataset {
-	ds := Wrap(image.NewGray(img.Rect), Options{
-		PatientName: o.PatientName, PatientID: o.PatientID, StudyUID: o.StudyUID, SeriesUID: o.SeriesUID, InstanceUID: o.InstanceUID,
-		StudyDate: o.StudyDate, StudyDescription: o.StudyDescription, SeriesDescription: o.SeriesDescription, BodyPart: o.BodyPart,
-	})
+	// The header starts as that of a radiograph, without the options that concern only radiographs.
+	o.ViewPosition = ""
+	o.Laterality = ""
+	o.BitsStored = 0
+	o.Monochrome1 = false
+	ds := Wrap(image.NewGray(img.Rect), o)
 	data := make([]byte, 0, 3*img.Rect.Dx()*img.Rect.Dy())
 	for y := img.Rect.Min.Y; y < img.Rect.Max.Y; y++ {
 		for x := img.Rect.Min.X; x < img.Rect.Max.X; x++ {
-			data = append(data, img.Pix[img.PixOffset(x, y):][:3]...)
+			rgba := img.Pix[img.PixOffset(x, y):]
+			data = append(data, rgba[:3]...)
 		}
 	}
 	ds.Delete(tag.WindowCenter, tag.WindowWidth, tag.ViewPosition, tag.ImageLaterality)
 	ds.Set(tag.SOPClassUID, secondaryCapture)
-	ds.Set(tag.Modality, "XC")
-	ds.Set(tag.ConversionType, "DI")
+	ds.Set(tag.Modality, "XC")       // external-camera photography
+	ds.Set(tag.ConversionType, "DI") // digital interface
 	ds.Set(tag.PhotometricInterpretation, "RGB")
 	ds.Set(tag.SamplesPerPixel, 3)
 	ds.Set(tag.PlanarConfiguration, 0)

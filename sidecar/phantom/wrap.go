@@ -13,7 +13,7 @@ import (
 
 const computedRadiography = "1.2.840.10008.5.1.4.1.1.1"
 
-// Options are the header of a wrapped image. Empty attributes stay empty, but for those noted.
+// Options are the header of a wrapped image. An empty option gives an empty attribute, unless noted.
 type Options struct {
 	PatientName, PatientID string
 	// StudyUID, SeriesUID and InstanceUID are new when empty.
@@ -31,8 +31,11 @@ type Options struct {
 // Options returns the header values that belong to the kind, with descriptions that call the image synthetic.
 func (k Kind) Options() Options {
 	return Options{
-		StudyDescription: "Synthetic phantom", SeriesDescription: "Synthetic " + k.Name,
-		BodyPart: k.BodyPart, ViewPosition: k.ViewPosition, Laterality: k.Laterality,
+		StudyDescription:  "Synthetic phantom",
+		SeriesDescription: "Synthetic " + k.Name,
+		BodyPart:          k.BodyPart,
+		ViewPosition:      k.ViewPosition,
+		Laterality:        k.Laterality,
 	}
 }
 
@@ -61,7 +64,7 @@ func Wrap(img *image.Gray, o Options) dicomio.Dataset {
 	} {
 		ds.Set(t, value)
 	}
-	// Type 2: present, though empty.
+	// These attributes are of Type 2: they must be present, but may be empty.
 	for _, t := range []tag.Tag{
 		tag.PatientBirthDate, tag.PatientSex, tag.StudyTime, tag.AccessionNumber,
 		tag.ReferringPhysicianName, tag.Manufacturer, tag.PatientOrientation,
@@ -76,15 +79,17 @@ func setPixels(ds *dicomio.Dataset, img *image.Gray, bits int, inverted bool) {
 	if bits < 8 || bits > 16 {
 		panic(fmt.Sprintf("phantom: BitsStored is %d, not from 8 to 16", bits))
 	}
-	top, cellBytes := 1<<bits-1, (bits+7)/8
-	data := make([]byte, 0, cellBytes*img.Rect.Dx()*img.Rect.Dy())
+	maxValue := 1<<bits - 1
+	bytesPerPixel := (bits + 7) / 8
+	data := make([]byte, 0, bytesPerPixel*img.Rect.Dx()*img.Rect.Dy())
 	for y := img.Rect.Min.Y; y < img.Rect.Max.Y; y++ {
-		for _, grey := range img.Pix[img.PixOffset(img.Rect.Min.X, y):][:img.Rect.Dx()] {
-			value := (int(grey)*top + 127) / 255
+		row := img.Pix[img.PixOffset(img.Rect.Min.X, y):][:img.Rect.Dx()]
+		for _, grey := range row {
+			value := (int(grey)*maxValue + 127) / 255 // scaled to the bit depth, and rounded
 			if inverted {
-				value = top - value
+				value = maxValue - value
 			}
-			if cellBytes == 1 {
+			if bytesPerPixel == 1 {
 				data = append(data, byte(value))
 			} else {
 				data = binary.LittleEndian.AppendUint16(data, uint16(value))
@@ -99,12 +104,12 @@ func setPixels(ds *dicomio.Dataset, img *image.Gray, bits int, inverted bool) {
 	ds.Set(tag.SamplesPerPixel, 1)
 	ds.Set(tag.Rows, img.Rect.Dy())
 	ds.Set(tag.Columns, img.Rect.Dx())
-	ds.Set(tag.BitsAllocated, 8*cellBytes)
+	ds.Set(tag.BitsAllocated, 8*bytesPerPixel)
 	ds.Set(tag.BitsStored, bits)
 	ds.Set(tag.HighBit, bits-1)
 	ds.Set(tag.PixelRepresentation, 0)
 	// This window is the identity (PS3.3 C.11.2.1.2.1).
-	ds.Set(tag.WindowCenter, (top+1)/2)
-	ds.Set(tag.WindowWidth, top+1)
+	ds.Set(tag.WindowCenter, (maxValue+1)/2)
+	ds.Set(tag.WindowWidth, maxValue+1)
 	ds.Set(tag.PixelData, data)
 }

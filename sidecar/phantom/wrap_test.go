@@ -24,7 +24,7 @@ func encode(t *testing.T, img *image.Gray, o Options) []byte {
 }
 
 func TestWrappedImageDisplaysUnchanged(t *testing.T) {
-	// An odd number of pixels, away from the origin.
+	// The image has an odd number of pixels, and does not start at the origin.
 	img := Draw(Kinds[0], 1).SubImage(image.Rect(3, 200, 304, 301)).(*image.Gray)
 	want := image.NewGray(image.Rect(0, 0, 301, 101))
 	draw.Draw(want, want.Rect, img, img.Rect.Min, draw.Src)
@@ -49,14 +49,19 @@ func TestHeaderOfAKindAgreesWithItsCode(t *testing.T) {
 	for _, kind := range Kinds {
 		facts := header.Read(Wrap(image.NewGray(image.Rect(0, 0, 2, 2)), kind.Options()))
 		label := new(header.Labeller).Label(facts)
-		if applied := header.Apply(kind.Code, facts); applied != kind.Code || label.IsUnknown() || !kind.Code.Matches(label) {
+		applied := header.Apply(kind.Code, facts)
+		if applied != kind.Code || label.IsUnknown() || !kind.Code.Matches(label) {
 			t.Errorf("%s is %s, but is labelled %s and recorded as %s", kind.Name, kind.Code, label, applied)
 		}
 	}
 }
 
 func TestWrappedImageIsValid(t *testing.T) {
-	options := []Options{{}, {BodyPart: "HAND"}, {PatientName: "Müller^Jörg", PatientID: "7", StudyDate: "20240229", BitsStored: 12, Monochrome1: true}}
+	options := []Options{
+		{},
+		{BodyPart: "HAND"},
+		{PatientName: "Müller^Jörg", PatientID: "7", StudyDate: "20240229", BitsStored: 12, Monochrome1: true},
+	}
 	for _, kind := range Kinds {
 		options = append(options, kind.Options())
 	}
@@ -65,7 +70,8 @@ func TestWrappedImageIsValid(t *testing.T) {
 		if err := os.WriteFile(path, encode(t, image.NewGray(image.Rect(0, 0, 5, 3)), o), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if out := testrig.Run(t, "dciodvfy", "-new", path); !strings.Contains(out, "CRImage") || strings.Contains(out, "Error") {
+		out := testrig.Run(t, "dciodvfy", "-new", path)
+		if !strings.Contains(out, "CRImage") || strings.Contains(out, "Error") {
 			t.Errorf("%+v:\n%s", o, out)
 		}
 	}

@@ -16,17 +16,18 @@ import (
 	"example.com/akin/sidecar/blob"
 )
 
-// A download is a remote file whose content is known beforehand.
+// download is a remote file whose content is known beforehand.
 type download struct {
-	url      string
-	size     int64
-	sha256   string
-	patience time.Duration // the longest silence from the server
-	progress func(done, total int64)
+	url         string
+	size        int64
+	sha256      string
+	idleTimeout time.Duration // how long the server may send nothing
+	progress    func(done, total int64)
 }
 
+// saveAs downloads the file to path, unless it is already there and intact.
 func (d download) saveAs(ctx context.Context, path string) error {
-	if d.isAt(path) {
+	if d.isIntactAt(path) {
 		return nil
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, d.url, nil)
@@ -40,20 +41,22 @@ func (d download) saveAs(ctx context.Context, path string) error {
 	return nil
 }
 
-func (d download) isAt(path string) bool {
+func (d download) isIntactAt(path string) bool {
 	f, err := os.Open(path)
 	if err != nil {
 		return false
 	}
 	defer f.Close()
-	_, err = io.Copy(io.Discard, d.check(f, func(int64) {}))
+	_, err = io.Copy(io.Discard, d.verify(f, func(int64) {}))
 	return err == nil
 }
 
 func (d download) fetch(request *http.Request, path string) error {
 	ctx, cancel := context.WithCancelCause(request.Context())
 	defer cancel(nil)
-	watchdog := time.AfterFunc(d.patience, func() { cancel(fmt.Errorf("the server sent nothing for %v", d.patience)) })
+	watchdog := time.AfterFunc(d.idleTimeout, func() {
+		cancel(fmt.Errorf("the server sent nothing for %v", d.idleTimeout))
+	})
 	defer watchdog.Stop()
 	response, err := http.DefaultClient.Do(request.WithContext(ctx))
 	if err != nil {
@@ -63,36 +66,42 @@ func (d download) fetch(request *http.Request, path string) error {
 	if response.StatusCode != http.StatusOK {
 		return fmt.Errorf("the server answered %s", response.Status)
 	}
-	content := d.check(response.Body, func(done int64) {
-		if watchdog.Reset(d.patience); d.progress != nil {
+	content := d.verify(response.Body, func(done int64) {
+		watchdog.Reset(d.idleTimeout)
+		if d.progress != nil {
 			d.progress(min(done, d.size), d.size)
 		}
 	})
-	return blob.WriteFrom(path, content, 0o644) // the service often runs as another user than the one who pulled
+	// The file is readable by all, since the service often runs as another user than the one who pulled.
+	return blob.WriteFrom(path, content, 0o644)
 }
 
-// checked is content that ends in an error unless it is the download's.
-type checked struct {
+// verifyingReader passes content through, and ends with an error in place of io.EOF if its checksum is wrong.
+type verifyingReader struct {
 	download
-	source  io.Reader
-	hash    hash.Hash
-	done    int64
-	arrived func(done int64)
+	source io.Reader
+	hash   hash.Hash
+	done   int64
+	onRead func(done int64)
 }
 
-// check stops one byte past the expected size.
-func (d download) check(source io.Reader, arrived func(done int64)) io.Reader {
-	return &checked{download: d, source: io.LimitReader(source, d.size+1), hash: sha256.New(), arrived: arrived}
+// verify wraps source in a [verifyingReader], which calls onRead with the number of bytes so far.
+// It reads at most one byte more than the expected size, which is enough to spoil the checksum.
+func (d download) verify(source io.Reader, onRead func(done int64)) io.Reader {
+	limited := io.LimitReader(source, d.size+1)
+	return &verifyingReader{download: d, source: limited, hash: sha256.New(), onRead: onRead}
 }
 
-func (c *checked) Read(p []byte) (int, error) {
-	n, err := c.source.Read(p)
-	c.hash.Write(p[:n])
-	c.done += int64(n)
-	c.arrived(c.done)
+func (r *verifyingReader) Read(p []byte) (int, error) {
+	n, err := r.source.Read(p)
+	r.hash.Write(p[:n])
+	r.done += int64(n)
+	r.onRead(r.done)
 	if errors.Is(err, io.EOF) {
-		if sum := hex.EncodeToString(c.hash.Sum(nil)); sum != c.sha256 {
-			err = fmt.Errorf("%w: got %d bytes with the SHA-256 %s, want %d with %s", encoder.ErrWrongWeights, c.done, sum, c.size, c.sha256)
+		sum := hex.EncodeToString(r.hash.Sum(nil))
+		if sum != r.sha256 {
+			const format = "%w: got %d bytes with the SHA-256 %s, want %d with %s"
+			err = fmt.Errorf(format, encoder.ErrWrongWeights, r.done, sum, r.size, r.sha256)
 		}
 	}
 	return n, err

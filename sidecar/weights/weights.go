@@ -21,7 +21,8 @@ var errNoDir = errors.New("no folder for the encoder's weights: set AKIN_ENCODER
 // DefaultDir returns the folder that AKIN_ENCODER names, or else akin/encoder in the user's
 // cache folder. It is empty for a user who has neither.
 func DefaultDir() string {
-	if dir := os.Getenv("AKIN_ENCODER"); dir != "" {
+	dir := os.Getenv("AKIN_ENCODER")
+	if dir != "" {
 		return dir
 	}
 	cache, err := os.UserCacheDir()
@@ -55,11 +56,13 @@ func Pull(ctx context.Context, dir string, progress func(done, total int64)) err
 		return errNoDir
 	}
 	endpoint := strings.TrimRight(cmp.Or(os.Getenv("HF_ENDPOINT"), "https://huggingface.co"), "/")
-	return download{
-		url:      endpoint + "/" + encoder.Repository + "/resolve/main/" + encoder.WeightsFile,
-		size:     encoder.WeightsSize,
-		sha256:   encoder.WeightsSHA256,
-		patience: 5 * time.Minute, // a scanning proxy may hold back the whole file
-		progress: progress,
-	}.saveAs(ctx, filepath.Join(dir, encoder.WeightsFile))
+	weights := download{
+		url:    endpoint + "/" + encoder.Repository + "/resolve/main/" + encoder.WeightsFile,
+		size:   encoder.WeightsSize,
+		sha256: encoder.WeightsSHA256,
+		// A proxy that scans for viruses may send nothing until it has the whole file.
+		idleTimeout: 5 * time.Minute,
+		progress:    progress,
+	}
+	return weights.saveAs(ctx, filepath.Join(dir, encoder.WeightsFile))
 }

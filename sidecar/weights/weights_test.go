@@ -26,7 +26,12 @@ var content = bytes.Repeat([]byte("weights "), 20_000)
 func serve(t *testing.T, handler http.HandlerFunc) download {
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
-	return download{url: server.URL, size: int64(len(content)), sha256: fmt.Sprintf("%x", sha256.Sum256(content)), patience: time.Minute}
+	return download{
+		url:         server.URL,
+		size:        int64(len(content)),
+		sha256:      fmt.Sprintf("%x", sha256.Sum256(content)),
+		idleTimeout: time.Minute,
+	}
 }
 
 func checkEmpty(t *testing.T, dir string) {
@@ -39,7 +44,8 @@ func checkEmpty(t *testing.T, dir string) {
 func TestOnlyAbsentOrDamagedWeightsAreFetched(t *testing.T) {
 	var requests atomic.Int32
 	d := serve(t, func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path != "/storage" { // as the hub does
+		// The real server also redirects a request for a large file.
+		if r.URL.Path != "/storage" {
 			http.Redirect(w, r, "/storage", http.StatusFound)
 			return
 		}
@@ -84,7 +90,8 @@ func TestFailedPullLeavesNothing(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := t.TempDir()
-			if err := serve(t, c.handler).saveAs(t.Context(), filepath.Join(dir, "file")); err == nil || !strings.Contains(err.Error(), c.cause) {
+			err := serve(t, c.handler).saveAs(t.Context(), filepath.Join(dir, "file"))
+			if err == nil || !strings.Contains(err.Error(), c.cause) {
 				t.Errorf("got %v, want an error about %q", err, c.cause)
 			}
 			checkEmpty(t, dir)
@@ -104,8 +111,9 @@ func TestStalledPullDoesNotHang(t *testing.T) {
 	if err := d.saveAs(ctx, filepath.Join(dir, "file")); !errors.Is(err, context.Canceled) {
 		t.Errorf("cancelled: %v", err)
 	}
-	d.patience = 50 * time.Millisecond
-	if err := d.saveAs(t.Context(), filepath.Join(dir, "file")); err == nil || !strings.Contains(err.Error(), "sent nothing") {
+	d.idleTimeout = 50 * time.Millisecond
+	err := d.saveAs(t.Context(), filepath.Join(dir, "file"))
+	if err == nil || !strings.Contains(err.Error(), "sent nothing") {
 		t.Errorf("left alone: %v", err)
 	}
 	checkEmpty(t, dir)
@@ -119,7 +127,8 @@ func TestMirrorIsNotTrustedAndItsPasswordNotShown(t *testing.T) {
 		_, _ = w.Write(content)
 	})
 	t.Setenv("HF_ENDPOINT", strings.Replace(mirror.url, "//", "//akin:secret@", 1)+"/hub/")
-	if err := Pull(t.Context(), t.TempDir(), nil); !errors.Is(err, encoder.ErrWrongWeights) || strings.Contains(err.Error(), "secret") {
+	err := Pull(t.Context(), t.TempDir(), nil)
+	if !errors.Is(err, encoder.ErrWrongWeights) || strings.Contains(err.Error(), "secret") {
 		t.Errorf("got %v", err)
 	}
 }
