@@ -21,7 +21,7 @@ import (
 	"example.com/akin/internal/simd"
 )
 
-// A benchmark is a command in the folder of its name.
+// benchmark is a command in the folder of its name.
 type benchmark struct {
 	name, title string
 	// plain marks output that is not Markdown.
@@ -53,7 +53,8 @@ func main() {
 		}
 		os.Exit(2)
 	}
-	fmt.Printf("%s, %d cores, %s kernels, %s\n", processor(), runtime.NumCPU(), simd.InstructionSet(), runtime.Version())
+	fmt.Printf("%s, %d cores, ", processorName(), runtime.NumCPU())
+	fmt.Printf("%s kernels, %s\n", simd.InstructionSet(), runtime.Version())
 	var failed []string
 	for _, b := range chosen {
 		start := time.Now()
@@ -67,16 +68,20 @@ func main() {
 	}
 }
 
+// choose returns the benchmarks that the arguments name, each with the flags that follow its name.
+// It fails if the first argument is not a name.
 func choose(args []string) (chosen []benchmark, ok bool) {
 	if len(args) == 0 {
 		return benchmarks, true
 	}
 	for _, arg := range args {
-		if i := slices.IndexFunc(benchmarks, func(b benchmark) bool { return b.name == arg }); i >= 0 {
-			chosen = append(chosen, benchmarks[i])
-		} else if chosen == nil {
+		named := slices.IndexFunc(benchmarks, func(b benchmark) bool { return b.name == arg })
+		switch {
+		case named >= 0:
+			chosen = append(chosen, benchmarks[named])
+		case len(chosen) == 0:
 			return nil, false
-		} else {
+		default:
 			last := &chosen[len(chosen)-1]
 			last.flags = append(last.flags, arg)
 		}
@@ -84,26 +89,35 @@ func choose(args []string) (chosen []benchmark, ok bool) {
 	return chosen, true
 }
 
+// defaultEncoderArgs returns a Python and some images for the encoder's benchmark, which has no inputs of its own.
+func defaultEncoderArgs() []string {
+	const maxImages = 40
+	images, _ := filepath.Glob(filepath.Join(os.Getenv("AKIN_TESTDATA"), "irma", "images", "*"))
+	python := cmp.Or(os.Getenv("AKIN_TORCH_PYTHON"), os.Getenv("AKIN_PYTHON"), "python3")
+	return append([]string{"-python", python}, images[:min(len(images), maxImages)]...)
+}
+
 func (b benchmark) run() error {
-	if b.name == "encoder" && b.flags == nil { // it has no inputs of its own
-		images, _ := filepath.Glob(filepath.Join(os.Getenv("AKIN_TESTDATA"), "irma", "images", "*"))
-		python := cmp.Or(os.Getenv("AKIN_TORCH_PYTHON"), os.Getenv("AKIN_PYTHON"), "python3")
-		b.flags = append([]string{"-python", python}, images[:min(len(images), 40)]...)
+	if b.name == "encoder" && b.flags == nil {
+		b.flags = defaultEncoderArgs()
 	}
 	fmt.Printf("\n## %s\n", b.title)
 	if b.plain {
 		fmt.Println("\n```")
 		defer fmt.Println("```")
 	}
-	cmd := exec.Command("go", append([]string{"run", "example.com/akin/internal/bench/" + b.name}, b.flags...)...)
-	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+	args := append([]string{"run", "example.com/akin/internal/bench/" + b.name}, b.flags...)
+	cmd := exec.Command("go", args...)
+	cmd.Stdout = os.Stdout
+	cmd.Stderr = os.Stderr
 	return cmd.Run()
 }
 
-func processor() string {
+func processorName() string {
 	info, _ := os.ReadFile("/proc/cpuinfo")
 	for line := range strings.Lines(string(info)) {
-		if field, value, _ := strings.Cut(line, ":"); strings.TrimSpace(field) == "model name" {
+		field, value, _ := strings.Cut(line, ":")
+		if strings.TrimSpace(field) == "model name" {
 			return strings.TrimSpace(value)
 		}
 	}

@@ -24,8 +24,15 @@ var (
 	cold     = flag.Bool("cold", false, "start with the database out of the page cache, not in it")
 )
 
-// filters are taken in turn: none, a half, a hundredth, a body region, a year, and three at once.
-var filters = []string{"", "modality=CR", "modality=MG", "code=*-*-5", "from=20200101&to=20201231", "modality=DX&code=*-*-4&from=20220101"}
+// filters are cpuBefore in turn.
+var filters = []string{
+	"",
+	"modality=CR",                          // half of the images
+	"modality=MG",                          // one in a hundred
+	"code=*-*-5",                           // one body region
+	"from=20200101&to=20201231",            // one year
+	"modality=DX&code=*-*-4&from=20220101", // three conditions at once
+}
 
 func main() { rig.Main(run) }
 
@@ -33,81 +40,116 @@ func run(t testing.TB) {
 	akin, folder := served.InstallOnFolder(t)
 	images := corpus.IRMA(t, 100)
 	first, _ := served.Radiograph(t, images[0].Image, 0)
-	testrig.Run(t, akin.Program, "import", testrig.WriteFile(t, akin.Dir, "first.dcm", first), "--config", akin.Config)
+	firstPath := testrig.WriteFile(t, akin.Dir, "first.dcm", first)
+	testrig.Run(t, akin.Program, "import", firstPath, "--config", akin.Config)
 	fill(t, akin.Data(), corpus.DescribeKeys(t, 2), images, *size)
-	waiting := t.TempDir()
-	arrivals := make([]string, 2**searches)
-	for n := range arrivals {
-		file, _ := served.Radiograph(t, images[n%len(images)].Image, n)
-		arrivals[n] = testrig.WriteFile(t, waiting, fmt.Sprint(n, ".dcm"), file)
-	}
-	testrig.Run(t, "sync", "-f", waiting) // or the server's first commit would pay for all that was written
-	arrive := func(n int) {
-		for ; n > 0 && len(arrivals) > 0; n, arrivals = n-1, arrivals[1:] {
-			rig.Check(t, os.Rename(arrivals[0], filepath.Join(folder, filepath.Base(arrivals[0]))))
+
+	// The images that will arrive are written beforehand, and only moved into the archive's folder later.
+	totalArrivals := *searches * 2
+	pending := writeRadiographs(t, images, totalArrivals)
+	arrive := func(count int) {
+		count = min(count, len(pending))
+		for _, path := range pending[:count] {
+			rig.Check(t, os.Rename(path, filepath.Join(folder, filepath.Base(path))))
 		}
+		pending = pending[count:]
 	}
 
 	database := filepath.Join(akin.Data(), store.FileName)
 	if *cold {
+		// This drops the file from the page cache.
 		testrig.Run(t, "dd", "if="+database, "iflag=nocache", "count=0")
 	} else {
-		testrig.Run(t, "cksum", database) // reads it
+		// This reads the file into the page cache.
+		testrig.Run(t, "cksum", database)
 	}
 	ready := akin.Serve()
 	pid := akin.Process.PID()
 	readyCPU := rig.ProcessTime(t, pid)
 
-	r := rand.New(rand.NewPCG(1, 2))
-	rig.Table(fmt.Sprintf("top 10 of %d, with filters", *size), "images indexed a second", "median, ms", "p99, ms", "server's CPU, ms", "target")
-	measure := func(state string, between func(n int)) {
-		var times rig.Times
-		indexed, start, used := akin.Indexed(), time.Now(), rig.ProcessTime(t, pid)
-		for n := range *searches {
-			between(n)
-			times.Add(func() {
-				akin.Must(fmt.Sprintf("GET /api/v1/instances/%s/similar?%s", uidOf(2+r.IntN(*size-1)), filters[n%len(filters)]), nil)
-			})
-		}
-		used, elapsed := rig.ProcessTime(t, pid)-used, time.Since(start)
-		p99 := rig.Percentile(times.Wall, 99)
-		rig.Row(state, int(float64(akin.Indexed()-indexed)/elapsed.Seconds()), rig.Median(times.Wall), p99,
-			used/time.Duration(*searches), rig.Target("p99 at most 25", p99 <= 25*time.Millisecond))
-	}
-	measure("just started", func(int) {})
-	measure("as images arrive", func(n int) {
-		if n%10 == 0 {
+	random := rand.New(rand.NewPCG(1, 2))
+	title := fmt.Sprintf("top 10 of %d, with filters", *size)
+	rig.Table(title, "images indexed a second", "median, ms", "p99, ms", "server's CPU, ms", "target")
+	timeSearches(t, akin, random, "just started", func(int) {})
+	timeSearches(t, akin, random, "as images arrive", func(search int) {
+		if search%10 == 0 {
 			arrive(1)
 		}
 	})
 	before := akin.Indexed()
-	arrive(len(arrivals))
+	arrive(len(pending))
 	testrig.Eventually(t, "the flood to begin", func() bool { return akin.Indexed() > before+10 })
-	measure("in a flood of images", func(int) {})
-	akin.Settle("main", 2**searches)
+	timeSearches(t, akin, random, "in a flood of images", func(int) {})
+	akin.Settle("main", totalArrivals)
 
 	timeLists(t, akin)
 	_, peak := rig.Memory(t, pid)
+	readyText := fmt.Sprintf("%.1f (%.1f of CPU)", ready.Seconds(), readyCPU.Seconds())
 	rig.Table("", "measured", "target")
-	rig.Row("seconds until ready", fmt.Sprintf("%.1f (%.1f of CPU)", ready.Seconds(), readyCPU.Seconds()), rig.Target("at most 5", ready <= 5*time.Second))
+	rig.Row("seconds until ready", readyText, rig.Target("at most 5", ready <= 5*time.Second))
 	rig.Row("peak resident memory, MB", peak, rig.Target("at most 1000", peak <= 1000))
 	rig.Row("database, bytes an image", served.DiskUse(database)/int64(*size), "")
 }
 
+// writeRadiographs writes new DICOM files to a temporary folder, and returns their paths.
+func writeRadiographs(t testing.TB, images []corpus.Labelled, count int) []string {
+	dir := t.TempDir()
+	paths := make([]string, count)
+	for n := range paths {
+		file, _ := served.Radiograph(t, images[n%len(images)].Image, n)
+		paths[n] = testrig.WriteFile(t, dir, fmt.Sprint(n, ".dcm"), file)
+	}
+	// Without this, the server's first commit would wait for all that has been written.
+	testrig.Run(t, "sync", "-f", dir)
+	return paths
+}
+
+// timeSearches searches with random images, and prints a row named after the server's state.
+func timeSearches(t testing.TB, akin *served.Akin, random *rand.Rand, state string, beforeEach func(search int)) {
+	pid := akin.Process.PID()
+	indexedBefore := akin.Indexed()
+	start := time.Now()
+	cpuBefore := rig.ProcessTime(t, pid)
+	var times rig.Times
+	for n := range *searches {
+		beforeEach(n)
+		// The generated rows are numbered from 2.
+		uid := uidOf(2 + random.IntN(*size-1))
+		request := fmt.Sprintf("GET /api/v1/instances/%s/similar?%s", uid, filters[n%len(filters)])
+		times.Add(func() { akin.Must(request, nil) })
+	}
+	cpuPerSearch := (rig.ProcessTime(t, pid) - cpuBefore) / time.Duration(*searches)
+	elapsed := time.Since(start)
+	indexedPerSecond := int(float64(akin.Indexed()-indexedBefore) / elapsed.Seconds())
+	p99 := rig.Percentile(times.Wall, 99)
+	target := rig.Target("p99 at most 25", p99 <= 25*time.Millisecond)
+	rig.Row(state, indexedPerSecond, rig.Median(times.Wall), p99, cpuPerSearch, target)
+}
+
+// timeLists prints the time of the requests that list or count images.
 func timeLists(t testing.TB, akin *served.Akin) {
 	const runs = 5
 	rig.Table("GET", "median, ms", "server's CPU, ms")
 	get := func(path string) {
 		var times rig.Times
-		used := rig.ProcessTime(t, akin.Process.PID())
+		cpuBefore := rig.ProcessTime(t, akin.Process.PID())
 		for range runs {
 			times.Add(func() { akin.Must("GET "+path, nil) })
 		}
-		rig.Row("`"+path+"`", rig.Median(times.Wall), (rig.ProcessTime(t, akin.Process.PID())-used)/runs)
+		rig.Row("`"+path+"`", rig.Median(times.Wall), (rig.ProcessTime(t, akin.Process.PID())-cpuBefore)/runs)
 	}
 	for _, path := range []string{
-		"status", "instances/" + uidOf(2), "instances", "instances?kind=radiograph", "instances?kind=cervigram", "instances?archive=imported",
-		"instances?code=*-*-5", "instances?to=20150601", "instances?modality=RG", "instances?queue=unsure", "instances?queue=header_disagrees",
+		"status",
+		"instances/" + uidOf(2),
+		"instances",
+		"instances?kind=radiograph",
+		"instances?kind=cervigram",
+		"instances?archive=imported",
+		"instances?code=*-*-5",
+		"instances?to=20150601",
+		"instances?modality=RG",
+		"instances?queue=unsure",
+		"instances?queue=header_disagrees",
 	} {
 		get("/api/v1/" + path)
 	}

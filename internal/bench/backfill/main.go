@@ -19,16 +19,20 @@ import (
 var size = flag.Int("size", 50_000, "how many images")
 
 const (
+	// stages is the number of equal parts in which the backfill is measured.
 	stages = 5
-	// Memory is flat if it grows by no more than the search index with the garbage collector's share, and a heap's ebb and flow.
-	bytesAnImage, slackMB = 1000, 10
+	// allowedBytesPerImage is what memory may grow by: the search index, with the garbage collector's overhead.
+	allowedBytesPerImage = 1000
+	// slackMB allows for the normal variation in the size of a heap.
+	slackMB = 10
 )
 
 func main() { rig.Main(run) }
 
 func run(t testing.TB) {
 	akin, folder := served.InstallOnFolder(t)
-	var sources []*image.Gray // of the kinds that the model knows, as at a site
+	// The images are of the kinds that the model knows, as they would be at a site.
+	var sources []*image.Gray
 	for _, kind := range phantom.Kinds {
 		drawn := phantom.Draw(kind, 1)
 		sources = append(sources, corpus.Scale(drawn, drawn.Rect.Size().Div(4)))
@@ -40,25 +44,37 @@ func run(t testing.TB) {
 	testrig.Run(t, "sync", "-f", folder)
 	akin.Serve()
 
-	pid, indexed := akin.Process.PID(), 0
-	var resident [stages]int
+	pid := akin.Process.PID()
+	indexed := 0
+	var medianMB [stages]int
 	rig.Table("images indexed", "images a second", "CPU ms an image", "median resident, MB", "peak so far, MB")
 	for stage := range stages {
-		before, start, used := indexed, time.Now(), rig.ProcessTime(t, pid)
-		var samples []int
-		var peak int
-		for samples == nil || indexed < (stage+1)**size/stages {
+		indexedBefore := indexed
+		start := time.Now()
+		cpuBefore := rig.ProcessTime(t, pid)
+		stageEnd := *size * (stage + 1) / stages
+		var samplesMB []int
+		var peakMB int
+		for len(samplesMB) == 0 || indexed < stageEnd {
 			time.Sleep(500 * time.Millisecond)
-			var now int
-			now, peak = rig.Memory(t, pid)
-			indexed, samples = akin.Indexed(), append(samples, now)
+			var residentMB int
+			residentMB, peakMB = rig.Memory(t, pid)
+			samplesMB = append(samplesMB, residentMB)
+			indexed = akin.Indexed()
 		}
-		slices.Sort(samples)
-		resident[stage] = samples[len(samples)/2]
-		rig.Row(indexed, int(float64(indexed-before)/time.Since(start).Seconds()),
-			(rig.ProcessTime(t, pid)-used)/time.Duration(max(1, indexed-before)), resident[stage], peak)
+		slices.Sort(samplesMB)
+		medianMB[stage] = samplesMB[len(samplesMB)/2]
+		added := indexed - indexedBefore
+		perSecond := int(float64(added) / time.Since(start).Seconds())
+		cpuPerImage := (rig.ProcessTime(t, pid) - cpuBefore) / time.Duration(max(1, added))
+		rig.Row(indexed, perSecond, cpuPerImage, medianMB[stage], peakMB)
 	}
-	growth, flat := resident[stages-1]-resident[1], slackMB+*size*(stages-2)/stages*bytesAnImage/1e6
+
+	// The first stage is left out, as the server is still warming up.
+	growthMB := medianMB[stages-1] - medianMB[1]
+	imagesBetween := *size * (stages - 2) / stages
+	allowedMB := slackMB + imagesBetween*allowedBytesPerImage/1e6
+	target := rig.Target(fmt.Sprint("at most ", allowedMB), growthMB <= allowedMB)
 	rig.Table("", "measured", "target")
-	rig.Row("growth from the second fifth to the last, MB", growth, rig.Target(fmt.Sprint("at most ", flat), growth <= flat))
+	rig.Row("growth from the second fifth to the last, MB", growthMB, target)
 }

@@ -21,14 +21,14 @@ import (
 	"example.com/akin/internal/testrig/annocerv"
 )
 
-// decoys draw what a PACS also stores as Secondary Capture, and must not be taken for a cervigram.
+// decoys draw other images that a PACS stores as Secondary Capture. None may be mistaken for a cervigram.
 var decoys = map[string]func(rng *rand.Rand) image.Image{
-	"screenshot":          func(rng *rand.Rand) image.Image { return page(rng, anyColour(rng), 0) },
-	"form on white paper": func(rng *rand.Rand) image.Image { return page(rng, color.RGBA{245, 243, 235, 255}, 8) },
-	"form on pink paper":  func(rng *rand.Rand) image.Image { return page(rng, color.RGBA{245, 190, 200, 255}, 8) },
-	"skin with a mole":    skin,
+	"screenshot":          func(rng *rand.Rand) image.Image { return drawPage(rng, anyColour(rng), 0) },
+	"form on white paper": func(rng *rand.Rand) image.Image { return drawPage(rng, color.RGBA{245, 243, 235, 255}, 8) },
+	"form on pink paper":  func(rng *rand.Rand) image.Image { return drawPage(rng, color.RGBA{245, 190, 200, 255}, 8) },
+	"skin with a mole":    drawSkin,
 	"report that shows a cervigram": func(rng *rand.Rand) image.Image {
-		img := page(rng, color.RGBA{240, 240, 240, 255}, 0)
+		img := drawPage(rng, color.RGBA{240, 240, 240, 255}, 0)
 		inset, _ := phantom.New(rng.Uint64())
 		xdraw.ApproxBiLinear.Scale(img, img.Rect.Inset(60+rng.IntN(80)), inset, inset.Rect, draw.Src, nil)
 		return img
@@ -45,8 +45,8 @@ func anyColour(rng *rand.Rand) color.RGBA {
 	return color.RGBA{uint8(128 + rng.IntN(128)), uint8(rng.IntN(256)), uint8(rng.IntN(256)), 255}
 }
 
-// page draws lines of text and boxes on a background, with a scanner's noise.
-func page(rng *rand.Rand, paper color.RGBA, noise int) *image.RGBA {
+// drawPage draws lines of text and boxes on a background, with a scanner's noise.
+func drawPage(rng *rand.Rand, paper color.RGBA, noise int) *image.RGBA {
 	img := image.NewRGBA(image.Rectangle{Max: phantom.Size})
 	for i := range len(img.Pix) / 4 {
 		n := uint8(rng.IntN(noise + 1))
@@ -62,15 +62,24 @@ func page(rng *rand.Rand, paper color.RGBA, noise int) *image.RGBA {
 	return img
 }
 
-// skin draws a shaded, grainy surface, from very fair to very dark, with a mole or a red patch.
-func skin(rng *rand.Rand) image.Image {
-	tones := [][3]float64{{244, 208, 196}, {232, 180, 168}, {224, 172, 140}, {198, 134, 96}, {141, 85, 56}, {84, 52, 40}}
-	tone, spot := tones[rng.IntN(len(tones))], [][3]float64{{0.45, 0.35, 0.3}, {0.95, 0.6, 0.65}}[rng.IntN(2)]
-	centre, radius := cervigram.Point{X: 300 + 160*rng.Float64(), Y: 200 + 110*rng.Float64()}, 20+120*rng.Float64()
+// drawSkin draws a shaded, grainy surface, from very fair to very dark, with a mole or a red patch.
+func drawSkin(rng *rand.Rand) image.Image {
+	tones := [][3]float64{
+		{244, 208, 196}, {232, 180, 168}, {224, 172, 140}, {198, 134, 96}, {141, 85, 56}, {84, 52, 40},
+	}
+	// A spot multiplies the red, green and blue of the skin by these factors.
+	mole := [3]float64{0.45, 0.35, 0.3}
+	redPatch := [3]float64{0.95, 0.6, 0.65}
+	tone := tones[rng.IntN(len(tones))]
+	spot := [][3]float64{mole, redPatch}[rng.IntN(2)]
+	centre := cervigram.Point{X: 300 + 160*rng.Float64(), Y: 200 + 110*rng.Float64()}
+	radius := 20 + 120*rng.Float64()
 	img := image.NewRGBA(image.Rectangle{Max: phantom.Size})
 	for i := range len(img.Pix) / 4 {
 		d := centre.Distance(cervigram.Point{X: float64(i % phantom.Size.X), Y: float64(i / phantom.Size.X)})
-		light, within := 1-d/2500+0.02*rng.NormFloat64(), 1/(1+math.Exp((d-radius)/6))
+		light := 1 - d/2500 + 0.02*rng.NormFloat64()
+		// This falls smoothly from 1 inside the spot to 0 outside it.
+		within := 1 / (1 + math.Exp((d-radius)/6))
 		for k, v := range tone {
 			img.Pix[4*i+k] = uint8(min(255, v*light*(1+within*(spot[k]-1))))
 		}
@@ -79,8 +88,8 @@ func skin(rng *rand.Rand) image.Image {
 	return img
 }
 
-// passed counts how many of some drawn images LooksLikeCervix lets through.
-func passed(count int, drawOne func(rng *rand.Rand) image.Image) (n int) {
+// countAccepted counts how many of some drawn images LooksLikeCervix lets through.
+func countAccepted(count int, drawOne func(rng *rand.Rand) image.Image) (n int) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	for range count {
 		if cervigram.LooksLikeCervix(drawOne(rng)) {
@@ -95,8 +104,8 @@ func drawPhantom(rng *rand.Rand) image.Image {
 	return img
 }
 
-// refused lists the photographs that CheckPhotograph turns away, each with the reason.
-func refused(photos []annocerv.Photo) ([]string, error) {
+// refusedPhotographs lists the photographs that CheckPhotograph refuses, each with the reason.
+func refusedPhotographs(photos []annocerv.Photo) ([]string, error) {
 	var out []string
 	for _, p := range photos {
 		img, err := p.Decode()
@@ -112,16 +121,16 @@ func refused(photos []annocerv.Photo) ([]string, error) {
 
 func reportGuard(w io.Writer, photos []annocerv.Photo) error {
 	const count = 30
-	turnedAway, err := refused(photos)
+	refusals, err := refusedPhotographs(photos)
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(w, "Taken for a cervix\n  real photographs\t%d of %d\n", len(photos)-len(turnedAway), len(photos))
-	fmt.Fprintf(w, "  generated cervigram\t%d of %d\n", passed(count, drawPhantom), count)
+	fmt.Fprintf(w, "Taken for a cervix\n  real photographs\t%d of %d\n", len(photos)-len(refusals), len(photos))
+	fmt.Fprintf(w, "  generated cervigram\t%d of %d\n", countAccepted(count, drawPhantom), count)
 	for _, name := range slices.Sorted(maps.Keys(decoys)) {
-		fmt.Fprintf(w, "  generated %s\t%d of %d\n", name, passed(count, decoys[name]), count)
+		fmt.Fprintf(w, "  generated %s\t%d of %d\n", name, countAccepted(count, decoys[name]), count)
 	}
-	for _, line := range turnedAway {
+	for _, line := range refusals {
 		fmt.Fprintln(w, line)
 	}
 	return nil

@@ -18,7 +18,11 @@ import (
 )
 
 var parts = map[string]func(io.Writer, []annocerv.Photo) error{
-	"location": reportLocation, "patients": reportPatients, "proposals": reportProposals, "guard": reportGuard, "speed": reportSpeed,
+	"location":  reportLocation,
+	"patients":  reportPatients,
+	"proposals": reportProposals,
+	"guard":     reportGuard,
+	"speed":     reportSpeed,
 }
 
 func main() {

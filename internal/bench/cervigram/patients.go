@@ -11,7 +11,7 @@ import (
 	"example.com/akin/internal/testrig/annocerv"
 )
 
-// A described photograph has its signature and its key.
+// described is a photograph's signature and key.
 type described struct {
 	patient   int
 	signature cervigram.Signature
@@ -30,7 +30,7 @@ func describeAll(photos []annocerv.Photo) ([]described, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", p.Path, err)
 		}
-		out = append(out, described{p.Patient, s, cervigram.Look(working)})
+		out = append(out, described{patient: p.Patient, signature: s, key: cervigram.Look(working)})
 	}
 	return out, nil
 }
@@ -45,7 +45,8 @@ func otherFrames(all []described, i int) (n int) {
 	return n
 }
 
-// samePatientFirst returns, for each photograph whose patient has another, whether nearest names one of those.
+// samePatientFirst returns a value for each photograph whose patient has others:
+// 1 if its nearest photograph is one of those, and otherwise 0.
 func samePatientFirst(all []described, nearest func(i int) (int, error)) ([]float64, error) {
 	var hits []float64
 	for i, d := range all {
@@ -61,7 +62,7 @@ func samePatientFirst(all []described, nearest func(i int) (int, error)) ([]floa
 	return hits, nil
 }
 
-// byCues searches with each photograph's largest region.
+// byCues is samePatientFirst for a search with each photograph's largest region.
 func byCues(all []described, weights cervigram.Cues) ([]float64, error) {
 	var index cervigram.Index
 	for i, d := range all {
@@ -70,10 +71,13 @@ func byCues(all []described, weights cervigram.Cues) ([]float64, error) {
 		}
 	}
 	return samePatientFirst(all, func(i int) (int, error) {
-		q := cervigram.ByRegion(slices.MaxFunc(all[i].signature.Regions, func(a, b cervigram.RegionSignature) int {
+		largest := slices.MaxFunc(all[i].signature.Regions, func(a, b cervigram.RegionSignature) int {
 			return cmp.Compare(a.Place.Size, b.Place.Size)
-		}))
-		q.K, q.Weights, q.Filter = 1, weights, func(id int64) bool { return id != int64(i) }
+		})
+		q := cervigram.ByRegion(largest)
+		q.K = 1
+		q.Weights = weights
+		q.Filter = func(id int64) bool { return id != int64(i) }
 		results, err := index.Search(q)
 		if err != nil {
 			return 0, err
@@ -82,12 +86,15 @@ func byCues(all []described, weights cervigram.Cues) ([]float64, error) {
 	})
 }
 
+// byLook is samePatientFirst for a search by the overall look of each photograph.
 func byLook(all []described) ([]float64, error) {
 	return samePatientFirst(all, func(i int) (nearest int, _ error) {
 		least := math.MaxInt
 		for j := range all {
-			if d := all[i].key.Distance(&all[j].key); j != i && d < least {
-				least, nearest = d, j
+			distance := all[i].key.Distance(&all[j].key)
+			if j != i && distance < least {
+				least = distance
+				nearest = j
 			}
 		}
 		return nearest, nil
@@ -107,14 +114,18 @@ func reportPatients(w io.Writer, photos []annocerv.Photo) error {
 	for i := range all {
 		others += float64(otherFrames(all, i))
 	}
-	fmt.Fprintf(w, "Another frame of the same patient comes first, %d queries among %d photographs\n", len(look), len(all))
+	const title = "Another frame of the same patient comes first"
+	fmt.Fprintf(w, "%s, %d queries among %d photographs\n", title, len(look), len(all))
 	fmt.Fprintf(w, "  by chance\t%.0f%%\n", 100*others/float64(len(look)*(len(all)-1)))
 	for _, cue := range []struct {
 		name    string
 		weights cervigram.Cues
 	}{
-		{"location", cervigram.Cues{Location: 1}}, {"colour", cervigram.Cues{Colour: 1}},
-		{"texture", cervigram.Cues{Texture: 1}}, {"size", cervigram.Cues{Size: 1}}, {"all four", cervigram.Cues{}},
+		{"location", cervigram.Cues{Location: 1}},
+		{"colour", cervigram.Cues{Colour: 1}},
+		{"texture", cervigram.Cues{Texture: 1}},
+		{"size", cervigram.Cues{Size: 1}},
+		{"all four", cervigram.Cues{}},
 	} {
 		hits, err := byCues(all, cue.weights)
 		if err != nil {

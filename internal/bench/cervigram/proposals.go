@@ -15,10 +15,10 @@ import (
 	"example.com/akin/internal/testrig/annocerv"
 )
 
-// untouched reports whether a patient group was kept out of every choice of features and settings.
-func untouched(patient int) bool { return patient%3 == 0 }
+// isTestPatient reports whether a patient group was kept out of every choice of features and settings.
+func isTestPatient(patient int) bool { return patient%3 == 0 }
 
-// A trial is a photograph, and the draft of a model that saw no photograph of that patient.
+// trial is a photograph, with the marking proposed for it by a model that saw no photograph of that patient.
 type trial struct {
 	annocerv.Photo
 	propose.Labelled
@@ -40,11 +40,11 @@ func newTrials(photos []annocerv.Photo) ([]trial, error) {
 	return trials, nil
 }
 
-// holdOut fits a model without the patients that held picks, and drafts their photographs.
-func holdOut(trials []trial, held func(patient int) bool) (*propose.Model, error) {
+// holdOut fits a model without the patients that isHeldOut picks, and proposes markings for their photographs.
+func holdOut(trials []trial, isHeldOut func(patient int) bool) (*propose.Model, error) {
 	var examples []propose.Labelled
 	for _, t := range trials {
-		if !held(t.Patient) {
+		if !isHeldOut(t.Patient) {
 			examples = append(examples, t.Labelled)
 		}
 	}
@@ -53,19 +53,24 @@ func holdOut(trials []trial, held func(patient int) bool) (*propose.Model, error
 		return nil, err
 	}
 	for i, t := range trials {
-		if held(t.Patient) {
+		if isHeldOut(t.Patient) {
 			trials[i].draft = model.Marking(t.Scene)
 		}
 	}
 	return model, nil
 }
 
-// A proposalScore has one value for each photograph that it applies to.
+// proposalScore holds some measures of proposals. Each has one value for each photograph that it applies to.
 type proposalScore struct {
-	dice, discDice       []float64
-	missed, falseAlarm   []float64 // 1 or 0
-	osError, centreError []float64 // pixels at 768×512
-	inCervix             []float64 // the share of the outlined lesion inside the proposed cervix
+	// dice is that of the proposed lesions, and discDice that of a fixed disc in the image's centre.
+	dice, discDice []float64
+	// missed is 1 where a lesion got no proposal, and falseAlarm where a photograph without one got one.
+	missed, falseAlarm []float64
+	// osError and centreError are how far the proposed os and the image's centre are from the true os,
+	// in pixels at 768×512.
+	osError, centreError []float64
+	// inCervix is the share of the outlined lesion inside the proposed cervix.
+	inCervix []float64
 }
 
 func scoreProposals(trials []trial, include func(patient int) bool) proposalScore {
@@ -74,13 +79,16 @@ func scoreProposals(trials []trial, include func(patient int) bool) proposalScor
 		if !include(t.Patient) {
 			continue
 		}
-		size, draft := t.Size(), t.draft
+		size := t.Size()
+		draft := t.draft
 		centre := cervigram.Frame{OS: cervigram.Point{X: float64(size.X) / 2, Y: float64(size.Y) / 2}, Radius: 200}
 		if !t.HasLesion() {
 			s.falseAlarm = append(s.falseAlarm, indicator(len(draft.Regions) > 0))
 		}
-		if os := t.Photo.OS; os != nil {
-			s.osError, s.centreError = append(s.osError, os.Distance(*draft.OS)), append(s.centreError, os.Distance(centre.OS))
+		trueOS := t.Photo.OS
+		if trueOS != nil {
+			s.osError = append(s.osError, trueOS.Distance(*draft.OS))
+			s.centreError = append(s.centreError, trueOS.Distance(centre.OS))
 		}
 		if t.Recommended {
 			truth := cervigram.Mask(size, t.Labelled.Regions...)
@@ -96,16 +104,21 @@ func scoreProposals(trials []trial, include func(patient int) bool) proposalScor
 
 // overlap counts the pixels in both a mask and some regions, in the mask, and in the regions.
 func overlap(mask *image.Gray, regions ...cervigram.Region) (both, inMask, inRegions float64) {
+	// The first index is 1 inside the mask, and the second is 1 inside the regions.
 	var counts [2][2]int
 	for i, v := range cervigram.Mask(mask.Rect.Size(), regions...).Pix {
 		counts[mask.Pix[i]&1][v&1]++
 	}
-	return float64(counts[1][1]), float64(counts[1][0] + counts[1][1]), float64(counts[0][1] + counts[1][1])
+	both = float64(counts[1][1])
+	inMask = both + float64(counts[1][0])
+	inRegions = both + float64(counts[0][1])
+	return both, inMask, inRegions
 }
 
+// dice returns the Dice coefficient of a mask and some regions.
 func dice(truth *image.Gray, regions ...cervigram.Region) float64 {
-	both, a, b := overlap(truth, regions...)
-	return 2 * both / (a + b)
+	both, inTruth, inRegions := overlap(truth, regions...)
+	return 2 * both / (inTruth + inRegions)
 }
 
 func indicator(b bool) float64 {
@@ -126,8 +139,9 @@ func (s proposalScore) print(w io.Writer, title string) {
 	fmt.Fprintf(w, "  Dice on %d photographs\t%.3f\tfixed disc %.3f\n", len(s.dice), mean(s.dice), mean(s.discDice))
 	fmt.Fprintf(w, "  of those, nothing proposed\t%.0f%%\n", 100*mean(s.missed))
 	fmt.Fprintf(w, "  false proposals on %d with no lesion\t%.0f%%\n", len(s.falseAlarm), 100*mean(s.falseAlarm))
-	fmt.Fprintf(w, "  os error on %d, median and 90th centile\t%.0f, %.0f px\timage centre %.0f, %.0f px\n", len(s.osError),
-		quantile(0.5, s.osError), quantile(0.9, s.osError), quantile(0.5, s.centreError), quantile(0.9, s.centreError))
+	fmt.Fprintf(w, "  os error on %d, median and 90th centile", len(s.osError))
+	fmt.Fprintf(w, "\t%.0f, %.0f px", quantile(0.5, s.osError), quantile(0.9, s.osError))
+	fmt.Fprintf(w, "\timage centre %.0f, %.0f px\n", quantile(0.5, s.centreError), quantile(0.9, s.centreError))
 	fmt.Fprintf(w, "  lesion area inside the proposed cervix\t%.0f%%\n", 100*mean(s.inCervix))
 }
 
@@ -135,12 +149,13 @@ func (s proposalScore) print(w io.Writer, title string) {
 func phantomCervixDice(count uint64) (float64, error) {
 	var scores []float64
 	for seed := range count {
-		img, m := phantom.New(seed)
-		d, err := propose.Marking(img)
+		img, marking := phantom.New(seed)
+		draft, err := propose.Marking(img)
 		if err != nil {
 			return 0, err
 		}
-		scores = append(scores, dice(cervigram.Mask(phantom.Size, cervigram.Region{Polygon: m.Cervix}), cervigram.Region{Polygon: d.Cervix}))
+		truth := cervigram.Mask(phantom.Size, cervigram.Region{Polygon: marking.Cervix})
+		scores = append(scores, dice(truth, cervigram.Region{Polygon: draft.Cervix}))
 	}
 	return mean(scores), nil
 }
@@ -151,10 +166,10 @@ func reportProposals(w io.Writer, photos []annocerv.Photo) error {
 	if err != nil {
 		return err
 	}
-	if _, err := holdOut(trials, untouched); err != nil {
+	if _, err := holdOut(trials, isTestPatient); err != nil {
 		return err
 	}
-	scoreProposals(trials, untouched).print(w, "Proposals, on the third of the patients that no choice was based on")
+	scoreProposals(trials, isTestPatient).print(w, "Proposals, on the third of the patients that no choice was based on")
 	for fold := range folds {
 		if _, err := holdOut(trials, func(patient int) bool { return patient%folds == fold }); err != nil {
 			return err

@@ -14,10 +14,10 @@ import (
 	"example.com/akin/internal/testrig/annocerv"
 )
 
-// depth is the number of results that the paper judged.
-const depth = 8
+// judgedResults is the number of results that the paper judged.
+const judgedResults = 8
 
-// A lesion is one region, in its marking's landmark.
+// lesion is one region of a marking, with the frame of reference that the marking's os and cervix define.
 type lesion struct {
 	patient int
 	frame   cervigram.Frame
@@ -28,22 +28,26 @@ type lesion struct {
 func appendLesions(to []lesion, patient int, m cervigram.Marking, size image.Point) ([]lesion, error) {
 	frame, err := m.Frame(size)
 	for _, r := range m.Regions {
-		to = append(to, lesion{patient, frame, m.Cervix, r})
+		to = append(to, lesion{patient: patient, frame: frame, cervix: m.Cervix, region: r})
 	}
 	return to, err
 }
 
-// generatedLesions returns those of count phantoms. Seeds from 1,000,000 up are kept for choosing weights.
+// generatedLesions returns the lesions of count phantoms. Seeds from 1,000,000 up are kept for choosing weights.
 func generatedLesions(firstSeed, count int) (lesions []lesion, err error) {
-	for seed := firstSeed; seed < firstSeed+count && err == nil; seed++ {
+	for seed := firstSeed; seed < firstSeed+count; seed++ {
 		lesions, err = appendLesions(lesions, seed, phantom.Marking(uint64(seed)), phantom.Size)
+		if err != nil {
+			return nil, err
+		}
 	}
-	return lesions, err
+	return lesions, nil
 }
 
 func realLesions(photos []annocerv.Photo) (lesions []lesion, err error) {
 	for _, p := range annocerv.Recommended(photos) {
-		if lesions, err = appendLesions(lesions, p.Patient, p.Marking(), p.Size()); err != nil {
+		lesions, err = appendLesions(lesions, p.Patient, p.Marking(), p.Size())
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", p.Path, err)
 		}
 	}
@@ -52,10 +56,13 @@ func realLesions(photos []annocerv.Photo) (lesions []lesion, err error) {
 
 // signature computes what one method needs to compare locations, and nothing else.
 func (l lesion) signature(method cervigram.Method) cervigram.RegionSignature {
-	return cervigram.RegionSignature{Place: l.frame.Place(l.region), Baselines: l.frame.Baselines(l.region, l.cervix, method)}
+	return cervigram.RegionSignature{
+		Place:     l.frame.Place(l.region),
+		Baselines: l.frame.Baselines(l.region, l.cervix, method),
+	}
 }
 
-// A footprint is a region drawn in the landmark's coordinates, one bit a pixel.
+// footprint is a region drawn in the coordinates of its frame, one bit a pixel.
 type footprint [footprintSide * footprintSide / 64]uint64
 
 const footprintSide = 192
@@ -75,17 +82,18 @@ func (l lesion) footprint() *footprint {
 // relevance returns the intersection over union of each query with each lesion,
 // and 0 within one patient, whose other lesions a search leaves out.
 func relevance(lesions []lesion, queries int) [][]float64 {
-	prints := make([]*footprint, len(lesions))
+	footprints := make([]*footprint, len(lesions))
 	for i, l := range lesions {
-		prints[i] = l.footprint()
+		footprints[i] = l.footprint()
 	}
 	gains := make([][]float64, queries)
 	for i := range gains {
 		gains[i] = make([]float64, len(lesions))
-		for j, other := range prints {
+		for j, other := range footprints {
 			var both, either int
-			for k, word := range prints[i] {
-				both, either = both+bits.OnesCount64(word&other[k]), either+bits.OnesCount64(word|other[k])
+			for k, word := range footprints[i] {
+				both += bits.OnesCount64(word & other[k])
+				either += bits.OnesCount64(word | other[k])
 			}
 			if lesions[i].patient != lesions[j].patient {
 				gains[i][j] = float64(both) / float64(max(either, 1))
@@ -95,11 +103,11 @@ func relevance(lesions []lesion, queries int) [][]float64 {
 	return gains
 }
 
-// ndcg is the discounted gain of a ranking as a share of the best possible, which must not be 0.
+// ndcg returns the discounted cumulative gain of a ranking as a share of the best possible, which must not be 0.
 func ndcg(results []cervigram.Result, gains []float64) float64 {
 	sorted := slices.Sorted(slices.Values(gains))
 	var got, best float64
-	for rank := range depth {
+	for rank := range judgedResults {
 		discount := 1 / math.Log2(float64(rank+2))
 		best += discount * sorted[len(sorted)-1-rank]
 		if rank < len(results) {
@@ -109,7 +117,7 @@ func ndcg(results []cervigram.Result, gains []float64) float64 {
 	return got / best
 }
 
-// A ranking is how well and how fast one method did.
+// ranking is how well and how fast one method did.
 type ranking struct {
 	ndcg             float64
 	signature, query time.Duration // medians of processor time
@@ -118,13 +126,14 @@ type ranking struct {
 // rank searches by location alone, for each lesion that has a row of gains.
 func rank(lesions []lesion, gains [][]float64, method cervigram.Method) (ranking, error) {
 	var index cervigram.Index
-	var scores, describing, searching []float64
+	var scores, signatureTimes, queryTimes []float64
 	signatures := make([]cervigram.RegionSignature, len(lesions))
 	for i, l := range lesions {
 		start := processorTime()
 		signatures[i] = l.signature(method)
-		describing = append(describing, float64(processorTime()-start))
-		if err := index.Put(cervigram.Case{ID: int64(i), Signature: cervigram.Signature{Regions: signatures[i : i+1]}}); err != nil {
+		signatureTimes = append(signatureTimes, float64(processorTime()-start))
+		signature := cervigram.Signature{Regions: signatures[i : i+1]}
+		if err := index.Put(cervigram.Case{ID: int64(i), Signature: signature}); err != nil {
 			return ranking{}, err
 		}
 	}
@@ -133,32 +142,40 @@ func rank(lesions []lesion, gains [][]float64, method cervigram.Method) (ranking
 			continue
 		}
 		q := cervigram.ByRegion(signatures[i])
-		q.K, q.Method, q.Weights = depth, method, cervigram.Cues{Location: 1}
+		q.K = judgedResults
+		q.Method = method
+		q.Weights = cervigram.Cues{Location: 1}
 		q.Filter = func(id int64) bool { return lesions[id].patient != lesions[i].patient }
 		start := processorTime()
 		results, err := index.Search(q)
 		if err != nil {
 			return ranking{}, err
 		}
-		searching, scores = append(searching, float64(processorTime()-start)), append(scores, ndcg(results, row))
+		queryTimes = append(queryTimes, float64(processorTime()-start))
+		scores = append(scores, ndcg(results, row))
 	}
-	return ranking{mean(scores), time.Duration(quantile(0.5, describing)), time.Duration(quantile(0.5, searching))}, nil
+	return ranking{
+		ndcg:      mean(scores),
+		signature: time.Duration(quantile(0.5, signatureTimes)),
+		query:     time.Duration(quantile(0.5, queryTimes)),
+	}, nil
 }
 
 func compareMethods(w io.Writer, title string, lesions []lesion) error {
-	fmt.Fprintf(w, "Location, %s, %d regions\tnDCG@8\tsignature\tquery\ttime against the default\n", title, len(lesions))
+	fmt.Fprintf(w, "Location, %s, %d regions", title, len(lesions))
+	fmt.Fprint(w, "\tnDCG@8\tsignature\tquery\ttime against the default\n")
 	gains := relevance(lesions, len(lesions))
-	var unit time.Duration
+	var defaultTime time.Duration
 	for _, method := range cervigram.Methods() {
 		r, err := rank(lesions, gains, method)
 		if err != nil {
 			return err
 		}
 		if method == cervigram.Polar {
-			unit = r.signature + r.query
+			defaultTime = r.signature + r.query
 		}
 		fmt.Fprintf(w, "  %v\t%.3f\t%d µs\t%d µs\t%.0f×\n", method, r.ndcg,
-			r.signature.Microseconds(), r.query.Microseconds(), float64(r.signature+r.query)/float64(unit))
+			r.signature.Microseconds(), r.query.Microseconds(), float64(r.signature+r.query)/float64(defaultTime))
 	}
 	return nil
 }

@@ -17,7 +17,7 @@ import (
 // collectionSize is that of the paper's collection.
 const collectionSize = 100_000
 
-// A collection is an index of generated cases, and some more cases to search it with.
+// collection is an index of generated cases, and some more cases to search it with.
 type collection struct {
 	index   cervigram.Index
 	queries []cervigram.Signature
@@ -27,7 +27,10 @@ type collection struct {
 // photographs would take hours, so each region takes its colour and texture from
 // one of a few drawn ones, shifted at random.
 func newCollection(size int) (*collection, error) {
-	const drawn, queries = 30, 200
+	const (
+		drawn   = 30
+		queries = 200
+	)
 	var looks []cervigram.Appearance
 	for seed := range uint64(drawn) {
 		img, m := phantom.New(seed)
@@ -47,7 +50,8 @@ func newCollection(size int) (*collection, error) {
 		var s cervigram.Signature
 		for _, l := range lesions {
 			r := l.signature(cervigram.Polar)
-			r.Type, r.Appearance = l.region.Type, looks[rng.IntN(drawn)]
+			r.Type = l.region.Type
+			r.Appearance = looks[rng.IntN(drawn)]
 			for i := range r.Appearance.Colour {
 				r.Appearance.Colour[i] += byte(rng.IntN(9) - 4)
 				r.Appearance.Texture[i] += byte(rng.IntN(9) - 4)
@@ -63,35 +67,42 @@ func newCollection(size int) (*collection, error) {
 	return &c, nil
 }
 
-// A workload is some queries of one kind.
+// workload is some queries of one kind.
 type workload struct {
 	name    string
 	queries []cervigram.Query
 }
 
-func (c *collection) workloads() ([]workload, error) {
-	const each = 10
-	loads := []workload{{name: "one region, four cues"}, {name: "one region, colour and texture"}, {name: "three lesions, four cues"}, {name: "words"}}
-	add := func(load int, q cervigram.Query, weights cervigram.Cues) {
-		if len(loads[load].queries) < each {
-			q.Weights, q.Filter = weights, func(id int64) bool { return id%100 != 0 }
-			loads[load].queries = append(loads[load].queries, q)
-		}
+// add appends a query, unless the workload has enough. The query gets a filter that drops one case in a hundred.
+func (w *workload) add(q cervigram.Query, weights cervigram.Cues) {
+	const maxQueries = 10
+	if len(w.queries) == maxQueries {
+		return
 	}
-	four := cervigram.Cues{Location: 2, Colour: 1, Texture: 1, Size: 0.5}
+	q.Weights = weights
+	q.Filter = func(id int64) bool { return id%100 != 0 }
+	w.queries = append(w.queries, q)
+}
+
+func (c *collection) workloads() ([]workload, error) {
+	oneRegion := workload{name: "one region, four cues"}
+	appearance := workload{name: "one region, colour and texture"}
+	threeLesions := workload{name: "three lesions, four cues"}
+	words := workload{name: "words"}
+	fourCues := cervigram.Cues{Location: 2, Colour: 1, Texture: 1, Size: 0.5}
 	for i, s := range c.queries {
-		add(0, cervigram.ByRegion(s.Regions[0]), four)
-		add(1, cervigram.ByRegion(s.Regions[0]), cervigram.Cues{Colour: 1, Texture: 1})
+		oneRegion.add(cervigram.ByRegion(s.Regions[0]), fourCues)
+		appearance.add(cervigram.ByRegion(s.Regions[0]), cervigram.Cues{Colour: 1, Texture: 1})
 		if len(s.Regions) == 3 {
-			add(2, cervigram.ByCase(s), four)
+			threeLesions.add(cervigram.ByCase(s), fourCues)
 		}
-		words, err := cervigram.ByWords(fmt.Sprintf("acetowhite at %d o'clock", 1+i%12))
+		q, err := cervigram.ByWords(fmt.Sprintf("acetowhite at %d o'clock", 1+i%12))
 		if err != nil {
 			return nil, err
 		}
-		add(3, words, cervigram.Cues{})
+		words.add(q, cervigram.Cues{})
 	}
-	return loads, nil
+	return []workload{oneRegion, appearance, threeLesions, words}, nil
 }
 
 // fastest returns the least processor time of several runs, in milliseconds.
@@ -107,7 +118,7 @@ func fastest(run func() error) (float64, error) {
 	return least, nil
 }
 
-// processorTime leaves out the time that the machine spends on other programs.
+// processorTime returns the CPU time of this process, which leaves out what the machine spends on other programs.
 func processorTime() time.Duration {
 	var now unix.Timespec
 	_ = unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &now) // fails only for an unknown clock
@@ -127,7 +138,11 @@ func reportSpeed(w io.Writer, _ []annocerv.Photo) error {
 	for _, load := range loads {
 		times := make([]float64, len(load.queries))
 		for i, q := range load.queries {
-			if times[i], err = fastest(func() error { _, err := c.index.Search(q); return err }); err != nil {
+			times[i], err = fastest(func() error {
+				_, err := c.index.Search(q)
+				return err
+			})
+			if err != nil {
 				return err
 			}
 		}

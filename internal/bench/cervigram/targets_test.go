@@ -35,7 +35,8 @@ func TestTheDefaultRanksAtLeastAsWellAsTheRHistogram(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			lesions := load(t)
 			gains := relevance(lesions, 135)
-			ours, theirs := must(rank(lesions, gains, cervigram.Polar)), must(rank(lesions, gains, cervigram.RHistogram))
+			ours := must(rank(lesions, gains, cervigram.Polar))
+			theirs := must(rank(lesions, gains, cervigram.RHistogram))
 			if ours.ndcg < theirs.ndcg {
 				t.Errorf("nDCG@8 is %.3f, and the R-Histogram's %.3f", ours.ndcg, theirs.ndcg)
 			}
@@ -46,7 +47,9 @@ func TestTheDefaultRanksAtLeastAsWellAsTheRHistogram(t *testing.T) {
 func TestAnotherFrameOfThePatientUsuallyComesFirst(t *testing.T) {
 	testrig.Slow(t)
 	all := must(describeAll(annoCerv(t)))
-	if cues, look := mean(must(byCues(all, cervigram.Cues{}))), mean(must(byLook(all))); cues < 0.8 || look < 0.75 {
+	cues := mean(must(byCues(all, cervigram.Cues{})))
+	look := mean(must(byLook(all)))
+	if cues < 0.8 || look < 0.75 {
 		t.Errorf("first in %.2f of queries by the four cues, and %.2f by overall look", cues, look)
 	}
 }
@@ -54,8 +57,8 @@ func TestAnotherFrameOfThePatientUsuallyComesFirst(t *testing.T) {
 func TestProposalsBeatTheFixedDiscOnUnseenPatients(t *testing.T) {
 	testrig.Slow(t)
 	trials := must(newTrials(annocerv.Recommended(annoCerv(t))))
-	must(holdOut(trials, untouched))
-	s := scoreProposals(trials, untouched)
+	must(holdOut(trials, isTestPatient))
+	s := scoreProposals(trials, isTestPatient)
 	if got, disc := mean(s.dice), mean(s.discDice); got <= max(disc, 0.546) {
 		t.Errorf("Dice is %.3f, and the disc's %.3f", got, disc)
 	}
@@ -66,19 +69,19 @@ func TestProposalsBeatTheFixedDiscOnUnseenPatients(t *testing.T) {
 
 func TestRealPhotographsAreTakenForACervix(t *testing.T) {
 	oneEach := slices.CompactFunc(annoCerv(t), func(a, b annocerv.Photo) bool { return a.Patient == b.Patient })
-	if turnedAway := must(refused(oneEach)); len(turnedAway) > 0 {
-		t.Error(turnedAway)
+	if refusals := must(refusedPhotographs(oneEach)); len(refusals) > 0 {
+		t.Error(refusals)
 	}
 }
 
 func TestDecoysAreNotTakenForACervixButPhantomsAre(t *testing.T) {
 	const count = 4
 	for name, drawOne := range decoys {
-		if n := passed(count, drawOne); n > 0 {
+		if n := countAccepted(count, drawOne); n > 0 {
 			t.Errorf("%s: %d of %d passed", name, n, count)
 		}
 	}
-	if n := passed(count, drawPhantom); n < count {
+	if n := countAccepted(count, drawPhantom); n < count {
 		t.Errorf("only %d of %d phantoms passed", n, count)
 	}
 }

@@ -30,12 +30,13 @@ func IRMA(t testing.TB, n int) []Labelled {
 	rows, err := labels.Read(testrig.Data(t, "irma", "labels.csv"))
 	rig.Check(t, err)
 	set := make([]Labelled, min(n, len(rows)))
-	rig.Check(t, Each(len(set), func(i int) (err error) {
+	err = Each(len(set), func(i int) (err error) {
 		row := rows[i*len(rows)/len(set)]
 		set[i].Code = row.Code
 		set[i].Image, err = workingCopy(row.Path)
 		return err
-	}))
+	})
+	rig.Check(t, err)
 	return set
 }
 
@@ -70,26 +71,36 @@ func Each(n int, do func(i int) error) error {
 // Vary returns the image as another exposure might show it: cropped by up to 15% on each side,
 // tilted by up to 6°, and with another gamma. The same seed gives the same image.
 func Vary(img *image.Gray, seed int) *image.Gray {
-	r := rand.New(rand.NewPCG(uint64(seed), 1))
+	random := rand.New(rand.NewPCG(uint64(seed), 1))
 	var tone [256]byte
-	gamma := math.Exp(0.8 * (r.Float64() - 0.5))
-	for v := range tone {
-		tone[v] = byte(255*math.Pow(float64(v)/255, gamma) + 0.5)
+	gamma := math.Exp(0.8 * (random.Float64() - 0.5))
+	for grey := range tone {
+		tone[grey] = byte(255*math.Pow(float64(grey)/255, gamma) + 0.5)
 	}
-	w, h := img.Rect.Dx(), img.Rect.Dy()
-	margin := func(side int) int { return r.IntN(1 + side*15/100) }
-	crop := image.Rect(margin(w), margin(h), w-margin(w), h-margin(h))
-	sin, cos := math.Sincos(0.21 * (r.Float64() - 0.5))
-	const one = 1 << 16 // fixed point, so that making an image costs little beside describing it
-	s, c := int(sin*one), int(cos*one)
+	width, height := img.Rect.Dx(), img.Rect.Dy()
+	margin := func(side int) int { return random.IntN(1 + side*15/100) }
+	crop := image.Rect(margin(width), margin(height), width-margin(width), height-margin(height))
+	const tiltRange = 0.21 // radians, or 6° either way
+	sin, cos := math.Sincos(tiltRange * (random.Float64() - 0.5))
+
+	// The source position is kept in fixed point, so that making an image costs little compared with describing it.
+	const fractionBits = 16
+	const one = 1 << fractionBits
+	fixedSin, fixedCos := int(sin*one), int(cos*one)
 	out := image.NewGray(image.Rect(0, 0, crop.Dx(), crop.Dy()))
 	for y := range crop.Dy() {
-		dx, dy := crop.Min.X-w/2, crop.Min.Y+y-h/2
-		u, v := w/2*one+c*dx-s*dy, h/2*one+s*dx+c*dy
+		// This is the offset of the row's start from the centre of the rotation.
+		dx := crop.Min.X - width/2
+		dy := crop.Min.Y + y - height/2
+		sourceX := width/2*one + fixedCos*dx - fixedSin*dy
+		sourceY := height/2*one + fixedSin*dx + fixedCos*dy
 		row := out.Pix[y*out.Stride:][:out.Stride]
 		for x := range row {
-			row[x] = tone[img.Pix[min(max(v>>16, 0), h-1)*img.Stride+min(max(u>>16, 0), w-1)]]
-			u, v = u+c, v+s
+			column := min(max(sourceX>>fractionBits, 0), width-1)
+			line := min(max(sourceY>>fractionBits, 0), height-1)
+			row[x] = tone[img.Pix[line*img.Stride+column]]
+			sourceX += fixedCos
+			sourceY += fixedSin
 		}
 	}
 	return out

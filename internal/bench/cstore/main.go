@@ -1,5 +1,5 @@
-// Cstore measures durable C-STORE into Akin beside Orthanc, with DCMTK's storescu
-// as the sender of both, and Akin's memory under 32 associations. It runs on Linux,
+// Command cstore measures durable C-STORE into Akin beside Orthanc, with DCMTK's storescu
+// as the sender for both, and Akin's memory under 32 associations. It runs on Linux,
 // from within the repository:
 //
 //	go run ./internal/bench/cstore
@@ -30,6 +30,9 @@ var (
 	parent    = flag.String("dir", "", "a `folder` on the disk to measure (default the temporary one)")
 )
 
+// manyAssociations is how many senders run at once when Akin's memory is measured.
+const manyAssociations = 32
+
 func main() {
 	flag.Parse()
 	dir, err := os.MkdirTemp(*parent, "cstore")
@@ -44,19 +47,22 @@ func main() {
 
 func run(dir string) error {
 	program := filepath.Join(dir, "akin")
-	if err := command("go", "build", "-o", program, "example.com/akin"); err != nil {
+	if err := runCommand("go", "build", "-o", program, "example.com/akin"); err != nil {
 		return err
 	}
 	fmt.Println("objects a second  Orthanc  Akin acknowledged  ratio  Akin indexed")
 	var files []string
 	for _, side := range []int{512, 2048} {
-		size := 2 * side * side
+		fileBytes := 2 * side * side
+		count := max((*megabytes<<20)/fileBytes, manyAssociations)
 		var err error
-		if files, err = radiographs(dir, side, max(*megabytes<<20/size, 32)); err != nil {
+		files, err = writeRadiographs(dir, side, count)
+		if err != nil {
 			return err
 		}
-		var theirs, ours, indexed []float64
-		for range *rounds { // in turns, so that a busy spell of the machine hits both
+		var orthancRates, akinRates, indexRates []float64
+		// The two take turns, so that a busy spell of the machine affects both.
+		for range *rounds {
 			orthanc, err := measure(dir, startOrthanc, files, 1)
 			if err != nil {
 				return err
@@ -65,21 +71,26 @@ func run(dir string) error {
 			if err != nil {
 				return err
 			}
-			theirs, ours, indexed = append(theirs, orthanc.acknowledged), append(ours, akin.acknowledged), append(indexed, akin.settled)
+			orthancRates = append(orthancRates, orthanc.acknowledged)
+			akinRates = append(akinRates, akin.acknowledged)
+			indexRates = append(indexRates, akin.indexed)
 		}
-		fmt.Printf("%4d × %3.1f MB     %7.1f  %17.1f  %5.2f  %12.1f\n", len(files), float64(size)/(1<<20),
-			median(theirs), median(ours), median(ours)/median(theirs), median(indexed))
+		orthanc, akin := median(orthancRates), median(akinRates)
+		fmt.Printf("%4d × %3.1f MB     ", len(files), float64(fileBytes)/(1<<20))
+		fmt.Printf("%7.1f  %17.1f  %5.2f  %12.1f\n", orthanc, akin, akin/orthanc, median(indexRates))
 	}
-	crowd, err := measure(dir, akinStarter(program), files, 32)
+	// The files are those of the larger size.
+	parallel, err := measure(dir, akinStarter(program), files, manyAssociations)
 	if err == nil {
-		fmt.Printf("32 associations at once, 8 MB objects, until all are indexed: Akin's peak resident memory is %d MB\n", crowd.peakMB)
+		fmt.Printf("%d associations at once, 8 MB objects, until all are indexed: ", manyAssociations)
+		fmt.Printf("Akin's peak resident memory is %d MB\n", parallel.peakMB)
 	}
 	return err
 }
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
-func command(name string, args ...string) error {
+func runCommand(name string, args ...string) error {
 	cmd := exec.Command(name, args...)
 	cmd.Env = environment
 	if out, err := cmd.CombinedOutput(); err != nil {
@@ -88,14 +99,20 @@ func command(name string, args ...string) error {
 	return nil
 }
 
-// radiographs writes CR objects of 16 bits, ten to a study. Akin decodes and indexes them all.
-func radiographs(dir string, side, count int) (files []string, err error) {
-	picture, small := image.NewGray(image.Rect(0, 0, side, side)), phantom.Draw(phantom.Kinds[0], 1)
+// writeRadiographs writes CR objects of 16 bits, ten to a study. Akin decodes and indexes them all.
+func writeRadiographs(dir string, side, count int) (files []string, err error) {
+	small := phantom.Draw(phantom.Kinds[0], 1)
+	picture := image.NewGray(image.Rect(0, 0, side, side))
 	draw.NearestNeighbor.Scale(picture, picture.Bounds(), small, small.Bounds(), draw.Src, nil)
 	var options phantom.Options
 	for n := range count {
 		if n%10 == 0 {
-			options = phantom.Options{BitsStored: 12, PatientID: strconv.Itoa(n), StudyUID: dicomio.NewUID(), SeriesUID: dicomio.NewUID()}
+			options = phantom.Options{
+				BitsStored: 12,
+				PatientID:  strconv.Itoa(n),
+				StudyUID:   dicomio.NewUID(),
+				SeriesUID:  dicomio.NewUID(),
+			}
 		}
 		file, err := dicomio.Encode(phantom.Wrap(picture, options))
 		if err != nil {
@@ -109,9 +126,10 @@ func radiographs(dir string, side, count int) (files []string, err error) {
 	return files, nil
 }
 
-// result has its rates in objects a second.
+// result is the outcome of sending the files once.
 type result struct {
-	acknowledged, settled float64
+	// These are the objects a second until the last C-STORE was acknowledged, and until all were indexed.
+	acknowledged, indexed float64
 	peakMB                int
 }
 
@@ -130,15 +148,15 @@ func measure(parent string, start starter, files []string, associations int) (r 
 	if err := receiver.await(0); err != nil {
 		return r, err
 	}
-	if err := command("sync", "-f", dir); err != nil { // or the receiver's first fsync would pay for earlier writes
+	// Without this, the receiver's first fsync would wait for all that was written before.
+	if err := runCommand("sync", "-f", dir); err != nil {
 		return r, err
 	}
 	var senders errgroup.Group
+	options := []string{"--required", "-aec", "BENCH", "127.0.0.1", strconv.Itoa(receiver.port)}
 	begun := time.Now()
 	for share := range slices.Chunk(files, len(files)/associations) {
-		senders.Go(func() error {
-			return command("storescu", append([]string{"--required", "-aec", "BENCH", "127.0.0.1", strconv.Itoa(receiver.port)}, share...)...)
-		})
+		senders.Go(func() error { return runCommand("storescu", slices.Concat(options, share)...) })
 	}
 	if err := senders.Wait(); err != nil {
 		return r, err
@@ -147,7 +165,7 @@ func measure(parent string, start starter, files []string, associations int) (r 
 	if err := receiver.await(len(files)); err != nil {
 		return r, err
 	}
-	r.settled = float64(len(files)) / time.Since(begun).Seconds()
+	r.indexed = float64(len(files)) / time.Since(begun).Seconds()
 	r.peakMB, err = receiver.peakMB()
 	return r, err
 }

@@ -23,44 +23,71 @@ var (
 type receiver struct {
 	cmd  *exec.Cmd
 	port int
-	// status is the address at which it counts its objects.
-	status string
+	// statusURL is where it reports its number of objects.
+	statusURL string
 }
 
+// starter starts a receiver that keeps its files in dir.
 type starter func(dir string) (*receiver, error)
 
-// launch starts a program whose last argument is a configuration, into which it puts a DICOM and an HTTP port.
-func launch(dir, configuration, statusPath string, args ...string) (*receiver, error) {
-	var ports [2]int
-	var held [2]net.Listener
-	for i := range ports {
+// launch runs a command, with the path of a configuration file as a further argument.
+// The configuration is a format with two numbers: a free DICOM port, and then a free HTTP port.
+func launch(dir, configuration, statusPath string, command ...string) (*receiver, error) {
+	ports, err := freePorts(2)
+	if err != nil {
+		return nil, err
+	}
+	dicomPort, httpPort := ports[0], ports[1]
+	path := filepath.Join(dir, "configuration")
+	if err := os.WriteFile(path, fmt.Appendf(nil, configuration, dicomPort, httpPort), 0o600); err != nil {
+		return nil, err
+	}
+	cmd := exec.Command(command[0], append(command[1:], path)...)
+	cmd.Env = environment
+	cmd.Dir = dir
+	r := &receiver{cmd: cmd, port: dicomPort, statusURL: fmt.Sprint("http://127.0.0.1:", httpPort, statusPath)}
+	return r, cmd.Start()
+}
+
+// freePorts returns unused ports. It keeps each open until it has them all, so that they differ.
+func freePorts(count int) (ports []int, err error) {
+	for range count {
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
 		if err != nil {
 			return nil, err
 		}
-		held[i], ports[i] = listener, listener.Addr().(*net.TCPAddr).Port
+		defer listener.Close()
+		ports = append(ports, listener.Addr().(*net.TCPAddr).Port)
 	}
-	held[0].Close()
-	held[1].Close()
-	path := filepath.Join(dir, "configuration")
-	if err := os.WriteFile(path, fmt.Appendf(nil, configuration, ports[0], ports[1]), 0o600); err != nil {
-		return nil, err
-	}
-	r := &receiver{exec.Command(args[0], append(args[1:], path)...), ports[0], fmt.Sprint("http://127.0.0.1:", ports[1], statusPath)}
-	r.cmd.Env, r.cmd.Dir = environment, dir
-	return r, r.cmd.Start()
+	return ports, nil
 }
 
-// startOrthanc leaves all else at its default, by which Orthanc syncs each file.
+// orthancConfiguration keeps Orthanc's defaults, by which it syncs each file.
+const orthancConfiguration = `{
+	"DicomPort": %d,
+	"HttpPort": %d,
+	"DicomAet": "BENCH",
+	"RemoteAccessAllowed": false,
+	"SyncStorageArea": true
+}`
+
+const akinConfiguration = `encoder = 'none'
+[learning]
+automatic = false
+[dicom]
+listen = '127.0.0.1:%d'
+ae_title = 'BENCH'
+[http]
+listen = '127.0.0.1:%d'
+`
+
 func startOrthanc(dir string) (*receiver, error) {
-	return launch(dir, `{"DicomPort": %d, "HttpPort": %d, "DicomAet": "BENCH", "RemoteAccessAllowed": false, "SyncStorageArea": true}`,
-		"/statistics", "/usr/sbin/Orthanc")
+	return launch(dir, orthancConfiguration, "/statistics", "/usr/sbin/Orthanc")
 }
 
 func akinStarter(program string) starter {
 	return func(dir string) (*receiver, error) {
-		return launch(dir, "encoder = 'none'\n[learning]\nautomatic = false\n[dicom]\nlisten = '127.0.0.1:%d'\nae_title = 'BENCH'\n[http]\nlisten = '127.0.0.1:%d'\n",
-			"/api/v1/status", program, "serve", "--config")
+		return launch(dir, akinConfiguration, "/api/v1/status", program, "serve", "--config")
 	}
 }
 
@@ -71,23 +98,26 @@ func (r *receiver) stop() {
 
 // await waits until the receiver answers, and has so many objects in its index.
 func (r *receiver) await(want int) error {
-	for start := time.Now(); time.Since(start) < 5*time.Minute; time.Sleep(200 * time.Millisecond) {
+	deadline := time.Now().Add(5 * time.Minute)
+	for time.Now().Before(deadline) {
 		if r.count() == want {
 			return nil
 		}
+		time.Sleep(200 * time.Millisecond)
 	}
 	return fmt.Errorf("%s has %d objects, not %d", r.cmd.Path, r.count(), want)
 }
 
-// count returns -1 if there is no answer.
+// count returns the receiver's number of objects, or -1 if there is no answer.
 func (r *receiver) count() int {
-	request, _ := http.NewRequest(http.MethodGet, r.status, nil)
+	request, _ := http.NewRequest(http.MethodGet, r.statusURL, nil)
 	request.Header.Set("Authorization", "Bearer "+token)
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		return -1
 	}
 	defer response.Body.Close()
+	// Orthanc's answer has the first field, and Akin's the second.
 	var status struct {
 		CountInstances int
 		Archives       []struct{ Images int }

@@ -33,7 +33,8 @@ func main() {
 func run(runs int, only, dir string) error {
 	if dir == "" {
 		var err error
-		if dir, err = os.MkdirTemp("", "akin-decode-"); err != nil {
+		dir, err = os.MkdirTemp("", "akin-decode-")
+		if err != nil {
 			return err
 		}
 		defer os.RemoveAll(dir)

@@ -16,21 +16,27 @@ import (
 	"example.com/akin/internal/bench/syntaxes"
 )
 
-const forever = time.Duration(math.MaxInt64)
+// notMeasured is longer than any real time, so that it can start a search for the least.
+const notMeasured = time.Duration(math.MaxInt64)
 
+// result holds the measurements of one syntax.
 type result struct {
 	syntaxes.Syntax
-	contest
+	comparison
+	// fileSize and rawSize are the bytes of the file, and of its uncompressed pixels.
 	fileSize, rawSize int64
-	working, full     time.Duration
-	allocated         uint64     // for a working image
-	dropped           int        // resolutions that a working image does without
-	peerTimes         []peerTime // at full size
-	reducedTimes      []peerTime // without the dropped resolutions, where the tool can
+	// working and full are Akin's times for a working image, and for the image at full size.
+	working, full time.Duration
+	// allocated is the bytes that Akin allocates for a working image.
+	allocated uint64
+	// dropped is how many resolution levels Akin skips for a working image.
+	dropped int
+	// peerTimes are for the full size. reducedTimes skip the same levels as Akin, for the tools that can.
+	peerTimes, reducedTimes []peerTime
 }
 
 func measure(src *syntaxes.Source, s syntaxes.Syntax, runs int) (result, error) {
-	r := result{Syntax: s, contest: contests[s.Name]}
+	r := result{Syntax: s, comparison: comparisons[s.Name]}
 	file, codestream, err := src.Encode(s)
 	if err != nil {
 		return r, err
@@ -44,22 +50,30 @@ func measure(src *syntaxes.Source, s syntaxes.Syntax, runs int) (result, error) 
 		return r, err
 	}
 	for _, p := range r.peers {
-		var full, reduced peerTime
-		if p.reduce == "" {
-			full, err = p.timeFile(file, runs)
-		} else if full, err = p.timeCodestream(codestream, src.Size, 0, runs); err == nil {
-			reduced, err = p.timeCodestream(codestream, src.Size, r.dropped, runs)
-			r.reducedTimes = append(r.reducedTimes, reduced)
-		}
-		if err != nil {
+		if err := r.timePeer(p, file, codestream, src.Size, runs); err != nil {
 			return r, err
 		}
-		r.peerTimes = append(r.peerTimes, full)
 	}
 	return r, nil
 }
 
-// checkSame keeps a decoder that is fast and wrong out of the table.
+func (r *result) timePeer(p peer, file, codestream string, size image.Point, runs int) error {
+	if p.reduceOption == "" {
+		full, err := p.timeFile(file, runs)
+		r.peerTimes = append(r.peerTimes, full)
+		return err
+	}
+	full, err := p.timeCodestream(codestream, size, 0, runs)
+	if err != nil {
+		return err
+	}
+	r.peerTimes = append(r.peerTimes, full)
+	reduced, err := p.timeCodestream(codestream, size, r.dropped, runs)
+	r.reducedTimes = append(r.reducedTimes, reduced)
+	return err
+}
+
+// checkSame returns an error unless the files decode to the same pixels, so that a wrong decoder is not timed.
 func checkSame(files ...string) error {
 	hashes := map[string]bool{}
 	for _, file := range files {
@@ -79,12 +93,28 @@ func checkSame(files ...string) error {
 	return nil
 }
 
-func display(file string, show func(*dicomio.Object, int, int) (image.Image, error), side int) (image.Image, error) {
+// decodeWorking goes from a file to its working image.
+func decodeWorking(file string) error {
 	o, err := dicomio.ReadFile(file)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return show(o, 0, side)
+	small, err := o.Reduced(0, radiograph.WorkingSide)
+	if err != nil {
+		return err
+	}
+	radiograph.WorkingCopy(small)
+	return nil
+}
+
+// decodeFull goes from a file to its image at full size.
+func decodeFull(file string) error {
+	o, err := dicomio.ReadFile(file)
+	if err != nil {
+		return err
+	}
+	_, err = o.Display(0, 0)
+	return err
 }
 
 func (r *result) timeAkin(file string, size image.Point, runs int) error {
@@ -98,18 +128,19 @@ func (r *result) timeAkin(file string, size image.Point, runs int) error {
 	}
 	bits, _ := o.Int(tag.BitsAllocated)
 	r.rawSize = int64(size.X * size.Y * bits / 8)
-	r.fileSize, r.working, r.full = info.Size(), forever, forever
+	r.fileSize = info.Size()
+	r.working = notMeasured
+	r.full = notMeasured
 	for range runs {
-		var small image.Image
-		var smallErr, wholeErr error
-		spent, allocated := cost(func() {
-			if small, smallErr = display(file, (*dicomio.Object).Reduced, radiograph.WorkingSide); smallErr == nil {
-				radiograph.WorkingCopy(small)
-			}
-		})
-		r.working, r.allocated = min(r.working, spent), max(r.allocated, allocated)
-		spent, _ = cost(func() { _, wholeErr = display(file, (*dicomio.Object).Display, 0) })
-		if err := errors.Join(smallErr, wholeErr); err != nil {
+		spent, allocated := cost(func() { err = decodeWorking(file) })
+		if err != nil {
+			return err
+		}
+		r.working = min(r.working, spent)
+		r.allocated = max(r.allocated, allocated)
+
+		spent, _ = cost(func() { err = decodeFull(file) })
+		if err != nil {
 			return err
 		}
 		r.full = min(r.full, spent)
@@ -118,7 +149,8 @@ func (r *result) timeAkin(file string, size image.Point, runs int) error {
 	if err != nil {
 		return err
 	}
-	r.dropped = int(math.Round(math.Log2(float64(size.X) / float64(decoded.Bounds().Dx()))))
+	reduction := float64(size.X) / float64(decoded.Bounds().Dx())
+	r.dropped = int(math.Round(math.Log2(reduction)))
 	return nil
 }
 

@@ -37,11 +37,13 @@ import (
 //go:embed peer.py
 var peerScript string
 
+// result is the embedding of one image, and the time that it took. It is also what peer.py prints.
 type result struct {
 	CPU       time.Duration
 	Embedding []float32
 }
 
+// contender is one of the implementations that are compared, with its results so far.
 type contender struct {
 	name    string
 	embed   func(*image.Gray) (result, error)
@@ -79,11 +81,12 @@ func run(python, dir string, files []string) error {
 		defer p.stop()
 		contenders = append(contenders, &contender{name: "PyTorch " + precision, embed: p.embed})
 	}
-	contenders = append(contenders, &contender{name: "Akin " + simd.InstructionSet(), embed: func(img *image.Gray) (result, error) {
+	embedWithAkin := func(img *image.Gray) (result, error) {
 		start := cpuTime()
 		embedding := e.Embed(img)
-		return result{cpuTime() - start, embedding}, nil
-	}})
+		return result{CPU: cpuTime() - start, Embedding: embedding}, nil
+	}
+	contenders = append(contenders, &contender{name: "Akin " + simd.InstructionSet(), embed: embedWithAkin})
 
 	for _, file := range files {
 		img, err := readGrey(file)
@@ -101,7 +104,7 @@ func run(python, dir string, files []string) error {
 	return report(contenders)
 }
 
-// report takes the first contender as the reference.
+// report prints each contender's times, and its errors with the first contender as the reference.
 func report(contenders []*contender) error {
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "\tleast ms\tmedian ms\tmedian error\tworst error")
@@ -119,6 +122,7 @@ func report(contenders []*contender) error {
 	return table.Flush()
 }
 
+// relativeError returns the Euclidean distance between two vectors, as a share of the length of want.
 func relativeError(got, want []float32) float64 {
 	difference := slices.Clone(got)
 	for i, w := range want {
@@ -150,7 +154,7 @@ func readGrey(file string) (*image.Gray, error) {
 	return grey, nil
 }
 
-// A peer is a running peer.py.
+// peer is a running peer.py.
 type peer struct {
 	cmd      *exec.Cmd
 	requests io.WriteCloser
@@ -169,13 +173,16 @@ func startPeer(python, dir, precision string) (*peer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &peer{cmd, requests, json.NewDecoder(answers)}, cmd.Start()
+	return &peer{cmd: cmd, requests: requests, answers: json.NewDecoder(answers)}, cmd.Start()
 }
 
 func (p *peer) embed(img *image.Gray) (r result, err error) {
-	if _, err = fmt.Fprintf(p.requests, "%d %d\n%s", img.Rect.Dx(), img.Rect.Dy(), img.Pix); err == nil {
-		err = p.answers.Decode(&r)
+	// A request is a line with the width and the height, followed by the pixels.
+	_, err = fmt.Fprintf(p.requests, "%d %d\n%s", img.Rect.Dx(), img.Rect.Dy(), img.Pix)
+	if err != nil {
+		return r, err
 	}
+	err = p.answers.Decode(&r)
 	return r, err
 }
 

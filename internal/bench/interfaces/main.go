@@ -20,6 +20,7 @@ import (
 
 var size = flag.Int("size", 20, "how many images of each size go through each task")
 
+// sample is a DICOM file, in memory and on disk.
 type sample struct {
 	file      []byte
 	path, uid string
@@ -29,7 +30,8 @@ type bench struct {
 	*served.Akin
 	t       testing.TB
 	sources []corpus.Labelled
-	made    int
+	// made counts the samples, so that each has a patient of its own.
+	made int
 }
 
 func main() { rig.Main(run) }
@@ -40,52 +42,93 @@ func run(t testing.TB) {
 	b.Serve()
 	for _, shape := range []image.Point{{512, 512}, corpus.FullSize} {
 		rig.Table(fmt.Sprintf("%d×%d", shape.Y, shape.X), "ms an image", "CPU ms of the command", "CPU ms of the server")
-		samples := b.samples(shape)
-		b.command("akin version", samples, func(sample) []string { return []string{"version"} })
-		b.command("akin inspect", samples, func(s sample) []string { return []string{"inspect", s.path} })
-		b.command("akin annotate, one file", samples, func(s sample) []string { return []string{"annotate", "--model", b.Model, s.path} })
-		b.command("akin annotate, all at once", samples[:1], func(sample) []string {
-			args := []string{"annotate", "--model", b.Model}
-			for _, s := range samples {
-				args = append(args, s.path)
-			}
-			return args
-		})
-		before := served.DiskUse(filepath.Join(b.Data(), "images"))
-		b.command("akin import, all at once", samples[:1], func(s sample) []string { return []string{"import", filepath.Dir(s.path), "--config", b.Config} })
-		copies := served.DiskUse(filepath.Join(b.Data(), "images")) - before
-		b.command("akin search UID", samples, func(s sample) []string { return []string{"search", s.uid, "--config", b.Config} })
-		b.command("akin search FILE", samples, func(s sample) []string { return []string{"search", s.path, "--config", b.Config} })
-
-		for _, suffix := range []string{"", "/similar", "/thumbnail", "/thumbnail?size=128"} {
-			b.task("GET /instances/UID"+suffix, samples, func(s sample) time.Duration { b.Must("GET /api/v1/instances/"+s.uid+suffix, nil); return 0 })
-		}
-		for _, path := range []string{"/search", "/import"} {
-			b.task("POST "+path, b.samples(shape), func(s sample) time.Duration { b.Must("POST /api/v1"+path, s.file); return 0 })
-		}
-		b.task("folder to NATS to index, all at once", b.samples(shape)[:1], func(s sample) time.Duration {
-			want := b.Indexed() + *size
-			rig.Check(t, os.Rename(filepath.Dir(s.path), filepath.Join(folder, s.uid)))
-			b.Settle("main", want)
-			return 0
-		})
-		fmt.Printf("\nA working copy takes %d kB.\n", copies/int64(*size)/1000)
+		samples := b.newSamples(shape)
+		b.timeLocalCommands(samples)
+		copyBytes := b.timeImportCommand(samples)
+		b.timeSearchCommands(samples)
+		b.timeRequests(samples, shape)
+		b.timeFolderArchive(folder, shape)
+		fmt.Printf("\nA working copy takes %d kB.\n", copyBytes/int64(*size)/1000)
 	}
 }
 
-// samples writes new radiographs into a folder of their own.
-func (b *bench) samples(shape image.Point) (samples []sample) {
+// timeLocalCommands times the commands that need no server.
+func (b *bench) timeLocalCommands(samples []sample) {
+	b.timeCommand("akin version", samples, func(sample) []string { return []string{"version"} })
+	b.timeCommand("akin inspect", samples, func(s sample) []string { return []string{"inspect", s.path} })
+	b.timeCommand("akin annotate, one file", samples, func(s sample) []string {
+		return []string{"annotate", "--model", b.Model, s.path}
+	})
+	b.timeCommand("akin annotate, all at once", samples[:1], func(sample) []string {
+		args := []string{"annotate", "--model", b.Model}
+		for _, s := range samples {
+			args = append(args, s.path)
+		}
+		return args
+	})
+}
+
+// timeImportCommand imports the samples, and returns the bytes that their working copies take.
+func (b *bench) timeImportCommand(samples []sample) int64 {
+	workingCopies := filepath.Join(b.Data(), "images")
+	before := served.DiskUse(workingCopies)
+	b.timeCommand("akin import, all at once", samples[:1], func(s sample) []string {
+		return []string{"import", filepath.Dir(s.path), "--config", b.Config}
+	})
+	return served.DiskUse(workingCopies) - before
+}
+
+func (b *bench) timeSearchCommands(imported []sample) {
+	b.timeCommand("akin search UID", imported, func(s sample) []string {
+		return []string{"search", s.uid, "--config", b.Config}
+	})
+	b.timeCommand("akin search FILE", imported, func(s sample) []string {
+		return []string{"search", s.path, "--config", b.Config}
+	})
+}
+
+func (b *bench) timeRequests(imported []sample, shape image.Point) {
+	for _, suffix := range []string{"", "/similar", "/thumbnail", "/thumbnail?size=128"} {
+		b.timeTask("GET /instances/UID"+suffix, imported, func(s sample) time.Duration {
+			b.Must("GET /api/v1/instances/"+s.uid+suffix, nil)
+			return 0
+		})
+	}
+	for _, path := range []string{"/search", "/import"} {
+		b.timeTask("POST "+path, b.newSamples(shape), func(s sample) time.Duration {
+			b.Must("POST /api/v1"+path, s.file)
+			return 0
+		})
+	}
+}
+
+// timeFolderArchive moves a folder of new samples into the archive, and waits until all are indexed.
+func (b *bench) timeFolderArchive(folder string, shape image.Point) {
+	samples := b.newSamples(shape)
+	b.timeTask("folder to NATS to index, all at once", samples[:1], func(s sample) time.Duration {
+		want := b.Indexed() + *size
+		rig.Check(b.t, os.Rename(filepath.Dir(s.path), filepath.Join(folder, s.uid)))
+		b.Settle("main", want)
+		return 0
+	})
+}
+
+// newSamples writes new radiographs into a folder of their own.
+func (b *bench) newSamples(shape image.Point) (samples []sample) {
 	dir := b.t.TempDir()
 	for n := range *size {
 		b.made++
-		file, uid := served.Radiograph(b.t, corpus.Scale(b.sources[n%len(b.sources)].Image, shape), b.made)
-		samples = append(samples, sample{file, testrig.WriteFile(b.t, dir, uid+".dcm", file), uid})
+		picture := corpus.Scale(b.sources[n%len(b.sources)].Image, shape)
+		file, uid := served.Radiograph(b.t, picture, b.made)
+		path := testrig.WriteFile(b.t, dir, uid+".dcm", file)
+		samples = append(samples, sample{file: file, path: path, uid: uid})
 	}
 	return samples
 }
 
-func (b *bench) command(name string, samples []sample, args func(sample) []string) {
-	b.task(name, samples, func(s sample) time.Duration {
+// timeCommand is timeTask for a task that runs the akin program with some arguments.
+func (b *bench) timeCommand(name string, samples []sample, args func(sample) []string) {
+	b.timeTask(name, samples, func(s sample) time.Duration {
 		cmd := exec.Command(b.Program, args(s)...)
 		if printed, err := cmd.CombinedOutput(); err != nil {
 			b.t.Fatalf("%s: %v\n%s", name, err, printed)
@@ -94,12 +137,17 @@ func (b *bench) command(name string, samples []sample, args func(sample) []strin
 	})
 }
 
-// task prints the mean cost of an image. do returns the processor time of the command that it ran, if any.
-func (b *bench) task(name string, samples []sample, do func(sample) time.Duration) {
-	var command time.Duration
-	start, used, n := time.Now(), rig.ProcessTime(b.t, b.Process.PID()), time.Duration(*size)
+// timeTask calls do for each sample, and prints the mean cost of an image. A task that handles all the images at
+// once is given only the first sample. do returns the processor time of the command that it ran, if any.
+func (b *bench) timeTask(name string, samples []sample, do func(sample) time.Duration) {
+	start := time.Now()
+	serverBefore := rig.ProcessTime(b.t, b.Process.PID())
+	var commandCPU time.Duration
 	for _, s := range samples {
-		command += do(s)
+		commandCPU += do(s)
 	}
-	rig.Row("`"+name+"`", time.Since(start)/n, command/n, (rig.ProcessTime(b.t, b.Process.PID())-used)/n)
+	elapsed := time.Since(start)
+	serverCPU := rig.ProcessTime(b.t, b.Process.PID()) - serverBefore
+	images := time.Duration(*size)
+	rig.Row("`"+name+"`", elapsed/images, commandCPU/images, serverCPU/images)
 }

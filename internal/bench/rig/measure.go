@@ -24,14 +24,18 @@ type Times struct{ Wall, CPU []time.Duration }
 
 // Add times one more run. The processor time is that of this process.
 func (t *Times) Add(run func()) {
-	start, used := time.Now(), CPUTime()
+	start := time.Now()
+	cpuBefore := CPUTime()
 	run()
-	t.Wall, t.CPU = append(t.Wall, time.Since(start)), append(t.CPU, CPUTime()-used)
+	t.Wall = append(t.Wall, time.Since(start))
+	t.CPU = append(t.CPU, CPUTime()-cpuBefore)
 }
 
 // Percentile returns the least of the times that p% of them do not exceed.
 func Percentile(times []time.Duration, p float64) time.Duration {
-	return slices.Sorted(slices.Values(times))[max(0, int(math.Ceil(p*float64(len(times))/100))-1)]
+	sorted := slices.Sorted(slices.Values(times))
+	rank := int(math.Ceil(p * float64(len(times)) / 100))
+	return sorted[max(0, rank-1)]
 }
 
 // Median is the 50th [Percentile].
@@ -55,8 +59,11 @@ func ProcessTime(t testing.TB, pid int) time.Duration {
 	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
 	Check(t, err)
 	_, afterName, _ := strings.Cut(string(stat), ") ")
-	var user, system time.Duration // fields 14 and 15 in proc_pid_stat(5)
-	_, err = fmt.Sscan(strings.Join(strings.Fields(afterName)[11:13], " "), &user, &system)
+	// The times are fields 14 and 15 in proc_pid_stat(5), and the first field after the name is number 3.
+	timeFields := strings.Fields(afterName)[14-3 : 16-3]
+	var userTicks, systemTicks int64
+	_, err = fmt.Sscan(strings.Join(timeFields, " "), &userTicks, &systemTicks)
 	Check(t, err)
-	return (user + system) * 10 * time.Millisecond
+	const tick = 10 * time.Millisecond
+	return time.Duration(userTicks+systemTicks) * tick
 }

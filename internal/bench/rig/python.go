@@ -11,9 +11,10 @@ import (
 )
 
 // Python runs a peer's script with the interpreter that AKIN_PYTHON names, and returns the JSON that it prints.
-// The peer chooses its own kernels and threads: no setting of the environment holds it back.
+// Settings of OpenBLAS and OpenMP are removed from its environment, so that it picks its own kernels and threads.
 func Python[T any](t testing.TB, script string, args ...string) (result T) {
-	cmd := exec.CommandContext(t.Context(), cmp.Or(os.Getenv("AKIN_PYTHON"), "python3"), append([]string{"-c", script}, args...)...)
+	python := cmp.Or(os.Getenv("AKIN_PYTHON"), "python3")
+	cmd := exec.CommandContext(t.Context(), python, append([]string{"-c", script}, args...)...)
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool {
 		return strings.HasPrefix(v, "OPENBLAS_") || strings.HasPrefix(v, "OMP_")
 	})

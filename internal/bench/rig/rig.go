@@ -15,8 +15,8 @@ import (
 	"testing"
 )
 
-// Main parses the flags and runs a benchmark. The testing.TB lets it use the rigs of the tests:
-// Fatal ends it with a message, and its files and processes are gone however it ends.
+// Main parses the flags and runs a benchmark. The benchmark gets a testing.TB, so that it can use the rigs of the
+// tests. Fatal ends it with a message, and its cleanups run however it ends, even by an interrupt.
 func Main(benchmark func(testing.TB)) {
 	flag.Parse()
 	log.SetFlags(0)
@@ -24,6 +24,7 @@ func Main(benchmark func(testing.TB)) {
 		log.Fatalf("%q is neither a flag nor a benchmark", flag.Arg(0))
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	// The benchmark has a goroutine of its own, because Fatal ends the goroutine that calls it.
 	r := &run{ctx: ctx}
 	go func() {
 		defer stop()
@@ -50,7 +51,7 @@ func Main(benchmark func(testing.TB)) {
 	}
 }
 
-// run is as much of a testing.TB as the rigs call.
+// run is one run of a benchmark. It implements only the methods of testing.TB that the rigs call.
 type run struct {
 	testing.TB
 	ctx context.Context
@@ -60,12 +61,16 @@ type run struct {
 	failed, finished bool
 }
 
-func (r *run) Helper()                           {}
-func (r *run) Context() context.Context          { return r.ctx }
-func (r *run) Logf(format string, args ...any)   { log.Printf(format, args...) }
-func (r *run) Fatal(args ...any)                 { r.Fatalf("%s", fmt.Sprint(args...)) }
-func (r *run) Skipf(format string, args ...any)  { r.Fatalf(format, args...) }
-func (r *run) Fatalf(format string, args ...any) { r.Errorf(format, args...); runtime.Goexit() }
+func (r *run) Helper()                          {}
+func (r *run) Context() context.Context         { return r.ctx }
+func (r *run) Logf(format string, args ...any)  { log.Printf(format, args...) }
+func (r *run) Fatal(args ...any)                { r.Fatalf("%s", fmt.Sprint(args...)) }
+func (r *run) Skipf(format string, args ...any) { r.Fatalf(format, args...) }
+
+func (r *run) Fatalf(format string, args ...any) {
+	r.Errorf(format, args...)
+	runtime.Goexit()
+}
 
 func (r *run) Errorf(format string, args ...any) {
 	log.Printf(format, args...)

@@ -34,7 +34,7 @@ func Milliseconds(d time.Duration) string {
 	return fmt.Sprintf("%.0f", d.Seconds()*1000)
 }
 
-// Target returns a target with the word of whether it is met.
+// Target returns the text of a target, followed by whether it is met.
 func Target(target string, met bool) string {
 	if met {
 		return target + ": met"

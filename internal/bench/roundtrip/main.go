@@ -1,4 +1,5 @@
-// Command roundtrip times the way from an image stored in Orthanc to its report in Orthanc, with Akin otherwise idle.
+// Command roundtrip measures the time from storing an image in Orthanc until its report is there,
+// with Akin otherwise idle.
 package main
 
 import (
@@ -21,30 +22,37 @@ var size = flag.Int("size", 40, "how many images of each size")
 
 func main() { rig.Main(run) }
 
+// maxJitter bounds a random wait before each image. Without it, each would meet the same phase of Akin's polling.
+const maxJitter = 400 * time.Millisecond
+
 func run(t testing.TB) {
 	pacs := testrig.StartOrthanc(t, nil)
-	akin := served.Install(t, fmt.Sprintf("[archives.main]\nkind = 'orthanc'\nurl = %q\nwrite_reports = true", pacs.URL))
+	archives := fmt.Sprintf("[archives.main]\nkind = 'orthanc'\nurl = %q\nwrite_reports = true", pacs.URL)
+	akin := served.Install(t, archives)
 	akin.Serve()
-	r, sent := rand.New(rand.NewPCG(1, 2)), 0
+	pid := akin.Process.PID()
+	random := rand.New(rand.NewPCG(1, 2))
+	sent := 0
+	everyImageHasItsReport := func() bool {
+		var statistics struct{ CountInstances int }
+		pacs.Do(http.MethodGet, "/statistics", nil, &statistics)
+		return statistics.CountInstances == 2*sent
+	}
 	rig.Table("image", "median, ms", "p95, ms", "Akin's CPU, ms", "target")
 	for _, shape := range []image.Point{{512, 512}, corpus.FullSize} {
 		var times rig.Times
-		used := rig.ProcessTime(t, akin.Process.PID())
+		cpuBefore := rig.ProcessTime(t, pid)
 		for range *size {
 			sent++
-			file, _ := served.Radiograph(t, corpus.Scale(phantom.Draw(phantom.Kinds[0], uint64(sent)), shape), sent)
-			time.Sleep(time.Duration(r.Int64N(int64(400 * time.Millisecond)))) // or each image would meet the same phase of the polling
+			picture := corpus.Scale(phantom.Draw(phantom.Kinds[0], uint64(sent)), shape)
+			file, _ := served.Radiograph(t, picture, sent)
+			time.Sleep(time.Duration(random.Int64N(int64(maxJitter))))
 			pacs.Store(file)
-			times.Add(func() {
-				testrig.Eventually(t, "the report", func() bool {
-					var held struct{ CountInstances int }
-					pacs.Do(http.MethodGet, "/statistics", nil, &held)
-					return held.CountInstances == 2*sent
-				})
-			})
+			times.Add(func() { testrig.Eventually(t, "the report", everyImageHasItsReport) })
 		}
+		cpuPerImage := (rig.ProcessTime(t, pid) - cpuBefore) / time.Duration(*size)
 		p95 := rig.Percentile(times.Wall, 95)
-		rig.Row(fmt.Sprintf("%d×%d", shape.Y, shape.X), rig.Median(times.Wall), p95,
-			(rig.ProcessTime(t, akin.Process.PID())-used)/time.Duration(*size), rig.Target("p95 at most 1000", p95 <= time.Second))
+		target := rig.Target("p95 at most 1000", p95 <= time.Second)
+		rig.Row(fmt.Sprintf("%d×%d", shape.Y, shape.X), rig.Median(times.Wall), p95, cpuPerImage, target)
 	}
 }

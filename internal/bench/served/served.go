@@ -1,4 +1,5 @@
-// Package served runs the akin program as a process of its own, so that its time and memory can be told from the benchmark's.
+// Package served runs the akin program as a process of its own,
+// so that its time and memory can be measured apart from the benchmark's.
 package served
 
 import (
@@ -30,12 +31,15 @@ type Akin struct {
 
 // Install builds the program, trains the model, and writes a configuration with the given archives.
 func Install(t testing.TB, archives string) *Akin {
-	dir, listen := t.TempDir(), fmt.Sprint("127.0.0.1:", testrig.FreePort(t))
+	dir := t.TempDir()
+	listen := fmt.Sprint("127.0.0.1:", testrig.FreePort(t))
 	a := &Akin{Program: filepath.Join(dir, "akin"), Model: filepath.Join(dir, "phantoms.akin"), t: t}
 	testrig.Run(t, "go", "build", "-o", a.Program, "example.com/akin")
 	akintest.Run(t, "train", "--labels", akintest.PhantomLabels(t, 6), "--out", a.Model, "--encoder", "none")
-	a.Akin = akintest.Install(t, fmt.Sprintf("model = %q\nreport_threshold = 0\n[http]\nlisten = %q\n%s", a.Model, listen, archives))
-	a.URL, a.Token = "http://"+listen, "benchmark-"+dicomio.NewUID()
+	settings := fmt.Sprintf("model = %q\nreport_threshold = 0\n[http]\nlisten = %q\n%s", a.Model, listen, archives)
+	a.Akin = akintest.Install(t, settings)
+	a.URL = "http://" + listen
+	a.Token = "benchmark-" + dicomio.NewUID()
 	return a
 }
 
@@ -54,32 +58,40 @@ func (a *Akin) Serve() time.Duration {
 			a.t.Fatal("akin serve did not start")
 		}
 		response, err := http.Get(a.URL + "/readyz")
-		return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
+		if err != nil {
+			return false
+		}
+		defer response.Body.Close()
+		return response.StatusCode == http.StatusOK
 	})
 	return time.Since(start)
 }
 
 // Must makes a request, such as "GET /api/v1/status", that must succeed.
 func (a *Akin) Must(route string, body []byte) {
-	if answer := a.As(a.Token, route, body); answer.Status != http.StatusOK {
+	answer := a.As(a.Token, route, body)
+	if answer.Status != http.StatusOK {
 		a.t.Fatalf("%s: %d %s", route, answer.Status, answer.Body)
 	}
 }
 
 // Indexed returns the number of images of the archive main.
 func (a *Akin) Indexed() int {
-	return a.Await("main", "the archive's status", func(s api.ArchiveStatus) bool {
+	status := a.Await("main", "the archive's status", func(s api.ArchiveStatus) bool {
 		if s.Failed+s.Skipped > 0 {
 			a.t.Fatalf("some images were refused: %+v", s)
 		}
 		return true
-	}).Images
+	})
+	return status.Images
 }
 
 // Radiograph returns a picture as the file of a new 12-bit CR object of patient n, with its UID.
 func Radiograph(t testing.TB, picture *image.Gray, n int) (file []byte, uid string) {
 	options := phantom.Kinds[0].Options()
-	options.BitsStored, options.PatientID, options.StudyDate = 12, strconv.Itoa(n), "20240131"
+	options.BitsStored = 12
+	options.PatientID = strconv.Itoa(n)
+	options.StudyDate = "20240131"
 	object := phantom.Wrap(picture, options)
 	return akintest.Encode(t, object), akintest.UID(object)
 }
@@ -87,7 +99,8 @@ func Radiograph(t testing.TB, picture *image.Gray, n int) (file []byte, uid stri
 // DiskUse returns the bytes in the files below a folder.
 func DiskUse(dir string) (total int64) {
 	_ = filepath.Walk(dir, func(_ string, info os.FileInfo, err error) error {
-		if err == nil && !info.IsDir() { // a file may go while the server runs
+		// An error is ignored, because the running server may delete a file during the walk.
+		if err == nil && !info.IsDir() {
 			total += info.Size()
 		}
 		return nil

@@ -3,7 +3,6 @@ package syntaxes
 
 import (
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"image"
 	"math/rand/v2"
@@ -19,11 +18,12 @@ import (
 	"example.com/akin/dicomio"
 )
 
-// A Syntax tells how to make a file.
+// Syntax says how to make a file in one transfer syntax.
 type Syntax struct {
 	Name    string
 	encoder string // a command, in which IN and OUT stand for files
 	// wrapAs is set if the encoder turns a PGM image into a bare codestream.
+	// It is the transfer syntax in which that is then wrapped as DICOM.
 	wrapAs string
 	Lossy  bool
 }
@@ -45,7 +45,7 @@ var All = []Syntax{
 	{Name: "HTJ2K lossy", encoder: "ojph_compress -qstep 0.004 -i IN -o OUT", wrapAs: dicomio.HTJ2K, Lossy: true},
 }
 
-// Top is the brightest level.
+// Top is the brightest grey level of the source, which has 12 bits.
 const Top = 1<<12 - 1
 
 // Source is the image that every syntax encodes.
@@ -56,8 +56,8 @@ type Source struct {
 	DICOM, pgm string // paths
 }
 
-// NewSource scales a real radiograph to size, at 12 bits. Scaling smooths it,
-// which would flatter every decoder, so a detector's noise is put back.
+// NewSource scales a real radiograph to size, at 12 bits, and writes it into dir. Scaling smooths it,
+// which would make it too easy for every decoder, so noise like a detector's is added.
 func NewSource(size image.Point, dir string) (*Source, error) {
 	const noise = 10 // levels, as a standard deviation
 	o, err := dicomio.ReadFile(filepath.Join(os.Getenv("AKIN_TESTDATA"), "dicom", "RG1_J2KI.dcm"))
@@ -75,29 +75,51 @@ func NewSource(size image.Point, dir string) (*Source, error) {
 	var samples []uint16
 	var pixels []byte
 	for p := scaled.Pix; len(p) > 0; p = p[2:] {
-		v := uint16(min(max(float64(binary.BigEndian.Uint16(p)>>4)+noise*random.NormFloat64(), 0), Top))
-		samples, pixels = append(samples, v), binary.LittleEndian.AppendUint16(pixels, v)
+		level := float64(binary.BigEndian.Uint16(p) >> 4) // from 16 bits to 12
+		noisy := level + noise*random.NormFloat64()
+		sample := uint16(min(max(noisy, 0), Top))
+		samples = append(samples, sample)
+		pixels = binary.LittleEndian.AppendUint16(pixels, sample)
 	}
 
 	s := &Source{dir: dir, Size: size, DICOM: filepath.Join(dir, "source.dcm"), pgm: filepath.Join(dir, "source.pgm")}
 	s.dataset = o.Dataset
 	for t, value := range map[tag.Tag]any{
-		tag.Rows: size.Y, tag.Columns: size.X, tag.BitsStored: 12, tag.HighBit: 11, tag.PixelData: pixels,
-		tag.PhotometricInterpretation: "MONOCHROME2", tag.WindowCenter: 2048, tag.WindowWidth: 4096,
+		tag.Rows:                      size.Y,
+		tag.Columns:                   size.X,
+		tag.BitsStored:                12,
+		tag.HighBit:                   11,
+		tag.PixelData:                 pixels,
+		tag.PhotometricInterpretation: "MONOCHROME2",
+		tag.WindowCenter:              2048,
+		tag.WindowWidth:               4096,
 	} {
 		s.dataset.Set(t, value)
 	}
 	file, err := dicomio.Encode(s.dataset)
-	return s, errors.Join(err, os.MkdirAll(dir, 0o700), os.WriteFile(s.DICOM, file, 0o600), WritePGM(s.pgm, size, samples))
+	if err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	if err := os.WriteFile(s.DICOM, file, 0o600); err != nil {
+		return nil, err
+	}
+	return s, WritePGM(s.pgm, size, samples)
 }
 
 // WritePGM writes samples from 0 to [Top].
 func WritePGM(path string, size image.Point, samples []uint16) error {
-	pgm, err := binary.Append(fmt.Appendf(nil, "P5\n%d %d\n%d\n", size.X, size.Y, Top), binary.BigEndian, samples)
-	return errors.Join(err, os.WriteFile(path, pgm, 0o600))
+	header := fmt.Appendf(nil, "P5\n%d %d\n%d\n", size.X, size.Y, Top)
+	pgm, err := binary.Append(header, binary.BigEndian, samples)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, pgm, 0o600)
 }
 
-// Encode returns the paths of a DICOM file and, if there is one, of its bare codestream.
+// Encode writes the source in a syntax. It returns the paths of the DICOM file and of its bare codestream, if any.
 func (src *Source) Encode(s Syntax) (file, codestream string, err error) {
 	file = filepath.Join(src.dir, s.Name+".dcm")
 	if s.wrapAs == "" {
@@ -112,7 +134,8 @@ func (src *Source) Encode(s Syntax) (file, codestream string, err error) {
 	if err != nil {
 		return "", "", err
 	}
-	if data, err = dicomio.EncodeCompressed(src.dataset, s.wrapAs, data); err != nil {
+	data, err = dicomio.EncodeCompressed(src.dataset, s.wrapAs, data)
+	if err != nil {
 		return "", "", err
 	}
 	return file, codestream, os.WriteFile(file, data, 0o600)

@@ -26,11 +26,11 @@ import (
 )
 
 var (
-	size    = flag.Int("size", 700, "how many images the models learn from")
-	runs    = flag.Int("runs", 6, "how many runs a round has; the least CPU time of all counts")
-	rounds  = flag.Int("rounds", 4, "how often Akin and the peer take turns on a file")
-	only    = flag.String("only", "", "time only the syntaxes whose name contains this")
-	encoded = flag.Bool("encoder", true, "also time Akin with the pretrained encoder")
+	size        = flag.Int("size", 700, "how many images the models learn from")
+	runs        = flag.Int("runs", 6, "how many runs a round has; the least CPU time of all counts")
+	rounds      = flag.Int("rounds", 4, "how often Akin and the peer take turns on a file")
+	only        = flag.String("only", "", "time only the syntaxes whose name contains this")
+	timeEncoder = flag.Bool("encoder", true, "also time Akin with the pretrained encoder")
 )
 
 //go:embed peer.py
@@ -38,8 +38,12 @@ var peerScript string
 
 // targets says how many times as fast as the peer Akin must be with the built-in cues.
 var targets = map[string]float64{
-	"uncompressed": 2, "JPEG lossless, predictor 1": 2, "JPEG lossless, predictor 6": 2,
-	"JPEG-LS lossless": 2, "JPEG-LS near-lossless": 2, "JPEG 2000 lossless": 5,
+	"uncompressed":               2,
+	"JPEG lossless, predictor 1": 2,
+	"JPEG lossless, predictor 6": 2,
+	"JPEG-LS lossless":           2,
+	"JPEG-LS near-lossless":      2,
+	"JPEG 2000 lossless":         5,
 }
 
 func main() { rig.Main(run) }
@@ -52,49 +56,65 @@ func run(t testing.TB) {
 		if strings.Contains(s.Name, *only) {
 			file, _, err := source.Encode(s)
 			rig.Check(t, err)
-			names, files = append(names, s.Name), append(files, file)
+			names = append(names, s.Name)
+			files = append(files, file)
 		}
 	}
 	var examples []tagger.Example
 	training := t.TempDir()
 	for n, labelled := range corpus.IRMA(t, *size) {
 		examples = append(examples, tagger.Example{
-			ID: strconv.Itoa(n), Code: labelled.Code, Trusted: true, Image: func() (*image.Gray, error) { return labelled.Image, nil },
+			ID:      strconv.Itoa(n),
+			Code:    labelled.Code,
+			Trusted: true,
+			Image:   func() (*image.Gray, error) { return labelled.Image, nil },
 		})
 		testrig.WriteFile(t, training, fmt.Sprintf("%d_%s.png", n, labelled.Code), akintest.PNG(t, labelled.Image))
 	}
 
-	builtIn, withEncoder := train(t, examples, nil), (*contender)(nil)
-	if *encoded {
+	builtIn := train(t, examples, nil)
+	var withEncoder *contender
+	if *timeEncoder {
 		encoder, err := weights.Open(weights.DefaultDir())
 		rig.Check(t, err)
 		withEncoder = train(t, examples, encoder)
 	}
-	rig.Table("CPU ms", "Python's decoder", "Python, plain", "Python, tuned", "Akin, built in", "times as fast", "target", "Akin, with the encoder")
+	rig.Table(
+		"CPU ms", "Python's decoder", "Python, plain", "Python, tuned",
+		"Akin, built in", "times as fast", "target", "Akin, with the encoder",
+	)
 	for i, file := range files {
-		var ours, plain, tuned []time.Duration
+		var akinRounds, plainRounds, tunedRounds []time.Duration
 		var peer peerTimes
-		for range *rounds { // in turns, so that a busy spell of the machine hits both
-			ours = append(ours, builtIn.least(t, file))
+		// Akin and Python take turns, so that a busy spell of the machine affects both.
+		for range *rounds {
+			akinRounds = append(akinRounds, builtIn.fastestRun(t, file))
 			peer = rig.Python[peerTimes](t, peerScript, training, strconv.Itoa(*runs), file)
-			plain, tuned = append(plain, peer.Plain), append(tuned, peer.Tuned)
+			plainRounds = append(plainRounds, peer.Plain)
+			tunedRounds = append(tunedRounds, peer.Tuned)
 		}
-		times, target, slower := float64(min(slices.Min(plain), slices.Min(tuned)))/float64(slices.Min(ours)), "", ""
-		if least, ok := targets[names[i]]; ok {
-			target = rig.Target(fmt.Sprint(least), times >= least)
+		akin := slices.Min(akinRounds)
+		plain := slices.Min(plainRounds)
+		tuned := slices.Min(tunedRounds)
+		speedUp := float64(min(plain, tuned)) / float64(akin)
+		var target, encoderTime string
+		if required, ok := targets[names[i]]; ok {
+			target = rig.Target(fmt.Sprint(required), speedUp >= required)
 		}
-		if *encoded {
-			slower = rig.Milliseconds(withEncoder.least(t, file))
+		if *timeEncoder {
+			encoderTime = rig.Milliseconds(withEncoder.fastestRun(t, file))
 		}
-		rig.Row(names[i], peer.Decoder, slices.Min(plain), slices.Min(tuned), slices.Min(ours), fmt.Sprintf("%.1f", times), target, slower)
+		rig.Row(names[i], peer.Decoder, plain, tuned, akin, fmt.Sprintf("%.1f", speedUp), target, encoderTime)
 	}
 }
 
+// peerTimes is what peer.py prints.
 type peerTimes struct {
 	Decoder      string
 	Plain, Tuned time.Duration
 }
 
+// contender is one of Akin's models, with its encoder or nil.
 type contender struct {
 	model   *tagger.Model
 	encoder tagger.Embedder
@@ -103,16 +123,18 @@ type contender struct {
 func train(t testing.TB, examples []tagger.Example, encoder tagger.Embedder) *contender {
 	model, err := tagger.Train(t.Context(), examples, tagger.Options{Encoder: encoder})
 	rig.Check(t, err)
-	saved, err := model.MarshalBinary() // as the commands and the server always read theirs from a file
+	// The model is saved and loaded again, since the commands and the server always read theirs from a file.
+	saved, err := model.MarshalBinary()
 	rig.Check(t, err)
 	model, err = tagger.UnmarshalModel(saved)
 	rig.Check(t, err)
-	return &contender{model, encoder}
+	return &contender{model: model, encoder: encoder}
 }
 
-// least returns the least processor time in which a file is tagged.
-func (c *contender) least(t testing.TB, file string) time.Duration {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+// fastestRun returns the least processor time in which a file is tagged, on one thread.
+func (c *contender) fastestRun(t testing.TB, file string) time.Duration {
+	threads := runtime.GOMAXPROCS(1)
+	defer runtime.GOMAXPROCS(threads)
 	var times rig.Times
 	for range *runs {
 		times.Add(func() {

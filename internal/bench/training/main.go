@@ -18,20 +18,30 @@ import (
 
 var size = flag.Int("size", 12_000, "how many images; Akin learns from 120000 at most")
 
-// The target is for so many images, and in proportion for more.
-const targetImages, targetTime, targetMB = 12_000, 5 * time.Minute, 4000
+// The targets for time and memory hold for up to targetImages, and grow in proportion beyond that.
+const (
+	targetImages = 12_000
+	targetTime   = 5 * time.Minute
+	targetMB     = 4000
+)
 
 func main() { rig.Main(run) }
 
 func run(t testing.TB) {
 	sources := corpus.IRMA(t, *size/10)
-	rig.Table("images", "seconds", "CPU seconds", "CPU ms an image", "target", "peak resident, MB", "target", "model, MB")
-	for _, n := range []int{*size / 10, *size} { // the smaller first, as a peak cannot be taken back
+	rig.Table(
+		"images", "seconds", "CPU seconds", "CPU ms an image", "target",
+		"peak resident, MB", "target", "model, MB",
+	)
+	// The smaller size runs first, because the peak memory of a process cannot be reset.
+	for _, n := range []int{*size / 10, *size} {
 		examples := make([]tagger.Example, n)
 		for i := range examples {
 			source := i % len(sources)
 			examples[i] = tagger.Example{
-				ID: strconv.Itoa(i), Group: strconv.Itoa(source), Code: sources[source].Code,
+				ID:    strconv.Itoa(i),
+				Group: strconv.Itoa(source),
+				Code:  sources[source].Code,
 				Image: func() (*image.Gray, error) { return corpus.Vary(sources[source].Image, i), nil },
 			}
 		}
@@ -45,10 +55,14 @@ func run(t testing.TB) {
 		file, err := model.MarshalBinary()
 		rig.Check(t, err)
 		_, peak := rig.Memory(t, os.Getpid())
-		wall, cpu, scale := times.Wall[0], times.CPU[0], max(1, float64(n)/targetImages)
-		seconds, megabytes := scale*targetTime.Seconds(), scale*targetMB
-		rig.Row(n, int(wall.Seconds()), int(cpu.Seconds()), cpu/time.Duration(n),
-			rig.Target(fmt.Sprintf("at most %.0f s", seconds), wall.Seconds() <= seconds),
-			peak, rig.Target(fmt.Sprintf("at most %.0f", megabytes), float64(peak) <= megabytes), len(file)/1e6)
+		wall, cpu := times.Wall[0], times.CPU[0]
+		scale := max(1, float64(n)/targetImages)
+		maxSeconds := scale * targetTime.Seconds()
+		maxMB := scale * targetMB
+		timeTarget := rig.Target(fmt.Sprintf("at most %.0f s", maxSeconds), wall.Seconds() <= maxSeconds)
+		memoryTarget := rig.Target(fmt.Sprintf("at most %.0f", maxMB), float64(peak) <= maxMB)
+		cpuPerImage := cpu / time.Duration(n)
+		modelMB := len(file) / 1e6
+		rig.Row(n, int(wall.Seconds()), int(cpu.Seconds()), cpuPerImage, timeTarget, peak, memoryTarget, modelMB)
 	}
 }
