@@ -7,4 +7,7 @@ import (
 	"example.com/akin/sidecar/cli"
 )
 
-func main() { os.Exit(cli.Main(os.Args[1:], os.Stdout, os.Stderr)) }
+func main() {
+	exitCode := cli.Main(os.Args[1:], os.Stdout, os.Stderr)
+	os.Exit(exitCode)
+}

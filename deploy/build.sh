@@ -57,6 +57,6 @@ notices() {
 	source_licences
 }
 
-go build -trimpath -ldflags "-s -w -X example.com/akin/sidecar/version.release=$version" -o "$out/akin$(go env GOEXE)" .
+go build -trimpath -ldflags "-s -w -X example.com/akin/sidecar/internal/version.release=$version" -o "$out/akin$(go env GOEXE)" .
 cp LICENSE "$out"
 notices >"$out/NOTICES"

@@ -4,12 +4,12 @@ import (
 	"fmt"
 
 	"example.com/akin/sidecar/access"
-	"example.com/akin/sidecar/search"
+	"example.com/akin/sidecar/record"
 )
 
 func ExampleRights_Narrow() {
 	reader := access.Rights{Role: access.Reader, Archives: []string{"north"}}
-	allowed := reader.Narrow(search.Filter{Archives: []string{"north", "south"}})
+	allowed := reader.Narrow(record.Filter{Archives: []string{"north", "south"}})
 	fmt.Println(allowed.Archives, allowed.Kinds)
 	// Output: [north] [radiograph]
 }

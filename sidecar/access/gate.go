@@ -11,21 +11,24 @@ import (
 	"strings"
 	"time"
 
-	"example.com/akin/sidecar/blob"
 	"example.com/akin/sidecar/config"
 	"example.com/akin/sidecar/store"
+	"example.com/akin/sidecar/store/blob"
 )
 
-// ErrUnknownToken reports a token, session or link that opens nothing.
+// ErrUnknownToken reports a token, session or link that does not exist or has expired.
 var ErrUnknownToken = errors.New("the credentials are not known, or have ended")
 
-// The names of the built-in callers.
+// These are the names of the built-in callers.
 const (
 	administrator = "administrator"
 	commandLine   = "command line"
 )
 
-// Gate checks credentials. It keeps none of the stored ones in memory, so a revocation holds at once on every node.
+// minSafeTokenLength is the length below which a token that a person chose counts as guessable.
+const minSafeTokenLength = 24
+
+// Gate checks credentials. It caches none of the stored ones, so a revocation takes effect at once on every node.
 type Gate struct {
 	// Local is the token of the command line on this machine. It lasts as long as the process.
 	Local string
@@ -34,60 +37,81 @@ type Gate struct {
 
 	store           *store.Store
 	sessionLifetime time.Duration
-	builtIn         []*Token
+	// builtIn has the command line's token, and then the administrator's once that has been admitted.
+	builtIn []*Token
 }
 
 // NewGate returns a gate that does not know the administrator yet. It makes no connection.
 func NewGate(db *store.Store, cfg *config.HTTP) (g *Gate, err error) {
 	g = &Gate{Local: rand.Text(), store: db, sessionLifetime: cfg.SessionLifetime.Duration}
-	g.admit(commandLine, g.Local)
+	g.addBuiltIn(commandLine, g.Local)
 	if cfg.OIDC != nil {
 		g.Provider, err = newProvider(cfg.OIDC)
 	}
 	return g, err
 }
 
-func (g *Gate) admit(name, secret string) {
-	const safeLength = 24
-	g.builtIn = append(g.builtIn, &Token{Name: name, Rights: everything, Hash: hash(secret), builtIn: true, short: len(secret) < safeLength})
+func (g *Gate) addBuiltIn(name, secret string) {
+	g.builtIn = append(g.builtIn, &Token{
+		Name:      name,
+		Rights:    fullRights,
+		Hash:      hash(secret),
+		builtIn:   true,
+		guessable: len(secret) < minSafeTokenLength,
+	})
 }
 
-// hash is what is kept of a secret. Looking one up by its hash takes a time that tells nothing.
+// hash returns what is stored in place of a secret. The time that a look-up by hash takes reveals nothing of the secret.
 // Secrets that Akin makes have 128 random bits, so they need neither salt nor stretching.
 func hash(parts ...string) string {
-	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(parts, "\x00"))))
+	joined := strings.Join(parts, "\x00")
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(joined)))
 }
 
-// AdmitAdministrator accepts the token in AKIN_TOKEN, or else the one in a file,
-// which it makes at the first start. It returns the token, and where it is kept.
-// Call it before the gate is in use.
+// AdmitAdministrator accepts the token in AKIN_TOKEN, or else the one in a file, which it makes at the first start.
+// It returns the token, and where it is kept. Call it before the gate is in use.
 func (g *Gate) AdmitAdministrator(path string) (token, where string, err error) {
-	token, where = strings.TrimSpace(os.Getenv("AKIN_TOKEN")), "AKIN_TOKEN"
+	where = "AKIN_TOKEN"
+	token = strings.TrimSpace(os.Getenv(where))
 	if token == "" {
-		stored, err := os.ReadFile(path)
-		if token, where = strings.TrimSpace(string(stored)), path; token == "" && (err == nil || errors.Is(err, fs.ErrNotExist)) {
-			token = rand.Text()
-			err = blob.WriteFile(path, []byte(token+"\n"), 0o600)
-		}
+		where = path
+		token, err = readOrCreateToken(path)
 		if err != nil {
 			return "", "", fmt.Errorf("the administrator's token: %w", err)
 		}
 	}
-	g.admit(administrator, token)
+	g.addBuiltIn(administrator, token)
 	return token, where, nil
 }
 
-// Identify returns whose bearer token it is. A token that opens nothing is [ErrUnknownToken] or [ErrNoRule].
+// readOrCreateToken returns the token in a file. If the file is missing or empty, it writes a new token there.
+func readOrCreateToken(path string) (string, error) {
+	content, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", err
+	}
+	token := strings.TrimSpace(string(content))
+	if token != "" {
+		return token, nil
+	}
+	token = rand.Text()
+	return token, blob.WriteFile(path, []byte(token+"\n"), 0o600)
+}
+
+// Identify returns whose bearer token it is. It refuses a token with [ErrUnknownToken] or [ErrNoRule].
 func (g *Gate) Identify(ctx context.Context, secret string) (Caller, error) {
-	caller, err := g.holder(ctx, store.TokenSelection{Hash: hash(secret)})
-	if errors.Is(err, ErrUnknownToken) && g.Provider != nil && strings.Count(secret, ".") == 2 {
+	caller, err := g.tokenHolder(ctx, store.TokenSelection{Hash: hash(secret)})
+	if errors.Is(err, ErrUnknownToken) && g.Provider != nil && looksLikeJWT(secret) {
 		return g.Provider.identify(ctx, secret)
 	}
 	return caller, err
 }
 
-// holder returns the caller who has one of Akin's own tokens.
-func (g *Gate) holder(ctx context.Context, selection store.TokenSelection) (Caller, error) {
+// looksLikeJWT tells whether a token has the three parts of a signed JWT (RFC 7515, section 7.1).
+func looksLikeJWT(token string) bool { return strings.Count(token, ".") == 2 }
+
+// tokenHolder returns the caller who has one of Akin's own tokens.
+func (g *Gate) tokenHolder(ctx context.Context, selection store.TokenSelection) (Caller, error) {
 	for _, t := range g.builtIn {
 		if t.Hash == selection.Hash || t.Name == selection.Name {
 			return t.caller(), nil
@@ -102,6 +126,3 @@ func (g *Gate) holder(ctx context.Context, selection store.TokenSelection) (Call
 	}
 	return found[0].caller(), nil
 }
-
-// Guessable tells that the caller's token was chosen by a person, and is short.
-func (c Caller) Guessable() bool { return c.token != nil && c.token.short }

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/time/rate"
 )
 
-// Limit is a token bucket for each of any number of keys.
+// Limit is a rate limit. It keeps a token bucket for each of any number of keys.
 type Limit struct {
 	perSecond rate.Limit
 	burst     int
@@ -27,14 +27,21 @@ func NewLimit(perSecond float64, burst int) *Limit {
 func (l *Limit) Spend(key string) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if time.Since(l.swept) > time.Minute { // a full bucket is as good as none
-		maps.DeleteFunc(l.buckets, func(_ string, b *rate.Limiter) bool { return b.Tokens() >= float64(l.burst) })
-		l.swept = time.Now()
+	if time.Since(l.swept) > time.Minute {
+		l.dropFullBuckets()
 	}
 	if l.buckets[key] == nil {
 		l.buckets[key] = rate.NewLimiter(l.perSecond, l.burst)
 	}
 	return l.buckets[key].Allow()
+}
+
+// dropFullBuckets frees memory. It changes no answer, since a new bucket starts full.
+func (l *Limit) dropFullBuckets() {
+	maps.DeleteFunc(l.buckets, func(_ string, bucket *rate.Limiter) bool {
+		return bucket.Tokens() >= float64(l.burst)
+	})
+	l.swept = time.Now()
 }
 
 // Spent tells whether a key's bucket is empty.

@@ -26,19 +26,30 @@ var (
 	ErrProviderDown = errors.New("the OIDC provider does not answer")
 )
 
-// Provider is an OpenID Connect provider. It is first asked when one of its users calls.
+const (
+	providerTimeout = 10 * time.Second
+	// keyFetchesPerSecond and keyFetchBurst limit the GET requests to the provider.
+	keyFetchesPerSecond = 1
+	keyFetchBurst       = 20
+)
+
+// Provider is an OpenID Connect provider. Akin first connects to it when one of its users calls.
 type Provider struct {
-	cfg    *config.OIDC
-	rights []Rights // of each rule
-	client *http.Client
+	cfg *config.OIDC
+	// ruleRights has the rights that each of cfg.Rules gives.
+	ruleRights []Rights
+	client     *http.Client
 
 	discovery  singleflight.Group
 	discovered atomic.Pointer[oidc.Provider]
 }
 
 func newProvider(cfg *config.OIDC) (*Provider, error) {
-	p := &Provider{cfg: cfg, client: cfg.HTTPClient(10 * time.Second)}
-	p.client.Transport = sparing{p.client.Transport, rate.NewLimiter(1, 20)}
+	p := &Provider{cfg: cfg, client: cfg.HTTPClient(providerTimeout)}
+	p.client.Transport = rateLimitedTransport{
+		RoundTripper: p.client.Transport,
+		limit:        rate.NewLimiter(keyFetchesPerSecond, keyFetchBurst),
+	}
 	for n, rule := range cfg.Rules {
 		rights, err := ParseRights(rule.Role, rule.Archives, rule.Grants)
 		if rule.Claim == "" || rule.Value == "" {
@@ -47,31 +58,34 @@ func newProvider(cfg *config.OIDC) (*Provider, error) {
 		if err != nil {
 			return nil, fmt.Errorf("http.oidc.rules, rule %d: %w", n+1, err)
 		}
-		p.rights = append(p.rights, rights)
+		p.ruleRights = append(p.ruleRights, rights)
 	}
 	return p, nil
 }
 
-// sparing limits how often keys are fetched, which any token with a bad signature brings about.
-type sparing struct {
+// rateLimitedTransport limits how often the provider's keys are fetched.
+// Without it, every token with a bad signature would cause a request to the provider.
+type rateLimitedTransport struct {
 	http.RoundTripper
 	limit *rate.Limiter
 }
 
-func (s sparing) RoundTrip(request *http.Request) (*http.Response, error) {
-	if request.Method == http.MethodGet && !s.limit.Allow() {
+func (t rateLimitedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	if request.Method == http.MethodGet && !t.limit.Allow() {
 		return nil, errors.New("the provider was asked a moment ago")
 	}
-	return s.RoundTripper.RoundTrip(request)
+	return t.RoundTripper.RoundTrip(request)
 }
 
-// discover fetches the provider's description, until that has worked once.
+// discover fetches the provider's discovery document, and keeps it after the first success.
 func (p *Provider) discover(ctx context.Context) (*oidc.Provider, error) {
 	if known := p.discovered.Load(); known != nil {
 		return known, nil
 	}
 	found, err, _ := p.discovery.Do("", func() (any, error) {
-		return oidc.NewProvider(oidc.ClientContext(context.WithoutCancel(ctx), p.client), p.cfg.Issuer)
+		// Other callers share this request, so it must outlast the one who began it.
+		shared := oidc.ClientContext(context.WithoutCancel(ctx), p.client)
+		return oidc.NewProvider(shared, p.cfg.Issuer)
 	})
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrProviderDown, err)
@@ -83,12 +97,14 @@ func (p *Provider) discover(ctx context.Context) (*oidc.Provider, error) {
 // CheckProvider returns nil if the configured provider answers.
 func CheckProvider(ctx context.Context, cfg *config.OIDC) error {
 	p, err := newProvider(cfg)
-	if err == nil {
-		_, err = p.discover(ctx)
+	if err != nil {
+		return err
 	}
+	_, err = p.discover(ctx)
 	return err
 }
 
+// identify returns whose access token it is.
 func (p *Provider) identify(ctx context.Context, bearer string) (Caller, error) {
 	if p.cfg.Audience == "" {
 		return Caller{}, ErrUnknownToken
@@ -115,8 +131,8 @@ func (p *Provider) verify(ctx context.Context, jwt, audience string) (*oidc.IDTo
 	return token, nil
 }
 
-// caller applies the first rule that fits. Rules are not added up, or the
-// administrator of one archive who reads another would administer both.
+// caller returns the user of a verified token, with the rights of the first rule that fits.
+// Rules are not added up, or the administrator of one archive who reads another would administer both.
 func (p *Provider) caller(token *oidc.IDToken) (Caller, error) {
 	var claims map[string]any
 	if err := token.Claims(&claims); err != nil || token.Subject == "" {
@@ -126,7 +142,7 @@ func (p *Provider) caller(token *oidc.IDToken) (Caller, error) {
 	c := Caller{Name: observerName(cmp.Or(name, token.Subject)), Via: "oidc " + token.Subject}
 	for n, rule := range p.cfg.Rules {
 		if slices.Contains(claimValues(claims, rule.Claim), rule.Value) {
-			c.Rights = p.rights[n]
+			c.Rights = p.ruleRights[n]
 			return c, nil
 		}
 	}
@@ -135,15 +151,17 @@ func (p *Provider) caller(token *oidc.IDToken) (Caller, error) {
 
 // observerName fits a name into a DICOM person name (PS3.5, 6.2), for the reports of corrections.
 func observerName(name string) string {
-	return fmt.Sprintf("%.64s", strings.Map(func(r rune) rune {
+	cleaned := strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) || strings.ContainsRune(`\^=`, r) {
 			return '_'
 		}
 		return r
-	}, name))
+	}, name)
+	return fmt.Sprintf("%.*s", maxNameLength, cleaned)
 }
 
-// claimValues returns the strings in a claim. Dots lead into objects, as in "realm_access.roles", unless a claim has the whole name.
+// claimValues returns the strings in a claim.
+// Dots in the name lead into nested objects, as in "realm_access.roles", unless a claim has the whole name.
 func claimValues(claims map[string]any, name string) (values []string) {
 	switch claim := claims[name].(type) {
 	case nil:
@@ -152,7 +170,8 @@ func claimValues(claims map[string]any, name string) (values []string) {
 			return claimValues(object, inner)
 		}
 	case string:
-		if name == "scope" || name == "scp" { // RFC 8693, 4.2
+		// Scopes are separated by spaces (RFC 8693, section 4.2).
+		if name == "scope" || name == "scp" {
 			return strings.Fields(claim)
 		}
 		return []string{claim}

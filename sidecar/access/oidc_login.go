@@ -12,12 +12,17 @@ import (
 // OffersLogin tells whether browsers can log in through the provider, which may be nil.
 func (p *Provider) OffersLogin() bool { return p != nil && p.cfg.ClientID != "" }
 
-// Attempt is a login in a browser by authorization code. The browser keeps the
-// secret, which is the PKCE verifier (RFC 7636) and from which state and nonce follow.
-type Attempt struct{ Secret, RedirectURL string }
+// Attempt is one login in a browser, by the authorization code flow.
+type Attempt struct {
+	// Secret is the PKCE verifier (RFC 7636). The browser keeps it, and the state and the nonce are derived from it.
+	Secret      string
+	RedirectURL string
+}
 
 // NewAttempt begins a login that comes back to a URL.
-func NewAttempt(redirectURL string) Attempt { return Attempt{oauth2.GenerateVerifier(), redirectURL} }
+func NewAttempt(redirectURL string) Attempt {
+	return Attempt{Secret: oauth2.GenerateVerifier(), RedirectURL: redirectURL}
+}
 
 func (a Attempt) state() string { return hash("state", a.Secret) }
 
@@ -29,8 +34,11 @@ func (p *Provider) flow(ctx context.Context, a Attempt) (*oauth2.Config, error) 
 		return nil, err
 	}
 	return &oauth2.Config{
-		ClientID: p.cfg.ClientID, ClientSecret: string(p.cfg.ClientSecret), Endpoint: provider.Endpoint(),
-		RedirectURL: a.RedirectURL, Scopes: append([]string{oidc.ScopeOpenID}, p.cfg.Scopes...),
+		ClientID:     p.cfg.ClientID,
+		ClientSecret: string(p.cfg.ClientSecret),
+		Endpoint:     provider.Endpoint(),
+		RedirectURL:  a.RedirectURL,
+		Scopes:       append([]string{oidc.ScopeOpenID}, p.cfg.Scopes...),
 	}, nil
 }
 
@@ -45,6 +53,7 @@ func (p *Provider) LoginURL(ctx context.Context, a Attempt) (string, error) {
 
 // FinishLogin returns the user who has come back with a state and a code.
 func (p *Provider) FinishLogin(ctx context.Context, a Attempt, state, code string) (Caller, error) {
+	// Hashes are compared, so that the time taken reveals nothing of the expected state.
 	if a.Secret == "" || hash(state) != hash(a.state()) {
 		return Caller{}, fmt.Errorf("%w: this browser did not begin the login", ErrUnknownToken)
 	}
@@ -54,7 +63,8 @@ func (p *Provider) FinishLogin(ctx context.Context, a Attempt, state, code strin
 	}
 	issued, err := flow.Exchange(oidc.ClientContext(ctx, p.client), code, oauth2.VerifierOption(a.Secret))
 	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
-		return Caller{}, fmt.Errorf("%w: the provider answered %s %.40q", ErrUnknownToken, refusal.Response.Status, refusal.ErrorCode)
+		status := refusal.Response.Status
+		return Caller{}, fmt.Errorf("%w: the provider answered %s %.40q", ErrUnknownToken, status, refusal.ErrorCode)
 	}
 	if err != nil {
 		return Caller{}, fmt.Errorf("%w: %w", ErrProviderDown, err)

@@ -12,24 +12,37 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"example.com/akin/sidecar/record"
 	"example.com/akin/sidecar/store"
 )
 
-// ErrWider refuses a token that would allow more than its maker's own.
-var ErrWider = errors.New("a token cannot have a role, an archive, a grant or a life that its maker lacks")
+var (
+	// ErrWider refuses a token that would allow more than its maker's own.
+	ErrWider = errors.New("a token cannot have a role, an archive, a grant or a life that its maker lacks")
+	// ErrNameTaken refuses a new token with the name of one that exists.
+	ErrNameTaken = store.ErrNameTaken
+)
+
+const (
+	// maxNameLength is how many characters a DICOM person name may have (PS3.5, 6.2). Reports name a caller in one.
+	maxNameLength = 64
+	// secretPrefix starts the secret of every named token, so that a scanner can find one that has leaked.
+	secretPrefix = "akin_"
+)
 
 // Token is a named token without its secret. It is stored as JSON.
 type Token struct {
 	Name string `json:"name"`
 	Rights
 	Hash string `json:"hash"`
-	// FirstHash is set once the token has been renewed, and tells that it is still the same.
+	// FirstHash is the hash that a renewed token had at first. It shows that the holder is still the same.
 	FirstHash string    `json:"first_hash,omitempty"`
 	CreatedBy string    `json:"created_by"`
 	Created   time.Time `json:"created"`
 	Expires   time.Time `json:"expires,omitzero"`
 
-	builtIn, short bool
+	builtIn   bool
+	guessable bool
 }
 
 // Expired tells that the token's time is over.
@@ -43,24 +56,38 @@ func (t *Token) caller() Caller {
 	return c
 }
 
-// CheckName returns why a token cannot have a name, or nil. A name is that of an observer in reports, and part of a path in the API.
+// CheckName returns why a token cannot have a name, or nil.
+// A token's name is that of an observer in reports, and part of a path in the API.
 func CheckName(name string) error {
-	valid := name != "" && utf8.RuneCountInString(name) <= 64 && !strings.EqualFold(name, administrator)
-	for at, r := range name {
-		valid = valid && (unicode.In(r, unicode.Letter, unicode.Number) || (at > 0 && strings.ContainsRune("._@-", r)))
-	}
-	if !valid {
-		return fmt.Errorf("a name has up to 64 letters, digits and . _ @ -, starts with a letter or digit, and is not %q", administrator)
+	if !validName(name) {
+		const rule = "a name has up to %d letters, digits and . _ @ -, starts with a letter or digit, and is not %q"
+		return fmt.Errorf(rule, maxNameLength, administrator)
 	}
 	return nil
 }
 
+func validName(name string) bool {
+	if name == "" || utf8.RuneCountInString(name) > maxNameLength || strings.EqualFold(name, administrator) {
+		return false
+	}
+	for at, r := range name {
+		alphanumeric := unicode.In(r, unicode.Letter, unicode.Number)
+		allowedPunctuation := at > 0 && strings.ContainsRune("._@-", r)
+		if !alphanumeric && !allowedPunctuation {
+			return false
+		}
+	}
+	return true
+}
+
 // CreateToken completes and stores a token, and returns its secret, which cannot be had again.
+// It refuses with [ErrWider], [ErrNameTaken], or the error of [CheckName].
 func (g *Gate) CreateToken(ctx context.Context, by Caller, t *Token) (secret string, err error) {
 	if err := CheckName(t.Name); err != nil {
 		return "", err
 	}
-	if secret, err = t.issue(by); err != nil {
+	secret, err = t.issue(by)
+	if err != nil {
 		return "", err
 	}
 	return secret, g.store.AddToken(ctx, t.Name, t.Hash, t)
@@ -68,28 +95,36 @@ func (g *Gate) CreateToken(ctx context.Context, by Caller, t *Token) (secret str
 
 // RenewToken gives a [Gate.Token] a new secret, and stores it with its Expires. The old secret and its sessions end.
 func (g *Gate) RenewToken(ctx context.Context, by Caller, t *Token) (secret string, err error) {
-	old := t.Hash
-	if secret, err = t.issue(by); err != nil {
+	oldHash := t.Hash
+	secret, err = t.issue(by)
+	if err != nil {
 		return "", err
 	}
-	t.FirstHash = cmp.Or(t.FirstHash, old)
-	return secret, g.store.ReplaceToken(ctx, old, t.Hash, t)
+	t.FirstHash = cmp.Or(t.FirstHash, oldHash)
+	return secret, g.store.ReplaceToken(ctx, oldHash, t.Hash, t)
 }
 
-// issue makes the token's secret, unless it would allow more than the caller's own.
+// issue makes the token's secret, unless the token would allow more than the caller's own, or outlive it.
 func (t *Token) issue(by Caller) (secret string, err error) {
-	outlives := by.token != nil && !earlier(t.Expires, by.token.Expires).Equal(t.Expires)
-	if outlives || !by.Covers(t.Rights) {
+	outlivesMaker := by.token != nil && expiresBefore(by.token.Expires, t.Expires)
+	if outlivesMaker || !by.Covers(t.Rights) {
 		return "", ErrWider
 	}
-	secret = "akin_" + rand.Text() // the prefix lets a scanner find one that has leaked
-	t.Hash, t.CreatedBy, t.Created = hash(secret), by.Name, time.Now().UTC()
+	secret = secretPrefix + rand.Text()
+	t.Hash = hash(secret)
+	t.CreatedBy = by.Name
+	t.Created = time.Now().UTC()
 	return secret, nil
 }
 
-// earlier takes the zero time as never.
-func earlier(a, b time.Time) time.Time {
-	if a.IsZero() || (!b.IsZero() && b.Before(a)) {
+// expiresBefore tells whether one expiry comes before another. The zero time stands for never.
+func expiresBefore(a, b time.Time) bool {
+	return !a.IsZero() && (b.IsZero() || a.Before(b))
+}
+
+// earlierExpiry returns the one of two expiries that comes first.
+func earlierExpiry(a, b time.Time) time.Time {
+	if expiresBefore(b, a) {
 		return b
 	}
 	return a
@@ -109,7 +144,7 @@ func (g *Gate) Token(ctx context.Context, by Caller, name string) (*Token, error
 	}
 	n := slices.IndexFunc(tokens, func(t *Token) bool { return t.Name == name })
 	if n < 0 {
-		return nil, fmt.Errorf("the token %q: %w", name, store.ErrNotFound)
+		return nil, fmt.Errorf("the token %q: %w", name, record.ErrNotFound)
 	}
 	return tokens[n], nil
 }

@@ -2,59 +2,124 @@ package api
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/csv"
+	"fmt"
 	"net/http"
-	"strconv"
 	"strings"
+
+	"example.com/akin/sidecar/access"
 )
 
-// maxExport bounds a table, which is built in memory and whose every row enters the audit log.
-const maxExport = 10_000
+// maxExportRows bounds a table, since it is built in memory and every row enters the audit log.
+const maxExportRows = 10_000
+
+// byteOrderMark starts a table. Without it, Excel does not read the table as UTF-8.
+const byteOrderMark = "\ufeff"
+
+// formulaStarts are the characters that can make a spreadsheet take a cell for a formula.
+const formulaStarts = "=+-@\t\r"
+
+func (s *server) exportRoutes() {
+	handleRaw(s, (*call).exportInstances, operation{
+		id:       "export-instances",
+		route:    "GET " + Prefix + "/instances.csv",
+		summary:  "List the indexed images as a table for a spreadsheet",
+		role:     access.Reader,
+		produces: []string{"text/csv"},
+	})
+}
+
+// exportColumns are the columns of the table, in their order.
+var exportColumns = []struct {
+	heading string
+	cell    func(*Record) string
+}{
+	{"archive", func(r *Record) string { return r.Archive }},
+	{"sop_instance_uid", func(r *Record) string { return r.SOPInstanceUID }},
+	{"study_instance_uid", func(r *Record) string { return r.StudyInstanceUID }},
+	{"study_date", func(r *Record) string { return r.StudyDate }},
+	{"patient_id", func(r *Record) string { return r.Patient.ID }},
+	{"patient_name", func(r *Record) string { return r.Patient.Name }},
+	{"kind", func(r *Record) string { return r.Kind }},
+	{"modality", func(r *Record) string { return r.Modality }},
+	{"series_description", func(r *Record) string { return r.Header.SeriesDescription }},
+	{"code", func(r *Record) string { return r.Code }},
+	{"meaning", func(r *Record) string { return r.Meaning }},
+	{"confidence", confidenceCell},
+	{"corrected_by", correctedByCell},
+	{"report", reportCell},
+	{"held", heldCell},
+}
 
 type exportInput struct {
 	Filters
 	Archive []string `query:"archive"`
-	Kind    string   `query:"kind" enum:"radiograph,cervigram"`
+	Kind    anyKind  `query:"kind"`
 	Queue   string   `query:"queue" enum:"unsure,header_disagrees"`
 }
 
 func (c *call) exportInstances(ctx context.Context, in *exportInput) (*file, error) {
-	list, err := c.listInstances(ctx, &listInput{Filters: in.Filters, Archive: in.Archive, Kind: in.Kind, Queue: in.Queue, Limit: maxExport})
+	asList := listInput{Filters: in.Filters, Archive: in.Archive, Kind: in.Kind, Queue: in.Queue, Limit: maxExportRows}
+	list, err := c.listInstances(ctx, &asList)
 	if err != nil {
 		return nil, err
 	}
 	if list.NextPage != 0 {
-		return nil, problemf(http.StatusUnprocessableEntity, "more than %d images match; narrow the filters", maxExport)
+		return nil, problemf(http.StatusUnprocessableEntity, "more than %d images match; narrow the filters", maxExportRows)
 	}
-	rows := [][]string{{
-		"archive", "sop_instance_uid", "study_instance_uid", "study_date", "patient_id", "patient_name",
-		"kind", "modality", "series_description", "code", "meaning", "confidence", "corrected_by", "report", "held",
-	}}
+
+	var headings []string
+	for _, column := range exportColumns {
+		headings = append(headings, column.heading)
+	}
+	rows := [][]string{headings}
 	for _, r := range list.Instances {
-		var confidence, correctedBy string
-		if a := r.Annotation; a != nil {
-			confidence, correctedBy = strconv.FormatFloat(a.Confidence, 'f', 4, 64), a.CorrectedBy
-		}
-		row := []string{
-			r.Archive, r.SOPInstanceUID, r.StudyInstanceUID, r.StudyDate, r.Patient.ID, r.Patient.Name,
-			r.Kind, r.Modality, r.Header.SeriesDescription, r.Code, r.Meaning, confidence, correctedBy,
-			cmp.Or(r.Report, new(Report)).State, cmp.Or(r.Held, new(Held)).Reason,
-		}
-		for n := range row {
-			row[n] = CSVText(row[n])
+		row := make([]string, len(exportColumns))
+		for n, column := range exportColumns {
+			row[n] = CSVText(column.cell(r))
 		}
 		rows = append(rows, row)
 	}
-	table := bytes.NewBufferString("\ufeff") // without it, Excel does not read UTF-8
-	err = csv.NewWriter(table).WriteAll(rows)
-	return &file{"text/csv; charset=utf-8", table.Bytes()}, err
+
+	table := bytes.NewBufferString(byteOrderMark)
+	if err := csv.NewWriter(table).WriteAll(rows); err != nil {
+		return nil, err
+	}
+	return &file{ContentType: "text/csv; charset=utf-8", Body: table.Bytes()}, nil
+}
+
+func confidenceCell(r *Record) string {
+	if r.Annotation == nil {
+		return ""
+	}
+	return fmt.Sprintf("%.4f", r.Annotation.Confidence)
+}
+
+func correctedByCell(r *Record) string {
+	if r.Annotation == nil {
+		return ""
+	}
+	return r.Annotation.CorrectedBy
+}
+
+func reportCell(r *Record) string {
+	if r.Report == nil {
+		return ""
+	}
+	return r.Report.State
+}
+
+func heldCell(r *Record) string {
+	if r.Held == nil {
+		return ""
+	}
+	return r.Held.Reason
 }
 
 // CSVText keeps a spreadsheet from running a cell's text as a formula.
 func CSVText(text string) string {
-	if text != "" && strings.ContainsRune("=+-@\t\r", rune(text[0])) {
+	if text != "" && strings.ContainsRune(formulaStarts, rune(text[0])) {
 		return "'" + text
 	}
 	return text

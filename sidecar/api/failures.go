@@ -1,21 +1,29 @@
 package api
 
 import (
-	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"example.com/akin/sidecar/access"
-	"example.com/akin/sidecar/search"
-	"example.com/akin/sidecar/store"
+	"example.com/akin/sidecar/ingest"
+	"example.com/akin/sidecar/record"
 )
 
 func (s *server) failureRoutes() {
-	handle(s, operation{id: "list-failures", route: "GET " + Prefix + "/failures", role: access.Admin,
-		summary: "List what could not be indexed or reported, with the cause"}, (*call).listFailures)
-	handle(s, operation{id: "retry-failures", route: "POST " + Prefix + "/failures/retry", role: access.Admin,
-		summary: "Try the failures again"}, (*call).retryFailures)
+	handle(s, (*call).listFailures, operation{
+		id:      "list-failures",
+		route:   "GET " + Prefix + "/failures",
+		summary: "List what could not be indexed or reported, with the cause",
+		role:    access.Admin,
+	})
+	handle(s, (*call).retryFailures, operation{
+		id:      "retry-failures",
+		route:   "POST " + Prefix + "/failures/retry",
+		summary: "Try the failures again",
+		role:    access.Admin,
+	})
 }
 
 // Failures are listed newest first.
@@ -39,25 +47,80 @@ type failuresInput struct {
 }
 
 func (c *call) listFailures(ctx context.Context, in *failuresInput) (*Failures, error) {
-	db, archives := c.Catalogue.Store, c.Narrow(search.Filter{Archives: only(in.Archive)}).Archives
-	outcomes := []store.Outcome{store.Screened, store.Skipped}
-	failures := []Failure{}
-	if !in.Skipped {
-		outcomes = []store.Outcome{store.Broken}
-		reports, err := db.FailedReports(ctx, archives, in.Limit)
-		if err != nil {
-			return nil, err
-		}
-		for _, r := range reports {
-			failures = append(failures, Failure{r.Archive, r.SOPInstanceUID, "report", r.Error, r.Created})
-		}
+	archives := c.visibleIn(in.Archive).Archives
+	var failures []Failure
+	var err error
+	if in.Skipped {
+		failures, err = c.notIndexed(ctx, archives, in.Limit, record.Screened, record.Skipped)
+	} else {
+		failures, err = c.failedReportsAndDeadLetters(ctx, archives, in.Limit)
 	}
-	refusals, err := db.Refusals(ctx, store.RefusalSelection{Archives: archives, Outcomes: outcomes}, in.Limit)
-	for _, r := range refusals {
-		failures = append(failures, Failure{r.Archive, r.Subject, "index", r.Cause, r.At})
+	if err != nil {
+		return nil, err
 	}
+
 	slices.SortStableFunc(failures, func(a, b Failure) int { return b.At.Compare(a.At) })
-	return &Failures{c.showFailures(failures[:min(len(failures), in.Limit)])}, err
+	failures = failures[:min(len(failures), in.Limit)]
+	out := &Failures{Failures: []Failure{}}
+	for _, failure := range failures {
+		out.Failures = append(out.Failures, c.presentFailure(failure))
+	}
+	return out, nil
+}
+
+// failedReportsAndDeadLetters returns up to limit of each.
+func (c *call) failedReportsAndDeadLetters(ctx context.Context, archives []string, limit int) ([]Failure, error) {
+	reports, err := c.Outbox.Failed(ctx, archives, limit)
+	if err != nil {
+		return nil, err
+	}
+	var failures []Failure
+	for _, failed := range reports {
+		failures = append(failures, Failure{
+			Archive: failed.Archive,
+			Subject: failed.SOPInstanceUID,
+			Stage:   "report",
+			Cause:   failed.Error,
+			At:      failed.Created,
+		})
+	}
+	deadLetters, err := c.notIndexed(ctx, archives, limit, record.DeadLetter)
+	return append(failures, deadLetters...), err
+}
+
+// notIndexed returns up to limit of the objects that were not indexed, and have one of some outcomes.
+func (c *call) notIndexed(
+	ctx context.Context, archives []string, limit int, outcomes ...record.Outcome,
+) ([]Failure, error) {
+	refusals, err := c.Ingest.Refusals(ctx, record.RefusalSelection{Archives: archives, Outcomes: outcomes}, limit)
+	if err != nil {
+		return nil, err
+	}
+	var failures []Failure
+	for _, refusal := range refusals {
+		failures = append(failures, Failure{
+			Archive: refusal.Archive,
+			Subject: refusal.Subject,
+			Stage:   "index",
+			Cause:   refusal.Cause,
+			At:      refusal.At,
+		})
+	}
+	return failures, nil
+}
+
+// presentFailure returns a failure as the caller may see it, and tells the audit log of its instance.
+func (c *call) presentFailure(failure Failure) Failure {
+	isFile := strings.HasPrefix(failure.Subject, ingest.FilePrefix)
+	switch {
+	case !isFile:
+		c.auditImage(record.AuditImage{Archive: failure.Archive, SOPInstanceUID: failure.Subject})
+	case !c.Has(access.Names):
+		// The name of a file often has the patient's in it.
+		failure.Subject = "file"
+		failure.Cause = "its name and the cause need the grant names"
+	}
+	return failure
 }
 
 type retryInput struct {
@@ -65,11 +128,29 @@ type retryInput struct {
 	Subject string `query:"subject" doc:"Only this one"`
 }
 
-func (c *call) retryFailures(ctx context.Context, in *retryInput) (total Count, err error) {
-	lanes, err := c.lanes(in.Archive)
-	for _, lane := range lanes {
-		n, failed := lane.Retry(ctx, in.Subject)
-		total.Count, err = total.Count+n, cmp.Or(err, failed)
+// retryFailures goes on to the other archives if one fails, and then returns the first error.
+func (c *call) retryFailures(ctx context.Context, in *retryInput) (Count, error) {
+	lanes, err := c.findLanes(in.Archive)
+	if err != nil {
+		return Count{}, err
 	}
-	return total, err
+	var total Count
+	var firstErr error
+	for _, lane := range lanes {
+		retried, err := c.retryInArchive(ctx, lane, in.Subject)
+		total.Count += retried
+		if firstErr == nil {
+			firstErr = err
+		}
+	}
+	return total, firstErr
+}
+
+func (c *call) retryInArchive(ctx context.Context, lane *ingest.Lane, subject string) (int, error) {
+	deadLetters, err := lane.Retry(ctx, subject)
+	if err != nil {
+		return deadLetters, err
+	}
+	reports, err := c.Outbox.Retry(ctx, lane.Link.Config.Name, subject)
+	return deadLetters + reports, err
 }

@@ -8,15 +8,44 @@ import (
 )
 
 func (s *server) forgetRoutes() {
-	handle(s, operation{id: "forget", route: "POST " + Prefix + "/forget", role: access.Admin, installation: true, grant: access.Cervigrams,
-		summary: "Erase a patient from Akin, and keep them out"}, (*call).forget)
+	handle(s, (*call).forget, operation{
+		id:                "forget",
+		route:             "POST " + Prefix + "/forget",
+		summary:           "Erase a patient from Akin, and keep them out",
+		role:              access.Admin,
+		grant:             access.Cervigrams,
+		wholeInstallation: true,
+	})
 }
 
-func (c *call) forget(ctx context.Context, in *body[erasure.Request]) (*erasure.Erasure, error) {
-	erased, err := erasure.Parts{Catalogue: c.Catalogue, Pipeline: c.Pipeline, Learner: c.Learner, Audit: c.Audit}.Forget(ctx, in.Body)
+// ForgetRequest names a patient to erase.
+type ForgetRequest struct {
+	PatientID string `json:"patient_id,omitempty" maxLength:"64"`
+	Issuer    string `json:"issuer,omitempty" maxLength:"64" doc:"IssuerOfPatientID, or else the archive's name. Needed only where the ID alone is in doubt."`
+	Study     string `json:"study,omitempty" maxLength:"64" doc:"The UID of a study that has no patient ID, in place of the other two"`
+	Confirm   bool   `json:"confirm,omitempty" doc:"Without it nothing is erased, and the answer tells what would be"`
+}
+
+// Erasure is what was erased, or would be.
+type Erasure struct {
+	Erased bool   `json:"erased"`
+	Issuer string `json:"issuer"`
+	Images int    `json:"images"`
+	// Models names those that learnt from the images, and so keep numbers derived from them.
+	Models    []string `json:"models_to_retrain"`
+	Pseudonym string   `json:"pseudonym" doc:"What the audit log has in place of the patient's ID"`
+}
+
+func (c *call) forget(ctx context.Context, in *jsonBody[ForgetRequest]) (*Erasure, error) {
+	result, err := c.Eraser.Forget(ctx, erasure.Request(in.Body))
 	if err != nil {
 		return nil, err
 	}
-	c.entry.Target, erased.Models = erased.Pseudonym, append([]string{}, erased.Models...)
-	return erased, nil
+	c.auditEntry.Target = result.Pseudonym
+
+	out := Erasure(*result)
+	if out.Models == nil {
+		out.Models = []string{}
+	}
+	return &out, nil
 }

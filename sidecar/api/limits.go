@@ -14,51 +14,64 @@ import (
 const (
 	// burstSeconds is how many seconds' requests a caller may make at once, as a page of thumbnails does.
 	burstSeconds = 10
-	// failureBurst is how many wrong credentials an address may send before it is held to one a second.
-	failureBurst = 100
-	// slowestUpload is in bytes a second.
-	slowestUpload = 16 << 10
-	// roomForUploads is how many of the largest uploads fit in memory at once.
-	roomForUploads = 4
+	// wrongCredentialsBurst is how many wrong credentials an address may send before it is limited to one a second.
+	wrongCredentialsBurst = 100
+	// largestUploadsInMemory is how many uploads of the largest allowed size fit in memory at once.
+	largestUploadsInMemory = 4
+	// decodersPerCore is how many uploads are decoded and worked on at once, for each core.
+	decodersPerCore = 2
+	// ipv6SubnetBits is the length of the prefix within which an IPv6 host can choose its own address.
+	ipv6SubnetBits = 64
 )
 
+// limits keeps any one caller from using up the server.
 type limits struct {
-	requests *access.Limit // by caller; nil for no limit
-	failures *access.Limit // by address
-	uploads  room
-	decoding *semaphore.Weighted
+	// requests limits the rate of each caller. It is nil if there is no limit.
+	requests *access.Limit
+	// wrongCredentials limits the failed attempts of each [addressBlock].
+	wrongCredentials *access.Limit
+	uploadMemory     memoryBudget
+	decoders         *semaphore.Weighted
 }
 
 func newLimits(cfg *config.HTTP) limits {
 	l := limits{
-		failures: access.NewLimit(1, failureBurst),
-		uploads:  newRoom(roomForUploads * cfg.MaxUploadMB << 20),
-		decoding: semaphore.NewWeighted(2 * int64(config.Cores)),
+		wrongCredentials: access.NewLimit(1, wrongCredentialsBurst),
+		uploadMemory:     newMemoryBudget(largestUploadsInMemory * maxUploadBytes(cfg)),
+		decoders:         semaphore.NewWeighted(decodersPerCore * int64(config.Cores)),
 	}
-	if n := cfg.RequestsPerSecond; n > 0 {
-		l.requests = access.NewLimit(float64(n), burstSeconds*n)
+	if cfg.RequestsPerSecond > 0 {
+		l.requests = access.NewLimit(float64(cfg.RequestsPerSecond), burstSeconds*cfg.RequestsPerSecond)
 	}
 	return l
 }
 
-// allowRequest spares the administrator and the command line, who import and measure.
-func (l limits) allowRequest(c access.Caller) bool {
-	return l.requests == nil || c.Via == access.BuiltIn || l.requests.Spend(c.Via+"\x00"+c.Name)
+func maxUploadBytes(cfg *config.HTTP) int64 { return cfg.MaxUploadMB << 20 }
+
+// allowRequest counts a request, and tells whether its caller is within the rate limit.
+// The administrator and the command line have no limit, since they import and measure in bulk.
+func (l limits) allowRequest(caller access.Caller) bool {
+	if l.requests == nil || caller.Via == access.BuiltIn {
+		return true
+	}
+	return l.requests.Spend(caller.Via + "\x00" + caller.Name)
 }
 
-// callerAddress believes X-Forwarded-For only as far as it was written by the proxies.
+// callerAddress believes X-Forwarded-For only as far as the trusted proxies wrote it.
 func callerAddress(proxies []netip.Prefix) echo.IPExtractor {
 	trust := []echo.TrustOption{echo.TrustLoopback(false), echo.TrustLinkLocal(false), echo.TrustPrivateNet(false)}
 	for _, proxy := range proxies {
-		trust = append(trust, echo.TrustIPRange(&net.IPNet{IP: proxy.Addr().AsSlice(), Mask: net.CIDRMask(proxy.Bits(), proxy.Addr().BitLen())}))
+		mask := net.CIDRMask(proxy.Bits(), proxy.Addr().BitLen())
+		trust = append(trust, echo.TrustIPRange(&net.IPNet{IP: proxy.Addr().AsSlice(), Mask: mask}))
 	}
 	return echo.ExtractIPFromXFFHeader(trust...)
 }
 
-// network returns what one sender can choose addresses from: in IPv6, a whole /64.
-func network(address string) string {
-	if ip, err := netip.ParseAddr(address); err == nil && ip.Is6() {
-		return netip.PrefixFrom(ip, 64).Masked().String()
+// addressBlock returns the addresses that count as one sender: a single one in IPv4, and a whole subnet in IPv6.
+func addressBlock(address string) string {
+	ip, err := netip.ParseAddr(address)
+	if err != nil || !ip.Is6() {
+		return address
 	}
-	return address
+	return netip.PrefixFrom(ip, ipv6SubnetBits).Masked().String()
 }

@@ -11,39 +11,58 @@ import (
 )
 
 func (s *server) metricsRoutes() {
-	handleRaw(s, operation{id: "metrics", route: "GET /metrics", summary: "Get the metrics, for Prometheus", produces: []string{"text/plain"}},
-		(*call).metrics)
+	handleRaw(s, (*call).getMetrics, operation{
+		id:       "metrics",
+		route:    "GET /metrics",
+		summary:  "Get the metrics, for Prometheus",
+		produces: []string{"text/plain"},
+	})
 }
 
-// metrics adds the state of the installation, read now, to what this process has counted.
-func (c *call) metrics(ctx context.Context, _ *none) (*file, error) {
-	status, err := c.status(ctx, access.Rights{Grants: access.Grants})
+// getMetrics returns what this process has counted, together with the present status of the installation.
+func (c *call) getMetrics(ctx context.Context, _ *noInput) (*file, error) {
+	seesEverything := access.Rights{Grants: access.Grants}
+	status, err := c.statusWithin(ctx, seesEverything)
 	if err != nil {
 		return nil, err
 	}
-	now := prometheus.NewRegistry()
-	gauge := func(name, help string, labels prometheus.Labels, value float64) {
-		g := prometheus.NewGauge(prometheus.GaugeOpts{Name: "akin_" + name, Help: help, ConstLabels: labels})
-		g.Set(value)
-		now.MustRegister(g)
+	families, err := prometheus.Gatherers{prometheus.DefaultGatherer, statusGauges(status)}.Gather()
+	if err != nil {
+		return nil, err
 	}
-	gauge("model_loaded", "1 if there is a model to tag with.", nil, float64(min(len(status.Model), 1)))
-	for _, a := range status.Archives {
-		archive := prometheus.Labels{"archive": a.Name}
-		gauge("images", "The images in the catalogue.", archive, float64(a.Images))
-		gauge("events_waiting", "The events not yet handled.", archive, float64(a.Waiting))
-		gauge("oldest_event_age_seconds", "How long the oldest of them has waited.", archive, a.OldestWait)
-		gauge("reports_pending", "The reports in the outbox.", archive, float64(a.ReportsDue))
-		gauge("spooled_objects", "The pushed objects that the archive is not yet seen to hold.", archive, float64(a.Spooled))
-		gauge("failures", "The dead letters and refused reports.", archive, float64(a.Failed))
-		gauge("archive_faults", "The activities that are failing now.", archive, float64(len(a.Faults)))
-	}
-	families, err := prometheus.Gatherers{prometheus.DefaultGatherer, now}.Gather()
 	var text bytes.Buffer
 	for _, family := range families {
 		if _, err := expfmt.MetricFamilyToText(&text, family); err != nil {
 			return nil, err
 		}
 	}
-	return &file{string(expfmt.NewFormat(expfmt.TypeTextPlain)), text.Bytes()}, err
+	format := expfmt.NewFormat(expfmt.TypeTextPlain)
+	return &file{ContentType: string(format), Body: text.Bytes()}, nil
+}
+
+// statusGauges returns the numbers of a status as metrics.
+func statusGauges(status *Status) *prometheus.Registry {
+	registry := prometheus.NewRegistry()
+	add := func(name, help string, labels prometheus.Labels, value float64) {
+		gauge := prometheus.NewGauge(prometheus.GaugeOpts{Name: "akin_" + name, Help: help, ConstLabels: labels})
+		gauge.Set(value)
+		registry.MustRegister(gauge)
+	}
+
+	modelLoaded := 0.0
+	if status.Model != "" {
+		modelLoaded = 1
+	}
+	add("model_loaded", "1 if there is a model to tag with.", nil, modelLoaded)
+	for _, a := range status.Archives {
+		labels := prometheus.Labels{"archive": a.Name}
+		add("images", "The images in the catalogue.", labels, float64(a.Images))
+		add("events_waiting", "The events not yet handled.", labels, float64(a.Waiting))
+		add("oldest_event_age_seconds", "How long the oldest of them has waited.", labels, a.OldestWait)
+		add("reports_pending", "The reports in the outbox.", labels, float64(a.ReportsDue))
+		add("spooled_objects", "The pushed objects that the archive is not yet seen to hold.", labels, float64(a.Spooled))
+		add("failures", "The dead letters and refused reports.", labels, float64(a.Failed))
+		add("archive_faults", "The activities that are failing now.", labels, float64(len(a.Faults)))
+	}
+	return registry
 }

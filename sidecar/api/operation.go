@@ -5,54 +5,34 @@ import (
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
-	"github.com/labstack/echo/v4"
+	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
 
 	"example.com/akin/sidecar/access"
-	"example.com/akin/sidecar/store"
+	"example.com/akin/sidecar/record"
 )
 
-// call is one request.
-type call struct {
-	*server
-	access.Caller
-	web echo.Context
-	// entry is what the audit log will say of the request.
-	entry store.AuditEntry
-	noted map[store.AuditImage]bool
-	// notable puts the request in the audit log even if it is about no image.
-	notable bool
-	// authorName is what [call.ownName] has found.
-	authorName string
-	// held gives back what the operation has taken of the limits on uploads.
-	held []func()
-}
-
-func (c *call) release() {
-	for _, giveBack := range c.held {
-		giveBack()
-	}
-}
-
-type callKey struct{}
-
-// operation describes a route.
+// operation describes a route, and who may call it.
 type operation struct {
-	id      string
-	route   string // method and path, as in "GET /healthz"
-	role    access.Role
+	id string
+	// route is the method and the path, as in "GET /healthz".
+	route   string
 	summary string
+
+	// role is the least that a caller must have. If it is left out, anyone may call.
+	role access.Role
 	// grant is one that the caller must have, if the operation is of no use without it.
 	grant access.Grant
-	// installation marks what bears on every archive, and so is not for a caller who is confined to some.
-	installation bool
-	// anyQuery lets unknown query parameters pass, and checks none.
+	// wholeInstallation marks an operation that affects every archive. A caller who is confined to some may not call it.
+	wholeInstallation bool
+
+	// anyQuery lets unknown query parameters pass, and checks none of the known ones.
 	anyQuery bool
 	// consumes and produces list media types other than JSON.
 	consumes, produces []string
 }
 
-// body makes a value the body of an answer.
-type body[T any] struct{ Body T }
+// jsonBody is a request or an answer that has only a body, in JSON.
+type jsonBody[T any] struct{ Body T }
 
 // file is an answer that is not JSON.
 type file struct {
@@ -60,47 +40,97 @@ type file struct {
 	Body        []byte
 }
 
-// none is the input of an operation that takes nothing.
-type none struct{}
+// noInput is the input of an operation that takes nothing.
+type noInput struct{}
 
-// handle adds an operation that answers in JSON.
-func handle[In, Out any](s *server, op operation, run func(*call, context.Context, *In) (Out, error)) {
-	handleRaw(s, op, func(c *call, ctx context.Context, in *In) (*body[Out], error) {
-		out, err := run(c, ctx, in)
-		return &body[Out]{out}, err
-	})
+// State is an answer in one word.
+type State struct {
+	Status string `json:"status"`
 }
 
-// handleRaw adds an operation. The caller's rights are checked before anything else of the request is read.
-func handleRaw[In, Out any](s *server, op operation, run func(*call, context.Context, *In) (*Out, error)) {
-	method, path, _ := strings.Cut(op.route, " ")
-	described := huma.Operation{
-		OperationID: op.id, Method: method, Path: path, Summary: op.summary, SkipValidateParams: op.anyQuery,
-		Extensions:  map[string]any{"x-role": op.role.String(), "x-grant": op.grant, "x-installation": op.installation},
-		Middlewares: huma.Middlewares{s.admit(op)},
+// Count is how many things an operation took up.
+type Count struct {
+	Count int `json:"count"`
+}
+
+// handle adds an operation whose result is the body of the answer, in JSON.
+func handle[In, Out any](s *server, run func(*call, context.Context, *In) (Out, error), op operation) {
+	wrapped := func(c *call, ctx context.Context, in *In) (*jsonBody[Out], error) {
+		out, err := run(c, ctx, in)
+		return &jsonBody[Out]{Body: out}, err
 	}
-	if op.role != access.Anyone {
-		described.Security = []map[string][]string{{"token": {}}, {"session": {}}}
-	}
-	if op.produces != nil {
-		described.Responses = map[string]*huma.Response{"200": {Description: "OK", Content: binary(op.produces)}}
-	}
+	handleRaw(s, wrapped, op)
+}
+
+// handleRaw adds an operation whose result is the whole answer, with any status and headers.
+func handleRaw[In, Out any](s *server, run func(*call, context.Context, *In) (*Out, error), op operation) {
+	described := op.describe()
+	described.Middlewares = huma.Middlewares{s.authorizeAndAudit(op)}
 	huma.Register(s.api, described, func(ctx context.Context, in *In) (*Out, error) {
 		c := ctx.Value(callKey{}).(*call)
-		defer c.release() // before the answer is sent, which a caller may be slow to take
+		// This runs before the answer is sent, which a caller may be slow to take.
+		defer c.runCleanups()
 		out, err := run(c, ctx, in)
 		if err != nil {
 			return nil, c.problem(ctx, op.id, err)
 		}
 		return out, nil
 	})
-	if op.consumes != nil { // described only now, so that the operation reads its own body
-		item := s.api.OpenAPI().Paths[path]
-		item.Post.RequestBody = &huma.RequestBody{Required: true, Content: binary(op.consumes)}
+
+	// The library would read a body that it knew of at registration, and these operations read their own.
+	if op.consumes != nil {
+		registered := s.api.OpenAPI().Paths[described.Path].Post
+		registered.RequestBody = &huma.RequestBody{Required: true, Content: withoutSchemas(op.consumes)}
 	}
 }
 
-func binary(mediaTypes []string) map[string]*huma.MediaType {
+// authorizeAndAudit returns the middleware that every operation runs in. It finds out who calls, and checks their
+// rights before anything else of the request is read. It also writes the audit log.
+func (s *server) authorizeAndAudit(op operation) func(huma.Context, func(huma.Context)) {
+	return func(request huma.Context, next func(huma.Context)) {
+		ctx := request.Context()
+		c := &call{server: s, web: humaecho.Unwrap(request), audited: map[record.AuditImage]bool{}}
+		defer c.endAudit(ctx, op)
+
+		err := c.authorize(ctx, op)
+		if err == nil {
+			err = c.beginAudit(ctx, op)
+		}
+		if err != nil {
+			problem := c.problem(ctx, op.id, err)
+			_ = huma.WriteErr(s.api, request, problem.Status, problem.Detail)
+			return
+		}
+		next(huma.WithValue(request, callKey{}, c))
+	}
+}
+
+// describe returns the operation as the OpenAPI description has it.
+func (op operation) describe() huma.Operation {
+	method, route, _ := strings.Cut(op.route, " ")
+	described := huma.Operation{
+		OperationID:        op.id,
+		Method:             method,
+		Path:               route,
+		Summary:            op.summary,
+		SkipValidateParams: op.anyQuery,
+		Extensions: map[string]any{
+			"x-role":         op.role.String(),
+			"x-grant":        op.grant,
+			"x-installation": op.wholeInstallation,
+		},
+	}
+	if op.role != access.Anyone {
+		described.Security = []map[string][]string{{"token": {}}, {"session": {}}}
+	}
+	if op.produces != nil {
+		described.Responses = map[string]*huma.Response{"200": {Description: "OK", Content: withoutSchemas(op.produces)}}
+	}
+	return described
+}
+
+// withoutSchemas describes a body by its media types alone.
+func withoutSchemas(mediaTypes []string) map[string]*huma.MediaType {
 	content := map[string]*huma.MediaType{}
 	for _, name := range mediaTypes {
 		content[name] = &huma.MediaType{}

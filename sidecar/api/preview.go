@@ -3,29 +3,41 @@ package api
 import (
 	"bytes"
 	"context"
-	"image"
 	"image/png"
 
+	"github.com/danielgtaylor/huma/v2"
+
 	"example.com/akin/sidecar/access"
-	"example.com/akin/sidecar/intake"
+	"example.com/akin/sidecar/record"
 )
 
 func (s *server) previewRoutes() {
-	handle(s, operation{id: "preview", route: "POST " + Prefix + "/preview", role: access.Reader,
-		summary: "Show an uploaded image as Akin sees it; nothing is stored", consumes: imageTypes}, (*call).preview)
+	handle(s, (*call).preview, operation{
+		id:       "preview",
+		route:    "POST " + Prefix + "/preview",
+		summary:  "Show an uploaded image as Akin sees it; nothing is stored",
+		role:     access.Reader,
+		consumes: uploadTypes,
+	})
 }
 
 // Preview is a file in a form that a browser can show.
 type Preview struct {
-	Kind    string `json:"kind" enum:"radiograph,cervigram"`
+	Kind    string `json:"kind"`
 	Rows    int    `json:"rows"`
 	Columns int    `json:"columns" doc:"Of the original"`
 	PNG     []byte `json:"png" doc:"The reduced working copy"`
 }
 
+// TransformSchema implements [huma.SchemaTransformer]. It lists the kinds.
+func (Preview) TransformSchema(_ huma.Registry, schema *huma.Schema) *huma.Schema {
+	schema.Properties["kind"].Enum = kindEnum(record.Kinds)
+	return schema
+}
+
 type previewInput struct {
 	Upload
-	Claim
+	DeclaredKind
 }
 
 func (c *call) preview(ctx context.Context, in *previewInput) (*Preview, error) {
@@ -33,15 +45,13 @@ func (c *call) preview(ctx context.Context, in *previewInput) (*Preview, error) 
 	if err != nil {
 		return nil, err
 	}
-	img, _, err := c.claimed(sent, in.Claim, intake.Guess)
+	img, err := c.decodeDeclared(sent, in.DeclaredKind)
 	if err != nil {
 		return nil, err
 	}
-	var picture image.Image = img.WorkingCopy
-	if img.Kind == intake.Cervigram {
-		picture = img.Photograph
-	}
 	var encoded bytes.Buffer
-	err = png.Encode(&encoded, picture)
-	return &Preview{img.Kind, img.Size().Y, img.Size().X, encoded.Bytes()}, err
+	if err := png.Encode(&encoded, img.Reduced()); err != nil {
+		return nil, err
+	}
+	return &Preview{Kind: string(img.Kind), Rows: img.Rows, Columns: img.Columns, PNG: encoded.Bytes()}, nil
 }

@@ -1,23 +1,24 @@
 package api
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/labstack/echo/v4"
 
-	"example.com/akin/features/cervigram"
 	"example.com/akin/sidecar/access"
-	"example.com/akin/sidecar/catalogue"
-	"example.com/akin/sidecar/colposcopy"
-	"example.com/akin/sidecar/pipeline"
-	"example.com/akin/sidecar/store"
+	"example.com/akin/sidecar/archive"
+	"example.com/akin/sidecar/ingest"
+	"example.com/akin/sidecar/record"
 )
+
+// SkippedProblem is the type of the problem with an upload that is sound, but not for Akin.
+const SkippedProblem = "urn:akin:skipped"
 
 // Problem is the body of every error (RFC 9457).
 type Problem struct {
@@ -36,75 +37,114 @@ func (p *Problem) GetStatus() int { return p.Status }
 func (*Problem) ContentType(string) string { return "application/problem+json" }
 
 func problemf(status int, format string, args ...any) *Problem {
-	return &Problem{Type: "about:blank", Title: http.StatusText(status), Status: status, Detail: fmt.Sprintf(format, args...)}
-}
-
-// The library's own errors take the same form. A malformed request is a 400, which leaves 422 for an unusable image.
-func init() {
-	huma.NewError = func(status int, message string, causes ...error) huma.StatusError {
-		if status == http.StatusUnprocessableEntity {
-			status = http.StatusBadRequest
-		}
-		var details []string
-		for _, cause := range causes {
-			if detail, ok := errors.AsType[*huma.ErrorDetail](cause); ok {
-				details = append(details, detail.Location+": "+detail.Message)
-			}
-		}
-		return problemf(status, "%s", cmp.Or(strings.Join(details, "; "), message))
+	return &Problem{
+		Type:   "about:blank",
+		Title:  http.StatusText(status),
+		Status: status,
+		Detail: fmt.Sprintf(format, args...),
 	}
 }
 
-var statuses = map[error]int{
-	store.ErrNotFound:          http.StatusNotFound,
-	store.ErrNameTaken:         http.StatusConflict,
-	cervigram.ErrMarking:       http.StatusUnprocessableEntity,
-	cervigram.ErrQuery:         http.StatusBadRequest,
-	colposcopy.ErrNotAuthor:    http.StatusForbidden,
-	colposcopy.ErrNotCervigram: http.StatusConflict,
-	catalogue.ErrNotRadiograph: http.StatusConflict,
-	access.ErrWider:            http.StatusForbidden,
+// skippedProblem returns the problem with a file that is sound, but not for Akin.
+func skippedProblem(reason error) *Problem {
+	problem := problemf(http.StatusUnprocessableEntity, "%v", reason)
+	problem.Type = SkippedProblem
+	return problem
 }
 
-// problem gives an error its status. What was not foreseen goes to the log, not to the caller.
-func (c *call) problem(ctx context.Context, operation string, err error) *Problem {
-	if upload, ok := c.web.Request().Body.(*paced); ok && upload.late {
+func init() { huma.NewError = libraryProblem }
+
+// libraryProblem gives huma's own errors the form of a [Problem].
+// A malformed request is a 400, which leaves 422 for an unusable image.
+func libraryProblem(status int, message string, causes ...error) huma.StatusError {
+	if status == http.StatusUnprocessableEntity {
+		status = http.StatusBadRequest
+	}
+	var details []string
+	for _, cause := range causes {
+		if detail, ok := errors.AsType[*huma.ErrorDetail](cause); ok {
+			details = append(details, detail.Location+": "+detail.Message)
+		}
+	}
+	if len(details) > 0 {
+		message = strings.Join(details, "; ")
+	}
+	return problemf(status, "%s", message)
+}
+
+// errorStatus is the HTTP status of an error whose text the caller may read.
+type errorStatus struct {
+	err    error
+	status int
+}
+
+// errorStatuses has the errors that belong to no kind of image. Each [kindHandler] lists its own.
+var errorStatuses = []errorStatus{
+	{record.ErrNotFound, http.StatusNotFound},
+	{access.ErrNameTaken, http.StatusConflict},
+	{access.ErrWider, http.StatusForbidden},
+}
+
+// problem returns the answer for an error. One that was not foreseen goes to the log, and not to the caller.
+func (c *call) problem(ctx context.Context, operationID string, err error) *Problem {
+	if uploadTimedOut(c.web.Request()) {
 		return problemf(http.StatusRequestTimeout, "the upload is too slow; see http.upload_patience")
 	}
-	if p, ok := errors.AsType[*Problem](err); ok {
-		return p
-	}
-	if _, ok := errors.AsType[catalogue.Conflict](err); ok {
-		return problemf(http.StatusConflict, "%v", err)
-	}
-	if _, ok := errors.AsType[catalogue.Barred](err); ok {
-		p := problemf(http.StatusUnprocessableEntity, "%v", err)
-		p.Type = SkippedProblem
-		return p
-	}
-	if _, ok := errors.AsType[pipeline.Unreachable](err); ok {
-		return problemf(http.StatusBadGateway, "%v", err)
-	}
-	for known, status := range statuses {
-		if errors.Is(err, known) {
-			return problemf(status, "%v", err)
-		}
+	if problem := c.foreseenProblem(err); problem != nil {
+		return problem
 	}
 	if ctx.Err() == nil {
-		c.Log.Error("a request failed", "operation", operation, "error", err)
+		c.Log.Error("a request failed", "operation", operationID, "error", err)
 	}
 	return problemf(http.StatusInternalServerError, "the request failed; Akin's log has the cause")
 }
 
-// routingProblem answers for a path or method that no operation has.
-func routingProblem(err error, c echo.Context) {
+// foreseenProblem returns the answer for an error that the API knows, or nil.
+func (s *server) foreseenProblem(err error) *Problem {
+	if problem, ok := errors.AsType[*Problem](err); ok {
+		return problem
+	}
+	if fault, ok := errors.AsType[ingest.FaultyDrawing](err); ok {
+		return problemf(http.StatusUnprocessableEntity, "%v", fault)
+	}
+	if hasType[record.Conflict](err) {
+		return problemf(http.StatusConflict, "%v", err)
+	}
+	if hasType[record.Blocked](err) {
+		return skippedProblem(err)
+	}
+	if hasType[archive.UnreachableError](err) {
+		return problemf(http.StatusBadGateway, "%v", err)
+	}
+
+	statuses := errorStatuses
+	for _, kind := range record.Kinds {
+		statuses = slices.Concat(statuses, s.kinds[kind].errorStatuses)
+	}
+	for _, known := range statuses {
+		if errors.Is(err, known.err) {
+			return problemf(known.status, "%v", err)
+		}
+	}
+	return nil
+}
+
+// hasType tells whether an error is of a type, or wraps one that is.
+func hasType[E error](err error) bool {
+	_, found := errors.AsType[E](err)
+	return found
+}
+
+// answerRoutingError answers for a path or a method that no operation has.
+func answerRoutingError(err error, c echo.Context) {
+	if c.Response().Committed {
+		return
+	}
 	status := http.StatusInternalServerError
 	if routing, ok := errors.AsType[*echo.HTTPError](err); ok {
 		status = routing.Code
 	}
-	if !c.Response().Committed {
-		p := problemf(status, "%s; %s/openapi.json lists the operations", http.StatusText(status), Prefix)
-		c.Response().Header().Set("Content-Type", p.ContentType(""))
-		_ = c.JSON(status, p)
-	}
+	problem := problemf(status, "%s; %s/openapi.json lists the operations", http.StatusText(status), Prefix)
+	c.Response().Header().Set("Content-Type", problem.ContentType(""))
+	_ = c.JSON(status, problem)
 }

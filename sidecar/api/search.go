@@ -1,60 +1,45 @@
 package api
 
 import (
-	"cmp"
 	"context"
 
-	"example.com/akin/features/cervigram"
 	"example.com/akin/sidecar/access"
-	"example.com/akin/sidecar/catalogue"
-	"example.com/akin/sidecar/colposcopy"
-	"example.com/akin/sidecar/intake"
-	"example.com/akin/sidecar/store"
+	"example.com/akin/sidecar/cervigrams"
+	"example.com/akin/sidecar/record"
 )
 
 func (s *server) searchRoutes() {
-	handle(s, operation{id: "similar", route: "GET " + instancePath + "/similar", role: access.Reader,
-		summary: "Find the cases that look like a stored image"}, (*call).similar)
-	handle(s, operation{id: "search", route: "POST " + Prefix + "/search", role: access.Reader,
-		summary: "Find the cases that look like an uploaded image, a marked region or words; nothing is stored", consumes: imageTypes}, (*call).search)
+	handle(s, (*call).similar, operation{
+		id:      "similar",
+		route:   "GET " + instancePath + "/similar",
+		summary: "Find the cases that look like a stored image",
+		role:    access.Reader,
+	})
+	handle(s, (*call).search, operation{
+		id:       "search",
+		route:    "POST " + Prefix + "/search",
+		summary:  "Find the cases that look like an uploaded image, a marked region or words; nothing is stored",
+		role:     access.Reader,
+		consumes: uploadTypes,
+	})
 }
 
-// Query are the parameters of a search.
-type Query struct {
-	Filters
-	LesionQuery
-	K          int      `query:"k" minimum:"1" maximum:"100" default:"10" doc:"How many results"`
-	Archive    []string `query:"archive" doc:"The archives to search"`
-	OwnPatient bool     `query:"own_patient" doc:"Let the query's own patient be among the results"`
+// parsedQuery is a search as the handler of a kind gets it.
+type parsedQuery struct {
+	// Query is what every kind has. Its filter is within what the caller may see.
+	record.Query
+	// parameters is the query as it was sent. Each kind parses its own part.
+	parameters Query
+	// marking is the one that the caller has sent or named, if any.
+	marking cervigrams.MarkingChoice
 }
 
-func (c *call) query(in Query) (catalogue.Query, error) {
-	filter, err := c.filter(in.Filters, in.Archive)
-	return catalogue.Query{K: in.K, Filter: filter, OwnPatient: in.OwnPatient}, err
-}
-
-// Results are similar cases, nearest first.
-type Results struct {
-	Results    []Result    `json:"results"`
-	Annotation *Annotation `json:"annotation,omitempty" doc:"The tag of an uploaded image, if there is a model"`
-	Query      *Compared   `json:"query,omitempty" doc:"Only for cervigrams"`
-}
-
-// Result is a similar case.
-type Result struct {
-	Summary
-	Distance  float64           `json:"distance" doc:"0 for the same picture"`
-	Cervigram *Cervigram        `json:"cervigram,omitempty"`
-	Cues      *cervigram.Cues   `json:"cues,omitempty" doc:"The distance by each cue, weighted or not"`
-	Matches   []cervigram.Match `json:"matches,omitempty" doc:"The pairs of the query's and the case's regions, as indices from 0"`
-}
-
-func (c *call) results(matches []catalogue.Match) *Results {
-	out := &Results{Results: []Result{}}
-	for _, m := range matches {
-		out.Results = append(out.Results, Result{Summary: c.summary(m.Instance), Distance: m.Distance})
+func (c *call) parseQuery(in Query) (parsedQuery, error) {
+	filter, err := c.parseFilter(in.Filters, in.Archive, "")
+	if err != nil {
+		return parsedQuery{}, err
 	}
-	return out
+	return parsedQuery{Query: record.Query{K: in.K, Filter: filter, OwnPatient: in.OwnPatient}, parameters: in}, nil
 }
 
 type similarInput struct {
@@ -65,76 +50,50 @@ type similarInput struct {
 }
 
 func (c *call) similar(ctx context.Context, in *similarInput) (*Results, error) {
-	return c.searchStored(ctx, Named{in.UID, in.HeldBy}, nil, in.Marking, in.Query)
-}
-
-func (c *call) searchStored(ctx context.Context, name Named, drawn *cervigram.Marking, id int64, in Query) (*Results, error) {
-	query, err := c.query(in)
+	query, err := c.parseQuery(in.Query)
 	if err != nil {
 		return nil, err
 	}
-	i, err := c.find(ctx, name)
-	if err != nil {
-		return nil, err
-	}
-	if i.Kind == intake.Cervigram || drawn != nil || id != 0 {
-		author, err := c.ownName()
-		if err != nil {
-			return nil, err
-		}
-		probe, err := c.clinic().Stored(ctx, i, drawn, id, author)
-		if err != nil {
-			return nil, err
-		}
-		return c.lesions(ctx, probe, in)
-	}
-	if err := in.forRadiograph(); err != nil {
-		return nil, err
-	}
-	matches, err := c.Catalogue.Similar(ctx, i, query)
-	return c.results(matches), err
+	query.marking.ID = in.Marking
+	return c.searchByStored(ctx, NamedImage{UID: in.UID, Archive: in.HeldBy}, query)
 }
 
 type searchInput struct {
 	Upload
-	Claim
+	DeclaredKind
 	Query
 }
 
+// search starts from whichever the upload has: the UID of a stored image, words, or a file.
 func (c *call) search(ctx context.Context, in *searchInput) (*Results, error) {
-	query, err := c.query(in.Query)
+	query, err := c.parseQuery(in.Query)
 	if err != nil {
 		return nil, err
 	}
 	sent, err := c.receive(ctx, &in.Upload)
-	switch {
-	case err != nil:
-		return nil, err
-	case sent.Image == nil && sent.Words == "":
-		return c.searchStored(ctx, Named{sent.UID, sent.HeldBy}, sent.marking, 0, in.Query)
-	case sent.Image == nil && sent.UID == "" && sent.marking == nil:
-		return c.lesions(ctx, &colposcopy.Probe{Words: sent.Words}, in.Query)
-	}
-	img, stage, err := c.claimed(sent, in.Claim, intake.Guess)
 	if err != nil {
 		return nil, err
 	}
-	if img.Kind == intake.Cervigram {
-		img.Stage = *cmp.Or(stage, &img.Stage)
-		probe, err := c.clinic().Uploaded(img, sent.marking)
-		if err != nil {
-			return nil, err
-		}
-		return c.lesions(ctx, probe, in.Query)
+	query.marking.Drawn = sent.outlines
+
+	if sent.Image == nil && sent.Words == "" {
+		return c.searchByStored(ctx, NamedImage{UID: sent.UID, Archive: sent.HeldBy}, query)
 	}
-	if err := in.forRadiograph(); err != nil {
-		return nil, err
+	onlyWords := sent.Image == nil && sent.UID == "" && sent.outlines == nil
+	if onlyWords {
+		return c.searchByWords(ctx, sent.Words, query)
 	}
-	matches, tagging, err := c.Catalogue.Search(ctx, img, query)
+	img, err := c.decodeDeclared(sent, in.DeclaredKind)
 	if err != nil {
 		return nil, err
 	}
-	out := c.results(matches)
-	out.Annotation = c.annotation(&store.Instance{Tagging: tagging})
-	return out, c.support(ctx, out.Annotation, tagging)
+	return c.kinds[img.Kind].searchByUpload(c, ctx, img, query)
+}
+
+func (c *call) searchByStored(ctx context.Context, name NamedImage, query parsedQuery) (*Results, error) {
+	i, err := c.findToRead(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return c.kinds[i.Kind].searchByStored(c, ctx, i, query)
 }

@@ -2,44 +2,22 @@ package api
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"maps"
-	"net/http"
 	"slices"
-	"time"
 
 	"example.com/akin/sidecar/access"
 	"example.com/akin/sidecar/config"
-	"example.com/akin/sidecar/pipeline"
-	"example.com/akin/sidecar/search"
-	"example.com/akin/sidecar/store"
-	"example.com/akin/sidecar/version"
+	"example.com/akin/sidecar/internal/version"
+	"example.com/akin/sidecar/record"
 )
 
 func (s *server) statusRoutes() {
-	handle(s, operation{id: "health", route: "GET /healthz", summary: "Tell that the process is alive"},
-		func(*call, context.Context, *none) (State, error) { return State{"alive"}, nil })
-	handle(s, operation{id: "readiness", route: "GET /readyz", summary: "Tell that events are taken and searches answered"},
-		func(c *call, ctx context.Context, _ *none) (State, error) {
-			if err := c.Ready(ctx); err != nil {
-				return State{}, problemf(http.StatusServiceUnavailable, "%v", err)
-			}
-			return State{"ready"}, nil
-		})
-	handleRaw(s, operation{id: "describe", route: "GET " + Prefix + "/openapi.json", summary: "Get this description", produces: []string{"application/json"}},
-		func(c *call, _ context.Context, _ *none) (*file, error) {
-			description, err := json.Marshal(c.api.OpenAPI())
-			return &file{"application/json", description}, err
-		})
-	handle(s, operation{id: "status", route: "GET " + Prefix + "/status", role: access.Reader,
-		summary: "Get the state of the model and of each archive"},
-		func(c *call, ctx context.Context, _ *none) (*Status, error) { return c.status(ctx, c.Rights) })
-}
-
-// State is an answer in one word.
-type State struct {
-	Status string `json:"status"`
+	handle(s, (*call).getStatus, operation{
+		id:      "status",
+		route:   "GET " + Prefix + "/status",
+		summary: "Get the state of the model and of each archive",
+		role:    access.Reader,
+	})
 }
 
 // Status is the state of an installation.
@@ -56,75 +34,112 @@ type Status struct {
 
 // ArchiveStatus is the state of the work for one archive.
 type ArchiveStatus struct {
-	Name         string             `json:"name"`
-	Kind         string             `json:"kind" doc:"Empty for imported files, and for an archive that is not configured"`
-	WriteReports bool               `json:"write_reports"`
-	Images       int                `json:"images"`
-	Waiting      int                `json:"waiting" doc:"Events not yet handled"`
-	OldestWait   float64            `json:"oldest_wait_seconds"`
-	Spooled      int                `json:"spooled" doc:"Pushed objects that the archive is not yet seen to hold"`
-	Skipped      int                `json:"skipped"`
-	Failed       int                `json:"failed" doc:"Dead letters and refused reports"`
-	ReportsSent  int                `json:"reports_sent"`
-	ReportsDue   int                `json:"reports_pending"`
-	Backfill     *pipeline.Backfill `json:"backfill,omitempty"`
-	Faults       map[string]string  `json:"faults,omitempty" doc:"What is failing now, with its last error"`
+	Name         string            `json:"name"`
+	Kind         string            `json:"kind" doc:"Empty for imported files, and for an archive that is not configured"`
+	WriteReports bool              `json:"write_reports"`
+	Images       int               `json:"images"`
+	Waiting      int               `json:"waiting" doc:"Events not yet handled"`
+	OldestWait   float64           `json:"oldest_wait_seconds"`
+	Spooled      int               `json:"spooled" doc:"Pushed objects that the archive is not yet seen to hold"`
+	Skipped      int               `json:"skipped"`
+	Failed       int               `json:"failed" doc:"Dead letters and refused reports"`
+	ReportsSent  int               `json:"reports_sent"`
+	ReportsDue   int               `json:"reports_pending"`
+	Backfill     *Backfill         `json:"backfill,omitempty"`
+	Faults       map[string]string `json:"faults,omitempty" doc:"What is failing now, with its last error"`
 }
 
-// status tells of the archives and kinds of image that are within some rights.
-func (s *server) status(ctx context.Context, rights access.Rights) (*Status, error) {
-	cfg, versions := s.Catalogue.Config, s.Catalogue.Versions()
-	out := &Status{
-		Version: version.String(), Serving: s.Pipeline.Bus != nil, Model: versions.Model, Encoder: versions.Encoder,
-		ReportThreshold: cfg.ReportThreshold, Archives: []ArchiveStatus{},
-	}
-	var err error
-	if out.Tagging, err = s.Learner.Explain(ctx); err != nil {
-		return nil, err
-	}
-	images, err := s.Catalogue.Store.CountByArchive(ctx, rights.Narrow(search.Filter{}))
+func (c *call) getStatus(ctx context.Context, _ *noInput) (*Status, error) {
+	return c.statusWithin(ctx, c.Rights)
+}
+
+// statusWithin returns the status, with only the archives and the kinds of image that some rights let one see.
+func (s *server) statusWithin(ctx context.Context, rights access.Rights) (*Status, error) {
+	versions := s.Radiographs.Versions()
+	tagging, err := s.Learner.Explain(ctx)
 	if err != nil {
 		return nil, err
 	}
-	var waiting map[string]int
-	if out.Serving {
-		waiting, _ = s.Pipeline.Bus.Waiting(ctx) // an outage of NATS shows among each archive's faults
+	images, err := s.Catalogue.CountByArchive(ctx, rights.Narrow(record.Filter{}))
+	if err != nil {
+		return nil, err
 	}
-	names := slices.Concat(slices.Collect(maps.Keys(cfg.Archives)), slices.Collect(maps.Keys(images)), slices.Collect(maps.Keys(waiting)))
+	waiting := s.Ingest.Waiting(ctx)
+
+	// An archive that is not configured may still have images or events.
+	names := slices.Collect(maps.Keys(s.Config.Archives))
+	names = slices.AppendSeq(names, maps.Keys(images))
+	names = slices.AppendSeq(names, maps.Keys(waiting))
 	slices.Sort(names)
+
+	out := &Status{
+		Version:         version.String(),
+		Serving:         s.Ingest.Connected(),
+		Model:           versions.Model,
+		Encoder:         versions.Encoder,
+		Tagging:         tagging,
+		ReportThreshold: s.Config.ReportThreshold,
+		Archives:        []ArchiveStatus{},
+	}
 	for _, name := range slices.Compact(names) {
 		if !rights.Sees(name) {
 			continue
 		}
-		archive := ArchiveStatus{Name: name, Images: images[name], Waiting: waiting[name]}
-		if err := s.describeArchive(ctx, &archive); err != nil {
+		status := ArchiveStatus{Name: name, Images: images[name], Waiting: waiting[name]}
+		if err := s.addCounts(ctx, &status); err != nil {
 			return nil, err
 		}
-		out.Images, out.Archives = out.Images+archive.Images, append(out.Archives, archive)
+		if err := s.addLaneState(ctx, &status); err != nil {
+			return nil, err
+		}
+		out.Images += status.Images
+		out.Archives = append(out.Archives, status)
 	}
 	return out, nil
 }
 
-func (s *server) describeArchive(ctx context.Context, a *ArchiveStatus) error {
-	refusals, err1 := s.Catalogue.Store.RefusalCounts(ctx, a.Name)
-	reports, err2 := s.Catalogue.Store.ReportCounts(ctx, a.Name)
-	a.Skipped = refusals[string(store.Screened)] + refusals[string(store.Skipped)]
-	a.Failed = refusals[string(store.Broken)] + reports[string(store.Failed)]
-	a.ReportsSent, a.ReportsDue = reports[string(store.Sent)], reports[string(store.Pending)]
-	var err3, err4 error
-	a.Spooled, err4 = s.Catalogue.Store.CountOriginals(ctx, a.Name, time.Now())
-	if a.Waiting > 0 {
-		age, _ := s.Pipeline.Bus.OldestAge(ctx, a.Name)
-		a.OldestWait = age.Seconds()
+// addCounts adds the numbers of an archive's reports, and of its objects that are not in the catalogue.
+func (s *server) addCounts(ctx context.Context, status *ArchiveStatus) error {
+	objects, err := s.Ingest.Count(ctx, status.Name)
+	if err != nil {
+		return err
 	}
-	if lane := s.Pipeline.Lane(a.Name); lane != nil {
-		cfg := s.Catalogue.Config.Archives[a.Name]
-		a.Kind, a.WriteReports, a.Faults = cfg.Kind, cfg.WriteReports, lane.Faults()
-		if a.Backfill, err3 = lane.Backfill(ctx); a.Backfill != nil {
-			a.Backfill.Cursor = "" // a folder's is a path
+	reports, err := s.Outbox.Count(ctx, status.Name)
+	if err != nil {
+		return err
+	}
+	status.Spooled = objects.Spooled
+	status.Skipped = objects.Skipped
+	status.Failed = objects.DeadLetters + reports.Failed
+	status.ReportsSent = reports.Sent
+	status.ReportsDue = reports.Pending
+	if status.Waiting > 0 {
+		status.OldestWait = s.Ingest.OldestWait(ctx, status.Name).Seconds()
+	}
+	return nil
+}
+
+// addLaneState adds an archive's settings, its faults and its backfill.
+func (s *server) addLaneState(ctx context.Context, status *ArchiveStatus) error {
+	lane := s.Ingest.Lane(status.Name)
+	if lane == nil {
+		if status.Name != config.Imported && status.Waiting > 0 {
+			status.Faults = map[string]string{
+				"configuration": "events name this archive, but it is not configured; they are kept until it is",
+			}
 		}
-	} else if a.Name != config.Imported && a.Waiting > 0 {
-		a.Faults = map[string]string{"configuration": "events name this archive, but it is not configured; they are kept until it is"}
+		return nil
 	}
-	return errors.Join(err1, err2, err3, err4)
+
+	status.Kind = lane.Link.Config.Kind
+	status.WriteReports = lane.Link.Config.WriteReports
+	status.Faults = lane.Link.Monitor.Faults()
+	job, err := lane.Backfiller.Latest(ctx)
+	if err != nil {
+		return err
+	}
+	if job != nil {
+		status.Backfill = presentBackfill(job)
+	}
+	return nil
 }

@@ -3,11 +3,8 @@ package api
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"io"
-	"maps"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/suyashkumar/dicom/pkg/tag"
@@ -16,13 +13,33 @@ import (
 	"example.com/akin/dimse"
 	"example.com/akin/plugin/event"
 	"example.com/akin/sidecar/access"
-	"example.com/akin/sidecar/receive"
+	"example.com/akin/sidecar/ingest/spool"
+	"example.com/akin/sidecar/record"
 )
 
 const dicomJSON = "application/dicom+json"
 
-// maxParts bounds the receipt of one STOW-RS request.
-const maxParts = 10_000
+// maxPushedObjects bounds the objects in one STOW-RS request, and so the size of its answer.
+const maxPushedObjects = 10_000
+
+func (s *server) stowRoutes() {
+	handleRaw(s, (*call).storeInstances, operation{
+		id:       "store-instances",
+		route:    "POST /dicom-web/studies",
+		summary:  "Push DICOM objects by STOW-RS",
+		role:     access.Annotator,
+		consumes: []string{"multipart/related"},
+		produces: []string{dicomJSON},
+	})
+	handleRaw(s, (*call).storeStudy, operation{
+		id:       "store-study",
+		route:    "POST /dicom-web/studies/{study_instance_uid}",
+		summary:  "Push the DICOM objects of one study by STOW-RS",
+		role:     access.Annotator,
+		consumes: []string{"multipart/related"},
+		produces: []string{dicomJSON},
+	})
+}
 
 // Push is a STOW-RS request.
 type Push struct {
@@ -30,105 +47,126 @@ type Push struct {
 	Upload
 }
 
-// receipt is the answer of PS3.18 10.5.3.
-type receipt struct {
+type storeStudyInput struct {
+	Study string `path:"study_instance_uid"`
+	Push
+}
+
+// stowAnswer is the answer of PS3.18 10.5.3.
+type stowAnswer struct {
 	Status      int
 	ContentType string `header:"Content-Type"`
 	Body        []byte
 }
 
-func (s *server) stowRoutes() {
-	op := operation{
-		id: "store-instances", route: "POST /dicom-web/studies", role: access.Annotator, summary: "Push DICOM objects by STOW-RS",
-		consumes: []string{"multipart/related"}, produces: []string{dicomJSON},
-	}
-	handleRaw(s, op, func(c *call, ctx context.Context, in *Push) (*receipt, error) { return c.stow(ctx, in, "") })
-	op.id, op.route, op.summary = "store-study", op.route+"/{study_instance_uid}", "Push the DICOM objects of one study by STOW-RS"
-	handleRaw(s, op, func(c *call, ctx context.Context, in *struct {
-		Study string `path:"study_instance_uid"`
-		Push
-	}) (*receipt, error) {
-		return c.stow(ctx, &in.Push, in.Study)
-	})
+func (c *call) storeInstances(ctx context.Context, in *Push) (*stowAnswer, error) {
+	return c.storeStudy(ctx, &storeStudyInput{Push: *in})
 }
 
-// pushTarget returns the one archive that is within the caller's scope, and has the name if one is given.
+// storeStudy takes each part of the body as one object. If a study is named, an object of any other fails.
+func (c *call) storeStudy(ctx context.Context, in *storeStudyInput) (*stowAnswer, error) {
+	target, err := c.pushTarget(in.Archive)
+	if err != nil {
+		return nil, err
+	}
+	body, err := c.sizeLimitedBody(&in.Upload)
+	if err != nil {
+		return nil, err
+	}
+	parts, partType, err := dicomweb.Parts(in.contentType, body)
+	partsAreDICOM := partType == "" || strings.EqualFold(partType, "application/dicom")
+	if err != nil || !partsAreDICOM {
+		const detail = `send multipart/related; type="application/dicom", with a boundary`
+		return nil, problemf(http.StatusUnsupportedMediaType, detail)
+	}
+
+	expected := event.Instance{StudyInstanceUID: in.Study}
+	var results stowResults
+	for {
+		part, err := parts.NextPart()
+		ended := err == io.EOF //nolint:errorlint // The error of a body that is cut short wraps io.EOF.
+		switch {
+		case ended && results.count() > 0:
+			return results.answer()
+		case hasType[*http.MaxBytesError](err):
+			return nil, c.uploadTooLarge()
+		case err != nil:
+			const detail = "the multipart body is empty, malformed or cut short; send it all again"
+			return nil, problemf(http.StatusBadRequest, detail)
+		case results.count() == maxPushedObjects:
+			return nil, problemf(http.StatusRequestEntityTooLarge, "a request holds at most %d objects", maxPushedObjects)
+		}
+
+		original, err := c.Ingest.Push(ctx, spool.Push{Archive: target, File: part, Claim: expected})
+		results.add(original, err)
+		if err == nil {
+			c.auditImage(original.AuditImage())
+		}
+	}
+}
+
+// pushTarget returns the archive that pushed objects belong to: the one that is named, or else the caller's only one.
 func (c *call) pushTarget(name string) (string, error) {
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(c.Catalogue.Config.Archives)), func(known string) bool {
-		return !c.Sees(known) || (name != "" && name != known)
-	})
+	names := c.visibleArchives(name)
 	switch len(names) {
 	case 0:
 		return "", problemf(http.StatusForbidden, "the token is for no such archive")
 	case 1:
 		return names[0], nil
 	}
-	return "", problemf(http.StatusBadRequest, "the token is for the archives %q; use a token for one, or add ?archive=NAME", names)
+	const format = "the token is for the archives %q; use a token for one, or add ?archive=NAME"
+	return "", problemf(http.StatusBadRequest, format, names)
 }
 
-func (c *call) stow(ctx context.Context, in *Push, study string) (*receipt, error) {
-	archive, err := c.pushTarget(in.Archive)
-	if err != nil {
-		return nil, err
-	}
-	content, err := c.limited(&in.Upload)
-	if err != nil {
-		return nil, err
-	}
-	parts, kind, err := dicomweb.Parts(in.contentType, content)
-	if err != nil || (kind != "" && !strings.EqualFold(kind, "application/dicom")) {
-		return nil, problemf(http.StatusUnsupportedMediaType, `send multipart/related; type="application/dicom", with a boundary`)
-	}
-	var stored, failed []dicomweb.Attributes
-	var full bool
-	for {
-		part, err := parts.NextPart()
-		if _, over := errors.AsType[*http.MaxBytesError](err); over {
-			return nil, c.tooLarge()
-		}
-		if err == nil && len(stored)+len(failed) == maxParts {
-			return nil, problemf(http.StatusRequestEntityTooLarge, "a request holds at most %d objects", maxParts)
-		}
-		if err == io.EOF && len(stored)+len(failed) > 0 { //nolint:errorlint // a body that is cut short wraps io.EOF
-			break
-		}
-		if err != nil {
-			return nil, problemf(http.StatusBadRequest, "the multipart body is empty, malformed or cut short; send it all again")
-		}
-		o, err := c.Pipeline.Spool.Take(ctx, receive.Push{Archive: archive, File: part, Claim: event.Instance{StudyInstanceUID: study}})
-		item := dicomweb.Attributes{}
-		if o != nil {
-			item.Set(tag.ReferencedSOPClassUID, "UI", o.SOPClassUID)
-			item.Set(tag.ReferencedSOPInstanceUID, "UI", o.SOPInstanceUID)
-		}
-		if err != nil {
-			status := receive.Status(err).Status
-			item.Set(tag.FailureReason, "US", uint16(status))
-			failed, full = append(failed, item), full || status == dimse.OutOfResources
-			continue
-		}
-		stored = append(stored, item)
-		c.note(o.AuditImage())
-	}
-	return newReceipt(stored, failed, full)
+// stowResults collects what became of each object of a request.
+type stowResults struct {
+	stored []dicomweb.Attributes
+	failed []dicomweb.Attributes
+	// outOfResources tells that some object failed for a reason of Akin's own, such as a full spool.
+	outOfResources bool
 }
 
-func newReceipt(stored, failed []dicomweb.Attributes, full bool) (*receipt, error) {
-	answer, status := dicomweb.Attributes{}, http.StatusOK
-	if stored != nil {
-		answer.SetItems(tag.ReferencedSOPSequence, stored)
+func (r *stowResults) count() int { return len(r.stored) + len(r.failed) }
+
+// add takes the results of one push. The original is nil if the object could not be identified.
+func (r *stowResults) add(original *record.Original, err error) {
+	item := dicomweb.Attributes{}
+	if original != nil {
+		item.Set(tag.ReferencedSOPClassUID, "UI", original.SOPClassUID)
+		item.Set(tag.ReferencedSOPInstanceUID, "UI", original.SOPInstanceUID)
 	}
-	if failed != nil {
-		answer.SetItems(tag.FailedSOPSequence, failed)
-		switch {
-		case stored != nil:
-			status = http.StatusAccepted
-		case full:
-			status = http.StatusServiceUnavailable
-		default:
-			status = http.StatusConflict
-		}
+	if err == nil {
+		r.stored = append(r.stored, item)
+		return
 	}
-	content, err := json.Marshal(answer)
-	return &receipt{status, dicomJSON, content}, err
+	reason := spool.Status(err).Status
+	item.Set(tag.FailureReason, "US", uint16(reason))
+	r.failed = append(r.failed, item)
+	if reason == dimse.OutOfResources {
+		r.outOfResources = true
+	}
+}
+
+func (r *stowResults) answer() (*stowAnswer, error) {
+	attributes := dicomweb.Attributes{}
+	if r.stored != nil {
+		attributes.SetItems(tag.ReferencedSOPSequence, r.stored)
+	}
+	if r.failed != nil {
+		attributes.SetItems(tag.FailedSOPSequence, r.failed)
+	}
+	body, err := json.Marshal(attributes)
+	return &stowAnswer{Status: r.httpStatus(), ContentType: dicomJSON, Body: body}, err
+}
+
+func (r *stowResults) httpStatus() int {
+	switch {
+	case r.failed == nil:
+		return http.StatusOK
+	case r.stored != nil:
+		return http.StatusAccepted
+	case r.outOfResources:
+		return http.StatusServiceUnavailable
+	}
+	return http.StatusConflict
 }

@@ -1,10 +1,8 @@
 package api
 
 import (
-	"strings"
-
 	"example.com/akin/sidecar/access"
-	"example.com/akin/sidecar/store"
+	"example.com/akin/sidecar/record"
 )
 
 // Summary names an image in a list.
@@ -31,39 +29,38 @@ type Patient struct {
 	BirthDate string `json:"birth_date,omitempty" doc:"Needs the grant names"`
 }
 
+// presentSummary returns an image as the caller may see it.
+// Every stored image in an answer passes through here, and so this is where the audit log learns of it.
+func (c *call) presentSummary(i *record.Instance) Summary {
+	c.auditInstances(i)
+	summary := Summary{
+		Archive:           i.Archive,
+		SOPInstanceUID:    i.SOPInstanceUID,
+		SeriesInstanceUID: i.SeriesInstanceUID,
+		StudyInstanceUID:  i.StudyInstanceUID,
+		Kind:              string(i.Kind),
+		Modality:          i.Modality,
+		StudyDate:         isoDate(i.StudyDate),
+		Patient:           Patient{Issuer: i.Patient.Issuer, ID: i.Patient.ID},
+		Thumbnail:         Prefix + "/instances/" + i.SOPInstanceUID + "/thumbnail?archive=" + i.Archive,
+	}
+	if c.Has(access.Names) {
+		summary.Patient.Name = i.Patient.Name
+		summary.Patient.BirthDate = isoDate(i.Patient.BirthDate)
+		summary.Source = i.Source
+	}
+	if i.Tagged() {
+		code, _ := i.Tag()
+		summary.Code = code.String()
+		summary.Meaning = c.Radiographs.Hierarchy().Describe(code)
+	}
+	return summary
+}
+
+// isoDate turns YYYYMMDD into YYYY-MM-DD, and text of any other length into "".
 func isoDate(date string) string {
-	if len(date) != len("YYYYMMDD") {
+	if len(date) != len(dicomDateLayout) {
 		return ""
 	}
 	return date[:4] + "-" + date[4:6] + "-" + date[6:]
-}
-
-// summary is the one way in which a stored image reaches a caller, and so the audit log learns of it here.
-func (c *call) summary(i *store.Instance) Summary {
-	c.touch(i)
-	s := Summary{
-		Archive: i.Archive, SOPInstanceUID: i.SOPInstanceUID, SeriesInstanceUID: i.SeriesInstanceUID, StudyInstanceUID: i.StudyInstanceUID,
-		Kind: i.Kind, Modality: i.Modality, StudyDate: isoDate(i.StudyDate),
-		Patient:   Patient{Issuer: i.Patient.Issuer, ID: i.Patient.ID},
-		Thumbnail: Prefix + "/instances/" + i.SOPInstanceUID + "/thumbnail?archive=" + i.Archive,
-	}
-	if c.Has(access.Names) {
-		s.Patient.Name, s.Patient.BirthDate, s.Source = i.Patient.Name, isoDate(i.Patient.BirthDate), i.Source
-	}
-	if code, _ := i.Tag(); i.Tagging != nil || i.Correction != nil {
-		s.Code, s.Meaning = code.String(), c.Catalogue.Hierarchy.Describe(code)
-	}
-	return s
-}
-
-// showFailures returns failures as the caller may see them, and tells the audit log.
-func (c *call) showFailures(failures []Failure) []Failure {
-	for n, f := range failures {
-		if !strings.HasPrefix(f.Subject, "file ") {
-			c.note(store.AuditImage{Archive: f.Archive, SOPInstanceUID: f.Subject})
-		} else if !c.Has(access.Names) {
-			failures[n].Subject, failures[n].Cause = "file", "its name and the cause need the grant names"
-		}
-	}
-	return failures
 }

@@ -3,22 +3,38 @@ package api
 import (
 	"context"
 	"net/http"
+	"slices"
 	"time"
 
 	"example.com/akin/sidecar/access"
-	"example.com/akin/sidecar/config"
 )
 
 func (s *server) tokenRoutes() {
 	const tokens = Prefix + "/tokens"
-	handle(s, operation{id: "list-tokens", route: "GET " + tokens, role: access.Admin,
-		summary: "List the named tokens that allow no more than the caller's own"}, (*call).listTokens)
-	handle(s, operation{id: "create-token", route: "POST " + tokens, role: access.Admin,
-		summary: "Make a named token that allows no more than the caller's own"}, (*call).createToken)
-	handle(s, operation{id: "renew-token", route: "POST " + tokens + "/{token_name}/renewal", role: access.Admin,
-		summary: "Give a token a new secret in place of its old one; its holder's markings stay theirs"}, (*call).renewToken)
-	handle(s, operation{id: "revoke-token", route: "DELETE " + tokens + "/{token_name}", role: access.Admin,
-		summary: "End a token at once, with its sessions"}, (*call).revokeToken)
+	handle(s, (*call).listTokens, operation{
+		id:      "list-tokens",
+		route:   "GET " + tokens,
+		summary: "List the named tokens that allow no more than the caller's own",
+		role:    access.Admin,
+	})
+	handle(s, (*call).createToken, operation{
+		id:      "create-token",
+		route:   "POST " + tokens,
+		summary: "Make a named token that allows no more than the caller's own",
+		role:    access.Admin,
+	})
+	handle(s, (*call).renewToken, operation{
+		id:      "renew-token",
+		route:   "POST " + tokens + "/{token_name}/renewal",
+		summary: "Give a token a new secret in place of its old one; its holder's markings stay theirs",
+		role:    access.Admin,
+	})
+	handle(s, (*call).revokeToken, operation{
+		id:      "revoke-token",
+		route:   "DELETE " + tokens + "/{token_name}",
+		summary: "End a token at once, with its sessions",
+		role:    access.Admin,
+	})
 }
 
 // Holder is a person or program, with what they may see and do.
@@ -30,14 +46,6 @@ type Holder struct {
 	ExpiresAt time.Time `json:"expires_at,omitzero" required:"false" doc:"Absent for never"`
 }
 
-func holder(name string, r access.Rights, expires time.Time) Holder {
-	h := Holder{Name: name, Role: r.Role.String(), Archives: r.Archives, Grants: []string{}, ExpiresAt: expires}
-	for _, grant := range r.Grants {
-		h.Grants = append(h.Grants, string(grant))
-	}
-	return h
-}
-
 // Token is a named token.
 type Token struct {
 	Holder
@@ -46,49 +54,87 @@ type Token struct {
 	Secret    string    `json:"token,omitempty" doc:"Given once, when the token is made or renewed"`
 }
 
-func showToken(t *access.Token, secret string) *Token {
-	return &Token{holder(t.Name, t.Rights, t.Expires), t.CreatedBy, t.Created, secret}
-}
-
 // Tokens are listed by name.
 type Tokens struct {
 	Tokens []*Token `json:"tokens"`
 }
 
-func (c *call) listTokens(ctx context.Context, _ *none) (Tokens, error) {
-	found, err := c.Gate.Tokens(ctx, c.Caller)
-	list := Tokens{[]*Token{}}
-	for _, t := range found {
-		list.Tokens = append(list.Tokens, showToken(t, ""))
-	}
-	return list, err
-}
-
-func (c *call) createToken(ctx context.Context, in *body[Holder]) (*Token, error) {
-	t := &access.Token{Name: in.Body.Name, Expires: in.Body.ExpiresAt.UTC()}
-	err := access.CheckName(t.Name)
-	if err == nil {
-		t.Rights, err = access.ParseRights(in.Body.Role, in.Body.Archives, in.Body.Grants)
-	}
-	if err != nil {
-		return nil, problemf(http.StatusBadRequest, "%v", err)
-	}
-	if t.Expired() {
-		return nil, problemf(http.StatusBadRequest, "expires_at is in the past")
-	}
-	for _, archive := range t.Archives {
-		if c.Sees(archive) && archive != config.Imported && c.Catalogue.Config.Archives[archive] == nil {
-			return nil, problemf(http.StatusBadRequest, "no archive named %.48q is configured", archive)
-		}
-	}
-	c.entry.Target = t.Name
-	secret, err := c.Gate.CreateToken(ctx, c.Caller, t)
-	return showToken(t, secret), err
-}
-
 // NamedToken is the parameter that names a token.
 type NamedToken struct {
 	Name string `path:"token_name" maxLength:"64"`
+}
+
+func presentHolder(name string, rights access.Rights, expires time.Time) Holder {
+	holder := Holder{
+		Name:      name,
+		Role:      rights.Role.String(),
+		Archives:  rights.Archives,
+		Grants:    []string{},
+		ExpiresAt: expires,
+	}
+	for _, grant := range rights.Grants {
+		holder.Grants = append(holder.Grants, string(grant))
+	}
+	return holder
+}
+
+// presentToken returns a token with its secret, which is "" unless it has just been made.
+func presentToken(token *access.Token, secret string) *Token {
+	return &Token{
+		Holder:    presentHolder(token.Name, token.Rights, token.Expires),
+		CreatedBy: token.CreatedBy,
+		CreatedAt: token.Created,
+		Secret:    secret,
+	}
+}
+
+func (c *call) listTokens(ctx context.Context, _ *noInput) (Tokens, error) {
+	tokens, err := c.Gate.Tokens(ctx, c.Caller)
+	if err != nil {
+		return Tokens{}, err
+	}
+	out := Tokens{Tokens: []*Token{}}
+	for _, token := range tokens {
+		out.Tokens = append(out.Tokens, presentToken(token, ""))
+	}
+	return out, nil
+}
+
+func (c *call) createToken(ctx context.Context, in *jsonBody[Holder]) (*Token, error) {
+	token, err := c.parseToken(in.Body)
+	if err != nil {
+		return nil, err
+	}
+	c.auditEntry.Target = token.Name
+	secret, err := c.Gate.CreateToken(ctx, c.Caller, token)
+	if err != nil {
+		return nil, err
+	}
+	return presentToken(token, secret), nil
+}
+
+// parseToken checks the token that a caller asks for.
+func (c *call) parseToken(holder Holder) (*access.Token, error) {
+	if err := access.CheckName(holder.Name); err != nil {
+		return nil, problemf(http.StatusBadRequest, "%v", err)
+	}
+	rights, err := access.ParseRights(holder.Role, holder.Archives, holder.Grants)
+	if err != nil {
+		return nil, problemf(http.StatusBadRequest, "%v", err)
+	}
+	token := &access.Token{Name: holder.Name, Rights: rights, Expires: holder.ExpiresAt.UTC()}
+	if token.Expired() {
+		return nil, problemf(http.StatusBadRequest, "expires_at is in the past")
+	}
+
+	known := c.Config.ArchiveNames()
+	for _, name := range token.Archives {
+		// The gate refuses an archive that the caller may not see, without revealing whether it exists.
+		if c.Sees(name) && !slices.Contains(known, name) {
+			return nil, unknownArchive(http.StatusBadRequest, name)
+		}
+	}
+	return token, nil
 }
 
 type renewInput struct {
@@ -97,24 +143,28 @@ type renewInput struct {
 }
 
 func (c *call) renewToken(ctx context.Context, in *renewInput) (*Token, error) {
-	t, err := c.Gate.Token(ctx, c.Caller, in.Name)
+	token, err := c.Gate.Token(ctx, c.Caller, in.Name)
 	if err != nil {
 		return nil, err
 	}
 	if !in.ExpiresAt.IsZero() {
-		t.Expires = in.ExpiresAt.UTC()
+		token.Expires = in.ExpiresAt.UTC()
 	}
-	if t.Expired() {
-		return nil, problemf(http.StatusBadRequest, "the token's time would be over; give it more with expires_at, or --days")
+	if token.Expired() {
+		const detail = "the token's time would be over; give it more with expires_at, or --days"
+		return nil, problemf(http.StatusBadRequest, detail)
 	}
-	secret, err := c.Gate.RenewToken(ctx, c.Caller, t)
-	return showToken(t, secret), err
-}
-
-func (c *call) revokeToken(ctx context.Context, in *NamedToken) (*Token, error) {
-	t, err := c.Gate.RevokeToken(ctx, c.Caller, in.Name)
+	secret, err := c.Gate.RenewToken(ctx, c.Caller, token)
 	if err != nil {
 		return nil, err
 	}
-	return showToken(t, ""), nil
+	return presentToken(token, secret), nil
+}
+
+func (c *call) revokeToken(ctx context.Context, in *NamedToken) (*Token, error) {
+	token, err := c.Gate.RevokeToken(ctx, c.Caller, in.Name)
+	if err != nil {
+		return nil, err
+	}
+	return presentToken(token, ""), nil
 }

@@ -17,9 +17,17 @@ import (
 	"example.com/akin/features/cervigram"
 )
 
-var imageTypes = []string{"application/dicom", "image/png", "image/jpeg", "application/octet-stream", "multipart/form-data", "application/json"}
+// uploadTypes are the media types in which an image may be sent.
+var uploadTypes = []string{
+	"application/dicom",
+	"image/png",
+	"image/jpeg",
+	"application/octet-stream",
+	"multipart/form-data",
+	"application/json",
+}
 
-// Upload is a request whose body is an image file, a form with one, or a [Parcel].
+// Upload is the body of a request, not yet read. It is a file, a form with a file, or a [Parcel].
 type Upload struct {
 	contentType string
 	length      int64
@@ -28,103 +36,121 @@ type Upload struct {
 
 // Resolve implements [huma.Resolver].
 func (u *Upload) Resolve(ctx huma.Context) []error {
-	u.contentType, u.body = ctx.Header("Content-Type"), ctx.BodyReader()
+	u.contentType = ctx.Header("Content-Type")
+	u.body = ctx.BodyReader()
+	// The length is 0 if the request does not state it.
 	u.length, _ = strconv.ParseInt(ctx.Header("Content-Length"), 10, 64)
 	return nil
 }
 
-// Parcel is the JSON form of an upload. A form has parts of the same names, and the image as a file.
+// Parcel is an upload as a JSON object. A form has parts of the same names, and the image as a file.
 type Parcel struct {
 	// Image is a file, in base64. A search may have a stored image's UID instead, or only Words.
-	Image   []byte          `json:"image,omitempty"`
-	UID     string          `json:"sop_instance_uid,omitempty"`
+	Image []byte `json:"image,omitempty"`
+	UID   string `json:"sop_instance_uid,omitempty"`
+	// HeldBy names the archive of the image with that UID, where two have it.
 	HeldBy  string          `json:"held_by,omitempty"`
 	Marking json.RawMessage `json:"marking,omitempty"`
 	Words   string          `json:"words,omitempty"`
 }
 
-// received is an upload that has been read.
-type received struct {
+// receivedUpload is an upload that has been read, in whichever form it came.
+type receivedUpload struct {
 	Parcel
-	marking *cervigram.Marking
+	// outlines is the parsed marking, or nil if none was sent.
+	outlines *cervigram.Marking
 }
 
-// receive reads an upload, and then waits for a turn to decode it. Its room and its turn are held until the operation returns.
-func (c *call) receive(ctx context.Context, u *Upload) (sent received, err error) {
-	content, err := c.limited(u)
+// receive reads an upload, and then waits for a turn to decode it.
+// The call keeps the memory and the turn until the operation returns.
+func (c *call) receive(ctx context.Context, upload *Upload) (*receivedUpload, error) {
+	body, err := c.sizeLimitedBody(upload)
 	if err != nil {
-		return sent, err
+		return nil, err
 	}
-	upload := &tenant{ctx: ctx, room: c.limits.uploads, body: content}
-	c.held = append(c.held, upload.leave)
-	err = sent.read(u.contentType, upload)
-	switch _, over := errors.AsType[*http.MaxBytesError](err); {
-	case over:
-		return sent, c.tooLarge()
-	case errors.Is(err, errNoRoom):
-		return sent, problemf(http.StatusServiceUnavailable, "%v", errNoRoom)
+	reader := &budgetedReader{ctx: ctx, budget: c.limits.uploadMemory, body: body}
+	c.onReturn(reader.release)
+
+	sent := new(receivedUpload)
+	err = sent.read(upload.contentType, reader)
+	switch {
+	case hasType[*http.MaxBytesError](err):
+		return nil, c.uploadTooLarge()
+	case errors.Is(err, errNoMemory):
+		return nil, problemf(http.StatusServiceUnavailable, "%v", errNoMemory)
 	case err != nil:
-		return sent, problemf(http.StatusBadRequest, "the upload: %v", err)
-	case len(sent.Image) == 0 && sent.UID+sent.Words == "":
-		return sent, problemf(http.StatusBadRequest, "the upload is empty")
+		return nil, problemf(http.StatusBadRequest, "the upload: %v", err)
+	case len(sent.Image) == 0 && sent.UID == "" && sent.Words == "":
+		return nil, problemf(http.StatusBadRequest, "the upload is empty")
 	}
-	if err := c.limits.decoding.Acquire(ctx, 1); err != nil {
-		return sent, err
+
+	if err := c.limits.decoders.Acquire(ctx, 1); err != nil {
+		return nil, err
 	}
-	c.held = append(c.held, func() { c.limits.decoding.Release(1) })
-	sent.marking, err = parseOutlines(sent.Marking)
+	c.onReturn(func() { c.limits.decoders.Release(1) })
+	sent.outlines, err = parseOutlines(sent.Marking)
 	return sent, err
 }
 
-// limited returns the body, which fails with an [*http.MaxBytesError] beyond http.max_upload_mb.
-func (c *call) limited(u *Upload) (io.Reader, error) {
-	limit := c.http.MaxUploadMB << 20
-	if u.length > limit {
-		return nil, c.tooLarge()
+// sizeLimitedBody returns the body, which fails with an [*http.MaxBytesError] beyond http.max_upload_mb.
+func (c *call) sizeLimitedBody(upload *Upload) (io.Reader, error) {
+	limit := maxUploadBytes(&c.Config.HTTP)
+	if upload.length > limit {
+		return nil, c.uploadTooLarge()
 	}
-	return http.MaxBytesReader(nil, io.NopCloser(u.body), limit), nil
+	return http.MaxBytesReader(nil, io.NopCloser(upload.body), limit), nil
 }
 
-func (c *call) tooLarge() error {
-	return problemf(http.StatusRequestEntityTooLarge, "the upload is larger than http.max_upload_mb, which is %d", c.http.MaxUploadMB)
+func (c *call) uploadTooLarge() error {
+	const format = "the upload is larger than http.max_upload_mb, which is %d"
+	return problemf(http.StatusRequestEntityTooLarge, format, c.Config.HTTP.MaxUploadMB)
 }
 
-func (p *Parcel) read(contentType string, content io.Reader) (err error) {
-	switch media, parameters, _ := mime.ParseMediaType(contentType); {
-	case strings.HasPrefix(media, "multipart/"):
-		return p.readForm(multipart.NewReader(content, parameters["boundary"]))
-	case media == "application/json":
-		decoder := json.NewDecoder(content)
+// read fills in the fields from a body. A body that is neither a form nor JSON is the file itself.
+func (p *Parcel) read(contentType string, body io.Reader) (err error) {
+	mediaType, parameters, _ := mime.ParseMediaType(contentType)
+	switch {
+	case strings.HasPrefix(mediaType, "multipart/"):
+		return p.readForm(multipart.NewReader(body, parameters["boundary"]))
+	case mediaType == "application/json":
+		decoder := json.NewDecoder(body)
 		decoder.DisallowUnknownFields()
 		return decoder.Decode(p)
 	}
-	p.Image, err = dicomio.ReadAll(content)
+	p.Image, err = dicomio.ReadAll(body)
 	return err
 }
 
-// readForm refuses other fields, rather than let a filter sent as one go unheeded.
+// readForm refuses a field that it does not know, so that a filter sent as a field is not silently ignored.
 func (p *Parcel) readForm(form *multipart.Reader) error {
-	fields := map[string]*string{"sop_instance_uid": &p.UID, "held_by": &p.HeldBy, "words": &p.Words}
 	for {
 		part, err := form.NextPart()
-		if err == io.EOF { //nolint:errorlint // a form that is cut short wraps it
+		if err == io.EOF { //nolint:errorlint // The error of a form that is cut short wraps io.EOF.
 			return nil
 		}
-		var content []byte
-		if err == nil {
-			content, err = dicomio.ReadAll(part)
-		}
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
-		case part.FormName() == "marking":
+		}
+		content, err := dicomio.ReadAll(part)
+		if err != nil {
+			return err
+		}
+
+		switch part.FormName() {
+		case "marking":
 			p.Marking = content
-		case fields[part.FormName()] != nil:
-			*fields[part.FormName()] = string(content)
-		case p.Image == nil && (part.FormName() == "" || part.FileName() != ""):
-			p.Image = content
+		case "sop_instance_uid":
+			p.UID = string(content)
+		case "held_by":
+			p.HeldBy = string(content)
+		case "words":
+			p.Words = string(content)
 		default:
-			return errors.New("the form may hold only one file and its marking; other parameters belong in the URL")
+			isFile := part.FormName() == "" || part.FileName() != ""
+			if !isFile || p.Image != nil {
+				return errors.New("the form may hold only one file and its marking; other parameters belong in the URL")
+			}
+			p.Image = content
 		}
 	}
 }

@@ -7,21 +7,25 @@ import (
 )
 
 func (s *server) viewerRoutes() {
-	handle(s, operation{id: "list-viewers", route: "GET " + Prefix + "/viewers", role: access.Reader,
-		summary: "Tell where each archive's studies can be viewed"}, (*call).listViewers)
+	handle(s, (*call).listViewers, operation{
+		id:      "list-viewers",
+		route:   "GET " + Prefix + "/viewers",
+		summary: "Tell where each archive's studies can be viewed",
+		role:    access.Reader,
+	})
 }
 
-// Viewers are the site's own.
+// Viewers are the addresses of the site's own image viewers.
 type Viewers struct {
 	URLs map[string]string `json:"urls" doc:"By archive. {study}, {series} and {instance} stand for UIDs."`
 }
 
-func (c *call) listViewers(context.Context, *none) (Viewers, error) {
+func (c *call) listViewers(context.Context, *noInput) (Viewers, error) {
 	urls := map[string]string{}
-	for name, archive := range c.Catalogue.Config.Archives {
-		if c.Sees(name) && archive.ViewerURL != "" {
-			urls[name] = string(archive.ViewerURL)
+	for name, configured := range c.Config.Archives {
+		if c.Sees(name) && configured.ViewerURL != "" {
+			urls[name] = string(configured.ViewerURL)
 		}
 	}
-	return Viewers{urls}, nil
+	return Viewers{URLs: urls}, nil
 }

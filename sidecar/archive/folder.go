@@ -16,9 +16,9 @@ import (
 
 	"example.com/akin/dicomio"
 	"example.com/akin/plugin/event"
-	"example.com/akin/sidecar/blob"
-	"example.com/akin/sidecar/intake"
+	"example.com/akin/sidecar/ingest/intake"
 	"example.com/akin/sidecar/store"
+	"example.com/akin/sidecar/store/blob"
 )
 
 // ReportFolder is where a folder archive gets its reports, a subfolder for each study.

@@ -16,7 +16,7 @@ import (
 
 	"example.com/akin/dicomio"
 	"example.com/akin/plugin/event"
-	"example.com/akin/sidecar/intake"
+	"example.com/akin/sidecar/ingest/intake"
 )
 
 const (

@@ -101,7 +101,7 @@ func TestAWithdrawnOAuthTokenIsReplaced(t *testing.T) {
 
 func TestAWrongClientSecretOnlyDelaysAndIsNotRepeated(t *testing.T) {
 	_, err := startCredentialsRig(t).client(t, oauthLines("/token", "mistyped"))("/")
-	if err == nil || Patience(err) != Forever || !strings.Contains(err.Error(), "invalid_client") ||
+	if err == nil || RetryLimit(err) != Forever || !strings.Contains(err.Error(), "invalid_client") ||
 		strings.Contains(err.Error(), "mistyped") {
 		t.Errorf("got %v", err)
 	}

@@ -289,7 +289,7 @@ func TestOrthancIsListedPastItsLimits(t *testing.T) {
 		}
 	}
 	stranger := newDIMSEArchive(&config.Archive{URL: dicomURL, AETitle: "OTHER", CallingAE: "AKIN"})
-	if _, err := stranger.Holds(t.Context(), gone); err == nil || Patience(err) != Forever {
+	if _, err := stranger.Holds(t.Context(), gone); err == nil || RetryLimit(err) != Forever {
 		t.Errorf("a rejection passed for an answer: %v", err)
 	}
 }

@@ -10,8 +10,8 @@ import (
 	"example.com/akin/dimse"
 )
 
-// Register is an archive that can correct or merge patients without storing their images again.
-type Register interface {
+// PatientLookup is an archive that can correct or merge patients without storing their images again.
+type PatientLookup interface {
 	// Patients returns the patients to whom a study belongs at present. An archive may file one study under several.
 	Patients(ctx context.Context, study string) ([]Patient, error)
 }
@@ -39,7 +39,7 @@ func comparableName(name string) string {
 	}, alphabetic)
 }
 
-// Patients implements [Register].
+// Patients implements [PatientLookup].
 func (l *queryLister) Patients(ctx context.Context, study string) (patients []Patient, err error) {
 	keys := attributes{tag.StudyInstanceUID: study, tag.PatientID: "", tag.PatientName: ""}
 	found, _, err := l.find(ctx, dimse.Study, keys)

@@ -14,7 +14,7 @@ import (
 
 	"example.com/akin/plugin/event"
 	"example.com/akin/sidecar/config"
-	"example.com/akin/sidecar/intake"
+	"example.com/akin/sidecar/ingest/intake"
 	"example.com/akin/sidecar/store"
 )
 

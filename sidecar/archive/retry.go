@@ -30,9 +30,9 @@ const (
 	statusMoveDestinationUnknown = 0xA801
 )
 
-// Patience returns the retry limit for an operation that failed with err: how many attempts
+// RetryLimit returns the retry limit for an operation that failed with err: how many attempts
 // to make in all while the archive answers pings.
-func Patience(err error) int {
+func RetryLimit(err error) int {
 	if status, ok := errors.AsType[*dicomweb.StatusError](err); ok {
 		return httpRetryLimit(status.Code)
 	}
@@ -87,4 +87,4 @@ func isOutOfResources(status dimse.Status) bool { return status&0xFF00 == dimse.
 func isCannotUnderstand(status dimse.Status) bool { return status&0xF000 == dimse.CannotUnderstand }
 
 // isOutage reports whether err is a fault of the archive or the network, so that other requests would fail too.
-func isOutage(err error) bool { return err != nil && Patience(err) == Forever }
+func isOutage(err error) bool { return err != nil && RetryLimit(err) == Forever }

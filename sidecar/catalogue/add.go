@@ -7,18 +7,20 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"reflect"
 	"time"
 
-	"example.com/akin/sidecar/intake"
-	"example.com/akin/sidecar/metrics"
+	"example.com/akin/sidecar/internal/metrics"
+	"example.com/akin/sidecar/outbox"
+	"example.com/akin/sidecar/record"
 	"example.com/akin/sidecar/store"
 )
 
 // Origin is where an image came from.
 type Origin struct {
-	Archive, ArchiveID string
-	// LikelyID stands in for ArchiveID until an event tells it.
+	Archive string
+	// ArchiveID is the archive's own ID for the image, if an event gave it.
+	ArchiveID string
+	// LikelyID stands in for ArchiveID until an event gives that.
 	LikelyID string
 	// Source is the name of an imported file.
 	Source string
@@ -29,139 +31,136 @@ type Origin struct {
 // Effect is what adding an image did.
 type Effect string
 
-// The effects of [Catalogue.Add].
+// These are the effects of [Catalogue.Add].
 const (
 	Added     Effect = "added"
 	Replaced  Effect = "replaced"
 	Unchanged Effect = "unchanged"
 )
 
-// Add indexes and tags an image, and puts its report in the outbox if one is
-// due, all or nothing. Adding the same image again changes nothing. A
-// cervigram is left unsettled, for package colposcopy to describe.
-func (c *Catalogue) Add(ctx context.Context, img *intake.Image, origin Origin) (*store.Instance, Effect, error) {
-	ctx, unlock, err := c.Lock(ctx, img.SOPInstanceUID)
-	if err != nil {
-		return nil, "", err
-	}
-	defer unlock()
-	defer metrics.Index.Time()()
-	record, err := c.newRecord(img, origin)
+// Add has an image described by its kind, and saves it with the reports that are due, all or nothing.
+// Adding the same image again changes nothing.
+func (c *Catalogue) Add(ctx context.Context, img *record.Image, origin Origin) (*record.Instance, Effect, error) {
+	i, err := c.newRecord(img, origin)
 	if err != nil {
 		return nil, "", err
 	}
 	effect := Added
-	old, err := c.Store.Instance(ctx, origin.Archive, img.SOPInstanceUID)
-	switch {
-	case errors.Is(err, store.ErrNotFound):
-		old = new(store.Instance)
-	case err != nil:
-		return nil, "", err
-	case old.Kind != record.Kind: // nothing that was known of it still holds
-		if err := c.remove(ctx, old); err != nil {
-			return nil, "", err
-		}
-		old = new(store.Instance)
-	case old.Digest == record.Digest && (old.Live || !origin.Live) && cmp.Or(origin.ArchiveID, old.ArchiveID) == old.ArchiveID:
-		return old, Unchanged, c.clearRefusal(ctx, old)
-	default:
-		effect = Replaced
-	}
-	record.ID, record.Live, record.ArchiveID = old.ID, old.Live || origin.Live, cmp.Or(origin.ArchiveID, old.ArchiveID, origin.LikelyID)
-	samePixels := old.Pixels == record.Pixels
-	if samePixels {
-		record.Correction = old.Correction
-	} else if err := c.keepCorrection(ctx, old); err != nil {
-		return nil, "", err
-	} else if _, err := c.keptCorrections().Get(ctx, record.WorkingCopy(), &record.Correction); err != nil {
-		return nil, "", err
-	} else if err := c.putWorkingCopy(ctx, record, img.Reduced()); err != nil {
-		return nil, "", err
-	}
-	var signature store.Signature
-	if err = c.examine(ctx, record, &signature, img.WorkingCopy); err == nil {
-		err = c.save(ctx, record, signature, occasionOf(old, record, origin.Live))
-	}
-	if err != nil {
-		if !samePixels && ctx.Err() == nil { // an interrupted commit may have gone through
-			err = errors.Join(err, c.Blobs.Delete(ctx, record.WorkingCopy()))
-		}
-		return nil, "", err
-	}
-	if t := record.Tagging; t != nil && effect == Added {
-		metrics.CountTag(t.Confidence >= c.Config.ReportThreshold, t.Unfamiliar)
-	}
-	if effect == Replaced && !samePixels {
-		if err := c.Blobs.Delete(ctx, old.WorkingCopy()); err != nil {
-			return nil, "", err
-		}
-	}
-	return record, effect, c.clearRefusal(ctx, record)
-}
-
-// occasionOf returns the reports that may be due when a record takes the place of an old one, which may be empty.
-func occasionOf(old, record *store.Instance, live bool) (o occasion) {
-	changed := old.Pixels != record.Pixels || !reflect.DeepEqual(old.Header, record.Header) ||
-		old.PatientKey() != record.PatientKey() || old.StudyInstanceUID != record.StudyInstanceUID || old.Unreportable != record.Unreportable
-	if changed { // a report that the new content has made untrue is replaced, live or not
-		o |= rewriting
-	}
-	if live && (changed || !old.Live) {
-		o |= firstReport
-	}
-	if old.ID == 0 {
-		o |= returning
-	} else if old.PatientKey() != record.PatientKey() {
-		if o |= reassigned; !live {
-			o |= merged
-		}
-	} else if old.StudyInstanceUID != record.StudyInstanceUID {
-		o |= reassigned
-	}
-	return o
-}
-
-func (c *Catalogue) newRecord(img *intake.Image, origin Origin) (*store.Instance, error) {
-	record := &store.Instance{
-		Archive: origin.Archive, Instance: img.Instance, Kind: img.Kind, Modality: img.Modality, StudyDate: img.StudyDate,
-		Patient: store.Patient{Issuer: Issuer(c.Config, origin.Archive, img.Issuer), ID: img.PatientID, Name: img.PatientName, BirthDate: img.BirthDate},
-		Rows:    img.Rows, Columns: img.Columns, Frames: img.Frames, Stage: img.Stage,
-		Pixels: img.PixelDigest(), Header: img.Header, Subject: img.Subject, Unreportable: img.Unreportable,
-	}
-	content, err := json.Marshal(record)
-	record.Source = origin.Source
-	record.Digest, record.IndexedAt = fmt.Sprintf("%x", sha256.Sum256(content)), time.Now().UTC()
-	return record, err
-}
-
-func (c *Catalogue) clearRefusal(ctx context.Context, i *store.Instance) error {
-	return c.Store.ClearRefusal(ctx, i.Archive, i.SOPInstanceUID)
-}
-
-// save writes a record, and in the same transaction the report that the occasion calls for.
-func (c *Catalogue) save(ctx context.Context, i *store.Instance, signature store.Signature, occasion occasion) error {
-	var queued bool
-	err := c.Store.Update(ctx, func(tx *store.Tx) (err error) {
-		if err := CheckBars(ctx, tx.Queries, i.Archive, i.SOPInstanceUID, i.PatientKey()); err != nil {
+	err = c.WithLock(ctx, img.SOPInstanceUID, func(ctx context.Context) error {
+		defer metrics.Index.Time()()
+		previous, err := c.previousRecord(ctx, i)
+		switch {
+		case err != nil:
 			return err
+		case previous.ID == 0:
+			effect = Added
+		case addsNothing(previous, i, origin):
+			i, effect = previous, Unchanged
+			return nil
+		default:
+			effect = Replaced
 		}
-		if occasion&reassigned != 0 {
-			err = tx.Withdraw(ctx, i.Archive, i.SOPInstanceUID)
-		}
-		if err == nil && occasion&merged != 0 {
-			err = tx.Reassign(ctx, i.Archive, i.SOPInstanceUID, i.PatientKey())
-		}
-		if err != nil {
-			return err
-		}
-		if err := tx.Save(ctx, i, signature); err != nil {
-			return err
-		}
-		queued, err = c.reportTag(ctx, tx, i, occasion)
-		return err
+		return c.replace(ctx, previous, i, img, origin)
 	})
-	if queued {
-		c.ReportsDue.Ring()
+	if err != nil {
+		return nil, "", err
 	}
-	return err
+	return i, effect, nil
+}
+
+func (c *Catalogue) newRecord(img *record.Image, origin Origin) (*record.Instance, error) {
+	i := &record.Instance{
+		Archive:      origin.Archive,
+		Instance:     img.Instance,
+		Kind:         img.Kind,
+		Modality:     img.Modality,
+		StudyDate:    img.StudyDate,
+		Patient:      c.cfg.PatientIn(origin.Archive, img.Patient),
+		Rows:         img.Rows,
+		Columns:      img.Columns,
+		Frames:       img.Frames,
+		Stage:        img.Stage,
+		Pixels:       img.PixelDigest(),
+		Header:       img.Header,
+		Subject:      img.Subject,
+		Unreportable: img.Unreportable,
+	}
+	// The digest covers what the object itself says, and none of the fields that are set after it.
+	content, err := json.Marshal(i)
+	if err != nil {
+		return nil, err
+	}
+	i.Digest = fmt.Sprintf("%x", sha256.Sum256(content))
+	i.Source = origin.Source
+	i.IndexedAt = time.Now().UTC()
+	return i, nil
+}
+
+// previousRecord returns the stored record that a new one will replace, or an empty record if there is none.
+// A stored image of another kind is removed, since nothing that was known of it still holds.
+func (c *Catalogue) previousRecord(ctx context.Context, i *record.Instance) (*record.Instance, error) {
+	previous, err := c.db.Instance(ctx, i.Archive, i.SOPInstanceUID)
+	switch {
+	case errors.Is(err, record.ErrNotFound):
+		return new(record.Instance), nil
+	case err != nil:
+		return nil, err
+	case previous.Kind != i.Kind:
+		return new(record.Instance), c.remove(ctx, previous)
+	}
+	return previous, nil
+}
+
+// addsNothing tells that an image has come again with the same content, and with no news about its origin.
+func addsNothing(previous, i *record.Instance, origin Origin) bool {
+	newlyLive := origin.Live && !previous.Live
+	newArchiveID := origin.ArchiveID != "" && origin.ArchiveID != previous.ArchiveID
+	return previous.Digest == i.Digest && !newlyLive && !newArchiveID
+}
+
+// replace saves a new record, and its working copy, in place of the previous one, which may be empty.
+func (c *Catalogue) replace(ctx context.Context, previous, i *record.Instance, img *record.Image, origin Origin) error {
+	i.ID = previous.ID
+	i.Live = previous.Live || origin.Live
+	i.ArchiveID = cmp.Or(origin.ArchiveID, previous.ArchiveID, origin.LikelyID)
+	if err := c.carryCorrection(ctx, previous, i); err != nil {
+		return err
+	}
+	if previous.Pixels == i.Pixels {
+		return c.describeAndSave(ctx, previous, i, img, origin)
+	}
+
+	if err := c.putWorkingCopy(ctx, i, img.Reduced()); err != nil {
+		return err
+	}
+	err := c.describeAndSave(ctx, previous, i, img, origin)
+	switch {
+	case err != nil && ctx.Err() != nil:
+		// An interrupted commit may have gone through, so the new copy must stay.
+		return err
+	case err != nil:
+		return errors.Join(err, c.blobs.Delete(ctx, i.WorkingCopyName()))
+	case previous.ID != 0:
+		return c.blobs.Delete(ctx, previous.WorkingCopyName())
+	}
+	return nil
+}
+
+func (c *Catalogue) describeAndSave(
+	ctx context.Context, previous, i *record.Instance, img *record.Image, origin Origin,
+) error {
+	// An event that only repeats an earlier one asks for nothing.
+	requested := origin.Live && (!previous.Live || outbox.ImageDiffers(previous, i))
+	update, err := c.kinds[i.Kind].Describe(ctx, Draft{Record: i, WorkingCopy: img.Reduced(), ReportRequested: requested})
+	if err != nil {
+		return err
+	}
+	return c.db.Update(ctx, func(tx *store.Tx) error {
+		if previous.ID != 0 {
+			if err := c.outbox.ImageReplaced(ctx, tx, previous, i, origin.Live); err != nil {
+				return err
+			}
+		}
+		return c.save(ctx, tx, i, update)
+	})
 }

@@ -1,81 +1,73 @@
-// Package catalogue holds the rules for what Akin knows: how an image is added,
-// tagged, corrected, found and removed, and when a report is due. The pipeline,
-// the API and the command line all go through it.
+// Package catalogue is the set of images that Akin knows. It adds, changes, removes and lists them, in the same way
+// for every kind of image. What is particular to a kind is behind the interface [Kind].
+//
+// Nothing else writes an image's record, and so these always hold:
+//   - Changes of one image happen one after another, on every node.
+//   - A record, all that its kind derives from it, and its reports are committed together.
+//   - Nothing on the blocklist is saved.
+//   - The indexes in memory follow each commit.
 package catalogue
 
 import (
 	"context"
-	"sync/atomic"
+	"log/slog"
 
-	"example.com/akin/features/irma"
-	"example.com/akin/features/tagger"
-	"example.com/akin/sidecar/atlas"
-	"example.com/akin/sidecar/blob"
 	"example.com/akin/sidecar/config"
-	"example.com/akin/sidecar/header"
+	"example.com/akin/sidecar/internal/background"
+	"example.com/akin/sidecar/outbox"
+	"example.com/akin/sidecar/record"
 	"example.com/akin/sidecar/store"
+	"example.com/akin/sidecar/store/blob"
+	"example.com/akin/sidecar/store/lock"
 )
 
 // Parts is what a catalogue is made of.
 type Parts struct {
-	Config    *config.Config
-	Store     *store.Store
-	Blobs     blob.Store
-	Hierarchy *irma.Hierarchy
-	Labeller  *header.Labeller
-	// Encoder is nil where none is installed.
-	Encoder tagger.Embedder
+	Config   *config.Config
+	Store    *store.Store
+	Blobs    blob.Store
+	Outbox   *outbox.Outbox
+	Priority *background.Priority
+	Log      *slog.Logger
 }
 
-// Catalogue is safe for concurrent use.
+// Catalogue is safe for concurrent use, once its kinds are registered.
 type Catalogue struct {
-	Parts
-	// ReportsDue rings when a report has been put in the outbox, and ModelChanged when tags have gone stale.
-	ReportsDue, ModelChanged Bell
+	cfg      *config.Config
+	db       *store.Store
+	locks    *lock.Table
+	blobs    blob.Store
+	outbox   *outbox.Outbox
+	priority *background.Priority
+	log      *slog.Logger
 
-	// Atlas is the index of the cervigrams.
-	Atlas atlas.Atlas
-	// Precedence puts searches before ingest.
-	Precedence Precedence
-
-	model atomic.Pointer[Model]
+	kinds   map[record.Kind]Kind
+	mirrors mirrors
+	// outdated is raised when stored images may need to be described again.
+	outdated background.Signal
 }
 
-// Model is the model that tags.
-type Model struct {
-	*tagger.Model
-	Name string
-	// Approved tells that its answers may enter patients' records.
-	Approved bool
-}
-
-// New returns a catalogue with no model.
+// New returns a catalogue that knows no kind of image yet.
 func New(parts Parts) *Catalogue {
-	return &Catalogue{Parts: parts}
-}
-
-// Lock keeps all other changes away from the image with a UID, from reading its record to saving it.
-// Hold only one at a time. It is a [store.Store.Lock].
-func (c *Catalogue) Lock(ctx context.Context, uid string) (held context.Context, unlock func(), err error) {
-	return c.Store.Lock(ctx, "image "+uid)
-}
-
-// Model returns the model that tags, or nil.
-func (c *Catalogue) Model() *Model { return c.model.Load() }
-
-// SetModel tags with a model from now on. [Catalogue.Refresh] catches up on the stored images.
-func (c *Catalogue) SetModel(m *Model) {
-	c.model.Store(m)
-	c.ModelChanged.Ring()
-}
-
-// Versions names the present model and encoder.
-func (c *Catalogue) Versions() (v store.Versions) {
-	if m := c.Model(); m != nil {
-		v.Model = m.Name
+	return &Catalogue{
+		cfg:      parts.Config,
+		db:       parts.Store,
+		locks:    parts.Store.Locks(),
+		blobs:    parts.Blobs,
+		outbox:   parts.Outbox,
+		priority: parts.Priority,
+		log:      parts.Log,
+		kinds:    map[record.Kind]Kind{},
 	}
-	if c.Encoder != nil {
-		v.Encoder = c.Encoder.Name()
+}
+
+// WithLock keeps all other changes away from the image with a UID while do runs. The image need not exist.
+// The function must not change an image through the catalogue, as that takes a lock too.
+func (c *Catalogue) WithLock(ctx context.Context, uid string, do func(context.Context) error) error {
+	ctx, unlock, err := c.locks.Lock(ctx, "image "+uid)
+	if err != nil {
+		return err
 	}
-	return v
+	defer unlock()
+	return do(ctx)
 }

@@ -1,25 +1,37 @@
 package catalogue
 
 import (
-	"cmp"
+	"context"
 
-	"github.com/suyashkumar/dicom/pkg/tag"
-
-	"example.com/akin/dicomio"
-	"example.com/akin/sidecar/config"
-	"example.com/akin/sidecar/store"
+	"example.com/akin/sidecar/record"
 )
 
-// Issuer returns the issuer of a patient ID in an archive: the one that the object states, or else the archive's.
-func Issuer(cfg *config.Config, archive, stated string) string {
-	if known := cfg.Archives[archive]; known != nil {
-		return cmp.Or(stated, known.Issuer)
+// MaxCopies bounds how many archives' records of one UID are looked at.
+const MaxCopies = 100
+
+// PatientsOf returns the patient key of an image in each archive that holds it.
+func (c *Catalogue) PatientsOf(ctx context.Context, uid string) ([]string, error) {
+	copies, err := c.List(ctx, record.Selection{UID: uid}, MaxCopies)
+	var patients []string
+	for _, i := range copies {
+		patients = append(patients, i.PatientKey())
 	}
-	return cmp.Or(stated, archive)
+	return patients, err
 }
 
-// PatientOf returns the [store.Patient.Key] of any object in an archive.
-func PatientOf(cfg *config.Config, archive string, ds dicomio.Dataset) string {
-	patient := store.Patient{Issuer: Issuer(cfg, archive, ds.Text(tag.IssuerOfPatientID)), ID: ds.Text(tag.PatientID)}
-	return patient.Key(ds.Text(tag.StudyInstanceUID))
+// PatientsOfFile returns the keys of the patients whom an uploaded file may show.
+// Akin cannot tell which archive the file is from, so its patient ID counts in all of them.
+func (c *Catalogue) PatientsOfFile(img *record.Image) []string {
+	if img.Patient.ID == "" {
+		hasRealStudy := img.Subject != nil
+		if hasRealStudy {
+			return []string{img.Patient.Key(img.StudyInstanceUID)}
+		}
+		return nil
+	}
+	var patients []string
+	for _, archive := range c.cfg.ArchiveNames() {
+		patients = append(patients, c.cfg.PatientIn(archive, img.Patient).Key(img.StudyInstanceUID))
+	}
+	return patients
 }

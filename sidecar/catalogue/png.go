@@ -11,53 +11,94 @@ import (
 	"github.com/klauspost/compress/zlib"
 )
 
+// These values are from the PNG specification, sections 5.2, 9.2 and 11.2.2.
+const (
+	pngSignature     = "\x89PNG\r\n\x1a\n"
+	pngFilterAverage = 3
+
+	pngBitDepth          = 8
+	pngGreyscale         = 0
+	pngDeflate           = 0
+	pngAdaptiveFiltering = 0
+	pngNoInterlace       = 0
+)
+
+// encodePNG encodes a working copy. It prefers speed to a small file.
 func encodePNG(img image.Image) ([]byte, error) {
 	if grey, ok := img.(*image.Gray); ok && !grey.Rect.Empty() {
 		return encodeGreyPNG(grey)
 	}
 	var file bytes.Buffer
-	err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&file, img)
+	encoder := png.Encoder{CompressionLevel: png.BestSpeed}
+	err := encoder.Encode(&file, img)
 	return file.Bytes(), err
 }
 
-var compressors = sync.Pool{New: func() any {
-	w, _ := zlib.NewWriterLevel(nil, zlib.BestSpeed) // fails only for an unknown level
-	return w
-}}
-
-// encodeGreyPNG uses the filter Average on every row (PNG, section 9.2), which suits a detector's noise.
-// Package png tries all five on each, and offers no choice of compressor, at twice the cost.
+// encodeGreyPNG uses the filter Average on every row, which suits a detector's noise.
+// Package png takes twice as long, because it tries all five filters on each row, and offers no faster compressor.
 func encodeGreyPNG(img *image.Gray) ([]byte, error) {
-	const average, bitDepth = 3, 8
+	data, err := compress(filterByAverage(img))
+	if err != nil {
+		return nil, err
+	}
+	var header []byte
+	header = binary.BigEndian.AppendUint32(header, uint32(img.Rect.Dx()))
+	header = binary.BigEndian.AppendUint32(header, uint32(img.Rect.Dy()))
+	header = append(header, pngBitDepth, pngGreyscale, pngDeflate, pngAdaptiveFiltering, pngNoInterlace)
+
+	file := []byte(pngSignature)
+	file = appendChunk(file, "IHDR", header)
+	file = appendChunk(file, "IDAT", data)
+	file = appendChunk(file, "IEND", nil)
+	return file, nil
+}
+
+// filterByAverage returns the image's scanlines. Each has the filter type, and then the difference of every pixel from
+// the mean of the pixels to its left and above it.
+func filterByAverage(img *image.Gray) []byte {
 	width, height := img.Rect.Dx(), img.Rect.Dy()
-	filtered, above := make([]byte, (1+width)*height), make([]byte, width)
+	filtered := make([]byte, (1+width)*height)
+	above := make([]byte, width)
 	for y := range height {
-		row, out, left := img.Pix[y*img.Stride:][:width], filtered[y*(1+width):], 0
-		out[0] = average
-		for x, v := range row {
-			out[1+x], left = v-byte((left+int(above[x]))>>1), int(v)
+		row := img.Pix[y*img.Stride:][:width]
+		scanline := filtered[y*(1+width):]
+		scanline[0] = pngFilterAverage
+		left := 0
+		for x, value := range row {
+			mean := (left + int(above[x])) >> 1
+			scanline[1+x] = value - byte(mean)
+			left = int(value)
 		}
 		above = row
 	}
-	var data bytes.Buffer
+	return filtered
+}
+
+var compressors = sync.Pool{New: func() any {
+	w, _ := zlib.NewWriterLevel(nil, zlib.BestSpeed) // It fails only for an unknown level.
+	return w
+}}
+
+// compress returns data as a zlib stream.
+func compress(data []byte) ([]byte, error) {
+	var compressed bytes.Buffer
 	compressor := compressors.Get().(*zlib.Writer)
 	defer compressors.Put(compressor)
-	compressor.Reset(&data)
-	if _, err := compressor.Write(filtered); err != nil {
+	compressor.Reset(&compressed)
+	if _, err := compressor.Write(data); err != nil {
 		return nil, err
 	}
 	if err := compressor.Close(); err != nil {
 		return nil, err
 	}
-	header := binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(nil, uint32(width)), uint32(height))
-	file := appendChunk([]byte("\x89PNG\r\n\x1a\n"), "IHDR", append(header, bitDepth, 0, 0, 0, 0))
-	return appendChunk(appendChunk(file, "IDAT", data.Bytes()), "IEND", nil), nil
+	return compressed.Bytes(), nil
 }
 
-// appendChunk follows PNG, section 5.3.
-func appendChunk(file []byte, kind string, data []byte) []byte {
+// appendChunk appends a chunk's length, its type, its data, and the CRC of the last two (PNG, section 5.3).
+func appendChunk(file []byte, chunkType string, data []byte) []byte {
 	file = binary.BigEndian.AppendUint32(file, uint32(len(data)))
 	start := len(file)
-	file = append(append(file, kind...), data...)
+	file = append(file, chunkType...)
+	file = append(file, data...)
 	return binary.BigEndian.AppendUint32(file, crc32.ChecksumIEEE(file[start:]))
 }

@@ -11,7 +11,13 @@ import (
 func TestGreyPNGLosesNoPixel(t *testing.T) {
 	whole := image.NewGray(image.Rect(0, 0, 512, 300))
 	_, _ = rand.NewChaCha8([32]byte{}).Read(whole.Pix)
-	for _, part := range []image.Rectangle{whole.Rect, image.Rect(0, 0, 1, 1), image.Rect(7, 9, 8, 200), image.Rect(500, 290, 512, 300)} {
+	parts := []image.Rectangle{
+		whole.Rect,
+		image.Rect(0, 0, 1, 1),
+		image.Rect(7, 9, 8, 200),
+		image.Rect(500, 290, 512, 300),
+	}
+	for _, part := range parts {
 		file, err := encodePNG(whole.SubImage(part))
 		if err != nil {
 			t.Fatal(err)
@@ -21,7 +27,8 @@ func TestGreyPNGLosesNoPixel(t *testing.T) {
 			t.Fatalf("%v: %v", part, err)
 		}
 		for i, v := range back.(*image.Gray).Pix {
-			if x, y := part.Min.X+i%part.Dx(), part.Min.Y+i/part.Dx(); v != whole.GrayAt(x, y).Y {
+			x, y := part.Min.X+i%part.Dx(), part.Min.Y+i/part.Dx()
+			if v != whole.GrayAt(x, y).Y {
 				t.Fatalf("%v: pixel (%d, %d) changed", part, x, y)
 			}
 		}

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -12,34 +10,12 @@ import (
 	"example.com/akin/features/irma"
 	"example.com/akin/features/radiograph"
 	"example.com/akin/features/tagger"
-	"example.com/akin/sidecar/blob"
-	"example.com/akin/sidecar/catalogue"
-	"example.com/akin/sidecar/header"
-	"example.com/akin/sidecar/intake"
-	"example.com/akin/sidecar/report"
-	"example.com/akin/sidecar/store"
+	"example.com/akin/sidecar/outbox/report"
+	"example.com/akin/sidecar/radiographs"
+	"example.com/akin/sidecar/radiographs/header"
+	"example.com/akin/sidecar/record"
+	"example.com/akin/sidecar/store/blob"
 )
-
-type annotation struct {
-	File       string             `json:"file"`
-	Code       irma.Code          `json:"code"`
-	Confidence float64            `json:"confidence"`
-	Meaning    string             `json:"meaning"`
-	Axes       map[string]float64 `json:"axis_confidence"`
-	Unfamiliar bool               `json:"unfamiliar"`
-	Neighbours []store.Neighbour  `json:"neighbours"`
-	Report     string             `json:"report,omitempty"`
-	NoReport   string             `json:"no_report,omitempty"`
-}
-
-// annotator tags files.
-type annotator struct {
-	model *catalogue.Model
-	tagger.Options
-	reports   string
-	style     report.Style
-	threshold float64
-}
 
 func annotateCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -51,86 +27,146 @@ and the confidence is the probability that no other position is wrong.
 
 With --sr it also writes a structured report for each DICOM radiograph that
 reaches the threshold. A report takes the side, and digital or film, from the header.`,
-		Example: "  akin annotate --model site.akin chest.dcm\n  akin annotate --model site.akin --format csv incoming/\n" +
+		Example: "  akin annotate --model site.akin chest.dcm\n" +
+			"  akin annotate --model site.akin --format csv incoming/\n" +
 			"  akin annotate --model site.akin --sr reports/ chest.dcm",
 		Args: cobra.MinimumNArgs(1),
 	}
-	var a annotator
-	method, out := methodFlags(cmd, false), formatFlag(cmd)
-	threshold := thresholdFlag(cmd, "the least confidence for a report; 0 reports every answer")
-	path := cmd.Flags().String("model", "", "the model `file`, from akin train")
+	out := addFormatFlag(cmd)
+	tagging := addTaggerFlags(cmd)
+	modelPath := cmd.Flags().String("model", "", "the model `file`, from akin train")
 	_ = cmd.MarkFlagRequired("model")
-	cmd.Flags().StringVar(&a.reports, "sr", "", "write structured reports into this `folder`")
-	cmd.Flags().StringVar((*string)(&a.style), "report-style", string(report.Readable), fmt.Sprintf("one of %v", report.Styles))
-	cmd.RunE = run(func(cmd *cobra.Command, args []string) (err error) {
-		if a.threshold = *threshold; !slices.Contains(report.Styles, a.style) {
-			return usagef("--report-style must be one of %v", report.Styles)
+	var a annotator
+	cmd.Flags().StringVar(&a.reportFolder, "sr", "", "write structured reports into this `folder`")
+	style := cmd.Flags().String("report-style", string(report.Readable), fmt.Sprintf("one of %v", report.Styles))
+	addThresholdFlag(cmd, &a.reportThreshold, "the least confidence for a report; 0 reports every answer")
+
+	return withBody(cmd, func(args []string) (err error) {
+		a.reportStyle = report.Style(*style)
+		if !slices.Contains(report.Styles, a.reportStyle) {
+			return usageErrorf("--report-style must be one of %v", report.Styles)
 		}
-		if a.model, a.Options, err = method.open(*path); err != nil {
-			return err
-		}
-		files, err := expand(args)
+		a.model, a.options, err = tagging.openModel(*modelPath)
 		if err != nil {
 			return err
 		}
-		results, failed := eachFile(cmd, "annotating", files, a.annotate)
-		if len(results) == 0 {
-			return failed
+		files, err := listFiles(args)
+		if err != nil {
+			return err
 		}
-		t := newTable("file", "code", "confidence", "meaning")
-		if a.reports != "" {
-			t.header = append(t.header, "report")
+		annotations, filesErr := processFiles(cmd, "annotating", files, a.annotate)
+		if len(annotations) == 0 {
+			return filesErr
 		}
-		for _, r := range results {
-			t.add([]any{r.File, r.Code, r.Confidence, r.Meaning, r.Report}[:len(t.header)]...)
-			if r.NoReport != "" {
-				note(cmd, "%s: no report: %s", r.File, r.NoReport)
+		for _, annotated := range annotations {
+			if annotated.NoReport != "" {
+				notef(cmd, "%s: no report: %s", annotated.File, annotated.NoReport)
 			}
 		}
-		return cmp.Or(out.print(cmd, results, t), failed)
+		if err := out.print(annotations, a.table(annotations)); err != nil {
+			return err
+		}
+		return filesErr
 	})
-	return cmd
 }
 
-// loadImage reads a file, and marks one that is sound but not for Akin.
-func loadImage(path string) (*intake.Image, error) {
-	img, err := intake.Load(path)
-	if _, skipped := errors.AsType[intake.Skip](err); skipped || errors.Is(err, intake.ErrUnknownFormat) {
-		return nil, passedOver{err}
-	}
-	return img, err
+// annotation is the result for one file. Its code is the answer from the pixels alone.
+type annotation struct {
+	File       string             `json:"file"`
+	Code       irma.Code          `json:"code"`
+	Confidence float64            `json:"confidence"`
+	Meaning    string             `json:"meaning"`
+	Axes       map[string]float64 `json:"axis_confidence"`
+	Unfamiliar bool               `json:"unfamiliar"`
+	Neighbours []record.Neighbour `json:"neighbours"`
+	// Report is the path of the report that was written.
+	Report string `json:"report,omitempty"`
+	// NoReport says why no report was written, if one was asked for.
+	NoReport string `json:"no_report,omitempty"`
+}
+
+// annotator tags files with a model, and may write their reports.
+type annotator struct {
+	model   *radiographs.Model
+	options tagger.Options
+	// reportFolder is "" if no reports are wanted.
+	reportFolder    string
+	reportStyle     report.Style
+	reportThreshold float64
 }
 
 func (a *annotator) annotate(path string) (annotation, error) {
-	img, err := loadImage(path)
+	img, err := loadRadiograph(path)
 	if err != nil {
 		return annotation{}, err
 	}
 	view := radiograph.NewView(img.WorkingCopy)
-	answer, err := a.model.Annotate(view, tagger.Describe(view, a.Encoder))
+	answer, err := a.model.Annotate(view, tagger.Describe(view, a.options.Encoder))
 	if err != nil {
 		return annotation{}, err
 	}
-	tagging := catalogue.Tag(a.model.Name, answer, catalogue.Judge(answer), img.Header, new(header.Labeller))
+	// There is no configuration here, and so the labeller has none of a site's rules.
+	labeller := new(header.Labeller)
+	tagging := radiographs.Tag(a.model.Name, answer, radiographs.Judge(answer), img.Header, labeller)
 	result := annotation{
-		File: path, Code: answer.Code, Confidence: answer.Confidence, Meaning: a.Hierarchy.Describe(answer.Code),
-		Axes: map[string]float64{}, Unfamiliar: answer.Unfamiliar, Neighbours: tagging.Neighbours,
+		File:       path,
+		Code:       answer.Code,
+		Confidence: answer.Confidence,
+		Meaning:    a.options.Hierarchy.Describe(answer.Code),
+		Axes:       map[string]float64{},
+		Unfamiliar: answer.Unfamiliar,
+		Neighbours: tagging.Neighbours,
 	}
 	for _, axis := range irma.Axes {
 		result.Axes[axis.String()] = answer.Axes[axis]
 	}
-	if a.reports == "" {
+	if a.reportFolder == "" {
 		return result, nil
 	}
-	doubt := catalogue.Doubt(answer.Confidence, len(tagging.Contradictions) > 0, a.threshold)
-	if result.NoReport = cmp.Or(img.Unreportable, doubt.Explain()); result.NoReport != "" {
-		return result, nil
+	result.NoReport = a.whyNoReport(img, tagging)
+	if result.NoReport == "" {
+		result.Report, err = a.writeReport(img, tagging)
 	}
-	tag := report.Tag{Code: tagging.Code, Confidence: answer.Confidence, Model: a.model.Name, Hierarchy: a.Hierarchy}
-	written, object, err := report.Write(img.Subject, tag, a.style, report.Place{Number: 1})
+	return result, err
+}
+
+// whyNoReport says why an image may not have a report of its tag. It returns "" if it may.
+func (a *annotator) whyNoReport(img *record.Image, tagging *record.Tagging) string {
+	if img.Unreportable != "" {
+		return img.Unreportable
+	}
+	disputed := len(tagging.Contradictions) > 0
+	return radiographs.Doubt(tagging.Confidence, disputed, a.reportThreshold).Explain()
+}
+
+// writeReport writes the report of an image's tag into the folder, and returns its path.
+func (a *annotator) writeReport(img *record.Image, tagging *record.Tagging) (string, error) {
+	content := report.Tag{
+		Code:       tagging.Code,
+		Confidence: tagging.Confidence,
+		Model:      a.model.Name,
+		Hierarchy:  a.options.Hierarchy,
+	}
+	uids, object, err := report.Write(img.Subject, content, a.reportStyle, report.Place{Number: 1})
 	if err != nil {
-		return result, err
+		return "", err
 	}
-	result.Report = filepath.Join(a.reports, written.Instance+".dcm")
-	return result, blob.WriteFile(result.Report, object, 0o640)
+	path := filepath.Join(a.reportFolder, uids.Instance+".dcm")
+	return path, blob.WriteFile(path, object, 0o640)
+}
+
+// table has a row for each file. It has a column for the reports only if they are wanted.
+func (a *annotator) table(annotations []annotation) *table {
+	t := newTable("file", "code", "confidence", "meaning")
+	if a.reportFolder != "" {
+		t.columns = append(t.columns, "report")
+	}
+	for _, annotated := range annotations {
+		row := []any{annotated.File, annotated.Code, annotated.Confidence, annotated.Meaning}
+		if a.reportFolder != "" {
+			row = append(row, annotated.Report)
+		}
+		t.add(row...)
+	}
+	return t
 }

@@ -5,15 +5,19 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"net/url"
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"example.com/akin/sidecar/api"
-	"example.com/akin/sidecar/pipeline"
+)
+
+const (
+	// leastPollPause is the shortest pause between two requests for the state of a backfill.
+	leastPollPause = 200 * time.Millisecond
+	// pollPauseFactor makes a pause so many times as long as the request before it, to spare a busy server.
+	pollPauseFactor = 10
 )
 
 func backfillCommand() *cobra.Command {
@@ -24,73 +28,92 @@ func backfillCommand() *cobra.Command {
 It gives way to new images, and writes no reports unless asked. A server goes on
 with it when this command is interrupted, and after a restart. With no server
 the command does the work itself, and goes on where it was when it is run again.`,
-		Example: "  akin backfill main --from 2023-01-01 --rate 5\n  akin backfill main --stop",
-		Args:    cobra.ExactArgs(1),
+		Example: "  akin backfill main --from 2023-01-01 --rate 5\n" +
+			"  akin backfill main --stop",
+		Args: cobra.ExactArgs(1),
 	}
-	var plan pipeline.Plan
-	out := formatFlag(cmd)
+	out := addFormatFlag(cmd)
+	var plan api.BackfillPlan
 	cmd.Flags().StringVar(&plan.From, "from", "", "only studies from this `date`, YYYY-MM-DD")
 	cmd.Flags().StringVar(&plan.To, "to", "", "only studies up to this `date`")
 	cmd.Flags().Float64Var(&plan.Rate, "rate", 0, "the most images to fetch in a second (default: no limit)")
 	cmd.Flags().BoolVar(&plan.WriteReports, "write-reports", false, "report the images as if they were new")
 	stop := cmd.Flags().Bool("stop", false, "stop the archive's backfill")
-	return withClient(cmd, true, func(c *client, args []string) error {
-		route := " /archives/" + url.PathEscape(args[0]) + "/backfill"
+
+	return withClient(cmd, createIfAbsent, func(c *client, args []string) error {
+		name := args[0]
+		path := archivePath(name) + "/backfill"
 		if *stop {
-			_, err := request[api.State](c, "DELETE"+route, nil, nil)
+			_, err := request[api.State](c, "DELETE "+path, nil, nil)
 			return err
 		}
-		if _, err := request[api.State](c, "PUT"+route, nil, plan); err != nil {
+		if _, err := request[api.State](c, "PUT "+path, nil, plan); err != nil {
 			return err
 		}
-		if c.local != nil {
-			var running sync.WaitGroup
-			ctx, finish := context.WithCancel(c.ctx)
-			running.Go(func() { c.local.Pipeline.Lane(args[0]).RunAlone(ctx) })
-			defer running.Wait()
-			defer finish()
+		if c.standalone() {
+			stopWorking := startBackfillWorker(c, name)
+			defer stopWorking()
 		}
-		archive, err := c.followBackfill(cmd, args[0], plan.WriteReports)
+		status, err := waitForBackfill(cmd, c, name, plan)
 		if err != nil {
 			return err
 		}
-		for _, gap := range archive.Backfill.Gaps {
-			note(cmd, "may be incomplete: %s", gap)
+		for _, gap := range status.Backfill.Gaps {
+			notef(cmd, "may be incomplete: %s", gap)
 		}
-		t := newTable()
-		t.add("listed", archive.Backfill.Listed)
-		t.add("fetched", archive.Backfill.Fetched)
-		t.add("images", archive.Images)
-		t.add("failed", archive.Failed)
-		return out.print(cmd, t.object(), t)
+		t := newNameValueTable()
+		t.add("listed", status.Backfill.Listed)
+		t.add("fetched", status.Backfill.Fetched)
+		t.add("images", status.Images)
+		t.add("failed", status.Failed)
+		return out.printNameValues(t)
 	})
 }
 
-// followBackfill shows a backfill's progress and faults until it is done.
-func (c *client) followBackfill(cmd *cobra.Command, name string, reports bool) (api.ArchiveStatus, error) {
-	update, finish := progress(cmd, "images in the catalogue")
-	defer finish()
-	told := map[string]string{}
+// startBackfillWorker does an archive's backfill in this process. The function that it returns stops the work,
+// and waits until it has ended.
+func startBackfillWorker(c *client, archiveName string) (stop func()) {
+	ctx, cancel := context.WithCancel(c.ctx)
+	var running sync.WaitGroup
+	running.Go(func() { c.local.RunBackfills(ctx, archiveName) })
+	return func() {
+		cancel()
+		running.Wait()
+	}
+}
+
+// waitForBackfill shows a backfill's progress and faults until it is done, and any reports that it asks for are sent.
+// It returns the archive's status at the end.
+func waitForBackfill(cmd *cobra.Command, c *client, name string, plan api.BackfillPlan) (api.ArchiveStatus, error) {
+	bar := newProgressBar(cmd, "images in the catalogue")
+	defer bar.finish()
+	var lastFaults map[string]string
 	for {
 		start := time.Now()
-		status, err := request[api.Status](c, "GET /status", nil, nil)
+		all, err := getStatus(c)
 		if c.ctx.Err() != nil {
 			return api.ArchiveStatus{}, errors.New("interrupted; the same command takes the backfill up again")
 		}
 		if err != nil {
 			return api.ArchiveStatus{}, err
 		}
-		a := status.Archives[slices.IndexFunc(status.Archives, func(a api.ArchiveStatus) bool { return a.Name == name })]
-		switch {
-		case a.Backfill == nil:
-			return a, errors.New("the backfill was stopped")
-		case a.Backfill.Done && (!reports || a.ReportsDue == 0):
-			return a, nil
-		case c.local == nil && !maps.Equal(told, a.Faults) && a.Faults["backfill"]+a.Faults["connection"] != "":
-			note(cmd, "waiting for the archive: %s", cmp.Or(a.Faults["backfill"], a.Faults["connection"]))
+		status, _ := findArchive(all, name)
+		if status.Backfill == nil {
+			return api.ArchiveStatus{}, errors.New("the backfill was stopped")
 		}
-		told = a.Faults
-		update(a.Images, -1) // an archive does not tell its size beforehand
-		time.Sleep(max(200*time.Millisecond, 10*time.Since(start)))
+		awaitsReports := plan.WriteReports && status.ReportsDue > 0
+		if status.Backfill.Done && !awaitsReports {
+			return status, nil
+		}
+
+		// A standalone command has the faults in its own log already.
+		fault := cmp.Or(status.Faults["backfill"], status.Faults["connection"])
+		if fault != "" && !maps.Equal(status.Faults, lastFaults) && !c.standalone() {
+			notef(cmd, "waiting for the archive: %s", fault)
+		}
+		lastFaults = status.Faults
+		// An archive does not tell its size beforehand.
+		bar.update(status.Images, unknownTotal)
+		time.Sleep(max(leastPollPause, pollPauseFactor*time.Since(start)))
 	}
 }

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"net/url"
-
 	"github.com/spf13/cobra"
 
 	"example.com/akin/sidecar/api"
@@ -18,13 +16,16 @@ written that names its predecessor.`,
 		Example: "  akin correct 1.2.840.113619.2.55.3 1111-120-942-700 --by 'Radiology QA'",
 		Args:    cobra.ExactArgs(2),
 	}
-	out, query := formatFlag(cmd), archiveFlag(cmd)
+	out := addFormatFlag(cmd)
+	query := addArchiveFlag(cmd)
 	by := cmd.Flags().String("by", "", "the `name` for the report, in place of the token's")
-	return withClient(cmd, false, func(c *client, args []string) error {
-		record, err := request[api.Record](c, "PUT /instances/"+url.PathEscape(args[0])+"/correction", query, api.Correction{Code: args[1], By: *by})
+	return withClient(cmd, failIfAbsent, func(c *client, args []string) error {
+		uid := args[0]
+		correction := api.Correction{Code: args[1], By: *by}
+		corrected, err := request[api.Record](c, "PUT "+instancePath(uid)+"/correction", query, correction)
 		if err != nil {
 			return err
 		}
-		return out.print(cmd, record, recordTable(record))
+		return out.print(corrected, recordTable(corrected))
 	})
 }

@@ -9,92 +9,149 @@ import (
 
 	"example.com/akin/dicomio"
 	"example.com/akin/features/tagger"
-	"example.com/akin/sidecar/intake"
-	"example.com/akin/sidecar/labels"
-	"example.com/akin/sidecar/phantom"
+	"example.com/akin/internal/phantom"
+	"example.com/akin/sidecar/ingest/intake"
+	"example.com/akin/sidecar/radiographs/labels"
 	"example.com/akin/sidecar/service"
 )
 
-// drawPhantoms makes the demo's images. The fresh ones lack a body part and a view in their headers.
-func (d *demo) drawPhantoms() {
-	const past, fresh = 16, 2
-	d.say("Drawing %d synthetic radiographs. They show no person, and say nothing of accuracy on real images.", (past+fresh)*len(phantom.Kinds))
-	for n := range past + fresh {
+const (
+	// These say how many synthetic radiographs of each kind Akin learns from, and how many it then tags.
+	trainingPerKind = 16
+	unseenPerKind   = 2
+	// unseenEvery keeps one in so many of a user's images out of training, to be tagged.
+	unseenEvery = 5
+
+	syntheticPatientName = "Synthetic^Phantom"
+	dicomDateLayout      = "20060102"
+)
+
+// prepareSyntheticImages makes the demo's radiographs, one of each kind for each day up to today.
+// The headers of the unseen ones give no body part and no view.
+func (d *demo) prepareSyntheticImages() {
+	const perKind = trainingPerKind + unseenPerKind
+	d.say("Drawing %d synthetic radiographs. They show no person, and say nothing of accuracy on real images.",
+		perKind*len(phantom.Kinds))
+	for n := range perKind {
+		daysAgo := perKind - 1 - n
 		for _, kind := range phantom.Kinds {
 			options := kind.Options()
-			options.PatientID, options.PatientName = fmt.Sprintf("synthetic-%s-%d", kind.Name, n+1), "Synthetic^Phantom"
-			options.InstanceUID, options.BitsStored, options.Monochrome1 = dicomio.NewUID(), 12, n%2 == 1
-			options.StudyDate = time.Now().AddDate(0, 0, n-past-fresh+1).Format("20060102")
-			into := &d.past
-			if n >= past {
-				options.BodyPart, options.ViewPosition, into = "", "", &d.fresh
+			options.PatientID = fmt.Sprintf("synthetic-%s-%d", kind.Name, n+1)
+			options.PatientName = syntheticPatientName
+			options.InstanceUID = dicomio.NewUID()
+			options.StudyDate = time.Now().AddDate(0, 0, -daysAgo).Format(dicomDateLayout)
+			options.BitsStored = 12
+			options.Monochrome1 = n%2 == 1
+			if n < trainingPerKind {
+				d.training = append(d.training, syntheticRadiograph(kind, n, options))
+			} else {
+				options.BodyPart = ""
+				options.ViewPosition = ""
+				d.unseen = append(d.unseen, syntheticRadiograph(kind, n, options))
 			}
-			*into = append(*into, demoImage{options.PatientID, options.InstanceUID, func() ([]byte, error) {
-				return dicomio.Encode(phantom.Wrap(phantom.Draw(kind, uint64(n)), options))
-			}})
 		}
 	}
 }
 
-// copyFiles takes the demo's images from a folder, and trains on its labels.csv if it has one.
-func (d *demo) copyFiles(dir string) error {
-	files, err := expand([]string{dir})
+// syntheticRadiograph returns the nth drawing of a kind, with the header that the options give.
+func syntheticRadiograph(kind phantom.Kind, n int, options phantom.Options) demoImage {
+	return demoImage{
+		name: options.PatientID,
+		uid:  options.InstanceUID,
+		encode: func() ([]byte, error) {
+			picture := phantom.Draw(kind, uint64(n))
+			return dicomio.Encode(phantom.Wrap(picture, options))
+		},
+	}
+}
+
+// prepareUserImages takes the demo's images from the user's folder, and trains on its labels.csv if it has one.
+func (d *demo) prepareUserImages() error {
+	files, err := listFiles([]string{d.userFolder})
 	if err != nil {
 		return err
 	}
-	images, err := eachFile(d.cmd, "reading", files, demoFile)
+	// The demo goes on as long as any file can be read.
+	images, err := processFiles(d.cmd, "reading", files, userImage)
 	if len(images) == 0 {
 		return err
 	}
-	unseen := map[string]bool{}
-	for _, img := range images {
-		if _, repeat := d.names[img.uid]; repeat {
-			continue
-		}
-		if d.names[img.uid] = img.name; len(d.names)%5 == 1 {
-			d.fresh, unseen[filepath.Clean(img.name)] = append(d.fresh, img), true
+	images = withoutRepeatedUIDs(images)
+	for n, img := range images {
+		if n%unseenEvery == 0 {
+			d.unseen = append(d.unseen, img)
 		} else {
-			d.past = append(d.past, img)
+			d.training = append(d.training, img)
 		}
 	}
-	d.say("Found %d images. Akin works on copies, and leaves %s as it is.", len(d.names), dir)
-	clear(d.names)
+	d.say("Found %d images. Akin works on copies, and leaves %s as it is.", len(images), d.userFolder)
 
-	list := filepath.Join(dir, "labels.csv")
-	if _, err := os.Stat(list); err != nil || d.cfg.Model != "" {
-		return nil
+	labelsPath := filepath.Join(d.userFolder, "labels.csv")
+	_, err = os.Stat(labelsPath)
+	hasLabels := err == nil
+	if hasLabels && d.cfg.Model == "" {
+		return d.trainOnLabels(labelsPath)
 	}
-	rows, err := labels.Read(list)
-	if err != nil {
-		note(d.cmd, "The labels are not used: %v", err)
-		return nil
-	}
-	rows = slices.DeleteFunc(rows, func(row labels.Row) bool { return unseen[filepath.Clean(row.Path)] })
-	var opts tagger.Options
-	if opts.Encoder, err = service.OpenEncoder(d.cfg.Encoder); err != nil {
-		return err
-	}
-	d.say("Training a model on %d of them, from %s.", len(rows), list)
-	d.cfg.Model = filepath.Join(filepath.Dir(d.folder), "demo.akin")
-	_, err = trainFile(d.cmd, rows, opts, d.cfg.Model)
-	return err
+	return nil
 }
 
-// demoFile passes a DICOM radiograph on as it is, and wraps any other picture as one.
-func demoFile(path string) (demoImage, error) {
-	img, err := loadImage(path)
+// userImage passes a DICOM radiograph on as it is, and wraps any other picture as one. Its name is its path.
+func userImage(path string) (demoImage, error) {
+	img, err := loadRadiograph(path)
 	if err != nil {
 		return demoImage{}, err
 	}
 	uid := img.SOPInstanceUID
-	if img.Subject != nil {
-		return demoImage{path, uid, func() ([]byte, error) { return intake.ReadFile(path) }}, nil
+	encode := func() ([]byte, error) { return intake.ReadFile(path) }
+	if img.Subject == nil {
+		// The file gives no patient and study that a report could name.
+		encode = func() ([]byte, error) { return wrapAsDICOM(path, uid) }
 	}
-	return demoImage{path, uid, func() ([]byte, error) {
-		img, err := intake.Load(path)
-		if err != nil {
-			return nil, err
+	return demoImage{name: path, uid: uid, encode: encode}, nil
+}
+
+func wrapAsDICOM(path, uid string) ([]byte, error) {
+	img, err := intake.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	return dicomio.Encode(phantom.Wrap(img.WorkingCopy, phantom.Options{InstanceUID: uid}))
+}
+
+// withoutRepeatedUIDs keeps the first image with each UID.
+func withoutRepeatedUIDs(images []demoImage) []demoImage {
+	var distinct []demoImage
+	seen := map[string]bool{}
+	for _, img := range images {
+		if !seen[img.uid] {
+			seen[img.uid] = true
+			distinct = append(distinct, img)
 		}
-		return dicomio.Encode(phantom.Wrap(img.WorkingCopy, phantom.Options{InstanceUID: uid}))
-	}}, nil
+	}
+	return distinct
+}
+
+// trainOnLabels trains a model on the labelled images other than the unseen ones, and has the server tag with it.
+// If the labels cannot be read, the demo goes on, and learns from the headers instead.
+func (d *demo) trainOnLabels(labelsPath string) error {
+	rows, err := labels.Read(labelsPath)
+	if err != nil {
+		notef(d.cmd, "The labels are not used: %v", err)
+		return nil
+	}
+	isUnseen := map[string]bool{}
+	for _, img := range d.unseen {
+		isUnseen[filepath.Clean(img.name)] = true
+	}
+	rows = slices.DeleteFunc(rows, func(row labels.Row) bool { return isUnseen[filepath.Clean(row.Path)] })
+
+	var options tagger.Options
+	options.Encoder, err = service.OpenEncoder(d.cfg.Encoder)
+	if err != nil {
+		return err
+	}
+	d.say("Training a model on %d of them, from %s.", len(rows), labelsPath)
+	d.cfg.Model = filepath.Join(d.scratch, "demo.akin")
+	_, err = trainToFile(d.cmd, rows, options, d.cfg.Model)
+	return err
 }

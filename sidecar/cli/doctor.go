@@ -2,11 +2,10 @@ package cli
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/spf13/cobra"
 
-	"example.com/akin/sidecar/doctor"
+	"example.com/akin/sidecar/service/doctor"
 )
 
 func doctorCommand() *cobra.Command {
@@ -16,26 +15,31 @@ func doctorCommand() *cobra.Command {
 		Example: "  akin doctor --config akin.toml",
 		Args:    cobra.NoArgs,
 	}
-	flags, out := installationFlags(cmd), formatFlag(cmd)
-	cmd.RunE = run(func(cmd *cobra.Command, _ []string) error {
-		cfg, err := flags.load()
+	configuration := addConfigFlags(cmd)
+	out := addFormatFlag(cmd)
+	return withBody(cmd, func([]string) error {
+		cfg, err := configuration.load()
 		if err != nil {
 			return err
 		}
-		findings := doctor.Examine(cmd.Context(), cfg)
+		results := doctor.Examine(cmd.Context(), cfg)
 		t := newTable("check", "result", "detail")
-		for _, f := range findings {
-			if f.OK {
-				t.add(f.Check, "ok", f.Detail)
-			} else {
-				t.add(f.Check, "FAILED", f.Detail)
-				t.add(f.Check, "to mend", f.Remedy)
+		anyFailed := false
+		for _, result := range results {
+			if result.OK {
+				t.add(result.Check, "ok", result.Detail)
+				continue
 			}
+			anyFailed = true
+			t.add(result.Check, "FAILED", result.Detail)
+			t.add(result.Check, "to mend", result.Remedy)
 		}
-		if err := out.print(cmd, findings, t); err != nil || !slices.ContainsFunc(findings, func(f doctor.Finding) bool { return !f.OK }) {
+		if err := out.print(results, t); err != nil {
 			return err
 		}
-		return errors.New("a check failed")
+		if anyFailed {
+			return errors.New("a check failed")
+		}
+		return nil
 	})
-	return cmd
 }

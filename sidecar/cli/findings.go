@@ -1,15 +1,12 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"example.com/akin/sidecar/api"
-	"example.com/akin/sidecar/findings"
-	"example.com/akin/sidecar/intake"
+	"example.com/akin/sidecar/ingest/intake"
 )
 
 func findingsCommand() *cobra.Command {
@@ -23,36 +20,37 @@ An empty cell changes nothing, and neither does a table with a faulty cell.`,
 		Example: "  akin findings results.csv",
 		Args:    cobra.ExactArgs(1),
 	}
-	out, query := formatFlag(cmd), archiveFlag(cmd)
-	return withClient(cmd, false, func(c *client, args []string) error {
-		var rows []api.RowOutcome
-		data, err := intake.ReadFile(args[0])
-		if err == nil {
-			rows, err = request[[]api.RowOutcome](c, "POST /findings", query, data)
-		}
+	out := addFormatFlag(cmd)
+	query := addArchiveFlag(cmd)
+	return withClient(cmd, failIfAbsent, func(c *client, args []string) error {
+		path := args[0]
+		data, err := intake.ReadFile(path)
 		if err != nil {
-			return about(args[0], err)
+			return fileError(path, err)
 		}
-		t, unused := newTable("images", "histology", "hpv", "swede_score", "stage", "note"), 0
-		for _, r := range rows {
-			if t.add(r.Images, r.Histology, r.HPV, swede(r.Findings), r.Stage, r.Note); r.Error != "" {
-				note(cmd, "akin: line %d: %s", r.Line, r.Error)
+		rows, err := request[[]api.RowOutcome](c, "POST /findings", query, data)
+		if err != nil {
+			return fileError(path, err)
+		}
+
+		t := newTable("images", "histology", "hpv", "swede_score", "stage", "note")
+		unused := 0
+		for _, row := range rows {
+			t.add(row.Images, row.Histology, row.HPV, swedeScore(row.Findings), row.Stage, row.Note)
+			if row.Error != "" {
+				notef(cmd, "akin: line %d: %s", row.Line, row.Error)
 				unused++
 			}
 		}
 		if unused == len(rows) {
-			return fmt.Errorf("%s: no row could be used", args[0])
+			return fmt.Errorf("%s: no row could be used", path)
+		}
+		if err := out.print(rows, t); err != nil {
+			return err
 		}
 		if unused > 0 {
-			err = exit{exitPartial, fmt.Errorf("%d of %d rows were not used", unused, len(rows))}
+			return partialErrorf("%d of %d rows were not used", unused, len(rows))
 		}
-		return cmp.Or(out.print(cmd, rows, t), err)
+		return nil
 	})
-}
-
-func swede(f findings.Findings) string {
-	if f.Swede == nil {
-		return ""
-	}
-	return strconv.Itoa(*f.Swede)
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/akin/sidecar/erasure"
+	"example.com/akin/sidecar/api"
 )
 
 func forgetCommand() *cobra.Command {
@@ -18,29 +18,38 @@ objects and Akin's copies of their reports. No event, backfill or import brings
 them back, and it cannot be undone. The archive is left as it is.
 
 It names the models that learnt from the patient. Train a new one, then remove those.`,
-		Example: "  akin forget 12345\n  akin forget 12345 --issuer main --yes\n  akin forget --study 1.2.840.113619.2.55 --yes",
-		Args:    cobra.MaximumNArgs(1),
+		Example: "  akin forget 12345\n" +
+			"  akin forget 12345 --issuer main --yes\n" +
+			"  akin forget --study 1.2.840.113619.2.55 --yes",
+		Args: cobra.MaximumNArgs(1),
 	}
-	var r erasure.Request
-	out := formatFlag(cmd)
-	cmd.Flags().StringVar(&r.Issuer, "issuer", "", "IssuerOfPatientID, or else the archive's `name`, where the ID alone is in doubt")
-	cmd.Flags().StringVar(&r.Study, "study", "", "the `UID` of a study that has no patient ID")
-	cmd.Flags().BoolVarP(&r.Confirm, "yes", "y", false, "erase; without it, only tell what would be erased")
-	return withClient(cmd, false, func(c *client, args []string) error {
-		r.PatientID = strings.Join(args, "")
-		erased, err := request[erasure.Erasure](c, "POST /forget", nil, r)
+	out := addFormatFlag(cmd)
+	var forget api.ForgetRequest
+	cmd.Flags().StringVar(&forget.Issuer, "issuer", "",
+		"IssuerOfPatientID, or else the archive's `name`, where the ID alone is in doubt")
+	cmd.Flags().StringVar(&forget.Study, "study", "", "the `UID` of a study that has no patient ID")
+	cmd.Flags().BoolVarP(&forget.Confirm, "yes", "y", false, "erase; without it, only tell what would be erased")
+
+	return withClient(cmd, failIfAbsent, func(c *client, args []string) error {
+		if len(args) == 1 {
+			forget.PatientID = args[0]
+		}
+		erasure, err := request[api.Erasure](c, "POST /forget", nil, forget)
 		if err != nil {
 			return err
 		}
-		t := newTable()
-		t.add("erased", erased.Erased)
-		t.add("issuer", erased.Issuer)
-		t.add("images", erased.Images)
-		t.add("models_to_retrain", strings.Join(erased.Models, " "))
-		t.add("pseudonym", erased.Pseudonym)
-		if err := out.print(cmd, erased, t); err != nil || r.Confirm {
+		t := newNameValueTable()
+		t.add("erased", erasure.Erased)
+		t.add("issuer", erasure.Issuer)
+		t.add("images", erasure.Images)
+		t.add("models_to_retrain", strings.Join(erasure.Models, " "))
+		t.add("pseudonym", erasure.Pseudonym)
+		if err := out.print(erasure, t); err != nil {
 			return err
 		}
-		return errors.New("nothing was erased; add --yes")
+		if !forget.Confirm {
+			return errors.New("nothing was erased; add --yes")
+		}
+		return nil
 	})
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"net/http"
 	"net/url"
@@ -13,8 +12,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/akin/sidecar/api"
-	"example.com/akin/sidecar/intake"
+	"example.com/akin/sidecar/ingest/intake"
 )
+
+// markingExtension ends the name of the file that holds the marking of the photograph beside it.
+const markingExtension = ".json"
 
 func importCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -27,57 +29,87 @@ a file again changes nothing. In a folder, what is not for Akin is skipped.
 A photograph without a header needs --cervigram. With that, NAME.json beside a
 file is its marking. Reports, presentation states and segmentations that mark a
 cervigram may be imported before or after it.`,
-		Example: "  akin import teaching-files/\n  akin import --config akin.toml chest.dcm\n" +
+		Example: "  akin import teaching-files/\n" +
+			"  akin import --config akin.toml chest.dcm\n" +
 			"  akin import --cervigram --taken-at acetic_acid photographs/",
 		Args: cobra.MinimumNArgs(1),
 	}
-	out, claim := formatFlag(cmd), claimFlags(cmd)
+	out := addFormatFlag(cmd)
+	stated := addCervigramFlags(cmd)
 	author := cmd.Flags().String("author", "", "the `name` of the markings' author, in place of the token's")
-	return withClient(cmd, true, func(c *client, args []string) error {
-		files, err := expand(args)
+
+	return withClient(cmd, createIfAbsent, func(c *client, args []string) error {
+		files, err := listFiles(args)
 		if err != nil {
 			return err
 		}
-		if claim.cervigram {
-			files = slices.DeleteFunc(files, func(file input) bool { return filepath.Ext(file.path) == ".json" })
+		if stated.isCervigram {
+			// A marking is sent along with its photograph, and not as a file of its own.
+			files = slices.DeleteFunc(files, isMarkingFile)
 		}
-		if claim.marking != "" && len(files) != 1 {
-			return usagef("--marking goes with one file; with --cervigram, each may have its own NAME.json beside it")
+		if stated.marking != "" && len(files) != 1 {
+			return usageErrorf("--marking goes with one file; with --cervigram, each may have its own NAME.json beside it")
 		}
-		results, failed := eachFile(cmd, "importing", files, func(path string) (imported, error) { return c.importFile(path, *claim, *author) })
+		importOne := func(path string) (importedFile, error) { return importFile(c, path, *stated, *author) }
+		results, filesErr := processFiles(cmd, "importing", files, importOne)
 		if len(results) == 0 {
-			return failed
+			return filesErr
 		}
 		t := newTable("file", "effect", "sop_instance_uid", "code")
-		for _, r := range results {
-			t.add(r.File, r.Effect, r.SOPInstanceUID, r.Code)
+		for _, result := range results {
+			t.add(result.File, result.Effect, result.SOPInstanceUID, result.Code)
 		}
-		return cmp.Or(out.print(cmd, results, t), failed)
+		if err := out.print(results, t); err != nil {
+			return err
+		}
+		return filesErr
 	})
 }
 
-type imported struct {
+// importedFile is the result for one file.
+type importedFile struct {
 	File string `json:"file"`
 	api.Imported
 }
 
-func (c *client) importFile(path string, claim claim, author string) (imported, error) {
+// importFile uploads one file, with its marking if it has one.
+func importFile(c *client, path string, stated cervigramFlags, author string) (importedFile, error) {
 	data, err := intake.ReadFile(path)
 	if err != nil {
-		return imported{}, err
+		return importedFile{}, err
 	}
-	beside := strings.TrimSuffix(path, filepath.Ext(path)) + ".json"
-	if _, err := os.Stat(beside); err == nil && claim.cervigram {
-		claim.marking = cmp.Or(claim.marking, beside)
+	if stated.isCervigram && stated.marking == "" {
+		stated.marking = markingBeside(path)
+	}
+	content, err := stated.uploadContent(api.Parcel{Image: data})
+	if err != nil {
+		return importedFile{}, err
 	}
 	query := url.Values{"name": {path}, "author": {author}}
-	content, err := claim.upload(query, api.Parcel{Image: data})
-	if err != nil {
-		return imported{}, err
+	stated.addToQuery(query)
+	imported, err := request[api.Imported](c, "POST /import", query, content)
+	if refusedAsNotForAkin(err) {
+		return importedFile{}, notForAkin{err}
 	}
-	result, err := request[api.Imported](c, "POST /import", query, content)
-	if p, ok := errors.AsType[*api.Problem](err); ok && (p.Type == api.SkippedProblem || p.Status == http.StatusUnsupportedMediaType) {
-		err = passedOver{err}
+	return importedFile{File: path, Imported: imported}, err
+}
+
+func isMarkingFile(file inputFile) bool { return filepath.Ext(file.path) == markingExtension }
+
+// markingBeside returns the path of the marking that lies beside a photograph, or "" if there is none.
+func markingBeside(photograph string) string {
+	path := strings.TrimSuffix(photograph, filepath.Ext(photograph)) + markingExtension
+	if _, err := os.Stat(path); err != nil {
+		return ""
 	}
-	return imported{path, result}, err
+	return path
+}
+
+// refusedAsNotForAkin tells that the API has no use for an uploaded object, or does not know its format.
+func refusedAsNotForAkin(err error) bool {
+	problem, isProblem := errors.AsType[*api.Problem](err)
+	if !isProblem {
+		return false
+	}
+	return problem.Type == api.SkippedProblem || problem.Status == http.StatusUnsupportedMediaType
 }

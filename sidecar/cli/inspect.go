@@ -10,24 +10,10 @@ import (
 
 	"example.com/akin/dicomio"
 	"example.com/akin/plugin/event"
-	"example.com/akin/sidecar/header"
-	"example.com/akin/sidecar/intake"
+	"example.com/akin/sidecar/ingest/intake"
+	"example.com/akin/sidecar/radiographs/header"
+	"example.com/akin/sidecar/record"
 )
-
-type inspection struct {
-	PatientName string `json:"patient_name"`
-	PatientID   string `json:"patient_id"`
-	event.Instance
-	TransferSyntax string                `json:"transfer_syntax"`
-	Photometric    string                `json:"photometric,omitempty"`
-	Rows           int                   `json:"rows"`
-	Columns        int                   `json:"columns"`
-	Frames         int                   `json:"frames"`
-	Pixels         *dicomio.PixelSummary `json:"pixels,omitempty"`
-	Header         header.Facts          `json:"header"`
-	Skipped        string                `json:"skipped,omitempty"`
-	TextError      string                `json:"text_error,omitempty"`
-}
 
 func inspectCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -35,68 +21,100 @@ func inspectCommand() *cobra.Command {
 		Short: "Show how Akin reads a DICOM file",
 		Long: `Inspect prints a file's patient, its encoding, whether Akin would skip it, and the
 range, mean and SHA-256 of one frame's stored values, to compare with other decoders.`,
-		Example: "  akin inspect chest.dcm\n  akin inspect --format json chest.dcm",
-		Args:    cobra.ExactArgs(1),
+		Example: "  akin inspect chest.dcm\n" +
+			"  akin inspect --format json chest.dcm",
+		Args: cobra.ExactArgs(1),
 	}
-	out := formatFlag(cmd)
+	out := addFormatFlag(cmd)
 	frame := cmd.Flags().Int("frame", 0, "the frame to decode, from 0")
-	cmd.RunE = run(func(cmd *cobra.Command, args []string) error {
-		object, err := dicomio.ReadFile(args[0])
+	return withBody(cmd, func(args []string) error {
+		path := args[0]
+		object, err := dicomio.ReadFile(path)
 		if err != nil {
 			return err
 		}
-		r := inspection{
-			PatientName: object.Text(tag.PatientName), PatientID: object.Text(tag.PatientID), Instance: intake.Name(object.Dataset),
-			TransferSyntax: object.TransferSyntax, Photometric: object.Text(tag.PhotometricInterpretation),
-			Frames: object.Frames(), Header: header.Read(object.Dataset),
-			TextError: message(object.TextError()),
+		result, err := inspect(object, *frame)
+		if err != nil {
+			return fileError(path, err)
 		}
-		_, err = intake.Routing{}.FromObject(object)
-		if skip, ok := errors.AsType[intake.Skip](err); ok {
-			r.Skipped = skip.Error()
-		}
-		r.Rows, _ = object.Int(tag.Rows)
-		r.Columns, _ = object.Int(tag.Columns)
-		if pixels, err := object.Summarize(*frame); err == nil {
-			r.Pixels = &pixels
-		} else if !errors.Is(err, dicomio.ErrNoPixels) {
-			return about(args[0], err)
-		}
-		return out.print(cmd, r, r.table())
+		return out.print(result, result.table())
 	})
-	return cmd
 }
 
-func message(err error) string {
-	if err == nil {
-		return ""
-	}
-	return err.Error()
+// inspection is how Akin reads one DICOM file.
+type inspection struct {
+	PatientName string `json:"patient_name"`
+	PatientID   string `json:"patient_id"`
+	event.Instance
+	TransferSyntax string `json:"transfer_syntax"`
+	Photometric    string `json:"photometric,omitempty"`
+	Rows           int    `json:"rows"`
+	Columns        int    `json:"columns"`
+	Frames         int    `json:"frames"`
+	// Pixels is nil for an object that is not an image.
+	Pixels *dicomio.PixelSummary `json:"pixels,omitempty"`
+	Header record.Header         `json:"header"`
+	// Skipped says why Akin would not index the object.
+	Skipped string `json:"skipped,omitempty"`
+	// TextError says why some of the header's text could not be decoded.
+	TextError string `json:"text_error,omitempty"`
 }
 
-func (r inspection) table() *table {
-	t := newTable()
-	t.add("patient_name", r.PatientName)
-	t.add("patient_id", r.PatientID)
-	t.add("sop_class_uid", r.SOPClassUID)
-	t.add("sop_instance_uid", r.SOPInstanceUID)
-	t.add("modality", r.Header.Modality)
-	t.add("body_part", r.Header.BodyPartExamined)
-	t.add("view_position", r.Header.ViewPosition)
-	t.add("transfer_syntax", r.TransferSyntax)
-	t.add("skipped", cmp.Or(r.Skipped, "no"))
-	if r.TextError != "" {
-		t.add("text_error", r.TextError)
+// inspect reads an object's header, and decodes one of its frames.
+func inspect(object *dicomio.Object, frame int) (inspection, error) {
+	result := inspection{
+		PatientName:    object.Text(tag.PatientName),
+		PatientID:      object.Text(tag.PatientID),
+		Instance:       intake.Name(object.Dataset),
+		TransferSyntax: object.TransferSyntax,
+		Photometric:    object.Text(tag.PhotometricInterpretation),
+		Frames:         object.Frames(),
+		Header:         header.Read(object.Dataset),
 	}
-	if r.Pixels != nil {
-		t.add("photometric", r.Photometric)
-		t.add("rows", r.Rows)
-		t.add("columns", r.Columns)
-		t.add("frames", r.Frames)
-		t.add("min", r.Pixels.Min)
-		t.add("max", r.Pixels.Max)
-		t.add("mean", fmt.Sprintf("%.4f", r.Pixels.Mean))
-		t.add("sha256", r.Pixels.SHA256)
+	result.Rows, _ = object.Int(tag.Rows)
+	result.Columns, _ = object.Int(tag.Columns)
+	if err := object.TextError(); err != nil {
+		result.TextError = err.Error()
+	}
+	_, err := intake.Routing{}.FromObject(object)
+	if skip, skipped := errors.AsType[intake.Skip](err); skipped {
+		result.Skipped = skip.Error()
+	}
+
+	pixels, err := object.Summarize(frame)
+	if errors.Is(err, dicomio.ErrNoPixels) {
+		return result, nil
+	}
+	if err != nil {
+		return inspection{}, err
+	}
+	result.Pixels = &pixels
+	return result, nil
+}
+
+func (i inspection) table() *table {
+	t := newNameValueTable()
+	t.add("patient_name", i.PatientName)
+	t.add("patient_id", i.PatientID)
+	t.add("sop_class_uid", i.SOPClassUID)
+	t.add("sop_instance_uid", i.SOPInstanceUID)
+	t.add("modality", i.Header.Modality)
+	t.add("body_part", i.Header.BodyPartExamined)
+	t.add("view_position", i.Header.ViewPosition)
+	t.add("transfer_syntax", i.TransferSyntax)
+	t.add("skipped", cmp.Or(i.Skipped, "no"))
+	if i.TextError != "" {
+		t.add("text_error", i.TextError)
+	}
+	if i.Pixels != nil {
+		t.add("photometric", i.Photometric)
+		t.add("rows", i.Rows)
+		t.add("columns", i.Columns)
+		t.add("frames", i.Frames)
+		t.add("min", i.Pixels.Min)
+		t.add("max", i.Pixels.Max)
+		t.add("mean", fmt.Sprintf("%.4f", i.Pixels.Mean))
+		t.add("sha256", i.Pixels.SHA256)
 	}
 	return t
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"maps"
 	"net/url"
 
 	"github.com/spf13/cobra"
@@ -21,37 +22,77 @@ structured report that names its predecessor. A faulty marking changes nothing.
 			"  akin mark 1.2.840.113619.2.55.3 --delete 12",
 		Args: cobra.ExactArgs(1),
 	}
-	out, query := formatFlag(cmd), archiveFlag(cmd)
-	path := cmd.Flags().String("marking", "", "the marking's `file`")
-	author := cmd.Flags().String("author", "", "the author's `name`, in place of the token's")
-	stage := cmd.Flags().String("stage", "", "saline, acetic_acid, green_filter, iodine or unknown")
-	id := cmd.Flags().String("delete", "", "the `ID` of a marking to delete")
+	out := addFormatFlag(cmd)
+	m := &markRequest{inArchive: addArchiveFlag(cmd)}
+	cmd.Flags().StringVar(&m.marking, "marking", "", "the marking's `file`")
+	cmd.Flags().StringVar(&m.author, "author", "", "the author's `name`, in place of the token's")
+	cmd.Flags().StringVar(&m.stage, "stage", "", "saline, acetic_acid, green_filter, iodine or unknown")
+	cmd.Flags().StringVar(&m.deleteID, "delete", "", "the `ID` of a marking to delete")
 	cmd.MarkFlagsOneRequired("marking", "stage", "delete")
 	cmd.MarkFlagsMutuallyExclusive("marking", "delete")
-	return withClient(cmd, false, func(c *client, args []string) (err error) {
-		if *path+*stage+*id == "" {
-			return usagef("--marking, --stage or --delete must have a value")
+
+	return withClient(cmd, failIfAbsent, func(c *client, args []string) error {
+		if err := m.check(); err != nil {
+			return err
 		}
-		var record api.Record
-		image := " /instances/" + url.PathEscape(args[0])
-		if err := new(cervigram.Stage).UnmarshalText([]byte(*stage)); err != nil {
-			return exit{exitUsage, err}
-		}
-		if *id != "" {
-			record, err = request[api.Record](c, "DELETE"+image+"/markings/"+url.PathEscape(*id), query, nil)
-		}
-		if err == nil && *path != "" {
-			var m api.Outlines
-			if m.Marking, err = readMarking(*path, args[0]); err == nil {
-				record, err = request[api.Record](c, "POST"+image+"/markings", url.Values{"archive": query["archive"], "author": {*author}}, m)
-			}
-		}
-		if err == nil && *stage != "" { // last, so that a faulty marking changes nothing
-			record, err = request[api.Record](c, "PUT"+image+"/stage", query, api.Staging{Stage: *stage})
-		}
+		changed, err := m.apply(c, args[0])
 		if err != nil {
 			return err
 		}
-		return out.print(cmd, record, recordTable(record))
+		return out.print(changed, recordTable(changed))
 	})
+}
+
+// markRequest is what the flags of `akin mark` ask for. A field that is "" asks for no change.
+type markRequest struct {
+	inArchive url.Values
+	marking   string
+	author    string
+	stage     string
+	deleteID  string
+}
+
+// check finds what is wrong with the flags before anything is changed.
+func (m *markRequest) check() error {
+	if m.marking == "" && m.stage == "" && m.deleteID == "" {
+		return usageErrorf("--marking, --stage or --delete must have a value")
+	}
+	var stage cervigram.Stage
+	if err := stage.UnmarshalText([]byte(m.stage)); err != nil {
+		return asUsageError(err)
+	}
+	return nil
+}
+
+// apply makes the changes to the cervigram with a UID, and returns its record after the last of them.
+func (m *markRequest) apply(c *client, uid string) (changed api.Record, err error) {
+	switch {
+	case m.deleteID != "":
+		changed, err = m.deleteMarking(c, uid)
+	case m.marking != "":
+		changed, err = m.setMarking(c, uid)
+	}
+	if err != nil {
+		return api.Record{}, err
+	}
+	// The stage comes last, so that a faulty marking changes nothing.
+	if m.stage != "" {
+		return request[api.Record](c, "PUT "+instancePath(uid)+"/stage", m.inArchive, api.Staging{Stage: m.stage})
+	}
+	return changed, nil
+}
+
+func (m *markRequest) deleteMarking(c *client, uid string) (api.Record, error) {
+	path := instancePath(uid) + "/markings/" + url.PathEscape(m.deleteID)
+	return request[api.Record](c, "DELETE "+path, m.inArchive, nil)
+}
+
+func (m *markRequest) setMarking(c *client, uid string) (api.Record, error) {
+	marking, err := readMarking(m.marking, uid)
+	if err != nil {
+		return api.Record{}, err
+	}
+	query := maps.Clone(m.inArchive)
+	query.Set("author", m.author)
+	return request[api.Record](c, "POST "+instancePath(uid)+"/markings", query, api.Outlines{Marking: marking})
 }

@@ -20,26 +20,26 @@ with the archives under the names that they had, and never the old server again.
 		Example: "  akin migrate --config cluster.toml --from /var/lib/akin",
 		Args:    cobra.NoArgs,
 	}
-	flags, out := installationFlags(cmd), formatFlag(cmd)
+	configuration := addConfigFlags(cmd)
+	out := addFormatFlag(cmd)
 	from := cmd.Flags().String("from", "", "the data `folder` to move")
 	_ = cmd.MarkFlagRequired("from")
-	cmd.RunE = run(func(cmd *cobra.Command, _ []string) error {
-		cfg, err := flags.load()
+	return withBody(cmd, func([]string) error {
+		cfg, err := configuration.load()
 		if err != nil {
 			return err
 		}
-		moved, err := service.Migrate(cmd.Context(), cfg, *from, warnings(cmd))
+		moved, err := service.Migrate(cmd.Context(), cfg, *from, warningLog(cmd))
 		if err != nil {
 			return err
 		}
-		t := newTable()
-		for _, table := range slices.Sorted(maps.Keys(moved.Rows)) {
-			t.add("table "+table, moved.Rows[table])
+		t := newNameValueTable()
+		for _, tableName := range slices.Sorted(maps.Keys(moved.Rows)) {
+			t.add("table "+tableName, moved.Rows[tableName])
 		}
 		t.add("working copies and models", moved.Blobs)
 		t.add("pushed objects", moved.Spool)
 		t.add("waiting events", moved.Events)
-		return out.print(cmd, moved, t)
+		return out.print(moved, t)
 	})
-	return cmd
 }

@@ -1,84 +1,157 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"example.com/akin/sidecar/api"
-	"example.com/akin/sidecar/store"
+	"example.com/akin/sidecar/record"
 )
 
 func modelCommand() *cobra.Command {
-	return group("model", "Manage the models that Akin trains on the site's images",
-		modelSubcommand(&cobra.Command{Use: "list", Short: "List the versions, with their checks on held-out patients", Args: cobra.NoArgs}, nil),
-		modelSubcommand(&cobra.Command{Use: "train", Short: "Train a version now, and promote it if it passes its check", Args: cobra.NoArgs},
-			func(*client, []string) (string, error) { return "POST /models", nil }),
-		modelSubcommand(&cobra.Command{
-			Use: "use VERSION", Short: "Tag with another version; no report changes", Example: "  akin model use 2", Args: cobra.ExactArgs(1),
-		}, versionRoute("POST /models/%s/use")),
-		modelSubcommand(&cobra.Command{
-			Use: "approve [VERSION]", Short: "Let the active version, and its successors, write reports", Args: cobra.MaximumNArgs(1),
-		}, versionRoute("POST /models/%s/approve")),
-		modelSubcommand(&cobra.Command{
-			Use: "remove VERSION", Short: "Delete the file of a version that is not the active one", Args: cobra.ExactArgs(1),
-		}, versionRoute("DELETE /models/%s")),
+	return parentCommand("model", "Manage the models that Akin trains on the site's images",
+		modelListCommand(),
+		modelTrainCommand(),
+		modelUseCommand(),
+		modelApproveCommand(),
+		modelRemoveCommand(),
 	)
 }
 
-// modelSubcommand calls the route that change names, if any, and then lists the models.
-func modelSubcommand(cmd *cobra.Command, change func(*client, []string) (route string, err error)) *cobra.Command {
-	out := formatFlag(cmd)
-	return withClient(cmd, false, func(c *client, args []string) error {
-		if change != nil {
-			route, err := change(c, args)
-			if err == nil {
-				_, err = request[store.Model](c, route, nil, nil)
-			}
-			if err == nil {
-				err = c.catchUp()
-			}
-			if err != nil {
-				return err
-			}
-		}
-		list, err := request[api.Models](c, "GET /models", nil, nil)
-		if err != nil {
-			return err
-		}
-		t := newTable("version", "active", "approved", "trained_at", "images", "classes", "error_per_1000", "agreement", "verdict")
-		for _, m := range list.Models {
-			verdict := m.Check.Verdict
-			if m.Removed {
-				verdict = "removed"
-			} else if m.Tainted {
-				verdict += "; learnt from a forgotten patient"
-			}
-			t.add(m.Version, m.Active, m.Approved, m.TrainedAt, m.Images, m.Classes, m.Check.Error, m.Check.Agreement, verdict)
-		}
-		return out.print(cmd, list, t)
+func modelListCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "list",
+		Short: "List the versions, with their checks on held-out patients",
+		Args:  cobra.NoArgs,
+	}
+	out := addFormatFlag(cmd)
+	return withClient(cmd, failIfAbsent, func(c *client, _ []string) error {
+		return printModels(c, out)
 	})
 }
 
-// versionRoute fills a route in with the version in the arguments, or else on the active one.
-func versionRoute(route string) func(*client, []string) (string, error) {
-	return func(c *client, args []string) (string, error) {
-		if len(args) == 1 {
-			version := strings.TrimPrefix(args[0], store.SitePrefix)
-			if _, err := strconv.Atoi(version); err != nil {
-				return "", usagef("%q is not a version from `akin model list`", args[0])
-			}
-			return fmt.Sprintf(route, version), nil
-		}
-		list, err := request[api.Models](c, "GET /models", nil, nil)
-		if i := slices.IndexFunc(list.Models, func(m *store.Model) bool { return m.Active }); i >= 0 {
-			return fmt.Sprintf(route, strconv.Itoa(list.Models[i].Version)), nil
-		}
-		return "", cmp.Or(err, errors.New("no model is active; see `akin model list`"))
+func modelTrainCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "train",
+		Short: "Train a version now, and promote it if it passes its check",
+		Args:  cobra.NoArgs,
 	}
+	out := addFormatFlag(cmd)
+	return withClient(cmd, failIfAbsent, func(c *client, _ []string) error {
+		return changeModels(c, out, "POST /models")
+	})
+}
+
+func modelUseCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "use VERSION",
+		Short:   "Tag with another version; no report changes",
+		Example: "  akin model use 2",
+		Args:    cobra.ExactArgs(1),
+	}
+	out := addFormatFlag(cmd)
+	return withClient(cmd, failIfAbsent, func(c *client, args []string) error {
+		path, err := modelPath(c, args)
+		if err != nil {
+			return err
+		}
+		return changeModels(c, out, "POST "+path+"/use")
+	})
+}
+
+func modelApproveCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "approve [VERSION]",
+		Short: "Let the active version, and its successors, write reports",
+		Args:  cobra.MaximumNArgs(1),
+	}
+	out := addFormatFlag(cmd)
+	return withClient(cmd, failIfAbsent, func(c *client, args []string) error {
+		path, err := modelPath(c, args)
+		if err != nil {
+			return err
+		}
+		return changeModels(c, out, "POST "+path+"/approve")
+	})
+}
+
+func modelRemoveCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "remove VERSION",
+		Short: "Delete the file of a version that is not the active one",
+		Args:  cobra.ExactArgs(1),
+	}
+	out := addFormatFlag(cmd)
+	return withClient(cmd, failIfAbsent, func(c *client, args []string) error {
+		path, err := modelPath(c, args)
+		if err != nil {
+			return err
+		}
+		return changeModels(c, out, "DELETE "+path)
+	})
+}
+
+// modelPath returns the API's path of the model that the argument names, as "2" or as "site-2".
+// Without an argument, it returns that of the active model.
+func modelPath(c *client, args []string) (string, error) {
+	if len(args) == 0 {
+		return activeModelPath(c)
+	}
+	number := strings.TrimPrefix(args[0], record.SiteModelPrefix)
+	if _, err := strconv.Atoi(number); err != nil {
+		return "", usageErrorf("%q is not a version from `akin model list`", args[0])
+	}
+	return "/models/" + number, nil
+}
+
+func activeModelPath(c *client) (string, error) {
+	list, err := request[api.Models](c, "GET /models", nil, nil)
+	if err != nil {
+		return "", err
+	}
+	for _, model := range list.Models {
+		if model.Active {
+			return "/models/" + strconv.Itoa(model.Version), nil
+		}
+	}
+	return "", errors.New("no model is active; see `akin model list`")
+}
+
+// changeModels calls a route that changes the models, has the stored images follow, and then lists the models.
+func changeModels(c *client, out *printer, route string) error {
+	if _, err := request[api.Model](c, route, nil, nil); err != nil {
+		return err
+	}
+	if err := c.refreshOutdated(); err != nil {
+		return err
+	}
+	return printModels(c, out)
+}
+
+func printModels(c *client, out *printer) error {
+	list, err := request[api.Models](c, "GET /models", nil, nil)
+	if err != nil {
+		return err
+	}
+	t := newTable("version", "active", "approved", "trained_at", "images", "classes",
+		"error_per_1000", "agreement", "verdict")
+	for _, model := range list.Models {
+		t.add(model.Version, model.Active, model.Approved, model.TrainedAt, model.Images, model.Classes,
+			model.Check.Error, model.Check.Agreement, modelVerdict(model))
+	}
+	return out.print(list, t)
+}
+
+// modelVerdict returns how a model fared in its check, and what has become of it since.
+func modelVerdict(model *api.Model) string {
+	switch {
+	case model.Removed:
+		return "removed"
+	case model.Tainted:
+		return model.Check.Verdict + "; learnt from a forgotten patient"
+	}
+	return model.Check.Verdict
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/akin/sidecar/colposcopy"
+	"example.com/akin/sidecar/cervigrams"
 )
 
 func proposeCommand() *cobra.Command {
@@ -17,17 +17,17 @@ as the JSON that --marking takes. Look it over and mend it before you use it.`,
 		Example: "  akin propose cervix.jpg > draft.json",
 		Args:    cobra.ExactArgs(1),
 	}
-	cmd.RunE = run(func(cmd *cobra.Command, args []string) error {
-		img, err := loadCervigram(args[0])
+	return withBody(cmd, func(args []string) error {
+		path := args[0]
+		img, err := loadCervigram(path)
 		if err != nil {
 			return err
 		}
-		draft, err := colposcopy.Propose(img.Photograph, img.Size())
+		proposal, err := cervigrams.Propose(img.Photograph, img.Size())
 		if err != nil {
-			return about(args[0], err)
+			return fileError(path, err)
 		}
-		note(cmd, "This is a proposal, not a diagnosis. No person has confirmed it.")
-		return json.NewEncoder(cmd.OutOrStdout()).Encode(draft)
+		notef(cmd, "This is a proposal, not a diagnosis. No person has confirmed it.")
+		return json.NewEncoder(cmd.OutOrStdout()).Encode(proposal.Marking)
 	})
-	return cmd
 }

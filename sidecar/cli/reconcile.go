@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/akin/sidecar/pipeline"
+	"example.com/akin/sidecar/api"
 )
 
 func reconcileCommand() *cobra.Command {
@@ -19,19 +19,21 @@ A server does the same every reconcile_every.`,
 		Example: "  akin reconcile main",
 		Args:    cobra.ExactArgs(1),
 	}
-	out := formatFlag(cmd)
-	trust := cmd.Flags().Bool("trust-deletions", false, "believe the archive even if it denies holding most of the images")
-	return withClient(cmd, false, func(c *client, args []string) error {
-		found, err := request[pipeline.Reconciliation](c, "POST /archives/"+url.PathEscape(args[0])+"/reconciliation",
-			url.Values{"trust_deletions": {strconv.FormatBool(*trust)}}, nil)
+	out := addFormatFlag(cmd)
+	trustDeletions := cmd.Flags().Bool("trust-deletions", false,
+		"believe the archive even if it denies holding most of the images")
+	return withClient(cmd, failIfAbsent, func(c *client, args []string) error {
+		query := url.Values{}
+		query.Set("trust_deletions", strconv.FormatBool(*trustDeletions))
+		result, err := request[api.Reconciliation](c, "POST "+archivePath(args[0])+"/reconciliation", query, nil)
 		if err != nil {
 			return err
 		}
-		t := newTable()
-		t.add("checked", found.Checked)
-		t.add("removed", found.Removed)
-		t.add("refetched", found.Refetched)
-		t.add("found", found.Found)
-		return out.print(cmd, found, t)
+		t := newNameValueTable()
+		t.add("checked", result.Checked)
+		t.add("removed", result.Removed)
+		t.add("refetched", result.Refetched)
+		t.add("found", result.Found)
+		return out.print(result, t)
 	})
 }

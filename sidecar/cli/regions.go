@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/akin/features/cervigram"
-	"example.com/akin/sidecar/intake"
 )
 
 func regionsCommand() *cobra.Command {
@@ -22,45 +21,46 @@ patient's left upper. The marking is JSON, in the image's pixels with y down:
    "regions": [{"type": "acetowhite", "polygon": [[x, y], ...], "holes": [...]}]}
 
 It may also be a structured report or presentation state that marks the os.`,
-		Example: "  akin regions --marking lesion.json cervix.jpg\n  akin regions --marking report.dcm --format json cervix.dcm",
-		Args:    cobra.ExactArgs(1),
+		Example: "  akin regions --marking lesion.json cervix.jpg\n" +
+			"  akin regions --marking report.dcm --format json cervix.dcm",
+		Args: cobra.ExactArgs(1),
 	}
-	out := formatFlag(cmd)
-	path := cmd.Flags().String("marking", "", "the marking's `file`, or the JSON itself")
+	out := addFormatFlag(cmd)
+	markingFlag := cmd.Flags().String("marking", "", "the marking's `file`, or the JSON itself")
 	_ = cmd.MarkFlagRequired("marking")
-	cmd.RunE = run(func(cmd *cobra.Command, args []string) error {
+	return withBody(cmd, func(args []string) error {
 		img, err := loadCervigram(args[0])
 		if err != nil {
 			return err
 		}
-		m, err := readMarking(*path, img.SOPInstanceUID)
+		marking, err := readMarking(*markingFlag, img.SOPInstanceUID)
 		if err != nil {
 			return err
 		}
-		layout, err := cervigram.Locate(m, img.Size())
+		layout, err := cervigram.Locate(marking, img.Size())
 		if err != nil {
 			return err
 		}
-		if layout.Estimated && *out != "json" {
-			note(cmd, "The marking has no outline of the cervix, so its radius is estimated.")
+		// The JSON has a field that says this.
+		if layout.Estimated && out.format != formatJSON {
+			notef(cmd, "The marking has no outline of the cervix, so its radius is estimated.")
 		}
-		t := newTable("region", "type", "clock", "quadrants", "angle_range", "radius_range", "angle", "radius", "extent")
-		for n, r := range layout.Regions {
-			l := r.Location
-			t.add(n+1, string(r.Type), clock(r), strings.Trim(fmt.Sprint(r.Quadrants), "[]"), l.AngleRange, l.RadiusRange, l.Angle, l.Radius, l.Extent)
-		}
-		return out.print(cmd, layout, t)
+		return out.print(layout, regionsTable(layout.Regions))
 	})
-	return cmd
 }
 
-func loadCervigram(path string) (img *intake.Image, err error) {
-	data, err := intake.ReadFile(path)
-	if err == nil {
-		img, err = intake.Routing{}.FromUser(data, intake.IsCervigram)
+func regionsTable(regions []cervigram.Position) *table {
+	t := newTable("region", "type", "clock", "quadrants", "angle_range", "radius_range", "angle", "radius", "extent")
+	for n, region := range regions {
+		clock := fmt.Sprint(region.Clock)
+		if region.Circumferential {
+			clock = "ring"
+		}
+		// The quadrants are separated by spaces, as in "1 2".
+		quadrants := strings.Trim(fmt.Sprint(region.Quadrants), "[]")
+		location := region.Location
+		t.add(n+1, string(region.Type), clock, quadrants,
+			location.AngleRange, location.RadiusRange, location.Angle, location.Radius, location.Extent)
 	}
-	if err != nil {
-		return nil, about(path, err)
-	}
-	return img, nil
+	return t
 }

@@ -8,7 +8,8 @@ import (
 )
 
 func TestAnEmptyArchiveNameDoesNotReportToEveryArchive(t *testing.T) {
-	if result := akintest.Serve(t, "").Command("report", "--archive", ""); result.Code != 2 || !strings.Contains(result.Stderr, "must name an archive") {
+	result := akintest.Serve(t, "").Command("report", "--archive", "")
+	if result.Code != 2 || !strings.Contains(result.Stderr, "must name an archive") {
 		t.Errorf("got %+v", result)
 	}
 }

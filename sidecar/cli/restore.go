@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"os"
-
 	"github.com/spf13/cobra"
 
-	"example.com/akin/sidecar/backup"
+	"example.com/akin/sidecar/service/backup"
 )
 
 func restoreCommand() *cobra.Command {
@@ -17,25 +15,20 @@ server reconciles with each archive at once, to catch up with what happened sinc
 		Example: "  akin restore --config akin.toml akin-2025-01-31.tar",
 		Args:    cobra.ExactArgs(1),
 	}
-	flags := installationFlags(cmd)
-	cmd.RunE = run(func(cmd *cobra.Command, args []string) error {
-		cfg, err := flags.load()
+	configuration := addConfigFlags(cmd)
+	return withBody(cmd, func(args []string) error {
+		cfg, err := configuration.load()
 		if err != nil {
 			return err
 		}
-		if cfg.Clustered() {
-			return errClusterBackup
-		}
-		file, err := os.Open(args[0])
-		if err != nil {
+		if err := backup.Restore(cmd.Context(), cfg, args[0]); err != nil {
 			return err
 		}
-		defer file.Close()
-		if err := backup.Restore(cmd.Context(), file, cfg.Data); err != nil {
-			return err
-		}
-		note(cmd, "Restored into %s. Repeat any `akin forget` or `akin token revoke` that came after the backup.", cfg.Data)
+		notef(
+			cmd,
+			"Restored into %s. Repeat any `akin forget` or `akin token revoke` that came after the backup.",
+			cfg.Data,
+		)
 		return nil
 	})
-	return cmd
 }

@@ -8,41 +8,50 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/akin/sidecar/api"
-	"example.com/akin/sidecar/catalogue"
+	"example.com/akin/sidecar/outbox"
 )
 
 func reviewCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "review",
-		Short:   "List the images whose tag is too unsure for a report",
-		Example: "  akin review --from 2024-06-01\n  akin correct 1.2.840.113619.2.55.3 1111-120-942-700",
-		Args:    cobra.NoArgs,
+		Use:   "review",
+		Short: "List the images whose tag is too unsure for a report",
+		Example: "  akin review --from 2024-06-01\n" +
+			"  akin correct 1.2.840.113619.2.55.3 1111-120-942-700",
+		Args: cobra.NoArgs,
 	}
-	out, query := formatFlag(cmd), filterFlags(cmd)
-	return withClient(cmd, false, func(c *client, _ []string) error {
-		records, err := c.records(query, catalogue.Unsure)
+	out := addFormatFlag(cmd)
+	filter := addFilterFlags(cmd)
+	return withClient(cmd, failIfAbsent, func(c *client, _ []string) error {
+		images, err := listQueue(c, outbox.Unsure, filter)
 		if err != nil {
 			return err
 		}
 		t := newTable("sop_instance_uid", "archive", "study_date", "code", "confidence", "meaning")
-		for _, r := range records {
-			t.add(r.SOPInstanceUID, r.Archive, r.StudyDate, r.Code, r.Annotation.Confidence, r.Meaning)
+		for _, img := range images {
+			t.add(img.SOPInstanceUID, img.Archive, img.StudyDate, img.Code, img.Annotation.Confidence, img.Meaning)
 		}
-		return out.print(cmd, records, t)
+		return out.print(images, t)
 	})
 }
 
-// records returns all the pages of a queue, or of the whole catalogue for "".
-func (c *client) records(filters url.Values, queue catalogue.Hold) ([]*api.Record, error) {
-	if err := c.checkArchives(filters); err != nil {
+// listQueue returns all the images that pass a filter, and wait for a person's review for the given reason.
+func listQueue(c *client, reason outbox.Hold, filter url.Values) ([]*api.Record, error) {
+	if err := checkArchiveNames(c, filter); err != nil {
 		return nil, err
 	}
-	records, query := []*api.Record{}, url.Values{"queue": {string(queue)}, "limit": {"500"}}
-	maps.Copy(query, filters)
+	query := maps.Clone(filter)
+	query.Set("queue", string(reason))
+	query.Set("limit", strconv.Itoa(maxPageSize))
+	// The list is not nil, so that JSON shows an empty one as [].
+	images := []*api.Record{}
 	for {
 		page, err := request[api.Records](c, "GET /instances", query, nil)
-		if records = append(records, page.Instances...); err != nil || page.NextPage == 0 {
-			return records, err
+		if err != nil {
+			return nil, err
+		}
+		images = append(images, page.Instances...)
+		if page.NextPage == 0 {
+			return images, nil
 		}
 		query.Set("page", strconv.FormatInt(page.NextPage, 10))
 	}

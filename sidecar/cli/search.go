@@ -10,7 +10,7 @@ import (
 
 	"example.com/akin/dicomio"
 	"example.com/akin/sidecar/api"
-	"example.com/akin/sidecar/intake"
+	"example.com/akin/sidecar/ingest/intake"
 )
 
 func searchCommand() *cobra.Command {
@@ -23,106 +23,148 @@ own patient, and does not store the file.
 
 A cervigram is searched by its marked region, by all its regions if it has more,
 and by its overall look if it has none. --words needs no image.`,
-		Example: "  akin search chest.dcm\n  akin search -k 5 --code '*-*-5' --from 2024-01-01 1.2.840.113619.2.55.3\n" +
+		Example: "  akin search chest.dcm\n" +
+			"  akin search -k 5 --code '*-*-5' --from 2024-01-01 1.2.840.113619.2.55.3\n" +
 			"  akin search cervix.jpg --marking lesion.json --weights location=2,colour=1\n" +
 			`  akin search --words "acetowhite at 2 o'clock" --histology CIN2,CIN3`,
 		Args: cobra.MaximumNArgs(1),
 	}
-	out, query := formatFlag(cmd), filterFlags(cmd)
-	k := cmd.Flags().IntP("results", "k", 10, "how many results")
-	switches := map[string]*bool{
-		"own_patient":   cmd.Flags().Bool("own-patient", false, "let the query's own patient be among the results"),
-		"across_stages": cmd.Flags().Bool("across-stages", false, "compare colour even with cervigrams of another stage"),
-		"proposals":     cmd.Flags().Bool("proposals", false, "also search the markings that no person has confirmed"),
-	}
-	claim, id := claimFlags(cmd), cmd.Flags().String("marking-id", "", "search by the stored marking with this `ID`")
-	words := cmd.Flags().String("words", "", "describe a lesion in `words`, such as \"right upper quadrant\"")
+	out := addFormatFlag(cmd)
+	query := addFilterFlags(cmd)
+	addLesionFlags(cmd, query)
+	stated := addCervigramFlags(cmd)
+	flags := cmd.Flags()
+	k := flags.IntP("results", "k", 10, "how many results")
+	ownPatient := flags.Bool("own-patient", false, "let the query's own patient be among the results")
+	acrossStages := flags.Bool("across-stages", false, "compare colour even with cervigrams of another stage")
+	proposals := flags.Bool("proposals", false, "also search the markings that no person has confirmed")
+	markingID := flags.String("marking-id", "", "search by the stored marking with this `ID`")
+	words := flags.String("words", "", "describe a lesion in `words`, such as \"right upper quadrant\"")
 	cmd.MarkFlagsMutuallyExclusive("marking", "marking-id", "words")
-	lesionFlags(cmd, query)
-	return withClient(cmd, false, func(c *client, args []string) (err error) {
-		if (len(args) == 0) == (*words == "") {
-			return usagef("give a file or a UID, or else --words")
+
+	return withClient(cmd, failIfAbsent, func(c *client, args []string) (err error) {
+		hasImage := len(args) == 1
+		hasWords := *words != ""
+		if hasImage == hasWords {
+			return usageErrorf("give a file or a UID, or else --words")
 		}
-		if err := c.checkArchives(query); err != nil {
+		if err := checkArchiveNames(c, query); err != nil {
 			return err
 		}
 		query.Set("k", strconv.Itoa(*k))
-		for name, on := range switches {
-			query.Set(name, strconv.FormatBool(*on))
-		}
+		query.Set("own_patient", strconv.FormatBool(*ownPatient))
+		query.Set("across_stages", strconv.FormatBool(*acrossStages))
+		query.Set("proposals", strconv.FormatBool(*proposals))
+
 		var found api.Results
-		if *words != "" {
+		if hasWords {
 			found, err = request[api.Results](c, "POST /search", query, api.Parcel{Words: *words})
 		} else {
-			found, err = c.search(args[0], *id, claim, query)
+			found, err = searchByImage(c, args[0], *markingID, *stated, query)
 		}
 		if err != nil {
 			return err
 		}
-		return out.print(cmd, found, resultTable(found))
+		// Only a search for cervigrams says what it compared.
+		if found.Query != nil {
+			return out.print(found, cervigramResultsTable(found))
+		}
+		return out.print(found, radiographResultsTable(found))
 	})
 }
 
-func lesionFlags(cmd *cobra.Command, query url.Values) {
-	for name, usage := range map[string]string{
-		"by":        "search a cervigram by `region`, case or look",
-		"region":    "search by the region with this `number`, from 1",
-		"weights":   "the `weights` of location, colour, texture and size, such as location=2,size=1",
-		"method":    "compare locations by this `method`: default, paper, angle-histogram or r-histogram",
-		"type":      "only regions of these `types`, such as acetowhite",
-		"stage":     "only cervigrams of these `stages`, such as acetic_acid",
-		"histology": "only cases with one of these `findings`, such as CIN2,CIN3",
-		"hpv":       "only cases with this HPV `result`: negative, positive or a genotype",
-		"swede":     "only cases with a Swede score in this `range`, such as 5-10",
-	} {
-		query[name] = []string{""}
-		cmd.Flags().StringVar(&query[name][0], name, "", usage)
-	}
+// addLesionFlags adds the flags that say how to compare cervigrams, and which of them.
+func addLesionFlags(cmd *cobra.Command, query url.Values) {
+	add := func(name, usage string) { addQueryFlag(cmd, query, name, usage) }
+	add("by", "search a cervigram by `region`, case or look")
+	add("region", "search by the region with this `number`, from 1")
+	add("weights", "the `weights` of location, colour, texture and size, such as location=2,size=1")
+	add("method", "compare locations by this `method`: default, paper, angle-histogram or r-histogram")
+	add("type", "only regions of these `types`, such as acetowhite")
+	add("stage", "only cervigrams of these `stages`, such as acetic_acid")
+	add("histology", "only cases with one of these `findings`, such as CIN2,CIN3")
+	add("hpv", "only cases with this HPV `result`: negative, positive or a genotype")
+	add("swede", "only cases with a Swede score in this `range`, such as 5-10")
 }
 
-// search searches by a file, or by the stored image with that UID.
-func (c *client) search(name, markingID string, claim *claim, query url.Values) (found api.Results, err error) {
-	var parcel api.Parcel
-	if parcel.Image, err = intake.ReadFile(name); os.IsNotExist(err) && dicomio.ValidUID(name) {
-		parcel.UID = name
-	} else if err != nil {
-		return found, about(name, err)
-	} else if markingID != "" {
-		return found, usagef("--marking-id goes with a UID, not a file")
+// searchByImage searches by a file, or by a stored image.
+func searchByImage(
+	c *client, fileOrUID, markingID string, stated cervigramFlags, query url.Values,
+) (api.Results, error) {
+	parcel, err := readFileOrUID(fileOrUID)
+	if err != nil {
+		return api.Results{}, err
 	}
+	isStored := parcel.UID != ""
+	if markingID != "" && !isStored {
+		return api.Results{}, usageErrorf("--marking-id goes with a UID, not a file")
+	}
+
+	var route string
 	var content any
-	route := "POST /search"
-	if parcel.UID != "" && claim.marking == "" {
-		route = "GET /instances/" + name + "/similar"
+	if isStored && stated.marking == "" {
+		// The server has all that it needs, so there is nothing to upload.
+		route = "GET " + instancePath(parcel.UID) + "/similar"
 		query.Set("marking", markingID)
-	} else if content, err = claim.upload(query, parcel); err != nil {
-		return found, err
+	} else {
+		route = "POST /search"
+		stated.addToQuery(query)
+		content, err = stated.uploadContent(parcel)
+		if err != nil {
+			return api.Results{}, err
+		}
 	}
-	if found, err = request[api.Results](c, route, query, content); err != nil {
-		return found, about(name, err)
+	found, err := request[api.Results](c, route, query, content)
+	if err != nil {
+		return api.Results{}, fileError(fileOrUID, err)
 	}
 	return found, nil
 }
 
-func resultTable(found api.Results) *table {
-	if found.Query == nil {
-		t := newTable("distance", "sop_instance_uid", "study_date", "code", "meaning", "source")
-		for _, r := range found.Results {
-			t.add(r.Distance, r.SOPInstanceUID, r.StudyDate, r.Code, r.Meaning, cmp.Or(r.Source, r.Archive))
-		}
-		return t
+// readFileOrUID returns a parcel with the content of a file. If there is no such file, and the argument has the form
+// of a UID, the parcel names the stored image with that UID instead.
+func readFileOrUID(arg string) (api.Parcel, error) {
+	data, err := intake.ReadFile(arg)
+	if os.IsNotExist(err) && dicomio.ValidUID(arg) {
+		return api.Parcel{UID: arg}, nil
 	}
-	t, byCues := newTable("distance"), found.Query.By == "region" || found.Query.By == "case"
-	if byCues {
-		t.header = append(t.header, "location", "colour", "texture", "size")
+	if err != nil {
+		return api.Parcel{}, fileError(arg, err)
 	}
-	t.header = append(t.header, "sop_instance_uid", "regions", "stage", "histology", "hpv", "swede_score", "source")
-	for _, r := range found.Results {
-		cells, f := []any{r.Distance}, r.Cervigram.Findings
-		if byCues {
-			cells = append(cells, r.Cues.Location, r.Cues.Colour, r.Cues.Texture, r.Cues.Size)
-		}
-		t.add(append(cells, r.SOPInstanceUID, marked(r.Cervigram.Markings...), r.Cervigram.Stage, f.Histology, f.HPV, swede(f), cmp.Or(r.Source, r.Archive))...)
+	return api.Parcel{Image: data}, nil
+}
+
+func radiographResultsTable(found api.Results) *table {
+	t := newTable("distance", "sop_instance_uid", "study_date", "code", "meaning", "source")
+	for _, result := range found.Results {
+		t.add(result.Distance, result.SOPInstanceUID, result.StudyDate, result.Code, result.Meaning, sourceOf(result))
 	}
 	return t
 }
+
+// cervigramResultsTable also has the distance of each cue, if the search compared marked regions.
+func cervigramResultsTable(found api.Results) *table {
+	hasCues := found.Query.By == "region" || found.Query.By == "case"
+	columns := []string{"distance"}
+	if hasCues {
+		columns = append(columns, "location", "colour", "texture", "size")
+	}
+	columns = append(columns, "sop_instance_uid", "regions", "stage", "histology", "hpv", "swede_score", "source")
+
+	t := newTable(columns...)
+	for _, result := range found.Results {
+		row := []any{result.Distance}
+		if hasCues {
+			row = append(row, result.Cues.Location, result.Cues.Colour, result.Cues.Texture, result.Cues.Size)
+		}
+		details := result.Cervigram
+		findings := details.Findings
+		row = append(row, result.SOPInstanceUID, describeMarkings(details.Markings), details.Stage)
+		row = append(row, findings.Histology, findings.HPV, swedeScore(findings), sourceOf(result))
+		t.add(row...)
+	}
+	return t
+}
+
+// sourceOf returns the file that a result was imported from, or else its archive.
+func sourceOf(result api.Result) string { return cmp.Or(result.Source, result.Archive) }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"io"
 	"log/slog"
 
 	"github.com/spf13/cobra"
@@ -19,32 +20,41 @@ reports where the configuration allows it, and answers the HTTP API.
 
 With no file it listens on 127.0.0.1:8470 and keeps its data in akin-data. The
 administrator's token is $AKIN_TOKEN, or else the file admin-token in that folder.`,
-		Example: "  akin serve\n  akin serve --config akin.toml\n  akin serve --config cluster.toml --role worker",
-		Args:    cobra.NoArgs,
+		Example: "  akin serve\n" +
+			"  akin serve --config akin.toml\n" +
+			"  akin serve --config cluster.toml --role worker",
+		Args: cobra.NoArgs,
 	}
-	flags := installationFlags(cmd)
-	cmd.Flags().StringVar(&flags.model, "model", "", "tag with this model `file`, in place of the configured one")
-	role := cmd.Flags().String("role", string(service.All), "in a cluster, this node's `share` of the work: all, api or worker")
-	asJSON := cmd.Flags().Bool("log-json", false, "write the log as JSON lines, not as key=value")
-	cmd.RunE = run(func(cmd *cobra.Command, _ []string) error {
-		cfg, err := flags.load()
+	configuration := addConfigFlags(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&configuration.model, "model", "", "tag with this model `file`, in place of the configured one")
+	roleName := flags.String("role", string(service.All),
+		"in a cluster, this node's `share` of the work: all, api or worker")
+	logJSON := flags.Bool("log-json", false, "write the log as JSON lines, not as key=value")
+
+	return withBody(cmd, func([]string) error {
+		cfg, err := configuration.load()
 		if err != nil {
 			return err
 		}
-		if err := service.Role(*role).Check(cfg); err != nil {
-			return exit{exitUsage, err}
+		role := service.Role(*roleName)
+		if err := role.Check(cfg); err != nil {
+			return asUsageError(err)
 		}
 		config.AddSpareThreads()
-		var log slog.Handler = slog.NewTextHandler(cmd.ErrOrStderr(), nil)
-		if *asJSON {
-			log = slog.NewJSONHandler(cmd.ErrOrStderr(), nil)
-		}
-		s, err := service.Open(cmd.Context(), cfg, slog.New(log))
+		s, err := service.Open(cmd.Context(), cfg, serverLog(cmd.ErrOrStderr(), *logJSON))
 		if err != nil {
 			return err
 		}
-		s.Role = service.Role(*role)
-		return errors.Join(s.Serve(cmd.Context(), func(service.Started) {}), s.Close())
+		// The service logs that it has started, so there is nothing more to do at that time.
+		err = s.Serve(cmd.Context(), role, func(service.Started) {})
+		return errors.Join(err, s.Close())
 	})
-	return cmd
+}
+
+func serverLog(w io.Writer, asJSON bool) *slog.Logger {
+	if asJSON {
+		return slog.New(slog.NewJSONHandler(w, nil))
+	}
+	return slog.New(slog.NewTextHandler(w, nil))
 }

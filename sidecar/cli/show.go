@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"net/url"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -19,68 +18,91 @@ func showCommand() *cobra.Command {
 		Example: "  akin show 1.2.840.113619.2.55.3",
 		Args:    cobra.ExactArgs(1),
 	}
-	out, query := formatFlag(cmd), archiveFlag(cmd)
-	return withClient(cmd, false, func(c *client, args []string) error {
-		record, err := request[api.Record](c, "GET /instances/"+url.PathEscape(args[0]), query, nil)
+	out := addFormatFlag(cmd)
+	query := addArchiveFlag(cmd)
+	return withClient(cmd, failIfAbsent, func(c *client, args []string) error {
+		img, err := request[api.Record](c, "GET "+instancePath(args[0]), query, nil)
 		if err != nil {
 			return err
 		}
-		return out.print(cmd, record, recordTable(record))
+		return out.print(img, recordTable(img))
 	})
 }
 
-func recordTable(r api.Record) *table {
-	t := newTable()
-	t.add("sop_instance_uid", r.SOPInstanceUID)
-	t.add("archive", r.Archive)
-	t.add("patient_id", r.Patient.ID)
-	t.add("study_date", r.StudyDate)
-	if a := r.Annotation; a != nil {
-		t.add("code", a.Code+"  "+a.Meaning)
-		t.add("by", cmp.Or(a.CorrectedBy, a.Model))
-		t.add("confidence", a.Confidence)
-		for n, axis := range a.Axes {
-			t.add(axis.Name, fmt.Sprintf("%-4s  %-6s  %s", axis.Code, axisConfidence(a, n), axis.Meaning))
-		}
-		for _, found := range a.Contradictions {
-			t.add("contradiction", fmt.Sprintf("%s is %s, but the pixels show %s", found.Attribute, found.Header, found.Pixels))
-		}
-		for _, n := range a.Neighbours {
-			t.add("neighbour", fmt.Sprintf("%s  %.3f  %s", n.Code, n.Distance, cmp.Or(n.Instance, new(api.Summary)).SOPInstanceUID))
-		}
+// recordTable shows what Akin knows of one image, of either kind.
+func recordTable(img api.Record) *table {
+	t := newNameValueTable()
+	t.add("sop_instance_uid", img.SOPInstanceUID)
+	t.add("archive", img.Archive)
+	t.add("patient_id", img.Patient.ID)
+	t.add("study_date", img.StudyDate)
+	if img.Annotation != nil {
+		addAnnotationRows(t, img.Annotation)
 	}
-	if c := r.Cervigram; c != nil {
-		t.add("stage", c.Stage)
-		t.add("histology", c.Findings.Histology)
-		t.add("hpv", c.Findings.HPV)
-		t.add("swede_score", swede(c.Findings))
-		t.add("note", c.Findings.Note)
-		for _, m := range c.Markings {
-			t.add("marking", fmt.Sprintf("%d  by %s: %s", m.ID, cmp.Or(m.Author, "an unnamed author"), marked(m)))
-			if m.Report != nil {
-				t.add("report", fmt.Sprintf("%s  %s %s", m.Report.SOPInstanceUID, m.Report.State, m.Report.Error))
-			}
-			if m.Held != nil {
-				t.add("not_reported", m.Held.Detail)
-			}
-		}
+	if img.Cervigram != nil {
+		addCervigramRows(t, img.Cervigram)
 	}
-	if r.Report != nil {
-		t.add("report", fmt.Sprintf("%s  %s  %s %s", r.Report.Code, r.Report.SOPInstanceUID, r.Report.State, r.Report.Error))
+	if img.Report != nil {
+		latest := img.Report
+		t.add("report", fmt.Sprintf("%s  %s  %s %s", latest.Code, latest.SOPInstanceUID, latest.State, latest.Error))
 	}
-	if r.Held != nil {
-		t.add("not_reported", r.Held.Detail)
+	if img.Held != nil {
+		t.add("not_reported", img.Held.Detail)
 	}
 	return t
 }
 
-// axisConfidence gives the model's confidence only for what it stated itself.
+func addAnnotationRows(t *table, a *api.Annotation) {
+	t.add("code", a.Code+"  "+a.Meaning)
+	t.add("by", cmp.Or(a.CorrectedBy, a.Model))
+	t.add("confidence", a.Confidence)
+	for n, axis := range a.Axes {
+		t.add(axis.Name, fmt.Sprintf("%-4s  %-6s  %s", axis.Code, axisConfidence(a, n), axis.Meaning))
+	}
+	for _, found := range a.Contradictions {
+		t.add("contradiction", fmt.Sprintf("%s is %s, but the pixels show %s", found.Attribute, found.Header, found.Pixels))
+	}
+	for _, neighbour := range a.Neighbours {
+		// A training example need not be an image of the catalogue.
+		uid := ""
+		if neighbour.Instance != nil {
+			uid = neighbour.Instance.SOPInstanceUID
+		}
+		t.add("neighbour", fmt.Sprintf("%s  %.3f  %s", neighbour.Code, neighbour.Distance, uid))
+	}
+}
+
+// axisConfidence returns the confidence of the nth axis of a code, as text.
+// It returns "" if the axis is unknown, and "header" if the header gave it and the pixels did not.
 func axisConfidence(a *api.Annotation, n int) string {
-	switch unknown := irma.Unknown[n]; {
-	case a.Axes[n].Code == unknown:
+	unknown := irma.Unknown[n]
+	if a.Axes[n].Code == unknown {
 		return ""
-	case a.CorrectedBy == "" && strings.Split(a.PixelCode, "-")[n] == unknown:
-		return "header"
+	}
+	if a.CorrectedBy == "" {
+		pixelAxes := strings.Split(a.PixelCode, "-")
+		if pixelAxes[n] == unknown {
+			return "header"
+		}
 	}
 	return fmt.Sprintf("%.2f", a.Axes[n].Confidence)
+}
+
+func addCervigramRows(t *table, details *api.Cervigram) {
+	t.add("stage", details.Stage)
+	t.add("histology", details.Findings.Histology)
+	t.add("hpv", details.Findings.HPV)
+	t.add("swede_score", swedeScore(details.Findings))
+	t.add("note", details.Findings.Note)
+	for _, marking := range details.Markings {
+		author := cmp.Or(marking.Author, "an unnamed author")
+		t.add("marking", fmt.Sprintf("%d  by %s: %s", marking.ID, author, describeMarking(marking)))
+		if marking.Report != nil {
+			latest := marking.Report
+			t.add("report", fmt.Sprintf("%s  %s %s", latest.SOPInstanceUID, latest.State, latest.Error))
+		}
+		if marking.Held != nil {
+			t.add("not_reported", marking.Held.Detail)
+		}
+	}
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 
@@ -18,32 +19,69 @@ func statusCommand() *cobra.Command {
 		Example: "  akin status --config akin.toml",
 		Args:    cobra.NoArgs,
 	}
-	out := formatFlag(cmd)
-	return withClient(cmd, false, func(c *client, _ []string) error {
-		status, err := request[api.Status](c, "GET /status", nil, nil)
+	out := addFormatFlag(cmd)
+	return withClient(cmd, failIfAbsent, func(c *client, _ []string) error {
+		status, err := getStatus(c)
 		if err != nil {
 			return err
 		}
-		t := newTable("archive", "kind", "images", "waiting", "skipped", "failed", "reports_sent", "reports_pending")
-		var remarks []string
-		for _, a := range status.Archives {
-			t.add(a.Name, a.Kind, a.Images, a.Waiting, a.Skipped, a.Failed, a.ReportsSent, a.ReportsDue)
-			if a.Backfill != nil && !a.Backfill.Done {
-				remarks = append(remarks, fmt.Sprintf("%s: backfill under way, %d listed", a.Name, a.Backfill.Listed))
-			}
-			for _, activity := range slices.Sorted(maps.Keys(a.Faults)) {
-				remarks = append(remarks, fmt.Sprintf("%s: %s: %s", a.Name, activity, a.Faults[activity]))
-			}
+		if out.format == formatTable {
+			return writeStatusText(cmd.OutOrStdout(), status)
 		}
-		if *out != "table" {
-			return out.print(cmd, status, t)
-		}
-		state := map[bool]string{true: "is serving", false: "is not running"}[status.Serving]
-		fmt.Fprintf(cmd.OutOrStdout(), "Akin %s %s. Encoder: %s.\n%s\n\n", status.Version, state, cmp.Or(status.Encoder, "none"), status.Tagging)
-		err = out.print(cmd, status, t)
-		for _, remark := range remarks {
-			fmt.Fprintln(cmd.OutOrStdout(), printable(remark, ""))
-		}
-		return err
+		return out.print(status, archivesTable(status.Archives))
 	})
+}
+
+func getStatus(c *client) (api.Status, error) {
+	return request[api.Status](c, "GET /status", nil, nil)
+}
+
+// findArchive returns the part of a status that is about the archive with a name.
+func findArchive(status api.Status, name string) (_ api.ArchiveStatus, found bool) {
+	for _, candidate := range status.Archives {
+		if candidate.Name == name {
+			return candidate, true
+		}
+	}
+	return api.ArchiveStatus{}, false
+}
+
+// writeStatusText writes the status for a person: the server and its model, the table of archives,
+// and then each backfill that is under way and each fault.
+func writeStatusText(w io.Writer, status api.Status) error {
+	state := "is not running"
+	if status.Serving {
+		state = "is serving"
+	}
+	fmt.Fprintf(w, "Akin %s %s. Encoder: %s.\n", status.Version, state, cmp.Or(status.Encoder, "none"))
+	fmt.Fprintf(w, "%s\n\n", status.Tagging)
+	if err := archivesTable(status.Archives).writeText(w); err != nil {
+		return err
+	}
+	for _, a := range status.Archives {
+		for _, remark := range archiveRemarks(a) {
+			fmt.Fprintln(w, printable(a.Name+": "+remark))
+		}
+	}
+	return nil
+}
+
+func archivesTable(archives []api.ArchiveStatus) *table {
+	t := newTable("archive", "kind", "images", "waiting", "skipped", "failed", "reports_sent", "reports_pending")
+	for _, a := range archives {
+		t.add(a.Name, a.Kind, a.Images, a.Waiting, a.Skipped, a.Failed, a.ReportsSent, a.ReportsDue)
+	}
+	return t
+}
+
+// archiveRemarks returns a line for a backfill that is under way, and one for each activity that is failing.
+func archiveRemarks(a api.ArchiveStatus) []string {
+	var remarks []string
+	if a.Backfill != nil && !a.Backfill.Done {
+		remarks = append(remarks, fmt.Sprintf("backfill under way, %d listed", a.Backfill.Listed))
+	}
+	for _, activity := range slices.Sorted(maps.Keys(a.Faults)) {
+		remarks = append(remarks, activity+": "+a.Faults[activity])
+	}
+	return remarks
 }

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/akin/features/tagger"
-	"example.com/akin/sidecar/blob"
-	"example.com/akin/sidecar/labels"
-	"example.com/akin/sidecar/learning"
+	"example.com/akin/sidecar/radiographs/labels"
+	"example.com/akin/sidecar/radiographs/learning"
+	"example.com/akin/sidecar/store/blob"
 )
 
 func trainCommand() *cobra.Command {
@@ -21,64 +21,74 @@ func trainCommand() *cobra.Command {
 		Long: `Train learns IRMA codes from DICOM, PNG or JPEG files. The CSV has the columns
 file, relative to the CSV, and code, which may end in * on any axis. An optional
 column, patient, keeps each patient's images together while confidence is calibrated.`,
-		Example: "  akin train --labels labels.csv --out site.akin\n  akin train --labels labels.csv --out paper.akin --method relative-vector",
-		Args:    cobra.NoArgs,
+		Example: "  akin train --labels labels.csv --out site.akin\n" +
+			"  akin train --labels labels.csv --out paper.akin --method relative-vector",
+		Args: cobra.NoArgs,
 	}
-	list, method, out := labelFlags(cmd), methodFlags(cmd, true), formatFlag(cmd)
+	out := addFormatFlag(cmd)
+	list := addLabelFlags(cmd)
+	training := addTrainingFlags(cmd)
 	path := cmd.Flags().String("out", "", "the model `file` to write")
 	_ = cmd.MarkFlagRequired("out")
-	cmd.RunE = run(func(cmd *cobra.Command, _ []string) error {
-		opts, err := method.options()
+
+	return withBody(cmd, func([]string) error {
+		options, err := training.trainingOptions()
 		if err != nil {
 			return err
 		}
-		if err := checkModelPath(*path); err != nil {
-			return err
+		if holdsOtherThanModel(*path) {
+			return usageErrorf("--out %s exists and is not a model, so it is left alone", *path)
 		}
-		rows, err := list.Read(list.path)
+		rows, err := list.read()
 		if err != nil {
 			return err
 		}
-		info, err := trainFile(cmd, rows, opts, *path)
+		info, err := trainToFile(cmd, rows, options, *path)
 		if err != nil {
 			return fmt.Errorf("%s: %w", list.path, err)
 		}
-		t := newTable()
+		t := newNameValueTable()
 		t.add("model", *path)
 		t.add("method", info.Method)
 		t.add("encoder", cmp.Or(info.Encoder, "none"))
 		t.add("images", info.Examples)
 		t.add("classes", info.Classes)
-		return out.print(cmd, t.object(), t)
+		return out.printNameValues(t)
 	})
-	return cmd
 }
 
-// checkModelPath refuses, before the work is done, to put a model in place of something else.
-func checkModelPath(path string) error {
-	if info, err := os.Stat(path); err != nil || (info.Size() == 0 && info.Mode().IsRegular()) {
-		return nil
-	} else if _, err := learning.ReadFile(path); info.IsDir() || errors.Is(err, tagger.ErrNotModel) {
-		return usagef("--out %s exists and is not a model, so it is left alone", path)
+// holdsOtherThanModel tells that writing a model to a path would replace something other than a model or an empty file.
+func holdsOtherThanModel(path string) bool {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return false
+	case info.IsDir():
+		return true
+	case info.Mode().IsRegular() && info.Size() == 0:
+		return false
 	}
-	return nil
+	_, err = learning.ReadFile(path)
+	return errors.Is(err, tagger.ErrNotModel)
 }
 
-func train(cmd *cobra.Command, rows []labels.Row, opts tagger.Options) (*tagger.Model, error) {
-	var finish func()
-	opts.Progress, finish = progress(cmd, "training")
-	defer finish()
-	return tagger.Train(cmd.Context(), examplesOf(rows), opts)
+// train trains a model on the rows of a list, with a progress bar.
+func train(cmd *cobra.Command, rows []labels.Row, options tagger.Options) (*tagger.Model, error) {
+	bar := newProgressBar(cmd, "training")
+	defer bar.finish()
+	options.Progress = bar.update
+	return tagger.Train(cmd.Context(), examplesOf(rows), options)
 }
 
-func trainFile(cmd *cobra.Command, rows []labels.Row, opts tagger.Options, path string) (tagger.Info, error) {
-	model, err := train(cmd, rows, opts)
+// trainToFile trains a model, and writes it to a path.
+func trainToFile(cmd *cobra.Command, rows []labels.Row, options tagger.Options, path string) (tagger.Info, error) {
+	model, err := train(cmd, rows, options)
 	if err != nil {
 		return tagger.Info{}, err
 	}
-	file, err := model.MarshalBinary()
+	encoded, err := model.MarshalBinary()
 	if err != nil {
 		return tagger.Info{}, err
 	}
-	return model.Info(), blob.WriteFile(path, file, 0o644)
+	return model.Info(), blob.WriteFile(path, encoded, 0o644)
 }

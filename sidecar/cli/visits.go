@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"net/url"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -16,21 +15,24 @@ func visitsCommand() *cobra.Command {
 		Example: "  akin visits 1.2.840.113619.2.55.3",
 		Args:    cobra.ExactArgs(1),
 	}
-	out, query := formatFlag(cmd), archiveFlag(cmd)
+	out := addFormatFlag(cmd)
+	query := addArchiveFlag(cmd)
 	later := cmd.Flags().Bool("later", false, "also list the later ones")
-	return withClient(cmd, false, func(c *client, args []string) error {
+	return withClient(cmd, failIfAbsent, func(c *client, args []string) error {
 		query.Set("later", strconv.FormatBool(*later))
-		found, err := request[api.Visits](c, "GET /instances/"+url.PathEscape(args[0])+"/visits", query, nil)
+		found, err := request[api.Visits](c, "GET "+instancePath(args[0])+"/visits", query, nil)
 		if err != nil {
 			return err
 		}
 		t := newTable("study_date", "sop_instance_uid", "stage", "regions", "histology", "hpv", "swede_score")
 		for _, visit := range found.Visits {
-			for _, r := range visit.Images {
-				f := r.Cervigram.Findings
-				t.add(visit.StudyDate, r.SOPInstanceUID, r.Cervigram.Stage, marked(r.Cervigram.Markings...), f.Histology, f.HPV, swede(f))
+			for _, img := range visit.Images {
+				details := img.Cervigram
+				findings := details.Findings
+				t.add(visit.StudyDate, img.SOPInstanceUID, details.Stage, describeMarkings(details.Markings),
+					findings.Histology, findings.HPV, swedeScore(findings))
 			}
 		}
-		return out.print(cmd, found, t)
+		return out.print(found, t)
 	})
 }

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"example.com/akin/plugin/event"
-	"example.com/akin/sidecar/report"
+	"example.com/akin/sidecar/outbox/report"
 )
 
 // Imported is the archive name under which `akin import` files images. There is no real archive of this name.

@@ -17,8 +17,8 @@ import (
 
 	"example.com/akin/features/tagger"
 	"example.com/akin/plugin/secret"
-	"example.com/akin/sidecar/header"
-	"example.com/akin/sidecar/intake"
+	"example.com/akin/sidecar/ingest/intake"
+	"example.com/akin/sidecar/radiographs/header"
 )
 
 // Config is the whole file. docs/configuration.md describes each key.

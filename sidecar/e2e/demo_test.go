@@ -13,7 +13,7 @@ import (
 	"example.com/akin/sidecar/cli"
 )
 
-// runDemo runs the demo until it serves, follows its advice, stops it, and returns what it printed.
+// runDemo runs the demo until it serves, makes the request that it suggests, stops it, and returns what it printed.
 func runDemo(t *testing.T, args ...string) string {
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
@@ -35,7 +35,8 @@ func runDemo(t *testing.T, args ...string) string {
 	response, err := http.DefaultClient.Do(request)
 	must(t, err)
 	response.Body.Close()
-	if stop(); response.StatusCode != http.StatusOK || <-ended != 0 {
+	stop()
+	if response.StatusCode != http.StatusOK || <-ended != 0 {
 		t.Errorf("its curl command gets %s, or it did not stop in good order", response.Status)
 	}
 	return out.String()
@@ -44,7 +45,8 @@ func runDemo(t *testing.T, args ...string) string {
 func TestDemoTagsPhantomsThatItCallsSynthetic(t *testing.T) {
 	t.Setenv("AKIN_ENCODER", t.TempDir())
 	out := runDemo(t)
-	if !regexp.MustCompile(`synthetic-hand-\d+ +111\S+-414-.*sent`).MatchString(out) || strings.Contains(out, "level=") {
+	reportedHand := regexp.MustCompile(`synthetic-hand-\d+ +111\S+-414-.*sent`)
+	if !reportedHand.MatchString(out) || strings.Contains(out, "level=") {
 		t.Error("want a reported hand, and no warning")
 	}
 }

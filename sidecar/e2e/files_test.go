@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"bytes"
-	"encoding/csv"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,27 +9,18 @@ import (
 
 	"github.com/suyashkumar/dicom/pkg/tag"
 
+	"example.com/akin/internal/phantom"
 	"example.com/akin/internal/testrig"
 	"example.com/akin/internal/testrig/akintest"
-	"example.com/akin/sidecar/evaluation"
-	"example.com/akin/sidecar/phantom"
+	"example.com/akin/sidecar/radiographs/evaluation"
 )
-
-const hand = 2 // in phantom.Kinds
-
-func readCSV(t testing.TB, text string) [][]string {
-	t.Helper()
-	rows, err := csv.NewReader(strings.NewReader(text)).ReadAll()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return rows
-}
 
 func TestAnnotateGoesOnPastABadFile(t *testing.T) {
 	t.Parallel()
-	dir, model := t.TempDir(), akintest.PhantomModel(t)
-	whole, ct := akintest.Encode(t, akintest.Phantom(hand, 1)), akintest.Phantom(hand, 2)
+	dir := t.TempDir()
+	model := akintest.PhantomModel(t)
+	whole := akintest.Encode(t, akintest.Phantom(hand, 1))
+	ct := akintest.Phantom(hand, 2)
 	ct.Set(tag.SOPClassUID, "1.2.840.10008.5.1.4.1.1.2")
 	good := []string{
 		testrig.WriteFile(t, dir, "a hand, left.dcm", whole),
@@ -58,7 +48,8 @@ func TestAnnotateGoesOnPastABadFile(t *testing.T) {
 	}
 	for path, cause := range bad {
 		_, after, _ := strings.Cut(result.Stderr, path+": ")
-		if line, _, _ := strings.Cut(after, "\n"); !strings.Contains(line, cause) {
+		line, _, _ := strings.Cut(after, "\n")
+		if !strings.Contains(line, cause) {
 			t.Errorf("%s: want %q in\n%s", path, cause, result.Stderr)
 		}
 	}
@@ -66,17 +57,22 @@ func TestAnnotateGoesOnPastABadFile(t *testing.T) {
 
 func TestReportTakesTheSideFromTheHeaderAlone(t *testing.T) {
 	t.Parallel()
-	model := akintest.PhantomModel(t) // knows left hands only
+	model := akintest.PhantomModel(t) // It knows left hands only.
 	for laterality, want := range map[string]string{"L": "414", "R": "415", "": "41*"} {
-		dir, img := t.TempDir(), akintest.Phantom(hand, 1)
+		dir := t.TempDir()
+		img := akintest.Phantom(hand, 1)
 		img.Set(tag.ImageLaterality, laterality)
 		path := testrig.WriteFile(t, dir, "hand.dcm", akintest.Encode(t, img))
-		row := readCSV(t, akintest.Run(t, "annotate", "--model", model, "--sr", filepath.Join(dir, "sr"), "--report-threshold", "0", "--format", "csv", path))[1]
+		reports := filepath.Join(dir, "sr")
+		args := []string{"annotate", "--model", model, "--sr", reports, "--report-threshold", "0", "--format", "csv", path}
+		out := akintest.Run(t, args...)
+		row := readCSV(t, out)[1]
 		file, err := os.ReadFile(row[len(row)-1])
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := akintest.CodeValue(akintest.Parse(t, file), "IRMA"); got[9:12] != want || row[1][9:12] != "414" {
+		got := akintest.CodeValue(akintest.Parse(t, file), "IRMA")
+		if got[9:12] != want || row[1][9:12] != "414" {
 			t.Errorf("laterality %q: printed %s, and reported %s; want %s", laterality, row[1], got, want)
 		}
 	}
@@ -102,7 +98,8 @@ func TestExitCodesTellUsageFromFailure(t *testing.T) {
 		{"inspect " + list, 1, "not a DICOM file"},
 		{"status --data " + dir + "/none", 1, "holds no catalogue"},
 	} {
-		if got := akintest.Command(t, strings.Fields(c.args)...); got.Code != c.code || !strings.Contains(got.Stderr, c.want) || got.Stdout != "" {
+		got := akintest.Command(t, strings.Fields(c.args)...)
+		if got.Code != c.code || !strings.Contains(got.Stderr, c.want) || got.Stdout != "" {
 			t.Errorf("%s: got %+v, want %d and %q", c.args, got, c.code, c.want)
 		}
 	}
@@ -110,28 +107,33 @@ func TestExitCodesTellUsageFromFailure(t *testing.T) {
 
 func TestEvaluateScoresFoldsModelsAndTwoLists(t *testing.T) {
 	t.Parallel()
-	list, page := akintest.PhantomLabels(t, 3), filepath.Join(t.TempDir(), "evaluation.html")
+	list := akintest.PhantomLabels(t, 3)
+	page := filepath.Join(t.TempDir(), "evaluation.html")
 	for _, how := range [][]string{
 		{"--method", "relative-vector", "--report", page},
 		{"--method", "relative-vector", "--train", list},
 		{"--model", akintest.PhantomModel(t)},
 	} {
-		got := akintest.Decode[evaluation.Report](t, akintest.Run(t, append([]string{"evaluate", "--labels", list, "--format", "json"}, how...)...))
+		args := append([]string{"evaluate", "--labels", list, "--format", "json"}, how...)
+		got := akintest.Decode[evaluation.Report](t, akintest.Run(t, args...))
 		if got.Images != 3*len(phantom.Kinds) || got.Exact < 0.8 {
 			t.Errorf("%v: %d images, %.2f exact", how, got.Images, got.Exact)
 		}
 	}
-	if html, err := os.ReadFile(page); err != nil || !bytes.Contains(html, []byte("<svg")) {
+	html, err := os.ReadFile(page)
+	if err != nil || !bytes.Contains(html, []byte("<svg")) {
 		t.Errorf("the page has no plot: %v", err)
 	}
 }
 
 func TestInspectPrintsTheFixedNames(t *testing.T) {
-	got := akintest.Decode[map[string]any](t, akintest.Run(t, "inspect", testrig.Data(t, "dicom", "chrH31.dcm"), "--format", "json"))
+	out := akintest.Run(t, "inspect", testrig.Data(t, "dicom", "chrH31.dcm"), "--format", "json")
+	got := akintest.Decode[map[string]any](t, out)
 	pixels := got["pixels"].(map[string]any)
-	if got["patient_name"] != "Yamada^Tarou=山田^太郎=やまだ^たろう" || got["transfer_syntax"] != "1.2.840.10008.1.2.1" ||
-		got["rows"] != 32.0 || got["columns"] != 32.0 || got["frames"] != 1.0 ||
-		pixels["max"].([]any)[0] != 255.0 || !strings.HasPrefix(pixels["sha256"].(string), "159136a5") {
+	rightText := got["patient_name"] == "Yamada^Tarou=山田^太郎=やまだ^たろう" && got["transfer_syntax"] == "1.2.840.10008.1.2.1"
+	rightSize := got["rows"] == 32.0 && got["columns"] == 32.0 && got["frames"] == 1.0
+	rightPixels := pixels["max"].([]any)[0] == 255.0 && strings.HasPrefix(pixels["sha256"].(string), "159136a5")
+	if !rightText || !rightSize || !rightPixels {
 		t.Errorf("got %v", got)
 	}
 }

@@ -17,13 +17,6 @@ import (
 	"example.com/akin/sidecar/api"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // folderReports returns the reports in a folder archive, by their UIDs.
 func folderReports(t *testing.T, dir string) map[string]dicomio.Dataset {
 	t.Helper()
@@ -37,17 +30,19 @@ func folderReports(t *testing.T, dir string) map[string]dicomio.Dataset {
 	return reports
 }
 
+// predecessor returns the UID of the report that a report replaces.
 func predecessor(report dicomio.Dataset) string {
-	return report.Item(tag.PredecessorDocumentsSequence).Item(tag.ReferencedSeriesSequence).Item(tag.ReferencedSOPSequence).Text(tag.ReferencedSOPInstanceUID)
+	series := report.Item(tag.PredecessorDocumentsSequence).Item(tag.ReferencedSeriesSequence)
+	return series.Item(tag.ReferencedSOPSequence).Text(tag.ReferencedSOPInstanceUID)
 }
 
 func TestFolderArchiveFollowsItsFiles(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	a := akintest.Serve(t, fmt.Sprintf("model = %q\nreport_threshold = 0\n[archives.main]\nkind = 'folder'\npath = %q\nwrite_reports = true",
-		akintest.PhantomModel(t), dir))
+	a := akintest.Serve(t, reportEveryTag(akintest.PhantomModel(t))+folderArchive(dir))
 	img, other := akintest.Phantom(hand, 1), akintest.Phantom(1, 1)
-	uid, whole := akintest.UID(img), akintest.Encode(t, img)
+	uid := akintest.UID(img)
+	whole := akintest.Encode(t, img)
 
 	// A copy that stalls halfway is a failure only until it is finished.
 	path := testrig.WriteFile(t, dir, "Doe John/1.dcm", whole[:len(whole)/2])
@@ -63,7 +58,9 @@ func TestFolderArchiveFollowsItsFiles(t *testing.T) {
 	chest := akintest.Phantom(0, 1)
 	chest.Copy(img, tag.SOPInstanceUID, tag.SeriesInstanceUID, tag.StudyInstanceUID, tag.PatientID)
 	testrig.WriteFile(t, dir, "Doe John/1.dcm", akintest.Encode(t, chest))
-	testrig.Eventually(t, "a second report", func() bool { return a.Record(uid).Report.Predecessor == first.SOPInstanceUID })
+	testrig.Eventually(t, "a second report", func() bool {
+		return a.Record(uid).Report.Predecessor == first.SOPInstanceUID
+	})
 
 	// A correction replaces it again, once, and survives a move of the file.
 	for range 2 {
@@ -73,17 +70,20 @@ func TestFolderArchiveFollowsItsFiles(t *testing.T) {
 	must(t, os.Rename(path, moved))
 	testrig.WriteFile(t, dir, "3.dcm", akintest.Encode(t, akintest.Phantom(3, 1)))
 	a.Settle("main", 3)
-	record, reports := a.Record(uid), folderReports(t, dir)
+	record := a.Record(uid)
+	reports := folderReports(t, dir)
 	last := reports[record.Report.SOPInstanceUID]
-	if len(reports) != 5 || akintest.CodeValue(last, "IRMA") != "1113-120-500-000" || record.Annotation.CorrectedBy != "Radiology QA" ||
-		predecessor(reports[predecessor(last)]) != first.SOPInstanceUID {
+	corrected := akintest.CodeValue(last, "IRMA") == "1113-120-500-000" && record.Annotation.CorrectedBy == "Radiology QA"
+	chained := predecessor(reports[predecessor(last)]) == first.SOPInstanceUID
+	if len(reports) != 5 || !corrected || !chained {
 		t.Errorf("%d reports; the record is %+v", len(reports), record.Annotation)
 	}
 
 	// A folder that is suddenly empty is taken to be unmounted, not deleted.
 	must(t, os.Rename(dir, dir+".away"))
 	must(t, os.Mkdir(dir, 0o700))
-	if status := a.Await("main", "the fault", func(s api.ArchiveStatus) bool { return strings.Contains(s.Faults["change feed"], "mounted") }); status.Images != 3 {
+	unmounted := func(s api.ArchiveStatus) bool { return strings.Contains(s.Faults["change feed"], "mounted") }
+	if status := a.Await("main", "the fault", unmounted); status.Images != 3 {
 		t.Errorf("got %+v", status)
 	}
 	must(t, os.Remove(dir))
@@ -102,11 +102,14 @@ func TestFolderArchiveFollowsItsFiles(t *testing.T) {
 
 func TestDoubtfulTagsWaitForReview(t *testing.T) {
 	t.Parallel()
-	dir, model := t.TempDir(), filepath.Join(t.TempDir(), "model.akin")
+	dir := t.TempDir()
+	model := filepath.Join(t.TempDir(), "model.akin")
 	akintest.Run(t, "train", "--labels", akintest.PhantomLabels(t, 12), "--out", model, "--encoder", "none")
-	a := akintest.Serve(t, fmt.Sprintf("model = %q\n[archives.main]\nkind = 'folder'\npath = %q\nwrite_reports = true", model, dir))
-	plain, mislabelled, noise := akintest.Phantom(hand, 1), akintest.Phantom(hand, 2), akintest.Phantom(hand, 3)
+	a := akintest.Serve(t, fmt.Sprintf("model = %q\n", model)+folderArchive(dir))
+	plain := akintest.Phantom(hand, 1)
+	mislabelled := akintest.Phantom(hand, 2)
 	mislabelled.Set(tag.BodyPartExamined, "CHEST")
+	noise := akintest.Phantom(hand, 3)
 	pixels := make([]byte, len(noise.Bytes(tag.PixelData)))
 	_, _ = rand.NewChaCha8([32]byte{}).Read(pixels)
 	noise.Set(tag.PixelData, pixels)
@@ -114,15 +117,18 @@ func TestDoubtfulTagsWaitForReview(t *testing.T) {
 		testrig.WriteFile(t, dir, akintest.UID(img), akintest.Encode(t, img))
 	}
 	a.Settle("main", 3)
-	if reports := folderReports(t, dir); len(reports) != 1 || a.Record(akintest.UID(plain)).Report == nil {
+	reports := folderReports(t, dir)
+	if len(reports) != 1 || a.Record(akintest.UID(plain)).Report == nil {
 		t.Errorf("%d reports, want that of the plain image", len(reports))
 	}
 	for command, img := range map[string]dicomio.Dataset{"review": noise, "audit": mislabelled} {
-		if rows := readCSV(t, a.Run(command, "--format", "csv")); len(rows) != 2 || rows[1][0] != akintest.UID(img) {
+		rows := readCSV(t, a.Run(command, "--format", "csv"))
+		if len(rows) != 2 || rows[1][0] != akintest.UID(img) {
 			t.Errorf("%s lists %q", command, rows)
 		}
 		a.Run("correct", akintest.UID(img), "1111-110-414-700")
-		if rows := readCSV(t, a.Run(command, "--format", "csv")); len(rows) != 1 {
+		rows = readCSV(t, a.Run(command, "--format", "csv"))
+		if len(rows) != 1 {
 			t.Errorf("after a correction, %s lists %q", command, rows)
 		}
 	}
@@ -134,9 +140,9 @@ func TestDoubtfulTagsWaitForReview(t *testing.T) {
 func TestImageThatIsSentAgainKeepsItsReportsTrue(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	a := akintest.Serve(t, fmt.Sprintf("model = %q\nreport_threshold = 0\n[archives.main]\nkind = 'folder'\npath = %q\nwrite_reports = true",
-		akintest.PhantomModel(t), dir))
-	must(t, os.Symlink("loop", filepath.Join(dir, "loop"))) // an entry that cannot be read holds up no other
+	a := akintest.Serve(t, reportEveryTag(akintest.PhantomModel(t))+folderArchive(dir))
+	// An entry that cannot be read must not hold up the others.
+	must(t, os.Symlink("loop", filepath.Join(dir, "loop")))
 	img := akintest.Phantom(0, 1)
 	uid := akintest.UID(img)
 	path := testrig.WriteFile(t, dir, "1.dcm", akintest.Encode(t, img))
@@ -148,7 +154,8 @@ func TestImageThatIsSentAgainKeepsItsReportsTrue(t *testing.T) {
 	must(t, os.Remove(path))
 	a.Settle("main", 0)
 	testrig.WriteFile(t, dir, "1.dcm", akintest.Encode(t, img))
-	if status := a.Settle("main", 1); a.Record(uid).Code != "1113-120-500-000" || len(folderReports(t, dir)) != 2 || status.Failed != 1 {
+	status := a.Settle("main", 1)
+	if a.Record(uid).Code != "1113-120-500-000" || len(folderReports(t, dir)) != 2 || status.Failed != 1 {
 		t.Errorf("got %s, %d reports, %+v", a.Record(uid).Code, len(folderReports(t, dir)), status)
 	}
 
@@ -157,10 +164,11 @@ func TestImageThatIsSentAgainKeepsItsReportsTrue(t *testing.T) {
 	img.Set(tag.PatientID, "another")
 	testrig.WriteFile(t, dir, "1.dcm", akintest.Encode(t, img))
 	a.Run("reconcile", "main")
-	record := akintest.Decode[api.Record](t, a.Run("show", uid, "--format", "json"))
+	record := akintest.RunJSON[api.Record](a, "show", uid)
 	a.Start()
 	a.Settle("main", 1)
-	if got := folderReports(t, dir)[record.Report.SOPInstanceUID].Text(tag.PatientID); got != "another" {
+	latest := folderReports(t, dir)[record.Report.SOPInstanceUID]
+	if got := latest.Text(tag.PatientID); got != "another" {
 		t.Errorf("the latest report is of patient %q", got)
 	}
 }
@@ -168,14 +176,18 @@ func TestImageThatIsSentAgainKeepsItsReportsTrue(t *testing.T) {
 func TestUnsentReportIsWithdrawnWhenItsImageIsReplacedByADoubtfulOne(t *testing.T) {
 	t.Parallel()
 	pacs := testrig.StartOrthanc(t, nil)
-	a := akintest.Serve(t, fmt.Sprintf("model = %q\nreport_threshold = 0.01\n[archives.main]\nkind = 'orthanc'\nurl = %q\nwrite_reports = true",
-		akintest.PhantomModel(t), pacs.URL))
+	tagging := fmt.Sprintf("model = %q\nreport_threshold = 0.01\n", akintest.PhantomModel(t))
+	a := akintest.Serve(t, tagging+remoteArchive("orthanc", pacs.URL))
 	img := akintest.Phantom(hand, 1)
-	must(t, akintest.CStore(t, a.DICOM(), "CR1", img)) // its report waits until Orthanc has it
-	if report := a.Record(akintest.UID(img)).Report; report == nil || report.State != "pending" {
+	// The report of a pushed image waits until Orthanc has the image.
+	must(t, akintest.CStore(t, a.DICOM(), "CR1", img))
+	report := a.Record(akintest.UID(img)).Report
+	if report == nil || report.State != "pending" {
 		t.Fatalf("got %+v", report)
 	}
 	img.Set(tag.PixelData, make([]byte, len(img.Bytes(tag.PixelData))))
 	must(t, akintest.CStore(t, a.DICOM(), "CR1", img))
-	testrig.Eventually(t, "the withdrawal", func() bool { return a.Record(akintest.UID(img)).Report.State == "withdrawn" })
+	testrig.Eventually(t, "the withdrawal", func() bool {
+		return a.Record(akintest.UID(img)).Report.State == "withdrawn"
+	})
 }

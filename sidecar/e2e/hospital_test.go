@@ -9,11 +9,12 @@ import (
 	"testing"
 
 	"example.com/akin/features/irma"
+	"example.com/akin/internal/phantom"
 	"example.com/akin/internal/testrig"
 	"example.com/akin/internal/testrig/akintest"
-	"example.com/akin/sidecar/header"
-	"example.com/akin/sidecar/intake"
-	"example.com/akin/sidecar/phantom"
+	"example.com/akin/sidecar/ingest/intake"
+	"example.com/akin/sidecar/radiographs/header"
+	"example.com/akin/sidecar/record"
 )
 
 // BenchmarkLearningFromWrongHeaders measures, through the commands, what a site gets from nothing but
@@ -24,32 +25,39 @@ func BenchmarkLearningFromWrongHeaders(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
+	// These are the columns of the list.
 	const file, part, patient, fold = 0, 1, 2, 3
 	var rows [][]string
 	var parts []string
 	for _, row := range readCSV(b, string(list))[1:] {
-		if row[part] = strings.ToUpper(row[part]); row[part] != "OTHERS" {
-			rows, parts = append(rows, row), append(parts, row[part])
+		row[part] = strings.ToUpper(row[part])
+		if row[part] != "OTHERS" {
+			rows = append(rows, row)
+			parts = append(parts, row[part])
 		}
 	}
 	slices.Sort(parts)
 	parts = slices.Compact(parts)
 
-	r, dir := rand.New(rand.NewPCG(2027, 15)), b.TempDir()
-	wrong, truth := map[string]bool{}, map[string]irma.Code{}
-	for n, i := range r.Perm(len(rows)) {
+	random := rand.New(rand.NewPCG(2027, 15))
+	dir := b.TempDir()
+	wrongHeaders := len(rows) * 15 / 100
+	wrong := map[string]bool{}
+	truth := map[string]irma.Code{}
+	for n, i := range random.Perm(len(rows)) {
 		row := rows[i]
 		img, err := intake.Load(testrig.Data(b, "unifesp", row[file]))
 		if err != nil {
 			b.Fatal(err)
 		}
 		written := row[part]
-		for n < len(rows)*15/100 && written == row[part] {
-			written = parts[r.IntN(len(parts))]
+		for n < wrongHeaders && written == row[part] {
+			written = parts[random.IntN(len(parts))]
 		}
 		ds := phantom.Wrap(img.WorkingCopy, phantom.Options{PatientID: row[patient], BodyPart: written})
 		uid := akintest.UID(ds)
-		wrong[uid], truth[uid] = written != row[part], new(header.Labeller).Label(header.Facts{BodyPartExamined: row[part]})
+		wrong[uid] = written != row[part]
+		truth[uid] = new(header.Labeller).Label(record.Header{BodyPartExamined: row[part]})
 		testrig.WriteFile(b, dir, row[fold]+"/"+uid, akintest.Encode(b, ds))
 	}
 
@@ -61,20 +69,25 @@ func BenchmarkLearningFromWrongHeaders(b *testing.B) {
 		a.Run("model", "train")
 		return a
 	}
-	for n, held := range folds {
-		model := filepath.Join(train(slices.Delete(slices.Clone(folds), n, n+1)).Data(), "models", "site-1.akin")
-		for _, row := range readCSV(b, akintest.Run(b, "annotate", "--model", model, "--format", "csv", held))[1:] {
-			if irma.BodyPart(irma.MustParseCode(row[1])) == irma.BodyPart(truth[filepath.Base(row[0])]) {
+	for n, heldOut := range folds {
+		otherFolds := slices.Delete(slices.Clone(folds), n, n+1)
+		model := filepath.Join(train(otherFolds).Data(), "models", "site-1.akin")
+		tags := akintest.Run(b, "annotate", "--model", model, "--format", "csv", heldOut)
+		for _, row := range readCSV(b, tags)[1:] {
+			uid := filepath.Base(row[0])
+			if irma.BodyPart(irma.MustParseCode(row[1])) == irma.BodyPart(truth[uid]) {
 				right++
 			}
 		}
 	}
-	for _, row := range readCSV(b, train(folds).Run("audit", "--format", "csv"))[1:] {
-		if flagged++; wrong[row[0]] {
+	disputed := train(folds).Run("audit", "--format", "csv")
+	for _, row := range readCSV(b, disputed)[1:] {
+		flagged++
+		if wrong[row[0]] {
 			found++
 		}
 	}
 	b.ReportMetric(100*right/float64(len(rows)), "%right")
-	b.ReportMetric(100*found/float64(len(rows)*15/100), "%audit-recall")
+	b.ReportMetric(100*found/float64(wrongHeaders), "%audit-recall")
 	b.ReportMetric(100*found/flagged, "%audit-precision")
 }

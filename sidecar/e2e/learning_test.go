@@ -11,15 +11,16 @@ import (
 	"github.com/suyashkumar/dicom/pkg/tag"
 
 	"example.com/akin/dicomio"
+	"example.com/akin/internal/phantom"
 	"example.com/akin/internal/testrig"
 	"example.com/akin/internal/testrig/akintest"
 	"example.com/akin/sidecar/api"
-	"example.com/akin/sidecar/phantom"
 )
 
 func TestSiteTrainsItsOwnModel(t *testing.T) {
 	t.Parallel()
-	dir, count := t.TempDir(), 0
+	dir := t.TempDir()
+	count := 0
 	store := func(img dicomio.Dataset) string {
 		count++
 		testrig.WriteFile(t, dir, akintest.UID(img), akintest.Encode(t, img))
@@ -30,12 +31,14 @@ func TestSiteTrainsItsOwnModel(t *testing.T) {
 		img.Delete(tag.BodyPartExamined, tag.ViewPosition, tag.AnatomicRegionSequence)
 		return img
 	}
-	a := akintest.Serve(t, fmt.Sprintf("[learning]\nmin_images = 81\n[archives.main]\nkind = 'folder'\npath = %q\nwrite_reports = true", dir))
-	waited, wrong := store(unlabelled(100)), akintest.Phantom(0, 101)
+	a := akintest.Serve(t, "[learning]\nmin_images = 81\n"+folderArchive(dir))
+	waited := store(unlabelled(100))
+	wrong := akintest.Phantom(0, 101)
 	wrong.Set(tag.BodyPartExamined, "KNEE")
 	store(wrong)
+	kinds := []int{0, hand, 3, 5}
 	for n := range 80 {
-		store(akintest.Phantom([]int{0, hand, 3, 5}[n%4], n))
+		store(akintest.Phantom(kinds[n%len(kinds)], n))
 	}
 	testrig.Eventually(t, "a model", func() bool {
 		return a.Record(waited).Annotation != nil && a.Record(akintest.UID(wrong)).Annotation != nil
@@ -43,13 +46,16 @@ func TestSiteTrainsItsOwnModel(t *testing.T) {
 
 	// Until it is approved, the first model tags inside Akin only.
 	early := store(unlabelled(102))
-	if record := a.Record(early); record.Held.Reason != "model_unapproved" || record.Annotation.Code[9:12] != "500" {
+	record := a.Record(early)
+	if record.Held.Reason != "model_unapproved" || record.Annotation.Code[9:12] != "500" {
 		t.Fatalf("got %+v, %+v", record.Annotation, record.Held)
 	}
-	if neighbour := a.Record(early).Annotation.Neighbours[0]; neighbour.Instance == nil || !strings.HasPrefix(neighbour.Instance.Patient.ID, "chest") {
+	neighbour := a.Record(early).Annotation.Neighbours[0]
+	if neighbour.Instance == nil || !strings.HasPrefix(neighbour.Instance.Patient.ID, "chest") {
 		t.Errorf("the nearest example is %+v", neighbour)
 	}
-	if rows := readCSV(t, a.Run("audit", "--format", "csv")); len(rows) != 2 || rows[1][0] != akintest.UID(wrong) || rows[1][4] != "KNEE" {
+	rows := readCSV(t, a.Run("audit", "--format", "csv"))
+	if len(rows) != 2 || rows[1][0] != akintest.UID(wrong) || rows[1][4] != "KNEE" {
 		t.Errorf("the audit lists %q", rows)
 	}
 	a.Run("model", "approve")
@@ -60,7 +66,7 @@ func TestSiteTrainsItsOwnModel(t *testing.T) {
 
 	// The correction is learnt from; the model's own three answers are not.
 	a.Run("correct", waited, "1113-110-500-000")
-	models := akintest.Decode[api.Models](t, a.Run("model", "train", "--format", "json")).Models
+	models := akintest.RunJSON[api.Models](a, "model", "train").Models
 	if len(models) != 2 || models[0].Images != 81 || models[1].Images != 82 || !models[1].Check.Passed {
 		t.Fatalf("got %+v, %+v", models[0], models[len(models)-1])
 	}
@@ -70,17 +76,19 @@ func TestSiteTrainsItsOwnModel(t *testing.T) {
 	}
 	a.Stop()
 	a.Start()
-	if status := akintest.Call[api.Status](a, "GET /status", nil); status.Model != "site-1" || len(folderReports(t, dir)) != 2 {
+	if status := a.Status(); status.Model != "site-1" || len(folderReports(t, dir)) != 2 {
 		t.Errorf("after a rollback: model %s, %d reports", status.Model, len(folderReports(t, dir)))
 	}
 }
 
 func TestModelThatLearntNothingIsNotPromoted(t *testing.T) {
 	t.Parallel()
-	a, dir, r := akintest.Install(t, "[learning]\nmin_images = 40"), t.TempDir(), rand.New(rand.NewPCG(1, 1))
+	a := akintest.Install(t, "[learning]\nmin_images = 40")
+	dir := t.TempDir()
+	random := rand.New(rand.NewPCG(1, 1))
 	for n := range 48 {
 		img := akintest.Phantom(n%4, n)
-		img.Set(tag.BodyPartExamined, phantom.Kinds[1+r.IntN(5)].BodyPart)
+		img.Set(tag.BodyPartExamined, phantom.Kinds[1+random.IntN(5)].BodyPart)
 		img.Delete(tag.ViewPosition, tag.AnatomicRegionSequence)
 		path := testrig.WriteFile(t, dir, akintest.UID(img), akintest.Encode(t, img))
 		if n == 0 {
@@ -91,7 +99,8 @@ func TestModelThatLearntNothingIsNotPromoted(t *testing.T) {
 		}
 	}
 	a.Run("import", dir)
-	if model := akintest.Decode[api.Models](t, a.Run("model", "train", "--format", "json")).Models[0]; model.Active || model.Check.Passed {
+	model := akintest.RunJSON[api.Models](a, "model", "train").Models[0]
+	if model.Active || model.Check.Passed {
 		t.Errorf("got %+v", model)
 	}
 	if status := a.Run("status"); !strings.Contains(status, "not promoted") {
@@ -102,7 +111,7 @@ func TestModelThatLearntNothingIsNotPromoted(t *testing.T) {
 func TestModelDoesNotVouchForTheHeaderThatItLearntAPictureFrom(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	a := akintest.Install(t, fmt.Sprintf("[learning]\nmin_images = 40\nautomatic = false\n[archives.main]\nkind = 'folder'\npath = %q\nwrite_reports = true", dir))
+	a := akintest.Install(t, "[learning]\nmin_images = 40\nautomatic = false\n"+folderArchive(dir))
 	// Its header is all that the model can know of this kind of picture.
 	misnamed := func() dicomio.Dataset {
 		img := akintest.Phantom(3, 1)
@@ -134,7 +143,8 @@ func TestModelDoesNotVouchForTheHeaderThatItLearntAPictureFrom(t *testing.T) {
 		check(img)
 		a.Run("correct", akintest.UID(img), "1113-120-200-700")
 	}
-	check(misnamed()) // the model has not learnt the corrections yet
+	// The model has not learnt the corrections yet.
+	check(misnamed())
 
 	// A copy under another header is audited afresh.
 	renamed := akintest.Phantom(0, 39)
@@ -146,7 +156,8 @@ func TestModelDoesNotVouchForTheHeaderThatItLearntAPictureFrom(t *testing.T) {
 	}
 
 	// An archive that merges two patients deletes their images and stores them under new UIDs.
-	moved, heldOut := akintest.Phantom(0, 1), tagOf(originals[1])
+	moved := akintest.Phantom(0, 1)
+	heldOut := tagOf(originals[1])
 	if err := os.Remove(filepath.Join(dir, "1")); err != nil {
 		t.Fatal(err)
 	}
@@ -162,7 +173,8 @@ func TestModelDoesNotVouchForTheHeaderThatItLearntAPictureFrom(t *testing.T) {
 	testrig.WriteFile(t, dir, "39", akintest.Encode(t, replaced))
 	testrig.Eventually(t, "the new picture's tag", func() bool { return tagOf(replaced).PixelCode[9] == '4' })
 	a.Run("model", "approve")
-	if a.Run("report", "--archive", "main"); tagOf(replaced).PixelCode[9] != '4' {
+	a.Run("report", "--archive", "main")
+	if tagOf(replaced).PixelCode[9] != '4' {
 		t.Errorf("the hand is now %s", tagOf(replaced).PixelCode)
 	}
 }

@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io/fs"
 	"net/http"
@@ -19,16 +18,19 @@ import (
 	"example.com/akin/internal/testrig"
 	"example.com/akin/internal/testrig/akintest"
 	"example.com/akin/sidecar/api"
-	"example.com/akin/sidecar/erasure"
-	"example.com/akin/sidecar/intake"
-	"example.com/akin/sidecar/pipeline"
+	"example.com/akin/sidecar/ingest/intake"
+	"example.com/akin/sidecar/record"
 	"example.com/akin/sidecar/store"
 )
 
-func gone(a *akintest.Akin, img dicomio.Dataset) bool {
-	return a.Try("GET /instances/"+akintest.UID(img), nil).Status == http.StatusNotFound
-}
+// These are titles of key object selections (PS3.16, CID 7010). All but the first make one a rejection note.
+const (
+	titleOfInterest        = "113000"
+	titleRejectedForSafety = "113037"
+	titleRetentionExpired  = "113039"
+)
 
+// rejectionNote returns a key object selection with a title, which names an image.
 func rejectionNote(title string, img dicomio.Dataset) dicomio.Dataset {
 	var note, name, study, series, instance dicomio.Dataset
 	note.Copy(img, tag.PatientID, tag.PatientName, tag.StudyInstanceUID, tag.StudyDate)
@@ -55,10 +57,9 @@ func TestBackfillKeepsToItsDatesAndGetsPastTheArchivesCap(t *testing.T) {
 		img.Set(tag.StudyDate, fmt.Sprintf("%d0%d15", 2020+n/8, 1+n%8))
 		pacs.Store(akintest.Encode(t, img))
 	}
-	a := akintest.Install(t, fmt.Sprintf("model = %q\nreport_threshold = 0\n[archives.main]\nkind = 'dicomweb'\nurl = %q\nwrite_reports = true",
-		akintest.PhantomModel(t), pacs.URL+"/dicom-web"))
-	backfill := func(args ...string) map[string]int {
-		return akintest.Decode[map[string]int](t, a.Run(append([]string{"backfill", "main", "--format", "json"}, args...)...))
+	a := akintest.Install(t, reportEveryTag(akintest.PhantomModel(t))+remoteArchive("dicomweb", pacs.URL+"/dicom-web"))
+	backfill := func(flags ...string) map[string]int {
+		return akintest.RunJSON[map[string]int](a, append([]string{"backfill", "main"}, flags...)...)
 	}
 	if got := backfill("--from", "2021-01-01", "--write-reports"); got["images"] != 4 || len(pacs.Reports()) != 4 {
 		t.Fatalf("with no server: %v, and %d reports", got, len(pacs.Reports()))
@@ -79,9 +80,11 @@ func TestBackfillKeepsToItsDatesAndGetsPastTheArchivesCap(t *testing.T) {
 func TestCatalogueFollowsTheArchivesLife(t *testing.T) {
 	t.Parallel()
 	pacs := testrig.StartOrthanc(t, nil)
-	const settings = "model = %q\nreport_threshold = 0\n[archives.main]\nkind = %q\nurl = %q\nwrite_reports = true\nreconcile_every = %q"
 	model := akintest.PhantomModel(t)
-	a := akintest.Serve(t, fmt.Sprintf(settings, model, "orthanc", pacs.URL, "300ms"))
+	settings := func(kind, url, reconcileEvery string) string {
+		return reportEveryTag(model) + remoteArchive(kind, url) + fmt.Sprintf("reconcile_every = %q", reconcileEvery)
+	}
+	a := akintest.Serve(t, settings("orthanc", pacs.URL, "300ms"))
 	var images []dicomio.Dataset
 	var ids []string
 	for n := range 5 {
@@ -93,16 +96,17 @@ func TestCatalogueFollowsTheArchivesLife(t *testing.T) {
 
 	// Orthanc's log tells of no deletion, and Orthanc goes on holding a rejected image.
 	pacs.Do(http.MethodDelete, "/instances/"+ids[0], nil, nil)
-	pacs.Store(akintest.Encode(t, rejectionNote("113000", ofInterest)))
-	pacs.Store(akintest.Encode(t, rejectionNote("113037", rejected)))
+	pacs.Store(akintest.Encode(t, rejectionNote(titleOfInterest, ofInterest)))
+	pacs.Store(akintest.Encode(t, rejectionNote(titleRejectedForSafety, rejected)))
 	a.Settle("main", 3)
-	if rows := readCSV(t, a.Run("orphans", "main", "--format", "csv")); len(rows) != 3 || !gone(a, deleted) || !gone(a, rejected) {
+	rows := readCSV(t, a.Run("orphans", "main", "--format", "csv"))
+	if len(rows) != 3 || !gone(a, deleted) || !gone(a, rejected) {
 		t.Errorf("the orphans are %q", rows)
 	}
 
 	// With no events at all: a patient is merged into another, and an image arrives.
 	a.Stop()
-	a.Configure(fmt.Sprintf(settings, model, "dicomweb", pacs.URL+"/dicom-web", "0s"))
+	a.Configure(settings("dicomweb", pacs.URL+"/dicom-web", "0s"))
 	a.Start()
 	var study struct{ ID string }
 	pacs.Do(http.MethodGet, "/instances/"+ids[2]+"/study", nil, &study)
@@ -110,9 +114,10 @@ func TestCatalogueFollowsTheArchivesLife(t *testing.T) {
 	merged.Copy(ofInterest, tag.PatientID)
 	pacs.Store(akintest.Encode(t, merged))
 	pacs.Store(akintest.Encode(t, akintest.Phantom(5, 1)))
-	found := akintest.Decode[pipeline.Reconciliation](t, a.Run("reconcile", "main", "--format", "json"))
+	found := akintest.RunJSON[api.Reconciliation](a, "reconcile", "main")
 	status := a.Settle("main", 4)
-	if found.Refetched != 1 || a.Record(akintest.UID(merged)).Patient.ID != ofInterest.Text(tag.PatientID) || !gone(a, rejected) || status.ReportsSent != 5 {
+	followedMerge := a.Record(akintest.UID(merged)).Patient.ID == ofInterest.Text(tag.PatientID)
+	if found.Refetched != 1 || !followedMerge || !gone(a, rejected) || status.ReportsSent != 5 {
 		t.Errorf("got %+v, %+v", found, status)
 	}
 
@@ -122,9 +127,11 @@ func TestCatalogueFollowsTheArchivesLife(t *testing.T) {
 		t.Errorf("got %+v", result)
 	}
 	a.Stop()
-	a.Configure(fmt.Sprintf(settings, model, "dicomweb", testrig.StartOrthanc(t, nil).URL+"/dicom-web", "100ms"))
+	empty := testrig.StartOrthanc(t, nil)
+	a.Configure(settings("dicomweb", empty.URL+"/dicom-web", "100ms"))
 	a.Start()
-	if s := a.Await("main", "the fault", func(s api.ArchiveStatus) bool { return strings.Contains(s.Faults["reconciliation"], "denies") }); s.Images != 4 {
+	deniesEverything := func(s api.ArchiveStatus) bool { return strings.Contains(s.Faults["reconciliation"], "denies") }
+	if s := a.Await("main", "the fault", deniesEverything); s.Images != 4 {
 		t.Errorf("got %+v", s)
 	}
 	a.Run("reconcile", "main", "--trust-deletions")
@@ -134,7 +141,8 @@ func TestCatalogueFollowsTheArchivesLife(t *testing.T) {
 // filesWith returns the files below a folder that hold a text.
 func filesWith(t *testing.T, dir, text string) (found []string) {
 	must(t, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if content, _ := os.ReadFile(path); bytes.Contains(content, []byte(text)) {
+		content, _ := os.ReadFile(path)
+		if bytes.Contains(content, []byte(text)) {
 			found = append(found, path)
 		}
 		return err
@@ -145,21 +153,21 @@ func filesWith(t *testing.T, dir, text string) (found []string) {
 func TestForgottenPatientIsGoneAndStaysOut(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	a := akintest.Serve(t, fmt.Sprintf("report_threshold = 0\n[learning]\nmin_images = 30\n[archives.main]\nkind = 'folder'\npath = %q\nwrite_reports = true", dir))
-	his := func(seed int) dicomio.Dataset {
+	a := akintest.Serve(t, "report_threshold = 0\n[learning]\nmin_images = 30\n"+folderArchive(dir))
+	storeHisImage := func(seed int) dicomio.Dataset {
 		img := akintest.Phantom(0, seed)
 		img.Set(tag.PatientID, "ID-4711")
 		img.Set(tag.PatientName, "Forgetme^Not")
 		testrig.WriteFile(t, dir, akintest.UID(img), akintest.Encode(t, img))
 		return img
 	}
-	first := his(100)
+	first := storeHisImage(100)
 	testrig.WriteFile(t, a.Data(), ".backup-killed/akin.db", []byte("Forgetme^Not"))
 	for n := range 35 {
 		img := akintest.Phantom(n%3, n)
 		testrig.WriteFile(t, dir, akintest.UID(img), akintest.Encode(t, img))
 	}
-	model := func() string { return akintest.Call[api.Status](a, "GET /status", nil).Model }
+	model := func() string { return a.Status().Model }
 	testrig.Eventually(t, "a model", func() bool { return model() != "" })
 	a.Run("correct", akintest.UID(first), "1113-110-500-000")
 	a.Settle("main", 36)
@@ -167,11 +175,11 @@ func TestForgottenPatientIsGoneAndStaysOut(t *testing.T) {
 		t.Fatalf("without --yes: %+v", result)
 	}
 
-	erased := akintest.Decode[erasure.Erasure](t, a.Run("forget", "ID-4711", "--yes", "--format", "json"))
+	erased := akintest.RunJSON[api.Erasure](a, "forget", "ID-4711", "--yes")
 	if erased.Images != 1 || fmt.Sprint(erased.Models) != "[site-1]" || !gone(a, first) {
 		t.Errorf("got %+v", erased)
 	}
-	later := his(101)
+	later := storeHisImage(101)
 	testrig.Eventually(t, "a model without him", func() bool { return model() == "site-2" })
 	a.Run("model", "remove", "1")
 	a.Run("backfill", "main")
@@ -179,12 +187,14 @@ func TestForgottenPatientIsGoneAndStaysOut(t *testing.T) {
 	if status := a.Settle("main", 35); !gone(a, first) || !gone(a, later) || status.Failed != 0 {
 		t.Errorf("he is back: %+v", status)
 	}
-	for range 2 { // the second writes the first's entry to disk
+	// Reading the log is itself logged. The second reading writes the entry of the first to disk.
+	for range 2 {
 		if log := a.Run("audit-log", "--patient", "ID-4711"); strings.Contains(log, "correct") {
 			t.Errorf("the audit log still knows him:\n%s", log)
 		}
 	}
-	if left := append(filesWith(t, a.Data(), "Forgetme"), filesWith(t, a.Data(), "ID-4711")...); left != nil {
+	left := append(filesWith(t, a.Data(), "Forgetme"), filesWith(t, a.Data(), "ID-4711")...)
+	if left != nil {
 		t.Errorf("he is still named in %q", left)
 	}
 	if log := a.Run("audit-log", "--patient", erased.Pseudonym); !strings.Contains(log, "correct") {
@@ -195,8 +205,9 @@ func TestForgottenPatientIsGoneAndStaysOut(t *testing.T) {
 func TestBackupOfARunningServerRestoresWhole(t *testing.T) {
 	t.Parallel()
 	pacs := testrig.StartOrthanc(t, nil)
-	settings := fmt.Sprintf("model = %q\nreport_threshold = 0\n[archives.main]\nkind = 'orthanc'\nurl = %q\nwrite_reports = true", akintest.PhantomModel(t), pacs.URL)
-	a, kept, deleted := akintest.Serve(t, settings), akintest.Phantom(0, 1), akintest.Phantom(1, 1)
+	settings := reportEveryTag(akintest.PhantomModel(t)) + remoteArchive("orthanc", pacs.URL)
+	a := akintest.Serve(t, settings)
+	kept, deleted := akintest.Phantom(0, 1), akintest.Phantom(1, 1)
 	pacs.Store(akintest.Encode(t, kept))
 	id := pacs.Store(akintest.Encode(t, deleted))
 	a.Settle("main", 2)
@@ -214,7 +225,8 @@ func TestBackupOfARunningServerRestoresWhole(t *testing.T) {
 	restored := akintest.Install(t, settings)
 	whole, err := os.ReadFile(file)
 	must(t, err)
-	if result := restored.Command("restore", testrig.WriteFile(t, t.TempDir(), "short.tar", whole[:len(whole)*9/10])); result.Code != 1 {
+	short := testrig.WriteFile(t, t.TempDir(), "short.tar", whole[:len(whole)*9/10])
+	if result := restored.Command("restore", short); result.Code != 1 {
 		t.Errorf("a backup that is cut short: %+v", result)
 	}
 	restored.Run("restore", file)
@@ -222,18 +234,35 @@ func TestBackupOfARunningServerRestoresWhole(t *testing.T) {
 	testrig.Eventually(t, "the deletion", func() bool { return gone(restored, deleted) })
 	restored.Await("main", "the reports", func(s api.ArchiveStatus) bool { return s.ReportsSent == 4 })
 	record := restored.Record(akintest.UID(kept))
-	if record.Code != "1113-120-500-000" || restored.As(restored.Token, "GET "+record.Thumbnail, nil).Status != http.StatusOK || len(pacs.Reports()) != 4 {
+	thumbnail := restored.As(restored.Token, "GET "+record.Thumbnail, nil)
+	if record.Code != "1113-120-500-000" || thumbnail.Status != http.StatusOK || len(pacs.Reports()) != 4 {
 		t.Errorf("got %+v, and %d reports", record, len(pacs.Reports()))
 	}
 }
 
 func TestDeadArchiveHoldsUpNoOtherAndIsDiagnosed(t *testing.T) {
 	t.Parallel()
-	dir, locked := t.TempDir(), testrig.StartOrthanc(t, map[string]any{"AuthenticationEnabled": true, "RegisteredUsers": map[string]string{"akin": "pw"}})
-	listen := fmt.Sprint("127.0.0.1:", testrig.FreePort(t))
-	a := akintest.Serve(t, fmt.Sprintf("model = %q\n[nats]\nlisten = %q\ncredentials = 'token'\n[archives.dead]\nkind = 'dicomweb'\nurl = 'http://127.0.0.1:%d'\n"+
-		"[archives.locked]\nkind = 'orthanc'\nurl = %q\n[archives.well]\nkind = 'folder'\npath = %q", akintest.PhantomModel(t), listen, testrig.FreePort(t), locked.URL, dir))
-	img, publish := akintest.Phantom(0, 1), publisher(t, "nats://token@"+listen)
+	dir := t.TempDir()
+	locked := testrig.StartOrthanc(t, map[string]any{
+		"AuthenticationEnabled": true,
+		"RegisteredUsers":       map[string]string{"akin": "pw"},
+	})
+	listen := akintest.FreeAddress(t)
+	a := akintest.Serve(t, fmt.Sprintf(`model = %q
+		[nats]
+		listen = %q
+		credentials = 'token'
+		[archives.dead]
+		kind = 'dicomweb'
+		url = 'http://127.0.0.1:%d'
+		[archives.locked]
+		kind = 'orthanc'
+		url = %q
+		[archives.well]
+		kind = 'folder'
+		path = %q`, akintest.PhantomModel(t), listen, testrig.FreePort(t), locked.URL, dir))
+	img := akintest.Phantom(0, 1)
+	publish := publisher(t, "nats://token@"+listen)
 	for range 50 {
 		publish("pacs.dead.instance.stored", eventBody(img))
 	}
@@ -242,8 +271,12 @@ func TestDeadArchiveHoldsUpNoOtherAndIsDiagnosed(t *testing.T) {
 
 	metrics := string(a.As("", "GET /metrics", nil).Body)
 	for _, want := range []string{
-		`akin_events_waiting{archive="dead"} 50`, `akin_failures{archive="dead"} 0`, `akin_images{archive="well"} 1`,
-		`akin_stage_seconds_count{stage="decode"}`, `akin_tags_total{outcome=`, "akin_model_loaded 1",
+		`akin_events_waiting{archive="dead"} 50`,
+		`akin_failures{archive="dead"} 0`,
+		`akin_images{archive="well"} 1`,
+		`akin_stage_seconds_count{stage="decode"}`,
+		`akin_tags_total{outcome=`,
+		"akin_model_loaded 1",
 	} {
 		if !strings.Contains(metrics, want) {
 			t.Errorf("the metrics lack %s", want)
@@ -253,7 +286,12 @@ func TestDeadArchiveHoldsUpNoOtherAndIsDiagnosed(t *testing.T) {
 		t.Error("the waiting events have no age")
 	}
 	result := a.Command("doctor", "--format", "csv")
-	for _, want := range []string{"archive dead,to mend,\"nothing listens", "archive locked,to mend,\"set username", "archive well,ok", "model,ok"} {
+	for _, want := range []string{
+		`archive dead,to mend,"nothing listens`,
+		`archive locked,to mend,"set username`,
+		"archive well,ok",
+		"model,ok",
+	} {
 		if result.Code != 1 || !strings.Contains(result.Stdout, want) {
 			t.Errorf("want %s in\n%s", want, result.Stdout)
 		}
@@ -268,10 +306,9 @@ func backdateExpiry(t *testing.T, a *akintest.Akin, uids ...string) {
 	}
 	defer db.Close()
 	for _, uid := range uids {
-		bar := store.ExpiryBar("main", uid)
-		if err := errors.Join(db.LiftBar(t.Context(), bar, time.Now()), db.AddBarSince(t.Context(), bar, time.Now().Add(-time.Hour))); err != nil {
-			t.Fatal(err)
-		}
+		key := record.ExpiredInstance("main", uid)
+		must(t, db.Unblock(t.Context(), key, time.Now()))
+		must(t, db.BlockSince(t.Context(), key, time.Now().Add(-time.Hour)))
 	}
 }
 
@@ -280,22 +317,26 @@ func TestExpiredImageComesBackWhenStoredAgainAndARejectedOneDoesNot(t *testing.T
 	pacs := testrig.StartOrthanc(t, map[string]any{"OverwriteInstances": true})
 	a := akintest.Serve(t, fmt.Sprintf("[archives.main]\nkind = 'orthanc'\nurl = %q", pacs.URL))
 	expired, unsafe := akintest.Phantom(0, 1), akintest.Phantom(1, 1)
-	expiry := rejectionNote("113039", expired)
+	expiry := rejectionNote(titleRetentionExpired, expired)
+	// store stores the objects and one more image, and waits until the catalogue has so many images.
 	store := func(images int, objects ...dicomio.Dataset) {
 		for _, object := range objects {
 			pacs.Store(akintest.Encode(t, object))
 		}
-		marker := akintest.Phantom(2, images) // events are taken in order
+		// Events are handled in order, so once the marker is indexed, the objects have been handled.
+		marker := akintest.Phantom(2, images)
 		pacs.Store(akintest.Encode(t, marker))
 		a.Record(akintest.UID(marker))
 		a.Settle("main", images)
 	}
 	store(3, expired, unsafe)
-	store(2, expiry, rejectionNote("113039", unsafe), rejectionNote("113037", unsafe))
-	if a.Run("reconcile", "main"); !gone(a, expired) {
+	store(2, expiry, rejectionNote(titleRetentionExpired, unsafe), rejectionNote(titleRejectedForSafety, unsafe))
+	a.Run("reconcile", "main")
+	if !gone(a, expired) {
 		t.Fatal("a listing has brought the expired image back")
 	}
-	if store(3, expired); !gone(a, expired) {
+	store(3, expired)
+	if !gone(a, expired) {
 		t.Fatal("an event that may be a repeat has brought the expired image back")
 	}
 	a.Stop()

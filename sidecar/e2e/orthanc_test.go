@@ -15,13 +15,13 @@ import (
 	"github.com/suyashkumar/dicom/pkg/tag"
 
 	"example.com/akin/dicomio"
+	"example.com/akin/internal/phantom"
 	"example.com/akin/internal/testrig"
 	"example.com/akin/internal/testrig/akintest"
 	"example.com/akin/plugin/event"
 	"example.com/akin/sidecar/api"
-	"example.com/akin/sidecar/intake"
-	"example.com/akin/sidecar/labels"
-	"example.com/akin/sidecar/phantom"
+	"example.com/akin/sidecar/ingest/intake"
+	"example.com/akin/sidecar/radiographs/labels"
 )
 
 // realImages trains a model on some of the IRMA images, and wraps 24 others as CR objects, two to a study.
@@ -30,17 +30,21 @@ func realImages(t *testing.T) (model string, images []dicomio.Dataset) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	names := []string{"Müller^Jörg", "山田^太郎"}
+	depths := []int{8, 12, 16}
 	training := []string{"file,code"}
 	var options phantom.Options
 	for n, row := range rows {
 		if row.Fold != "0" && n%6 == 0 {
 			training = append(training, row.Path+","+row.Code.String())
 		}
-		if i := len(images); row.Fold == "0" && n%4 == 0 && i < 24 {
+		i := len(images)
+		if row.Fold == "0" && n%4 == 0 && i < 24 {
 			if i%2 == 0 {
-				options = phantom.Options{PatientID: fmt.Sprint("P", i), PatientName: []string{"Müller^Jörg", "山田^太郎"}[i/2%2], StudyUID: dicomio.NewUID()}
+				options = phantom.Options{PatientID: fmt.Sprint("P", i), PatientName: names[i/2%2], StudyUID: dicomio.NewUID()}
 			}
-			options.BitsStored, options.Monochrome1 = []int{8, 12, 16}[i%3], i%4 == 1
+			options.BitsStored = depths[i%len(depths)]
+			options.Monochrome1 = i%4 == 1
 			img, err := intake.Load(row.Path)
 			if err != nil {
 				t.Fatal(err)
@@ -60,29 +64,36 @@ func realImages(t *testing.T) (model string, images []dicomio.Dataset) {
 // checkOneReportEach checks Orthanc's reports against the images, and each image's similar cases.
 func checkOneReportEach(t *testing.T, a *akintest.Akin, pacs *testrig.Orthanc, images []dicomio.Dataset) {
 	t.Helper()
-	reports, series := map[string][]dicomio.Dataset{}, map[string]string{}
+	reports := map[string][]dicomio.Dataset{}
+	seriesOfStudy := map[string]string{}
 	for _, file := range pacs.Reports() {
 		testrig.CheckIOD(t, file)
 		report := akintest.Parse(t, file)
-		reports[akintest.ReportedImage(report)] = append(reports[akintest.ReportedImage(report)], report)
+		image := akintest.ReportedImage(report)
+		reports[image] = append(reports[image], report)
 	}
 	for _, img := range images {
-		uid, study := akintest.UID(img), img.Text(tag.StudyInstanceUID)
+		uid := akintest.UID(img)
+		study := img.Text(tag.StudyInstanceUID)
 		if len(reports[uid]) != 1 {
 			t.Fatalf("image %s has %d reports", uid, len(reports[uid]))
 		}
-		report, record := reports[uid][0], a.Record(uid)
+		report := reports[uid][0]
+		record := a.Record(uid)
 		for _, same := range []tag.Tag{tag.StudyInstanceUID, tag.PatientID, tag.PatientName} {
 			if report.Text(same) != img.Text(same) {
 				t.Errorf("%v is %q in the report, and %q in the image", same, report.Text(same), img.Text(same))
 			}
 		}
-		if first, ok := series[study]; ok && first != report.Text(tag.SeriesInstanceUID) {
+		series := report.Text(tag.SeriesInstanceUID)
+		if earlier, ok := seriesOfStudy[study]; ok && earlier != series {
 			t.Errorf("study %s has two series of reports", study)
 		}
-		series[study] = report.Text(tag.SeriesInstanceUID)
-		if code := akintest.CodeValue(report, "IRMA"); code != record.Annotation.Code || report.Text(tag.VerificationFlag) != "UNVERIFIED" {
-			t.Errorf("the report says %s, %s; the record %s", code, report.Text(tag.VerificationFlag), record.Annotation.Code)
+		seriesOfStudy[study] = series
+		code := akintest.CodeValue(report, "IRMA")
+		verification := report.Text(tag.VerificationFlag)
+		if code != record.Annotation.Code || verification != "UNVERIFIED" {
+			t.Errorf("the report says %s, %s; the record %s", code, verification, record.Annotation.Code)
 		}
 		if strings.HasPrefix(record.Annotation.Code, "112") {
 			t.Errorf("a CR image is tagged %s, as analog", record.Annotation.Code)
@@ -98,13 +109,21 @@ func checkOneReportEach(t *testing.T, a *akintest.Akin, pacs *testrig.Orthanc, i
 		}
 	}
 	var counts struct{ CountStudies, CountInstances int }
-	if pacs.Do(http.MethodGet, "/statistics", nil, &counts); counts.CountStudies != len(series) || counts.CountInstances != 2*len(images) {
-		t.Errorf("Orthanc holds %+v for %d images in %d studies", counts, len(images), len(series))
+	pacs.Do(http.MethodGet, "/statistics", nil, &counts)
+	if counts.CountStudies != len(seriesOfStudy) || counts.CountInstances != 2*len(images) {
+		t.Errorf("Orthanc holds %+v for %d images in %d studies", counts, len(images), len(seriesOfStudy))
 	}
 }
 
 func startNATS(t *testing.T) *server.Server {
-	s, err := server.NewServer(&server.Options{Host: "127.0.0.1", Port: -1, JetStream: true, StoreDir: t.TempDir(), NoSigs: true})
+	options := &server.Options{
+		Host:      "127.0.0.1",
+		Port:      server.RANDOM_PORT,
+		JetStream: true,
+		StoreDir:  t.TempDir(),
+		NoSigs:    true,
+	}
+	s, err := server.NewServer(options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -138,11 +157,10 @@ func eventBody(ds dicomio.Dataset) string {
 
 func TestRadiographsInOrthancComeBackTagged(t *testing.T) {
 	model, images := realImages(t)
-	const settings = "model = %q\nreport_threshold = 0\n[archives.main]\nwrite_reports = true\nkind = %q\nurl = %q\n"
 
 	t.Run("by the change feed", func(t *testing.T) {
 		pacs := testrig.StartOrthanc(t, map[string]any{"OverwriteInstances": true})
-		a := akintest.Serve(t, fmt.Sprintf(settings, model, "orthanc", pacs.URL))
+		a := akintest.Serve(t, reportEveryTag(model)+remoteArchive("orthanc", pacs.URL))
 		for _, img := range images {
 			pacs.Store(akintest.Encode(t, img))
 		}
@@ -162,8 +180,10 @@ func TestRadiographsInOrthancComeBackTagged(t *testing.T) {
 	})
 
 	t.Run("by an outside NATS client", func(t *testing.T) {
-		pacs, broker := testrig.StartOrthanc(t, nil), startNATS(t)
-		a := akintest.Serve(t, fmt.Sprintf(settings+"[nats]\nurl = %q", model, "dicomweb", pacs.URL+"/dicom-web", broker.ClientURL()))
+		pacs := testrig.StartOrthanc(t, nil)
+		broker := startNATS(t)
+		outsideNATS := fmt.Sprintf("[nats]\nurl = %q", broker.ClientURL())
+		a := akintest.Serve(t, reportEveryTag(model)+remoteArchive("dicomweb", pacs.URL+"/dicom-web")+outsideNATS)
 		publish := publisher(t, broker.ClientURL())
 		for _, img := range images {
 			pacs.Store(akintest.Encode(t, img))
@@ -177,9 +197,14 @@ func TestRadiographsInOrthancComeBackTagged(t *testing.T) {
 
 func TestBadInputIsRecordedAndDoesNotStopTheQueue(t *testing.T) {
 	t.Parallel()
-	pacs, listen := testrig.StartOrthanc(t, nil), fmt.Sprint("127.0.0.1:", testrig.FreePort(t))
-	a := akintest.Serve(t, fmt.Sprintf("[nats]\nlisten = %q\ncredentials = 'pacs:secret'\n[archives.main]\nkind = 'dicomweb'\nurl = %q",
-		listen, pacs.URL+"/dicom-web"))
+	pacs := testrig.StartOrthanc(t, nil)
+	listen := akintest.FreeAddress(t)
+	a := akintest.Serve(t, fmt.Sprintf(`[nats]
+		listen = %q
+		credentials = 'pacs:secret'
+		[archives.main]
+		kind = 'dicomweb'
+		url = %q`, listen, pacs.URL+"/dicom-web"))
 	if conn, err := nats.Connect(listen); err == nil {
 		conn.Close()
 		t.Error("the embedded server lets in a client without credentials")
@@ -202,13 +227,14 @@ func TestBadInputIsRecordedAndDoesNotStopTheQueue(t *testing.T) {
 		publish(stored, eventBody(img))
 		causes[akintest.UID(img)] = cause
 	}
-	// Neither is in the archive, so only the first, which is never fetched, can get its proper reason.
+	// The archive holds neither of these. The CT is skipped for its SOP class without a fetch, so that is its cause.
 	ct, absent := akintest.Phantom(0, 2), akintest.Phantom(0, 3)
 	ct.Set(tag.SOPClassUID, "1.2.840.10008.5.1.4.1.1.2")
 	subject, body := event.Event{Archive: "main", Kind: event.Stored, Instance: intake.Name(ct)}.Marshal()
 	publish(subject, string(body))
 	publish(stored, eventBody(absent))
-	causes[akintest.UID(ct)], causes[akintest.UID(absent)] = "CT Image", "does not hold"
+	causes[akintest.UID(ct)] = "CT Image"
+	causes[akintest.UID(absent)] = "does not hold"
 	publish("pacs.elsewhere.instance.stored", eventBody(absent))
 
 	good := akintest.Phantom(1, 1)
@@ -217,7 +243,7 @@ func TestBadInputIsRecordedAndDoesNotStopTheQueue(t *testing.T) {
 	if status := a.Settle("main", 1); status.Failed != 5 || status.Skipped != 3 {
 		t.Errorf("got %+v", status)
 	}
-	listed := akintest.Decode[api.Failures](t, a.Run("failures", "list", "--format", "json")).Failures
+	listed := akintest.RunJSON[api.Failures](a, "failures", "list").Failures
 	listed = append(listed, akintest.Call[api.Failures](a, "GET /failures?skipped=true", nil).Failures...)
 	for _, failure := range listed {
 		if want := causes[failure.Subject]; want == "" || !strings.Contains(failure.Cause, want) {
@@ -227,7 +253,8 @@ func TestBadInputIsRecordedAndDoesNotStopTheQueue(t *testing.T) {
 	if record := a.Record(akintest.UID(good)); record.Annotation != nil || record.Held.Reason != "no_model" {
 		t.Errorf("without a model: %+v", record)
 	}
-	if status := a.Run("status"); !strings.Contains(status, "there is no model") || !strings.Contains(status, "elsewhere: configuration") {
+	status := a.Run("status")
+	if !strings.Contains(status, "there is no model") || !strings.Contains(status, "elsewhere: configuration") {
 		t.Errorf("status:\n%s", status)
 	}
 
@@ -243,8 +270,7 @@ func TestImagesFromBeforeFirstContactGetNoReportUnasked(t *testing.T) {
 	pacs := testrig.StartOrthanc(t, nil)
 	old, fresh := akintest.Phantom(0, 1), akintest.Phantom(1, 1)
 	pacs.Store(akintest.Encode(t, old))
-	a := akintest.Serve(t, fmt.Sprintf("model = %q\nreport_threshold = 0\n[archives.main]\nwrite_reports = true\nkind = 'orthanc'\nurl = %q",
-		akintest.PhantomModel(t), pacs.URL))
+	a := akintest.Serve(t, reportEveryTag(akintest.PhantomModel(t))+remoteArchive("orthanc", pacs.URL))
 
 	// An outage only delays.
 	pacs.Stop(syscall.SIGTERM)
@@ -252,7 +278,8 @@ func TestImagesFromBeforeFirstContactGetNoReportUnasked(t *testing.T) {
 	pacs.Start()
 	pacs.Store(akintest.Encode(t, fresh))
 	a.Settle("main", 2)
-	if reports := pacs.Reports(); len(reports) != 1 || akintest.ReportedImage(akintest.Parse(t, reports[0])) != akintest.UID(fresh) {
+	reports := pacs.Reports()
+	if len(reports) != 1 || akintest.ReportedImage(akintest.Parse(t, reports[0])) != akintest.UID(fresh) {
 		t.Fatalf("%d reports, want that of the new image", len(reports))
 	}
 	if record := a.Record(akintest.UID(old)); record.Annotation == nil || record.Held.Reason != "not_asked" {

@@ -13,11 +13,11 @@ import (
 	"golang.org/x/image/draw"
 
 	"example.com/akin/dicomio"
+	"example.com/akin/internal/phantom"
 	"example.com/akin/internal/testrig"
 	"example.com/akin/internal/testrig/akintest"
 	"example.com/akin/sidecar/api"
-	"example.com/akin/sidecar/intake"
-	"example.com/akin/sidecar/phantom"
+	"example.com/akin/sidecar/ingest/intake"
 )
 
 // asHTJ2K compresses an image with OpenJPH, which reads and writes no DICOM.
@@ -25,10 +25,14 @@ func asHTJ2K(t *testing.T, img dicomio.Dataset, bits int) []byte {
 	rows, _ := img.Int(tag.Rows)
 	columns, _ := img.Int(tag.Columns)
 	samples := slices.Clone(img.Bytes(tag.PixelData))
-	for i := 0; bits > 8 && i < len(samples); i += 2 {
-		samples[i], samples[i+1] = samples[i+1], samples[i]
+	// A PGM file has the most significant byte of a sample first.
+	if bits > 8 {
+		for i := 0; i < len(samples); i += 2 {
+			samples[i], samples[i+1] = samples[i+1], samples[i]
+		}
 	}
-	pgm := testrig.WriteFile(t, t.TempDir(), "in.pgm", append(fmt.Appendf(nil, "P5\n%d %d\n%d\n", columns, rows, 1<<bits-1), samples...))
+	header := fmt.Appendf(nil, "P5\n%d %d\n%d\n", columns, rows, 1<<bits-1)
+	pgm := testrig.WriteFile(t, t.TempDir(), "in.pgm", append(header, samples...))
 	testrig.Run(t, "ojph_compress", "-reversible", "true", "-i", pgm, "-o", pgm+".j2c")
 	stream, err := os.ReadFile(pgm + ".j2c")
 	must(t, err)
@@ -48,7 +52,7 @@ func TestOneRadiographInEveryLosslessSyntaxIsTheSameCase(t *testing.T) {
 	for _, img := range others {
 		testrig.WriteFile(t, stored, akintest.UID(img), akintest.Encode(t, img))
 	}
-	// Enlarged, so that JPEG 2000 is decoded at half its size and the others in full.
+	// The image is enlarged, so that JPEG 2000 is decoded at half its size and the others in full.
 	small, err := intake.Load(testrig.Data(t, "irma", "images", "3145.png"))
 	must(t, err)
 	large := image.NewGray(image.Rectangle{Max: small.WorkingCopy.Rect.Max.Mul(5).Div(2)})
@@ -61,7 +65,9 @@ func TestOneRadiographInEveryLosslessSyntaxIsTheSameCase(t *testing.T) {
 			img := phantom.Wrap(large, phantom.Options{BitsStored: bits, Monochrome1: inverted})
 			source := testrig.WriteFile(t, dir, fmt.Sprint(bits, "-", inverted), akintest.Encode(t, img))
 			for _, encoder := range encoders {
-				testrig.Run(t, encoder[0], append(slices.Clone(encoder[1:]), source, source+"-"+strings.Join(encoder, ""))...)
+				target := source + "-" + strings.Join(encoder, "")
+				args := append(slices.Clone(encoder[1:]), source, target)
+				testrig.Run(t, encoder[0], args...)
 			}
 			must(t, os.WriteFile(source+"-htj2k", asHTJ2K(t, img, bits), 0o600))
 		}
@@ -72,10 +78,14 @@ func TestOneRadiographInEveryLosslessSyntaxIsTheSameCase(t *testing.T) {
 	if len(rows) != 6*(len(encoders)+2) || !strings.Contains(rows[0][1], "-500-") {
 		t.Fatalf("%d files, the first of them %q", len(rows), rows[0])
 	}
+	wantCode := rows[0][1]
 	for _, row := range rows {
-		found := akintest.Decode[api.Results](t, a.Run("search", row[0], "-k", "2", "--format", "json")).Results
-		if row[1] != rows[0][1] || found[0].SOPInstanceUID != akintest.UID(original) || found[0].Distance > found[1].Distance/2 {
-			t.Errorf("%s: %s, want %s; nearest at %.3f and %.3f", filepath.Base(row[0]), row[1], rows[0][1], found[0].Distance, found[1].Distance)
+		file, code := row[0], row[1]
+		found := akintest.RunJSON[api.Results](a, "search", file, "-k", "2").Results
+		nearest, next := found[0], found[1]
+		if code != wantCode || nearest.SOPInstanceUID != akintest.UID(original) || nearest.Distance > next.Distance/2 {
+			name := filepath.Base(file)
+			t.Errorf("%s: %s, want %s; nearest at %.3f and %.3f", name, code, wantCode, nearest.Distance, next.Distance)
 		}
 	}
 }

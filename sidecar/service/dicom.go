@@ -11,36 +11,41 @@ import (
 	"example.com/akin/dimse"
 	"example.com/akin/plugin/event"
 	"example.com/akin/sidecar/config"
-	"example.com/akin/sidecar/receive"
-	"example.com/akin/sidecar/store"
+	"example.com/akin/sidecar/ingest/spool"
+	"example.com/akin/sidecar/record"
 )
 
-// listenDICOM opens the DICOM port. The listener is nil where Akin goes without one.
-func (s *Service) listenDICOM() (net.Listener, error) {
+// listenDICOM opens the DICOM port. It returns nil if this process is to have none, or if the default port is taken.
+func (s *Service) listenDICOM(role Role) (net.Listener, error) {
 	cfg := s.cfg.DICOM
-	if cfg.Listen == "" || s.Role == Worker {
+	if cfg.Listen == "" || role == Worker {
 		return nil, nil
 	}
 	listener, err := net.Listen("tcp", cfg.Listen)
-	switch {
-	case err != nil && cfg.Listen == config.DefaultDICOMListen:
-		s.Log.Warn("the default DICOM port is not available, so Akin takes no C-STORE; set dicom.listen", "error", err)
+	if err != nil && cfg.Listen == config.DefaultDICOMListen {
+		s.log.Warn("the default DICOM port is not available, so Akin takes no C-STORE; set dicom.listen", "error", err)
 		return nil, nil
-	case err != nil:
+	}
+	if err != nil {
 		return nil, fmt.Errorf("dicom.listen: %w", err)
-	case cfg.ServerTLS() != nil:
+	}
+	if cfg.ServerTLS() != nil {
 		listener = tls.NewListener(listener, cfg.ServerTLS())
 	}
-	s.Log.Info("taking C-STORE", "address", listener.Addr().String(), "ae_title", cfg.AETitle)
+	s.log.Info("taking C-STORE", "address", listener.Addr().String(), "ae_title", cfg.AETitle)
 	return listener, nil
 }
 
+// serveDICOM answers associations until ctx ends.
 func (s *Service) serveDICOM(ctx context.Context, listener net.Listener) error {
 	cfg := s.cfg.DICOM
 	server := &dimse.Server{
-		AETitle: cfg.AETitle, MaxAssociations: cfg.MaxAssociations, Timeout: cfg.Timeout.Duration, Log: s.Log,
-		Admit: func(calling string) bool { return s.cfg.ArchiveOf(calling) != "" },
-		Store: s.receive,
+		AETitle:         cfg.AETitle,
+		MaxAssociations: cfg.MaxAssociations,
+		Timeout:         cfg.Timeout.Duration,
+		Log:             s.log,
+		Admit:           func(calling string) bool { return s.cfg.ArchiveOf(calling) != "" },
+		Store:           s.receive,
 	}
 	return server.Serve(ctx, listener)
 }
@@ -49,34 +54,54 @@ func (s *Service) serveDICOM(ctx context.Context, listener net.Listener) error {
 // so that the sender waits for no second sync of the disk.
 func (s *Service) receive(ctx context.Context, object *dimse.Object) error {
 	archive := s.cfg.ArchiveOf(object.Sender)
-	if moved, err := s.Pipeline.Lane(archive).Moved(object); moved {
+	// An object that Akin has asked for by C-MOVE goes to the request that waits for it, and not to the spool.
+	moved, err := s.parts.Ingest.Lane(archive).TakeMoved(object)
+	if moved {
 		return err
 	}
-	if s.Audit.Check() != nil {
-		return receive.Status(receive.Full("the audit log cannot be written"))
+	if err := s.parts.Audit.Check(); err != nil {
+		return spool.Status(spool.Full("the audit log cannot be written"))
 	}
+
 	host, _, _ := net.SplitHostPort(object.Address)
-	entry := &store.AuditEntry{
-		At: time.Now(), Caller: object.Sender, Via: "dicom", Address: host, Operation: "c-store", Changes: true, Status: http.StatusOK,
-		Images: []store.AuditImage{{Archive: archive, SOPInstanceUID: object.SOPInstanceUID}},
+	entry := &record.AuditEntry{
+		At:        time.Now(),
+		Caller:    object.Sender,
+		Via:       "dicom",
+		Address:   host,
+		Operation: "c-store",
+		Changes:   true,
+		Status:    http.StatusOK,
+		Images:    []record.AuditImage{{Archive: archive, SOPInstanceUID: object.SOPInstanceUID}},
 	}
-	defer s.Audit.Add(entry)
-	var original *store.Original
-	file, err := object.File()
-	if err == nil {
-		claim := event.Instance{SOPClassUID: object.SOPClassUID, SOPInstanceUID: object.SOPInstanceUID}
-		original, err = s.Pipeline.Spool.Take(ctx, receive.Push{Archive: archive, File: file, Claim: claim})
-	}
+	defer s.parts.Audit.Add(entry)
+
+	original, err := s.push(ctx, archive, object)
 	if original != nil {
 		entry.Images[0] = original.AuditImage()
 	}
-	if err == nil {
-		return nil
+	if err != nil {
+		refusal := spool.Status(err)
+		entry.Status = auditStatus(refusal.Status)
+		return refusal
 	}
-	refusal := receive.Status(err)
-	entry.Status = http.StatusConflict // as STOW-RS has it, since a status of 0 means an unknown end
-	if refusal.Status == dimse.OutOfResources {
-		entry.Status = http.StatusServiceUnavailable
+	return nil
+}
+
+// push puts the object of a C-STORE in the spool. Even with an error, it may return what it has read of the object.
+func (s *Service) push(ctx context.Context, archive string, object *dimse.Object) (*record.Original, error) {
+	file, err := object.File()
+	if err != nil {
+		return nil, err
 	}
-	return refusal
+	claim := event.Instance{SOPClassUID: object.SOPClassUID, SOPInstanceUID: object.SOPInstanceUID}
+	return s.parts.Ingest.Push(ctx, spool.Push{Archive: archive, File: file, Claim: claim})
+}
+
+// auditStatus returns the HTTP status that STOW-RS gives for the same refusal. The audit log knows only HTTP statuses.
+func auditStatus(refusal dimse.Status) int {
+	if refusal == dimse.OutOfResources {
+		return http.StatusServiceUnavailable
+	}
+	return http.StatusConflict
 }

@@ -1,7 +1,6 @@
 package service
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -12,7 +11,7 @@ import (
 	"example.com/akin/sidecar/store"
 )
 
-// The files of a data folder, besides the blobs.
+// These are the files and folders in a data folder, besides the database and the blobs.
 const (
 	lockFile     = "lock"
 	tokenFile    = "admin-token"
@@ -20,7 +19,7 @@ const (
 	streamFolder = "nats"
 )
 
-// Transient lists the folders that no backup needs. What the events in them tell of, reconciliation finds.
+// Transient lists the folders that no backup needs. They hold only events, and reconciliation makes up for those.
 var Transient = []string{streamFolder}
 
 // ErrInUse tells that another process has the data folder open.
@@ -32,10 +31,15 @@ func Exists(data string) bool {
 	return err == nil
 }
 
+// lockFolder takes the lock of a data folder, or returns [ErrInUse]. It does not wait.
 func lockFolder(data string) (*flock.Flock, error) {
 	lock := flock.New(filepath.Join(data, lockFile))
-	if locked, err := lock.TryLock(); !locked {
-		return nil, fmt.Errorf("%w: %s", cmp.Or(err, ErrInUse), data)
+	locked, err := lock.TryLock()
+	if err != nil {
+		return nil, fmt.Errorf("%w: %s", err, data)
+	}
+	if !locked {
+		return nil, fmt.Errorf("%w: %s", ErrInUse, data)
 	}
 	return lock, nil
 }
@@ -45,30 +49,42 @@ func claimFolder(data string) (*flock.Flock, error) {
 	if err := os.MkdirAll(data, 0o700); err != nil {
 		return nil, fmt.Errorf("data folder: %w", err)
 	}
-	foreign := CheckOwner(data)
-	if _, err := os.Stat(filepath.Join(data, lockFile)); foreign != nil && err != nil {
-		return nil, foreign
+
+	// Root must not create even the lock file in another user's folder. If that file exists, root tries the lock
+	// before it is refused: after ErrInUse, it can still go on as a client of the server that has the folder.
+	ownerErr := CheckOwner(data)
+	if ownerErr != nil {
+		if _, err := os.Stat(filepath.Join(data, lockFile)); err != nil {
+			return nil, ownerErr
+		}
 	}
 	lock, err := lockFolder(data)
-	if err != nil { // root too may go on as a client of the server that has it
+	if err != nil {
 		return nil, err
 	}
-	if foreign != nil {
-		return nil, errors.Join(foreign, lock.Close())
+	if ownerErr != nil {
+		return nil, errors.Join(ownerErr, lock.Close())
 	}
-	_ = os.Remove(filepath.Join(data, addressFile)) // left by a server that was killed
+
+	// A server that was killed has left its address behind.
+	_ = os.Remove(filepath.Join(data, addressFile))
 	return lock, nil
 }
 
-// CheckOwner keeps root from writing in another user's data folder, where that user could not open what it leaves.
-// The folder is of whoever owns its database, once it has one.
+// CheckOwner keeps root from writing in another user's data folder, since that user could not open root's files.
+// Once the folder has a database, it belongs to the user who owns that.
 func CheckOwner(data string) error {
+	const root = 0
+	if os.Geteuid() != root {
+		return nil
+	}
 	info, err := os.Stat(filepath.Join(data, store.FileName))
 	if err != nil {
 		info, err = os.Stat(data)
 	}
-	if err != nil || os.Geteuid() != 0 || owner(info) == 0 {
+	if err != nil || ownerID(info) == root {
 		return nil
 	}
-	return fmt.Errorf("%s belongs to user %d, who could not open what root writes there; run `sudo -u '#%[2]d' akin …`", data, owner(info))
+	const message = "%s belongs to user %d, who could not open what root writes there; run `sudo -u '#%[2]d' akin …`"
+	return fmt.Errorf(message, data, ownerID(info))
 }

@@ -1,7 +1,6 @@
 package service
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,12 +14,17 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"example.com/akin/sidecar/blob"
 	"example.com/akin/sidecar/bus"
 	"example.com/akin/sidecar/config"
-	"example.com/akin/sidecar/receive"
+	"example.com/akin/sidecar/ingest/spool"
+	"example.com/akin/sidecar/internal/background"
+	"example.com/akin/sidecar/record"
 	"example.com/akin/sidecar/store"
+	"example.com/akin/sidecar/store/blob"
 )
+
+// parallelCopies is how many files are sent to the cluster at once.
+const parallelCopies = 8
 
 // Moved tells what [Migrate] has copied.
 type Moved struct {
@@ -30,8 +34,8 @@ type Moved struct {
 	Events int            `json:"events"`
 }
 
-// Migrate copies the stopped installation in a data folder into an empty cluster. The
-// database is committed last, so a move that is cut short can be started again.
+// Migrate copies the stopped installation in a data folder into an empty cluster.
+// The database is committed last, so a migration that is cut short can be started again.
 func Migrate(ctx context.Context, cfg *config.Config, from string, log *slog.Logger) (moved Moved, err error) {
 	if !cfg.Clustered() {
 		return moved, errors.New("the configuration must be the cluster's, with database.url")
@@ -44,12 +48,11 @@ func Migrate(ctx context.Context, cfg *config.Config, from string, log *slog.Log
 		return moved, fmt.Errorf("%w; stop it first", err)
 	}
 	defer lock.Close()
-	if kept, err := filesBelow(filepath.Join(from, config.Received)); err != nil || len(kept) > 0 {
-		return moved, cmp.Or(err, fmt.Errorf("the built-in archive holds %d files, and a cluster has no place for them; send %s to a PACS, and move it out of the data folder",
-			len(kept), filepath.Join(from, config.Received)))
+	if err := checkBuiltInArchiveEmpty(from); err != nil {
+		return moved, err
 	}
 
-	// Opening a database or a stream changes it, so copies are opened.
+	// Opening a database or a stream changes it. Copies are opened, so that the data folder stays as it is.
 	scratch, err := scratchFolder(cfg)
 	if err != nil {
 		return moved, err
@@ -60,31 +63,56 @@ func Migrate(ctx context.Context, cfg *config.Config, from string, log *slog.Log
 		return moved, err
 	}
 	defer source.Close()
-	db, b, err := connect(ctx, cfg, log)
+	target, err := joinCluster(ctx, cfg, log)
 	if err != nil {
 		return moved, err
 	}
-	defer db.Close()
-	defer b.Close()
+	defer target.close() //nolint:errcheck // Whatever was moved has been committed by then.
 
-	if moved.Rows, err = store.Transfer(ctx, source, db, func() (err error) {
-		if moved.Blobs, err = copyFiles(ctx, b.Blobs, from, store.ImageFolder, store.ModelFolder); err != nil {
-			return err
-		}
-		if moved.Spool, err = copyFiles(ctx, b.Spool, filepath.Join(from, receive.FolderName), "."); err != nil {
-			return err
-		}
-		moved.Events, err = copyEvents(ctx, b, filepath.Join(from, streamFolder), filepath.Join(scratch, streamFolder), log)
-		return err
-	}); err != nil {
+	copyTheRest := func() error { return copyToNATS(ctx, target.cluster, from, scratch, &moved, log) }
+	moved.Rows, err = store.Transfer(ctx, source, target.db, copyTheRest)
+	if err != nil {
 		return moved, err
 	}
-	if err := receive.New(cfg, db, b.Spool, log).Sweep(ctx, time.Now()); err != nil {
+
+	// The spool may have had objects that the database did not know of yet.
+	sharedSpool := target.newSpool(cfg, background.Signals{}, log)
+	if err := sharedSpool.Sweep(ctx, time.Now()); err != nil {
 		log.Warn("all has moved, but some pushed objects may wait for a worker to find them", "error", err)
 	}
 	return moved, nil
 }
 
+// checkBuiltInArchiveEmpty refuses a data folder whose built-in archive has files, which a migration would leave behind.
+func checkBuiltInArchiveEmpty(data string) error {
+	folder := filepath.Join(data, config.Received)
+	files, err := filesBelow(folder)
+	if err != nil {
+		return err
+	}
+	if len(files) > 0 {
+		const message = "the built-in archive holds %d files, and a cluster has no place for them; " +
+			"send %s to a PACS, and move it out of the data folder"
+		return fmt.Errorf(message, len(files), folder)
+	}
+	return nil
+}
+
+// copyToNATS copies the blobs, the spool and the waiting events of a data folder, and counts them in moved.
+func copyToNATS(ctx context.Context, to *bus.Bus, from, scratch string, moved *Moved, log *slog.Logger) (err error) {
+	moved.Blobs, err = copyFiles(ctx, to.Blobs, from, record.WorkingCopyFolder, record.ModelFolder)
+	if err != nil {
+		return err
+	}
+	moved.Spool, err = copyFiles(ctx, to.Spool, filepath.Join(from, spool.FolderName), ".")
+	if err != nil {
+		return err
+	}
+	moved.Events, err = copyEvents(ctx, to, filepath.Join(from, streamFolder), filepath.Join(scratch, streamFolder), log)
+	return err
+}
+
+// scratchFolder makes a temporary folder within this node's data folder.
 func scratchFolder(cfg *config.Config) (string, error) {
 	if err := os.MkdirAll(cfg.Data, 0o700); err != nil {
 		return "", err
@@ -92,23 +120,31 @@ func scratchFolder(cfg *config.Config) (string, error) {
 	return os.MkdirTemp(cfg.Data, ".migrate-")
 }
 
-// openCopy copies a database that nobody has open, with the log that a crash may have left, and opens the copy.
+// openCopy copies a database that nobody has open, and opens the copy.
 func openCopy(ctx context.Context, from, scratch string) (*store.Store, error) {
-	for _, name := range []string{store.FileName, store.FileName + "-wal"} {
-		file, err := os.Open(filepath.Join(from, name))
-		if err == nil {
-			err = errors.Join(blob.WriteFrom(filepath.Join(scratch, name), file, 0o600), file.Close())
-		} else if name != store.FileName && errors.Is(err, fs.ErrNotExist) {
-			break
-		}
-		if err != nil {
-			return nil, err
-		}
+	if err := copyFile(from, scratch, store.FileName); err != nil {
+		return nil, err
+	}
+	// There is a write-ahead log only after a crash.
+	err := copyFile(from, scratch, store.FileName+"-wal")
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
 	}
 	return store.Open(ctx, filepath.Join(scratch, store.FileName))
 }
 
-// filesBelow lists the files in a folder that need not exist, without those still being written.
+// copyFile copies the file of a name from one folder to another.
+func copyFile(from, to, name string) error {
+	file, err := os.Open(filepath.Join(from, name))
+	if err != nil {
+		return err
+	}
+	err = blob.WriteFrom(filepath.Join(to, name), file, 0o600)
+	return errors.Join(err, file.Close())
+}
+
+// filesBelow lists the files in a folder that need not exist.
+// It leaves out those whose name starts with a dot, which were not written completely.
 func filesBelow(root string) (names []string, err error) {
 	if _, err := os.Stat(root); errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -135,7 +171,7 @@ func copyFiles(ctx context.Context, to *bus.Objects, root string, folders ...str
 		}
 	}
 	group, copying := errgroup.WithContext(ctx)
-	group.SetLimit(8)
+	group.SetLimit(parallelCopies)
 	for name := range missing {
 		group.Go(func() error {
 			data, err := blob.Folder(root).Get(copying, name)
@@ -148,18 +184,22 @@ func copyFiles(ctx context.Context, to *bus.Objects, root string, folders ...str
 	if err := group.Wait(); err != nil {
 		return 0, err
 	}
-	n := len(missing)
+
+	total := len(missing)
 	arrived, err := to.Names(ctx)
+	if err != nil {
+		return total, err
+	}
 	for _, name := range arrived {
 		delete(missing, name)
 	}
-	if err == nil && len(missing) > 0 {
-		err = fmt.Errorf("%d of the %d files of %s did not arrive", len(missing), n, root)
+	if len(missing) > 0 {
+		return total, fmt.Errorf("%d of the %d files of %s did not arrive", len(missing), total, root)
 	}
-	return n, err
+	return total, nil
 }
 
-// copyEvents passes on what waits in an embedded server's folder, if there is one.
+// copyEvents publishes the events that wait in the folder of an embedded NATS server, if there is such a folder.
 func copyEvents(ctx context.Context, to *bus.Bus, folder, scratch string, log *slog.Logger) (int, error) {
 	if _, err := os.Stat(folder); errors.Is(err, fs.ErrNotExist) {
 		return 0, nil

@@ -4,4 +4,5 @@ package service
 
 import "io/fs"
 
-func owner(fs.FileInfo) uint32 { return 0 }
+// ownerID returns 0, since this system has no numeric user IDs.
+func ownerID(fs.FileInfo) uint32 { return 0 }

@@ -7,4 +7,5 @@ import (
 	"syscall"
 )
 
-func owner(info fs.FileInfo) uint32 { return info.Sys().(*syscall.Stat_t).Uid }
+// ownerID returns the ID of the user who owns a file.
+func ownerID(info fs.FileInfo) uint32 { return info.Sys().(*syscall.Stat_t).Uid }

@@ -24,82 +24,54 @@ type Started struct {
 	URL, Token string
 }
 
-// Serve works until ctx ends, and then stops in good order. It calls started once, when it is ready.
-func (s *Service) Serve(ctx context.Context, started func(Started)) error {
-	token, where, err := s.Gate.AdmitAdministrator(filepath.Join(s.cfg.Data, tokenFile))
+// Serve works in a role until ctx ends, and then stops in good order. It calls started once, when it is ready.
+func (s *Service) Serve(ctx context.Context, role Role, started func(Started)) error {
+	token, tokenSource, err := s.parts.Gate.AdmitAdministrator(filepath.Join(s.cfg.Data, tokenFile))
 	if err != nil {
 		return err
 	}
-	listener, err := net.Listen("tcp", s.cfg.HTTP.Listen)
+	httpListener, address, err := s.listenHTTP()
 	if err != nil {
-		return fmt.Errorf("http.listen: %w", err)
+		return err
 	}
-	defer listener.Close()
-	address := newAddress(listener.Addr(), s.cfg.HTTP.ServerTLS(), s.Gate.Local)
-	if settings := s.cfg.HTTP.ServerTLS(); settings != nil {
-		listener = tls.NewListener(listener, settings)
-	}
-	dicomListener, err := s.listenDICOM()
+	defer httpListener.Close()
+	dicomListener, err := s.listenDICOM(role)
 	if err != nil {
 		return err
 	}
 	if dicomListener != nil {
 		defer dicomListener.Close()
 	}
-	if s.shared == nil {
-		if s.Pipeline.Bus, err = bus.Open(s.cfg.NATS, filepath.Join(s.cfg.Data, streamFolder), s.Log); err != nil {
+
+	s.events = s.storage.cluster
+	if !s.storage.shared() {
+		s.events, err = bus.Open(s.cfg.NATS, filepath.Join(s.cfg.Data, streamFolder), s.log)
+		if err != nil {
 			return err
 		}
-		defer s.Pipeline.Bus.Close()
+		defer s.events.Close()
+		s.parts.Ingest.Connect(s.events)
 	}
 	if err := address.write(s.cfg.Data); err != nil {
 		return err
 	}
 	defer os.Remove(filepath.Join(s.cfg.Data, addressFile))
 
+	ready := func() {
+		s.started.Store(true)
+		tagging, _ := s.parts.Learner.Explain(ctx)
+		s.log.Info("serving", "url", address.URL, "token", tokenSource, "archives", len(s.cfg.Archives), "tagging", tagging)
+		started(Started{URL: address.URL, Token: token})
+	}
+
+	// The first part that fails stops all the others.
 	ctx, stop := context.WithCancelCause(ctx)
 	var running sync.WaitGroup
-	server := &http.Server{
-		Handler: s.Role.handler(s.Handler), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
-		ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelDebug),
-	}
-	running.Go(func() { stop(server.Serve(listener)) })
+	running.Go(func() { stop(s.serveHTTP(ctx, httpListener, role)) })
 	if dicomListener != nil {
 		running.Go(func() { stop(s.serveDICOM(ctx, dicomListener)) })
 	}
-	if s.shared != nil {
-		running.Go(func() { s.Learner.Follow(ctx) })
-	}
-	if s.Role != API {
-		running.Go(func() { s.Learner.Run(ctx) })
-	}
-	running.Go(func() {
-		if err := s.Catalogue.Store.LoadIndex(ctx); err != nil {
-			stop(err)
-			return
-		}
-		if err := s.checkNATS(ctx); err != nil { // the stream must exist before anyone publishes
-			s.Log.Warn("NATS is not usable yet; Akin keeps trying", "error", err)
-		}
-		ready := func() {
-			s.started.Store(true)
-			tagging, _ := s.Learner.Explain(ctx)
-			s.Log.Info("serving", "url", address.URL, "token", where, "archives", len(s.cfg.Archives), "tagging", tagging)
-			started(Started{address.URL, token})
-		}
-		if s.Role == API {
-			ready()
-		} else {
-			s.Pipeline.Run(ctx, ready)
-		}
-	})
-
-	<-ctx.Done()
-	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
-	defer cancel()
-	if server.Shutdown(grace) != nil {
-		_ = server.Close()
-	}
+	running.Go(func() { stop(s.runBackground(ctx, role, ready)) })
 	running.Wait()
 	if cause := context.Cause(ctx); !errors.Is(cause, context.Canceled) {
 		return cause
@@ -107,23 +79,91 @@ func (s *Service) Serve(ctx context.Context, started func(Started)) error {
 	return nil
 }
 
-// checkNATS makes the streams that are missing. That takes all their servers, so it is not left until one may be down.
-func (s *Service) checkNATS(ctx context.Context) error {
-	if err := s.Pipeline.Bus.Check(ctx); err != nil || s.shared == nil {
-		return err
+func (s *Service) listenHTTP() (net.Listener, Address, error) {
+	listener, err := net.Listen("tcp", s.cfg.HTTP.Listen)
+	if err != nil {
+		return nil, Address{}, fmt.Errorf("http.listen: %w", err)
 	}
-	return errors.Join(s.shared.Blobs.Check(ctx), s.shared.Spool.Check(ctx))
+	settings := s.cfg.HTTP.ServerTLS()
+	address := newAddress(listener.Addr(), settings, s.LocalToken())
+	if settings != nil {
+		listener = tls.NewListener(listener, settings)
+	}
+	return listener, address, nil
 }
 
-// ready does not ask the archives: one that is down must not take search with it.
+// serveHTTP answers requests until ctx ends, and then lets those that are under way finish.
+func (s *Service) serveHTTP(ctx context.Context, listener net.Listener, role Role) error {
+	server := &http.Server{
+		Handler:           role.restrict(s.Handler),
+		ReadHeaderTimeout: 10 * time.Second,
+		IdleTimeout:       2 * time.Minute,
+		ErrorLog:          slog.NewLogLogger(s.log.Handler(), slog.LevelDebug),
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	var err error
+	select {
+	case err = <-failed:
+	case <-ctx.Done():
+	}
+
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
+	defer cancel()
+	if server.Shutdown(grace) != nil {
+		_ = server.Close()
+	}
+	return err
+}
+
+// runBackground loads the indexes, and then does the role's background work until ctx ends.
+func (s *Service) runBackground(ctx context.Context, role Role, ready func()) error {
+	if err := s.parts.Radiographs.LoadIndex(ctx); err != nil {
+		return err
+	}
+	// The stream of events must exist before anyone publishes to it.
+	if err := s.checkNATS(ctx); err != nil {
+		s.log.Warn("NATS is not usable yet; Akin keeps trying", "error", err)
+	}
+
+	var running sync.WaitGroup
+	defer running.Wait()
+	if s.storage.shared() {
+		running.Go(func() { s.parts.Learner.Follow(ctx) })
+	}
+	if role != Worker {
+		// If this fails, the first search tries again.
+		running.Go(func() { _ = s.parts.Cervigrams.LoadIndex(ctx) })
+	}
+	if role == API {
+		ready()
+	} else {
+		s.work(ctx, ready)
+	}
+	<-ctx.Done()
+	return nil
+}
+
+// checkNATS makes the streams that are missing. That needs all their servers, so it is not left until one may be down.
+func (s *Service) checkNATS(ctx context.Context) error {
+	if err := s.events.Check(ctx); err != nil {
+		return err
+	}
+	if cluster := s.storage.cluster; cluster != nil {
+		return errors.Join(cluster.Blobs.Check(ctx), cluster.Spool.Check(ctx))
+	}
+	return nil
+}
+
+// ready returns why the server cannot work, or nil. It does not ask the archives, since one that is down must not take
+// search down with it.
 func (s *Service) ready(ctx context.Context) error {
-	if !s.started.Load() {
+	switch {
+	case !s.started.Load():
 		return errors.New("starting")
-	}
-	if s.Catalogue.Store.Ping(ctx) != nil {
+	case s.storage.db.Ping(ctx) != nil:
 		return errors.New("the database does not answer")
-	}
-	if s.checkNATS(ctx) != nil {
+	case s.checkNATS(ctx) != nil:
 		return errors.New("NATS does not answer")
 	}
 	return nil

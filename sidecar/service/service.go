@@ -1,144 +1,155 @@
-// Package service puts Akin's parts together around a data folder or as a node of a cluster, and runs them.
+// Package service puts Akin's parts together, and runs them.
+//
+// It is the only package that knows whether this is one machine or a node of a cluster. It decides that once, in
+// [Open], and hands the other packages the database, the blobs and the index that fit.
 package service
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
 	"log/slog"
 	"net/http"
-	"os"
-	"path/filepath"
 	"sync/atomic"
 	"time"
 
-	"github.com/gofrs/flock"
-
-	"example.com/akin/features/irma"
-	"example.com/akin/features/tagger"
 	"example.com/akin/sidecar/access"
+	"example.com/akin/sidecar/access/audit"
 	"example.com/akin/sidecar/api"
-	"example.com/akin/sidecar/audit"
-	"example.com/akin/sidecar/blob"
+	"example.com/akin/sidecar/archive"
 	"example.com/akin/sidecar/bus"
 	"example.com/akin/sidecar/catalogue"
+	"example.com/akin/sidecar/cervigrams"
 	"example.com/akin/sidecar/config"
-	"example.com/akin/sidecar/header"
-	"example.com/akin/sidecar/learning"
-	"example.com/akin/sidecar/pipeline"
-	"example.com/akin/sidecar/receive"
-	"example.com/akin/sidecar/store"
-	"example.com/akin/sidecar/weights"
+	"example.com/akin/sidecar/erasure"
+	"example.com/akin/sidecar/ingest"
+	"example.com/akin/sidecar/ingest/spool"
+	"example.com/akin/sidecar/internal/background"
+	"example.com/akin/sidecar/outbox"
+	"example.com/akin/sidecar/radiographs"
+	"example.com/akin/sidecar/radiographs/header"
+	"example.com/akin/sidecar/radiographs/learning"
 )
 
-// Service is an open data folder. Its API works at once; [Service.Serve] adds the ports and the pipeline.
+// Service is an open installation. Its API works at once. [Service.Serve] adds the ports and the background work.
 type Service struct {
-	api.Parts
+	// Handler answers the API.
 	Handler http.Handler
-	// Role is what [Service.Serve] does. The zero one is [All].
-	Role Role
 
 	cfg     *config.Config
-	lock    *flock.Flock // nil in a cluster
-	shared  *bus.Bus     // nil outside one
+	log     *slog.Logger
+	storage *storage
+	parts   api.Parts
+	spool   *spool.Spool
+	// events is the queue of storage events. It is nil until the service serves.
+	events *bus.Bus
+	// started is set once a server is ready for work.
 	started atomic.Bool
 }
 
-// Open opens the data folder, or creates it, for this process alone. With a database URL it joins the cluster instead.
-func Open(ctx context.Context, cfg *config.Config, log *slog.Logger) (s *Service, err error) {
-	s = &Service{cfg: cfg}
-	if !cfg.Clustered() {
-		if s.lock, err = claimFolder(cfg.Data); err != nil {
-			return nil, err
-		}
+// Open opens the data folder for this process alone, and creates it if need be.
+// With a database URL in the configuration, it joins the cluster instead.
+func Open(ctx context.Context, cfg *config.Config, log *slog.Logger) (*Service, error) {
+	open := openDataFolder
+	if cfg.Clustered() {
+		open = joinCluster
 	}
-	if err := s.assemble(ctx, log); err != nil {
+	storage, err := open(ctx, cfg, log)
+	if err != nil {
+		return nil, err
+	}
+	s := &Service{cfg: cfg, log: log, storage: storage}
+	if err := s.assemble(ctx); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
 }
 
-func (s *Service) assemble(ctx context.Context, log *slog.Logger) (err error) {
-	parts := catalogue.Parts{Config: s.cfg, Blobs: blob.Folder(s.cfg.Data)}
-	if parts.Hierarchy, err = ReadHierarchy(s.cfg.Hierarchy); err != nil {
+// Close writes what waits in memory, and releases the data folder or the cluster.
+func (s *Service) Close() error {
+	var auditErr error
+	if s.parts.Audit != nil {
+		auditErr = s.parts.Audit.Close()
+	}
+	return errors.Join(auditErr, s.storage.close())
+}
+
+// LocalToken returns the token with which this process may call its own API as an administrator.
+func (s *Service) LocalToken() string { return s.parts.Gate.Local }
+
+// assemble makes the parts, each after those that it uses.
+func (s *Service) assemble(ctx context.Context) (err error) {
+	cfg, log, db := s.cfg, s.log, s.storage.db
+	signals := background.Signals{}
+	priority := background.NewPriority(config.Cores)
+	p := &s.parts
+	*p = api.Parts{Config: cfg, Ready: s.ready, Log: log}
+
+	p.Outbox = outbox.New(cfg.Archives, db, signals)
+	p.Catalogue = catalogue.New(catalogue.Parts{
+		Config: cfg, Store: db, Blobs: s.storage.blobs, Outbox: p.Outbox, Priority: priority, Log: log,
+	})
+	if err := s.registerKinds(ctx, priority); err != nil {
 		return err
 	}
-	if parts.Labeller, err = header.NewLabeller(s.cfg.Learning.Rules); err != nil {
-		return err
+
+	s.spool = s.storage.newSpool(cfg, signals, log)
+	var links []*archive.Link
+	for name, configured := range cfg.Archives {
+		links = append(links, archive.NewLink(archive.Open(configured, db.Notes("archive/"+name)), configured, log))
 	}
-	if parts.Encoder, err = OpenEncoder(s.cfg.Encoder); err != nil {
-		return err
-	}
-	shelf := receive.Disk(s.cfg.Data)
-	if !s.cfg.Clustered() {
-		parts.Store, err = store.Open(ctx, filepath.Join(s.cfg.Data, store.FileName))
-	} else if parts.Store, s.shared, err = connect(ctx, s.cfg, log); err == nil {
-		parts.Blobs, shelf = s.shared.Blobs, s.shared.Spool
-	}
+	p.Ingest = ingest.New(ingest.Parts{
+		Config: cfg, Catalogue: p.Catalogue, Drawings: p.Cervigrams, Store: db, Spool: s.spool, Outbox: p.Outbox,
+		Priority: priority, Signals: signals, Log: log,
+	}, links)
+
+	p.Gate, err = access.NewGate(db, &cfg.HTTP)
 	if err != nil {
 		return err
 	}
-	s.Parts = api.Parts{Catalogue: catalogue.New(parts), Ready: s.ready, Log: log}
-	s.Audit = audit.Open(parts.Store, time.Duration(s.cfg.HTTP.AuditDays)*24*time.Hour, log)
-	if s.Gate, err = access.NewGate(parts.Store, &s.cfg.HTTP); err != nil {
-		return err
-	}
-	if s.Learner, err = learning.Open(ctx, s.Catalogue, log); err != nil {
-		return err
-	}
-	s.Pipeline = pipeline.New(s.Catalogue, shelf, log)
-	s.Handler = api.New(s.Parts)
-	if s.shared != nil {
-		return s.Pipeline.Join(s.shared)
+	p.Audit = audit.Open(db, time.Duration(cfg.HTTP.AuditDays)*24*time.Hour, log)
+	p.Eraser = erasure.New(erasure.Parts{
+		Config: cfg, Catalogue: p.Catalogue, Ingest: p.Ingest, Learner: p.Learner, Audit: p.Audit, Store: db,
+	})
+	s.Handler = api.New(*p)
+
+	if cluster := s.storage.cluster; cluster != nil {
+		p.Ingest.Connect(cluster)
+		return signals.Relay(cluster.Signal)
 	}
 	return nil
 }
 
-// Close releases the data folder.
-func (s *Service) Close() (err error) {
-	if s.Catalogue != nil {
-		err = errors.Join(s.Audit.Close(), s.Catalogue.Store.Close())
+// registerKinds gives the catalogue the rules of every kind of image.
+func (s *Service) registerKinds(ctx context.Context, priority *background.Priority) error {
+	cfg, db, p := s.cfg, s.storage.db, &s.parts
+	p.Cervigrams = cervigrams.Register(p.Catalogue, db)
+
+	hierarchy, err := ReadHierarchy(cfg.Hierarchy)
+	if err != nil {
+		return err
 	}
-	if s.shared != nil {
-		s.shared.Close()
+	labeller, err := header.NewLabeller(cfg.Learning.Rules)
+	if err != nil {
+		return err
 	}
-	if s.lock != nil {
-		err = errors.Join(err, s.lock.Close())
+	encoder, err := OpenEncoder(cfg.Encoder)
+	if err != nil {
+		return err
 	}
+	p.Radiographs = radiographs.Register(radiographs.Parts{
+		Catalogue:       p.Catalogue,
+		Store:           db,
+		Outbox:          p.Outbox,
+		Priority:        priority,
+		Index:           s.storage.newKeyIndex(p.Catalogue),
+		Hierarchy:       hierarchy,
+		Labeller:        labeller,
+		Encoder:         encoder,
+		ReportThreshold: cfg.ReportThreshold,
+		SharedModels:    s.storage.shared() && cfg.Model == "",
+	})
+	p.Learner, err = learning.Open(ctx, learning.Parts{
+		Config: cfg, Catalogue: p.Catalogue, Radiographs: p.Radiographs, Store: db, Blobs: s.storage.blobs, Log: s.log,
+	})
 	return err
-}
-
-// ReadHierarchy reads the official IRMA code file, or returns the built-in crosswalk for "".
-func ReadHierarchy(path string) (*irma.Hierarchy, error) {
-	if path == "" {
-		return irma.Builtin(), nil
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, fmt.Errorf("hierarchy: %w", err)
-	}
-	defer file.Close()
-	hierarchy, err := irma.ReadHierarchy(file)
-	if err != nil {
-		return nil, fmt.Errorf("hierarchy %s: %w", path, err)
-	}
-	return hierarchy, nil
-}
-
-// OpenEncoder loads the pretrained encoder from a folder. For "" it takes the
-// one that `akin encoder pull` installed, if any; for [config.NoEncoder], none.
-func OpenEncoder(dir string) (tagger.Embedder, error) {
-	if dir == config.NoEncoder {
-		return nil, nil
-	}
-	encoder, err := weights.Open(cmp.Or(dir, weights.DefaultDir()))
-	if dir == "" && errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	return encoder, nil
 }

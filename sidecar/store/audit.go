@@ -1,179 +1,201 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"slices"
 	"strings"
 	"time"
+
+	"example.com/akin/sidecar/record"
 )
 
-// AuditEntry is one request, or one C-STORE, in the audit log.
-type AuditEntry struct {
-	ID        int64        `json:"id"`
-	At        time.Time    `json:"at"`
-	Caller    string       `json:"caller" doc:"Empty if the credentials were not accepted"`
-	Via       string       `json:"via" doc:"built-in, token, oidc with the provider's subject, or dicom where the caller is an AE title"`
-	Address   string       `json:"address"`
-	Operation string       `json:"operation"`
-	Target    string       `json:"target,omitempty" doc:"What the request named. Shown only to a caller who may see every image."`
-	Changes   bool         `json:"changes" doc:"Whether the operation was let change anything"`
-	Status    int          `json:"status" doc:"The HTTP status; 0 for a change that was begun, with an unknown end"`
-	Images    []AuditImage `json:"images"`
-}
+// auditImagesPerStatement bounds the rows of one INSERT, since a statement takes only so many arguments.
+const auditImagesPerStatement = 16
 
-// AuditImage is an image that a request showed, changed or asked for in vain.
-type AuditImage struct {
-	Archive        string `json:"archive"`
-	Kind           string `json:"kind"`
-	Issuer         string `json:"issuer"`
-	PatientID      string `json:"patient_id"`
-	SOPInstanceUID string `json:"sop_instance_uid"`
-}
-
-// SaveAudit writes entries in one transaction, and sets the ID of the new ones. One that has an ID is completed.
-// A patient who has been forgotten is written under the pseudonym.
-func (s *Store) SaveAudit(ctx context.Context, entries []*AuditEntry) error {
-	ids := make([]int64, len(entries))
-	err := s.Update(ctx, func(tx *Tx) error {
-		pseudonyms, err := tx.pseudonyms(ctx, entries)
+// SaveAudit writes entries in one transaction, and sets the IDs of the new ones. An entry that has an ID gets its
+// status, target and images replaced. A patient who has been forgotten is written under the pseudonym.
+func (s *Store) SaveAudit(ctx context.Context, entries []*record.AuditEntry) error {
+	return s.Update(ctx, func(tx *Tx) error {
+		pseudonyms, err := tx.forgottenAmong(ctx, auditedPatients(entries))
 		if err != nil {
 			return err
 		}
-		for n, e := range entries {
-			if ids[n], err = tx.saveAuditEntry(ctx, e, pseudonyms); err != nil {
+		for _, entry := range entries {
+			id, err := tx.saveAuditEntry(ctx, entry)
+			if err != nil {
 				return err
 			}
+			if err := tx.insertAuditImages(ctx, id, withPseudonyms(entry.Images, pseudonyms)); err != nil {
+				return err
+			}
+			// If the transaction fails, a new entry must still count as new when it is saved again.
+			tx.AfterCommit(func() { entry.ID = id })
 		}
 		return nil
 	})
-	if err == nil {
-		for n, e := range entries {
-			e.ID = ids[n]
-		}
-	}
-	return err
 }
 
-// pseudonyms returns those of the forgotten patients among the images of some entries.
-func (q Queries) pseudonyms(ctx context.Context, entries []*AuditEntry) (map[Patient]string, error) {
-	patients, hashes := map[Bar]Patient{}, []string{"NULL"}
-	for _, e := range entries {
-		for _, i := range e.Images {
-			patient := Patient{Issuer: i.Issuer, ID: i.PatientID}
-			bar := PatientBar(patient.Key(""))
-			patients[bar], hashes = patient, append(hashes, "'"+string(bar)+"'") // hexadecimal, and too many to bind
+func auditedPatient(image record.AuditImage) record.Patient {
+	return record.Patient{Issuer: image.Issuer, ID: image.PatientID}
+}
+
+func auditedPatients(entries []*record.AuditEntry) []record.Patient {
+	var patients []record.Patient
+	for _, entry := range entries {
+		for _, image := range entry.Images {
+			patients = append(patients, auditedPatient(image))
 		}
 	}
-	found := map[Patient]string{}
-	return found, q.each(ctx, func(rows *sql.Rows) error {
-		var bar Bar
-		if err := rows.Scan(&bar); err != nil {
+	return patients
+}
+
+// withPseudonyms returns a copy of the images in which each patient who has a pseudonym goes by it.
+func withPseudonyms(images []record.AuditImage, pseudonyms map[record.Patient]string) []record.AuditImage {
+	images = slices.Clone(images)
+	for n, image := range images {
+		pseudonym, forgotten := pseudonyms[auditedPatient(image)]
+		if forgotten {
+			images[n].PatientID = pseudonym
+		}
+	}
+	return images
+}
+
+// saveAuditEntry inserts or updates the row of an entry, and leaves it with no images.
+func (tx *Tx) saveAuditEntry(ctx context.Context, e *record.AuditEntry) (id int64, err error) {
+	if e.ID == 0 {
+		const insert = `INSERT INTO audit_entries (at, caller, via, address, operation, target, changes, status)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING id`
+		args := []any{e.At.UnixMilli(), e.Caller, e.Via, e.Address, e.Operation, e.Target, e.Changes, e.Status}
+		return queryValue[int64](ctx, tx.Queries, insert, args...)
+	}
+	const update = `UPDATE audit_entries SET status = $1, target = $2 WHERE id = $3`
+	if err := tx.exec(ctx, update, e.Status, e.Target, e.ID); err != nil {
+		return 0, err
+	}
+	return e.ID, tx.exec(ctx, `DELETE FROM audit_images WHERE entry = $1`, e.ID)
+}
+
+func (tx *Tx) insertAuditImages(ctx context.Context, entryID int64, images []record.AuditImage) error {
+	for batch := range slices.Chunk(images, auditImagesPerStatement) {
+		var bound arguments
+		var rows []string
+		for _, i := range batch {
+			row := bound.bind("(?, ?, ?, ?, ?, ?)", entryID, i.Archive, i.Kind, i.Issuer, i.PatientID, i.SOPInstanceUID)
+			rows = append(rows, row)
+		}
+		statement := `INSERT INTO audit_images (entry, archive, kind, issuer, patient_id, sop_instance_uid)
+			VALUES ` + strings.Join(rows, ", ")
+		if err := tx.exec(ctx, statement, bound.args...); err != nil {
 			return err
 		}
-		found[patients[bar]] = bar.Pseudonym()
-		return nil
-	}, `SELECT hash FROM bars WHERE hash IN (`+strings.Join(hashes, ",")+`)`)
-}
-
-func (tx *Tx) saveAuditEntry(ctx context.Context, e *AuditEntry, pseudonyms map[Patient]string) (id int64, err error) {
-	if id = e.ID; id == 0 {
-		id, err = scalar[int64](ctx, tx.Queries, `INSERT INTO audit_entries (at, caller, via, address, operation, target, changes, status)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING id`, e.At.UnixMilli(), e.Caller, e.Via, e.Address, e.Operation, e.Target, e.Changes, e.Status)
-	} else if err = tx.exec(ctx, `UPDATE audit_entries SET status = $1, target = $2 WHERE id = $3`, e.Status, e.Target, id); err == nil {
-		err = tx.exec(ctx, `DELETE FROM audit_images WHERE entry = $1`, id)
 	}
-	for images := range slices.Chunk(e.Images, 16) { // a statement takes only so many arguments
-		rows := new(conditions)
-		for _, i := range images {
-			patient := cmp.Or(pseudonyms[Patient{Issuer: i.Issuer, ID: i.PatientID}], i.PatientID)
-			rows.add("(?, ?, ?, ?, ?, ?)", id, i.Archive, i.Kind, i.Issuer, patient, i.SOPInstanceUID)
-		}
-		if err == nil {
-			err = tx.exec(ctx, `INSERT INTO audit_images VALUES `+strings.Join(rows.terms, ", "), rows.args...)
-		}
+	return nil
+}
+
+func auditEntryFields(e *record.AuditEntry) []any {
+	return []any{&e.ID, asMillis{&e.At}, &e.Caller, &e.Via, &e.Address, &e.Operation, &e.Target, &e.Changes, &e.Status}
+}
+
+// Audit returns up to limit of the selected entries, newest first. Each has only its selected images.
+func (q Queries) Audit(ctx context.Context, s record.AuditSelection, limit int) ([]*record.AuditEntry, error) {
+	const selectEntries = `SELECT id, at, caller, via, address, operation, target, changes, status FROM audit_entries`
+	c := auditEntryConditions(s)
+	entries, err := queryAll(ctx, q, auditEntryFields, selectEntries+c.where()+newestFirst("id", limit), c.args...)
+	if err != nil {
+		return nil, err
 	}
-	return id, err
+	return entries, q.readAuditImages(ctx, s, entries)
 }
 
-// AuditSelection picks entries, and the images within them. A zero field lets everything through.
-type AuditSelection struct {
-	Archives, Kinds   []string
-	Issuer, PatientID string
-	Caller            string
-	// From is inclusive, and Until is not.
-	From, Until time.Time
-	// Before bounds the ID, to go through the log page by page.
-	Before int64
-}
-
-func (s AuditSelection) addImageTerms(c *conditions) {
-	addIn(c, "archive", s.Archives)
-	addIn(c, "kind", s.Kinds)
-	addIf(c, "issuer = ?", s.Issuer)
-	addIf(c, "patient_id = ?", s.PatientID)
-}
-
-// Audit returns up to limit entries, newest first.
-func (q Queries) Audit(ctx context.Context, s AuditSelection, limit int) ([]*AuditEntry, error) {
+// auditImageConditions translates a selection to SQL on the table audit_images.
+func auditImageConditions(s record.AuditSelection) *conditions {
 	c := new(conditions)
-	s.addImageTerms(c)
-	const images = `SELECT entry FROM audit_images`
-	switch hasImage := `EXISTS (` + images + c.where() + ` AND entry = id)`; {
-	case s.PatientID != "": // starts from the patient's few rows
-		c.terms = []string{`id IN (` + images + c.where() + `)`}
+	addOneOf(c, "archive", s.Archives)
+	addOneOf(c, "kind", s.Kinds)
+	addIfSet(c, "issuer = ?", s.Issuer)
+	addIfSet(c, "patient_id = ?", s.PatientID)
+	return c
+}
+
+// auditEntryConditions translates a selection to SQL on the table audit_entries.
+func auditEntryConditions(s record.AuditSelection) *conditions {
+	images := auditImageConditions(s)
+	selectedImages := `SELECT entry FROM audit_images` + images.where()
+	hasSelectedImage := `EXISTS (` + selectedImages + ` AND entry = id)`
+	const hasNoImage = `NOT EXISTS (SELECT entry FROM audit_images WHERE entry = id)`
+
+	// The subquery has the first arguments.
+	c := &conditions{arguments: images.arguments}
+	switch {
+	case s.PatientID != "":
+		// In this form, the query starts from the patient's few rows.
+		c.add(`id IN (` + selectedImages + `)`)
 	case s.Archives != nil || s.Issuer != "":
-		c.terms = []string{hasImage}
-	case s.Kinds != nil: // entries about no image are of no kind
-		c.terms = []string{`(` + hasImage + ` OR NOT EXISTS (` + images + ` WHERE entry = id))`}
+		c.add(hasSelectedImage)
+	case s.Kinds != nil:
+		// An entry about no image is of no kind, so a choice of kinds does not leave it out.
+		c.add(`(` + hasSelectedImage + ` OR ` + hasNoImage + `)`)
 	}
-	addIf(c, "caller = ?", s.Caller)
-	addIf(c, "id < ?", s.Before)
+	addIfSet(c, "caller = ?", s.Caller)
+	addIfSet(c, "id < ?", s.Before)
 	if !s.From.IsZero() {
 		c.add("at >= ?", s.From.UnixMilli())
 	}
 	if !s.Until.IsZero() {
 		c.add("at < ?", s.Until.UnixMilli())
 	}
-	entries, err := list(ctx, q, func(e *AuditEntry) []any {
-		return []any{&e.ID, asMillis{&e.At}, &e.Caller, &e.Via, &e.Address, &e.Operation, &e.Target, &e.Changes, &e.Status}
-	}, `SELECT id, at, caller, via, address, operation, target, changes, status FROM audit_entries`+c.where()+newest("id", limit), c.args...)
-	if err != nil {
-		return nil, err
-	}
-	return entries, q.addAuditImages(ctx, s, entries)
+	return c
 }
 
-func (q Queries) addAuditImages(ctx context.Context, s AuditSelection, entries []*AuditEntry) error {
-	byID, ids := map[int64]*AuditEntry{}, []int64{}
-	for _, e := range entries {
-		e.Images, byID[e.ID], ids = []AuditImage{}, e, append(ids, e.ID)
+// readAuditImages gives each entry its selected images.
+func (q Queries) readAuditImages(ctx context.Context, s record.AuditSelection, entries []*record.AuditEntry) error {
+	byID := map[int64]*record.AuditEntry{}
+	ids := []int64{}
+	for _, entry := range entries {
+		entry.Images = []record.AuditImage{}
+		byID[entry.ID] = entry
+		ids = append(ids, entry.ID)
 	}
-	c := new(conditions)
-	s.addImageTerms(c)
-	addIn(c, "entry", ids)
-	return q.each(ctx, func(rows *sql.Rows) error {
-		var id int64
-		var i AuditImage
-		if err := rows.Scan(&id, &i.Archive, &i.Kind, &i.Issuer, &i.PatientID, &i.SOPInstanceUID); err != nil {
+	scan := func(rows *sql.Rows) error {
+		var entryID int64
+		var i record.AuditImage
+		if err := rows.Scan(&entryID, &i.Archive, &i.Kind, &i.Issuer, &i.PatientID, &i.SOPInstanceUID); err != nil {
 			return err
 		}
-		byID[id].Images = append(byID[id].Images, i)
+		entry := byID[entryID]
+		entry.Images = append(entry.Images, i)
 		return nil
-	}, `SELECT entry, archive, kind, issuer, patient_id, sop_instance_uid FROM audit_images`+c.where(), c.args...)
+	}
+	c := auditImageConditions(s)
+	addOneOf(c, "entry", ids)
+	query := `SELECT entry, archive, kind, issuer, patient_id, sop_instance_uid FROM audit_images` + c.where()
+	return q.eachRow(ctx, scan, query, c.args...)
 }
 
-// PruneAudit removes the entries from before a time, a few at a time, so that other writers do not wait long.
+// PruneAudit removes the entries from before a time. It takes a few at a time, so that other writers do not wait long.
 func (s *Store) PruneAudit(ctx context.Context, before time.Time) error {
-	const old = `SELECT id FROM audit_entries WHERE at < $1 LIMIT 500`
+	const batch = `SELECT id FROM audit_entries WHERE at < $1 LIMIT 500`
 	for {
-		n, err := scalar[int](ctx, s.Queries, `SELECT COUNT(*) FROM (`+old+`) AS batch`, before.UnixMilli())
-		if n == 0 {
+		count, err := queryValue[int](ctx, s.Queries, `SELECT COUNT(*) FROM (`+batch+`) AS batch`, before.UnixMilli())
+		if err != nil {
 			return err
 		}
-		if err := s.exec(ctx, `DELETE FROM audit_entries WHERE id IN (`+old+`)`, before.UnixMilli()); err != nil {
+		if count == 0 {
+			return nil
+		}
+		if err := s.exec(ctx, `DELETE FROM audit_entries WHERE id IN (`+batch+`)`, before.UnixMilli()); err != nil {
 			return err
 		}
 	}
+}
+
+// pseudonymiseAudit puts a pseudonym in place of a patient's ID throughout the audit log.
+func (tx *Tx) pseudonymiseAudit(ctx context.Context, p record.Patient, pseudonym string) error {
+	const inImages = `UPDATE audit_images SET patient_id = $3 WHERE patient_id = $1 AND issuer IN ($2, '')`
+	if err := tx.exec(ctx, inImages, p.ID, p.Issuer, pseudonym); err != nil {
+		return err
+	}
+	return tx.exec(ctx, `UPDATE audit_entries SET target = $2 WHERE target = $1`, p.ID, pseudonym)
 }

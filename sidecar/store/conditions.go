@@ -5,62 +5,82 @@ import (
 	"strings"
 )
 
+// unindexed follows the name of a text column, and keeps the database from using an index on it.
+const unindexed = " || ''"
+
+// arguments collects the arguments of a statement that is built piece by piece.
+type arguments struct{ args []any }
+
+// bind takes the arguments of a piece of SQL in which each ? stands for one.
+// It returns the piece with their numbers, such as $3, in place of the question marks.
+func (a *arguments) bind(piece string, args ...any) string {
+	for _, arg := range args {
+		a.args = append(a.args, arg)
+		piece = strings.Replace(piece, "?", "$"+strconv.Itoa(len(a.args)), 1)
+	}
+	return piece
+}
+
 // conditions collects the terms of a WHERE clause with their arguments.
 type conditions struct {
+	arguments
 	terms []string
-	args  []any
 }
 
 // add appends a term, in which each ? stands for one argument.
 func (c *conditions) add(term string, args ...any) {
-	for _, arg := range args {
-		c.args = append(c.args, arg)
-		term = strings.Replace(term, "?", "$"+strconv.Itoa(len(c.args)), 1)
-	}
-	c.terms = append(c.terms, term)
+	c.terms = append(c.terms, c.bind(term, args...))
 }
 
-// addIf appends a term unless its argument is the zero value.
-func addIf[T comparable](c *conditions, term string, arg T) {
-	if arg != *new(T) {
+// where returns the clause, with a space before it.
+func (c *conditions) where() string {
+	if len(c.terms) == 0 {
+		return " WHERE TRUE"
+	}
+	return " WHERE " + strings.Join(c.terms, " AND ")
+}
+
+// addIfSet appends a term unless its argument is the zero value.
+func addIfSet[T comparable](c *conditions, term string, arg T) {
+	var zero T
+	if arg != zero {
 		c.add(term, arg)
 	}
 }
 
-// addIn appends "column IN (values)" unless values is nil.
-func addIn[T any](c *conditions, column string, values []T) {
+// addOneOf appends the term that a column has one of the values. A nil list adds no term, and so lets every row
+// through. An empty list lets none through.
+func addOneOf[T any](c *conditions, column string, values []T) {
 	if values != nil {
-		term, args := among(column, values)
+		term, args := oneOf(column, values)
 		c.add(term, args...)
 	}
 }
 
-func among[T any](column string, values []T) (term string, args []any) {
+// oneOf returns the term that a column has one of the values, with a ? for each.
+func oneOf[T any](column string, values []T) (term string, args []any) {
 	for _, value := range values {
 		args = append(args, value)
 	}
-	if len(values) == 1 { // only an equality lets an index give the order too
+	if len(values) == 1 {
+		// Only an equality lets an index give the order of the rows too.
 		return column + " = ?", args
 	}
+	// The NULL matches nothing, and keeps an empty list valid SQL.
 	return column + " IN (" + strings.Repeat("?, ", len(values)) + "NULL)", args
 }
 
-func (c *conditions) where() string {
-	return " WHERE " + strings.Join(append([]string{"TRUE"}, c.terms...), " AND ")
-}
-
-func newest(column string, limit int) string {
-	return " ORDER BY " + column + " DESC LIMIT " + strconv.Itoa(limit)
-}
-
-// unindexed follows a text column to keep the database from using its index.
-const unindexed = " || ''"
-
-// idList writes a list for IN out, as the SQLite driver takes quadratic time to bind arguments.
+// idList writes out a list of IDs for IN, because the SQLite driver takes quadratic time to bind arguments.
 func idList(ids []int64) string {
 	list := []byte("(")
 	for _, id := range ids {
-		list = append(strconv.AppendInt(list, id, 10), ',')
+		list = strconv.AppendInt(list, id, 10)
+		list = append(list, ',')
 	}
 	return string(list) + "NULL)"
+}
+
+// newestFirst returns the end of a query for the rows that have the greatest values in a column.
+func newestFirst(column string, limit int) string {
+	return " ORDER BY " + column + " DESC LIMIT " + strconv.Itoa(limit)
 }

@@ -1,65 +1,70 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"time"
 
-	"example.com/akin/sidecar/intake"
+	"example.com/akin/sidecar/record"
 )
 
-// Drawing is a stored [intake.Drawing].
-type Drawing struct {
-	intake.Drawing
-	// Dismissed tells that its marking has been deleted or taken over in Akin.
-	Dismissed bool
-}
-
-// DrawingSelection picks the drawings of one archive. A zero field lets everything through.
-type DrawingSelection struct {
-	Archive, ObjectUID, ImageUID, ArchiveID string
-}
+func drawingFields(d *record.Drawing) []any { return []any{asJSON{d}, &d.Dismissed} }
 
 // Drawings returns the selected drawings in the order of their arrival.
-func (q Queries) Drawings(ctx context.Context, s DrawingSelection) ([]*Drawing, error) {
+func (q Queries) Drawings(ctx context.Context, s record.DrawingSelection) ([]*record.Drawing, error) {
 	c := new(conditions)
 	c.add("archive = ?", s.Archive)
-	addIf(c, "object_uid = ?", s.ObjectUID)
-	addIf(c, "image_uid = ?", s.ImageUID)
-	addIf(c, "archive_id = ?", s.ArchiveID)
-	return list(ctx, q, func(d *Drawing) []any { return []any{asJSON{&d.Drawing}, &d.Dismissed} },
-		`SELECT record, dismissed FROM drawings`+c.where()+` ORDER BY received_at, object_uid`, c.args...)
+	addIfSet(c, "object_uid = ?", s.ObjectUID)
+	addIfSet(c, "image_uid = ?", s.ImageUID)
+	addIfSet(c, "archive_id = ?", s.ArchiveID)
+	query := `SELECT record, dismissed FROM drawings` + c.where() + ` ORDER BY received_at, object_uid`
+	return queryAll(ctx, q, drawingFields, query, c.args...)
 }
 
-// SaveDrawing writes a drawing, and unsettles its image. One that was dismissed stays so.
-func (tx *Tx) SaveDrawing(ctx context.Context, archive string, d *intake.Drawing) error {
-	return cmp.Or(
-		tx.exec(ctx, `INSERT INTO drawings VALUES ($1, $2, $3, $4, $5, FALSE, $6, $7)
-			ON CONFLICT (object_uid, archive, image_uid) DO UPDATE SET archive_id = $4, patient_id = $5, record = $6`,
-			archive, d.Object.SOPInstanceUID, d.ImageUID, d.Object.ArchiveID, d.PatientID, asJSON{d}, time.Now().UnixMilli()),
-		tx.unsettleImage(ctx, archive, d.ImageUID))
+// SaveDrawing writes a drawing, and marks its image as not up to date.
+// It ignores d.Dismissed: a new drawing is not dismissed, and one that was dismissed stays so.
+func (tx *Tx) SaveDrawing(ctx context.Context, archive string, d *record.Drawing) error {
+	const statement = `INSERT INTO drawings
+			(archive, object_uid, image_uid, archive_id, patient_id, dismissed, record, received_at)
+		VALUES ($1, $2, $3, $4, $5, FALSE, $6, $7)
+		ON CONFLICT (object_uid, archive, image_uid) DO UPDATE SET archive_id = $4, patient_id = $5, record = $6`
+	received := time.Now().UnixMilli()
+	args := []any{archive, d.Object.SOPInstanceUID, d.ImageUID, d.Object.ArchiveID, d.PatientID, asJSON{d}, received}
+	if err := tx.exec(ctx, statement, args...); err != nil {
+		return err
+	}
+	return tx.markCervigramOutdated(ctx, archive, d.ImageUID)
 }
 
-// DeleteDrawing removes a drawing, and unsettles its image.
+// DeleteDrawing removes a drawing, and marks its image as not up to date.
 func (tx *Tx) DeleteDrawing(ctx context.Context, archive, objectUID, imageUID string) error {
-	return cmp.Or(
-		tx.exec(ctx, `DELETE FROM drawings WHERE archive = $1 AND object_uid = $2 AND image_uid = $3`, archive, objectUID, imageUID),
-		tx.unsettleImage(ctx, archive, imageUID))
+	const statement = `DELETE FROM drawings WHERE archive = $1 AND object_uid = $2 AND image_uid = $3`
+	if err := tx.exec(ctx, statement, archive, objectUID, imageUID); err != nil {
+		return err
+	}
+	return tx.markCervigramOutdated(ctx, archive, imageUID)
 }
 
 // DismissDrawing keeps a drawing from becoming a marking again.
 func (tx *Tx) DismissDrawing(ctx context.Context, archive, objectUID, imageUID string) error {
-	return tx.exec(ctx, `UPDATE drawings SET dismissed = TRUE WHERE archive = $1 AND object_uid = $2 AND image_uid = $3`, archive, objectUID, imageUID)
+	const statement = `UPDATE drawings SET dismissed = TRUE WHERE archive = $1 AND object_uid = $2 AND image_uid = $3`
+	return tx.exec(ctx, statement, archive, objectUID, imageUID)
 }
 
-func (tx *Tx) unsettleImage(ctx context.Context, archive, uid string) error {
-	return tx.exec(ctx, `UPDATE cervigrams SET settled = FALSE
-		WHERE instance IN (SELECT id FROM instances WHERE sop_instance_uid = $1 AND archive = $2)`, uid, archive)
+// DeleteStrayDrawings removes the drawings that came before a time, and whose image is no cervigram of the catalogue.
+func (s *Store) DeleteStrayDrawings(ctx context.Context, before time.Time) error {
+	const statement = `DELETE FROM drawings WHERE received_at < $1 AND NOT EXISTS (
+		SELECT 1 FROM instances i
+		WHERE i.sop_instance_uid = drawings.image_uid AND i.archive = drawings.archive AND kind = $2)`
+	return s.exec(ctx, statement, before.UnixMilli(), record.Cervigram)
 }
 
-// ForgetStrayDrawings removes the drawings received before a time whose image is no cervigram of the catalogue.
-func (s *Store) ForgetStrayDrawings(ctx context.Context, before time.Time) error {
-	return s.exec(ctx, `DELETE FROM drawings WHERE received_at < $1 AND NOT EXISTS
-		(SELECT 1 FROM instances i WHERE i.sop_instance_uid = drawings.image_uid AND i.archive = drawings.archive AND kind = $2)`,
-		before.UnixMilli(), intake.Cervigram)
+// deleteDrawingsOf removes the drawings that name a patient ID, in the archives given and no others.
+func (tx *Tx) deleteDrawingsOf(ctx context.Context, patientID string, archives []string) error {
+	if len(archives) == 0 {
+		return nil
+	}
+	c := new(conditions)
+	c.add("patient_id = ?", patientID)
+	addOneOf(c, "archive", archives)
+	return tx.exec(ctx, `DELETE FROM drawings`+c.where(), c.args...)
 }

@@ -1,159 +1,137 @@
 package store
 
 import (
-	"cmp"
 	"context"
-	"slices"
-	"strings"
 
-	"example.com/akin/features/radiograph"
-	"example.com/akin/sidecar/intake"
+	"example.com/akin/sidecar/record"
 )
 
 const (
 	// recentRows is how far back a filtered list reads before it asks an index.
 	recentRows = 5000
-	// fewRows is the most matches that are quicker to collect from an index than to meet in the table.
+	// fewRows is the most matches that are quicker to collect from an index than to come across in the table.
 	fewRows = 100_000
+	// pageSize is the number of records that [Queries.Pages] reads at a time.
+	pageSize = 256
 )
 
 // Instances returns up to limit of the selected records, newest first.
 //
-// Reading the table from its end fills most pages at once. Where that fails, and few rows
-// pass one of the filters, only those are read.
-func (q Queries) Instances(ctx context.Context, s Selection, limit int) ([]*Instance, error) {
-	probes := s.probes()
-	if probes == nil {
-		return q.listed(ctx, s, nil, limit)
+// Reading the table from its end fills most pages at once. Where the recent rows do not fill the page, it looks for
+// a term of the selection that few rows pass, and reads only those.
+func (q Queries) Instances(ctx context.Context, s record.Selection, limit int) ([]*record.Instance, error) {
+	probes := probesFor(s)
+	if len(probes) == 0 {
+		return q.list(ctx, s, nil, limit)
 	}
-	last, err := q.lastID(ctx)
+
+	recent, err := q.narrowToRecent(ctx, s)
 	if err != nil {
 		return nil, err
 	}
-	recent := s
-	recent.After = max(s.After, min(last, cmp.Or(s.Before, last))-recentRows)
-	if found, err := q.listed(ctx, recent, nil, limit); len(found) == limit || recent.After == s.After || err != nil {
-		return found, err
+	found, err := q.list(ctx, recent, nil, limit)
+	if err != nil {
+		return nil, err
 	}
-	for _, p := range probes {
-		c := new(conditions)
-		c.add(p.query, p.args...)
-		if few, err := q.atMost(ctx, fewRows, c.terms[0], c.args); err != nil {
-			return nil, err
-		} else if few {
-			return q.listed(ctx, s, &p, limit)
-		}
+	noOlderRows := recent.After == s.After
+	if len(found) == limit || noOlderRows {
+		return found, nil
 	}
-	return q.listed(ctx, s, nil, limit)
+
+	narrow, err := q.firstNarrowProbe(ctx, probes)
+	if err != nil {
+		return nil, err
+	}
+	return q.list(ctx, s, narrow, limit)
 }
 
-func (q Queries) lastID(ctx context.Context) (int64, error) {
-	return scalar[int64](ctx, q, `SELECT COALESCE(MAX(id), 0) FROM instances`)
-}
-
-func (q Queries) listed(ctx context.Context, s Selection, within *probe, limit int) ([]*Instance, error) {
-	query, args := s.listing(within, limit)
-	return list(ctx, q, instanceFields, query, args...)
-}
-
-func (s Selection) listing(within *probe, limit int) (query string, args []any) {
-	c := s.conditions(s.steer())
-	if within != nil {
-		c = s.conditions("kind"+unindexed, "archive"+unindexed)
-		c.add("id IN ("+within.query+")", within.args...)
-	}
-	return selectInstances + c.where() + newest("id", limit), c.args
-}
-
-// steer returns how to name the columns kind and archive in a list. Their indexes help only where
-// nothing narrower is asked, and SQLite, which has no statistics, would read and sort a whole archive by them.
-func (s Selection) steer() (kind, archive string) {
-	kind, archive = "kind"+unindexed, "archive"+unindexed
-	switch {
-	case s.ArchiveID != "":
-		archive = "archive"
-	case s.pinpoints():
-	case s.Kinds != nil && (s.Corrected || !slices.Contains(s.Kinds, intake.Radiograph)):
-		kind = "kind"
-	case len(s.Archives) == 1:
-		archive = "archive"
-	}
-	return kind, archive
-}
-
-// pinpoints tells whether the selection has a term whose own index leads to few rows.
-func (s Selection) pinpoints() bool {
-	return s.ArchiveID+s.UID+s.Study+s.Patient+s.Source != "" || s.Unsettled || s.Disputed
-}
-
-// probe is a query that an index answers, for the IDs of the rows that pass one filter. Each ? stands for an argument.
-type probe struct {
-	query string
-	args  []any
-}
-
-// matchingCodes steps through the index from each code to the next, since a pattern may start with a wildcard.
-const matchingCodes = `WITH RECURSIVE codes (known) AS (
-		SELECT MIN(code) FROM instances WHERE kind <> ''
-		UNION ALL SELECT (SELECT MIN(code) FROM instances WHERE kind <> '' AND code > known) FROM codes WHERE known IS NOT NULL)
-	SELECT known FROM codes WHERE known LIKE ?`
-
-// probes repeats the conditions of the partial indexes word for word.
-func (s Selection) probes() (probes []probe) {
-	if s.pinpoints() {
-		return nil
-	}
-	add := func(term string, args ...any) {
-		probes = append(probes, probe{`SELECT id FROM instances WHERE kind <> '' AND ` + term, args})
-	}
-	if s.Stale != nil {
-		probes = append(probes, s.Stale.probe())
-	}
-	if s.Modalities != nil {
-		term, args := among("modality", s.Modalities)
-		add(term, args...)
-	}
-	if !s.Code.IsUnknown() {
-		add("code IN ("+matchingCodes+")", s.codePattern())
-	}
-	if s.From+s.To != "" {
-		add("study_date >= ? AND study_date <= ?", cmp.Or(s.From, "0"), cmp.Or(s.To, "99999999"))
-	}
-	if s.Below != nil {
-		add("model <> '' AND confidence < ?", *s.Below)
-	}
-	return probes
-}
-
-// probe asks for both sides of each version, as no index serves an inequality.
-func (v Versions) probe() (p probe) {
-	var sides []string
-	differs := func(column string, value any) {
-		sides = append(sides, `SELECT id FROM instances WHERE `+column+` < ?`, `SELECT id FROM instances WHERE `+column+` > ?`)
-		p.args = append(p.args, value, value)
-	}
-	differs("signature_version", radiograph.SignatureVersion)
-	if v.Model != "" {
-		differs("kind <> '' AND model", v.Model)
-	}
-	if v.Encoder != "" {
-		differs("kind <> '' AND encoder", v.Encoder)
-	}
-	p.query = strings.Join(sides, " UNION ALL ")
-	return p
-}
-
-// Pages calls visit with all the selected records, a page at a time, newest
-// first. No query is open during a call, so visit may change the store.
-func (q Queries) Pages(ctx context.Context, s Selection, visit func([]*Instance) error) error {
+// Pages calls visit with all the selected records, a page at a time, newest first.
+// No query is open during a call, so visit may change the store.
+func (q Queries) Pages(ctx context.Context, s record.Selection, visit func([]*record.Instance) error) error {
 	for {
-		page, err := q.Instances(ctx, s, 256)
-		if err != nil || len(page) == 0 {
+		page, err := q.Instances(ctx, s, pageSize)
+		if err != nil {
 			return err
+		}
+		if len(page) == 0 {
+			return nil
 		}
 		if err := visit(page); err != nil {
 			return err
 		}
 		s.Before = page[len(page)-1].ID
 	}
+}
+
+// narrowToRecent bounds a selection to the last [recentRows] of the IDs that it allows.
+func (q Queries) narrowToRecent(ctx context.Context, s record.Selection) (record.Selection, error) {
+	newest, err := q.lastInstanceID(ctx)
+	if err != nil {
+		return s, err
+	}
+	if s.Before != 0 {
+		newest = min(newest, s.Before)
+	}
+	s.After = max(s.After, newest-recentRows)
+	return s, nil
+}
+
+// firstNarrowProbe returns the first probe that finds no more than [fewRows], or nil if there is none.
+func (q Queries) firstNarrowProbe(ctx context.Context, probes []probe) (*probe, error) {
+	for _, p := range probes {
+		var bound arguments
+		query := bound.bind(p.query, p.args...)
+		few, err := q.hasAtMost(ctx, fewRows, query, bound.args...)
+		if err != nil {
+			return nil, err
+		}
+		if few {
+			return &p, nil
+		}
+	}
+	return nil, nil
+}
+
+// list runs the [listQuery].
+func (q Queries) list(ctx context.Context, s record.Selection, within *probe, limit int) ([]*record.Instance, error) {
+	query, args := listQuery(s, within, limit)
+	return queryAll(ctx, q, instanceFields, query, args...)
+}
+
+// listQuery returns the query for a page of a list. Given a probe, it reads only the rows that the probe finds.
+func listQuery(s record.Selection, within *probe, limit int) (query string, args []any) {
+	var c *conditions
+	if within == nil {
+		c = selectionConditions(s, indexesForList(s))
+	} else {
+		c = selectionConditions(s, neitherIndex)
+		c.add("id IN ("+within.query+")", within.args...)
+	}
+	return selectInstances + c.where() + newestFirst("id", limit), c.args
+}
+
+// indexesForList allows the index of kinds or of archives only where the selection has no narrower term.
+func indexesForList(s record.Selection) indexChoice {
+	switch {
+	case s.ArchiveID != "":
+		// The index of the archives' own IDs starts with the column archive.
+		return indexChoice{archive: true}
+	case hasNarrowTerm(s):
+		return neitherIndex
+	case onlyRareKinds(s.Filter):
+		return indexChoice{kind: true}
+	case s.Kinds != nil && s.Corrected:
+		// The second column of the index of kinds is corrected.
+		return indexChoice{kind: true}
+	case len(s.Archives) == 1:
+		return indexChoice{archive: true}
+	}
+	return neitherIndex
+}
+
+// hasNarrowTerm tells whether a selection has a term whose own index is sure to lead to few rows.
+func hasNarrowTerm(s record.Selection) bool {
+	namesImage := s.UID != "" || s.ArchiveID != "" || s.Source != ""
+	namesOwner := s.Study != "" || s.Patient != ""
+	return namesImage || namesOwner || s.OutdatedCervigrams || s.Disputed
 }

@@ -5,6 +5,8 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+
+	"example.com/akin/sidecar/record"
 )
 
 // Notes is a small durable map of JSON values, for cursors and the like.
@@ -14,12 +16,13 @@ type Notes struct {
 }
 
 // Notes returns the notes of one scope.
-func (s *Store) Notes(scope string) Notes { return Notes{s, scope} }
+func (s *Store) Notes(scope string) Notes { return Notes{store: s, scope: scope} }
 
 // Get reads a note into value, and tells whether there is one.
 func (n Notes) Get(ctx context.Context, name string, value any) (bool, error) {
-	text, err := scalar[string](ctx, n.store.Queries, `SELECT value FROM notes WHERE scope = $1 AND name = $2`, n.scope, name)
-	if errors.Is(err, ErrNotFound) {
+	const query = `SELECT value FROM notes WHERE scope = $1 AND name = $2`
+	text, err := queryValue[string](ctx, n.store.Queries, query, n.scope, name)
+	if errors.Is(err, record.ErrNotFound) {
 		return false, nil
 	}
 	if err != nil {
@@ -30,13 +33,14 @@ func (n Notes) Get(ctx context.Context, name string, value any) (bool, error) {
 
 // Each calls visit for every note.
 func (n Notes) Each(ctx context.Context, visit func(name string, value []byte) error) error {
-	return n.store.each(ctx, func(rows *sql.Rows) error {
+	scan := func(rows *sql.Rows) error {
 		var name, value string
 		if err := rows.Scan(&name, &value); err != nil {
 			return err
 		}
 		return visit(name, []byte(value))
-	}, `SELECT name, value FROM notes WHERE scope = $1`, n.scope)
+	}
+	return n.store.eachRow(ctx, scan, `SELECT name, value FROM notes WHERE scope = $1`, n.scope)
 }
 
 // Put writes notes, all or none. A nil value removes its note.
@@ -44,18 +48,21 @@ func (n Notes) Put(ctx context.Context, values map[string]any) error {
 	if len(values) == 0 {
 		return nil
 	}
-	return n.store.Update(ctx, func(tx *Tx) (err error) {
+	return n.store.Update(ctx, func(tx *Tx) error {
 		for name, value := range values {
-			if value == nil {
-				err = tx.exec(ctx, `DELETE FROM notes WHERE scope = $1 AND name = $2`, n.scope, name)
-			} else {
-				err = tx.exec(ctx, `INSERT INTO notes VALUES ($1, $2, $3) ON CONFLICT (scope, name) DO UPDATE SET value = $3`,
-					n.scope, name, asJSON{value})
-			}
-			if err != nil {
+			if err := tx.putNote(ctx, n.scope, name, value); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
+}
+
+func (tx *Tx) putNote(ctx context.Context, scope, name string, value any) error {
+	if value == nil {
+		return tx.exec(ctx, `DELETE FROM notes WHERE scope = $1 AND name = $2`, scope, name)
+	}
+	const statement = `INSERT INTO notes (scope, name, value) VALUES ($1, $2, $3)
+		ON CONFLICT (scope, name) DO UPDATE SET value = $3`
+	return tx.exec(ctx, statement, scope, name, asJSON{value})
 }

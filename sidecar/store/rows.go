@@ -7,10 +7,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"time"
+
+	"example.com/akin/sidecar/record"
 )
 
-// each runs a query and calls visit for every row.
-func (q Queries) each(ctx context.Context, visit func(*sql.Rows) error, query string, args ...any) error {
+// eachRow runs a query, and calls visit for every row.
+func (q Queries) eachRow(ctx context.Context, visit func(*sql.Rows) error, query string, args ...any) error {
 	rows, err := q.sql.QueryContext(ctx, query, args...)
 	if err != nil {
 		return err
@@ -24,53 +26,86 @@ func (q Queries) each(ctx context.Context, visit func(*sql.Rows) error, query st
 	return rows.Err()
 }
 
-// list runs a query and scans every row into the fields of a new T.
-func list[T any](ctx context.Context, q Queries, fields func(*T) []any, query string, args ...any) ([]*T, error) {
+// fieldsOf returns where in a T the columns of a row go, in their order.
+type fieldsOf[T any] func(*T) []any
+
+// queryAll runs a query, and scans every row into a new T. Without rows, the list is empty but not nil.
+func queryAll[T any](ctx context.Context, q Queries, fields fieldsOf[T], query string, args ...any) ([]*T, error) {
 	found := []*T{}
-	err := q.each(ctx, func(rows *sql.Rows) error {
-		found = append(found, new(T))
-		return rows.Scan(fields(found[len(found)-1])...)
-	}, query, args...)
-	return found, err
+	scan := func(rows *sql.Rows) error {
+		item := new(T)
+		found = append(found, item)
+		return rows.Scan(fields(item)...)
+	}
+	if err := q.eachRow(ctx, scan, query, args...); err != nil {
+		return nil, err
+	}
+	return found, nil
 }
 
-// first narrows the result of [list] to one row.
-func first[T any](found []*T, err error) (*T, error) {
+// queryOne returns the first row of a query, or [record.ErrNotFound].
+func queryOne[T any](ctx context.Context, q Queries, fields fieldsOf[T], query string, args ...any) (*T, error) {
+	found, err := queryAll(ctx, q, fields, query, args...)
 	if err != nil {
 		return nil, err
 	}
 	if len(found) == 0 {
-		return nil, ErrNotFound
+		return nil, record.ErrNotFound
 	}
 	return found[0], nil
 }
 
-// scalar runs a query for one value.
-func scalar[T any](ctx context.Context, q Queries, query string, args ...any) (value T, err error) {
-	found, err := first(list(ctx, q, func(v *T) []any { return []any{v} }, query, args...))
-	if err != nil {
-		return value, err
+// queryValues runs a query that has one column.
+func queryValues[T any](ctx context.Context, q Queries, query string, args ...any) ([]T, error) {
+	var values []T
+	scan := func(rows *sql.Rows) error {
+		var value T
+		if err := rows.Scan(&value); err != nil {
+			return err
+		}
+		values = append(values, value)
+		return nil
 	}
-	return *found, nil
+	if err := q.eachRow(ctx, scan, query, args...); err != nil {
+		return nil, err
+	}
+	return values, nil
 }
 
-// atMost tells whether a query has no more than n rows. It reads no further.
-func (q Queries) atMost(ctx context.Context, n int, query string, args []any) (bool, error) {
-	found, err := scalar[int](ctx, q, fmt.Sprintf(`SELECT COUNT(*) FROM (%s LIMIT %d) AS found`, query, n+1), args...)
-	return found <= n, err
+// queryValue returns the first value of a query that has one column, or [record.ErrNotFound].
+func queryValue[T any](ctx context.Context, q Queries, query string, args ...any) (T, error) {
+	var none T
+	values, err := queryValues[T](ctx, q, query, args...)
+	if err != nil {
+		return none, err
+	}
+	if len(values) == 0 {
+		return none, record.ErrNotFound
+	}
+	return values[0], nil
 }
 
-// counts runs a query whose rows are a name and a number.
-func (q Queries) counts(ctx context.Context, query string, args ...any) (map[string]int, error) {
+// queryCounts runs a query whose rows are a name and a number.
+func (q Queries) queryCounts(ctx context.Context, query string, args ...any) (map[string]int, error) {
 	counts := map[string]int{}
-	err := q.each(ctx, func(rows *sql.Rows) error {
+	scan := func(rows *sql.Rows) error {
 		var name string
-		var n int
-		err := rows.Scan(&name, &n)
-		counts[name] = n
-		return err
-	}, query, args...)
+		var count int
+		if err := rows.Scan(&name, &count); err != nil {
+			return err
+		}
+		counts[name] = count
+		return nil
+	}
+	err := q.eachRow(ctx, scan, query, args...)
 	return counts, err
+}
+
+// hasAtMost tells whether a query has no more than n rows. It reads no further than it must to tell.
+func (q Queries) hasAtMost(ctx context.Context, n int, query string, args ...any) (bool, error) {
+	counting := fmt.Sprintf(`SELECT COUNT(*) FROM (%s LIMIT %d) AS found`, query, n+1)
+	count, err := queryValue[int](ctx, q, counting, args...)
+	return count <= n, err
 }
 
 // asJSON keeps a value in a text column. To scan into it, the value must be a pointer.
@@ -86,19 +121,14 @@ func (j asJSON) Scan(source any) error {
 	return json.Unmarshal([]byte(text), j.value)
 }
 
-// asMillis keeps a time as milliseconds since 1970.
-type asMillis struct{ *time.Time }
+// jsonField is the [fieldsOf] a value that is kept whole in one column, as JSON.
+func jsonField[T any](value *T) []any { return []any{asJSON{value}} }
+
+// asMillis scans a time that is kept as milliseconds since 1970.
+type asMillis struct{ time *time.Time }
 
 func (m asMillis) Scan(source any) error {
-	n, _ := source.(int64)
-	*m.Time = time.UnixMilli(n).UTC()
+	milliseconds, _ := source.(int64)
+	*m.time = time.UnixMilli(milliseconds).UTC()
 	return nil
-}
-
-func (q Queries) ids(ctx context.Context, query string, args []any) (ids []int64, err error) {
-	err = q.each(ctx, func(rows *sql.Rows) error {
-		ids = append(ids, 0)
-		return rows.Scan(&ids[len(ids)-1])
-	}, query, args...)
-	return ids, err
 }

@@ -1,74 +1,102 @@
 package store
 
 import (
-	"context"
 	"strings"
 
 	"example.com/akin/features/cervigram"
+	"example.com/akin/features/irma"
 	"example.com/akin/features/radiograph"
-	"example.com/akin/sidecar/intake"
-	"example.com/akin/sidecar/search"
+	"example.com/akin/sidecar/record"
 )
 
-// Selection picks instances. A zero field lets everything through.
-type Selection struct {
-	search.Filter
-	UID, Study, ArchiveID, Patient string
-	// Below picks the tagged images whose confidence is less.
-	Below               *float64
-	Disputed, Corrected bool
-	// Stale picks the radiographs that were not described and tagged with these. An empty name asks for nothing.
-	Stale *Versions
-	// Unsettled picks the cervigrams whose signatures are not those of the present image, drawings and version.
-	Unsettled bool
-	// Source is the name of an imported cervigram's file, without its folders.
-	Source string
-	// Before and After bound the ID, to go through a long list page by page.
-	Before, After int64
+// indexChoice says whether a query may use the indexes that start with the columns kind and archive.
+// Most rows share their kind and their archive. SQLite has no statistics to tell it so, and left to itself would
+// read and sort a whole archive by these indexes.
+type indexChoice struct{ kind, archive bool }
+
+var (
+	anyIndex     = indexChoice{kind: true, archive: true}
+	neitherIndex = indexChoice{}
+)
+
+func (c indexChoice) kindColumn() string {
+	if c.kind {
+		return "kind"
+	}
+	return "kind" + unindexed
 }
 
-// Versions names the present model and encoder, "" for none.
-type Versions struct{ Model, Encoder string }
+func (c indexChoice) archiveColumn() string {
+	if c.archive {
+		return "archive"
+	}
+	return "archive" + unindexed
+}
 
-func (s Selection) conditions(kind, archive string) *conditions {
+// onlyRareKinds tells whether a filter leaves out the radiographs, which fill most of the table.
+// The index of kinds then leads to few rows.
+func onlyRareKinds(f record.Filter) bool { return !f.AdmitsKind(record.Radiograph) }
+
+// filterConditions translates a filter to SQL. It selects the rows of the table instances that
+// [record.Filter.Admits] admits.
+func filterConditions(f record.Filter, indexes indexChoice) *conditions {
 	c := new(conditions)
-	addIn(c, kind, s.Kinds)
-	addIn(c, archive, s.Archives)
-	addIn(c, "modality", s.Modalities)
-	if !s.Code.IsUnknown() {
-		c.add("code LIKE ?", s.codePattern())
+	addOneOf(c, indexes.kindColumn(), f.Kinds)
+	addOneOf(c, indexes.archiveColumn(), f.Archives)
+	for _, attribute := range record.HeaderAttributes {
+		addOneOf(c, attribute.Name, f.Header[attribute.Name])
 	}
-	addIf(c, "study_date >= ?", s.From)
-	addIf(c, "study_date <> '' AND study_date <= ?", s.To)
-	for _, patient := range s.NotPatients {
+	if !f.Code.IsUnknown() {
+		c.add("code LIKE ?", likePattern(f.Code))
+	}
+	first, last, bounded := f.Dates()
+	if bounded {
+		c.add(studiedBetween, first, last)
+	}
+	for _, patient := range f.NotPatients {
 		c.add("patient <> ?", patient)
-	}
-	addIf(c, "sop_instance_uid = ?", s.UID)
-	addIf(c, "study_instance_uid = ?", s.Study)
-	addIf(c, "archive_id = ?", s.ArchiveID)
-	addIf(c, "patient = ?", s.Patient)
-	addIf(c, "model <> '' AND confidence < ?", s.Below)
-	if s.Disputed {
-		c.add("disputed") // as the partial index has it
-	}
-	addIf(c, "corrected = ?", s.Corrected)
-	addIf(c, "id < ?", s.Before)
-	addIf(c, "id > ?", s.After)
-	addIf(c, "id IN (SELECT instance FROM cervigrams WHERE source = ?)", s.Source)
-	if s.Unsettled {
-		c.add("id IN (SELECT instance FROM cervigrams WHERE NOT settled OR version <> ?)", cervigram.Version)
-	}
-	if s.Stale != nil {
-		c.add("kind"+unindexed+" = ? AND (signature_version <> ? OR ? NOT IN (model, '') OR ? NOT IN (encoder, ''))",
-			intake.Radiograph, radiograph.SignatureVersion, s.Stale.Model, s.Stale.Encoder)
 	}
 	return c
 }
 
-func (s Selection) codePattern() string { return strings.ReplaceAll(s.Code.String(), "*", "_") }
+// These terms are shared with the probes of a listing.
+const (
+	studiedBetween  = "study_date >= ? AND study_date <= ?"
+	confidenceBelow = "model <> '' AND confidence < ?"
+)
 
-// Count returns the number of selected records.
-func (q Queries) Count(ctx context.Context, s Selection) (int, error) {
-	c := s.conditions("kind", "archive")
-	return scalar[int](ctx, q, "SELECT COUNT(*) FROM instances"+c.where(), c.args...)
+// likePattern returns the pattern for LIKE that matches the same codes as a pattern for [irma.Code.Matches].
+func likePattern(pattern irma.Code) string {
+	return strings.ReplaceAll(pattern.String(), "*", "_")
+}
+
+// selectionConditions translates a selection to SQL on the table instances.
+func selectionConditions(s record.Selection, indexes indexChoice) *conditions {
+	c := filterConditions(s.Filter, indexes)
+	addIfSet(c, "sop_instance_uid = ?", s.UID)
+	addIfSet(c, "study_instance_uid = ?", s.Study)
+	addIfSet(c, "archive_id = ?", s.ArchiveID)
+	addIfSet(c, "patient = ?", s.Patient)
+	if s.Below != nil {
+		c.add(confidenceBelow, *s.Below)
+	}
+	if s.Disputed {
+		// A partial index serves only a query that repeats its condition word for word.
+		c.add("disputed")
+	}
+	addIfSet(c, "corrected = ?", s.Corrected)
+	addIfSet(c, "id < ?", s.Before)
+	addIfSet(c, "id > ?", s.After)
+	addIfSet(c, "id IN (SELECT instance FROM cervigrams WHERE source = ?)", s.Source)
+	if s.OutdatedCervigrams {
+		c.add("id IN (SELECT instance FROM cervigrams WHERE NOT settled OR version <> ?)", cervigram.Version)
+	}
+	if s.OutdatedRadiographs != nil {
+		present := s.OutdatedRadiographs
+		c.add("kind"+unindexed+" = ?", record.Radiograph)
+		// The '' in each list keeps an empty name from counting as a difference.
+		const outdated = "(signature_version <> ? OR ? NOT IN (model, '') OR ? NOT IN (encoder, ''))"
+		c.add(outdated, radiograph.SignatureVersion, present.Model, present.Encoder)
+	}
+	return c
 }

@@ -5,52 +5,66 @@ import (
 	"database/sql"
 	"encoding/binary"
 
-	"example.com/akin/features/tagger"
+	"example.com/akin/sidecar/record"
 )
 
-// Signature is what search compares of an instance.
-type Signature struct {
-	tagger.Case
-	// Model and Encoder made the belief and the embedding. They are read with it, and not written.
-	Versions
-}
-
-func (tx *Tx) saveSignature(ctx context.Context, id int64, s Signature) error {
+// SaveSignature writes the signature of an instance, in place of any that it had.
+// It leaves out the key and the versions, which [Tx.SaveInstance] writes.
+func (tx *Tx) SaveSignature(ctx context.Context, instanceID int64, s record.Signature) error {
 	embedding, err := binary.Append(nil, binary.LittleEndian, s.Embedding)
 	if err != nil {
 		return err
 	}
-	return tx.exec(ctx, `INSERT INTO signatures VALUES ($1, $2, $3, $4)
-		ON CONFLICT (instance) DO UPDATE SET detail = $2, embedding = $3, belief = $4`, id, s.Signature.Detail, embedding, s.Belief)
+	const statement = `INSERT INTO signatures (instance, detail, embedding, belief) VALUES ($1, $2, $3, $4)
+		ON CONFLICT (instance) DO UPDATE SET detail = $2, embedding = $3, belief = $4`
+	return tx.exec(ctx, statement, instanceID, s.Signature.Detail, embedding, s.Belief)
 }
 
-// Signatures returns the signatures of the instances that still exist, by ID.
-func (q Queries) Signatures(ctx context.Context, ids ...int64) (map[int64]Signature, error) {
-	found := make(map[int64]Signature, len(ids))
-	err := q.each(ctx, func(rows *sql.Rows) error {
-		var (
-			id             int64
-			s              Signature
-			key, embedding sql.RawBytes
-		)
+// Signature returns the signature of one instance, or [record.ErrNotFound].
+func (q Queries) Signature(ctx context.Context, id int64) (record.Signature, error) {
+	found, err := q.Signatures(ctx, id)
+	if err != nil {
+		return record.Signature{}, err
+	}
+	signature, ok := found[id]
+	if !ok {
+		return record.Signature{}, record.ErrNotFound
+	}
+	return signature, nil
+}
+
+// Signatures returns the signatures of those of the instances that still exist, by ID.
+func (q Queries) Signatures(ctx context.Context, ids ...int64) (map[int64]record.Signature, error) {
+	found := make(map[int64]record.Signature, len(ids))
+	scan := func(rows *sql.Rows) error {
+		var id int64
+		var s record.Signature
+		var key, embedding sql.RawBytes
 		err := rows.Scan(&id, &key, &s.Model, &s.Encoder, &s.Signature.Detail, &embedding, &s.Belief)
-		if err == nil && len(embedding) > 0 {
-			s.Embedding = make([]float32, len(embedding)/4)
-			_, err = binary.Decode(embedding, binary.LittleEndian, s.Embedding)
+		if err != nil {
+			return err
 		}
 		copy(s.Signature.Key[:], key)
+		s.Embedding, err = decodeEmbedding(embedding)
+		if err != nil {
+			return err
+		}
 		found[id] = s
-		return err
-	}, `SELECT id, search_key, model, encoder, detail, embedding, belief FROM instances JOIN signatures ON instance = id
-		WHERE id IN `+idList(ids))
+		return nil
+	}
+	query := `SELECT id, search_key, model, encoder, detail, embedding, belief
+		FROM instances JOIN signatures ON instance = id WHERE id IN ` + idList(ids)
+	err := q.eachRow(ctx, scan, query)
 	return found, err
 }
 
-// Signature returns the signature of one instance.
-func (q Queries) Signature(ctx context.Context, id int64) (Signature, error) {
-	found, err := q.Signatures(ctx, id)
-	if _, ok := found[id]; err == nil && !ok {
-		err = ErrNotFound
+// decodeEmbedding reads little-endian numbers. It returns nil for a signature that has no embedding.
+func decodeEmbedding(stored []byte) ([]float32, error) {
+	if len(stored) == 0 {
+		return nil, nil
 	}
-	return found[id], err
+	const float32Size = 4
+	embedding := make([]float32, len(stored)/float32Size)
+	_, err := binary.Decode(stored, binary.LittleEndian, embedding)
+	return embedding, err
 }

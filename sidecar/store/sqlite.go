@@ -5,85 +5,94 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net/url"
 	"os"
-	"path/filepath"
 
-	"github.com/pressly/goose/v3"
-	_ "modernc.org/sqlite" // the driver
+	_ "modernc.org/sqlite" // This registers the driver.
+
+	"example.com/akin/sidecar/store/lock"
 )
 
 // FileName is the name of the SQLite file in a data folder.
 const FileName = "akin.db"
 
+const (
+	// busyTimeout is how many milliseconds a connection waits for another process to finish writing.
+	busyTimeout = "busy_timeout(30000)"
+	// sqliteIdleConnections is how many connections stay open between queries.
+	sqliteIdleConnections = 16
+)
+
 // Open opens or creates the SQLite file at path, and migrates it to this version.
 func Open(ctx context.Context, path string) (*Store, error) {
-	// SQLite would create the file, and so its journals, readable by all.
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
-	if err == nil {
-		err = file.Close()
+	if err := createPrivateFile(path); err != nil {
+		return nil, err
 	}
+	settings := url.Values{
+		// A transaction takes the write lock when it begins, and so waits for those of other processes.
+		"_txlock": {"immediate"},
+		"_pragma": {
+			busyTimeout,
+			"journal_mode(WAL)",
+			// An event is acknowledged once its commit returns, and is not delivered again.
+			"synchronous(FULL)",
+			"foreign_keys(ON)",
+			"secure_delete(ON)",
+		},
+	}
+	db, err := sql.Open("sqlite", sqliteURL(path)+"?"+settings.Encode())
 	if err != nil {
 		return nil, err
 	}
-	// synchronous(FULL): an event is acknowledged once its commit returns, and is not delivered again.
-	settings := url.Values{"_txlock": {"immediate"}, "_pragma": {
-		"busy_timeout(30000)", "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)", "secure_delete(ON)",
-	}}
-	db, err := sql.Open("sqlite", sqliteName(path)+"?"+settings.Encode())
-	if err != nil {
-		return nil, err
-	}
-	db.SetMaxIdleConns(16)
-	s := &Store{Queries: Queries{db}, db: db}
-	if err := migrateSQLite(ctx, db); err != nil {
-		return nil, errors.Join(fmt.Errorf("database %s: %w", path, err), db.Close())
+	db.SetMaxIdleConns(sqliteIdleConnections)
+
+	s := newStore(db, sqlite{}, lock.Local())
+	if err := s.migrateSQLite(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("database %s: %w", path, err), s.Close())
 	}
 	return s, nil
 }
 
-func sqliteName(path string) string { return "file:" + (&url.URL{Path: path}).EscapedPath() }
-
-func migrateSQLite(ctx context.Context, db *sql.DB) error {
-	files, err := fs.Sub(migrations, "migrations")
+// createPrivateFile creates a file that only its owner can read, unless it exists.
+// SQLite would make the database readable by all, and its journals with it.
+func createPrivateFile(path string) error {
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(goose.DialectSQLite3, db, files)
-	if err != nil {
-		return err
-	}
-	return upgrade(ctx, provider)
+	return file.Close()
 }
 
-// Snapshot copies a database as it is at one moment, while another process may be writing to it.
-func Snapshot(ctx context.Context, from, to string) error {
-	db, err := sql.Open("sqlite", sqliteName(from)+"?mode=ro&_pragma=busy_timeout(30000)")
-	if err != nil {
-		return err
-	}
-	_, err = db.ExecContext(ctx, `VACUUM INTO $1`, to)
-	return errors.Join(err, db.Close())
+func sqliteURL(path string) string {
+	location := url.URL{Path: path}
+	return "file:" + location.EscapedPath()
 }
 
-// Verify checks the structure of the database's file.
+// Verify checks the structure of a SQLite store's file.
 func (s *Store) Verify(ctx context.Context) error {
-	verdict, err := scalar[string](ctx, s.Queries, `PRAGMA quick_check`)
-	if err == nil && verdict != "ok" {
-		err = fmt.Errorf("the database is damaged: %s", verdict)
+	verdict, err := queryValue[string](ctx, s.Queries, `PRAGMA quick_check`)
+	if err != nil {
+		return err
 	}
-	return err
+	if verdict != "ok" {
+		return fmt.Errorf("the database is damaged: %s", verdict)
+	}
+	return nil
 }
 
-// SnapshotPrefix starts the name of the folder, within the data folder, in which a backup keeps its snapshot.
-const SnapshotPrefix = ".backup-"
+// sqlite is the [engine] of one machine.
+type sqlite struct{}
 
-// RemoveSnapshots removes those that killed backups have left in a data folder. A backup that is running may then fail.
-func RemoveSnapshots(data string) error {
-	left, err := fs.Glob(os.DirFS(data), SnapshotPrefix+"*")
-	for _, name := range left {
-		err = errors.Join(err, os.RemoveAll(filepath.Join(data, name)))
-	}
+func (sqlite) queries(on querier) Queries { return Queries{sql: on} }
+
+// afterBegin has nothing to wait for, since the transaction began by taking the write lock.
+func (sqlite) afterBegin(context.Context, *Tx) error { return nil }
+
+// beforeCommit has nothing to check, since a process cannot lose a lock that is in its own memory.
+func (sqlite) beforeCommit(context.Context, *Tx) error { return nil }
+
+// purgeLog empties the write-ahead log. In the database file itself, secure_delete has zeroed the deleted rows.
+func (sqlite) purgeLog(ctx context.Context, db *sql.DB) error {
+	_, err := db.ExecContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`)
 	return err
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"database/sql"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
@@ -14,46 +13,98 @@ import (
 	"example.com/akin/internal/bench/corpus"
 	"example.com/akin/internal/bench/rig"
 	"example.com/akin/sidecar/config"
-	"example.com/akin/sidecar/intake"
+	"example.com/akin/sidecar/record"
 	"example.com/akin/sidecar/store"
+)
+
+const (
+	// fastPragmas give up SQLite's safety in a crash for speed, and give it a cache of 500 MB.
+	fastPragmas = "?_pragma=journal_mode(OFF)&_pragma=synchronous(OFF)&_pragma=cache_size(-500000)"
+
+	imagesPerStudy   = 2
+	imagesPerPatient = 4
 )
 
 func uidOf(row int) string { return fmt.Sprintf("2.25.1%038d", row) }
 
-// fill copies the only record in a data folder until there are size, each with its own UID, key,
-// patient, date, modality and code. It writes SQL, as a million imports would take hours.
+// modalityOf makes one image in a hundred a mammogram, and shares the rest between CR and DX.
+func modalityOf(row int) string {
+	switch {
+	case row%100 == 0:
+		return "MG"
+	case row%2 == 0:
+		return "CR"
+	default:
+		return "DX"
+	}
+}
+
+// studyDateOf spreads the rows evenly over ten years.
+func studyDateOf(row, size int) string {
+	const days = 3650
+	return time.Date(2015, time.January, 1+row*days/size, 0, 0, 0, 0, time.UTC).Format("20060102")
+}
+
+// template is what all the copies take from the one image that was imported.
+type template struct {
+	uid, record, model string
+	detail, belief     []byte
+}
+
+func readTemplate(t testing.TB, tx *sql.Tx) template {
+	const query = `SELECT sop_instance_uid, record, model, detail, belief FROM instances, records, signatures`
+	var only template
+	rig.Check(t, tx.QueryRow(query).Scan(&only.uid, &only.record, &only.model, &only.detail, &only.belief))
+	return only
+}
+
+// prepare returns a function that executes a statement, and fails the run on an error.
+func prepare(t testing.TB, tx *sql.Tx, query string) func(args ...any) {
+	statement, err := tx.Prepare(query)
+	rig.Check(t, err)
+	return func(args ...any) {
+		_, err := statement.Exec(args...)
+		rig.Check(t, err)
+	}
+}
+
+// fill copies the only record in a data folder until there are size of them. Each has its own UID, key, patient,
+// date, modality and code. It writes SQL, because a million imports would take hours.
 func fill(t testing.TB, data string, keys *corpus.Keys, codes []corpus.Labelled, size int) {
-	db, err := sql.Open("sqlite", filepath.Join(data, store.FileName)+"?_pragma=journal_mode(OFF)&_pragma=synchronous(OFF)&_pragma=cache_size(-500000)")
+	db, err := sql.Open("sqlite", filepath.Join(data, store.FileName)+fastPragmas)
 	rig.Check(t, err)
 	defer db.Close()
 	tx, err := db.Begin()
 	rig.Check(t, err)
-	var uid, record, model string
-	var detail, belief []byte
-	rig.Check(t, tx.QueryRow(`SELECT sop_instance_uid, record, model, detail, belief FROM instances, records, signatures`).
-		Scan(&uid, &record, &model, &detail, &belief))
-	insert, err := tx.Prepare(`INSERT INTO instances (id, sop_instance_uid, study_instance_uid, patient, study_date, modality, code, confidence,
-			search_key, model, signature_version, archive, kind, archive_id, disputed, corrected, encoder)
+
+	original := readTemplate(t, tx)
+	insertInstance := prepare(t, tx, `INSERT INTO instances (
+			id, sop_instance_uid, study_instance_uid, patient,
+			study_date, modality, code, confidence, search_key,
+			model, signature_version, archive, kind,
+			archive_id, disputed, corrected, encoder)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '', FALSE, FALSE, '')`)
-	rig.Check(t, err)
-	insertRecord, err1 := tx.Prepare(`INSERT INTO records VALUES (?, ?)`)
-	insertSignature, err2 := tx.Prepare(`INSERT INTO signatures (instance, detail, belief) VALUES (?, ?, ?)`)
-	rig.Check(t, errors.Join(err1, err2))
-	r := rand.New(rand.NewPCG(1, 2))
+	insertRecord := prepare(t, tx, `INSERT INTO records VALUES (?, ?)`)
+	insertSignature := prepare(t, tx, `INSERT INTO signatures (instance, detail, belief) VALUES (?, ?, ?)`)
+
+	random := rand.New(rand.NewPCG(1, 2))
 	for row := 2; row <= size; row++ {
-		key, modality := keys.At(row), []string{"CR", "DX"}[row%2]
-		if row%100 == 0 {
-			modality = "MG"
-		}
-		date := time.Date(2015, 1, 1+row*3650/size, 0, 0, 0, 0, time.UTC).Format("20060102")
-		_, err = insert.Exec(row, uidOf(row), uidOf(size+row/2), fmt.Sprintf(`imported\%08d`, r.IntN(size/4)), date, modality,
-			codes[r.IntN(len(codes))].Code.String(), 1-r.ExpFloat64()/30, key[:],
-			model, radiograph.SignatureVersion, config.Imported, intake.Radiograph)
-		rig.Check(t, err)
-		// The tables grow in turns, so that their pages lie scattered in the file as a real archive's do.
-		_, err1 = insertRecord.Exec(row, strings.Replace(record, uid, uidOf(row), 1))
-		_, err2 = insertSignature.Exec(row, detail, belief)
-		rig.Check(t, errors.Join(err1, err2))
+		uid := uidOf(row)
+		studyUID := uidOf(size + row/imagesPerStudy)
+		patientKey := fmt.Sprintf(`imported\%08d`, random.IntN(size/imagesPerPatient))
+		code := codes[random.IntN(len(codes))].Code.String()
+		// Most confidences are close to 1, as a trained model's are.
+		confidence := 1 - random.ExpFloat64()/30
+		key := keys.At(row)
+
+		// The tables grow in turns, so that their pages are scattered in the file as a real archive's are.
+		insertInstance(
+			row, uid, studyUID, patientKey,
+			studyDateOf(row, size), modalityOf(row), code, confidence, key[:],
+			original.model, radiograph.SignatureVersion, config.Imported, record.Radiograph,
+		)
+		insertRecord(row, strings.Replace(original.record, original.uid, uid, 1))
+		insertSignature(row, original.detail, original.belief)
 	}
 	rig.Check(t, tx.Commit())
 }

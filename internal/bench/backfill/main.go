@@ -12,8 +12,8 @@ import (
 	"example.com/akin/internal/bench/corpus"
 	"example.com/akin/internal/bench/rig"
 	"example.com/akin/internal/bench/served"
+	"example.com/akin/internal/phantom"
 	"example.com/akin/internal/testrig"
-	"example.com/akin/sidecar/phantom"
 )
 
 var size = flag.Int("size", 50_000, "how many images")

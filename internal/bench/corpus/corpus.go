@@ -15,8 +15,8 @@ import (
 	"example.com/akin/features/irma"
 	"example.com/akin/internal/bench/rig"
 	"example.com/akin/internal/testrig"
-	"example.com/akin/sidecar/intake"
-	"example.com/akin/sidecar/labels"
+	"example.com/akin/sidecar/ingest/intake"
+	"example.com/akin/sidecar/radiographs/labels"
 )
 
 // Labelled is a working copy with its code.

@@ -21,7 +21,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"example.com/akin/dicomio"
-	"example.com/akin/sidecar/phantom"
+	"example.com/akin/internal/phantom"
 )
 
 var (

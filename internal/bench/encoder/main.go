@@ -31,7 +31,7 @@ import (
 
 	"example.com/akin/features/encoder"
 	"example.com/akin/internal/simd"
-	"example.com/akin/sidecar/weights"
+	"example.com/akin/sidecar/radiographs/weights"
 )
 
 //go:embed peer.py

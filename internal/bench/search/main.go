@@ -16,7 +16,8 @@ import (
 	"example.com/akin/internal/bench/corpus"
 	"example.com/akin/internal/bench/rig"
 	"example.com/akin/internal/testrig"
-	"example.com/akin/sidecar/search"
+	"example.com/akin/sidecar/radiographs/index"
+	"example.com/akin/sidecar/record"
 )
 
 var (
@@ -30,20 +31,29 @@ var (
 //go:embed peer.py
 var peerScript string
 
+// k is the number of results by which the indexes are compared.
 const k = 10
 
+// result is the measurement of one index. peer.py prints its own in this form, as JSON.
 type result struct {
 	rig.Times
-	Name       string
-	Keys       int
-	Build      time.Duration
-	Recall     float64
+	Name   string
+	Keys   int
+	Build  time.Duration
+	Recall float64
+	// Exhaustive tells that the index compares the query with every entry.
 	Exhaustive bool
 }
 
 func (r result) print() {
-	rig.Row(r.Name, r.Keys, fmt.Sprintf("%.1f", r.Build.Seconds()),
-		rig.Median(r.Wall), rig.Percentile(r.Wall, 99), rig.Median(r.CPU), fmt.Sprintf("%.3f", r.Recall))
+	build := fmt.Sprintf("%.1f", r.Build.Seconds())
+	recall := fmt.Sprintf("%.3f", r.Recall)
+	rig.Row(r.Name, r.Keys, build, rig.Median(r.Wall), rig.Percentile(r.Wall, 99), rig.Median(r.CPU), recall)
+}
+
+// timeRatio returns how many times as long a's median query takes as b's.
+func timeRatio(a, b result) float64 {
+	return float64(rig.Median(a.Wall)) / float64(rig.Median(b.Wall))
 }
 
 func main() { rig.Main(run) }
@@ -55,59 +65,54 @@ func run(t testing.TB) {
 		asked[i] = source.Queries[i*len(source.Queries)/len(asked)]
 	}
 	keys := source.First(*size)
-	fmt.Printf("%d queries. Their median distance to the nearest key is %d among the %d described keys, and %d among all.\n",
-		len(asked), gap(asked, source.Described), len(source.Described), gap(asked, keys))
+	fmt.Printf(
+		"%d queries. Their median distance to the nearest key is %d among the %d described keys, and %d among all.\n",
+		len(asked), medianGap(asked, source.Described), len(source.Described), medianGap(asked, keys))
 
 	rig.Table("index", "keys", "build, s", "median, ms", "p99, ms", "CPU, ms", "recall")
-	top, shortlist := measure(keys, asked)
-	top.print()
-	shortlist.print()
-	dir := t.TempDir()
-	var fastest result
-	for _, peer := range rig.Python[[]result](t, peerScript, write(t, dir, "keys", keys), write(t, dir, "queries", asked), strconv.Itoa(*hnsw)) {
-		peer.Name = "FAISS " + peer.Name
-		peer.print()
-		if peer.Exhaustive && (fastest.Wall == nil || rig.Median(peer.Wall) < rig.Median(fastest.Wall)) {
-			fastest = peer
-		}
-	}
-	larger := top
+	top := measureAkin(keys, asked)
+	fastestPeer := measureFAISS(t, keys, asked)
+	var larger result
 	if *growth > 1 {
 		debug.FreeOSMemory()
-		larger, shortlist = measure(source.First(*size**growth), asked)
-		larger.print()
-		shortlist.print()
+		largerSize := *size * *growth
+		larger = measureAkin(source.First(largerSize), asked)
 	}
 
-	ratio := func(a, b result) float64 { return float64(rig.Median(a.Wall)) / float64(rig.Median(b.Wall)) }
 	rig.Table("", "measured", "target")
-	rig.Row("times as fast as "+fastest.Name, fmt.Sprintf("%.1f", ratio(fastest, top)), rig.Target("at least 2", ratio(fastest, top) >= 2))
+	speedup := timeRatio(fastestPeer, top)
+	rig.Row("times as fast as "+fastestPeer.Name, fmt.Sprintf("%.1f", speedup), rig.Target("at least 2", speedup >= 2))
 	rig.Row("recall of the top 10", fmt.Sprintf("%.3f", top.Recall), rig.Target("at least 0.99", top.Recall >= 0.99))
 	if *growth > 1 {
-		rig.Row(fmt.Sprintf("times the time for %d times the keys", *growth), fmt.Sprintf("%.1f", ratio(larger, top)),
-			rig.Target(fmt.Sprint("at most ", *growth), ratio(larger, top) <= float64(*growth)))
+		slowdown := timeRatio(larger, top)
+		name := fmt.Sprintf("times the time for %d times the keys", *growth)
+		target := rig.Target(fmt.Sprint("at most ", *growth), slowdown <= float64(*growth))
+		rig.Row(name, fmt.Sprintf("%.1f", slowdown), target)
 	}
 }
 
-// measure times the top 10, and the longer shortlist that the service asks for.
-func measure(keys, asked []radiograph.Key) (top, shortlist result) {
+// measureAkin prints a row for the top k, and one for the longer shortlist that the service asks for.
+// It returns the first.
+func measureAkin(keys, asked []radiograph.Key) result {
 	start := time.Now()
-	index, _ := search.Build(func(put func(*search.Entry)) error {
-		var e search.Entry
+	x, _ := index.Build(func(put func(record.Facets, *radiograph.Key)) error {
 		for i := range keys {
-			e.ID, e.Key = int64(i), keys[i]
-			put(&e)
+			put(record.Facets{Instance: int64(i)}, &keys[i])
 		}
 		return nil
 	})
 	built := time.Since(start)
+
 	truth := make([][]int, len(asked))
-	_ = corpus.Each(len(asked), func(i int) error { truth[i] = corpus.Nearest(&asked[i], keys, tagger.Shortlist); return nil })
+	_ = corpus.Each(len(asked), func(i int) error {
+		truth[i] = corpus.Nearest(&asked[i], keys, tagger.Shortlist)
+		return nil
+	})
 	ask := func(n int) result {
 		r := result{Name: fmt.Sprint("Akin, top ", n), Keys: len(keys), Build: built}
 		for i := range asked {
 			var ids []int64
-			r.Add(func() { ids = index.Nearest(&asked[i], search.Filter{}, n) })
+			r.Add(func() { ids = x.Nearest(&asked[i], record.Filter{}, n) })
 			for _, id := range ids {
 				if slices.Contains(truth[i][:n], int(id)) {
 					r.Recall += 1 / float64(n*len(asked))
@@ -116,20 +121,44 @@ func measure(keys, asked []radiograph.Key) (top, shortlist result) {
 		}
 		return r
 	}
-	return ask(k), ask(tagger.Shortlist)
+	top := ask(k)
+	shortlist := ask(tagger.Shortlist)
+	top.print()
+	shortlist.print()
+	return top
 }
 
-// gap is the median distance from a query to its nearest key. Near-duplicates would make it small.
-func gap(asked, keys []radiograph.Key) uint32 {
+// measureFAISS prints a row for each of FAISS's indexes, and returns the fastest of those that are exhaustive.
+func measureFAISS(t testing.TB, keys, asked []radiograph.Key) (fastest result) {
+	dir := t.TempDir()
+	keysFile := writeKeys(t, dir, "keys", keys)
+	queriesFile := writeKeys(t, dir, "queries", asked)
+	for _, peer := range rig.Python[[]result](t, peerScript, keysFile, queriesFile, strconv.Itoa(*hnsw)) {
+		peer.Name = "FAISS " + peer.Name
+		peer.print()
+		if !peer.Exhaustive {
+			continue
+		}
+		if fastest.Wall == nil || rig.Median(peer.Wall) < rig.Median(fastest.Wall) {
+			fastest = peer
+		}
+	}
+	return fastest
+}
+
+// medianGap returns the median distance from a query to its nearest key. Near-duplicates would make it small.
+func medianGap(asked, keys []radiograph.Key) uint32 {
 	gaps := make([]uint32, len(asked))
 	for i := range asked {
-		radiograph.KeyDistances(&asked[i], keys[corpus.Nearest(&asked[i], keys, 1)[0]:][:1], gaps[i:])
+		nearest := corpus.Nearest(&asked[i], keys, 1)[0]
+		radiograph.KeyDistances(&asked[i], keys[nearest:nearest+1], gaps[i:])
 	}
 	slices.Sort(gaps)
 	return gaps[len(gaps)/2]
 }
 
-func write(t testing.TB, dir, name string, keys []radiograph.Key) string {
+// writeKeys writes keys to a file, one after another, and returns its path.
+func writeKeys(t testing.TB, dir, name string, keys []radiograph.Key) string {
 	data := make([]byte, 0, len(keys)*len(radiograph.Key{}))
 	for i := range keys {
 		data = append(data, keys[i][:]...)

@@ -13,10 +13,10 @@ import (
 	"time"
 
 	"example.com/akin/dicomio"
+	"example.com/akin/internal/phantom"
 	"example.com/akin/internal/testrig"
 	"example.com/akin/internal/testrig/akintest"
 	"example.com/akin/sidecar/api"
-	"example.com/akin/sidecar/phantom"
 )
 
 // Akin is an installation with a model of phantoms, which reports every answer.

@@ -21,8 +21,8 @@ import (
 	"example.com/akin/internal/bench/syntaxes"
 	"example.com/akin/internal/testrig"
 	"example.com/akin/internal/testrig/akintest"
-	"example.com/akin/sidecar/intake"
-	"example.com/akin/sidecar/weights"
+	"example.com/akin/sidecar/ingest/intake"
+	"example.com/akin/sidecar/radiographs/weights"
 )
 
 var (

@@ -1,24 +1,21 @@
-// Package akintest runs the akin command inside a test, as a user would: from
-// a configuration file, through its command line and its HTTP port.
+// Package akintest runs the akin command inside a test, as a user would: from a configuration file, through its
+// command line and its HTTP port. It also makes the synthetic images and models that such tests need.
 package akintest
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
-	"io"
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
 
 	"example.com/akin/internal/testrig"
-	"example.com/akin/sidecar/api"
 	"example.com/akin/sidecar/cli"
 	"example.com/akin/sidecar/service"
 )
@@ -33,7 +30,7 @@ type Result struct {
 func Command(t testing.TB, args ...string) Result {
 	var stdout, stderr testrig.Output
 	code := cli.Run(t.Context(), args, &stdout, &stderr)
-	return Result{code, stdout.String(), stderr.String()}
+	return Result{Code: code, Stdout: stdout.String(), Stderr: stderr.String()}
 }
 
 // Run runs a command line that must succeed, and returns its standard output.
@@ -46,7 +43,7 @@ func Run(t testing.TB, args ...string) string {
 	return result.Stdout
 }
 
-// Decode reads JSON.
+// Decode reads JSON, which must be valid.
 func Decode[T any, Text string | []byte](t testing.TB, text Text) (value T) {
 	t.Helper()
 	if err := json.Unmarshal([]byte(text), &value); err != nil {
@@ -57,8 +54,9 @@ func Decode[T any, Text string | []byte](t testing.TB, text Text) (value T) {
 
 // Akin is an installation: a folder with a configuration file, and perhaps a server on it.
 type Akin struct {
+	// Dir is the folder, and Config is the path of the configuration file.
 	Dir, Config string
-	// URL and Token, the administrator's, are set while it serves.
+	// URL and Token are set while it serves. The token is the administrator's.
 	URL, Token string
 	Log        testrig.Output
 
@@ -76,7 +74,7 @@ func Install(t testing.TB, config string) *Akin {
 	return a
 }
 
-// Serve installs and starts.
+// Serve installs Akin with a configuration, and starts it.
 func Serve(t testing.TB, config string) *Akin {
 	t.Helper()
 	a := Install(t, config)
@@ -101,6 +99,13 @@ func (a *Akin) Configure(config string) {
 // Data returns the data folder.
 func (a *Akin) Data() string { return filepath.Join(a.Dir, "akin-data") }
 
+// FreeAddress returns a host and port on loopback at which nothing listens.
+func FreeAddress(t testing.TB) string {
+	t.Helper()
+	return fmt.Sprint("127.0.0.1:", testrig.FreePort(t))
+}
+
+// dicomAddress matches the line of the log that tells of the DICOM port. Its group is the address.
 var dicomAddress = regexp.MustCompile(`taking C-STORE.*?address\W+([^\s"]+)`)
 
 // DICOM returns the host and port of the DICOM port, as the last start has logged them.
@@ -130,14 +135,24 @@ func (a *Akin) Start() {
 			a.t.Fatal("akin serve did not start")
 		}
 		address, err := service.FindServer(a.Data())
-		if a.URL = address.URL; err != nil {
+		if err != nil {
 			return false
 		}
-		response, err := http.Get(a.URL + "/readyz") // the address may still be that of a server that was killed
-		return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
+		// The address may still be that of a server that was killed, so ask whether it answers.
+		a.URL = address.URL
+		return a.Ready()
 	})
 	token, _ := os.ReadFile(filepath.Join(a.Data(), "admin-token"))
 	a.Token = cmp.Or(os.Getenv("AKIN_TOKEN"), strings.TrimSpace(string(token)))
+}
+
+// Ready tells whether a server answers at a.URL, and says that it is ready.
+func (a *Akin) Ready() bool {
+	response, err := http.Get(a.URL + "/readyz")
+	if err != nil {
+		return false
+	}
+	return response.Body.Close() == nil && response.StatusCode == http.StatusOK
 }
 
 // Stop stops the server in good order, if it runs.
@@ -149,99 +164,13 @@ func (a *Akin) Run(args ...string) string {
 	return Run(a.t, append(args, "--config", a.Config)...)
 }
 
-// Command runs a command on the installation.
+// RunJSON is [Akin.Run] with --format json. It returns the decoded output.
+func RunJSON[T any](a *Akin, args ...string) T {
+	a.t.Helper()
+	return Decode[T](a.t, a.Run(append(args, "--format", "json")...))
+}
+
+// Command runs a command on the installation. It may fail.
 func (a *Akin) Command(args ...string) Result {
 	return Command(a.t, append(args, "--config", a.Config)...)
-}
-
-// Answer is an HTTP response.
-type Answer struct {
-	Status int
-	Header http.Header
-	Body   []byte
-}
-
-// As makes a request, such as "GET /healthz", with a token. Header names and values alternate in header.
-func (a *Akin) As(token, route string, body []byte, header ...string) Answer {
-	a.t.Helper()
-	method, path, _ := strings.Cut(route, " ")
-	request, err := http.NewRequest(method, a.URL+path, bytes.NewReader(body))
-	if err != nil {
-		a.t.Fatal(err)
-	}
-	if token != "" {
-		request.Header.Set("Authorization", "Bearer "+token)
-	}
-	if json.Valid(body) {
-		request.Header.Set("Content-Type", "application/json")
-	}
-	for pair := range slices.Chunk(header, 2) {
-		request.Header.Set(pair[0], pair[1])
-	}
-	request.Close = true
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		a.t.Fatal(err)
-	}
-	defer response.Body.Close()
-	content, err := io.ReadAll(response.Body)
-	if err != nil {
-		a.t.Fatal(err)
-	}
-	return Answer{response.StatusCode, response.Header, content}
-}
-
-// Try calls an operation below /api/v1, such as "GET /status", as the administrator.
-func (a *Akin) Try(route string, body []byte, header ...string) Answer {
-	a.t.Helper()
-	return a.As(a.Token, strings.Replace(route, " ", " "+api.Prefix, 1), body, header...)
-}
-
-// Call is [Akin.Try] for an operation that must succeed.
-func Call[T any](a *Akin, route string, body []byte) T {
-	a.t.Helper()
-	answer := a.Try(route, body)
-	if answer.Status != http.StatusOK {
-		a.t.Fatalf("%s: %d %s", route, answer.Status, answer.Body)
-	}
-	return Decode[T](a.t, answer.Body)
-}
-
-// Record waits until an instance is indexed, and returns its record.
-func (a *Akin) Record(uid string) api.Record {
-	a.t.Helper()
-	testrig.Eventually(a.t, uid+" to be indexed", func() bool { return a.Try("GET /instances/"+uid, nil).Status == http.StatusOK })
-	return Call[api.Record](a, "GET /instances/"+uid, nil)
-}
-
-// Await waits until the state of an archive is as wanted, and returns it.
-func (a *Akin) Await(archive, what string, wanted func(api.ArchiveStatus) bool) (found api.ArchiveStatus) {
-	a.t.Helper()
-	testrig.Eventually(a.t, what, func() bool {
-		for _, found = range Call[api.Status](a, "GET /status", nil).Archives {
-			if found.Name == archive {
-				return wanted(found)
-			}
-		}
-		return false
-	})
-	return found
-}
-
-// Settle waits until an archive has so many images, and no event or report is waiting.
-func (a *Akin) Settle(archive string, images int) api.ArchiveStatus {
-	a.t.Helper()
-	return a.Await(archive, "the queues to drain", func(s api.ArchiveStatus) bool {
-		return s.Images == images && s.Waiting == 0 && s.ReportsDue == 0 && (s.Backfill == nil || s.Backfill.Done)
-	})
-}
-
-// JSON returns a value as a request's body.
-func JSON(t testing.TB, value any) []byte {
-	t.Helper()
-	content, err := json.Marshal(value)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return content
 }

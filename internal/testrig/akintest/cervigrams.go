@@ -10,22 +10,27 @@ import (
 	"example.com/akin/dicomio/sr"
 	"example.com/akin/features/cervigram"
 	cervix "example.com/akin/features/cervigram/phantom"
-	"example.com/akin/sidecar/phantom"
+	"example.com/akin/internal/phantom"
 )
 
 // CervigramRule is the configuration that admits every [Cervigram].
 const CervigramRule = "\n[[cervigrams.rules]]\nwords = 'synthetic colposcopy'\nany_pixels = true\n"
 
-// Cervigram returns a synthetic one as a Secondary Capture object with new UIDs, and its marking. Each seed is another patient.
+// Cervigram returns a synthetic cervigram as a Secondary Capture object with new UIDs, and its marking.
+// Each seed is another patient.
 func Cervigram(seed int) (dicomio.Dataset, cervigram.Marking) {
-	photograph, m := cervix.New(uint64(seed))
-	return phantom.WrapPhotograph(photograph, phantom.Options{
-		PatientID: fmt.Sprint("cervix-", seed), PatientName: "Synthetic^Phantom", StudyDate: "20240131", StudyDescription: "Synthetic colposcopy",
-	}), m
+	photograph, marking := cervix.New(uint64(seed))
+	options := phantom.Options{
+		PatientID:        fmt.Sprint("cervix-", seed),
+		PatientName:      "Synthetic^Phantom",
+		StudyDate:        "20240131",
+		StudyDescription: "Synthetic colposcopy",
+	}
+	return phantom.WrapPhotograph(photograph, options), marking
 }
 
-// MarkingReport returns a report of a marking's os and outer outlines, as another
-// program would write it, with labels in free text. It replaces predecessor, unless that is nil.
+// MarkingReport returns a report of a marking's os and outer outlines, as another program would write it, with labels
+// in free text. It replaces predecessor, unless that is nil.
 func MarkingReport(t testing.TB, image dicomio.Dataset, author string, m cervigram.Marking, predecessor []byte) []byte {
 	t.Helper()
 	content := sr.MeasurementReport[sr.PlanarGroup]{Title: sr.ImagingMeasurementReport, Observer: sr.Person{Name: author}}

@@ -13,8 +13,8 @@ import (
 
 	"example.com/akin/dicomio"
 	"example.com/akin/dimse"
+	"example.com/akin/internal/phantom"
 	"example.com/akin/internal/testrig"
-	"example.com/akin/sidecar/phantom"
 )
 
 // Phantom returns a synthetic radiograph of phantom.Kinds[kind] as a CR object with new UIDs.
@@ -22,7 +22,9 @@ import (
 func Phantom(kind, seed int) dicomio.Dataset {
 	k := phantom.Kinds[kind]
 	options := k.Options()
-	options.PatientID, options.PatientName, options.StudyDate = fmt.Sprintf("%s-%d", k.Name, seed), "Synthetic^Phantom", "20240131"
+	options.PatientID = fmt.Sprintf("%s-%d", k.Name, seed)
+	options.PatientName = "Synthetic^Phantom"
+	options.StudyDate = "20240131"
 	return phantom.Wrap(phantom.Draw(k, uint64(seed)), options)
 }
 
@@ -39,7 +41,7 @@ func Encode(t testing.TB, ds dicomio.Dataset) []byte {
 	return file
 }
 
-// Parse reads a file.
+// Parse reads a DICOM file, which must be sound.
 func Parse(t testing.TB, file []byte) dicomio.Dataset {
 	t.Helper()
 	object, err := dicomio.Parse(file)
@@ -53,22 +55,27 @@ func Parse(t testing.TB, file []byte) dicomio.Dataset {
 func PNG(t testing.TB, img image.Image) []byte {
 	t.Helper()
 	var file bytes.Buffer
-	if err := (&png.Encoder{CompressionLevel: png.NoCompression}).Encode(&file, img); err != nil {
+	encoder := png.Encoder{CompressionLevel: png.NoCompression}
+	if err := encoder.Encode(&file, img); err != nil {
 		t.Fatal(err)
 	}
 	return file.Bytes()
 }
 
-// PhantomLabels writes so many PNG files of each kind of phantom, with seeds
-// from 1000, and returns the path of their list, which has three folds.
+// PhantomLabels writes so many PNG files of each kind of phantom, and returns the path of their list of labels.
 func PhantomLabels(t testing.TB, each int) string {
 	t.Helper()
-	dir, list := t.TempDir(), []string{"file,code,fold"}
+	// The seeds are above those that tests use, so a model is never trained on the image that it is tested with.
+	const firstSeed = 1000
+	const folds = 3
+	dir := t.TempDir()
+	list := []string{"file,code,fold"}
 	for _, kind := range phantom.Kinds {
 		for n := range each {
 			name := fmt.Sprintf("images/%s-%d.png", kind.Name, n)
-			testrig.WriteFile(t, dir, name, PNG(t, phantom.Draw(kind, uint64(1000+n))))
-			list = append(list, fmt.Sprintf("%s,%s,%d", name, kind.Code, n%3))
+			picture := phantom.Draw(kind, uint64(firstSeed+n))
+			testrig.WriteFile(t, dir, name, PNG(t, picture))
+			list = append(list, fmt.Sprintf("%s,%s,%d", name, kind.Code, n%folds))
 		}
 	}
 	return testrig.WriteFile(t, dir, "labels.csv", []byte(strings.Join(list, "\n")))
@@ -85,20 +92,27 @@ func PhantomModel(t testing.TB) string {
 // CStore pushes an object to Akin's DICOM port, in an association of its own.
 func CStore(t testing.TB, address, calling string, ds dicomio.Dataset) error {
 	parsed, _ := dicomio.Parse(Encode(t, ds))
-	object := &dimse.Object{SOPClassUID: ds.Text(tag.SOPClassUID), SOPInstanceUID: UID(ds), TransferSyntax: parsed.TransferSyntax, Data: bytes.NewReader(parsed.Body)}
-	a, err := dimse.Dialer{Address: address, CalledAE: "AKIN", CallingAE: calling}.Dial(t.Context(),
-		dimse.Proposal{SOPClassUID: object.SOPClassUID, TransferSyntaxes: []string{object.TransferSyntax}})
+	object := &dimse.Object{
+		SOPClassUID:    ds.Text(tag.SOPClassUID),
+		SOPInstanceUID: UID(ds),
+		TransferSyntax: parsed.TransferSyntax,
+		Data:           bytes.NewReader(parsed.Body),
+	}
+	dialer := dimse.Dialer{Address: address, CalledAE: "AKIN", CallingAE: calling}
+	proposal := dimse.Proposal{SOPClassUID: object.SOPClassUID, TransferSyntaxes: []string{object.TransferSyntax}}
+	association, err := dialer.Dial(t.Context(), proposal)
 	if err != nil {
 		return err
 	}
-	defer a.Close()
-	return a.Store(t.Context(), object)
+	defer association.Close()
+	return association.Store(t.Context(), object)
 }
 
 // ReportedImage returns the UID of the image that a report is about.
 func ReportedImage(report dicomio.Dataset) string {
-	return report.Item(tag.CurrentRequestedProcedureEvidenceSequence).Item(tag.ReferencedSeriesSequence).
-		Item(tag.ReferencedSOPSequence).Text(tag.ReferencedSOPInstanceUID)
+	study := report.Item(tag.CurrentRequestedProcedureEvidenceSequence)
+	series := study.Item(tag.ReferencedSeriesSequence)
+	return series.Item(tag.ReferencedSOPSequence).Text(tag.ReferencedSOPInstanceUID)
 }
 
 // CodeValue returns the value of the first CODE item in a report that has a concept name, or "".

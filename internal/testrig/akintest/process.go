@@ -11,37 +11,47 @@ import (
 	"example.com/akin/sidecar/cli"
 )
 
-const standIn = "AKIN_TEST_PROGRAM"
+// programVariable is the environment variable that tells the test binary which program to be.
+const programVariable = "AKIN_TEST_PROGRAM"
 
-// Main is a TestMain that lets the test program stand in for akin and for nats-server, as processes that can be killed.
+// Main is a TestMain that lets the test binary stand in for akin and for nats-server, as processes that can be killed.
 func Main(m *testing.M) {
-	switch os.Getenv(standIn) {
+	switch os.Getenv(programVariable) {
 	case "akin":
 		os.Exit(cli.Main(os.Args[1:], os.Stdout, os.Stderr))
 	case "nats":
-		options, err := server.ProcessConfigFile(os.Args[1])
-		var s *server.Server
-		if err == nil {
-			s, err = server.NewServer(options)
-		}
-		if err != nil {
+		if err := runNATS(os.Args[1]); err != nil {
 			fmt.Fprintln(os.Stderr, err)
 			os.Exit(1)
 		}
-		s.ConfigureLogger()
-		s.Start()
-		s.WaitForShutdown()
 		os.Exit(0)
 	}
 	os.Exit(m.Run())
 }
 
+// runNATS runs a NATS server until it is shut down.
+func runNATS(configFile string) error {
+	options, err := server.ProcessConfigFile(configFile)
+	if err != nil {
+		return err
+	}
+	s, err := server.NewServer(options)
+	if err != nil {
+		return err
+	}
+	s.ConfigureLogger()
+	s.Start()
+	s.WaitForShutdown()
+	return nil
+}
+
 // Spawn runs `akin serve` as a process, and does not wait for it. The package must use [Main].
-func (a *Akin) Spawn(args ...string) *testrig.Process {
-	return testrig.Start(a.t, []string{standIn + "=akin"}, os.Args[0], append([]string{"serve", "--config", a.Config}, args...)...)
+func (a *Akin) Spawn(flags ...string) *testrig.Process {
+	args := append([]string{"serve", "--config", a.Config}, flags...)
+	return testrig.Start(a.t, []string{programVariable + "=akin"}, os.Args[0], args...)
 }
 
 // SpawnNATS runs a NATS server with a configuration file as a process. The package must use [Main].
 func SpawnNATS(t testing.TB, config string) *testrig.Process {
-	return testrig.Start(t, []string{standIn + "=nats"}, os.Args[0], config)
+	return testrig.Start(t, []string{programVariable + "=nats"}, os.Args[0], config)
 }

@@ -16,10 +16,13 @@ func TestNamesakesKeepTheirOwnMarkings(t *testing.T) {
 	a := serveWith(t, p)
 	img, drawn := akintest.Cervigram(1)
 	akintest.Call[api.Imported](a, "POST /import?kind=cervigram", akintest.Encode(t, img))
-	markings, body := below(" /instances/"+akintest.UID(img)+"/markings"), akintest.JSON(t, drawn)
+	// The path starts with a space, so that a method can be put before it.
+	markings := below(" /instances/" + akintest.UID(img) + "/markings")
+	body := akintest.JSON(t, drawn)
 	mark := func(token, author string) (path string) {
 		t.Helper()
-		all := akintest.Decode[api.Record](t, want(t, "marking", a.As(token, "POST"+markings, body), 200).Body).Cervigram.Markings
+		answer := want(t, "marking", a.As(token, "POST"+markings, body), 200)
+		all := akintest.Decode[api.Record](t, answer.Body).Cervigram.Markings
 		mine := slices.DeleteFunc(all, func(m api.Marking) bool { return !m.Own && !m.Editable })
 		if len(mine) != 1 || mine[0].Author != author {
 			t.Fatalf("%s owns or may edit %+v", author, mine)

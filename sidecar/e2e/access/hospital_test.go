@@ -12,18 +12,20 @@ import (
 	"golang.org/x/image/draw"
 
 	cervix "example.com/akin/features/cervigram/phantom"
+	"example.com/akin/internal/phantom"
 	"example.com/akin/internal/testrig"
 	"example.com/akin/internal/testrig/akintest"
 	"example.com/akin/sidecar/api"
 	"example.com/akin/sidecar/config"
-	"example.com/akin/sidecar/findings"
-	"example.com/akin/sidecar/phantom"
 )
 
 // brokenFile is a patient's name, given to a file in the archive south that cannot be read.
 const brokenFile = "Brokenname"
 
-var marking = json.RawMessage(`{"os": [96, 64], "regions": [{"type": "acetowhite", "polygon": [[105, 50], [130, 55], [125, 80], [105, 75]]}]}`)
+var marking = json.RawMessage(`{
+	"os": [96, 64],
+	"regions": [{"type": "acetowhite", "polygon": [[105, 50], [130, 55], [125, 80], [105, 75]]}]
+}`)
 
 // specimen is an image whose every identifier occurs nowhere else.
 type specimen struct {
@@ -42,20 +44,33 @@ func (s specimen) isoBirthDate() string {
 
 func (s specimen) note() string { return "Note on " + s.uid[len(s.uid)-12:] }
 
-// identifiers need the scope, and names the grant as well.
+// identifiers returns the texts that only a caller who may see the specimen may be told.
 func (s specimen) identifiers() []string {
 	return []string{s.uid, s.series, s.study, s.patientID, s.note()}
 }
+
+// names returns the texts that also need the grant names.
 func (s specimen) names() []string {
 	return []string{s.patientName, `"` + s.birthDate + `"`, s.isoBirthDate(), s.fileName}
 }
 
-// parameters are the values that aim a route's path and query at the specimen.
+// parameters returns the values that make a route's path and query refer to the specimen.
 func (s specimen) parameters() map[string]string {
 	return map[string]string{
-		"sop_instance_uid": s.uid, "study": s.study, "study_instance_uid": s.study, "subject": s.uid,
-		"archive": s.archive, "held_by": s.archive, "issuer": s.archive, "patient": s.patientID, "patient_id": s.patientID,
-		"name": s.fileName, "own_patient": "true", "version": "1", "id": fmt.Sprint(s.markingID), "token_name": "minted",
+		"sop_instance_uid":   s.uid,
+		"subject":            s.uid,
+		"study":              s.study,
+		"study_instance_uid": s.study,
+		"archive":            s.archive,
+		"held_by":            s.archive,
+		"issuer":             s.archive,
+		"patient":            s.patientID,
+		"patient_id":         s.patientID,
+		"name":               s.fileName,
+		"own_patient":        "true",
+		"version":            "1",
+		"id":                 fmt.Sprint(s.markingID),
+		"token_name":         "minted",
 	}
 }
 
@@ -65,7 +80,7 @@ type payload struct {
 	content []byte
 }
 
-// bodies returns the ways in which a route's body can be aimed at the specimen.
+// bodies returns the ways in which a route's body can refer to the specimen.
 func (s specimen) bodies(r route) []payload {
 	inJSON := func(value any) []payload { return []payload{{"application/json", asJSON(value)}} }
 	switch r.OperationID {
@@ -82,7 +97,10 @@ func (s specimen) bodies(r route) []payload {
 	case "import-findings":
 		return []payload{{"text/csv", []byte("sop_instance_uid,histology\n" + s.uid + ",CIN3\n")}}
 	case "search":
-		return slices.Concat([]payload{{"application/dicom", s.file}}, inJSON(api.Parcel{UID: s.uid}), inJSON(api.Parcel{Words: "acetowhite at 3 o'clock"}))
+		upload := []payload{{"application/dicom", s.file}}
+		byUID := inJSON(api.Parcel{UID: s.uid})
+		byWords := inJSON(api.Parcel{Words: "acetowhite at 3 o'clock"})
+		return slices.Concat(upload, byUID, byWords)
 	}
 	switch {
 	case r.RequestBody == nil:
@@ -90,24 +108,31 @@ func (s specimen) bodies(r route) []payload {
 	case r.RequestBody.Value.Content["application/dicom"] != nil:
 		return []payload{{"application/dicom", s.file}}
 	case r.RequestBody.Value.Content["multipart/related"] != nil:
-		return []payload{{`multipart/related; type="application/dicom"; boundary=part`,
-			slices.Concat([]byte("--part\r\nContent-Type: application/dicom\r\n\r\n"), s.file, []byte("\r\n--part--\r\n"))}}
+		content := fmt.Appendf(nil, "--part\r\nContent-Type: application/dicom\r\n\r\n%s\r\n--part--\r\n", s.file)
+		return []payload{{`multipart/related; type="application/dicom"; boundary=part`, content}}
 	}
 	return inJSON(struct{}{})
 }
 
 func newSpecimen(t *testing.T, n int, archive string, isCervigram bool) specimen {
 	ds := akintest.Phantom(0, n)
-	if isCervigram { // small, since it is searched with and marked many times
+	if isCervigram {
+		// The photograph is small, since it is searched with and marked many times.
 		photograph, _ := cervix.New(uint64(n))
 		small := image.NewRGBA(image.Rect(0, 0, 192, 128))
 		draw.ApproxBiLinear.Scale(small, small.Rect, photograph, photograph.Rect, draw.Src, nil)
 		ds = phantom.WrapPhotograph(small, phantom.Options{StudyDescription: "Colposcopy"})
 	}
 	s := specimen{
-		archive: archive, cervigram: isCervigram,
-		uid: akintest.UID(ds), series: ds.Text(tag.SeriesInstanceUID), study: ds.Text(tag.StudyInstanceUID), patientID: fmt.Sprint("Marker-id-", n),
-		patientName: fmt.Sprint("Surname", n), birthDate: fmt.Sprint("1931020", n+1), fileName: fmt.Sprint("Filename", n),
+		archive:     archive,
+		cervigram:   isCervigram,
+		uid:         akintest.UID(ds),
+		series:      ds.Text(tag.SeriesInstanceUID),
+		study:       ds.Text(tag.StudyInstanceUID),
+		patientID:   fmt.Sprint("Marker-id-", n),
+		patientName: fmt.Sprint("Surname", n),
+		birthDate:   fmt.Sprint("1931020", n+1),
+		fileName:    fmt.Sprint("Filename", n),
 	}
 	ds.Set(tag.PatientID, s.patientID)
 	ds.Set(tag.PatientName, s.patientName+"^Given")
@@ -123,9 +148,11 @@ type hospital struct {
 }
 
 func openHospital(t *testing.T) *hospital {
-	folders, h := t.TempDir(), new(hospital)
+	folders := t.TempDir()
+	h := new(hospital)
 	for n, archive := range []string{"north", "south", config.Imported, "north", "south"} {
-		h.specimens = append(h.specimens, newSpecimen(t, n, archive, n > 2))
+		isCervigram := n > 2
+		h.specimens = append(h.specimens, newSpecimen(t, n, archive, isCervigram))
 	}
 	for _, s := range h.specimens {
 		testrig.WriteFile(t, folders, filepath.Join(s.archive, s.fileName), s.file)
@@ -146,8 +173,9 @@ path = '%[2]s/south'
 `, akintest.PhantomModel(t), folders))
 	h.Run("import", filepath.Join(folders, config.Imported))
 	for n, s := range h.specimens {
-		if h.Record(s.uid); s.cervigram {
-			akintest.Call[api.Record](h.Akin, "PUT /instances/"+s.uid+"/findings", asJSON(findings.Findings{Note: s.note()}))
+		h.Record(s.uid)
+		if s.cervigram {
+			akintest.Call[api.Record](h.Akin, "PUT /instances/"+s.uid+"/findings", asJSON(api.Findings{Note: s.note()}))
 			marked := akintest.Call[api.Record](h.Akin, "POST /instances/"+s.uid+"/markings", asJSON(marking))
 			h.specimens[n].markingID = marked.Cervigram.Markings[0].ID
 		}

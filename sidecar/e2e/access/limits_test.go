@@ -44,18 +44,27 @@ func TestOneBusyCallerSlowsNoOther(t *testing.T) {
 func TestGuessingIsSlowedWithoutLockingOthersOut(t *testing.T) {
 	t.Setenv("AKIN_TOKEN", "short")
 	a := serve(t, "trusted_proxies = ['127.0.0.1/32']")
-	sound, forged := mint(a, "viewer"), 0
+	sound := mint(a, "viewer")
+	forged := 0
 	from := func(address, token string) akintest.Answer {
-		forged++ // what the caller claims stands before what the proxy adds
+		// The header has an address that the caller forges, and then the true one that the proxy adds.
+		forged++
 		return a.As(token, below("GET /models"), nil, "X-Forwarded-For", fmt.Sprintf("10.0.0.%d, %s", forged%250, address))
 	}
 	untilLimited(t, 401, func() akintest.Answer { return from("192.0.2.1", "guess") })
-	untilLimited(t, 200, func() akintest.Answer { // the bucket may gain one in between
+	untilLimited(t, 200, func() akintest.Answer {
+		// The limit may allow another attempt at any moment, so use that up first.
 		from("192.0.2.1", "guess")
 		return from("192.0.2.1", "short")
 	})
 	want(t, "a token beyond guessing", from("192.0.2.1", sound), 200)
 	want(t, "another address", from("192.0.2.2", "short"), 200)
+}
+
+// searchHeaders returns the start of a search request with a body of a length, without the empty line that ends it.
+func searchHeaders(token string, length int) string {
+	const format = "POST /api/v1/search HTTP/1.1\r\nHost: akin\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n"
+	return fmt.Sprintf(format, token, length)
 }
 
 func TestATricklingUploadIsEndedAndASteadyOneIsNot(t *testing.T) {
@@ -67,7 +76,7 @@ func TestATricklingUploadIsEndedAndASteadyOneIsNot(t *testing.T) {
 			t.Fatal(err)
 		}
 		defer connection.Close()
-		fmt.Fprintf(connection, "POST /api/v1/search HTTP/1.1\r\nHost: akin\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n\r\n", a.Token, len(file))
+		fmt.Fprint(connection, searchHeaders(a.Token, len(file))+"\r\n")
 		go func() {
 			for at := 0; at < len(file); at += piece {
 				if _, err := connection.Write(file[at:min(at+piece, len(file))]); err != nil {
@@ -83,7 +92,9 @@ func TestATricklingUploadIsEndedAndASteadyOneIsNot(t *testing.T) {
 		defer response.Body.Close()
 		return response.StatusCode
 	}
-	if trickle, steady := upload(1), upload(len(file)/12); trickle != 408 || steady != 200 {
+	trickle := upload(1)
+	steady := upload(len(file) / 12)
+	if trickle != 408 || steady != 200 {
 		t.Errorf("a trickle got %d, and a steady upload %d", trickle, steady)
 	}
 }
@@ -96,9 +107,11 @@ func TestStalledUploadsKeepNobodyWaiting(t *testing.T) {
 			t.Fatal(err)
 		}
 		defer connection.Close()
-		fmt.Fprintf(connection, "POST /api/v1/search HTTP/1.1\r\nHost: akin\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\nExpect: 100-continue\r\n\r\n", a.Token, 200<<20)
-		_ = connection.SetReadDeadline(time.Now().Add(time.Minute)) // only to end a test that hangs
-		if line, err := bufio.NewReader(connection).ReadString('\n'); !strings.Contains(line, "100 Continue") {
+		fmt.Fprint(connection, searchHeaders(a.Token, 200<<20)+"Expect: 100-continue\r\n\r\n")
+		// The deadline serves only to end a test that hangs.
+		_ = connection.SetReadDeadline(time.Now().Add(time.Minute))
+		line, err := bufio.NewReader(connection).ReadString('\n')
+		if !strings.Contains(line, "100 Continue") {
 			t.Fatalf("Akin does not begin to read an upload: %q, %v", line, err)
 		}
 		fmt.Fprint(connection, "the first bytes, and no more")

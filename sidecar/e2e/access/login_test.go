@@ -14,15 +14,20 @@ import (
 
 func TestASessionEndsWithLogoutOrWithItsToken(t *testing.T) {
 	a := serve(t, "")
-	if s := akintest.Decode[api.Session](t, want(t, "a stranger", a.As("", below("GET /session"), nil), 200).Body); s.Caller != nil || len(s.Logins) != 2 {
+	anonymous := want(t, "a stranger", a.As("", below("GET /session"), nil), 200)
+	s := akintest.Decode[api.Session](t, anonymous.Body)
+	if s.Caller != nil || len(s.Logins) != 2 {
 		t.Errorf("a stranger is told %+v", s)
 	}
 	token := mint(a, "ada")
-	first, second, admin := logIn(t, a, api.Login{Token: token}), logIn(t, a, api.Login{Token: token}), logIn(t, a, api.Login{Token: a.Token})
+	first := logIn(t, a, api.Login{Token: token})
+	second := logIn(t, a, api.Login{Token: token})
+	admin := logIn(t, a, api.Login{Token: a.Token})
 	if !first.HttpOnly || first.SameSite != http.SameSiteStrictMode {
 		t.Errorf("the cookie: %v", first)
 	}
-	if s := akintest.Decode[api.Session](t, with(a, first, "GET /session").Body); s.Caller == nil || s.Caller.Name != "ada" || s.Caller.Role != "reader" {
+	s = akintest.Decode[api.Session](t, with(a, first, "GET /session").Body)
+	if s.Caller == nil || s.Caller.Name != "ada" || s.Caller.Role != "reader" {
 		t.Errorf("the session: %+v", s)
 	}
 	want(t, "beyond the role", with(a, first, "GET /tokens"), 403)
@@ -51,7 +56,8 @@ func TestALinkLogsInOnce(t *testing.T) {
 	var browsers sync.WaitGroup
 	for range 8 {
 		browsers.Go(func() {
-			if answer := a.As("", below("POST /session"), asJSON(api.Login{Link: code})); strings.Contains(string(answer.Body), `"administrator"`) {
+			answer := a.As("", below("POST /session"), asJSON(api.Login{Link: code}))
+			if strings.Contains(string(answer.Body), `"administrator"`) {
 				logins.Add(1)
 			}
 		})
@@ -67,7 +73,8 @@ func TestALinkDoesNotProlongASession(t *testing.T) {
 	first := logIn(t, a, api.Login{Token: a.Token})
 	link := akintest.Decode[api.LoginLink](t, with(a, first, "POST /login/links").Body)
 	second := logIn(t, a, api.Login{Link: link.Code})
-	if ends := akintest.Decode[api.Session](t, with(a, second, "GET /session").Body).Caller.ExpiresAt; !ends.Equal(link.ExpiresAt) {
+	session := akintest.Decode[api.Session](t, with(a, second, "GET /session").Body)
+	if ends := session.Caller.ExpiresAt; !ends.Equal(link.ExpiresAt) {
 		t.Errorf("the first session ends at %v, and the second at %v", link.ExpiresAt, ends)
 	}
 	testrig.Eventually(t, "the session to end", func() bool { return with(a, second, "GET /status").Status == 401 })
@@ -80,8 +87,13 @@ func TestAnotherOriginCanUseATokenButNotTheLogin(t *testing.T) {
 	if !cookie.Partitioned || !cookie.Secure || cookie.SameSite != http.SameSiteNoneMode {
 		t.Errorf("the cookie of a frame: %v", cookie)
 	}
-	want(t, "the page itself", with(a, cookie, "POST /login/links", "Sec-Fetch-Site", "same-origin", "Origin", a.URL), 200)
-	for _, header := range [][]string{{"Origin", viewer}, {"Sec-Fetch-Site", "same-site", "Origin", viewer}, {"Sec-Fetch-Site", "cross-site"}} {
+	sameOrigin := []string{"Sec-Fetch-Site", "same-origin", "Origin", a.URL}
+	want(t, "the page itself", with(a, cookie, "POST /login/links", sameOrigin...), 200)
+	for _, header := range [][]string{
+		{"Origin", viewer},
+		{"Sec-Fetch-Site", "same-site", "Origin", viewer},
+		{"Sec-Fetch-Site", "cross-site"},
+	} {
 		want(t, "a forged change", with(a, cookie, "POST /login/links", header...), 403)
 		want(t, "a forged logout", with(a, cookie, "DELETE /session", header...), 403)
 		want(t, "a forged login", a.As("", below("POST /session"), asJSON(api.Login{Token: a.Token}), header...), 403)
@@ -91,7 +103,8 @@ func TestAnotherOriginCanUseATokenButNotTheLogin(t *testing.T) {
 			a.As("", below("OPTIONS /login/links"), nil, "Origin", origin, "Access-Control-Request-Method", "POST"),
 			want(t, "a token", a.Try("POST /login/links", nil, "Origin", origin, "Sec-Fetch-Site", "cross-site"), 200),
 		} {
-			if answer.Header.Get("Access-Control-Allow-Origin") != allowed || answer.Header.Get("Access-Control-Allow-Credentials") != "" {
+			allowsCookies := answer.Header.Get("Access-Control-Allow-Credentials") != ""
+			if answer.Header.Get("Access-Control-Allow-Origin") != allowed || allowsCookies {
 				t.Errorf("%s is told %v", origin, answer.Header)
 			}
 		}

@@ -48,9 +48,17 @@ func TestOnlyTheProvidersTokensForAkinAreAccepted(t *testing.T) {
 	p := oidctest.Start(t)
 	a := serveWith(t, p)
 	want(t, "a reader", a.As(p.Sign(nil), below("GET /status"), nil), 200)
-	want(t, "another key", a.As(oidctest.Start(t).Sign(claims{"iss": p.Issuer}), below("GET /status"), nil), 401)
+	forged := oidctest.Start(t).Sign(claims{"iss": p.Issuer})
+	want(t, "another key", a.As(forged, below("GET /status"), nil), 401)
 	want(t, "no signature", a.As("eyJhbGciOiJub25lIn0.e30.", below("GET /status"), nil), 401)
-	for _, changes := range []claims{{"aud": "mail"}, {"aud": oidctest.ClientID}, {"iss": p.Issuer + "/other"}, {"exp": 1000}, {"exp": nil}, {"sub": ""}} {
+	for _, changes := range []claims{
+		{"aud": "mail"},
+		{"aud": oidctest.ClientID},
+		{"iss": p.Issuer + "/other"},
+		{"exp": 1000},
+		{"exp": nil},
+		{"sub": ""},
+	} {
 		want(t, fmt.Sprint(changes), a.As(p.Sign(changes), below("GET /status"), nil), 401)
 	}
 	for _, groups := range []any{nil, []string{"staff"}, "not radiology"} {
@@ -58,7 +66,8 @@ func TestOnlyTheProvidersTokensForAkinAreAccepted(t *testing.T) {
 	}
 	both := p.Sign(claims{"realm_access": claims{"roles": []string{"north-admin"}}})
 	c := akintest.Decode[api.Session](t, a.As(both, below("GET /session"), nil).Body).Caller
-	if c == nil || c.Name != "ada" || c.Role != "admin" || !slices.Equal(c.Archives, []string{"north"}) || len(c.Grants) != 0 {
+	if c == nil || c.Name != "ada" || c.Role != "admin" || !slices.Equal(c.Archives, []string{"north"}) ||
+		len(c.Grants) != 0 {
 		t.Errorf("two rules were added up: %+v", c)
 	}
 }
@@ -66,7 +75,8 @@ func TestOnlyTheProvidersTokensForAkinAreAccepted(t *testing.T) {
 func TestAProviderThatIsDownStopsOnlyItsOwnUsers(t *testing.T) {
 	p := oidctest.Start(t)
 	p.Down.Store(true)
-	a, token := serveWith(t, p), p.Sign(nil)
+	a := serveWith(t, p)
+	token := p.Sign(nil)
 	want(t, "the provider's token", a.As(token, below("GET /status"), nil), 503)
 	want(t, "its login", a.As("", below("GET /login/oidc"), nil), 503)
 	want(t, "Akin's own token", a.Try("GET /status", nil), 200)
@@ -86,14 +96,17 @@ func TestALoginIsFinishedOnlyByTheBrowserThatBeganIt(t *testing.T) {
 			t.Fatal(err)
 		}
 		defer response.Body.Close()
-		if body, _ := io.ReadAll(response.Body); response.StatusCode != status {
+		body, _ := io.ReadAll(response.Body)
+		if response.StatusCode != status {
 			t.Fatalf("%s: status %d, want %d: %s", address, response.StatusCode, status, body)
 		}
 		return response.Header.Get("Location")
 	}
 	begin := a.URL + api.Prefix + "/login/oidc?next="
+	// callback begins a login, and returns the address at which the provider sends the browser back.
 	callback := func(browser *http.Client) string {
-		return visit(browser, visit(browser, begin+url.QueryEscape("/#case=1.2.3"), 303), 200)
+		provider := visit(browser, begin+url.QueryEscape("/#case=1.2.3"), 303)
+		return visit(browser, provider, 200)
 	}
 	own, other := newBrowser(), newBrowser()
 	back := callback(own)

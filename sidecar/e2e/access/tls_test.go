@@ -1,6 +1,7 @@
 package access
 
 import (
+	"bytes"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
@@ -25,7 +26,9 @@ import (
 
 // certificate is the standard library's self-signed one for 127.0.0.1.
 type certificate struct {
-	file, keys     string // keys is a configuration's lines for a listener
+	file string
+	// keys has the lines of a configuration that make a listener use the certificate.
+	keys           string
 	server, client *tls.Config
 }
 
@@ -39,10 +42,14 @@ func newCertificate(t *testing.T) certificate {
 	write := func(kind string, content []byte) string {
 		return testrig.WriteFile(t, t.TempDir(), "file.pem", pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: content}))
 	}
-	c := certificate{file: write("CERTIFICATE", donor.Certificate().Raw), server: &tls.Config{Certificates: donor.TLS.Certificates}}
-	c.keys = fmt.Sprintf("tls_certificate = %q\ntls_key = %q\n", c.file, write("PRIVATE KEY", key))
-	c.client = donor.Client().Transport.(*http.Transport).TLSClientConfig
-	return c
+	certificateFile := write("CERTIFICATE", donor.Certificate().Raw)
+	keyFile := write("PRIVATE KEY", key)
+	return certificate{
+		file:   certificateFile,
+		keys:   fmt.Sprintf("tls_certificate = %q\ntls_key = %q\n", certificateFile, keyFile),
+		server: &tls.Config{Certificates: donor.TLS.Certificates},
+		client: donor.Client().Transport.(*http.Transport).TLSClientConfig,
+	}
 }
 
 func load(t *testing.T, text string) *config.Config {
@@ -67,13 +74,15 @@ func TestWithTLSTheCommandLineStillReachesTheServerAndPlainHTTPDoesNot(t *testin
 	}
 	defer s.Close()
 	ctx, stop := context.WithCancel(t.Context())
-	ready, ended := make(chan service.Started, 1), make(chan error, 1)
+	ready := make(chan service.Started, 1)
+	ended := make(chan error, 1)
 	go func() {
-		ended <- s.Serve(ctx, func(started service.Started) { ready <- started })
+		ended <- s.Serve(ctx, service.All, func(started service.Started) { ready <- started })
 		close(ready)
 	}()
 	defer func() {
-		if stop(); <-ended != nil {
+		stop()
+		if err := <-ended; err != nil {
 			t.Error("the server failed")
 		}
 	}()
@@ -83,7 +92,8 @@ func TestWithTLSTheCommandLineStillReachesTheServerAndPlainHTTPDoesNot(t *testin
 		t.Errorf("the link is %s", link)
 	}
 	browser := &http.Client{Transport: &http.Transport{TLSClientConfig: c.client}}
-	response, err := browser.Post(started.URL+api.Prefix+"/session", "application/json", strings.NewReader(string(asJSON(api.Login{Token: started.Token}))))
+	login := bytes.NewReader(asJSON(api.Login{Token: started.Token}))
+	response, err := browser.Post(started.URL+api.Prefix+"/session", "application/json", login)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -103,8 +113,10 @@ func TestWithTLSTheCommandLineStillReachesTheServerAndPlainHTTPDoesNot(t *testin
 }
 
 func TestEmbeddedNATSNeedsTLSAndCredentials(t *testing.T) {
-	c, address := newCertificate(t), fmt.Sprint("127.0.0.1:", testrig.FreePort(t))
+	c := newCertificate(t)
+	address := akintest.FreeAddress(t)
 	akintest.Serve(t, fmt.Sprintf("[nats]\nlisten = %q\ncredentials = 'pacs:hush'\n%s", address, c.keys))
+	// The case without a name has no fault, and is the only one that may connect.
 	for name, options := range map[string][]nats.Option{
 		"":                    {nats.Secure(c.client), nats.UserInfo("pacs", "hush")},
 		"no credentials":      {nats.Secure(c.client)},
@@ -112,7 +124,8 @@ func TestEmbeddedNATSNeedsTLSAndCredentials(t *testing.T) {
 		"no trust in its TLS": {nats.UserInfo("pacs", "hush")},
 	} {
 		connection, err := nats.Connect(address, options...)
-		if connection.Close(); (err == nil) != (name == "") {
+		connection.Close()
+		if (err == nil) != (name == "") {
 			t.Errorf("with %q: %v", name, err)
 		}
 	}
@@ -124,19 +137,33 @@ func TestOutsideNATSMustShowATrustedCertificate(t *testing.T) {
 		tls       *tls.Config
 		ca        string
 		connected bool
-	}{{c.server, c.file, true}, {c.server, "", false}, {nil, c.file, false}} {
-		s, err := server.NewServer(&server.Options{Host: "127.0.0.1", Port: -1, JetStream: true, StoreDir: t.TempDir(), NoSigs: true, TLSConfig: outside.tls, Authorization: "hush"})
+	}{
+		{tls: c.server, ca: c.file, connected: true},
+		{tls: c.server, ca: "", connected: false},
+		{tls: nil, ca: c.file, connected: false},
+	} {
+		s, err := server.NewServer(&server.Options{
+			Host:          "127.0.0.1",
+			Port:          server.RANDOM_PORT,
+			JetStream:     true,
+			StoreDir:      t.TempDir(),
+			NoSigs:        true,
+			TLSConfig:     outside.tls,
+			Authorization: "hush",
+		})
 		if err != nil {
 			t.Fatal(err)
 		}
 		s.Start()
 		testrig.Eventually(t, "NATS", func() bool { return s.Addr() != nil })
-		b, err := bus.Open(load(t, fmt.Sprintf("[nats]\nurl = 'nats://%s'\ncredentials = 'hush'\ntls_ca = %q", s.Addr(), outside.ca)).NATS, "", nil)
+		cfg := load(t, fmt.Sprintf("[nats]\nurl = 'nats://%s'\ncredentials = 'hush'\ntls_ca = %q", s.Addr(), outside.ca))
+		b, err := bus.Open(cfg.NATS, "", nil)
 		if err == nil {
 			err = b.Check(t.Context())
 			b.Close()
 		}
-		if s.Shutdown(); (err == nil) != outside.connected {
+		s.Shutdown()
+		if (err == nil) != outside.connected {
 			t.Errorf("TLS %v, tls_ca %q: %v", outside.tls != nil, outside.ca, err)
 		}
 		s.WaitForShutdown()
@@ -148,10 +175,18 @@ func TestPlainTrafficBeyondLoopbackMustBeDeclared(t *testing.T) {
 	keys := newCertificate(t).keys
 	for _, table := range []string{"[http]", "[nats]\ncredentials = 'hush'"} {
 		for lines, accepted := range map[string]bool{
-			"listen = ':1'": false, "listen = '0.0.0.0:1'": false, "listen = '[::]:1'": false, "listen = '127.0.0.1.example.org:1'": false,
-			"listen = '[::1]:1'": true, "listen = 'localhost:1'": true, "listen = ':1'\nclosed_network = true": true, "listen = ':1'\n" + keys: true,
+			"listen = ':1'":                      false,
+			"listen = '0.0.0.0:1'":               false,
+			"listen = '[::]:1'":                  false,
+			"listen = '127.0.0.1.example.org:1'": false,
+
+			"listen = '[::1]:1'":                   true,
+			"listen = 'localhost:1'":               true,
+			"listen = ':1'\nclosed_network = true": true,
+			"listen = ':1'\n" + keys:               true,
 		} {
-			if _, err := config.Load(akintest.Install(t, table+"\n"+lines).Config); (err == nil) != accepted {
+			_, err := config.Load(akintest.Install(t, table+"\n"+lines).Config)
+			if (err == nil) != accepted {
 				t.Errorf("%s\n%s: %v", table, lines, err)
 			}
 		}

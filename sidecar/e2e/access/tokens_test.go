@@ -28,20 +28,25 @@ func TestATokenOutlastsARestartButNotItsRevocationOrExpiry(t *testing.T) {
 	want(t, "revoked", a.As(token, below("GET /status"), nil), 401)
 	want(t, "another token", a.As(madeOffline, below("GET /status"), nil), 200)
 
-	brief := akintest.Call[api.Token](a, "POST /tokens", asJSON(api.Holder{Name: "brief", Role: "reader", ExpiresAt: time.Now().Add(2 * time.Second)}))
+	holder := api.Holder{Name: "brief", Role: "reader", ExpiresAt: time.Now().Add(2 * time.Second)}
+	brief := akintest.Call[api.Token](a, "POST /tokens", asJSON(holder))
 	cookie := logIn(t, a, api.Login{Token: brief.Secret})
-	testrig.Eventually(t, "the token to expire", func() bool { return a.As(brief.Secret, below("GET /status"), nil).Status == 401 })
+	testrig.Eventually(t, "the token to expire", func() bool {
+		return a.As(brief.Secret, below("GET /status"), nil).Status == 401
+	})
 	want(t, "its session", with(a, cookie, "GET /status"), 401)
 }
 
 func TestRenewalEndsTheOldSecretAndKeepsTheExpiryUnlessAsked(t *testing.T) {
 	a := serve(t, "")
 	renew := func(flags ...string) api.Token {
-		return akintest.Decode[api.Token](t, a.Run(append([]string{"token", "renew", "viewer", "--format", "json"}, flags...)...))
+		return akintest.RunJSON[api.Token](a, append([]string{"token", "renew", "viewer"}, flags...)...)
 	}
 	old := mint(a, "viewer", "--days", "1")
-	cookie, soon := logIn(t, a, api.Login{Token: old}), time.Now().AddDate(0, 0, 2)
-	same, longer := renew(), renew("--days", "3")
+	cookie := logIn(t, a, api.Login{Token: old})
+	soon := time.Now().AddDate(0, 0, 2)
+	same := renew()
+	longer := renew("--days", "3")
 	if same.ExpiresAt.IsZero() || same.ExpiresAt.After(soon) || longer.ExpiresAt.Before(soon) {
 		t.Errorf("it ends at %v, and with --days at %v", same.ExpiresAt, longer.ExpiresAt)
 	}
@@ -54,8 +59,11 @@ func TestRenewalEndsTheOldSecretAndKeepsTheExpiryUnlessAsked(t *testing.T) {
 func TestNoSecretIsStoredOrLogged(t *testing.T) {
 	a := serve(t, "")
 	token := mint(a, "viewer")
-	secrets := []string{token, logIn(t, a, api.Login{Token: token}).Value, akintest.Call[api.LoginLink](a, "POST /login/links", nil).Code, "a-mistyped-token"}
-	want(t, "a wrong token", a.As(secrets[3], below("GET /status"), nil), 401)
+	const mistyped = "a-mistyped-token"
+	cookie := logIn(t, a, api.Login{Token: token})
+	link := akintest.Call[api.LoginLink](a, "POST /login/links", nil)
+	secrets := []string{token, cookie.Value, link.Code, mistyped}
+	want(t, "a wrong token", a.As(mistyped, below("GET /status"), nil), 401)
 	a.Stop()
 	kept := []byte(a.Log.String())
 	err := filepath.WalkDir(a.Data(), func(path string, _ fs.DirEntry, err error) error {
@@ -77,7 +85,8 @@ func TestAnAdministratorCannotReachBeyondTheirOwnToken(t *testing.T) {
 	a := serve(t, "[archives.north]\nkind = 'folder'\npath = '.'\nexisting = 'ignore'")
 	local := mint(a, "local", "--role", "admin", "--archive", "north", "--grant", "names", "--days", "2")
 	mint(a, "wide")
-	soon, north := time.Now().Add(time.Hour), []string{"north"}
+	soon := time.Now().Add(time.Hour)
+	north := []string{"north"}
 	for _, c := range []struct {
 		wanted api.Holder
 		status int
@@ -96,11 +105,13 @@ func TestAnAdministratorCannotReachBeyondTheirOwnToken(t *testing.T) {
 		c.wanted.Role = "admin"
 		want(t, c.wanted.Name, a.As(local, below("POST /tokens"), asJSON(c.wanted)), c.status)
 	}
-	if list := a.As(local, below("GET /tokens"), nil).Body; bytes.Contains(list, []byte("wide")) || !bytes.Contains(list, []byte("within")) {
+	list := a.As(local, below("GET /tokens"), nil).Body
+	if bytes.Contains(list, []byte("wide")) || !bytes.Contains(list, []byte("within")) {
 		t.Errorf("the list: %s", list)
 	}
 	want(t, "renewing a wider token", a.As(local, below("POST /tokens/wide/renewal"), nil), 404)
-	want(t, "renewing one's own for longer", a.As(local, below("POST /tokens/local/renewal?expires_at=2999-01-01T00:00:00Z"), nil), 403)
+	renewForLonger := below("POST /tokens/local/renewal?expires_at=2999-01-01T00:00:00Z")
+	want(t, "renewing one's own for longer", a.As(local, renewForLonger, nil), 403)
 	want(t, "revoking a wider token", a.As(local, below("DELETE /tokens/wide"), nil), 404)
 	for _, route := range []string{"POST /models", "POST /models/1/use", "POST /models/1/approve"} {
 		want(t, route, a.As(local, below(route), nil), 403)

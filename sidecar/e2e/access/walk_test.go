@@ -24,18 +24,33 @@ import (
 )
 
 // public are the only operations that need no credentials.
-var public = []string{"metrics", "begin-oidc-login", "describe", "finish-oidc-login", "get-session", "health", "log-in", "log-out", "readiness"}
+var public = []string{
+	"metrics", "health", "readiness", "describe",
+	"begin-oidc-login", "finish-oidc-login", "get-session", "log-in", "log-out",
+}
 
 var roles = []string{"anyone", "reader", "annotator", "admin"}
+
+// These are the indexes in roles.
+const (
+	anyone = iota
+	reader
+	annotator
+	admin
+)
 
 // route is an operation of the OpenAPI description.
 type route struct {
 	*openapi3.Operation
 	method, path string
-	role         int // in roles
+	// role is the index of the least role that may call it.
+	role int
 }
 
-func (r route) changes() bool { return r.method != http.MethodGet && r.role > 1 }
+func (r route) changes() bool { return r.method != http.MethodGet && r.role >= annotator }
+
+// namesImage tells whether the path has the UID of an image.
+func (r route) namesImage() bool { return strings.Contains(r.path, "{sop_instance_uid}") }
 
 var pathParameter = regexp.MustCompile(`\{(\w+)\}`)
 
@@ -51,11 +66,12 @@ func describedRoutes(t *testing.T, a *akintest.Akin) (routes []route) {
 	var described []string
 	for path, item := range description.Paths.Map() {
 		for method, op := range item.Operations() {
-			r := route{op, method, path, slices.Index(roles, fmt.Sprint(op.Extensions["x-role"]))}
-			if (r.role < 1) != slices.Contains(public, op.OperationID) {
+			role := slices.Index(roles, fmt.Sprint(op.Extensions["x-role"]))
+			if (role < reader) != slices.Contains(public, op.OperationID) {
 				t.Errorf("%s has the role %v", op.OperationID, op.Extensions["x-role"])
 			}
-			routes, described = append(routes, r), append(described, method+" "+pathParameter.ReplaceAllString(path, ":$1"))
+			routes = append(routes, route{Operation: op, method: method, path: path, role: role})
+			described = append(described, method+" "+pathParameter.ReplaceAllString(path, ":$1"))
 		}
 	}
 	slices.Sort(described)
@@ -85,39 +101,67 @@ func routerRoutes(t *testing.T) (routes []string) {
 
 // visitor is a caller, with what the test expects of them. It shares no code with the checks that it tests.
 type visitor struct {
-	name, token               string
-	role                      int
-	scoped, cervigrams, names bool // a scoped one has the archive north
+	name, token string
+	role        int
+	// scoped tells that the token is limited to the archive north.
+	scoped bool
+	// cervigrams and names are the grants.
+	cervigrams, names bool
 }
 
 func (v visitor) sees(s specimen) bool {
-	return v.role > 0 && (!v.scoped || s.archive == "north") && (v.cervigrams || !s.cervigram)
+	inScope := !v.scoped || s.archive == "north"
+	hasGrant := v.cervigrams || !s.cervigram
+	return v.role > anyone && inScope && hasGrant
 }
 
 func (v visitor) mayCall(r route) bool {
 	grant := r.Extensions["x-grant"]
-	return v.role >= r.role && (!v.scoped || r.Extensions["x-installation"] != true) && (v.cervigrams || grant != "cervigrams") && (v.names || grant != "names")
+	lacksGrant := (grant == "cervigrams" && !v.cervigrams) || (grant == "names" && !v.names)
+	lacksScope := v.scoped && r.Extensions["x-installation"] == true
+	return v.role >= r.role && !lacksScope && !lacksGrant
 }
 
 // visitors returns, for each role, a caller who has everything, and those who lack just one thing.
 func visitors(a *akintest.Akin) []visitor {
-	all := []visitor{{name: "no-token"}, {name: "revoked", token: mint(a, "revoked", "--role", "admin", "--grant", "names,cervigrams")}}
+	revoked := mint(a, "revoked", "--role", "admin", "--grant", "names,cervigrams")
 	a.Run("token", "revoke", "revoked")
-	for role := 1; role < len(roles); role++ {
-		for _, bits := range []int{0b110, 0b111, 0b100, 0b010} {
-			v := visitor{name: roles[role], role: role, scoped: bits&1 != 0, cervigrams: bits&2 != 0, names: bits&4 != 0}
-			flags := []string{"--role", roles[role]}
-			for n, flag := range []string{"--archive=north", "--grant=cervigrams", "--grant=names"} {
-				if bits>>n&1 != 0 {
-					flags, v.name = append(flags, flag), v.name+"."+flag[strings.Index(flag, "=")+1:]
-				}
-			}
-			v.token = mint(a, v.name, flags...)
-			all = append(all, v)
+	all := []visitor{{name: "no-token"}, {name: "revoked", token: revoked}}
+	for role := reader; role <= admin; role++ {
+		for _, v := range []visitor{
+			{role: role, cervigrams: true, names: true},
+			{role: role, cervigrams: true, names: true, scoped: true},
+			{role: role, names: true},
+			{role: role, cervigrams: true},
+		} {
+			all = append(all, withToken(a, v))
 		}
 	}
 	return all
 }
+
+// withToken names a visitor after their rights, and makes them a token that has those.
+func withToken(a *akintest.Akin, v visitor) visitor {
+	v.name = roles[v.role]
+	flags := []string{"--role", roles[v.role]}
+	if v.scoped {
+		v.name += ".north"
+		flags = append(flags, "--archive=north")
+	}
+	if v.cervigrams {
+		v.name += ".cervigrams"
+		flags = append(flags, "--grant=cervigrams")
+	}
+	if v.names {
+		v.name += ".names"
+		flags = append(flags, "--grant=names")
+	}
+	v.token = mint(a, v.name, flags...)
+	return v
+}
+
+// sighting is an image that a caller was shown, or asked for, in an operation.
+type sighting struct{ caller, operation, uid string }
 
 // walk calls routes, and judges every answer.
 type walk struct {
@@ -125,13 +169,15 @@ type walk struct {
 	t *testing.T
 	// from is another address for each request, so that the wrong credentials do not add up.
 	from netip.Addr
-	// shown is what the audit log must hold: caller, operation and UID.
-	shown map[[3]string]bool
-	// understood are the operations that got past the check of their parameters, and found the markers that were seen.
-	understood, found map[string]bool
+	// shown is what the audit log must hold.
+	shown map[sighting]bool
+	// understood has the operations that got past the check of their parameters.
+	understood map[string]bool
+	// found has the identifiers and names of specimens that some answer contained.
+	found map[string]bool
 }
 
-// call aims a route at a specimen, once with and once without the parameters that choose an archive.
+// call requests a route for a specimen, once with and once without the parameters that choose an archive.
 func (w *walk) call(v visitor, r route, s specimen) {
 	path := pathParameter.ReplaceAllStringFunc(r.path, func(parameter string) string {
 		value, known := s.parameters()[strings.Trim(parameter, "{}")]
@@ -142,65 +188,90 @@ func (w *walk) call(v visitor, r route, s specimen) {
 	})
 	required, chosen := url.Values{}, url.Values{}
 	for _, p := range r.Parameters {
-		if value, known := s.parameters()[p.Value.Name]; known && p.Value.In == "query" {
-			if chosen.Set(p.Value.Name, value); p.Value.Required {
-				required.Set(p.Value.Name, value)
-			}
+		value, known := s.parameters()[p.Value.Name]
+		if !known || p.Value.In != "query" {
+			continue
+		}
+		chosen.Set(p.Value.Name, value)
+		if p.Value.Required {
+			required.Set(p.Value.Name, value)
 		}
 	}
 	queries := slices.Compact([]string{chosen.Encode(), required.Encode()})
-	if r.changes() { // or it might rightly change other specimens
+	// A change keeps all its parameters, since without them it might rightly change other specimens.
+	if r.changes() {
 		queries = queries[:1]
 	}
 	for _, body := range s.bodies(r) {
 		for _, query := range queries {
 			w.from = w.from.Next()
 			request := r.method + " " + path + "?" + query
-			w.judge(v, r, s, request, body, w.As(v.token, request, body.content, "Content-Type", body.media, "X-Forwarded-For", w.from.String(),
-				"Expect", "100-continue")) // or a refusal could close the connection under the upload
+			answer := w.As(v.token, request, body.content,
+				"Content-Type", body.media,
+				"X-Forwarded-For", w.from.String(),
+				// Without this, a refusal could close the connection while the body is still being sent.
+				"Expect", "100-continue",
+			)
+			w.judge(v, r, s, request, body, answer)
 		}
 	}
 }
 
+// judge checks that an answer refuses what it must and reveals nothing, and notes what the audit log must have of it.
 func (w *walk) judge(v visitor, r route, aim specimen, request string, body payload, answer akintest.Answer) {
 	fault := func(format string, args ...any) {
 		w.t.Errorf("%s, as %s: %s\n%d %.300q", request, v.name, fmt.Sprintf(format, args...), answer.Status, answer.Body)
 	}
-	namesIt := strings.Contains(r.path, "{sop_instance_uid}") || (strings.Contains(r.path, "{archive}") && v.scoped && aim.archive != "north")
+	namesForeignArchive := strings.Contains(r.path, "{archive}") && v.scoped && aim.archive != "north"
+	namesOutOfScope := (r.namesImage() || namesForeignArchive) && !v.sees(aim)
+	lacksCredentials := r.role > anyone && v.role == anyone
+	lacksRights := v.role > anyone && !v.mayCall(r)
 	switch {
 	case answer.Status == http.StatusInternalServerError || answer.Status == http.StatusTooManyRequests:
 		fault("the route was not tested")
-	case r.role > 0 && v.role == 0 && answer.Status != http.StatusUnauthorized, v.role > 0 && !v.mayCall(r) && answer.Status != http.StatusForbidden:
+	case lacksCredentials && answer.Status != http.StatusUnauthorized,
+		lacksRights && answer.Status != http.StatusForbidden:
 		fault("not refused")
-	case namesIt && !v.sees(aim) && answer.Status < 400:
+	case namesOutOfScope && answer.Status < 400:
 		fault("an answer about what is out of scope")
 	case v.mayCall(r) && answer.Status != http.StatusBadRequest && answer.Status != http.StatusUnsupportedMediaType:
 		w.understood[r.OperationID] = true
 	}
-	told := func(marker string) bool {
-		return bytes.Contains(fmt.Append(answer.Body, answer.Header), []byte(marker)) && !strings.Contains(request, marker) && !bytes.Contains(body.content, []byte(marker))
+
+	// reveals tells whether the answer contains a text that the request did not.
+	wholeAnswer := fmt.Append(answer.Body, answer.Header)
+	reveals := func(text string) bool {
+		sent := strings.Contains(request, text) || bytes.Contains(body.content, []byte(text))
+		return !sent && bytes.Contains(wholeAnswer, []byte(text))
 	}
+	readsAuditLog := r.OperationID == "read-audit-log"
+	mayShowNames := v.names && !readsAuditLog
 	for _, s := range w.specimens {
-		for _, marker := range slices.Concat(s.identifiers(), s.names()) {
-			if !told(marker) {
+		for _, text := range slices.Concat(s.identifiers(), s.names()) {
+			if !reveals(text) {
 				continue
 			}
-			w.found[marker] = true
-			if !v.sees(s) || (slices.Contains(s.names(), marker) && (!v.names || r.OperationID == "read-audit-log")) {
-				fault("it gives away %s", marker)
+			w.found[text] = true
+			isName := slices.Contains(s.names(), text)
+			if !v.sees(s) || (isName && !mayShowNames) {
+				fault("it gives away %s", text)
 			}
 		}
-		if told(s.uid) && r.OperationID != "read-audit-log" {
-			w.shown[[3]string{v.name, r.OperationID, s.uid}] = true
+		if reveals(s.uid) && !readsAuditLog {
+			w.shown[sighting{caller: v.name, operation: r.OperationID, uid: s.uid}] = true
 		}
 	}
+
 	// An image in the path is logged even if it is refused, and one in the body if it is used.
-	used := answer.Status < 300 && v.sees(aim) && bytes.Contains(body.content, []byte(aim.uid)) &&
-		(r.changes() || body.media != "application/dicom") && (aim.cervigram || r.Extensions["x-grant"] != "cervigrams")
-	if used || (v.role > 0 && strings.Contains(r.path, "{sop_instance_uid}")) {
-		w.shown[[3]string{v.name, r.OperationID, aim.uid}] = true
+	inPath := v.role > anyone && r.namesImage()
+	inBody := bytes.Contains(body.content, []byte(aim.uid))
+	onlyAQueryFile := !r.changes() && body.media == "application/dicom"
+	ofAnotherKind := !aim.cervigram && r.Extensions["x-grant"] == "cervigrams"
+	used := answer.Status < 300 && v.sees(aim) && inBody && !onlyAQueryFile && !ofAnotherKind
+	if inPath || used {
+		w.shown[sighting{caller: v.name, operation: r.OperationID, uid: aim.uid}] = true
 	}
-	if told(brokenFile) && (!v.names || v.scoped) {
+	if reveals(brokenFile) && (!v.names || v.scoped) {
 		fault("it gives away the name of a file")
 	}
 }
@@ -209,9 +280,10 @@ func (w *walk) judge(v visitor, r route, aim specimen, request string, body payl
 func (w *walk) state(routes []route) map[string]string {
 	state := map[string]string{}
 	for _, r := range routes {
-		if r.method == http.MethodGet && strings.Count(r.path, "{") == 1 && strings.Contains(r.path, "{sop_instance_uid}") {
+		if r.method == http.MethodGet && strings.Count(r.path, "{") == 1 && r.namesImage() {
 			for _, s := range w.specimens {
-				state[r.OperationID+" "+s.patientID] = string(w.As(w.Token, "GET "+pathParameter.ReplaceAllString(r.path, s.uid), nil).Body)
+				answer := w.As(w.Token, "GET "+pathParameter.ReplaceAllString(r.path, s.uid), nil)
+				state[r.OperationID+" "+s.patientID] = string(answer.Body)
 			}
 		}
 	}
@@ -219,8 +291,16 @@ func (w *walk) state(routes []route) map[string]string {
 }
 
 func TestNoRouteGivesOrChangesPatientDataWithoutTheRights(t *testing.T) {
-	w := &walk{openHospital(t), t, netip.MustParseAddr("10.0.0.0"), map[[3]string]bool{}, map[string]bool{}, map[string]bool{}}
-	routes, callers := describedRoutes(t, w.Akin), visitors(w.Akin)
+	w := &walk{
+		hospital:   openHospital(t),
+		t:          t,
+		from:       netip.MustParseAddr("10.0.0.0"),
+		shown:      map[sighting]bool{},
+		understood: map[string]bool{},
+		found:      map[string]bool{},
+	}
+	routes := describedRoutes(t, w.Akin)
+	callers := visitors(w.Akin)
 	each := func(chosen func(visitor, route, specimen) bool) {
 		for _, r := range routes {
 			for _, v := range callers {
@@ -233,7 +313,8 @@ func TestNoRouteGivesOrChangesPatientDataWithoutTheRights(t *testing.T) {
 		}
 	}
 	rightfulChange := func(v visitor, r route, s specimen) bool {
-		v.cervigrams = v.cervigrams || strings.HasPrefix(r.path, "/dicom-web/") // a colposcope may push what it may not read
+		// A colposcope may push what it may not read.
+		v.cervigrams = v.cervigrams || strings.HasPrefix(r.path, "/dicom-web/")
 		return r.changes() && v.mayCall(r) && v.sees(s)
 	}
 	erases := func(r route) bool { return r.method == http.MethodDelete || strings.Contains(r.OperationID, "forget") }
@@ -244,7 +325,8 @@ func TestNoRouteGivesOrChangesPatientDataWithoutTheRights(t *testing.T) {
 		t.Errorf("a look, or a change without the rights, changed something:\n%s", diff)
 	}
 	each(func(v visitor, r route, s specimen) bool { return rightfulChange(v, r, s) && !erases(r) })
-	each(func(v visitor, r route, _ specimen) bool { return !r.changes() && v.role == 3 }) // what the changes left behind
+	// Look at what the changes have left behind.
+	each(func(v visitor, r route, _ specimen) bool { return !r.changes() && v.role == admin })
 	each(func(v visitor, r route, s specimen) bool { return rightfulChange(v, r, s) && erases(r) })
 	if t.Failed() {
 		return
@@ -256,8 +338,9 @@ func TestNoRouteGivesOrChangesPatientDataWithoutTheRights(t *testing.T) {
 
 func (w *walk) checkThatTheWalkWasReal(routes []route) {
 	for _, r := range routes {
-		if r.role > 0 && !w.understood[r.OperationID] {
-			w.t.Errorf("%s refused every request as malformed; add what it needs to specimen.bodies or specimen.parameters", r.OperationID)
+		if r.role > anyone && !w.understood[r.OperationID] {
+			const advice = "add what it needs to specimen.bodies or specimen.parameters"
+			w.t.Errorf("%s refused every request as malformed; %s", r.OperationID, advice)
 		}
 	}
 	for _, s := range w.specimens {
@@ -271,12 +354,12 @@ func (w *walk) checkTheLogs() {
 	text := w.Run("audit-log", "--limit", "0", "--format", "json")
 	for _, e := range akintest.Decode[api.AuditLog](w.t, text).Entries {
 		for _, image := range e.Images {
-			delete(w.shown, [3]string{e.Caller, e.Operation, image.SOPInstanceUID})
+			delete(w.shown, sighting{caller: e.Caller, operation: e.Operation, uid: image.SOPInstanceUID})
 		}
 	}
 	missed := map[string]int{}
 	for entry := range w.shown {
-		missed[entry[1]]++
+		missed[entry.operation]++
 	}
 	if len(missed) > 0 {
 		w.t.Errorf("the audit log misses images, by operation: %v; pass them to call.touch", missed)

@@ -18,7 +18,8 @@ func (h *hospital) testAdministration(t *testing.T) {
 	b.click("button", "Train now")
 	b.see("td", "Version 2")
 	b.settle()
-	if akintest.Call[api.Status](h.Akin, "GET /status", nil).Model != "site-2" { // it need not be better than the first
+	// The second model need not be better than the first, so it may not have been promoted.
+	if h.Status().Model != "site-2" {
 		b.click("button", "Use: version 2")
 		b.click(".primary", "Use")
 	}
@@ -26,7 +27,7 @@ func (h *hospital) testAdministration(t *testing.T) {
 	b.look("admin-rollback")
 	b.click(".primary", "Roll back")
 	b.see("button", "Use: version 2")
-	if model := akintest.Call[api.Status](h.Akin, "GET /status", nil).Model; model != "site-1" {
+	if model := h.Status().Model; model != "site-1" {
 		t.Errorf("after the rollback the model is %s", model)
 	}
 	b.look("admin")
@@ -87,7 +88,9 @@ func TestAnEmptyInstallationSaysWhatToDoAndNoticesItsFirstImage(t *testing.T) {
 	b.logIn(a.Token)
 	b.see(".worklist", "Not tagged")
 
-	b.open(akintest.Decode[api.LoginLink](t, a.As(strings.TrimSpace(a.Run("token", "create", "other")), "POST /api/v1/login/links", nil).Body).URL)
+	otherToken := strings.TrimSpace(a.Run("token", "create", "other"))
+	otherLink := akintest.Decode[api.LoginLink](t, a.As(otherToken, "POST /api/v1/login/links", nil).Body)
+	b.open(otherLink.URL)
 	b.until(`document.querySelector("dialog[open]") && document.querySelector(".caller").textContent === "administrator"`)
 	b.look("login-link")
 	b.click("button", "Use the link")

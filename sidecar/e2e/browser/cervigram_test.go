@@ -22,11 +22,13 @@ func (h *hospital) testDrawing(t *testing.T) {
 	b.see(`[aria-label="Earlier visits"] [data-uid="`+h.marked.SOPInstanceUID+`"]`, "Swede")
 	b.look("cervigram-unmarked")
 
-	b.drag(xy{384, 256}) // the os
+	// The first press places the os.
+	b.drag(xy{384, 256})
 	b.drag(xy{440, 200}, xy{500, 180}, xy{560, 210}, xy{580, 256}, xy{560, 300}, xy{500, 330}, xy{440, 310})
 	b.see(".regions li", "at 3 o'clock")
 	b.drag(xy{580, 256}, xy{620, 256})
-	b.drag(xy{384, 256 - 0.36*512}, xy{684, 256}) // 12 o'clock, to where 3 was
+	// Turn the axis from 12 o'clock to where 3 o'clock was.
+	b.drag(xy{384, 256 - 0.36*512}, xy{684, 256})
 	b.see(".regions li", "at 12 o'clock")
 	b.set(`[name="axis"]`, "-30")
 	b.see(".regions li", "at 4 o'clock")
@@ -41,8 +43,8 @@ func (h *hospital) testDrawing(t *testing.T) {
 	b.see(".badge", "Reported")
 	m := h.Record(h.unmarked.SOPInstanceUID).Cervigram.Markings[0]
 	region := m.Outlines.Regions[0]
-	if m.Author != "colposcopist" || len(region.Holes) != 1 ||
-		!slices.ContainsFunc(region.Polygon, func(p cervigram.Point) bool { return math.Hypot(p.X-620, p.Y-256) < 2 }) {
+	isDraggedCorner := func(p cervigram.Point) bool { return math.Hypot(p.X-620, p.Y-256) < 2 }
+	if m.Author != "colposcopist" || len(region.Holes) != 1 || !slices.ContainsFunc(region.Polygon, isDraggedCorner) {
 		t.Errorf("the marking by %s is %+v", m.Author, region)
 	}
 	if reports := h.reportsOf(t, h.unmarked); len(reports) != 1 {
@@ -52,7 +54,11 @@ func (h *hospital) testDrawing(t *testing.T) {
 
 	orderBy := func(only string) []string {
 		for _, cue := range []string{"location", "colour", "texture", "size"} {
-			b.set(`[name="`+cue+`"]`, map[bool]string{true: "10", false: "0"}[cue == only])
+			weight := "0"
+			if cue == only {
+				weight = "10"
+			}
+			b.set(`[name="`+cue+`"]`, weight)
 		}
 		shown := b.results()
 		if want := h.similar(h.unmarked, "&weights="+only+"=1"); !slices.Equal(shown, want) {
@@ -79,7 +85,9 @@ func (h *hospital) testProposals(t *testing.T) {
 	// By keyboard alone: the os in the middle, and a triangle above it.
 	b.click(".canvas", "")
 	steps := func(key string) string { return strings.Repeat(key, 4) }
-	b.press(" " + steps(kb.ArrowUp) + " " + steps(kb.ArrowUp) + steps(kb.ArrowLeft) + " " + steps(kb.ArrowRight) + steps(kb.ArrowRight) + " " + kb.Enter)
+	const place = " "
+	up, left, right := steps(kb.ArrowUp), steps(kb.ArrowLeft), steps(kb.ArrowRight)
+	b.press(place + up + place + up + left + place + right + right + place + kb.Enter)
 	b.see(".regions li", "at 12 o'clock")
 
 	b.click("button", "Propose")
@@ -95,7 +103,8 @@ func (h *hospital) testProposals(t *testing.T) {
 	b.click("button", "Delete")
 	b.click("button", "Close")
 	b.until(`!document.querySelector("dialog")`)
-	if stored := h.Record(h.fresh.SOPInstanceUID).Cervigram.Markings; len(stored) != 1 || stored[0].Proposal || stored[0].RadiusEstimated {
+	stored := h.Record(h.fresh.SOPInstanceUID).Cervigram.Markings
+	if len(stored) != 1 || stored[0].Proposal || stored[0].RadiusEstimated {
 		t.Errorf("the accepted proposal is stored as %+v", stored)
 	}
 	b.click("button", "Delete")

@@ -26,7 +26,12 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-const width, height, panelWidth = 1440, 900, 380
+// These are the sizes of the window, in pixels.
+const (
+	width      = 1440
+	height     = 900
+	panelWidth = 380
+)
 
 // tab is a tab of Chromium's, or a frame in it. Its methods wait for conditions, never for time.
 type tab struct {
@@ -39,29 +44,25 @@ type tab struct {
 
 // launch starts a Chromium with an empty profile, which can reach nothing but loopback.
 func launch(t *testing.T, more ...chromedp.ExecAllocatorOption) *tab {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testrig.Tool(t, "chromium")), chromedp.StartTimeout(3*time.Minute),
-		chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("no-proxy-server", true), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"),
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(testrig.Tool(t, "chromium")),
+		chromedp.StartTimeout(3*time.Minute),
+		chromedp.DisableGPU,
+		chromedp.Flag("disable-quic", true),
+		chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("no-proxy-server", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"),
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+	)
 	browser, stop := chromedp.NewExecAllocator(context.Background(), append(options, more...)...)
 	t.Cleanup(stop)
 	return attach(t, browser)
 }
 
+// attach opens a tab, or takes over one that is open. It fails the test if the page reports a fault.
 func attach(t *testing.T, parent context.Context, options ...chromedp.ContextOption) *tab {
 	b := &tab{t: t, faults: new(testrig.Output)}
-	ctx, stop := chromedp.NewContext(parent, append(options, chromedp.WithListener(func(event any) {
-		switch e := event.(type) {
-		case *runtime.EventExceptionThrown:
-			if text := string(must(json.Marshal(e.ExceptionDetails))); strings.Contains(text, "/page/") {
-				fmt.Fprintln(b.faults, text)
-			}
-		case *cdplog.EventEntryAdded:
-			if strings.Contains(e.Entry.Text, "Content Security Policy") && !strings.Contains(e.Entry.Text, "frame-ancestors") {
-				fmt.Fprintln(b.faults, e.Entry.Text)
-			}
-		}
-	}))...)
+	ctx, stop := chromedp.NewContext(parent, append(options, chromedp.WithListener(b.noteFault))...)
 	b.ctx = ctx
 	t.Cleanup(func() {
 		if faults := b.faults.String(); faults != "" {
@@ -76,6 +77,22 @@ func attach(t *testing.T, parent context.Context, options ...chromedp.ContextOpt
 	})
 	b.do(chromedp.EmulateViewport(width, height))
 	return b
+}
+
+// noteFault keeps the events of the browser that show a fault in Akin's page.
+func (b *tab) noteFault(event any) {
+	switch e := event.(type) {
+	case *runtime.EventExceptionThrown:
+		details := string(must(json.Marshal(e.ExceptionDetails)))
+		if strings.Contains(details, "/page/") {
+			fmt.Fprintln(b.faults, details)
+		}
+	case *cdplog.EventEntryAdded:
+		text := e.Entry.Text
+		if strings.Contains(text, "Content Security Policy") && !strings.Contains(text, "frame-ancestors") {
+			fmt.Fprintln(b.faults, text)
+		}
+	}
 }
 
 func (b *tab) do(actions ...chromedp.Action[chromedp.Void]) {
@@ -112,9 +129,11 @@ func (b *tab) inFrame(url string) *tab {
 	b.t.Helper()
 	inner := *b
 	testrig.Eventually(b.t, "a frame of "+url, func() bool {
-		for _, child := range must(chromedp.Call(b.ctx, page.GetFrameTree, cdp.Empty{})).FrameTree.ChildFrames {
+		tree := must(chromedp.Call(b.ctx, page.GetFrameTree, cdp.Empty{})).FrameTree
+		for _, child := range tree.ChildFrames {
 			if strings.HasPrefix(child.Frame.URL, url) {
-				inner.frame = must(chromedp.Call(b.ctx, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: child.Frame.ID})).ExecutionContextID
+				frame := page.CreateIsolatedWorldParams{FrameID: child.Frame.ID}
+				inner.frame = must(chromedp.Call(b.ctx, page.CreateIsolatedWorld, frame)).ExecutionContextID
 			}
 		}
 		return inner.frame != 0
@@ -122,22 +141,33 @@ func (b *tab) inFrame(url string) *tab {
 	return &inner
 }
 
-// script formats JavaScript, with each argument as JSON. In it, all(selector, text) lists
-// the visible elements that hold the text: those of the dialog alone, if one is open.
+// defineAll defines the JavaScript function all(selector, text). That lists the visible elements that hold the text.
+// If a dialog is open, it looks only there.
+const defineAll = `
+	const all = (selector, text = "") => {
+		const root = document.querySelector("dialog[open]") ?? document;
+		return [...root.querySelectorAll(selector)]
+			.filter((e) => e.checkVisibility() && (e.textContent + e.ariaLabel).includes(text));
+	};`
+
+// script formats JavaScript, with each argument as JSON. The script can use the function of [defineAll].
 func script(format string, args []any) string {
 	for n := range args {
 		args[n] = must(json.Marshal(args[n]))
 	}
-	return `{ const all = (selector, text = "") => [...(document.querySelector("dialog[open]") ?? document).querySelectorAll(selector)]
-		.filter((e) => e.checkVisibility() && (e.textContent + e.ariaLabel).includes(text));` + fmt.Sprintf(format, args...) + "}"
+	return "{" + defineAll + fmt.Sprintf(format, args...) + "}"
 }
 
+// try evaluates JavaScript as it is given, as if a user had caused it.
 func try[T any](b *tab, expression string) (T, error) {
-	return chromedp.Run(b.ctx, chromedp.Evaluate[T](expression, chromedp.EvalAwaitPromise, func(p *runtime.EvaluateParams) {
-		p.ContextID, p.UserGesture = b.frame, new(true)
-	}))
+	inFrame := func(p *runtime.EvaluateParams) {
+		p.ContextID = b.frame
+		p.UserGesture = new(true)
+	}
+	return chromedp.Run(b.ctx, chromedp.Evaluate[T](expression, chromedp.EvalAwaitPromise, inFrame))
 }
 
+// eval evaluates a [script], which must not throw.
 func eval[T any](b *tab, format string, args ...any) T {
 	b.t.Helper()
 	value, err := try[T](b, script(format, args))
@@ -150,7 +180,8 @@ func eval[T any](b *tab, format string, args ...any) T {
 // until waits for an expression to be true. One that throws, as any may while a page loads, is not true yet.
 func (b *tab) until(format string, args ...any) {
 	b.t.Helper()
-	what, expression := fmt.Sprint(format, args), script("Boolean("+format+")", args)
+	what := fmt.Sprint(format, args)
+	expression := script("Boolean("+format+")", args)
 	testrig.Eventually(b.t, what, func() bool {
 		if b.faults.String() != "" {
 			b.t.FailNow()
@@ -160,6 +191,7 @@ func (b *tab) until(format string, args ...any) {
 	})
 }
 
+// see waits for a visible element that holds a text.
 func (b *tab) see(selector, text string) {
 	b.t.Helper()
 	b.until(`all(%s, %s).length`, selector, text)
@@ -168,12 +200,25 @@ func (b *tab) see(selector, text string) {
 // click finds and clicks in one step, so that no redrawing comes between.
 func (b *tab) click(selector, text string) {
 	b.t.Helper()
-	b.until(`all(%s, %s).filter((e) => !e.disabled && e.ariaBusy !== "true").slice(0, 1).map((e) => (e.focus(), e.click())).length`, selector, text)
+	b.until(`all(%s, %s)
+		.filter((e) => !e.disabled && e.ariaBusy !== "true")
+		.slice(0, 1)
+		.map((e) => {
+			e.focus();
+			e.click();
+		}).length`, selector, text)
 }
 
+// set waits for a control, and changes its value as a user would.
 func (b *tab) set(selector, value string) {
 	b.t.Helper()
-	b.until(`all(%s).slice(0, 1).map((e) => (e.value = %s, ["input", "change"].map((name) => e.dispatchEvent(new Event(name, {bubbles: true}))))).length`, selector, value)
+	b.until(`all(%s)
+		.slice(0, 1)
+		.map((e) => {
+			e.value = %s;
+			e.dispatchEvent(new Event("input", {bubbles: true}));
+			e.dispatchEvent(new Event("change", {bubbles: true}));
+		}).length`, selector, value)
 }
 
 func (b *tab) press(keys string, modifiers ...chromedp.Modifier) {
@@ -184,7 +229,9 @@ func (b *tab) press(keys string, modifiers ...chromedp.Modifier) {
 // drag presses the mouse at the first of some points in the photograph's pixels, and releases it at the last.
 func (b *tab) drag(points ...[2]float64) {
 	b.t.Helper()
-	onScreen := eval[[][2]float64](b, `const m = all(".canvas svg")[0].getScreenCTM(); %s.map(([x, y]) => [m.a * x + m.e, m.d * y + m.f])`, points)
+	const toScreen = `const m = all(".canvas svg")[0].getScreenCTM();
+		%s.map(([x, y]) => [m.a * x + m.e, m.d * y + m.f])`
+	onScreen := eval[[][2]float64](b, toScreen, points)
 	mouse := func(what input.DispatchMouseEventType, at [2]float64) {
 		b.do(chromedp.MouseEvent(what, at[0], at[1], chromedp.ButtonLeft, chromedp.ClickCount(1)))
 	}
@@ -217,7 +264,9 @@ func (b *tab) look(name string) {
 	b.picture(name)
 	b.do(chromedp.EmulateViewport(panelWidth, height))
 	b.until(`innerWidth === %s`, panelWidth)
-	if eval[bool](b, `[document.documentElement, ...document.querySelectorAll("dialog")].some((e) => e.scrollWidth > e.clientWidth)`) {
+	const overflows = `[document.documentElement, ...document.querySelectorAll("dialog")]
+		.some((e) => e.scrollWidth > e.clientWidth)`
+	if eval[bool](b, overflows) {
 		b.t.Errorf("the screen %q is wider than a side panel", name)
 	}
 	b.picture(name + "-narrow")
@@ -225,20 +274,30 @@ func (b *tab) look(name string) {
 	b.until(`innerWidth === %s`, width)
 }
 
+// picture saves a screenshot, if AKIN_SCREENSHOTS names a folder.
 func (b *tab) picture(name string) {
-	if dir := os.Getenv("AKIN_SCREENSHOTS"); dir != "" {
-		_, _ = try[any](b, `Promise.allSettled([...document.querySelectorAll("img, image")].map((e) => (e.loading = "eager", e.decode()))).then(() => 0)`)
-		capture := chromedp.FullScreenshot(100)
-		if modal, _ := try[bool](b, `Boolean(document.querySelector("dialog[open]"))`); modal {
-			capture = chromedp.CaptureScreenshot()
-		}
-		if file, err := chromedp.Run(b.ctx, capture); err == nil {
-			testrig.WriteFile(b.t, dir, name+".png", file)
-		}
+	dir := os.Getenv("AKIN_SCREENSHOTS")
+	if dir == "" {
+		return
+	}
+	const loadImages = `Promise.allSettled([...document.querySelectorAll("img, image")].map((e) => {
+		e.loading = "eager";
+		return e.decode();
+	})).then(() => 0)`
+	_, _ = try[any](b, loadImages)
+
+	capture := chromedp.FullScreenshot(100)
+	modal, _ := try[bool](b, `Boolean(document.querySelector("dialog[open]"))`)
+	if modal {
+		capture = chromedp.CaptureScreenshot()
+	}
+	file, err := chromedp.Run(b.ctx, capture)
+	if err == nil {
+		testrig.WriteFile(b.t, dir, name+".png", file)
 	}
 }
 
-// logIn uses the form, which must be on its way.
+// logIn waits for the login form, and submits a token.
 func (b *tab) logIn(token string) {
 	b.t.Helper()
 	b.set(`[name="token"]`, token)

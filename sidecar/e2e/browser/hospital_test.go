@@ -13,16 +13,17 @@ import (
 	"example.com/akin/dicomio"
 	"example.com/akin/features/cervigram"
 	"example.com/akin/features/irma"
+	"example.com/akin/internal/phantom"
 	"example.com/akin/internal/testrig"
 	"example.com/akin/internal/testrig/akintest"
 	"example.com/akin/internal/testrig/annocerv"
 	"example.com/akin/sidecar/api"
-	"example.com/akin/sidecar/labels"
-	"example.com/akin/sidecar/phantom"
+	"example.com/akin/sidecar/radiographs/labels"
 )
 
 const (
-	chest, hand = "1123-127-500-000", "1121-110-414-700"
+	chest       = "1123-127-500-000"
+	hand        = "1121-110-414-700"
 	hostileName = `<script>document.title="run"</script><img src=x>`
 	hostileID   = `=HYPERLINK("x")`
 )
@@ -90,14 +91,20 @@ func (h *hospital) storeRadiographs(t *testing.T) {
 	for _, row := range must(labels.Read(testrig.Data(t, "irma", "labels.csv"))) {
 		files[row.Code.String()] = append(files[row.Code.String()], row.Path)
 	}
+	// next stores the next unused image of a code, with a header that describes the code in header.
 	next := func(code, header, name, id string) string {
 		picture := readPicture(files[code][0])
 		files[code] = files[code][1:]
-		grey, said := image.NewGray(picture.Bounds()), irma.MustParseCode(header)
+		grey := image.NewGray(picture.Bounds())
 		draw.Draw(grey, grey.Rect, picture, image.Point{}, draw.Src)
+		stated := irma.MustParseCode(header)
 		return h.store(t, phantom.Wrap(grey, phantom.Options{
-			PatientName: name, PatientID: id, StudyDate: fmt.Sprintf("202403%02d", 1+h.images%28),
-			BodyPart: irma.BodyPart(said), ViewPosition: irma.ViewPosition(said), Laterality: string(said.Side()),
+			PatientName:  name,
+			PatientID:    id,
+			StudyDate:    fmt.Sprintf("202403%02d", 1+h.images%28),
+			BodyPart:     irma.BodyPart(stated),
+			ViewPosition: irma.ViewPosition(stated),
+			Laterality:   string(stated.Side()),
 		}))
 	}
 	for n := range 36 {
@@ -108,8 +115,10 @@ func (h *hospital) storeRadiographs(t *testing.T) {
 	h.Run("model", "train")
 	h.Run("model", "approve", "1")
 	uids := map[*api.Record]string{
-		&h.chest: next(chest, chest, "IRMA^Chest", "C1"), &h.hand: next(hand, hand, "IRMA^Hand", "H1"),
-		&h.hostile: next(chest, chest, hostileName, hostileID), &h.disputed: next(chest, hand, "IRMA^Mislabelled", "M1"),
+		&h.chest:    next(chest, chest, "IRMA^Chest", "C1"),
+		&h.hand:     next(hand, hand, "IRMA^Hand", "H1"),
+		&h.hostile:  next(chest, chest, hostileName, hostileID),
+		&h.disputed: next(chest, hand, "IRMA^Mislabelled", "M1"),
 	}
 	h.Settle("main", h.images)
 	for record, uid := range uids {
@@ -119,19 +128,27 @@ func (h *hospital) storeRadiographs(t *testing.T) {
 }
 
 func (h *hospital) storeCervigrams(t *testing.T) {
-	cases := annocerv.OnePerPatient(annocerv.Recommended(must(annocerv.Read(testrig.Data(t, "annocerv")))))
-	store := func(a annocerv.Photo, patient int, date string) api.Record {
-		return h.Record(h.store(t, phantom.WrapPhotograph(cervigram.WorkingCopy(must(a.Decode())), phantom.Options{
-			PatientName: fmt.Sprint("AnnoCerv^Case ", patient), PatientID: fmt.Sprint("A", patient), StudyDate: date, BodyPart: "CERVIX", SeriesDescription: "Acetic acid",
-		})))
+	photos := must(annocerv.Read(testrig.Data(t, "annocerv")))
+	cases := annocerv.OnePerPatient(annocerv.Recommended(photos))
+	store := func(photo annocerv.Photo, patient int, date string) api.Record {
+		ds := phantom.WrapPhotograph(cervigram.WorkingCopy(must(photo.Decode())), phantom.Options{
+			PatientName:       fmt.Sprint("AnnoCerv^Case ", patient),
+			PatientID:         fmt.Sprint("A", patient),
+			StudyDate:         date,
+			BodyPart:          "CERVIX",
+			SeriesDescription: "Acetic acid",
+		})
+		return h.Record(h.store(t, ds))
 	}
 	const marked = 10
-	for _, a := range cases[:marked] {
-		h.marked = store(a, a.Patient, "20230510")
-		akintest.Call[api.Record](h.Akin, "POST /instances/"+h.marked.SOPInstanceUID+"/markings?author=AnnoCerv", akintest.JSON(t, a.Marking()))
-		akintest.Call[api.Record](h.Akin, "PUT /instances/"+h.marked.SOPInstanceUID+"/findings", fmt.Appendf(nil, `{"swede_score":%d}`, a.Swede))
+	for _, photo := range cases[:marked] {
+		h.marked = store(photo, photo.Patient, "20230510")
+		path := "/instances/" + h.marked.SOPInstanceUID
+		akintest.Call[api.Record](h.Akin, "POST "+path+"/markings?author=AnnoCerv", akintest.JSON(t, photo.Marking()))
+		akintest.Call[api.Record](h.Akin, "PUT "+path+"/findings", fmt.Appendf(nil, `{"swede_score":%d}`, photo.Swede))
 	}
-	h.unmarked, h.fresh = store(cases[marked], cases[marked-1].Patient, "20240612"), store(cases[marked+1], cases[marked+1].Patient, "20240612")
+	h.unmarked = store(cases[marked], cases[marked-1].Patient, "20240612")
+	h.fresh = store(cases[marked+1], cases[marked+1].Patient, "20240612")
 	h.photographFile = cases[marked+2].Path
 }
 

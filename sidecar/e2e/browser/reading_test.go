@@ -18,8 +18,10 @@ import (
 	"example.com/akin/sidecar/api"
 )
 
+// similar returns the UIDs of the cases that the API finds for an image, with further parameters in query.
 func (h *hospital) similar(r api.Record, query string) (uids []string) {
-	for _, result := range akintest.Call[api.Results](h.Akin, "GET /instances/"+r.SOPInstanceUID+"/similar?k=12"+query, nil).Results {
+	route := "GET /instances/" + r.SOPInstanceUID + "/similar?k=12" + query
+	for _, result := range akintest.Call[api.Results](h.Akin, route, nil).Results {
 		uids = append(uids, result.SOPInstanceUID)
 	}
 	return uids
@@ -45,7 +47,8 @@ func (h *hospital) testReading(t *testing.T) {
 	b.click(".worklist a", "")
 	b.see(".notice", "BodyPartExamined says “HAND”")
 	b.see(".support .card", "Chest")
-	if shown, want := b.results(), h.similar(h.disputed, ""); !slices.Equal(shown, want) {
+	shown := b.results()
+	if want := h.similar(h.disputed, ""); !slices.Equal(shown, want) {
 		t.Errorf("the page shows %v, and the API finds %v", shown, want)
 	}
 	b.see(`a[href$="StudyInstanceUIDs=`+h.disputed.StudyInstanceUID+`"]`, "Open in the viewer")
@@ -59,7 +62,8 @@ func (h *hospital) testReading(t *testing.T) {
 	b.press(kb.Escape)
 	b.click("summary", "Filters")
 	b.set(`[name="anatomy"]`, "41")
-	if shown, want := b.results(), h.similar(h.disputed, "&code=*-*-41"); !slices.Equal(shown, want) {
+	shown = b.results()
+	if want := h.similar(h.disputed, "&code=*-*-41"); !slices.Equal(shown, want) {
 		t.Errorf("among hands the page shows %v, and the API finds %v", shown, want)
 	}
 
@@ -90,7 +94,10 @@ func (h *hospital) testHostileText(t *testing.T) {
 	b := h.visit(t, h.token("reader", "reader"), caseRoute(h.hostile))
 	unharmed := func() {
 		t.Helper()
-		if !eval[bool](b, `document.scripts.length === 1 && !document.querySelector('[src="x"]') && document.title.endsWith("Akin")`) {
+		const noMarkupAdded = `document.scripts.length === 1
+			&& !document.querySelector('[src="x"]')
+			&& document.title.endsWith("Akin")`
+		if !eval[bool](b, noMarkupAdded) {
 			t.Error("a patient's name became markup")
 		}
 	}
@@ -106,7 +113,8 @@ func (h *hospital) testHostileText(t *testing.T) {
 	unharmed()
 
 	dir := t.TempDir()
-	must(chromedp.Call(b.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: dir}))
+	allowDownloads := browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: dir}
+	must(chromedp.Call(b.ctx, browser.SetDownloadBehavior, allowDownloads))
 	b.click("button", "Export CSV")
 	var table []byte
 	testrig.Eventually(t, "the download", func() bool {
@@ -123,8 +131,12 @@ func (h *hospital) testHostileText(t *testing.T) {
 func (h *hospital) testDroppedFiles(t *testing.T) {
 	b := h.visit(t, h.Token, "/search")
 	drop := func(name string, content []byte) {
-		b.until(`dispatchEvent(new DragEvent("drop", {dataTransfer: [new DataTransfer()].find((d) =>
-			d.items.add(new File([Uint8Array.from(atob(%s), (c) => c.charCodeAt(0))], %s)))}))`, content, name)
+		b.until(`(() => {
+			const bytes = Uint8Array.from(atob(%s), (c) => c.charCodeAt(0));
+			const dataTransfer = new DataTransfer();
+			dataTransfer.items.add(new File([bytes], %s));
+			return dispatchEvent(new DragEvent("drop", {dataTransfer}));
+		})()`, content, name)
 		b.see("h1", name)
 	}
 	b.set(`[name="words"]`, "acetowhite")
@@ -148,7 +160,7 @@ func (h *hospital) testDroppedFiles(t *testing.T) {
 	drop("letter.txt", []byte("Dear colleague"))
 	b.see(`[role="alert"]`, "")
 	b.look("search-failing")
-	if images := akintest.Call[api.Status](h.Akin, "GET /status", nil).Images; images != h.images {
+	if images := h.Status().Images; images != h.images {
 		t.Errorf("Akin has %d images, and had %d", images, h.images)
 	}
 }

@@ -28,11 +28,15 @@ type viewer struct {
 }
 
 func serveViewer(t *testing.T, pacs *testrig.Orthanc) *viewer {
-	v, routes := &viewer{dist: os.Getenv("AKIN_OHIF")}, http.NewServeMux()
+	v := &viewer{dist: os.Getenv("AKIN_OHIF")}
 	proxy := httputil.NewSingleHostReverseProxy(must(url.Parse(pacs.URL)))
-	proxy.Transport = &http.Transport{DisableKeepAlives: true} // Orthanc drops idle connections without notice
+	// Orthanc drops idle connections without notice.
+	proxy.Transport = &http.Transport{DisableKeepAlives: true}
+	routes := http.NewServeMux()
 	routes.Handle("/dicom-web/", proxy)
-	routes.HandleFunc("/app-config.js", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, v.appConfig.Load()) })
+	routes.HandleFunc("/app-config.js", func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, v.appConfig.Load())
+	})
 	routes.HandleFunc("/viewer", func(w http.ResponseWriter, r *http.Request) {
 		http.ServeFile(w, r, filepath.Join(v.dist, "index.html"))
 	})
@@ -44,10 +48,25 @@ func serveViewer(t *testing.T, pacs *testrig.Orthanc) *viewer {
 
 // installButton does as docs/viewers.md says.
 func (h *hospital) installButton() {
-	const config = `window.config = {extensions: [], modes: [], investigationalUseDialog: {option: "never"}, maxNumberOfWebWorkers: 1,
-		defaultDataSourceName: "pacs", dataSources: [{namespace: "@ohif/extension-default.dataSourcesModule.dicomweb", sourceName: "pacs",
-			configuration: {qidoRoot: "/dicom-web", wadoRoot: "/dicom-web", imageRendering: "wadors", thumbnailRendering: "wadors",
-				enableStudyLazyLoad: true, omitQuotationForMultipartRequest: true}}]};
+	const config = `window.config = {
+			extensions: [],
+			modes: [],
+			investigationalUseDialog: {option: "never"},
+			maxNumberOfWebWorkers: 1,
+			defaultDataSourceName: "pacs",
+			dataSources: [{
+				namespace: "@ohif/extension-default.dataSourcesModule.dicomweb",
+				sourceName: "pacs",
+				configuration: {
+					qidoRoot: "/dicom-web",
+					wadoRoot: "/dicom-web",
+					imageRendering: "wadors",
+					thumbnailRendering: "wadors",
+					enableStudyLazyLoad: true,
+					omitQuotationForMultipartRequest: true,
+				},
+			}],
+		};
 		localStorage.shownTours = '["basicViewerTour"]';
 		%s
 		addAkin(window.config, {url: %q, archive: "main"});`
@@ -57,7 +76,12 @@ func (h *hospital) installButton() {
 func (h *hospital) testOHIF(t *testing.T) {
 	testrig.OHIF(t)
 	h.installButton()
-	b := launch(t, chromedp.Flag("disable-gpu", false), chromedp.Flag("use-angle", "swiftshader"), chromedp.Flag("enable-unsafe-swiftshader", true))
+	b := launch(
+		t,
+		chromedp.Flag("disable-gpu", false),
+		chromedp.Flag("use-angle", "swiftshader"),
+		chromedp.Flag("enable-unsafe-swiftshader", true),
+	)
 	openPanel := func(r api.Record) *tab {
 		b.open(h.viewer.URL + "/viewer?StudyInstanceUIDs=" + r.StudyInstanceUID)
 		b.see(".cornerstone-canvas", "")
@@ -67,7 +91,8 @@ func (h *hospital) testOHIF(t *testing.T) {
 	openReport := func(in *tab) {
 		// A report that replaces an image which is still loading gets a viewport one pixel wide.
 		in.until(`["1/1", "W:"].every((text) => all('[data-cy="viewport-pane"]', text).length)`)
-		in.until(`all('[data-cy="study-browser-thumbnail-no-image"]', "SR").map((e) => e.dispatchEvent(new MouseEvent("dblclick", {bubbles: true}))).length`)
+		in.until(`all('[data-cy="study-browser-thumbnail-no-image"]', "SR")
+			.map((e) => e.dispatchEvent(new MouseEvent("dblclick", {bubbles: true}))).length`)
 	}
 
 	panel := openPanel(h.chest)
@@ -80,8 +105,10 @@ func (h *hospital) testOHIF(t *testing.T) {
 	b.picture("ohif-radiograph")
 
 	openReport(b)
-	b.until(`[%s, "chest"].every((text) => document.querySelector('[data-cy="viewport-pane"]').innerText.includes(text))`, h.chest.Code)
-	panel.see(".empty", "No image in view") // it follows the viewer
+	b.until(`[%s, "chest"]
+		.every((text) => document.querySelector('[data-cy="viewport-pane"]').innerText.includes(text))`, h.chest.Code)
+	// The panel follows the viewer, which shows a report in place of the image.
+	panel.see(".empty", "No image in view")
 	b.picture("ohif-tag-report")
 
 	panel = openPanel(h.fresh)
@@ -92,7 +119,8 @@ func (h *hospital) testOHIF(t *testing.T) {
 	openReport(chosen)
 	corners := len(h.Record(h.marked.SOPInstanceUID).Cervigram.Markings[0].Outlines.Regions[0].Polygon)
 	chosen.until(`all(".svg-layer :is(polyline, path)").some((e) =>
-		(e.getAttribute("points") ?? e.getAttribute("d")).match(/[\d.]+/g).length >= 2 * %s && e.getBBox().width > 100)`, corners)
+		(e.getAttribute("points") ?? e.getAttribute("d")).match(/[\d.]+/g).length >= 2 * %s
+		&& e.getBBox().width > 100)`, corners)
 	chosen.picture("ohif-lesion-report")
 }
 
@@ -117,11 +145,16 @@ func TestOnlyAllowedOriginsCanFrameThePage(t *testing.T) {
 
 func TestExplorersButtonLeadsThroughTheLoginToTheCase(t *testing.T) {
 	b := launch(t)
-	listen := fmt.Sprint("127.0.0.1:", testrig.FreePort(t))
+	listen := akintest.FreeAddress(t)
 	pacs := testrig.StartOrthanc(t, map[string]any{
-		"Plugins": []string{testrig.DICOMwebPlugin, testrig.BuildPlugin(t)}, "Akin": map[string]any{"Archive": "main", "PageUrl": "http://" + listen},
+		"Plugins": []string{testrig.DICOMwebPlugin, testrig.BuildPlugin(t)},
+		"Akin":    map[string]any{"Archive": "main", "PageUrl": "http://" + listen},
 	})
-	a := akintest.Serve(t, fmt.Sprintf("[http]\nlisten = %q\n[archives.main]\nkind = 'orthanc'\nurl = %q", listen, pacs.URL))
+	a := akintest.Serve(t, fmt.Sprintf(`[http]
+		listen = %q
+		[archives.main]
+		kind = 'orthanc'
+		url = %q`, listen, pacs.URL))
 	query, like := akintest.Phantom(0, 1), akintest.Phantom(0, 2)
 	id := pacs.Store(akintest.Encode(t, query))
 	pacs.Store(akintest.Encode(t, like))

@@ -20,28 +20,43 @@ import (
 	"example.com/akin/internal/testrig"
 	"example.com/akin/internal/testrig/akintest"
 	"example.com/akin/sidecar/api"
+	"example.com/akin/sidecar/record"
 	"example.com/akin/sidecar/store"
 )
 
+// lesion returns a marking with the os in the middle of the photograph, and one small acetowhite square.
 func lesion(at cervigram.Point) cervigram.Marking {
-	return cervigram.Marking{OS: &cervigram.Point{X: 384, Y: 256}, Regions: []cervigram.Region{{Type: cervigram.Acetowhite, Polygon: square(at, 30)}}}
+	return cervigram.Marking{
+		OS:      &cervigram.Point{X: 384, Y: 256},
+		Regions: []cervigram.Region{{Type: cervigram.Acetowhite, Polygon: square(at, 30)}},
+	}
 }
 
 var (
-	atThree, atNine = lesion(cervigram.Point{X: 500, Y: 256}), lesion(cervigram.Point{X: 268, Y: 256})
-	bowTie          = cervigram.Marking{OS: atThree.OS, Regions: []cervigram.Region{{Polygon: cervigram.Polygon{{X: 9, Y: 9}, {X: 90, Y: 80}, {X: 90, Y: 9}, {X: 9, Y: 60}}}}}
+	atThree = lesion(cervigram.Point{X: 500, Y: 256})
+	atNine  = lesion(cervigram.Point{X: 268, Y: 256})
+	// bowTie is faulty, because its outline crosses itself.
+	bowTie = cervigram.Marking{
+		OS: atThree.OS,
+		Regions: []cervigram.Region{
+			{Polygon: cervigram.Polygon{{X: 9, Y: 9}, {X: 90, Y: 80}, {X: 90, Y: 9}, {X: 9, Y: 60}}},
+		},
+	}
 )
 
 func TestMarkingsFollowTheArchive(t *testing.T) {
 	folder := t.TempDir()
-	a := akintest.Serve(t, fmt.Sprintf("[archives.main]\nkind = 'folder'\npath = '%s'\n%s", folder, akintest.CervigramRule))
+	archive := fmt.Sprintf("[archives.main]\nkind = 'folder'\npath = '%s'\n", folder)
+	a := akintest.Serve(t, archive+akintest.CervigramRule)
 	img, _ := akintest.Cervigram(1)
 	uid := akintest.UID(img)
 	first := akintest.MarkingReport(t, img, "A", atThree, nil)
 	stranger := img
 	stranger.Set(tag.PatientID, "someone else")
 	for name, file := range map[string][]byte{
-		"first": first, "faulty": akintest.MarkingReport(t, img, "A", bowTie, first), "stranger": akintest.MarkingReport(t, stranger, "B", atNine, nil),
+		"first":        first,
+		"faulty":       akintest.MarkingReport(t, img, "A", bowTie, first),
+		"stranger":     akintest.MarkingReport(t, stranger, "B", atNine, nil),
 		"radiograph's": akintest.MarkingReport(t, akintest.Phantom(0, 0), "C", atNine, nil),
 	} {
 		testrig.WriteFile(t, folder, name, file)
@@ -53,14 +68,19 @@ func TestMarkingsFollowTheArchive(t *testing.T) {
 	if m := markings(t, a, uid, 1)[0]; m.Regions[0].Clock != 3 {
 		t.Errorf("a faulty successor took the place of the marking that came before its image: %+v", m)
 	}
-	if failures := a.Run("failures", "list"); !strings.Contains(failures, "cross") || !strings.Contains(failures, "another patient") {
+	failures := a.Run("failures", "list")
+	if !strings.Contains(failures, "cross") || !strings.Contains(failures, "another patient") {
 		t.Errorf("the failures are:\n%s", failures)
 	}
 
+	// foundAt returns the condition that a search finds one lesion at an hour of the clock, or for 0 that it finds none.
 	foundAt := func(clock int) func() bool {
 		return func() bool {
 			found := search(t, a, "--words", "acetowhite").Results
-			return (clock == 0 && len(found) == 0) || (len(found) == 1 && found[0].Cervigram.Markings[0].Regions[0].Clock == clock)
+			if len(found) == 0 {
+				return clock == 0
+			}
+			return len(found) == 1 && found[0].Cervigram.Markings[0].Regions[0].Clock == clock
 		}
 	}
 	second := testrig.WriteFile(t, folder, "second", akintest.MarkingReport(t, img, "A", atNine, first))
@@ -76,9 +96,13 @@ func TestMarkingsFollowTheArchive(t *testing.T) {
 	for _, step := range []struct {
 		before time.Time
 		left   int
-	}{{time.Now().Add(-time.Hour), 3}, {time.Now(), 0}} {
-		err := db.ForgetStrayDrawings(t.Context(), step.before)
-		if left := len(must(db.Drawings(t.Context(), store.DrawingSelection{Archive: "main"}))); left != step.left || err != nil {
+	}{
+		{before: time.Now().Add(-time.Hour), left: 3},
+		{before: time.Now(), left: 0},
+	} {
+		err := db.DeleteStrayDrawings(t.Context(), step.before)
+		left := len(must(db.Drawings(t.Context(), record.DrawingSelection{Archive: "main"})))
+		if left != step.left || err != nil {
 			t.Errorf("%d drawings are kept, not %d: %v", left, step.left, err)
 		}
 	}
@@ -88,10 +112,11 @@ func TestTheFourFormsOfOneMarkingAgree(t *testing.T) {
 	dir := testrig.Data(t, "markings")
 	a := akintest.Install(t, "")
 	a.Run("import", filepath.Join(dir, "generated", "highdicom-seg.dcm"))
-	a.Run("import", filepath.Join(dir, "generated", "sc.dcm"))
-	uid := akintest.UID(must(dicomio.ReadFile(filepath.Join(dir, "generated", "sc.dcm"))).Dataset)
+	photograph := filepath.Join(dir, "generated", "sc.dcm")
+	a.Run("import", photograph)
+	uid := akintest.UID(must(dicomio.ReadFile(photograph)).Dataset)
 	show := func() []api.Marking {
-		return akintest.Decode[api.Record](t, a.Run("show", uid, "--format", "json")).Cervigram.Markings
+		return akintest.RunJSON[api.Record](a, "show", uid).Cervigram.Markings
 	}
 	if m := show()[0]; m.Landmark != "proposed" {
 		t.Errorf("the os of a lone segmentation is %s", m.Landmark)
@@ -104,7 +129,8 @@ func TestTheFourFormsOfOneMarkingAgree(t *testing.T) {
 	reference := all[1].Outlines.Regions[0]
 	inside := cervigram.Mask(cervix.Size, reference)
 	for n, m := range all {
-		if len(m.Regions) != 1 || m.Outlines.OS.Distance(cervigram.Point{X: 389, Y: 236}) > 0 || m.Regions[0].Clock != all[1].Regions[0].Clock {
+		osMoved := m.Outlines.OS.Distance(cervigram.Point{X: 389, Y: 236}) > 0
+		if len(m.Regions) != 1 || osMoved || m.Regions[0].Clock != all[1].Regions[0].Clock {
 			t.Fatalf("marking %d: %+v", n, m)
 		}
 		differing := 0
@@ -113,34 +139,44 @@ func TestTheFourFormsOfOneMarkingAgree(t *testing.T) {
 				differing++
 			}
 		}
-		t.Logf("marking %d: %d points, %.0f px², %d pixels differ", n, len(m.Outlines.Regions[0].Polygon), m.Outlines.Regions[0].Area(), differing)
-		if (n > 0 && !slices.Equal(m.Outlines.Regions[0].Polygon, reference.Polygon)) || differing > 6799/20 {
+		region := m.Outlines.Regions[0]
+		t.Logf("marking %d: %d points, %.0f px², %d pixels differ", n, len(region.Polygon), region.Area(), differing)
+		// The first marking is traced from a segmentation's pixels, so it has other corners.
+		otherCorners := n > 0 && !slices.Equal(region.Polygon, reference.Polygon)
+		if otherCorners || differing > 6799/20 {
 			t.Errorf("marking %d has another outline", n)
 		}
 	}
 }
 
 func importCervigram(t *testing.T, a *akintest.Akin, img dicomio.Dataset, args ...string) string {
-	a.Run(append([]string{"import", testrig.WriteFile(t, t.TempDir(), "image.dcm", akintest.Encode(t, img))}, args...)...)
+	file := testrig.WriteFile(t, t.TempDir(), "image.dcm", akintest.Encode(t, img))
+	a.Run(append([]string{"import", file}, args...)...)
 	return akintest.UID(img)
 }
 
 func TestAFaultyMarkingLeavesTheEarlierOne(t *testing.T) {
 	a := akintest.Serve(t, "")
 	img, _ := akintest.Cervigram(1)
-	uid := importCervigram(t, a, img, "--marking", string(akintest.JSON(t, atThree)), "--author", "administrator")
+	uid := importCervigram(t, a, img, "--marking", asText(t, atThree), "--author", "administrator")
+	straightLine := cervigram.Polygon{{X: 1, Y: 1}, {X: 2, Y: 2}, {X: 3, Y: 3}}
 	for cause, m := range map[string]cervigram.Marking{
-		"cross": bowTie, "os is missing": {Regions: atNine.Regions}, "outside": lesion(cervigram.Point{X: 760, Y: 256}),
-		"region 1": {OS: atNine.OS, Regions: []cervigram.Region{{Polygon: cervigram.Polygon{{X: 1, Y: 1}, {X: 2, Y: 2}, {X: 3, Y: 3}}}}},
+		"cross":         bowTie,
+		"os is missing": {Regions: atNine.Regions},
+		"outside":       lesion(cervigram.Point{X: 760, Y: 256}),
+		"region 1":      {OS: atNine.OS, Regions: []cervigram.Region{{Polygon: straightLine}}},
 	} {
-		if answer := a.Try("POST /instances/"+uid+"/markings", akintest.JSON(t, m)); answer.Status != http.StatusUnprocessableEntity || !bytes.Contains(answer.Body, []byte(cause)) {
+		answer := a.Try("POST /instances/"+uid+"/markings", akintest.JSON(t, m))
+		if answer.Status != http.StatusUnprocessableEntity || !bytes.Contains(answer.Body, []byte(cause)) {
 			t.Errorf("%s: %d %s", cause, answer.Status, answer.Body)
 		}
 	}
-	if a.Command("mark", uid, "--marking", string(akintest.JSON(t, bowTie)), "--stage", "iodine").Code == 0 || a.Record(uid).Cervigram.Stage != "unknown" {
+	faulty := a.Command("mark", uid, "--marking", asText(t, bowTie), "--stage", "iodine")
+	if faulty.Code == 0 || a.Record(uid).Cervigram.Stage != "unknown" {
 		t.Error("the stage that came with a faulty marking was set")
 	}
-	if a.Command("mark", uid, "--marking", string(akintest.JSON(t, atNine)), "--stage", "iodin").Code == 0 {
+	misspelt := a.Command("mark", uid, "--marking", asText(t, atNine), "--stage", "iodin")
+	if misspelt.Code == 0 {
 		t.Error("a misspelt stage was taken")
 	}
 	if m := markings(t, a, uid, 1)[0]; m.Regions[0].Clock != 3 {
@@ -154,13 +190,17 @@ func TestAuthorsCoexistAndOnlyTheGrantOpensCervigrams(t *testing.T) {
 	uid := importCervigram(t, a, img, "--cervigram")
 	path := api.Prefix + "/instances/" + uid
 	token := func(name string, grants ...string) string {
-		return akintest.Call[struct{ Token string }](a, "POST /tokens", akintest.JSON(t, map[string]any{"name": name, "role": "annotator", "grants": append([]string{}, grants...)})).Token
+		holder := map[string]any{"name": name, "role": "annotator", "grants": append([]string{}, grants...)}
+		return akintest.Call[struct{ Token string }](a, "POST /tokens", akintest.JSON(t, holder)).Token
 	}
-	ama, ben, outsider := token("ama", "cervigrams"), token("ben", "cervigrams"), token("outsider")
+	ama := token("ama", "cervigrams")
+	ben := token("ben", "cervigrams")
+	outsider := token("outsider")
 	a.As(ama, "POST "+path+"/markings", akintest.JSON(t, atThree))
 	a.As(ben, "POST "+path+"/markings", akintest.JSON(t, atNine))
 	amas := fmt.Sprint(path, "/markings/", markings(t, a, uid, 2)[0].ID)
-	if found := search(t, a, "--words", "acetowhite at 9").Results; len(found) != 1 || found[0].Cervigram.Markings[0].Author != "ben" {
+	found := search(t, a, "--words", "acetowhite at 9").Results
+	if len(found) != 1 || found[0].Cervigram.Markings[0].Author != "ben" {
 		t.Errorf("a photograph with two markings is found as %+v", found)
 	}
 	for _, try := range []struct {
@@ -196,25 +236,35 @@ func TestStagesFindingsAndVisits(t *testing.T) {
 		for t, value := range attributes {
 			img.Set(t, value)
 		}
-		return importCervigram(t, a, img, "--taken-at", stage, "--marking", string(akintest.JSON(t, atThree)))
+		return importCervigram(t, a, img, "--taken-at", stage, "--marking", asText(t, atThree))
 	}
-	uid := importCervigram(t, a, query, "--taken-at", "acetic acid", "--marking", string(akintest.JSON(t, atThree)))
+	uid := importCervigram(t, a, query, "--taken-at", "acetic acid", "--marking", asText(t, atThree))
 	earlier := add(1, "acetic_acid", map[tag.Tag]string{tag.StudyDate: "20230101"})
 	add(1, "acetic_acid", map[tag.Tag]string{tag.StudyDate: "20250101"})
 	acid := add(2, "acetic_acid", map[tag.Tag]string{tag.StudyInstanceUID: "1.2.3"})
-	akintest.Call[api.Record](a, "PUT /instances/"+acid+"/findings", []byte(`{"histology":"cin II","hpv":"HPV 18, 16","swede_score":0}`))
+	findings := []byte(`{"histology":"cin II","hpv":"HPV 18, 16","swede_score":0}`)
+	akintest.Call[api.Record](a, "PUT /instances/"+acid+"/findings", findings)
 	iodine := add(2, "iodine", map[tag.Tag]string{tag.StudyInstanceUID: "1.2.3"})
 
 	for args, wanted := range map[string][]string{
-		"": {acid}, "--stage iodine": {iodine}, "--weights location=1": {acid, iodine}, "--by look": {acid},
-		"--across-stages --histology CIN2 --hpv 16 --swede 0": {acid, iodine}, "--hpv negative": nil, "--type blood": nil,
-		"--archive imported": {acid}, "--archive received": nil,
+		"":                     {acid},
+		"--stage iodine":       {iodine},
+		"--weights location=1": {acid, iodine},
+		"--by look":            {acid},
+		"--hpv negative":       nil,
+		"--type blood":         nil,
+		"--archive imported":   {acid},
+		"--archive received":   nil,
+
+		"--across-stages --histology CIN2 --hpv 16 --swede 0": {acid, iodine},
 	} {
-		if found := uids(search(t, a, append(strings.Fields(args), uid)...)); !slices.Equal(found, wanted) {
+		found := uids(search(t, a, append(strings.Fields(args), uid)...))
+		if !slices.Equal(found, wanted) {
 			t.Errorf("%q finds %v, not %v", args, found, wanted)
 		}
 	}
-	if visits := akintest.Call[api.Visits](a, "GET /instances/"+uid+"/visits", nil).Visits; len(visits) != 1 || visits[0].Images[0].SOPInstanceUID != earlier {
+	visits := akintest.Call[api.Visits](a, "GET /instances/"+uid+"/visits", nil).Visits
+	if len(visits) != 1 || visits[0].Images[0].SOPInstanceUID != earlier {
 		t.Errorf("the earlier visits are %+v", visits)
 	}
 	table := testrig.WriteFile(t, t.TempDir(), "findings.csv", []byte("file;histology\nimage.dcm;CIN3\n"))
@@ -225,10 +275,13 @@ func TestStagesFindingsAndVisits(t *testing.T) {
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body)
 	pixels, _ := cervix.New(2)
-	must(must(form.CreateFormFile("image", "photograph.png")).Write(akintest.PNG(t, pixels)))
-	_, _ = form.WriteField("marking", string(akintest.JSON(t, atThree))), form.Close()
+	part := must(form.CreateFormFile("image", "photograph.png"))
+	must(part.Write(akintest.PNG(t, pixels)))
+	_ = form.WriteField("marking", asText(t, atThree))
+	_ = form.Close()
 	answer := a.Try("POST /search?taken_at=iodine", body.Bytes(), "Content-Type", form.FormDataContentType())
-	if found := akintest.Decode[api.Results](t, answer.Body); !slices.Equal(uids(found), []string{iodine}) || a.Settle("imported", 5).Images != 5 {
+	found := akintest.Decode[api.Results](t, answer.Body)
+	if !slices.Equal(uids(found), []string{iodine}) || a.Settle("imported", 5).Images != 5 {
 		t.Errorf("an uploaded region finds %.300s", answer.Body)
 	}
 }

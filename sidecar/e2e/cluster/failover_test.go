@@ -38,19 +38,24 @@ func (s *site) eventLeader() *testrig.Process {
 }
 
 func TestNothingIsLostOrRepeatedWhenAnAkinAndANATSNodeDie(t *testing.T) {
-	s, pacs := newSite(t, 3), testrig.StartOrthanc(t, nil)
+	s := newSite(t, 3)
+	pacs := testrig.StartOrthanc(t, nil)
 	settings := fmt.Sprintf("model = %q\nreport_threshold = 0\n%s", akintest.PhantomModel(t), orthancArchive(pacs.URL))
 	var nodes []*node
 	for range 3 {
 		n := s.install(settings)
-		n.process, nodes = n.Spawn(), append(nodes, n)
+		n.process = n.Spawn()
+		nodes = append(nodes, n)
 	}
 	for _, n := range nodes {
 		n.awaitReady(t)
 	}
-	nodes[0].Await("main", "the first look at the archive", func(s api.ArchiveStatus) bool { return s.Backfill != nil && s.Backfill.Done })
+	nodes[0].Await("main", "the first look at the archive", func(s api.ArchiveStatus) bool {
+		return s.Backfill != nil && s.Backfill.Done
+	})
 	leads := func(n *node) bool { return strings.Contains(n.process.String(), "this node now polls") }
-	doomed, doomedNATS := nodes[slices.IndexFunc(nodes, leads)], s.eventLeader()
+	doomed := nodes[slices.IndexFunc(nodes, leads)]
+	doomedNATS := s.eventLeader()
 	nodes = slices.DeleteFunc(nodes, func(n *node) bool { return n == doomed })
 	if slices.ContainsFunc(nodes, leads) {
 		t.Fatal("two nodes poll the archive")
@@ -69,14 +74,17 @@ func TestNothingIsLostOrRepeatedWhenAnAkinAndANATSNodeDie(t *testing.T) {
 	store(stored[:8])
 	testrig.Eventually(t, "a first report", func() bool { return len(pacs.Reports()) > 0 })
 	for _, image := range pushed {
-		testrig.Eventually(t, "a push to be taken", func() bool { return akintest.CStore(t, doomed.dicom, "CR1", image) == nil })
+		testrig.Eventually(t, "a push to be taken", func() bool {
+			return akintest.CStore(t, doomed.dicom, "CR1", image) == nil
+		})
 	}
 	store(stored[8:20])
 	doomed.process.Stop(os.Kill)
 	doomedNATS.Stop(os.Kill)
 	store(stored[20:])
 
-	for _, image := range pushed { // only the dead node was ever given these
+	// Only the dead node was ever given these images.
+	for _, image := range pushed {
 		nodes[0].Record(akintest.UID(image))
 	}
 	store(pushed)
@@ -90,9 +98,13 @@ func TestNothingIsLostOrRepeatedWhenAnAkinAndANATSNodeDie(t *testing.T) {
 		if reports[uid] != 1 {
 			t.Errorf("image %d has %d reports", n, reports[uid])
 		}
-		testrig.Eventually(t, "a working copy", func() bool { return nodes[n%2].Try("GET /instances/"+uid+"/thumbnail", nil).Status == http.StatusOK })
+		testrig.Eventually(t, "a working copy", func() bool {
+			return nodes[n%2].Try("GET /instances/"+uid+"/thumbnail", nil).Status == http.StatusOK
+		})
 	}
-	if similar := akintest.Call[api.Results](nodes[0].Akin, "GET /instances/"+akintest.UID(pushed[0])+"/similar?k=50", nil).Results; len(similar) != len(images)-1 {
+	route := "GET /instances/" + akintest.UID(pushed[0]) + "/similar?k=50"
+	similar := akintest.Call[api.Results](nodes[0].Akin, route, nil).Results
+	if len(similar) != len(images)-1 {
 		t.Errorf("%d images are similar", len(similar))
 	}
 }

@@ -16,7 +16,6 @@ import (
 	"example.com/akin/internal/testrig"
 	"example.com/akin/internal/testrig/akintest"
 	"example.com/akin/plugin/event"
-	"example.com/akin/sidecar/api"
 	"example.com/akin/sidecar/bus"
 	"example.com/akin/sidecar/config"
 	"example.com/akin/sidecar/service"
@@ -24,13 +23,14 @@ import (
 
 func digests(t *testing.T, dir string) map[string][sha256.Size]byte {
 	sums := map[string][sha256.Size]byte{}
-	if err := filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+	err := filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			content, _ := os.ReadFile(path)
 			sums[path] = sha256.Sum256(content)
 		}
 		return err
-	}); err != nil {
+	})
+	if err != nil {
 		t.Fatal(err)
 	}
 	return sums
@@ -44,7 +44,8 @@ func refused(t *testing.T, result akintest.Result, cause string) {
 }
 
 func TestAnInstallationMovesWholeAndGoesOnAsACluster(t *testing.T) {
-	s, pacs := newSite(t, 1), testrig.StartOrthanc(t, nil)
+	s := newSite(t, 1)
+	pacs := testrig.StartOrthanc(t, nil)
 	settings := "report_threshold = 0\n[learning]\nautomatic = false\nmin_images = 20\n" + orthancArchive(pacs.URL)
 	const learnt = 40
 	old := akintest.Serve(t, settings)
@@ -66,10 +67,12 @@ func TestAnInstallationMovesWholeAndGoesOnAsACluster(t *testing.T) {
 
 	// An event waits, and an object was taken just before a crash.
 	embedded, err := bus.Open(config.NATS{}, filepath.Join(old.Data(), "nats"), slog.New(slog.DiscardHandler))
-	if err == nil {
-		err = embedded.Publish(t.Context(), event.Event{Archive: "other", Kind: event.Deleted, Instance: event.Instance{ArchiveID: "x"}})
-		embedded.Close()
+	if err != nil {
+		t.Fatal(err)
 	}
+	waiting := event.Event{Archive: "other", Kind: event.Deleted, Instance: event.Instance{ArchiveID: "x"}}
+	err = embedded.Publish(t.Context(), waiting)
+	embedded.Close()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -83,7 +86,7 @@ func TestAnInstallationMovesWholeAndGoesOnAsACluster(t *testing.T) {
 	if found := front.Run("doctor"); !strings.Contains(found, "pgvector 0.") {
 		t.Errorf("the doctor says %s", found)
 	}
-	moved := akintest.Decode[service.Moved](t, front.Run("migrate", "--from", old.Data(), "--format", "json"))
+	moved := akintest.RunJSON[service.Moved](front.Akin, "migrate", "--from", old.Data())
 	if moved.Rows["instances"] != learnt+1 || moved.Blobs != learnt+2 || moved.Spool != 2 || moved.Events != 1 {
 		t.Errorf("moved %+v", moved)
 	}
@@ -93,36 +96,41 @@ func TestAnInstallationMovesWholeAndGoesOnAsACluster(t *testing.T) {
 		t.Error("the source has changed")
 	}
 
-	front.process, worker.process = front.Spawn("--role", "api"), worker.Spawn("--role", "worker")
+	front.process = front.Spawn("--role", "api")
+	worker.process = worker.Spawn("--role", "worker")
 	front.awaitReady(t)
 	worker.awaitReady(t)
-	if record := front.Record(akintest.UID(unrecorded)); record.Annotation.Model != "site-1" || record.Held.Reason != "model_unapproved" {
+	record := front.Record(akintest.UID(unrecorded))
+	if record.Annotation.Model != "site-1" || record.Held.Reason != "model_unapproved" {
 		t.Errorf("got %+v, %+v", record.Annotation, record.Held)
 	}
 	if status := worker.Try("GET /status", nil).Status; status != http.StatusNotFound {
 		t.Errorf("a worker answers the API with %d", status)
 	}
 
-	// Forgetting reaches into NATS.
+	// Forgetting a patient also removes their files from NATS.
 	front.Run("forget", spooled.Text(tag.PatientID), "--yes")
-	blobs, err1 := s.bus.Blobs.Names(t.Context())
-	spool, err2 := s.bus.Spool.Names(t.Context())
+	blobs, blobsErr := s.bus.Blobs.Names(t.Context())
+	spool, spoolErr := s.bus.Spool.Names(t.Context())
 	if len(blobs) != learnt+2 || len(spool) != 1 {
-		t.Errorf("%d blobs and %d pushed objects are left: %v, %v", len(blobs), len(spool), err1, err2)
+		t.Errorf("%d blobs and %d pushed objects are left: %v, %v", len(blobs), len(spool), blobsErr, spoolErr)
 	}
 	pacs.Store(akintest.Encode(t, unrecorded))
 
-	// An approval given on no node holds at once, and an outage of the database or of NATS only delays.
+	// The command runs outside the nodes, yet its approval takes effect on them at once.
+	// An outage of the database or of NATS only delays.
 	front.Run("model", "approve")
 	pacs.Store(akintest.Encode(t, akintest.Phantom(0, 102)))
 	front.awaitReports(t, learnt+2, 1)
 	for n, outage := range []struct{ begin, end func() }{
-		{s.database.Stop, s.database.Start},
-		{func() { s.nats[0].Stop(os.Kill) }, func() { akintest.SpawnNATS(t, s.natsFiles[0]) }},
+		{begin: s.database.Stop, end: s.database.Start},
+		{begin: func() { s.nats[0].Stop(os.Kill) }, end: func() { akintest.SpawnNATS(t, s.natsFiles[0]) }},
 	} {
 		outage.begin()
 		pacs.Store(akintest.Encode(t, akintest.Phantom(0, 103+n)))
-		testrig.Eventually(t, "the outage to show", func() bool { return front.As("", "GET /readyz", nil).Status != http.StatusOK })
+		testrig.Eventually(t, "the outage to show", func() bool {
+			return front.As("", "GET /readyz", nil).Status != http.StatusOK
+		})
 		if akintest.CStore(t, front.dicom, "CR1", akintest.Phantom(0, 110)) == nil {
 			t.Error("a push was taken that could not be kept")
 		}
@@ -134,14 +142,13 @@ func TestAnInstallationMovesWholeAndGoesOnAsACluster(t *testing.T) {
 	front.Run("model", "train")
 	front.Run("model", "use", "2")
 	testrig.Eventually(t, "every node to follow", func() bool {
-		return akintest.Call[api.Status](front.Akin, "GET /status", nil).Model == "site-2" &&
-			front.Record(akintest.UID(unrecorded)).Annotation.Model == "site-2"
+		return front.Status().Model == "site-2" && front.Record(akintest.UID(unrecorded)).Annotation.Model == "site-2"
 	})
 	if n := len(pacs.Reports()); n != 3 {
 		t.Errorf("the archive has %d reports", n)
 	}
 
-	// A model that is removed on no node stops tagging on all.
+	// A model that a command removes stops tagging on every node.
 	front.Run("forget", akintest.Phantom(0, 0).Text(tag.PatientID), "--yes")
 	front.Run("model", "remove", "2")
 	late := akintest.Phantom(0, 120)

@@ -3,7 +3,6 @@ package cluster
 import (
 	"fmt"
 	"log/slog"
-	"net/http"
 	"strings"
 	"testing"
 
@@ -33,21 +32,24 @@ func newSite(t *testing.T, natsServers int) *site {
 	s := &site{t: t, database: testrig.StartPostgres(t)}
 	var clients, routes []string
 	for range natsServers {
-		clients = append(clients, fmt.Sprint("nats://127.0.0.1:", testrig.FreePort(t)))
-		routes = append(routes, fmt.Sprint("127.0.0.1:", testrig.FreePort(t)))
+		clients = append(clients, "nats://"+akintest.FreeAddress(t))
+		routes = append(routes, akintest.FreeAddress(t))
 	}
 	for n := range natsServers {
 		dir := t.TempDir()
-		settings := fmt.Sprintf("server_name: n%d\nlisten: %q\njetstream {store_dir: %q}\n", n, strings.TrimPrefix(clients[n], "nats://"), dir)
+		listen := strings.TrimPrefix(clients[n], "nats://")
+		settings := fmt.Sprintf("server_name: n%d\nlisten: %q\njetstream {store_dir: %q}\n", n, listen, dir)
 		if natsServers > 1 {
-			settings += fmt.Sprintf("cluster {name: test, listen: %q, routes: [%s]}", routes[n], `"nats://`+strings.Join(routes, `", "nats://`)+`"`)
+			routeList := `"nats://` + strings.Join(routes, `", "nats://`) + `"`
+			settings += fmt.Sprintf("cluster {name: test, listen: %q, routes: [%s]}", routes[n], routeList)
 		}
 		s.natsFiles = append(s.natsFiles, testrig.WriteFile(t, dir, "nats.conf", []byte(settings)))
 		s.nats = append(s.nats, akintest.SpawnNATS(t, s.natsFiles[n]))
 	}
 	s.natsURL = strings.Join(clients, ",")
 	var err error
-	if s.bus, err = bus.Open(config.NATS{URL: s.natsURL}, "", slog.New(slog.DiscardHandler)); err != nil {
+	s.bus, err = bus.Open(config.NATS{URL: s.natsURL}, "", slog.New(slog.DiscardHandler))
+	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(s.bus.Close)
@@ -63,11 +65,19 @@ type node struct {
 }
 
 func (s *site) install(settings string) *node {
-	web, dicom := fmt.Sprint("127.0.0.1:", testrig.FreePort(s.t)), fmt.Sprint("127.0.0.1:", testrig.FreePort(s.t))
-	n := &node{dicom: dicom, Akin: akintest.Install(s.t, fmt.Sprintf("%s\n[database]\nurl = %q\n[nats]\nurl = %q\n[http]\nlisten = %q\n[dicom]\nlisten = %q",
-		settings, s.database.URL, s.natsURL, web, dicom))}
-	n.URL, n.Token = "http://"+web, token
-	return n
+	web, dicom := akintest.FreeAddress(s.t), akintest.FreeAddress(s.t)
+	a := akintest.Install(s.t, fmt.Sprintf(`%s
+		[database]
+		url = %q
+		[nats]
+		url = %q
+		[http]
+		listen = %q
+		[dicom]
+		listen = %q`, settings, s.database.URL, s.natsURL, web, dicom))
+	a.URL = "http://" + web
+	a.Token = token
+	return &node{Akin: a, dicom: dicom}
 }
 
 func (n *node) awaitReady(t *testing.T) {
@@ -75,8 +85,7 @@ func (n *node) awaitReady(t *testing.T) {
 		if n.process.Ended() {
 			t.Fatal("a node has ended")
 		}
-		response, err := http.Get(n.URL + "/readyz")
-		return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
+		return n.Ready()
 	})
 }
 
@@ -84,7 +93,8 @@ func (n *node) awaitReady(t *testing.T) {
 func (n *node) awaitReports(t *testing.T, images, reports int) {
 	t.Helper()
 	status := n.Await("main", "the reports", func(s api.ArchiveStatus) bool {
-		return s.Failed > 0 || (s.Images >= images && s.ReportsSent >= reports && s.Waiting+s.Spooled+s.ReportsDue == 0)
+		drained := s.Waiting+s.Spooled+s.ReportsDue == 0
+		return s.Failed > 0 || (s.Images >= images && s.ReportsSent >= reports && drained)
 	})
 	if status.Failed > 0 || status.Images != images || status.ReportsSent != reports {
 		t.Fatalf("got %+v", status)

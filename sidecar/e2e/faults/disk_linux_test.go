@@ -16,9 +16,18 @@ import (
 
 func TestFullDiskRefusesNewWorkAndRecovers(t *testing.T) {
 	pacs := testrig.StartOrthanc(t, nil)
-	a := akintest.Install(t, fmt.Sprintf("model = %q\nreport_threshold = 0\n[archives.main]\nkind = 'orthanc'\nurl = %q\nwrite_reports = true\nforward = true",
-		akintest.PhantomModel(t), pacs.URL))
-	if err := errors.Join(os.Mkdir(a.Data(), 0o700), syscall.Mount("tmpfs", a.Data(), "tmpfs", 0, "size=64m")); err != nil {
+	a := akintest.Install(t, fmt.Sprintf(`model = %q
+		report_threshold = 0
+		[archives.main]
+		kind = 'orthanc'
+		url = %q
+		write_reports = true
+		forward = true`, akintest.PhantomModel(t), pacs.URL))
+	err := os.Mkdir(a.Data(), 0o700)
+	if err == nil {
+		err = syscall.Mount("tmpfs", a.Data(), "tmpfs", 0, "size=64m")
+	}
+	if err != nil {
 		testrig.Missing(t, "the right to mount a small file system: "+err.Error())
 	}
 	t.Cleanup(func() {
@@ -35,13 +44,17 @@ func TestFullDiskRefusesNewWorkAndRecovers(t *testing.T) {
 		t.Fatalf("filling the disk: %v", err)
 	}
 	pushed := akintest.Phantom(1, 0)
-	if refusal, ok := errors.AsType[*dimse.StatusError](akintest.CStore(t, a.DICOM(), "CR1", pushed)); !ok || refusal.Status != dimse.OutOfResources {
+	err = akintest.CStore(t, a.DICOM(), "CR1", pushed)
+	refusal, refused := errors.AsType[*dimse.StatusError](err)
+	if !refused || refusal.Status != dimse.OutOfResources {
 		t.Errorf("C-STORE on a full disk: %v", refusal)
 	}
 	for n := range 20 {
 		pacs.Store(akintest.Encode(t, akintest.Phantom(n%7, n+1)))
 	}
-	testrig.Eventually(t, "Akin to meet the full disk", func() bool { return strings.Contains(a.Log.String(), "Akin keeps trying") })
+	testrig.Eventually(t, "Akin to meet the full disk", func() bool {
+		return strings.Contains(a.Log.String(), "Akin keeps trying")
+	})
 	a.Record(akintest.UID(first))
 
 	if err := os.Remove(ballast); err != nil {

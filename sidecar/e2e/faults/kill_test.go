@@ -15,12 +15,12 @@ import (
 	"golang.org/x/image/draw"
 
 	"example.com/akin/dicomio"
+	"example.com/akin/internal/phantom"
 	"example.com/akin/internal/testrig"
 	"example.com/akin/internal/testrig/akintest"
 	"example.com/akin/plugin/event"
 	"example.com/akin/sidecar/api"
-	"example.com/akin/sidecar/intake"
-	"example.com/akin/sidecar/phantom"
+	"example.com/akin/sidecar/ingest/intake"
 )
 
 func TestMain(m *testing.M) { akintest.Main(m) }
@@ -29,7 +29,8 @@ func TestMain(m *testing.M) { akintest.Main(m) }
 func smallImages() func(n int) dicomio.Dataset {
 	var pictures []*image.Gray
 	for _, kind := range phantom.Kinds {
-		full, small := phantom.Draw(kind, 1), image.NewGray(image.Rect(0, 0, 64, 64))
+		full := phantom.Draw(kind, 1)
+		small := image.NewGray(image.Rect(0, 0, 64, 64))
 		draw.ApproxBiLinear.Scale(small, small.Rect, full, full.Rect, draw.Src, nil)
 		pictures = append(pictures, small)
 	}
@@ -40,14 +41,33 @@ func smallImages() func(n int) dicomio.Dataset {
 
 func TestNothingIsLostOrRepeatedWhileProcessesAreKilled(t *testing.T) {
 	const count, kills = 1000, 12
-	pacs, dir, natsPort := testrig.StartOrthanc(t, map[string]any{"SyncStorageArea": false}), t.TempDir(), testrig.FreePort(t)
-	natsURL, dicomPort, httpPort := fmt.Sprint("nats://127.0.0.1:", natsPort), fmt.Sprint("127.0.0.1:", testrig.FreePort(t)), fmt.Sprint("127.0.0.1:", testrig.FreePort(t))
-	natsConfig := testrig.WriteFile(t, dir, "nats.conf", fmt.Appendf(nil, "listen: 127.0.0.1:%d\njetstream { store_dir: %q, sync_interval: always }", natsPort, dir))
-	a := akintest.Install(t, fmt.Sprintf("model = %q\nreport_threshold = 0\n[nats]\nurl = %q\n[dicom]\nlisten = %q\n[http]\nlisten = %q\n"+
-		"[archives.main]\nkind = 'orthanc'\nurl = %q\nwrite_reports = true\nforward = true", akintest.PhantomModel(t), natsURL, dicomPort, httpPort, pacs.URL))
-	t.Setenv("AKIN_TOKEN", "the-administrators-token-for-this-test")
-	a.URL, a.Token = "http://"+httpPort, os.Getenv("AKIN_TOKEN")
-	broker, akin := akintest.SpawnNATS(t, natsConfig), a.Spawn()
+	pacs := testrig.StartOrthanc(t, map[string]any{"SyncStorageArea": false})
+	natsAddress := akintest.FreeAddress(t)
+	natsURL := "nats://" + natsAddress
+	dicomPort := akintest.FreeAddress(t)
+	httpPort := akintest.FreeAddress(t)
+
+	dir := t.TempDir()
+	natsSettings := fmt.Appendf(nil, "listen: %s\njetstream { store_dir: %q, sync_interval: always }", natsAddress, dir)
+	natsConfig := testrig.WriteFile(t, dir, "nats.conf", natsSettings)
+	a := akintest.Install(t, fmt.Sprintf(`model = %q
+		report_threshold = 0
+		[nats]
+		url = %q
+		[dicom]
+		listen = %q
+		[http]
+		listen = %q
+		[archives.main]
+		kind = 'orthanc'
+		url = %q
+		write_reports = true
+		forward = true`, akintest.PhantomModel(t), natsURL, dicomPort, httpPort, pacs.URL))
+	a.URL = "http://" + httpPort
+	a.Token = "the-administrators-token-for-this-test"
+	t.Setenv("AKIN_TOKEN", a.Token)
+	broker := akintest.SpawnNATS(t, natsConfig)
+	akin := a.Spawn()
 	awaitReady := func() {
 		testrig.AwaitPort(t, httpPort)
 		testrig.Eventually(t, "Akin", func() bool { return a.As("", "GET /readyz", nil).Status == http.StatusOK })
@@ -67,45 +87,64 @@ func TestNothingIsLostOrRepeatedWhileProcessesAreKilled(t *testing.T) {
 		})
 	}
 
-	r, next := rand.New(rand.NewPCG(6, 1000)), smallImages()
-	victims := map[int]int{}
-	for n, at := range r.Perm(count)[:kills] {
-		victims[at] = n % 3
+	random := rand.New(rand.NewPCG(6, 1000))
+	next := smallImages()
+	// victims tells which process is killed after which image.
+	victims := map[int]string{}
+	for n, at := range random.Perm(count)[:kills] {
+		victims[at] = []string{"akin", "nats", "orthanc"}[n%3]
 	}
 	var (
-		sent    []event.Instance
-		inPACS  = map[int]string{} // Orthanc's IDs of what went there first, by their place in sent
+		sent []event.Instance
+		// inPACS has Orthanc's IDs of the images that went there first, by their index in sent.
+		inPACS  = map[int]string{}
 		deleted = map[string]bool{}
-		late    []event.Event // published later, in any order
+		// late has events that will be published later, in any order.
+		late []event.Event
 	)
+	publishLater := func(kind event.Kind, instance event.Instance) {
+		late = append(late, event.Event{Archive: "main", Kind: kind, Instance: instance})
+	}
 	for n := range count {
 		img := next(n)
-		if sent = append(sent, intake.Name(img)); r.IntN(5) == 0 {
-			testrig.Eventually(t, "Akin to acknowledge", func() bool { return akintest.CStore(t, dicomPort, "CR1", img) == nil })
+		sent = append(sent, intake.Name(img))
+		if random.IntN(5) == 0 {
+			testrig.Eventually(t, "Akin to acknowledge", func() bool {
+				return akintest.CStore(t, dicomPort, "CR1", img) == nil
+			})
 		} else {
 			inPACS[n] = pacs.Store(akintest.Encode(t, img))
 		}
-		if old := r.IntN(n + 1); r.IntN(4) == 0 { // a repeat, or a deletion that is not one
-			late = append(late, event.Event{Archive: "main", Kind: []event.Kind{event.Stored, event.Deleted}[r.IntN(2)], Instance: sent[old]})
-		} else if id := inPACS[old]; id != "" && r.IntN(15) == 0 {
-			pacs.Do(http.MethodDelete, "/instances/"+id, nil, nil)
-			inPACS[old], deleted[sent[old].SOPInstanceUID] = "", true
-			late = append(late, event.Event{Archive: "main", Kind: event.Deleted, Instance: sent[old]}, event.Event{Archive: "main", Kind: event.Stored, Instance: sent[old]})
+
+		old := random.IntN(n + 1)
+		switch {
+		case random.IntN(4) == 0:
+			// An event is repeated, or tells of a deletion that did not happen.
+			kind := []event.Kind{event.Stored, event.Deleted}[random.IntN(2)]
+			publishLater(kind, sent[old])
+		case inPACS[old] != "" && random.IntN(15) == 0:
+			// An image is really deleted, and the event of its storage is repeated too.
+			pacs.Do(http.MethodDelete, "/instances/"+inPACS[old], nil, nil)
+			delete(inPACS, old)
+			deleted[sent[old].SOPInstanceUID] = true
+			publishLater(event.Deleted, sent[old])
+			publishLater(event.Stored, sent[old])
 		}
 		if len(late) > 20 || n == count-1 {
-			for _, i := range r.Perm(len(late)) {
+			for _, i := range random.Perm(len(late)) {
 				publish(late[i])
 			}
 			late = nil
 		}
-		switch victim, due := victims[n]; {
-		case due && victim == 0:
+
+		switch victims[n] {
+		case "akin":
 			akin.Stop(os.Kill)
 			akin = a.Spawn()
-		case due && victim == 1:
+		case "nats":
 			broker.Stop(os.Kill)
 			broker = akintest.SpawnNATS(t, natsConfig)
-		case due:
+		case "orthanc":
 			pacs.Stop(os.Kill)
 			pacs.Start()
 		}

@@ -18,10 +18,10 @@ import (
 
 	"example.com/akin/dicomio"
 	cervix "example.com/akin/features/cervigram/phantom"
+	"example.com/akin/internal/phantom"
 	"example.com/akin/internal/testrig"
 	"example.com/akin/internal/testrig/akintest"
 	"example.com/akin/sidecar/api"
-	"example.com/akin/sidecar/phantom"
 	"example.com/akin/sidecar/store"
 )
 
@@ -45,7 +45,8 @@ func radiograph(kind, seed int) dicomio.Dataset {
 	small := image.NewGray(image.Rectangle{Max: full.Rect.Max.Div(4)})
 	draw.BiLinear.Scale(small, small.Rect, full, full.Rect, draw.Src, nil)
 	options := k.Options()
-	options.PatientID, options.PatientName = fmt.Sprint("synthetic-", kind, "-", seed), "Synthetic^Phantom"
+	options.PatientID = fmt.Sprint("synthetic-", kind, "-", seed)
+	options.PatientName = "Synthetic^Phantom"
 	return phantom.Wrap(small, options)
 }
 
@@ -80,8 +81,10 @@ func read(t *testing.T, a *akintest.Akin) (c contents) {
 	for _, m := range akintest.Call[api.Models](a, "GET /models", nil).Models {
 		c.Models = append(c.Models, fmt.Sprint(m.Version, m.Active, m.Approved))
 	}
-	for _, row := range strings.Split(strings.TrimSpace(a.Run("token", "list", "--format", "csv")), "\n")[1:] {
-		c.Tokens = append(c.Tokens, strings.Join(strings.Split(row, ",")[:2], " "))
+	rows := strings.Split(strings.TrimSpace(a.Run("token", "list", "--format", "csv")), "\n")
+	for _, row := range rows[1:] {
+		nameAndRole := strings.Split(row, ",")[:2]
+		c.Tokens = append(c.Tokens, strings.Join(nameAndRole, " "))
 	}
 	return c
 }
@@ -98,7 +101,8 @@ func TestEveryStoredFolderAndModelOpensWhole(t *testing.T) {
 			db, err := store.Open(t.Context(), filepath.Join(a.Data(), store.FileName))
 			must(t, err)
 			heldOut, err := db.Judgements(t.Context(), "site-1")
-			if must(t, errors.Join(err, db.Close())); len(heldOut) != len(kinds)*perKind {
+			must(t, errors.Join(err, db.Close()))
+			if len(heldOut) != len(kinds)*perKind {
 				t.Errorf("%d held-out answers are left", len(heldOut))
 			}
 			a.Start()
@@ -107,17 +111,22 @@ func TestEveryStoredFolderAndModelOpensWhole(t *testing.T) {
 			if diff := cmp.Diff(akintest.Decode[contents](t, stored), read(t, a)); diff != "" {
 				t.Error(diff)
 			}
-			if got, want := a.Await("main", "the status", func(api.ArchiveStatus) bool { return true }).ReportsSent, strings.Count(string(stored), " sent"); got != want {
-				t.Errorf("%d reports are counted as sent, want %d", got, want)
+			status := a.Await("main", "the status", func(api.ArchiveStatus) bool { return true })
+			if want := strings.Count(string(stored), " sent"); status.ReportsSent != want {
+				t.Errorf("%d reports are counted as sent, want %d", status.ReportsSent, want)
 			}
 			for _, kind := range kinds {
-				file, want := akintest.Encode(t, radiograph(kind, 99)), phantom.Kinds[kind]
+				file := akintest.Encode(t, radiograph(kind, 99))
+				want := phantom.Kinds[kind]
 				found := akintest.Call[api.Results](a, "POST /search?k=1", file)
-				if !strings.HasPrefix(found.Results[0].Patient.ID, fmt.Sprint("synthetic-", kind)) || found.Annotation.PixelCode[9] != want.Code.String()[9] {
+				foundSameKind := strings.HasPrefix(found.Results[0].Patient.ID, fmt.Sprint("synthetic-", kind))
+				rightRegion := found.Annotation.PixelCode[9] == want.Code.String()[9]
+				if !foundSameKind || !rightRegion {
 					t.Errorf("%s: finds %s, and is tagged %s", want.Name, found.Results[0].Patient.ID, found.Annotation.PixelCode)
 				}
 				for _, model := range []string{"default.akin", "relative-vector.akin"} {
-					out := akintest.Run(t, "annotate", "--model", filepath.Join(version, model), testrig.WriteFile(t, t.TempDir(), "query", file))
+					query := testrig.WriteFile(t, t.TempDir(), "query", file)
+					out := akintest.Run(t, "annotate", "--model", filepath.Join(version, model), query)
 					if !strings.Contains(out, want.Code.String()) {
 						t.Errorf("%s, %s: %s", model, want.Name, out)
 					}
@@ -135,17 +144,25 @@ func TestWrite(t *testing.T) {
 	must(t, err)
 	must(t, os.MkdirAll(filepath.Dir(out), 0o755))
 	must(t, os.Mkdir(out, 0o755))
-	dir, list := t.TempDir(), "file,code\n"
-	a := akintest.Serve(t, fmt.Sprintf("[learning]\nautomatic = false\nmin_images = 20\n[archives.main]\nkind = 'folder'\npath = %q\nwrite_reports = true", dir))
+	dir := t.TempDir()
+	a := akintest.Serve(t, fmt.Sprintf(`[learning]
+		automatic = false
+		min_images = 20
+		[archives.main]
+		kind = 'folder'
+		path = %q
+		write_reports = true`, dir))
+	list := "file,code\n"
 	var last string
 	for _, kind := range kinds {
 		for seed := range perKind {
 			img := radiograph(kind, seed)
 			last = akintest.UID(img)
-			list += fmt.Sprintf("%s,%s\n", testrig.WriteFile(t, dir, last, akintest.Encode(t, img)), phantom.Kinds[kind].Code)
+			path := testrig.WriteFile(t, dir, last, akintest.Encode(t, img))
+			list += fmt.Sprintf("%s,%s\n", path, phantom.Kinds[kind].Code)
 		}
 	}
-	a.Settle("main", 8*len(kinds))
+	a.Settle("main", perKind*len(kinds))
 	a.Run("model", "train")
 	a.Run("model", "approve")
 	a.Run("correct", last, "1111-220-200-700", "--by", "Radiology QA")
@@ -155,15 +172,17 @@ func TestWrite(t *testing.T) {
 			"--labels", testrig.WriteFile(t, t.TempDir(), "labels.csv", []byte(list)))
 	}
 
-	t.Chdir(t.TempDir()) // an import keeps the file's name
+	// An import keeps the file's path, so give it a short one.
+	t.Chdir(t.TempDir())
 	photograph, marking := cervix.New(1)
 	outline, err := json.Marshal(marking)
 	must(t, err)
 	a.Run("import", "--cervigram", "--marking", testrig.WriteFile(t, ".", "marking.json", outline),
 		testrig.WriteFile(t, ".", "synthetic.png", akintest.PNG(t, photograph)))
-	a.Settle("main", 8*len(kinds))
+	a.Settle("main", perKind*len(kinds))
 	testrig.Eventually(t, "the tags", func() bool {
-		return !slices.ContainsFunc(akintest.Call[api.Records](a, "GET /instances?archive=main", nil).Instances, func(r *api.Record) bool { return r.Annotation == nil })
+		records := akintest.Call[api.Records](a, "GET /instances?archive=main", nil).Instances
+		return !slices.ContainsFunc(records, func(r *api.Record) bool { return r.Annotation == nil })
 	})
 	found, err := json.MarshalIndent(read(t, a), "", " ")
 	must(t, err)

@@ -11,7 +11,8 @@ import (
 
 func TestABadConfigurationIsLoggedAndOrthancWorksOn(t *testing.T) {
 	t.Parallel()
-	url, file := newBroker(t).url(), testrig.WriteFile(t, t.TempDir(), "file", nil)
+	url := newBroker(t).url()
+	file := testrig.WriteFile(t, t.TempDir(), "file", nil)
 	for complaint, section := range map[string]settings{
 		`unknown field "NatsUri"`:           {"Archive": "main", "NatsUri": url},
 		`"SpoolDirectory" must be a folder`: {"Archive": "main", "NatsUrl": url, "SpoolDirectory": file},
@@ -26,14 +27,19 @@ func TestABadConfigurationIsLoggedAndOrthancWorksOn(t *testing.T) {
 
 func TestMutualTLSAndAPasswordFromAFile(t *testing.T) {
 	t.Parallel()
-	identity, dir := testrig.NewIdentity(t), t.TempDir()
+	identity := testrig.NewIdentity(t)
+	dir := t.TempDir()
 	b := newBroker(t)
-	b.options.Username, b.options.Password, b.options.TLSTimeout = "pacs", "right-password", 30
+	b.options.Username = "pacs"
+	b.options.Password = "right-password"
+	b.options.TLSTimeout = 30
 	b.options.TLSConfig = identity.TLS
 	events := b.start().read()
 
 	section := b.section()
-	section["TlsCa"], section["TlsCertificate"], section["TlsKey"] = identity.Certificate, identity.Certificate, identity.Key
+	section["TlsCa"] = identity.Certificate
+	section["TlsCertificate"] = identity.Certificate
+	section["TlsKey"] = identity.Key
 	section["NatsCredentials"] = "file:" + testrig.WriteFile(t, dir, "login", []byte("pacs:wrong-password\n"))
 	pacs := startOrthanc(t, section, nil)
 	stored := store(t, pacs, 2)
@@ -53,12 +59,15 @@ func TestExplorerHasTheButtonOnlyWithAPageAndNeverASecret(t *testing.T) {
 		return string(startOrthanc(t, section, nil).Do(http.MethodGet, "/plugins/explorer.js", nil, nil))
 	}
 	url := newBroker(t).url()
-	const page, call = `https://akin.example.org/a"b/`, `addAkinButton({"archive":"main","pageUrl":"https://akin.example.org/a\"b"});`
+	const page = `https://akin.example.org/a"b/`
+	const call = `addAkinButton({"archive":"main","pageUrl":"https://akin.example.org/a\"b"});`
 	for name, section := range map[string]settings{
 		"with events": {"Archive": "main", "PageUrl": page, "NatsUrl": url, "NatsCredentials": "a-secret-token"},
 		"alone":       {"Archive": "main", "PageUrl": page},
 	} {
-		if got := script(section); !strings.Contains(got, "Similar cases") || !strings.Contains(got, call) || strings.Contains(got, "a-secret-token") {
+		got := script(section)
+		hasButton := strings.Contains(got, "Similar cases") && strings.Contains(got, call)
+		if !hasButton || strings.Contains(got, "a-secret-token") {
 			t.Errorf("%s, the script ends in %s", name, got[max(0, len(got)-300):])
 		}
 	}

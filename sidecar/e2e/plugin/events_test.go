@@ -20,16 +20,19 @@ import (
 
 func stopCleanly(t *testing.T, pacs *testrig.Orthanc) {
 	t.Helper()
-	awaitLog(t, pacs, "Orthanc has started") // its port opens before it handles signals
-	if code := pacs.Stop(syscall.SIGTERM); code != 0 || strings.Contains(pacs.String(), "a fault in the plugin") {
+	// Orthanc opens its port before it handles signals.
+	awaitLog(t, pacs, "Orthanc has started")
+	code := pacs.Stop(syscall.SIGTERM)
+	if code != 0 || strings.Contains(pacs.String(), "a fault in the plugin") {
 		t.Fatalf("Orthanc ended with code %d", code)
 	}
 }
 
 func TestAkinReportsEachImageOnceAndForgetsADeletedOne(t *testing.T) {
 	t.Parallel()
-	listen := fmt.Sprint("127.0.0.1:", testrig.FreePort(t))
-	pacs := startOrthanc(t, settings{"Archive": "main", "NatsUrl": "nats://" + listen, "NatsCredentials": "pacs:secret"}, nil)
+	listen := akintest.FreeAddress(t)
+	section := settings{"Archive": "main", "NatsUrl": "nats://" + listen, "NatsCredentials": "pacs:secret"}
+	pacs := startOrthanc(t, section, nil)
 	a := akintest.Serve(t, fmt.Sprintf(`model = %q
 		report_threshold = 0
 		[nats]
@@ -44,17 +47,21 @@ func TestAkinReportsEachImageOnceAndForgetsADeletedOne(t *testing.T) {
 	var uids, ids []string
 	for n := range 4 {
 		img := akintest.Phantom(n, 1)
-		uids, ids = append(uids, akintest.UID(img)), append(ids, pacs.Store(akintest.Encode(t, img)))
+		uids = append(uids, akintest.UID(img))
+		ids = append(ids, pacs.Store(akintest.Encode(t, img)))
 	}
 	a.Settle("main", len(uids))
 	deleteAndAwait := func(n int) {
 		pacs.Do(http.MethodDelete, "/instances/"+ids[n], nil, nil)
-		testrig.Eventually(t, "a 404 from Akin", func() bool { return a.Try("GET /instances/"+uids[n], nil).Status == http.StatusNotFound })
+		testrig.Eventually(t, "a 404 from Akin", func() bool {
+			return a.Try("GET /instances/"+uids[n], nil).Status == http.StatusNotFound
+		})
 	}
 	deleteAndAwait(0)
 	stopCleanly(t, pacs)
 	pacs.Start()
-	deleteAndAwait(1) // the plugin no longer knows the UIDs
+	// After the restart, the plugin no longer knows the image's UIDs.
+	deleteAndAwait(1)
 
 	if status := a.Settle("main", len(uids)-2); status.Failed+status.Skipped > 0 {
 		t.Errorf("the events of Akin's own reports caused work: %+v", status)
@@ -71,7 +78,8 @@ func TestAkinReportsEachImageOnceAndForgetsADeletedOne(t *testing.T) {
 func TestQuickStoresThenAStopLoseNothing(t *testing.T) {
 	t.Parallel()
 	b := newBroker(t).start()
-	events, pacs := b.read(), startOrthanc(t, b.section(), nil)
+	events := b.read()
+	pacs := startOrthanc(t, b.section(), nil)
 	stored := store(t, pacs, 200)
 	stopCleanly(t, pacs)
 	pacs.Start()
@@ -92,10 +100,12 @@ func TestQuickStoresThenAStopLoseNothing(t *testing.T) {
 
 func TestAnOutageOfNATSOnlyDelays(t *testing.T) {
 	t.Parallel()
-	spool, b := t.TempDir(), newBroker(t).start()
+	spool := t.TempDir()
+	b := newBroker(t).start()
 	section := b.section()
 	section["SpoolDirectory"] = spool
-	events, pacs := b.read(), startOrthanc(t, section, nil)
+	events := b.read()
+	pacs := startOrthanc(t, section, nil)
 	doomed := store(t, pacs, 20)
 	events.await(event.Stored, doomed)
 
@@ -168,12 +178,15 @@ func TestOlderImagesNeverLookLive(t *testing.T) {
 func TestResetLeavesOneRelayRunning(t *testing.T) {
 	t.Parallel()
 	b := newBroker(t).start()
-	events, pacs := b.read(), startOrthanc(t, b.section(), nil)
+	events := b.read()
+	pacs := startOrthanc(t, b.section(), nil)
 	var stored []event.Instance
 	for starts := 2; starts <= 4; starts++ {
 		stored = append(stored, store(t, pacs, 5)...)
 		pacs.Do(http.MethodPost, "/tools/reset", nil, nil)
-		testrig.Eventually(t, "Orthanc to start again", func() bool { return strings.Count(pacs.String(), "Orthanc has started") == starts })
+		testrig.Eventually(t, "Orthanc to start again", func() bool {
+			return strings.Count(pacs.String(), "Orthanc has started") == starts
+		})
 	}
 	stored = append(stored, store(t, pacs, 5)...)
 	events.await(event.Stored, stored)
@@ -181,7 +194,9 @@ func TestResetLeavesOneRelayRunning(t *testing.T) {
 	if got := events.await(event.Deleted, stored[:5]); len(got) != 5 {
 		t.Errorf("%d events for 5 deletions", len(got))
 	}
-	testrig.Eventually(t, "only the reader and one relay to be connected", func() bool { return b.server.NumClients() == 2 })
+	testrig.Eventually(t, "only the reader and one relay to be connected", func() bool {
+		return b.server.NumClients() == 2
+	})
 	stopCleanly(t, pacs)
 }
 

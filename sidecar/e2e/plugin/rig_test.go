@@ -24,20 +24,31 @@ type settings = map[string]any
 // startOrthanc starts Orthanc with the plugin and its section. more adds to Orthanc's own settings.
 func startOrthanc(t *testing.T, section any, more settings) *testrig.Orthanc {
 	t.Helper()
-	all := settings{"Plugins": []string{testrig.DICOMwebPlugin, testrig.BuildPlugin(t)}, "Akin": section, "SyncStorageArea": false}
+	all := settings{
+		"Plugins":         []string{testrig.DICOMwebPlugin, testrig.BuildPlugin(t)},
+		"Akin":            section,
+		"SyncStorageArea": false,
+	}
 	maps.Copy(all, more)
 	return testrig.StartOrthanc(t, all)
 }
 
 func awaitLog(t *testing.T, pacs *testrig.Orthanc, text string) {
 	t.Helper()
-	testrig.Eventually(t, fmt.Sprintf("%q in Orthanc's log", text), func() bool { return strings.Contains(pacs.String(), text) })
+	testrig.Eventually(t, fmt.Sprintf("%q in Orthanc's log", text), func() bool {
+		return strings.Contains(pacs.String(), text)
+	})
 }
 
 // store stores so many small objects in one new series, and returns the events due for them.
 func store(t *testing.T, pacs *testrig.Orthanc, count int) (stored []event.Instance) {
 	t.Helper()
-	i := event.Instance{StudyInstanceUID: dicomio.NewUID(), SeriesInstanceUID: dicomio.NewUID(), SOPClassUID: "1.2.840.10008.5.1.4.1.1.7"}
+	const secondaryCapture = "1.2.840.10008.5.1.4.1.1.7"
+	i := event.Instance{
+		StudyInstanceUID:  dicomio.NewUID(),
+		SeriesInstanceUID: dicomio.NewUID(),
+		SOPClassUID:       secondaryCapture,
+	}
 	var ds dicomio.Dataset
 	ds.Set(tag.PatientID, "P")
 	ds.Set(tag.SOPClassUID, i.SOPClassUID)
@@ -66,9 +77,15 @@ type broker struct {
 	server  *server.Server
 }
 
-// newBroker does not start it.
+// newBroker returns a broker that has not been started.
 func newBroker(t *testing.T) *broker {
-	b := &broker{t: t, options: server.Options{Host: "127.0.0.1", Port: testrig.FreePort(t), JetStream: true, StoreDir: t.TempDir(), NoSigs: true}}
+	b := &broker{t: t, options: server.Options{
+		Host:      "127.0.0.1",
+		Port:      testrig.FreePort(t),
+		JetStream: true,
+		StoreDir:  t.TempDir(),
+		NoSigs:    true,
+	}}
 	t.Cleanup(b.stop)
 	return b
 }
@@ -80,7 +97,8 @@ func (b *broker) section() settings { return settings{"Archive": "main", "NatsUr
 func (b *broker) start() *broker {
 	b.t.Helper()
 	var err error
-	if b.server, err = server.NewServer(b.options.Clone()); err != nil {
+	b.server, err = server.NewServer(b.options.Clone())
+	if err != nil {
 		b.t.Fatal(err)
 	}
 	b.server.Start()
@@ -102,16 +120,18 @@ type reader struct {
 	events []event.Event
 }
 
-// read creates the stream, unless it is there.
+// read returns a reader of the stream of events. It creates the stream, unless that is there.
 func (b *broker) read() *reader {
 	b.t.Helper()
-	conn, err := nats.Connect("", nats.InProcessServer(b.server), nats.UserInfo(b.options.Username, b.options.Password), nats.NoReconnect())
+	credentials := nats.UserInfo(b.options.Username, b.options.Password)
+	conn, err := nats.Connect("", nats.InProcessServer(b.server), credentials, nats.NoReconnect())
 	if err != nil {
 		b.t.Fatal(err)
 	}
 	b.t.Cleanup(conn.Close)
-	js, _ := jetstream.New(conn) // only an option can fail
-	stream, err := js.CreateStream(b.t.Context(), jetstream.StreamConfig{Name: "PACS", Subjects: []string{event.Subject("*", event.Any)}})
+	js, _ := jetstream.New(conn) // Only an option can make it fail.
+	config := jetstream.StreamConfig{Name: "PACS", Subjects: []string{event.Subject("*", event.Any)}}
+	stream, err := js.CreateStream(b.t.Context(), config)
 	if err != nil {
 		b.t.Fatal(err)
 	}
@@ -127,7 +147,8 @@ func (r *reader) await(kind event.Kind, instances []event.Instance) (all []event
 		all = nil
 		for _, e := range r.events {
 			if e.Kind == kind {
-				all, seen[e.ArchiveID] = append(all, e.Instance), true
+				all = append(all, e.Instance)
+				seen[e.ArchiveID] = true
 			}
 		}
 		for _, instance := range instances {

@@ -1,0 +1,78 @@
+package api
+
+import (
+	"context"
+
+	"example.com/akin/features/cervigram"
+	"example.com/akin/sidecar/cervigrams"
+	"example.com/akin/sidecar/config"
+	"example.com/akin/sidecar/ingest"
+	"example.com/akin/sidecar/ingest/intake"
+	"example.com/akin/sidecar/record"
+)
+
+// cervigramExtras is what a caller may send along with a cervigram to import. It is empty for any other image.
+type cervigramExtras struct {
+	stage    *cervigram.Stage
+	outlines *cervigram.Marking
+	// author is whose marking the outlines are.
+	author string
+}
+
+// prepareExtras checks the marking and finds its author.
+// It runs before the import, so that a request with a faulty marking imports nothing.
+func (c *call) prepareExtras(ctx context.Context, extras *cervigramExtras, img *record.Image, as NamedAuthor) error {
+	if extras.outlines == nil {
+		return nil
+	}
+	if err := cervigrams.Normalise(*extras.outlines).Validate(img.Size()); err != nil {
+		return err
+	}
+	editor, err := c.editorFor(ctx, as)
+	extras.author = editor.Name
+	return err
+}
+
+// saveExtras gives an imported image its stage and its marking.
+func (c *call) saveExtras(ctx context.Context, extras cervigramExtras, i *record.Instance) error {
+	if extras.stage != nil {
+		if err := c.Cervigrams.SetStage(ctx, i, *extras.stage, c.Name); err != nil {
+			return err
+		}
+	}
+	if extras.outlines == nil {
+		return nil
+	}
+	return c.Cervigrams.Mark(ctx, i, *extras.outlines, extras.author)
+}
+
+// importDrawings imports an object that marks cervigrams. It takes both results of [ingest.Ingest.ReadFile], since
+// the audit log names even an object that could not be read.
+func (c *call) importDrawings(ctx context.Context, content *ingest.Content, readErr error) (*Imported, error) {
+	if !c.SeesKind(record.Cervigram) {
+		// The answer must not reveal whether the images that the object marks are cervigrams.
+		return nil, unusableFile(intake.ErrMarksNothing)
+	}
+	c.auditImage(record.AuditImage{
+		Archive:        config.Imported,
+		Kind:           record.Cervigram,
+		Issuer:         content.Patient.Issuer,
+		PatientID:      content.Patient.ID,
+		SOPInstanceUID: content.SOPInstanceUID,
+	})
+	if readErr != nil {
+		return nil, unusableFile(readErr)
+	}
+
+	// No file name is kept of such an object.
+	if _, _, err := c.Ingest.Import(ctx, content, ""); err != nil {
+		return nil, err
+	}
+	summary := Summary{
+		Archive:           config.Imported,
+		SOPInstanceUID:    content.SOPInstanceUID,
+		SeriesInstanceUID: content.SeriesInstanceUID,
+		StudyInstanceUID:  content.StudyInstanceUID,
+	}
+	return &Imported{Effect: "marking", Summary: summary}, nil
+}

@@ -1,0 +1,75 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"slices"
+
+	"example.com/akin/sidecar/catalogue"
+	"example.com/akin/sidecar/record"
+)
+
+// instancePath is the path of a stored image, and starts that of every operation on one.
+const instancePath = Prefix + "/instances/{sop_instance_uid}"
+
+// NamedImage has the parameters that name a stored image.
+type NamedImage struct {
+	UID     string `path:"sop_instance_uid" maxLength:"64"`
+	Archive string `query:"archive" doc:"Chooses where two archives hold the image"`
+}
+
+// listVisible returns the selected records that the caller may see. Operations look records up only through it.
+func (c *call) listVisible(ctx context.Context, selection record.Selection, limit int) ([]*record.Instance, error) {
+	selection.Filter = c.Narrow(selection.Filter)
+	return c.Catalogue.List(ctx, selection, limit)
+}
+
+// findToRead returns the record of an image. Where several archives have the image, it takes the oldest record.
+func (c *call) findToRead(ctx context.Context, in NamedImage) (*record.Instance, error) {
+	copies, err := c.findCopies(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	// A search may name its image in the body, where the audit log would not see it.
+	c.auditInstances(copies[0])
+	return copies[0], nil
+}
+
+// findToChange returns the record of an image. Where several archives have the image, the caller must name one.
+func (c *call) findToChange(ctx context.Context, in NamedImage) (*record.Instance, error) {
+	copies, err := c.findCopies(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	if len(copies) > 1 {
+		const format = "archives %s and %s both hold the image; name one"
+		return nil, problemf(http.StatusConflict, format, copies[0].Archive, copies[1].Archive)
+	}
+	return copies[0], nil
+}
+
+// findCopies returns an image's record in each archive that the caller may see, oldest first.
+// If there is none, the error says why, as far as Akin knows.
+func (c *call) findCopies(ctx context.Context, in NamedImage) ([]*record.Instance, error) {
+	// An empty UID would select every image, so it is replaced by text that is no UID.
+	uid := cmp.Or(in.UID, "none")
+	within := c.visibleIn(in.Archive)
+	copies, err := c.listVisible(ctx, record.Selection{Filter: within, UID: uid}, catalogue.MaxCopies)
+	if err != nil {
+		return nil, err
+	}
+	if len(copies) > 0 {
+		slices.Reverse(copies)
+		return copies, nil
+	}
+
+	refusals, err := c.Ingest.Refusals(ctx, record.RefusalSelection{Archives: within.Archives, Subject: uid}, 1)
+	if err != nil {
+		return nil, err
+	}
+	if len(refusals) > 0 {
+		return nil, problemf(http.StatusNotFound, "the instance is not indexed: %s", refusals[0].Cause)
+	}
+	return nil, problemf(http.StatusNotFound, "the instance is not indexed")
+}

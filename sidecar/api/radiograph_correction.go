@@ -1,0 +1,51 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"strings"
+
+	"example.com/akin/sidecar/access"
+)
+
+func (s *server) correctionRoutes() {
+	handle(s, (*call).correct, operation{
+		id:      "correct",
+		route:   "PUT " + instancePath + "/correction",
+		summary: "Give an image a person's code, and report it",
+		role:    access.Annotator,
+	})
+}
+
+// Correction is a person's code for an image.
+type Correction struct {
+	Code string `json:"code" doc:"A whole IRMA code. Any axis may end in *."`
+	By   string `json:"by,omitempty" maxLength:"64" pattern:"^[^\\\\\\x00-\\x1f]*$" doc:"Whom the report names, if not the caller. Only an administrator may set it."`
+}
+
+type correctionInput struct {
+	NamedImage
+	Body Correction
+}
+
+func (c *call) correct(ctx context.Context, in *correctionInput) (*Record, error) {
+	code, err := c.Radiographs.ParseCorrection(in.Body.Code)
+	if err != nil {
+		return nil, problemf(http.StatusBadRequest, "code: %v", err)
+	}
+	if in.Body.By != "" && c.Role < access.Admin {
+		return nil, problemf(http.StatusForbidden, "only an administrator may correct in another's name")
+	}
+	by := cmp.Or(strings.TrimSpace(in.Body.By), c.Name)
+
+	i, err := c.findToChange(ctx, in.NamedImage)
+	if err != nil {
+		return nil, err
+	}
+	corrected, err := c.Radiographs.Correct(ctx, i, code, by)
+	if err != nil {
+		return nil, err
+	}
+	return c.presentFullRecord(ctx, corrected)
+}

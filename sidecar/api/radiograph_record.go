@@ -1,0 +1,137 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"example.com/akin/features/irma"
+	"example.com/akin/sidecar/outbox"
+	"example.com/akin/sidecar/outbox/report"
+	"example.com/akin/sidecar/record"
+)
+
+// Annotation is an image's IRMA tag.
+type Annotation struct {
+	Code           string          `json:"code" doc:"A person's correction, or else pixel_code with the header's side and technique"`
+	PixelCode      string          `json:"pixel_code" doc:"The model's answer from the pixels alone"`
+	Meaning        string          `json:"meaning"`
+	Confidence     float64         `json:"confidence" doc:"The probability that the code states no wrong position"`
+	Axes           []Axis          `json:"axes"`
+	Unfamiliar     bool            `json:"unfamiliar" doc:"The image is unlike those that the model learnt from"`
+	Model          string          `json:"model,omitempty"`
+	CorrectedBy    string          `json:"corrected_by,omitempty"`
+	CorrectedAt    time.Time       `json:"corrected_at,omitzero"`
+	Contradictions []Contradiction `json:"contradictions,omitempty" doc:"Where the pixels rule out what the header says"`
+	Neighbours     []Neighbour     `json:"neighbours,omitempty" doc:"The training images that support the answer; left out in lists"`
+}
+
+// Axis is one of the four parts of a code.
+type Axis struct {
+	Name       string  `json:"name" enum:"technique,direction,anatomy,biosystem"`
+	Code       string  `json:"code"`
+	Meaning    string  `json:"meaning"`
+	Confidence float64 `json:"confidence"`
+}
+
+// Contradiction is a statement of the header that the pixels rule out.
+type Contradiction struct {
+	// Attribute is a DICOM keyword, or "Description" for a label that a rule gave.
+	Attribute string `json:"attribute"`
+	// Header is the attribute's value.
+	Header string `json:"header"`
+	// Pixels is what the image shows instead: a value for the attribute where there is one, or else words.
+	Pixels string    `json:"pixels"`
+	Axis   irma.Axis `json:"axis"`
+}
+
+// Neighbour is a training image that supports a tag.
+type Neighbour struct {
+	Code     string   `json:"code" doc:"Its label"`
+	Meaning  string   `json:"meaning"`
+	Distance float64  `json:"distance"`
+	Instance *Summary `json:"instance,omitempty" doc:"Absent if the model came from a file"`
+}
+
+// completeRadiographRecord adds the tag, and its report or the reason why it has none.
+func (c *call) completeRadiographRecord(ctx context.Context, out *Record, i *record.Instance) (err error) {
+	out.Annotation = c.presentAnnotation(i)
+	out.Report, err = c.latestReport(ctx, i, report.TagTopic)
+	if err != nil {
+		return err
+	}
+	tagIsReported := out.Report != nil && out.Report.Code == out.Code
+	if !tagIsReported {
+		hold := cmp.Or(c.Radiographs.Hold(i), outbox.NotAsked)
+		out.Held = presentHold(i, hold)
+	}
+	return nil
+}
+
+// presentAnnotation returns an image's tag without its neighbours, or nil if it has no tag.
+func (c *call) presentAnnotation(i *record.Instance) *Annotation {
+	if !i.Tagged() {
+		return nil
+	}
+	hierarchy := c.Radiographs.Hierarchy()
+	code, confidence := i.Tag()
+	// A person may have corrected an image that no model has tagged.
+	tagging := cmp.Or(i.Tagging, new(record.Tagging))
+	out := &Annotation{
+		Code:       code.String(),
+		PixelCode:  tagging.PixelCode.String(),
+		Meaning:    hierarchy.Describe(code),
+		Confidence: confidence,
+		Unfamiliar: tagging.Unfamiliar,
+		Model:      tagging.Model,
+	}
+
+	axisConfidence := tagging.Axes
+	if i.Correction != nil {
+		out.CorrectedBy = i.Correction.By
+		out.CorrectedAt = i.Correction.At
+		axisConfidence = [4]float64{1, 1, 1, 1}
+	}
+	if i.Disputed() {
+		for _, contradiction := range tagging.Contradictions {
+			out.Contradictions = append(out.Contradictions, Contradiction(contradiction))
+		}
+	}
+	for _, axis := range irma.Axes {
+		out.Axes = append(out.Axes, Axis{
+			Name:       axis.String(),
+			Code:       code.Axis(axis),
+			Meaning:    hierarchy.Meaning(axis, code.Axis(axis)),
+			Confidence: axisConfidence[axis],
+		})
+	}
+	return out
+}
+
+// addNeighbours adds the training images that support a model's answer, if there is one.
+// It leaves out those that have been deleted, and those that the caller may not see.
+func (c *call) addNeighbours(ctx context.Context, out *Annotation, tagging *record.Tagging) error {
+	if tagging == nil {
+		return nil
+	}
+	for _, example := range tagging.Neighbours {
+		neighbour := Neighbour{
+			Code:     example.Code.String(),
+			Meaning:  c.Radiographs.Hierarchy().Describe(example.Code),
+			Distance: example.Distance,
+		}
+		if id, stored := record.InstanceOfExample(tagging.Model, example.Example); stored {
+			onlyThisID := record.Selection{After: id - 1, Before: id + 1}
+			found, err := c.listVisible(ctx, onlyThisID, 1)
+			if err != nil {
+				return err
+			}
+			if len(found) == 0 {
+				continue
+			}
+			neighbour.Instance = new(c.presentSummary(found[0]))
+		}
+		out.Neighbours = append(out.Neighbours, neighbour)
+	}
+	return nil
+}

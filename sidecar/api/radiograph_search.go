@@ -1,0 +1,43 @@
+package api
+
+import (
+	"context"
+
+	"example.com/akin/sidecar/radiographs"
+	"example.com/akin/sidecar/record"
+)
+
+func (c *call) searchByStoredRadiograph(ctx context.Context, i *record.Instance, query parsedQuery) (*Results, error) {
+	if err := refuseCervigramParameters(query, record.Radiograph); err != nil {
+		return nil, err
+	}
+	matches, err := c.Radiographs.Similar(ctx, i, query.Query)
+	if err != nil {
+		return nil, err
+	}
+	return c.presentRadiographMatches(matches), nil
+}
+
+func (c *call) searchByUploadedRadiograph(ctx context.Context, img *record.Image, query parsedQuery) (*Results, error) {
+	if err := refuseCervigramParameters(query, record.Radiograph); err != nil {
+		return nil, err
+	}
+	matches, tagging, err := c.Radiographs.Search(ctx, img, query.Query)
+	if err != nil {
+		return nil, err
+	}
+	out := c.presentRadiographMatches(matches)
+	out.Annotation = c.presentAnnotation(&record.Instance{Tagging: tagging})
+	if err := c.addNeighbours(ctx, out.Annotation, tagging); err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *call) presentRadiographMatches(matches []radiographs.Match) *Results {
+	out := &Results{Results: []Result{}}
+	for _, match := range matches {
+		out.Results = append(out.Results, Result{Summary: c.presentSummary(match.Image), Distance: match.Distance})
+	}
+	return out
+}

@@ -1,0 +1,80 @@
+package api
+
+import (
+	"errors"
+	"net/http"
+
+	"example.com/akin/dicomio/codec"
+	"example.com/akin/sidecar/ingest/intake"
+	"example.com/akin/sidecar/record"
+)
+
+// DeclaredKind has the parameters by which a person says what a file shows.
+type DeclaredKind struct {
+	Kind    declarableKind `query:"kind" doc:"Says that the file is one, whatever its header and pixels suggest. A marking or taken_at says so too."`
+	TakenAt string         `query:"taken_at" doc:"The stage of an uploaded cervigram"`
+}
+
+// declaredClaim returns what to tell the decoder about an upload's kind, or the fallback if the caller declared none.
+func (c *call) declaredClaim(declared DeclaredKind, sent *receivedUpload, fallback intake.Claim) intake.Claim {
+	switch {
+	case declared.Kind != "":
+		return c.kinds[record.Kind(declared.Kind)].claim
+	case declared.TakenAt != "" || sent.outlines != nil:
+		return intake.IsCervigram
+	}
+	return fallback
+}
+
+// decodeDeclared is [call.decode] for an operation that lets the caller declare what the file shows.
+func (c *call) decodeDeclared(sent *receivedUpload, declared DeclaredKind) (*record.Image, error) {
+	stage, err := parseOptionalStage(declared.TakenAt)
+	if err != nil {
+		return nil, err
+	}
+	img, err := c.decode(sent, c.declaredClaim(declared, sent, intake.Guess))
+	if err != nil {
+		return nil, err
+	}
+	if stage != nil {
+		img.Stage = *stage
+	}
+	return img, nil
+}
+
+// decode decodes an uploaded image that will not be stored.
+func (c *call) decode(sent *receivedUpload, claim intake.Claim) (*record.Image, error) {
+	if err := sent.requireOnlyFile(); err != nil {
+		return nil, err
+	}
+	img, err := c.Config.Cervigrams.FromUser(sent.Image, claim)
+	if err != nil {
+		return nil, unusableFile(err)
+	}
+	if err := c.authorizeKind(img.Kind); err != nil {
+		return nil, err
+	}
+	return img, nil
+}
+
+// requireOnlyFile refuses an upload that names a stored image, or has words.
+func (sent *receivedUpload) requireOnlyFile() error {
+	if sent.UID != "" || sent.Words != "" {
+		const detail = "send only one of an image, sop_instance_uid and words, and no marking with words"
+		return problemf(http.StatusBadRequest, detail)
+	}
+	return nil
+}
+
+// unusableFile returns the answer for the reason why a file could not be read.
+func unusableFile(reason error) *Problem {
+	switch {
+	case hasType[codec.LimitError](reason):
+		return problemf(http.StatusRequestEntityTooLarge, "%v", reason)
+	case errors.Is(reason, intake.ErrUnknownFormat):
+		return problemf(http.StatusUnsupportedMediaType, "%v", reason)
+	case hasType[intake.Skip](reason):
+		return skippedProblem(reason)
+	}
+	return problemf(http.StatusUnprocessableEntity, "%v", reason)
+}

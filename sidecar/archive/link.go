@@ -1,0 +1,103 @@
+package archive
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"example.com/akin/sidecar/config"
+	"example.com/akin/sidecar/internal/background"
+)
+
+const pingTimeout = 15 * time.Second
+
+// connectionActivity is the name under which an outage shows among an archive's faults.
+const connectionActivity = "connection"
+
+// Link is an archive as the running service uses it, for fetching and for sending alike.
+// It waits out the archive's outages, and knows what is failing.
+type Link struct {
+	Archive Archive
+	Config  *config.Archive
+	Monitor *background.Monitor
+	// Log names the archive in every line.
+	Log *slog.Logger
+}
+
+// NewLink returns the link to an archive, without contacting it.
+func NewLink(a Archive, cfg *config.Archive, log *slog.Logger) *Link {
+	log = log.With("archive", cfg.Name)
+	return &Link{Archive: a, Config: cfg, Monitor: background.NewMonitor(log), Log: log}
+}
+
+// ObjectError is the failure of a request about one object, while the archive as a whole answers.
+type ObjectError struct{ error }
+
+func (e ObjectError) Unwrap() error { return e.error }
+
+// Final tells whether to give the object up, after so many attempts.
+func (e ObjectError) Final(attempts int) bool { return attempts >= RetryLimit(e.error) }
+
+// localError is a failure of Akin's own database or disk in the course of a request.
+type localError struct{ error }
+
+// LocalError marks an error within [Link.Request] as Akin's own, so that it is not held against the archive.
+func LocalError(err error) error { return localError{err} }
+
+// UnreachableError tells that an archive does not answer.
+type UnreachableError struct {
+	Archive string
+	Cause   error
+}
+
+func (e UnreachableError) Error() string {
+	return "archive " + e.Archive + " does not answer: " + e.Cause.Error()
+}
+
+// CheckReachable returns an [UnreachableError] unless the archive answers. Call it before a [Link.Request] that a
+// person waits for, since that would wait for the outage to end.
+func (l *Link) CheckReachable(ctx context.Context) error {
+	if err := l.ping(ctx); err != nil {
+		return UnreachableError{Archive: l.Config.Name, Cause: err}
+	}
+	return nil
+}
+
+func (l *Link) ping(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, pingTimeout)
+	defer cancel()
+	return l.Archive.Ping(ctx)
+}
+
+// Request makes a request of the archive, and repeats it after any outage. So an outage costs an object none of its
+// attempts. The error is an [ObjectError], the cause of a [LocalError], or that of ctx.
+func (l *Link) Request(ctx context.Context, request func() error) error {
+	failedPings := 0
+	for {
+		err := request()
+		if err == nil {
+			l.Monitor.Record(connectionActivity, nil)
+			return nil
+		}
+		if local, ok := errors.AsType[localError](err); ok {
+			return local.error
+		}
+
+		failedBefore := failedPings
+		for outage := l.ping(ctx); outage != nil; outage = l.ping(ctx) {
+			if ctx.Err() == nil {
+				l.Monitor.Record(connectionActivity, outage)
+			}
+			failedPings++
+			if !background.Sleep(ctx, background.Backoff(failedPings, background.LongestProbe), nil) {
+				return ctx.Err()
+			}
+		}
+		l.Monitor.Record(connectionActivity, nil)
+		if failedPings == failedBefore {
+			// The archive answered at once, so the fault lies with this object.
+			return ObjectError{err}
+		}
+	}
+}

@@ -1,0 +1,73 @@
+package cervigrams
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"math"
+	"strings"
+
+	"example.com/akin/dicomio/sr/graphic"
+	"example.com/akin/features/cervigram"
+	"example.com/akin/features/cervigram/propose"
+	"example.com/akin/sidecar/record"
+)
+
+// Normalise returns a marking as it would read back from its report, so that the two compare equal.
+func Normalise(m cervigram.Marking) cervigram.Marking {
+	m = m.Mapped(func(p cervigram.Point) cervigram.Point {
+		return cervigram.Point{X: graphic.Round(p.X), Y: graphic.Round(p.Y)}
+	})
+	m.AxisDegrees = math.Round(math.Mod(m.AxisDegrees, 360)*1e4) / 1e4
+	m.Cervix = withoutClosingPoint(m.Cervix)
+	for n := range m.Regions {
+		region := &m.Regions[n]
+		// DICOM would split the type at a backslash.
+		region.Type = cervigram.RegionType(strings.ReplaceAll(string(region.Type), `\`, "/")).Canonical()
+		region.Polygon = withoutClosingPoint(region.Polygon)
+		for h, hole := range region.Holes {
+			region.Holes[h] = withoutClosingPoint(hole)
+		}
+	}
+	return m
+}
+
+// withoutClosingPoint drops the points at the end of an outline that repeat its first.
+func withoutClosingPoint(outline cervigram.Polygon) cervigram.Polygon {
+	for len(outline) > 1 && outline[len(outline)-1] == outline[0] {
+		outline = outline[:len(outline)-1]
+	}
+	return outline
+}
+
+// computeSignature sets the signature of a marking from the working copy that it is drawn on.
+func computeSignature(m *record.Marking, photograph image.Image) error {
+	signature, err := cervigram.Describe(photograph, m.Size, m.Marking)
+	if err != nil {
+		return err
+	}
+	m.Signature, err = signature.MarshalBinary()
+	return err
+}
+
+// Propose drafts a marking for a working copy, in the pixels of its original. Nothing keeps or reports a draft.
+func Propose(photograph image.Image, original image.Point) (*record.Marking, error) {
+	draft, err := propose.Marking(photograph)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", cervigram.ErrMarking, err)
+	}
+	outlines := Normalise(draft.Scaled(photograph.Bounds().Size(), original))
+	return &record.Marking{Proposal: true, Landmark: record.ProposedLandmark, Size: original, Marking: outlines}, nil
+}
+
+// ProposeFor is [Propose] for a stored image.
+func (c *Cervigrams) ProposeFor(ctx context.Context, i *record.Instance) (*record.Marking, error) {
+	if i.Kind != record.Cervigram {
+		return nil, ErrNotCervigram
+	}
+	photograph, err := c.catalogue.WorkingCopy(ctx, i)
+	if err != nil {
+		return nil, err
+	}
+	return Propose(photograph, i.Size())
+}

@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"encoding/json"
+	"net/url"
+
+	"github.com/spf13/cobra"
+
+	"example.com/akin/sidecar/api"
+	"example.com/akin/sidecar/record"
+)
+
+// cervigramFlags are the flags by which a person says that a file is a cervigram, and what is known of it.
+type cervigramFlags struct {
+	isCervigram bool
+	stage       string
+	// marking is what [readMarking] takes, or "".
+	marking string
+}
+
+func addCervigramFlags(cmd *cobra.Command) *cervigramFlags {
+	f := new(cervigramFlags)
+	flags := cmd.Flags()
+	flags.BoolVar(&f.isCervigram, "cervigram", false,
+		"take a photograph for a cervigram, whatever its header and pixels suggest")
+	flags.StringVar(&f.stage, "taken-at", "", "the cervigram's `stage`: saline, acetic_acid, green_filter or iodine")
+	flags.StringVar(&f.marking, "marking", "", "the `file` of the cervigram's marking; see akin regions --help")
+	return f
+}
+
+// addToQuery sets the parameters that tell the API the kind and the stage of an uploaded image.
+func (f cervigramFlags) addToQuery(query url.Values) {
+	query.Set("taken_at", f.stage)
+	if f.isCervigram {
+		query.Set("kind", string(record.Cervigram))
+	}
+}
+
+// uploadContent returns what to send for the image in a parcel. Without --marking, that is the bytes of its file.
+// Otherwise it is the parcel, with the marking added.
+func (f cervigramFlags) uploadContent(parcel api.Parcel) (any, error) {
+	if f.marking == "" {
+		return parcel.Image, nil
+	}
+	marking, err := readMarking(f.marking, parcel.UID)
+	if err != nil {
+		return nil, err
+	}
+	parcel.Marking, err = json.Marshal(marking)
+	return parcel, err
+}

@@ -1,0 +1,58 @@
+package cli
+
+import (
+	"fmt"
+	"net/url"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"example.com/akin/sidecar/config"
+	"example.com/akin/sidecar/record"
+)
+
+// addQueryFlag adds a flag whose value goes straight into a query, as the parameter of the same name.
+func addQueryFlag(cmd *cobra.Command, query url.Values, name, usage string) {
+	values := []string{""}
+	query[name] = values
+	cmd.Flags().StringVar(&values[0], name, "", usage)
+}
+
+// addArchiveFlag adds --archive, and returns the query that it fills in.
+func addArchiveFlag(cmd *cobra.Command) url.Values {
+	query := url.Values{}
+	addQueryFlag(cmd, query, "archive", "only the archive with this `name`")
+	return query
+}
+
+// addFilterFlags adds all the flags that narrow a list or a search, and returns the query that they fill in.
+func addFilterFlags(cmd *cobra.Command) url.Values {
+	query := addArchiveFlag(cmd)
+	addQueryFlag(cmd, query, "code", "only codes with this IRMA `prefix`, such as 1121-12 or '*-*-5'")
+	addQueryFlag(cmd, query, "from", "only studies from this `date`, YYYY-MM-DD")
+	addQueryFlag(cmd, query, "to", "only studies up to this `date`")
+	for _, attribute := range record.HeaderAttributes {
+		addQueryFlag(cmd, query, attribute.Name, attribute.Help)
+	}
+	return query
+}
+
+// checkArchiveNames returns an error if --archive names an archive that does not exist.
+// The API would treat a misspelt name as an archive without images, and answer with an empty list.
+func checkArchiveNames(c *client, filter url.Values) error {
+	names := filter.Get("archive")
+	if names == "" {
+		return nil
+	}
+	status, err := getStatus(c)
+	if err != nil {
+		return err
+	}
+	for name := range strings.SplitSeq(names, ",") {
+		_, exists := findArchive(status, name)
+		if !exists && name != config.Imported {
+			return fmt.Errorf("there is no archive named %q; `akin status` lists them", name)
+		}
+	}
+	return nil
+}

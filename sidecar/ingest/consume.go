@@ -1,0 +1,52 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"example.com/akin/plugin/event"
+	"example.com/akin/sidecar/archive"
+	"example.com/akin/sidecar/bus"
+	"example.com/akin/sidecar/internal/background"
+	"example.com/akin/sidecar/record"
+)
+
+// consume handles the archive's events, one at a time, until ctx ends.
+func (x *indexer) consume(ctx context.Context) {
+	const activity = "NATS"
+	connected := func() { x.link.Monitor.Record(activity, nil) }
+	x.link.Monitor.Repeat(ctx, activity, nil, func(ctx context.Context) (time.Duration, error) {
+		return 0, x.bus.Consume(ctx, x.name, connected, x.handleEvent)
+	})
+}
+
+// handleEvent returns how long NATS is to wait before it delivers the event again, or 0 if the event is done with.
+func (x *indexer) handleEvent(ctx context.Context, message bus.Message) time.Duration {
+	attempt := int(message.Delivery)
+	e, err := event.Parse(message.Subject, message.Body)
+	if err != nil {
+		err = x.refuse(ctx, fmt.Sprintf("event %d", message.Sequence), nil, fmt.Errorf("malformed event: %w", err))
+	} else {
+		err = x.attempt(ctx, taskOf(e, message.Published), attempt)
+	}
+	if err == nil {
+		return 0
+	}
+	if ctx.Err() != nil {
+		// Akin is stopping. The next start gets the event at once.
+		return time.Millisecond
+	}
+
+	x.link.Log.Warn("an event will be tried again", "instance", e.SOPInstanceUID, "attempt", attempt, "error", err)
+	if _, archivesFault := errors.AsType[archive.ObjectError](err); archivesFault {
+		return background.Backoff(attempt, background.LongestRetry)
+	}
+	// The fault is Akin's own, such as a full disk. Work should resume soon after it is mended.
+	return background.Backoff(attempt, 2*background.LongestProbe)
+}
+
+func taskOf(e event.Event, heard time.Time) record.Task {
+	return record.Task{Kind: e.Kind, Instance: e.Instance, Live: true, Heard: heard}
+}

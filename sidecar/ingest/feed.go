@@ -1,0 +1,96 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"example.com/akin/plugin/event"
+	"example.com/akin/sidecar/archive"
+	"example.com/akin/sidecar/config"
+	"example.com/akin/sidecar/internal/background"
+)
+
+// feed polls an archive for its changes, and turns them into events.
+type feed struct {
+	indexer    *indexer
+	backfiller *Backfiller
+}
+
+// run publishes the archive's changes until ctx ends. It calls polled after each poll, or once if there is no feed.
+func (f *feed) run(ctx context.Context, polled func()) {
+	source, ok := f.indexer.link.Archive.(archive.Feed)
+	if !ok {
+		polled()
+		return
+	}
+	f.indexer.link.Monitor.Repeat(ctx, "change feed", nil, func(ctx context.Context) (time.Duration, error) {
+		defer polled()
+		return source.Poll(ctx, func(changes archive.Changes) error { return f.publish(ctx, changes) })
+	})
+}
+
+func (f *feed) publish(ctx context.Context, changes archive.Changes) error {
+	x := f.indexer
+	if changes.Unseen {
+		if err := f.backfiller.startForExisting(ctx); err != nil {
+			return err
+		}
+	}
+	if err := x.recordGaps(ctx, changes); err != nil {
+		return err
+	}
+	return x.bus.Publish(ctx, eventsOf(x.name, changes)...)
+}
+
+// errLeftForServer refuses a poll's changes, so that the feed tells them again.
+var errLeftForServer = errors.New("the changes are left for a server to publish")
+
+// readWithoutQueue polls where no server runs, and so there is no queue to publish to.
+//
+// Of a PACS it only makes first contact, which sets the feed's cursor. A folder is known only through its polls, so
+// its changes are handled at once. That takes two polls, as a folder tells of a file once it has stopped changing.
+func (f *feed) readWithoutQueue(ctx context.Context) {
+	x := f.indexer
+	source, ok := x.link.Archive.(archive.Feed)
+	if !ok {
+		return
+	}
+	isFolder := x.link.Config.Kind == config.Folder
+	handleAtOnce := func(changes archive.Changes) error {
+		if !changes.Unseen && !isFolder {
+			return errLeftForServer
+		}
+		for _, e := range eventsOf(x.name, changes) {
+			if err := x.complete(ctx, taskOf(e, time.Now())); err != nil {
+				return err
+			}
+		}
+		return x.recordGaps(ctx, changes)
+	}
+
+	// A failed poll loses nothing, and the listing that follows shows what is wrong with the archive.
+	pause, err := source.Poll(ctx, handleAtOnce)
+	if err == nil && isFolder && background.Sleep(ctx, pause, nil) {
+		_, _ = source.Poll(ctx, handleAtOnce)
+	}
+}
+
+func eventsOf(archiveName string, changes archive.Changes) []event.Event {
+	var events []event.Event
+	for _, instance := range changes.Stored {
+		events = append(events, event.Event{Archive: archiveName, Kind: event.Stored, Instance: instance})
+	}
+	for _, instance := range changes.Deleted {
+		events = append(events, event.Event{Archive: archiveName, Kind: event.Deleted, Instance: instance})
+	}
+	return events
+}
+
+// recordGaps tells the operator what a poll or a listing could not read.
+func (x *indexer) recordGaps(ctx context.Context, changes archive.Changes) error {
+	for _, gap := range changes.Incomplete {
+		x.link.Log.Warn("a listing may lack instances", "cause", gap)
+	}
+	return x.recordUnreadable(ctx, changes.Unreadable)
+}

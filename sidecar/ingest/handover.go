@@ -1,0 +1,148 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"example.com/akin/sidecar/archive"
+	"example.com/akin/sidecar/internal/background"
+	"example.com/akin/sidecar/record"
+)
+
+const (
+	// Pushed objects are announced once none has come for quietTime, so that a sender in full flow gets the processors
+	// to itself. A steady stream puts that off by longestBurst at most.
+	quietTime    = 250 * time.Millisecond
+	longestBurst = 5 * time.Second
+	// lostSignalPause is how long an arrival waits if its signal was lost between two nodes.
+	lostSignalPause = 10 * time.Second
+	// overdue is the age at which a pushed object that its archive lacks is worth an operator's notice.
+	overdue = 24 * time.Hour
+)
+
+// handover sees the objects that were pushed for one archive through the spool. It publishes an event for each,
+// forwards it if the archive is configured so, and releases it once the archive is seen to hold it.
+type handover struct{ *indexer }
+
+func (h *handover) run(ctx context.Context) {
+	monitor := h.link.Monitor
+	var duties sync.WaitGroup
+	duties.Go(func() { monitor.Repeat(ctx, "announcing pushed objects", h.parts.Spool.Arrived, h.announce) })
+	duties.Go(func() { monitor.Repeat(ctx, "spool", h.originalsDue, h.releaseDue) })
+	duties.Go(func() { monitor.Repeat(ctx, "spool watch", nil, h.watchOverdue) })
+	duties.Wait()
+}
+
+// announce publishes the events of the originals that have none yet.
+func (h *handover) announce(ctx context.Context) (time.Duration, error) {
+	h.waitForQuiet(ctx)
+	for {
+		if err := h.parts.Spool.Record(ctx); err != nil {
+			return 0, err
+		}
+		originals, err := h.parts.Store.UnannouncedOriginals(ctx, h.name)
+		if err != nil || len(originals) == 0 {
+			return lostSignalPause, err
+		}
+		var changes archive.Changes
+		for _, o := range originals {
+			changes.Stored = append(changes.Stored, o.Instance)
+		}
+		if err := h.bus.Publish(ctx, eventsOf(h.name, changes)...); err != nil {
+			return 0, err
+		}
+		if err := h.parts.Store.MarkAnnounced(ctx, originals); err != nil {
+			return 0, err
+		}
+		h.originalsDue.Raise()
+	}
+}
+
+func (h *handover) waitForQuiet(ctx context.Context) {
+	for start := time.Now(); time.Since(start) < longestBurst; {
+		arrived := h.parts.Spool.Arrived.Next()
+		if !background.Sleep(ctx, quietTime, nil) {
+			return
+		}
+		select {
+		case <-arrived:
+		default:
+			return
+		}
+	}
+}
+
+// releaseDue asks the archive about the originals that are due, and releases those that it holds.
+func (h *handover) releaseDue(ctx context.Context) (time.Duration, error) {
+	due, err := h.parts.Store.DueOriginals(ctx, h.name, time.Now())
+	if err != nil || len(due) == 0 {
+		return time.Second, err
+	}
+	for _, o := range due {
+		if err := h.releaseOrPostpone(ctx, o); err != nil {
+			return 0, err
+		}
+	}
+	return 0, nil
+}
+
+func (h *handover) releaseOrPostpone(ctx context.Context, o *record.Original) error {
+	var held bool
+	err := h.link.Request(ctx, func() (err error) {
+		if err := h.forward(ctx, o); err != nil {
+			return err
+		}
+		held, err = h.link.Archive.Holds(ctx, o.Instance)
+		return err
+	})
+	_, refused := errors.AsType[archive.ObjectError](err)
+	switch {
+	case refused:
+		h.link.Log.Warn("a pushed object stays in the spool", "instance", o.SOPInstanceUID, "error", err)
+	case err != nil:
+		return err
+	case held:
+		// The reports about the image have waited for the archive to hold it.
+		defer h.parts.Outbox.Wake()
+		return h.parts.Spool.Release(ctx, o)
+	}
+
+	// The longer an object has waited, the less often the archive is asked about it.
+	o.Checks++
+	byAge := min(time.Since(o.Received)/10, overdue)
+	o.Due = time.Now().Add(max(background.Backoff(o.Checks, background.LongestRetry), byAge))
+	return h.parts.Store.PostponeOriginal(ctx, o)
+}
+
+func (h *handover) forward(ctx context.Context, o *record.Original) error {
+	if !h.link.Config.Forward || o.Forwarded {
+		return nil
+	}
+	data, err := h.parts.Spool.Fetch(ctx, h.name, o.SOPInstanceUID)
+	if errors.Is(err, record.ErrNotFound) {
+		return nil
+	}
+	if err != nil {
+		return archive.LocalError(err)
+	}
+	if err := archive.Forward(ctx, h.link.Archive, data); err != nil {
+		return err
+	}
+	o.Forwarded = true
+	return nil
+}
+
+// watchOverdue shows originals that are overdue as a fault of the archive.
+func (h *handover) watchOverdue(ctx context.Context) (time.Duration, error) {
+	n, fault := h.parts.Store.CountOriginals(ctx, h.name, time.Now().Add(-overdue))
+	if n > 0 {
+		fault = fmt.Errorf("%d pushed objects have waited over a day for the archive to hold them; "+
+			"send them there too, or set forward = true", n)
+	}
+	// The fault is not returned, as that would repeat the count every few seconds.
+	h.link.Monitor.Record("handing over", fault)
+	return time.Minute, nil
+}

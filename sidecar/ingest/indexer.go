@@ -1,0 +1,127 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"example.com/akin/plugin/event"
+	"example.com/akin/sidecar/archive"
+	"example.com/akin/sidecar/internal/background"
+	"example.com/akin/sidecar/record"
+)
+
+// indexer does the tasks for one archive. A task is only a hint: the indexer asks the archive for the present state
+// of the instance, and brings the catalogue in line with that.
+type indexer struct {
+	*Ingest
+	link *archive.Link
+	// name is the archive's.
+	name string
+	// originalsDue is raised when it may be time to ask the archive about a pushed object.
+	originalsDue *background.Signal
+	// inFlight is locked for reading during each task.
+	inFlight sync.RWMutex
+}
+
+// unusableError is a failure that fetching the same bytes again cannot mend.
+type unusableError struct{ error }
+
+func (u unusableError) Unwrap() error { return u.error }
+
+// attempt does a task for the nth time. It returns nil once the task is done or its refusal is recorded.
+// After an error, the task should be attempted again.
+func (x *indexer) attempt(ctx context.Context, task record.Task, n int) error {
+	err := x.do(ctx, task)
+	subject := cmp.Or(task.SOPInstanceUID, task.ArchiveID)
+
+	deleted := err == nil && task.Kind == event.Deleted
+	neverCame := errors.Is(err, archive.ErrAbsent) && n == archive.Forever
+	if deleted || neverCame {
+		// The object is not in the archive, so an earlier failure with it no longer matters.
+		return x.clearDeadLetter(ctx, subject)
+	}
+	if isFinal(err, n) {
+		return x.refuse(ctx, subject, &task, err)
+	}
+	return err
+}
+
+// isFinal tells that a task which has failed so many times is not worth another attempt.
+func isFinal(err error, attempts int) bool {
+	_, unusable := errors.AsType[unusableError](err)
+	_, blocked := errors.AsType[record.Blocked](err)
+	fault, archivesFault := errors.AsType[archive.ObjectError](err)
+	return unusable || blocked || (archivesFault && fault.Final(attempts))
+}
+
+// attemptsWithoutQueue is how often a task that no queue will deliver again is tried before its last attempt.
+const attemptsWithoutQueue = 3
+
+// complete does a task that no queue will deliver again. After a few attempts it becomes a dead letter, so that the
+// listing that it is from can go on.
+func (x *indexer) complete(ctx context.Context, task record.Task) error {
+	if err := (event.Event{Kind: task.Kind, Instance: task.Instance}).Validate(); err != nil {
+		return x.refuse(ctx, fmt.Sprintf("listed %.64q", task.SOPInstanceUID), nil, err)
+	}
+	for n := 1; ; n++ {
+		err := x.attempt(ctx, task, n)
+		if _, archivesFault := errors.AsType[archive.ObjectError](err); !archivesFault {
+			return err
+		}
+		if n == attemptsWithoutQueue {
+			return x.attempt(ctx, task, archive.Forever)
+		}
+		if !background.Sleep(ctx, background.Backoff(n, background.LongestProbe), nil) {
+			return ctx.Err()
+		}
+	}
+}
+
+func (x *indexer) do(ctx context.Context, task record.Task) error {
+	if task.SOPInstanceUID == "" {
+		// Orthanc tells of a deletion by its own ID alone.
+		uid, err := x.imageWithArchiveID(ctx, task.ArchiveID)
+		if err != nil {
+			return err
+		}
+		if uid == "" {
+			return x.removeDrawingsIfGone(ctx, record.DrawingSelection{ArchiveID: task.ArchiveID})
+		}
+		task.SOPInstanceUID = uid
+	}
+
+	x.inFlight.RLock()
+	defer x.inFlight.RUnlock()
+	// The lock lasts from asking the archive to saving its answer. Otherwise a slow fetch could bring a deleted image
+	// back. It is always taken before the catalogue's lock of the image.
+	ctx, unlock, err := x.parts.Store.Locks().Lock(ctx, "fetch "+x.name+" "+task.SOPInstanceUID)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+
+	if task.Kind == event.Deleted {
+		return x.removeIfGone(ctx, task.SOPInstanceUID)
+	}
+	return x.index(ctx, task)
+}
+
+// imageWithArchiveID returns the UID of the image that the archive knows by an ID of its own, or "".
+func (x *indexer) imageWithArchiveID(ctx context.Context, archiveID string) (string, error) {
+	// The image may be between its fetch and its commit, so the tasks that are under way must end first.
+	x.inFlight.Lock()
+	defer x.inFlight.Unlock()
+	found, err := x.parts.Catalogue.List(ctx, record.Selection{Filter: x.ownImages(), ArchiveID: archiveID}, 1)
+	if err != nil || len(found) == 0 {
+		return "", err
+	}
+	return found[0].SOPInstanceUID, nil
+}
+
+func (x *indexer) ownImages() record.Filter { return record.Filter{Archives: []string{x.name}} }
+
+// screen returns an [intake.Skip] if no object of a SOP class can be for Akin, so that it need not be fetched.
+func (x *indexer) screen(sopClass string) error { return x.parts.Config.Cervigrams.Screen(sopClass) }

@@ -1,0 +1,164 @@
+package intake
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"image"
+	"image/color"
+	_ "image/jpeg" // People may hand over JPEG and PNG files.
+	_ "image/png"
+	"math"
+	"strings"
+
+	"github.com/suyashkumar/dicom/pkg/tag"
+
+	"example.com/akin/dicomio"
+	"example.com/akin/dicomio/codec"
+	"example.com/akin/dicomio/sr"
+	"example.com/akin/plugin/event"
+	"example.com/akin/sidecar/radiographs/header"
+	"example.com/akin/sidecar/record"
+)
+
+// ErrUnknownFormat reports a file that is none of the formats that Akin reads.
+var ErrUnknownFormat = errors.New("not a DICOM, PNG or JPEG file")
+
+// A decoder makes the [record.Image] of one kind of image.
+type decoder struct {
+	// pixels decodes a frame of a DICOM object. It may decode it smaller, down to side, which is the working copy's.
+	pixels func(object *dicomio.Object, frame, side int) (image.Image, error)
+	side   int
+	// reduce returns an image that has its kind, its size and its working copy.
+	reduce func(image.Image) (*record.Image, error)
+	// readHeader adds the attributes that only this kind has. It is nil if there are none.
+	readHeader func(*record.Image, *dicomio.Object)
+}
+
+// fromDICOM decodes the first frame of an object, and reads its header.
+func fromDICOM(object *dicomio.Object, d decoder) (*record.Image, error) {
+	picture, err := d.pixels(object, 0, d.side)
+	if err != nil {
+		return nil, err
+	}
+	img, err := d.reduce(picture)
+	if err != nil {
+		return nil, err
+	}
+
+	img.Instance = Name(object.Dataset)
+	img.Patient = Patient(object.Dataset)
+	img.Header = header.Read(object.Dataset)
+	// The size comes from the header, since the picture may have been decoded smaller.
+	img.Rows, _ = object.Int(tag.Rows)
+	img.Columns, _ = object.Int(tag.Columns)
+	// A code string has at most 16 characters (PS3.5 table 6.2-1).
+	img.Modality = fmt.Sprintf("%.16s", strings.ToUpper(object.Text(tag.Modality)))
+	img.StudyDate = date(object.Text(tag.StudyDate))
+	if d.readHeader != nil {
+		d.readHeader(img, object)
+	}
+
+	img.Subject, err = reportSubject(object, img.Instance)
+	if err != nil {
+		img.Unreportable = "a report could not repeat its patient and study faithfully: " + err.Error()
+		deriveMissingUIDs(img)
+	}
+	return img, nil
+}
+
+// reportSubject returns the encoded attributes from which a report takes its patient and study.
+func reportSubject(object *dicomio.Object, uids event.Instance) ([]byte, error) {
+	stored := event.Event{Kind: event.Stored, Instance: uids}
+	if err := stored.Validate(); err != nil {
+		return nil, err
+	}
+	subject := sr.Subject(object.Dataset)
+	// A report can do without these, which is better than guessing at text that could not be decoded.
+	for _, t := range []tag.Tag{tag.StudyDescription, tag.ReferringPhysicianName, tag.OtherPatientIDsSequence} {
+		if object.TextError(t) != nil {
+			subject.Delete(t)
+		}
+	}
+	if err := object.TextError(subject.Tags()...); err != nil {
+		return nil, err
+	}
+	return dicomio.Encode(subject)
+}
+
+// fromPicture decodes a PNG or JPEG file.
+func fromPicture(data []byte, d decoder) (*record.Image, error) {
+	picture, format, err := decodePicture(data)
+	if err != nil {
+		if errors.Is(err, image.ErrFormat) {
+			return nil, ErrUnknownFormat
+		}
+		return nil, fmt.Errorf("unreadable %s file: %w", strings.ToUpper(format), err)
+	}
+	img, err := d.reduce(picture)
+	if err != nil {
+		return nil, err
+	}
+	img.Unreportable = "it is not a DICOM file, so it has no study for a report"
+	deriveMissingUIDs(img)
+	return img, nil
+}
+
+// decodePicture is [image.Decode], but first refuses a picture that is larger than a DICOM image may be.
+func decodePicture(data []byte) (picture image.Image, format string, err error) {
+	size, format, err := image.DecodeConfig(bytes.NewReader(data))
+	if err != nil {
+		return nil, format, err
+	}
+	const rgbaSamples = 4
+	var limits codec.Options
+	if err := limits.CheckSize(size.Width, size.Height, rgbaSamples); err != nil {
+		return nil, format, err
+	}
+	if max(size.Width, size.Height) > math.MaxUint16 {
+		return nil, format, fmt.Errorf("it is %d×%d, and no side may be above %d", size.Width, size.Height, math.MaxUint16)
+	}
+	return image.Decode(bytes.NewReader(data))
+}
+
+// deriveMissingUIDs replaces each UID that is absent or invalid by one that follows from the image's pixels.
+func deriveMissingUIDs(img *record.Image) {
+	digest := img.PixelDigest()
+	for level, uid := range map[string]*string{
+		"study":    &img.StudyInstanceUID,
+		"series":   &img.SeriesInstanceUID,
+		"instance": &img.SOPInstanceUID,
+	} {
+		if !dicomio.ValidUID(*uid) {
+			*uid = dicomio.DerivedUID("picture", level, digest)
+		}
+	}
+}
+
+// colourful tells whether more than a fifth of a picture is in colour. That tells a photograph or a screenshot from
+// a radiograph that was saved as RGB, perhaps with coloured annotations.
+func colourful(picture image.Image) bool {
+	model := picture.ColorModel()
+	if model == color.GrayModel || model == color.Gray16Model {
+		return false
+	}
+	const (
+		// The picture is sampled on a grid with so many points to a side.
+		grid = 48
+		// greySpread is the most by which the channels of a grey pixel differ: 40 of 255, in 16 bits.
+		greySpread = 40 << 8
+	)
+	bounds := picture.Bounds()
+	coloured := 0
+	for row := range grid {
+		y := bounds.Min.Y + row*bounds.Dy()/grid
+		for column := range grid {
+			x := bounds.Min.X + column*bounds.Dx()/grid
+			r, g, b, _ := picture.At(x, y).RGBA()
+			if max(r, g, b)-min(r, g, b) > greySpread {
+				coloured++
+			}
+		}
+	}
+	return coloured > grid*grid/5
+}

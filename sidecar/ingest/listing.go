@@ -1,0 +1,138 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/time/rate"
+
+	"example.com/akin/plugin/event"
+	"example.com/akin/sidecar/archive"
+	"example.com/akin/sidecar/config"
+	"example.com/akin/sidecar/ingest/intake"
+	"example.com/akin/sidecar/record"
+)
+
+// Plan says which of an archive's images a listing takes in, and how. It is stored as JSON.
+type Plan struct {
+	// From and To are inclusive study dates, YYYYMMDD, or "".
+	From string `json:"from,omitempty"`
+	To   string `json:"to,omitempty"`
+	// Rate is the most images to fetch in a second, or 0 for no limit.
+	Rate         float64 `json:"rate,omitempty"`
+	WriteReports bool    `json:"write_reports,omitempty"`
+}
+
+// Progress is how far a listing has come. It is stored as JSON.
+type Progress struct {
+	// Listed counts the instances seen so far, and Fetched those of them that were new to Akin.
+	Listed  int64  `json:"listed"`
+	Fetched int64  `json:"fetched"`
+	Cursor  string `json:"cursor,omitempty"`
+	Done    bool   `json:"done"`
+	// Gaps has the first reasons why the listing may lack instances.
+	Gaps []string `json:"gaps,omitempty"`
+}
+
+const (
+	maxGaps = 100
+	// gentleRate is in images a second.
+	gentleRate = 20
+)
+
+// unattendedRate is the rate of the work that nobody asked for, which must not slow a PACS down.
+func (x *indexer) unattendedRate() float64 {
+	if x.link.Config.Kind == config.Folder {
+		return 0
+	}
+	return gentleRate
+}
+
+// limiter allows so many events a second, or any number for 0.
+func limiter(perSecond float64) *rate.Limiter {
+	return rate.NewLimiter(cmp.Or(rate.Limit(perSecond), rate.Inf), 1)
+}
+
+// indexPage lists the next page of the archive, and indexes what is new in it. It gives way to new images.
+// The progress advances only if the whole page is done.
+func (x *indexer) indexPage(ctx context.Context, plan Plan, progress *Progress) error {
+	scope := archive.Scope{From: plan.From, To: plan.To, Modalities: intake.Modalities}
+	page, next, err := x.link.Archive.List(ctx, scope, progress.Cursor)
+	if err != nil {
+		return err
+	}
+	if err := x.recordGaps(ctx, page); err != nil {
+		return err
+	}
+
+	var fetched atomic.Int64
+	pace := limiter(plan.Rate)
+	workers, ctx := errgroup.WithContext(ctx)
+	workers.SetLimit(workersPerArchive())
+	for _, instance := range page.Stored {
+		workers.Go(func() error {
+			task := record.Task{Kind: event.Stored, Instance: instance, Live: plan.WriteReports}
+			known, err := x.knows(ctx, task)
+			if known || err != nil {
+				return err
+			}
+			fetched.Add(1)
+			return x.indexListed(ctx, task, pace)
+		})
+	}
+	if err := workers.Wait(); err != nil {
+		return err
+	}
+
+	progress.Listed += int64(len(page.Stored))
+	progress.Fetched += fetched.Load()
+	progress.Cursor = next
+	progress.Done = next == ""
+	progress.Gaps = append(progress.Gaps, page.Incomplete...)
+	progress.Gaps = progress.Gaps[:min(len(progress.Gaps), maxGaps)]
+	return nil
+}
+
+func (x *indexer) indexListed(ctx context.Context, task record.Task, pace *rate.Limiter) error {
+	deadLetter, err := x.refusal(ctx, x.name, task.SOPInstanceUID, record.DeadLetter)
+	if err != nil {
+		return err
+	}
+	if deadLetter != nil && deadLetter.Task != nil && deadLetter.Task.Live {
+		// The image failed when it was new, so its report is still due.
+		task.Live = true
+	}
+	x.parts.Priority.WaitForLive(ctx)
+	if err := pace.Wait(ctx); err != nil {
+		return err
+	}
+	return x.complete(ctx, task)
+}
+
+// knows tells that fetching a listed instance would change nothing.
+func (x *indexer) knows(ctx context.Context, task record.Task) (bool, error) {
+	uid := task.SOPInstanceUID
+	i, err := x.parts.Catalogue.Get(ctx, x.name, uid)
+	if err == nil {
+		return i.Live || !task.Live, nil
+	}
+	if !errors.Is(err, record.ErrNotFound) {
+		return false, err
+	}
+	if x.screen(task.SOPClassUID) != nil {
+		return true, nil
+	}
+
+	notForAkin, err := x.refusal(ctx, x.name, uid, record.Skipped, record.Screened)
+	if notForAkin != nil || err != nil {
+		return true, err
+	}
+	drawings, err := x.parts.Drawings.Drawings(ctx, record.DrawingSelection{Archive: x.name, ObjectUID: uid})
+	if len(drawings) > 0 || err != nil {
+		return true, err
+	}
+	return x.parts.Store.IsReport(ctx, uid)
+}

@@ -1,0 +1,118 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"example.com/akin/plugin/event"
+	"example.com/akin/sidecar/config"
+	"example.com/akin/sidecar/record"
+)
+
+// Reconciliation is what a comparison with the archive found that events had missed. It is stored as JSON.
+type Reconciliation struct {
+	At time.Time `json:"at"`
+	// Checked counts the images and drawings that the archive was asked about.
+	Checked int `json:"checked"`
+	Removed int `json:"removed"`
+	// Refetched counts the images whose study now has another patient ID or name.
+	Refetched int `json:"refetched"`
+	// Found counts the objects that were new to Akin.
+	Found int64 `json:"found"`
+}
+
+// Reconciler compares the catalogue with one archive, and mends what events have missed.
+type Reconciler struct {
+	indexer    *indexer
+	backfiller *Backfiller
+	feed       *feed
+}
+
+// Reconcile compares now, at full speed. If the archive denies so much that it may be the wrong one, or be half
+// restored, nothing is removed, unless trustDeletions is set.
+func (r *Reconciler) Reconcile(ctx context.Context, trustDeletions bool) (Reconciliation, error) {
+	if err := r.indexer.link.CheckReachable(ctx); err != nil {
+		return Reconciliation{}, err
+	}
+	if !r.indexer.Connected() {
+		r.feed.readWithoutQueue(ctx)
+	}
+	return r.reconcile(ctx, trustDeletions, 0)
+}
+
+// reconcile fetches at most so many images a second, or any number for 0. A failure shows among the archive's faults.
+func (r *Reconciler) reconcile(
+	ctx context.Context,
+	trustDeletions bool,
+	perSecond float64,
+) (result Reconciliation, err error) {
+	x := r.indexer
+	defer func() {
+		if ctx.Err() == nil {
+			x.link.Monitor.Record("reconciliation", err)
+		}
+	}()
+	history, err := r.history(ctx)
+	if err != nil {
+		return result, err
+	}
+
+	// A query is lighter than a fetch, so more of them are allowed.
+	check := &presenceCheck{indexer: x, pace: limiter(5 * perSecond)}
+	if err := check.run(ctx); err != nil {
+		return result, err
+	}
+	result.Checked = check.checked
+	result.Refetched = check.refetched
+
+	var doubt error
+	if !trustDeletions {
+		doubt = check.doubt()
+	}
+	if doubt == nil {
+		for _, instance := range check.absent {
+			if err := x.complete(ctx, record.Task{Kind: event.Deleted, Instance: instance}); err != nil {
+				return result, err
+			}
+		}
+		result.Removed = len(check.absent)
+	}
+
+	result.Found, err = r.indexMissed(ctx, history, perSecond)
+	if err != nil {
+		return result, err
+	}
+	result.At = time.Now().UTC()
+	if result.Removed > 0 || result.Refetched > 0 || result.Found > 0 {
+		x.link.Log.Info("reconciled", "removed", result.Removed, "refetched", result.Refetched, "found", result.Found)
+	}
+	history.Last = result
+	return result, errors.Join(doubt, r.saveHistory(ctx, history))
+}
+
+// indexMissed lists the archive, indexes what Akin has not heard of, and returns how many objects that were.
+// It leaves that to a backfill that is running.
+func (r *Reconciler) indexMissed(ctx context.Context, history reconciliationHistory, perSecond float64) (int64, error) {
+	backfill, err := r.backfiller.Latest(ctx)
+	if err != nil || backfill.running() {
+		return 0, err
+	}
+
+	plan := Plan{Rate: perSecond}
+	switch cfg := r.indexer.link.Config; {
+	case cfg.Existing == config.IgnoreExisting:
+		plan.From = history.Since
+	case cfg.Kind == config.DICOMweb || cfg.Kind == config.DIMSE:
+		// This leaves out the undated studies. No query picks them alone, and searching for them in an archive that caps
+		// its answers is a job for a backfill.
+		plan.From = "19000101"
+	}
+	var progress Progress
+	for !progress.Done {
+		if err := r.indexer.indexPage(ctx, plan, &progress); err != nil {
+			return 0, err
+		}
+	}
+	return progress.Fetched, nil
+}

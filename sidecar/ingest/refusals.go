@@ -1,0 +1,124 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"math"
+	"time"
+
+	"example.com/akin/sidecar/archive"
+	"example.com/akin/sidecar/ingest/intake"
+	"example.com/akin/sidecar/record"
+)
+
+// screenedRetention is how long `akin failures list --skipped` remembers the objects that were never fetched.
+const screenedRetention = 7 * 24 * time.Hour
+
+// FilePrefix starts the subject of a refusal that is about a file in a folder archive, and not about an instance.
+const FilePrefix = "file "
+
+// Refusals returns up to limit records of what was heard of and not indexed, newest first.
+func (in *Ingest) Refusals(
+	ctx context.Context,
+	selection record.RefusalSelection,
+	limit int,
+) ([]*record.Refusal, error) {
+	return in.parts.Store.Refusals(ctx, selection, limit)
+}
+
+// DeleteOldRefusals forgets the objects that were screened out long ago.
+func (in *Ingest) DeleteOldRefusals(ctx context.Context, now time.Time) error {
+	return in.parts.Store.DeleteScreened(ctx, now.Add(-screenedRetention))
+}
+
+// refusal returns the refusal of a subject, if it has one of the outcomes given or none are given. Otherwise it
+// returns nil.
+func (in *Ingest) refusal(
+	ctx context.Context,
+	archive, subject string,
+	outcomes ...record.Outcome,
+) (*record.Refusal, error) {
+	selection := record.RefusalSelection{Archives: []string{archive}, Subject: subject, Outcomes: outcomes}
+	found, err := in.Refusals(ctx, selection, 1)
+	if err != nil || len(found) == 0 {
+		return nil, err
+	}
+	return found[0], nil
+}
+
+// refuse records why something was not indexed. The task is nil if trying again cannot help.
+func (x *indexer) refuse(ctx context.Context, subject string, task *record.Task, cause error) error {
+	_, skipped := errors.AsType[intake.Skip](cause)
+	_, blocked := errors.AsType[record.Blocked](cause)
+	refusal := record.Refusal{Archive: x.name, Subject: subject, Cause: cause.Error(), Task: task}
+	switch {
+	case !skipped && !blocked:
+		refusal.Outcome = record.DeadLetter
+		x.link.Log.Warn("given up; see `akin failures list`", "subject", subject, "error", cause)
+	case x.screen(task.SOPClassUID) != nil:
+		refusal.Outcome = record.Screened
+	default:
+		refusal.Outcome = record.Skipped
+	}
+	return x.parts.Store.SaveRefusal(ctx, refusal)
+}
+
+func (x *indexer) clearDeadLetter(ctx context.Context, subject string) error {
+	deadLetter, err := x.refusal(ctx, x.name, subject, record.DeadLetter)
+	if deadLetter == nil {
+		return err
+	}
+	return x.parts.Store.ClearRefusal(ctx, x.name, subject)
+}
+
+// recordUnreadable lists a folder's unreadable files among the failures. A nil cause takes a file off the list.
+func (x *indexer) recordUnreadable(ctx context.Context, files map[string]error) error {
+	for name, cause := range files {
+		var err error
+		if cause == nil {
+			err = x.parts.Store.ClearRefusal(ctx, x.name, FilePrefix+name)
+		} else {
+			x.link.Log.Warn("a file is unreadable; `akin failures list` names it", "error", cause)
+			refusal := record.Refusal{
+				Archive: x.name,
+				Subject: FilePrefix + name,
+				Outcome: record.DeadLetter,
+				Cause:   cause.Error(),
+			}
+			err = x.parts.Store.SaveRefusal(ctx, refusal)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Retry gives the archive's dead letters one more attempt each, or only the one with a subject.
+// It returns how many it took up. Those that fail again stay on the list.
+func (l *Lane) Retry(ctx context.Context, subject string) (int, error) {
+	x := l.indexer
+	selection := record.RefusalSelection{
+		Archives: []string{x.name},
+		Subject:  subject,
+		Outcomes: []record.Outcome{record.DeadLetter},
+	}
+	deadLetters, err := x.Refusals(ctx, selection, math.MaxInt32)
+	if err != nil {
+		return 0, err
+	}
+	retried := 0
+	for _, deadLetter := range deadLetters {
+		if deadLetter.Task == nil {
+			continue
+		}
+		if err := l.Link.CheckReachable(ctx); err != nil {
+			return retried, err
+		}
+		if err := x.attempt(ctx, *deadLetter.Task, archive.Forever); err != nil {
+			return retried, err
+		}
+		retried++
+	}
+	return retried, nil
+}

@@ -1,0 +1,38 @@
+package outbox
+
+import (
+	"context"
+	"math"
+
+	"example.com/akin/sidecar/record"
+	"example.com/akin/sidecar/store"
+)
+
+// Failed returns up to limit of the reports that some archives have refused for good, newest first.
+// A nil list means all archives.
+func (o *Outbox) Failed(ctx context.Context, archives []string, limit int) ([]*record.Report, error) {
+	return o.db.FailedReports(ctx, archives, limit)
+}
+
+// Retry queues an archive's failed reports again, or only the one with a UID. It returns how many it queued.
+func (o *Outbox) Retry(ctx context.Context, archive, uid string) (int, error) {
+	failed, err := o.Failed(ctx, []string{archive}, math.MaxInt32)
+	if err != nil {
+		return 0, err
+	}
+	queued := 0
+	err = o.db.Update(ctx, func(tx *store.Tx) error {
+		tx.AfterCommit(o.Wake)
+		for _, report := range failed {
+			if uid != "" && uid != report.SOPInstanceUID {
+				continue
+			}
+			if err := tx.ResendReport(ctx, report.ID); err != nil {
+				return err
+			}
+			queued++
+		}
+		return nil
+	})
+	return queued, err
+}

@@ -1,0 +1,87 @@
+package report
+
+import (
+	"math"
+	"strings"
+
+	"example.com/akin/dicomio"
+	"example.com/akin/dicomio/sr"
+	"example.com/akin/features/irma"
+	"example.com/akin/sidecar/internal/version"
+)
+
+// TagTopic is the topic of the reports that give an image its IRMA code.
+const TagTopic = "irma"
+
+// Tag is an IRMA code, from a model or from a person.
+type Tag struct {
+	Code      irma.Code
+	Hierarchy *irma.Hierarchy
+	// Model and Confidence are set for a model's answer, and Person for a correction.
+	Model      string
+	Confidence float64
+	Person     string
+}
+
+// Topic implements [Content].
+func (Tag) Topic() string { return TagTopic }
+
+// Statement implements [Content].
+func (t Tag) Statement() string { return t.Code.String() }
+
+func (t Tag) fill(d *sr.Document, style Style) (origin string) {
+	findings := sr.Findings{
+		TrackingID:  "IRMA code",
+		TrackingUID: dicomio.DerivedUID("tag", sr.ReferenceTo(d.Image).Instance),
+		Evaluations: t.evaluations(),
+	}
+	if site, ok := irma.Site(t.Code); ok {
+		findings.Site = sr.Concept(site)
+		side, _ := t.Code.Side().Concept()
+		findings.Laterality = sr.Concept(side)
+	}
+
+	body := sr.MeasurementReport[sr.ImageGroup]{Title: sr.ImagingMeasurementReport}
+	if style == Readable {
+		body.Title = private("IRMA-REPORT", "Radiograph Classification Report")
+	}
+	if t.Person != "" {
+		body.Observer = sr.Person{Name: t.Person}
+	} else {
+		body.Observer = sr.Device{UID: dicomio.ImplementationClassUID, Name: "Akin"}
+		body.Algorithm = sr.Algorithm{Name: "Akin IRMA tagger", Version: version.String() + ", model " + t.Model}
+		// The percentage has one decimal. It is rounded down, so that it never overstates.
+		percent := math.Floor(t.Confidence*1000) / 10
+		findings.Measurements = []sr.Measurement{{Name: sr.CertaintyOfFinding, Value: percent, Unit: sr.Percent}}
+	}
+	body.Groups = []sr.ImageGroup{{Findings: findings}}
+	d.Content = body
+	d.Schemes = []sr.Scheme{akinScheme, irmaScheme}
+	return t.Model + t.Person
+}
+
+// evaluations states the whole code, then the view in DICOM's terms if it has one, and then each axis of the code.
+func (t Tag) evaluations() []sr.Evaluation {
+	evaluations := []sr.Evaluation{{
+		Name:  private("IRMA", "IRMA code"),
+		Value: term(t.Code.String(), t.Hierarchy.Describe(t.Code)),
+	}}
+	if view, ok := irma.View(t.Code); ok {
+		evaluations = append(evaluations, sr.Evaluation{Name: sr.ImageView, Value: sr.Concept(view)})
+	}
+	for _, axis := range irma.Axes {
+		// The axes share values, so a letter in front keeps each code of the scheme to one meaning.
+		letter := strings.ToUpper(axis.String()[:1])
+		value := t.Code.Axis(axis)
+		evaluations = append(evaluations, sr.Evaluation{
+			Name:  private("IRMA-"+letter, "IRMA "+axis.String()),
+			Value: term(letter+value, t.Hierarchy.Meaning(axis, value)),
+		})
+	}
+	return evaluations
+}
+
+// term returns a concept of the IRMA scheme. It repeats the value in the meaning, which is all that a viewer shows.
+func term(value, meaning string) sr.Concept {
+	return sr.Concept{Value: value, Scheme: irmaScheme.Designator, Meaning: value + " " + meaning}
+}

@@ -1,0 +1,28 @@
+package header
+
+import (
+	"example.com/akin/features/irma"
+	"example.com/akin/sidecar/record"
+)
+
+// Apply turns a code found from pixels into the code for the record and the report.
+//
+// Pixels cannot tell left from right, since an image may be mirrored, nor film from a digital detector.
+// So each position that names a side or the medium is set from the header, or becomes a wildcard.
+// The header changes nothing else, and a code that states nothing stays that way.
+func Apply(pixel irma.Code, h record.Header) irma.Code {
+	if pixel.IsUnknown() {
+		return irma.Unknown
+	}
+	code := pixel.WithSide(h.Laterality)
+
+	// Where the pixels stop just short of the side (41*, a hand or a finger), the header's term decides.
+	named := agreedAnatomy(h)
+	lacksOnlyTheSide := code.Axis(irma.Anatomy) == named.WithoutSide().Axis(irma.Anatomy)
+	if named.Side() != irma.NoSide && lacksOnlyTheSide {
+		code = code.WithAxis(irma.Anatomy, named.Axis(irma.Anatomy))
+	}
+
+	code = code.WithViewSide(agreedView(h, code))
+	return code.WithMedium(Medium(h))
+}

@@ -1,0 +1,79 @@
+package radiographs
+
+import (
+	"context"
+	"errors"
+
+	"example.com/akin/features/irma"
+	"example.com/akin/features/tagger"
+	"example.com/akin/sidecar/record"
+)
+
+// samePicture is the distance to a training example below which an image is a copy of it.
+const samePicture = 0.002
+
+// heldOutAnswer returns what a model makes of a stored image without having learnt from it.
+// A model that was trained on a picture only repeats that picture's header, and is sure of it, wrong or right.
+func (r *Radiographs) heldOutAnswer(
+	ctx context.Context, model string, i *record.Instance, answer tagger.Answer,
+) (record.Judgement, error) {
+	own := Judge(answer)
+	heldOut, ofThesePixels, err := r.parts.Store.Judgement(ctx, model, i)
+	notTrainedOn := errors.Is(err, record.ErrNotFound)
+
+	switch {
+	case notTrainedOn && copiesAnExample(model, answer):
+		// The model knows the picture under another digest, so no answer of its own can be trusted.
+		return record.Judgement{Code: own.Code, Evident: irma.Unknown}, nil
+	case notTrainedOn:
+		return own, nil
+	case err != nil:
+		return record.Judgement{}, err
+	case !ofThesePixels:
+		// The held-out answer may be of pixels that have since been replaced, so it can only lower the confidence.
+		own.Confidence = min(own.Confidence, heldOut.Confidence)
+		if heldOut.Code != own.Code {
+			own.Confidence = 0
+		}
+		own.Evident = heldOut.Evident
+		return own, nil
+	case heldOut.Corrected:
+		// The model repeats a person, not a header.
+		return own, nil
+	}
+
+	// Training kept as evident only what contradicted the header of that time, and this header may be another.
+	sure := sureAxes(heldOut.Code, heldOut.Axes)
+	for _, axis := range irma.Axes {
+		if heldOut.Evident[axis] == irma.Unknown[axis] {
+			heldOut.Evident[axis] = sure[axis]
+		}
+	}
+	return heldOut, nil
+}
+
+// copiesAnExample tells that the nearest training example is one of the site's images, and is the same picture.
+func copiesAnExample(model string, answer tagger.Answer) bool {
+	if len(answer.Neighbours) == 0 {
+		return false
+	}
+	nearest := answer.Neighbours[0]
+	_, fromThisSite := record.InstanceOfExample(model, nearest.ID)
+	return fromThisSite && nearest.Distance < samePicture
+}
+
+// tagIsCurrent tells whether a record has the tag that describing it again would give. It reads no pixels.
+func (r *Radiographs) tagIsCurrent(ctx context.Context, i *record.Instance) (bool, error) {
+	if i.Model() != r.Versions().Model {
+		return false, nil
+	}
+	if i.Tagging == nil {
+		return true, nil
+	}
+	stored := tagger.Answer{Code: i.Tagging.PixelCode, Confidence: i.Tagging.Confidence}
+	for _, n := range i.Tagging.Neighbours {
+		stored.Neighbours = append(stored.Neighbours, tagger.Neighbour{ID: n.Example, Distance: n.Distance})
+	}
+	judgement, err := r.heldOutAnswer(ctx, i.Model(), i, stored)
+	return judgement.Code == stored.Code && judgement.Confidence == stored.Confidence, err
+}

@@ -1,0 +1,65 @@
+package index
+
+import (
+	"hash/maphash"
+	"math"
+	"slices"
+	"strconv"
+
+	"example.com/akin/sidecar/record"
+)
+
+// compiledFilter is a [record.Filter] in the numbers that a block holds.
+type compiledFilter struct {
+	// classPasses has 1 at each class number that passes, and 0 at the others. Its first element stands for noClass,
+	// and its last for any class that is newer than the filter. Neither passes.
+	classPasses         []uint8
+	firstDate, lastDate int32
+	notPatients         []uint64
+}
+
+// compile prepares a filter for the classes that the index had when the search began.
+func (x *Index) compile(filter *record.Filter, classes []record.Class) *compiledFilter {
+	compiled := &compiledFilter{classPasses: make([]uint8, len(classes)+2), lastDate: math.MaxInt32}
+	for i, class := range classes {
+		if filter.AdmitsClass(class) {
+			compiled.classPasses[i+1] = 1
+		}
+	}
+	first, last, bounded := filter.Dates()
+	if bounded {
+		compiled.firstDate = dateNumber(first)
+		compiled.lastDate = dateNumber(last)
+	}
+	for _, patient := range filter.NotPatients {
+		compiled.notPatients = append(compiled.notPatients, maphash.String(x.seed, patient))
+	}
+	return compiled
+}
+
+// dateNumber returns a date, YYYYMMDD, as a number that sorts as the date does. The empty date is 0.
+func dateNumber(date string) int32 {
+	n, _ := strconv.ParseInt(date, 10, 32)
+	return int32(n)
+}
+
+// keepPassing returns those of some slots of a block whose entries pass. It overwrites slots.
+//
+// No branch depends on the class or the date, since the processor could not predict it. Instead every slot is
+// written to the output, and the count of kept slots grows by 0 or 1.
+func (f *compiledFilter) keepPassing(b *block, slots []uint16) []uint16 {
+	classPasses := f.classPasses
+	first, last := f.firstDate, f.lastDate
+	kept := 0
+	for _, slot := range slots {
+		slots[kept] = slot
+		// The remainder changes nothing, but spares the bounds checks.
+		class := min(int(b.classes[slot%blockSize]), len(classPasses)-1)
+		date := b.dates[slot%blockSize]
+		// Outside the range one of the differences is negative, which sets the sign bit.
+		outsideDates := uint8(uint32((date-first)|(last-date)) >> 31)
+		kept += int(classPasses[class] &^ outsideDates)
+	}
+	isLeftOut := func(slot uint16) bool { return slices.Contains(f.notPatients, b.patients[slot]) }
+	return slices.DeleteFunc(slots[:kept], isLeftOut)
+}

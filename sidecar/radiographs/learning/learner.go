@@ -1,0 +1,80 @@
+// Package learning trains models on the site's own images, checks them on held-out patients, and keeps their
+// versions. Its labels come from headers and from people, never from a model.
+package learning
+
+import (
+	"context"
+	"log/slog"
+	"sync/atomic"
+
+	"example.com/akin/sidecar/catalogue"
+	"example.com/akin/sidecar/config"
+	"example.com/akin/sidecar/radiographs"
+	"example.com/akin/sidecar/store"
+	"example.com/akin/sidecar/store/blob"
+)
+
+// Parts is what a learner works with.
+type Parts struct {
+	Config      *config.Config
+	Catalogue   *catalogue.Catalogue
+	Radiographs *radiographs.Radiographs
+	Store       *store.Store
+	Blobs       blob.Store
+	Log         *slog.Logger
+}
+
+// Learner decides which model tags the radiographs. It is safe for concurrent use.
+type Learner struct {
+	cfg         *config.Config
+	catalogue   *catalogue.Catalogue
+	radiographs *radiographs.Radiographs
+	db          *store.Store
+	blobs       blob.Store
+	log         *slog.Logger
+
+	training atomic.Bool
+}
+
+// Open starts to tag with the model file that the configuration pins, or else with the site's active model, if any.
+func Open(ctx context.Context, parts Parts) (*Learner, error) {
+	l := &Learner{
+		cfg:         parts.Config,
+		catalogue:   parts.Catalogue,
+		radiographs: parts.Radiographs,
+		db:          parts.Store,
+		blobs:       parts.Blobs,
+		log:         parts.Log,
+	}
+	if l.pinned() {
+		return l, l.usePinned()
+	}
+
+	active, err := l.active(ctx)
+	if active == nil {
+		return l, err
+	}
+	model, err := l.load(ctx, active)
+	if err != nil {
+		// Indexing and search go on, and another model can be chosen.
+		l.log.Error("the active model cannot be used, so images are not tagged", "error", err)
+		return l, nil
+	}
+	l.radiographs.SetModel(model)
+	return l, nil
+}
+
+// pinned tells that the configuration names a model file, which then tags in place of any model of the site.
+func (l *Learner) pinned() bool { return l.cfg.Model != "" }
+
+func (l *Learner) usePinned() error {
+	model, err := ReadFile(l.cfg.Model)
+	if err != nil {
+		return err
+	}
+	if err := CheckEncoder(model.Model, l.radiographs.Encoder()); err != nil {
+		return err
+	}
+	l.radiographs.SetModel(model)
+	return nil
+}

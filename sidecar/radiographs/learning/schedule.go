@@ -1,0 +1,124 @@
+package learning
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"example.com/akin/sidecar/internal/background"
+	"example.com/akin/sidecar/record"
+)
+
+// inventory is what there was to learn from at some time. That of the last attempt to train is stored as JSON.
+type inventory struct {
+	Images      int `json:"images"`
+	Corrections int `json:"corrections"`
+	// Labelled counts the images that have a label. Only an attempt to train finds that out.
+	Labelled int `json:"labelled"`
+	// Tainted is the version of the active model if that must be replaced, and otherwise 0.
+	Tainted int `json:"tainted"`
+	// Settings changes with the parts of the configuration that bear on training.
+	Settings string    `json:"settings"`
+	At       time.Time `json:"at"`
+}
+
+func (l *Learner) takeInventory(ctx context.Context) (now inventory, err error) {
+	now.At = time.Now()
+	now.Settings = fmt.Sprint(l.cfg.Learning.MinImages, l.cfg.Learning.Rules, l.radiographs.Versions().Encoder)
+	active, err := l.active(ctx)
+	if err != nil {
+		return now, err
+	}
+	if active != nil && active.Tainted {
+		now.Tainted = active.Version
+	}
+	now.Images, err = l.catalogue.Count(ctx, allRadiographs)
+	if err != nil {
+		return now, err
+	}
+	now.Corrections, err = l.catalogue.Count(ctx, correctedRadiographs)
+	return now, err
+}
+
+func (l *Learner) saveAttempt(ctx context.Context, attempt inventory) error {
+	return l.db.Notes("learning").Put(ctx, map[string]any{"attempt": attempt})
+}
+
+func (l *Learner) lastAttempt(ctx context.Context) (attempt inventory, err error) {
+	_, err = l.db.Notes("learning").Get(ctx, "attempt", &attempt)
+	return attempt, err
+}
+
+// worthTraining tells whether enough is new since the last attempt.
+func worthTraining(now, last inventory, minImages int) bool {
+	if now.Images < minImages {
+		return false
+	}
+	const day = 24 * time.Hour
+	age := now.At.Sub(last.At)
+	newImages := now.Images - last.Images
+	newCorrections := now.Corrections - last.Corrections
+
+	otherSettings := now.Settings != last.Settings
+	newlyTainted := now.Tainted != 0 && now.Tainted != last.Tainted
+	// Waiting for growth by a fifth keeps all the training that a site ever does in proportion to its size.
+	grown := newImages >= last.Images/5
+	mayHaveEnoughLabels := last.Labelled < minImages && newImages >= max(minImages-last.Labelled, last.Images/50)
+	corrected := newCorrections >= 20 || (newCorrections > 0 && age > day)
+	aged := newImages != 0 && age > 30*day
+	return otherSettings || newlyTainted || grown || mayHaveEnoughLabels || corrected || aged
+}
+
+const (
+	// quietTime is how long no image must arrive before training starts.
+	quietTime = 3 * time.Second
+	// longestDelay is how long a steady stream of images can put training off.
+	longestDelay = 30 * time.Minute
+)
+
+// Run trains whenever it is worth it, until ctx ends. Only one node of a cluster does so at a time.
+// It does nothing where a model is pinned, or automatic learning is off.
+func (l *Learner) Run(ctx context.Context) {
+	if !l.pinned() && l.cfg.Learning.Automatic {
+		l.db.Locks().Lead(ctx, "learning", l.keepTrained)
+	}
+}
+
+func (l *Learner) keepTrained(ctx context.Context) {
+	var previous inventory
+	lastNotDue := time.Now()
+	pause := quietTime
+	for background.Sleep(ctx, pause, nil) {
+		now, due, err := l.trainingIsDue(ctx)
+		// Counting a large archive takes a while, and may use a hundredth of the time.
+		pause = max(quietTime, 100*time.Since(now.At))
+
+		quiet := now.Images == previous.Images
+		previous = now
+		switch {
+		case !due:
+			lastNotDue = now.At
+		case quiet || now.At.Sub(lastNotDue) > longestDelay:
+			_, err = l.Train(ctx)
+		}
+
+		_, expected := errors.AsType[record.Conflict](err)
+		if err != nil && !expected && ctx.Err() == nil {
+			l.log.Error("training failed, and will be tried again", "error", err)
+			pause = 5 * time.Minute
+		}
+	}
+}
+
+func (l *Learner) trainingIsDue(ctx context.Context) (now inventory, due bool, err error) {
+	now, err = l.takeInventory(ctx)
+	if err != nil {
+		return now, false, err
+	}
+	last, err := l.lastAttempt(ctx)
+	if err != nil {
+		return now, false, err
+	}
+	return now, worthTraining(now, last, l.cfg.Learning.MinImages), nil
+}

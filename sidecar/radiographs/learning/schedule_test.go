@@ -1,0 +1,52 @@
+package learning
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"example.com/akin/features/irma"
+)
+
+func TestWhenTrainingIsWorthIt(t *testing.T) {
+	const day = 24 * time.Hour
+	trained := inventory{Images: 1000, Labelled: 900, Corrections: 5, At: time.Now()}
+	tooFewLabels := inventory{Images: 1000, Labelled: 150, At: trained.At}
+	for name, c := range map[string]struct {
+		last   inventory
+		change func(*inventory)
+		want   bool
+	}{
+		"too few images":         {inventory{}, func(now *inventory) { now.Images = 199 }, false},
+		"enough at last":         {inventory{}, func(now *inventory) { now.Images = 200 }, true},
+		"nothing new for a year": {trained, func(now *inventory) { now.At = now.At.Add(365 * day) }, false},
+		"almost a fifth more":    {trained, func(now *inventory) { now.Images = 1199 }, false},
+		"a fifth more":           {trained, func(now *inventory) { now.Images = 1200 }, true},
+		"one correction":         {trained, func(now *inventory) { now.Corrections++ }, false},
+		"twenty corrections":     {trained, func(now *inventory) { now.Corrections += 20 }, true},
+		"a correction, later":    {trained, func(now *inventory) { now.Corrections++; now.At = now.At.Add(2 * day) }, true},
+		"one image, a month on":  {trained, func(now *inventory) { now.Images++; now.At = now.At.Add(31 * day) }, true},
+		"other rules":            {trained, func(now *inventory) { now.Settings = "other" }, true},
+		"a forgotten patient":    {trained, func(now *inventory) { now.Tainted = 3 }, true},
+		"still too few labels":   {tooFewLabels, func(now *inventory) { now.Images += 49 }, false},
+		"perhaps enough labels":  {tooFewLabels, func(now *inventory) { now.Images += 50 }, true},
+	} {
+		now := c.last
+		c.change(&now)
+		if got := worthTraining(now, c.last, 200); got != c.want {
+			t.Errorf("%s: got %v", name, got)
+		}
+	}
+}
+
+func TestAModelThatIgnoresThePixelsFailsItsCheck(t *testing.T) {
+	chest := irma.MustParseCode("1113-110-500-000")
+	hand := irma.MustParseCode("1111-110-414-700")
+	labels := append(slices.Repeat([]irma.Code{chest}, 9), hand)
+	if check := score(irma.Builtin(), labels, slices.Repeat([]irma.Code{chest}, 10)); check.Passed {
+		t.Errorf("always saying chest passes: %+v", check)
+	}
+	if check := score(irma.Builtin(), labels, labels); !check.Passed || check.Agreement != 1 || check.Coverage != 1 {
+		t.Errorf("perfect answers fail: %+v", check)
+	}
+}

@@ -1,0 +1,186 @@
+package learning
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"example.com/akin/features/irma"
+	"example.com/akin/features/tagger"
+	"example.com/akin/sidecar/radiographs"
+	"example.com/akin/sidecar/record"
+	"example.com/akin/sidecar/store"
+	"example.com/akin/sidecar/store/lock"
+)
+
+// candidate is a model that has just been trained.
+type candidate struct {
+	model *tagger.Model
+	set   trainingSet
+	// heldOut has the held-out answer for each example.
+	heldOut []record.Judgement
+}
+
+// Train makes a new version from the stored images. It promotes that if it passes its check, and is no worse than
+// the present one.
+func (l *Learner) Train(ctx context.Context) (*record.Model, error) {
+	ctx, unlock, err := l.db.Locks().TryLock(ctx, "training")
+	if errors.Is(err, lock.ErrLocked) {
+		return nil, record.Conflict("a model is being trained already")
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	l.training.Store(true)
+	defer l.training.Store(false)
+
+	attempt, err := l.takeInventory(ctx)
+	if err != nil {
+		return nil, err
+	}
+	set, err := l.gather(ctx)
+	if err != nil {
+		return nil, err
+	}
+	attempt.Labelled = len(set.examples)
+	if attempt.Labelled < l.cfg.Learning.MinImages {
+		if err := l.saveAttempt(ctx, attempt); err != nil {
+			return nil, err
+		}
+		return nil, record.Conflict(l.explainTooFew(attempt))
+	}
+
+	l.log.Info("training a model", "images", attempt.Labelled)
+	trained, err := l.trainOn(ctx, set)
+	if err != nil {
+		return nil, err
+	}
+	l.log.Info(
+		"trained a model",
+		"version",
+		trained.Version,
+		"verdict",
+		trained.Check.Verdict,
+		"approved",
+		trained.Approved,
+	)
+	return trained, l.saveAttempt(ctx, attempt)
+}
+
+func (l *Learner) explainTooFew(attempt inventory) string {
+	return fmt.Sprintf(
+		"%d of %d stored radiographs have a label, from their header or a correction, and training needs %d",
+		attempt.Labelled,
+		attempt.Images,
+		l.cfg.Learning.MinImages,
+	)
+}
+
+func (l *Learner) trainOn(ctx context.Context, set trainingSet) (*record.Model, error) {
+	options := tagger.Options{Encoder: l.radiographs.Encoder(), Hierarchy: l.radiographs.Hierarchy()}
+	model, err := tagger.Train(ctx, set.examples, options)
+	if err != nil {
+		return nil, err
+	}
+	c := candidate{model: model, set: set}
+	for n, verdict := range model.HeldOut() {
+		c.heldOut = append(c.heldOut, judgeExample(verdict, set.examples[n]))
+	}
+
+	check, promote, err := l.check(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	saved, err := l.save(ctx, c, check)
+	if err != nil || !promote {
+		return saved, err
+	}
+	return l.promote(ctx, saved)
+}
+
+// judgeExample returns the held-out answer for an example. It counts as evident only the axes on which the model doubts
+// the label. A model can be sure that a label is wrong and yet be unsure what is right. The nearest image that
+// differs from the label then says what the pixels show.
+func judgeExample(verdict tagger.Verdict, example tagger.Example) record.Judgement {
+	alternatives := []irma.Code{verdict.Answer.Code}
+	for _, neighbour := range verdict.Answer.Neighbours {
+		alternatives = append(alternatives, neighbour.Code)
+	}
+
+	judgement := radiographs.Judge(verdict.Answer)
+	judgement.Corrected = example.Trusted
+	judgement.Evident = irma.Unknown
+	for _, axis := range irma.Axes {
+		if verdict.Doubt[axis] < tagger.DefaultAuditCut {
+			continue
+		}
+		contradictsLabel := func(other irma.Code) bool {
+			return irma.Unknown.WithAxis(axis, other[axis]).Conflicts(example.Code)
+		}
+		if n := slices.IndexFunc(alternatives, contradictsLabel); n >= 0 {
+			judgement.Evident[axis] = alternatives[n][axis]
+		}
+	}
+	return judgement
+}
+
+// save stores a candidate as the next version, which is not yet active.
+func (l *Learner) save(ctx context.Context, c candidate, check record.ModelCheck) (*record.Model, error) {
+	earlier, err := l.Models(ctx)
+	if err != nil {
+		return nil, err
+	}
+	info := c.model.Info()
+	m := &record.Model{
+		Version:   len(earlier) + 1,
+		TrainedAt: time.Now().UTC(),
+		Check:     check,
+		Encoder:   info.Encoder,
+		Images:    info.Examples,
+		Classes:   info.Classes,
+	}
+	file, err := c.model.MarshalBinary()
+	if err != nil {
+		return nil, err
+	}
+	if err := l.blobs.Put(ctx, blobName(m), file); err != nil {
+		return nil, err
+	}
+	if err := l.saveEvaluation(ctx, m, c); err != nil {
+		return nil, err
+	}
+
+	return m, l.db.Update(ctx, func(tx *store.Tx) error {
+		for n, i := range c.set.records {
+			// The patient may have been forgotten while the model was being trained.
+			forgotten, err := tx.Blocked(ctx, record.ForgottenPatient(i.PatientKey()))
+			if err != nil {
+				return err
+			}
+			m.Tainted = m.Tainted || forgotten
+			if err := tx.SaveTrainingPatient(ctx, m.Name(), i.PatientKey()); err != nil {
+				return err
+			}
+			if err := tx.SaveJudgement(ctx, m.Name(), i, c.heldOut[n]); err != nil {
+				return err
+			}
+		}
+		return tx.SaveModel(ctx, m)
+	})
+}
+
+// promote makes a model the active one. It inherits its predecessor's approval.
+func (l *Learner) promote(ctx context.Context, successor *record.Model) (*record.Model, error) {
+	predecessor, err := l.active(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return l.edit(ctx, successor.Version, func(m *record.Model) error {
+		m.Active = true
+		m.Approved = predecessor != nil && predecessor.Approved
+		return nil
+	})
+}

@@ -1,0 +1,103 @@
+package radiographs
+
+import (
+	"context"
+	"errors"
+
+	"example.com/akin/sidecar/catalogue"
+	"example.com/akin/sidecar/outbox"
+	"example.com/akin/sidecar/outbox/report"
+	"example.com/akin/sidecar/record"
+	"example.com/akin/sidecar/store"
+)
+
+// Doubt returns why a tag is too doubtful for a patient's record, or "". A threshold of 0 lets every answer through.
+func Doubt(confidence float64, disputed bool, threshold float64) outbox.Hold {
+	switch {
+	case confidence < threshold:
+		return outbox.Unsure
+	case disputed && threshold > 0:
+		return outbox.HeaderDisagrees
+	}
+	return ""
+}
+
+// Hold returns why an image's present tag may not be reported, or "" if it may.
+func (r *Radiographs) Hold(i *record.Instance) outbox.Hold {
+	if !i.Tagged() {
+		return outbox.NoModel
+	}
+	_, confidence := i.Tag()
+	if doubt := Doubt(confidence, i.Disputed(), r.parts.ReportThreshold); doubt != "" {
+		return doubt
+	}
+	if hold := r.parts.Outbox.Hold(i); hold != "" {
+		return hold
+	}
+	if i.Correction != nil {
+		return ""
+	}
+	if model := r.Model(); model == nil || !model.Approved {
+		return outbox.ModelUnapproved
+	}
+	return ""
+}
+
+// InReview narrows a selection to the images that wait for a person, for one of the reasons that [Doubt] gives.
+func (r *Radiographs) InReview(selection record.Selection, reason outbox.Hold) record.Selection {
+	selection.Disputed = reason == outbox.HeaderDisagrees
+	if reason == outbox.Unsure {
+		selection.Below = new(r.parts.ReportThreshold)
+	}
+	return selection
+}
+
+// reportCandidate returns what a report of an image's present tag would say.
+func (r *Radiographs) reportCandidate(i *record.Instance) outbox.Candidate {
+	code, confidence := i.Tag()
+	tag := report.Tag{Code: code, Confidence: confidence, Hierarchy: r.parts.Hierarchy}
+	if i.Correction != nil {
+		tag.Person = i.Correction.By
+	} else {
+		tag.Model = i.Model()
+	}
+	return outbox.Candidate{Content: tag, Held: r.Hold(i) != "", Overrules: i.Correction != nil}
+}
+
+// WriteReports reports the radiographs that pass a filter and were tagged in Akin only. With rewrite, it also replaces
+// the reports that say something else than the present model does. Every hold applies as usual.
+// It returns the number of new reports.
+func (r *Radiographs) WriteReports(ctx context.Context, filter record.Filter, rewrite bool) (int, error) {
+	filter.Kinds = []record.Kind{record.Radiograph}
+	total := 0
+	err := r.parts.Catalogue.Each(ctx, record.Selection{Filter: filter}, func(i *record.Instance) error {
+		queued, err := r.writeReport(ctx, i, rewrite)
+		if errors.Is(err, record.ErrNotFound) {
+			// The image was deleted meanwhile.
+			return nil
+		}
+		total += queued
+		return err
+	})
+	return total, err
+}
+
+func (r *Radiographs) writeReport(ctx context.Context, image *record.Instance, rewrite bool) (int, error) {
+	current, err := r.tagIsCurrent(ctx, image)
+	if err != nil {
+		return 0, err
+	}
+	if !current {
+		if _, err := r.parts.Catalogue.Refresh(ctx, image); err != nil {
+			return 0, err
+		}
+	}
+
+	return r.parts.Catalogue.Report(ctx, image, func(_ context.Context, i *record.Instance) (catalogue.Update, error) {
+		candidate := r.reportCandidate(i)
+		candidate.Requested = true
+		candidate.Overrules = candidate.Overrules || rewrite
+		check := func(ctx context.Context, tx *store.Tx) error { return r.checkActiveModel(ctx, tx, i) }
+		return catalogue.Update{Save: check, Reports: []outbox.Candidate{candidate}}, nil
+	})
+}

@@ -1,0 +1,59 @@
+package record
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"image"
+
+	"example.com/akin/features/cervigram"
+	"example.com/akin/plugin/event"
+)
+
+// Image is a decoded file, on its way into the catalogue or into a search. It keeps none of the file's bytes.
+type Image struct {
+	// Instance has the UIDs. Those of a PNG or JPEG are derived from its pixels.
+	event.Instance
+	Kind Kind
+	// Rows and Columns are the size of the original.
+	Rows, Columns int
+	// WorkingCopy is the reduced copy of a radiograph.
+	WorkingCopy *image.Gray
+	// Photograph is the reduced copy of a cervigram's first frame.
+	Photograph *image.RGBA
+	Frames     int
+	Stage      cervigram.Stage
+
+	Modality  string
+	StudyDate string
+	// Patient has the issuer that the file states, which is often none.
+	Patient Patient
+	Header  Header
+
+	// Subject is the encoded data set from which a report takes its patient and study.
+	// If it is nil, Unreportable says why.
+	Subject      []byte
+	Unreportable string
+}
+
+// Size returns the size of the original.
+func (img *Image) Size() image.Point { return image.Pt(img.Columns, img.Rows) }
+
+// Reduced returns the working copy, whether it is grey or in colour.
+func (img *Image) Reduced() image.Image {
+	if img.Photograph != nil {
+		return img.Photograph
+	}
+	return img.WorkingCopy
+}
+
+// PixelDigest is the same for two images exactly when their working copies are.
+func (img *Image) PixelDigest() string {
+	hash := sha256.New()
+	fmt.Fprint(hash, img.Reduced().Bounds())
+	if img.Photograph != nil {
+		hash.Write(img.Photograph.Pix)
+	} else {
+		hash.Write(img.WorkingCopy.Pix)
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil))
+}

@@ -1,0 +1,69 @@
+package record
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"image"
+	"time"
+
+	"example.com/akin/features/cervigram"
+	"example.com/akin/plugin/event"
+)
+
+// Instance is the record of one image in one archive. It is stored as JSON.
+type Instance struct {
+	// ID is the number of its row, or 0 before it is saved.
+	ID      int64  `json:"-"`
+	Archive string `json:"archive"`
+	event.Instance
+
+	Kind      Kind      `json:"kind"`
+	Modality  string    `json:"modality"`
+	StudyDate string    `json:"study_date"`
+	Patient   Patient   `json:"patient"`
+	Rows      int       `json:"rows"`
+	Columns   int       `json:"columns"`
+	IndexedAt time.Time `json:"indexed_at"`
+	// Source is the name of the file that was imported.
+	Source string `json:"source,omitempty"`
+	// Live tells that the image arrived while Akin was listening, or that a backfill asked for its report.
+	Live bool `json:"live"`
+
+	// Digest changes whenever anything that Akin uses of the DICOM object changes.
+	Digest string `json:"digest"`
+	// Pixels is the digest of the working copy.
+	Pixels string `json:"pixels"`
+	Header Header `json:"header"`
+	// Subject is the encoded data set from which a report takes its patient and study.
+	Subject []byte `json:"subject,omitempty"`
+	// Unreportable says why there is no Subject, and so no report.
+	Unreportable string `json:"unreportable,omitempty"`
+
+	// Frames and Stage are what a cervigram's header says.
+	Frames int             `json:"frames,omitempty"`
+	Stage  cervigram.Stage `json:"stage,omitempty"`
+
+	// SignatureVersion is the format of a radiograph's signature. It is 0 for other kinds.
+	SignatureVersion int `json:"signature_version"`
+	// Encoder names the pretrained encoder that made the signature's embedding, if any did.
+	Encoder string `json:"encoder,omitempty"`
+
+	Tagging    *Tagging    `json:"tagging,omitempty"`
+	Correction *Correction `json:"correction,omitempty"`
+}
+
+// Size returns the size of the original image.
+func (i *Instance) Size() image.Point { return image.Pt(i.Columns, i.Rows) }
+
+// PatientKey returns the [Patient.Key] of the image's patient.
+func (i *Instance) PatientKey() string { return i.Patient.Key(i.StudyInstanceUID) }
+
+// WorkingCopyFolder starts the name of every working copy among the blobs.
+const WorkingCopyFolder = "images"
+
+// WorkingCopyName returns the name of the blob that holds the image's working copy.
+// The name changes with the pixels, so a record never points at a copy that is being replaced.
+func (i *Instance) WorkingCopyName() string {
+	sum := sha256.Sum256([]byte(i.Archive + " " + i.SOPInstanceUID + " " + i.Pixels))
+	return fmt.Sprintf("%s/%x/%x.png", WorkingCopyFolder, sum[:1], sum[1:16])
+}

@@ -1,0 +1,33 @@
+package record
+
+import (
+	"time"
+
+	"example.com/akin/plugin/event"
+)
+
+// Original is an object that was pushed to Akin. It stays in the spool until its archive is seen to hold it.
+type Original struct {
+	Archive string
+	event.Instance
+	// Patient is the patient key.
+	Patient string
+	// Name is that of its file in the spool. The names within an archive sort by arrival.
+	Name string
+	Size int64
+	// Announced tells that NATS has its event.
+	Announced bool
+	// Forwarded tells that Akin has sent it on to the archive.
+	Forwarded bool
+	// Checks counts how often the archive was found not to hold it.
+	Checks int
+	// Due is when to ask the archive again.
+	Due      time.Time
+	Received time.Time
+}
+
+// AuditImage returns how the audit log names the object.
+func (o *Original) AuditImage() AuditImage {
+	patient := PatientOfKey(o.Patient)
+	return AuditImage{Archive: o.Archive, Issuer: patient.Issuer, PatientID: patient.ID, SOPInstanceUID: o.SOPInstanceUID}
+}

@@ -1,0 +1,130 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+
+	"example.com/akin/internal/simd"
+	"example.com/akin/sidecar/config"
+	"example.com/akin/sidecar/ingest/spool"
+	"example.com/akin/sidecar/radiographs/learning"
+	"example.com/akin/sidecar/service"
+)
+
+// These checks are of the machine that Akin runs on: its disk, its files and its ports.
+
+const (
+	megabyte = 1 << 20
+	// leastFreeBytes is the free space below which the check of the data folder fails.
+	leastFreeBytes = 1024 * megabyte
+)
+
+func dataFolderCheck(data string) check {
+	return check{
+		name:   "data folder",
+		try:    func(context.Context) (string, error) { return tryDataFolder(data) },
+		remedy: "let this user write there, free some space, or set `data`",
+	}
+}
+
+// tryDataFolder checks that this user can write in the data folder, and that its disk has space.
+// If the folder does not exist yet, it checks the place where it will be made.
+func tryDataFolder(data string) (string, error) {
+	folder := nearestExistingFolder(data)
+	probe, err := os.CreateTemp(folder, ".doctor-")
+	if err != nil {
+		return "", err
+	}
+	closeErr := probe.Close()
+	removeErr := os.Remove(probe.Name())
+
+	free, total := spool.Disk(folder).Room()
+	detail := fmt.Sprintf("%s, with %d MB free", data, free/megabyte)
+	var spaceErr error
+	spaceIsKnown := total > 0
+	if spaceIsKnown && free < leastFreeBytes {
+		spaceErr = errors.New(detail)
+	}
+	return detail, errors.Join(spaceErr, closeErr, removeErr)
+}
+
+// nearestExistingFolder returns a folder itself if it exists, or else the nearest one above it that does.
+func nearestExistingFolder(folder string) string {
+	for {
+		_, err := os.Stat(folder)
+		parent := filepath.Dir(folder)
+		if !errors.Is(err, os.ErrNotExist) || parent == folder {
+			return folder
+		}
+		folder = parent
+	}
+}
+
+func hierarchyCheck(path string) check {
+	return check{
+		name: "hierarchy",
+		try: func(context.Context) (string, error) {
+			_, err := service.ReadHierarchy(path)
+			return cmp.Or(path, "built in"), err
+		},
+		remedy: "mend or remove `hierarchy`",
+	}
+}
+
+func modelCheck(cfg *config.Config) check {
+	return check{
+		name:   "model",
+		try:    func(context.Context) (string, error) { return tryModel(cfg) },
+		remedy: "run `akin encoder pull` or `akin train` again, or mend `model` and `encoder`",
+	}
+}
+
+// tryModel loads the encoder, and the model file if the configuration names one. It checks that the two go together.
+func tryModel(cfg *config.Config) (string, error) {
+	encoder, err := service.OpenEncoder(cfg.Encoder)
+	if err != nil {
+		return "", err
+	}
+	aboutEncoder := "without the encoder"
+	if encoder != nil {
+		aboutEncoder = "with the encoder " + encoder.Name()
+		// "Go" means that Akin has no vector instructions for this processor.
+		if simd.InstructionSet() == "Go" {
+			aboutEncoder += ", which takes seconds an image on this processor"
+		}
+	}
+	if cfg.Model == "" {
+		return "trained on site, " + aboutEncoder, nil
+	}
+	model, err := learning.ReadFile(cfg.Model)
+	if err != nil {
+		return "", err
+	}
+	return model.Name + ", " + aboutEncoder, learning.CheckEncoder(model.Model, encoder)
+}
+
+// portCheck checks the address that a section of the configuration gives as its `listen`.
+func portCheck(section, address, data string) check {
+	return check{
+		name:   section + " port",
+		try:    func(context.Context) (string, error) { return tryPort(address, data) },
+		remedy: "stop the program that has the port, or change " + section + ".listen",
+	}
+}
+
+// tryPort listens on an address for a moment. It may be in use only if the data folder's own server is running.
+func tryPort(address, data string) (string, error) {
+	listener, listenErr := net.Listen("tcp", address)
+	if listenErr == nil {
+		return address + " is free", listener.Close()
+	}
+	if _, err := service.FindServer(data); err != nil {
+		return "", listenErr
+	}
+	return address + " is in use, and this folder's server is running", nil
+}

@@ -1,0 +1,92 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"example.com/akin/sidecar/ingest"
+	"example.com/akin/sidecar/internal/background"
+)
+
+const (
+	// firstPollTimeout is how long the start waits for an archive's change feed.
+	firstPollTimeout = 3 * time.Second
+	// sweepEvery is also the age below which a pushed object without a record is left to the node that is taking it.
+	sweepEvery = 10 * time.Minute
+)
+
+// work does all the background work of a worker, until ctx ends. It calls ready once every archive that answers has
+// been polled. From then on, a new image can no longer be mistaken for one that was there before.
+func (s *Service) work(ctx context.Context, ready func()) {
+	var duties, firstPolls sync.WaitGroup
+	// lead runs a duty on one node at a time.
+	lead := func(name string, duty func(context.Context)) {
+		duties.Go(func() { s.storage.db.Locks().Lead(ctx, name, duty) })
+	}
+
+	for name := range s.cfg.Archives {
+		lane := s.parts.Ingest.Lane(name)
+		polled := func() {}
+		if lane.HasFeed() {
+			firstPolls.Add(1)
+			polled = sync.OnceFunc(firstPolls.Done)
+			time.AfterFunc(firstPollTimeout, polled)
+		}
+		duties.Go(func() { lane.Consume(ctx) })
+		lead("archive "+name, func(ctx context.Context) { s.leadArchive(ctx, lane, polled) })
+	}
+	duties.Go(func() { s.parts.Learner.Run(ctx) })
+	lead("refresh", s.parts.Catalogue.KeepRefreshed)
+	lead("housekeeping", s.repeat("housekeeping", time.Hour, s.deleteExpired))
+	if s.storage.shared() {
+		lead("sweep", s.repeat("sweeping the spool", sweepEvery, s.sweepSpool))
+	}
+
+	firstPolls.Wait()
+	ready()
+	duties.Wait()
+}
+
+// leadArchive does what only one node at a time may do for an archive.
+func (s *Service) leadArchive(ctx context.Context, lane *ingest.Lane, polled func()) {
+	if s.storage.shared() {
+		lane.Link.Log.Info("this node now polls the archive and sends its reports")
+	}
+	s.withReports(ctx, lane, func() { lane.Watch(ctx, polled) })
+	// The next leader finds the faults for itself.
+	lane.Link.Monitor.Reset()
+}
+
+// withReports sends an archive's reports while work runs, which must be until ctx ends.
+func (s *Service) withReports(ctx context.Context, lane *ingest.Lane, work func()) {
+	var sending sync.WaitGroup
+	sending.Go(func() { s.parts.Outbox.Deliver(ctx, s.parts.Outbox.ReportsTo(lane.Link)) })
+	work()
+	sending.Wait()
+}
+
+// repeat returns a duty that does a chore at an interval, and logs its failures.
+func (s *Service) repeat(name string, interval time.Duration, chore func(context.Context) error) func(context.Context) {
+	return func(ctx context.Context) {
+		for {
+			if err := chore(ctx); err != nil && ctx.Err() == nil {
+				s.log.Warn(name, "error", err)
+			}
+			if !background.Sleep(ctx, interval, nil) {
+				return
+			}
+		}
+	}
+}
+
+// deleteExpired removes what is kept only for a time.
+func (s *Service) deleteExpired(ctx context.Context) error {
+	now := time.Now()
+	return errors.Join(s.parts.Cervigrams.DeleteStrayDrawings(ctx, now), s.parts.Ingest.DeleteOldRefusals(ctx, now))
+}
+
+func (s *Service) sweepSpool(ctx context.Context) error {
+	return s.spool.Sweep(ctx, time.Now().Add(-sweepEvery))
+}

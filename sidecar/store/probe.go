@@ -1,0 +1,89 @@
+package store
+
+import (
+	"slices"
+
+	"example.com/akin/features/radiograph"
+	"example.com/akin/sidecar/record"
+)
+
+// probe is a query for the IDs of the instances that pass one term of a selection. An index alone answers it.
+// Each ? in the query stands for one of the arguments.
+type probe struct {
+	query string
+	args  []any
+}
+
+// usePartialIndex holds for every row. The indexes that are meant for probes have it as their condition,
+// so that SQLite uses them only for the queries that repeat it word for word.
+const usePartialIndex = `kind <> ''`
+
+// matchingCodes finds the codes in use that match a pattern. A pattern may start with a wildcard, so the query
+// steps through the index from each code to the next.
+const matchingCodes = `WITH RECURSIVE codes (known) AS (
+		SELECT MIN(code) FROM instances WHERE ` + usePartialIndex + `
+		UNION ALL
+		SELECT (SELECT MIN(code) FROM instances WHERE ` + usePartialIndex + ` AND code > known)
+		FROM codes WHERE known IS NOT NULL
+	)
+	SELECT known FROM codes WHERE known LIKE ?`
+
+// probesFor returns a probe for each term of a selection that few rows may pass.
+// It returns none if the selection has a term that is sure to be narrow.
+func probesFor(s record.Selection) []probe {
+	if hasNarrowTerm(s) {
+		return nil
+	}
+	var probes []probe
+	if s.OutdatedRadiographs != nil {
+		probes = append(probes, outdatedProbe(*s.OutdatedRadiographs))
+	}
+	for _, attribute := range record.HeaderAttributes {
+		accepted := s.Header[attribute.Name]
+		if accepted != nil {
+			term, args := oneOf(attribute.Name, accepted)
+			probes = append(probes, termProbe(term, args...))
+		}
+	}
+	if !s.Code.IsUnknown() {
+		probes = append(probes, termProbe("code IN ("+matchingCodes+")", likePattern(s.Code)))
+	}
+	first, last, bounded := s.Dates()
+	if bounded {
+		probes = append(probes, termProbe(studiedBetween, first, last))
+	}
+	if s.Below != nil {
+		probes = append(probes, termProbe(confidenceBelow, *s.Below))
+	}
+	return probes
+}
+
+// termProbe returns the probe for a term on a column that has a partial index.
+func termProbe(term string, args ...any) probe {
+	return probe{query: `SELECT id FROM instances WHERE ` + usePartialIndex + ` AND ` + term, args: args}
+}
+
+// outdatedProbe returns the probe for the instances that differ from the present versions in any one of them.
+func outdatedProbe(present record.Versions) probe {
+	p := differsFrom("signature_version", radiograph.SignatureVersion)
+	if present.Model != "" {
+		p = p.or(differsFrom(usePartialIndex+" AND model", present.Model))
+	}
+	if present.Encoder != "" {
+		p = p.or(differsFrom(usePartialIndex+" AND encoder", present.Encoder))
+	}
+	return p
+}
+
+// differsFrom returns the probe for the instances in which a column has any other value than the one given.
+// It asks for the lesser and the greater values in turn, because no index serves the operator <>.
+func differsFrom(column string, value any) probe {
+	lesser := probe{query: `SELECT id FROM instances WHERE ` + column + ` < ?`, args: []any{value}}
+	greater := probe{query: `SELECT id FROM instances WHERE ` + column + ` > ?`, args: []any{value}}
+	return lesser.or(greater)
+}
+
+// or returns the probe that finds the instances of both. It may find one twice.
+func (p probe) or(other probe) probe {
+	return probe{query: p.query + " UNION ALL " + other.query, args: slices.Concat(p.args, other.args)}
+}

@@ -1,0 +1,71 @@
+package store
+
+import (
+	"context"
+	"testing"
+
+	"example.com/akin/sidecar/record"
+)
+
+// addReports saves a report on each topic about an image. In an empty store, their IDs count from 1.
+func addReports(t *testing.T, s *Store, imageUID string, topics ...string) {
+	update(t, s, func(ctx context.Context, tx *Tx) {
+		for _, topic := range topics {
+			report := &record.Report{Archive: "main", ImageUID: imageUID, Topic: topic}
+			report.SOPInstanceUID = imageUID + topic
+			must(t, tx.SaveReport(ctx, report, []byte{1}))
+		}
+	})
+}
+
+func latestReport(t *testing.T, q Queries, imageUID, topic string) *record.Report {
+	t.Helper()
+	report, err := q.LatestReport(t.Context(), "main", imageUID, topic)
+	must(t, err)
+	return report
+}
+
+func TestStandingDeletedOutlastsAChangeUntilTheReportIsConfirmedOrResent(t *testing.T) {
+	inBothDatabases(t, func(t *testing.T, s *Store) {
+		addReports(t, s, "1", "tag", "marking")
+		addReports(t, s, "2", "tag")
+		update(t, s, func(ctx context.Context, tx *Tx) {
+			standing := func(topic string) record.Standing { return latestReport(t, tx.Queries, "1", topic).Standing }
+			expect(t, standing("tag"), record.ImageUnchanged)
+
+			must(t, tx.SetStanding(ctx, "main", "1", record.ImageChanged))
+			expect(t, standing("tag"), record.ImageChanged)
+
+			must(t, tx.SetStanding(ctx, "main", "1", record.ImageDeleted))
+			must(t, tx.SetStanding(ctx, "main", "1", record.ImageChanged))
+			expect(t, standing("tag"), record.ImageDeleted)
+
+			must(t, tx.ConfirmReport(ctx, 1))
+			expect(t, standing("tag"), record.ImageUnchanged)
+			expect(t, standing("marking"), record.ImageDeleted)
+
+			must(t, tx.ResendReport(ctx, 2))
+			expect(t, standing("marking"), record.ImageUnchanged)
+		})
+		expect(t, latestReport(t, s.Queries, "2", "tag").Standing, record.ImageUnchanged)
+	})
+}
+
+func TestWithdrawingSparesSentReportsAndOtherTopics(t *testing.T) {
+	inBothDatabases(t, func(t *testing.T, s *Store) {
+		addReports(t, s, "1", "sent", "tag", "marking")
+		must(t, s.MarkSent(t.Context(), 1))
+		update(t, s, func(ctx context.Context, tx *Tx) {
+			state := func(topic string) record.DeliveryState { return latestReport(t, tx.Queries, "1", topic).State }
+
+			must(t, tx.WithdrawTopic(ctx, "main", "1", "tag"))
+			must(t, tx.WithdrawTopic(ctx, "main", "1", "sent"))
+			expect(t, state("tag"), record.Withdrawn)
+			expect(t, state("marking"), record.Pending)
+
+			must(t, tx.WithdrawReports(ctx, "main", "1"))
+			expect(t, state("marking"), record.Withdrawn)
+			expect(t, state("sent"), record.Sent)
+		})
+	})
+}

@@ -1,0 +1,148 @@
+package store
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"testing"
+
+	"example.com/akin/features/irma"
+	"example.com/akin/features/radiograph"
+	"example.com/akin/sidecar/record"
+)
+
+// Random instances and filters draw on the same few values, so that they often meet.
+var (
+	someArchives     = []string{"a", "b", "c"}
+	someHeaderValues = []string{"", "CR", "DX", "cr", "C_"}
+	someDates        = []string{"", "19991231", "20240130", "20240131", "20240201"}
+	somePatientIDs   = []string{"", "Ann", "ann", "Jörg"}
+	someCodes        = []string{"1121-127-700-500", "1121-120-700-500", "1123-2**-94*-***", "****-***-91a-700"}
+	someCodePrefixes = []string{"", "", "", "1", "1121-12", "*-2", "*-*-9", "*-*-91a", "*-*-*-5", "1121-127-700-500"}
+)
+
+func pick[T any](random *rand.Rand, values []T) T { return values[random.IntN(len(values))] }
+
+// pickSome returns nil half of the time, and otherwise a list of some of the values, which may be empty.
+func pickSome[T any](random *rand.Rand, values []T) []T {
+	if random.IntN(2) == 0 {
+		return nil
+	}
+	some := []T{}
+	for _, value := range values {
+		if random.IntN(3) > 0 {
+			some = append(some, value)
+		}
+	}
+	return some
+}
+
+func randomInstance(random *rand.Rand, uid string) *record.Instance {
+	i := newInstance(uid, pick(random, record.Kinds), pick(random, somePatientIDs))
+	i.Archive = pick(random, someArchives)
+	i.StudyInstanceUID = strconv.Itoa(random.IntN(3))
+	i.StudyDate = pick(random, someDates)
+	i.Modality = pick(random, someHeaderValues)
+	if i.Kind != record.Radiograph {
+		return i
+	}
+	if random.IntN(4) > 0 {
+		i.Tagging = &record.Tagging{Model: "m", Code: irma.MustParseCode(pick(random, someCodes))}
+	}
+	if random.IntN(4) == 0 {
+		i.Correction = &record.Correction{Code: irma.MustParseCode(pick(random, someCodes))}
+	}
+	return i
+}
+
+func randomFilter(t *testing.T, random *rand.Rand, instances []*record.Instance) record.Filter {
+	code, err := irma.ParsePrefix(pick(random, someCodePrefixes))
+	must(t, err)
+	f := record.Filter{
+		Kinds:    pickSome(random, record.Kinds),
+		Archives: pickSome(random, someArchives),
+		Header:   map[string][]string{},
+		Code:     code,
+	}
+	for _, attribute := range record.HeaderAttributes {
+		f.Header[attribute.Name] = pickSome(random, someHeaderValues)
+	}
+	if random.IntN(3) == 0 {
+		f.From = pick(random, someDates)
+	}
+	if random.IntN(3) == 0 {
+		f.To = pick(random, someDates)
+	}
+	for range random.IntN(3) {
+		f.NotPatients = append(f.NotPatients, pick(random, instances).PatientKey())
+	}
+	return f
+}
+
+func idsOf(instances []*record.Instance) []int64 {
+	var ids []int64
+	for _, i := range instances {
+		ids = append(ids, i.ID)
+	}
+	return ids
+}
+
+func TestSQLSelectsExactlyWhatAFilterAdmits(t *testing.T) {
+	const instanceCount, filterCount = 200, 300
+	inBothDatabases(t, func(t *testing.T, s *Store) {
+		random := rand.New(rand.NewPCG(1, 2))
+		var instances []*record.Instance
+		update(t, s, func(ctx context.Context, tx *Tx) {
+			for n := range instanceCount {
+				i := randomInstance(random, strconv.Itoa(n))
+				must(t, tx.SaveInstance(ctx, i, &radiograph.Key{byte(n)}))
+				instances = append(instances, i)
+			}
+		})
+		slices.Reverse(instances) // Lists have the newest first.
+
+		var matched int
+		for range filterCount {
+			filter := randomFilter(t, random, instances)
+			var admitted []*record.Instance
+			for _, i := range instances {
+				if filter.Admits(i.Facets()) {
+					admitted = append(admitted, i)
+				}
+			}
+			checkSelects(t, s, filter, admitted)
+			if t.Failed() {
+				t.Fatalf("the filter was %#v", filter)
+			}
+			if len(admitted) > 0 {
+				matched++
+			}
+		}
+		if matched < filterCount/2 {
+			t.Errorf("only %d filters admitted anything, which proves little", matched)
+		}
+	})
+}
+
+// checkSelects expects the same instances from a filter in a list, by way of each probe, and in counts.
+func checkSelects(t *testing.T, s *Store, filter record.Filter, want []*record.Instance) {
+	t.Helper()
+	ctx := t.Context()
+	selection := record.Selection{Filter: filter}
+	limit := len(want) + 1
+
+	listed, err := s.Instances(ctx, selection, limit)
+	expect(t, got(idsOf(listed), err), idsOf(want))
+	for _, p := range probesFor(selection) {
+		probed, err := s.list(ctx, selection, &p, limit)
+		expect(t, got(idsOf(probed), err), idsOf(want))
+	}
+
+	byArchive := map[string]int{}
+	for _, i := range want {
+		byArchive[i.Archive]++
+	}
+	expect(t, got(s.CountByArchive(ctx, filter)), byArchive)
+	expect(t, got(s.Count(ctx, selection)), len(want))
+}
