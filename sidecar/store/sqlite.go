@@ -46,7 +46,8 @@ func Open(ctx context.Context, path string) (*Store, error) {
 	}
 	db.SetMaxIdleConns(sqliteIdleConnections)
 
-	s := newStore(db, sqlite{}, lock.Local())
+	statements := &preparedStatements{db: db, byText: map[string]*sql.Stmt{}}
+	s := newStore(db, sqlite{statements}, lock.Local())
 	if err := s.migrateSQLite(ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("database %s: %w", path, err), s.Close())
 	}
@@ -81,9 +82,9 @@ func (s *Store) Verify(ctx context.Context) error {
 }
 
 // sqlite is the [engine] of one machine.
-type sqlite struct{}
+type sqlite struct{ statements *preparedStatements }
 
-func (sqlite) queries(on querier) Queries { return Queries{sql: on} }
+func (e sqlite) queries(on querier) Queries { return Queries{sql: preparing{on, e.statements}} }
 
 // afterBegin has nothing to wait for, since the transaction began by taking the write lock.
 func (sqlite) afterBegin(context.Context, *Tx) error { return nil }
