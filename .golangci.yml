@@ -202,6 +202,7 @@ linters:
             - example.com/akin/sidecar/outbox$
             - example.com/akin/sidecar/catalogue
             - example.com/akin/sidecar/ingest
+            - example.com/akin/sidecar/outbox/report
           deny: [{pkg: example.com/akin/sidecar, desc: "ingest reaches the kinds of image only through the catalogue"}]
         erasure:
           list-mode: lax

@@ -77,15 +77,7 @@ func parseFile(data []byte, unread int) (*Object, error) {
 	if len(data) > MaxObjectSize {
 		return nil, errTooLarge
 	}
-	switch {
-	case len(data) > preambleSize && bytes.HasPrefix(data[preambleSize:], []byte(magic)):
-		data = data[preambleSize+len(magic):]
-	case bytes.HasPrefix(data, []byte(magic)):
-		data = data[len(magic):]
-	case !startsLikeDataset(data):
-		return nil, ErrNotDICOM
-	}
-	meta, body, err := parseMeta(data)
+	meta, body, err := splitFile(data)
 	if err != nil {
 		return nil, err
 	}
@@ -95,6 +87,25 @@ func parseFile(data []byte, unread int) (*Object, error) {
 	}
 	o.Meta = meta
 	return o, nil
+}
+
+// IsDeflated tells whether [Parse] would inflate a file, which can take up to [MaxInflatedSize] however small it is.
+func IsDeflated(data []byte) bool {
+	meta, _, err := splitFile(data)
+	return err == nil && meta.Text(tag.TransferSyntaxUID) == Deflated
+}
+
+// splitFile returns a file's meta information, and the encoded data set that follows it.
+func splitFile(data []byte) (meta Dataset, body []byte, err error) {
+	switch {
+	case len(data) > preambleSize && bytes.HasPrefix(data[preambleSize:], []byte(magic)):
+		data = data[preambleSize+len(magic):]
+	case bytes.HasPrefix(data, []byte(magic)):
+		data = data[len(magic):]
+	case !startsLikeDataset(data):
+		return meta, nil, ErrNotDICOM
+	}
+	return parseMeta(data)
 }
 
 // ParseDataset reads a data set that has no file meta information, as the network

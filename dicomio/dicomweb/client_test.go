@@ -11,6 +11,7 @@ import (
 
 	"github.com/suyashkumar/dicom/pkg/tag"
 
+	"example.com/akin/dicomio"
 	"example.com/akin/dicomio/dicomweb"
 )
 
@@ -32,20 +33,30 @@ func ExampleClient_Search() {
 }
 
 func TestStoreDoesNotTakeEvery2xxForSuccess(t *testing.T) {
+	var ds dicomio.Dataset
+	ds.Set(tag.SOPClassUID, "1.2.840.10008.5.1.4.1.1.7")
+	ds.Set(tag.SOPInstanceUID, "1.2")
+	object, err := dicomio.Encode(ds)
+	if err != nil {
+		t.Fatal(err)
+	}
 	for _, c := range []struct {
 		status int
 		body   string
 		stored bool
 	}{
-		{200, `{"00081199":{"vr":"SQ","Value":[{}]},"00081198":{"vr":"SQ"}}`, true},
-		{200, ``, true},
+		{200, `{"00081199":{"vr":"SQ","Value":[{"00081155":{"Value":["1.2"]}}]},"00081198":{"vr":"SQ"}}`, true},
+		{200, `{"00081199":{"vr":"SQ","Value":[{"00081155":{"Value":["1.3"]}}]}}`, false},
+		{200, `{"00081199":{"vr":"SQ","Value":[{}]}}`, false},
+		{200, `{}`, false},
+		{200, ``, false},
 		{202, `{"00081198":{"vr":"SQ","Value":[{}]}}`, false},
 		{202, ``, false},
 		{200, `<html>Please log in</html>`, false},
 		{409, `{}`, false},
 	} {
 		client, stop := answering(c.status, "application/dicom+json", c.body)
-		err := client.Store(t.Context(), []byte("object"))
+		err := client.Store(t.Context(), object)
 		if (err == nil) != c.stored {
 			t.Errorf("%d %s: %v", c.status, c.body, err)
 		}

@@ -12,10 +12,16 @@ import (
 	"net/textproto"
 
 	"github.com/suyashkumar/dicom/pkg/tag"
+
+	"example.com/akin/dicomio"
 )
 
+// ErrUnconfirmed means that a server answered a STOW-RS request with success, but did not name the object as stored.
+// Some servers store it all the same, and so only a search can tell.
+var ErrUnconfirmed = errors.New("the STOW-RS answer does not name the object as stored")
+
 // Store sends one Part 10 object by STOW-RS (PS3.18 §10.5). It returns nil only
-// if the server says that it has taken the object.
+// if the server names the object as stored. See also [ErrUnconfirmed].
 func (c Client) Store(ctx context.Context, object []byte) error {
 	var body bytes.Buffer
 	parts := multipart.NewWriter(&body)
@@ -44,12 +50,35 @@ func (c Client) Store(ctx context.Context, object []byte) error {
 	var receipt Attributes
 	err = json.NewDecoder(io.LimitReader(response.Body, maxJSON)).Decode(&receipt)
 	switch {
-	case errors.Is(err, io.EOF) && response.StatusCode != http.StatusAccepted:
-		return nil // an empty body with any other 2xx status counts as success
+	case errors.Is(err, io.EOF):
+		return ErrUnconfirmed
 	case err != nil:
 		return fmt.Errorf("the STOW-RS answer is not DICOM JSON: %w", err)
 	case len(receipt[Key(tag.FailedSOPSequence)].Value) > 0:
 		return fmt.Errorf("STOW-RS answered %s, but listed the object as failed", response.Status)
+	case !namesAsStored(receipt, object):
+		return ErrUnconfirmed
 	}
 	return nil
+}
+
+// namesAsStored reports whether the Referenced SOP Sequence of a receipt has an object (PS3.18 annex I).
+// For an object that cannot be parsed here, any instance counts, since the request held no other.
+func namesAsStored(receipt Attributes, object []byte) bool {
+	sentUID := ""
+	parsed, err := dicomio.Parse(object)
+	if err == nil {
+		sentUID = parsed.Text(tag.SOPInstanceUID)
+	}
+	for _, value := range receipt[Key(tag.ReferencedSOPSequence)].Value {
+		var item Attributes
+		if err := json.Unmarshal(value, &item); err != nil {
+			continue
+		}
+		storedUID := item.Text(tag.ReferencedSOPInstanceUID)
+		if storedUID != "" && (storedUID == sentUID || sentUID == "") {
+			return true
+		}
+	}
+	return false
 }

@@ -72,6 +72,30 @@ func Subject(image dicomio.Dataset) dicomio.Dataset {
 	return ds
 }
 
+// SubjectOfDocument returns the [Subject] of the image that a [Document] is about, from the document alone.
+func SubjectOfDocument(document dicomio.Dataset) dicomio.Dataset {
+	series := document.Item(tag.CurrentRequestedProcedureEvidenceSequence).Item(tag.ReferencedSeriesSequence)
+	image := series.Item(tag.ReferencedSOPSequence)
+	subject := Subject(document)
+	subject.Set(tag.SeriesInstanceUID, series.Text(tag.SeriesInstanceUID))
+	subject.Set(tag.SOPClassUID, image.Text(tag.ReferencedSOPClassUID))
+	subject.Set(tag.SOPInstanceUID, image.Text(tag.ReferencedSOPInstanceUID))
+	return subject
+}
+
+// PredecessorsOf returns the UIDs of the documents that a document replaces.
+func PredecessorsOf(document dicomio.Dataset) []string {
+	var uids []string
+	for _, study := range document.Items(tag.PredecessorDocumentsSequence) {
+		for _, series := range study.Items(tag.ReferencedSeriesSequence) {
+			for _, instance := range series.Items(tag.ReferencedSOPSequence) {
+				uids = append(uids, instance.Text(tag.ReferencedSOPInstanceUID))
+			}
+		}
+	}
+	return uids
+}
+
 // Scheme declares a private coding scheme.
 type Scheme struct{ Designator, Name string }
 
@@ -90,9 +114,11 @@ type Document struct {
 	Created                      time.Time
 	Equipment                    Equipment
 	Schemes                      []Scheme
-	// Predecessor is the document that this one replaces, if any.
-	Predecessor *Reference
-	Content     Content
+	// Predecessors are the documents that this one replaces.
+	Predecessors []Reference
+	// Private has attributes of the writer's own, which are added as they are.
+	Private dicomio.Dataset
+	Content Content
 }
 
 // Encode returns the document as a Part 10 file.
@@ -133,13 +159,21 @@ func (d Document) Encode() ([]byte, error) {
 	ds.Set(tag.InstanceNumber, d.InstanceNumber)
 	ds.Set(tag.ContentDate, created.Format("20060102"))
 	ds.Set(tag.ContentTime, created.Format("150405"))
+	// The series is taken to begin with this document. Viewers sort reports by the time of their series.
+	ds.Set(tag.SeriesDate, ds.Text(tag.ContentDate))
+	ds.Set(tag.SeriesTime, ds.Text(tag.ContentTime))
 	ds.Set(tag.CompletionFlag, "COMPLETE")
 	ds.Set(tag.VerificationFlag, "UNVERIFIED")
 	ds.Set(tag.PerformedProcedureCodeSequence)
 	ds.Set(tag.CurrentRequestedProcedureEvidenceSequence, image.hierarchical())
-	if d.Predecessor != nil {
-		ds.Set(tag.PredecessorDocumentsSequence, d.Predecessor.hierarchical())
+	var predecessors []dicomio.Dataset
+	for _, predecessor := range d.Predecessors {
+		predecessors = append(predecessors, predecessor.hierarchical())
 	}
+	if predecessors != nil {
+		ds.Set(tag.PredecessorDocumentsSequence, predecessors)
+	}
+	ds.Copy(d.Private, d.Private.Tags()...)
 	var schemes []any
 	for _, scheme := range d.Schemes {
 		var item dicomio.Dataset

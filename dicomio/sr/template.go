@@ -83,6 +83,12 @@ func (g ImageGroup) item(image Reference) Item {
 	return g.group("1501", Image(Contains, sourceOfMeasurement, image))
 }
 
+// Note is a line of text about a whole report.
+type Note struct {
+	Name Concept
+	Text string
+}
+
 // MeasurementReport is the content of a document about one image (TID 1500).
 // Its groups are all of one template, since viewers cannot show a mixture.
 type MeasurementReport[G Group] struct {
@@ -90,6 +96,8 @@ type MeasurementReport[G Group] struct {
 	Observer  Observer
 	Algorithm Algorithm // zero for a person's findings
 	Groups    []G
+	// Notes extend the template, which allows that. They come before the findings.
+	Notes []Note
 }
 
 // Content is a root template.
@@ -110,8 +118,14 @@ func (r MeasurementReport[G]) root(image Reference) Item {
 	libraryEntry := Image(Contains, source, image)
 	libraryGroup := Container(Contains, imageLibraryGroup, "").With(libraryEntry)
 	library := Container(Contains, imageLibrary, "").With(libraryGroup)
+	var notes []Item
+	for _, note := range r.Notes {
+		notes = append(notes, Text(Contains, note.Name, note.Text))
+	}
 	return Container("", r.Title, "1500").
 		With(Code(HasConceptMod, languageOfContent, english)).
 		With(r.Observer.context()...).
-		With(Code(HasConceptMod, procedureReported, imagingProcedure), library, measurements)
+		With(Code(HasConceptMod, procedureReported, imagingProcedure)).
+		With(notes...).
+		With(library, measurements)
 }

@@ -11,6 +11,8 @@ const DefaultAuditCut = 0.6
 
 // A Verdict is a model's answer for one of its own examples, from a fit that left out the example and its Group.
 type Verdict struct {
+	// Withdrawn tells that the example was left out with ErrWithdrawn. The verdict is then otherwise empty.
+	Withdrawn bool
 	// Answer has no Belief, and its Neighbours are from other groups.
 	Answer Answer
 	// Doubt is, for each axis, the probability that the example's label states a wrong position.
@@ -37,7 +39,8 @@ func (m *Model) completeVerdicts(ctx context.Context, samples []sample) error {
 		}
 	}
 	return parallel(ctx, len(samples), func(i int) error {
-		if !samples[i].Code.IsUnknown() {
+		m.verdicts[i].Withdrawn = samples[i].withdrawn()
+		if !samples[i].Code.IsUnknown() || samples[i].withdrawn() {
 			return nil
 		}
 		answer, err := m.classifier.answer(samples[i].observation)

@@ -111,6 +111,9 @@ func (c *kernelClassifier) predict(cues radiograph.Cues, embedding []float32) (p
 // body region. Otherwise it returns whole.
 func (c *kernelClassifier) predictAsTwoExposures(whole prediction, o *observation) (prediction, error) {
 	view, err := o.reload()
+	if errors.Is(err, ErrWithdrawn) {
+		return whole, nil
+	}
 	if err != nil {
 		return whole, err
 	}

@@ -39,24 +39,11 @@ type imageFunc func(i int, view *radiograph.View, embedding []float32) error
 // eachImage loads the examples on all cores and passes each to use. It counts a step of progress for each.
 func eachImage(ctx context.Context, examples []Example, encoder Embedder, progress *progress, use imageFunc) error {
 	visit := func(i int) error {
-		e := &examples[i]
-		if e.Image == nil {
-			return errNoPixels
-		}
-		view, err := e.view()
+		view, embedding, err := examples[i].load(encoder)
 		if err != nil {
 			return err
 		}
-		if !hasPixels(view) {
-			return errNoPixels
-		}
-		switch {
-		case encoder == nil:
-			return use(i, view, nil)
-		case len(e.Embedding) == 0:
-			return use(i, view, Embed(view, encoder))
-		}
-		return use(i, view, e.Embedding)
+		return use(i, view, embedding)
 	}
 	return parallel(ctx, len(examples), func(i int) error {
 		if err := visit(i); err != nil {
@@ -65,6 +52,27 @@ func eachImage(ctx context.Context, examples []Example, encoder Embedder, progre
 		progress.step()
 		return nil
 	})
+}
+
+// load returns the example's image, and its embedding, which is nil without an encoder.
+func (e Example) load(encoder Embedder) (*radiograph.View, []float32, error) {
+	if e.Image == nil {
+		return nil, nil, errNoPixels
+	}
+	view, err := e.view()
+	if err != nil {
+		return nil, nil, err
+	}
+	if !hasPixels(view) {
+		return nil, nil, errNoPixels
+	}
+	switch {
+	case encoder == nil:
+		return view, nil, nil
+	case len(e.Embedding) == 0:
+		return view, Embed(view, encoder), nil
+	}
+	return view, e.Embedding, nil
 }
 
 // progress counts steps for Options.Progress.

@@ -33,6 +33,10 @@ type Example struct {
 	Embedding []float32
 }
 
+// ErrWithdrawn is what an Example's Image returns if the image has ceased to be available. Train then goes on without
+// that example, so that one lost image does not undo a long training.
+var ErrWithdrawn = errors.New("the example is withdrawn")
+
 // view loads the example's image.
 func (e Example) view() (*radiograph.View, error) {
 	img, err := e.Image()
@@ -64,6 +68,9 @@ type sample struct {
 	Example
 	*observation
 }
+
+// withdrawn tells that the example's image could not be loaded.
+func (s sample) withdrawn() bool { return s.observation == nil }
 
 // A method is a way to learn.
 type method struct {
@@ -101,12 +108,24 @@ func Train(ctx context.Context, examples []Example, opts Options) (*Model, error
 	}
 	progress := newProgress(opts.Progress, len(examples)+1)
 	samples := make([]sample, len(examples))
-	err = eachImage(ctx, examples, opts.Encoder, progress, func(i int, view *radiograph.View, embedding []float32) error {
-		samples[i] = learner.sample(examples[i], view, embedding)
+	err = parallel(ctx, len(examples), func(i int) error {
+		view, embedding, err := examples[i].load(opts.Encoder)
+		if err == nil {
+			samples[i] = learner.sample(examples[i], view, embedding)
+		} else if !errors.Is(err, ErrWithdrawn) {
+			return fmt.Errorf("example %s: %w", examples[i].ID, err)
+		}
+		progress.step()
 		return nil
 	})
 	if err != nil {
 		return nil, err
+	}
+	// A withdrawn example's sample has no code, so it is not learnt from.
+	for i := range samples {
+		if samples[i].withdrawn() {
+			samples[i].Code = irma.Unknown
+		}
 	}
 	model, err := learner.train(ctx, samples, opts)
 	if err != nil {

@@ -57,11 +57,18 @@ func (o *Output) String() string {
 	return o.text.String()
 }
 
-// ShowOnFailure logs the end of the output if the test fails.
+// Reset discards what has been collected.
+func (o *Output) Reset() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.text.Reset()
+}
+
+// ShowOnFailure logs the end of the output, if there is any and the test fails.
 func (o *Output) ShowOnFailure(t testing.TB, name string) {
 	const maxBytes = 4000
 	t.Cleanup(func() {
-		if t.Failed() {
+		if t.Failed() && o.String() != "" {
 			t.Logf("%s printed:\n%s", name, lastBytes(o.String(), maxBytes))
 		}
 	})

@@ -3,7 +3,8 @@
 /**
  * Adds a "Similar cases" button to OHIF's toolbar. It opens Akin's page in a
  * panel beside the viewer, where the user logs in to Akin itself: this script
- * never holds a credential or a result.
+ * never holds a credential or a result. It also keeps Akin's superseded
+ * reports out of OHIF's study list.
  *
  * @param {Record<string, any>} config OHIF's configuration, which is changed
  * @param {{url: string, archive?: string}} settings Akin's address, and its name for the archive that OHIF shows
@@ -14,6 +15,8 @@ function addAkin(config, settings) {
   const akinOrigin = new URL(settings.url).origin;
   const panelWidth = "380px";
   const followIntervalMs = 300;
+  /** An earlier version of Akin gave every report this description, which does not name the image. */
+  const sharedSeriesDescription = "Akin (for cataloguing, not diagnosis)";
 
   /** @type {(() => void) | undefined} closes the panel; it is set only while the panel is open */
   let closePanel;
@@ -129,8 +132,119 @@ function addAkin(config, settings) {
     };
   }
 
+  /**
+   * Returns a DICOM sequence as an array. OHIF may give one item bare, and leaves an empty sequence out.
+   * @param {any} sequence
+   * @returns {any[]}
+   */
+  function itemsOf(sequence) {
+    return sequence ? [sequence].flat() : [];
+  }
+
+  /**
+   * Returns the SOP Instance UIDs in a sequence of studies, series and instances (PS3.3 table C.17-3).
+   * @param {any} studies
+   * @returns {string[]}
+   */
+  function referencedUIDs(studies) {
+    return itemsOf(studies)
+      .flatMap((study) => itemsOf(study.ReferencedSeriesSequence))
+      .flatMap((series) => itemsOf(series.ReferencedSOPSequence))
+      .map((instance) => instance.ReferencedSOPInstanceUID);
+  }
+
+  /** @param {any} displaySet what OHIF lists, and opens in a viewport: mostly a series */
+  function isByAkin(displaySet) {
+    return displaySet.Modality === "SR" && displaySet.instance?.ManufacturerModelName === "Akin";
+  }
+
+  /**
+   * Gives each report of a series a display set of its own, since OHIF opens only one report of each.
+   * An earlier version of Akin put all the reports of a study in one series.
+   * @param {any} displaySet
+   * @param {any} ohif
+   */
+  function splitSeries(displaySet, { servicesManager, extensionManager }) {
+    const { displaySetService } = servicesManager.services;
+    const handler = extensionManager.getModuleEntry(displaySet.SOPClassHandlerId);
+    /** @type {any[]} */
+    const reports = displaySet.instances;
+    displaySetService.deleteDisplaySet(displaySet.displaySetInstanceUID);
+    displaySetService.addDisplaySets(...reports.flatMap((report) => handler.getDisplaySetsFromSeries([report])));
+  }
+
+  /**
+   * Lists only those of Akin's reports that are in force: none supersedes them, and their image is in their study.
+   * It must run again whenever a series has loaded, as that may hold a report's image or its successor.
+   * @param {any} ohif
+   */
+  function listPresentReports(ohif) {
+    const { displaySetService } = ohif.servicesManager.services;
+    /** @type {any[]} */
+    const displaySets = displaySetService.getActiveDisplaySets();
+    const reportSets = displaySets.filter(isByAkin);
+    const shared = reportSets.find((displaySet) => displaySet.instances.length > 1);
+    if (shared) {
+      // Adding the parts runs this function again.
+      splitSeries(shared, ohif);
+      return;
+    }
+
+    const superseded = reportSets.flatMap(({ instance }) => referencedUIDs(instance.PredecessorDocumentsSequence));
+    for (const displaySet of reportSets) {
+      const report = displaySet.instance;
+      const image = imageOf(report, displaySets);
+      displaySet.excludeFromThumbnailBrowser = !image || superseded.includes(report.SOPInstanceUID);
+      if (image) {
+        displaySet.SeriesDescription = describeReport(report, image);
+      }
+    }
+    if (reportSets.length > 0) {
+      // This makes the study list draw itself again. No data is loaded anew.
+      displaySetService.setDisplaySetMetadataInvalidated(reportSets[0].displaySetInstanceUID, false);
+    }
+  }
+
+  /**
+   * Returns a report's description, with its image's numbers even if Akin did not know them when it wrote the report.
+   * @param {any} report
+   * @param {any} image
+   */
+  function describeReport(report, image) {
+    const description = String(report.SeriesDescription ?? "");
+    const numbers = `S${image.SeriesNumber ?? "?"}/I${image.InstanceNumber ?? "?"}`;
+    if (description === sharedSeriesDescription) {
+      return `Akin ${numbers}; not diagnosis`;
+    }
+    const hasNumbers = image.SeriesNumber || image.InstanceNumber;
+    return hasNumbers ? description.replace(/^Akin UID[\d.]+/, `Akin ${numbers}`) : description;
+  }
+
+  /**
+   * Returns the image that a report is about, if OHIF has it in the report's study.
+   * @param {any} report
+   * @param {any[]} displaySets
+   */
+  function imageOf(report, displaySets) {
+    const [uid] = referencedUIDs(report.CurrentRequestedProcedureEvidenceSequence);
+    return displaySets
+      .filter((displaySet) => displaySet.StudyInstanceUID === report.StudyInstanceUID)
+      .flatMap((displaySet) => displaySet.instances ?? [])
+      .find((instance) => instance.SOPInstanceUID === uid);
+  }
+
+  /** @type {{unsubscribe: () => void} | undefined} it is set while a study is open */
+  let displaySetSubscription;
+
   const extension = {
     id: "akin",
+    /** @param {any} ohif */
+    onModeEnter(ohif) {
+      const { displaySetService } = ohif.servicesManager.services;
+      const added = displaySetService.EVENTS.DISPLAY_SETS_ADDED;
+      displaySetSubscription?.unsubscribe();
+      displaySetSubscription = displaySetService.subscribe(added, () => listPresentReports(ohif));
+    },
     /** @param {{servicesManager: any}} ohif */
     getCommandsModule: ({ servicesManager }) => ({
       definitions: {
@@ -144,7 +258,11 @@ function addAkin(config, settings) {
       },
       defaultContext: "DEFAULT",
     }),
-    onModeExit: () => closePanel?.(),
+    onModeExit() {
+      closePanel?.();
+      displaySetSubscription?.unsubscribe();
+      displaySetSubscription = undefined;
+    },
   };
   const button = {
     id: "AkinSimilarCases",

@@ -1,5 +1,6 @@
 // Package ohif holds the script that adds a "Similar cases" button to the OHIF
-// viewer. It goes at the end of the viewer's app-config.js; see docs/viewers.md.
+// viewer, and hides Akin's superseded reports there. It goes at the end of the
+// viewer's app-config.js; see docs/viewers.md.
 package ohif
 
 import _ "embed"

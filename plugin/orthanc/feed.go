@@ -55,9 +55,22 @@ type Page struct {
 	Done bool
 }
 
+// Change is one entry of the change log.
+type Change struct {
+	Seq        int64
+	ChangeType string
+	// ID is Orthanc's ID for the resource that changed.
+	ID string
+	// Date is by Orthanc's clock, in the form 20240131T235959, and so sorts as text.
+	Date string
+}
+
+// instanceArrived is the type of the change that tells of a stored instance.
+const instanceArrived = "NewInstance"
+
 // changes is the answer to GET /changes.
 type changes struct {
-	Changes []struct{ ChangeType, ID string }
+	Changes []Change
 	Done    bool
 	Last    int64
 }
@@ -73,16 +86,31 @@ func (f Feed) End(ctx context.Context) (int64, error) {
 }
 
 // Next returns the instances stored after cursor, except those that have been deleted since.
+// It is for a cursor that is kept in Orthanc's own database, and so is restored with it. See also [Feed.Follow].
 func (f Feed) Next(ctx context.Context, cursor int64) (Page, error) {
-	var log changes
-	path := fmt.Sprintf("/changes?since=%d&limit=%d", cursor, pageSize)
-	if err := f.Get.decode(ctx, path, &log); err != nil {
+	log, err := f.changesAfter(ctx, cursor, pageSize)
+	if err != nil {
 		return Page{}, err
 	}
-	page := Page{Cursor: log.Last, Done: log.Done}
+	stored, err := f.storedIn(ctx, log.Changes)
+	if err != nil {
+		return Page{}, err
+	}
+	return Page{Stored: stored, Cursor: log.Last, Done: log.Done}, nil
+}
+
+func (f Feed) changesAfter(ctx context.Context, cursor int64, limit int) (changes, error) {
+	var log changes
+	err := f.Get.decode(ctx, fmt.Sprintf("/changes?since=%d&limit=%d", cursor, limit), &log)
+	return log, err
+}
+
+// storedIn returns the new instances in a stretch of the log, except those that have been deleted since.
+func (f Feed) storedIn(ctx context.Context, stretch []Change) ([]event.Instance, error) {
+	var stored []event.Instance
 	parents := map[string]resource{}
-	for _, change := range log.Changes {
-		if change.ChangeType != "NewInstance" {
+	for _, change := range stretch {
+		if change.ChangeType != instanceArrived {
 			continue
 		}
 		instance, err := f.describe(ctx, change.ID, parents)
@@ -90,11 +118,11 @@ func (f Feed) Next(ctx context.Context, cursor int64) (Page, error) {
 			continue
 		}
 		if err != nil {
-			return Page{}, err
+			return nil, err
 		}
-		page.Stored = append(page.Stored, instance)
+		stored = append(stored, instance)
 	}
-	return page, nil
+	return stored, nil
 }
 
 // describe finds the UIDs behind an Orthanc ID. parents caches series and studies by path.

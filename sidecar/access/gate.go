@@ -9,11 +9,13 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"example.com/akin/sidecar/config"
 	"example.com/akin/sidecar/store"
 	"example.com/akin/sidecar/store/blob"
+	"example.com/akin/sidecar/store/ledger"
 )
 
 // ErrUnknownToken reports a token, session or link that does not exist or has expired.
@@ -36,14 +38,17 @@ type Gate struct {
 	Provider *Provider
 
 	store           *store.Store
+	ledger          ledger.File
 	sessionLifetime time.Duration
+	// unlocked is set once no restore awaits confirmation. No restore happens while a gate is open, so it stays set.
+	unlocked atomic.Bool
 	// builtIn has the command line's token, and then the administrator's once that has been admitted.
 	builtIn []*Token
 }
 
 // NewGate returns a gate that does not know the administrator yet. It makes no connection.
-func NewGate(db *store.Store, cfg *config.HTTP) (g *Gate, err error) {
-	g = &Gate{Local: rand.Text(), store: db, sessionLifetime: cfg.SessionLifetime.Duration}
+func NewGate(db *store.Store, revocations ledger.File, cfg *config.HTTP) (g *Gate, err error) {
+	g = &Gate{Local: rand.Text(), store: db, ledger: revocations, sessionLifetime: cfg.SessionLifetime.Duration}
 	g.addBuiltIn(commandLine, g.Local)
 	if cfg.OIDC != nil {
 		g.Provider, err = newProvider(cfg.OIDC)

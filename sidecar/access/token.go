@@ -14,6 +14,7 @@ import (
 
 	"example.com/akin/sidecar/record"
 	"example.com/akin/sidecar/store"
+	"example.com/akin/sidecar/store/ledger"
 )
 
 var (
@@ -47,6 +48,9 @@ type Token struct {
 
 // Expired tells that the token's time is over.
 func (t *Token) Expired() bool { return !t.Expires.IsZero() && !time.Now().Before(t.Expires) }
+
+// firstHash returns the hash of the token's first secret, which identifies it through all renewals.
+func (t *Token) firstHash() string { return cmp.Or(t.FirstHash, t.Hash) }
 
 func (t *Token) caller() Caller {
 	c := Caller{Name: t.Name, Via: NamedToken, Rights: t.Rights, Expires: t.Expires, token: t}
@@ -101,6 +105,9 @@ func (g *Gate) RenewToken(ctx context.Context, by Caller, t *Token) (secret stri
 		return "", err
 	}
 	t.FirstHash = cmp.Or(t.FirstHash, oldHash)
+	if err := g.ledger.Append(ledger.Entry{Kind: ledger.ReplacedSecret, Value: g.store.KeyedHash(oldHash)}); err != nil {
+		return "", err
+	}
 	return secret, g.store.ReplaceToken(ctx, oldHash, t.Hash, t)
 }
 
@@ -153,6 +160,10 @@ func (g *Gate) Token(ctx context.Context, by Caller, name string) (*Token, error
 func (g *Gate) RevokeToken(ctx context.Context, by Caller, name string) (*Token, error) {
 	t, err := g.Token(ctx, by, name)
 	if err != nil {
+		return nil, err
+	}
+	revocation := ledger.Entry{Kind: ledger.RevokedToken, Value: g.store.KeyedHash(t.firstHash())}
+	if err := g.ledger.Append(revocation); err != nil {
 		return nil, err
 	}
 	return t, g.store.DeleteToken(ctx, t.Hash)

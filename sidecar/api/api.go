@@ -48,7 +48,9 @@ type Parts struct {
 	Audit       *audit.Log
 	// Ready returns why the service cannot work yet, or nil.
 	Ready func(context.Context) error
-	Log   *slog.Logger
+	// Serving tells whether a server is running, be it this process or another node.
+	Serving func(context.Context) (bool, error)
+	Log     *slog.Logger
 }
 
 // server is what all requests share.
@@ -91,6 +93,7 @@ func (s *server) addRoutes() {
 	s.metricsRoutes()
 
 	s.instanceRoutes()
+	s.historyRoutes()
 	s.exportRoutes()
 	s.searchRoutes()
 	s.previewRoutes()
@@ -106,6 +109,7 @@ func (s *server) addRoutes() {
 	s.orphanRoutes()
 	s.failureRoutes()
 	s.forgetRoutes()
+	s.restoreRoutes()
 
 	s.loginRoutes()
 	s.oidcRoutes()

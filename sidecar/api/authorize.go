@@ -41,7 +41,7 @@ func (c *call) authorize(ctx context.Context, op operation) error {
 		const detail = "this bears on the whole installation, and the token is confined to some archives"
 		return problemf(http.StatusForbidden, detail)
 	}
-	return nil
+	return c.Gate.Admit(ctx, c.Caller)
 }
 
 // authorizeKind returns an error unless the caller may see a kind of image.

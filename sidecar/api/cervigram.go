@@ -2,10 +2,12 @@ package api
 
 import (
 	"context"
+	"errors"
 	"net/http"
 
 	"example.com/akin/features/cervigram"
 	"example.com/akin/sidecar/access"
+	"example.com/akin/sidecar/catalogue"
 	"example.com/akin/sidecar/cervigrams"
 	"example.com/akin/sidecar/ingest/intake"
 	"example.com/akin/sidecar/record"
@@ -39,14 +41,19 @@ func (s *server) cervigramRoutes() {
 
 // changeCervigram applies a change to the image that is named, and returns its new record.
 func (c *call) changeCervigram(
-	ctx context.Context, in NamedImage, change func(*record.Instance) error,
+	ctx context.Context, in NamedImage, change func(*record.Instance) (*record.Instance, error),
 ) (*Record, error) {
 	i, err := c.findToChange(ctx, in)
 	if err != nil {
 		return nil, err
 	}
-	if err := change(i); err != nil {
+	changed, err := change(i)
+	if err != nil {
 		return nil, err
 	}
-	return c.presentRecord(ctx, i)
+	out, err := c.presentFullRecord(ctx, changed)
+	if errors.Is(err, record.ErrNotFound) {
+		return nil, catalogue.ErrSavedButGone
+	}
+	return out, err
 }

@@ -39,6 +39,7 @@ type Findings struct {
 
 type setFindingsInput struct {
 	NamedImage
+	Conditional
 	Body Findings
 }
 
@@ -47,8 +48,8 @@ func (c *call) setFindings(ctx context.Context, in *setFindingsInput) (*Record, 
 	if err != nil {
 		return nil, problemf(http.StatusBadRequest, "%v", err)
 	}
-	return c.changeCervigram(ctx, in.NamedImage, func(i *record.Instance) error {
-		return c.Cervigrams.SetFindings(ctx, i, found)
+	return c.changeCervigram(ctx, in.NamedImage, func(i *record.Instance) (*record.Instance, error) {
+		return c.Cervigrams.SetFindings(ctx, i, found, c.editor(c.Name, in.Conditional))
 	})
 }
 
@@ -81,7 +82,7 @@ func (c *call) importFindings(ctx context.Context, in *importFindingsInput) ([]R
 	within := c.visibleIn(in.Archive)
 	outcomes := make([]RowOutcome, 0, len(rows))
 	for _, row := range rows {
-		result, err := c.Cervigrams.ApplyRow(ctx, row, within, c.Name)
+		result, err := c.Cervigrams.ApplyRow(ctx, row, within, c.editor(c.Name, Conditional{}))
 		// Even a row that failed may have changed some of its images.
 		c.auditInstances(result.Images...)
 		if err != nil {

@@ -16,7 +16,7 @@ type cervigramExtras struct {
 	stage    *cervigram.Stage
 	outlines *cervigram.Marking
 	// author is whose marking the outlines are.
-	author string
+	author record.Editor
 }
 
 // prepareExtras checks the marking and finds its author.
@@ -28,22 +28,23 @@ func (c *call) prepareExtras(ctx context.Context, extras *cervigramExtras, img *
 	if err := cervigrams.Normalise(*extras.outlines).Validate(img.Size()); err != nil {
 		return err
 	}
-	editor, err := c.editorFor(ctx, as)
-	extras.author = editor.Name
+	var err error
+	extras.author, err = c.editorFor(ctx, as, Conditional{})
 	return err
 }
 
 // saveExtras gives an imported image its stage and its marking.
 func (c *call) saveExtras(ctx context.Context, extras cervigramExtras, i *record.Instance) error {
 	if extras.stage != nil {
-		if err := c.Cervigrams.SetStage(ctx, i, *extras.stage, c.Name); err != nil {
+		if _, err := c.Cervigrams.SetStage(ctx, i, *extras.stage, c.editor(c.Name, Conditional{})); err != nil {
 			return err
 		}
 	}
 	if extras.outlines == nil {
 		return nil
 	}
-	return c.Cervigrams.Mark(ctx, i, *extras.outlines, extras.author)
+	_, err := c.Cervigrams.Mark(ctx, i, *extras.outlines, extras.author)
+	return err
 }
 
 // importDrawings imports an object that marks cervigrams. It takes both results of [ingest.Ingest.ReadFile], since

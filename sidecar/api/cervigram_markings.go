@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"example.com/akin/sidecar/access"
-	"example.com/akin/sidecar/cervigrams"
 	"example.com/akin/sidecar/record"
 )
 
@@ -40,25 +39,27 @@ type NamedAuthor struct {
 	Author string `query:"author" maxLength:"64" pattern:"^[^\\\\\\x00-\\x1f]*$" doc:"Whose marking it is, if not the caller's. Only an administrator may set it."`
 }
 
-// NamedMarking has the parameters that name a stored marking.
+// NamedMarking has the parameters that name a stored marking, for a change.
 type NamedMarking struct {
 	NamedImage
 	ID int64 `path:"id"`
+	Conditional
 }
 
 type markInput struct {
 	NamedImage
 	NamedAuthor
+	Conditional
 	Body Outlines
 }
 
 func (c *call) mark(ctx context.Context, in *markInput) (*Record, error) {
-	editor, err := c.editorFor(ctx, in.NamedAuthor)
+	editor, err := c.editorFor(ctx, in.NamedAuthor, in.Conditional)
 	if err != nil {
 		return nil, err
 	}
-	return c.changeCervigram(ctx, in.NamedImage, func(i *record.Instance) error {
-		return c.Cervigrams.Mark(ctx, i, in.Body.Marking, editor.Name)
+	return c.changeCervigram(ctx, in.NamedImage, func(i *record.Instance) (*record.Instance, error) {
+		return c.Cervigrams.Mark(ctx, i, in.Body.Marking, editor)
 	})
 }
 
@@ -68,46 +69,41 @@ type editMarkingInput struct {
 }
 
 func (c *call) editMarking(ctx context.Context, in *editMarkingInput) (*Record, error) {
-	editor, err := c.editorFor(ctx, NamedAuthor{})
+	editor, err := c.editorFor(ctx, NamedAuthor{}, in.Conditional)
 	if err != nil {
 		return nil, err
 	}
-	return c.changeCervigram(ctx, in.NamedImage, func(i *record.Instance) error {
+	return c.changeCervigram(ctx, in.NamedImage, func(i *record.Instance) (*record.Instance, error) {
 		return c.Cervigrams.EditMarking(ctx, i, in.ID, in.Body.Marking, editor)
 	})
 }
 
 func (c *call) deleteMarking(ctx context.Context, in *NamedMarking) (*Record, error) {
-	editor, err := c.editorFor(ctx, NamedAuthor{})
+	editor, err := c.editorFor(ctx, NamedAuthor{}, in.Conditional)
 	if err != nil {
 		return nil, err
 	}
-	return c.changeCervigram(ctx, in.NamedImage, func(i *record.Instance) error {
+	return c.changeCervigram(ctx, in.NamedImage, func(i *record.Instance) (*record.Instance, error) {
 		return c.Cervigrams.DeleteMarking(ctx, i, in.ID, editor)
 	})
 }
 
 // editorFor returns the person in whose name a marking is about to change.
 // That is the caller, unless an administrator has named someone else.
-func (c *call) editorFor(ctx context.Context, in NamedAuthor) (cervigrams.Editor, error) {
+func (c *call) editorFor(ctx context.Context, in NamedAuthor, condition Conditional) (record.Editor, error) {
 	named := strings.TrimSpace(in.Author)
 	if named != "" && c.Role >= access.Admin {
-		return c.editorNamed(named), nil
+		return c.editor(named, condition), nil
 	}
 	ownName, err := c.Gate.ClaimAuthor(ctx, c.Caller)
 	if err != nil {
-		return cervigrams.Editor{}, err
+		return record.Editor{}, err
 	}
 	namesAnother := named != "" && named != c.Name && named != ownName
 	if namesAnother {
-		return cervigrams.Editor{}, problemf(http.StatusForbidden, "only an administrator may mark in another's name")
+		return record.Editor{}, problemf(http.StatusForbidden, "only an administrator may mark in another's name")
 	}
-	return c.editorNamed(ownName), nil
-}
-
-// editorNamed returns an editor with the caller's rights.
-func (c *call) editorNamed(name string) cervigrams.Editor {
-	return cervigrams.Editor{Name: name, Admin: c.Role >= access.Admin}
+	return c.editor(ownName, condition), nil
 }
 
 // ownAuthorName returns the name that the caller's markings bear. It is looked up once in a request.

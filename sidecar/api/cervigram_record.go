@@ -8,7 +8,6 @@ import (
 	"example.com/akin/sidecar/access"
 	"example.com/akin/sidecar/cervigrams"
 	"example.com/akin/sidecar/outbox"
-	"example.com/akin/sidecar/outbox/report"
 	"example.com/akin/sidecar/record"
 )
 
@@ -64,7 +63,7 @@ func (c *call) completeCervigramRecord(ctx context.Context, out *Record, i *reco
 
 // addMarkingReport adds a marking's latest report, and the reason if it cannot be reported or has not been.
 func (c *call) addMarkingReport(ctx context.Context, out *Marking, i *record.Instance) (err error) {
-	out.Report, err = c.latestReport(ctx, i, report.MarkingTopic(out.Author))
+	out.Report, err = c.latestReport(ctx, i, record.MarkingTopic(out.Author))
 	if err != nil {
 		return err
 	}
@@ -110,7 +109,7 @@ func (c *call) presentMarking(marking *record.Marking) (*Marking, error) {
 		return nil, err
 	}
 	stored := marking.ID != 0
-	mayChange := c.Role >= access.Annotator && c.editorNamed(ownName).MayChange(marking)
+	mayChange := c.Role >= access.Annotator && cervigrams.MayChange(c.editor(ownName, Conditional{}), marking)
 	return &Marking{
 		ID:              marking.ID,
 		Author:          marking.Author,

@@ -26,6 +26,7 @@ type Staging struct {
 
 type stageInput struct {
 	NamedImage
+	Conditional
 	Body Staging
 }
 
@@ -34,8 +35,8 @@ func (c *call) setStage(ctx context.Context, in *stageInput) (*Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.changeCervigram(ctx, in.NamedImage, func(i *record.Instance) error {
-		return c.Cervigrams.SetStage(ctx, i, stage, c.Name)
+	return c.changeCervigram(ctx, in.NamedImage, func(i *record.Instance) (*record.Instance, error) {
+		return c.Cervigrams.SetStage(ctx, i, stage, c.editor(c.Name, in.Conditional))
 	})
 }
 

@@ -24,6 +24,12 @@ func (s *server) failureRoutes() {
 		summary: "Try the failures again",
 		role:    access.Admin,
 	})
+	handle(s, (*call).discardClashes, operation{
+		id:      "discard-clashes",
+		route:   "POST " + Prefix + "/failures/discard",
+		summary: "Delete the pushed objects that clash with the archive's object of one UID",
+		role:    access.Admin,
+	})
 }
 
 // Failures are listed newest first.
@@ -31,11 +37,11 @@ type Failures struct {
 	Failures []Failure `json:"failures"`
 }
 
-// Failure is something that was not indexed, or a report that was refused.
+// Failure is something that was not indexed, a report that was refused, or a pushed object that clashes.
 type Failure struct {
 	Archive string    `json:"archive"`
 	Subject string    `json:"subject" doc:"A SOP Instance UID, or the event or file"`
-	Stage   string    `json:"stage" enum:"index,report"`
+	Stage   string    `json:"stage" enum:"index,report,push"`
 	Cause   string    `json:"cause"`
 	At      time.Time `json:"at"`
 }
@@ -53,7 +59,7 @@ func (c *call) listFailures(ctx context.Context, in *failuresInput) (*Failures, 
 	if in.Skipped {
 		failures, err = c.notIndexed(ctx, archives, in.Limit, record.Screened, record.Skipped)
 	} else {
-		failures, err = c.failedReportsAndDeadLetters(ctx, archives, in.Limit)
+		failures, err = c.allFailures(ctx, archives, in.Limit)
 	}
 	if err != nil {
 		return nil, err
@@ -68,9 +74,9 @@ func (c *call) listFailures(ctx context.Context, in *failuresInput) (*Failures, 
 	return out, nil
 }
 
-// failedReportsAndDeadLetters returns up to limit of each.
-func (c *call) failedReportsAndDeadLetters(ctx context.Context, archives []string, limit int) ([]Failure, error) {
-	reports, err := c.Outbox.Failed(ctx, archives, limit)
+// allFailures returns the clashes, and up to limit each of the failed reports and the dead letters.
+func (c *call) allFailures(ctx context.Context, archives []string, limit int) ([]Failure, error) {
+	reports, err := c.reportsWithin(c.Rights).Failed(ctx, archives, limit)
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +90,20 @@ func (c *call) failedReportsAndDeadLetters(ctx context.Context, archives []strin
 			At:      failed.Created,
 		})
 	}
-	deadLetters, err := c.notIndexed(ctx, archives, limit, record.DeadLetter)
+	clashes, err := c.clashesWithin(ctx, c.Rights, archives)
+	if err != nil {
+		return nil, err
+	}
+	for _, clash := range clashes {
+		failures = append(failures, Failure{
+			Archive: clash.Archive,
+			Subject: clash.SOPInstanceUID,
+			Stage:   "push",
+			Cause:   c.Ingest.DescribeClash(clash),
+			At:      clash.Received,
+		})
+	}
+	deadLetters, err := c.notIndexed(ctx, archives, limit, record.DeadLetter, record.Damaged)
 	return append(failures, deadLetters...), err
 }
 
@@ -151,6 +170,11 @@ func (c *call) retryInArchive(ctx context.Context, lane *ingest.Lane, subject st
 	if err != nil {
 		return deadLetters, err
 	}
-	reports, err := c.Outbox.Retry(ctx, lane.Link.Config.Name, subject)
-	return deadLetters + reports, err
+	archive := lane.Link.Config.Name
+	reports, err := c.reportsWithin(c.Rights).Retry(ctx, archive, subject)
+	if err != nil {
+		return deadLetters + reports, err
+	}
+	clashes, err := c.retryClashes(ctx, archive, subject)
+	return deadLetters + reports + clashes, err
 }

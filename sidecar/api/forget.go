@@ -28,10 +28,14 @@ type ForgetRequest struct {
 
 // Erasure is what was erased, or would be.
 type Erasure struct {
-	Erased bool   `json:"erased"`
-	Issuer string `json:"issuer"`
-	Images int    `json:"images"`
-	// Models names those that learnt from the images, and so keep numbers derived from them.
+	Erased       bool     `json:"erased" doc:"Akin had something of the patient, and has erased it"`
+	KeptOut      bool     `json:"kept_out" doc:"The patient is kept out in future, whether or not there was anything to erase"`
+	Outcome      string   `json:"outcome" doc:"What was done, in a sentence"`
+	Issuer       string   `json:"issuer"`
+	OtherIssuers []string `json:"other_issuers,omitempty" doc:"Those under which the same ID is known, and is left as it is"`
+	Images       int      `json:"images"`
+	Originals    int      `json:"pushed_objects" doc:"Those that their archive is not yet seen to hold"`
+	// Models names those that learnt from the images. Akin replaces and removes them.
 	Models    []string `json:"models_to_retrain"`
 	Pseudonym string   `json:"pseudonym" doc:"What the audit log has in place of the patient's ID"`
 }

@@ -28,8 +28,8 @@ func setSecurityHeaders(next echo.HandlerFunc) echo.HandlerFunc {
 func allowOrigins(origins []string) echo.MiddlewareFunc {
 	return middleware.CORSWithConfig(middleware.CORSConfig{
 		AllowOriginFunc: func(origin string) (bool, error) { return slices.Contains(origins, origin), nil },
-		AllowHeaders:    []string{"Authorization", "Content-Type"},
-		ExposeHeaders:   []string{"Retry-After"},
+		AllowHeaders:    []string{"Authorization", "Content-Type", "If-Match"},
+		ExposeHeaders:   []string{"Retry-After", "ETag"},
 		MaxAge:          preflightSeconds,
 	})
 }

@@ -71,7 +71,7 @@ func (c *call) listInstances(ctx context.Context, in *listInput) (*Records, erro
 }
 
 func (c *call) getInstance(ctx context.Context, in *NamedImage) (*Record, error) {
-	i, err := c.findToRead(ctx, *in)
+	i, err := c.findToOpen(ctx, *in)
 	if err != nil {
 		return nil, err
 	}

@@ -10,8 +10,9 @@ import (
 	"example.com/akin/sidecar/record"
 )
 
-// This file has all that must list the kinds of image: the table of their handlers, and the types that have a part
-// for each kind. A new kind is added here and to [Parts]. All else about it goes in files that bear its name.
+// This file has all in this package that must list the kinds of image: the table of their handlers, and the types that
+// have a part for each kind. A new kind is added here and to [Parts], and [access.Rights.Kinds] decides who sees it.
+// All else about it goes in files that bear its name.
 
 // kindHandler is what the operations that serve every kind need of one kind.
 type kindHandler struct {
@@ -43,6 +44,7 @@ func kindHandlers() map[record.Kind]kindHandler {
 // Record is all that Akin knows of an image.
 type Record struct {
 	Summary
+	Version     string    `json:"version" doc:"For If-Match, so that a change erases nothing that its maker has not seen"`
 	SOPClassUID string    `json:"sop_class_uid"`
 	Rows        int       `json:"rows"`
 	Columns     int       `json:"columns"`

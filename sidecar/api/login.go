@@ -104,6 +104,9 @@ func (c *call) startSession(ctx context.Context, cookie string) error {
 	if !c.limits.allowRequest(c.Caller) {
 		return c.tooManyRequests("more logins than http.requests_per_second allows")
 	}
+	if err := c.Gate.Admit(ctx, c.Caller); err != nil {
+		return err
+	}
 	if _, err := c.endSessions(ctx); err != nil {
 		return err
 	}

@@ -36,6 +36,22 @@ func (c *call) findToRead(ctx context.Context, in NamedImage) (*record.Instance,
 	return copies[0], nil
 }
 
+// findToOpen is like [call.findToRead], but passes over a record whose archive says that the image is gone.
+// That costs a request of the archive, so it is not for what lists and searches use, such as thumbnails.
+func (c *call) findToOpen(ctx context.Context, in NamedImage) (*record.Instance, error) {
+	copies, err := c.findCopies(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	for _, i := range copies {
+		if !c.Ingest.IsGone(ctx, i) {
+			c.auditInstances(i)
+			return i, nil
+		}
+	}
+	return nil, problemf(http.StatusNotFound, "archive %s no longer holds the instance", copies[0].Archive)
+}
+
 // findToChange returns the record of an image. Where several archives have the image, the caller must name one.
 func (c *call) findToChange(ctx context.Context, in NamedImage) (*record.Instance, error) {
 	copies, err := c.findCopies(ctx, in)

@@ -61,7 +61,7 @@ func statusGauges(status *Status) *prometheus.Registry {
 		add("oldest_event_age_seconds", "How long the oldest of them has waited.", labels, a.OldestWait)
 		add("reports_pending", "The reports in the outbox.", labels, float64(a.ReportsDue))
 		add("spooled_objects", "The pushed objects that the archive is not yet seen to hold.", labels, float64(a.Spooled))
-		add("failures", "The dead letters and refused reports.", labels, float64(a.Failed))
+		add("failures", "The dead letters, refused reports and clashes.", labels, float64(a.Failed))
 		add("archive_faults", "The activities that are failing now.", labels, float64(len(a.Faults)))
 	}
 	return registry

@@ -6,7 +6,6 @@ import (
 
 	"example.com/akin/plugin/event"
 	"example.com/akin/sidecar/access"
-	"example.com/akin/sidecar/outbox/report"
 	"example.com/akin/sidecar/record"
 )
 
@@ -50,7 +49,7 @@ func (c *call) listOrphans(ctx context.Context, in *orphansInput) (*Orphans, err
 	out := &Orphans{Reports: []Orphan{}}
 	for _, orphan := range orphans {
 		// A report that is not of a tag is of a cervigram's marking.
-		if orphan.Topic != report.TagTopic && !c.SeesKind(record.Cervigram) {
+		if orphan.Topic != record.TagTopic && !c.SeesKind(record.Cervigram) {
 			continue
 		}
 		presented := Orphan{Instance: orphan.Instance, ImageUID: orphan.ImageUID, CreatedAt: orphan.Created}

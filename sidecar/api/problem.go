@@ -81,8 +81,10 @@ type errorStatus struct {
 // errorStatuses has the errors that belong to no kind of image. Each [kindHandler] lists its own.
 var errorStatuses = []errorStatus{
 	{record.ErrNotFound, http.StatusNotFound},
+	{record.ErrDamaged, http.StatusConflict},
 	{access.ErrNameTaken, http.StatusConflict},
 	{access.ErrWider, http.StatusForbidden},
+	{access.ErrRestoreUnconfirmed, http.StatusForbidden},
 }
 
 // problem returns the answer for an error. One that was not foreseen goes to the log, and not to the caller.
@@ -106,6 +108,9 @@ func (s *server) foreseenProblem(err error) *Problem {
 	}
 	if fault, ok := errors.AsType[ingest.FaultyDrawing](err); ok {
 		return problemf(http.StatusUnprocessableEntity, "%v", fault)
+	}
+	if hasType[record.Overtaken](err) {
+		return problemf(http.StatusPreconditionFailed, "%v", err)
 	}
 	if hasType[record.Conflict](err) {
 		return problemf(http.StatusConflict, "%v", err)

@@ -16,6 +16,12 @@ func (s *server) correctionRoutes() {
 		summary: "Give an image a person's code, and report it",
 		role:    access.Annotator,
 	})
+	handle(s, (*call).withdrawCorrection, operation{
+		id:      "withdraw-correction",
+		route:   "DELETE " + instancePath + "/correction",
+		summary: "Take back an image's correction, and supersede its report",
+		role:    access.Annotator,
+	})
 }
 
 // Correction is a person's code for an image.
@@ -26,6 +32,7 @@ type Correction struct {
 
 type correctionInput struct {
 	NamedImage
+	Conditional
 	Body Correction
 }
 
@@ -43,9 +50,26 @@ func (c *call) correct(ctx context.Context, in *correctionInput) (*Record, error
 	if err != nil {
 		return nil, err
 	}
-	corrected, err := c.Radiographs.Correct(ctx, i, code, by)
+	corrected, err := c.Radiographs.Correct(ctx, i, code, c.editor(by, in.Conditional))
 	if err != nil {
 		return nil, err
 	}
 	return c.presentFullRecord(ctx, corrected)
+}
+
+type withdrawCorrectionInput struct {
+	NamedImage
+	Conditional
+}
+
+func (c *call) withdrawCorrection(ctx context.Context, in *withdrawCorrectionInput) (*Record, error) {
+	i, err := c.findToChange(ctx, in.NamedImage)
+	if err != nil {
+		return nil, err
+	}
+	uncorrected, err := c.Radiographs.WithdrawCorrection(ctx, i, c.editor(c.Name, in.Conditional))
+	if err != nil {
+		return nil, err
+	}
+	return c.presentFullRecord(ctx, uncorrected)
 }

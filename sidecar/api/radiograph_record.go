@@ -7,7 +7,6 @@ import (
 
 	"example.com/akin/features/irma"
 	"example.com/akin/sidecar/outbox"
-	"example.com/akin/sidecar/outbox/report"
 	"example.com/akin/sidecar/record"
 )
 
@@ -56,7 +55,7 @@ type Neighbour struct {
 // completeRadiographRecord adds the tag, and its report or the reason why it has none.
 func (c *call) completeRadiographRecord(ctx context.Context, out *Record, i *record.Instance) (err error) {
 	out.Annotation = c.presentAnnotation(i)
-	out.Report, err = c.latestReport(ctx, i, report.TagTopic)
+	out.Report, err = c.latestReport(ctx, i, record.TagTopic)
 	if err != nil {
 		return err
 	}

@@ -30,6 +30,7 @@ type Header struct {
 func (c *call) presentRecord(ctx context.Context, i *record.Instance) (*Record, error) {
 	out := &Record{
 		Summary:     c.presentSummary(i),
+		Version:     string(i.Version()),
 		SOPClassUID: i.SOPClassUID,
 		Rows:        i.Rows,
 		Columns:     i.Columns,
@@ -60,6 +61,7 @@ func (c *call) presentFullRecord(ctx context.Context, i *record.Instance) (*Reco
 	if err != nil {
 		return nil, err
 	}
+	c.setETag(i)
 	if err := c.addNeighbours(ctx, out.Annotation, i.Tagging); err != nil {
 		return nil, err
 	}

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"example.com/akin/sidecar/outbox"
-	"example.com/akin/sidecar/outbox/report"
 	"example.com/akin/sidecar/record"
 )
 
@@ -15,6 +14,7 @@ type Report struct {
 	SOPInstanceUID    string    `json:"sop_instance_uid"`
 	SeriesInstanceUID string    `json:"series_instance_uid"`
 	Code              string    `json:"code,omitempty" doc:"Only in the report of a tag"`
+	IsWithdrawal      bool      `json:"is_withdrawal,omitempty" doc:"It only takes its predecessor back, which is no longer true"`
 	State             string    `json:"state" enum:"pending,sent,failed,withdrawn"`
 	Error             string    `json:"error,omitempty"`
 	Predecessor       string    `json:"predecessor,omitempty"`
@@ -38,11 +38,14 @@ func (c *call) latestReport(ctx context.Context, i *record.Instance, topic strin
 		SeriesInstanceUID: latest.SeriesInstanceUID,
 		State:             string(latest.State),
 		Error:             latest.Error,
-		Predecessor:       latest.PredecessorUID,
+		IsWithdrawal:      latest.Statement == record.Withdrawal,
 		CreatedAt:         latest.Created,
 	}
-	if topic == report.TagTopic {
-		out.Code = latest.Statement
+	if len(latest.Predecessors) > 0 {
+		out.Predecessor = latest.Predecessors[0]
+	}
+	if topic == record.TagTopic {
+		out.Code = latest.Statement.Code()
 	}
 	return out, nil
 }

@@ -8,6 +8,7 @@ import (
 	"example.com/akin/sidecar/access"
 	"example.com/akin/sidecar/config"
 	"example.com/akin/sidecar/internal/version"
+	"example.com/akin/sidecar/outbox"
 	"example.com/akin/sidecar/record"
 )
 
@@ -23,13 +24,15 @@ func (s *server) statusRoutes() {
 // Status is the state of an installation.
 type Status struct {
 	Version         string          `json:"version"`
-	Serving         bool            `json:"serving" doc:"False where a command has opened the data folder by itself"`
+	Serving         bool            `json:"serving" doc:"False where a command has opened the installation, and no server or node is running"`
 	Model           string          `json:"model,omitempty"`
 	Encoder         string          `json:"encoder,omitempty"`
 	Tagging         string          `json:"tagging" doc:"Whether images are tagged, and if not, why"`
 	ReportThreshold float64         `json:"report_threshold"`
 	Images          int             `json:"images"`
 	Archives        []ArchiveStatus `json:"archives"`
+
+	Restore string `json:"restore,omitempty" doc:"What to do after a restore that has locked the users out"`
 }
 
 // ArchiveStatus is the state of the work for one archive.
@@ -42,7 +45,7 @@ type ArchiveStatus struct {
 	OldestWait   float64           `json:"oldest_wait_seconds"`
 	Spooled      int               `json:"spooled" doc:"Pushed objects that the archive is not yet seen to hold"`
 	Skipped      int               `json:"skipped"`
-	Failed       int               `json:"failed" doc:"Dead letters and refused reports"`
+	Failed       int               `json:"failed" doc:"Dead letters, refused reports and clashes"`
 	ReportsSent  int               `json:"reports_sent"`
 	ReportsDue   int               `json:"reports_pending"`
 	Backfill     *Backfill         `json:"backfill,omitempty"`
@@ -64,6 +67,10 @@ func (s *server) statusWithin(ctx context.Context, rights access.Rights) (*Statu
 	if err != nil {
 		return nil, err
 	}
+	serving, err := s.Serving(ctx)
+	if err != nil {
+		return nil, err
+	}
 	waiting := s.Ingest.Waiting(ctx)
 
 	// An archive that is not configured may still have images or events.
@@ -74,19 +81,23 @@ func (s *server) statusWithin(ctx context.Context, rights access.Rights) (*Statu
 
 	out := &Status{
 		Version:         version.String(),
-		Serving:         s.Ingest.Connected(),
+		Serving:         serving,
 		Model:           versions.Model,
 		Encoder:         versions.Encoder,
 		Tagging:         tagging,
 		ReportThreshold: s.Config.ReportThreshold,
 		Archives:        []ArchiveStatus{},
 	}
+	out.Restore, err = s.restoreNotice(ctx)
+	if err != nil {
+		return nil, err
+	}
 	for _, name := range slices.Compact(names) {
 		if !rights.Sees(name) {
 			continue
 		}
 		status := ArchiveStatus{Name: name, Images: images[name], Waiting: waiting[name]}
-		if err := s.addCounts(ctx, &status); err != nil {
+		if err := s.addCounts(ctx, &status, rights); err != nil {
 			return nil, err
 		}
 		if err := s.addLaneState(ctx, &status); err != nil {
@@ -98,19 +109,37 @@ func (s *server) statusWithin(ctx context.Context, rights access.Rights) (*Statu
 	return out, nil
 }
 
+// visibleReports is the part of the outbox that a caller may see.
+type visibleReports interface {
+	Count(ctx context.Context, archive string) (outbox.Counts, error)
+	Failed(ctx context.Context, archives []string, limit int) ([]*record.Report, error)
+	Retry(ctx context.Context, archive, uid string) (int, error)
+}
+
+func (s *server) reportsWithin(rights access.Rights) visibleReports {
+	if rights.SeesKind(record.Cervigram) {
+		return s.Outbox
+	}
+	return s.Outbox.Tags()
+}
+
 // addCounts adds the numbers of an archive's reports, and of its objects that are not in the catalogue.
-func (s *server) addCounts(ctx context.Context, status *ArchiveStatus) error {
+func (s *server) addCounts(ctx context.Context, status *ArchiveStatus, rights access.Rights) error {
 	objects, err := s.Ingest.Count(ctx, status.Name)
 	if err != nil {
 		return err
 	}
-	reports, err := s.Outbox.Count(ctx, status.Name)
+	reports, err := s.reportsWithin(rights).Count(ctx, status.Name)
+	if err != nil {
+		return err
+	}
+	clashes, err := s.clashesWithin(ctx, rights, []string{status.Name})
 	if err != nil {
 		return err
 	}
 	status.Spooled = objects.Spooled
 	status.Skipped = objects.Skipped
-	status.Failed = objects.DeadLetters + reports.Failed
+	status.Failed = objects.DeadLetters + reports.Failed + len(clashes)
 	status.ReportsSent = reports.Sent
 	status.ReportsDue = reports.Pending
 	if status.Waiting > 0 {

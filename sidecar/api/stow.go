@@ -97,7 +97,8 @@ func (c *call) storeStudy(ctx context.Context, in *storeStudyInput) (*stowAnswer
 			return nil, problemf(http.StatusRequestEntityTooLarge, "a request holds at most %d objects", maxPushedObjects)
 		}
 
-		original, err := c.Ingest.Push(ctx, spool.Push{Archive: target, File: part, Claim: expected})
+		push := spool.Push{Archive: target, File: part, Claim: expected, Restricted: !c.SeesKind(record.Cervigram)}
+		original, err := c.Ingest.Push(ctx, push)
 		results.add(original, err)
 		if err == nil {
 			c.auditImage(original.AuditImage())

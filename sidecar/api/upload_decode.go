@@ -47,6 +47,7 @@ func (c *call) decode(sent *receivedUpload, claim intake.Claim) (*record.Image, 
 	if err := sent.requireOnlyFile(); err != nil {
 		return nil, err
 	}
+	defer intake.ReserveInflation(sent.Image)()
 	img, err := c.Config.Cervigrams.FromUser(sent.Image, claim)
 	if err != nil {
 		return nil, unusableFile(err)

@@ -16,6 +16,12 @@ import (
 // ErrAbsent means that the archive has no such instance.
 var ErrAbsent = errors.New("the archive does not hold the instance")
 
+// reportModality is the modality of every structured report (PS3.3 C.17.1).
+const reportModality = "SR"
+
+// errMalformedStudyUID refuses a study UID that would be a wildcard in a query, or would change a path.
+var errMalformedStudyUID = errors.New("the Study Instance UID is malformed")
+
 // Archive is one PACS. Its methods are safe for concurrent use.
 type Archive interface {
 	// Ping returns nil if the archive answers and accepts Akin's credentials.
@@ -25,8 +31,12 @@ type Archive interface {
 	Holds(ctx context.Context, instance event.Instance) (bool, error)
 	// Fetch returns an object as a DICOM file, or [ErrAbsent].
 	Fetch(ctx context.Context, instance event.Instance) ([]byte, error)
-	// Store adds an object. Storing it again is harmless.
+	// Store adds an object. It returns nil only if the archive says that it has stored this instance.
+	// Storing it again is harmless.
 	Store(ctx context.Context, object []byte) error
+	// ReportsIn returns the instances of modality SR in a study, whoever wrote them. Their SOP class may be empty.
+	// A study that the archive does not know has none. A fault is an error, and never an empty list.
+	ReportsIn(ctx context.Context, studyUID string) ([]event.Instance, error)
 	// List returns a page of instances and the cursor of the next. The cursor
 	// is "" for the first page and after the last, and stays valid across restarts.
 	List(ctx context.Context, scope Scope, cursor string) (page Changes, next string, err error)

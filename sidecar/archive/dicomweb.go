@@ -17,6 +17,7 @@ import (
 	"example.com/akin/dimse"
 	"example.com/akin/plugin/event"
 	"example.com/akin/sidecar/config"
+	"example.com/akin/sidecar/ingest/intake"
 )
 
 // dicomwebArchive is an archive that Akin reaches by QIDO-RS, WADO-RS and STOW-RS.
@@ -71,6 +72,9 @@ func qidoResource(level dimse.Level, keys attributes) (path string, uidTag tag.T
 	case dimse.Study:
 		return "/studies", tag.StudyInstanceUID
 	case dimse.Image:
+		if keys[tag.SeriesInstanceUID] == "" {
+			return "/studies/" + keys[tag.StudyInstanceUID] + "/instances", tag.SOPInstanceUID
+		}
 		return seriesPath + "/" + keys[tag.SeriesInstanceUID] + "/instances", tag.SOPInstanceUID
 	default:
 		return seriesPath, tag.SeriesInstanceUID
@@ -129,4 +133,55 @@ func (w dicomwebArchive) Fetch(ctx context.Context, i event.Instance) ([]byte, e
 		return nil, ErrAbsent
 	}
 	return object, err
+}
+
+// Store implements [Archive] by STOW-RS. If the answer neither names the instance nor refuses it, a query decides.
+func (w dicomwebArchive) Store(ctx context.Context, object []byte) error {
+	storeErr := w.Client.Store(ctx, object)
+	if !errors.Is(storeErr, dicomweb.ErrUnconfirmed) {
+		return storeErr
+	}
+	parsed, err := dicomio.Parse(object)
+	if err != nil {
+		return storeErr
+	}
+	held, err := w.Holds(ctx, intake.Name(parsed.Dataset))
+	if err != nil {
+		return fmt.Errorf("%w, and the query for it failed: %w", storeErr, err)
+	}
+	if !held {
+		return fmt.Errorf("%w, and a query does not find it", storeErr)
+	}
+	return nil
+}
+
+// ReportsIn implements [Archive] by a QIDO-RS search among the instances of the study.
+func (w dicomwebArchive) ReportsIn(ctx context.Context, studyUID string) ([]event.Instance, error) {
+	if !dicomio.ValidUID(studyUID) {
+		return nil, errMalformedStudyUID
+	}
+	keys := uniqueKeys(event.Instance{StudyInstanceUID: studyUID})
+	keys[tag.SOPClassUID] = ""
+	keys[tag.Modality] = reportModality
+	matches, capped, err := w.qidoFind(ctx, dimse.Image, keys)
+	if err != nil {
+		return nil, err
+	}
+	if capped {
+		return nil, fmt.Errorf("QIDO-RS: study %s has too many reports to list", studyUID)
+	}
+
+	var reports []event.Instance
+	for _, match := range matches {
+		// A server may ignore a matching key that it does not support.
+		if modality := match[tag.Modality]; modality != "" && modality != reportModality {
+			continue
+		}
+		report := match.with(tag.StudyInstanceUID, studyUID).instance()
+		if !dicomio.ValidUID(report.SeriesInstanceUID) || !dicomio.ValidUID(report.SOPInstanceUID) {
+			return nil, fmt.Errorf("QIDO-RS: a report in study %s is listed without valid UIDs", studyUID)
+		}
+		reports = append(reports, report)
+	}
+	return reports, nil
 }

@@ -36,6 +36,7 @@ type folder struct {
 	mu            sync.Mutex
 	files         map[string]fileRecord // by path below root; nil until loaded
 	pathsByUID    map[string][]string   // by SOP Instance UID, oldest first
+	reportPaths   map[string][]string   // of the files of modality SR, by Study Instance UID
 	firstScanDone bool
 
 	// Only Poll uses these fields.
@@ -79,6 +80,7 @@ func (f *folder) withRecords(ctx context.Context, use func()) error {
 func (f *folder) loadRecords(ctx context.Context) error {
 	f.files = map[string]fileRecord{}
 	f.pathsByUID = map[string][]string{}
+	f.reportPaths = map[string][]string{}
 	return f.notes.Each(ctx, func(path string, value []byte) error {
 		if path == firstScanNote {
 			f.firstScanDone = true
@@ -95,13 +97,9 @@ func (f *folder) loadRecords(ctx context.Context) error {
 
 // setRecord changes the record of a path in memory only. The zero record forgets the path.
 func (f *folder) setRecord(path string, record fileRecord) {
-	oldUID := f.files[path].SOPInstanceUID
-	if oldUID != "" {
-		f.pathsByUID[oldUID] = slices.DeleteFunc(f.pathsByUID[oldUID], func(p string) bool { return p == path })
-		if len(f.pathsByUID[oldUID]) == 0 {
-			delete(f.pathsByUID, oldUID)
-		}
-	}
+	old := f.files[path]
+	removePath(f.pathsByUID, old.SOPInstanceUID, path)
+	removePath(f.reportPaths, old.StudyInstanceUID, path)
 	if record == (fileRecord{}) {
 		delete(f.files, path)
 		return
@@ -110,6 +108,17 @@ func (f *folder) setRecord(path string, record fileRecord) {
 	uid := record.SOPInstanceUID
 	if uid != "" {
 		f.pathsByUID[uid] = append(f.pathsByUID[uid], path)
+	}
+	if record.Modality == reportModality {
+		f.reportPaths[record.StudyInstanceUID] = append(f.reportPaths[record.StudyInstanceUID], path)
+	}
+}
+
+// removePath removes a path from those that an index has for a UID.
+func removePath(index map[string][]string, uid, path string) {
+	index[uid] = slices.DeleteFunc(index[uid], func(p string) bool { return p == path })
+	if len(index[uid]) == 0 {
+		delete(index, uid)
 	}
 }
 
@@ -158,9 +167,9 @@ func (f *folder) Ping(ctx context.Context) error {
 }
 
 // pathOf returns the path of the latest file that holds an instance.
-func (f *folder) pathOf(ctx context.Context, uid string) (string, error) {
+func (f *folder) pathOf(ctx context.Context, i event.Instance) (string, error) {
 	var paths []string
-	if err := f.withRecords(ctx, func() { paths = slices.Clone(f.pathsByUID[uid]) }); err != nil {
+	if err := f.withRecords(ctx, func() { paths = slices.Clone(f.pathsByUID[i.SOPInstanceUID]) }); err != nil {
 		return "", err
 	}
 	for _, path := range slices.Backward(paths) {
@@ -170,19 +179,26 @@ func (f *folder) pathOf(ctx context.Context, uid string) (string, error) {
 			return path, withoutPath(err)
 		}
 	}
-	return "", ErrAbsent
+	return f.storedReportPath(ctx, i)
 }
 
 // Holds implements [Archive]. It answers from the records and not from the disk,
-// where a file that is being moved is missing for a moment.
+// where a file that is being moved is missing for a moment. Only the files below [ReportFolder] have no records.
 func (f *folder) Holds(ctx context.Context, i event.Instance) (holds bool, err error) {
 	err = f.withRecords(ctx, func() { holds = len(f.pathsByUID[i.SOPInstanceUID]) > 0 })
-	return holds, err
+	if holds || err != nil {
+		return holds, err
+	}
+	_, err = f.storedReportPath(ctx, i)
+	if errors.Is(err, ErrAbsent) {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 // Fetch implements [Archive].
 func (f *folder) Fetch(ctx context.Context, i event.Instance) ([]byte, error) {
-	path, err := f.pathOf(ctx, i.SOPInstanceUID)
+	path, err := f.pathOf(ctx, i)
 	if err != nil {
 		return nil, err
 	}

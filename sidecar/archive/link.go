@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"sync/atomic"
 	"time"
 
 	"example.com/akin/sidecar/config"
@@ -23,6 +24,8 @@ type Link struct {
 	Monitor *background.Monitor
 	// Log names the archive in every line.
 	Log *slog.Logger
+
+	failedPings atomic.Int64
 }
 
 // NewLink returns the link to an archive, without contacting it.
@@ -70,6 +73,13 @@ func (l *Link) ping(ctx context.Context) error {
 	return l.Archive.Ping(ctx)
 }
 
+// WatchForOutage returns a function that tells whether the archive has been found to be down since this call.
+// What the archive said before an outage may be of any age.
+func (l *Link) WatchForOutage() (wasDown func() bool) {
+	before := l.failedPings.Load()
+	return func() bool { return l.failedPings.Load() != before }
+}
+
 // Request makes a request of the archive, and repeats it after any outage. So an outage costs an object none of its
 // attempts. The error is an [ObjectError], the cause of a [LocalError], or that of ctx.
 func (l *Link) Request(ctx context.Context, request func() error) error {
@@ -90,6 +100,7 @@ func (l *Link) Request(ctx context.Context, request func() error) error {
 				l.Monitor.Record(connectionActivity, outage)
 			}
 			failedPings++
+			l.failedPings.Add(1)
 			if !background.Sleep(ctx, background.Backoff(failedPings, background.LongestProbe), nil) {
 				return ctx.Err()
 			}

@@ -113,6 +113,7 @@ func (l *queryLister) nextStudies(
 }
 
 // listInstances adds to a page the instances of a study that have a modality in the scope.
+// If study has a Modality, the archive is asked only for the series that have it.
 func (l *queryLister) listInstances(ctx context.Context, scope Scope, study attributes, page *Changes) error {
 	modalities := strings.Split(study[tag.ModalitiesInStudy], `\`)
 	if !slices.ContainsFunc(modalities, scope.hasModality) {
@@ -124,7 +125,7 @@ func (l *queryLister) listInstances(ctx context.Context, scope Scope, study attr
 		keys: attributes{
 			tag.StudyInstanceUID:               studyUID,
 			tag.SeriesInstanceUID:              "",
-			tag.Modality:                       "",
+			tag.Modality:                       study[tag.Modality],
 			tag.NumberOfSeriesRelatedInstances: "",
 		},
 		uidTag:    tag.SeriesInstanceUID,

@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -17,8 +18,10 @@ import (
 // orthancArchive is a DICOMweb archive that is polled and listed through Orthanc's own REST API.
 type orthancArchive struct {
 	dicomwebArchive
-	feed  orthanc.Feed
-	notes store.Notes
+	restURL string
+	feed    orthanc.Feed
+	notes   store.Notes
+	tally   *instanceTally
 }
 
 const (
@@ -26,58 +29,86 @@ const (
 	orthancPause = 200 * time.Millisecond
 	// maxOrthancResponse bounds what is read of one response of the REST API.
 	maxOrthancResponse = 256 << 20
-	// orthancCursorNote is the key of the note that holds the position in Orthanc's log of changes.
+	// orthancBookmarkNote is the key of the note that holds the place in Orthanc's log of changes.
+	orthancBookmarkNote = "bookmark"
+	// orthancCursorNote is the key under which a data folder may hold that place as a bare number.
 	orthancCursorNote = "cursor"
 )
 
 func newOrthanc(cfg *config.Archive, notes store.Notes) orthancArchive {
-	w := newDICOMwebArchive(cfg)
-	get := func(ctx context.Context, path string) ([]byte, error) {
-		request, err := http.NewRequestWithContext(ctx, http.MethodGet, cfg.URL+path, nil)
-		if err != nil {
-			return nil, err
-		}
-		response, err := w.HTTP.Do(request)
-		if err != nil {
-			return nil, err
-		}
-		defer response.Body.Close()
-		switch response.StatusCode {
-		case http.StatusOK:
-			return io.ReadAll(io.LimitReader(response.Body, maxOrthancResponse))
-		case http.StatusNotFound:
-			return nil, fmt.Errorf("%s%s: %w", cfg.URL, path, orthanc.ErrNotFound)
-		}
-		return nil, &dicomweb.StatusError{Transaction: "Orthanc's REST API", Code: response.StatusCode}
+	o := orthancArchive{
+		dicomwebArchive: newDICOMwebArchive(cfg),
+		restURL:         cfg.URL,
+		notes:           notes,
+		tally:           new(instanceTally),
 	}
-	return orthancArchive{dicomwebArchive: w, feed: orthanc.Feed{Get: get}, notes: notes}
+	o.feed.Get = func(ctx context.Context, path string) ([]byte, error) {
+		return o.request(ctx, http.MethodGet, path, nil)
+	}
+	return o
+}
+
+// request makes a request of Orthanc's REST API, and returns the body of its answer.
+func (o orthancArchive) request(ctx context.Context, method, path string, body []byte) ([]byte, error) {
+	request, err := http.NewRequestWithContext(ctx, method, o.restURL+path, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	// Every request here only reads. This entry, which is not sent, lets net/http repeat even a POST
+	// when Orthanc has dropped an idle connection.
+	request.Header["Idempotency-Key"] = nil
+	response, err := o.HTTP.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	switch response.StatusCode {
+	case http.StatusOK:
+		return io.ReadAll(io.LimitReader(response.Body, maxOrthancResponse))
+	case http.StatusNotFound:
+		return nil, fmt.Errorf("%s%s: %w", o.restURL, path, orthanc.ErrNotFound)
+	}
+	return nil, &dicomweb.StatusError{Transaction: "Orthanc's REST API", Code: response.StatusCode}
 }
 
 // Poll implements [Feed]. At first contact it skips to the end of Orthanc's log of changes.
 func (o orthancArchive) Poll(ctx context.Context, deliver func(Changes) error) (time.Duration, error) {
-	var cursor int64
-	polledBefore, err := o.notes.Get(ctx, orthancCursorNote, &cursor)
+	bookmark, polledBefore, err := o.loadBookmark(ctx)
 	if err != nil {
 		return 0, err
 	}
-	var page orthanc.Page
+	var progress orthanc.Progress
 	if polledBefore {
-		page, err = o.feed.Next(ctx, cursor)
+		progress, err = o.feed.Follow(ctx, bookmark)
 	} else {
-		page.Cursor, err = o.feed.End(ctx)
+		progress.Bookmark, err = o.feed.BookmarkAtEnd(ctx)
 	}
 	if err != nil {
 		return orthancPause, err
 	}
-	if polledBefore && page.Cursor == cursor {
+	if polledBefore && progress.Bookmark == bookmark {
+		o.tally.add(progress)
 		return orthancPause, nil
 	}
-	// The log goes backwards when Orthanc's database has been replaced, which is like a first contact.
-	logRestarted := page.Cursor < cursor
-	if err := deliver(Changes{Stored: page.Stored, Unseen: !polledBefore || logRestarted}); err != nil {
+	if err := deliver(Changes{Stored: progress.Stored, Unseen: !polledBefore || progress.Replaced}); err != nil {
 		return 0, err
 	}
-	return 0, o.notes.Put(ctx, map[string]any{orthancCursorNote: page.Cursor})
+	err = o.notes.Put(ctx, map[string]any{orthancBookmarkNote: progress.Bookmark})
+	if err != nil {
+		return 0, err
+	}
+	o.tally.add(progress)
+	return 0, nil
+}
+
+// loadBookmark returns how far Orthanc's log has been read, and false before first contact.
+func (o orthancArchive) loadBookmark(ctx context.Context) (bookmark orthanc.Bookmark, found bool, err error) {
+	found, err = o.notes.Get(ctx, orthancBookmarkNote, &bookmark)
+	if found || err != nil {
+		return bookmark, found, err
+	}
+	found, err = o.notes.Get(ctx, orthancCursorNote, &bookmark.Seq)
+	return bookmark, found, err
 }
 
 // List implements [Archive]. Its cursor is an offset in Orthanc's own list.

@@ -123,7 +123,7 @@ func (o *Objects) Get(ctx context.Context, name string) ([]byte, error) {
 	digest := sha256.New()
 	digest.Write(data)
 	if jetstream.GetObjectDigestValue(digest) != info.Digest {
-		return nil, o.wrapError(name, jetstream.ErrDigestMismatch)
+		return nil, o.wrapError(name, fmt.Errorf("%w (%w)", jetstream.ErrDigestMismatch, fs.ErrInvalid))
 	}
 	return data, nil
 }

@@ -12,7 +12,6 @@ import (
 	"example.com/akin/sidecar/internal/metrics"
 	"example.com/akin/sidecar/outbox"
 	"example.com/akin/sidecar/record"
-	"example.com/akin/sidecar/store"
 )
 
 // Origin is where an image came from.
@@ -46,9 +45,13 @@ func (c *Catalogue) Add(ctx context.Context, img *record.Image, origin Origin) (
 		return nil, "", err
 	}
 	effect := Added
+	ch := &change{Draft: Draft{Record: i, WorkingCopy: img.Reduced()}}
 	err = c.WithLock(ctx, img.SOPInstanceUID, func(ctx context.Context) error {
 		defer metrics.Index.Time()()
 		previous, err := c.previousRecord(ctx, i)
+		if err == nil {
+			err = c.mendWorkingCopy(ctx, previous, img)
+		}
 		switch {
 		case err != nil:
 			return err
@@ -60,12 +63,12 @@ func (c *Catalogue) Add(ctx context.Context, img *record.Image, origin Origin) (
 		default:
 			effect = Replaced
 		}
-		return c.replace(ctx, previous, i, img, origin)
+		return c.replace(ctx, previous, ch, origin)
 	})
 	if err != nil {
 		return nil, "", err
 	}
-	return i, effect, nil
+	return i, effect, c.catchUp(ctx, ch.behind)
 }
 
 func (c *Catalogue) newRecord(img *record.Image, origin Origin) (*record.Instance, error) {
@@ -91,6 +94,7 @@ func (c *Catalogue) newRecord(img *record.Image, origin Origin) (*record.Instanc
 		return nil, err
 	}
 	i.Digest = fmt.Sprintf("%x", sha256.Sum256(content))
+	i.Numbers = img.Numbers
 	i.Source = origin.Source
 	i.IndexedAt = time.Now().UTC()
 	return i, nil
@@ -115,25 +119,34 @@ func (c *Catalogue) previousRecord(ctx context.Context, i *record.Instance) (*re
 func addsNothing(previous, i *record.Instance, origin Origin) bool {
 	newlyLive := origin.Live && !previous.Live
 	newArchiveID := origin.ArchiveID != "" && origin.ArchiveID != previous.ArchiveID
-	return previous.Digest == i.Digest && !newlyLive && !newArchiveID
+	renumbered := previous.Numbers != (record.Numbers{}) && previous.Numbers != i.Numbers
+	return previous.Digest == i.Digest && !renumbered && !newlyLive && !newArchiveID
 }
 
 // replace saves a new record, and its working copy, in place of the previous one, which may be empty.
-func (c *Catalogue) replace(ctx context.Context, previous, i *record.Instance, img *record.Image, origin Origin) error {
+func (c *Catalogue) replace(ctx context.Context, previous *record.Instance, ch *change, origin Origin) error {
+	i := ch.Record
 	i.ID = previous.ID
+	i.LastWork = previous.LastWork
 	i.Live = previous.Live || origin.Live
 	i.ArchiveID = cmp.Or(origin.ArchiveID, previous.ArchiveID, origin.LikelyID)
-	if err := c.carryCorrection(ctx, previous, i); err != nil {
-		return err
+	// An event that only repeats an earlier one asks for nothing.
+	ch.Request.Reports = origin.Live && (!previous.Live || outbox.ImageDiffers(previous, i))
+	if previous.ID != 0 {
+		ch.previous = previous
 	}
 	if previous.Pixels == i.Pixels {
-		return c.describeAndSave(ctx, previous, i, img, origin)
+		return c.commit(ctx, ch)
 	}
 
-	if err := c.putWorkingCopy(ctx, i, img.Reduced()); err != nil {
+	ch.OtherPicture = previous.ID != 0
+	if err := c.carryWork(ctx, previous, i, ch.WorkingCopy); err != nil {
 		return err
 	}
-	err := c.describeAndSave(ctx, previous, i, img, origin)
+	if err := c.putWorkingCopy(ctx, i, ch.WorkingCopy); err != nil {
+		return err
+	}
+	err := c.commit(ctx, ch)
 	switch {
 	case err != nil && ctx.Err() != nil:
 		// An interrupted commit may have gone through, so the new copy must stay.
@@ -144,23 +157,4 @@ func (c *Catalogue) replace(ctx context.Context, previous, i *record.Instance, i
 		return c.blobs.Delete(ctx, previous.WorkingCopyName())
 	}
 	return nil
-}
-
-func (c *Catalogue) describeAndSave(
-	ctx context.Context, previous, i *record.Instance, img *record.Image, origin Origin,
-) error {
-	// An event that only repeats an earlier one asks for nothing.
-	requested := origin.Live && (!previous.Live || outbox.ImageDiffers(previous, i))
-	update, err := c.kinds[i.Kind].Describe(ctx, Draft{Record: i, WorkingCopy: img.Reduced(), ReportRequested: requested})
-	if err != nil {
-		return err
-	}
-	return c.db.Update(ctx, func(tx *store.Tx) error {
-		if previous.ID != 0 {
-			if err := c.outbox.ImageReplaced(ctx, tx, previous, i, origin.Live); err != nil {
-				return err
-			}
-		}
-		return c.save(ctx, tx, i, update)
-	})
 }

@@ -13,13 +13,21 @@ func (c *Catalogue) CheckBlocklist(ctx context.Context, archive, uid, patientKey
 }
 
 func checkBlocklist(ctx context.Context, q store.Queries, archive, uid, patientKey string) error {
+	forgotten, err := q.Forgotten(ctx, archive, uid, patientKey)
+	if err != nil {
+		return err
+	}
+	if forgotten {
+		return record.ErrForgotten
+	}
 	for _, entry := range []struct {
 		key    record.BlocklistKey
 		reason record.Blocked
 	}{
-		{record.ForgottenPatient(patientKey), record.ErrForgotten},
 		{record.RejectedInstance(archive, uid), record.ErrRejected},
+		{record.RejectedInstance(archive, uid).OfPatient(patientKey), record.ErrRejected},
 		{record.ExpiredInstance(archive, uid), record.ErrExpired},
+		{record.ExpiredInstance(archive, uid).OfPatient(patientKey), record.ErrExpired},
 	} {
 		blocked, err := q.Blocked(ctx, entry.key)
 		if err != nil {

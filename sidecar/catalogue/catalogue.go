@@ -4,6 +4,7 @@
 // Nothing else writes an image's record, and so these always hold:
 //   - Changes of one image happen one after another, on every node.
 //   - A record, all that its kind derives from it, and its reports are committed together.
+//   - People's work belongs to a picture, and outlives the records that have it.
 //   - Nothing on the blocklist is saved.
 //   - The indexes in memory follow each commit.
 package catalogue

@@ -5,6 +5,8 @@ import (
 	"io/fs"
 	"testing"
 
+	"github.com/suyashkumar/dicom/pkg/tag"
+
 	"example.com/akin/dicomio"
 	"example.com/akin/sidecar/catalogue"
 	"example.com/akin/sidecar/internal/sitetest"
@@ -37,6 +39,20 @@ func TestAddingTellsWhatItChanged(t *testing.T) {
 			if i, effect := s.AddFrom(step.object, step.origin); effect != step.want || i.ID != 1 {
 				s.Errorf("step %d: %s as record %d, want %s", n, effect, i.ID, step.want)
 			}
+		}
+	})
+}
+
+func TestARecordWithoutNumbersIsNotChangedByARepeatedEvent(t *testing.T) {
+	forEachKind(t, func(s *sitetest.Site, object func(sitetest.Image) dicomio.Dataset) {
+		origin := catalogue.Origin{Archive: sitetest.ArchiveName}
+		numbered := object(sitetest.Image{UID: "1.2", Seed: 1})
+		// This gives the record that an earlier version stored, which did not read the numbers.
+		unnumbered := numbered
+		unnumbered.Delete(tag.SeriesNumber, tag.InstanceNumber)
+		s.AddFrom(unnumbered, origin)
+		if _, effect := s.AddFrom(numbered, origin); effect != catalogue.Unchanged {
+			s.Errorf("it is %s", effect)
 		}
 	})
 }

@@ -2,78 +2,161 @@ package catalogue
 
 import (
 	"context"
+	"errors"
+	"slices"
 
 	"example.com/akin/sidecar/record"
 	"example.com/akin/sidecar/store"
 )
 
-// Change applies an edit to the present record of an image, saves the result, and returns it.
-// The record that is passed in only names the image, and may be stale.
-func (c *Catalogue) Change(ctx context.Context, image *record.Instance, edit Edit) (*record.Instance, error) {
-	return c.edit(ctx, image, edit, c.save)
+// change is one pass of an image through its kind and into the database. Every saved record is the result of one.
+type change struct {
+	Draft
+	// previous is the stored record that a newly arrived one replaces, or nil.
+	previous *record.Instance
+	// onlyReports tells that the record need not be written, unless there is new work to show.
+	onlyReports bool
+
+	// queued counts the reports that the change has made pending.
+	queued int
+	// behind has the IDs of the images that must follow it.
+	behind []int64
 }
 
-// Report is [Catalogue.Change] for an edit that only offers reports, and so saves no record.
-// It returns how many reports the outbox has queued.
-func (c *Catalogue) Report(ctx context.Context, image *record.Instance, edit Edit) (queued int, err error) {
-	_, err = c.edit(ctx, image, edit, func(ctx context.Context, tx *store.Tx, i *record.Instance, u Update) (err error) {
-		queued, err = c.apply(ctx, tx, i, u)
-		return err
-	})
-	return queued, err
-}
-
-// edit reads the present record under the image's lock, edits it, and hands the result to write in a transaction.
-func (c *Catalogue) edit(
-	ctx context.Context, image *record.Instance, edit Edit,
-	write func(context.Context, *store.Tx, *record.Instance, Update) error,
-) (present *record.Instance, err error) {
-	err = c.WithLock(ctx, image.SOPInstanceUID, func(ctx context.Context) error {
-		present, err = c.db.InstanceByID(ctx, image.ID)
+// changeStored makes a change to the present record of an image. The function prepare, which may be nil, runs under the
+// image's lock once the change has that record.
+func (c *Catalogue) changeStored(
+	ctx context.Context, image *record.Instance, ch *change, prepare func(context.Context) error,
+) error {
+	err := c.WithLock(ctx, image.SOPInstanceUID, func(ctx context.Context) (err error) {
+		ch.Record, err = c.db.InstanceByID(ctx, image.ID)
+		if err == nil && prepare != nil {
+			err = prepare(ctx)
+		}
 		if err != nil {
 			return err
 		}
-		update, err := edit(ctx, present)
-		if err != nil {
-			return err
-		}
-		return c.db.Update(ctx, func(tx *store.Tx) error { return write(ctx, tx, present, update) })
+		return c.commit(ctx, ch)
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return present, nil
+	return c.catchUp(ctx, ch.behind)
 }
 
-// save writes a record with all that goes with it. Every new or changed record passes through here.
-func (c *Catalogue) save(ctx context.Context, tx *store.Tx, i *record.Instance, update Update) error {
+// commit has an image described by its kind, and saves the result with the reports that are due, all or nothing.
+// The caller holds the image's lock, and catches up afterwards.
+func (c *Catalogue) commit(ctx context.Context, ch *change) error {
+	undescribed := *ch.Record
+	for {
+		err := c.describeAndSave(ctx, ch)
+		if !errors.Is(err, errNewWork) {
+			return err
+		}
+		*ch.Record = undescribed
+	}
+}
+
+// errNewWork tells that work was saved while the image was being described. Work is saved without the image's lock.
+var errNewWork = errors.New("there is new work on the picture")
+
+func (c *Catalogue) describeAndSave(ctx context.Context, ch *change) error {
+	i := ch.Record
+	history, err := c.db.History(ctx, i.Archive, i.Pixels)
+	if err != nil {
+		return err
+	}
+	// A picture that has just arrived brings its work along, and none of that is news.
+	shown := i.LastWork
+	i.LastWork = history.LastID()
+	if i.ID == 0 || ch.OtherPicture {
+		shown = i.LastWork
+	}
+	ch.onlyReports = ch.onlyReports && i.LastWork == shown
+	ch.Work = history.For(i)
+
+	update, err := c.kinds[i.Kind].Describe(ctx, ch.Draft)
+	if err != nil {
+		return err
+	}
+	for n := range update.Reports {
+		candidate := &update.Reports[n]
+		candidate.Requested = ch.Request.Reports
+		candidate.Overrules = ch.Request.Rewrite
+		if work := ch.Work.Latest(candidate.Topic); work != nil {
+			candidate.Act = &work.Act
+			candidate.Overrules = candidate.Overrules || !work.Withdrawn
+			// What a person has just said is reported, even of an image that was only backfilled.
+			justSaid := !work.Withdrawn && work.ID > shown
+			candidate.Requested = candidate.Requested || justSaid
+		}
+	}
+	return c.db.Update(ctx, func(tx *store.Tx) error { return c.save(ctx, tx, ch, update) })
+}
+
+func (c *Catalogue) save(ctx context.Context, tx *store.Tx, ch *change, update Update) (err error) {
+	i := ch.Record
+	lastWork, err := tx.LastWork(ctx, i.Archive, i.Pixels)
+	if err != nil {
+		return err
+	}
+	if lastWork != i.LastWork {
+		return errNewWork
+	}
 	if err := checkBlocklist(ctx, tx.Queries, i.Archive, i.SOPInstanceUID, i.PatientKey()); err != nil {
 		return err
 	}
-	if err := tx.SaveInstance(ctx, i, update.SearchKey); err != nil {
-		return err
+	if ch.previous != nil {
+		if err := c.noteReplacement(ctx, tx, ch.previous, i); err != nil {
+			return err
+		}
 	}
-	c.followCommit(ctx, tx, i.Kind)
-	_, err := c.apply(ctx, tx, i, update)
+	if !ch.onlyReports {
+		if err := tx.SaveInstance(ctx, i, update.SearchKey); err != nil {
+			return err
+		}
+		c.followCommit(ctx, tx, i.Kind)
+	}
+	if update.Save != nil {
+		if err := update.Save(ctx, tx); err != nil {
+			return err
+		}
+	}
+	if update.Inherit != nil {
+		ch.behind, err = saveWork(ctx, tx, i, update.Inherit)
+		if err != nil {
+			return err
+		}
+	}
+	ch.queued, err = c.outbox.Consider(ctx, tx, i, update.Reports)
 	return err
 }
 
-// apply writes a kind's own rows, and offers its reports to the outbox. It returns how many were queued.
-func (c *Catalogue) apply(ctx context.Context, tx *store.Tx, i *record.Instance, update Update) (int, error) {
-	if update.Save != nil {
-		if err := update.Save(ctx, tx); err != nil {
-			return 0, err
+func (c *Catalogue) noteReplacement(ctx context.Context, tx *store.Tx, previous, i *record.Instance) error {
+	if previous.Pixels != i.Pixels {
+		if err := tx.PictureLeft(ctx, previous); err != nil {
+			return err
 		}
 	}
-	total := 0
-	for _, candidate := range update.Reports {
-		queued, err := c.outbox.Consider(ctx, tx, i, candidate)
-		if err != nil {
-			return 0, err
+	return c.outbox.ImageReplaced(ctx, tx, previous, i)
+}
+
+// catchUp lets the records and reports of some images follow what has been committed about them.
+// If it is cut short, [Catalogue.RefreshOutdated] does the rest.
+func (c *Catalogue) catchUp(ctx context.Context, behind []int64) error {
+	slices.Sort(behind)
+	var failures []error
+	for _, id := range slices.Compact(behind) {
+		i, err := c.db.InstanceByID(ctx, id)
+		if err == nil {
+			err = c.changeStored(ctx, i, new(change), nil)
 		}
-		if queued {
-			total++
+		// An image may have been deleted or forgotten meanwhile.
+		_, blocked := errors.AsType[record.Blocked](err)
+		if err != nil && !errors.Is(err, record.ErrNotFound) && !blocked {
+			c.NoteOutdated()
+			failures = append(failures, err)
 		}
 	}
-	return total, nil
+	return errors.Join(failures...)
 }

@@ -12,8 +12,8 @@ import (
 
 // Kind holds the rules of one kind of image.
 type Kind interface {
-	// Describe derives all that follows from an image's pixels and header. It may change the draft's record.
-	// The catalogue calls it, under the image's lock, when the image arrives and whenever it is outdated.
+	// Describe derives all that follows from an image's pixels, its header and people's work on it. It may change the
+	// draft's record. The catalogue calls it under the image's lock, whenever one of those has changed.
 	Describe(ctx context.Context, draft Draft) (Update, error)
 	// Outdated selects the stored images that Describe would now describe otherwise.
 	Outdated() record.Selection
@@ -27,10 +27,23 @@ func (c *Catalogue) Register(name record.Kind, rules Kind) { c.kinds[name] = rul
 // Draft is an image that is about to be saved.
 type Draft struct {
 	// Record has no ID if the image is new.
-	Record      *record.Instance
+	Record *record.Instance
+	// WorkingCopy is nil if what was derived from the pixels is still good.
 	WorkingCopy image.Image
-	// ReportRequested tells that the image has just been stored in its archive, or is to be treated so.
-	ReportRequested bool
+	// OtherPicture tells that the UID had other pixels until now.
+	OtherPicture bool
+	// Work is all that people have said that holds for the image.
+	Work record.History
+	// Request is what has been asked of the outbox.
+	Request Request
+}
+
+// Request asks for more than that the existing reports stay true. The zero value asks for nothing.
+type Request struct {
+	// Reports wants the image's reports even if it has none yet.
+	Reports bool
+	// Rewrite lets the present model's answer replace that of an earlier model.
+	Rewrite bool
 }
 
 // Update is what must be committed together with an image's record.
@@ -39,9 +52,8 @@ type Update struct {
 	SearchKey *radiograph.Key
 	// Save writes the rows that belong to the kind. It runs once the record has its ID. It may be nil.
 	Save func(context.Context, *store.Tx) error
-	// Reports are what reports about the image would now say. The outbox decides which are due.
+	// Inherit returns the work that the image now shares with others. It runs after Save, and may be nil.
+	Inherit MakeWork
+	// Reports are what reports about the image would now say, on every topic. The outbox decides which are due.
 	Reports []outbox.Candidate
 }
-
-// Edit changes the present record of an image, under the image's lock, and returns what goes with the change.
-type Edit func(ctx context.Context, present *record.Instance) (Update, error)

@@ -9,7 +9,7 @@ import (
 )
 
 // Remove takes an image out of lists, searches and training, and withdraws its unsent reports.
-// An image that is not in the catalogue is no error.
+// People's work on it is kept for a time. An image that is not in the catalogue is no error.
 func (c *Catalogue) Remove(ctx context.Context, archive, uid string) error {
 	return c.WithLock(ctx, uid, func(ctx context.Context) error {
 		i, err := c.db.Instance(ctx, archive, uid)
@@ -24,15 +24,15 @@ func (c *Catalogue) Remove(ctx context.Context, archive, uid string) error {
 }
 
 func (c *Catalogue) remove(ctx context.Context, i *record.Instance) error {
-	if err := c.keepCorrection(ctx, i); err != nil {
-		return err
-	}
 	// The pixels go first. If this is cut short, the record remains to tell that there is more to do.
 	if err := c.blobs.Delete(ctx, i.WorkingCopyName()); err != nil {
 		return err
 	}
 	return c.db.Update(ctx, func(tx *store.Tx) error {
 		if err := c.outbox.ImageRemoved(ctx, tx, i); err != nil {
+			return err
+		}
+		if err := tx.PictureLeft(ctx, i); err != nil {
 			return err
 		}
 		c.followCommit(ctx, tx, i.Kind)

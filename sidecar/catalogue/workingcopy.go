@@ -1,11 +1,8 @@
 package catalogue
 
 import (
-	"bytes"
 	"context"
-	"fmt"
 	"image"
-	"image/png"
 
 	"golang.org/x/image/draw"
 
@@ -20,37 +17,24 @@ func (c *Catalogue) putWorkingCopy(ctx context.Context, i *record.Instance, pict
 	return c.blobs.Put(ctx, i.WorkingCopyName(), file)
 }
 
-// WorkingCopy returns the reduced copy that Akin keeps of an image.
+// WorkingCopy returns the reduced copy that Akin keeps of an image. If the error matches [record.ErrDamaged], the
+// image has been put on the list of failures, to be mended. It must not be called within a transaction.
 func (c *Catalogue) WorkingCopy(ctx context.Context, i *record.Instance) (image.Image, error) {
-	var picture image.Image
-	file, err := c.blobs.Get(ctx, i.WorkingCopyName())
-	if err == nil {
-		picture, err = png.Decode(bytes.NewReader(file))
-	}
-	if err != nil {
-		return nil, fmt.Errorf("working copy of %s: %w", i.SOPInstanceUID, err)
-	}
-	return picture, nil
+	checked, err := c.checkedCopy(ctx, i)
+	return checked.Picture, err
 }
 
 // Thumbnail returns the working copy as a PNG, reduced so that no side is above maxSide.
 func (c *Catalogue) Thumbnail(ctx context.Context, i *record.Instance, maxSide int) ([]byte, error) {
-	file, err := c.blobs.Get(ctx, i.WorkingCopyName())
+	checked, err := c.checkedCopy(ctx, i)
 	if err != nil {
 		return nil, err
 	}
-	size, err := png.DecodeConfig(bytes.NewReader(file))
-	if err != nil {
-		return nil, err
+	size := checked.Picture.Bounds().Size()
+	if max(size.X, size.Y) <= maxSide {
+		return checked.PNG, nil
 	}
-	if max(size.Width, size.Height) <= maxSide {
-		return file, nil
-	}
-	picture, err := png.Decode(bytes.NewReader(file))
-	if err != nil {
-		return nil, err
-	}
-	return encodePNG(shrink(picture, maxSide))
+	return encodePNG(shrink(checked.Picture, maxSide))
 }
 
 // shrink scales a picture down so that its longer side is maxSide. A grey picture stays grey.

@@ -11,23 +11,25 @@ import (
 	"example.com/akin/sidecar/store"
 )
 
-// change is a change to a case that is being worked out. That takes a while, so it is done in memory, and is then
-// written in one short transaction.
+// change is a case that is being derived anew. That takes a while, so it is done in memory, and is then written in one
+// short transaction.
 type change struct {
 	*Case
 	rules *Cervigrams
+	work  record.History
 	// workingCopy is nil until it is needed.
 	workingCopy image.Image
+	// signaturesOutdated tells that a marking needs a new signature even if its outlines are the same.
+	signaturesOutdated bool
 
 	writes  []func(context.Context, *store.Tx) error
 	reports []outbox.Candidate
-	// dismissed is the UID of an object whose dismissal is among the writes.
-	dismissed string
 	// faults says of each drawing that was tried why it cannot be used, or has nil.
 	faults map[*record.Drawing]error
 }
 
-// Describe implements [catalogue.Kind]. It gives a cervigram its signatures, and the markings that came before it.
+// Describe implements [catalogue.Kind]. It gives a cervigram its signatures, its stage and findings, and its markings
+// from people's work and from the archive's drawings.
 func (c *Cervigrams) Describe(ctx context.Context, draft catalogue.Draft) (catalogue.Update, error) {
 	known := &Case{Image: draft.Record, CervigramDetails: new(record.CervigramDetails)}
 	if draft.Record.ID != 0 {
@@ -36,60 +38,41 @@ func (c *Cervigrams) Describe(ctx context.Context, draft catalogue.Draft) (catal
 			return catalogue.Update{}, err
 		}
 	}
-	known.UpToDate = false
-	ch := &change{Case: known, rules: c, workingCopy: draft.WorkingCopy}
-	return ch.finish(ctx)
-}
-
-// edit applies a function to the present state of a case, and saves the result.
-func (c *Cervigrams) edit(ctx context.Context, image *record.Instance, do func(context.Context, *change) error) error {
-	_, err := c.catalogue.Change(ctx, image, func(ctx context.Context, i *record.Instance) (catalogue.Update, error) {
-		known, err := c.Case(ctx, i)
-		if err != nil {
-			return catalogue.Update{}, err
-		}
-		ch := &change{Case: known, rules: c}
-		if err := do(ctx, ch); err != nil {
-			return catalogue.Update{}, err
-		}
-		return ch.finish(ctx)
-	})
-	return err
-}
-
-// finish derives what has become outdated, and returns all that must be committed.
-func (ch *change) finish(ctx context.Context) (catalogue.Update, error) {
-	if ch.outdated() {
-		if err := ch.derive(ctx); err != nil {
-			return catalogue.Update{}, err
-		}
+	ch := &change{Case: known, rules: c, work: draft.Work, workingCopy: draft.WorkingCopy}
+	ch.signaturesOutdated = draft.WorkingCopy != nil || known.Version != cervigram.Version
+	if draft.OtherPicture {
+		ch.dropAllMarkings()
+	}
+	if err := ch.derive(ctx); err != nil {
+		return catalogue.Update{}, err
 	}
 	// This comes before the commit, since nothing looks at the drawings of a case again once it is up to date.
 	if err := ch.recordFaults(ctx); err != nil {
 		return catalogue.Update{}, err
 	}
-	return catalogue.Update{Save: ch.save, Reports: ch.reports}, nil
+
+	update := catalogue.Update{Save: ch.save, Reports: ch.reports}
+	if draft.WorkingCopy != nil {
+		update.Inherit = inheritFindings
+	}
+	return update, nil
 }
 
-// derive works out all that follows from the image, its drawings and the format of the signatures.
 func (ch *change) derive(ctx context.Context) error {
-	photograph, err := ch.photograph(ctx)
-	if err != nil {
-		return err
+	if ch.signaturesOutdated {
+		photograph, err := ch.photograph(ctx)
+		if err != nil {
+			return err
+		}
+		look := cervigram.Look(photograph)
+		ch.Look = look[:]
+		ch.Version = cervigram.Version
 	}
-	if neverDescribed := ch.Version == 0; neverDescribed {
-		ch.write(ch.inheritFindings)
-	}
-	if ch.StageBy == "" {
-		ch.Stage = ch.Image.Stage
-	}
-	look := cervigram.Look(photograph)
-	ch.Look = look[:]
 	ch.Source = fileName(ch.Image.Source)
-	ch.Version = cervigram.Version
 	ch.UpToDate = true
+	ch.ClinicalContext = clinicalContext(ch.Image, ch.work)
 
-	if err := ch.carryOwnMarkings(ctx); err != nil {
+	if err := ch.followOwnMarkings(ctx); err != nil {
 		return err
 	}
 	return ch.followDrawings(ctx)

@@ -77,8 +77,8 @@ func (c *Cervigrams) setDrawing(ctx context.Context, archive, objectUID, imageUI
 	if err == nil && i.Kind == record.Cervigram {
 		_, err = c.catalogue.Refresh(ctx, i)
 	}
-	if errors.Is(err, record.ErrNotFound) {
-		// The drawing waits for its image.
+	if errors.Is(err, record.ErrNotFound) || errors.Is(err, record.ErrDamaged) {
+		// The drawing waits for its image, or for that to be mended.
 		return nil
 	}
 	return err

@@ -74,9 +74,9 @@ func checkDrawing(d *record.Drawing, i *record.Instance) error {
 
 // retiredObjects returns the UIDs of the objects that a person has dismissed, or that a later object replaces.
 func (ch *change) retiredObjects(drawings []*record.Drawing) map[string]bool {
-	retired := map[string]bool{ch.dismissed: true}
+	retired := map[string]bool{}
 	for _, d := range drawings {
-		if d.Dismissed {
+		if ch.work.InForce(record.DismissalTopic(d.Object.SOPInstanceUID)) != nil {
 			retired[d.Object.SOPInstanceUID] = true
 		}
 		if ch.faults[d] != nil {

@@ -2,9 +2,9 @@ package cervigrams
 
 import (
 	"context"
-	"errors"
 
 	"example.com/akin/features/cervigram"
+	"example.com/akin/sidecar/catalogue"
 	"example.com/akin/sidecar/record"
 	"example.com/akin/sidecar/store"
 )
@@ -12,65 +12,75 @@ import (
 // maxPhotographs bounds how many photographs of one examination, or of one patient, are looked at.
 const maxPhotographs = 1000
 
-// examinationOf selects the cervigrams that were taken in the same examination as an image, itself included.
-func examinationOf(i *record.Instance) record.Selection {
-	return record.Selection{
-		Filter:  record.Filter{Kinds: []record.Kind{record.Cervigram}, Archives: []string{i.Archive}},
-		Study:   i.StudyInstanceUID,
-		Patient: i.PatientKey(),
-	}
+// examination is one patient's study in one archive. Findings belong to it, and are stored with each of its pictures.
+type examination struct{ archive, patient, study string }
+
+func examinationOf(i *record.Instance) examination {
+	return examination{i.Archive, i.PatientKey(), i.StudyInstanceUID}
 }
 
-// SetStage records a person's word on the stage of one photograph. It outranks the header.
-func (c *Cervigrams) SetStage(ctx context.Context, i *record.Instance, stage cervigram.Stage, by string) error {
-	return c.edit(ctx, i, func(_ context.Context, ch *change) error {
-		ch.Stage = stage
-		ch.StageBy = by
-		return nil
-	})
+// photographs returns the examination's cervigrams that are in the catalogue.
+func (e examination) photographs(ctx context.Context, q store.Queries) ([]*record.Instance, error) {
+	selection := record.Selection{
+		Filter:  record.Filter{Kinds: []record.Kind{record.Cervigram}, Archives: []string{e.archive}},
+		Study:   e.study,
+		Patient: e.patient,
+	}
+	return q.Instances(ctx, selection, maxPhotographs)
+}
+
+func (e examination) findings(ctx context.Context, q store.Queries) (record.History, error) {
+	return q.FindingsOf(ctx, e.archive, e.patient, e.study)
+}
+
+// clinicalContext returns an image's stage and findings. A person's word on the stage outranks the header.
+func clinicalContext(i *record.Instance, work record.History) record.ClinicalContext {
+	clinical := record.ClinicalContext{Stage: i.Stage}
+	if w := work.InForce(record.StageTopic); w != nil {
+		clinical.Stage = *w.Stage
+		clinical.StageBy = w.By
+	}
+	if w := work.InForce(record.FindingsTopic); w != nil {
+		clinical.Findings = *w.Findings
+	}
+	return clinical
+}
+
+// SetStage records a person's word on the stage of one photograph.
+func (c *Cervigrams) SetStage(
+	ctx context.Context, i *record.Instance, stage cervigram.Stage, by record.Editor,
+) (*record.Instance, error) {
+	if i.Kind != record.Cervigram {
+		return nil, ErrNotCervigram
+	}
+	return c.catalogue.AddWork(ctx, i, by, catalogue.WorkOn(record.StageTopic, record.Act{Stage: &stage}))
 }
 
 // SetFindings replaces the findings of an image's examination. They hold for all its photographs, even those that
 // are still to come.
-func (c *Cervigrams) SetFindings(ctx context.Context, i *record.Instance, found record.Findings) error {
-	return c.changeFindings(ctx, i, func(record.Findings) record.Findings { return found })
+func (c *Cervigrams) SetFindings(
+	ctx context.Context, i *record.Instance, found record.Findings, by record.Editor,
+) (*record.Instance, error) {
+	return c.changeFindings(ctx, i, func(record.Findings) record.Findings { return found }, by)
 }
 
 func (c *Cervigrams) changeFindings(
-	ctx context.Context, i *record.Instance, update func(earlier record.Findings) record.Findings,
-) error {
+	ctx context.Context, i *record.Instance, update func(earlier record.Findings) record.Findings, by record.Editor,
+) (*record.Instance, error) {
 	if i.Kind != record.Cervigram {
-		return ErrNotCervigram
+		return nil, ErrNotCervigram
 	}
-	photographs, err := c.catalogue.List(ctx, examinationOf(i), maxPhotographs)
-	if err != nil {
-		return err
-	}
-	for _, photograph := range photographs {
-		err := c.edit(ctx, photograph, func(_ context.Context, ch *change) error {
-			ch.Findings = update(ch.Findings)
-			return nil
-		})
-		if err != nil && !errors.Is(err, record.ErrNotFound) {
-			return err
-		}
-	}
-	return nil
-}
-
-// inheritFindings gives a new photograph the findings that the others of its examination have.
-// It runs in the transaction that adds the photograph, and so sees all that were set before.
-func (ch *change) inheritFindings(ctx context.Context, tx *store.Tx) error {
-	photographs, err := tx.Instances(ctx, examinationOf(ch.Image), maxPhotographs)
-	if err != nil {
-		return err
-	}
-	for _, photograph := range photographs {
-		details, err := tx.CervigramDetails(ctx, photograph.ID)
+	return c.catalogue.AddWork(ctx, i, by, func(ctx context.Context, q store.Queries, i *record.Instance) ([]*record.Work, error) {
+		history, err := q.History(ctx, i.Archive, i.Pixels)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		ch.Findings = ch.Findings.Over(details.Findings)
-	}
-	return tx.SaveCervigramDetails(ctx, ch.CervigramDetails)
+		found := update(clinicalContext(i, history.For(i)).Findings)
+		photographs, err := examinationOf(i).photographs(ctx, q)
+		var work []*record.Work
+		for _, photograph := range photographs {
+			work = append(work, record.NewWork(photograph, record.FindingsTopic, record.Act{Findings: &found}))
+		}
+		return work, err
+	})
 }

@@ -14,7 +14,7 @@ func TestFindingsHoldForAllPhotographsOfAnExamination(t *testing.T) {
 	s := sitetest.New(t)
 	first := s.Add(sitetest.Image{UID: "1.2", Seed: 1}.Cervigram())
 	second := s.Add(sitetest.Image{UID: "1.3", Seed: 2}.Cervigram())
-	s.Must(s.Cervigrams.SetFindings(t.Context(), first, record.Findings{Histology: "CIN2"}))
+	s.Changed(s.Cervigrams.SetFindings(t.Context(), first, record.Findings{Histology: "CIN2"}, record.Editor{Name: "ann"}))
 	late := s.Add(sitetest.Image{UID: "1.4", Seed: 3}.Cervigram())
 	nextVisit := s.Add(sitetest.Image{UID: "1.5", Seed: 4, Study: "1.9"}.Cervigram())
 
@@ -36,7 +36,7 @@ func TestARowMustNameOneExamination(t *testing.T) {
 
 	for file, used := range map[string]bool{"a.jpg": false, "b.jpg": false, "january/a.JPG": true} {
 		row := findings.Row{File: file, Findings: record.Findings{Note: file}}
-		result, err := s.Cervigrams.ApplyRow(t.Context(), row, record.Filter{}, "ann")
+		result, err := s.Cervigrams.ApplyRow(t.Context(), row, record.Filter{}, record.Editor{Name: "ann"})
 		if err != nil || (result.Unused == "") != used {
 			t.Errorf("%s: %q, %v", file, result.Unused, err)
 		}

@@ -49,19 +49,19 @@ func setDrawings(s *sitetest.Site, objectUID string, drawings ...*record.Drawing
 func TestOnlyItsAuthorDeletesAMarkingAndAReportWithdrawsIt(t *testing.T) {
 	s := sitetest.New(t)
 	i := s.Add(photograph.Cervigram())
-	s.Must(s.Cervigrams.Mark(t.Context(), i, photograph.Marking(), "ann"))
+	s.Changed(s.Cervigrams.Mark(t.Context(), i, photograph.Marking(), record.Editor{Name: "ann"}))
 	marked := s.DueReports()
 	s.SendReports()
 	id := caseOf(s, i).Markings[0].ID
 
-	err := s.Cervigrams.DeleteMarking(t.Context(), i, id, cervigrams.Editor{Name: "beth"})
+	_, err := s.Cervigrams.DeleteMarking(t.Context(), i, id, record.Editor{Name: "beth"})
 	if !errors.Is(err, cervigrams.ErrNotAuthor) {
 		t.Errorf("another person got %v", err)
 	}
-	s.Must(s.Cervigrams.DeleteMarking(t.Context(), i, id, cervigrams.Editor{Name: "ann"}))
+	s.Changed(s.Cervigrams.DeleteMarking(t.Context(), i, id, record.Editor{Name: "ann"}))
 	expectAuthors(s, i)
 	due := s.DueReports()
-	if len(marked) != 1 || len(due) != 1 || due[0].PredecessorUID != marked[0].SOPInstanceUID {
+	if len(marked) != 1 || len(due) != 1 || due[0].Predecessors[0] != marked[0].SOPInstanceUID {
 		t.Errorf("the marking had %d reports, and its deletion %d", len(marked), len(due))
 	}
 }
@@ -107,8 +107,8 @@ func TestADismissedDrawingStaysAwayWhenItsObjectComesAgain(t *testing.T) {
 	s := sitetest.New(t)
 	i := s.Add(photograph.Cervigram())
 	setDrawings(s, "2.1", drawing("2.1"))
-	admin := cervigrams.Editor{Name: "ann", Admin: true}
-	s.Must(s.Cervigrams.EditMarking(t.Context(), i, caseOf(s, i).Markings[0].ID, photograph.Marking(), admin))
+	admin := record.Editor{Name: "ann", Admin: true}
+	s.Changed(s.Cervigrams.EditMarking(t.Context(), i, caseOf(s, i).Markings[0].ID, photograph.Marking(), admin))
 	setDrawings(s, "2.1", drawing("2.1"))
 	expectAuthors(s, i, "ann")
 }
@@ -122,7 +122,7 @@ func TestADrawingWithoutAnOSBorrowsAPersonsOnceThereIsOne(t *testing.T) {
 	if got := caseOf(s, i).Markings[0].Landmark; got != record.ProposedLandmark {
 		t.Errorf("alone, its os is %s", got)
 	}
-	s.Must(s.Cervigrams.Mark(t.Context(), i, photograph.Marking(), "ann"))
+	s.Changed(s.Cervigrams.Mark(t.Context(), i, photograph.Marking(), record.Editor{Name: "ann"}))
 	if got := caseOf(s, i).Markings[0].Landmark; got != record.BorrowedLandmark {
 		t.Errorf("beside a person's marking, its os is %s", got)
 	}
@@ -131,7 +131,7 @@ func TestADrawingWithoutAnOSBorrowsAPersonsOnceThereIsOne(t *testing.T) {
 func TestSearchFollowsMarkings(t *testing.T) {
 	s := sitetest.New(t)
 	query := s.Add(photograph.Cervigram())
-	s.Must(s.Cervigrams.Mark(t.Context(), query, photograph.Marking(), "ann"))
+	s.Changed(s.Cervigrams.Mark(t.Context(), query, photograph.Marking(), record.Editor{Name: "ann"}))
 	other := sitetest.Image{UID: "1.3", Patient: "Q", Seed: 2}
 	expect := func(when string, want int) {
 		t.Helper()
@@ -145,8 +145,8 @@ func TestSearchFollowsMarkings(t *testing.T) {
 
 	i := s.Add(other.Cervigram())
 	expect("while the other case is unmarked", 0)
-	s.Must(s.Cervigrams.Mark(t.Context(), i, photograph.Marking(), "ann"))
-	s.Must(s.Cervigrams.Mark(t.Context(), i, photograph.Marking(), "beth"))
+	s.Changed(s.Cervigrams.Mark(t.Context(), i, photograph.Marking(), record.Editor{Name: "ann"}))
+	s.Changed(s.Cervigrams.Mark(t.Context(), i, photograph.Marking(), record.Editor{Name: "beth"}))
 	expect("once two people have marked it", 1)
 	s.Remove(other.UID)
 	expect("after its deletion", 0)

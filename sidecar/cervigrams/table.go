@@ -25,7 +25,7 @@ func (c *Cervigrams) ApplyRow(
 	ctx context.Context,
 	row findings.Row,
 	within record.Filter,
-	by string,
+	by record.Editor,
 ) (RowResult, error) {
 	images, err := c.namedBy(ctx, row, within)
 	if err != nil {
@@ -44,17 +44,16 @@ func (c *Cervigrams) ApplyRow(
 	}
 
 	// Several archives may hold the one study, and each has its own examination.
-	type examination struct{ archive, patient string }
 	done := map[examination]bool{}
 	for _, i := range images {
-		if key := (examination{i.Archive, i.PatientKey()}); !done[key] {
-			done[key] = true
-			if err := c.changeFindings(ctx, i, row.Over); err != nil {
+		if !done[examinationOf(i)] {
+			done[examinationOf(i)] = true
+			if _, err := c.changeFindings(ctx, i, row.Over, by); err != nil {
 				return result, err
 			}
 		}
 		if row.Stage != nil {
-			if err := c.SetStage(ctx, i, *row.Stage, by); err != nil {
+			if _, err := c.SetStage(ctx, i, *row.Stage, by); err != nil {
 				return result, err
 			}
 		}

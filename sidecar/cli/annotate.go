@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/akin/dicomio"
 	"example.com/akin/features/irma"
 	"example.com/akin/features/radiograph"
 	"example.com/akin/features/tagger"
@@ -147,7 +148,14 @@ func (a *annotator) writeReport(img *record.Image, tagging *record.Tagging) (str
 		Model:      a.model.Name,
 		Hierarchy:  a.options.Hierarchy,
 	}
-	uids, object, err := report.Write(img.Subject, content, a.reportStyle, report.Place{Number: 1})
+	subject, err := dicomio.Parse(img.Subject)
+	if err != nil {
+		return "", err
+	}
+	basis := report.Basis{Pixels: img.PixelDigest()}
+	name := report.ImageName{Numbers: img.Numbers, SeriesDescription: img.Header.SeriesDescription}
+	place := report.Place{Image: name, Number: 1}
+	uids, object, err := report.Write(subject.Dataset, content, a.reportStyle, place, basis)
 	if err != nil {
 		return "", err
 	}

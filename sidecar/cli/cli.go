@@ -88,6 +88,7 @@ Exit codes: 0 done, 1 failed, 2 wrong usage, 3 some of the files failed.`,
 		reviewCommand(),
 		headerDisagreementsCommand(),
 		correctCommand(),
+		historyCommand(),
 		reportCommand(),
 	)
 	addSection(root, "Work on cervigrams:",

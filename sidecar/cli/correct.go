@@ -8,24 +8,41 @@ import (
 
 func correctCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "correct UID CODE",
-		Short: "Give an image the right code",
+		Use:   "correct UID {CODE | --withdraw}",
+		Short: "Give an image the right code, or take a correction back",
 		Long: `Correct records a person's code for an image. It outranks the model and the header,
 and the next model learns from it. Where the archive takes reports, a new one is
-written that names its predecessor.`,
-		Example: "  akin correct 1.2.840.113619.2.55.3 1111-120-942-700 --by 'Radiology QA'",
-		Args:    cobra.ExactArgs(2),
+written that names its predecessor.
+
+With --withdraw, the correction is taken back, and the model's answer counts again.
+Its report is superseded by one of that answer, or else by a withdrawal.
+"akin history" lists the corrections that an image has had.`,
+		Example: "  akin correct 1.2.840.113619.2.55.3 1111-120-942-700 --by 'Radiology QA'\n" +
+			"  akin correct 1.2.840.113619.2.55.3 --withdraw",
 	}
 	out := addFormatFlag(cmd)
 	query := addArchiveFlag(cmd)
 	by := cmd.Flags().String("by", "", "the `name` for the report, in place of the token's")
-	return withClient(cmd, failIfAbsent, func(c *client, args []string) error {
-		uid := args[0]
-		correction := api.Correction{Code: args[1], By: *by}
-		corrected, err := request[api.Record](c, "PUT "+instancePath(uid)+"/correction", query, correction)
+	withdraw := cmd.Flags().Bool("withdraw", false, "take the image's correction back")
+	cmd.MarkFlagsMutuallyExclusive("by", "withdraw")
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if *withdraw {
+			return cobra.ExactArgs(1)(cmd, args)
+		}
+		return cobra.ExactArgs(2)(cmd, args)
+	}
+
+	return withClient(cmd, failIfAbsent, func(c *client, args []string) (err error) {
+		path := instancePath(args[0]) + "/correction"
+		var changed api.Record
+		if *withdraw {
+			changed, err = request[api.Record](c, "DELETE "+path, query, nil)
+		} else {
+			changed, err = request[api.Record](c, "PUT "+path, query, api.Correction{Code: args[1], By: *by})
+		}
 		if err != nil {
 			return err
 		}
-		return out.print(corrected, recordTable(corrected))
+		return out.print(changed, recordTable(changed))
 	})
 }

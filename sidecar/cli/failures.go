@@ -12,6 +12,7 @@ func failuresCommand() *cobra.Command {
 	return parentCommand("failures", "See and retry what could not be indexed or reported",
 		failuresListCommand(),
 		failuresRetryCommand(),
+		failuresDiscardCommand(),
 	)
 }
 
@@ -61,6 +62,27 @@ func failuresRetryCommand() *cobra.Command {
 		}
 		t := newNameValueTable()
 		t.add("tried_again", tried.Count)
+		return out.printNameValues(t)
+	})
+}
+
+func failuresDiscardCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "discard UID",
+		Short:   "Delete a pushed object that clashes with the archive's",
+		Example: "  akin failures discard 1.2.840.99.1 --archive main",
+		Args:    cobra.ExactArgs(1),
+	}
+	out := addFormatFlag(cmd)
+	query := addArchiveFlag(cmd)
+	return withClient(cmd, failIfAbsent, func(c *client, args []string) error {
+		query.Set("subject", args[0])
+		discarded, err := request[api.Count](c, "POST /failures/discard", query, nil)
+		if err != nil {
+			return err
+		}
+		t := newNameValueTable()
+		t.add("discarded", discarded.Count)
 		return out.printNameValues(t)
 	})
 }

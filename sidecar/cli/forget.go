@@ -17,7 +17,8 @@ func forgetCommand() *cobra.Command {
 objects and Akin's copies of their reports. No event, backfill or import brings
 them back, and it cannot be undone. The archive is left as it is.
 
-It names the models that learnt from the patient. Train a new one, then remove those.`,
+The site's models that learnt from the patient are removed. A server first tries to
+train a successor to the active one; without a successor, tagging stops.`,
 		Example: "  akin forget 12345\n" +
 			"  akin forget 12345 --issuer main --yes\n" +
 			"  akin forget --study 1.2.840.113619.2.55 --yes",
@@ -40,15 +41,22 @@ It names the models that learnt from the patient. Train a new one, then remove t
 		}
 		t := newNameValueTable()
 		t.add("erased", erasure.Erased)
+		t.add("kept_out", erasure.KeptOut)
 		t.add("issuer", erasure.Issuer)
 		t.add("images", erasure.Images)
+		t.add("pushed_objects", erasure.Originals)
 		t.add("models_to_retrain", strings.Join(erasure.Models, " "))
 		t.add("pseudonym", erasure.Pseudonym)
 		if err := out.print(erasure, t); err != nil {
 			return err
 		}
+		notef(cmd, "%s", printable(erasure.Outcome))
 		if !forget.Confirm {
 			return errors.New("nothing was erased; add --yes")
+		}
+		// A script must not take it for success if the patient whom it meant is still there.
+		if !erasure.Erased && len(erasure.OtherIssuers) > 0 {
+			return errors.New("nothing was erased, and the ID is known under another issuer")
 		}
 		return nil
 	})

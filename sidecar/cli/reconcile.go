@@ -15,7 +15,8 @@ func reconcileCommand() *cobra.Command {
 		Short: "Find now what an archive's events have missed",
 		Long: `Reconcile removes the images that the archive no longer holds, follows corrected
 and merged patients, and indexes what Akin has not heard of, without reports.
-A server does the same every reconcile_every.`,
+A server does the same every reconcile_every. It fails if the archive leaves
+any query about an image unanswered.`,
 		Example: "  akin reconcile main",
 		Args:    cobra.ExactArgs(1),
 	}

@@ -43,13 +43,21 @@ func recordTable(img api.Record) *table {
 		addCervigramRows(t, img.Cervigram)
 	}
 	if img.Report != nil {
-		latest := img.Report
-		t.add("report", fmt.Sprintf("%s  %s  %s %s", latest.Code, latest.SOPInstanceUID, latest.State, latest.Error))
+		t.add("report", describeReport(img.Report))
 	}
 	if img.Held != nil {
 		t.add("not_reported", img.Held.Detail)
 	}
 	return t
+}
+
+// describeReport returns what a report states, its UID, its state and the cause of any failure.
+func describeReport(r *api.Report) string {
+	states := r.Code
+	if r.IsWithdrawal {
+		states = "withdrawal of the earlier report"
+	}
+	return strings.TrimSpace(fmt.Sprintf("%s  %s  %s %s", states, r.SOPInstanceUID, r.State, r.Error))
 }
 
 func addAnnotationRows(t *table, a *api.Annotation) {
@@ -98,8 +106,7 @@ func addCervigramRows(t *table, details *api.Cervigram) {
 		author := cmp.Or(marking.Author, "an unnamed author")
 		t.add("marking", fmt.Sprintf("%d  by %s: %s", marking.ID, author, describeMarking(marking)))
 		if marking.Report != nil {
-			latest := marking.Report
-			t.add("report", fmt.Sprintf("%s  %s %s", latest.SOPInstanceUID, latest.State, latest.Error))
+			t.add("report", describeReport(marking.Report))
 		}
 		if marking.Held != nil {
 			t.add("not_reported", marking.Held.Detail)

@@ -55,6 +55,9 @@ func writeStatusText(w io.Writer, status api.Status) error {
 	}
 	fmt.Fprintf(w, "Akin %s %s. Encoder: %s.\n", status.Version, state, cmp.Or(status.Encoder, "none"))
 	fmt.Fprintf(w, "%s\n\n", status.Tagging)
+	if status.Restore != "" {
+		fmt.Fprintf(w, "Locked: %s.\n\n", status.Restore)
+	}
 	if err := archivesTable(status.Archives).writeText(w); err != nil {
 		return err
 	}

@@ -28,6 +28,7 @@ type Config struct {
 	Encoder         string              `toml:"encoder"`
 	Hierarchy       string              `toml:"hierarchy"`
 	ReportThreshold float64             `toml:"report_threshold"`
+	AbsentWorkDays  int                 `toml:"absent_work_days"`
 	Learning        Learning            `toml:"learning"`
 	Cervigrams      intake.Routing      `toml:"cervigrams"`
 	Database        Database            `toml:"database"`
@@ -67,6 +68,7 @@ func Default() *Config {
 	return &Config{
 		Data:            "akin-data",
 		ReportThreshold: tagger.DefaultThreshold,
+		AbsentWorkDays:  90,
 		Learning:        Learning{Automatic: true, MinImages: 200},
 		HTTP:            defaultHTTP(),
 		DICOM:           defaultDICOM(),
@@ -142,6 +144,9 @@ func (c *Config) Complete(dir string) error {
 	isProbability := c.ReportThreshold >= 0 && c.ReportThreshold <= 1 // This is false for NaN too.
 	if !isProbability {
 		return fmt.Errorf("report_threshold is %v; it must be from 0 to 1", c.ReportThreshold)
+	}
+	if c.AbsentWorkDays < 1 || c.AbsentWorkDays > 100*366 {
+		return fmt.Errorf("absent_work_days is %d; it must be from 1 to 36600", c.AbsentWorkDays)
 	}
 	if c.Learning.MinImages < 20 {
 		return errors.New("learning.min_images must be at least 20")

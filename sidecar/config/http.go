@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net"
 	"net/netip"
 	"net/url"
 	"regexp"
@@ -120,7 +121,7 @@ func (o *OIDC) complete(dir, publicURL string) error {
 		return err
 	}
 	issuer, _ := url.Parse(o.Issuer)
-	onThisMachine := Endpoint{Listen: issuer.Hostname() + ":0"}.Loopback()
+	onThisMachine := Endpoint{Listen: net.JoinHostPort(issuer.Hostname(), "0")}.Loopback()
 	switch {
 	case issuer.Scheme != "https" && !onThisMachine:
 		return errors.New("issuer must be an https:// address, since its keys decide who gets in")

@@ -34,3 +34,11 @@ func TestOnlyTheAllowedOriginsMayFrameThePage(t *testing.T) {
 		}
 	}
 }
+
+func TestAnIssuerOnLoopbackNeedsNoTLS(t *testing.T) {
+	for _, host := range []string{"localhost:8080", "127.0.0.1:8080", "[::1]:8080", "[::1]"} {
+		if _, err := loadText(t, "[http.oidc]\naudience = 'a'\nissuer = 'http://"+host+"'"); err != nil {
+			t.Errorf("%s: %v", host, err)
+		}
+	}
+}

@@ -141,10 +141,12 @@ func TestModelDoesNotVouchForTheHeaderThatItLearntAPictureFrom(t *testing.T) {
 	}
 	for _, img := range append(copies, misnamed()) {
 		check(img)
-		a.Run("correct", akintest.UID(img), "1113-120-200-700")
 	}
-	// The model has not learnt the corrections yet.
-	check(misnamed())
+	// A correction belongs to the picture, and so shows on a later copy. The model has not learnt it yet.
+	a.Run("correct", akintest.UID(copies[0]), "1113-120-200-700")
+	if got := tagOf(misnamed()); got.PixelCode[9:11] == "44" || got.Code != "1113-120-200-700" {
+		t.Errorf("a later copy is %s, and from its pixels %s", got.Code, got.PixelCode)
+	}
 
 	// A copy under another header is audited afresh.
 	renamed := akintest.Phantom(0, 39)

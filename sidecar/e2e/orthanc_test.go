@@ -65,7 +65,8 @@ func realImages(t *testing.T) (model string, images []dicomio.Dataset) {
 func checkOneReportEach(t *testing.T, a *akintest.Akin, pacs *testrig.Orthanc, images []dicomio.Dataset) {
 	t.Helper()
 	reports := map[string][]dicomio.Dataset{}
-	seriesOfStudy := map[string]string{}
+	studies := map[string]bool{}
+	seriesOfReports := map[string]bool{}
 	for _, file := range pacs.Reports() {
 		testrig.CheckIOD(t, file)
 		report := akintest.Parse(t, file)
@@ -86,10 +87,11 @@ func checkOneReportEach(t *testing.T, a *akintest.Akin, pacs *testrig.Orthanc, i
 			}
 		}
 		series := report.Text(tag.SeriesInstanceUID)
-		if earlier, ok := seriesOfStudy[study]; ok && earlier != series {
-			t.Errorf("study %s has two series of reports", study)
+		if seriesOfReports[series] {
+			t.Errorf("two reports share the series %s", series)
 		}
-		seriesOfStudy[study] = series
+		seriesOfReports[series] = true
+		studies[study] = true
 		code := akintest.CodeValue(report, "IRMA")
 		verification := report.Text(tag.VerificationFlag)
 		if code != record.Annotation.Code || verification != "UNVERIFIED" {
@@ -110,8 +112,8 @@ func checkOneReportEach(t *testing.T, a *akintest.Akin, pacs *testrig.Orthanc, i
 	}
 	var counts struct{ CountStudies, CountInstances int }
 	pacs.Do(http.MethodGet, "/statistics", nil, &counts)
-	if counts.CountStudies != len(seriesOfStudy) || counts.CountInstances != 2*len(images) {
-		t.Errorf("Orthanc holds %+v for %d images in %d studies", counts, len(images), len(seriesOfStudy))
+	if counts.CountStudies != len(studies) || counts.CountInstances != 2*len(images) {
+		t.Errorf("Orthanc holds %+v for %d images in %d studies", counts, len(images), len(studies))
 	}
 }
 

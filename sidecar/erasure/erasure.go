@@ -5,6 +5,7 @@ package erasure
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"slices"
 
 	"example.com/akin/sidecar/access/audit"
@@ -14,6 +15,7 @@ import (
 	"example.com/akin/sidecar/radiographs/learning"
 	"example.com/akin/sidecar/record"
 	"example.com/akin/sidecar/store"
+	"example.com/akin/sidecar/store/ledger"
 )
 
 // Parts are those that hold patient data.
@@ -24,6 +26,8 @@ type Parts struct {
 	Learner   *learning.Learner
 	Audit     *audit.Log
 	Store     *store.Store
+	Ledger    ledger.File
+	Log       *slog.Logger
 }
 
 // Eraser forgets patients.
@@ -45,9 +49,18 @@ type Request struct {
 
 // Result is what was erased, or would be.
 type Result struct {
+	// Erased tells that Akin had something of the patient, and has erased it.
 	Erased bool
-	Issuer string
-	Images int
+	// KeptOut tells that the patient is on the blocklist, whether or not there was anything to erase.
+	KeptOut bool
+	// Outcome says in a sentence what was done.
+	Outcome string
+	Issuer  string
+	// OtherIssuers are those under which Akin knows the same ID. Those patients are left as they are.
+	OtherIssuers []string
+	Images       int
+	// Originals counts the pushed objects that their archive is not yet seen to hold.
+	Originals int
 	// Models names those that learnt from the images, and so keep numbers derived from them.
 	Models []string
 	// Pseudonym is what the audit log has in place of the patient's ID.
@@ -56,37 +69,126 @@ type Result struct {
 
 // Forget erases a patient. It is safe to repeat, and must be repeated if it is cut short.
 func (e *Eraser) Forget(ctx context.Context, request Request) (*Result, error) {
-	db := e.parts.Store
-	patient, err := e.identify(ctx, request)
+	// What waits in memory may be all that Akin has of the patient.
+	if err := e.parts.Ingest.RecordOriginals(ctx); err != nil {
+		return nil, err
+	}
+	if err := e.parts.Audit.Flush(); err != nil {
+		return nil, err
+	}
+	s, err := e.identify(ctx, request)
 	if err != nil {
 		return nil, err
 	}
-	key := patient.Key(request.Study)
-	blocklistKey := record.ForgottenPatient(key)
-	if request.Confirm {
-		// The patient is blocked first, so that no image slips in after the count.
-		if err := db.Block(ctx, blocklistKey); err != nil {
-			return nil, err
-		}
-	}
+	return e.forget(ctx, s, request.Confirm)
+}
 
-	result := &Result{Erased: request.Confirm, Issuer: patient.Issuer, Pseudonym: blocklistKey.Pseudonym()}
-	result.Images, err = e.parts.Catalogue.Count(ctx, record.Selection{Patient: key})
-	if err != nil {
+func (e *Eraser) forget(ctx context.Context, s subject, confirm bool) (*Result, error) {
+	if !confirm {
+		return e.survey(ctx, s, false)
+	}
+	// The patient is blocked first, so that no image slips in after the count.
+	if err := e.block(ctx, s.key); err != nil {
 		return nil, err
 	}
-	result.Models, err = db.ModelsTrainedOn(ctx, key)
-	if err != nil || !request.Confirm {
-		return result, err
+	result, err := e.survey(ctx, s, true)
+	if err != nil {
+		return nil, err
 	}
 	if err := e.parts.Learner.Taint(ctx, result.Models); err != nil {
 		return nil, err
 	}
-	return result, e.erase(ctx, patient, key, result.Pseudonym)
+	if err := e.erase(ctx, s.Patient, s.key, result.Pseudonym); err != nil {
+		return nil, err
+	}
+	return result, e.markFinished(ctx, e.parts.Store.BlocklistHash(record.ForgottenPatient(s.key)))
+}
+
+// block puts a patient and the UIDs of their objects in the ledger and on the blocklist.
+func (e *Eraser) block(ctx context.Context, patientKey string) error {
+	db := e.parts.Store
+	if err := e.blockAll(ctx, ledger.ForgottenPatient, record.ForgottenPatient(patientKey)); err != nil {
+		return err
+	}
+	uids, err := db.InstancesOf(ctx, patientKey)
+	if err != nil {
+		return err
+	}
+	var keys []record.BlocklistKey
+	for _, uid := range uids {
+		keys = append(keys, record.ForgottenInstance(uid))
+	}
+	return e.blockAll(ctx, ledger.ForgottenInstance, keys...)
+}
+
+// blockAll writes the ledger before the database, so that the ledger never has less.
+func (e *Eraser) blockAll(ctx context.Context, kind ledger.Kind, keys ...record.BlocklistKey) error {
+	var hashes []string
+	var entries ledger.Entries
+	for _, key := range keys {
+		hash := e.parts.Store.BlocklistHash(key)
+		hashes = append(hashes, hash)
+		entries = append(entries, ledger.Entry{Kind: kind, Value: hash})
+	}
+	if err := e.parts.Ledger.Append(entries...); err != nil {
+		return err
+	}
+	return e.parts.Store.BlockHashes(ctx, hashes)
+}
+
+// survey counts what Akin has of a patient, and returns the result of erasing it.
+func (e *Eraser) survey(ctx context.Context, s subject, confirm bool) (*Result, error) {
+	db := e.parts.Store
+	images, err := e.parts.Catalogue.Count(ctx, record.Selection{Patient: s.key})
+	if err != nil {
+		return nil, err
+	}
+	originals, err := db.OriginalsOf(ctx, s.key)
+	if err != nil {
+		return nil, err
+	}
+	models, err := db.ModelsTrainedOn(ctx, s.key)
+	if err != nil {
+		return nil, err
+	}
+	s.known = s.known || images > 0 || len(models) > 0
+	return &Result{
+		Erased:       confirm && s.known,
+		KeptOut:      confirm,
+		Outcome:      describeOutcome(s, confirm),
+		Issuer:       s.Issuer,
+		OtherIssuers: s.otherIssuers,
+		Images:       images,
+		Originals:    len(originals),
+		Models:       models,
+		Pseudonym:    db.Pseudonym(s.key),
+	}, nil
+}
+
+func describeOutcome(s subject, confirm bool) string {
+	var outcome string
+	switch {
+	case s.known && confirm:
+		outcome = "The patient is erased, and is kept out in future."
+	case s.known:
+		outcome = "The patient would be erased, and be kept out in future."
+	case confirm:
+		outcome = "Akin had nothing of this patient, and keeps them out in future."
+	default:
+		outcome = "Akin has nothing of this patient, and would keep them out in future."
+	}
+	if len(s.otherIssuers) > 0 {
+		const others = " The same ID under another issuer is left as it is; to erase that too, use %s."
+		outcome += fmt.Sprintf(others, commandsFor(s.ID, s.otherIssuers))
+	}
+	return outcome
 }
 
 func (e *Eraser) erase(ctx context.Context, patient record.Patient, key, pseudonym string) error {
 	db := e.parts.Store
+	if err := db.EraseDrawingsOnImagesOf(ctx, key); err != nil {
+		return err
+	}
 	archives := e.archivesOfIssuer(patient.Issuer)
 	err := e.parts.Catalogue.Each(ctx, record.Selection{Patient: key}, func(i *record.Instance) error {
 		if !slices.Contains(archives, i.Archive) {
@@ -109,7 +211,7 @@ func (e *Eraser) erase(ctx context.Context, patient record.Patient, key, pseudon
 	if err := e.parts.Ingest.ForgetOriginals(ctx, key); err != nil {
 		return err
 	}
-	if err := db.PurgeLog(ctx); err != nil {
+	if err := db.PurgeDeleted(ctx); err != nil {
 		return err
 	}
 	return store.RemoveSnapshots(e.parts.Config.Data)
@@ -121,27 +223,4 @@ func (e *Eraser) archivesOfIssuer(issuer string) []string {
 	return slices.DeleteFunc(cfg.ArchiveNames(), func(archive string) bool {
 		return cfg.PatientIn(archive, record.Patient{}).Issuer != issuer
 	})
-}
-
-// identify finds the patient of a request. It never guesses between two people who share an ID.
-func (e *Eraser) identify(ctx context.Context, request Request) (record.Patient, error) {
-	patient := record.Patient{Issuer: request.Issuer, ID: request.PatientID}
-	if (request.PatientID == "") == (request.Study == "") {
-		return patient, record.Conflict("name either a patient ID or a study that has none")
-	}
-	if request.PatientID == "" || request.Issuer != "" {
-		return patient, nil
-	}
-
-	issuers, err := e.parts.Store.IssuersOf(ctx, request.PatientID)
-	switch {
-	case err != nil:
-		return patient, err
-	case len(issuers) == 0:
-		return patient, record.Conflict("no patient with this ID is known; name the issuer to keep them out in future")
-	case len(issuers) > 1:
-		return patient, record.Conflict(fmt.Sprintf("the issuers %q each have a patient with this ID; name one", issuers))
-	}
-	patient.Issuer = issuers[0]
-	return patient, nil
 }

@@ -57,12 +57,15 @@ func (in *Ingest) read(
 	return err
 }
 
-// admit hands a content to the catalogue. Everything that enters Akin passes through here.
+// admit hands a content to the catalogue. Every image and every drawing passes through here.
 // The record is nil for drawings.
 func (in *Ingest) admit(
 	ctx context.Context, content *Content, origin catalogue.Origin,
 ) (*record.Instance, catalogue.Effect, error) {
 	if content.Draws {
+		if err := in.checkNotForgotten(ctx, origin.Archive, content); err != nil {
+			return nil, "", err
+		}
 		if err := in.parts.Store.ClearRefusal(ctx, origin.Archive, content.SOPInstanceUID); err != nil {
 			return nil, "", err
 		}

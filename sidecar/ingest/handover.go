@@ -7,7 +7,9 @@ import (
 	"sync"
 	"time"
 
+	"example.com/akin/plugin/event"
 	"example.com/akin/sidecar/archive"
+	"example.com/akin/sidecar/ingest/intake"
 	"example.com/akin/sidecar/internal/background"
 	"example.com/akin/sidecar/record"
 )
@@ -25,6 +27,7 @@ const (
 
 // handover sees the objects that were pushed for one archive through the spool. It publishes an event for each,
 // forwards it if the archive is configured so, and releases it once the archive is seen to hold it.
+// It keeps one that clashes with the archive's object.
 type handover struct{ *indexer }
 
 func (h *handover) run(ctx context.Context) {
@@ -90,14 +93,11 @@ func (h *handover) releaseDue(ctx context.Context) (time.Duration, error) {
 }
 
 func (h *handover) releaseOrPostpone(ctx context.Context, o *record.Original) error {
-	var held bool
-	err := h.link.Request(ctx, func() (err error) {
-		if err := h.forward(ctx, o); err != nil {
-			return err
-		}
-		held, err = h.link.Archive.Holds(ctx, o.Instance)
-		return err
-	})
+	held, err := h.handOver(ctx, o)
+	if held || o.Clash != "" {
+		// The reports about the image have waited to learn what the archive holds.
+		defer h.parts.Outbox.Wake()
+	}
 	_, refused := errors.AsType[archive.ObjectError](err)
 	switch {
 	case refused:
@@ -105,9 +105,7 @@ func (h *handover) releaseOrPostpone(ctx context.Context, o *record.Original) er
 	case err != nil:
 		return err
 	case held:
-		// The reports about the image have waited for the archive to hold it.
-		defer h.parts.Outbox.Wake()
-		return h.parts.Spool.Release(ctx, o)
+		return h.release(ctx, o)
 	}
 
 	// The longer an object has waited, the less often the archive is asked about it.
@@ -117,22 +115,86 @@ func (h *handover) releaseOrPostpone(ctx context.Context, o *record.Original) er
 	return h.parts.Store.PostponeOriginal(ctx, o)
 }
 
-func (h *handover) forward(ctx context.Context, o *record.Original) error {
-	if !h.link.Config.Forward || o.Forwarded {
-		return nil
+// handOver tells whether the archive holds an original, after forwarding it if that is due.
+// It sets the original's fields Forwarded and Clash, and does not save them.
+func (h *handover) handOver(ctx context.Context, o *record.Original) (held bool, err error) {
+	if !o.Forwarded && !h.parts.Spool.Overwrites(o) {
+		found, err := h.locate(ctx, o.Instance)
+		if err != nil {
+			return false, err
+		}
+		if found != nil {
+			return h.compareWithArchive(ctx, o, *found)
+		}
 	}
-	data, err := h.parts.Spool.Fetch(ctx, h.name, o.SOPInstanceUID)
+
+	due, err := h.isDueForForwarding(ctx, o)
+	if err != nil {
+		return false, err
+	}
+	if due {
+		if err := h.forward(ctx, o); err != nil {
+			return false, err
+		}
+	}
+	if !o.Forwarded {
+		return false, nil
+	}
+	return h.confirmForwarded(ctx, o)
+}
+
+// isDueForForwarding tells whether to send the archive an original that it lacks.
+// Of several under one UID, only the first is sent, and the others are then compared with it.
+func (h *handover) isDueForForwarding(ctx context.Context, o *record.Original) (bool, error) {
+	// A clash is not sent even when the archive's object has gone, as a person may have deleted that on purpose.
+	if !h.link.Config.Forward || o.Forwarded || o.Clash != "" {
+		return false, nil
+	}
+	others, err := h.parts.Store.OriginalsWithUID(ctx, h.name, o.SOPInstanceUID)
+	if err != nil {
+		return false, err
+	}
+	for _, other := range others {
+		comesFirst := other.Name < o.Name && other.Clash == ""
+		// An object that the archive has refused gives way to a mended one, unless the sender of that is restricted.
+		givesWay := other.Checks > 0 && !o.Restricted
+		if other.Forwarded || (comesFirst && !givesWay) {
+			return false, nil
+		}
+	}
+	return true, nil
+}
+
+func (h *handover) forward(ctx context.Context, o *record.Original) error {
+	data, err := h.parts.Spool.Read(ctx, o)
 	if errors.Is(err, record.ErrNotFound) {
+		// A release was cut short after it had deleted the file.
+		o.Forwarded = true
 		return nil
 	}
 	if err != nil {
-		return archive.LocalError(err)
-	}
-	if err := archive.Forward(ctx, h.link.Archive, data); err != nil {
 		return err
 	}
-	o.Forwarded = true
-	return nil
+	err = h.link.Request(ctx, func() error { return archive.Forward(ctx, h.link.Archive, data) })
+	o.Forwarded = err == nil
+	return err
+}
+
+// confirmForwarded tells whether the archive holds an original that Akin has sent it.
+func (h *handover) confirmForwarded(ctx context.Context, o *record.Original) (bool, error) {
+	held, err := h.archiveHolds(ctx, o.Instance)
+	if held && o.SOPClassUID == intake.KeyObjectSelection {
+		// A rejection note counts from now on, and the archive may send no event for it.
+		err = h.indexArchived(ctx, o, o.Instance)
+	}
+	return held && err == nil, err
+}
+
+// indexArchived brings the catalogue in line with the archive's object that has the UID of an original.
+func (h *handover) indexArchived(ctx context.Context, o *record.Original, archived event.Instance) error {
+	task := record.Task{Kind: event.Stored, Instance: archived, Live: true, Heard: o.Received, ReplacesPushed: true}
+	const firstAttempt = 1
+	return h.attempt(ctx, task, firstAttempt)
 }
 
 // watchOverdue shows originals that are overdue as a fault of the archive.

@@ -19,6 +19,7 @@ func (f FaultyDrawing) Error() string { return string(f) }
 // ReadFile reads a file that a person hands over, for [Ingest.Import]. The error says why the file is of no use.
 // The content is never nil, so that the caller can tell even then which object it was.
 func (in *Ingest) ReadFile(ctx context.Context, data []byte, claim intake.Claim) (*Content, error) {
+	defer intake.ReserveInflation(data)()
 	content := new(Content)
 	object, err := dicomio.Parse(data)
 	if err == nil {

@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 
 	"example.com/akin/plugin/event"
 	"example.com/akin/sidecar/archive"
 	"example.com/akin/sidecar/internal/background"
+	"example.com/akin/sidecar/outbox/report"
 	"example.com/akin/sidecar/record"
 )
 
@@ -22,8 +22,6 @@ type indexer struct {
 	name string
 	// originalsDue is raised when it may be time to ask the archive about a pushed object.
 	originalsDue *background.Signal
-	// inFlight is locked for reading during each task.
-	inFlight sync.RWMutex
 }
 
 // unusableError is a failure that fetching the same bytes again cannot mend.
@@ -83,7 +81,7 @@ func (x *indexer) complete(ctx context.Context, task record.Task) error {
 func (x *indexer) do(ctx context.Context, task record.Task) error {
 	if task.SOPInstanceUID == "" {
 		// Orthanc tells of a deletion by its own ID alone.
-		uid, err := x.imageWithArchiveID(ctx, task.ArchiveID)
+		uid, err := x.imageOfDeletion(ctx, task.ArchiveID)
 		if err != nil {
 			return err
 		}
@@ -93,8 +91,6 @@ func (x *indexer) do(ctx context.Context, task record.Task) error {
 		task.SOPInstanceUID = uid
 	}
 
-	x.inFlight.RLock()
-	defer x.inFlight.RUnlock()
 	// The lock lasts from asking the archive to saving its answer. Otherwise a slow fetch could bring a deleted image
 	// back. It is always taken before the catalogue's lock of the image.
 	ctx, unlock, err := x.parts.Store.Locks().Lock(ctx, "fetch "+x.name+" "+task.SOPInstanceUID)
@@ -104,24 +100,21 @@ func (x *indexer) do(ctx context.Context, task record.Task) error {
 	defer unlock()
 
 	if task.Kind == event.Deleted {
-		return x.removeIfGone(ctx, task.SOPInstanceUID)
+		return x.handleDeletion(ctx, task)
 	}
-	return x.index(ctx, task)
-}
-
-// imageWithArchiveID returns the UID of the image that the archive knows by an ID of its own, or "".
-func (x *indexer) imageWithArchiveID(ctx context.Context, archiveID string) (string, error) {
-	// The image may be between its fetch and its commit, so the tasks that are under way must end first.
-	x.inFlight.Lock()
-	defer x.inFlight.Unlock()
-	found, err := x.parts.Catalogue.List(ctx, record.Selection{Filter: x.ownImages(), ArchiveID: archiveID}, 1)
-	if err != nil || len(found) == 0 {
-		return "", err
+	if err := x.index(ctx, task); err != nil {
+		return err
 	}
-	return found[0].SOPInstanceUID, nil
+	return x.removeIfOvertaken(ctx, task)
 }
 
 func (x *indexer) ownImages() record.Filter { return record.Filter{Archives: []string{x.name}} }
 
 // screen returns an [intake.Skip] if no object of a SOP class can be for Akin, so that it need not be fetched.
-func (x *indexer) screen(sopClass string) error { return x.parts.Config.Cervigrams.Screen(sopClass) }
+func (x *indexer) screen(sopClass string) error {
+	if x.link.Config.WriteReports && report.HasClass(sopClass) {
+		// It may be one of Akin's own reports.
+		return nil
+	}
+	return x.parts.Config.Cervigrams.Screen(sopClass)
+}

@@ -14,10 +14,12 @@ type Lane struct {
 	Link       *archive.Link
 	Backfiller *Backfiller
 	Reconciler *Reconciler
+	Reports    *ReportChecker
 
 	indexer  *indexer
 	feed     *feed
 	handover *handover
+	openings openings
 }
 
 func newLane(in *Ingest, link *archive.Link) *Lane {
@@ -29,6 +31,7 @@ func newLane(in *Ingest, link *archive.Link) *Lane {
 		Link:       link,
 		Backfiller: backfiller,
 		Reconciler: &Reconciler{indexer: indexer, backfiller: backfiller, feed: feed},
+		Reports:    &ReportChecker{indexer: indexer},
 		indexer:    indexer,
 		feed:       feed,
 		handover:   &handover{indexer: indexer},
@@ -56,6 +59,9 @@ func (l *Lane) Watch(ctx context.Context, polled func()) {
 	duties.Go(func() { l.handover.run(ctx) })
 	duties.Go(func() { l.Backfiller.Run(ctx) })
 	duties.Go(func() { l.Reconciler.run(ctx) })
+	duties.Go(func() { l.keepRepaired(ctx) })
+	duties.Go(func() { l.indexer.watchDeletions(ctx) })
+	duties.Go(func() { l.Link.Monitor.Repeat(ctx, "deleting old tombstones", nil, l.indexer.deleteOldTombstones) })
 	duties.Wait()
 }
 

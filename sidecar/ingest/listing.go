@@ -75,7 +75,7 @@ func (x *indexer) indexPage(ctx context.Context, plan Plan, progress *Progress) 
 	for _, instance := range page.Stored {
 		workers.Go(func() error {
 			task := record.Task{Kind: event.Stored, Instance: instance, Live: plan.WriteReports}
-			known, err := x.knows(ctx, task)
+			known, err := x.handleKnown(ctx, task)
 			if known || err != nil {
 				return err
 			}
@@ -112,12 +112,26 @@ func (x *indexer) indexListed(ctx context.Context, task record.Task, pace *rate.
 	return x.complete(ctx, task)
 }
 
-// knows tells that fetching a listed instance would change nothing.
-func (x *indexer) knows(ctx context.Context, task record.Task) (bool, error) {
+// reportListed gives an image that Akin already has its reports, if the listing asks for them.
+func (x *indexer) reportListed(ctx context.Context, i *record.Instance, task record.Task) error {
+	if !task.Live {
+		return nil
+	}
+	x.parts.Priority.WaitForLive(ctx)
+	defer x.parts.Priority.AcquireCore()()
+	err := x.parts.Catalogue.MakeLive(ctx, i)
+	if errors.Is(err, record.ErrNotFound) {
+		return nil
+	}
+	return err
+}
+
+// handleKnown does what a listing asks of an instance that need not be fetched, and tells whether it is such a one.
+func (x *indexer) handleKnown(ctx context.Context, task record.Task) (bool, error) {
 	uid := task.SOPInstanceUID
 	i, err := x.parts.Catalogue.Get(ctx, x.name, uid)
 	if err == nil {
-		return i.Live || !task.Live, nil
+		return true, x.reportListed(ctx, i, task)
 	}
 	if !errors.Is(err, record.ErrNotFound) {
 		return false, err
@@ -134,5 +148,12 @@ func (x *indexer) knows(ctx context.Context, task record.Task) (bool, error) {
 	if len(drawings) > 0 || err != nil {
 		return true, err
 	}
-	return x.parts.Store.IsReport(ctx, uid)
+	ownReport, err := x.parts.Store.Report(ctx, x.name, uid)
+	if errors.Is(err, record.ErrNotFound) {
+		return false, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	return true, x.ownReportStored(ctx, ownReport)
 }

@@ -21,6 +21,9 @@ type presenceCheck struct {
 
 	checked, refetched int
 	absent             []event.Instance
+	// unanswered counts the queries that failed, and lastFailure is the cause of the last.
+	unanswered  int
+	lastFailure error
 
 	// study is the last one whose patients were asked for. The images of a study mostly come one after another.
 	study    string
@@ -32,6 +35,10 @@ func (p *presenceCheck) run(ctx context.Context) error {
 		held, err := p.check(ctx, i.Instance)
 		if !held {
 			return err
+		}
+		if _, err := p.parts.Store.Original(ctx, p.name, i.SOPInstanceUID); err == nil {
+			// It may be only the spool that has the UID.
+			return p.complete(ctx, record.Task{Kind: event.Deleted, Instance: i.Instance})
 		}
 		return p.refetchIfPatientChanged(ctx, i)
 	})
@@ -61,6 +68,8 @@ func (p *presenceCheck) check(ctx context.Context, instance event.Instance) (hel
 	if _, archivesFault := errors.AsType[archive.ObjectError](err); archivesFault {
 		p.link.Log.Warn("the archive does not say whether it holds an instance",
 			"instance", instance.SOPInstanceUID, "error", err)
+		p.unanswered++
+		p.lastFailure = err
 		return false, nil
 	}
 	if err != nil {
@@ -92,16 +101,28 @@ func (p *presenceCheck) refetchIfPatientChanged(ctx context.Context, i *record.I
 	return p.complete(ctx, record.Task{Kind: event.Stored, Instance: i.Instance})
 }
 
+// failure returns an error if the archive left any query unanswered.
+func (p *presenceCheck) failure() error {
+	if p.unanswered == 0 {
+		return nil
+	}
+	const format = "%d of %d queries for an instance failed, so Akin cannot tell whether those were deleted: %w"
+	cause := fmt.Errorf(format, p.unanswered, p.unanswered+p.checked, p.lastFailure)
+	return archive.UnreachableError{Archive: p.name, Cause: cause}
+}
+
 // doubt returns an error if the answers look less like deletions than like the wrong archive.
-func (p *presenceCheck) doubt() error {
+func (p *presenceCheck) doubt() error { return p.doubtDenials(len(p.absent), p.checked) }
+
+// doubtDenials returns an error if so many absent objects, among those checked, suggest an empty or wrong archive.
+func (x *indexer) doubtDenials(absent, checked int) error {
 	const few = 100
-	absent := len(p.absent)
-	deniesAll := absent > 1 && absent == p.checked
-	deniesMany := absent > few && absent > p.checked/5
+	deniesAll := absent > 1 && absent == checked
+	deniesMany := absent > few && absent > checked/5
 	if !deniesAll && !deniesMany {
 		return nil
 	}
 	return record.Conflict(fmt.Sprintf(
-		"the archive denies holding %d of the %d objects that Akin has from it, so none is removed; "+
-			"if they really were deleted, run `akin reconcile %s --trust-deletions`", absent, p.checked, p.name))
+		"the archive denies holding %d of the %d objects that Akin asked about, so none is removed; "+
+			"if they really were deleted, run `akin reconcile %s --trust-deletions`", absent, checked, x.name))
 }

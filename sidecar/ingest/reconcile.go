@@ -30,7 +30,7 @@ type Reconciler struct {
 }
 
 // Reconcile compares now, at full speed. If the archive denies so much that it may be the wrong one, or be half
-// restored, nothing is removed, unless trustDeletions is set.
+// restored, nothing is removed, unless trustDeletions is set. If any query fails, the rest is done and the error says so.
 func (r *Reconciler) Reconcile(ctx context.Context, trustDeletions bool) (Reconciliation, error) {
 	if err := r.indexer.link.CheckReachable(ctx); err != nil {
 		return Reconciliation{}, err
@@ -63,6 +63,11 @@ func (r *Reconciler) reconcile(
 	if err := check.run(ctx); err != nil {
 		return result, err
 	}
+	unanswered := check.failure()
+	if unanswered != nil && check.checked == 0 {
+		// Nothing was compared, so the reconciliation is still due.
+		return result, unanswered
+	}
 	result.Checked = check.checked
 	result.Refetched = check.refetched
 
@@ -77,6 +82,9 @@ func (r *Reconciler) reconcile(
 			}
 		}
 		result.Removed = len(check.absent)
+		if err := check.checkSentReports(ctx); err != nil {
+			return result, err
+		}
 	}
 
 	result.Found, err = r.indexMissed(ctx, history, perSecond)
@@ -88,7 +96,7 @@ func (r *Reconciler) reconcile(
 		x.link.Log.Info("reconciled", "removed", result.Removed, "refetched", result.Refetched, "found", result.Found)
 	}
 	history.Last = result
-	return result, errors.Join(doubt, r.saveHistory(ctx, history))
+	return result, errors.Join(doubt, unanswered, r.saveHistory(ctx, history))
 }
 
 // indexMissed lists the archive, indexes what Akin has not heard of, and returns how many objects that were.

@@ -101,7 +101,7 @@ func (l *Lane) Retry(ctx context.Context, subject string) (int, error) {
 	selection := record.RefusalSelection{
 		Archives: []string{x.name},
 		Subject:  subject,
-		Outcomes: []record.Outcome{record.DeadLetter},
+		Outcomes: []record.Outcome{record.DeadLetter, record.Damaged},
 	}
 	deadLetters, err := x.Refusals(ctx, selection, math.MaxInt32)
 	if err != nil {

@@ -15,32 +15,84 @@ import (
 // both a plugin and a change feed tell of the same image.
 const repeatWindow = 15 * time.Minute
 
-// reject carries out a rejection note. The archive may go on listing the rejected instances, so they are put on the
-// blocklist. The note itself is then skipped, and that record tells that it has been carried out.
-func (x *indexer) reject(ctx context.Context, note record.Task, rejection intake.Rejection) error {
-	carriedOut, err := x.refusal(ctx, x.name, note.SOPInstanceUID, record.Skipped)
+// reject carries out a rejection note that the archive holds. The archive may go on listing the rejected instances, so
+// they are put on the blocklist. The note itself is then skipped, and that record tells that it has been carried out.
+func (x *indexer) reject(ctx context.Context, task record.Task, note archiveObject) error {
+	carriedOut, err := x.refusal(ctx, x.name, task.SOPInstanceUID, record.Skipped)
 	if err != nil {
 		return err
 	}
 	// An expiry takes effect only once, as the note's event may repeat after an expired instance has come back.
-	if !rejection.Expired || carriedOut == nil {
-		for _, uid := range rejection.UIDs {
-			if err := x.block(ctx, note, uid, rejection.Expired); err != nil {
-				return err
-			}
-			if err := x.remove(ctx, x.name, uid); err != nil {
+	if !note.rejection.Expired || carriedOut == nil {
+		for _, uid := range note.rejection.UIDs {
+			if err := x.rejectInstance(ctx, task, note, uid); err != nil {
 				return err
 			}
 		}
 	}
-	return unusableError{intake.Skip(fmt.Sprintf("a list of key objects, which rejects %d", len(rejection.UIDs)))}
+	return unusableError{intake.Skip(fmt.Sprintf("a list of key objects, which rejects %d", len(note.rejection.UIDs)))}
 }
 
-func (x *indexer) block(ctx context.Context, note record.Task, uid string, expired bool) error {
-	if expired {
-		return x.parts.Store.BlockSince(ctx, record.ExpiredInstance(x.name, uid), cmp.Or(note.Heard, time.Now()))
+// rejectInstance blocks and removes one instance, if it is of the note's own patient.
+func (x *indexer) rejectInstance(ctx context.Context, task record.Task, note archiveObject, uid string) error {
+	since := cmp.Or(task.Heard, time.Now())
+	key := record.RejectedInstance(x.name, uid)
+	block := func(key record.BlocklistKey) error { return x.parts.Store.Block(ctx, key) }
+	if note.rejection.Expired {
+		key = record.ExpiredInstance(x.name, uid)
+		block = func(key record.BlocklistKey) error { return x.parts.Store.BlockSince(ctx, key, since) }
 	}
-	return x.parts.Store.Block(ctx, record.RejectedInstance(x.name, uid))
+
+	// The instance may not have come yet, and whose it is will show only then.
+	if err := block(key.OfPatient(note.PatientKey())); err != nil {
+		return err
+	}
+	own, err := x.isOfPatient(ctx, uid, &note.Content)
+	if !own {
+		return err
+	}
+	// The instance stays out even if the archive later gives it to another patient.
+	if err := block(key); err != nil {
+		return err
+	}
+	if note.rejection.Expired {
+		// One entry is enough to say since when the instance has been expired.
+		if err := x.parts.Store.Unblock(ctx, key.OfPatient(note.PatientKey()), since.Add(time.Nanosecond)); err != nil {
+			return err
+		}
+	}
+	return x.remove(ctx, x.name, uid)
+}
+
+// isOfPatient tells whether Akin has an image or drawings under a UID, and has them for the patient of a note.
+func (x *indexer) isOfPatient(ctx context.Context, uid string, note *Content) (bool, error) {
+	isOfNotesPatient := func(patientID, studyUID string) bool {
+		// A study without a patient ID counts as a patient of its own.
+		return patientID == note.Patient.ID && (patientID != "" || studyUID == note.StudyInstanceUID)
+	}
+	image, err := x.parts.Catalogue.Get(ctx, x.name, uid)
+	if err == nil {
+		own := isOfNotesPatient(image.Patient.ID, image.StudyInstanceUID) && x.issuersAgree(image.Patient, note.Patient)
+		if !own {
+			x.link.Log.Warn("a rejection note names another patient's image, which stays",
+				"note", note.SOPInstanceUID, "instance", uid)
+		}
+		return own, nil
+	}
+	if !errors.Is(err, record.ErrNotFound) {
+		return false, err
+	}
+	drawings, err := x.parts.Drawings.Drawings(ctx, record.DrawingSelection{Archive: x.name, ObjectUID: uid})
+	if len(drawings) == 0 {
+		return false, err
+	}
+	return isOfNotesPatient(drawings[0].PatientID, drawings[0].Object.StudyInstanceUID), nil
+}
+
+// issuersAgree is true unless both objects have stated an issuer, and these differ.
+func (x *indexer) issuersAgree(a, b record.Patient) bool {
+	unstated := x.parts.Config.PatientIn(x.name, record.Patient{ID: a.ID}).Issuer
+	return a.Issuer == b.Issuer || a.Issuer == unstated || b.Issuer == unstated
 }
 
 // checkBlocklist returns a [record.Blocked] for an instance that may not be indexed. An instance whose retention had
@@ -51,8 +103,11 @@ func (x *indexer) checkBlocklist(ctx context.Context, task record.Task, patientK
 	if !errors.Is(err, record.ErrExpired) || task.Heard.IsZero() {
 		return err
 	}
-	if err := x.parts.Store.Unblock(ctx, record.ExpiredInstance(x.name, uid), task.Heard.Add(-repeatWindow)); err != nil {
-		return err
+	expiry := record.ExpiredInstance(x.name, uid)
+	for _, key := range []record.BlocklistKey{expiry, expiry.OfPatient(patientKey)} {
+		if err := x.parts.Store.Unblock(ctx, key, task.Heard.Add(-repeatWindow)); err != nil {
+			return err
+		}
 	}
 	return x.parts.Catalogue.CheckBlocklist(ctx, x.name, uid, patientKey)
 }

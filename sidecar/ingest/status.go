@@ -31,7 +31,8 @@ type Counts struct {
 	// Spooled counts the pushed objects that the archive is not yet seen to hold.
 	Spooled int
 	// Skipped counts the sound objects that are not for Akin, whether or not they were fetched.
-	Skipped     int
+	Skipped int
+	// DeadLetters also counts the images whose working copy waits to be mended.
 	DeadLetters int
 }
 
@@ -45,6 +46,6 @@ func (in *Ingest) Count(ctx context.Context, archive string) (Counts, error) {
 	return Counts{
 		Spooled:     spooled,
 		Skipped:     byOutcome[string(record.Screened)] + byOutcome[string(record.Skipped)],
-		DeadLetters: byOutcome[string(record.DeadLetter)],
+		DeadLetters: byOutcome[string(record.DeadLetter)] + byOutcome[string(record.Damaged)],
 	}, err
 }

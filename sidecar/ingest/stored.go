@@ -7,7 +7,6 @@ import (
 	"fmt"
 
 	"example.com/akin/dicomio"
-	"example.com/akin/plugin/event"
 	"example.com/akin/plugin/orthanc"
 	"example.com/akin/sidecar/archive"
 	"example.com/akin/sidecar/catalogue"
@@ -19,15 +18,18 @@ import (
 // index fetches an instance that is said to be stored, and hands it to the catalogue.
 func (x *indexer) index(ctx context.Context, task record.Task) error {
 	uid := task.SOPInstanceUID
-	ownReport, err := x.parts.Store.IsReport(ctx, uid)
-	if ownReport || err != nil {
+	ownReport, err := x.parts.Store.Report(ctx, x.name, uid)
+	if err == nil {
+		return x.ownReportStored(ctx, ownReport)
+	}
+	if !errors.Is(err, record.ErrNotFound) {
 		return err
 	}
-	if err := x.screen(task.SOPClassUID); err != nil {
+	if err := x.screen(task.SOPClassUID); err != nil && !task.ReplacesPushed {
 		return unusableError{err}
 	}
 
-	data, err := x.fetch(ctx, task.Instance)
+	data, pushed, err := x.fetch(ctx, task)
 	if errors.Is(err, archive.ErrAbsent) {
 		// The error stands even after the removal, as an event can come before its object can be fetched.
 		return cmp.Or(x.removeIfGone(ctx, uid), err)
@@ -49,20 +51,40 @@ func (x *indexer) index(ctx context.Context, task record.Task) error {
 	switch {
 	case blocked:
 		// An image that Akin has may since have been given to a forgotten patient.
-		return cmp.Or(x.remove(ctx, x.name, uid), err)
+		return cmp.Or(x.removeReplaced(ctx, uid, errors.Is(err, record.ErrForgotten)), err)
 	case err != nil:
 		return err
 	case skipped:
 		// The object may have replaced one that was for Akin.
-		return cmp.Or(x.remove(ctx, x.name, uid), error(unusableError{decodeErr}))
+		return cmp.Or(x.removeReplaced(ctx, uid, true), error(unusableError{decodeErr}))
+	case decodeErr != nil && task.ReplacesPushed:
+		// The pushed image must not go on standing for the archive's.
+		return cmp.Or(x.removeReplaced(ctx, uid, true), error(unusableError{decodeErr}))
 	case decodeErr != nil:
 		return unusableError{decodeErr}
+	case decoded.report != nil && pushed:
+		// What was only pushed is not in the patient's record, and may not speak for anyone.
+		return x.readBackFromArchive(ctx, decoded.Instance)
+	case decoded.report != nil:
+		return x.unknownReportStored(ctx, decoded.report)
+	case decoded.rejection != nil && pushed:
+		// A note counts only once the archive holds it, and the handover has it indexed then.
+		return nil
 	case decoded.rejection != nil:
-		return x.reject(ctx, task, *decoded.rejection)
+		return x.reject(ctx, task, decoded)
 	}
 
 	_, _, err = x.admit(ctx, &decoded.Content, x.originOf(task, decoded.Image))
 	return err
+}
+
+// removeReplaced removes what the catalogue has under a UID. If the archive has other content there now, the reports
+// about the UID are no longer true.
+func (x *indexer) removeReplaced(ctx context.Context, uid string, otherContent bool) error {
+	if err := x.remove(ctx, x.name, uid); err != nil || !otherContent {
+		return err
+	}
+	return x.parts.Outbox.WithdrawAll(ctx, x.name, uid)
 }
 
 func (x *indexer) originOf(task record.Task, img *record.Image) catalogue.Origin {
@@ -79,38 +101,19 @@ func (x *indexer) originOf(task record.Task, img *record.Image) catalogue.Origin
 	return origin
 }
 
-// fetch takes an instance from the spool, or else from the archive.
-func (x *indexer) fetch(ctx context.Context, instance event.Instance) (data []byte, err error) {
-	err = x.link.Request(ctx, func() (err error) {
-		defer metrics.Fetch.Time()()
-		data, err = x.parts.Spool.Fetch(ctx, x.name, instance.SOPInstanceUID)
-		if errors.Is(err, record.ErrNotFound) {
-			data, err = x.link.Archive.Fetch(ctx, instance)
-			return err
-		}
-		if err != nil {
-			return archive.LocalError(err)
-		}
-		// The pushed object has now served its own event, or this later event hints that the archive has it. Either
-		// way it is time to ask the archive. If this write fails, that only happens later.
-		if x.parts.Store.MakeOriginalDue(ctx, x.name, instance.SOPInstanceUID) == nil {
-			x.originalsDue.Raise()
-		}
-		return nil
-	})
-	return data, err
-}
-
 // archiveObject is the content of an archive's object. Only an archive can send a rejection note.
 type archiveObject struct {
 	Content
 	rejection *intake.Rejection
+	// report is set for a report of Akin's own.
+	report *record.FoundReport
 }
 
 // decode turns even a panic in a decoder into an error, so that one object cannot stop the queue for good.
 func (x *indexer) decode(ctx context.Context, data []byte, uid string) (decoded archiveObject, err error) {
 	x.decoders <- struct{}{}
 	defer func() { <-x.decoders }()
+	defer intake.ReserveInflation(data)()
 	defer metrics.Decode.Time()()
 	defer func() {
 		if fault := recover(); fault != nil {
@@ -130,6 +133,10 @@ func (x *indexer) decode(ctx context.Context, data []byte, uid string) (decoded 
 
 	if named.SOPClassUID == intake.KeyObjectSelection {
 		decoded.rejection = new(intake.ReadRejection(object.Dataset))
+		return decoded, nil
+	}
+	decoded.report = x.readReport(object, data)
+	if decoded.report != nil {
 		return decoded, nil
 	}
 	decodeImage := func() (*record.Image, error) { return x.parts.Config.Cervigrams.FromObject(object) }

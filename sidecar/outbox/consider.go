@@ -2,113 +2,83 @@ package outbox
 
 import (
 	"context"
-	"time"
+	"slices"
 
-	"example.com/akin/dicomio/sr"
-	"example.com/akin/plugin/event"
 	"example.com/akin/sidecar/outbox/report"
 	"example.com/akin/sidecar/record"
 	"example.com/akin/sidecar/store"
 )
 
-// Candidate is what a report about an image would say now. The outbox decides whether one is due.
+// Candidate is what a report about an image would say now on one topic. The outbox decides whether one is due.
 type Candidate struct {
+	Topic string
+	// Content is nil if there is nothing to say.
 	Content report.Content
+	// Act is the last work of a person on the topic, or nil.
+	Act *record.Act
 	// Held, Requested and Overrules are those of the [Situation]. The outbox adds its own holds.
 	Held, Requested, Overrules bool
 }
 
-// Consider does what is [Due] for a candidate, within the transaction that changes its image.
-// It tells whether a report now waits to be sent that did not before.
-func (o *Outbox) Consider(ctx context.Context, tx *store.Tx, i *record.Instance, c Candidate) (bool, error) {
-	topic := c.Content.Topic()
-	last, err := latestReport(ctx, tx.Queries, i, topic)
+// Consider does what is [Due] for every chain of reports about an image, within the transaction that changes it.
+// The candidates must be all that is true of the image: a report on any other topic is withdrawn.
+// It returns how many reports now wait to be sent that did not before.
+func (o *Outbox) Consider(ctx context.Context, tx *store.Tx, i *record.Instance, candidates []Candidate) (int, error) {
+	reports, err := tx.ReportsAbout(ctx, i.Archive, i.SOPInstanceUID)
 	if err != nil {
-		return false, err
+		return 0, err
 	}
+	chains := chainsOf(reports)
+	w := &writer{Outbox: o, tx: tx, archive: i.Archive, imageUID: i.SOPInstanceUID, image: i}
 
-	switch Due(Situation{
-		Statement: c.Content.Statement(),
-		Patient:   i.PatientKey(),
-		Study:     i.StudyInstanceUID,
-		Held:      c.Held || o.Hold(i) != "",
-		Requested: c.Requested,
-		Overrules: c.Overrules,
-		Last:      last,
-	}) {
-	case Write:
-		tx.AfterCommit(o.Wake)
-		return true, o.write(ctx, tx, i, c.Content, last)
-	case Resend:
-		tx.AfterCommit(o.Wake)
-		return true, tx.ResendReport(ctx, last.ID)
-	case Confirm:
-		return false, tx.ConfirmReport(ctx, last.ID)
-	case Withdraw:
-		return false, tx.WithdrawTopic(ctx, i.Archive, i.SOPInstanceUID, topic)
-	default:
-		return false, nil
-	}
-}
+	var considered []*chain
+	for _, candidate := range candidates {
+		own := findChain(chains, keyFor(i, candidate.Topic))
+		considered = append(considered, own)
+		candidate.Held = candidate.Held || o.Hold(i) != ""
 
-// write adds a report to the chain that ends in last, which may be nil.
-func (o *Outbox) write(
-	ctx context.Context, tx *store.Tx, i *record.Instance, content report.Content, last *record.Report,
-) error {
-	place, err := placeAfter(ctx, tx, i, last)
-	if err != nil {
-		return err
-	}
-	written, object, err := report.Write(i.Subject, content, o.archives[i.Archive].ReportStyle, place)
-	if err != nil {
-		return err
-	}
-
-	entry := &record.Report{
-		Archive: i.Archive,
-		Instance: event.Instance{
-			StudyInstanceUID:  written.Study,
-			SeriesInstanceUID: written.Series,
-			SOPInstanceUID:    written.Instance,
-			SOPClassUID:       written.Class,
-		},
-		ImageUID:  i.SOPInstanceUID,
-		Patient:   i.PatientKey(),
-		Topic:     content.Topic(),
-		Statement: content.Statement(),
-		Created:   time.Now(),
-	}
-	if place.Predecessor != nil {
-		entry.PredecessorUID = place.Predecessor.Instance
-	}
-	return tx.SaveReport(ctx, entry, object)
-}
-
-// placeAfter returns where a new report stands in its series and in its chain.
-func placeAfter(ctx context.Context, tx *store.Tx, i *record.Instance, last *record.Report) (report.Place, error) {
-	earlier, err := tx.ReportsInSeries(ctx, i.Archive, report.SeriesUID(i.StudyInstanceUID))
-	place := report.Place{Number: earlier + 1}
-	if err != nil || last == nil {
-		return place, err
-	}
-	place.After = last.SOPInstanceUID
-
-	if last.State == record.Failed {
-		// An operator's retry could otherwise send it after its successor.
-		if err := tx.WithdrawReport(ctx, last.ID); err != nil {
-			return place, err
+		// A report follows its image to another patient or study.
+		var leftBehind []*record.Report
+		for _, c := range chains {
+			if c != own && c.topic == own.topic && c.statesSomething() {
+				candidate.Requested = true
+				leftBehind = append(leftBehind, c.inArchive()...)
+			}
+		}
+		if err := w.bringInLine(ctx, own, candidate, leftBehind); err != nil {
+			return 0, err
 		}
 	}
 
-	// The new report names as its predecessor the last one that the archive has, or will get.
-	predecessor, err := latestReport(ctx, tx.Queries, i, last.Topic, record.Sent, record.Pending)
-	if predecessor != nil {
-		place.Predecessor = &sr.Reference{
-			Study:    predecessor.StudyInstanceUID,
-			Series:   predecessor.SeriesInstanceUID,
-			Class:    predecessor.SOPClassUID,
-			Instance: predecessor.SOPInstanceUID,
+	for _, c := range chains {
+		if slices.Contains(considered, c) {
+			continue
+		}
+		if err := w.bringInLine(ctx, c, Candidate{Topic: c.topic}, nil); err != nil {
+			return 0, err
 		}
 	}
-	return place, err
+	return w.queued, nil
+}
+
+// WithdrawAll withdraws the reports about a UID under which the archive now holds something that Akin cannot describe.
+func (o *Outbox) WithdrawAll(ctx context.Context, archive, imageUID string) error {
+	// Nearly always there are none, and then there is no need to wait for a transaction.
+	reports, err := o.db.ReportsAbout(ctx, archive, imageUID)
+	if err != nil || len(reports) == 0 {
+		return err
+	}
+	return o.db.Update(ctx, func(tx *store.Tx) error {
+		reports, err := tx.ReportsAbout(ctx, archive, imageUID)
+		if err != nil {
+			return err
+		}
+		w := &writer{Outbox: o, tx: tx, archive: archive, imageUID: imageUID}
+		for _, c := range chainsOf(reports) {
+			if err := w.bringInLine(ctx, c, Candidate{Topic: c.topic}, nil); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }

@@ -7,53 +7,62 @@ import (
 )
 
 func TestWhichReportIsDue(t *testing.T) {
-	// sent returns a report that says "chest" of Ann's study 1, and has been changed by some options.
-	sent := func(options ...func(*record.Report)) *record.Report {
-		r := &record.Report{Statement: "chest", Patient: "ann", State: record.Sent, HasBytes: true}
-		r.StudyInstanceUID = "1"
-		for _, option := range options {
-			option(r)
-		}
-		return r
+	const chest, hand, annsChest = "chest", "hand", "chest by Ann"
+	type reports = []*record.Report
+	report := func(statement record.Statement, state record.DeliveryState, standing record.Standing) *record.Report {
+		return &record.Report{Topic: record.TagTopic, Statement: statement, State: state, Standing: standing}
 	}
-	changed := func(r *record.Report) { r.Standing = record.ImageChanged }
-	deleted := func(r *record.Report) { r.Standing = record.ImageDeleted }
-	withdrawn := func(r *record.Report) { r.State = record.Withdrawn }
-	refused := func(r *record.Report) { r.State = record.Failed }
-	bytesErased := func(r *record.Report) { r.HasBytes = false }
-	ofBeth := func(r *record.Report) { r.Patient = "beth" }
-	inStudy2 := func(r *record.Report) { r.StudyInstanceUID = "2" }
+	sent := reports{report(chest, record.Sent, record.ImageUnchanged)}
+	corrected := reports{report(annsChest, record.Sent, record.ImageUnchanged)}
+	refused := reports{report(chest, record.Failed, record.ImageUnchanged)}
+	changed := reports{report(chest, record.Sent, record.ImageChanged)}
+	deleted := reports{report(chest, record.Sent, record.ImageDeleted)}
+	ofPictureA := reports{report(chest, record.Sent, record.ImageDeleted)}
+	ofPictureA[0].Pixels = "a"
+	withdrawal := reports{report(record.Withdrawal, record.Sent, record.ImageUnchanged)}
+	oursAndTheirs := reports{report(hand, record.Pending, record.ImageUnchanged), sent[0]}
+	outrun := reports{report(hand, record.Pending, record.ImageChanged), corrected[0]}
+	fork := reports{sent[0], corrected[0]}
 
 	for name, c := range map[string]struct {
 		Situation
 		want Action
 	}{
-		"a new image":                               {Situation{Statement: "chest", Requested: true}, Write},
-		"a new image, tag held back":                {Situation{Statement: "chest", Requested: true, Held: true}, Nothing},
-		"a backfilled image":                        {Situation{Statement: "chest"}, Nothing},
-		"a deleted marking that was never reported": {Situation{Statement: "withdrawn", Overrules: true}, Nothing},
+		"a new image":            {Situation{Statement: chest, Requested: true}, Write},
+		"a new image, held back": {Situation{Statement: chest, Requested: true, Held: true}, Keep},
+		"a backfilled image":     {Situation{Statement: chest}, Keep},
+		"nothing to say":         {Situation{Requested: true}, Keep},
 
-		"a repeated event":         {Situation{Statement: "chest", Requested: true, Last: sent()}, Nothing},
-		"the archive refused it":   {Situation{Statement: "chest", Requested: true, Last: sent(refused)}, Nothing},
-		"new pixels, the same tag": {Situation{Statement: "chest", Requested: true, Last: sent(changed)}, Confirm},
+		"a repeated event":        {Situation{Statement: chest, Requested: true, Current: sent}, Keep},
+		"a later model disagrees": {Situation{Statement: hand, Requested: true, Current: sent}, Keep},
+		"a later model is unsure": {Situation{Statement: hand, Held: true, Current: sent}, Keep},
+		"a rewrite":               {Situation{Statement: hand, Overrules: true, Current: sent}, Write},
+		"a rewrite, held back":    {Situation{Statement: hand, Overrules: true, Held: true, Current: sent}, Withdraw},
 
-		"a later model disagrees":   {Situation{Statement: "hand", Requested: true, Last: sent()}, Nothing},
-		"a later model is unsure":   {Situation{Statement: "hand", Held: true, Last: sent()}, Nothing},
-		"a correction or a rewrite": {Situation{Statement: "hand", Overrules: true, Last: sent()}, Write},
-		"a rewrite that is held":    {Situation{Statement: "hand", Overrules: true, Held: true, Last: sent()}, Withdraw},
-		"new pixels, another tag":   {Situation{Statement: "hand", Last: sent(changed)}, Write},
-		"new pixels, tag held back": {Situation{Statement: "hand", Held: true, Last: sent(changed)}, Withdraw},
-		"another patient":           {Situation{Statement: "chest", Last: sent(ofBeth)}, Write},
-		"another study":             {Situation{Statement: "chest", Last: sent(inStudy2)}, Write},
+		"a person confirms":         {Situation{Statement: annsChest, Overrules: true, Current: sent}, Write},
+		"a correction is withdrawn": {Situation{Statement: chest, Current: corrected}, Write},
+		"and the model is unsure":   {Situation{Statement: chest, Held: true, Current: corrected}, Withdraw},
 
-		"back, by an event":     {Situation{Statement: "chest", Requested: true, Last: sent(deleted)}, Resend},
-		"back, another tag":     {Situation{Statement: "hand", Last: sent(deleted)}, Write},
-		"back, by a backfill":   {Situation{Statement: "chest", Last: sent(deleted)}, Confirm},
-		"back, bytes erased":    {Situation{Statement: "chest", Requested: true, Last: sent(deleted, bytesErased)}, Confirm},
-		"withdrawn, true again": {Situation{Statement: "chest", Requested: true, Last: sent(withdrawn)}, Resend},
-		"withdrawn, still held": {Situation{Statement: "chest", Requested: true, Held: true, Last: sent(withdrawn)}, Nothing},
+		"new pixels, same tag":    {Situation{Statement: chest, Requested: true, Current: changed}, Keep},
+		"new pixels, another tag": {Situation{Statement: hand, Current: changed}, Write},
+		"new pixels, unsure":      {Situation{Statement: chest, Held: true, Current: changed}, Withdraw},
+		"the image has moved on":  {Situation{Current: sent}, Withdraw},
+
+		"back, by an event":   {Situation{Statement: chest, Requested: true, Current: deleted}, Resend},
+		"back, by a backfill": {Situation{Statement: chest, Current: deleted}, Keep},
+		"back, another tag":   {Situation{Statement: hand, Current: deleted}, Write},
+		"back, and no model":  {Situation{Statement: hand, Pixels: "a", Held: true, Current: ofPictureA}, Keep},
+		"back as another":     {Situation{Statement: hand, Pixels: "b", Held: true, Current: ofPictureA}, Withdraw},
+		"refused":             {Situation{Statement: chest, Current: refused}, Keep},
+		"refused, and asked":  {Situation{Statement: chest, Requested: true, Current: refused}, Resend},
+
+		"withdrawn":            {Situation{Statement: chest, Current: withdrawal}, Keep},
+		"withdrawn, and asked": {Situation{Statement: chest, Requested: true, Current: withdrawal}, Write},
+
+		"another installation was first": {Situation{Statement: hand, Current: oursAndTheirs}, StopUnsent},
+		"a correction is read back":      {Situation{Statement: annsChest, Current: outrun}, StopUnsent},
+		"two stand, and one is untrue":   {Situation{Statement: annsChest, Overrules: true, Current: fork}, Write},
 	} {
-		c.Patient, c.Study = "ann", "1"
 		if got := Due(c.Situation); got != c.want {
 			t.Errorf("%s: got action %d, want %d", name, got, c.want)
 		}

@@ -20,14 +20,19 @@ func (o *Outbox) Retry(ctx context.Context, archive, uid string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
+	return o.resend(ctx, failed, uid)
+}
+
+// resend queues some failed reports again, or only the one of them with a UID.
+func (o *Outbox) resend(ctx context.Context, failed []*record.Report, uid string) (int, error) {
 	queued := 0
-	err = o.db.Update(ctx, func(tx *store.Tx) error {
+	err := o.db.Update(ctx, func(tx *store.Tx) error {
 		tx.AfterCommit(o.Wake)
 		for _, report := range failed {
 			if uid != "" && uid != report.SOPInstanceUID {
 				continue
 			}
-			if err := tx.ResendReport(ctx, report.ID); err != nil {
+			if err := tx.SetReportState(ctx, report.ID, record.Pending, ""); err != nil {
 				return err
 			}
 			queued++

@@ -7,7 +7,6 @@ package outbox
 
 import (
 	"context"
-	"errors"
 
 	"example.com/akin/sidecar/config"
 	"example.com/akin/sidecar/internal/background"
@@ -31,20 +30,11 @@ func New(archives map[string]*config.Archive, db *store.Store, signals backgroun
 // Wake makes the deliveries look for work now.
 func (o *Outbox) Wake() { o.due.Raise() }
 
-// LatestReport returns the last report on a topic about an image, or nil if there is none.
+// LatestReport returns the report on a topic that is in force for an image, or else the last that was written for it.
+// It returns nil if the image has had none in its present study.
 func (o *Outbox) LatestReport(ctx context.Context, i *record.Instance, topic string) (*record.Report, error) {
-	return latestReport(ctx, o.db.Queries, i, topic)
-}
-
-// latestReport returns the last report on a topic, among those in the states given if any are, or nil.
-func latestReport(
-	ctx context.Context, q store.Queries, i *record.Instance, topic string, states ...record.DeliveryState,
-) (*record.Report, error) {
-	last, err := q.LatestReport(ctx, i.Archive, i.SOPInstanceUID, topic, states...)
-	if errors.Is(err, record.ErrNotFound) {
-		return nil, nil
-	}
-	return last, err
+	reports, err := o.db.ReportsAbout(ctx, i.Archive, i.SOPInstanceUID)
+	return findChain(chainsOf(reports), keyFor(i, topic)).latest(), err
 }
 
 // Counts are the numbers of an archive's reports, by their state.

@@ -2,11 +2,10 @@ package radiographs
 
 import (
 	"context"
-	"time"
+	"errors"
 
 	"example.com/akin/features/irma"
 	"example.com/akin/sidecar/catalogue"
-	"example.com/akin/sidecar/outbox"
 	"example.com/akin/sidecar/record"
 )
 
@@ -16,6 +15,9 @@ func (r *Radiographs) ParseCorrection(text string) (irma.Code, error) {
 	code, err := irma.ParseCode(text)
 	if err != nil {
 		return code, err
+	}
+	if code.IsUnknown() {
+		return code, errors.New("it states nothing; to take a correction back, withdraw it")
 	}
 	return code, CheckTerms(r.parts.Hierarchy, code)
 }
@@ -30,15 +32,36 @@ func CheckTerms(hierarchy *irma.Hierarchy, code irma.Code) error {
 // Correct records a person's code for an image. It outranks the model and the header, is learnt from, and replaces
 // the image's report.
 func (r *Radiographs) Correct(
-	ctx context.Context, image *record.Instance, code irma.Code, by string,
+	ctx context.Context, i *record.Instance, code irma.Code, by record.Editor,
 ) (*record.Instance, error) {
-	return r.parts.Catalogue.Change(ctx, image, func(_ context.Context, i *record.Instance) (catalogue.Update, error) {
-		if i.Kind != record.Radiograph {
-			return catalogue.Update{}, ErrNotRadiograph
-		}
-		i.Correction = &record.Correction{Code: code, By: by, At: time.Now().UTC()}
-		candidate := r.reportCandidate(i)
-		candidate.Requested = true
-		return catalogue.Update{Reports: []outbox.Candidate{candidate}}, nil
-	})
+	return r.addWork(ctx, i, record.Act{Code: &code}, by)
+}
+
+// WithdrawCorrection takes back the person's code that is in force, so that the model's answer counts again.
+func (r *Radiographs) WithdrawCorrection(
+	ctx context.Context, i *record.Instance, by record.Editor,
+) (*record.Instance, error) {
+	if i.Kind == record.Radiograph && i.Correction == nil && by.Seen == "" {
+		return i, nil
+	}
+	return r.addWork(ctx, i, record.Act{Withdrawn: true}, by)
+}
+
+func (r *Radiographs) addWork(
+	ctx context.Context, i *record.Instance, act record.Act, by record.Editor,
+) (*record.Instance, error) {
+	if i.Kind != record.Radiograph {
+		return nil, ErrNotRadiograph
+	}
+	return r.parts.Catalogue.AddWork(ctx, i, by, catalogue.WorkOn(record.TagTopic, act))
+}
+
+// correctionIn returns the correction that is in force, or nil.
+func correctionIn(history record.History) *record.Correction {
+	work := history.InForce(record.TagTopic)
+	// An earlier version accepted a code that states nothing.
+	if work == nil || work.Code.IsUnknown() {
+		return nil
+	}
+	return &record.Correction{Code: *work.Code, By: work.By, At: work.At}
 }

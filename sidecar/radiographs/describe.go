@@ -16,10 +16,23 @@ import (
 )
 
 // Describe implements [catalogue.Kind]. It gives a radiograph its signature and its tag, and offers the tag's report.
-func (r *Radiographs) Describe(ctx context.Context, draft catalogue.Draft) (catalogue.Update, error) {
+func (r *Radiographs) Describe(ctx context.Context, draft catalogue.Draft) (update catalogue.Update, err error) {
 	i := draft.Record
+	i.Correction = correctionIn(draft.Work)
+	if draft.WorkingCopy != nil {
+		update, err = r.describePixels(ctx, i, draft.WorkingCopy)
+	} else if draft.Request.Reports {
+		update.Save = func(ctx context.Context, tx *store.Tx) error { return r.checkActiveModel(ctx, tx, i) }
+	}
+	update.Reports = []outbox.Candidate{r.reportCandidate(i)}
+	return update, err
+}
+
+func (r *Radiographs) describePixels(
+	ctx context.Context, i *record.Instance, workingCopy image.Image,
+) (catalogue.Update, error) {
 	isNew := i.ID == 0
-	picture, err := asGrey(i, draft.WorkingCopy)
+	picture, err := asGrey(i, workingCopy)
 	if err != nil {
 		return catalogue.Update{}, err
 	}
@@ -45,9 +58,7 @@ func (r *Radiographs) Describe(ctx context.Context, draft catalogue.Draft) (cata
 		}
 		return tx.SaveSignature(ctx, i.ID, signature)
 	}
-	candidate := r.reportCandidate(i)
-	candidate.Requested = draft.ReportRequested
-	return catalogue.Update{SearchKey: &signature.Signature.Key, Save: save, Reports: []outbox.Candidate{candidate}}, nil
+	return catalogue.Update{SearchKey: &signature.Signature.Key, Save: save}, nil
 }
 
 // examine brings a record and its signature up to the present format, encoder and model.

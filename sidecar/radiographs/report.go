@@ -8,7 +8,6 @@ import (
 	"example.com/akin/sidecar/outbox"
 	"example.com/akin/sidecar/outbox/report"
 	"example.com/akin/sidecar/record"
-	"example.com/akin/sidecar/store"
 )
 
 // Doubt returns why a tag is too doubtful for a patient's record, or "". A threshold of 0 lets every answer through.
@@ -61,7 +60,7 @@ func (r *Radiographs) reportCandidate(i *record.Instance) outbox.Candidate {
 	} else {
 		tag.Model = i.Model()
 	}
-	return outbox.Candidate{Content: tag, Held: r.Hold(i) != "", Overrules: i.Correction != nil}
+	return outbox.Candidate{Topic: record.TagTopic, Content: tag, Held: r.Hold(i) != ""}
 }
 
 // WriteReports reports the radiographs that pass a filter and were tagged in Akin only. With rewrite, it also replaces
@@ -72,8 +71,8 @@ func (r *Radiographs) WriteReports(ctx context.Context, filter record.Filter, re
 	total := 0
 	err := r.parts.Catalogue.Each(ctx, record.Selection{Filter: filter}, func(i *record.Instance) error {
 		queued, err := r.writeReport(ctx, i, rewrite)
-		if errors.Is(err, record.ErrNotFound) {
-			// The image was deleted meanwhile.
+		if errors.Is(err, record.ErrNotFound) || errors.Is(err, record.ErrDamaged) {
+			// The image was deleted meanwhile, or is on the list of failures until its working copy is mended.
 			return nil
 		}
 		total += queued
@@ -92,12 +91,5 @@ func (r *Radiographs) writeReport(ctx context.Context, image *record.Instance, r
 			return 0, err
 		}
 	}
-
-	return r.parts.Catalogue.Report(ctx, image, func(_ context.Context, i *record.Instance) (catalogue.Update, error) {
-		candidate := r.reportCandidate(i)
-		candidate.Requested = true
-		candidate.Overrules = candidate.Overrules || rewrite
-		check := func(ctx context.Context, tx *store.Tx) error { return r.checkActiveModel(ctx, tx, i) }
-		return catalogue.Update{Save: check, Reports: []outbox.Candidate{candidate}}, nil
-	})
+	return r.parts.Catalogue.Report(ctx, image, catalogue.Request{Reports: true, Rewrite: rewrite})
 }

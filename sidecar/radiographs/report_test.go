@@ -1,12 +1,12 @@
 package radiographs_test
 
 import (
+	"slices"
 	"testing"
 	"time"
 
 	"example.com/akin/features/irma"
 	"example.com/akin/sidecar/internal/sitetest"
-	"example.com/akin/sidecar/outbox/report"
 	"example.com/akin/sidecar/record"
 )
 
@@ -19,9 +19,9 @@ const (
 
 // correct gives an image a person's code, and returns the latest report of its tag.
 func correct(s *sitetest.Site, i *record.Instance, code string) *record.Report {
-	_, err := s.Radiographs.Correct(s.Context(), i, irma.MustParseCode(code), "QA")
+	_, err := s.Radiographs.Correct(s.Context(), i, irma.MustParseCode(code), record.Editor{Name: "QA"})
 	s.Must(err)
-	last, err := s.Outbox.LatestReport(s.Context(), i, report.TagTopic)
+	last, err := s.Outbox.LatestReport(s.Context(), i, record.TagTopic)
 	s.Must(err)
 	return last
 }
@@ -35,8 +35,8 @@ func TestReportSupersedesTheOneInTheArchiveWhenALaterOneNeverArrived(t *testing.
 	s.Must(s.Store.MarkRefused(t.Context(), refused.ID, record.Failed, "refused", time.Now()))
 
 	last := correct(s, i, chestFromAP)
-	if last.PredecessorUID != sent.SOPInstanceUID {
-		t.Errorf("the predecessor is %q, want %s", last.PredecessorUID, sent.SOPInstanceUID)
+	if !slices.Equal(last.Predecessors, []string{sent.SOPInstanceUID}) {
+		t.Errorf("the predecessor is %q, want %s", last.Predecessors, sent.SOPInstanceUID)
 	}
 	if failed, err := s.Outbox.Failed(t.Context(), nil, 9); len(failed) != 0 || err != nil {
 		t.Errorf("%d reports may be retried after their successor, %v", len(failed), err)

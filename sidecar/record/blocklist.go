@@ -6,12 +6,17 @@ import (
 )
 
 // BlocklistKey names a patient or an instance that must stay out of the catalogue.
-// It is a hash, so that the blocklist does not itself name a patient.
+// It is a hash without a key, from which a short ID can be guessed. The store keys it before it writes it anywhere.
 type BlocklistKey string
 
 // ForgottenPatient returns the blocklist key of a patient, given by the patient key.
 func ForgottenPatient(patientKey string) BlocklistKey {
 	return newBlocklistKey("patient " + patientKey)
+}
+
+// ForgottenInstance returns the blocklist key of one of a forgotten patient's objects, in whichever archive.
+func ForgottenInstance(uid string) BlocklistKey {
+	return newBlocklistKey("forgotten instance " + uid)
 }
 
 // RejectedInstance returns the blocklist key of an instance that a rejection note in an archive names.
@@ -25,12 +30,16 @@ func ExpiredInstance(archive, uid string) BlocklistKey {
 	return newBlocklistKey("expiry " + archive + " " + uid)
 }
 
+// OfPatient returns a key that blocks the same instance, but only if it is this patient's.
+// The issuer does not count, since a rejection note often leaves out the one that its images state.
+func (k BlocklistKey) OfPatient(patientKey string) BlocklistKey {
+	issuer := PatientOfKey(patientKey).Issuer
+	return newBlocklistKey(string(k) + " of " + patientKey[len(issuer):])
+}
+
 func newBlocklistKey(subject string) BlocklistKey {
 	return BlocklistKey(fmt.Sprintf("%x", sha256.Sum256([]byte(subject))))
 }
-
-// Pseudonym returns what the audit log has in place of the ID of the forgotten patient with this key.
-func (k BlocklistKey) Pseudonym() string { return "forgotten-" + string(k[:12]) }
 
 // Blocked is the error for a sound object that the blocklist keeps out of the catalogue.
 type Blocked string

@@ -18,11 +18,11 @@ type CervigramDetails struct {
 	Look []byte
 	// Source is the name of an imported file, in lower case and without its folders.
 	Source string
-	Examination
+	ClinicalContext
 }
 
-// Examination is the clinical setting of a cervigram. It is stored as JSON.
-type Examination struct {
+// ClinicalContext is the stage of a cervigram, with the findings of its examination. It is stored as JSON.
+type ClinicalContext struct {
 	Stage cervigram.Stage `json:"stage"`
 	// StageBy is the person who gave the stage, or "" if the header did.
 	StageBy  string   `json:"stage_by,omitempty"`
@@ -52,7 +52,7 @@ type CervigramEntry struct {
 	Facets
 	// Look is nil if the cervigram is gone, or has no signatures of the present version.
 	Look []byte
-	Examination
+	ClinicalContext
 	// Markings have their ID, Proposal and Signature. Their outlines are read only on request.
 	Markings []*Marking
 }

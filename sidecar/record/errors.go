@@ -9,3 +9,6 @@ var ErrNotFound = errors.New("not found")
 type Conflict string
 
 func (c Conflict) Error() string { return string(c) }
+
+// ErrDamaged tells that an image's working copy is missing, cut short, or of other pixels than its record names.
+var ErrDamaged = errors.New("the working copy is damaged")

@@ -28,6 +28,7 @@ type Image struct {
 	// Patient has the issuer that the file states, which is often none.
 	Patient Patient
 	Header  Header
+	Numbers Numbers
 
 	// Subject is the encoded data set from which a report takes its patient and study.
 	// If it is nil, Unreportable says why.

@@ -34,6 +34,8 @@ type Instance struct {
 	// Pixels is the digest of the working copy.
 	Pixels string `json:"pixels"`
 	Header Header `json:"header"`
+	// Numbers are not part of the Digest, since older records lack them.
+	Numbers Numbers `json:"numbers,omitzero"`
 	// Subject is the encoded data set from which a report takes its patient and study.
 	Subject []byte `json:"subject,omitempty"`
 	// Unreportable says why there is no Subject, and so no report.
@@ -48,8 +50,17 @@ type Instance struct {
 	// Encoder names the pretrained encoder that made the signature's embedding, if any did.
 	Encoder string `json:"encoder,omitempty"`
 
+	// LastWork is the greatest ID of the people's work that the record shows, or 0. It has a column of its own.
+	LastWork int64 `json:"-"`
+
 	Tagging    *Tagging    `json:"tagging,omitempty"`
 	Correction *Correction `json:"correction,omitempty"`
+}
+
+// Numbers are an image's SeriesNumber and InstanceNumber, by which a reader finds it in its study. Each may be "".
+type Numbers struct {
+	Series   string `json:"series,omitempty"`
+	Instance string `json:"instance,omitempty"`
 }
 
 // Size returns the size of the original image.

@@ -56,9 +56,6 @@ type Drawing struct {
 	Size image.Point `json:"size,omitzero"`
 	// Automatic tells that a program drew it.
 	Automatic bool `json:"automatic,omitempty"`
-
-	// Dismissed tells that a person has deleted its marking in Akin, or has taken it over. It has a column of its own.
-	Dismissed bool `json:"-"`
 }
 
 // DrawingSelection picks drawings of one archive. Any other field that is empty lets everything through.

@@ -19,6 +19,11 @@ type Original struct {
 	Announced bool
 	// Forwarded tells that Akin has sent it on to the archive.
 	Forwarded bool
+	// Restricted tells that its sender lacked the grant for cervigrams.
+	Restricted bool
+	// Clash says how the archive's object with the same UID differs, or is "" if no difference is known.
+	// An original that clashes is kept, but it is neither indexed nor forwarded, and no report waits for it.
+	Clash string
 	// Checks counts how often the archive was found not to hold it.
 	Checks int
 	// Due is when to ask the archive again.

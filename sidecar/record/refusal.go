@@ -17,6 +17,8 @@ const (
 	Skipped Outcome = "skipped"
 	// DeadLetter is an event or an object that could not be handled.
 	DeadLetter Outcome = "failed"
+	// Damaged is an image that is indexed, but whose working copy waits to be mended.
+	Damaged Outcome = "damaged"
 )
 
 // Task is an order to bring the catalogue in line with what an archive holds of one instance.
@@ -28,6 +30,8 @@ type Task struct {
 	Live bool `json:"live"`
 	// Heard is when its event was published. It is zero for an instance that a listing found.
 	Heard time.Time `json:"heard,omitzero"`
+	// ReplacesPushed asks for the archive's object, in place of a pushed one that may have been indexed for it.
+	ReplacesPushed bool `json:"replaces_pushed,omitempty"`
 }
 
 // Refusal records something that Akin heard of and did not index.

@@ -24,6 +24,9 @@ type Selection struct {
 	// OutdatedCervigrams picks the cervigrams that are not up to date, or whose signatures are of another format.
 	OutdatedCervigrams bool
 
+	// Behind picks the images whose record or reports have yet to follow new work, or news from the archive.
+	Behind bool
+
 	// Before and After bound the ID, to go through a long list page by page.
 	Before, After int64
 }

@@ -29,7 +29,7 @@ type Neighbour struct {
 	Distance float64   `json:"distance"`
 }
 
-// Correction is a person's code for a radiograph. It is stored as JSON.
+// Correction is the person's code that is in force for a radiograph, as its [Work] gives it. It is stored as JSON.
 type Correction struct {
 	Code irma.Code `json:"code"`
 	By   string    `json:"by"`

@@ -13,7 +13,13 @@ import (
 
 // CheckExists returns an error if a configuration names a data folder that holds no installation.
 func CheckExists(cfg *config.Config) error {
-	if cfg.Clustered() || Exists(cfg.Data) {
+	if cfg.Clustered() {
+		return nil
+	}
+	if err := CheckDatabaseNotLost(cfg.Data); err != nil {
+		return err
+	}
+	if Exists(cfg.Data) {
 		return nil
 	}
 	return fmt.Errorf("%s holds no catalogue; name one with --config or --data, "+
@@ -22,6 +28,17 @@ func CheckExists(cfg *config.Config) error {
 
 // HasWorkers tells that other processes do the background work, even while this one does not serve.
 func (s *Service) HasWorkers() bool { return s.storage.shared() }
+
+// servingName is the name under which every node of a cluster announces itself while it serves.
+const servingName = "serving"
+
+// serving tells whether a server is running: this process, or any node of its cluster.
+func (s *Service) serving(ctx context.Context) (bool, error) {
+	if s.events != nil {
+		return true, nil
+	}
+	return s.storage.db.Locks().Announced(ctx, servingName)
+}
 
 // URL returns the address under which a command calls [Service.Handler]. The links that the API makes start with it.
 func (s *Service) URL() string {

@@ -8,6 +8,7 @@ import (
 
 	"example.com/akin/sidecar/ingest"
 	"example.com/akin/sidecar/internal/background"
+	"example.com/akin/sidecar/store"
 )
 
 const (
@@ -62,7 +63,7 @@ func (s *Service) leadArchive(ctx context.Context, lane *ingest.Lane, polled fun
 // withReports sends an archive's reports while work runs, which must be until ctx ends.
 func (s *Service) withReports(ctx context.Context, lane *ingest.Lane, work func()) {
 	var sending sync.WaitGroup
-	sending.Go(func() { s.parts.Outbox.Deliver(ctx, s.parts.Outbox.ReportsTo(lane.Link)) })
+	sending.Go(func() { s.parts.Outbox.Deliver(ctx, s.parts.Outbox.ReportsTo(lane.Link, lane.Reports)) })
 	work()
 	sending.Wait()
 }
@@ -81,10 +82,15 @@ func (s *Service) repeat(name string, interval time.Duration, chore func(context
 	}
 }
 
-// deleteExpired removes what is kept only for a time.
+// deleteExpired removes what is kept only for a time, and the snapshots that killed backups have left.
 func (s *Service) deleteExpired(ctx context.Context) error {
+	RemoveAbandonedWorkFolders(s.cfg.Data, store.SnapshotPrefix)
 	now := time.Now()
-	return errors.Join(s.parts.Cervigrams.DeleteStrayDrawings(ctx, now), s.parts.Ingest.DeleteOldRefusals(ctx, now))
+	return errors.Join(
+		s.parts.Catalogue.DeleteAbsentWork(ctx, now),
+		s.parts.Cervigrams.DeleteStrayDrawings(ctx, now),
+		s.parts.Ingest.DeleteOldRefusals(ctx, now),
+	)
 }
 
 func (s *Service) sweepSpool(ctx context.Context) error {

@@ -8,6 +8,8 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"example.com/akin/sidecar/ingest/spool"
+	"example.com/akin/sidecar/record"
 	"example.com/akin/sidecar/store"
 )
 
@@ -29,6 +31,37 @@ var ErrInUse = errors.New("another Akin process is using the data folder")
 func Exists(data string) bool {
 	_, err := os.Stat(filepath.Join(data, store.FileName))
 	return err == nil
+}
+
+// smallestDatabase is the size of SQLite's smallest page, in bytes. A shorter file holds no database.
+const smallestDatabase = 512
+
+// signsOfUse are the folders that Akin fills only once it has a database.
+var signsOfUse = []string{record.WorkingCopyFolder, spool.FolderName, streamFolder}
+
+// CheckDatabaseNotLost returns an error if a data folder has been used, but its database is missing or empty.
+// To open it as a new installation would hide the loss of people's work, and let forgotten patients back in.
+func CheckDatabaseNotLost(data string) error {
+	path := filepath.Join(data, store.FileName)
+	state := "empty"
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, os.ErrNotExist):
+		state = "missing"
+	case err != nil:
+		return err
+	case info.Size() >= smallestDatabase:
+		return nil
+	}
+	for _, folder := range signsOfUse {
+		entries, _ := os.ReadDir(filepath.Join(data, folder))
+		if len(entries) > 0 {
+			const message = "the database %s is %s, though %s/ beside it shows that the folder has been used; " +
+				"move the data folder aside, and then run `akin restore` or start anew"
+			return fmt.Errorf(message, path, state, folder)
+		}
+	}
+	return nil
 }
 
 // lockFolder takes the lock of a data folder, or returns [ErrInUse]. It does not wait.

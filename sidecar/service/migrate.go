@@ -40,6 +40,9 @@ func Migrate(ctx context.Context, cfg *config.Config, from string, log *slog.Log
 	if !cfg.Clustered() {
 		return moved, errors.New("the configuration must be the cluster's, with database.url")
 	}
+	if err := CheckDatabaseNotLost(from); err != nil {
+		return moved, err
+	}
 	if !Exists(from) {
 		return moved, fmt.Errorf("%s holds no catalogue", from)
 	}

@@ -67,6 +67,7 @@ func (s *Service) Serve(ctx context.Context, role Role, started func(Started)) e
 	// The first part that fails stops all the others.
 	ctx, stop := context.WithCancelCause(ctx)
 	var running sync.WaitGroup
+	running.Go(func() { s.storage.db.Locks().Announce(ctx, servingName) })
 	running.Go(func() { stop(s.serveHTTP(ctx, httpListener, role)) })
 	if dicomListener != nil {
 		running.Go(func() { stop(s.serveDICOM(ctx, dicomListener)) })

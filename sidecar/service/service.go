@@ -61,6 +61,9 @@ func Open(ctx context.Context, cfg *config.Config, log *slog.Logger) (*Service, 
 	if err := s.assemble(ctx); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
+	if err := s.applyLedger(ctx); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
 	return s, nil
 }
 
@@ -82,7 +85,7 @@ func (s *Service) assemble(ctx context.Context) (err error) {
 	signals := background.Signals{}
 	priority := background.NewPriority(config.Cores)
 	p := &s.parts
-	*p = api.Parts{Config: cfg, Ready: s.ready, Log: log}
+	*p = api.Parts{Config: cfg, Ready: s.ready, Serving: s.serving, Log: log}
 
 	p.Outbox = outbox.New(cfg.Archives, db, signals)
 	p.Catalogue = catalogue.New(catalogue.Parts{
@@ -102,13 +105,14 @@ func (s *Service) assemble(ctx context.Context) (err error) {
 		Priority: priority, Signals: signals, Log: log,
 	}, links)
 
-	p.Gate, err = access.NewGate(db, &cfg.HTTP)
+	p.Gate, err = access.NewGate(db, s.storage.ledger, &cfg.HTTP)
 	if err != nil {
 		return err
 	}
 	p.Audit = audit.Open(db, time.Duration(cfg.HTTP.AuditDays)*24*time.Hour, log)
 	p.Eraser = erasure.New(erasure.Parts{
 		Config: cfg, Catalogue: p.Catalogue, Ingest: p.Ingest, Learner: p.Learner, Audit: p.Audit, Store: db,
+		Ledger: s.storage.ledger, Log: log,
 	})
 	s.Handler = api.New(*p)
 

@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"example.com/akin/sidecar/config"
@@ -110,4 +111,36 @@ func TestRoles(t *testing.T) {
 	if status(worker, "/metrics") != http.StatusOK || status(worker, "/api/v1/status") != http.StatusNotFound {
 		t.Error("a worker must answer for its metrics, and not for the API")
 	}
+}
+
+func TestAUsedFolderThatHasLostItsDatabaseIsRefused(t *testing.T) {
+	cfg := oneMachine(t)
+	database := filepath.Join(cfg.Data, "akin.db")
+	if err := errors.Join(os.MkdirAll(cfg.Data, 0o700), os.WriteFile(database, nil, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	s, err := open(t, cfg)
+	if err != nil {
+		t.Fatalf("after a first start that was killed: %v", err)
+	}
+	if err := errors.Join(s.Close(), os.MkdirAll(filepath.Join(cfg.Data, "images", "00"), 0o700)); err != nil {
+		t.Fatal(err)
+	}
+
+	expectRefusal := func(state string) {
+		_, openErr := open(t, cfg)
+		for _, err := range []error{openErr, CheckExists(cfg)} {
+			if err == nil || !strings.Contains(err.Error(), "akin.db is "+state) {
+				t.Errorf("with a database that is %s: %v", state, err)
+			}
+		}
+	}
+	if err := os.Truncate(database, 0); err != nil {
+		t.Fatal(err)
+	}
+	expectRefusal("empty")
+	if err := os.Remove(database); err != nil {
+		t.Fatal(err)
+	}
+	expectRefusal("missing")
 }

@@ -14,6 +14,7 @@ import (
 	"example.com/akin/sidecar/radiographs"
 	"example.com/akin/sidecar/store"
 	"example.com/akin/sidecar/store/blob"
+	"example.com/akin/sidecar/store/ledger"
 )
 
 // storage is where an installation keeps its state: in a data folder, or in a cluster's PostgreSQL and NATS.
@@ -21,6 +22,8 @@ type storage struct {
 	db    *store.Store
 	blobs blob.Store
 	shelf spool.Shelf
+	// ledger is [ledger.None] in a cluster.
+	ledger ledger.File
 	// cluster is the connection to the NATS servers that the nodes share. It is nil on one machine.
 	cluster *bus.Bus
 	close   func() error
@@ -31,12 +34,25 @@ func openDataFolder(ctx context.Context, cfg *config.Config, _ *slog.Logger) (*s
 	if err != nil {
 		return nil, err
 	}
+	if err := CheckDatabaseNotLost(cfg.Data); err != nil {
+		return nil, errors.Join(err, lock.Close())
+	}
 	db, err := store.Open(ctx, filepath.Join(cfg.Data, store.FileName))
 	if err != nil {
 		return nil, errors.Join(err, lock.Close())
 	}
 	release := func() error { return errors.Join(db.Close(), lock.Close()) }
-	return &storage{db: db, blobs: blob.Folder(cfg.Data), shelf: spool.Disk(cfg.Data), close: release}, nil
+	ledgerFile, err := openLedger(ctx, cfg.Data, db)
+	if err != nil {
+		return nil, errors.Join(err, release())
+	}
+	return &storage{
+		db:     db,
+		blobs:  blob.Folder(cfg.Data),
+		shelf:  spool.Disk(cfg.Data),
+		ledger: ledgerFile,
+		close:  release,
+	}, nil
 }
 
 func joinCluster(ctx context.Context, cfg *config.Config, log *slog.Logger) (*storage, error) {

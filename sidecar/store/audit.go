@@ -17,7 +17,7 @@ const auditImagesPerStatement = 16
 // status, target and images replaced. A patient who has been forgotten is written under the pseudonym.
 func (s *Store) SaveAudit(ctx context.Context, entries []*record.AuditEntry) error {
 	return s.Update(ctx, func(tx *Tx) error {
-		pseudonyms, err := tx.forgottenAmong(ctx, auditedPatients(entries))
+		pseudonyms, err := tx.pseudonymsFor(ctx, entries)
 		if err != nil {
 			return err
 		}
@@ -36,25 +36,50 @@ func (s *Store) SaveAudit(ctx context.Context, entries []*record.AuditEntry) err
 	})
 }
 
-func auditedPatient(image record.AuditImage) record.Patient {
-	return record.Patient{Issuer: image.Issuer, ID: image.PatientID}
-}
-
-func auditedPatients(entries []*record.AuditEntry) []record.Patient {
-	var patients []record.Patient
+// pseudonymsFor returns the pseudonym for each image of the entries that is a forgotten patient's.
+func (q Queries) pseudonymsFor(
+	ctx context.Context,
+	entries []*record.AuditEntry,
+) (map[record.AuditImage]string, error) {
+	patientKeys := map[record.AuditImage]string{}
+	var keys []record.BlocklistKey
 	for _, entry := range entries {
 		for _, image := range entry.Images {
-			patients = append(patients, auditedPatient(image))
+			if _, seen := patientKeys[image]; seen || image.PatientID == "" {
+				continue
+			}
+			patientKey := record.Patient{Issuer: image.Issuer, ID: image.PatientID}.Key("")
+			patientKeys[image] = patientKey
+			keys = append(keys, record.ForgottenPatient(patientKey), record.ForgottenInstance(image.SOPInstanceUID))
 		}
 	}
-	return patients
+	// One query rules out nearly every image.
+	blocked, err := q.blockedAmong(ctx, keys...)
+	if err != nil || len(blocked) == 0 {
+		return nil, err
+	}
+
+	pseudonyms := map[record.AuditImage]string{}
+	for image, patientKey := range patientKeys {
+		if !blocked[record.ForgottenPatient(patientKey)] && !blocked[record.ForgottenInstance(image.SOPInstanceUID)] {
+			continue
+		}
+		forgotten, err := q.Forgotten(ctx, image.Archive, image.SOPInstanceUID, patientKey)
+		if err != nil {
+			return nil, err
+		}
+		if forgotten {
+			pseudonyms[image] = q.Pseudonym(patientKey)
+		}
+	}
+	return pseudonyms, nil
 }
 
 // withPseudonyms returns a copy of the images in which each patient who has a pseudonym goes by it.
-func withPseudonyms(images []record.AuditImage, pseudonyms map[record.Patient]string) []record.AuditImage {
+func withPseudonyms(images []record.AuditImage, pseudonyms map[record.AuditImage]string) []record.AuditImage {
 	images = slices.Clone(images)
 	for n, image := range images {
-		pseudonym, forgotten := pseudonyms[auditedPatient(image)]
+		pseudonym, forgotten := pseudonyms[image]
 		if forgotten {
 			images[n].PatientID = pseudonym
 		}
@@ -189,6 +214,12 @@ func (s *Store) PruneAudit(ctx context.Context, before time.Time) error {
 			return err
 		}
 	}
+}
+
+// AuditedIssuersOf returns the issuers under which the audit log names a patient ID.
+func (q Queries) AuditedIssuersOf(ctx context.Context, id string) ([]string, error) {
+	const query = `SELECT DISTINCT issuer FROM audit_images WHERE patient_id = $1 AND issuer <> '' ORDER BY issuer`
+	return queryValues[string](ctx, q, query, id)
 }
 
 // pseudonymiseAudit puts a pseudonym in place of a patient's ID throughout the audit log.

@@ -10,7 +10,7 @@ import (
 
 // In the table cervigrams, the column settled holds UpToDate, and the column context holds the Examination.
 func cervigramFields(d *record.CervigramDetails) []any {
-	return []any{&d.Instance, &d.UpToDate, &d.Version, &d.Look, &d.Source, asJSON{&d.Examination}}
+	return []any{&d.Instance, &d.UpToDate, &d.Version, &d.Look, &d.Source, asJSON{&d.ClinicalContext}}
 }
 
 // CervigramDetails returns the details of a cervigram, or [record.ErrNotFound].
@@ -25,7 +25,7 @@ func (tx *Tx) SaveCervigramDetails(ctx context.Context, d *record.CervigramDetai
 	const statement = `INSERT INTO cervigrams (instance, settled, version, look, source, context)
 		VALUES ($1, $2, $3, $4, $5, $6)
 		ON CONFLICT (instance) DO UPDATE SET settled = $2, version = $3, look = $4, source = $5, context = $6`
-	return tx.exec(ctx, statement, d.Instance, d.UpToDate, d.Version, d.Look, d.Source, asJSON{d.Examination})
+	return tx.exec(ctx, statement, d.Instance, d.UpToDate, d.Version, d.Look, d.Source, asJSON{d.ClinicalContext})
 }
 
 // markCervigramOutdated records that the markings of an image have yet to follow its drawings.
@@ -93,7 +93,7 @@ func revisedCervigramsQuery(outlines bool) string {
 func scanRevisedCervigram(rows *sql.Rows, scanner *facetScanner) (*record.CervigramEntry, *record.Marking, error) {
 	entry := new(record.CervigramEntry)
 	m := new(record.Marking)
-	fields := scanner.fields(&entry.Look, asJSON{&entry.Examination}, asJSON{m}, &m.ID, &m.Proposal, &m.Signature)
+	fields := scanner.fields(&entry.Look, asJSON{&entry.ClinicalContext}, asJSON{m}, &m.ID, &m.Proposal, &m.Signature)
 	if err := rows.Scan(fields...); err != nil {
 		return nil, nil, err
 	}

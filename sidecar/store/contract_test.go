@@ -95,8 +95,12 @@ func fill(t *testing.T, s *Store) {
 		for _, image := range []string{"1", "4", "5"} {
 			report := &record.Report{Archive: "main", ImageUID: image, Patient: `main\Jörg`, Created: now}
 			report.SOPInstanceUID = "9." + image
+			report.State = record.Pending
 			must(t, tx.SaveReport(ctx, report, []byte{0, 255}))
 		}
+
+		_, err = tx.SaveWork(ctx, &record.Work{Archive: "main", Pixels: "absent", Topic: record.TagTopic})
+		must(t, err)
 
 		must(t, tx.SaveModel(ctx, &record.Model{Version: 1, Active: true}))
 		judgement := record.Judgement{Code: irma.Unknown, Confidence: 0.25}
@@ -108,7 +112,7 @@ func fill(t *testing.T, s *Store) {
 		must(t, tx.SaveCervigramDetails(ctx, details))
 		must(t, tx.SaveMarking(ctx, &record.Marking{Instance: photo.ID, Author: "a", Proposal: true, Signature: []byte{}}))
 	})
-	must(t, s.MarkSent(ctx, 2))
+	must(t, markSent(ctx, s, 2))
 	must(t, s.MarkAnnounced(ctx, []*record.Original{original}))
 	must(t, s.Block(ctx, record.ForgottenPatient("x")))
 	refusal := record.Refusal{Archive: "main", Subject: "6", Outcome: record.DeadLetter, Cause: "bad \xff"}
@@ -226,11 +230,14 @@ func checkErasure(t *testing.T, s *Store) {
 	update(t, s, func(ctx context.Context, tx *Tx) {
 		must(t, tx.DeleteInstance(ctx, &record.Instance{ID: 2, Kind: record.Radiograph}))
 		must(t, tx.DeleteJudgements(ctx, "site-1"))
-		must(t, tx.ReassignReports(ctx, "main", "4", "other"))
+		// The archive has moved this report to another patient.
+		moved := latestReport(t, tx.Queries, "4", "")
+		moved.Patient = "other"
+		must(t, tx.SaveReport(ctx, moved, []byte{1}))
 		patient := record.Patient{Issuer: "main", ID: "Jörg"}
 		must(t, tx.EraseTraces(ctx, patient, `main\Jörg`, []string{"main"}, "forgotten"))
 	})
-	must(t, s.PurgeLog(ctx))
+	must(t, s.PurgeDeleted(ctx))
 	must(t, s.DeleteStrayDrawings(ctx, soon()))
 	must(t, s.DeleteScreened(ctx, soon()))
 
@@ -248,14 +255,14 @@ func checkReportCounts(t *testing.T, s *Store) {
 	expect(t, got(s.ReportCounts(ctx, "main")), map[string]int{"sent": 1})
 
 	update(t, s, func(ctx context.Context, tx *Tx) {
-		must(t, tx.ResendReport(ctx, 2))
-		must(t, tx.ResendReport(ctx, 2))
+		must(t, tx.SetReportState(ctx, 2, record.Pending, ""))
+		must(t, tx.SetReportState(ctx, 2, record.Pending, ""))
 	})
 	expect(t, got(s.ReportCounts(ctx, "main")), map[string]int{"sent": 0, "pending": 1})
-	expect(t, got(s.LatestReport(ctx, "main", "4", "", record.Sent, record.Failed)), record.ErrNotFound.Error())
+	expect(t, count(s.SentReports(ctx, "main", 0)), 0)
 
-	must(t, s.MarkSent(ctx, 2))
-	must(t, s.MarkSent(ctx, 2))
+	must(t, markSent(ctx, s, 2))
+	must(t, markSent(ctx, s, 2))
 	expect(t, got(s.ReportCounts(ctx, "main")), map[string]int{"sent": 1})
 
 	update(t, s, func(ctx context.Context, tx *Tx) {
@@ -274,7 +281,7 @@ func checkBlocklistAndAudit(t *testing.T, s *Store) {
 	must(t, s.Unblock(ctx, forgotten, later))
 	shown := []record.AuditImage{{Issuer: "main", PatientID: "Ann"}, {Issuer: "other", PatientID: "Ann"}}
 	must(t, s.SaveAudit(ctx, []*record.AuditEntry{{At: time.Now(), Images: shown}}))
-	expect(t, count(s.Audit(ctx, record.AuditSelection{Issuer: "main", PatientID: forgotten.Pseudonym()}, 5)), 1)
+	expect(t, count(s.Audit(ctx, record.AuditSelection{Issuer: "main", PatientID: s.Pseudonym(`main\Ann`)}, 5)), 1)
 	expect(t, count(s.Audit(ctx, record.AuditSelection{Issuer: "other", PatientID: "Ann"}, 5)), 1)
 
 	// An expired instance is unblocked only by what comes after its latest expiry.

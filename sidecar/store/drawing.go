@@ -7,8 +7,6 @@ import (
 	"example.com/akin/sidecar/record"
 )
 
-func drawingFields(d *record.Drawing) []any { return []any{asJSON{d}, &d.Dismissed} }
-
 // Drawings returns the selected drawings in the order of their arrival.
 func (q Queries) Drawings(ctx context.Context, s record.DrawingSelection) ([]*record.Drawing, error) {
 	c := new(conditions)
@@ -16,16 +14,15 @@ func (q Queries) Drawings(ctx context.Context, s record.DrawingSelection) ([]*re
 	addIfSet(c, "object_uid = ?", s.ObjectUID)
 	addIfSet(c, "image_uid = ?", s.ImageUID)
 	addIfSet(c, "archive_id = ?", s.ArchiveID)
-	query := `SELECT record, dismissed FROM drawings` + c.where() + ` ORDER BY received_at, object_uid`
-	return queryAll(ctx, q, drawingFields, query, c.args...)
+	query := `SELECT record FROM drawings` + c.where() + ` ORDER BY received_at, object_uid`
+	return queryAll(ctx, q, jsonField[record.Drawing], query, c.args...)
 }
 
 // SaveDrawing writes a drawing, and marks its image as not up to date.
-// It ignores d.Dismissed: a new drawing is not dismissed, and one that was dismissed stays so.
 func (tx *Tx) SaveDrawing(ctx context.Context, archive string, d *record.Drawing) error {
 	const statement = `INSERT INTO drawings
-			(archive, object_uid, image_uid, archive_id, patient_id, dismissed, record, received_at)
-		VALUES ($1, $2, $3, $4, $5, FALSE, $6, $7)
+			(archive, object_uid, image_uid, archive_id, patient_id, record, received_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7)
 		ON CONFLICT (object_uid, archive, image_uid) DO UPDATE SET archive_id = $4, patient_id = $5, record = $6`
 	received := time.Now().UnixMilli()
 	args := []any{archive, d.Object.SOPInstanceUID, d.ImageUID, d.Object.ArchiveID, d.PatientID, asJSON{d}, received}
@@ -42,12 +39,6 @@ func (tx *Tx) DeleteDrawing(ctx context.Context, archive, objectUID, imageUID st
 		return err
 	}
 	return tx.markCervigramOutdated(ctx, archive, imageUID)
-}
-
-// DismissDrawing keeps a drawing from becoming a marking again.
-func (tx *Tx) DismissDrawing(ctx context.Context, archive, objectUID, imageUID string) error {
-	const statement = `UPDATE drawings SET dismissed = TRUE WHERE archive = $1 AND object_uid = $2 AND image_uid = $3`
-	return tx.exec(ctx, statement, archive, objectUID, imageUID)
 }
 
 // DeleteStrayDrawings removes the drawings that came before a time, and whose image is no cervigram of the catalogue.

@@ -8,7 +8,7 @@ import (
 	"example.com/akin/sidecar/record"
 )
 
-func TestDrawingOutdatesItsImageAndStaysDismissed(t *testing.T) {
+func TestDrawingOutdatesItsImage(t *testing.T) {
 	s := openSQLite(t)
 	ctx := t.Context()
 	photo := newInstance("1", record.Cervigram, "Ann")
@@ -21,12 +21,10 @@ func TestDrawingOutdatesItsImageAndStaysDismissed(t *testing.T) {
 	update(t, s, func(ctx context.Context, tx *Tx) {
 		must(t, tx.SaveDrawing(ctx, "main", drawing))
 		must(t, tx.SaveCervigramDetails(ctx, upToDate))
-		must(t, tx.DismissDrawing(ctx, "main", "2", "1"))
 		expect(t, got(tx.Count(ctx, outdated)), 0)
 		must(t, tx.SaveDrawing(ctx, "main", drawing))
 	})
 	expect(t, got(s.Count(ctx, outdated)), 1)
-	drawing.Dismissed = true
 	expect(t, got(s.Drawings(ctx, record.DrawingSelection{Archive: "main"})), []*record.Drawing{drawing})
 
 	update(t, s, func(ctx context.Context, tx *Tx) {

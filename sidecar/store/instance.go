@@ -11,9 +11,9 @@ import (
 
 // An instance has a row in two tables. The table records has the whole of it, as JSON.
 // The table instances repeats, as columns, what queries select by.
-const selectInstances = `SELECT id, record FROM instances JOIN records ON instance = id`
+const selectInstances = `SELECT id, last_work, record FROM instances JOIN records ON instance = id`
 
-func instanceFields(i *record.Instance) []any { return []any{&i.ID, asJSON{i}} }
+func instanceFields(i *record.Instance) []any { return []any{&i.ID, &i.LastWork, asJSON{i}} }
 
 // Instance returns the record of an image in an archive, or [record.ErrNotFound].
 func (q Queries) Instance(ctx context.Context, archive, uid string) (*record.Instance, error) {
@@ -96,6 +96,9 @@ func instanceRow(i *record.Instance, key *radiograph.Key) *assignments {
 	}
 	row.set("study_date", i.StudyDate)
 	row.set("patient", i.PatientKey())
+	row.set("pixels", i.Pixels)
+	row.set("last_work", i.LastWork)
+	row.set("behind", false)
 	row.set("code", code.String())
 	row.set("confidence", confidence)
 	row.set("disputed", i.Disputed())
@@ -126,9 +129,12 @@ func (a *assignments) columnList() string { return strings.Join(a.columns, ", ")
 func (a *assignments) valueList() string { return strings.Join(a.placeholders, ", ") }
 
 // DeleteInstance removes a record, and gives it the next revision.
-// Its signature, its cervigram details and its markings go with it. Its reports and drawings stay.
+// Its signature, its cervigram details and its markings go with it. Its reports, its drawings and people's work stay.
 func (tx *Tx) DeleteInstance(ctx context.Context, i *record.Instance) error {
 	if err := tx.exec(ctx, `DELETE FROM instances WHERE id = $1`, i.ID); err != nil {
+		return err
+	}
+	if err := tx.clearDamage(ctx, i); err != nil {
 		return err
 	}
 	return tx.revise(ctx, i)

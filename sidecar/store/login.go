@@ -38,3 +38,6 @@ func (s *Store) DeleteLogin(ctx context.Context, hash string) error {
 	}
 	return nil
 }
+
+// DeleteLogins ends every session and login link.
+func (s *Store) DeleteLogins(ctx context.Context) error { return s.exec(ctx, `DELETE FROM logins`) }

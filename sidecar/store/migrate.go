@@ -19,7 +19,7 @@ import (
 var migrations embed.FS
 
 // upgrade runs the migrations that a database lacks. It refuses a database that a later version has migrated.
-func upgrade(ctx context.Context, provider *goose.Provider) error {
+func (s *Store) upgrade(ctx context.Context, provider *goose.Provider) error {
 	current, known, err := provider.GetVersions(ctx)
 	if err != nil {
 		return err
@@ -27,8 +27,10 @@ func upgrade(ctx context.Context, provider *goose.Provider) error {
 	if current > known {
 		return fmt.Errorf("a newer Akin wrote it (schema %d, and this one knows %d); upgrade Akin", current, known)
 	}
-	_, err = provider.Up(ctx)
-	return err
+	if _, err := provider.Up(ctx); err != nil {
+		return err
+	}
+	return s.loadSecret(ctx)
 }
 
 func (s *Store) migrateSQLite(ctx context.Context) error {
@@ -36,7 +38,7 @@ func (s *Store) migrateSQLite(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return upgrade(ctx, provider)
+	return s.upgrade(ctx, provider)
 }
 
 // migratePostgres works under a lock, since several nodes may start at once.
@@ -50,7 +52,7 @@ func (s *Store) migratePostgres(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return upgrade(ctx, provider)
+	return s.upgrade(ctx, provider)
 }
 
 func sqliteMigrations(db *sql.DB) (*goose.Provider, error) {

@@ -2,14 +2,13 @@ package store
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"example.com/akin/sidecar/record"
 )
 
 const originalColumns = `archive, sop_instance_uid, study_instance_uid, series_instance_uid, sop_class_uid,
-	patient, name, size, announced, forwarded, checks, due_at, received_at`
+	patient, name, size, announced, forwarded, checks, due_at, received_at, clash, restricted`
 
 const selectOriginals = `SELECT ` + originalColumns + ` FROM originals`
 
@@ -17,48 +16,44 @@ func originalFields(o *record.Original) []any {
 	return []any{
 		&o.Archive, &o.SOPInstanceUID, &o.StudyInstanceUID, &o.SeriesInstanceUID, &o.SOPClassUID,
 		&o.Patient, &o.Name, &o.Size, &o.Announced, &o.Forwarded, &o.Checks, asMillis{&o.Due}, asMillis{&o.Received},
+		&o.Clash, &o.Restricted,
 	}
 }
 
-// AddOriginal records an arrival. If the instance has come twice, it keeps the later of the two, and returns the
-// other, whose file is no longer needed. It does nothing for an original that is recorded already.
-func (tx *Tx) AddOriginal(ctx context.Context, o *record.Original) (superseded *record.Original, err error) {
-	stored, err := tx.Original(ctx, o.Archive, o.SOPInstanceUID)
-	if errors.Is(err, record.ErrNotFound) {
-		return nil, tx.insertOriginal(ctx, o)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if stored.Name == o.Name {
-		return nil, nil
-	}
-	// Names sort by arrival.
-	if stored.Name > o.Name {
-		return o, nil
-	}
-	if err := tx.exec(ctx, deleteOriginal, stored.Name); err != nil {
-		return nil, err
-	}
-	return stored, tx.insertOriginal(ctx, o)
-}
-
-const deleteOriginal = `DELETE FROM originals WHERE name = $1`
-
-func (tx *Tx) insertOriginal(ctx context.Context, o *record.Original) error {
+// AddOriginal records an arrival, unless it is recorded already. It tells whether another original has the same UID.
+func (tx *Tx) AddOriginal(ctx context.Context, o *record.Original) (repeated bool, err error) {
 	const statement = `INSERT INTO originals (` + originalColumns + `)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, FALSE, FALSE, 0, $9, $10)`
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, FALSE, FALSE, 0, $9, $10, $11, $12) ON CONFLICT DO NOTHING`
 	args := []any{
 		o.Archive, o.SOPInstanceUID, o.StudyInstanceUID, o.SeriesInstanceUID, o.SOPClassUID,
-		o.Patient, o.Name, o.Size, o.Due.UnixMilli(), o.Received.UnixMilli(),
+		o.Patient, o.Name, o.Size, o.Due.UnixMilli(), o.Received.UnixMilli(), o.Clash, o.Restricted,
 	}
-	return tx.exec(ctx, statement, args...)
+	if err := tx.exec(ctx, statement, args...); err != nil {
+		return false, err
+	}
+	all, err := tx.OriginalsWithUID(ctx, o.Archive, o.SOPInstanceUID)
+	return len(all) > 1, err
 }
 
-// Original returns the original of an instance, or [record.ErrNotFound].
+// Original returns an original that waits for the archive to hold an instance, or [record.ErrNotFound].
+// One that clashes does not count.
 func (q Queries) Original(ctx context.Context, archive, uid string) (*record.Original, error) {
-	const query = selectOriginals + ` WHERE sop_instance_uid = $1 AND archive = $2`
+	const query = selectOriginals + ` WHERE sop_instance_uid = $1 AND archive = $2 AND clash = '' ORDER BY name LIMIT 1`
 	return queryOne(ctx, q, originalFields, query, uid, archive)
+}
+
+// OriginalsWithUID returns all that has been pushed under one UID, in the order of arrival.
+func (q Queries) OriginalsWithUID(ctx context.Context, archive, uid string) ([]*record.Original, error) {
+	const query = selectOriginals + ` WHERE sop_instance_uid = $1 AND archive = $2 ORDER BY name`
+	return queryAll(ctx, q, originalFields, query, uid, archive)
+}
+
+// Clashes returns the originals of some archives that clash, newest first. A nil list means all archives.
+func (q Queries) Clashes(ctx context.Context, archives []string) ([]*record.Original, error) {
+	c := new(conditions)
+	c.add("clash <> ''")
+	addOneOf(c, "archive", archives)
+	return queryAll(ctx, q, originalFields, selectOriginals+c.where()+` ORDER BY received_at DESC`, c.args...)
 }
 
 // Originals returns the originals of all archives.
@@ -83,9 +78,9 @@ func (q Queries) DueOriginals(ctx context.Context, archive string, now time.Time
 	return queryAll(ctx, q, originalFields, query, archive, now.UnixMilli())
 }
 
-// CountOriginals counts an archive's originals that had come by a time.
+// CountOriginals counts an archive's originals that had come by a time, without those that clash.
 func (q Queries) CountOriginals(ctx context.Context, archive string, before time.Time) (int, error) {
-	const query = `SELECT COUNT(*) FROM originals WHERE archive = $1 AND received_at <= $2`
+	const query = `SELECT COUNT(*) FROM originals WHERE archive = $1 AND received_at <= $2 AND clash = ''`
 	return queryValue[int](ctx, q, query, archive, before.UnixMilli())
 }
 
@@ -111,28 +106,29 @@ func (s *Store) MarkAnnounced(ctx context.Context, originals []*record.Original)
 	})
 }
 
-// MakeOriginalDue makes it time to ask the archive about the original of an instance, if there is one.
-func (s *Store) MakeOriginalDue(ctx context.Context, archive, uid string) error {
-	// There is nearly always nothing to change, and reading first then saves the wait for a transaction.
-	o, err := s.Original(ctx, archive, uid)
-	if errors.Is(err, record.ErrNotFound) {
+// MakeOriginalDue makes it time to ask the archive about an original.
+func (s *Store) MakeOriginalDue(ctx context.Context, o *record.Original) error {
+	if o.Due.Before(time.Now()) {
 		return nil
 	}
-	if err == nil && o.Due.Before(time.Now()) {
-		return nil
-	}
-	const statement = `UPDATE originals SET due_at = 0, checks = 0 WHERE sop_instance_uid = $1 AND archive = $2`
-	return s.exec(ctx, statement, uid, archive)
+	return s.exec(ctx, `UPDATE originals SET due_at = 0, checks = 0 WHERE name = $1`, o.Name)
 }
 
-// PostponeOriginal saves the fields Forwarded, Checks and Due of an original.
+// RestartOriginal has an original handled as if it had just arrived.
+func (s *Store) RestartOriginal(ctx context.Context, o *record.Original) error {
+	const statement = `UPDATE originals SET announced = FALSE, forwarded = FALSE, clash = '', checks = 0, due_at = 0
+		WHERE name = $1`
+	return s.exec(ctx, statement, o.Name)
+}
+
+// PostponeOriginal saves the fields Forwarded, Clash, Checks and Due of an original.
 func (s *Store) PostponeOriginal(ctx context.Context, o *record.Original) error {
-	const statement = `UPDATE originals SET forwarded = $2, checks = $3, due_at = $4 WHERE name = $1`
-	return s.exec(ctx, statement, o.Name, o.Forwarded, o.Checks, o.Due.UnixMilli())
+	const statement = `UPDATE originals SET forwarded = $2, clash = $3, checks = $4, due_at = $5 WHERE name = $1`
+	return s.exec(ctx, statement, o.Name, o.Forwarded, o.Clash, o.Checks, o.Due.UnixMilli())
 }
 
 // RemoveOriginal deletes the record of an original, and tells whether there was one.
 // The reports about its image then stop waiting for it.
 func (s *Store) RemoveOriginal(ctx context.Context, name string) (found bool, err error) {
-	return s.execChanged(ctx, deleteOriginal, name)
+	return s.execChanged(ctx, `DELETE FROM originals WHERE name = $1`, name)
 }

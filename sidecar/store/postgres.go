@@ -99,9 +99,9 @@ func (postgres) beforeCommit(ctx context.Context, tx *Tx) error {
 	})
 }
 
-// purgeLog can do nothing. PostgreSQL keeps copies of deleted rows until it vacuums and reuses their space,
+// purgeDeleted can do nothing. PostgreSQL keeps copies of deleted rows until it vacuums and reuses their space,
 // and no client can make that happen sooner.
-func (postgres) purgeLog(context.Context, *sql.DB) error { return nil }
+func (postgres) purgeDeleted(context.Context, *sql.DB) error { return nil }
 
 // textCleaner replaces the bytes that PostgreSQL refuses in text, so that an odd header does not fail for ever.
 type textCleaner struct{ querier }

@@ -14,11 +14,41 @@ func refusalFields(r *record.Refusal) []any {
 	return []any{&r.Archive, &r.Subject, &r.Outcome, &r.Cause, asJSON{&r.Task}, asMillis{&r.At}}
 }
 
+const saveRefusal = `INSERT INTO refusals (` + refusalColumns + `) VALUES ($1, $2, $3, $4, $5, $6)
+	ON CONFLICT (subject, archive) DO UPDATE SET outcome = $3, cause = $4, work = $5, at = $6`
+
 // SaveRefusal records a refusal with the present time, in place of any earlier one with its archive and subject.
 func (s *Store) SaveRefusal(ctx context.Context, r record.Refusal) error {
-	const statement = `INSERT INTO refusals (` + refusalColumns + `) VALUES ($1, $2, $3, $4, $5, $6)
-		ON CONFLICT (subject, archive) DO UPDATE SET outcome = $3, cause = $4, work = $5, at = $6`
-	return s.exec(ctx, statement, r.Archive, r.Subject, r.Outcome, r.Cause, asJSON{r.Task}, time.Now().UnixMilli())
+	return s.exec(ctx, saveRefusal, r.Archive, r.Subject, r.Outcome, r.Cause, asJSON{r.Task}, time.Now().UnixMilli())
+}
+
+// AddFailure records a refusal, unless its subject is on the list of failures already. It tells whether it did.
+func (tx *Tx) AddFailure(ctx context.Context, r record.Refusal) (added bool, err error) {
+	selection := record.RefusalSelection{
+		Archives: []string{r.Archive},
+		Subject:  r.Subject,
+		Outcomes: []record.Outcome{record.DeadLetter, record.Damaged},
+	}
+	listed, err := tx.Refusals(ctx, selection, 1)
+	if err != nil || len(listed) > 0 {
+		return false, err
+	}
+	return true, tx.exec(
+		ctx,
+		saveRefusal,
+		r.Archive,
+		r.Subject,
+		r.Outcome,
+		r.Cause,
+		asJSON{r.Task},
+		time.Now().UnixMilli(),
+	)
+}
+
+// clearDamage takes an image off the list of damaged working copies.
+func (tx *Tx) clearDamage(ctx context.Context, i *record.Instance) error {
+	const statement = `DELETE FROM refusals WHERE subject = $1 AND archive = $2 AND outcome = $3`
+	return tx.exec(ctx, statement, i.SOPInstanceUID, i.Archive, record.Damaged)
 }
 
 // ClearRefusal removes a refusal, if there is one.

@@ -3,59 +3,71 @@ package store
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"example.com/akin/sidecar/record"
 )
 
 const selectReports = `SELECT id, archive, study_instance_uid, series_instance_uid, sop_instance_uid, sop_class_uid,
-	image_uid, patient, topic, statement, predecessor_uid, standing,
+	image_uid, pixels, patient, topic, statement, predecessors, standing,
 	state, attempts, error, created_at, length(object) > 0
 	FROM reports`
 
 func reportFields(r *record.Report) []any {
 	return []any{
 		&r.ID, &r.Archive, &r.StudyInstanceUID, &r.SeriesInstanceUID, &r.SOPInstanceUID, &r.SOPClassUID,
-		&r.ImageUID, &r.Patient, &r.Topic, &r.Statement, &r.PredecessorUID, &r.Standing,
+		&r.ImageUID, &r.Pixels, &r.Patient, &r.Topic, &r.Statement, asWords{&r.Predecessors}, &r.Standing,
 		&r.State, &r.Attempts, &r.Error, asMillis{&r.Created}, &r.HasBytes,
 	}
 }
 
-// SaveReport puts a new report in the outbox, with its encoded object. The report is pending, and due at once.
+// SaveReport stores a report with its encoded object. One that is pending is due at once.
+// It takes the place of any report with its UID, as when an archive has given that to another patient.
 func (tx *Tx) SaveReport(ctx context.Context, r *record.Report, object []byte) error {
+	const thisOneIfSent = `sop_instance_uid = $1 AND archive = $2 AND state` + unindexed + ` = $3`
+	if err := tx.adjustSentTotals(ctx, -1, thisOneIfSent, r.SOPInstanceUID, r.Archive, record.Sent); err != nil {
+		return err
+	}
 	const statement = `INSERT INTO reports (
 			archive, study_instance_uid, series_instance_uid, sop_instance_uid, sop_class_uid,
-			image_uid, patient, topic, statement, predecessor_uid,
-			object, state, attempts, error, due_at, created_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, 0, '', $13, $13)`
+			image_uid, patient, topic, statement, predecessors,
+			object, state, standing, attempts, error, due_at, created_at, pixels)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, 0, '', $14, $14, $15)
+		ON CONFLICT (sop_instance_uid, archive) DO UPDATE SET
+			study_instance_uid = $2, series_instance_uid = $3, image_uid = $6, patient = $7,
+			object = $11, state = $12, attempts = 0, error = ''`
 	args := []any{
 		r.Archive, r.StudyInstanceUID, r.SeriesInstanceUID, r.SOPInstanceUID, r.SOPClassUID,
-		r.ImageUID, r.Patient, r.Topic, r.Statement, r.PredecessorUID,
-		object, record.Pending, r.Created.UnixMilli(),
+		r.ImageUID, r.Patient, r.Topic, r.Statement, strings.Join(r.Predecessors, " "),
+		object, r.State, r.Standing, r.Created.UnixMilli(), r.Pixels,
 	}
-	return tx.exec(ctx, statement, args...)
+	if err := tx.exec(ctx, statement, args...); err != nil {
+		return err
+	}
+	return tx.adjustSentTotals(ctx, +1, thisOneIfSent, r.SOPInstanceUID, r.Archive, record.Sent)
 }
 
-// LatestReport returns the last report on one topic about an image, or [record.ErrNotFound].
-// If states are given, it looks only at the reports in those.
-func (q Queries) LatestReport(
-	ctx context.Context, archive, imageUID, topic string, states ...record.DeliveryState,
-) (*record.Report, error) {
-	c := new(conditions)
-	c.add("image_uid = ? AND archive = ? AND topic = ?", imageUID, archive, topic)
-	addOneOf(c, "state"+unindexed, states)
-	return queryOne(ctx, q, reportFields, selectReports+c.where()+newestFirst("id", 1), c.args...)
+// ReportsAbout returns all the reports about an image, oldest first.
+func (q Queries) ReportsAbout(ctx context.Context, archive, imageUID string) ([]*record.Report, error) {
+	const query = selectReports + ` WHERE image_uid = $1 AND archive = $2 ORDER BY id`
+	return queryAll(ctx, q, reportFields, query, imageUID, archive)
 }
 
-// ReportsInSeries counts the reports that Akin has written in a series of an archive.
-func (q Queries) ReportsInSeries(ctx context.Context, archive, series string) (int, error) {
-	const query = `SELECT COUNT(*) FROM reports WHERE series_instance_uid = $1 AND archive = $2`
-	return queryValue[int](ctx, q, query, series, archive)
+// Report returns the report with a UID, or [record.ErrNotFound].
+func (q Queries) Report(ctx context.Context, archive, uid string) (*record.Report, error) {
+	return queryOne(ctx, q, reportFields, selectReports+` WHERE sop_instance_uid = $1 AND archive = $2`, uid, archive)
 }
 
-// IsReport tells whether an instance is a report that Akin wrote.
-func (q Queries) IsReport(ctx context.Context, uid string) (bool, error) {
-	return queryValue[bool](ctx, q, `SELECT EXISTS (SELECT 1 FROM reports WHERE sop_instance_uid = $1)`, uid)
+// ReportObject returns the bytes of a report.
+func (q Queries) ReportObject(ctx context.Context, id int64) ([]byte, error) {
+	return queryValue[[]byte](ctx, q, `SELECT object FROM reports WHERE id = $1`, id)
+}
+
+// SentReports returns a batch of the reports that an archive is taken to hold, in the order of their IDs from after one.
+func (q Queries) SentReports(ctx context.Context, archive string, after int64) ([]*record.Report, error) {
+	const sent = ` WHERE id > $1 AND archive` + unindexed + ` = $2 AND state` + unindexed + ` = $3 ORDER BY id LIMIT 256`
+	return queryAll(ctx, q, reportFields, selectReports+sent, after, archive, record.Sent)
 }
 
 // DueReports returns a batch of the oldest pending reports of an archive. It leaves out those that wait for a retry,
@@ -63,7 +75,8 @@ func (q Queries) IsReport(ctx context.Context, uid string) (bool, error) {
 func (q Queries) DueReports(ctx context.Context, archive string, now time.Time) ([]*record.Report, error) {
 	const query = selectReports + ` WHERE state = $1 AND archive = $2 AND due_at <= $3
 		AND NOT EXISTS (
-			SELECT 1 FROM originals o WHERE o.sop_instance_uid = reports.image_uid AND o.archive = reports.archive)
+			SELECT 1 FROM originals o WHERE o.sop_instance_uid = reports.image_uid AND o.archive = reports.archive
+				AND o.clash = '')
 		ORDER BY due_at, id LIMIT 32`
 	return queryAll(ctx, q, reportFields, query, record.Pending, archive, now.UnixMilli())
 }
@@ -89,14 +102,17 @@ func (q Queries) PendingObject(ctx context.Context, id int64) ([]byte, error) {
 	return queryValue[[]byte](ctx, q, `SELECT object FROM reports WHERE id = $1 AND state = $2`, id, record.Pending)
 }
 
-// MarkSent records that the archive has a report, even if the report was withdrawn meanwhile.
-func (s *Store) MarkSent(ctx context.Context, id int64) error {
-	return s.Update(ctx, func(tx *Tx) error {
-		if err := tx.adjustSentTotals(ctx, +1, `id = $1 AND state <> $2`, id, record.Sent); err != nil {
-			return err
-		}
-		return tx.exec(ctx, `UPDATE reports SET state = $2, error = '' WHERE id = $1`, id, record.Sent)
-	})
+// SetReportState changes the state of a report, and gives the cause if it has failed. A pending one is due at once.
+func (tx *Tx) SetReportState(ctx context.Context, id int64, state record.DeliveryState, cause string) error {
+	const thisOneIfSent = `id = $1 AND state` + unindexed + ` = $2`
+	if err := tx.adjustSentTotals(ctx, -1, thisOneIfSent, id, record.Sent); err != nil {
+		return err
+	}
+	const statement = `UPDATE reports SET state = $2, error = $3, attempts = 0, due_at = 0 WHERE id = $1`
+	if err := tx.exec(ctx, statement, id, state, cause); err != nil {
+		return err
+	}
+	return tx.adjustSentTotals(ctx, +1, thisOneIfSent, id, record.Sent)
 }
 
 // MarkRefused records a failed attempt to send a pending report.
@@ -109,30 +125,10 @@ func (s *Store) MarkRefused(
 	return s.exec(ctx, statement, id, state, cause, due.UnixMilli(), record.Pending)
 }
 
-// ResendReport makes a report pending again, and resets its standing.
-func (tx *Tx) ResendReport(ctx context.Context, id int64) error {
-	if err := tx.adjustSentTotals(ctx, -1, `id = $1 AND state = $2`, id, record.Sent); err != nil {
-		return err
-	}
-	const statement = `UPDATE reports SET state = $2, standing = $3, attempts = 0, due_at = 0 WHERE id = $1`
-	return tx.exec(ctx, statement, id, record.Pending, record.ImageUnchanged)
-}
-
-// WithdrawReport stops one report, which must not have been sent.
-func (tx *Tx) WithdrawReport(ctx context.Context, id int64) error {
-	return tx.exec(ctx, `UPDATE reports SET state = $2 WHERE id = $1`, id, record.Withdrawn)
-}
-
-const withdrawUnsent = `UPDATE reports SET state = $3 WHERE image_uid = $1 AND archive = $2 AND state <> $4`
-
 // WithdrawReports stops all the unsent reports about an image.
 func (tx *Tx) WithdrawReports(ctx context.Context, archive, imageUID string) error {
-	return tx.exec(ctx, withdrawUnsent, imageUID, archive, record.Withdrawn, record.Sent)
-}
-
-// WithdrawTopic stops the unsent reports on one topic about an image.
-func (tx *Tx) WithdrawTopic(ctx context.Context, archive, imageUID, topic string) error {
-	return tx.exec(ctx, withdrawUnsent+` AND topic = $5`, imageUID, archive, record.Withdrawn, record.Sent, topic)
+	const statement = `UPDATE reports SET state = $3 WHERE image_uid = $1 AND archive = $2 AND state <> $4`
+	return tx.exec(ctx, statement, imageUID, archive, record.Withdrawn, record.Sent)
 }
 
 // SetStanding records on all the reports about an image what has become of it.
@@ -147,16 +143,9 @@ func (tx *Tx) SetStanding(ctx context.Context, archive, imageUID string, s recor
 	return tx.exec(ctx, `UPDATE reports SET `+assignment+c.where(), c.args...)
 }
 
-// ConfirmReport records that a report is true of its image as that is now.
-func (tx *Tx) ConfirmReport(ctx context.Context, id int64) error {
-	return tx.exec(ctx, `UPDATE reports SET standing = $2 WHERE id = $1`, id, record.ImageUnchanged)
-}
-
-// ReassignReports records that the archive has moved an image's sent reports to another patient.
-// It drops Akin's copies of their bytes, which name the former patient.
-func (tx *Tx) ReassignReports(ctx context.Context, archive, imageUID, patientKey string) error {
-	const statement = `UPDATE reports SET patient = $3, object = '' WHERE image_uid = $1 AND archive = $2 AND state = $4`
-	return tx.exec(ctx, statement, imageUID, archive, patientKey, record.Sent)
+// ConfirmReport records that a report is true of its image as that is now, with these pixels.
+func (tx *Tx) ConfirmReport(ctx context.Context, id int64, pixels string) error {
+	return tx.exec(ctx, `UPDATE reports SET standing = $2, pixels = $3 WHERE id = $1`, id, record.ImageUnchanged, pixels)
 }
 
 // deleteReportsOf removes all the reports about a patient, sent or not.
@@ -179,8 +168,7 @@ func (q Queries) ReportCounts(ctx context.Context, archive string) (map[string]i
 }
 
 // adjustSentTotals keeps the table sent_reports right, which has each archive's number of sent reports.
-// It must come before each statement that takes reports into the state sent (sign +1) or out of it (sign -1).
-// The condition selects those reports.
+// The condition selects sent reports, which are taken off before they change (sign -1), and added afterwards (sign +1).
 func (tx *Tx) adjustSentTotals(ctx context.Context, sign int, condition string, args ...any) error {
 	const template = `INSERT INTO sent_reports SELECT archive, %d * COUNT(*) FROM reports WHERE %s GROUP BY archive
 		ON CONFLICT (archive) DO UPDATE SET total = sent_reports.total + excluded.total`

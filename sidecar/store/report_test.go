@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 	"testing"
 
 	"example.com/akin/sidecar/record"
@@ -11,7 +12,7 @@ import (
 func addReports(t *testing.T, s *Store, imageUID string, topics ...string) {
 	update(t, s, func(ctx context.Context, tx *Tx) {
 		for _, topic := range topics {
-			report := &record.Report{Archive: "main", ImageUID: imageUID, Topic: topic}
+			report := &record.Report{Archive: "main", ImageUID: imageUID, Topic: topic, State: record.Pending}
 			report.SOPInstanceUID = imageUID + topic
 			must(t, tx.SaveReport(ctx, report, []byte{1}))
 		}
@@ -20,12 +21,16 @@ func addReports(t *testing.T, s *Store, imageUID string, topics ...string) {
 
 func latestReport(t *testing.T, q Queries, imageUID, topic string) *record.Report {
 	t.Helper()
-	report, err := q.LatestReport(t.Context(), "main", imageUID, topic)
+	reports, err := q.ReportsAbout(t.Context(), "main", imageUID)
 	must(t, err)
-	return report
+	return reports[slices.IndexFunc(reports, func(r *record.Report) bool { return r.Topic == topic })]
 }
 
-func TestStandingDeletedOutlastsAChangeUntilTheReportIsConfirmedOrResent(t *testing.T) {
+func markSent(ctx context.Context, s *Store, id int64) error {
+	return s.Update(ctx, func(tx *Tx) error { return tx.SetReportState(ctx, id, record.Sent, "") })
+}
+
+func TestStandingDeletedOutlastsAChangeUntilTheReportIsConfirmed(t *testing.T) {
 	inBothDatabases(t, func(t *testing.T, s *Store) {
 		addReports(t, s, "1", "tag", "marking")
 		addReports(t, s, "2", "tag")
@@ -40,28 +45,20 @@ func TestStandingDeletedOutlastsAChangeUntilTheReportIsConfirmedOrResent(t *test
 			must(t, tx.SetStanding(ctx, "main", "1", record.ImageChanged))
 			expect(t, standing("tag"), record.ImageDeleted)
 
-			must(t, tx.ConfirmReport(ctx, 1))
+			must(t, tx.ConfirmReport(ctx, 1, ""))
 			expect(t, standing("tag"), record.ImageUnchanged)
 			expect(t, standing("marking"), record.ImageDeleted)
-
-			must(t, tx.ResendReport(ctx, 2))
-			expect(t, standing("marking"), record.ImageUnchanged)
 		})
 		expect(t, latestReport(t, s.Queries, "2", "tag").Standing, record.ImageUnchanged)
 	})
 }
 
-func TestWithdrawingSparesSentReportsAndOtherTopics(t *testing.T) {
+func TestWithdrawingSparesSentReports(t *testing.T) {
 	inBothDatabases(t, func(t *testing.T, s *Store) {
 		addReports(t, s, "1", "sent", "tag", "marking")
-		must(t, s.MarkSent(t.Context(), 1))
+		must(t, markSent(t.Context(), s, 1))
 		update(t, s, func(ctx context.Context, tx *Tx) {
 			state := func(topic string) record.DeliveryState { return latestReport(t, tx.Queries, "1", topic).State }
-
-			must(t, tx.WithdrawTopic(ctx, "main", "1", "tag"))
-			must(t, tx.WithdrawTopic(ctx, "main", "1", "sent"))
-			expect(t, state("tag"), record.Withdrawn)
-			expect(t, state("marking"), record.Pending)
 
 			must(t, tx.WithdrawReports(ctx, "main", "1"))
 			expect(t, state("marking"), record.Withdrawn)

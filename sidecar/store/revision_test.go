@@ -124,10 +124,10 @@ func TestCervigramIsRevisedOnlyWithItsInstance(t *testing.T) {
 
 		saveInstance(t, s, photo, nil)
 		expect(t, revisedCervigrams(t, s, 1, false), []*record.CervigramEntry{{
-			Facets:      photo.Facets(),
-			Look:        details.Look,
-			Examination: details.Examination,
-			Markings:    []*record.Marking{{ID: 1, Signature: []byte{1}}, {ID: 2, Signature: []byte{2}}},
+			Facets:          photo.Facets(),
+			Look:            details.Look,
+			ClinicalContext: details.ClinicalContext,
+			Markings:        []*record.Marking{{ID: 1, Signature: []byte{1}}, {ID: 2, Signature: []byte{2}}},
 		}})
 
 		deleteInstance(t, s, photo)

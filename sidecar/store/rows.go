@@ -6,6 +6,7 @@ import (
 	"database/sql/driver"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
 
 	"example.com/akin/sidecar/record"
@@ -130,5 +131,15 @@ type asMillis struct{ time *time.Time }
 func (m asMillis) Scan(source any) error {
 	milliseconds, _ := source.(int64)
 	*m.time = time.UnixMilli(milliseconds).UTC()
+	return nil
+}
+
+// asWords keeps a list in a text column, separated by spaces.
+type asWords struct{ words *[]string }
+
+func (w asWords) Scan(source any) error {
+	if text, _ := source.(string); text != "" {
+		*w.words = strings.Fields(text)
+	}
 	return nil
 }

@@ -84,6 +84,9 @@ func selectionConditions(s record.Selection, indexes indexChoice) *conditions {
 		// A partial index serves only a query that repeats its condition word for word.
 		c.add("disputed")
 	}
+	if s.Behind {
+		c.add("behind")
+	}
 	addIfSet(c, "corrected = ?", s.Corrected)
 	addIfSet(c, "id < ?", s.Before)
 	addIfSet(c, "id > ?", s.After)

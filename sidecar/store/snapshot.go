@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"io/fs"
 	"os"
@@ -14,7 +13,7 @@ const SnapshotPrefix = ".backup-"
 
 // Snapshot copies a SQLite file as it is at one moment, while another process may be writing to it.
 func Snapshot(ctx context.Context, from, to string) error {
-	db, err := sql.Open("sqlite", sqliteURL(from)+"?mode=ro&_pragma="+busyTimeout)
+	db, err := openReadOnly(from)
 	if err != nil {
 		return err
 	}

@@ -21,6 +21,9 @@ const (
 	busyTimeout = "busy_timeout(30000)"
 	// sqliteIdleConnections is how many connections stay open between queries.
 	sqliteIdleConnections = 16
+	// maxRebuiltBytes is the size of the largest file that is rebuilt after an erasure.
+	// A rebuild holds up all writes, and needs as much temporary space as the file.
+	maxRebuiltBytes = 512 << 20
 )
 
 // Open opens or creates the SQLite file at path, and migrates it to this version.
@@ -28,7 +31,20 @@ func Open(ctx context.Context, path string) (*Store, error) {
 	if err := createPrivateFile(path); err != nil {
 		return nil, err
 	}
+	s, err := OpenExisting(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.migrateSQLite(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("database %s: %w", path, err), s.Close())
+	}
+	return s, nil
+}
+
+// OpenExisting opens a SQLite file that another process may be using. It neither creates nor migrates it.
+func OpenExisting(path string) (*Store, error) {
 	settings := url.Values{
+		"mode": {"rw"},
 		// A transaction takes the write lock when it begins, and so waits for those of other processes.
 		"_txlock": {"immediate"},
 		"_pragma": {
@@ -45,13 +61,8 @@ func Open(ctx context.Context, path string) (*Store, error) {
 		return nil, err
 	}
 	db.SetMaxIdleConns(sqliteIdleConnections)
-
 	statements := &preparedStatements{db: db, byText: map[string]*sql.Stmt{}}
-	s := newStore(db, sqlite{statements}, lock.Local())
-	if err := s.migrateSQLite(ctx); err != nil {
-		return nil, errors.Join(fmt.Errorf("database %s: %w", path, err), s.Close())
-	}
-	return s, nil
+	return newStore(db, sqlite{statements}, lock.Local()), nil
 }
 
 // createPrivateFile creates a file that only its owner can read, unless it exists.
@@ -69,9 +80,25 @@ func sqliteURL(path string) string {
 	return "file:" + location.EscapedPath()
 }
 
-// Verify checks the structure of a SQLite store's file.
+// VerifyFile is [Store.Verify] for a file that another process may be using. It only reads.
+func VerifyFile(ctx context.Context, path string) error {
+	db, err := openReadOnly(path)
+	if err != nil {
+		return err
+	}
+	s := newStore(db, sqlite{}, lock.Local())
+	defer s.Close()
+	return s.Verify(ctx)
+}
+
+func openReadOnly(path string) (*sql.DB, error) {
+	return sql.Open("sqlite", sqliteURL(path)+"?mode=ro&_pragma="+busyTimeout)
+}
+
+// Verify checks the structure of a SQLite store's file, and that its indexes agree with its tables.
 func (s *Store) Verify(ctx context.Context) error {
-	verdict, err := queryValue[string](ctx, s.Queries, `PRAGMA quick_check`)
+	// The argument stops the check at the first fault.
+	verdict, err := queryValue[string](ctx, s.Queries, `PRAGMA integrity_check(1)`)
 	if err != nil {
 		return err
 	}
@@ -92,8 +119,20 @@ func (sqlite) afterBegin(context.Context, *Tx) error { return nil }
 // beforeCommit has nothing to check, since a process cannot lose a lock that is in its own memory.
 func (sqlite) beforeCommit(context.Context, *Tx) error { return nil }
 
-// purgeLog empties the write-ahead log. In the database file itself, secure_delete has zeroed the deleted rows.
-func (sqlite) purgeLog(ctx context.Context, db *sql.DB) error {
-	_, err := db.ExecContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`)
+// purgeDeleted rebuilds the database file, unless it is too large for that, and empties the write-ahead log.
+// secure_delete has zeroed each deleted row where it last lay. It misses the copy that a row may have left in the
+// unused part of a page, when SQLite moved it to another page.
+func (sqlite) purgeDeleted(ctx context.Context, db *sql.DB) error {
+	var size int64
+	err := db.QueryRowContext(ctx, `SELECT page_count * page_size FROM pragma_page_count, pragma_page_size`).Scan(&size)
+	if err != nil {
+		return err
+	}
+	if size <= maxRebuiltBytes {
+		if _, err := db.ExecContext(ctx, `VACUUM`); err != nil {
+			return err
+		}
+	}
+	_, err = db.ExecContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`)
 	return err
 }

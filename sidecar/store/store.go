@@ -23,7 +23,11 @@ type Store struct {
 }
 
 // Queries are the reads that work both inside and outside a transaction.
-type Queries struct{ sql querier }
+type Queries struct {
+	sql querier
+	// secret is the installation's, and keys the hashes that stand for patients.
+	secret string
+}
 
 // querier is a pool of connections, or a transaction.
 type querier interface {
@@ -39,8 +43,8 @@ type engine interface {
 	afterBegin(context.Context, *Tx) error
 	// beforeCommit returns an error if the transaction must not commit.
 	beforeCommit(context.Context, *Tx) error
-	// purgeLog does the work of [Store.PurgeLog].
-	purgeLog(context.Context, *sql.DB) error
+	// purgeDeleted does the work of [Store.PurgeDeleted].
+	purgeDeleted(context.Context, *sql.DB) error
 }
 
 func newStore(db *sql.DB, engine engine, locks *lock.Table) *Store {
@@ -60,10 +64,10 @@ func (s *Store) Ping(ctx context.Context) error { return s.db.PingContext(ctx) }
 // whole cluster with PostgreSQL.
 func (s *Store) Locks() *lock.Table { return s.locks }
 
-// PurgeLog removes the copies of deleted rows that SQLite's write-ahead log still holds.
+// PurgeDeleted removes the copies of deleted rows that SQLite's file and its write-ahead log still hold.
 // It does nothing in PostgreSQL.
-func (s *Store) PurgeLog(ctx context.Context) error {
+func (s *Store) PurgeDeleted(ctx context.Context) error {
 	s.write.Lock()
 	defer s.write.Unlock()
-	return s.engine.purgeLog(ctx, s.db)
+	return s.engine.purgeDeleted(ctx, s.db)
 }

@@ -11,21 +11,26 @@ import (
 // Each patient has a scope, with a note for each model. The note's name and its value are the name of the model.
 const trainingScopePrefix = "taught/"
 
-// trainingScope names the patient by the blocklist key, which is a hash.
-func trainingScope(patientKey string) string {
-	return trainingScopePrefix + string(record.ForgottenPatient(patientKey))
+// patientHash returns the blocklist hash of a patient, which ends the name of their scope.
+func (q Queries) patientHash(patientKey string) string {
+	return q.BlocklistHash(record.ForgottenPatient(patientKey))
 }
 
 // SaveTrainingPatient records that a model was trained on a patient's images.
 func (tx *Tx) SaveTrainingPatient(ctx context.Context, model, patientKey string) error {
 	const statement = `INSERT INTO notes (scope, name, value) VALUES ($1, $2, $2) ON CONFLICT DO NOTHING`
-	return tx.exec(ctx, statement, trainingScope(patientKey), model)
+	return tx.exec(ctx, statement, trainingScopePrefix+tx.patientHash(patientKey), model)
 }
 
 // ModelsTrainedOn returns the sorted names of the site's models that were trained on a patient's images.
 func (q Queries) ModelsTrainedOn(ctx context.Context, patientKey string) ([]string, error) {
+	return q.ModelsTrainedOnHash(ctx, q.patientHash(patientKey))
+}
+
+// ModelsTrainedOnHash is [Queries.ModelsTrainedOn] for a patient who is given by their [Queries.BlocklistHash].
+func (q Queries) ModelsTrainedOnHash(ctx context.Context, hash string) ([]string, error) {
 	const query = `SELECT DISTINCT value FROM notes WHERE scope = $1`
-	models, err := queryValues[string](ctx, q, query, trainingScope(patientKey))
+	models, err := queryValues[string](ctx, q, query, trainingScopePrefix+hash)
 	if err != nil {
 		return nil, err
 	}

@@ -38,6 +38,7 @@ func (s *Store) transact(ctx context.Context, change func(*Tx) error) (*Tx, erro
 	defer begun.Rollback() //nolint:errcheck // It does nothing after a commit.
 
 	tx := &Tx{Queries: s.engine.queries(begun)}
+	tx.secret = s.secret
 	if err := s.engine.afterBegin(ctx, tx); err != nil {
 		return nil, err
 	}

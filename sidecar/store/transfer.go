@@ -33,6 +33,10 @@ func Transfer(ctx context.Context, from, to *Store, before func() error) (map[st
 		if _, err := tx.Exec(ctx, `SET LOCAL idle_in_transaction_session_timeout = 0; `+takeWriteLock); err != nil {
 			return err
 		}
+		// The target takes the source's secret, with which the rows are keyed.
+		if _, err := tx.Exec(ctx, `DELETE FROM `+secretTable); err != nil {
+			return err
+		}
 		if err := checkEmpty(ctx, tx, tables); err != nil {
 			return err
 		}
@@ -48,6 +52,9 @@ func Transfer(ctx context.Context, from, to *Store, before func() error) (map[st
 		}
 		return from.copySequences(ctx, tx)
 	})
+	if err == nil {
+		to.secret = from.secret
+	}
 	return copied, err
 }
 

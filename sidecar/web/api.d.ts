@@ -26,12 +26,13 @@ declare namespace Akin {
 
   /** The state of the latest report, and the reason if a report is being held back. */
   interface Reported {
-    report?: { state: string; error?: string };
+    report?: { state: string; error?: string; is_withdrawal?: boolean };
     held?: { reason: string; detail: string };
   }
 
   /** The whole record of a stored image. */
   interface Image extends Summary, Reported {
+    version: string;
     header: {
       body_part_examined?: string;
       view_position?: string;
@@ -104,6 +105,7 @@ declare namespace Akin {
   interface Marking extends Reported {
     id?: number;
     author?: string;
+    object_uid?: string;
     proposal: boolean;
     landmark: string;
     own: boolean;
@@ -123,6 +125,24 @@ declare namespace Akin {
     stage: string;
     findings: Findings;
     markings: Marking[];
+  }
+
+  /** All that people have said of an image's picture, newest first. */
+  interface History {
+    entries: HistoryEntry[];
+  }
+
+  interface HistoryEntry {
+    subject: "correction" | "marking" | "stage" | "findings" | "dismissal";
+    by: string;
+    at: string;
+    withdrawn?: boolean;
+    code?: string;
+    meaning?: string;
+    author?: string;
+    marking?: Outlines;
+    stage?: string;
+    findings?: Findings;
   }
 
   interface Visit {

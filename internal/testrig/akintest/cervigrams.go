@@ -49,7 +49,7 @@ func MarkingReport(t testing.TB, image dicomio.Dataset, author string, m cervigr
 	}
 	d := sr.Document{Image: image, SeriesUID: dicomio.NewUID(), InstanceUID: dicomio.NewUID(), Content: content}
 	if predecessor != nil {
-		d.Predecessor = new(sr.ReferenceTo(Parse(t, predecessor)))
+		d.Predecessors = []sr.Reference{sr.ReferenceTo(Parse(t, predecessor))}
 	}
 	file, err := d.Encode()
 	if err != nil {

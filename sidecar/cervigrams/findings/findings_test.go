@@ -64,3 +64,12 @@ func TestAGenotypeIsNotFoundInsideAnother(t *testing.T) {
 		}
 	}
 }
+
+func TestColumnsThatAreNotUsedMayShareAName(t *testing.T) {
+	for _, unused := range []string{"patient,patient", "fold,fold", "comment,comment"} {
+		rows, err := ReadTable(strings.NewReader("file,note," + unused + "\na,b,c,d"))
+		if err != nil || rows[0].Note != "b" {
+			t.Errorf("%s: got %+v, %v", unused, rows, err)
+		}
+	}
+}

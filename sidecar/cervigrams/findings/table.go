@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strconv"
 
 	"example.com/akin/dicomio"
@@ -37,8 +36,9 @@ const maxProblems = 10
 
 // ReadTable reads CSV as spreadsheets save it. The error names the first few lines that are wrong.
 func ReadTable(file io.Reader) ([]Row, error) {
-	table, err := sheet.Read(file, slices.Concat(imageColumn, studyColumn, fileColumn),
-		slices.Concat([]string{"histology", "stage"}, hpvColumn, swedeColumn, noteColumn))
+	keys := []sheet.Column{imageColumn, studyColumn, fileColumn}
+	values := []sheet.Column{{"histology"}, {"stage"}, hpvColumn, swedeColumn, noteColumn}
+	table, err := sheet.Read(file, keys, values)
 	if err != nil {
 		return nil, err
 	}

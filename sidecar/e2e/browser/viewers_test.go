@@ -48,6 +48,13 @@ func serveViewer(t *testing.T, pacs *testrig.Orthanc) *viewer {
 
 // installButton does as docs/viewers.md says.
 func (h *hospital) installButton() {
+	script := h.As("", "GET /ohif.js", nil).Body
+	h.configureViewer(fmt.Sprintf(`%s
+		addAkin(window.config, {url: %q, archive: "main"});`, script, h.URL))
+}
+
+// configureViewer points OHIF at Orthanc, and appends a script to that configuration.
+func (h *hospital) configureViewer(script string) {
 	const config = `window.config = {
 			extensions: [],
 			modes: [],
@@ -68,20 +75,24 @@ func (h *hospital) installButton() {
 			}],
 		};
 		localStorage.shownTours = '["basicViewerTour"]';
-		%s
-		addAkin(window.config, {url: %q, archive: "main"});`
-	h.viewer.appConfig.Store(fmt.Sprintf(config, h.As("", "GET /ohif.js", nil).Body, h.URL))
+		`
+	h.viewer.appConfig.Store(config + script)
 }
 
-func (h *hospital) testOHIF(t *testing.T) {
-	testrig.OHIF(t)
-	h.installButton()
-	b := launch(
+// launchWithWebGL starts a Chromium in which OHIF can draw.
+func launchWithWebGL(t *testing.T) *tab {
+	return launch(
 		t,
 		chromedp.Flag("disable-gpu", false),
 		chromedp.Flag("use-angle", "swiftshader"),
 		chromedp.Flag("enable-unsafe-swiftshader", true),
 	)
+}
+
+func (h *hospital) testOHIF(t *testing.T) {
+	testrig.OHIF(t)
+	h.installButton()
+	b := launchWithWebGL(t)
 	openPanel := func(r api.Record) *tab {
 		b.open(h.viewer.URL + "/viewer?StudyInstanceUIDs=" + r.StudyInstanceUID)
 		b.see(".cornerstone-canvas", "")

@@ -244,7 +244,7 @@ func TestStagesFindingsAndVisits(t *testing.T) {
 	acid := add(2, "acetic_acid", map[tag.Tag]string{tag.StudyInstanceUID: "1.2.3"})
 	findings := []byte(`{"histology":"cin II","hpv":"HPV 18, 16","swede_score":0}`)
 	akintest.Call[api.Record](a, "PUT /instances/"+acid+"/findings", findings)
-	iodine := add(2, "iodine", map[tag.Tag]string{tag.StudyInstanceUID: "1.2.3"})
+	iodine := add(3, "iodine", map[tag.Tag]string{tag.StudyInstanceUID: "1.2.3", tag.PatientID: "cervix-2"})
 
 	for args, wanted := range map[string][]string{
 		"":                     {acid},

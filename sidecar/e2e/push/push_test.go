@@ -252,7 +252,7 @@ func TestPushesAreAuditedAndDoNotNameAForgottenPatient(t *testing.T) {
 	want := []string{
 		"dicom 127.0.0.1 c-store 200 main " + image.Text(tag.PatientID) + " " + akintest.UID(image),
 		"dicom 127.0.0.1 c-store 409 main  " + akintest.UID(unusable),
-		"dicom 127.0.0.1 c-store 200 main " + erasure.Pseudonym + " " + akintest.UID(forgotten),
+		"dicom 127.0.0.1 c-store 409 main " + erasure.Pseudonym + " " + akintest.UID(forgotten),
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)

@@ -44,6 +44,12 @@ func wantsForCervigrams(r Routing, class string) bool {
 	return slices.Contains(photographClasses, class) || graphic.Reads(class)
 }
 
+// MayConcernCervigram tells whether an object of a SOP class could be a cervigram or mark one, under any routing.
+// The class is "" if it is not known.
+func MayConcernCervigram(class string) bool {
+	return class == "" || wantsForCervigrams(Routing{}, class)
+}
+
 // isPhotograph tells whether an object has the SOP class and modality of one, and does not call itself anything else.
 func isPhotograph(object *dicomio.Object) bool {
 	if !slices.Contains(photographClasses, Name(object.Dataset).SOPClassUID) {

@@ -29,6 +29,11 @@ func Drawings(object *dicomio.Object, wanted func(uid string) bool) ([]*record.D
 		return nil, err
 	}
 
+	// A segmentation has pixels, which are decoded one frame at a time.
+	if object.Has(tag.PixelData) {
+		defer pixelBudget.reserve(frameMemory(object))()
+	}
+
 	var drawings []*record.Drawing
 	byImage := map[string]*record.Drawing{}
 	// drawingOn returns the drawing on an image, and starts one if there is none yet.

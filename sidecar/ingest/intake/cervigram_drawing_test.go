@@ -32,7 +32,11 @@ func reportOf(t *testing.T, marking cervigram.Marking) *dicomio.Object {
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, file, err := report.Write(subject, content, report.Standard, report.Place{Number: 1})
+	parsedSubject, err := dicomio.Parse(subject)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, file, err := report.Write(parsedSubject.Dataset, content, report.Standard, report.Place{Number: 1}, report.Basis{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,6 +9,7 @@ import (
 	_ "image/jpeg" // People may hand over JPEG and PNG files.
 	_ "image/png"
 	"math"
+	"strconv"
 	"strings"
 
 	"github.com/suyashkumar/dicom/pkg/tag"
@@ -37,6 +38,7 @@ type decoder struct {
 
 // fromDICOM decodes the first frame of an object, and reads its header.
 func fromDICOM(object *dicomio.Object, d decoder) (*record.Image, error) {
+	defer pixelBudget.reserve(frameMemory(object))()
 	picture, err := d.pixels(object, 0, d.side)
 	if err != nil {
 		return nil, err
@@ -49,6 +51,10 @@ func fromDICOM(object *dicomio.Object, d decoder) (*record.Image, error) {
 	img.Instance = Name(object.Dataset)
 	img.Patient = Patient(object.Dataset)
 	img.Header = header.Read(object.Dataset)
+	img.Numbers = record.Numbers{
+		Series:   integerText(object.Dataset, tag.SeriesNumber),
+		Instance: integerText(object.Dataset, tag.InstanceNumber),
+	}
 	// The size comes from the header, since the picture may have been decoded smaller.
 	img.Rows, _ = object.Int(tag.Rows)
 	img.Columns, _ = object.Int(tag.Columns)
@@ -65,6 +71,15 @@ func fromDICOM(object *dicomio.Object, d decoder) (*record.Image, error) {
 		deriveMissingUIDs(img)
 	}
 	return img, nil
+}
+
+// integerText returns an attribute's integer as text, or "" if it has none.
+func integerText(ds dicomio.Dataset, t tag.Tag) string {
+	number, ok := ds.Int(t)
+	if !ok {
+		return ""
+	}
+	return strconv.Itoa(number)
 }
 
 // reportSubject returns the encoded attributes from which a report takes its patient and study.
@@ -88,12 +103,14 @@ func reportSubject(object *dicomio.Object, uids event.Instance) ([]byte, error) 
 
 // fromPicture decodes a PNG or JPEG file.
 func fromPicture(data []byte, d decoder) (*record.Image, error) {
-	picture, format, err := decodePicture(data)
+	size, format, err := pictureSize(data)
 	if err != nil {
-		if errors.Is(err, image.ErrFormat) {
-			return nil, ErrUnknownFormat
-		}
-		return nil, fmt.Errorf("unreadable %s file: %w", strings.ToUpper(format), err)
+		return nil, unreadablePicture(format, err)
+	}
+	defer pixelBudget.reserve(pictureMemory(size))()
+	picture, _, err := image.Decode(bytes.NewReader(data))
+	if err != nil {
+		return nil, unreadablePicture(format, err)
 	}
 	img, err := d.reduce(picture)
 	if err != nil {
@@ -104,21 +121,31 @@ func fromPicture(data []byte, d decoder) (*record.Image, error) {
 	return img, nil
 }
 
-// decodePicture is [image.Decode], but first refuses a picture that is larger than a DICOM image may be.
-func decodePicture(data []byte) (picture image.Image, format string, err error) {
-	size, format, err := image.DecodeConfig(bytes.NewReader(data))
+func unreadablePicture(format string, cause error) error {
+	if errors.Is(cause, image.ErrFormat) {
+		return ErrUnknownFormat
+	}
+	return fmt.Errorf("unreadable %s file: %w", strings.ToUpper(format), cause)
+}
+
+// maxSide is the greatest width or height that a DICOM image can have.
+const maxSide = math.MaxUint16
+
+// pictureSize is [image.DecodeConfig], but refuses a picture that is larger than a DICOM image may be.
+func pictureSize(data []byte) (size image.Config, format string, err error) {
+	size, format, err = image.DecodeConfig(bytes.NewReader(data))
 	if err != nil {
-		return nil, format, err
+		return size, format, err
 	}
 	const rgbaSamples = 4
 	var limits codec.Options
 	if err := limits.CheckSize(size.Width, size.Height, rgbaSamples); err != nil {
-		return nil, format, err
+		return size, format, err
 	}
-	if max(size.Width, size.Height) > math.MaxUint16 {
-		return nil, format, fmt.Errorf("it is %d×%d, and no side may be above %d", size.Width, size.Height, math.MaxUint16)
+	if max(size.Width, size.Height) > maxSide {
+		return size, format, fmt.Errorf("it is %d×%d, and no side may be above %d", size.Width, size.Height, maxSide)
 	}
-	return image.Decode(bytes.NewReader(data))
+	return size, format, nil
 }
 
 // deriveMissingUIDs replaces each UID that is absent or invalid by one that follows from the image's pixels.

@@ -86,6 +86,11 @@ func (s *Spool) scanShelf(ctx context.Context, upToStamp int64) (*shelfContents,
 func (s *Spool) recoverObject(ctx context.Context, name string) (*record.Original, error) {
 	const unknownSize = 0
 	o, err := s.inspect(ctx, name, unknownSize)
+	if errors.Is(err, errNeedsGrant) {
+		// The object may have been acknowledged while more was known of its images, so an operator decides.
+		o.Clash = errNeedsGrant.Error()
+		return o, nil
+	}
 	if isUnusable(err) {
 		return nil, s.shelf.Delete(ctx, name)
 	}

@@ -102,16 +102,15 @@ func (s *Spool) Record(ctx context.Context) error {
 		return s.recountQueue(ctx, 0)
 	}
 
-	// An instance that is pushed again supersedes its earlier file.
-	var superseded []*record.Original
+	var repeats []*record.Original
 	err := s.db.Update(ctx, func(tx *store.Tx) error {
 		for _, arrival := range arrivals {
-			old, err := tx.AddOriginal(ctx, arrival)
+			repeated, err := tx.AddOriginal(ctx, arrival)
 			if err != nil {
 				return err
 			}
-			if old != nil {
-				superseded = append(superseded, old)
+			if repeated {
+				repeats = append(repeats, arrival)
 			}
 		}
 		return nil
@@ -120,12 +119,10 @@ func (s *Spool) Record(ctx context.Context) error {
 		return err
 	}
 
-	err = s.recountQueue(ctx, len(arrivals))
-	for _, old := range superseded {
-		s.usedBytes.Add(-old.Size)
-		err = errors.Join(err, s.shelf.Delete(ctx, old.Name))
+	for _, arrival := range repeats {
+		err = errors.Join(err, s.dropNeedless(ctx, arrival))
 	}
-	return err
+	return errors.Join(err, s.recountQueue(ctx, len(arrivals)))
 }
 
 // recountQueue counts the objects that wait for NATS, and drops the first few of s.unrecorded, which have just been
@@ -149,31 +146,53 @@ func (s *Spool) queueLength() int64 {
 	return int64(len(s.unrecorded)) + s.unannounced.Load()
 }
 
-// Fetch returns the original of an instance, or [record.ErrNotFound].
+// Fetch returns the original that stands in for an instance while the archive lacks it, or [record.ErrNotFound].
 func (s *Spool) Fetch(ctx context.Context, archive, uid string) ([]byte, error) {
 	// A later arrival may replace the file between the look-up and the read. So if the file is missing, look again,
 	// and give up only when the record still names the same file.
 	missing := ""
 	for {
-		o, err := s.db.Original(ctx, archive, uid)
+		o, err := s.standIn(ctx, archive, uid)
 		if err != nil {
 			return nil, err
 		}
 		if o.Name == missing {
 			return nil, record.ErrNotFound
 		}
-		data, err := s.shelf.Get(ctx, o.Name)
-		if !errors.Is(err, fs.ErrNotExist) {
+		data, err := s.Read(ctx, o)
+		if !errors.Is(err, record.ErrNotFound) {
 			return data, err
 		}
 		missing = o.Name
 	}
 }
 
+// Read returns the file of one original, or [record.ErrNotFound] if that has been released.
+func (s *Spool) Read(ctx context.Context, o *record.Original) ([]byte, error) {
+	data, err := s.shelf.Get(ctx, o.Name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, record.ErrNotFound
+	}
+	return data, err
+}
+
+// Location tells an operator where the file of an original is.
+func (s *Spool) Location(o *record.Original) string {
+	if s.shared {
+		return o.Name + " in the NATS bucket akin-spool"
+	}
+	return FolderName + "/" + o.Name + " in the data folder"
+}
+
 // Release drops an original. The file goes first, since a file without a record would be recovered as a new arrival.
 func (s *Spool) Release(ctx context.Context, o *record.Original) error {
 	s.recording.Lock()
 	defer s.recording.Unlock()
+	return s.release(ctx, o)
+}
+
+// release is [Spool.Release] for a caller that has locked s.recording.
+func (s *Spool) release(ctx context.Context, o *record.Original) error {
 	if err := s.shelf.Delete(ctx, o.Name); err != nil {
 		return err
 	}

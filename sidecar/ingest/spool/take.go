@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"strings"
 	"time"
 
 	"example.com/akin/dicomio"
@@ -21,6 +22,8 @@ const (
 	maxParsingBytes = 64 << 20
 	// handlingTime is how long an original stays so that it can be indexed, even if the archive has it already.
 	handlingTime = 10 * time.Minute
+	// notAuthorized is the status "Refused: Not authorized" (PS3.7 annex C).
+	notAuthorized dimse.Status = 0x0124
 )
 
 // Full tells why there is no room for an object now. Its sender should try again later.
@@ -40,6 +43,9 @@ func isUnusable(err error) bool {
 
 // Status returns the answer for an error of [Spool.Take]. C-STORE and STOW-RS share the codes.
 func Status(err error) *dimse.StatusError {
+	if errors.Is(err, errNeedsGrant) {
+		return &dimse.StatusError{Status: notAuthorized, Comment: err.Error()}
+	}
 	if isUnusable(err) {
 		return &dimse.StatusError{Status: dimse.CannotUnderstand, Comment: err.Error()}
 	}
@@ -55,6 +61,8 @@ type Push struct {
 	File io.Reader
 	// Claim holds the UIDs that the sender has given apart from the object, which must agree with it.
 	Claim event.Instance
+	// Restricted tells that the sender lacks the grant for cervigrams, and so may not replace, reject or mark one.
+	Restricted bool
 }
 
 // Take returns once the object can no longer be lost. With an [Unusable], it returns what it could read of the object.
@@ -73,7 +81,7 @@ func (s *Spool) Take(ctx context.Context, push Push) (o *record.Original, err er
 		return nil, err
 	}
 
-	name := s.newName(push.Archive)
+	name := s.newName(push)
 	o, err = s.writeAndCheck(ctx, name, content, push)
 	if err != nil {
 		return o, errors.Join(err, s.shelf.Delete(context.WithoutCancel(ctx), name))
@@ -100,14 +108,16 @@ func (s *Spool) writeAndCheck(
 	}
 	o, err := s.inspect(ctx, name, content.size)
 	if err != nil {
-		return nil, err
+		return o, err
 	}
 	if err := checkClaim(push.Claim, o.Instance); err != nil {
 		return o, err
 	}
-	// The built-in archive is Akin's own folder, which would keep a forgotten patient's object permanently.
-	if s.cfg.Archives[push.Archive].BuiltIn {
-		forgotten, err := s.db.Blocked(ctx, record.ForgottenPatient(o.Patient))
+	// A forgotten patient's object is taken only to be forwarded to an archive that is not Akin's own folder.
+	// Otherwise Akin would have to keep it, or to drop what it has acknowledged. A refusal tells the sender.
+	archive := s.cfg.Archives[push.Archive]
+	if archive.BuiltIn || !archive.Forward {
+		forgotten, err := s.db.Forgotten(ctx, o.Archive, o.SOPInstanceUID, o.Patient)
 		if forgotten {
 			return o, Unusable{record.ErrForgotten}
 		}
@@ -138,7 +148,8 @@ func (s *Spool) logOutcome(archive string, err error) {
 	}
 }
 
-// inspect reads the UIDs and the patient of an object on the shelf. It decodes no pixels.
+// inspect reads the UIDs and the patient of an object on the shelf. It decodes no image.
+// With errNeedsGrant, it returns the original too.
 func (s *Spool) inspect(ctx context.Context, name string, size int64) (*record.Original, error) {
 	size = min(size, maxParsingBytes)
 	if err := s.parsingBytes.Acquire(ctx, size); err != nil {
@@ -147,7 +158,10 @@ func (s *Spool) inspect(ctx context.Context, name string, size int64) (*record.O
 	defer s.parsingBytes.Release(size)
 
 	o := &record.Original{Archive: path.Dir(name), Name: name, Received: time.Now()}
+	o.Restricted = strings.HasSuffix(name, restrictedEnding)
+	var restriction error
 	err := s.shelf.View(ctx, name, func(data []byte) error {
+		defer intake.ReserveInflation(data)()
 		object, err := dicomio.Parse(data)
 		if err != nil {
 			return Unusable{err}
@@ -156,6 +170,9 @@ func (s *Spool) inspect(ctx context.Context, name string, size int64) (*record.O
 		o.Size = int64(len(data))
 		patient := s.cfg.PatientIn(o.Archive, intake.Patient(object.Dataset))
 		o.Patient = patient.Key(o.StudyInstanceUID)
+		if o.Restricted {
+			restriction = s.checkRestricted(ctx, o.Archive, object)
+		}
 		return nil
 	})
 	if err != nil {
@@ -170,7 +187,7 @@ func (s *Spool) inspect(ctx context.Context, name string, size int64) (*record.O
 	if s.usesClass(o.SOPClassUID) {
 		o.Due = o.Received.Add(handlingTime)
 	}
-	return o, nil
+	return o, restriction
 }
 
 // checkClaim returns an [Unusable] if a UID that the sender has stated differs from that in the object.

@@ -16,6 +16,12 @@ const (
 	noColumn = -1
 )
 
+// These are the optional columns of a list.
+var (
+	foldNames    = Column{"fold"}
+	patientNames = Column{"patient", "patient_id"}
+)
+
 // layout says how the cells of a table are separated, and which column is which.
 type layout struct {
 	delimiter rune
@@ -31,7 +37,7 @@ type layout struct {
 }
 
 // findLayout looks for a header with each delimiter. If there is none, it looks for a list of two columns.
-func findLayout(text string, keys, values []string) (layout, error) {
+func findLayout(text string, keys, values []string, used []Column) (layout, error) {
 	lines := strings.SplitN(text, "\n", maxTitleLines+1)
 	lines = lines[:min(len(lines), maxTitleLines)]
 	for n, line := range lines {
@@ -44,7 +50,8 @@ func findLayout(text string, keys, values []string) (layout, error) {
 			if table.keyColumn == noColumn || table.valueColumn == noColumn {
 				continue
 			}
-			for _, column := range []int{table.keyColumn, table.valueColumn, table.foldColumn, table.patientColumn} {
+			for _, names := range used {
+				column := findColumn(table.header, names...)
 				if isRepeated(table.header, column) {
 					return layout{}, fmt.Errorf("line %d: two columns are named %q; rename one", n+1, table.header[column])
 				}
@@ -82,8 +89,8 @@ func layoutOfHeader(line string, delimiter rune, keys, values []string) layout {
 		width:         len(untrimmed),
 		keyColumn:     findColumn(header, keys...),
 		valueColumn:   findColumn(header, values...),
-		foldColumn:    findColumn(header, "fold"),
-		patientColumn: findColumn(header, "patient", "patient_id"),
+		foldColumn:    findColumn(header, foldNames...),
+		patientColumn: findColumn(header, patientNames...),
 	}
 }
 

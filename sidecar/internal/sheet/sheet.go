@@ -39,26 +39,22 @@ func (r Row) cell(column int) string {
 	return r.cells[column]
 }
 
-// Read reads a table whose header names at least one of the keys and one of the values, and none of them twice.
-// It returns at least one row.
-func Read(file io.Reader, keys, values []string) ([]Row, error) {
+// Column is the names under which one column is recognised. Of several that a header has, the first counts.
+type Column []string
+
+// Read reads a table whose header has at least one of the key columns and one of the value columns, and none of them
+// twice. Other columns may share a name. It returns at least one row.
+func Read(file io.Reader, keys, values []Column) ([]Row, error) {
 	text, err := decodeText(file)
 	if err != nil {
 		return nil, err
 	}
-	rows, err := parse(text, keys, values)
+	rows, err := parse(text, slices.Concat(keys...), slices.Concat(values...), slices.Concat(keys, values))
 	if err != nil {
 		return nil, err
 	}
-	header := rows[0].header
-	if header == nil {
-		return nil, fmt.Errorf("no line names the columns, such as %q and %q", keys[0], values[0])
-	}
-	for _, name := range slices.Concat(keys, values) {
-		column := findColumn(header, name)
-		if isRepeated(header, column) {
-			return nil, fmt.Errorf("two columns are named %q; rename one", header[column])
-		}
+	if rows[0].header == nil {
+		return nil, fmt.Errorf("no line names the columns, such as %q and %q", keys[0][0], values[0][0])
 	}
 	return rows, nil
 }
@@ -70,11 +66,12 @@ func ReadList(path string, keys, values []string) ([]Row, error) {
 	if err != nil {
 		return nil, err
 	}
-	return parse(text, keys, values)
+	return parse(text, keys, values, []Column{keys, values, foldNames, patientNames})
 }
 
-func parse(text string, keys, values []string) ([]Row, error) {
-	table, err := findLayout(text, keys, values)
+// parse reads the rows of a table. It refuses one that has any of the used columns twice.
+func parse(text string, keys, values []string, used []Column) ([]Row, error) {
+	table, err := findLayout(text, keys, values, used)
 	if err != nil {
 		return nil, err
 	}

@@ -23,17 +23,17 @@ func readText(path string) (string, error) {
 		return "", errors.Unwrap(err)
 	}
 	defer file.Close()
-	info, err := file.Stat()
-	if err == nil && info.Size() > maxFileBytes {
-		return "", fmt.Errorf("the file is larger than %d MiB", maxFileBytes>>20)
-	}
 	return decodeText(file)
 }
 
 // decodeText returns a file as UTF-8 with Unix line ends. It reads UTF-16 if a byte order mark says so.
 func decodeText(file io.Reader) (string, error) {
 	decoder := unicode.BOMOverride(unicode.UTF8.NewDecoder())
-	data, err := io.ReadAll(transform.NewReader(io.LimitReader(file, maxFileBytes), decoder))
+	limited := &io.LimitedReader{R: file, N: maxFileBytes + 1}
+	data, err := io.ReadAll(transform.NewReader(limited, decoder))
+	if limited.N == 0 {
+		return "", fmt.Errorf("the file is larger than %d MiB", maxFileBytes>>20)
+	}
 	if err != nil {
 		return "", err
 	}

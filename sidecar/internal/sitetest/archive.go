@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/suyashkumar/dicom/pkg/tag"
+
 	"example.com/akin/dicomio"
 	"example.com/akin/plugin/event"
 	"example.com/akin/sidecar/archive"
@@ -61,6 +63,24 @@ func (a *Archive) Store(_ context.Context, file []byte) error {
 	}
 	a.Put(intake.Name(parsed.Dataset), file)
 	return nil
+}
+
+// ReportsIn implements [archive.Archive].
+func (a *Archive) ReportsIn(_ context.Context, studyUID string) ([]event.Instance, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	var reports []event.Instance
+	for _, uid := range slices.Sorted(maps.Keys(a.objects)) {
+		stored := a.objects[uid]
+		if stored.name.StudyInstanceUID != studyUID {
+			continue
+		}
+		parsed, err := dicomio.Parse(stored.file)
+		if err == nil && parsed.Text(tag.Modality) == "SR" {
+			reports = append(reports, stored.name)
+		}
+	}
+	return reports, nil
 }
 
 // Put stores any bytes under some UIDs.

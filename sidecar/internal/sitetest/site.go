@@ -94,6 +94,13 @@ func (s *Site) Must(err error) {
 	}
 }
 
+// Changed is [Site.Must] for a call that changes an image, and returns its new record.
+func (s *Site) Changed(i *record.Instance, err error) *record.Instance {
+	s.Helper()
+	s.Must(err)
+	return i
+}
+
 // Find returns the record of an image, or nil.
 func (s *Site) Find(uid string) *record.Instance {
 	s.Helper()
@@ -123,7 +130,7 @@ func (s *Site) DueReports() []*record.Report {
 // SendReports makes one attempt to send each report that waits.
 func (s *Site) SendReports() {
 	s.Helper()
-	deliveries, err := s.Outbox.ReportsTo(s.Lane.Link).Due(s.Context(), time.Now().Add(time.Hour))
+	deliveries, err := s.Outbox.ReportsTo(s.Lane.Link, s.Lane.Reports).Due(s.Context(), time.Now().Add(time.Hour))
 	s.Must(err)
 	for _, deliver := range deliveries {
 		s.Must(deliver(s.Context()))

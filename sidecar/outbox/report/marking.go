@@ -12,6 +12,7 @@ import (
 	"example.com/akin/dicomio"
 	"example.com/akin/dicomio/sr"
 	"example.com/akin/features/cervigram"
+	"example.com/akin/sidecar/record"
 )
 
 // These are the parts of a marking that are no regions. A report has a measurement group for each part. The code of
@@ -39,9 +40,6 @@ var (
 	hours        = sr.Concept{Value: "{oclock}", Scheme: "UCUM", Meaning: "o'clock"}
 )
 
-// MarkingTopic returns the topic of one author's markings of an image.
-func MarkingTopic(author string) string { return "marking by " + author }
-
 // Marking is a marking that a person has confirmed.
 type Marking struct {
 	Author  string
@@ -62,20 +60,26 @@ func NewMarking(author string, m cervigram.Marking, size image.Point, frames int
 }
 
 // Topic implements [Content].
-func (m Marking) Topic() string { return MarkingTopic(m.Author) }
+func (m Marking) Topic() string { return record.MarkingTopic(m.Author) }
 
 // Statement implements [Content].
-func (m Marking) Statement() string {
+func (m Marking) Statement() record.Statement {
 	// Encoding cannot fail, since a valid marking has only finite numbers.
 	encoded, _ := json.Marshal(m.marking)
-	return fmt.Sprintf("%.16x", sha256.Sum256(encoded))
+	return record.Statement(fmt.Sprintf("%.16x", sha256.Sum256(encoded)))
 }
 
+func (m Marking) inWords() string { return m.Topic() }
+
 // fill uses the standard title in every style: viewers draw the outlines only under that.
-func (m Marking) fill(d *sr.Document, _ Style) (origin string) {
-	body := sr.MeasurementReport[sr.PlanarGroup]{Title: sr.ImagingMeasurementReport, Observer: sr.Person{Name: m.Author}}
+func (m Marking) fill(d *sr.Document, _ Style, notes []sr.Note) {
+	body := sr.MeasurementReport[sr.PlanarGroup]{
+		Title:    sr.ImagingMeasurementReport,
+		Observer: sr.Person{Name: m.Author},
+		Notes:    notes,
+	}
 	imageUID := sr.ReferenceTo(d.Image).Instance
-	statement := m.Statement()
+	statement := string(m.Statement())
 	addGroup := func(id string, findings sr.Findings, points ...cervigram.Point) {
 		findings.TrackingID = id
 		findings.TrackingUID = dicomio.DerivedUID("marking", imageUID, m.Author, statement, id)
@@ -107,7 +111,6 @@ func (m Marking) fill(d *sr.Document, _ Style) (origin string) {
 
 	d.Content = body
 	d.Schemes = []sr.Scheme{akinScheme}
-	return ""
 }
 
 // describeRegion states the type, the area and the clock position of the marking's nth region.

@@ -1,8 +1,9 @@
 // Package report writes DICOM structured reports: of a radiograph's tag, of a cervigram's marking, and of the
-// withdrawal of a marking. It only encodes them. It does not decide which are due, nor send them.
+// withdrawal of either. It only encodes them, and reads them back. It does not decide which are due, nor send them.
 package report
 
 import (
+	"encoding/json"
 	"time"
 
 	"github.com/suyashkumar/dicom/pkg/tag"
@@ -10,6 +11,7 @@ import (
 	"example.com/akin/dicomio"
 	"example.com/akin/dicomio/sr"
 	"example.com/akin/sidecar/internal/version"
+	"example.com/akin/sidecar/record"
 )
 
 // Style chooses a report's title and SOP class.
@@ -44,64 +46,86 @@ type Content interface {
 	// Topic is shared by the reports that replace one another.
 	Topic() string
 	// Statement is equal for two contents exactly when the later needs no new report.
-	Statement() string
-	// fill puts the content into a document. It returns the model or person that the report names, unless the
-	// topic has that already, so that the report's UID can depend on it.
-	fill(d *sr.Document, style Style) (origin string)
+	Statement() record.Statement
+	// inWords says in a few English words what the report states.
+	inWords() string
+	// fill puts the content into a document, after some notes.
+	fill(d *sr.Document, style Style, notes []sr.Note)
 }
 
 // Place is where a report stands among the others.
 type Place struct {
-	// Number counts the reports in the series, from 1.
+	// Image names the image for a reader.
+	Image ImageName
+	// Number is the report's version. It counts the reports on the topic, from 1.
 	Number int
-	// After is the UID of the last report on the topic.
+	// After is the UID of the last report that Akin wrote on the topic, whether or not it was sent.
 	After string
-	// Predecessor is the last report on the topic that the archive may hold.
-	Predecessor *sr.Reference
+	// Predecessors are the reports in the archive that it supersedes.
+	Predecessors []sr.Reference
 }
 
-// seriesNumber is high, so that viewers list the reports after the images.
-const seriesNumber = 9900
+// Basis is what a report rests on. It is written into the report, so that Akin can read it back.
+type Basis struct {
+	// Pixels is the digest of the picture.
+	Pixels string `json:"pixels,omitempty"`
+	// Act is the last work of a person on the report's topic, or nil.
+	Act *record.Act `json:"act,omitempty"`
+}
 
-// SeriesUID returns the one series that holds all of Akin's reports in a study.
-func SeriesUID(study string) string { return dicomio.DerivedUID("report series", study) }
+// firstSeriesNumber is that of a first version. It is high, so that viewers list the reports after the images.
+const firstSeriesNumber = 9900
 
-// Write returns the report about the image whose [sr.Subject] is encoded in subject.
+// manufacturer is also the name of the model, by which Akin knows its own reports.
+const manufacturer = "Akin"
+
+// chainUID stands for the reports on one topic about an image.
+func chainUID(image dicomio.Dataset, topic string) string {
+	return dicomio.DerivedUID("report chain",
+		image.Text(tag.StudyInstanceUID), image.Text(tag.SOPInstanceUID), image.Text(tag.PatientID), topic)
+}
+
+// Write returns the report about an image, which is given by its [sr.Subject].
 //
-// Its UID follows from what it says. So an installation that has lost its data
-// folder and meets the image again sends an instance that the archive knows.
-func Write(subject []byte, content Content, style Style, place Place) (sr.Reference, []byte, error) {
-	image, err := dicomio.Parse(subject)
-	if err != nil {
-		return sr.Reference{}, nil, err
-	}
+// Its UID follows from what it says. So two installations that say the same send one instance.
+//
+// Each report has a series of its own. A viewer opens one instance of a series, and no order makes that the latest:
+// OHIF 3.13 shows the text of the first and the outlines of the last. An archive also keeps only one description
+// for a series.
+func Write(image dicomio.Dataset, content Content, style Style, place Place, basis Basis) (sr.Reference, []byte, error) {
 	study := image.Text(tag.StudyInstanceUID)
+	imageUID := image.Text(tag.SOPInstanceUID)
 	d := sr.Document{
-		Image:             image.Dataset,
+		Image:             image,
 		Class:             sr.Comprehensive,
-		SeriesUID:         SeriesUID(study),
-		SeriesNumber:      seriesNumber,
-		SeriesDescription: "Akin (for cataloguing, not diagnosis)",
+		SeriesNumber:      firstSeriesNumber + place.Number - 1,
+		SeriesDescription: seriesDescription(content, place, imageUID),
 		InstanceNumber:    place.Number,
 		Created:           time.Now(),
-		Predecessor:       place.Predecessor,
-		Equipment:         sr.Equipment{Manufacturer: "Akin", Model: "Akin", Version: version.String()},
+		Predecessors:      place.Predecessors,
+		Equipment:         sr.Equipment{Manufacturer: manufacturer, Model: manufacturer, Version: version.String()},
 	}
 	if style == AIResults {
 		d.Class = sr.Comprehensive3D
 	}
-	origin := content.fill(&d, style)
-	d.InstanceUID = dicomio.DerivedUID(
-		"report",
-		study,
-		image.Text(tag.SOPInstanceUID),
-		image.Text(tag.PatientID),
-		content.Topic(),
-		content.Statement(),
-		origin,
-		string(style),
-		place.After,
-	)
+	content.fill(&d, style, notes(place, imageUID))
+
+	s := summary{Topic: content.Topic(), Statement: content.Statement(), Basis: basis}
+	said, err := json.Marshal(s)
+	if err != nil {
+		return sr.Reference{}, nil, err
+	}
+	d.InstanceUID = dicomio.DerivedUID("report", chainUID(image, s.Topic), string(said), string(style), place.After)
+	d.SeriesUID = dicomio.DerivedUID("report series", d.InstanceUID)
+
+	// The name has no part in the UID, as one installation may know more of it than another.
+	s.Image = place.Image
+	encoded, err := json.Marshal(s)
+	if err != nil {
+		return sr.Reference{}, nil, err
+	}
+	d.Private.SetPrivate(privateGroup, privateCreator, encoded)
+
 	object, err := d.Encode()
 	reference := sr.Reference{Study: study, Series: d.SeriesUID, Class: d.Class, Instance: d.InstanceUID}
 	return reference, object, err

@@ -1,6 +1,7 @@
 package report_test
 
 import (
+	"bytes"
 	"strings"
 	"testing"
 
@@ -11,11 +12,12 @@ import (
 	"example.com/akin/internal/testrig"
 	"example.com/akin/internal/testrig/akintest"
 	"example.com/akin/sidecar/outbox/report"
+	"example.com/akin/sidecar/record"
 )
 
 func write(t *testing.T, content report.Content, style report.Style, place report.Place) []byte {
 	t.Helper()
-	_, file, err := report.Write(akintest.Encode(t, sr.Subject(akintest.Phantom(2, 1))), content, style, place)
+	_, file, err := report.Write(sr.Subject(akintest.Phantom(2, 1)), content, style, place, report.Basis{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -33,19 +35,30 @@ func TestEachShapePassesBothValidators(t *testing.T) {
 		Hierarchy: irma.Builtin(),
 		Person:    "Radiology QA",
 	}
+	unmarked := report.Withdrawal{Of: record.MarkingTopic("Osei^Ama"), By: "Osei^Ama"}
+	second := sr.Reference{Study: "1.2", Series: "1.2.5", Class: sr.Comprehensive, Instance: "1.2.5.6"}
+	afterTwo := report.Place{Image: wordyImage, Number: 3, Predecessors: []sr.Reference{*predecessor, second}}
 	for name, c := range map[string]struct {
-		tag   report.Tag
-		style report.Style
-		place report.Place
+		content report.Content
+		style   report.Style
+		place   report.Place
 	}{
 		"readable":   {byModel("1111-110-414-700"), report.Readable, report.Place{Number: 1}},
 		"standard":   {byModel("1111-110-414-700"), report.Standard, report.Place{Number: 1}},
 		"AI results": {byModel("****-***-***-***"), report.AIResults, report.Place{Number: 1}},
-		"correction": {corrected, report.Standard, report.Place{Number: 2, Predecessor: predecessor}},
+		"correction": {corrected, report.Standard, report.Place{Number: 2, Predecessors: []sr.Reference{*predecessor}}},
+
+		"withdrawal of a tag":     {report.Withdrawal{Of: record.TagTopic}, report.Standard, afterTwo},
+		"withdrawal of a marking": {unmarked, report.Readable, afterTwo},
+		"marking":                 {marking(t, "Osei^Ama"), report.Readable, afterTwo},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			file := write(t, c.tag, c.style, c.place)
+			file := write(t, c.content, c.style, c.place)
+			// The validators must meet the private attribute too.
+			if !bytes.Contains(file, []byte(`"statement":`)) {
+				t.Error("the report has no summary")
+			}
 			testrig.CheckIOD(t, file)
 			out := testrig.CheckTemplates(t, file)
 			if c.style != report.Readable && strings.Contains(out, `"Imaging Measurements"): Content Item not in template`) {
@@ -75,8 +88,8 @@ func TestNameReachesTheReportAsTheSameText(t *testing.T) {
 	for _, name := range []string{"Buc^Jérôme", "Yamada^Tarou=山田^太郎=やまだ^たろう", "قباني^لنزار"} {
 		image := akintest.Phantom(0, 1)
 		image.Set(tag.PatientName, name)
-		subject := akintest.Encode(t, sr.Subject(image))
-		_, file, err := report.Write(subject, byModel("1113-110-500-000"), report.Readable, report.Place{Number: 1})
+		subject := sr.Subject(image)
+		_, file, err := report.Write(subject, byModel("1113-110-500-000"), report.Readable, report.Place{Number: 1}, report.Basis{})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -8,10 +8,14 @@ import (
 	"example.com/akin/dicomio/sr"
 	"example.com/akin/features/irma"
 	"example.com/akin/sidecar/internal/version"
+	"example.com/akin/sidecar/record"
 )
 
-// TagTopic is the topic of the reports that give an image its IRMA code.
-const TagTopic = "irma"
+// irmaCode names the whole code within a report.
+var irmaCode = private("IRMA", "IRMA code")
+
+// akinDevice is the observer of what no person has said.
+var akinDevice = sr.Device{UID: dicomio.ImplementationClassUID, Name: "Akin"}
 
 // Tag is an IRMA code, from a model or from a person.
 type Tag struct {
@@ -24,12 +28,14 @@ type Tag struct {
 }
 
 // Topic implements [Content].
-func (Tag) Topic() string { return TagTopic }
+func (Tag) Topic() string { return record.TagTopic }
 
 // Statement implements [Content].
-func (t Tag) Statement() string { return t.Code.String() }
+func (t Tag) Statement() record.Statement { return record.TagStatement(t.Code.String(), t.Person) }
 
-func (t Tag) fill(d *sr.Document, style Style) (origin string) {
+func (t Tag) inWords() string { return t.Hierarchy.Describe(t.Code) }
+
+func (t Tag) fill(d *sr.Document, style Style, notes []sr.Note) {
 	findings := sr.Findings{
 		TrackingID:  "IRMA code",
 		TrackingUID: dicomio.DerivedUID("tag", sr.ReferenceTo(d.Image).Instance),
@@ -41,14 +47,14 @@ func (t Tag) fill(d *sr.Document, style Style) (origin string) {
 		findings.Laterality = sr.Concept(side)
 	}
 
-	body := sr.MeasurementReport[sr.ImageGroup]{Title: sr.ImagingMeasurementReport}
+	body := sr.MeasurementReport[sr.ImageGroup]{Title: sr.ImagingMeasurementReport, Notes: notes}
 	if style == Readable {
 		body.Title = private("IRMA-REPORT", "Radiograph Classification Report")
 	}
 	if t.Person != "" {
 		body.Observer = sr.Person{Name: t.Person}
 	} else {
-		body.Observer = sr.Device{UID: dicomio.ImplementationClassUID, Name: "Akin"}
+		body.Observer = akinDevice
 		body.Algorithm = sr.Algorithm{Name: "Akin IRMA tagger", Version: version.String() + ", model " + t.Model}
 		// The percentage has one decimal. It is rounded down, so that it never overstates.
 		percent := math.Floor(t.Confidence*1000) / 10
@@ -57,13 +63,12 @@ func (t Tag) fill(d *sr.Document, style Style) (origin string) {
 	body.Groups = []sr.ImageGroup{{Findings: findings}}
 	d.Content = body
 	d.Schemes = []sr.Scheme{akinScheme, irmaScheme}
-	return t.Model + t.Person
 }
 
 // evaluations states the whole code, then the view in DICOM's terms if it has one, and then each axis of the code.
 func (t Tag) evaluations() []sr.Evaluation {
 	evaluations := []sr.Evaluation{{
-		Name:  private("IRMA", "IRMA code"),
+		Name:  irmaCode,
 		Value: term(t.Code.String(), t.Hierarchy.Describe(t.Code)),
 	}}
 	if view, ok := irma.View(t.Code); ok {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"image"
-	"io/fs"
 
 	"example.com/akin/features/irma"
 	"example.com/akin/features/tagger"
@@ -25,7 +24,12 @@ type trainingSet struct {
 	records  []*record.Instance
 }
 
-func (s trainingSet) labels() []irma.Code {
+func (s *trainingSet) add(example tagger.Example, i *record.Instance) {
+	s.examples = append(s.examples, example)
+	s.records = append(s.records, i)
+}
+
+func (s *trainingSet) labels() []irma.Code {
 	labels := make([]irma.Code, len(s.examples))
 	for n, example := range s.examples {
 		labels[n] = example.Code
@@ -59,8 +63,7 @@ func (l *Learner) gather(ctx context.Context) (trainingSet, error) {
 		}
 		// Training does not need the report's data set, which would take much memory.
 		i.Subject = nil
-		set.examples = append(set.examples, example)
-		set.records = append(set.records, i)
+		set.add(example, i)
 		return nil
 	}
 
@@ -80,9 +83,9 @@ func (l *Learner) exampleOf(ctx context.Context, i *record.Instance) tagger.Exam
 	}
 	example.Image = func() (*image.Gray, error) {
 		picture, err := l.radiographs.WorkingCopy(ctx, i)
-		if errors.Is(err, fs.ErrNotExist) {
-			// The image was deleted meanwhile, which must not undo a long training.
-			return image.NewGray(image.Rect(0, 0, 64, 64)), nil
+		if errors.Is(err, record.ErrNotFound) || errors.Is(err, record.ErrDamaged) {
+			// The image was deleted meanwhile, or waits to be mended. Training goes on without it.
+			return nil, tagger.ErrWithdrawn
 		}
 		return picture, err
 	}

@@ -3,6 +3,9 @@ package learning
 import (
 	"context"
 	"fmt"
+	"slices"
+
+	"example.com/akin/sidecar/record"
 )
 
 // Explain says in a sentence whether images are tagged and reported, and if not, why not and what to do.
@@ -20,7 +23,7 @@ func (l *Learner) Explain(ctx context.Context) (string, error) {
 
 func (l *Learner) whyNoModel(ctx context.Context) (string, error) {
 	if l.training.Load() {
-		return "the first model is being trained", nil
+		return "a model is being trained", nil
 	}
 	models, err := l.Models(ctx)
 	if err != nil {
@@ -31,6 +34,10 @@ func (l *Learner) whyNoModel(ctx context.Context) (string, error) {
 			_, cause := l.load(ctx, m)
 			return fmt.Sprint(cause), nil
 		}
+	}
+	if slices.ContainsFunc(models, func(m *record.Model) bool { return m.Tainted && m.Removed }) {
+		reason, err := l.whyNoSuccessor(ctx, models[len(models)-1])
+		return "a model that learnt from a forgotten patient was removed, and " + reason, err
 	}
 	if len(models) > 0 {
 		return "the last model was " + models[len(models)-1].Check.Verdict, nil
@@ -47,4 +54,21 @@ func (l *Learner) whyNoModel(ctx context.Context) (string, error) {
 			"header; or set `model` to a file from `akin train`", l.cfg.Learning.MinImages), nil
 	}
 	return "there is no model. Run `akin model train`, or set `model` to a file from `akin train`", nil
+}
+
+// whyNoSuccessor says why no model has taken the place of a tainted one.
+func (l *Learner) whyNoSuccessor(ctx context.Context, latest *record.Model) (string, error) {
+	if !l.trainsByItself() {
+		return "automatic learning is off. Run `akin model train`", nil
+	}
+	last, err := l.lastAttempt(ctx)
+	switch {
+	case err != nil:
+		return "", err
+	case last.Labelled < l.cfg.Learning.MinImages:
+		return "only " + l.explainTooFew(last), nil
+	case !latest.Removed && !latest.Check.Passed:
+		return "its successor was " + latest.Check.Verdict, nil
+	}
+	return "no successor could be trained. See the log, and run `akin model train`", nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"example.com/akin/sidecar/internal/background"
@@ -52,6 +53,10 @@ func (l *Learner) lastAttempt(ctx context.Context) (attempt inventory, err error
 
 // worthTraining tells whether enough is new since the last attempt.
 func worthTraining(now, last inventory, minImages int) bool {
+	// Every attempt ends with the removal of the tainted model, even if there are too few images for a successor.
+	if now.Tainted != 0 {
+		return true
+	}
 	if now.Images < minImages {
 		return false
 	}
@@ -61,13 +66,13 @@ func worthTraining(now, last inventory, minImages int) bool {
 	newCorrections := now.Corrections - last.Corrections
 
 	otherSettings := now.Settings != last.Settings
-	newlyTainted := now.Tainted != 0 && now.Tainted != last.Tainted
 	// Waiting for growth by a fifth keeps all the training that a site ever does in proportion to its size.
 	grown := newImages >= last.Images/5
+	// A site with too few labels tries again once as many images have come as were missing, and at least 2% more.
 	mayHaveEnoughLabels := last.Labelled < minImages && newImages >= max(minImages-last.Labelled, last.Images/50)
 	corrected := newCorrections >= 20 || (newCorrections > 0 && age > day)
 	aged := newImages != 0 && age > 30*day
-	return otherSettings || newlyTainted || grown || mayHaveEnoughLabels || corrected || aged
+	return otherSettings || grown || mayHaveEnoughLabels || corrected || aged
 }
 
 const (
@@ -78,10 +83,25 @@ const (
 )
 
 // Run trains whenever it is worth it, until ctx ends. Only one node of a cluster does so at a time.
-// It does nothing where a model is pinned, or automatic learning is off.
+// Where a model is pinned, or automatic learning is off, it only removes tainted models.
 func (l *Learner) Run(ctx context.Context) {
-	if !l.pinned() && l.cfg.Learning.Automatic {
-		l.db.Locks().Lead(ctx, "learning", l.keepTrained)
+	var duties sync.WaitGroup
+	duties.Go(func() { l.db.Locks().Lead(ctx, "removing tainted models", l.keepRemovingTainted) })
+	if l.trainsByItself() {
+		duties.Go(func() { l.db.Locks().Lead(ctx, "learning", l.keepTrained) })
+	}
+	duties.Wait()
+}
+
+// keepRemovingTainted finishes any removal that was cut short, or was left to a training that had just ended.
+func (l *Learner) keepRemovingTainted(ctx context.Context) {
+	for {
+		if err := l.removeTaintedUnlessTraining(ctx); err != nil && ctx.Err() == nil {
+			l.log.Error("removing a model that learnt from a forgotten patient failed, and will be tried again", "error", err)
+		}
+		if !background.Sleep(ctx, time.Minute, nil) {
+			return
+		}
 	}
 }
 

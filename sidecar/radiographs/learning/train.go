@@ -24,7 +24,7 @@ type candidate struct {
 }
 
 // Train makes a new version from the stored images. It promotes that if it passes its check, and is no worse than
-// the present one.
+// the present one. Whatever comes of it, the models that were tainted when it began are then removed.
 func (l *Learner) Train(ctx context.Context) (*record.Model, error) {
 	ctx, unlock, err := l.db.Locks().TryLock(ctx, "training")
 	if errors.Is(err, lock.ErrLocked) {
@@ -41,6 +41,19 @@ func (l *Learner) Train(ctx context.Context) (*record.Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	trained, err := l.tryTraining(ctx, attempt)
+	if ctx.Err() != nil {
+		// An attempt that was interrupted is made again.
+		return trained, err
+	}
+	if err := l.removeTainted(ctx, attempt.Tainted); err != nil {
+		return nil, err
+	}
+	return trained, err
+}
+
+// tryTraining trains a model if there are enough labels, and records the attempt.
+func (l *Learner) tryTraining(ctx context.Context, attempt inventory) (*record.Model, error) {
 	set, err := l.gather(ctx)
 	if err != nil {
 		return nil, err
@@ -85,9 +98,17 @@ func (l *Learner) trainOn(ctx context.Context, set trainingSet) (*record.Model, 
 	if err != nil {
 		return nil, err
 	}
-	c := candidate{model: model, set: set}
+	c := candidate{model: model}
 	for n, verdict := range model.HeldOut() {
+		if verdict.Withdrawn {
+			continue
+		}
+		c.set.add(set.examples[n], set.records[n])
 		c.heldOut = append(c.heldOut, judgeExample(verdict, set.examples[n]))
+	}
+	if len(c.heldOut) < l.cfg.Learning.MinImages {
+		const message = "only %d of %d labelled images could be read, and training needs %d; see `akin failures list`"
+		return nil, record.Conflict(fmt.Sprintf(message, len(c.heldOut), len(set.examples), l.cfg.Learning.MinImages))
 	}
 
 	check, promote, err := l.check(ctx, c)
@@ -179,6 +200,11 @@ func (l *Learner) promote(ctx context.Context, successor *record.Model) (*record
 		return nil, err
 	}
 	return l.edit(ctx, successor.Version, func(m *record.Model) error {
+		// A patient may have been forgotten during the training. A model that never learnt from them then stays.
+		if m.Tainted && predecessor != nil && !predecessor.Tainted {
+			m.Check.Verdict = "not promoted, as it learnt from a patient who has been forgotten"
+			return nil
+		}
 		m.Active = true
 		m.Approved = predecessor != nil && predecessor.Approved
 		return nil

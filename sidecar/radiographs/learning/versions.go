@@ -2,8 +2,8 @@ package learning
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"slices"
 
 	"example.com/akin/sidecar/record"
 	"example.com/akin/sidecar/store"
@@ -24,10 +24,17 @@ func (l *Learner) active(ctx context.Context) (*record.Model, error) {
 }
 
 // findVersion returns the record of a version whose file has not been removed.
+// For one that was removed as tainted, it returns the record along with errTainted.
 func findVersion(models []*record.Model, version int) (*record.Model, error) {
 	for _, m := range models {
-		if m.Version == version && !m.Removed {
+		if m.Version != version {
+			continue
+		}
+		if !m.Removed {
 			return m, nil
+		}
+		if m.Tainted {
+			return m, errTainted
 		}
 	}
 	return nil, fmt.Errorf("model %d: %w", version, record.ErrNotFound)
@@ -66,7 +73,7 @@ func (l *Learner) Use(ctx context.Context, version int) (*record.Model, error) {
 	}
 	return l.edit(ctx, version, func(m *record.Model) error {
 		if m.Tainted {
-			return record.Conflict("the model learnt from a patient who has been forgotten")
+			return errTainted
 		}
 		m.Active = true
 		return nil
@@ -116,43 +123,39 @@ func (l *Learner) edit(
 	return chosen, err
 }
 
-// Taint marks the models that learnt from a patient who is being forgotten.
-// The active one goes on tagging until a new one, which is then due, takes its place.
-func (l *Learner) Taint(ctx context.Context, names []string) error {
-	return l.withModels(ctx, func(ctx context.Context, models []*record.Model) error {
-		for _, m := range models {
-			if slices.Contains(names, m.Name()) {
-				m.Tainted = true
-			}
-		}
-		return l.saveModels(ctx, models)
-	})
-}
-
 // Remove deletes the file of a version that is tainted, or is not the active one. Its line in the list stays.
+// It is no error if Akin has already removed a tainted version by itself.
 func (l *Learner) Remove(ctx context.Context, version int) (chosen *record.Model, err error) {
 	err = l.withModels(ctx, func(ctx context.Context, models []*record.Model) error {
 		chosen, err = findVersion(models, version)
+		if errors.Is(err, errTainted) {
+			return nil
+		}
 		if err != nil {
 			return err
 		}
 		if chosen.Active && !chosen.Tainted {
 			return record.Conflict("the model is the active one; train or use another first")
 		}
-		if err := l.blobs.Delete(ctx, blobName(chosen)); err != nil {
-			return err
-		}
-		if chosen.Active && !l.pinned() {
-			l.radiographs.SetModel(nil)
-		}
-		chosen.Removed = true
-		chosen.Active = false
-		return l.db.Update(ctx, func(tx *store.Tx) error {
-			if err := tx.SaveModel(ctx, chosen); err != nil {
-				return err
-			}
-			return tx.DeleteJudgements(ctx, chosen.Name())
-		})
+		return l.remove(ctx, chosen)
 	})
 	return chosen, err
+}
+
+// remove deletes a model's file and its held-out answers. The caller is within [Learner.withModels].
+func (l *Learner) remove(ctx context.Context, m *record.Model) error {
+	if err := l.blobs.Delete(ctx, blobName(m)); err != nil {
+		return err
+	}
+	if m.Active && !l.pinned() {
+		l.radiographs.SetModel(nil)
+	}
+	m.Removed = true
+	m.Active = false
+	return l.db.Update(ctx, func(tx *store.Tx) error {
+		if err := tx.SaveModel(ctx, m); err != nil {
+			return err
+		}
+		return tx.DeleteJudgements(ctx, m.Name())
+	})
 }

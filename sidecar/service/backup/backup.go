@@ -18,7 +18,6 @@ import (
 	"example.com/akin/sidecar/record"
 	"example.com/akin/sidecar/service"
 	"example.com/akin/sidecar/store"
-	"example.com/akin/sidecar/store/blob"
 )
 
 var errCluster = errors.New("a cluster keeps nothing in its data folder; " +
@@ -30,6 +29,8 @@ var errCluster = errors.New("a cluster keeps nothing in its data folder; " +
 type Summary struct {
 	Images int   `json:"images"`
 	Bytes  int64 `json:"bytes"`
+	// MissingCopies lists those of the images that the backup has without their working copy.
+	MissingCopies []MissingCopy `json:"missing_copies,omitempty"`
 }
 
 // Create writes a backup of the configured data folder to a new file. The file appears only once it is whole.
@@ -44,11 +45,12 @@ func Create(ctx context.Context, cfg *config.Config, path string) (Summary, erro
 		return Summary{}, fmt.Errorf("%s exists, and is left alone", path)
 	}
 
-	content, sink := io.Pipe()
-	defer content.Close()
-	w := &writer{tar: tar.NewWriter(sink), data: cfg.Data}
-	go func() { sink.CloseWithError(w.writeAll(ctx)) }()
-	if err := blob.WriteFrom(path, content, 0o600); err != nil {
+	w := &writer{data: cfg.Data}
+	err := writeWhole(path, func(file io.Writer) error {
+		w.tar = tar.NewWriter(file)
+		return w.writeAll(ctx)
+	})
+	if err != nil {
 		return Summary{}, err
 	}
 	return w.summary, nil
@@ -64,11 +66,12 @@ type writer struct {
 // writeAll writes every entry, in an order that keeps the backup consistent while a server changes the folder.
 func (w *writer) writeAll(ctx context.Context) error {
 	// The snapshot is kept within the data folder, because it holds patient data and may be large.
-	scratch, err := os.MkdirTemp(w.data, store.SnapshotPrefix)
+	service.RemoveAbandonedWorkFolders(w.data, store.SnapshotPrefix)
+	scratch, err := service.NewWorkFolder(w.data, store.SnapshotPrefix)
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(scratch)
+	defer scratch.Close()
 
 	// The spool comes first. A pushed object moves on from there, so it is met at least once.
 	if err := w.addFolder(ctx, spool.FolderName, nil); err != nil {
@@ -77,7 +80,7 @@ func (w *writer) writeAll(ctx context.Context) error {
 
 	// The snapshot comes before the other files. Each file that it names was written before it was taken,
 	// and so is there to be copied, unless it has been deleted since.
-	snapshot := filepath.Join(scratch, store.FileName)
+	snapshot := filepath.Join(scratch.Path, store.FileName)
 	if err := store.Snapshot(ctx, filepath.Join(w.data, store.FileName), snapshot); err != nil {
 		return err
 	}
@@ -90,46 +93,22 @@ func (w *writer) writeAll(ctx context.Context) error {
 	}
 
 	// The database is the last entry, so a backup that has it is whole.
-	if err := w.addFile(scratch, store.FileName); err != nil {
+	if err := w.addFile(scratch.Path, store.FileName); err != nil {
 		return err
 	}
 	return w.tar.Close()
 }
 
-// addWorkingCopies adds the working copy of each image in a snapshot of the database.
-// It drops from the snapshot the images that have been deleted since it was taken.
-func (w *writer) addWorkingCopies(ctx context.Context, snapshot string) error {
-	db, err := store.Open(ctx, snapshot)
-	if err != nil {
-		return err
-	}
-	err = db.Pages(ctx, record.Selection{}, func(page []*record.Instance) error {
-		for _, instance := range page {
-			if err := w.addWorkingCopy(ctx, db, instance); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	return errors.Join(err, db.Close())
-}
-
-func (w *writer) addWorkingCopy(ctx context.Context, snapshot *store.Store, instance *record.Instance) error {
-	err := w.addFile(w.data, instance.WorkingCopyName())
-	if errors.Is(err, fs.ErrNotExist) {
-		return dropInstance(ctx, snapshot, instance)
-	}
-	if err != nil {
-		return err
-	}
-	w.summary.Images++
-	return nil
-}
-
-// dropInstance deletes an image from a snapshot, and withdraws its unsent reports there.
+// dropInstance deletes an image from a snapshot, and withdraws its unsent reports there. People's work on it stays.
 func dropInstance(ctx context.Context, snapshot *store.Store, instance *record.Instance) error {
 	return snapshot.Update(ctx, func(tx *store.Tx) error {
 		if err := tx.WithdrawReports(ctx, instance.Archive, instance.SOPInstanceUID); err != nil {
+			return err
+		}
+		if err := tx.SetStanding(ctx, instance.Archive, instance.SOPInstanceUID, record.ImageDeleted); err != nil {
+			return err
+		}
+		if err := tx.PictureLeft(ctx, instance); err != nil {
 			return err
 		}
 		return tx.DeleteInstance(ctx, instance)

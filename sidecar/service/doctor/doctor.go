@@ -43,6 +43,8 @@ type check struct {
 	try func(context.Context) (detail string, err error)
 	// remedy is the advice for a failure, unless [connectionRemedy] has better.
 	remedy string
+	// slow exempts from the timeout a check whose work grows with the catalogue.
+	slow bool
 }
 
 // checksFor lists the checks that a configuration calls for.
@@ -60,6 +62,8 @@ func checksFor(cfg *config.Config) []check {
 	}
 	if cfg.Clustered() {
 		checks = append(checks, databaseCheck(string(cfg.Database.URL)))
+	} else {
+		checks = append(checks, databaseFileCheck(cfg.Data))
 	}
 	if cfg.NATS.URL != "" {
 		checks = append(checks, natsCheck(cfg.NATS))
@@ -77,8 +81,11 @@ func checksFor(cfg *config.Config) []check {
 }
 
 func (c check) run(ctx context.Context) Result {
-	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
-	defer cancel()
+	if !c.slow {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, checkTimeout)
+		defer cancel()
+	}
 	detail, err := c.try(ctx)
 	if err == nil {
 		return Result{Check: c.name, OK: true, Detail: detail}

@@ -14,6 +14,7 @@ import (
 	"example.com/akin/sidecar/ingest/spool"
 	"example.com/akin/sidecar/radiographs/learning"
 	"example.com/akin/sidecar/service"
+	"example.com/akin/sidecar/store"
 )
 
 // These checks are of the machine that Akin runs on: its disk, its files and its ports.
@@ -63,6 +64,30 @@ func nearestExistingFolder(folder string) string {
 		}
 		folder = parent
 	}
+}
+
+func databaseFileCheck(data string) check {
+	return check{
+		name:   "database",
+		try:    func(ctx context.Context) (string, error) { return tryDatabaseFile(ctx, data) },
+		remedy: "if this user can read it, stop Akin, move the data folder aside, and run `akin restore` with the last backup",
+		slow:   true,
+	}
+}
+
+// tryDatabaseFile reads the whole SQLite file, and checks its structure.
+func tryDatabaseFile(ctx context.Context, data string) (string, error) {
+	if err := service.CheckDatabaseNotLost(data); err != nil {
+		return "", err
+	}
+	if !service.Exists(data) {
+		return "none yet; the first start makes it", nil
+	}
+	path := filepath.Join(data, store.FileName)
+	if err := store.VerifyFile(ctx, path); err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	return path + " is sound", nil
 }
 
 func hierarchyCheck(path string) check {

@@ -16,7 +16,8 @@ import (
 type Store interface {
 	// Put returns once the object can no longer be lost.
 	Put(ctx context.Context, name string, data []byte) error
-	// Get returns an error that matches [fs.ErrNotExist] if there is no such object.
+	// Get returns an error that matches [fs.ErrNotExist] if there is no such object,
+	// and one that matches [fs.ErrInvalid] if the store itself finds that the object is corrupt.
 	Get(ctx context.Context, name string) ([]byte, error)
 	// Delete removes an object, if it exists.
 	Delete(ctx context.Context, name string) error

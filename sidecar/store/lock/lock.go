@@ -32,6 +32,8 @@ type Table struct {
 // peers keeps other processes out of a lock that this process has taken.
 type peers interface {
 	tryLock(ctx context.Context, name string) (held context.Context, unlock func(), err error)
+	announce(ctx context.Context, name string)
+	announced(ctx context.Context, name string) (bool, error)
 	close()
 }
 

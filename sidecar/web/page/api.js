@@ -25,7 +25,7 @@ export function hasStatus(error, status) {
 }
 
 /** @typedef {Record<string, string | number | boolean | undefined | null>} Query */
-/** @typedef {{query?: Query, body?: object, signal?: AbortSignal}} Options */
+/** @typedef {{query?: Query, body?: object, version?: string, signal?: AbortSignal}} Options */
 
 /**
  * Returns "?name=value&…" without the empty values, or "" if none is left.
@@ -45,17 +45,21 @@ export function queryString(query) {
 /**
  * Sends a request and returns the response. It throws a Problem unless the request succeeded or was aborted.
  * @param {string} route the method and the path, such as "GET /status"
- * @param {Options} options a body that is not a FormData is sent as JSON
+ * @param {Options} options a body that is not a FormData is sent as JSON, and a version as If-Match
  */
-export async function request(route, { query = {}, body, signal } = {}) {
+export async function request(route, { query = {}, body, version, signal } = {}) {
   const [method, path] = route.split(" ");
+  const headers = new Headers();
   /** @type {RequestInit} */
-  const init = { method, signal };
+  const init = { method, headers, signal };
+  if (version) {
+    headers.set("If-Match", `"${version}"`);
+  }
   if (body instanceof FormData) {
     init.body = body;
   } else if (body !== undefined) {
     init.body = JSON.stringify(body);
-    init.headers = { "Content-Type": "application/json" };
+    headers.set("Content-Type", "application/json");
   }
 
   let response;

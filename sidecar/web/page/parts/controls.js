@@ -105,23 +105,28 @@ export function openDialog(title, className, ...children) {
  * @param {Child} options.content
  * @param {string} options.submitText
  * @param {(values: Record<string, string>) => Promise<unknown>} options.onSubmit
+ * @param {(error: unknown) => Child} [options.noticeOf] presents a failure
  */
-export function formDialog({ title, content, submitText, onSubmit }) {
+export function formDialog({ title, content, submitText, onSubmit, noticeOf = errorNotice }) {
   const errorArea = h("div");
   const submitButton = h("button", { class: "primary" }, submitText);
   const form = h("form", { class: "stack" }, content, errorArea, h("div", { class: "row end" }, submitButton));
   const dialog = openDialog(title, "ask", form);
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
+    if (submitButton.disabled) {
+      return;
+    }
     submitButton.disabled = true;
     try {
       await onSubmit(formValues(form));
       dialog.close();
     } catch (error) {
-      setContent(errorArea, errorNotice(error));
+      setContent(errorArea, noticeOf(error));
     }
     submitButton.disabled = false;
   });
+  return dialog;
 }
 
 /**

@@ -27,7 +27,7 @@ export function failuresPanel(screenSignal) {
 
   /** @param {Akin.Failure} failure */
   function failureRow({ archive, subject, stage, cause, at }) {
-    const outcome = stage === "index" ? "not indexed" : "report refused";
+    const outcome = stage === "index" ? "not indexed" : "report not in the archive";
     const retryButton = actionButton("Retry", () => retry({ archive, subject }), { "aria-label": `Retry ${subject}` });
     return h(
       "tr",

@@ -1,10 +1,11 @@
 // The findings of a colposcopy, such as histology and HPV status, and the dialog that edits them.
 
-import { callOnImage } from "../api.js";
 import { h, setContent } from "../dom.js";
+import { about, Edit } from "../edit.js";
 import { hasRole } from "../site.js";
 import { humanize } from "../words.js";
-import { actionButton, field, formDialog, select } from "./controls.js";
+import { editDialog } from "./conflict.js";
+import { actionButton, field, select } from "./controls.js";
 import { factList, section } from "./layout.js";
 
 /** The stages of an examination, at any of which a photograph may be taken. */
@@ -20,21 +21,34 @@ export function findingsPanel(initialRecord, onSaved) {
   let record = initialRecord;
   const panel = h("div", { class: "findings" });
 
+  /** @param {Akin.Image} changed */
+  function showRecord(changed) {
+    record = changed;
+    draw();
+    onSaved(record);
+  }
+
   /** @param {Akin.Cervigram} cervigram */
   function openEditDialog(cervigram) {
-    formDialog({
+    // The findings and the stage are saved apart, and each only if the user has changed it.
+    const findingsEdit = new Edit(record, about("findings"));
+    const stageEdit = new Edit(record, about("stage"));
+    const saved = { findings: cervigram.findings, stage: cervigram.stage };
+    editDialog({
       title: "Findings",
       content: findingsFields(cervigram),
       submitText: "Save",
       async onSubmit({ histology, hpv, note, swede, stage }) {
         const findings = { histology, hpv, note, swede_score: swede ? Number(swede) : undefined };
-        record = await callOnImage(record, "PUT /findings", { body: findings });
-        if (stage !== cervigram.stage) {
-          record = await callOnImage(record, "PUT /stage", { body: { stage } });
+        if (!sameFindings(findings, saved.findings)) {
+          showRecord(await findingsEdit.send("PUT /findings", findings));
+          saved.findings = findings;
         }
-        draw();
-        onSaved(record);
+        if (stage !== saved.stage) {
+          showRecord(await stageEdit.send("PUT /stage", { stage }));
+        }
       },
+      onTheirs: showRecord,
     });
   }
 
@@ -58,6 +72,15 @@ export function findingsPanel(initialRecord, onSaved) {
 
   draw();
   return panel;
+}
+
+/**
+ * @param {Akin.Findings} a
+ * @param {Akin.Findings} b
+ */
+function sameFindings(a, b) {
+  const names = /** @type {const} */ (["histology", "hpv", "swede_score", "note"]);
+  return names.every((name) => (a[name] ?? "") === (b[name] ?? ""));
 }
 
 /** @param {Akin.Cervigram} cervigram */

@@ -2,12 +2,15 @@
 
 import { call, callOnImage, uploadForm } from "../api.js";
 import { h, setContent } from "../dom.js";
+import { Conflict, Edit } from "../edit.js";
 import { hasRole, takesReports } from "../site.js";
 import { clockPosition, humanize } from "../words.js";
-import { actionButton, field, formDialog, select } from "./controls.js";
+import { conflictNotice, editDialog } from "./conflict.js";
+import { actionButton, field, select } from "./controls.js";
 import { sketchEditor } from "./editor.js";
 import { section } from "./layout.js";
 import { showToast, warningNotice } from "./notice.js";
+import { outlines, photograph } from "./outlines.js";
 import { Sketch } from "./sketch.js";
 import { reportLine } from "./tag.js";
 
@@ -43,6 +46,10 @@ export const regionTypes = [
 export function markingPanel(subject, size, onChange) {
   /** @type {Akin.Marking | undefined} the stored marking from which the sketch was loaded */
   let opened;
+  /** @type {Edit | undefined} it keeps the record from which the sketch was loaded, whatever is fetched later */
+  let sketchEdit;
+  /** @type {Conflict | undefined} why the sketch could not be saved */
+  let conflict;
   /** @type {Akin.Outlines | undefined} a proposal that the user asked for, and has not yet accepted or discarded */
   let pendingProposal;
   /** @type {Akin.Position[]} the clock position of each of the sketch's regions, which only the API works out */
@@ -57,7 +64,7 @@ export function markingPanel(subject, size, onChange) {
   const panel = h("div", { class: "marking" });
 
   function storedMarkings() {
-    return subject.record?.cervigram?.markings ?? [];
+    return markingsOf(subject.record);
   }
 
   function ownMarking() {
@@ -67,6 +74,8 @@ export function markingPanel(subject, size, onChange) {
   /** @param {Akin.Marking | undefined} marking */
   function openMarking(marking) {
     opened = marking;
+    sketchEdit = subject.record && new Edit(subject.record, concernsSketch);
+    conflict = undefined;
     pendingProposal = undefined;
     positions = marking?.regions ?? [];
     sketch.load(marking?.marking);
@@ -75,6 +84,24 @@ export function markingPanel(subject, size, onChange) {
 
   function openDefaultMarking() {
     openMarking(ownMarking() ?? storedMarkings()[0]);
+  }
+
+  /** @param {Akin.Image} record */
+  function reopen(record) {
+    subject.record = record;
+    openDefaultMarking();
+    onChange();
+  }
+
+  /**
+   * Tells whether an entry of the history is about a marking that saving the sketch would replace.
+   * @param {Akin.HistoryEntry} entry
+   * @param {Akin.Image} latest
+   */
+  function concernsSketch(entry, latest) {
+    const markings = [...markingsOf(latest), ...markingsOf(sketchEdit?.record)];
+    const replaced = markings.filter((marking) => marking.own || (marking.proposal && marking.id === opened?.id));
+    return replaced.some((marking) => isAbout(entry, marking));
   }
 
   /** Follows a change that was made to the sketch's marking from this panel, and not in the editor. */
@@ -105,13 +132,34 @@ export function markingPanel(subject, size, onChange) {
   /**
    * Confirms the stored proposal that is open, or else saves the sketch as the user's own marking.
    * Another person's marking stays as it is, even if the sketch began as that.
-   * @param {Akin.Image} record
+   * @param {Edit} edit
    */
-  async function save(record) {
-    const route = opened?.proposal && opened.editable ? `PUT /markings/${opened.id}` : "POST /markings";
-    subject.record = await callOnImage(record, route, { body: sketch.marking });
+  async function save(edit) {
+    const stored = opened && findAgain(opened, edit.record);
+    const route = stored?.proposal && stored.editable ? `PUT /markings/${stored.id}` : "POST /markings";
+    try {
+      subject.record = await edit.send(route, sketch.marking);
+    } catch (error) {
+      if (!(error instanceof Conflict)) {
+        throw error;
+      }
+      conflict = error;
+      draw();
+      return;
+    }
     openDefaultMarking();
     showToast("The marking is saved.");
+  }
+
+  /** @param {Conflict} shown */
+  function sketchConflictNotice(shown) {
+    const theirs = shown.theirs?.marking;
+    const drawn = theirs && outlines({ ...theirs, regions: theirs.regions ?? [] }, { proposed: false });
+    return conflictNotice(shown, {
+      takeTheirs: reopen,
+      sendAgain: () => save(shown.edit),
+      illustration: drawn && h("div", { class: "stage" }, photograph(subject.picture, size, drawn)),
+    });
   }
 
   /**
@@ -119,15 +167,17 @@ export function markingPanel(subject, size, onChange) {
    * @param {Akin.Marking} marking
    */
   function openDeleteDialog(record, marking) {
-    formDialog({
+    const edit = new Edit(record, (entry) => isAbout(entry, marking));
+    editDialog({
       title: "Delete this marking?",
       content: h("p", {}, `The marking by ${marking.author} is deleted, and any report of it is withdrawn.`),
       submitText: "Delete",
+      overruleText: "Delete all the same",
       async onSubmit() {
-        subject.record = await callOnImage(record, `DELETE /markings/${marking.id}`);
-        openDefaultMarking();
-        onChange();
+        const stored = findAgain(marking, edit.record);
+        reopen(stored ? await edit.send(`DELETE /markings/${stored.id}`) : edit.record);
       },
+      onTheirs: reopen,
     });
   }
 
@@ -178,8 +228,9 @@ export function markingPanel(subject, size, onChange) {
     return opened && reportLine(latest ?? opened);
   }
 
-  /** @param {Akin.Image} record */
-  function saveRow(record) {
+  /** @param {Edit} edit */
+  function saveRow(edit) {
+    const { record } = edit;
     const marking = opened;
     const isProposal = marking?.proposal ?? false;
     const hasSomethingToSave = sketch.edited || isProposal;
@@ -189,7 +240,7 @@ export function markingPanel(subject, size, onChange) {
     return h(
       "div",
       { class: "row" },
-      actionButton(saveText, () => save(record), { class: "primary", disabled: !canSave }),
+      actionButton(saveText, () => save(edit), { class: "primary", disabled: !canSave }),
       marking?.editable && actionButton(deleteText, () => openDeleteDialog(record, marking)),
       saveState(),
     );
@@ -207,7 +258,6 @@ export function markingPanel(subject, size, onChange) {
   }
 
   function markingSection() {
-    const { record } = subject;
     return section(
       "Marking",
       actionButton("Propose", requestProposal),
@@ -215,7 +265,8 @@ export function markingPanel(subject, size, onChange) {
       originWarning(),
       regionList(sketch.marking, positions, commitAndDraw),
       sketch.marking.os && axisSlider(sketch, editor.draw),
-      record && hasRole("annotator") && saveRow(record),
+      conflict && sketchConflictNotice(conflict),
+      sketchEdit && hasRole("annotator") && saveRow(sketchEdit),
     );
   }
 
@@ -234,6 +285,32 @@ export function markingPanel(subject, size, onChange) {
 
   openDefaultMarking();
   return { sketch, elements: [...editor.elements, panel], draw, offerPositions };
+}
+
+/** @param {Akin.Image | undefined} record */
+function markingsOf(record) {
+  return record?.cervigram?.markings ?? [];
+}
+
+/**
+ * Returns a marking as another record of its image has it, where its ID may differ.
+ * @param {Akin.Marking} marking
+ * @param {Akin.Image} record
+ */
+function findAgain(marking, record) {
+  return markingsOf(record).find((other) => other.author === marking.author && other.object_uid === marking.object_uid);
+}
+
+/**
+ * Tells whether an entry of the history may be about a marking. One from the archive can only be dismissed.
+ * @param {Akin.HistoryEntry} entry
+ * @param {Akin.Marking} marking
+ */
+function isAbout(entry, marking) {
+  if (marking.object_uid) {
+    return entry.subject === "dismissal";
+  }
+  return entry.subject === "marking" && entry.author === marking.author;
 }
 
 /**

@@ -1,10 +1,10 @@
 // The dialog in which a person corrects a tag: one search box over the terms of all four axes of the IRMA code.
 
-import { callOnImage } from "../api.js";
 import { h, setContent } from "../dom.js";
+import { about, Edit } from "../edit.js";
 import { site, takesReports } from "../site.js";
 import { capitalize, patientName } from "../words.js";
-import { formDialog } from "./controls.js";
+import { editDialog } from "./conflict.js";
 import { mutedParagraph } from "./layout.js";
 
 // A code such as 1121-127-700-500 has one part for each axis. A * stands for a position that is not known.
@@ -48,8 +48,10 @@ function meaningOf(axis, part) {
 /**
  * @param {Akin.Image} record
  * @param {(record: Akin.Image) => void} onCorrected
+ * @param {(record: Akin.Image) => void} onTheirs is called if the user takes someone else's correction instead
  */
-export function openTagPicker(record, onCorrected) {
+export function openTagPicker(record, onCorrected, onTheirs) {
+  const edit = new Edit(record, about("correction"));
   const originalParts = record.annotation?.code.split("-") ?? unknownParts;
   let parts = [...originalParts];
   /** @type {Akin.Term[]} */
@@ -105,8 +107,7 @@ export function openTagPicker(record, onCorrected) {
   /** @param {KeyboardEvent} event */
   function onKeyDown(event) {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
-      const saveButton = searchBox.closest("form")?.querySelector("button");
-      saveButton?.click();
+      searchBox.closest("form")?.requestSubmit();
       return;
     }
     if (matches.length === 0) {
@@ -170,7 +171,7 @@ export function openTagPicker(record, onCorrected) {
     if (hasSearchWords()) {
       throw new Error("choose a term from the list, or clear the search box");
     }
-    const corrected = await callOnImage(record, "PUT /correction", { body: { code: parts.join("-") } });
+    const corrected = await edit.send("PUT /correction", { code: parts.join("-") });
     onCorrected(corrected);
   }
 
@@ -178,11 +179,12 @@ export function openTagPicker(record, onCorrected) {
   const consequence = isReported
     ? mutedParagraph("A report in your name goes into the record of ", h("bdi", {}, patientName(record)), ".")
     : mutedParagraph("The tag changes in Akin only.");
-  formDialog({
+  editDialog({
     title: "Correct the tag",
     content: [searchBox, matchList, h("table", { class: "axes" }, axisRows), consequence],
     submitText: isReported ? "Save and report" : "Save",
     onSubmit: save,
+    onTheirs,
   });
   draw();
 }

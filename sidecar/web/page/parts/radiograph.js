@@ -2,10 +2,12 @@
 
 import { search } from "../api.js";
 import { h, setContent } from "../dom.js";
+import { about, Edit } from "../edit.js";
 import { followReports } from "../polling.js";
-import { hasRole } from "../site.js";
+import { hasRole, takesReports } from "../site.js";
 import { capitalize } from "../words.js";
 import { caseCards } from "./cases.js";
+import { editDialog } from "./conflict.js";
 import { actionButton, checkbox, formValues, liveForm } from "./controls.js";
 import {
   archiveField,
@@ -49,15 +51,39 @@ export function radiographView(subject, screenSignal) {
     showToast("The tag is saved.");
   }
 
+  /** @param {Akin.Image} record */
+  function openWithdrawalDialog(record) {
+    const edit = new Edit(record, about("correction"));
+    const author = h("bdi", {}, record.annotation?.corrected_by);
+    const reportNote = takesReports(record.archive) && " Its report in the archive is superseded.";
+    editDialog({
+      title: "Withdraw the correction?",
+      content: h("p", {}, "The correction by ", author, " is taken back, and stays in the history.", reportNote),
+      submitText: "Withdraw",
+      overruleText: "Withdraw theirs",
+      async onSubmit() {
+        showRecord(await edit.send("DELETE /correction"));
+        showToast("The correction is withdrawn.");
+      },
+      onTheirs: showRecord,
+    });
+  }
+
+  /** @param {Akin.Image} record */
+  function tagButtons(record) {
+    const tag = record.annotation;
+    return [
+      tag?.corrected_by && actionButton("Withdraw", () => openWithdrawalDialog(record)),
+      actionButton(tag ? "Correct" : "Tag", () => openTagPicker(record, onCorrected, showRecord)),
+    ];
+  }
+
   /** @param {Akin.Annotation | undefined} tag */
   function showTag(tag) {
     const { record } = subject;
-    let correctButton;
-    if (record && hasRole("annotator")) {
-      correctButton = actionButton(tag ? "Correct" : "Tag", () => openTagPicker(record, onCorrected));
-    }
+    const buttons = record && hasRole("annotator") && tagButtons(record);
     const details = tag ? tagDetails(tag) : mutedParagraph("This image has no tag.");
-    const tagSection = section("Tag", correctButton, details, record && reportLine(record));
+    const tagSection = section("Tag", buttons, details, record && reportLine(record));
     setContent(tagArea, tagSection, record && headerSection(record.header));
     setContent(neighboursArea, neighboursSection(tag?.neighbours ?? [], reference));
   }

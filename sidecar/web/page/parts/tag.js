@@ -11,8 +11,14 @@ const badges = {
   // These are the states of a report.
   sent: { text: "Reported", tone: "good" },
   pending: { text: "Sending" },
-  failed: { text: "Report refused", tone: "bad" },
-  withdrawn: { text: "Withdrawn" },
+  // The archive has refused a failed report, or has lost it.
+  failed: { text: "Report not in the archive", tone: "bad" },
+  withdrawn: { text: "Not reported" },
+
+  // These are the states of a report that only takes an earlier one back.
+  withdrawal_sent: { text: "Report withdrawn" },
+  withdrawal_pending: { text: "Withdrawing the report" },
+  withdrawal_failed: { text: "Withdrawal not in the archive", tone: "bad" },
 
   // These are the reasons why a report is held back.
   unsure: { text: "Unsure", tone: "warn" },
@@ -24,12 +30,25 @@ const badges = {
   not_asked: { text: "In Akin only" },
 };
 
+/** @type {Record<string, string>} these say what a reader finds in the archive, by the state of a withdrawal */
+const withdrawalNotes = {
+  withdrawal_sent: "The earlier report no longer holds, and the archive has a withdrawal of it.",
+  withdrawal_pending: "The earlier report no longer holds, and its withdrawal is on the way to the archive.",
+  withdrawal_failed: "The earlier report no longer holds, but the archive lacks its withdrawal.",
+};
+
+/** @param {Akin.Reported["report"]} report */
+function stateOf(report) {
+  const withdrawalState = `withdrawal_${report?.state}`;
+  return report?.is_withdrawal && withdrawalState in badges ? withdrawalState : report?.state;
+}
+
 /**
  * Returns a badge that says why a report is held back, or else what state it is in.
  * @param {Akin.Reported} reported
  */
 export function reportBadge({ report, held }) {
-  const state = held?.reason ?? report?.state;
+  const state = held?.reason ?? stateOf(report);
   if (!state) {
     return undefined;
   }
@@ -46,10 +65,10 @@ export function reportLine(reported) {
   if (!report && !held) {
     return undefined;
   }
-  const detail = held?.detail ?? report?.error;
-  const hasEarlierReport = held && report?.state === "sent";
-  const earlierNote = hasEarlierReport && " The archive holds an earlier report.";
-  const explanation = detail && h("span", { class: "muted" }, withCodeSpans(asSentence(detail)), earlierNote);
+  const state = stateOf(report) ?? "";
+  const earlierNote = held && state === "sent" ? "The archive holds an earlier report." : withdrawalNotes[state];
+  const sentences = [held?.detail, earlierNote, report?.error].flatMap((text) => (text ? [asSentence(text)] : []));
+  const explanation = sentences.length > 0 && h("span", { class: "muted" }, withCodeSpans(sentences.join(" ")));
   return h("p", { class: "report" }, reportBadge(reported), explanation);
 }
 

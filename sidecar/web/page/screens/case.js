@@ -3,6 +3,8 @@
 import { callOnImage, hasStatus } from "../api.js";
 import { h, setContent } from "../dom.js";
 import { cervigramView } from "../parts/cervigram.js";
+import { actionButton } from "../parts/controls.js";
+import { openHistory } from "../parts/history.js";
 import { emptyState, errorText } from "../parts/notice.js";
 import { pictureSizes, pictureURL } from "../parts/picture.js";
 import { radiographView } from "../parts/radiograph.js";
@@ -77,6 +79,7 @@ function caseHeading(record) {
     { class: "row head" },
     h("h1", {}, h("bdi", {}, patientName(record))),
     h("span", { class: "muted grow" }, details),
+    actionButton("History", () => openHistory(record), { class: "quiet" }),
     !framed && viewerLink(record, "Open in the viewer"),
   );
 }

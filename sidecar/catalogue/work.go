@@ -1,0 +1,195 @@
+package catalogue
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"slices"
+	"time"
+
+	"example.com/akin/sidecar/record"
+	"example.com/akin/sidecar/store"
+)
+
+// MakeWork returns new work, for an image or for others that are bound up with it. It runs in the transaction that
+// saves the work, and is given the image's present record.
+type MakeWork func(ctx context.Context, q store.Queries, present *record.Instance) ([]*record.Work, error)
+
+// WorkOn returns the maker of one piece of work on an image.
+func WorkOn(topic string, act record.Act) MakeWork {
+	return func(_ context.Context, _ store.Queries, present *record.Instance) ([]*record.Work, error) {
+		return []*record.Work{record.NewWork(present, topic, act)}, nil
+	}
+}
+
+// ErrSavedButGone tells that there is no record to show of work that has been saved. It is a [record.ErrNotFound].
+var ErrSavedButGone = fmt.Errorf(
+	"the change is saved with the picture, but the image has just left its archive: %w", record.ErrNotFound)
+
+// AddWork saves what a person has said about an image, and returns the image's record once that shows it.
+// It is refused with a [record.Overtaken] if it would take the place of something that the person has not seen.
+func (c *Catalogue) AddWork(
+	ctx context.Context, image *record.Instance, by record.Editor, makeWork MakeWork,
+) (*record.Instance, error) {
+	signed := func(ctx context.Context, q store.Queries, present *record.Instance) ([]*record.Work, error) {
+		work, err := makeWork(ctx, q, present)
+		if err != nil {
+			return nil, err
+		}
+		return work, sign(ctx, q, present, work, by)
+	}
+
+	var behind []int64
+	err := c.db.Update(ctx, func(tx *store.Tx) error {
+		present, err := tx.InstanceByID(ctx, image.ID)
+		if err != nil {
+			return err
+		}
+		if present.Pixels != image.Pixels {
+			return record.Conflict("the image has just been replaced; look at it again")
+		}
+		err = checkBlocklist(ctx, tx.Queries, present.Archive, present.SOPInstanceUID, present.PatientKey())
+		if err != nil {
+			return err
+		}
+		behind, err = saveWork(ctx, tx, present, signed)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	// The work is saved, so it must show even if the caller has hung up.
+	if err := c.catchUp(context.WithoutCancel(ctx), behind); err != nil {
+		return nil, err
+	}
+	changed, err := c.db.InstanceByID(ctx, image.ID)
+	if errors.Is(err, record.ErrNotFound) {
+		return nil, ErrSavedButGone
+	}
+	return changed, err
+}
+
+// sign checks new work against what its maker has seen, and gives it their name and the time.
+func sign(ctx context.Context, q store.Queries, i *record.Instance, work []*record.Work, by record.Editor) error {
+	history, err := q.History(ctx, i.Archive, i.Pixels)
+	if err != nil {
+		return err
+	}
+	history = history.For(i)
+	now := time.Now().UTC()
+	for _, w := range work {
+		if err := by.Seen.Check(i, history, w.Topic); err != nil {
+			return err
+		}
+		w.By = by.Name
+		w.At = now
+		// New work must come last, even if another machine's clock is ahead.
+		if latest := history.Latest(w.Topic); latest != nil && !latest.At.Before(now) {
+			w.At = latest.At.Add(time.Millisecond)
+		}
+	}
+	return nil
+}
+
+// saveWork returns the IDs of the images that must follow.
+func saveWork(ctx context.Context, tx *store.Tx, i *record.Instance, makeWork MakeWork) (behind []int64, err error) {
+	work, err := makeWork(ctx, tx.Queries, i)
+	if err != nil {
+		return nil, err
+	}
+	for _, w := range work {
+		ids, err := tx.SaveWork(ctx, w)
+		if err != nil {
+			return nil, err
+		}
+		behind = append(behind, ids...)
+	}
+	return behind, nil
+}
+
+// History returns all that people have said that holds for an image, oldest first.
+func (c *Catalogue) History(ctx context.Context, i *record.Instance) (record.History, error) {
+	history, err := c.db.History(ctx, i.Archive, i.Pixels)
+	// What has no time is a note of Akin's own.
+	return slices.DeleteFunc(history.For(i), func(w *record.Work) bool { return w.At.IsZero() }), err
+}
+
+// DeleteAbsentWork removes the work on the pictures that have been out of the catalogue for longer than it is kept.
+func (c *Catalogue) DeleteAbsentWork(ctx context.Context, now time.Time) error {
+	return c.db.DeleteAbsentWork(ctx, now.AddDate(0, 0, -c.cfg.AbsentWorkDays))
+}
+
+// carryWork gives a picture that is new to the catalogue the work that is stored under another name for it.
+// The previous record of its UID may be empty.
+func (c *Catalogue) carryWork(ctx context.Context, previous, i *record.Instance, workingCopy image.Image) error {
+	work, err := c.workOnRecompressed(ctx, previous, i, workingCopy)
+	if err != nil {
+		return err
+	}
+	// Up to schema 9, the correction of a deleted image was kept under the name of its working copy, which is a hash.
+	// So it can only be taken up when the image returns.
+	keptCorrections := c.db.Notes("corrections")
+	var kept record.Act
+	wasKept, err := keptCorrections.Get(ctx, i.WorkingCopyName(), &kept)
+	if wasKept {
+		work = append(work, record.NewWork(i, record.TagTopic, kept))
+	}
+	if err != nil || len(work) == 0 {
+		return err
+	}
+
+	err = c.db.Update(ctx, func(tx *store.Tx) error {
+		_, err := saveWork(ctx, tx, i, func(ctx context.Context, q store.Queries, _ *record.Instance) ([]*record.Work, error) {
+			return notYetStored(ctx, q, work)
+		})
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return keptCorrections.Put(ctx, map[string]any{i.WorkingCopyName(): nil})
+}
+
+// workOnRecompressed returns a copy of the work on the previous picture of a UID, if the new one looks the same.
+func (c *Catalogue) workOnRecompressed(
+	ctx context.Context, previous, i *record.Instance, workingCopy image.Image,
+) ([]*record.Work, error) {
+	if previous.LastWork == 0 || previous.Size() != i.Size() {
+		return nil, nil
+	}
+	// Without the earlier copy there is no proof, and the work stays with the earlier pixels.
+	earlier, unreadable := c.WorkingCopy(ctx, previous)
+	if unreadable != nil || !record.SamePicture(earlier, workingCopy) {
+		return nil, ctx.Err()
+	}
+	work, err := c.db.History(ctx, previous.Archive, previous.Pixels)
+	for _, w := range work {
+		w.Pixels = i.Pixels
+	}
+	return work, err
+}
+
+// notYetStored leaves out the work that a picture's history already has, so that nothing is copied twice.
+func notYetStored(ctx context.Context, q store.Queries, work []*record.Work) ([]*record.Work, error) {
+	var missing []*record.Work
+	for _, w := range work {
+		history, err := q.History(ctx, w.Archive, w.Pixels)
+		if err != nil {
+			return nil, err
+		}
+		if !history.Has(w) {
+			missing = append(missing, w)
+		}
+	}
+	return missing, nil
+}
+
+// findImage returns the record of an image, or nil if the catalogue does not have it.
+func findImage(ctx context.Context, q store.Queries, archive, uid string) (*record.Instance, error) {
+	i, err := q.Instance(ctx, archive, uid)
+	if errors.Is(err, record.ErrNotFound) {
+		return nil, nil
+	}
+	return i, err
+}

@@ -1,0 +1,85 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"example.com/akin/sidecar/record"
+)
+
+const selectWork = `SELECT id, archive, pixels, patient, study, image_uid, topic, act FROM work`
+
+// ofPicture selects the rows of one picture. The index of archives would lead to far more rows than that of pixels.
+const ofPicture = `pixels = $1 AND archive` + unindexed + ` = $2`
+
+// pictureIsAbsent holds for the work on a picture that no image in the catalogue has.
+const pictureIsAbsent = `NOT EXISTS (SELECT 1` + imagesOfWork + `)`
+
+const imagesOfWork = ` FROM instances i WHERE i.pixels = work.pixels AND i.archive` + unindexed + ` = work.archive`
+
+func workFields(w *record.Work) []any {
+	return []any{&w.ID, &w.Archive, &w.Pixels, &w.Patient, &w.Study, &w.ImageUID, &w.Topic, asJSON{&w.Act}}
+}
+
+// History returns all the work on a picture in an archive.
+func (q Queries) History(ctx context.Context, archive, pixels string) (record.History, error) {
+	work, err := queryAll(ctx, q, workFields, selectWork+` WHERE `+ofPicture, pixels, archive)
+	return record.NewHistory(work), err
+}
+
+// FindingsOf returns the findings that were given for an examination, on any of its pictures.
+func (q Queries) FindingsOf(ctx context.Context, archive, patientKey, study string) (record.History, error) {
+	const query = selectWork + ` WHERE study = $1 AND patient = $2 AND archive = $3 AND topic = $4`
+	work, err := queryAll(ctx, q, workFields, query, study, patientKey, archive, record.FindingsTopic)
+	return record.NewHistory(work), err
+}
+
+// SaveWork adds to the history of a picture. It marks the images that have the picture as behind, and returns their IDs.
+func (tx *Tx) SaveWork(ctx context.Context, w *record.Work) (behind []int64, err error) {
+	const insert = `INSERT INTO work (archive, pixels, patient, study, image_uid, topic, act, last_patient, last_seen)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $3, $8)`
+	now := time.Now().UnixMilli()
+	err = tx.exec(ctx, insert, w.Archive, w.Pixels, w.Patient, w.Study, w.ImageUID, w.Topic, asJSON{w.Act}, now)
+	if err != nil {
+		return nil, err
+	}
+	const mark = `UPDATE instances SET behind = TRUE WHERE ` + ofPicture + ` RETURNING id`
+	return queryValues[int64](ctx, tx.Queries, mark, w.Pixels, w.Archive)
+}
+
+// LastWork returns the greatest ID of the work on a picture, or 0.
+func (q Queries) LastWork(ctx context.Context, archive, pixels string) (int64, error) {
+	return queryValue[int64](ctx, q, `SELECT COALESCE(MAX(id), 0) FROM work WHERE `+ofPicture, pixels, archive)
+}
+
+// MarkBehind notes that an image's record or reports must be looked at again.
+func (tx *Tx) MarkBehind(ctx context.Context, instanceID int64) error {
+	return tx.exec(ctx, `UPDATE instances SET behind = TRUE WHERE id = $1`, instanceID)
+}
+
+// PictureLeft notes when, and as whose, an image's picture left the catalogue. Its work is kept from then on for a time.
+func (tx *Tx) PictureLeft(ctx context.Context, i *record.Instance) error {
+	const statement = `UPDATE work SET last_patient = $3, last_seen = $4 WHERE ` + ofPicture
+	return tx.exec(ctx, statement, i.Pixels, i.Archive, i.PatientKey(), time.Now().UnixMilli())
+}
+
+// DeleteAbsentWork removes the work on the pictures that have been absent since before a time.
+func (s *Store) DeleteAbsentWork(ctx context.Context, before time.Time) error {
+	return s.exec(ctx, `DELETE FROM work WHERE last_seen < $1 AND `+pictureIsAbsent, before.UnixMilli())
+}
+
+// deleteWorkOf removes a patient's findings, and the work on the pictures that were last theirs. Their images must have
+// been removed before. Work on a picture that is now another patient's stays, under that patient's key alone.
+func (tx *Tx) deleteWorkOf(ctx context.Context, patientKey string) error {
+	for _, statement := range []string{
+		`DELETE FROM work WHERE patient = $1 AND topic = '` + record.FindingsTopic + `'`,
+		`DELETE FROM work WHERE last_patient = $1 AND ` + pictureIsAbsent,
+		`UPDATE work SET last_patient = (SELECT MIN(i.patient)` + imagesOfWork + `) WHERE last_patient = $1`,
+		`UPDATE work SET patient = last_patient, study = '', image_uid = '' WHERE patient = $1`,
+	} {
+		if err := tx.exec(ctx, statement, patientKey); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,49 @@
+// The history of an image: all that people have said of its picture.
+
+import { callOnImage } from "../api.js";
+import { h } from "../dom.js";
+import { findingsLine, humanize, joinWithDots, localTime } from "../words.js";
+import { openDialog } from "./controls.js";
+import { mutedParagraph } from "./layout.js";
+
+/** @param {Akin.Summary} image */
+export async function openHistory(image) {
+  /** @type {Akin.History} */
+  const { entries } = await callOnImage(image, "GET /history");
+  if (entries.length === 0) {
+    openDialog("History", "ask", mutedParagraph("No one has corrected, marked or described this image."));
+    return;
+  }
+  const items = entries.map((entry) => {
+    const who = h("bdi", {}, entry.by || "Name not kept");
+    return h("li", {}, h("p", {}, describeEntry(entry)), mutedParagraph(who, " · ", localTime(entry.at)));
+  });
+  openDialog("History", "ask", h("ol", { class: "history" }, items));
+}
+
+/**
+ * Puts what a person has said in words.
+ * @param {Akin.HistoryEntry} entry
+ */
+export function describeEntry(entry) {
+  if (entry.subject === "dismissal") {
+    return "A marking from the archive was set aside";
+  }
+  const subject = entry.subject === "marking" ? `Marking by ${entry.author || "no name"}` : humanize(entry.subject);
+  return entry.withdrawn ? `${subject} withdrawn` : `${subject}: ${describeValue(entry)}`;
+}
+
+/** @param {Akin.HistoryEntry} entry */
+function describeValue({ code, meaning, marking, stage, findings }) {
+  if (marking) {
+    const types = (marking.regions ?? []).map((region) => region.type.replaceAll("_", " "));
+    return types.join(", ") || "no region";
+  }
+  if (findings) {
+    return joinWithDots(findingsLine(findings), findings.note) || "none";
+  }
+  if (stage) {
+    return stage.replaceAll("_", " ");
+  }
+  return `${meaning} (${code})`;
+}
