@@ -144,6 +144,7 @@ linters:
             - example.com/akin/sidecar/store
             - example.com/akin/sidecar/archive
             - example.com/akin/sidecar/outbox
+            - example.com/akin/sidecar/radiographs/header
           deny: [{pkg: example.com/akin/sidecar, desc: "the outbox is below the catalogue, and knows no kind of image"}]
         catalogue:
           list-mode: lax
@@ -162,6 +163,7 @@ linters:
           files:
             - "**/sidecar/radiographs/*.go"
             - "**/sidecar/radiographs/learning/*.go"
+            - "**/sidecar/radiographs/teaching/*.go"
             - "!$test"
           allow:
             - example.com/akin/sidecar/record

@@ -21,6 +21,8 @@ var overlaps = [4][][2]string{
 		{"5", "1"}, {"5", "2"},
 	},
 	Anatomy: {
+		// The trunk takes in the chest, the abdomen and the pelvis.
+		{"11", "5"}, {"11", "7"}, {"11", "8"},
 		// The sinuses and the jaws take in other parts of the face.
 		{"217", "212"}, {"217", "213"}, {"218", "214"}, {"218", "215"}, {"218", "216"},
 		// Parts of the spine and the pelvis meet.

@@ -9,9 +9,20 @@ const batchSize = 24
 // causes no division by zero.
 const leastSquaredLength = 1e-12
 
+// A patchSource gives the patches of an image, as eachPatch describes them.
+type patchSource interface {
+	visitPatches(w *workspace, visit func(roots []float32, gain, x, y float32))
+}
+
+func (g grids) visitPatches(w *workspace, visit func(roots []float32, gain, x, y float32)) {
+	for _, grid := range g {
+		w.eachPatch(grid, visit)
+	}
+}
+
 // points turns the patches of an image into points, and passes them to visit a batch at a time. Each row of the matrix
 // holds a point, and then the same patch's point in the mirror image.
-func (v *preparedVocabulary) points(w *workspace, g grids, visit func(simd.Matrix)) {
+func (v *preparedVocabulary) points(w *workspace, source patchSource, visit func(simd.Matrix)) {
 	// The batch holds n patches, and the place of each.
 	patches := w.patches.Reuse(batchSize, patchLen)
 	var places [batchSize]struct{ x, y float32 }
@@ -30,18 +41,16 @@ func (v *preparedVocabulary) points(w *workspace, g grids, visit func(simd.Matri
 		visit(points)
 		n = 0
 	}
-	for _, grid := range g {
-		w.eachPatch(grid, func(roots []float32, gain, x, y float32) {
-			if n == batchSize {
-				flush()
-			}
-			simd.Scale(patches.Row(n), roots, gain)
-			place := &places[n]
-			place.x = placeWeight * x
-			place.y = placeWeight * y
-			n++
-		})
-	}
+	source.visitPatches(w, func(roots []float32, gain, x, y float32) {
+		if n == batchSize {
+			flush()
+		}
+		simd.Scale(patches.Row(n), roots, gain)
+		place := &places[n]
+		place.x = placeWeight * x
+		place.y = placeWeight * y
+		n++
+	})
 	flush()
 }
 
@@ -49,12 +58,12 @@ func (v *preparedVocabulary) points(w *workspace, g grids, visit func(simd.Matri
 //
 // A shape vector is a first-order Fisher vector: for each word, how the points that belong to it deviate from it.
 // Its values are signed square roots, so that a repeated pattern does not dominate, and its length is 1.
-func (v *preparedVocabulary) shapes(w *workspace, g grids, out simd.Matrix) {
+func (v *preparedVocabulary) shapes(w *workspace, source patchSource, out simd.Matrix) {
 	// sums has a matrix for the image and one for its mirror image. Each has a column for each word, which sums the
 	// points by their share in that word.
 	clear(w.sums.Reuse(2*pointLen, words).Data)
 	sums := [2]simd.Matrix{w.sums.Block(0, 0, pointLen, words), w.sums.Block(pointLen, 0, pointLen, words)}
-	v.points(w, g, func(both simd.Matrix) {
+	v.points(w, source, func(both simd.Matrix) {
 		// The shares are computed with each point in a row of its own.
 		patches := both.Rows
 		shares := w.shares.Reuse(2*patches, words)

@@ -33,6 +33,7 @@ func (v *View) field() *field {
 type uprightFeatures struct {
 	plane  plane
 	scales *scales
+	grids  grids
 	// shapes has the shape vectors of the plane and of its mirror image.
 	shapes simd.Matrix
 	key    Key
@@ -50,6 +51,7 @@ func (v *View) upright() *uprightFeatures {
 	u.scales = newScales(u.plane)
 	grids := w.grids(u.plane, u.scales)
 	builtinVocabulary().shapes(w, grids, u.shapes)
+	u.grids = grids.clone()
 	// The key comes last, because it overwrites its grid.
 	u.key = w.key(u.plane, grids[keyScale], f.aspect())
 	v.cachedUpright = u

@@ -28,6 +28,9 @@ type workspace struct {
 	// These belong to the vocabulary's methods points and shapes.
 	patches, points, shares, sums simd.Matrix
 	rounded                       simd.Quantized
+
+	// sample is the result of samplePatches.
+	sample []sampledPatch
 }
 
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}

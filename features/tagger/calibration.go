@@ -102,13 +102,18 @@ type derivativeFunc func(w []float64, gradient *mat.VecDense, curvature *mat.Sym
 // maximise finds the most probable weights by Newton's method. The weights have a Gaussian prior, whose mean is prior
 // and whose precision is strength.
 func maximise(prior []float64, strength float64, addDerivatives derivativeFunc) []float64 {
+	return maximiseFrom(prior, prior, strength, addDerivatives)
+}
+
+// maximiseFrom is maximise with the weights to start from.
+func maximiseFrom(start, prior []float64, strength float64, addDerivatives derivativeFunc) []float64 {
 	const (
 		maxSteps = 60
 		// The weights have converged when a step changes none of them by this much.
 		tolerance = 0.005
 	)
 	n := len(prior)
-	w := slices.Clone(prior)
+	w := slices.Clone(start)
 	for range maxSteps {
 		gradient := mat.NewVecDense(n, nil)
 		curvature := mat.NewSymDense(n, nil)

@@ -9,6 +9,7 @@ import (
 
 	"example.com/akin/features/irma"
 	"example.com/akin/features/radiograph"
+	"example.com/akin/features/witness"
 )
 
 // defaultMethod is kernel ridge regression on each cue, joined by the head.
@@ -54,6 +55,11 @@ type kernelClassifier struct {
 	LeastFooting float64
 	// Boldness is the power to which probabilities are raised before a code is chosen.
 	Boldness float64
+	// Subjects is nil unless the examples had a Testimony.
+	Subjects *subjectModel
+
+	// headerTrust is that of Subjects, or else the usual one.
+	headerTrust *witness.Trust
 }
 
 // A prediction is all that the classifier works out about an image before it chooses a code.
@@ -65,6 +71,10 @@ type prediction struct {
 	distance   float64
 	// blank says that the image is too small or too flat to show anything.
 	blank bool
+	// subjects is the probability of each subject, and suspect lists the body parts that were objected to for such an
+	// image. Both are set only if the classifier has Subjects.
+	subjects witness.Weights
+	suspect  []int
 }
 
 func (c *kernelClassifier) answer(o *observation) (Answer, error) {
@@ -94,12 +104,15 @@ func (c *kernelClassifier) predict(cues radiograph.Cues, embedding []float32) (p
 	}
 	pred := prediction{blank: cues.Blank}
 	scores := make([][]float32, len(vectors))
+	kernels := make([][]float32, len(vectors))
 	for i, r := range c.Regressors {
-		kernel := r.kernelRow(vectors[i])
-		scores[i] = r.scores(kernel)
-		if i == evenRegressor {
-			pred.neighbours, pred.distance = c.neighbours(kernel, nil)
-		}
+		kernels[i] = r.kernelRow(vectors[i])
+		scores[i] = r.scores(kernels[i])
+	}
+	pred.neighbours, pred.distance = c.neighbours(kernels[evenRegressor], nil)
+	if c.Subjects != nil {
+		pred.subjects = c.subjectProbabilities(kernels)
+		pred.suspect = c.Subjects.suspectParts(kernels[evenRegressor])
 	}
 	evidence := c.Classes.evidence(byCue(scores), c.Classes.Counts)
 	pred.p = c.Head.probabilities(evidence)
@@ -135,6 +148,8 @@ func (c *kernelClassifier) predictAsTwoExposures(whole prediction, o *observatio
 			return whole, nil
 		}
 		floats.AddScaled(joint.p, 0.5, half.p)
+		floats.AddScaled(joint.subjects[:], 0.5, half.subjects[:])
+		joint.suspect = append(joint.suspect, half.suspect...)
 		joint.distance += half.distance / 2
 		joint.neighbours = half.neighbours
 	}
@@ -202,5 +217,24 @@ func (c *kernelClassifier) restore() error {
 	for _, a := range irma.Axes {
 		errs = append(errs, c.Costs[a].check(a, len(c.Classes.Codes)))
 	}
-	return errors.Join(errs...)
+	if c.Subjects != nil {
+		errs = append(errs, c.Subjects.check(cues, len(c.IDs)))
+	}
+	if err := errors.Join(errs...); err != nil {
+		return err
+	}
+	c.setHeaderTrust()
+	return nil
+}
+
+func (c *kernelClassifier) setHeaderTrust() {
+	if c.Subjects != nil {
+		c.headerTrust = c.Subjects.Trust
+		return
+	}
+	examples := map[irma.Code]int{}
+	for class, code := range c.Classes.Codes {
+		examples[code] = c.Classes.Counts[class]
+	}
+	c.headerTrust = witness.UsualTrust(examples)
 }

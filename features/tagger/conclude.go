@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"example.com/akin/features/irma"
+	"example.com/akin/features/witness"
 )
 
 // regionCertainty says how safely a body region, the first position of the anatomy, can be stated. It is the log-odds
@@ -51,6 +52,10 @@ func (c *kernelClassifier) conclude(pred prediction) Answer {
 	}
 	if answer.Unfamiliar {
 		return answer
+	}
+	if c.Subjects != nil {
+		answer.Evidence = witness.NewEvidence(&pred.subjects)
+		answer.Evidence.Suspect = pred.suspect
 	}
 	p := c.Classes.refine(pred.p)
 	code := c.choose(p)

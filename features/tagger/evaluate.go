@@ -98,7 +98,7 @@ func (v *crossValidation) testFold(ctx context.Context, fold string) error {
 	return findSimilar(ctx, v.cases, inFold, v.outcomes)
 }
 
-// Test answers for each example with a model that has been trained already.
+// Test answers for each example with a model that has been trained already, as AnnotateUpright does.
 func Test(ctx context.Context, model *Model, examples []Example, opts Options) ([]Outcome, error) {
 	needed := model.info.Encoder
 	if needed != "" && (opts.Encoder == nil || opts.Encoder.Name() != needed) {
@@ -107,10 +107,11 @@ func Test(ctx context.Context, model *Model, examples []Example, opts Options) (
 	outcomes := make([]Outcome, len(examples))
 	cases := make([]Case, len(examples))
 	annotate := func(i int, view *radiograph.View, embedding []float32) error {
-		cases[i] = Case{Signature: view.Signature(), Embedding: embedding}
-		answer, err := model.Annotate(view, cases[i])
-		outcomes[i].Answer = answer
-		cases[i].Belief = answer.Belief
+		asGiven := Case{Signature: view.Signature(), Embedding: embedding}
+		upright, err := model.AnnotateUpright(view, asGiven, opts.Encoder)
+		outcomes[i].Answer = upright.Answer
+		cases[i] = upright.Case
+		cases[i].Belief = upright.Belief
 		return err
 	}
 	progress := newProgress(opts.Progress, len(examples))

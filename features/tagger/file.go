@@ -16,9 +16,10 @@ const (
 	headerLen = len(fileMagic) + 4
 
 	// ModelVersion changes whenever the file's layout or the features behind a model do.
-	ModelVersion = 2
+	ModelVersion = 3
 	// oldestVersion is the oldest that can be read. It is the first with the present features, and must rise when those
-	// change. A file of version 1 differs only in where it keeps a regressor's vectors.
+	// change. A file of version 1 differs only in where it keeps a regressor's vectors, and one of version 2
+	// only in that it never has a subjectModel.
 	oldestVersion = 1
 	// MaxModelBytes is the size of the largest model file.
 	MaxModelBytes = 1 << 30

@@ -57,6 +57,7 @@ func fitKernels(ctx context.Context, samples []sample, opts Options) (*Model, er
 	for i, r := range t.ridges {
 		t.Regressors[i].Coefficients = r.coefficients(t.al, targets).Data
 	}
+	t.setHeaderTrust()
 	return &Model{classifier: t.kernelClassifier, verdicts: verdicts}, t.al.err
 }
 
@@ -98,6 +99,12 @@ func (t *training) prepare(opts Options) (err error) {
 	t.fitRadii()
 
 	codes := completeLabels(t.al, t.samples, landmarks, kernels[evenRegressor], kernels[oddRegressor])
+	for _, kernel := range kernels {
+		t.ridges = append(t.ridges, newRidge(t.al, kernel, landmarks))
+	}
+	if t.al.err == nil && hasTestimony(t.samples) {
+		t.fitSubjects(codes, landmarks)
+	}
 	if t.al.err != nil {
 		return t.al.err
 	}
@@ -106,9 +113,6 @@ func (t *training) prepare(opts Options) (err error) {
 	}
 	for _, a := range irma.Axes {
 		t.Costs[a] = newCostTable(opts.Hierarchy, a, t.Classes.Codes)
-	}
-	for _, kernel := range kernels {
-		t.ridges = append(t.ridges, newRidge(t.al, kernel, landmarks))
 	}
 	return t.al.err
 }

@@ -5,6 +5,7 @@ import (
 
 	"example.com/akin/features/irma"
 	"example.com/akin/features/radiograph"
+	"example.com/akin/features/witness"
 )
 
 // DefaultThreshold is the least Confidence at which an answer may enter a patient's record unreviewed.
@@ -24,6 +25,8 @@ type Answer struct {
 	Neighbours []Neighbour
 	// Belief belongs in the image's Case, where it sharpens Rerank.
 	Belief []byte
+	// Evidence is for weighing the pixels against a header. It is nil unless the examples had a Testimony.
+	Evidence *witness.Evidence
 }
 
 // A Neighbour is a training example that resembles an image.
@@ -64,6 +67,33 @@ type classifier interface {
 
 // Info describes the model.
 func (m *Model) Info() Info { return m.info }
+
+// HeaderTrust returns how far the model trusts a header. It is the usual trust unless the examples had a Testimony.
+func (m *Model) HeaderTrust() *witness.Trust {
+	if c, ok := m.classifier.(*kernelClassifier); ok {
+		return c.headerTrust
+	}
+	return new(witness.Trust)
+}
+
+// KnowsHeaders reports whether the examples had a Testimony.
+func (m *Model) KnowsHeaders() bool { return m.subjects() != nil }
+
+// Objections counts the examples which show that the model has learnt a systematic error of the headers.
+// It holds back the body part of images like those.
+func (m *Model) Objections() int {
+	if !m.KnowsHeaders() {
+		return 0
+	}
+	return len(m.subjects().Objections)
+}
+
+func (m *Model) subjects() *subjectModel {
+	if c, ok := m.classifier.(*kernelClassifier); ok {
+		return c.Subjects
+	}
+	return nil
+}
 
 // Annotate answers for a working copy and the Case that Describe made of it.
 func (m *Model) Annotate(view *radiograph.View, c Case) (Answer, error) {

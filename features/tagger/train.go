@@ -9,6 +9,7 @@ import (
 
 	"example.com/akin/features/irma"
 	"example.com/akin/features/radiograph"
+	"example.com/akin/features/witness"
 )
 
 // The methods that Options can name.
@@ -27,6 +28,9 @@ type Example struct {
 	Code irma.Code
 	// Trusted marks a person's label, as against one derived from a header.
 	Trusted bool
+	// Testimony is what the image's header and people say. If every example has one, the default method also learns how
+	// far to trust the headers, and its answers have Evidence.
+	Testimony *witness.Testimony
 	// Image loads the working copy. Several goroutines load images at once.
 	Image func() (*image.Gray, error)
 	// Embedding is the image's stored result of Embed with Options.Encoder. If nil, it is computed.

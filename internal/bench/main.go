@@ -36,6 +36,8 @@ var benchmarks = []benchmark{
 	{name: "roundtrip", title: "From stored in Orthanc to a report in Orthanc"},
 	{name: "backfill", title: "Memory through a backfill"},
 	{name: "training", title: "Training"},
+	{name: "sites", title: "Tags and reports at made-up hospitals"},
+	{name: "teaching", title: "A site without headers, after a simulated teacher's answers"},
 	{name: "interfaces", title: "Everyday tasks"},
 	{name: "decode", title: "Decoding, beside dcmtk, GDCM, OpenJPEG and OpenJPH"},
 	{name: "encoder", title: "The encoder, beside PyTorch", plain: true},

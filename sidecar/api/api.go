@@ -27,6 +27,7 @@ import (
 	"example.com/akin/sidecar/outbox"
 	"example.com/akin/sidecar/radiographs"
 	"example.com/akin/sidecar/radiographs/learning"
+	"example.com/akin/sidecar/radiographs/teaching"
 	"example.com/akin/sidecar/record"
 	"example.com/akin/sidecar/web"
 )
@@ -41,6 +42,7 @@ type Parts struct {
 	Radiographs *radiographs.Radiographs
 	Cervigrams  *cervigrams.Cervigrams
 	Learner     *learning.Learner
+	Teaching    *teaching.Teaching
 	Ingest      *ingest.Ingest
 	Outbox      *outbox.Outbox
 	Eraser      *erasure.Eraser

@@ -1,12 +1,14 @@
 package api
 
 import (
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
 	"time"
 
 	"example.com/akin/features/irma"
+	"example.com/akin/sidecar/radiographs/header/vocabulary"
 	"example.com/akin/sidecar/record"
 )
 
@@ -16,6 +18,7 @@ const dicomDateLayout = "20060102"
 // Filters are the parameters that narrow a list or a search.
 type Filters struct {
 	Code     string   `query:"code" doc:"An IRMA prefix, such as 1121-12 or *-*-5"`
+	Shows    string   `query:"shows" doc:"The tag in words, such as chest or left knee lateral"`
 	Modality []string `query:"modality" doc:"One or more modalities"`
 	From     string   `query:"from" doc:"The earliest study date, YYYY-MM-DD or YYYYMMDD"`
 	To       string   `query:"to" doc:"The latest study date"`
@@ -35,11 +38,42 @@ func (c *call) parseFilter(in Filters, archives []string, kind anyKind) (record.
 	if err != nil {
 		return record.Filter{}, err
 	}
+	if in.Shows != "" {
+		filter, err = c.withShows(filter, in.Shows)
+		if err != nil {
+			return record.Filter{}, problemf(http.StatusBadRequest, "shows: %v", err)
+		}
+	}
 	if len(archives) > 0 {
 		filter.Archives = slices.Clone(archives)
 	}
 	filter.Kinds = onlyOrAll(record.Kind(kind))
 	return c.Narrow(filter), nil
+}
+
+// withShows narrows a filter to the images whose tag says what some words do.
+func (c *call) withShows(filter record.Filter, words string) (record.Filter, error) {
+	patterns, err := c.Radiographs.Vocabulary().Patterns(words)
+	if err != nil {
+		return filter, err
+	}
+	filter.Shows = patterns
+	if filter.Code.IsUnknown() {
+		// The indexes narrow a search by Code, so it gets what all the patterns have in common.
+		filter.Code = patterns[0]
+		for _, pattern := range patterns {
+			filter.Code = filter.Code.Common(pattern)
+		}
+	}
+	return filter, nil
+}
+
+// parseCodeFilter reads the parameter code. A word such as "knee" has the form of a prefix, but would match nothing.
+func parseCodeFilter(text string) (irma.Code, error) {
+	if vocabulary.HasWords(text) {
+		return irma.Unknown, fmt.Errorf("%.40q is not an IRMA prefix such as *-*-5; to filter by words, use shows", text)
+	}
+	return irma.ParsePrefix(text)
 }
 
 // visibleIn returns the filter for all that the caller may see in an archive, or in any archive for "".
@@ -49,7 +83,7 @@ func (c *call) visibleIn(archive string) record.Filter {
 
 func (in Filters) parse() (filter record.Filter, err error) {
 	if in.Code != "" {
-		filter.Code, err = irma.ParsePrefix(in.Code)
+		filter.Code, err = parseCodeFilter(in.Code)
 		if err != nil {
 			return filter, problemf(http.StatusBadRequest, "code: %v", err)
 		}

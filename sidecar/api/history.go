@@ -25,13 +25,14 @@ type History struct {
 
 // HistoryEntry is one thing that a person has said. The newest on each subject, and by each author, is in force.
 type HistoryEntry struct {
-	Subject   string    `json:"subject" enum:"correction,marking,stage,findings,dismissal" doc:"A dismissal sets aside what an object of the archive draws"`
+	Subject   string    `json:"subject" enum:"correction,teaching,marking,stage,findings,dismissal" doc:"A dismissal sets aside what an object of the archive draws"`
 	By        string    `json:"by" doc:"Empty where an earlier version did not keep it"`
 	At        time.Time `json:"at"`
 	Withdrawn bool      `json:"withdrawn,omitempty" doc:"It takes back what was said before"`
 
 	Code     string    `json:"code,omitempty"`
 	Meaning  string    `json:"meaning,omitempty"`
+	Question int64     `json:"question,omitempty" doc:"The question that it answers, in teaching"`
 	Author   string    `json:"author,omitempty" doc:"Whose marking it is"`
 	Marking  *Outlines `json:"marking,omitempty"`
 	Stage    string    `json:"stage,omitempty"`
@@ -63,6 +64,9 @@ func (c *call) presentWork(work *record.Work) HistoryEntry {
 		entry.Author = author
 	case work.Topic == record.TagTopic:
 		entry.Subject = "correction"
+	case work.Topic == record.TeachingTopic:
+		entry.Subject = work.Topic
+		entry.Question = work.Question
 	case work.Topic == record.StageTopic || work.Topic == record.FindingsTopic:
 		entry.Subject = work.Topic
 	default:

@@ -23,5 +23,6 @@ func (s *server) radiographRoutes() {
 	s.correctionRoutes()
 	s.modelRoutes()
 	s.tagReportRoutes()
+	s.teachRoutes()
 	s.termRoutes()
 }

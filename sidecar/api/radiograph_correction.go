@@ -26,7 +26,7 @@ func (s *server) correctionRoutes() {
 
 // Correction is a person's code for an image.
 type Correction struct {
-	Code string `json:"code" doc:"A whole IRMA code. Any axis may end in *."`
+	Code string `json:"code" doc:"A whole IRMA code, in which any axis may end in *, or words such as left knee lateral"`
 	By   string `json:"by,omitempty" maxLength:"64" pattern:"^[^\\\\\\x00-\\x1f]*$" doc:"Whom the report names, if not the caller. Only an administrator may set it."`
 }
 

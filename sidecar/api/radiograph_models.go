@@ -89,6 +89,8 @@ type ModelCheck struct {
 	Coverage float64 `json:"coverage"`
 	Passed   bool    `json:"passed"`
 	Verdict  string  `json:"verdict"`
+	// Summary says in plain words how good the tags are expected to be, beside the header alone.
+	Summary string `json:"summary,omitempty"`
 }
 
 func presentModel(model *record.Model) *Model {

@@ -12,17 +12,23 @@ import (
 
 // Annotation is an image's IRMA tag.
 type Annotation struct {
-	Code           string          `json:"code" doc:"A person's correction, or else pixel_code with the header's side and technique"`
+	Code           string          `json:"code" doc:"A person's correction, or else the one answer from the pixels, the header and teaching"`
+	SureCode       string          `json:"sure_code" doc:"The positions of code that reach the report threshold"`
 	PixelCode      string          `json:"pixel_code" doc:"The model's answer from the pixels alone"`
 	Meaning        string          `json:"meaning"`
 	Confidence     float64         `json:"confidence" doc:"The probability that the code states no wrong position"`
+	PartConfidence float64         `json:"part_confidence" doc:"The same for the body part alone, which decides on a report"`
 	Axes           []Axis          `json:"axes"`
 	Unfamiliar     bool            `json:"unfamiliar" doc:"The image is unlike those that the model learnt from"`
 	Model          string          `json:"model,omitempty"`
 	CorrectedBy    string          `json:"corrected_by,omitempty"`
 	CorrectedAt    time.Time       `json:"corrected_at,omitzero"`
+	Witnesses      []Witness       `json:"witnesses,omitempty" doc:"What the pixels, each attribute and people said"`
 	Contradictions []Contradiction `json:"contradictions,omitempty" doc:"Where the pixels rule out what the header says"`
 	Neighbours     []Neighbour     `json:"neighbours,omitempty" doc:"The training images that support the answer; left out in lists"`
+
+	Turn        int  `json:"turn" enum:"0,90,180,270" doc:"Degrees clockwise by which the image is turned from upright"`
+	TestPattern bool `json:"test_pattern,omitempty" doc:"The image is a geometric figure or noise, and gets no tag"`
 }
 
 // Axis is one of the four parts of a code.
@@ -59,7 +65,8 @@ func (c *call) completeRadiographRecord(ctx context.Context, out *Record, i *rec
 	if err != nil {
 		return err
 	}
-	tagIsReported := out.Report != nil && out.Report.Code == out.Code
+	sure, _ := c.Radiographs.SureTag(i)
+	tagIsReported := out.Report != nil && out.Report.Code == sure.String()
 	if !tagIsReported {
 		hold := cmp.Or(c.Radiographs.Hold(i), outbox.NotAsked)
 		out.Held = presentHold(i, hold)
@@ -84,8 +91,19 @@ func (c *call) presentAnnotation(i *record.Instance) *Annotation {
 		Unfamiliar: tagging.Unfamiliar,
 		Model:      tagging.Model,
 	}
+	out.Turn = int(tagging.Turn)
+	out.TestPattern = tagging.TestPattern
+
+	sure, _ := c.Radiographs.SureTag(i)
+	out.SureCode = sure.String()
+	out.PartConfidence = i.PartConfidence()
+	out.Witnesses = presentWitnesses(i, hierarchy)
 
 	axisConfidence := tagging.Axes
+	if i.Tagging == nil {
+		// The code is a person's, and so is sure.
+		axisConfidence = [4]float64{1, 1, 1, 1}
+	}
 	if i.Correction != nil {
 		out.CorrectedBy = i.Correction.By
 		out.CorrectedAt = i.Correction.At

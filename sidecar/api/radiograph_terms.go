@@ -23,6 +23,8 @@ func (s *server) termRoutes() {
 // Terms are those of the hierarchy in use, axis by axis. Each comes before those below it.
 type Terms struct {
 	Terms []Term `json:"terms"`
+	// A search box asks at every key, so words that are not understood are no failure of the request.
+	Problem string `json:"problem,omitempty" doc:"Why the words name no term"`
 }
 
 // Term is a node in the tree of an axis.
@@ -33,7 +35,14 @@ type Term struct {
 	Meaning string `json:"meaning"`
 }
 
-func (c *call) listTerms(context.Context, *noInput) (Terms, error) {
+type termsInput struct {
+	Words string `query:"words" doc:"Only the terms that these words name, such as left knee lateral: one for each axis, or none if the words are not understood. Their codes have * for what the words leave open."`
+}
+
+func (c *call) listTerms(_ context.Context, in *termsInput) (Terms, error) {
+	if in.Words != "" {
+		return c.termsNamedBy(in.Words), nil
+	}
 	hierarchy := c.Radiographs.Hierarchy()
 	var terms []Term
 	for _, axis := range irma.Axes {
@@ -44,4 +53,26 @@ func (c *call) listTerms(context.Context, *noInput) (Terms, error) {
 		}
 	}
 	return Terms{Terms: terms}, nil
+}
+
+// termsNamedBy returns the body part and the view that some words name.
+func (c *call) termsNamedBy(words string) Terms {
+	named := Terms{Terms: []Term{}}
+	code, err := c.Radiographs.Vocabulary().Code(words)
+	if err != nil {
+		named.Problem = err.Error()
+		return named
+	}
+	for _, axis := range []irma.Axis{irma.Anatomy, irma.Direction} {
+		if code.Stated(axis) == "" {
+			continue
+		}
+		named.Terms = append(named.Terms, Term{
+			Axis:    axis.String(),
+			Prefix:  strings.TrimRight(code.Stated(axis), unspecifiedTerm),
+			Code:    code.Axis(axis),
+			Meaning: c.Radiographs.Hierarchy().Meaning(axis, code.Axis(axis)),
+		})
+	}
+	return named
 }

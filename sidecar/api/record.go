@@ -24,6 +24,19 @@ type Header struct {
 	SeriesDescription string `json:"series_description,omitempty"`
 	StudyDescription  string `json:"study_description,omitempty"`
 	ProtocolName      string `json:"protocol_name,omitempty"`
+
+	// ProcessingDescription is AcquisitionDeviceProcessingDescription, where many plate readers name the body part.
+	ProcessingDescription string `json:"processing_description,omitempty"`
+	// PerformedProcedure is PerformedProcedureStepDescription.
+	PerformedProcedure string `json:"performed_procedure,omitempty"`
+	// RequestedProcedure is RequestedProcedureDescription. Several are joined by semicolons.
+	RequestedProcedure string `json:"requested_procedure,omitempty"`
+	// ProtocolCodes is PerformedProtocolCodeSequence.
+	ProtocolCodes           []irma.Concept `json:"protocol_codes,omitempty"`
+	ProcedureCodes          []irma.Concept `json:"procedure_codes,omitempty"`
+	RequestedProcedureCodes []irma.Concept `json:"requested_procedure_codes,omitempty"`
+
+	StationName string `json:"station_name,omitempty"`
 }
 
 // presentRecord returns the [Record] of an image, as a list shows it.

@@ -82,7 +82,7 @@ func (c *Catalogue) describeAndSave(ctx context.Context, ch *change) error {
 	for n := range update.Reports {
 		candidate := &update.Reports[n]
 		candidate.Requested = ch.Request.Reports
-		candidate.Overrules = ch.Request.Rewrite
+		candidate.Overrules = candidate.Overrules || ch.Request.Rewrite
 		if work := ch.Work.Latest(candidate.Topic); work != nil {
 			candidate.Act = &work.Act
 			candidate.Overrules = candidate.Overrules || !work.Withdrawn

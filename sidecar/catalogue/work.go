@@ -140,9 +140,14 @@ func (c *Catalogue) carryWork(ctx context.Context, previous, i *record.Instance,
 	}
 
 	err = c.db.Update(ctx, func(tx *store.Tx) error {
-		_, err := saveWork(ctx, tx, i, func(ctx context.Context, q store.Queries, _ *record.Instance) ([]*record.Work, error) {
-			return notYetStored(ctx, q, work)
-		})
+		_, err := saveWork(
+			ctx,
+			tx,
+			i,
+			func(ctx context.Context, q store.Queries, _ *record.Instance) ([]*record.Work, error) {
+				return notYetStored(ctx, q, work)
+			},
+		)
 		return err
 	})
 	if err != nil {

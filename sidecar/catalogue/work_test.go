@@ -53,7 +53,11 @@ func TestWorkWaitsForItsPictureForAStatedTime(t *testing.T) {
 }
 
 func TestAnotherPictureUnderTheUIDGetsNoneOfTheWork(t *testing.T) {
-	for _, other := range []sitetest.Image{{UID: marked.UID, Seed: 2}, {UID: marked.UID, Seed: 2, Patient: "Q", Study: "1.9"}} {
+	others := []sitetest.Image{
+		{UID: marked.UID, Seed: 2},
+		{UID: marked.UID, Seed: 2, Patient: "Q", Study: "1.9"},
+	}
+	for _, other := range others {
 		s := sitetest.New(t)
 		markWithFindings(s, marked)
 		s.Add(other.Cervigram())

@@ -70,17 +70,22 @@ func (c *Cervigrams) changeFindings(
 	if i.Kind != record.Cervigram {
 		return nil, ErrNotCervigram
 	}
-	return c.catalogue.AddWork(ctx, i, by, func(ctx context.Context, q store.Queries, i *record.Instance) ([]*record.Work, error) {
-		history, err := q.History(ctx, i.Archive, i.Pixels)
-		if err != nil {
-			return nil, err
-		}
-		found := update(clinicalContext(i, history.For(i)).Findings)
-		photographs, err := examinationOf(i).photographs(ctx, q)
-		var work []*record.Work
-		for _, photograph := range photographs {
-			work = append(work, record.NewWork(photograph, record.FindingsTopic, record.Act{Findings: &found}))
-		}
-		return work, err
-	})
+	return c.catalogue.AddWork(
+		ctx,
+		i,
+		by,
+		func(ctx context.Context, q store.Queries, i *record.Instance) ([]*record.Work, error) {
+			history, err := q.History(ctx, i.Archive, i.Pixels)
+			if err != nil {
+				return nil, err
+			}
+			found := update(clinicalContext(i, history.For(i)).Findings)
+			photographs, err := examinationOf(i).photographs(ctx, q)
+			var work []*record.Work
+			for _, photograph := range photographs {
+				work = append(work, record.NewWork(photograph, record.FindingsTopic, record.Act{Findings: &found}))
+			}
+			return work, err
+		},
+	)
 }

@@ -14,7 +14,9 @@ func TestFindingsHoldForAllPhotographsOfAnExamination(t *testing.T) {
 	s := sitetest.New(t)
 	first := s.Add(sitetest.Image{UID: "1.2", Seed: 1}.Cervigram())
 	second := s.Add(sitetest.Image{UID: "1.3", Seed: 2}.Cervigram())
-	s.Changed(s.Cervigrams.SetFindings(t.Context(), first, record.Findings{Histology: "CIN2"}, record.Editor{Name: "ann"}))
+	s.Changed(
+		s.Cervigrams.SetFindings(t.Context(), first, record.Findings{Histology: "CIN2"}, record.Editor{Name: "ann"}),
+	)
 	late := s.Add(sitetest.Image{UID: "1.4", Seed: 3}.Cervigram())
 	nextVisit := s.Add(sitetest.Image{UID: "1.5", Seed: 4, Study: "1.9"}.Cervigram())
 

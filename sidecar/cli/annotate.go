@@ -25,6 +25,7 @@ func annotateCommand() *cobra.Command {
 		Long: `Annotate prints the code that the pixels alone suggest for each DICOM, PNG or JPEG
 file, or for all in a folder. A * marks a position that the model is unsure of,
 and the confidence is the probability that no other position is wrong.
+An image that lies on its side or upside down is turned upright first.
 
 With --sr it also writes a structured report for each DICOM radiograph that
 reaches the threshold. A report takes the side, and digital or film, from the header.`,
@@ -80,6 +81,10 @@ type annotation struct {
 	Axes       map[string]float64 `json:"axis_confidence"`
 	Unfamiliar bool               `json:"unfamiliar"`
 	Neighbours []record.Neighbour `json:"neighbours"`
+	// Turn is how far the image is turned from upright, in degrees clockwise.
+	Turn radiograph.Turn `json:"turn"`
+	// TestPattern marks a geometric figure or noise.
+	TestPattern bool `json:"test_pattern,omitempty"`
 	// Report is the path of the report that was written.
 	Report string `json:"report,omitempty"`
 	// NoReport says why no report was written, if one was asked for.
@@ -102,13 +107,16 @@ func (a *annotator) annotate(path string) (annotation, error) {
 		return annotation{}, err
 	}
 	view := radiograph.NewView(img.WorkingCopy)
-	answer, err := a.model.Annotate(view, tagger.Describe(view, a.options.Encoder))
+	encoder := a.options.Encoder
+	upright, err := a.model.AnnotateUpright(view, tagger.Describe(view, encoder), encoder)
 	if err != nil {
 		return annotation{}, err
 	}
+	answer := upright.Answer
 	// There is no configuration here, and so the labeller has none of a site's rules.
 	labeller := new(header.Labeller)
-	tagging := radiographs.Tag(a.model.Name, answer, radiographs.Judge(answer), img.Header, labeller)
+	tagging := radiographs.PixelTag(a.model.Name, answer, img.Header, labeller)
+	tagging = radiographs.WithTurn(tagging, upright)
 	result := annotation{
 		File:       path,
 		Code:       answer.Code,
@@ -118,6 +126,8 @@ func (a *annotator) annotate(path string) (annotation, error) {
 		Unfamiliar: answer.Unfamiliar,
 		Neighbours: tagging.Neighbours,
 	}
+	result.Turn = upright.Turn
+	result.TestPattern = upright.TestPattern
 	for _, axis := range irma.Axes {
 		result.Axes[axis.String()] = answer.Axes[axis]
 	}

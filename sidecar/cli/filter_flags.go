@@ -29,6 +29,7 @@ func addArchiveFlag(cmd *cobra.Command) url.Values {
 func addFilterFlags(cmd *cobra.Command) url.Values {
 	query := addArchiveFlag(cmd)
 	addQueryFlag(cmd, query, "code", "only codes with this IRMA `prefix`, such as 1121-12 or '*-*-5'")
+	addQueryFlag(cmd, query, "shows", "only images whose tag says these `words`, such as chest or 'left knee lateral'")
 	addQueryFlag(cmd, query, "from", "only studies from this `date`, YYYY-MM-DD")
 	addQueryFlag(cmd, query, "to", "only studies up to this `date`")
 	for _, attribute := range record.HeaderAttributes {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -142,7 +143,15 @@ func printModels(c *client, out *printer) error {
 		t.add(model.Version, model.Active, model.Approved, model.TrainedAt, model.Images, model.Classes,
 			model.Check.Error, model.Check.Agreement, modelVerdict(model))
 	}
-	return out.print(list, t)
+	if err := out.print(list, t); err != nil {
+		return err
+	}
+	for _, model := range list.Models {
+		if out.format == formatTable && model.Active && model.Check.Summary != "" {
+			fmt.Fprintf(out.cmd.OutOrStdout(), "\nVersion %d: %s\n", model.Version, model.Check.Summary)
+		}
+	}
+	return nil
 }
 
 // modelVerdict returns how a model fared in its check, and what has become of it since.

@@ -14,7 +14,7 @@ import (
 func reviewCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "review",
-		Short: "List the images whose tag is too unsure for a report",
+		Short: "List the images whose body part is too unsure for a report",
 		Example: "  akin review --from 2024-06-01\n" +
 			"  akin correct 1.2.840.113619.2.55.3 1111-120-942-700",
 		Args: cobra.NoArgs,

@@ -62,10 +62,22 @@ func describeReport(r *api.Report) string {
 
 func addAnnotationRows(t *table, a *api.Annotation) {
 	t.add("code", a.Code+"  "+a.Meaning)
+	if a.SureCode != a.Code {
+		t.add("sure_code", a.SureCode)
+	}
 	t.add("by", cmp.Or(a.CorrectedBy, a.Model))
 	t.add("confidence", a.Confidence)
 	for n, axis := range a.Axes {
 		t.add(axis.Name, fmt.Sprintf("%-4s  %-6s  %s", axis.Code, axisConfidence(a, n), axis.Meaning))
+	}
+	if a.Turn != 0 {
+		t.add("turn", fmt.Sprintf("%d° clockwise from upright; tagged and searched upright", a.Turn))
+	}
+	if a.TestPattern {
+		t.add("test_pattern", "a geometric figure or noise, which the model does not tag")
+	}
+	for _, w := range a.Witnesses {
+		t.add("witness", describeWitness(w))
 	}
 	for _, found := range a.Contradictions {
 		t.add("contradiction", fmt.Sprintf("%s is %s, but the pixels show %s", found.Attribute, found.Header, found.Pixels))
@@ -80,20 +92,33 @@ func addAnnotationRows(t *table, a *api.Annotation) {
 	}
 }
 
-// axisConfidence returns the confidence of the nth axis of a code, as text.
-// It returns "" if the axis is unknown, and "header" if the header gave it and the pixels did not.
+// axisConfidence returns the confidence of the nth axis of a code, as text. It returns "" if the axis is unknown.
 func axisConfidence(a *api.Annotation, n int) string {
-	unknown := irma.Unknown[n]
-	if a.Axes[n].Code == unknown {
+	axis := a.Axes[n]
+	switch {
+	case axis.Code == irma.Unknown[n]:
 		return ""
+	case axis.Confidence == 0:
+		// A tag from an earlier version has no confidence for an axis that the header gave.
+		return "header"
 	}
-	if a.CorrectedBy == "" {
-		pixelAxes := strings.Split(a.PixelCode, "-")
-		if pixelAxes[n] == unknown {
-			return "header"
-		}
+	return fmt.Sprintf("%.2f", axis.Confidence)
+}
+
+// describeWitness says in one line what a witness said, and whether it was overruled.
+func describeWitness(w api.Witness) string {
+	line := w.Name
+	if w.Text != "" {
+		line += fmt.Sprintf(" %q", w.Text)
 	}
-	return fmt.Sprintf("%.2f", a.Axes[n].Confidence)
+	line += ": " + cmp.Or(w.Meaning, "not understood")
+	if w.Learnt {
+		line += ", as learnt at this site"
+	}
+	if w.Overruled {
+		line += " (overruled)"
+	}
+	return line
 }
 
 func addCervigramRows(t *table, details *api.Cervigram) {

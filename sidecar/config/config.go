@@ -27,6 +27,7 @@ type Config struct {
 	Model           string              `toml:"model"`
 	Encoder         string              `toml:"encoder"`
 	Hierarchy       string              `toml:"hierarchy"`
+	Vocabulary      string              `toml:"vocabulary"`
 	ReportThreshold float64             `toml:"report_threshold"`
 	AbsentWorkDays  int                 `toml:"absent_work_days"`
 	Learning        Learning            `toml:"learning"`
@@ -137,7 +138,7 @@ func (c *Config) Complete(dir string) error {
 	if c.Data == "" {
 		return errors.New("data must name a folder")
 	}
-	resolve(dir, &c.Data, &c.Model, &c.Hierarchy)
+	resolve(dir, &c.Data, &c.Model, &c.Hierarchy, &c.Vocabulary)
 	if c.Encoder != NoEncoder {
 		resolve(dir, &c.Encoder)
 	}

@@ -118,8 +118,15 @@ func TestDoubtfulTagsWaitForReview(t *testing.T) {
 	}
 	a.Settle("main", 3)
 	reports := folderReports(t, dir)
-	if len(reports) != 1 || a.Record(akintest.UID(plain)).Report == nil {
-		t.Errorf("%d reports, want that of the plain image", len(reports))
+	ofPlain := a.Record(akintest.UID(plain)).Report
+	ofMislabelled := a.Record(akintest.UID(mislabelled)).Report
+	if len(reports) != 2 || ofPlain == nil || ofMislabelled == nil {
+		t.Fatalf("%d reports, want one of each hand and none of the noise", len(reports))
+	}
+	overruling := reports[ofMislabelled.SOPInstanceUID]
+	saysHand := akintest.CodeValue(overruling, "IRMA-A") == akintest.CodeValue(reports[ofPlain.SOPInstanceUID], "IRMA-A")
+	if !saysHand || akintest.CodeValue(overruling, "HEADER") != "DIFFERS-A" {
+		t.Errorf("the hand whose header says chest is reported as %s, or without a word of its header", ofMislabelled.Code)
 	}
 	for command, img := range map[string]dicomio.Dataset{"review": noise, "audit": mislabelled} {
 		rows := readCSV(t, a.Run(command, "--format", "csv"))
@@ -132,7 +139,7 @@ func TestDoubtfulTagsWaitForReview(t *testing.T) {
 			t.Errorf("after a correction, %s lists %q", command, rows)
 		}
 	}
-	if status := a.Settle("main", 3); status.ReportsSent != 3 {
+	if status := a.Settle("main", 3); status.ReportsSent != 4 {
 		t.Errorf("got %+v", status)
 	}
 }

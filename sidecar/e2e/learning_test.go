@@ -28,7 +28,7 @@ func TestSiteTrainsItsOwnModel(t *testing.T) {
 	}
 	unlabelled := func(seed int) dicomio.Dataset {
 		img := akintest.Phantom(0, seed)
-		img.Delete(tag.BodyPartExamined, tag.ViewPosition, tag.AnatomicRegionSequence)
+		img.Delete(tag.BodyPartExamined, tag.ViewPosition, tag.AnatomicRegionSequence, tag.SeriesDescription)
 		return img
 	}
 	a := akintest.Serve(t, "[learning]\nmin_images = 81\n"+folderArchive(dir))
@@ -89,7 +89,7 @@ func TestModelThatLearntNothingIsNotPromoted(t *testing.T) {
 	for n := range 48 {
 		img := akintest.Phantom(n%4, n)
 		img.Set(tag.BodyPartExamined, phantom.Kinds[1+random.IntN(5)].BodyPart)
-		img.Delete(tag.ViewPosition, tag.AnatomicRegionSequence)
+		img.Delete(tag.ViewPosition, tag.AnatomicRegionSequence, tag.SeriesDescription)
 		path := testrig.WriteFile(t, dir, akintest.UID(img), akintest.Encode(t, img))
 		if n == 0 {
 			a.Run("import", path)

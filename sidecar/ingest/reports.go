@@ -96,7 +96,10 @@ func (x *indexer) checkReportsBeside(ctx context.Context, r *record.Report) erro
 		return err
 	}
 	for _, other := range known {
-		isListed := slices.ContainsFunc(listed, func(i event.Instance) bool { return i.SOPInstanceUID == other.SOPInstanceUID })
+		isListed := slices.ContainsFunc(
+			listed,
+			func(i event.Instance) bool { return i.SOPInstanceUID == other.SOPInstanceUID },
+		)
 		if isListed || other.State != record.Sent || other.StudyInstanceUID != r.StudyInstanceUID {
 			continue
 		}

@@ -125,7 +125,11 @@ func TestAReportThatTheArchiveHasLostIsListedAndCanBeSentAgain(t *testing.T) {
 	s := reportedChest(t)
 	s.Archive.Delete(reportsInArchive(s, "1.1")[0].Text(tag.SOPInstanceUID))
 	s.Reconcile()
-	if counts, err := s.Outbox.Count(t.Context(), sitetest.ArchiveName); counts.Sent != 0 || counts.Failed != 1 || err != nil {
+	if counts, err := s.Outbox.Count(
+		t.Context(),
+		sitetest.ArchiveName,
+	); counts.Sent != 0 || counts.Failed != 1 ||
+		err != nil {
 		t.Errorf("got %+v, %v", counts, err)
 	}
 	_, err := s.Outbox.Retry(t.Context(), sitetest.ArchiveName, "")
@@ -137,7 +141,14 @@ func TestAnotherInstallationReadsPeoplesWorkBack(t *testing.T) {
 	photograph := sitetest.Image{UID: "2.2", Study: "1.2", Seed: 2}
 	first := reportedChest(t)
 	correct(first, chest.UID, knee, "beth")
-	first.Changed(first.Cervigrams.Mark(t.Context(), first.Add(photograph.Cervigram()), photograph.Marking(), record.Editor{Name: "ann"}))
+	first.Changed(
+		first.Cervigrams.Mark(
+			t.Context(),
+			first.Add(photograph.Cervigram()),
+			photograph.Marking(),
+			record.Editor{Name: "ann"},
+		),
+	)
 	expectStanding(first, "1.1", knee+" by beth")
 
 	for name, withSummary := range map[string]bool{"as written": true, "without private attributes": false} {

@@ -31,7 +31,10 @@ func (o *Outbox) ReportsTo(link *archive.Link, checker Checker) Destination {
 		reports, err := o.db.DueReports(ctx, link.Config.Name, now)
 		var deliveries []Delivery
 		for _, report := range reports {
-			deliveries = append(deliveries, func(ctx context.Context) error { return o.sendReport(ctx, link, checker, report) })
+			deliveries = append(
+				deliveries,
+				func(ctx context.Context) error { return o.sendReport(ctx, link, checker, report) },
+			)
 		}
 		return deliveries, err
 	}

@@ -2,8 +2,8 @@ package outbox
 
 import (
 	"context"
-	"reflect"
 
+	"example.com/akin/sidecar/radiographs/header"
 	"example.com/akin/sidecar/record"
 	"example.com/akin/sidecar/store"
 )
@@ -11,7 +11,7 @@ import (
 // ImageDiffers tells whether two records of an instance differ in anything that a report depends on.
 func ImageDiffers(before, after *record.Instance) bool {
 	return before.Pixels != after.Pixels ||
-		!reflect.DeepEqual(before.Header, after.Header) ||
+		header.Changed(before.Header, after.Header) ||
 		before.PatientKey() != after.PatientKey() ||
 		before.StudyInstanceUID != after.StudyInstanceUID ||
 		before.Unreportable != after.Unreportable

@@ -6,13 +6,17 @@ import (
 
 	"example.com/akin/features/irma"
 	"example.com/akin/sidecar/catalogue"
+	"example.com/akin/sidecar/radiographs/header/vocabulary"
 	"example.com/akin/sidecar/record"
 )
 
-// ParseCorrection reads the code that a person gives an image. It must be made of known terms, so that a slip of the
-// keys does not reach a patient's record.
+// ParseCorrection reads what a person says of an image: a whole code, or words such as "left knee lateral".
+// Either must be made of known terms, so that a slip of the keys does not reach a patient's record.
 func (r *Radiographs) ParseCorrection(text string) (irma.Code, error) {
 	code, err := irma.ParseCode(text)
+	if err != nil && vocabulary.HasWords(text) {
+		code, err = r.Vocabulary().Code(text)
+	}
 	if err != nil {
 		return code, err
 	}

@@ -19,12 +19,21 @@ import (
 func (r *Radiographs) Describe(ctx context.Context, draft catalogue.Draft) (update catalogue.Update, err error) {
 	i := draft.Record
 	i.Correction = correctionIn(draft.Work)
+	taughtBefore := i.Taught
+	i.Taught = draft.Work.Taught()
 	if draft.WorkingCopy != nil {
 		update, err = r.describePixels(ctx, i, draft.WorkingCopy)
-	} else if draft.Request.Reports {
-		update.Save = func(ctx context.Context, tx *store.Tx) error { return r.checkActiveModel(ctx, tx, i) }
+	} else {
+		// What the image was taught may have changed.
+		r.weigh(i)
+		if draft.Request.Reports {
+			update.Save = func(ctx context.Context, tx *store.Tx) error { return r.checkActiveModel(ctx, tx, i) }
+		}
 	}
-	update.Reports = []outbox.Candidate{r.reportCandidate(i)}
+	candidate := r.reportCandidate(i)
+	// A report that says something else must not outlast a person's answer, or the undoing of one.
+	candidate.Overrules = !taughtBefore.HasCodeOf(i.Taught)
+	update.Reports = []outbox.Candidate{candidate}
 	return update, err
 }
 
@@ -54,7 +63,8 @@ func (r *Radiographs) describePixels(
 			return err
 		}
 		if tagging := i.Tagging; isNew && tagging != nil {
-			tx.AfterCommit(func() { metrics.CountTag(tagging.Confidence >= r.parts.ReportThreshold, tagging.Unfamiliar) })
+			sure := tagging.PartConfidence >= r.parts.ReportThreshold
+			tx.AfterCommit(func() { metrics.CountTag(sure, tagging.Unfamiliar) })
 		}
 		return tx.SaveSignature(ctx, i.ID, signature)
 	}
@@ -66,6 +76,7 @@ func (r *Radiographs) examine(
 	ctx context.Context, i *record.Instance, signature *record.Signature, picture *image.Gray,
 ) error {
 	view := radiograph.NewView(picture)
+	forgetTurn(i, signature)
 	if i.SignatureVersion != radiograph.SignatureVersion {
 		signature.Signature = view.Signature()
 		i.SignatureVersion = radiograph.SignatureVersion
@@ -79,10 +90,11 @@ func (r *Radiographs) examine(
 	if model == nil {
 		return nil
 	}
-	answer, err := model.Annotate(view, signature.Case)
+	upright, err := r.annotateUpright(model, view, i, signature)
 	if err != nil {
 		return err
 	}
+	answer := upright.Answer
 	signature.Belief = answer.Belief
 
 	judgement := Judge(answer)
@@ -93,7 +105,9 @@ func (r *Radiographs) examine(
 			return err
 		}
 	}
-	i.Tagging = Tag(model.Name, answer, judgement, i.Header, r.parts.Labeller)
+	i.Tagging = newTagging(model.Name, answer, judgement)
+	r.weigh(i)
+	i.Tagging = WithTurn(i.Tagging, upright)
 	return nil
 }
 
@@ -104,6 +118,7 @@ func Judge(answer tagger.Answer) record.Judgement {
 		Confidence: answer.Confidence,
 		Axes:       answer.Axes,
 		Evident:    sureAxes(answer.Code, answer.Axes),
+		Evidence:   answer.Evidence,
 	}
 }
 
@@ -118,22 +133,29 @@ func sureAxes(code irma.Code, confidences [4]float64) irma.Code {
 	return sure
 }
 
-// Tag joins a judgement of the pixels with the side and technique in the header, and notes where the two contradict
-// each other. The answer gives the neighbours.
-func Tag(
-	model string, answer tagger.Answer, judgement record.Judgement, h record.Header, labeller *header.Labeller,
-) *record.Tagging {
+// newTagging returns a tagging that has what the model says, and is yet to be weighed against the other witnesses.
+func newTagging(model string, answer tagger.Answer, judgement record.Judgement) *record.Tagging {
 	tagging := &record.Tagging{
-		Model:          model,
-		Code:           header.Apply(judgement.Code, h),
-		PixelCode:      judgement.Code,
-		Confidence:     judgement.Confidence,
-		Axes:           judgement.Axes,
-		Unfamiliar:     answer.Unfamiliar,
-		Contradictions: header.Contradictions(h, labeller.Label(h), judgement.Evident),
+		Model:      model,
+		PixelCode:  judgement.Code,
+		Judgement:  &judgement,
+		Unfamiliar: answer.Unfamiliar,
 	}
 	for _, n := range answer.Neighbours {
 		tagging.Neighbours = append(tagging.Neighbours, record.Neighbour{Example: n.ID, Code: n.Code, Distance: n.Distance})
 	}
+	return tagging
+}
+
+// PixelTag returns a tag from the pixels alone, with the side and technique in the header. It notes where the two
+// contradict each other.
+func PixelTag(model string, answer tagger.Answer, h record.Header, labeller *header.Labeller) *record.Tagging {
+	judgement := Judge(answer)
+	tagging := newTagging(model, answer, judgement)
+	tagging.Judgement = nil
+	tagging.Code = header.Apply(answer.Code, h)
+	tagging.Confidence = answer.Confidence
+	tagging.Axes = answer.Axes
+	tagging.Contradictions = header.Contradictions(h, labeller.Label(h), judgement.Evident)
 	return tagging
 }

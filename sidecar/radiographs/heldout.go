@@ -35,13 +35,18 @@ func (r *Radiographs) heldOutAnswer(
 		if heldOut.Code != own.Code {
 			own.Confidence = 0
 		}
+		for _, axis := range irma.Axes {
+			own.Axes[axis] = min(own.Axes[axis], own.Confidence)
+		}
 		own.Evident = heldOut.Evident
+		own.Evidence = nil
 		return own, nil
 	case heldOut.Corrected:
 		// The model repeats a person, not a header.
 		return own, nil
 	}
 
+	heldOut.HeldOut = true
 	// Training kept as evident only what contradicted the header of that time, and this header may be another.
 	sure := sureAxes(heldOut.Code, heldOut.Axes)
 	for _, axis := range irma.Axes {
@@ -67,10 +72,14 @@ func (r *Radiographs) tagIsCurrent(ctx context.Context, i *record.Instance) (boo
 	if i.Model() != r.Versions().Model {
 		return false, nil
 	}
-	if i.Tagging == nil {
+	if i.Tagging == nil || i.IsTestPattern() {
 		return true, nil
 	}
-	stored := tagger.Answer{Code: i.Tagging.PixelCode, Confidence: i.Tagging.Confidence}
+	if i.Tagging.Judgement == nil {
+		// An earlier version made the tag, from the pixels alone.
+		return false, nil
+	}
+	stored := tagger.Answer{Code: i.Tagging.PixelCode, Confidence: i.Tagging.Judgement.Confidence}
 	for _, n := range i.Tagging.Neighbours {
 		stored.Neighbours = append(stored.Neighbours, tagger.Neighbour{ID: n.Example, Distance: n.Distance})
 	}

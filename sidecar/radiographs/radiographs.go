@@ -1,8 +1,9 @@
 // Package radiographs holds the rules for one kind of image: how a radiograph gets its signature and its IRMA tag,
 // when that tag may be reported, how a person corrects it, and how similar cases are found.
 //
-// Below it, header reads what DICOM attributes say, learning trains the site's models, labels and evaluation serve
-// training from files, weights installs the pretrained encoder, and index finds the nearest keys in memory.
+// Below it, header reads what DICOM attributes say, learning trains the site's models, teaching asks people about
+// groups of images, labels and evaluation serve training from files, weights installs the pretrained encoder, and index
+// finds the nearest keys in memory.
 package radiographs
 
 import (
@@ -18,6 +19,7 @@ import (
 	"example.com/akin/sidecar/internal/background"
 	"example.com/akin/sidecar/outbox"
 	"example.com/akin/sidecar/radiographs/header"
+	"example.com/akin/sidecar/radiographs/header/vocabulary"
 	"example.com/akin/sidecar/record"
 	"example.com/akin/sidecar/store"
 )
@@ -59,6 +61,9 @@ func Register(parts Parts) *Radiographs {
 
 // Hierarchy returns the IRMA terms that are in use.
 func (r *Radiographs) Hierarchy() *irma.Hierarchy { return r.parts.Hierarchy }
+
+// Vocabulary returns the words for body parts, views and sides that are in use.
+func (r *Radiographs) Vocabulary() *vocabulary.Vocabulary { return r.parts.Labeller.Vocabulary() }
 
 // Encoder returns the pretrained encoder, or nil.
 func (r *Radiographs) Encoder() tagger.Embedder { return r.parts.Encoder }

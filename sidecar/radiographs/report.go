@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"example.com/akin/features/irma"
 	"example.com/akin/sidecar/catalogue"
 	"example.com/akin/sidecar/outbox"
 	"example.com/akin/sidecar/outbox/report"
@@ -23,11 +24,10 @@ func Doubt(confidence float64, disputed bool, threshold float64) outbox.Hold {
 
 // Hold returns why an image's present tag may not be reported, or "" if it may.
 func (r *Radiographs) Hold(i *record.Instance) outbox.Hold {
-	if !i.Tagged() {
+	if i.Tagging == nil && i.Correction == nil {
 		return outbox.NoModel
 	}
-	_, confidence := i.Tag()
-	if doubt := Doubt(confidence, i.Disputed(), r.parts.ReportThreshold); doubt != "" {
+	if doubt := r.doubt(i); doubt != "" {
 		return doubt
 	}
 	if hold := r.parts.Outbox.Hold(i); hold != "" {
@@ -42,7 +42,29 @@ func (r *Radiographs) Hold(i *record.Instance) outbox.Hold {
 	return ""
 }
 
-// InReview narrows a selection to the images that wait for a person, for one of the reasons that [Doubt] gives.
+// doubt returns why an image's tag is too doubtful for a report, or "". A sure body part is enough, even if the header
+// names another.
+func (r *Radiographs) doubt(i *record.Instance) outbox.Hold {
+	threshold := r.parts.ReportThreshold
+	if i.Correction != nil || i.Tagging.Judgement == nil {
+		return Doubt(i.PartConfidence(), i.Disputed(), threshold)
+	}
+	switch {
+	case i.PartConfidence() >= threshold:
+		return ""
+	case i.Disputed():
+		return outbox.HeaderDisagrees
+	}
+	return outbox.Unsure
+}
+
+// SureTag returns what a report of an image's present tag would state, and how sure that is.
+func (r *Radiographs) SureTag(i *record.Instance) (code irma.Code, confidence float64) {
+	return i.SureTag(r.parts.ReportThreshold)
+}
+
+// InReview narrows a selection to the images whose body part a person must decide, or to those whose header is
+// contradicted. The latter are listed whether or not the tag is sure enough to overrule the header.
 func (r *Radiographs) InReview(selection record.Selection, reason outbox.Hold) record.Selection {
 	selection.Disputed = reason == outbox.HeaderDisagrees
 	if reason == outbox.Unsure {
@@ -53,14 +75,28 @@ func (r *Radiographs) InReview(selection record.Selection, reason outbox.Hold) r
 
 // reportCandidate returns what a report of an image's present tag would say.
 func (r *Radiographs) reportCandidate(i *record.Instance) outbox.Candidate {
-	code, confidence := i.Tag()
+	code, confidence := r.SureTag(i)
 	tag := report.Tag{Code: code, Confidence: confidence, Hierarchy: r.parts.Hierarchy}
 	if i.Correction != nil {
 		tag.Person = i.Correction.By
 	} else {
 		tag.Model = i.Model()
+		tag.HeaderDiffers = differences(i, code)
 	}
 	return outbox.Candidate{Topic: record.TagTopic, Content: tag, Held: r.Hold(i) != ""}
+}
+
+// differences returns the statements of an image's header that are contradicted on an axis which a code states.
+func differences(i *record.Instance, code irma.Code) (found []record.Contradiction) {
+	if i.Tagging == nil {
+		return nil
+	}
+	for _, contradiction := range i.Tagging.Contradictions {
+		if code.Stated(contradiction.Axis) != "" {
+			found = append(found, contradiction)
+		}
+	}
+	return found
 }
 
 // WriteReports reports the radiographs that pass a filter and were tagged in Akin only. With rewrite, it also replaces

@@ -69,7 +69,13 @@ func TestLatestCorrectionComesBackWithItsPixels(t *testing.T) {
 
 func TestACorrectionMustBeMadeOfKnownTerms(t *testing.T) {
 	s := sitetest.New(t)
-	for code, valid := range map[string]bool{hand: true, "1111-110-4**-***": true, "1111-110-z14-700": false, "hand": false} {
+	for code, valid := range map[string]bool{
+		hand:               true,
+		"1111-110-4**-***": true,
+		"1111-110-z14-700": false,
+		"hand":             true,
+		"hnad":             false,
+	} {
 		if _, err := s.Radiographs.ParseCorrection(code); (err == nil) != valid {
 			t.Errorf("%s: %v", code, err)
 		}

@@ -20,6 +20,8 @@ type Filter struct {
 	Header map[string][]string
 	// Code is a pattern, as from [irma.ParsePrefix].
 	Code irma.Code
+	// Shows has further patterns, of which the code must match one.
+	Shows []irma.Code
 	// From and To are inclusive study dates, YYYYMMDD. Either one leaves out the studies that have no date.
 	From, To string
 	// NotPatients has the keys of patients to leave out.
@@ -90,6 +92,9 @@ func (f *Filter) AdmitsClass(c Class) bool {
 		if !among(f.Header[attribute.Name], c.Header[n]) {
 			return false
 		}
+	}
+	if f.Shows != nil && !slices.ContainsFunc(f.Shows, c.Code.Matches) {
+		return false
 	}
 	return f.AdmitsKind(c.Kind) && among(f.Archives, c.Archive) && c.Code.Matches(f.Code)
 }

@@ -55,6 +55,7 @@ type Instance struct {
 
 	Tagging    *Tagging    `json:"tagging,omitempty"`
 	Correction *Correction `json:"correction,omitempty"`
+	Taught     *Correction `json:"taught,omitempty"`
 }
 
 // Numbers are an image's SeriesNumber and InstanceNumber, by which a reader finds it in its study. Each may be "".

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"example.com/akin/features/irma"
+	"example.com/akin/features/witness"
 )
 
 // Model is the record of a model that Akin trained on the site's images. It is stored as JSON.
@@ -47,6 +48,8 @@ type ModelCheck struct {
 	Coverage float64 `json:"coverage"`
 	Passed   bool    `json:"passed"`
 	Verdict  string  `json:"verdict"`
+	// Summary says in plain words how good the tags are expected to be, beside the header alone.
+	Summary string `json:"summary,omitempty"`
 }
 
 // Judgement is what a model makes of a picture, without the neighbours. It is stored as JSON.
@@ -61,6 +64,15 @@ type Judgement struct {
 	Evident irma.Code `json:"evident"`
 	// Corrected tells that the model learnt the picture from a person, not from a header.
 	Corrected bool `json:"corrected,omitempty"`
+	// Evidence is the probability of each body part and view. It is nil unless the model knows the site's headers.
+	Evidence *witness.Evidence `json:"evidence,omitempty"`
+	// HeldOut tells that the model learnt from the picture, and that this is its held-out answer.
+	HeldOut bool `json:"held_out,omitempty"`
+}
+
+// Pixels returns the judgement in the form in which it is weighed against a header.
+func (j *Judgement) Pixels() witness.Pixels {
+	return witness.Pixels{Code: j.Code, Axes: j.Axes, Evidence: j.Evidence, LearntFrom: j.HeldOut}
 }
 
 const examplePrefix = "instance:"

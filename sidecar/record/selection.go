@@ -13,10 +13,12 @@ type Selection struct {
 	// Source is the name of an imported cervigram's file, as [CervigramDetails] has it.
 	Source string
 
-	// Below picks the images that a model has tagged, and whose confidence is less.
+	// Below picks the images that a model has tagged, and whose [Instance.PartConfidence] is less.
 	Below     *float64
 	Disputed  bool
 	Corrected bool
+	// Taught picks the images for which the answer to a [Question] is in force.
+	Taught bool
 
 	// OutdatedRadiographs picks the radiographs whose signature is of another format, or that another model or
 	// encoder has described. An empty name is not compared.

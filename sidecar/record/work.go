@@ -13,7 +13,7 @@ import (
 	"example.com/akin/features/irma"
 )
 
-// Work is one thing that a person has said of a picture: a correction, a marking, a stage or findings.
+// Work is one thing that a person has said of a picture: a correction, an answer, a marking, a stage or findings.
 //
 // It exists nowhere else, so it does not hang on the record of an image. It belongs to the picture, and shows on every
 // image of the archive that has those pixels. It is never changed: later work on the same topic takes its place.
@@ -35,6 +35,8 @@ type Act struct {
 	At time.Time `json:"at"`
 	// Withdrawn takes back what was said on the topic before, and so the act has no value.
 	Withdrawn bool `json:"withdrawn,omitempty"`
+	// Question is the ID of the [Question] that the act answers, or 0.
+	Question int64 `json:"question,omitempty"`
 
 	Code    *irma.Code         `json:"code,omitempty"`
 	Marking *cervigram.Marking `json:"marking,omitempty"`

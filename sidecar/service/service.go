@@ -7,6 +7,7 @@ package service
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net/http"
 	"sync/atomic"
@@ -27,7 +28,9 @@ import (
 	"example.com/akin/sidecar/outbox"
 	"example.com/akin/sidecar/radiographs"
 	"example.com/akin/sidecar/radiographs/header"
+	"example.com/akin/sidecar/radiographs/header/vocabulary"
 	"example.com/akin/sidecar/radiographs/learning"
+	"example.com/akin/sidecar/radiographs/teaching"
 )
 
 // Service is an open installation. Its API works at once. [Service.Serve] adds the ports and the background work.
@@ -136,6 +139,10 @@ func (s *Service) registerKinds(ctx context.Context, priority *background.Priori
 	if err != nil {
 		return err
 	}
+	words, err := vocabulary.Load(cfg.Vocabulary)
+	if err != nil {
+		return fmt.Errorf("vocabulary: %w", err)
+	}
 	encoder, err := OpenEncoder(cfg.Encoder)
 	if err != nil {
 		return err
@@ -147,10 +154,13 @@ func (s *Service) registerKinds(ctx context.Context, priority *background.Priori
 		Priority:        priority,
 		Index:           s.storage.newKeyIndex(p.Catalogue),
 		Hierarchy:       hierarchy,
-		Labeller:        labeller,
+		Labeller:        labeller.WithVocabulary(words),
 		Encoder:         encoder,
 		ReportThreshold: cfg.ReportThreshold,
 		SharedModels:    s.storage.shared() && cfg.Model == "",
+	})
+	p.Teaching = teaching.New(teaching.Parts{
+		Catalogue: p.Catalogue, Radiographs: p.Radiographs, Store: db, ReportThreshold: cfg.ReportThreshold,
 	})
 	p.Learner, err = learning.Open(ctx, learning.Parts{
 		Config: cfg, Catalogue: p.Catalogue, Radiographs: p.Radiographs, Store: db, Blobs: s.storage.blobs, Log: s.log,

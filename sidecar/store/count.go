@@ -9,7 +9,11 @@ import (
 
 // Count returns the number of selected records.
 func (q Queries) Count(ctx context.Context, s record.Selection) (int, error) {
-	c := selectionConditions(s, anyIndex)
+	indexes := anyIndex
+	if s.Taught {
+		indexes = neitherIndex
+	}
+	c := selectionConditions(s, indexes)
 	return queryValue[int](ctx, q, "SELECT COUNT(*) FROM instances"+c.where(), c.args...)
 }
 

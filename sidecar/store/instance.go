@@ -84,7 +84,7 @@ func (tx *Tx) updateInstanceRow(ctx context.Context, i *record.Instance, key *ra
 
 // instanceRow returns the columns of a record in the table instances. A nil key leaves out the search key.
 func instanceRow(i *record.Instance, key *radiograph.Key) *assignments {
-	code, confidence := i.Tag()
+	code, _ := i.Tag()
 	row := new(assignments)
 	row.set("archive", i.Archive)
 	row.set("sop_instance_uid", i.SOPInstanceUID)
@@ -100,9 +100,10 @@ func instanceRow(i *record.Instance, key *radiograph.Key) *assignments {
 	row.set("last_work", i.LastWork)
 	row.set("behind", false)
 	row.set("code", code.String())
-	row.set("confidence", confidence)
+	row.set("confidence", i.PartConfidence())
 	row.set("disputed", i.Disputed())
 	row.set("corrected", i.Correction != nil)
+	row.set("taught", i.Taught != nil)
 	row.set("model", i.Model())
 	row.set("encoder", i.Encoder)
 	row.set("signature_version", i.SignatureVersion)

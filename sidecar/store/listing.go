@@ -133,5 +133,5 @@ func indexesForList(s record.Selection) indexChoice {
 func hasNarrowTerm(s record.Selection) bool {
 	namesImage := s.UID != "" || s.ArchiveID != "" || s.Source != ""
 	namesOwner := s.Study != "" || s.Patient != ""
-	return namesImage || namesOwner || s.OutdatedCervigrams || s.Disputed
+	return namesImage || namesOwner || s.OutdatedCervigrams || s.Disputed || s.Taught
 }

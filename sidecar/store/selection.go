@@ -49,6 +49,13 @@ func filterConditions(f record.Filter, indexes indexChoice) *conditions {
 	if !f.Code.IsUnknown() {
 		c.add("code LIKE ?", likePattern(f.Code))
 	}
+	if f.Shows != nil {
+		var patterns []any
+		for _, pattern := range f.Shows {
+			patterns = append(patterns, likePattern(pattern))
+		}
+		c.add("(FALSE"+strings.Repeat(" OR code LIKE ?", len(patterns))+")", patterns...)
+	}
 	first, last, bounded := f.Dates()
 	if bounded {
 		c.add(studiedBetween, first, last)
@@ -83,6 +90,9 @@ func selectionConditions(s record.Selection, indexes indexChoice) *conditions {
 	if s.Disputed {
 		// A partial index serves only a query that repeats its condition word for word.
 		c.add("disputed")
+	}
+	if s.Taught {
+		c.add("taught")
 	}
 	if s.Behind {
 		c.add("behind")

@@ -68,6 +68,11 @@ func randomFilter(t *testing.T, random *rand.Rand, instances []*record.Instance)
 	for _, attribute := range record.HeaderAttributes {
 		f.Header[attribute.Name] = pickSome(random, someHeaderValues)
 	}
+	for range random.IntN(3) {
+		pattern, err := irma.ParsePrefix(pick(random, someCodePrefixes))
+		must(t, err)
+		f.Shows = append(f.Shows, pattern)
+	}
 	if random.IntN(3) == 0 {
 		f.From = pick(random, someDates)
 	}

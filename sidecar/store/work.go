@@ -36,10 +36,12 @@ func (q Queries) FindingsOf(ctx context.Context, archive, patientKey, study stri
 
 // SaveWork adds to the history of a picture. It marks the images that have the picture as behind, and returns their IDs.
 func (tx *Tx) SaveWork(ctx context.Context, w *record.Work) (behind []int64, err error) {
-	const insert = `INSERT INTO work (archive, pixels, patient, study, image_uid, topic, act, last_patient, last_seen)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $3, $8)`
+	const insert = `INSERT INTO work
+		(archive, pixels, patient, study, image_uid, topic, act, last_patient, last_seen, question)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $3, $8, $9)`
 	now := time.Now().UnixMilli()
-	err = tx.exec(ctx, insert, w.Archive, w.Pixels, w.Patient, w.Study, w.ImageUID, w.Topic, asJSON{w.Act}, now)
+	values := []any{w.Archive, w.Pixels, w.Patient, w.Study, w.ImageUID, w.Topic, asJSON{w.Act}, now, w.Question}
+	err = tx.exec(ctx, insert, values...)
 	if err != nil {
 		return nil, err
 	}

@@ -19,7 +19,8 @@ const workOfSchema9 = `
 	VALUES (7, 'main', 'x', '1', '', 'radiograph', '', '', 'P', '1111-110-414-700', 1, FALSE, TRUE, '', '', 0, ''),
 		(8, 'main', 'c', '2', '', 'cervigram', '', '', 'P', '', 0, FALSE, FALSE, '', '', 0, '');
 	INSERT INTO records VALUES
-		(7, '{"pixels":"hand","source":"odd\u0000","correction":{"code":"1111-110-414-700","by":"Jörg","at":"2026-01-02T03:04:05Z"}}'),
+		(7, '{"pixels":"hand","source":"odd\u0000",
+			"correction":{"code":"1111-110-414-700","by":"Jörg","at":"2026-01-02T03:04:05Z"}}'),
 		(8, '{"pixels":"cervix","indexed_at":"2026-01-01T00:00:00Z"}');
 	INSERT INTO cervigrams VALUES (8, TRUE, 1, '', '', '{"stage":"iodine","stage_by":"ann","findings":{"note":"\"CIN3\""}}');
 	INSERT INTO markings (instance, author, object_uid, proposal, record, signature) VALUES

@@ -51,9 +51,12 @@ declare namespace Akin {
     meaning: string;
     confidence: number;
     unfamiliar: boolean;
+    turn: number;
+    test_pattern?: boolean;
     model?: string;
     corrected_by?: string;
     axes: { name: string; code: string; meaning: string; confidence: number }[];
+    witnesses?: { name: string; text?: string; meaning: string; learnt?: boolean; overruled?: boolean }[];
     contradictions?: { attribute: string; header: string; pixels: string }[];
     neighbours?: Neighbour[];
   }
@@ -201,7 +204,7 @@ declare namespace Akin {
     classes: number;
     active: boolean;
     approved: boolean;
-    check: { error: number; baseline: number; passed: boolean; verdict: string };
+    check: { error: number; baseline: number; passed: boolean; verdict: string; summary?: string };
   }
 
   interface Coverage {

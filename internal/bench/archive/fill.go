@@ -47,14 +47,15 @@ func studyDateOf(row, size int) string {
 
 // template is what all the copies take from the one image that was imported.
 type template struct {
-	uid, record, model string
-	detail, belief     []byte
+	uid, pixels, record, model string
+	detail, belief             []byte
 }
 
 func readTemplate(t testing.TB, tx *sql.Tx) template {
-	const query = `SELECT sop_instance_uid, record, model, detail, belief FROM instances, records, signatures`
+	const query = `SELECT sop_instance_uid, pixels, record, model, detail, belief FROM instances, records, signatures`
 	var only template
-	rig.Check(t, tx.QueryRow(query).Scan(&only.uid, &only.record, &only.model, &only.detail, &only.belief))
+	row := tx.QueryRow(query)
+	rig.Check(t, row.Scan(&only.uid, &only.pixels, &only.record, &only.model, &only.detail, &only.belief))
 	return only
 }
 
@@ -103,7 +104,9 @@ func fill(t testing.TB, data string, keys *corpus.Keys, codes []corpus.Labelled,
 			studyDateOf(row, size), modalityOf(row), code, confidence, key[:],
 			original.model, radiograph.SignatureVersion, config.Imported, record.Radiograph,
 		)
-		insertRecord(row, strings.Replace(original.record, original.uid, uid, 1))
+		ownPixels := fmt.Sprintf("%0*x", len(original.pixels), row)
+		ownRecord := strings.Replace(original.record, original.uid, uid, 1)
+		insertRecord(row, strings.Replace(ownRecord, original.pixels, ownPixels, 1))
 		insertSignature(row, original.detail, original.belief)
 	}
 	rig.Check(t, tx.Commit())

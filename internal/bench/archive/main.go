@@ -83,6 +83,7 @@ func run(t testing.TB) {
 	akin.Settle("main", totalArrivals)
 
 	timeLists(t, akin)
+	timeTeaching(t, akin)
 	_, peak := rig.Memory(t, pid)
 	readyText := fmt.Sprintf("%.1f (%.1f of CPU)", ready.Seconds(), readyCPU.Seconds())
 	rig.Table("", "measured", "target")

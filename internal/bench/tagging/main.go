@@ -141,7 +141,7 @@ func (c *contender) fastestRun(t testing.TB, file string) time.Duration {
 			img, err := intake.Load(file)
 			rig.Check(t, err)
 			view := radiograph.NewView(img.WorkingCopy)
-			_, err = c.model.Annotate(view, tagger.Describe(view, c.encoder))
+			_, err = c.model.AnnotateUpright(view, tagger.Describe(view, c.encoder), c.encoder)
 			rig.Check(t, err)
 		})
 	}

@@ -35,7 +35,11 @@ func generate(t testing.TB, n, drawn int) (entries []*record.CervigramEntry, que
 	for i := 1; i <= n; i++ {
 		id := int64(i)
 		entries = append(entries, &record.CervigramEntry{
-			Facets:          record.Facets{Instance: id, Class: record.Class{Archive: "main"}, Patient: fmt.Sprint(`main\`, id)},
+			Facets: record.Facets{
+				Instance: id,
+				Class:    record.Class{Archive: "main"},
+				Patient:  fmt.Sprint(`main\`, id),
+			},
 			Look:            looks[i%drawn][:],
 			ClinicalContext: record.ClinicalContext{Findings: record.Findings{Swede: new(i % 11)}},
 			Markings:        []*record.Marking{{ID: id, Signature: signatures[i%len(signatures)]}},

@@ -88,6 +88,10 @@ func (s specimen) bodies(r route) []payload {
 		return []payload{{"application/json", correction}}
 	case "create-token":
 		return inJSON(api.Holder{Name: "minted", Role: "reader", Archives: []string{s.archive}})
+	case "open-question":
+		return inJSON(api.PickedImages{UIDs: []string{s.uid}})
+	case "answer-question":
+		return inJSON(api.TeachingAnswer{Code: "chest"})
 	case "log-in":
 		return inJSON(api.Login{Link: "unknown"})
 	case "mark", "edit-marking":

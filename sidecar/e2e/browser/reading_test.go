@@ -13,6 +13,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"example.com/akin/dicomio"
 	"example.com/akin/internal/testrig"
 	"example.com/akin/internal/testrig/akintest"
 	"example.com/akin/sidecar/api"
@@ -68,6 +69,12 @@ func (h *hospital) testReading(t *testing.T) {
 	}
 
 	b.click("button", "Correct")
+	b.press("chest" + kb.Enter + "PA" + kb.Enter)
+	b.see("dialog .axes", "Chest")
+	b.see("dialog .axes", "Posteroanterior")
+	b.press("left knee lateral" + kb.Enter)
+	b.see("dialog .axes", "Left knee")
+	b.see("dialog .axes", "Lateral")
 	b.press("1111-110-414-700")
 	b.set(`[role="combobox"]`, "")
 	b.press("chest")
@@ -81,8 +88,18 @@ func (h *hospital) testReading(t *testing.T) {
 	b.see(".badge", "Reported")
 	b.look("case-corrected")
 	reports := h.reportsOf(t, h.disputed)
-	if len(reports) != 1 || !bytes.Contains(akintest.Encode(t, reports[0]), []byte("1111-110-500-000")) {
-		t.Errorf("Orthanc has %d reports of the image, and must have one with the corrected code", len(reports))
+	namesReader := func(report dicomio.Dataset) bool {
+		return bytes.Contains(akintest.Encode(t, report), []byte("j.okafor"))
+	}
+	overrulesHeader := func(report dicomio.Dataset) bool {
+		return akintest.CodeValue(report, "HEADER") == "DIFFERS-A" && !namesReader(report)
+	}
+	isCorrection := func(report dicomio.Dataset) bool {
+		return akintest.CodeValue(report, "IRMA") == "1111-110-500-000" && namesReader(report)
+	}
+	hasBoth := slices.ContainsFunc(reports, overrulesHeader) && slices.ContainsFunc(reports, isCorrection)
+	if len(reports) != 2 || !hasBoth {
+		t.Errorf("Orthanc has %d reports of the image, and must have the model's and the correction", len(reports))
 	}
 
 	h.Run("token", "revoke", "j.okafor")

@@ -92,7 +92,13 @@ func chainUID(image dicomio.Dataset, topic string) string {
 // Each report has a series of its own. A viewer opens one instance of a series, and no order makes that the latest:
 // OHIF 3.13 shows the text of the first and the outlines of the last. An archive also keeps only one description
 // for a series.
-func Write(image dicomio.Dataset, content Content, style Style, place Place, basis Basis) (sr.Reference, []byte, error) {
+func Write(
+	image dicomio.Dataset,
+	content Content,
+	style Style,
+	place Place,
+	basis Basis,
+) (sr.Reference, []byte, error) {
 	study := image.Text(tag.StudyInstanceUID)
 	imageUID := image.Text(tag.SOPInstanceUID)
 	d := sr.Document{

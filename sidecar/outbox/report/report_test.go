@@ -89,7 +89,13 @@ func TestNameReachesTheReportAsTheSameText(t *testing.T) {
 		image := akintest.Phantom(0, 1)
 		image.Set(tag.PatientName, name)
 		subject := sr.Subject(image)
-		_, file, err := report.Write(subject, byModel("1113-110-500-000"), report.Readable, report.Place{Number: 1}, report.Basis{})
+		_, file, err := report.Write(
+			subject,
+			byModel("1113-110-500-000"),
+			report.Readable,
+			report.Place{Number: 1},
+			report.Basis{},
+		)
 		if err != nil {
 			t.Fatal(err)
 		}

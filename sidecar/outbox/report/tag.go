@@ -14,6 +14,9 @@ import (
 // irmaCode names the whole code within a report.
 var irmaCode = private("IRMA", "IRMA code")
 
+// headerCheck names the remark that the image's header says something else than the report.
+var headerCheck = private("HEADER", "Image header")
+
 // akinDevice is the observer of what no person has said.
 var akinDevice = sr.Device{UID: dicomio.ImplementationClassUID, Name: "Akin"}
 
@@ -25,6 +28,8 @@ type Tag struct {
 	Model      string
 	Confidence float64
 	Person     string
+	// HeaderDiffers has the statements of the image's header that the code overrules.
+	HeaderDiffers []record.Contradiction
 }
 
 // Topic implements [Content].
@@ -66,6 +71,7 @@ func (t Tag) fill(d *sr.Document, style Style, notes []sr.Note) {
 }
 
 // evaluations states the whole code, then the view in DICOM's terms if it has one, and then each axis of the code.
+// Last comes each axis on which the header says something else.
 func (t Tag) evaluations() []sr.Evaluation {
 	evaluations := []sr.Evaluation{{
 		Name:  irmaCode,
@@ -82,6 +88,11 @@ func (t Tag) evaluations() []sr.Evaluation {
 			Name:  private("IRMA-"+letter, "IRMA "+axis.String()),
 			Value: term(letter+value, t.Hierarchy.Meaning(axis, value)),
 		})
+	}
+	for _, difference := range t.HeaderDiffers {
+		letter := strings.ToUpper(difference.Axis.String()[:1])
+		meaning := "The " + difference.Axis.String() + " in the header differs"
+		evaluations = append(evaluations, sr.Evaluation{Name: headerCheck, Value: private("DIFFERS-"+letter, meaning)})
 	}
 	return evaluations
 }

@@ -17,12 +17,13 @@ func Apply(pixel irma.Code, h record.Header) irma.Code {
 	code := pixel.WithSide(h.Laterality)
 
 	// Where the pixels stop just short of the side (41*, a hand or a finger), the header's term decides.
-	named := agreedAnatomy(h)
+	witnesses := definedWitnesses(h)
+	named := agreedBy(irma.Anatomy, witnesses)
 	lacksOnlyTheSide := code.Axis(irma.Anatomy) == named.WithoutSide().Axis(irma.Anatomy)
 	if named.Side() != irma.NoSide && lacksOnlyTheSide {
 		code = code.WithAxis(irma.Anatomy, named.Axis(irma.Anatomy))
 	}
 
-	code = code.WithViewSide(agreedView(h, code))
+	code = code.WithViewSide(agreedView(witnesses, code))
 	return code.WithMedium(Medium(h))
 }

@@ -7,13 +7,14 @@ import (
 	"strings"
 
 	"example.com/akin/features/irma"
+	"example.com/akin/sidecar/radiographs/header/vocabulary"
 	"example.com/akin/sidecar/record"
 )
 
-// Rule gives a code to the images whose description matches.
+// Rule gives a code to the images whose description or body part matches.
 type Rule struct {
-	// Match is a regular expression, tried without regard to case on the series description,
-	// the protocol name and the study description, each by itself.
+	// Match is a regular expression, tried without regard to case on BodyPartExamined and on each
+	// description of the series, the protocol, the study or the procedure, each by itself.
 	Match string `toml:"match"`
 	// Code is an IRMA code or prefix, such as "*-11-500".
 	Code string `toml:"code"`
@@ -27,6 +28,8 @@ type compiledRule struct {
 // Labeller derives training labels from headers. The zero value has no rules. Goroutines may share one.
 type Labeller struct {
 	rules []compiledRule
+	// words is nil for the built-in vocabulary.
+	words *vocabulary.Vocabulary
 }
 
 // NewLabeller checks a site's rules. An error names the rule by its number, from 1.
@@ -60,53 +63,122 @@ func (r Rule) compile() (compiledRule, error) {
 	return compiledRule{match: match, code: code}, nil
 }
 
+// WithVocabulary returns a labeller with the same rules that knows a site's own words.
+func (l *Labeller) WithVocabulary(words *vocabulary.Vocabulary) *Labeller {
+	return &Labeller{rules: l.rules, words: words}
+}
+
+// Vocabulary returns the words that the labeller knows.
+func (l *Labeller) Vocabulary() *vocabulary.Vocabulary {
+	if l.words == nil {
+		return vocabulary.Builtin()
+	}
+	return l.words
+}
+
 // Label returns the partial code that a header implies, or irma.Unknown.
 //
-// Attributes give the anatomy and the direction; rules can give any axis. Where rules speak about an axis they
-// outrank the attributes, which may only refine them. Where two rules or two attributes disagree, the label has
+// The witnesses give the anatomy and the direction; rules can give any axis. Where rules speak about an axis they
+// outrank the witnesses, which may only refine them. Where two rules or two witnesses disagree, the label has
 // a wildcard.
 func (l *Labeller) Label(h record.Header) irma.Code {
-	rules := l.matchingRules(h)
+	witnesses := readWitnesses(l.Vocabulary(), h, irma.NoSide)
+	side := agreedSide(witnesses)
+	if side != irma.NoSide {
+		// Some body parts, such as the ribs, have a code only on a side.
+		witnesses = readWitnesses(l.Vocabulary(), h, side)
+	}
+	var rules []irma.Code
+	for _, w := range witnesses {
+		rules = append(rules, l.matchingRules(w)...)
+	}
+
 	label := irma.Unknown
-	label = withSettledAxis(label, irma.Anatomy, rules, agreedAnatomy(h))
-	label = withSettledAxis(label, irma.Direction, rules, agreedView(h, label))
+	label = withSettledAxis(label, irma.Anatomy, rules, agreedBy(irma.Anatomy, witnesses))
+	label = withSettledAxis(label, irma.Direction, rules, agreedView(witnesses, label))
 	label = withSettledAxis(label, irma.Technique, rules, irma.Unknown)
 	label = withSettledAxis(label, irma.Biosystem, rules, irma.Unknown)
 
 	switch {
-	case h.Laterality == irma.NoSide:
+	case side == irma.NoSide:
 		return label
 	case label.Side() == irma.NoSide:
-		return label.WithSide(h.Laterality)
-	case label.Side() != h.Laterality:
+		return label.WithSide(side)
+	case label.Side() != side:
 		return label.WithSide(irma.NoSide)
 	}
 	return label
 }
 
-// matchingRules returns a claim for each rule that matches one of the header's descriptions.
-func (l *Labeller) matchingRules(h record.Header) []claim {
-	var matched []claim
-	for _, rule := range l.rules {
-		if slices.ContainsFunc(descriptions(h), rule.match.MatchString) {
-			matched = append(matched, claim{code: rule.code})
+// agreedSide returns the side on which the witnesses of the image agree. Those of the whole examination do not count,
+// since the other side is often taken for comparison. Nor does BodyPartExamined, which [Read] has weighed already.
+func agreedSide(witnesses []Witness) irma.Side {
+	var sides []irma.Side
+	for _, w := range witnesses {
+		counts := !w.WholeExam && w.Attribute != bodyPartExamined
+		if counts && w.Side != irma.NoSide {
+			sides = append(sides, w.Side)
 		}
 	}
-	return matched
+	return onlySide(sides)
 }
 
-// withSettledAxis sets one axis of a label to what the rules agree on, or to the attributes' value if that refines it.
-func withSettledAxis(label irma.Code, axis irma.Axis, rules []claim, attributes irma.Code) irma.Code {
-	value, disputed := agreed(axis, rules)
-	stated := attributes.Stated(axis)
-	if !disputed && strings.HasPrefix(stated, value) {
-		value = stated
+// isDescription tells whether a witness is a description, or the code of a protocol or procedure.
+func isDescription(w Witness) bool {
+	defined := []string{bodyPartExamined, anatomicRegionSequence, viewPosition, viewCodeSequence, "Laterality"}
+	return !slices.Contains(defined, w.Attribute)
+}
+
+// matchingRules returns the code of each rule that matches a witness's text.
+func (l *Labeller) matchingRules(w Witness) []irma.Code {
+	if !isDescription(w) && w.Attribute != bodyPartExamined {
+		return nil
 	}
-	return label.WithAxis(axis, value)
+	var codes []irma.Code
+	for _, rule := range l.rules {
+		if rule.match.MatchString(w.Text) {
+			codes = append(codes, rule.code)
+		}
+	}
+	return codes
 }
 
-// descriptions returns the descriptions that are not empty, the most specific first.
-func descriptions(h record.Header) []string {
-	all := []string{h.SeriesDescription, h.ProtocolName, h.StudyDescription}
-	return slices.DeleteFunc(all, func(s string) bool { return s == "" })
+// applyRules replaces what a witness's words say by what the matching rules say, on each axis that those state.
+func (l *Labeller) applyRules(w *Witness) {
+	var parts, views []irma.Code
+	for _, code := range l.matchingRules(*w) {
+		if code.Stated(irma.Anatomy) != "" {
+			parts = appendNew(parts, irma.Unknown.WithAxis(irma.Anatomy, code.Axis(irma.Anatomy)).WithoutSide())
+		}
+		if code.Stated(irma.Direction) != "" {
+			views = appendNew(views, irma.Unknown.WithAxis(irma.Direction, code.Axis(irma.Direction)))
+		}
+		if code.Side() != irma.NoSide {
+			w.Side = code.Side()
+		}
+	}
+	if len(parts) > 0 {
+		w.Anatomy = parts
+	}
+	if len(views) > 0 {
+		w.Views = views
+	}
+}
+
+// withSettledAxis sets one axis of a label to what the rules agree on, or to the witnesses' value if that refines it.
+func withSettledAxis(label irma.Code, axis irma.Axis, rules []irma.Code, witnessed irma.Code) irma.Code {
+	value, disputed := agreed(axis, rules)
+	label = label.WithAxis(axis, value)
+	if disputed {
+		return label
+	}
+	return refined(label, axis, witnessed)
+}
+
+// refined gives a code the value that another one has on an axis, if that continues its own.
+func refined(code irma.Code, axis irma.Axis, other irma.Code) irma.Code {
+	if !strings.HasPrefix(other.Stated(axis), code.Stated(axis)) {
+		return code
+	}
+	return code.WithAxis(axis, other.Stated(axis))
 }

@@ -30,17 +30,8 @@ func TestBodyPartSpellings(t *testing.T) {
 	}
 }
 
-func TestEverySpellingLeadsToADefinedTerm(t *testing.T) {
-	for variant := range bodyPartSpellings {
-		if fromBodyPart(variant, irma.NoSide).IsUnknown() {
-			t.Errorf("body part %s leads nowhere", variant)
-		}
-	}
-	for variant := range viewSpellings {
-		if fromViewPosition(variant).IsUnknown() {
-			t.Errorf("view %s leads nowhere", variant)
-		}
-	}
+func labelOfBodyPart(value string) irma.Code {
+	return new(Labeller).Label(record.Header{BodyPartExamined: value})
 }
 
 // If one label only refined another, a classifier would be free to call every hand a finger.
@@ -48,12 +39,12 @@ func TestUNIFESPBodyPartsAreDisjointClasses(t *testing.T) {
 	parts := strings.Fields(`abdomen ankle cervical_spine chest clavicles elbow feet finger forearm hand hip knee
 		lower_leg lumbar_spine pelvis shoulder sinus skull thigh thoracic_spine wrist`)
 	for i, part := range parts {
-		code := fromBodyPart(part, irma.NoSide)
-		if back := fromBodyPart(irma.BodyPart(code), irma.NoSide); back != code {
+		code := labelOfBodyPart(part)
+		if back := labelOfBodyPart(irma.BodyPart(code)); back != code {
 			t.Errorf("%s is %s, which comes back as %s", part, code, back)
 		}
 		for _, other := range parts[:i] {
-			if !code.Conflicts(fromBodyPart(other, irma.NoSide)) {
+			if !code.Conflicts(labelOfBodyPart(other)) {
 				t.Errorf("%s and %s are not told apart", part, other)
 			}
 		}

@@ -8,6 +8,7 @@ import (
 
 	"example.com/akin/dicomio"
 	"example.com/akin/features/irma"
+	"example.com/akin/sidecar/radiographs/header/vocabulary"
 	"example.com/akin/sidecar/record"
 )
 
@@ -33,7 +34,41 @@ func Read(ds dicomio.Dataset) record.Header {
 		SeriesDescription: text(ds, tag.SeriesDescription),
 		StudyDescription:  text(ds, tag.StudyDescription),
 		ProtocolName:      text(ds, tag.ProtocolName),
+
+		ProcessingDescription:   text(ds, tag.AcquisitionDeviceProcessingDescription),
+		PerformedProcedure:      text(ds, tag.PerformedProcedureStepDescription),
+		RequestedProcedure:      requestedProcedure(ds),
+		ProtocolCodes:           concepts(ds, tag.PerformedProtocolCodeSequence),
+		ProcedureCodes:          concepts(ds, tag.ProcedureCodeSequence),
+		RequestedProcedureCodes: requestedProcedureCodes(ds),
+		StationName:             text(ds, tag.StationName),
 	}
+}
+
+// requests returns the places where a device may describe what was requested: the data set itself, and each item of
+// its RequestAttributesSequence.
+func requests(ds dicomio.Dataset) []dicomio.Dataset {
+	items := ds.Items(tag.RequestAttributesSequence)
+	return append([]dicomio.Dataset{ds}, items[:min(len(items), maxItems)]...)
+}
+
+func requestedProcedure(ds dicomio.Dataset) string {
+	var all []string
+	for _, request := range requests(ds) {
+		description := text(request, tag.RequestedProcedureDescription)
+		if description != "" {
+			all = appendNew(all, description)
+		}
+	}
+	return strings.Join(all, "; ")
+}
+
+func requestedProcedureCodes(ds dicomio.Dataset) []irma.Concept {
+	var all []irma.Concept
+	for _, request := range requests(ds) {
+		all = appendNew(all, concepts(request, tag.RequestedProcedureCodeSequence)...)
+	}
+	return all[:min(len(all), maxItems)]
 }
 
 // text returns an attribute's value. It rejoins one that a backslash has split, as in the description `HAND PA\OBL`.
@@ -64,8 +99,9 @@ func concepts(ds dicomio.Dataset, sequence tag.Tag) []irma.Concept {
 func laterality(ds dicomio.Dataset) irma.Side {
 	var sides []irma.Side
 	for _, t := range []tag.Tag{tag.ImageLaterality, tag.Laterality} {
-		for _, word := range words(text(ds, t)) {
-			sides = append(sides, sideWords[word])
+		value := text(ds, t)
+		if value != "" {
+			sides = append(sides, vocabulary.Builtin().Read(value).Side())
 		}
 	}
 	for _, region := range ds.Items(tag.AnatomicRegionSequence) {
@@ -75,9 +111,21 @@ func laterality(ds dicomio.Dataset) irma.Side {
 			}
 		}
 	}
-	_, sidesOfBodyPart := bodyPartTerm(text(ds, tag.BodyPartExamined))
-	sides = append(sides, sidesOfBodyPart...)
+	return onlySide(append(sides, sidesOfBodyPart(text(ds, tag.BodyPartExamined))...))
+}
 
+// sidesOfBodyPart returns the sides that a value of BodyPartExamined names, as "KNEE LT" does.
+func sidesOfBodyPart(value string) []irma.Side {
+	reading := vocabulary.Builtin().Read(value)
+	// In a value that is not understood, an L or an R need not be a side.
+	if len(reading.Anatomy(irma.NoSide)) == 0 {
+		return nil
+	}
+	return reading.Sides()
+}
+
+// onlySide returns the side that all in a list name, or irma.NoSide.
+func onlySide(sides []irma.Side) irma.Side {
 	sides = slices.Compact(sides)
 	if len(sides) != 1 {
 		return irma.NoSide

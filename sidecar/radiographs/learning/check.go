@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"example.com/akin/features/irma"
+	"example.com/akin/features/witness"
 	"example.com/akin/sidecar/record"
 )
 
@@ -24,6 +25,7 @@ func (l *Learner) check(ctx context.Context, c candidate) (check record.ModelChe
 		answers[n] = judgement.Code
 	}
 	check = score(l.radiographs.Hierarchy(), c.set.labels(), answers)
+	check.Summary = summarise(c, l.cfg.ReportThreshold)
 	if !check.Passed {
 		return check, false, nil
 	}
@@ -43,6 +45,12 @@ func (l *Learner) check(ctx context.Context, c candidate) (check record.ModelChe
 		return check, true, nil
 	}
 
+	// The comparison is of the pixels alone, against labels. It cannot show that a model weighs the header better, or
+	// that it holds back a systematic error which those labels share.
+	if !present.KnowsHeaders() || c.model.Objections() > present.Objections() {
+		return check, true, nil
+	}
+
 	candidateError, presentError, err := l.compare(ctx, c, present.Name)
 	if err != nil {
 		return check, false, err
@@ -53,6 +61,24 @@ func (l *Learner) check(ctx context.Context, c candidate) (check record.ModelChe
 		return check, false, nil
 	}
 	return check, true, nil
+}
+
+// summarise says in plain words how good a candidate's tags are expected to be.
+func summarise(c candidate, threshold float64) string {
+	pixels := make([]witness.Pixels, len(c.heldOut))
+	for n := range c.heldOut {
+		pixels[n] = c.heldOut[n].Pixels()
+	}
+	accuracy := c.model.HeaderTrust().Accuracy(c.set.testimonies(), pixels, threshold)
+	summary := fmt.Sprintf("Of 100 labelled images, the tag has the right body part for about %.0f, "+
+		"the header alone for %.0f and the pixels alone for %.0f. About %.0f are sure enough for a report. "+
+		"These are estimates, which cannot show a mistake that all the headers share.",
+		100*accuracy.Together, 100*accuracy.Header, 100*accuracy.Pixels, 100*accuracy.Sure)
+	if objections := c.model.Objections(); objections > 0 {
+		summary += fmt.Sprintf(" For %d of the images, a person or a description names another body part than the "+
+			"model has learnt from the headers, so images like those wait for review.", objections)
+	}
+	return summary
 }
 
 // compare scores a candidate and the present model on the same images, each by answers that it gave without having

@@ -51,7 +51,7 @@ func (l *Learner) whyNoModel(ctx context.Context) (string, error) {
 		return l.explainTooFew(last), nil
 	case l.cfg.Learning.Automatic:
 		return fmt.Sprintf("there is no model yet. `akin serve` trains one once %d radiographs have a body part in their "+
-			"header; or set `model` to a file from `akin train`", l.cfg.Learning.MinImages), nil
+			"header or from the page Teach; or set `model` to a file from `akin train`", l.cfg.Learning.MinImages), nil
 	}
 	return "there is no model. Run `akin model train`, or set `model` to a file from `akin train`", nil
 }

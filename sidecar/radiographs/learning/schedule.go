@@ -15,6 +15,8 @@ import (
 type inventory struct {
 	Images      int `json:"images"`
 	Corrections int `json:"corrections"`
+	// Teaching counts the times that a picture has been given an answer, or has had one withdrawn.
+	Teaching int `json:"teaching"`
 	// Labelled counts the images that have a label. Only an attempt to train finds that out.
 	Labelled int `json:"labelled"`
 	// Tainted is the version of the active model if that must be replaced, and otherwise 0.
@@ -27,6 +29,7 @@ type inventory struct {
 func (l *Learner) takeInventory(ctx context.Context) (now inventory, err error) {
 	now.At = time.Now()
 	now.Settings = fmt.Sprint(l.cfg.Learning.MinImages, l.cfg.Learning.Rules, l.radiographs.Versions().Encoder)
+	now.Settings += " " + l.radiographs.Vocabulary().Fingerprint()
 	active, err := l.active(ctx)
 	if err != nil {
 		return now, err
@@ -35,6 +38,10 @@ func (l *Learner) takeInventory(ctx context.Context) (now inventory, err error) 
 		now.Tainted = active.Version
 	}
 	now.Images, err = l.catalogue.Count(ctx, allRadiographs)
+	if err != nil {
+		return now, err
+	}
+	now.Teaching, err = l.db.CountTeachingWork(ctx)
 	if err != nil {
 		return now, err
 	}
@@ -75,8 +82,30 @@ func worthTraining(now, last inventory, minImages int) bool {
 	return otherSettings || grown || mayHaveEnoughLabels || corrected || aged
 }
 
+// worthLearningAnswers tells whether teaching makes training due. The last answer was given idle ago.
+//
+// A few answers wait until the person has stopped, so that a sitting does not make a version for each of them.
+func worthLearningAnswers(now, last inventory, idle time.Duration, minImages int) bool {
+	const (
+		endOfSitting = 20 * time.Second
+		// Training and tagging again take longer in a large archive, and so does the rest between two trainings.
+		restPerImage = 20 * time.Millisecond
+	)
+	changes := now.Teaching - last.Teaching
+	mayHaveEnoughLabels := now.Images >= minImages && last.Labelled+changes >= minImages
+	if changes == 0 || !mayHaveEnoughLabels {
+		return false
+	}
+	if last.Labelled < minImages {
+		return true
+	}
+	rested := now.At.Sub(last.At) >= time.Duration(now.Images)*restPerImage
+	grown := changes >= last.Labelled/5
+	return rested && (grown || idle >= endOfSitting)
+}
+
 const (
-	// quietTime is how long no image must arrive before training starts.
+	// quietTime is how long no image or answer must arrive before training starts.
 	quietTime = 3 * time.Second
 	// longestDelay is how long a steady stream of images can put training off.
 	longestDelay = 30 * time.Minute
@@ -108,13 +137,17 @@ func (l *Learner) keepRemovingTainted(ctx context.Context) {
 func (l *Learner) keepTrained(ctx context.Context) {
 	var previous inventory
 	lastNotDue := time.Now()
+	lastAnswer := time.Now()
 	pause := quietTime
 	for background.Sleep(ctx, pause, nil) {
-		now, due, err := l.trainingIsDue(ctx)
+		now, due, err := l.trainingIsDue(ctx, time.Since(lastAnswer))
 		// Counting a large archive takes a while, and may use a hundredth of the time.
 		pause = max(quietTime, 100*time.Since(now.At))
 
-		quiet := now.Images == previous.Images
+		if now.Teaching != previous.Teaching {
+			lastAnswer = now.At
+		}
+		quiet := now.Images == previous.Images && now.Teaching == previous.Teaching
 		previous = now
 		switch {
 		case !due:
@@ -131,7 +164,8 @@ func (l *Learner) keepTrained(ctx context.Context) {
 	}
 }
 
-func (l *Learner) trainingIsDue(ctx context.Context) (now inventory, due bool, err error) {
+// trainingIsDue takes an inventory, and compares it with that of the last attempt. The last answer was given idle ago.
+func (l *Learner) trainingIsDue(ctx context.Context, idle time.Duration) (now inventory, due bool, err error) {
 	now, err = l.takeInventory(ctx)
 	if err != nil {
 		return now, false, err
@@ -140,5 +174,6 @@ func (l *Learner) trainingIsDue(ctx context.Context) (now inventory, due bool, e
 	if err != nil {
 		return now, false, err
 	}
-	return now, worthTraining(now, last, l.cfg.Learning.MinImages), nil
+	minImages := l.cfg.Learning.MinImages
+	return now, worthTraining(now, last, minImages) || worthLearningAnswers(now, last, idle, minImages), nil
 }

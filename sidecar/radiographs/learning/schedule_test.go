@@ -50,3 +50,29 @@ func TestAModelThatIgnoresThePixelsFailsItsCheck(t *testing.T) {
 		t.Errorf("perfect answers fail: %+v", check)
 	}
 }
+
+func TestWhenAnswersMakeTrainingDue(t *testing.T) {
+	unlabelled := inventory{Images: 1000, At: time.Now()}
+	trained := inventory{Images: 1000, Labelled: 300, Teaching: 300, At: time.Now()}
+	for name, c := range map[string]struct {
+		last        inventory
+		changes     int
+		since, idle time.Duration
+		want        bool
+	}{
+		"too few for a first model":   {last: unlabelled, changes: 199, since: time.Hour, idle: time.Hour},
+		"enough for a first model":    {last: unlabelled, changes: 200, want: true},
+		"no new answer":               {last: trained, since: time.Hour, idle: time.Hour},
+		"one answer during a sitting": {last: trained, changes: 16, since: time.Hour, idle: 5 * time.Second},
+		"one answer or undoing, last": {last: trained, changes: 1, since: time.Hour, idle: time.Minute, want: true},
+		"a fifth more labels":         {last: trained, changes: 60, since: time.Minute, want: true},
+		"just after a training":       {last: trained, changes: 60, since: time.Second},
+	} {
+		now := c.last
+		now.Teaching += c.changes
+		now.At = now.At.Add(c.since)
+		if got := worthLearningAnswers(now, c.last, c.idle, 200); got != c.want {
+			t.Errorf("%s: got %v", name, got)
+		}
+	}
+}

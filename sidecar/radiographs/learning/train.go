@@ -104,7 +104,10 @@ func (l *Learner) trainOn(ctx context.Context, set trainingSet) (*record.Model, 
 			continue
 		}
 		c.set.add(set.examples[n], set.records[n])
-		c.heldOut = append(c.heldOut, judgeExample(verdict, set.examples[n]))
+		judgement := judgeExample(verdict, set.examples[n])
+		// What a person taught may lack the view, which the model has then learnt from the header.
+		judgement.Corrected = set.records[n].Correction != nil
+		c.heldOut = append(c.heldOut, judgement)
 	}
 	if len(c.heldOut) < l.cfg.Learning.MinImages {
 		const message = "only %d of %d labelled images could be read, and training needs %d; see `akin failures list`"
@@ -132,7 +135,6 @@ func judgeExample(verdict tagger.Verdict, example tagger.Example) record.Judgeme
 	}
 
 	judgement := radiographs.Judge(verdict.Answer)
-	judgement.Corrected = example.Trusted
 	judgement.Evident = irma.Unknown
 	for _, axis := range irma.Axes {
 		if verdict.Doubt[axis] < tagger.DefaultAuditCut {

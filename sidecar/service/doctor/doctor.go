@@ -49,7 +49,12 @@ type check struct {
 
 // checksFor lists the checks that a configuration calls for.
 func checksFor(cfg *config.Config) []check {
-	checks := []check{dataFolderCheck(cfg.Data), hierarchyCheck(cfg.Hierarchy), modelCheck(cfg)}
+	checks := []check{
+		dataFolderCheck(cfg.Data),
+		hierarchyCheck(cfg.Hierarchy),
+		vocabularyCheck(cfg.Vocabulary),
+		modelCheck(cfg),
+	}
 	ports := []struct{ section, address string }{
 		{section: "http", address: cfg.HTTP.Listen},
 		{section: "dicom", address: cfg.DICOM.Listen},

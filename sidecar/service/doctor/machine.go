@@ -12,6 +12,7 @@ import (
 	"example.com/akin/internal/simd"
 	"example.com/akin/sidecar/config"
 	"example.com/akin/sidecar/ingest/spool"
+	"example.com/akin/sidecar/radiographs/header/vocabulary"
 	"example.com/akin/sidecar/radiographs/learning"
 	"example.com/akin/sidecar/service"
 	"example.com/akin/sidecar/store"
@@ -98,6 +99,17 @@ func hierarchyCheck(path string) check {
 			return cmp.Or(path, "built in"), err
 		},
 		remedy: "mend or remove `hierarchy`",
+	}
+}
+
+func vocabularyCheck(path string) check {
+	return check{
+		name: "vocabulary",
+		try: func(context.Context) (string, error) {
+			_, err := vocabulary.Load(path)
+			return cmp.Or(path, "built in"), err
+		},
+		remedy: "mend or remove `vocabulary`",
 	}
 }
 

@@ -8,6 +8,7 @@ import { adminScreen } from "./screens/admin.js";
 import { caseScreen } from "./screens/case.js";
 import { handoverScreen, loginScreen } from "./screens/login.js";
 import { acceptDrops, forgetFile, searchScreen } from "./screens/search.js";
+import { labelsScreen, teachScreen } from "./screens/teach.js";
 import { worklistScreen } from "./screens/worklist.js";
 import { framed, hasRole, loadSite, logIn, site } from "./site.js";
 import { hostViewer, tellHostViewer } from "./viewer.js";
@@ -23,6 +24,8 @@ import { hostViewer, tellHostViewer } from "./viewer.js";
 const screens = new Map([
   ["worklist", { title: "Worklist", draw: worklistScreen, tabRole: "reader" }],
   ["search", { title: "Search", draw: searchScreen, tabRole: "reader" }],
+  ["teach", { title: "Teach", draw: teachScreen, tabRole: "annotator" }],
+  ["labels", { title: "Labels", draw: labelsScreen }],
   ["admin", { title: "Administration", draw: adminScreen, tabRole: "admin" }],
   ["case", { title: "Case", draw: caseScreen }],
   ["handover", { title: "Log in", draw: handoverScreen }],

@@ -30,7 +30,14 @@ function termOptions(axis) {
 
 /** @param {URLSearchParams} initial the fields' values, by name */
 export function radiographFields(initial = new URLSearchParams()) {
+  const showsBox = h("input", {
+    type: "search",
+    name: "shows",
+    placeholder: "left knee lateral",
+    value: initial.get("shows") ?? "",
+  });
   return [
+    field("Shows", showsBox),
     field("Body region", select({ name: "anatomy" }, termOptions("anatomy"), initial.get("anatomy"))),
     field("View", select({ name: "direction" }, termOptions("direction"), initial.get("direction"))),
     field("Modality", select({ name: "modality" }, [anyOption, ...modalityOptions], initial.get("modality"))),

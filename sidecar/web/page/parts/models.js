@@ -5,6 +5,7 @@ import { h } from "../dom.js";
 import { asSentence, countOf, localTime } from "../words.js";
 import { actionButton, formDialog } from "./controls.js";
 import { evaluationDetails } from "./evaluation.js";
+import { labelGroups } from "./labels.js";
 import { mutedParagraph, section, table } from "./layout.js";
 import { loadingArea } from "./loading.js";
 import { showToast, withCodeSpans } from "./notice.js";
@@ -69,13 +70,13 @@ export function modelsPanel(currentStatus, refreshStatus, screenSignal) {
   }
 
   /** @param {Akin.Model} model */
-  function openApproveDialog({ version }) {
+  function openApproveDialog({ version, check }) {
     const consequence =
       "Its tags, and those of the versions that succeed it, " +
       "will enter patients' records in archives that take reports.";
     formDialog({
       title: `Approve version ${version} for reports?`,
-      content: h("p", {}, consequence),
+      content: [check.summary && h("p", {}, check.summary), h("p", {}, consequence), labelGroups(screenSignal)],
       submitText: "Approve",
       onSubmit: () => callAndReload(`POST /models/${version}/approve`),
     });

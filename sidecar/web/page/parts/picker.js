@@ -1,5 +1,7 @@
-// The dialog in which a person corrects a tag: one search box over the terms of all four axes of the IRMA code.
+// The dialog in which a person corrects a tag: one search box that takes words such as "left knee lateral",
+// the terms of all four axes of the IRMA code, or a whole code.
 
+import { call } from "../api.js";
 import { h, setContent } from "../dom.js";
 import { about, Edit } from "../edit.js";
 import { site, takesReports } from "../site.js";
@@ -11,6 +13,8 @@ import { mutedParagraph } from "./layout.js";
 const axes = ["technique", "direction", "anatomy", "biosystem"];
 const unknownParts = ["****", "***", "***", "***"];
 const wholeCode = /^[\da-z*]{4}(-[\da-z*]{3}){3}$/;
+
+const keysHint = "Enter takes a term for its axis. Ctrl+Enter saves.";
 
 /** @type {Akin.Term[]} these let the user set an axis back to unknown */
 const unknownTerms = axes.map((axis, index) => ({ axis, prefix: "", code: unknownParts[index], meaning: "unknown" }));
@@ -27,6 +31,32 @@ function matchingTerms(text) {
     return typedWords.every((typed) => termWords.some((word) => word.startsWith(typed)));
   });
   return matches.sort((a, b) => a.meaning.length - b.meaning.length);
+}
+
+/**
+ * A choice is a line in the list. It has one term, or the body part and the view that some words name together.
+ * @typedef {Akin.Term[]} Choice
+ */
+
+/**
+ * Returns the choices for a text. What the server's vocabulary makes of the words comes first.
+ * @param {string} text in lower case
+ * @returns {Promise<Choice[]>}
+ */
+async function choicesFor(text) {
+  /** @type {{terms: Akin.Term[]}} */
+  let named = { terms: [] };
+  try {
+    named = await call("GET /irma/terms", { query: { words: text } });
+  } catch {
+    // Without the server nothing is offered, because the first term that merely starts alike may be the wrong one.
+    return [];
+  }
+  /** @param {Akin.Term} term */
+  const isNamed = (term) => named.terms.some(({ axis, prefix }) => axis === term.axis && prefix === term.prefix);
+  const otherTerms = matchingTerms(text).filter((term) => !isNamed(term));
+  const others = otherTerms.map((term) => [term]);
+  return named.terms.length > 0 ? [named.terms, ...others] : others;
 }
 
 /**
@@ -52,10 +82,39 @@ function meaningOf(axis, part) {
  */
 export function openTagPicker(record, onCorrected, onTheirs) {
   const edit = new Edit(record, about("correction"));
-  const originalParts = record.annotation?.code.split("-") ?? unknownParts;
+  const isReported = takesReports(record.archive);
+  const consequence = isReported
+    ? mutedParagraph("A report in your name goes into the record of ", h("bdi", {}, patientName(record)), ".")
+    : mutedParagraph("The tag changes in Akin only.");
+  openCodePicker({
+    title: "Correct the tag",
+    code: record.annotation?.code,
+    consequence,
+    submitText: isReported ? "Save and report" : "Save",
+    onSave: async (code) => onCorrected(await edit.send("PUT /correction", { code })),
+    onTheirs,
+  });
+}
+
+/**
+ * Opens the dialog for any purpose that needs a code.
+ * @param {object} options
+ * @param {string} options.title
+ * @param {string} [options.code] the code to start from
+ * @param {Node} options.consequence says what saving does
+ * @param {string} options.submitText
+ * @param {(code: string) => Promise<unknown>} options.onSave
+ * @param {(latest: Akin.Image) => void} [options.onTheirs] is called if the user takes another person's change
+ */
+export function openCodePicker({ title, code, consequence, submitText, onSave, onTheirs = () => {} }) {
+  const originalParts = code?.split("-") ?? unknownParts;
   let parts = [...originalParts];
-  /** @type {Akin.Term[]} */
+  /** @type {Choice[]} */
   let matches = [];
+  /** The matches are those of this text. While the box has another one, a search is under way. */
+  let matchedText = "";
+  /** This settles when every Enter so far has taken its choice. */
+  let entered = Promise.resolve();
   /** Enter chooses the match at this index. */
   let highlighted = 0;
 
@@ -71,7 +130,7 @@ export function openTagPicker(record, onCorrected, onTheirs) {
     spellcheck: "false",
     "aria-controls": "terms",
     "aria-label": "Search the terms",
-    placeholder: "left hand, lateral, 414, or a whole code",
+    placeholder: "left knee lateral, chest, PA, 414, or a whole code",
     oninput: search,
     onkeydown: onKeyDown,
   });
@@ -86,22 +145,60 @@ export function openTagPicker(record, onCorrected, onTheirs) {
     return text !== "" && !wholeCode.test(text);
   }
 
-  function search() {
+  async function search() {
     const text = searchText();
     if (wholeCode.test(text)) {
       parts = text.split("-");
     }
-    matches = text ? matchingTerms(text) : [];
+    const found = hasSearchWords() ? await choicesFor(text) : [];
+    if (text !== searchText()) {
+      return;
+    }
+    matches = found;
+    matchedText = text;
     highlighted = 0;
     draw();
   }
 
-  /** @param {Akin.Term} term */
-  function choose(term) {
-    parts[axes.indexOf(term.axis)] = term.code;
+  /** @param {Choice} choice */
+  function take(choice) {
+    for (const term of choice) {
+      parts[axes.indexOf(term.axis)] = term.code;
+    }
+    draw();
+  }
+
+  function clearSearch() {
     searchBox.value = "";
     searchBox.focus();
     search();
+  }
+
+  /** @param {Choice} choice */
+  function choose(choice) {
+    take(choice);
+    clearSearch();
+  }
+
+  /** Takes the highlighted choice. A quick typist is ahead of the list, so the box is cleared at once. */
+  function onEnter() {
+    const text = searchText();
+    const isListed = text === matchedText;
+    if (!hasSearchWords() || (isListed && matches.length === 0)) {
+      return;
+    }
+    const choices = isListed ? [matches[highlighted]] : choicesFor(text);
+    clearSearch();
+    entered = entered.then(async () => {
+      const [first] = await choices;
+      if (first) {
+        take(first);
+        return;
+      }
+      // Words that mean nothing go back into the box, where they stop the tag from being saved.
+      searchBox.value = `${text} ${searchBox.value}`.trim();
+      await search();
+    });
   }
 
   /** @param {KeyboardEvent} event */
@@ -110,12 +207,10 @@ export function openTagPicker(record, onCorrected, onTheirs) {
       searchBox.closest("form")?.requestSubmit();
       return;
     }
-    if (matches.length === 0) {
-      return;
-    }
-    if (event.key === "Enter") {
-      choose(matches[highlighted]);
-    } else if (event.key === "ArrowDown" || event.key === "ArrowUp") {
+    const isArrow = event.key === "ArrowDown" || event.key === "ArrowUp";
+    if (event.key === "Enter" && !event.isComposing) {
+      onEnter();
+    } else if (isArrow && matches.length > 0) {
       event.preventDefault();
       const step = event.key === "ArrowDown" ? 1 : -1;
       highlighted = (highlighted + step + matches.length) % matches.length;
@@ -139,22 +234,24 @@ export function openTagPicker(record, onCorrected, onTheirs) {
   }
 
   /**
-   * @param {Akin.Term} term
+   * @param {Choice} choice
    * @param {number} index
    */
-  function matchItem(term, index) {
+  function matchItem(choice, index) {
+    /** @param {"meaning" | "axis" | "code"} key */
+    const listed = (key) => choice.map((term) => term[key]).join(", ");
     const isHighlighted = index === highlighted;
     return h(
       "li",
-      { id: `term-${index}`, role: "option", "aria-selected": String(isHighlighted), onclick: () => choose(term) },
-      h("span", {}, capitalize(term.meaning)),
-      h("span", { class: "muted" }, term.axis),
-      h("code", {}, term.code),
+      { id: `term-${index}`, role: "option", "aria-selected": String(isHighlighted), onclick: () => choose(choice) },
+      h("span", {}, capitalize(listed("meaning"))),
+      h("span", { class: "muted" }, listed("axis")),
+      h("code", {}, listed("code")),
     );
   }
 
   function hintItem() {
-    const hint = hasSearchWords() ? "No term has these words." : "Enter takes a term for its axis. Ctrl+Enter saves.";
+    const hint = matchedText && hasSearchWords() ? `No term has the words “${matchedText}”.` : keysHint;
     return h("li", { class: "hint", role: "presentation" }, hint);
   }
 
@@ -168,21 +265,17 @@ export function openTagPicker(record, onCorrected, onTheirs) {
   }
 
   async function save() {
+    await entered;
     if (hasSearchWords()) {
       throw new Error("choose a term from the list, or clear the search box");
     }
-    const corrected = await edit.send("PUT /correction", { code: parts.join("-") });
-    onCorrected(corrected);
+    await onSave(parts.join("-"));
   }
 
-  const isReported = takesReports(record.archive);
-  const consequence = isReported
-    ? mutedParagraph("A report in your name goes into the record of ", h("bdi", {}, patientName(record)), ".")
-    : mutedParagraph("The tag changes in Akin only.");
   editDialog({
-    title: "Correct the tag",
+    title,
     content: [searchBox, matchList, h("table", { class: "axes" }, axisRows), consequence],
-    submitText: isReported ? "Save and report" : "Save",
+    submitText,
     onSubmit: save,
     onTheirs,
   });

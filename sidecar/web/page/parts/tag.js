@@ -108,28 +108,47 @@ export function tagDetails(tag) {
   );
   return [
     h("div", { class: "row spread" }, summary, isFromModel && confidenceMeter(tag.confidence)),
-    isFromModel && tag.unfamiliar && warningNotice("This image is unlike those that the model learnt from."),
+    isFromModel && tag.unfamiliar && warningNotice(whyUnfamiliar(tag)),
+    tag.turn > 0 && mutedParagraph(`This image is turned ${tag.turn}° clockwise. It is tagged and searched upright.`),
     tag.contradictions && contradictionsNotice(tag.contradictions),
     h("table", { class: "axes" }, h("tbody", {}, axisRows)),
+    tag.witnesses && h("details", {}, h("summary", {}, "What each witness said"), tag.witnesses.map(witnessLine)),
   ];
 }
 
 /**
- * Returns the model's confidence in an axis, if the model stated that axis from the pixels.
- * If the axis came from the header alone, it returns the word "header". An unknown axis gets nothing.
+ * Returns why the model says nothing about an unfamiliar image.
+ * @param {Akin.Annotation} tag
+ */
+function whyUnfamiliar(tag) {
+  if (tag.test_pattern) {
+    return "This image looks like a test pattern, so it gets no tag.";
+  }
+  return "This image is unlike those that the model learnt from.";
+}
+
+/**
+ * Returns the confidence in an axis. An unknown axis gets nothing.
+ * A tag from an earlier version has no confidence for an axis that the header gave, and gets the word "header".
  * @param {Akin.Annotation} tag
  * @param {number} index of the axis
  */
 function axisConfidence(tag, index) {
   const axis = tag.axes[index];
-  const fromPixels = tag.pixel_code.split("-")[index];
-  if (!fromPixels.startsWith("*")) {
+  if (axis.confidence > 0 && !axis.code.startsWith("*")) {
     return confidenceMeter(axis.confidence);
   }
   if (!axis.code.startsWith("*")) {
     return h("span", { class: "muted" }, "header");
   }
   return undefined;
+}
+
+/** @param {NonNullable<Akin.Annotation["witnesses"]>[number]} witness */
+function witnessLine({ name, text, meaning, learnt, overruled }) {
+  const who = text ? `${capitalize(name)} “${text}”` : capitalize(name);
+  const remarks = [learnt && ", as learnt at this site", overruled && " (overruled)"];
+  return mutedParagraph(`${who}: ${meaning || "not understood"}`, remarks);
 }
 
 /** @param {NonNullable<Akin.Annotation["contradictions"]>} contradictions */

@@ -11,7 +11,7 @@ url = "http://127.0.0.1:8042"`;
 /** These steps follow the first one, which depends on whether an archive is configured. */
 const laterSteps = [
   "Or send images to Akin by C-STORE, or index files with `akin import FOLDER`. Search works from the first image.",
-  "Once enough images have a body part in their header, Akin trains a model and begins to tag.",
+  "Once enough images have a body part in their header or from teaching, Akin trains a model and begins to tag.",
   "To look round first, run `akin demo`.",
 ];
 

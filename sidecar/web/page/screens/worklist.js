@@ -11,7 +11,7 @@ import { picture, pictureSizes } from "../parts/picture.js";
 import { confidenceMeter, reportBadge } from "../parts/tag.js";
 import { welcome } from "../parts/welcome.js";
 import { poll } from "../polling.js";
-import { maySeeCervigrams, site } from "../site.js";
+import { hasRole, maySeeCervigrams, site } from "../site.js";
 import { caseAddress, countOf, describeImage, findingsLine, joinWithDots, patientID, patientName } from "../words.js";
 
 /** @typedef {{instances: Akin.Image[], next_page?: number}} Page */
@@ -67,7 +67,9 @@ export function worklistScreen(route) {
       const isCurrent = id === queue.id;
       return h("a", { href: addressOf(id), "aria-current": isCurrent && "page" }, title);
     });
-    setContent(tabs, links);
+    const mayReview = queue.id && hasRole("annotator");
+    const reviewAddress = `#/teach${queryString({ ...filters, queue: queue.id })}`;
+    setContent(tabs, links, mayReview && h("a", { href: reviewAddress }, "Review in groups…"));
   }
 
   /** @param {AbortSignal} signal */

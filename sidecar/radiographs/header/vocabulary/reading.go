@@ -1,0 +1,175 @@
+package vocabulary
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"example.com/akin/features/irma"
+)
+
+// These are values of the IRMA axes.
+const (
+	spine       = "3"
+	lateralView = "2"
+)
+
+var (
+	lateralViewOn = map[irma.Side]string{irma.Left: "21", irma.Right: "22"}
+	// pairedParts are the arms, the legs, the breasts, the clavicles and the ribs.
+	pairedParts = []string{"4", "9", "6", "511", "515"}
+)
+
+// Reading is what a text says about a radiograph.
+type Reading struct {
+	meaning
+	// Unknown has the words and numbers that the vocabulary does not know, in lower case and without accents.
+	Unknown []string
+}
+
+// Read returns what the value of a DICOM attribute says.
+func (v *Vocabulary) Read(value string) Reading { return v.read(splitAttribute(value)) }
+
+func (v *Vocabulary) read(text []word) Reading {
+	s := scanner{vocabulary: v}
+	s.scan(text)
+	found := withoutDoubtfulParts(s.found, s.unknown)
+	said := combine(found)
+	if !slices.ContainsFunc(said.parts, isPaired) {
+		said = combine(withSidedLateralViews(found))
+	}
+	// The spine has no sides, and the L of "SPINE L" stands for lumbar.
+	if len(said.parts) == 1 && isWithin(said.parts[0], spine) {
+		said.sides = nil
+	}
+	return Reading{meaning: said, Unknown: s.unknown}
+}
+
+// combine returns what several phrases say together.
+func combine(found []entry) meaning {
+	said := meaning{parts: mostSpecific(namedParts(found))}
+	for _, e := range found {
+		said.views = appendNew(said.views, e.views...)
+		said.sides = appendNew(said.sides, e.sides...)
+	}
+	said.views = mostSpecific(said.views)
+	return said
+}
+
+// Anatomy returns the body parts that the text names, on the given side as far as the IRMA code can state it.
+// Several are alternatives: the text names them all, or has a word that can mean any of them.
+func (r Reading) Anatomy(side irma.Side) []irma.Code {
+	var codes []irma.Code
+	for _, part := range r.parts {
+		codes = appendNew(codes, irma.Unknown.WithAxis(irma.Anatomy, part).WithSide(side))
+	}
+	return codes
+}
+
+// Views returns the views that the text names. Several are alternatives.
+func (r Reading) Views() []irma.Code {
+	var codes []irma.Code
+	for _, view := range r.views {
+		codes = append(codes, irma.Unknown.WithAxis(irma.Direction, view))
+	}
+	return codes
+}
+
+// Sides returns the sides of the body that the text names: none, one or both.
+func (r Reading) Sides() []irma.Side { return slices.Clone(r.sides) }
+
+// Side returns the side that the text names, or irma.NoSide if it names none or both.
+func (r Reading) Side() irma.Side {
+	if len(r.sides) != 1 {
+		return irma.NoSide
+	}
+	return r.sides[0]
+}
+
+// withoutDoubtfulParts drops the doubtful body parts if the text has sure ones or unknown words, as for "head" in
+// "fibular head". One that lies within a sure part stays, as "dorsal" does in "columna dorsal".
+func withoutDoubtfulParts(found []entry, unknown []string) []entry {
+	var sureParts []string
+	for _, e := range found {
+		if !e.doubtful {
+			sureParts = append(sureParts, e.parts...)
+		}
+	}
+	isWord := func(text string) bool { return !strings.ContainsFunc(text, unicode.IsDigit) }
+	if len(sureParts) == 0 && !slices.ContainsFunc(unknown, isWord) {
+		return found
+	}
+	return slices.DeleteFunc(found, func(e entry) bool {
+		return e.doubtful && len(e.parts) > 0 && len(partsWithin(e.parts, sureParts)) == 0
+	})
+}
+
+// namedParts returns the body parts of all phrases. A phrase that can mean several is narrowed by the region that
+// another one names, which then is no part of its own: "dedo" is a finger or a toe, and "dedo pie" is a toe.
+func namedParts(found []entry) []string {
+	var regions []string
+	for _, e := range found {
+		if len(e.parts) == 1 {
+			regions = appendNew(regions, e.parts[0])
+		}
+	}
+	parts := slices.Clone(regions)
+	for _, e := range found {
+		if len(e.parts) < 2 {
+			continue
+		}
+		narrowed := partsWithin(e.parts, regions)
+		if len(narrowed) == 0 {
+			parts = appendNew(parts, e.parts...)
+			continue
+		}
+		parts = slices.DeleteFunc(parts, func(region string) bool {
+			return len(partsWithin(narrowed, []string{region})) > 0
+		})
+		parts = appendNew(parts, narrowed...)
+	}
+	return parts
+}
+
+// partsWithin returns the parts that lie within one of the regions.
+func partsWithin(parts, regions []string) []string {
+	var within []string
+	for _, part := range parts {
+		if slices.ContainsFunc(regions, func(region string) bool { return isWithin(part, region) }) {
+			within = append(within, part)
+		}
+	}
+	return within
+}
+
+// isWithin tells whether a value of an axis is a term or lies below it. Zeros at the term's end do not count.
+func isWithin(value, term string) bool { return strings.HasPrefix(value, strings.TrimRight(term, "0")) }
+
+func isPaired(part string) bool { return len(partsWithin([]string{part}, pairedParts)) > 0 }
+
+// mostSpecific drops each value that another one continues, such as the spine beside the cervical spine.
+// A value that ends in 0 is a class of its own, so the chest stays beside the ribs.
+func mostSpecific(values []string) []string {
+	var kept []string
+	for _, value := range values {
+		continues := func(other string) bool { return other != value && strings.HasPrefix(other, value) }
+		if !slices.ContainsFunc(values, continues) {
+			kept = append(kept, value)
+		}
+	}
+	return kept
+}
+
+// withSidedLateralViews joins a side with the word for a lateral view beside it. On the trunk and the head,
+// "left lateral" names the side that is against the detector, and not a side of the body part.
+func withSidedLateralViews(found []entry) []entry {
+	isLateral := func(e entry) bool { return slices.Equal(e.views, []string{lateralView}) }
+	for i, e := range found {
+		isOneSide := len(e.sides) == 1 && len(e.parts) == 0
+		neighbours := found[max(i-1, 0):min(i+2, len(found))]
+		if isOneSide && slices.ContainsFunc(neighbours, isLateral) {
+			found[i].meaning = meaning{views: []string{lateralViewOn[e.sides[0]]}}
+		}
+	}
+	return found
+}

@@ -1,0 +1,123 @@
+package vocabulary
+
+import (
+	"slices"
+	"strings"
+)
+
+// scanner finds the phrases in a text, from left to right.
+type scanner struct {
+	vocabulary *Vocabulary
+	// found has the meaning of each phrase, in the order of the text. Stop words are left out.
+	found   []entry
+	unknown []string
+	// languages are those of the body parts that have been found so far. English is among them as soon as
+	// there is one, because its abbreviations are used in every language.
+	languages []string
+}
+
+func (s *scanner) scan(text []word) {
+	for len(text) > 0 {
+		taken := s.takePhrase(text)
+		if taken == 0 {
+			taken = s.takeCompound(text[0])
+		}
+		if taken == 0 {
+			taken = s.takeUnknown(text)
+		}
+		text = text[taken:]
+	}
+}
+
+// takePhrase takes the longest phrase at the start of a text, and returns its number of words, or 0.
+func (s *scanner) takePhrase(text []word) int {
+	for _, m := range s.vocabulary.phrases.matches(text) {
+		chosen, ok := s.choose(m.entries)
+		if !ok {
+			continue
+		}
+		if chosen.unknown {
+			s.noteUnknown(text[:m.words])
+		} else {
+			s.note(chosen, m.entries)
+		}
+		return m.words
+	}
+	return 0
+}
+
+// choose returns the meaning that a phrase has at this place. A doubtful meaning applies after a body part in its own
+// language: "face" is a view after "genou", and "DX" is a side after "ginocchio". A doubtful body part is taken for
+// now, and [withoutDoubtfulParts] decides about it.
+func (s *scanner) choose(entries []entry) (entry, bool) {
+	preferences := []func(entry) bool{
+		func(e entry) bool { return e.doubtful && slices.Contains(s.languages, e.language) },
+		func(e entry) bool { return !e.doubtful },
+		func(e entry) bool { return len(e.parts) > 0 },
+	}
+	for _, isPreferred := range preferences {
+		index := slices.IndexFunc(entries, isPreferred)
+		if index >= 0 {
+			return entries[index], true
+		}
+	}
+	return entry{}, false
+}
+
+// note records the meaning that was chosen from a phrase's entries.
+func (s *scanner) note(chosen entry, entries []entry) {
+	if chosen.isStopWord() {
+		return
+	}
+	s.found = append(s.found, chosen)
+	for _, e := range entries {
+		if len(e.parts) > 0 {
+			s.languages = appendNew(s.languages, e.language, english)
+		}
+	}
+}
+
+// takeCompound takes a word that is made of known pieces, and returns 1, or else 0.
+func (s *scanner) takeCompound(w word) int {
+	pieces := s.vocabulary.compound(w)
+	for _, entries := range pieces {
+		s.note(entries[0], entries)
+	}
+	return min(len(pieces), 1)
+}
+
+// takeUnknown takes the word at the start of a text. In Chinese and Japanese that is all characters up to the next
+// known phrase. It returns how many it took.
+func (s *scanner) takeUnknown(text []word) int {
+	count := 1
+	for count < len(text) {
+		continues := isUnspaced(text[0].letters[0]) && isUnspaced(text[count].letters[0])
+		if !continues || len(s.vocabulary.phrases.matches(text[count:])) > 0 {
+			break
+		}
+		count++
+	}
+	s.noteUnknown(text[:count])
+	return count
+}
+
+func (s *scanner) noteUnknown(words []word) {
+	var phrase strings.Builder
+	for i, w := range words {
+		if i > 0 && !isUnspaced(w.letters[0]) {
+			phrase.WriteRune(space)
+		}
+		phrase.WriteString(string(w.letters))
+	}
+	s.unknown = appendNew(s.unknown, phrase.String())
+}
+
+// appendNew appends the values that a list does not have yet.
+func appendNew[T comparable](list []T, values ...T) []T {
+	for _, value := range values {
+		if !slices.Contains(list, value) {
+			list = append(list, value)
+		}
+	}
+	return list
+}

@@ -1,0 +1,108 @@
+package vocabulary
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"example.com/akin/features/irma"
+)
+
+// maxTyped is the length in bytes of the longest text that a person may type.
+const maxTyped = 256
+
+// wordPattern finds a letter at the start of a text, or two at the start of a later part. No IRMA code has either.
+var wordPattern = regexp.MustCompile(`(^|[^\pL\d*])\pL\pL|^\s*\pL`)
+
+// HasWords tells whether a person has typed words, as opposed to an IRMA code or a prefix.
+func HasWords(text string) bool { return wordPattern.MatchString(text) }
+
+// Code returns the code that a person means by words such as "left knee lateral". What they leave open is a wildcard.
+// It is an error if a word is unknown, or if the words name several body parts, several views, or neither.
+func (v *Vocabulary) Code(words string) (irma.Code, error) {
+	if len(words) > maxTyped {
+		return irma.Unknown, fmt.Errorf("%.40q is longer than %d bytes", words, maxTyped)
+	}
+	reading := v.read(split(words))
+	if len(reading.Unknown) > 0 {
+		const format = `%q is not a known body part, view or side; write words such as "left knee lateral"`
+		return irma.Unknown, fmt.Errorf(format, strings.Join(reading.Unknown, " "))
+	}
+	code, err := withOnlyTerm(irma.Unknown, irma.Anatomy, reading.Anatomy(reading.Side()))
+	if err == nil {
+		code, err = withOnlyTerm(code, irma.Direction, reading.Views())
+	}
+	if err != nil {
+		return irma.Unknown, fmt.Errorf("%q %w", words, err)
+	}
+	if code.IsUnknown() {
+		return irma.Unknown, fmt.Errorf("%q names neither a body part nor a view", words)
+	}
+	if len(reading.parts) == 0 && reading.Side() != irma.NoSide {
+		return irma.Unknown, fmt.Errorf("%q names a side, but no body part", words)
+	}
+	return code, nil
+}
+
+// Patterns is like [Vocabulary.Code], but for a search. A code shows what the words name if it matches one of the
+// patterns. They take in the terms below the one named, so "knee" finds the left knee, the right knee and the kneecap.
+func (v *Vocabulary) Patterns(words string) ([]irma.Code, error) {
+	code, err := v.Code(words)
+	if err != nil {
+		return nil, err
+	}
+	reading := v.read(split(words))
+	if len(reading.parts) == 0 {
+		return []irma.Code{code}, nil
+	}
+	var patterns []irma.Code
+	for _, prefix := range prefixesOf(reading.parts[0], reading.Side()) {
+		patterns = append(patterns, code.WithAxis(irma.Anatomy, prefix))
+	}
+	return patterns, nil
+}
+
+// prefixesOf returns the prefixes of the anatomy under which a body part is filed, on one side or on any.
+// One prefix is not always enough: a finger is 411, but a finger of the left hand is 416.
+func prefixesOf(part string, side irma.Side) []string {
+	region := strings.TrimRight(part, "0")
+	if !isPaired(part) {
+		return []string{region}
+	}
+	named := irma.Unknown.WithAxis(irma.Anatomy, part)
+	left := named.WithSide(irma.Left).Stated(irma.Anatomy)
+	right := named.WithSide(irma.Right).Stated(irma.Anatomy)
+	onAnySide := []string{region}
+	for _, sided := range []string{left, right} {
+		if !isWithin(sided, region) {
+			onAnySide = append(onAnySide, sided)
+		}
+	}
+	if side == irma.NoSide {
+		return onAnySide
+	}
+	onThisSide := slices.DeleteFunc(partsWithin(irma.Builtin().Terms(irma.Anatomy), onAnySide), func(term string) bool {
+		return irma.Unknown.WithAxis(irma.Anatomy, term).Side() != side
+	})
+	if len(onThisSide) == 0 {
+		// The code has no side for this part, as for the kneecap.
+		return onAnySide
+	}
+	return onThisSide
+}
+
+// withOnlyTerm sets an axis of a code to the term that was named, if any was. Several terms are an error.
+func withOnlyTerm(code irma.Code, axis irma.Axis, named []irma.Code) (irma.Code, error) {
+	switch len(named) {
+	case 0:
+		return code, nil
+	case 1:
+		return code.WithAxis(axis, named[0].Axis(axis)), nil
+	}
+	var meanings []string
+	for _, term := range named {
+		meanings = append(meanings, irma.Builtin().Meaning(axis, term.Axis(axis)))
+	}
+	return irma.Unknown, fmt.Errorf("can mean %s; name one of them", strings.Join(meanings, " or "))
+}

@@ -1,0 +1,112 @@
+package teaching
+
+import (
+	"context"
+	"math"
+
+	"example.com/akin/features/irma"
+	"example.com/akin/features/radiograph"
+	"example.com/akin/sidecar/record"
+)
+
+// picture is an image, with what is needed to compare it with others.
+type picture struct {
+	*record.Instance
+	signature radiograph.Signature
+	// said tells that a person has given it a code.
+	said bool
+	// label is the person's code, or else the header's.
+	label irma.Code
+	// class is the [classOf] the label.
+	class irma.Code
+	// protocol is the number of its [protocolOf] in the pool, or 0 if it has none.
+	protocol int
+	// protocolWeight is what sharing its protocol adds to the log odds of showing the same.
+	protocolWeight float64
+}
+
+func (p *picture) distance(other *picture) float64 { return p.signature.Distance(&other.signature) }
+
+// These are the terms of the log odds that two images show the same body part in the same view.
+// They come from a logistic regression on folds 0 to 2 of the site without headers; docs/teaching.md describes it.
+const (
+	logOddsOfEqualPixels = 6.3
+	logOddsPerDistance   = -13.2
+	logOddsSameProtocol  = 5.4
+	logOddsOtherProtocol = -1.2
+)
+
+// oddsOfSame returns the odds that two images show the same body part in the same view.
+func (p *picture) oddsOfSame(other *picture) float64 {
+	logOdds := logOddsOfEqualPixels + logOddsPerDistance*p.distance(other)
+	switch {
+	case p.protocol == 0 || other.protocol == 0:
+	case p.protocol == other.protocol:
+		logOdds += p.protocolWeight
+	default:
+		logOdds += logOddsOtherProtocol
+	}
+	return math.Exp(logOdds)
+}
+
+// pool reads the signatures of some images. It takes each picture once, and leaves out those that cannot be compared.
+// Of two copies of a picture, it takes one that a person has labelled.
+func (t *Teaching) pool(ctx context.Context, images []*record.Instance) ([]*picture, error) {
+	signatures, err := t.parts.Store.Signatures(ctx, idsOf(images)...)
+	if err != nil {
+		return nil, err
+	}
+	var pool []*picture
+	placeOfPixels := map[string]int{}
+	for _, i := range images {
+		signature, stored := signatures[i.ID]
+		if !stored || i.SignatureVersion != radiograph.SignatureVersion {
+			continue
+		}
+		p := &picture{Instance: i, signature: signature.Signature}
+		p.label, p.said = personsCode(i)
+		if !p.said {
+			p.label = t.parts.Radiographs.HeaderLabel(i)
+		}
+		p.class = classOf(p.label)
+
+		place, isCopy := placeOfPixels[i.Pixels]
+		switch {
+		case !isCopy:
+			placeOfPixels[i.Pixels] = len(pool)
+			pool = append(pool, p)
+		case p.said:
+			pool[place] = p
+		}
+	}
+	weighProtocols(pool)
+	return pool, nil
+}
+
+// weighProtocols numbers the protocols of a pool, and gives each its weight. The more images share a description, the
+// less it tells: one that a device writes on every image has no weight at all.
+func weighProtocols(pool []*picture) {
+	// With this gain a protocol has its full weight up to a share of one image in six.
+	const gain = 3
+	numbers := map[string]int{}
+	counts := map[int]int{}
+	described := 0
+	for _, p := range pool {
+		name := protocolOf(p.Header)
+		if name == "" {
+			continue
+		}
+		if numbers[name] == 0 {
+			numbers[name] = len(numbers) + 1
+		}
+		p.protocol = numbers[name]
+		counts[p.protocol]++
+		described++
+	}
+	for _, p := range pool {
+		if p.protocol != 0 {
+			share := float64(counts[p.protocol]) / float64(described)
+			p.protocolWeight = min(logOddsSameProtocol, -gain*math.Log(share))
+		}
+	}
+}

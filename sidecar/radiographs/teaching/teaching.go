@@ -1,0 +1,33 @@
+// Package teaching asks people what groups of like radiographs show, and keeps their answers.
+//
+// An answer is people's work on each image that was shown, and on no other. It reaches further images only as
+// evidence: the next model learns from it what such pictures look like, and what their protocol means.
+//
+// To choose a question, it reads a sample of the catalogue (sample.go), works out which of those images are alike
+// (pool.go) and how much is unknown of each (need.go), and takes the group that gains most (choose.go).
+package teaching
+
+import (
+	"example.com/akin/sidecar/catalogue"
+	"example.com/akin/sidecar/radiographs"
+	"example.com/akin/sidecar/store"
+)
+
+// MaxImages is the most images that a question shows.
+const MaxImages = 16
+
+// Parts is what teaching works with.
+type Parts struct {
+	Catalogue   *catalogue.Catalogue
+	Radiographs *radiographs.Radiographs
+	Store       *store.Store
+	// ReportThreshold is the confidence from which a tag counts as sure.
+	ReportThreshold float64
+}
+
+// Teaching asks the questions and takes the answers. It keeps nothing in memory, so any node of a cluster can take the
+// answer to another's question. It is safe for concurrent use.
+type Teaching struct{ parts Parts }
+
+// New returns the teaching of an installation.
+func New(parts Parts) *Teaching { return &Teaching{parts: parts} }
