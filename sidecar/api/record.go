@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"errors"
 
 	"example.com/akin/features/irma"
 	"example.com/akin/sidecar/record"
@@ -60,6 +61,10 @@ func (c *call) presentRecords(ctx context.Context, images []*record.Instance) ([
 	records := make([]*Record, 0, len(images))
 	for _, i := range images {
 		out, err := c.presentRecord(ctx, i)
+		if errors.Is(err, record.ErrNotFound) {
+			// The image has been removed since it was listed.
+			continue
+		}
 		if err != nil {
 			return nil, err
 		}

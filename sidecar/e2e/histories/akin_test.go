@@ -2,6 +2,7 @@ package histories
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -126,8 +127,18 @@ func hasNoEvents(status api.ArchiveStatus) bool {
 }
 
 // hasEmptyQueues tells whether no event, backfill or report is left. The spool may keep a clashing object for good.
-func hasEmptyQueues(status api.ArchiveStatus) bool {
-	return hasNoEvents(status) && status.ReportsDue == 0
+func (h *history) hasEmptyQueues(status api.ArchiveStatus) bool {
+	return hasNoEvents(status) && h.hasSentAllThatItMay(status)
+}
+
+// hasSentAllThatItMay tells that no report is due, or that Akin shows a pushed image which the archive does not hold.
+// The reports about such an image wait until it does.
+func (h *history) hasSentAllThatItMay(status api.ArchiveStatus) bool {
+	if status.ReportsDue == 0 {
+		return true
+	}
+	isOnlyPushed := func(uid string) bool { return h.holder(uid) == nil }
+	return status.Spooled > 0 && slices.ContainsFunc(slices.Collect(maps.Keys(h.akin.records())), isOnlyPushed)
 }
 
 func (h *history) awaitStatus(wanted func(api.ArchiveStatus) bool) {
@@ -143,7 +154,7 @@ func (h *history) catchUp() {
 	await(checkLimit, func() bool {
 		status := h.akin.archiveStatus()
 		// An event whose image has gone is retried for seconds, and the history need not wait for that.
-		return status.ReportsDue == 0 && (hasNoEvents(status) || h.showsAllImages())
+		return h.hasSentAllThatItMay(status) && (hasNoEvents(status) || h.showsAllImages())
 	})
 }
 
@@ -169,7 +180,7 @@ func (h *history) settle() {
 	if !reconciled {
 		h.t.Fatalf("stuck: reconciliation fails: %d %s", answer.Status, answer.Body)
 	}
-	h.awaitStatus(hasEmptyQueues)
+	h.awaitStatus(h.hasEmptyQueues)
 	h.akinHasSeenEverything()
 }
 

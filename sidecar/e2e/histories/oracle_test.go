@@ -21,7 +21,7 @@ func (h *history) settleAndCheck() {
 	var violations []string
 	await(checkLimit, func() bool {
 		if violations != nil {
-			h.awaitStatus(hasEmptyQueues)
+			h.awaitStatus(h.hasEmptyQueues)
 		}
 		records := h.akin.records()
 		violations = slices.Concat(

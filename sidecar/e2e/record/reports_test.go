@@ -3,6 +3,7 @@ package record
 import (
 	"fmt"
 	"image"
+	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -45,14 +46,17 @@ func TestWorkOnADeletedPatientsImageDoesNotRecreateThePatient(t *testing.T) {
 	}
 }
 
-// unfamiliarHand returns a hand as a negative and upside down, like none that the model has seen.
+// unfamiliarHand returns a hand as a negative with its rows shuffled, like none that the model has seen.
 func unfamiliarHand() dicomio.Dataset {
 	drawn := phantom.Draw(phantom.Kinds[hand], 1)
-	turned := image.NewGray(drawn.Rect)
-	for n, grey := range drawn.Pix {
-		turned.Pix[len(turned.Pix)-1-n] = 255 - grey
+	shuffled := image.NewGray(drawn.Rect)
+	rows := rand.New(rand.NewPCG(1, 1)).Perm(drawn.Rect.Dy())
+	for y, from := range rows {
+		for x := range drawn.Rect.Dx() {
+			shuffled.Pix[shuffled.PixOffset(x, y)] = 255 - drawn.GrayAt(x, from).Y
+		}
 	}
-	return phantom.Wrap(turned, phantom.Options{})
+	return phantom.Wrap(shuffled, phantom.Options{})
 }
 
 func confidence(t *testing.T, model string, radiograph dicomio.Dataset) float64 {
