@@ -58,6 +58,8 @@ func (tabs twoTabs) checkTag(t *testing.T, uid string) {
 	tabs.openInBoth(uid)
 	correct(first, "Tag", chest)
 	first.see(".tagged", chest)
+	// A page fetches its record again until the report has been sent, and would then show the other tab's change.
+	first.see(".badge", "Reported")
 	correct(second, "Tag", hand)
 	second.see(".conflict", annotator+" changed this first")
 	second.see(".conflict", chest)
