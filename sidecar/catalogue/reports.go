@@ -32,9 +32,7 @@ func (c *Catalogue) ReportFound(ctx context.Context, found *record.FoundReport) 
 		if err := c.outbox.ReportFound(ctx, tx, found); err != nil {
 			return nil, err
 		}
-		return saveWork(ctx, tx, i, func(ctx context.Context, q store.Queries, _ *record.Instance) ([]*record.Work, error) {
-			return notYetStored(ctx, q, work)
-		})
+		return saveMissingWork(ctx, tx, i, work)
 	})
 }
 

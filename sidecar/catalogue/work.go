@@ -140,14 +140,7 @@ func (c *Catalogue) carryWork(ctx context.Context, previous, i *record.Instance,
 	}
 
 	err = c.db.Update(ctx, func(tx *store.Tx) error {
-		_, err := saveWork(
-			ctx,
-			tx,
-			i,
-			func(ctx context.Context, q store.Queries, _ *record.Instance) ([]*record.Work, error) {
-				return notYetStored(ctx, q, work)
-			},
-		)
+		_, err := saveMissingWork(ctx, tx, i, work)
 		return err
 	})
 	if err != nil {
@@ -173,6 +166,13 @@ func (c *Catalogue) workOnRecompressed(
 		w.Pixels = i.Pixels
 	}
 	return work, err
+}
+
+// saveMissingWork is [saveWork] for work that may have been stored before.
+func saveMissingWork(ctx context.Context, tx *store.Tx, i *record.Instance, work []*record.Work) ([]int64, error) {
+	return saveWork(ctx, tx, i, func(ctx context.Context, q store.Queries, _ *record.Instance) ([]*record.Work, error) {
+		return notYetStored(ctx, q, work)
+	})
 }
 
 // notYetStored leaves out the work that a picture's history already has, so that nothing is copied twice.
