@@ -86,6 +86,9 @@ func (s Scope) hasModality(modality string) bool {
 	return modality == "" || s.Modalities == nil || slices.Contains(s.Modalities, modality)
 }
 
+// NotesOf returns the notes in which the archive with a name keeps its state.
+func NotesOf(db *store.Store, name string) store.Notes { return db.Notes("archive/" + name) }
+
 // Open returns the configured archive, without contacting it. The archive keeps its state in notes.
 // The result is also a [Feed], unless it could only be polled by queries and polling is turned off.
 func Open(cfg *config.Archive, notes store.Notes) Archive {

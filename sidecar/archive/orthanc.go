@@ -93,8 +93,11 @@ func (o orthancArchive) Poll(ctx context.Context, deliver func(Changes) error) (
 	if err := deliver(Changes{Stored: progress.Stored, Unseen: !polledBefore || progress.Replaced}); err != nil {
 		return 0, err
 	}
-	err = o.notes.Put(ctx, map[string]any{orthancBookmarkNote: progress.Bookmark})
-	if err != nil {
+	places := map[string]any{orthancBookmarkNote: progress.Bookmark}
+	if !polledBefore {
+		places[orthancCheckpointNote] = progress.Bookmark
+	}
+	if err := o.notes.Put(ctx, places); err != nil {
 		return 0, err
 	}
 	o.tally.add(progress)

@@ -43,6 +43,25 @@ func (f *feed) publish(ctx context.Context, changes archive.Changes) error {
 	return x.bus.Publish(ctx, eventsOf(x.name, changes)...)
 }
 
+// checkpointEvery is how often a feed's checkpoint is moved up. A restore repeats at least the events of that time.
+const checkpointEvery = 10 * time.Second
+
+// keepCheckpoint notes how far the feed's events have all been handled, until ctx ends.
+func (f *feed) keepCheckpoint(ctx context.Context) {
+	x := f.indexer
+	source, ok := x.link.Archive.(archive.Checkpointer)
+	if !ok {
+		return
+	}
+	queueIsEmpty := func() (bool, error) {
+		waiting, err := x.bus.Waiting(ctx)
+		return waiting[x.name] == 0, err
+	}
+	x.link.Monitor.Repeat(ctx, "the change feed's checkpoint", nil, func(ctx context.Context) (time.Duration, error) {
+		return checkpointEvery, source.Checkpoint(ctx, queueIsEmpty)
+	})
+}
+
 // errLeftForServer refuses a poll's changes, so that the feed tells them again.
 var errLeftForServer = errors.New("the changes are left for a server to publish")
 

@@ -56,6 +56,7 @@ func (l *Lane) Consume(ctx context.Context) {
 func (l *Lane) Watch(ctx context.Context, polled func()) {
 	var duties sync.WaitGroup
 	duties.Go(func() { l.feed.run(ctx, polled) })
+	duties.Go(func() { l.feed.keepCheckpoint(ctx) })
 	duties.Go(func() { l.handover.run(ctx) })
 	duties.Go(func() { l.Backfiller.Run(ctx) })
 	duties.Go(func() { l.Reconciler.run(ctx) })

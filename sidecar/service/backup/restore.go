@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"example.com/akin/sidecar/access"
+	"example.com/akin/sidecar/archive"
 	"example.com/akin/sidecar/config"
 	"example.com/akin/sidecar/erasure"
 	"example.com/akin/sidecar/ingest"
@@ -58,7 +59,7 @@ func Restore(ctx context.Context, cfg *config.Config, source Source, log *slog.L
 		return Restored{}, err
 	}
 
-	restored, err := fillFolder(ctx, tar.NewReader(file), cfg.Data, search)
+	restored, err := fillFolder(ctx, tar.NewReader(file), cfg, search)
 	if err != nil {
 		return Restored{}, errors.Join(err, removeContents(cfg.Data))
 	}
@@ -70,7 +71,8 @@ func Restore(ctx context.Context, cfg *config.Config, source Source, log *slog.L
 
 // fillFolder unpacks a backup. The database gets its name only once it is prepared, so that a restore which is killed
 // leaves no installation that lets revoked tokens in.
-func fillFolder(ctx context.Context, backup *tar.Reader, data string, search ledgerSearch) (Restored, error) {
+func fillFolder(ctx context.Context, backup *tar.Reader, cfg *config.Config, search ledgerSearch) (Restored, error) {
+	data := cfg.Data
 	if err := unpack(ctx, backup, data); err != nil {
 		return Restored{}, err
 	}
@@ -86,6 +88,9 @@ func fillFolder(ctx context.Context, backup *tar.Reader, data string, search led
 		return Restored{}, err
 	}
 	restored, err := prepareDatabase(ctx, db, search)
+	if err == nil {
+		err = catchUpAtStart(ctx, db, cfg)
+	}
 	if err := errors.Join(err, db.Close()); err != nil {
 		return Restored{}, err
 	}
@@ -163,16 +168,24 @@ func unpack(ctx context.Context, backup *tar.Reader, data string) error {
 	return ctx.Err()
 }
 
+// catchUpAtStart has the next server hear again of the events that waited at the time of the backup, and reconcile with
+// every archive at once.
+func catchUpAtStart(ctx context.Context, db *store.Store, cfg *config.Config) error {
+	for name := range cfg.Archives {
+		if err := archive.Rewind(ctx, archive.NotesOf(db, name)); err != nil {
+			return err
+		}
+	}
+	return ingest.RequestReconciliation(ctx, db)
+}
+
 // prepareDatabase checks a restored database, and ends its sessions. It locks the users out unless the whole ledger is
-// found. It also has the next server reconcile with every archive at once, to catch up with what has happened since.
+// found.
 func prepareDatabase(ctx context.Context, db *store.Store, search ledgerSearch) (restored Restored, err error) {
 	if err := db.Verify(ctx); err != nil {
 		return restored, err
 	}
 	if err := db.DeleteLogins(ctx); err != nil {
-		return restored, err
-	}
-	if err := ingest.RequestReconciliation(ctx, db); err != nil {
 		return restored, err
 	}
 	if err := erasure.RepeatAll(ctx, db); err != nil {
