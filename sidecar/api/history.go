@@ -29,6 +29,7 @@ type HistoryEntry struct {
 	By        string    `json:"by" doc:"Empty where an earlier version did not keep it"`
 	At        time.Time `json:"at"`
 	Withdrawn bool      `json:"withdrawn,omitempty" doc:"It takes back what was said before"`
+	Elsewhere bool      `json:"elsewhere,omitempty" doc:"These findings are of another examination in which the picture was filed, and do not hold for this image"`
 
 	Code     string    `json:"code,omitempty"`
 	Meaning  string    `json:"meaning,omitempty"`
@@ -50,7 +51,9 @@ func (c *call) getHistory(ctx context.Context, in *NamedImage) (*History, error)
 	}
 	out := &History{Entries: []HistoryEntry{}}
 	for _, work := range slices.Backward(history) {
-		out.Entries = append(out.Entries, c.presentWork(work))
+		entry := c.presentWork(work)
+		entry.Elsewhere = !work.HoldsFor(i)
+		out.Entries = append(out.Entries, entry)
 	}
 	return out, nil
 }

@@ -108,11 +108,15 @@ func saveWork(ctx context.Context, tx *store.Tx, i *record.Instance, makeWork Ma
 	return behind, nil
 }
 
-// History returns all that people have said that holds for an image, oldest first.
+// History returns all that people have said of an image's picture, oldest first. That includes the findings which
+// stayed with an examination that the picture has left, so that a person can give them again if they do belong.
 func (c *Catalogue) History(ctx context.Context, i *record.Instance) (record.History, error) {
 	history, err := c.db.History(ctx, i.Archive, i.Pixels)
-	// What has no time is a note of Akin's own.
-	return slices.DeleteFunc(history.For(i), func(w *record.Work) bool { return w.At.IsZero() }), err
+	own := history.For(i)
+	return slices.DeleteFunc(history, func(w *record.Work) bool {
+		// What has no time is a note of Akin's own.
+		return w.At.IsZero() || (!w.HoldsFor(i) && own.Has(record.NewWork(i, w.Topic, w.Act)))
+	}), err
 }
 
 // DeleteAbsentWork removes the work on the pictures that have been out of the catalogue for longer than it is kept.

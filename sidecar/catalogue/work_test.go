@@ -103,6 +103,9 @@ func TestFindingsFollowOnlyAWholeExamination(t *testing.T) {
 		s.Add(moved(second, "2.3").Cervigram())
 		expectWork(s, "2.2", 1, "CIN3")
 		expectWork(s, "2.3", 0, "CIN3")
+		if history, err := s.Catalogue.History(t.Context(), s.Find("2.3")); len(history) != 1 || err != nil {
+			t.Errorf("findings that followed are %d times in the history, %v", len(history), err)
+		}
 	})
 	t.Run("a photograph joins another woman's study", func(t *testing.T) {
 		s := sitetest.New(t)
@@ -113,6 +116,23 @@ func TestFindingsFollowOnlyAWholeExamination(t *testing.T) {
 		expectWork(s, "2.2", 1, "")
 		expectWork(s, "2.3", 0, "")
 	})
+	for _, attribute := range []tag.Tag{tag.StudyDate, tag.StudyTime, tag.AccessionNumber, tag.PatientBirthDate} {
+		t.Run("a lone photograph gets a new UID, and another "+attribute.String(), func(t *testing.T) {
+			s := sitetest.New(t)
+			first, hers := marked.Cervigram(), moved(marked, "2.2").Cervigram()
+			first.Set(attribute, "19700101")
+			hers.Set(attribute, "19800101")
+			s.Changed(s.Cervigrams.SetFindings(t.Context(), s.Add(first), record.Findings{Histology: "CIN3"}, ann))
+			s.Remove(marked.UID)
+			s.Add(hers)
+			expectWork(s, "2.2", 0, "")
+
+			history, err := s.Catalogue.History(t.Context(), s.Find("2.2"))
+			if err != nil || len(history) != 1 || history[0].HoldsFor(s.Find("2.2")) {
+				t.Errorf("the history should have only the findings that stayed behind: %v, %v", history, err)
+			}
+		})
+	}
 	t.Run("a photograph is filed anew under its UID", func(t *testing.T) {
 		s := sitetest.New(t)
 		markWithFindings(s, marked)

@@ -3,6 +3,9 @@ package cervigrams
 import (
 	"context"
 
+	"github.com/suyashkumar/dicom/pkg/tag"
+
+	"example.com/akin/dicomio"
 	"example.com/akin/features/cervigram"
 	"example.com/akin/sidecar/catalogue"
 	"example.com/akin/sidecar/record"
@@ -31,6 +34,23 @@ func (e examination) photographs(ctx context.Context, q store.Queries) ([]*recor
 
 func (e examination) findings(ctx context.Context, q store.Queries) (record.History, error) {
 	return q.FindingsOf(ctx, e.archive, e.patient, e.study)
+}
+
+// headerOf returns what an image's header says of its examination.
+func headerOf(i *record.Instance) record.Examination {
+	exam := record.Examination{Date: i.StudyDate, BirthDate: i.Patient.BirthDate}
+	// An image that cannot be reported has no subject.
+	if subject, err := dicomio.Parse(i.Subject); err == nil {
+		exam.Time = subject.Dataset.Text(tag.StudyTime)
+		exam.Accession = subject.Dataset.Text(tag.AccessionNumber)
+	}
+	return exam
+}
+
+// findingsOn returns the work that gives one photograph the findings in an act.
+func findingsOn(photograph *record.Instance, act record.Act) *record.Work {
+	act.Examination = headerOf(photograph)
+	return record.NewWork(photograph, record.FindingsTopic, act)
 }
 
 // clinicalContext returns an image's stage and findings. A person's word on the stage outranks the header.
@@ -83,7 +103,7 @@ func (c *Cervigrams) changeFindings(
 			photographs, err := examinationOf(i).photographs(ctx, q)
 			var work []*record.Work
 			for _, photograph := range photographs {
-				work = append(work, record.NewWork(photograph, record.FindingsTopic, record.Act{Findings: &found}))
+				work = append(work, findingsOn(photograph, record.Act{Findings: &found}))
 			}
 			return work, err
 		},

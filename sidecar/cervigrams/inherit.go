@@ -32,7 +32,7 @@ func inheritFindings(ctx context.Context, q store.Queries, i *record.Instance) (
 
 	var inherited []*record.Work
 	for _, photograph := range photographs {
-		work := record.NewWork(photograph, record.FindingsTopic, findings.Act)
+		work := findingsOn(photograph, findings.Act)
 		ofOtherPicture := func(w *record.Work) bool { return w.Pixels != photograph.Pixels }
 		if !slices.DeleteFunc(slices.Clone(own), ofOtherPicture).Has(work) {
 			inherited = append(inherited, work)
@@ -81,11 +81,15 @@ func findingsThatMoved(
 	return findings.Latest(record.FindingsTopic), nil
 }
 
-// wasFiledWrongly tells that a photograph has kept its UID, while both its patient and its study have changed.
+// wasFiledWrongly tells that a photograph has gone to another patient's examination, rather than with its own.
 // The findings of its former examination were then given for the other patient.
 func wasFiledWrongly(photograph *record.Instance, former examination, findings record.History) bool {
-	sameUID := slices.ContainsFunc(findings, func(w *record.Work) bool { return w.ImageUID == photograph.SOPInstanceUID })
-	return sameUID && former.patient != photograph.PatientKey() && former.study != photograph.StudyInstanceUID
+	if former.patient == photograph.PatientKey() || former.study == photograph.StudyInstanceUID {
+		return false
+	}
+	// An archive that gives a whole study a new UID renews those of its images too.
+	keptItsUID := slices.ContainsFunc(findings, func(w *record.Work) bool { return w.ImageUID == photograph.SOPInstanceUID })
+	return keptItsUID || findings.Latest(record.FindingsTopic).Examination.Contradicts(headerOf(photograph))
 }
 
 // hasPictureIn returns a test for the images that some work is on.

@@ -45,6 +45,8 @@ func describeEntry(entry api.HistoryEntry) string {
 		return "withdrawn"
 	case entry.Marking != nil:
 		return "of " + author + ": " + describeRegionTypes(entry.Marking)
+	case entry.Elsewhere:
+		return "not of this examination, but of another in which the picture was filed: " + describeFindings(*entry.Findings)
 	case entry.Findings != nil:
 		return describeFindings(*entry.Findings)
 	case entry.Code != "":

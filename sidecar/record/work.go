@@ -44,6 +44,8 @@ type Act struct {
 	Size     image.Point      `json:"size,omitzero"`
 	Stage    *cervigram.Stage `json:"stage,omitempty"`
 	Findings *Findings        `json:"findings,omitempty"`
+	// Examination is the one that the findings were given for.
+	Examination Examination `json:"examination,omitzero"`
 }
 
 // These are the topics of work. The reports of tags and of markings have the same ones. They are a stored format.
@@ -80,6 +82,12 @@ func NewWork(i *Instance, topic string, act Act) *Work {
 	}
 }
 
+// HoldsFor tells whether work on an image's picture holds for that image. All does but the findings of other
+// examinations, which the same picture may have been filed in.
+func (w *Work) HoldsFor(i *Instance) bool {
+	return w.Topic != FindingsTopic || (w.Patient == i.PatientKey() && w.Study == i.StudyInstanceUID)
+}
+
 // History is work in the order in which it was done, which may differ from that in which it was stored.
 type History []*Work
 
@@ -89,12 +97,9 @@ func NewHistory(work []*Work) History {
 	return work
 }
 
-// For returns the part of a picture's history that holds for one image. That is all but the findings of other
-// examinations, which the same picture may have been filed in.
+// For returns the part of a picture's history that holds for one image.
 func (h History) For(i *Instance) History {
-	return slices.DeleteFunc(slices.Clone(h), func(w *Work) bool {
-		return w.Topic == FindingsTopic && (w.Patient != i.PatientKey() || w.Study != i.StudyInstanceUID)
-	})
+	return slices.DeleteFunc(slices.Clone(h), func(w *Work) bool { return !w.HoldsFor(i) })
 }
 
 // Latest returns the last work on a topic, which may be a withdrawal, or nil.

@@ -140,6 +140,7 @@ declare namespace Akin {
     by: string;
     at: string;
     withdrawn?: boolean;
+    elsewhere?: boolean;
     code?: string;
     meaning?: string;
     author?: string;

@@ -158,10 +158,13 @@ func (h *history) catchUp() {
 	})
 }
 
-func (h *history) showsAllImages() bool {
+func (h *history) showsAllImages() bool { return len(h.unseenImages()) == 0 }
+
+// unseenImages returns the objects that Akin should show, and does not yet.
+func (h *history) unseenImages() []*object {
 	records := h.akin.records()
 	isNotShown := func(o *object) bool { return records[o.uid] == nil || !describes(records[o.uid], o) }
-	return !slices.ContainsFunc(where(h.objects, (*object).visible), isNotShown)
+	return where(where(h.objects, (*object).visible), isNotShown)
 }
 
 // settle ends any outage, has Akin reconcile, and waits until its queues are empty.

@@ -177,9 +177,10 @@ func (h *history) mergeWithNewUIDs() bool {
 		"Replace": map[string]string{"PatientID": to.id, "PatientName": to.name()},
 		"Force":   true,
 	})
+	unseen := h.unseenImages()
 	h.pacs.proxy.holdingRequests(func() {
 		h.pacs.do(http.MethodPost, "/patients/"+h.pacs.patients()[from.id]+"/modify", request)
-		h.recordCopies(from, to)
+		h.recordCopies(from, to, unseen)
 	})
 	if h.oneIn(3) && !h.pacs.proxy.isDown() {
 		h.catchUp()
@@ -191,7 +192,7 @@ func (h *history) mergeWithNewUIDs() bool {
 }
 
 // recordCopies adds to the model the copies that Orthanc's modify has made of a patient's images.
-func (h *history) recordCopies(from, to *patient) {
+func (h *history) recordCopies(from, to *patient, unseen []*object) {
 	copyOf := map[string]string{}
 	for _, i := range h.pacs.instances() {
 		isKnown := slices.ContainsFunc(h.objects, func(o *object) bool { return o.orthancID == i.ID })
@@ -205,7 +206,7 @@ func (h *history) recordCopies(from, to *patient) {
 		ds := h.pacs.fetch(id)
 		e := h.examinationOf(to, ds.Text(tag.StudyInstanceUID), original.examination.ofCervix)
 		if original.examination.movedTo != e {
-			h.moveExamination(original.examination, e)
+			h.moveExamination(original.examination, e, unseen)
 		}
 		original.moved = true
 		o := &object{
@@ -236,7 +237,7 @@ func (h *history) mergeWithSameUIDs() bool {
 	to := h.examinationOf(h.anotherPatient(from.patient), from.studyUID, from.ofCervix)
 	h.note("store the examination %v again under %s", from, to.patient.id)
 	movesBefore := len(h.moves)
-	h.moveExamination(from, to)
+	h.moveExamination(from, to, h.unseenImages())
 	for _, o := range where(h.objects, func(o *object) bool { return o.present() && o.examination == from }) {
 		o.moved = true
 		h.put(&object{uid: o.uid, seriesUID: o.seriesUID, examination: to, picture: o.picture})

@@ -41,6 +41,8 @@ type patient struct {
 type examination struct {
 	patient  *patient
 	studyUID string
+	// accession is the number of its order, which it keeps when it is given to another patient as a whole.
+	accession string
 	// ofCervix tells which kind of picture is added to it.
 	ofCervix bool
 	findings work
@@ -112,6 +114,7 @@ func (m *model) examinationOf(p *patient, studyUID string, ofCervix bool) *exami
 		}
 	}
 	e := &examination{patient: p, studyUID: studyUID, ofCervix: ofCervix, findings: noWork()}
+	e.accession = fmt.Sprint("ORDER-", len(m.examinations))
 	m.examinations = append(m.examinations, e)
 	return e
 }
@@ -164,6 +167,7 @@ func (h *history) dataset(o *object) (ds dicomio.Dataset) {
 	} else {
 		ds = phantom.Wrap(h.gallery.radiographs[o.picture.index], options)
 	}
+	ds.Set(tag.AccessionNumber, o.examination.accession)
 	ds.Set(tag.ProtocolName, o.picture.name)
 	return ds
 }

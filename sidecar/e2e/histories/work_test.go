@@ -94,15 +94,18 @@ type move struct {
 // moveExamination records that all the images which the archive holds of an examination are about to go to another.
 //
 // The findings must follow. They need not if an image of the examination is absent, as Akin may then hold that only a
-// part has moved. If the other examination has a past of its own, its findings may stand.
-func (m *model) moveExamination(from, to *examination) {
+// part has moved. Nor need they if Akin has never seen one of its images there, as it cannot tell that image from
+// another woman's. If the other examination has a past of its own, its findings may stand.
+func (m *model) moveExamination(from, to *examination, unseen []*object) {
 	hasPast := slices.ContainsFunc(m.objects, func(o *object) bool { return o.examination == to })
 	if !hasPast {
 		to.findings.allowed = nil
+		to.accession = from.accession
 	}
 	to.findings.allow(from.findings.allowed...)
 	isLeftBehind := func(o *object) bool { return o.examination == from && !o.present() }
-	if slices.ContainsFunc(m.objects, isLeftBehind) || slices.ContainsFunc(m.clashes, isLeftBehind) {
+	isPartial := slices.ContainsFunc(m.objects, isLeftBehind) || slices.ContainsFunc(m.clashes, isLeftBehind)
+	if isPartial || slices.ContainsFunc(unseen, func(o *object) bool { return o.examination == from }) {
 		to.findings.allow(none)
 	}
 	from.findings.allow(none)

@@ -29,7 +29,10 @@ CREATE VIEW parsed_records AS SELECT instance, json(replace(record, '\u0000', '\
 CREATE VIEW parsed_markings AS SELECT id, instance, author, json(replace(record, '\u0000', '\ufffd')) AS fields
     FROM markings WHERE object_uid = '';
 CREATE VIEW parsed_cervigrams AS SELECT c.instance, json(replace(context, '\u0000', '\ufffd')) AS fields,
-    CAST(r.fields -> 'indexed_at' AS VARCHAR) AS at FROM cervigrams c JOIN parsed_records r ON r.instance = c.instance;
+    CAST(r.fields -> 'indexed_at' AS VARCHAR) AS at,
+    COALESCE(CAST(r.fields -> 'study_date' AS VARCHAR), '""') AS study_date,
+    COALESCE(CAST(r.fields -> 'patient' -> 'birth_date' AS VARCHAR), '""') AS birth_date
+    FROM cervigrams c JOIN parsed_records r ON r.instance = c.instance;
 
 UPDATE instances SET pixels = COALESCE((SELECT fields ->> 'pixels' FROM parsed_records WHERE instance = instances.id), '');
 CREATE INDEX instances_by_pixels ON instances (pixels);
@@ -51,7 +54,9 @@ SELECT archive, pixels, patient, study_instance_uid, sop_instance_uid, topic, ac
             || ',"stage":' || CAST(fields -> 'stage' AS VARCHAR) || '}'
         FROM parsed_cervigrams WHERE fields ->> 'stage_by' IS NOT NULL
     UNION ALL
-    SELECT instance, 0, 'findings', '{"by":"","at":' || at || ',"findings":' || CAST(fields -> 'findings' AS VARCHAR) || '}'
+    SELECT instance, 0, 'findings',
+            '{"by":"","at":' || at || ',"findings":' || CAST(fields -> 'findings' AS VARCHAR)
+            || ',"examination":{"date":' || parsed_cervigrams.study_date || ',"birth_date":' || birth_date || '}}'
         FROM parsed_cervigrams WHERE fields ->> 'findings' IS NOT NULL
     UNION ALL
     SELECT c.instance, 0, 'dismissal of ' || object_uid, '{"by":"","at":' || at || '}'

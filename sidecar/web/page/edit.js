@@ -85,5 +85,5 @@ function pictureOf(record) {
  * @returns {Concerns}
  */
 export function about(subject) {
-  return (entry) => entry.subject === subject;
+  return (entry) => entry.subject === subject && !entry.elsewhere;
 }

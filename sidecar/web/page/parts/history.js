@@ -29,6 +29,9 @@ export function describeEntry(entry) {
   if (entry.subject === "dismissal") {
     return "A marking from the archive was set aside";
   }
+  if (entry.elsewhere) {
+    return `Not of this examination, but of another in which the picture was filed: ${describeValue(entry)}`;
+  }
   const subject = entry.subject === "marking" ? `Marking by ${entry.author || "no name"}` : humanize(entry.subject);
   return entry.withdrawn ? `${subject} withdrawn` : `${subject}: ${describeValue(entry)}`;
 }
