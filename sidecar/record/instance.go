@@ -56,6 +56,9 @@ type Instance struct {
 	Tagging    *Tagging    `json:"tagging,omitempty"`
 	Correction *Correction `json:"correction,omitempty"`
 	Taught     *Correction `json:"taught,omitempty"`
+
+	// Findings are those that people have given for the image or for its study.
+	Findings NamedFindings `json:"findings,omitempty"`
 }
 
 // Numbers are an image's SeriesNumber and InstanceNumber, by which a reader finds it in its study. Each may be "".

@@ -50,14 +50,20 @@ func (q Queries) lastInstanceID(ctx context.Context) (int64, error) {
 // A saved record must keep its kind, since the index of the former kind would not learn that it has left.
 // Delete it and save a new one instead.
 func (tx *Tx) SaveInstance(ctx context.Context, i *record.Instance, key *radiograph.Key) error {
+	isNew := i.ID == 0
 	var err error
-	if i.ID == 0 {
+	if isNew {
 		i.ID, err = tx.insertInstanceRow(ctx, i, key)
 	} else {
 		err = tx.updateInstanceRow(ctx, i, key)
 	}
 	if err != nil {
 		return err
+	}
+	if !isNew || len(i.Findings) > 0 {
+		if err := tx.replaceFindings(ctx, i, i.Findings); err != nil {
+			return err
+		}
 	}
 	const statement = `INSERT INTO records VALUES ($1, $2) ON CONFLICT (instance) DO UPDATE SET record = $2`
 	if err := tx.exec(ctx, statement, i.ID, asJSON{i}); err != nil {
@@ -132,6 +138,9 @@ func (a *assignments) valueList() string { return strings.Join(a.placeholders, "
 // DeleteInstance removes a record, and gives it the next revision.
 // Its signature, its cervigram details and its markings go with it. Its reports, its drawings and people's work stay.
 func (tx *Tx) DeleteInstance(ctx context.Context, i *record.Instance) error {
+	if err := tx.replaceFindings(ctx, i, nil); err != nil {
+		return err
+	}
 	if err := tx.exec(ctx, `DELETE FROM instances WHERE id = $1`, i.ID); err != nil {
 		return err
 	}

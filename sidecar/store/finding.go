@@ -1,0 +1,122 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+
+	"example.com/akin/sidecar/record"
+)
+
+// FindingCases returns the images of a kind that have a number or a category under a name, in the order of their IDs.
+func (q Queries) FindingCases(ctx context.Context, kind record.Kind, name string) ([]record.FindingCase, error) {
+	const query = `SELECT id, patient, number, category FROM findings JOIN instances ON id = instance
+		WHERE name = $1 AND (number IS NOT NULL OR category <> '') AND kind` + unindexed + ` = $2 ORDER BY instance`
+	var cases []record.FindingCase
+	scan := func(rows *sql.Rows) error {
+		var c record.FindingCase
+		err := rows.Scan(&c.Instance, &c.Patient, &c.Value.Number, &c.Value.Category)
+		cases = append(cases, c)
+		return err
+	}
+	err := q.eachRow(ctx, scan, query, name, kind)
+	return cases, err
+}
+
+// FindingRevision returns a number that grows whenever an image of a kind gains, changes or loses the finding with a
+// name. It is 0 for a name that was never used. It reads only a few rows. Read it before [Queries.FindingCases].
+func (q Queries) FindingRevision(ctx context.Context, kind record.Kind, name string) (int64, error) {
+	const query = `SELECT CAST(COALESCE(SUM(changes), 0) AS BIGINT) FROM finding_counts WHERE name = $1 AND kind = $2`
+	return queryValue[int64](ctx, q, query, name, kind)
+}
+
+// FindingUses lists the names that are in use on the images of some kinds in some archives, in alphabetical order.
+// A nil list stands for all.
+func (q Queries) FindingUses(ctx context.Context, kinds []record.Kind, archives []string) ([]*record.FindingUse, error) {
+	c := new(conditions)
+	c.add("images > 0")
+	addOneOf(c, "kind", kinds)
+	addOneOf(c, "archive", archives)
+	query := `SELECT name, kind, type, CAST(SUM(images) AS BIGINT) FROM finding_counts` + c.where() +
+		` GROUP BY name, kind, type ORDER BY name, kind, type`
+	fields := func(u *record.FindingUse) []any { return []any{&u.Name, &u.Kind, &u.Type, &u.Images} }
+	return queryAll(ctx, q, fields, query, c.args...)
+}
+
+// findingRow is a row of the table findings, without its instance and its name.
+type findingRow struct {
+	valueType record.FindingType
+	number    sql.NullFloat64
+	category  string
+}
+
+func findingRowOf(value record.FindingValue) findingRow {
+	row := findingRow{valueType: value.Type(), category: value.Category}
+	if value.Number != nil {
+		row.number = sql.NullFloat64{Float64: *value.Number, Valid: true}
+	}
+	return row
+}
+
+// replaceFindings makes the rows of a stored image those of some findings. It writes only what differs.
+func (tx *Tx) replaceFindings(ctx context.Context, i *record.Instance, findings record.NamedFindings) error {
+	stored, err := tx.findingRows(ctx, i.ID)
+	if err != nil {
+		return err
+	}
+	for name, row := range stored {
+		if row == findingRowOf(findings[name]) {
+			continue
+		}
+		delete(stored, name)
+		if err := tx.deleteFinding(ctx, i, name, row); err != nil {
+			return err
+		}
+	}
+	for name, value := range findings {
+		if _, unchanged := stored[name]; unchanged {
+			continue
+		}
+		if err := tx.insertFinding(ctx, i, name, findingRowOf(value)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (q Queries) findingRows(ctx context.Context, instanceID int64) (map[string]findingRow, error) {
+	stored := map[string]findingRow{}
+	scan := func(rows *sql.Rows) error {
+		var name string
+		var row findingRow
+		err := rows.Scan(&name, &row.valueType, &row.number, &row.category)
+		stored[name] = row
+		return err
+	}
+	err := q.eachRow(ctx, scan, `SELECT name, type, number, category FROM findings WHERE instance = $1`, instanceID)
+	return stored, err
+}
+
+func (tx *Tx) insertFinding(ctx context.Context, i *record.Instance, name string, row findingRow) error {
+	const statement = `INSERT INTO findings (instance, name, type, number, category) VALUES ($1, $2, $3, $4, $5)`
+	if err := tx.exec(ctx, statement, i.ID, name, row.valueType, row.number, row.category); err != nil {
+		return err
+	}
+	return tx.countFinding(ctx, i, name, row.valueType, +1)
+}
+
+func (tx *Tx) deleteFinding(ctx context.Context, i *record.Instance, name string, row findingRow) error {
+	if err := tx.exec(ctx, `DELETE FROM findings WHERE instance = $1 AND name = $2`, i.ID, name); err != nil {
+		return err
+	}
+	return tx.countFinding(ctx, i, name, row.valueType, -1)
+}
+
+// countFinding notes that one image more, or one fewer, has a finding.
+func (tx *Tx) countFinding(
+	ctx context.Context, i *record.Instance, name string, valueType record.FindingType, difference int,
+) error {
+	const statement = `INSERT INTO finding_counts VALUES ($1, $2, $3, $4, $5, 1)
+		ON CONFLICT (name, kind, archive, type)
+		DO UPDATE SET images = finding_counts.images + $5, changes = finding_counts.changes + 1`
+	return tx.exec(ctx, statement, name, i.Kind, i.Archive, valueType, difference)
+}
