@@ -95,6 +95,28 @@ func packDetail(shape []float32) []byte {
 	return detail
 }
 
+// DetailLen is the number of values in a signature's Detail.
+const DetailLen = shapeLen
+
+// UnpackDetail sets out to the levels of the values in Detail, from 0 to 15. It reports false if Detail is missing.
+func (s *Signature) UnpackDetail(out *[DetailLen]float32) bool {
+	if len(s.Detail) != DetailLen/2 {
+		return false
+	}
+	for i, pair := range (*[DetailLen / 2]byte)(s.Detail) {
+		*(*[2]float32)(out[2*i:]) = levelPairs[pair]
+	}
+	return true
+}
+
+// levelPairs has the two levels that each byte of a Detail holds.
+var levelPairs = func() (pairs [256][2]float32) {
+	for pair := range pairs {
+		pairs[pair] = [2]float32{float32(pair % 16), float32(pair / 16)}
+	}
+	return pairs
+}()
+
 // KeyDistances sets out[i] to the L1 distance from query to keys[i]. out must be at least as long as keys.
 func KeyDistances(query *Key, keys []Key, out []uint32) {
 	simd.ByteDistances(out[:len(keys)], query, keys)

@@ -3,6 +3,7 @@ package tagger
 import (
 	"context"
 
+	"example.com/akin/features/internal/algebra"
 	"example.com/akin/features/irma"
 )
 
@@ -38,7 +39,7 @@ func (m *Model) completeVerdicts(ctx context.Context, samples []sample) error {
 			labelled = labelled[1:]
 		}
 	}
-	return parallel(ctx, len(samples), func(i int) error {
+	return algebra.Parallel(ctx, len(samples), func(i int) error {
 		m.verdicts[i].Withdrawn = samples[i].withdrawn()
 		if !samples[i].Code.IsUnknown() || samples[i].withdrawn() {
 			return nil

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"example.com/akin/features/internal/algebra"
 	"example.com/akin/features/radiograph"
 )
 
@@ -83,7 +84,7 @@ func (v *crossValidation) testFold(ctx context.Context, fold string) error {
 	if err != nil {
 		return err
 	}
-	err = parallel(ctx, len(v.samples), func(i int) error {
+	err = algebra.Parallel(ctx, len(v.samples), func(i int) error {
 		answer, err := model.classifier.answer(v.samples[i].observation)
 		// The search runs over all cases, so each needs this model's belief, whatever its fold.
 		v.cases[i].Belief = answer.Belief
@@ -129,7 +130,7 @@ func findSimilar(ctx context.Context, cases []Case, isQuery func(int) bool, outc
 	for i, c := range cases {
 		keys[i] = c.Signature.Key
 	}
-	return parallel(ctx, len(cases), func(query int) error {
+	return algebra.Parallel(ctx, len(cases), func(query int) error {
 		if !isQuery(query) {
 			return nil
 		}

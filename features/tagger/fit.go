@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"example.com/akin/features/internal/algebra"
 	"example.com/akin/features/irma"
 	"example.com/akin/features/radiograph"
 	"example.com/akin/internal/simd"
@@ -15,7 +16,7 @@ import (
 // A training holds a kernelClassifier while it is fitted, with the intermediate results.
 type training struct {
 	*kernelClassifier
-	al      *algebra
+	al      *algebra.Algebra
 	samples []sample
 	// groups lists the samples that are held out together, which are those of one patient.
 	groups [][]int
@@ -43,28 +44,28 @@ func fitKernels(ctx context.Context, samples []sample, opts Options) (*Model, er
 		targets.Row(i)[l.class] = 1
 	}
 	t.predictHeldOut(targets)
-	if t.al.err != nil {
-		return nil, t.al.err
+	if t.al.Err != nil {
+		return nil, t.al.Err
 	}
 	// Confidence and verdicts must be settled before any label is overruled. After that a sample's label has reached
 	// the targets of other groups, so its prediction is no longer truly held out.
 	t.fitCaution()
 	t.calibrate()
 	verdicts := t.verdicts()
-	if t.al.err == nil && slices.ContainsFunc(t.labels, t.wrongRates.mayOverrule) {
+	if t.al.Err == nil && slices.ContainsFunc(t.labels, t.wrongRates.mayOverrule) {
 		t.overrule(targets)
 	}
 	for i, r := range t.ridges {
 		t.Regressors[i].Coefficients = r.coefficients(t.al, targets).Data
 	}
 	t.setHeaderTrust()
-	return &Model{classifier: t.kernelClassifier, verdicts: verdicts}, t.al.err
+	return &Model{classifier: t.kernelClassifier, verdicts: verdicts}, t.al.Err
 }
 
 func newTraining(ctx context.Context, samples []sample) *training {
 	t := &training{
 		kernelClassifier: new(kernelClassifier),
-		al:               &algebra{ctx: ctx},
+		al:               algebra.New(ctx),
 		samples:          samples,
 		groups:           membersOf(groupsOf(samples)),
 		groupOf:          make([]int, len(samples)),
@@ -102,11 +103,11 @@ func (t *training) prepare(opts Options) (err error) {
 	for _, kernel := range kernels {
 		t.ridges = append(t.ridges, newRidge(t.al, kernel, landmarks))
 	}
-	if t.al.err == nil && hasTestimony(t.samples) {
+	if t.al.Err == nil && hasTestimony(t.samples) {
 		t.fitSubjects(codes, landmarks)
 	}
-	if t.al.err != nil {
-		return t.al.err
+	if t.al.Err != nil {
+		return t.al.Err
 	}
 	if err := t.setLabels(codes); err != nil {
 		return err
@@ -114,7 +115,7 @@ func (t *training) prepare(opts Options) (err error) {
 	for _, a := range irma.Axes {
 		t.Costs[a] = newCostTable(opts.Hierarchy, a, t.Classes.Codes)
 	}
-	return t.al.err
+	return t.al.Err
 }
 
 // kernels sets up the regressors, and returns the kernel between samples and landmarks for each.
@@ -146,12 +147,12 @@ func (t *training) kernels(landmarks []int) (kernels []simd.Matrix, err error) {
 	for i, r := range t.Regressors {
 		kernels = append(kernels, r.kernelMatrix(t.al, inputs[i]))
 	}
-	return kernels, t.al.err
+	return kernels, t.al.Err
 }
 
 // eachSample calls do for every sample, on all cores.
 func (t *training) eachSample(do func(i int)) {
-	t.al.eachBlock(len(t.samples), func(first, rows int) {
+	t.al.EachBlock(len(t.samples), func(first, rows int) {
 		for i := first; i < first+rows; i++ {
 			do(i)
 		}
@@ -221,7 +222,7 @@ func (t *training) predictHeldOut(targets simd.Matrix) {
 	for _, r := range t.ridges {
 		heldOutScores = append(heldOutScores, r.heldOut(t.al, targets, t.groups))
 	}
-	if t.al.err != nil {
+	if t.al.Err != nil {
 		return
 	}
 	var examples []headExample

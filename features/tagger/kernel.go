@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"example.com/akin/features/internal/algebra"
 	"example.com/akin/features/irma"
 	"example.com/akin/internal/simd"
 )
@@ -99,11 +100,11 @@ func (r *regressor) kernelRow(v []int8) []float32 {
 }
 
 // kernelMatrix returns the kernelRow of many vectors, several times faster.
-func (r *regressor) kernelMatrix(al *algebra, vectors [][]int8) simd.Matrix {
+func (r *regressor) kernelMatrix(al *algebra.Algebra, vectors [][]int8) simd.Matrix {
 	kernel := simd.NewMatrix(len(vectors), len(r.Vectors))
 	landmarks := simd.Pack(widen(r.Vectors))
-	al.eachBlock(len(vectors), func(first, rows int) {
-		simd.Mul(rowsOf(kernel, first, rows), widen(vectors[first:first+rows]), landmarks, nil)
+	al.EachBlock(len(vectors), func(first, rows int) {
+		simd.Mul(algebra.RowsOf(kernel, first, rows), widen(vectors[first:first+rows]), landmarks, nil)
 		for i := first; i < first+rows; i++ {
 			r.kernelFromDots(kernel.Row(i), vectors[i])
 		}

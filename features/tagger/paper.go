@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"example.com/akin/features/internal/algebra"
 	"example.com/akin/features/irma"
 	"example.com/akin/features/radiograph"
 )
@@ -113,7 +114,7 @@ func (c *paperClassifier) calibrate(ctx context.Context, groups []int) error {
 	)
 	picks := evenlySpaced(len(groups), maxAttempts)
 	attempts := make([]*paperAttempt, len(picks))
-	err := parallel(ctx, len(picks), func(n int) error {
+	err := algebra.Parallel(ctx, len(picks), func(n int) error {
 		attempts[n] = c.attempt(picks[n], groups)
 		return nil
 	})

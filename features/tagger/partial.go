@@ -1,6 +1,7 @@
 package tagger
 
 import (
+	"example.com/akin/features/internal/algebra"
 	"example.com/akin/features/irma"
 	"example.com/akin/internal/simd"
 )
@@ -22,7 +23,7 @@ const (
 // has none of the views of other headers.
 //
 // The kernels are the even and the odd one, whose sum tells left from right.
-func completeLabels(al *algebra, samples []sample, landmarks []int, even, odd simd.Matrix) []irma.Code {
+func completeLabels(al *algebra.Algebra, samples []sample, landmarks []int, even, odd simd.Matrix) []irma.Code {
 	c := completer{samples: samples, landmarks: landmarks, even: even, odd: odd}
 	candidates := map[irma.Code][]int{}
 	for _, s := range samples {
@@ -31,7 +32,7 @@ func completeLabels(al *algebra, samples []sample, landmarks []int, even, odd si
 		}
 	}
 	codes := make([]irma.Code, len(samples))
-	al.eachBlock(len(samples), func(first, rows int) {
+	al.EachBlock(len(samples), func(first, rows int) {
 		for i := first; i < first+rows; i++ {
 			codes[i] = c.complete(i, candidates[samples[i].Code])
 		}

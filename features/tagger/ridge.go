@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"example.com/akin/features/internal/algebra"
 	"example.com/akin/internal/simd"
 )
 
@@ -25,35 +26,32 @@ type ridge struct {
 }
 
 // newRidge takes the kernel between each sample and each landmark, and overwrites it.
-func newRidge(al *algebra, kernel simd.Matrix, landmarks []int) *ridge {
+func newRidge(al *algebra.Algebra, kernel simd.Matrix, landmarks []int) *ridge {
 	amongLandmarks := simd.NewMatrix(len(landmarks), len(landmarks))
 	for l, i := range landmarks {
 		copy(amongLandmarks.Row(l), kernel.Row(i))
 	}
 	r := &ridge{z: kernel}
-	r.whiteners[0] = al.whitener(amongLandmarks, jitter)
-	al.transform(r.z, r.whiteners[0])
-	r.whiteners[1] = al.whitener(al.cross(r.z, r.z), ridgeWeight)
-	al.transform(r.z, r.whiteners[1])
+	r.whiteners[0] = al.Whitener(amongLandmarks, jitter)
+	al.Transform(r.z, r.whiteners[0])
+	r.whiteners[1] = al.Whitener(al.Cross(r.z, r.z), ridgeWeight)
+	al.Transform(r.z, r.whiteners[1])
 	return r
 }
 
 // coefficients returns, for each column of targets, the weights that turn kernel values into its score.
-func (r *ridge) coefficients(al *algebra, targets simd.Matrix) simd.Matrix {
+func (r *ridge) coefficients(al *algebra.Algebra, targets simd.Matrix) simd.Matrix {
 	// These are the weights in the coordinates of z. The whiteners take them back to kernel values.
-	weights := al.cross(targets, r.z)
-	weights = al.mul(weights, r.whiteners[1])
-	return al.mul(weights, r.whiteners[0])
+	weights := al.Cross(targets, r.z)
+	weights = al.Mul(weights, r.whiteners[1])
+	return al.Mul(weights, r.whiteners[0])
 }
 
 // heldOut returns the scores that each sample would get from a fit to all samples outside its group.
-func (r *ridge) heldOut(al *algebra, targets simd.Matrix, groups [][]int) simd.Matrix {
-	scores := al.mulT(r.z, al.cross(targets, r.z))
-	if al.err != nil {
-		return scores
-	}
-	al.err = parallel(al.ctx, len(groups), func(g int) error {
-		return r.holdOutGroup(al.ctx, groups[g], targets, scores)
+func (r *ridge) heldOut(al *algebra.Algebra, targets simd.Matrix, groups [][]int) simd.Matrix {
+	scores := al.MulT(r.z, al.Cross(targets, r.z))
+	al.Each(len(groups), func(ctx context.Context, g int) error {
+		return r.holdOutGroup(ctx, groups[g], targets, scores)
 	})
 	return scores
 }
@@ -79,15 +77,15 @@ func (r *ridge) holdOutGroup(ctx context.Context, members []int, targets, scores
 		}
 	}
 	// Groups are held out in parallel, so each needs an algebra of its own to record an error in.
-	al := &algebra{ctx: ctx}
-	w := al.whitener(system, leastRidge)
-	residuals = al.cross(w, al.mul(w, residuals))
+	al := algebra.New(ctx)
+	w := al.Whitener(system, leastRidge)
+	residuals = al.Cross(w, al.Mul(w, residuals))
 	for row, i := range members {
 		for class, target := range targets.Row(i) {
 			scores.Row(i)[class] = target - residuals.Row(row)[class]
 		}
 	}
-	return al.err
+	return al.Err
 }
 
 // largestGroup bounds the cubic cost of holding a group out. A larger group is not a real patient but a

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"example.com/akin/features/internal/algebra"
 	"example.com/akin/features/irma"
 	"example.com/akin/internal/simd"
 )
@@ -30,13 +31,13 @@ func TestHeldOutScoresAreThoseOfARefitWithoutTheGroup(t *testing.T) {
 	largest := slices.MaxFunc(groups, func(a, b []int) int { return len(a) - len(b) })
 
 	for _, landmarks := range [][]int{evenlySpaced(n, n), evenlySpaced(n, 75)} {
-		al := &algebra{ctx: t.Context()}
+		al := algebra.New(t.Context())
 		regressor := newRegressor(vectors, landmarks)
 		regressor.Gain = falloff / regressor.medianDistance()
 		ridge := newRidge(al, regressor.kernelMatrix(al, vectors), landmarks)
 		heldOut := ridge.heldOut(al, targets, groups)
-		if al.err != nil {
-			t.Fatal(al.err)
+		if al.Err != nil {
+			t.Fatal(al.Err)
 		}
 		for _, group := range [][]int{groups[0], largest} {
 			alpha := refitWithout(t, group, regressor, vectors, landmarks, targets)

@@ -39,7 +39,7 @@ func (t *training) fitSubjects(codes []irma.Code, landmarks []int) {
 			s.setTargets(s.posterior)
 		}
 		s.scoreHeldOut()
-		if t.al.err != nil {
+		if t.al.Err != nil {
 			return
 		}
 		s.fitHeadAndTrust()

@@ -7,6 +7,7 @@ import (
 	"image"
 	"slices"
 
+	"example.com/akin/features/internal/algebra"
 	"example.com/akin/features/irma"
 	"example.com/akin/features/radiograph"
 	"example.com/akin/features/witness"
@@ -112,7 +113,7 @@ func Train(ctx context.Context, examples []Example, opts Options) (*Model, error
 	}
 	progress := newProgress(opts.Progress, len(examples)+1)
 	samples := make([]sample, len(examples))
-	err = parallel(ctx, len(examples), func(i int) error {
+	err = algebra.Parallel(ctx, len(examples), func(i int) error {
 		view, embedding, err := examples[i].load(opts.Encoder)
 		if err == nil {
 			samples[i] = learner.sample(examples[i], view, embedding)

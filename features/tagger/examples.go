@@ -3,35 +3,11 @@ package tagger
 import (
 	"context"
 	"fmt"
-	"runtime"
 	"sync"
-	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
+	"example.com/akin/features/internal/algebra"
 	"example.com/akin/features/radiograph"
 )
-
-// parallel calls do for 0 to n−1 on all cores, until one call fails or the context ends.
-func parallel(ctx context.Context, n int, do func(i int) error) error {
-	workers, ctx := errgroup.WithContext(ctx)
-	var next atomic.Int64
-	for range min(n, runtime.GOMAXPROCS(0)) {
-		workers.Go(func() error {
-			for ctx.Err() == nil {
-				i := int(next.Add(1)) - 1
-				if i >= n {
-					return nil
-				}
-				if err := do(i); err != nil {
-					return err
-				}
-			}
-			return ctx.Err()
-		})
-	}
-	return workers.Wait()
-}
 
 // An imageFunc takes the image of example i, and its embedding, which is nil without an encoder.
 type imageFunc func(i int, view *radiograph.View, embedding []float32) error
@@ -45,7 +21,7 @@ func eachImage(ctx context.Context, examples []Example, encoder Embedder, progre
 		}
 		return use(i, view, embedding)
 	}
-	return parallel(ctx, len(examples), func(i int) error {
+	return algebra.Parallel(ctx, len(examples), func(i int) error {
 		if err := visit(i); err != nil {
 			return fmt.Errorf("example %s: %w", examples[i].ID, err)
 		}

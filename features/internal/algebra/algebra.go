@@ -1,4 +1,5 @@
-package tagger
+// Package algebra has the matrix products and the factorisation that ridge regression needs, on all cores.
+package algebra
 
 import (
 	"context"
@@ -16,15 +17,15 @@ const blockRows = 192
 // eachBlock calls do in parallel for each block of n rows.
 func eachBlock(ctx context.Context, n int, do func(first, rows int)) error {
 	blocks := (n + blockRows - 1) / blockRows
-	return parallel(ctx, blocks, func(block int) error {
+	return Parallel(ctx, blocks, func(block int) error {
 		first := block * blockRows
 		do(first, min(blockRows, n-first))
 		return nil
 	})
 }
 
-// rowsOf returns a run of whole rows of m, which shares its memory.
-func rowsOf(m simd.Matrix, first, rows int) simd.Matrix { return m.Block(first, 0, rows, m.Cols) }
+// RowsOf returns a run of whole rows of m, which shares its memory.
+func RowsOf(m simd.Matrix, first, rows int) simd.Matrix { return m.Block(first, 0, rows, m.Cols) }
 
 func copyMatrix(dst, src simd.Matrix) {
 	for i := range src.Rows {
@@ -32,7 +33,8 @@ func copyMatrix(dst, src simd.Matrix) {
 	}
 }
 
-func transposed(m simd.Matrix) simd.Matrix {
+// Transposed returns a copy of mᵀ.
+func Transposed(m simd.Matrix) simd.Matrix {
 	out := simd.NewMatrix(m.Cols, m.Rows)
 	// The rows are read in bands, so that each write fills a cache line of 16 values.
 	const band = 16
@@ -46,61 +48,72 @@ func transposed(m simd.Matrix) simd.Matrix {
 	return out
 }
 
-// An algebra multiplies matrices on all cores. After an error, such as the end of its context,
-// it returns matrices of the right shape without computing them; check err before using any.
-type algebra struct {
+// An Algebra multiplies matrices on all cores. After an error, such as the end of its context,
+// it returns matrices of the right shape without computing them; check Err before using any.
+type Algebra struct {
 	ctx context.Context
-	err error
+	Err error
 }
 
-func (al *algebra) eachBlock(n int, do func(first, rows int)) {
-	if al.err == nil {
-		al.err = eachBlock(al.ctx, n, do)
+// New returns an Algebra that works until ctx ends.
+func New(ctx context.Context) *Algebra { return &Algebra{ctx: ctx} }
+
+// Each calls do in parallel for 0 to n−1, and records the first error.
+func (al *Algebra) Each(n int, do func(ctx context.Context, i int) error) {
+	if al.Err == nil {
+		al.Err = Parallel(al.ctx, n, func(i int) error { return do(al.ctx, i) })
 	}
 }
 
-// mulT returns a·bᵀ.
-func (al *algebra) mulT(a, b simd.Matrix) simd.Matrix {
+// EachBlock calls do in parallel for each block of n rows.
+func (al *Algebra) EachBlock(n int, do func(first, rows int)) {
+	if al.Err == nil {
+		al.Err = eachBlock(al.ctx, n, do)
+	}
+}
+
+// MulT returns a·bᵀ.
+func (al *Algebra) MulT(a, b simd.Matrix) simd.Matrix {
 	out := simd.NewMatrix(a.Rows, b.Rows)
 	packed := simd.Pack(b)
-	al.eachBlock(a.Rows, func(first, rows int) {
-		simd.Mul(rowsOf(out, first, rows), rowsOf(a, first, rows), packed, nil)
+	al.EachBlock(a.Rows, func(first, rows int) {
+		simd.Mul(RowsOf(out, first, rows), RowsOf(a, first, rows), packed, nil)
 	})
 	return out
 }
 
-// mul returns a·b.
-func (al *algebra) mul(a, b simd.Matrix) simd.Matrix { return al.mulT(a, transposed(b)) }
+// Mul returns a·b.
+func (al *Algebra) Mul(a, b simd.Matrix) simd.Matrix { return al.MulT(a, Transposed(b)) }
 
-// transform replaces a with a·wᵀ, for a square w.
-func (al *algebra) transform(a, w simd.Matrix) {
+// Transform replaces a with a·wᵀ, for a square w.
+func (al *Algebra) Transform(a, w simd.Matrix) {
 	packed := simd.Pack(w)
-	al.eachBlock(a.Rows, func(first, rows int) {
+	al.EachBlock(a.Rows, func(first, rows int) {
 		product := simd.NewMatrix(rows, a.Cols)
-		simd.Mul(product, rowsOf(a, first, rows), packed, nil)
-		copyMatrix(rowsOf(a, first, rows), product)
+		simd.Mul(product, RowsOf(a, first, rows), packed, nil)
+		copyMatrix(RowsOf(a, first, rows), product)
 	})
 }
 
-// cross returns aᵀ·b. To save memory, it copies only one batch of rows of either matrix at a time.
-func (al *algebra) cross(a, b simd.Matrix) simd.Matrix {
+// Cross returns aᵀ·b. To save memory, it copies only one batch of rows of either matrix at a time.
+func (al *Algebra) Cross(a, b simd.Matrix) simd.Matrix {
 	const batchRows = 8 * blockRows
 	out := simd.NewMatrix(a.Cols, b.Cols)
 	var packed simd.Packed
-	for start := 0; start < a.Rows && al.err == nil; start += batchRows {
+	for start := 0; start < a.Rows && al.Err == nil; start += batchRows {
 		n := min(batchRows, a.Rows-start)
-		packed.SetTransposed(rowsOf(b, start, n))
-		al.eachBlock(a.Cols, func(first, rows int) {
-			columns := transposed(a.Block(start, first, n, rows))
-			simd.MulAdd(rowsOf(out, first, rows), columns, &packed)
+		packed.SetTransposed(RowsOf(b, start, n))
+		al.EachBlock(a.Cols, func(first, rows int) {
+			columns := Transposed(a.Block(start, first, n, rows))
+			simd.MulAdd(RowsOf(out, first, rows), columns, &packed)
 		})
 	}
 	return out
 }
 
-// whitener returns the lower triangular W with Wᵀ·W = (a + ridge·I)⁻¹, for a symmetric a with no
+// Whitener returns the lower triangular W with Wᵀ·W = (a + ridge·I)⁻¹, for a symmetric a with no
 // negative eigenvalue. Where rounding has made one negative, it raises the ridge.
-func (al *algebra) whitener(a simd.Matrix, ridge float32) simd.Matrix {
+func (al *Algebra) Whitener(a simd.Matrix, ridge float32) simd.Matrix {
 	const (
 		attempts    = 10
 		ridgeGrowth = 4
@@ -111,12 +124,12 @@ func (al *algebra) whitener(a simd.Matrix, ridge float32) simd.Matrix {
 		for i := range w.Rows {
 			w.Row(i)[i] += ridge
 		}
-		if al.invertFactor(w) || al.err != nil {
+		if al.invertFactor(w) || al.Err != nil {
 			return w
 		}
 		ridge *= ridgeGrowth
 	}
-	al.err = errors.New("the features make an unsolvable system")
+	al.Err = errors.New("the features make an unsolvable system")
 	return w
 }
 
@@ -124,7 +137,7 @@ func (al *algebra) whitener(a simd.Matrix, ridge float32) simd.Matrix {
 //
 // It splits the matrix into four blocks and recurses on the two on the diagonal. That puts nearly all the work into
 // matrix products, which are many times faster than gonum's.
-func (al *algebra) invertFactor(a simd.Matrix) bool {
+func (al *Algebra) invertFactor(a simd.Matrix) bool {
 	const largestUnsplit = 32
 	n := a.Rows
 	if n <= largestUnsplit {
@@ -138,8 +151,8 @@ func (al *algebra) invertFactor(a simd.Matrix) bool {
 		return false
 	}
 	// This is the bottom left block of the factor. Subtracting its square leaves the Schur complement.
-	factor := al.mulT(bottomLeft, topLeft)
-	subtract(bottomRight, al.mulT(factor, factor))
+	factor := al.MulT(bottomLeft, topLeft)
+	subtract(bottomRight, al.MulT(factor, factor))
 	if !al.invertFactor(bottomRight) {
 		return false
 	}
@@ -151,7 +164,7 @@ func (al *algebra) invertFactor(a simd.Matrix) bool {
 	for i := range bottomLeft.Rows {
 		clear(bottomLeft.Row(i))
 	}
-	subtract(bottomLeft, al.mul(bottomRight, al.mul(factor, topLeft)))
+	subtract(bottomLeft, al.Mul(bottomRight, al.Mul(factor, topLeft)))
 	return true
 }
 
