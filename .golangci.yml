@@ -163,6 +163,7 @@ linters:
           files:
             - "**/sidecar/radiographs/*.go"
             - "**/sidecar/radiographs/learning/*.go"
+            - "**/sidecar/radiographs/rankings/*.go"
             - "**/sidecar/radiographs/teaching/*.go"
             - "!$test"
           allow:

@@ -171,16 +171,21 @@ func TestCopiesOfAPictureAndPicturesOfAPatientCountOnce(t *testing.T) {
 }
 
 func TestFeedbackFindsWhatTheWantedCasesShare(t *testing.T) {
+	// Ten marks teach less than a hundred examples, so the grade shows more strongly here.
+	strongly := func(grade int) int { return 2 + 4*(grade-2) }
 	var feedback Feedback
 	for n := range 5 {
-		feedback.Wanted = append(feedback.Wanted, made(2*n, 0, 4))
-		feedback.Unwanted = append(feedback.Unwanted, made(2*n+1, 0, 0))
+		feedback.Wanted = append(feedback.Wanted, made(2*n, 0, strongly(4)))
+		feedback.Unwanted = append(feedback.Unwanted, made(2*n+1, 0, strongly(0)))
 	}
-	candidates := unseen(100)
+	var candidates []tagger.Case
+	for n := range 100 {
+		candidates = append(candidates, made(1000+n, 0, strongly(n%5)))
+	}
 	// A broken embedding and a missing signature must not spoil the others' costs.
 	candidates[0].Embedding = []float32{float32(math.NaN())}
 	candidates[1].Signature.Detail = nil
-	costs, err := feedback.Costs(t.Context(), made(500, 0, 4), candidates)
+	costs, err := feedback.Costs(t.Context(), made(500, 0, strongly(4)), candidates)
 	if err != nil || slices.ContainsFunc(costs, math.IsNaN) {
 		t.Fatal(costs, err)
 	}

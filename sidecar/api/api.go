@@ -27,6 +27,7 @@ import (
 	"example.com/akin/sidecar/outbox"
 	"example.com/akin/sidecar/radiographs"
 	"example.com/akin/sidecar/radiographs/learning"
+	"example.com/akin/sidecar/radiographs/rankings"
 	"example.com/akin/sidecar/radiographs/teaching"
 	"example.com/akin/sidecar/record"
 	"example.com/akin/sidecar/web"
@@ -42,6 +43,7 @@ type Parts struct {
 	Radiographs *radiographs.Radiographs
 	Cervigrams  *cervigrams.Cervigrams
 	Learner     *learning.Learner
+	Rankings    *rankings.Rankings
 	Teaching    *teaching.Teaching
 	Ingest      *ingest.Ingest
 	Outbox      *outbox.Outbox
@@ -98,6 +100,7 @@ func (s *server) addRoutes() {
 	s.historyRoutes()
 	s.exportRoutes()
 	s.searchRoutes()
+	s.collectionRoutes()
 	s.previewRoutes()
 	s.viewerRoutes()
 	for _, kind := range record.Kinds {

@@ -30,6 +30,8 @@ type Filters struct {
 	Name    string `query:"name" maxLength:"256" doc:"The start of one or more words of the patient's name. Needs the grant names."`
 	Study   string `query:"study" doc:"A Study Instance UID"`
 
+	Collection string `query:"collection" doc:"The name of a collection, exactly"`
+
 	Code          string `query:"code" doc:"An IRMA prefix, such as 1121-12 or *-*-5"`
 	Shows         string `query:"shows" doc:"The tag in words, such as chest or left knee lateral"`
 	MinConfidence string `query:"min_confidence" doc:"The least confidence of the tag, from 0 to 1"`
@@ -150,6 +152,12 @@ func (in Filters) parse() (filter record.Filter, err error) {
 		filter.Name = record.ParseNameQuery(in.Name)
 		if filter.Name == nil {
 			return filter, problemf(http.StatusBadRequest, "name: it has no letter or digit")
+		}
+	}
+	if in.Collection != "" {
+		filter.Collection, err = parseCollection(in.Collection)
+		if err != nil {
+			return filter, err
 		}
 	}
 	filter.PatientID = parseIdentifier(in.Patient)

@@ -25,11 +25,14 @@ type History struct {
 
 // HistoryEntry is one thing that a person has said. The newest on each subject, and by each author, is in force.
 type HistoryEntry struct {
-	Subject   string    `json:"subject" enum:"correction,teaching,marking,stage,findings,dismissal" doc:"A dismissal sets aside what an object of the archive draws"`
+	Subject   string    `json:"subject" enum:"correction,teaching,marking,stage,findings,collection,dismissal" doc:"A dismissal sets aside what an object of the archive draws"`
 	By        string    `json:"by" doc:"Empty where an earlier version did not keep it"`
 	At        time.Time `json:"at"`
 	Withdrawn bool      `json:"withdrawn,omitempty" doc:"It takes back what was said before"`
 	Elsewhere bool      `json:"elsewhere,omitempty" doc:"These findings are of another examination in which the picture was filed, and do not hold for this image"`
+
+	Collection string `json:"collection,omitempty" doc:"The one that the picture was saved to, or taken out of"`
+	Note       string `json:"note,omitempty"`
 
 	Code     string    `json:"code,omitempty"`
 	Meaning  string    `json:"meaning,omitempty"`
@@ -61,7 +64,12 @@ func (c *call) getHistory(ctx context.Context, in *NamedImage) (*History, error)
 func (c *call) presentWork(work *record.Work) HistoryEntry {
 	entry := HistoryEntry{By: work.By, At: work.At, Withdrawn: work.Withdrawn, Findings: (*Findings)(work.Findings)}
 	author, isMarking := record.AuthorOf(work.Topic)
+	collection, isCollection := record.CollectionOf(work.Topic)
 	switch {
+	case isCollection:
+		entry.Subject = "collection"
+		entry.Collection = collection
+		entry.Note = work.Note
 	case isMarking:
 		entry.Subject = "marking"
 		entry.Author = author

@@ -63,6 +63,7 @@ type Record struct {
 // Query has the parameters of a search.
 type Query struct {
 	Filters
+	RelevanceQuery
 	CervigramQuery
 	K          int      `query:"k" minimum:"1" maximum:"100" default:"10" doc:"How many results"`
 	Archive    []string `query:"archive" doc:"The archives to search"`
@@ -74,12 +75,13 @@ type Results struct {
 	Results    []Result    `json:"results"`
 	Annotation *Annotation `json:"annotation,omitempty" doc:"The tag of an uploaded image, if there is a model"`
 	Query      *Compared   `json:"query,omitempty" doc:"Only for cervigrams"`
+	Like       *Ranking    `json:"like,omitempty" doc:"The ranking that the parameter like has chosen"`
 }
 
 // Result is a similar case.
 type Result struct {
 	Summary
-	Distance float64 `json:"distance" doc:"0 for the same picture"`
+	Distance float64 `json:"distance" doc:"0 for the same picture. With like, more or less, it only orders the results of one search."`
 
 	// These are the parts of a cervigram.
 	Cervigram *Cervigram        `json:"cervigram,omitempty"`

@@ -11,22 +11,30 @@ func (c *call) searchByStoredRadiograph(ctx context.Context, i *record.Instance,
 	if err := refuseCervigramParameters(query, record.Radiograph); err != nil {
 		return nil, err
 	}
+	like, err := c.addRelevance(ctx, &query)
+	if err != nil {
+		return nil, err
+	}
 	matches, err := c.Radiographs.Similar(ctx, i, query.Query)
 	if err != nil {
 		return nil, err
 	}
-	return c.presentRadiographMatches(matches), nil
+	return c.presentRadiographMatches(matches, like), nil
 }
 
 func (c *call) searchByUploadedRadiograph(ctx context.Context, img *record.Image, query parsedQuery) (*Results, error) {
 	if err := refuseCervigramParameters(query, record.Radiograph); err != nil {
 		return nil, err
 	}
+	like, err := c.addRelevance(ctx, &query)
+	if err != nil {
+		return nil, err
+	}
 	matches, tagging, err := c.Radiographs.Search(ctx, img, query.Query)
 	if err != nil {
 		return nil, err
 	}
-	out := c.presentRadiographMatches(matches)
+	out := c.presentRadiographMatches(matches, like)
 	out.Annotation = c.presentAnnotation(&record.Instance{Tagging: tagging})
 	if err := c.addNeighbours(ctx, out.Annotation, tagging); err != nil {
 		return nil, err
@@ -34,8 +42,8 @@ func (c *call) searchByUploadedRadiograph(ctx context.Context, img *record.Image
 	return out, nil
 }
 
-func (c *call) presentRadiographMatches(matches []radiographs.Match) *Results {
-	out := &Results{Results: []Result{}}
+func (c *call) presentRadiographMatches(matches []radiographs.Match, like *Ranking) *Results {
+	out := &Results{Results: []Result{}, Like: like}
 	for _, match := range matches {
 		out.Results = append(out.Results, Result{Summary: c.presentSummary(match.Image), Distance: match.Distance})
 	}

@@ -23,6 +23,8 @@ type Summary struct {
 	Code              string  `json:"code,omitempty" doc:"The IRMA code, if the image is tagged"`
 	Meaning           string  `json:"meaning,omitempty"`
 	Thumbnail         string  `json:"thumbnail" doc:"The path of a PNG, which needs the token too"`
+
+	Collections []Collected `json:"collections,omitempty" doc:"Those that the image is in"`
 }
 
 // Patient is whose image it is.
@@ -43,6 +45,7 @@ func (c *call) presentSummary(i *record.Instance) Summary {
 		SeriesInstanceUID: i.SeriesInstanceUID,
 		StudyInstanceUID:  i.StudyInstanceUID,
 		Kind:              string(i.Kind),
+		Collections:       c.presentCollected(i),
 		Modality:          i.Modality,
 		StudyDate:         isoDate(i.StudyDate),
 		Patient:           Patient{Issuer: i.Patient.Issuer, ID: i.Patient.ID},

@@ -72,6 +72,7 @@ func (c *Catalogue) describeAndSave(ctx context.Context, ch *change) error {
 	if i.ID == 0 || ch.OtherPicture {
 		shown = i.LastWork
 	}
+	i.Collections = history.Collections()
 	ch.onlyReports = ch.onlyReports && i.LastWork == shown
 	ch.Work = history.For(i)
 

@@ -25,12 +25,14 @@ A cervigram is searched by its marked region, by all its regions if it has more,
 and by its overall look if it has none. --words needs no image.`,
 		Example: "  akin search chest.dcm\n" +
 			"  akin search -k 5 --code '*-*-5' --from 2024-01-01 1.2.840.113619.2.55.3\n" +
+			"  akin search knee.dcm --like grade\n" +
 			"  akin search cervix.jpg --marking lesion.json --weights location=2,colour=1\n" +
 			`  akin search --words "acetowhite at 2 o'clock" --histology CIN2,CIN3`,
 		Args: cobra.MaximumNArgs(1),
 	}
 	out := addFormatFlag(cmd)
 	query := addFilterFlags(cmd)
+	addRelevanceFlags(cmd, query)
 	addLesionFlags(cmd, query)
 	stated := addCervigramFlags(cmd)
 	flags := cmd.Flags()
@@ -65,12 +67,23 @@ and by its overall look if it has none. --words needs no image.`,
 		if err != nil {
 			return err
 		}
+		if like := found.Like; like != nil {
+			const format = "Ranked by %s. On %d held-out patients its kappa is %.2f, and the plain search's is %.2f.\n"
+			cmd.PrintErrf(format, like.Name, like.Patients, *like.Kappa, *like.PlainKappa)
+		}
 		// Only a search for cervigrams says what it compared.
 		if found.Query != nil {
 			return out.print(found, cervigramResultsTable(found))
 		}
 		return out.print(found, radiographResultsTable(found))
 	})
+}
+
+// addRelevanceFlags adds the flags that say what matters in a search for radiographs.
+func addRelevanceFlags(cmd *cobra.Command, query url.Values) {
+	addQueryFlag(cmd, query, "like", "rank radiographs by what predicts the finding with this `name`")
+	addQueryFlag(cmd, query, "more", "find more like the radiographs with these `UIDs`, separated by commas")
+	addQueryFlag(cmd, query, "less", "find fewer like the radiographs with these `UIDs`")
 }
 
 // addLesionFlags adds the flags that say how to compare cervigrams, and which of them.

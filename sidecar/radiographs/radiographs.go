@@ -2,8 +2,8 @@
 // when that tag may be reported, how a person corrects it, and how similar cases are found.
 //
 // Below it, header reads what DICOM attributes say, learning trains the site's models, teaching asks people about
-// groups of images, labels and evaluation serve training from files, weights installs the pretrained encoder, and index
-// finds the nearest keys in memory.
+// groups of images, rankings learns from findings how to rank a search, labels and evaluation serve training from
+// files, weights installs the pretrained encoder, and index finds the nearest keys in memory.
 package radiographs
 
 import (

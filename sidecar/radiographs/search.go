@@ -3,6 +3,7 @@ package radiographs
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	"example.com/akin/features/radiograph"
@@ -19,38 +20,50 @@ type Match struct {
 // LoadIndex does beforehand what the first search would otherwise have to wait for.
 func (r *Radiographs) LoadIndex(ctx context.Context) error { return r.parts.Index.Load(ctx) }
 
+// queryImage is what a search knows of the stored or uploaded image that it starts from.
+type queryImage struct {
+	signature record.Signature
+	// uid is "" for an upload.
+	uid string
+	// patients has the keys of the patients whom it may show.
+	patients []string
+}
+
 // Similar finds the cases that look like a stored image, nearest first, without the image itself.
-func (r *Radiographs) Similar(ctx context.Context, i *record.Instance, q record.Query) ([]Match, error) {
-	if i.SignatureVersion != radiograph.SignatureVersion {
-		if _, err := r.parts.Catalogue.Refresh(ctx, i); err != nil {
-			return nil, err
-		}
+func (r *Radiographs) Similar(ctx context.Context, i *record.Instance, q record.Query) (_ []Match, err error) {
+	if err := r.refreshSignature(ctx, i); err != nil {
+		return nil, err
 	}
-	signature, err := r.parts.Store.Signature(ctx, i.ID)
+	from := &queryImage{uid: i.SOPInstanceUID}
+	from.signature, err = r.parts.Store.Signature(ctx, i.ID)
 	if err != nil {
 		return nil, err
 	}
-	if !q.OwnPatient {
-		q.NotPatients, err = r.parts.Catalogue.PatientsOf(ctx, i.SOPInstanceUID)
-		if err != nil {
-			return nil, err
-		}
+	from.patients, err = r.parts.Catalogue.PatientsOf(ctx, i.SOPInstanceUID)
+	if err != nil {
+		return nil, err
 	}
-	return r.nearest(ctx, signature, q, i.SOPInstanceUID)
+	return r.nearest(ctx, from, q)
+}
+
+// refreshSignature describes a stored image again if its signature is of another version.
+func (r *Radiographs) refreshSignature(ctx context.Context, i *record.Instance) error {
+	if i.SignatureVersion == radiograph.SignatureVersion {
+		return nil
+	}
+	_, err := r.parts.Catalogue.Refresh(ctx, i)
+	return err
 }
 
 // Search finds the cases that look like an uploaded image, and tags it if there is a model. It stores nothing.
 func (r *Radiographs) Search(ctx context.Context, img *record.Image, q record.Query) ([]Match, *record.Tagging, error) {
-	var signature record.Signature
+	from := &queryImage{patients: r.parts.Catalogue.PatientsOfFile(img)}
 	upload := &record.Instance{Kind: img.Kind, Header: img.Header}
-	if err := r.examine(ctx, upload, &signature, img.WorkingCopy); err != nil {
+	if err := r.examine(ctx, upload, &from.signature, img.WorkingCopy); err != nil {
 		return nil, nil, err
 	}
-	signature.Versions = record.Versions{Model: upload.Model(), Encoder: upload.Encoder}
-	if !q.OwnPatient {
-		q.NotPatients = r.parts.Catalogue.PatientsOfFile(img)
-	}
-	matches, err := r.nearest(ctx, signature, q, "")
+	from.signature.Versions = record.Versions{Model: upload.Model(), Encoder: upload.Encoder}
+	matches, err := r.nearest(ctx, from, q)
 	return matches, upload.Tagging, err
 }
 
@@ -60,56 +73,69 @@ type ranked struct {
 	distance float64
 }
 
-// nearest draws up a shortlist by the search key, and ranks that by the whole signature.
-func (r *Radiographs) nearest(
-	ctx context.Context, query record.Signature, q record.Query, ownUID string,
-) ([]Match, error) {
+func nearerFirst(a, b ranked) int { return cmp.Compare(a.distance, b.distance) }
+
+// nearest ranks the radiographs in the way that a query asks for, and returns the first.
+func (r *Radiographs) nearest(ctx context.Context, from *queryImage, q record.Query) ([]Match, error) {
 	if !q.AdmitsKind(record.Radiograph) {
 		return nil, nil
 	}
 	r.parts.Priority.NoteSearch()
 	q.Kinds = []record.Kind{record.Radiograph}
-	shortlist, err := r.parts.Index.Nearest(ctx, &query.Signature.Key, q.Filter, max(tagger.Shortlist, 3*q.K))
+	if !q.OwnPatient {
+		q.NotPatients = from.patients
+	}
+	leftOut := map[string]bool{from.uid: true}
+	for _, marked := range slices.Concat(q.More, q.Less) {
+		leftOut[marked.SOPInstanceUID] = true
+	}
+
+	rank := r.rankBySignature
+	if q.Like != nil || len(q.More)+len(q.Less) > 0 {
+		rank = r.rankByRelevance
+	}
+	ranking, err := rank(ctx, from, q)
 	if err != nil {
 		return nil, err
 	}
-	ranking, err := r.rank(ctx, query, shortlist)
-	if err != nil {
-		return nil, err
-	}
-	return r.firstMatches(ctx, ranking, q.K, ownUID)
+	return r.firstMatches(ctx, ranking, q.K, leftOut)
 }
 
-func (r *Radiographs) rank(ctx context.Context, query record.Signature, ids []int64) ([]ranked, error) {
-	signatures, err := r.parts.Store.Signatures(ctx, ids...)
+// rankBySignature draws up a shortlist by the search key, and ranks that by the whole signature.
+func (r *Radiographs) rankBySignature(ctx context.Context, from *queryImage, q record.Query) ([]ranked, error) {
+	ids, err := r.parts.Index.Nearest(ctx, &from.signature.Signature.Key, q.Filter, max(tagger.Shortlist, 3*q.K))
 	if err != nil {
 		return nil, err
 	}
-	candidates := make([]tagger.Case, len(ids))
-	for n, id := range ids {
-		signature := signatures[id]
-		// The beliefs of two models do not compare, and nor do the embeddings of two encoders.
-		if signature.Model != query.Model {
-			signature.Belief = nil
-		}
-		if signature.Encoder != query.Encoder {
-			signature.Embedding = nil
-		}
-		candidates[n] = signature.Case
+	candidates, err := r.casesOf(ctx, ids, from.signature.Versions)
+	if err != nil {
+		return nil, err
 	}
-
 	ranking := make([]ranked, len(ids))
-	for n, distance := range tagger.Rerank(query.Case, candidates) {
+	for n, distance := range tagger.Rerank(from.signature.Case, candidates) {
 		ranking[n] = ranked{id: ids[n], distance: distance}
 	}
-	slices.SortStableFunc(ranking, func(a, b ranked) int { return cmp.Compare(a.distance, b.distance) })
+	slices.SortStableFunc(ranking, nearerFirst)
 	return ranking, nil
 }
 
-// firstMatches reads the records of the first k images of a ranking. It lists each UID once, and never the query's own.
-func (r *Radiographs) firstMatches(ctx context.Context, ranking []ranked, k int, ownUID string) ([]Match, error) {
+// casesOf reads the signatures of some radiographs, as far as they compare with those of certain versions.
+// That of a radiograph which has just been removed is empty.
+func (r *Radiographs) casesOf(ctx context.Context, ids []int64, versions record.Versions) ([]tagger.Case, error) {
+	signatures, err := r.parts.Store.Signatures(ctx, ids...)
+	cases := make([]tagger.Case, len(ids))
+	for n, id := range ids {
+		cases[n] = signatures[id].ComparableWith(versions)
+	}
+	return cases, err
+}
+
+// firstMatches reads the records of the first k images of a ranking. It lists each UID once, and none that is left out.
+func (r *Radiographs) firstMatches(
+	ctx context.Context, ranking []ranked, k int, leftOut map[string]bool,
+) ([]Match, error) {
 	var matches []Match
-	listed := map[string]bool{ownUID: true}
+	listed := maps.Clone(leftOut)
 	// One more than k allows for the query itself. A second batch is rare: it makes up for copies and deletions.
 	for batch := range slices.Chunk(ranking, k+1) {
 		ids := make([]int64, len(batch))

@@ -33,6 +33,8 @@ type Filter struct {
 	// The rest are the database's terms, as are the identifying attributes in Header. No index in memory has what
 	// they test, so the store turns them into Found before such an index is asked.
 
+	// Collection is the name of one that the images must be in.
+	Collection string
 	// PatientID is an ID under any issuer.
 	PatientID string
 	StudyUID  string
@@ -106,7 +108,8 @@ func (f *Filter) AdmitsRecord(i *Instance) bool {
 	otherPatient := f.PatientID != "" && f.PatientID != i.Patient.ID
 	otherStudy := f.StudyUID != "" && f.StudyUID != i.StudyInstanceUID
 	otherName := f.Name != nil && !f.Name.Matches(i.Patient.Name)
-	if otherPatient || otherStudy || otherName {
+	notCollected := f.Collection != "" && !i.IsIn(f.Collection)
+	if otherPatient || otherStudy || otherName || notCollected {
 		return false
 	}
 	return f.admitsFacets(i.Facets())
@@ -128,7 +131,9 @@ func (f *Filter) admitsFacets(image Facets) bool {
 }
 
 // NeedsDatabase tells whether the filter has any of the database's terms.
-func (f *Filter) NeedsDatabase() bool { return f.HasIdentifier() || f.Name != nil }
+func (f *Filter) NeedsDatabase() bool {
+	return f.HasIdentifier() || f.Name != nil || f.Collection != ""
+}
 
 // HasIdentifier tells whether the filter names a patient or a study by an ID, a number or a UID.
 func (f *Filter) HasIdentifier() bool {

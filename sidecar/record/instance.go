@@ -57,6 +57,9 @@ type Instance struct {
 	// LastWork is the greatest ID of the people's work that the record shows, or 0. It has a column of its own.
 	LastWork int64 `json:"-"`
 
+	// Collections are those that people have saved the picture to, by name.
+	Collections map[string]Collected `json:"collections,omitempty"`
+
 	Tagging    *Tagging    `json:"tagging,omitempty"`
 	Correction *Correction `json:"correction,omitempty"`
 	Taught     *Correction `json:"taught,omitempty"`

@@ -1,5 +1,7 @@
 package record
 
+import "example.com/akin/features/relevance"
+
 // Selection picks instances from the database. It adds to a [Filter] the look-ups that only Akin itself needs.
 // A zero field lets everything through.
 type Selection struct {
@@ -36,6 +38,10 @@ type Selection struct {
 // Query says how many similar cases to find, and among which.
 type Query struct {
 	K int
+	// Like ranks radiographs by what predicts a finding. It may be nil.
+	Like *relevance.Ranking
+	// More and Less are radiographs that the results should be like, and should not. Neither are among the results.
+	More, Less []*Instance
 	Filter
 	// OwnPatient lets the patient of the query image be among the results.
 	OwnPatient bool

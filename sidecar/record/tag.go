@@ -155,3 +155,15 @@ type Signature struct {
 	// The store reads them from the instance, and does not write them with the signature.
 	Versions
 }
+
+// ComparableWith returns the signature without the parts that another model or encoder has made.
+// The beliefs of two models do not compare, and nor do the embeddings of two encoders.
+func (s Signature) ComparableWith(versions Versions) tagger.Case {
+	if s.Model != versions.Model {
+		s.Belief = nil
+	}
+	if s.Encoder != versions.Encoder {
+		s.Embedding = nil
+	}
+	return s.Case
+}

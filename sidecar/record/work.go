@@ -38,6 +38,9 @@ type Act struct {
 	// Question is the ID of the [Question] that the act answers, or 0.
 	Question int64 `json:"question,omitempty"`
 
+	// Note is what is said of a picture in a collection.
+	Note string `json:"note,omitempty"`
+
 	Code    *irma.Code         `json:"code,omitempty"`
 	Marking *cervigram.Marking `json:"marking,omitempty"`
 	// Size is that of the original image, in whose pixels the marking is.

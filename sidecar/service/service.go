@@ -30,6 +30,7 @@ import (
 	"example.com/akin/sidecar/radiographs/header"
 	"example.com/akin/sidecar/radiographs/header/vocabulary"
 	"example.com/akin/sidecar/radiographs/learning"
+	"example.com/akin/sidecar/radiographs/rankings"
 	"example.com/akin/sidecar/radiographs/teaching"
 )
 
@@ -161,6 +162,9 @@ func (s *Service) registerKinds(ctx context.Context, priority *background.Priori
 	})
 	p.Teaching = teaching.New(teaching.Parts{
 		Catalogue: p.Catalogue, Radiographs: p.Radiographs, Store: db, ReportThreshold: cfg.ReportThreshold,
+	})
+	p.Rankings = rankings.New(rankings.Parts{
+		Catalogue: p.Catalogue, Radiographs: p.Radiographs, Store: db, Priority: priority, Log: s.log,
 	})
 	p.Learner, err = learning.Open(ctx, learning.Parts{
 		Config: cfg, Catalogue: p.Catalogue, Radiographs: p.Radiographs, Store: db, Blobs: s.storage.blobs, Log: s.log,

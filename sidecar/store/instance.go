@@ -65,6 +65,11 @@ func (tx *Tx) SaveInstance(ctx context.Context, i *record.Instance, key *radiogr
 			return err
 		}
 	}
+	if !isNew || len(i.Collections) > 0 {
+		if err := tx.replaceCollections(ctx, i); err != nil {
+			return err
+		}
+	}
 	return tx.saveRecord(ctx, i)
 }
 

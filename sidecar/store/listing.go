@@ -145,5 +145,5 @@ func indexesForList(s record.Selection) indexChoice {
 func hasNarrowTerm(s record.Selection) bool {
 	namesImage := s.UID != "" || s.ArchiveID != "" || s.Source != ""
 	namesOwner := s.Study != "" || s.Patient != "" || s.HasIdentifier()
-	return namesImage || namesOwner || s.OutdatedCervigrams || s.Disputed || s.Taught
+	return namesImage || namesOwner || s.OutdatedCervigrams || s.Disputed || s.Taught || s.Collection != ""
 }

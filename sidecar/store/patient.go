@@ -114,11 +114,14 @@ func (tx *Tx) deleteDrawingsOfStudy(ctx context.Context, studyUID string) error 
 
 // EraseTraces removes what names a patient outside the records of their images. That is people's work, their reports,
 // their drawings in the archives given, and their ID in the audit log, which the pseudonym replaces.
-// key is the patient key.
+// It also removes every ranking, as any may have learnt from them. key is the patient key.
 func (tx *Tx) EraseTraces(
 	ctx context.Context, p record.Patient, key string, archives []string, pseudonym string,
 ) error {
 	if err := tx.deleteWorkOf(ctx, key); err != nil {
+		return err
+	}
+	if err := tx.deleteRankings(ctx); err != nil {
 		return err
 	}
 	if err := tx.deleteReportsOf(ctx, key); err != nil {

@@ -66,6 +66,7 @@ func filterConditions(f record.Filter, indexes indexChoice) *conditions {
 	if f.Confidence != nil {
 		c.add(confidenceBetween, f.Confidence.Min, f.Confidence.Max)
 	}
+	addIfSet(c, "id IN ("+selectCollected+")", f.Collection)
 	addIfSet(c, "patient_id = ?", f.PatientID)
 	addIfSet(c, "study_instance_uid = ?", f.StudyUID)
 	addName(c, f.Name)

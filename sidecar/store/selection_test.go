@@ -22,6 +22,7 @@ var (
 	somePatientIDs   = []string{"", "Ann", "ann", "Jörg"}
 	someNames        = []string{"", "Müller^Anna", "MUELLER^HANS", "Mull^Ann^B", "de la Cruz^Ana", "Yamada^Tarou=山田^太郎"}
 	someTypedNames   = []string{"mu", "MÜLLER", "ann mull", "delacruz", "a", "山田", "nobody"}
+	someCollections  = []string{"Teaching", "teaching", "50% fused"}
 	someAges         = []string{"", "003M", "040Y", "060Y"}
 	someConfidences  = []float64{0, 0.5, 0.9, 1}
 	someCodes        = []string{"1121-127-700-500", "1121-120-700-500", "1123-2**-94*-***", "****-***-91a-700"}
@@ -55,6 +56,10 @@ func randomInstance(random *rand.Rand, uid string) *record.Instance {
 	for _, attribute := range record.HeaderAttributes {
 		i.Attributes[attribute.Name] = pick(random, someHeaderValues)
 	}
+	i.Collections = map[string]record.Collected{}
+	for _, name := range pickSome(random, someCollections) {
+		i.Collections[name] = record.Collected{}
+	}
 	if i.Kind != record.Radiograph {
 		return i
 	}
@@ -83,6 +88,9 @@ func randomFilter(t *testing.T, random *rand.Rand, instances []*record.Instance)
 		if attribute.Name == "modality" || seldom() {
 			f.Header[attribute.Name] = pickSome(random, someHeaderValues)
 		}
+	}
+	if seldom() {
+		f.Collection = pick(random, someCollections)
 	}
 	if seldom() {
 		f.PatientID = pick(random, somePatientIDs)

@@ -21,6 +21,7 @@ import (
 	"example.com/akin/sidecar/radiographs"
 	"example.com/akin/sidecar/radiographs/header"
 	"example.com/akin/sidecar/radiographs/learning"
+	"example.com/akin/sidecar/radiographs/rankings"
 	"example.com/akin/sidecar/record"
 	"example.com/akin/sidecar/store"
 	"example.com/akin/sidecar/store/blob"
@@ -39,6 +40,7 @@ type Site struct {
 	Radiographs *radiographs.Radiographs
 	Cervigrams  *cervigrams.Cervigrams
 	Learner     *learning.Learner
+	Rankings    *rankings.Rankings
 	Ingest      *ingest.Ingest
 	Lane        *ingest.Lane
 	Archive     *Archive
@@ -71,6 +73,9 @@ func New(t testing.TB) *Site {
 		Catalogue: s.Catalogue, Store: db, Outbox: s.Outbox, Priority: priority,
 		Index:     radiographs.IndexInMemory(s.Catalogue, db),
 		Hierarchy: irma.Builtin(), Labeller: new(header.Labeller), ReportThreshold: cfg.ReportThreshold,
+	})
+	s.Rankings = rankings.New(rankings.Parts{
+		Catalogue: s.Catalogue, Radiographs: s.Radiographs, Store: db, Priority: priority, Log: log,
 	})
 	s.Learner, err = learning.Open(t.Context(), learning.Parts{
 		Config: cfg, Catalogue: s.Catalogue, Radiographs: s.Radiographs, Store: db, Blobs: blobs, Log: log,

@@ -1,0 +1,35 @@
+package store
+
+import (
+	"context"
+
+	"example.com/akin/sidecar/record"
+)
+
+// Collections counts the images of some kinds and archives in each collection that has any, in the order of the names.
+// A nil list stands for all.
+func (q Queries) Collections(
+	ctx context.Context, kinds []record.Kind, archives []string,
+) ([]*record.CollectionSize, error) {
+	c := filterConditions(record.Filter{Kinds: kinds, Archives: archives}, neitherIndex)
+	query := `SELECT collection, COUNT(*) FROM collected JOIN instances ON id = instance` + c.where() +
+		` GROUP BY collection ORDER BY collection`
+	fields := func(size *record.CollectionSize) []any { return []any{&size.Name, &size.Images} }
+	return queryAll(ctx, q, fields, query, c.args...)
+}
+
+// selectCollected is the query for the IDs of the images in the collection that the ? stands for.
+const selectCollected = `SELECT instance AS id FROM collected WHERE collection = ?`
+
+// replaceCollections makes the rows of a stored image those of the collections in its record.
+func (tx *Tx) replaceCollections(ctx context.Context, i *record.Instance) error {
+	if err := tx.exec(ctx, `DELETE FROM collected WHERE instance = $1`, i.ID); err != nil {
+		return err
+	}
+	for name := range i.Collections {
+		if err := tx.exec(ctx, `INSERT INTO collected VALUES ($1, $2)`, i.ID, name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
