@@ -38,6 +38,7 @@ var benchmarks = []benchmark{
 	{name: "training", title: "Training"},
 	{name: "sites", title: "Tags and reports at made-up hospitals"},
 	{name: "teaching", title: "A site without headers, after a simulated teacher's answers"},
+	{name: "knee", title: "Similar knees with the same grade"},
 	{name: "interfaces", title: "Everyday tasks"},
 	{name: "decode", title: "Decoding, beside dcmtk, GDCM, OpenJPEG and OpenJPH"},
 	{name: "encoder", title: "The encoder, beside PyTorch", plain: true},

@@ -39,6 +39,10 @@ markings too.`,
 func describeEntry(entry api.HistoryEntry) string {
 	author := cmp.Or(entry.Author, "an unnamed author")
 	switch {
+	case entry.Collection != "" && entry.Withdrawn:
+		return "taken out of " + entry.Collection
+	case entry.Collection != "":
+		return strings.TrimSuffix("saved to "+entry.Collection+": "+entry.Note, ": ")
 	case entry.Withdrawn && entry.Subject == "marking":
 		return "of " + author + ": withdrawn"
 	case entry.Withdrawn:

@@ -26,6 +26,22 @@ declare namespace Akin {
     source?: string;
     code?: string;
     meaning?: string;
+    collections?: { name: string; note?: string; by: string; at: string }[];
+  }
+
+  interface Collection {
+    name: string;
+    images: number;
+  }
+
+  /** Whether a search may rank by a finding, and how well that does on held-out patients. */
+  interface Ranking {
+    name: string;
+    state: "offered" | "learning" | "not_offered";
+    reason?: string;
+    kappa?: number;
+    plain_kappa?: number;
+    patients?: number;
   }
 
   /** The state of the latest report, and the reason if a report is being held back. */
@@ -140,11 +156,13 @@ declare namespace Akin {
   }
 
   interface HistoryEntry {
-    subject: "correction" | "marking" | "stage" | "findings" | "dismissal";
+    subject: "correction" | "marking" | "stage" | "findings" | "collection" | "dismissal";
     by: string;
     at: string;
     withdrawn?: boolean;
     elsewhere?: boolean;
+    collection?: string;
+    note?: string;
     code?: string;
     meaning?: string;
     author?: string;

@@ -44,6 +44,7 @@ func run(t testing.TB) {
 	firstPath := testrig.WriteFile(t, akin.Dir, "first.dcm", first)
 	testrig.Run(t, akin.Program, "import", firstPath, "--config", akin.Config)
 	fill(t, akin.Data(), corpus.DescribeKeys(t, 2), images, *size)
+	showGrades(t, akin.Data())
 
 	// The images that will arrive are written beforehand, and only moved into the archive's folder later.
 	totalArrivals := *searches * 2
@@ -86,6 +87,7 @@ func run(t testing.TB) {
 	timeLists(t, akin)
 	timeLookups(t, akin, random)
 	timeTeaching(t, akin)
+	timeLike(t, akin, random)
 	_, peak := rig.Memory(t, pid)
 	readyText := fmt.Sprintf("%.1f (%.1f of CPU)", ready.Seconds(), readyCPU.Seconds())
 	rig.Table("", "measured", "target")

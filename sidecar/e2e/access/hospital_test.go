@@ -70,6 +70,7 @@ func (s specimen) parameters() map[string]string {
 		"own_patient":        "true",
 		"version":            "1",
 		"id":                 fmt.Sprint(s.markingID),
+		"collection":         "cases like " + s.patientID,
 		"token_name":         "minted",
 	}
 }

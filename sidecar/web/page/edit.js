@@ -19,11 +19,12 @@ export class Edit {
    * Sends the change and returns the new record. It throws a Conflict if someone else came first.
    * @param {string} route such as "PUT /correction"
    * @param {object} [body]
+   * @param {import("./api.js").Query} [query]
    * @returns {Promise<Akin.Image>}
    */
-  async send(route, body) {
+  async send(route, body, query) {
     try {
-      this.record = await callOnImage(this.record, route, { body, version: this.record.version });
+      this.record = await callOnImage(this.record, route, { query, body, version: this.record.version });
       return this.record;
     } catch (error) {
       // A marking that someone else has deleted is not found.

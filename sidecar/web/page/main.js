@@ -2,11 +2,13 @@
 
 import { call, hasStatus } from "./api.js";
 import { byId, h, setContent } from "./dom.js";
+import { forgetCollection } from "./parts/collections.js";
 import { actionButton, formDialog } from "./parts/controls.js";
 import { forgetLookup } from "./parts/lookup.js";
 import { emptyState, errorNotice, errorText } from "./parts/notice.js";
 import { adminScreen } from "./screens/admin.js";
 import { caseScreen } from "./screens/case.js";
+import { collectionsScreen } from "./screens/collections.js";
 import { handoverScreen, loginScreen } from "./screens/login.js";
 import { acceptDrops, forgetFile, searchScreen } from "./screens/search.js";
 import { labelsScreen, teachScreen } from "./screens/teach.js";
@@ -25,6 +27,7 @@ import { hostViewer, tellHostViewer } from "./viewer.js";
 const screens = new Map([
   ["worklist", { title: "Worklist", draw: worklistScreen, tabRole: "reader" }],
   ["search", { title: "Search", draw: searchScreen, tabRole: "reader" }],
+  ["collections", { title: "Collections", draw: collectionsScreen, tabRole: "reader" }],
   ["teach", { title: "Teach", draw: teachScreen, tabRole: "annotator" }],
   ["labels", { title: "Labels", draw: labelsScreen }],
   ["admin", { title: "Administration", draw: adminScreen, tabRole: "admin" }],
@@ -80,6 +83,7 @@ function returnToLogin(session, loginReason) {
   site.session = { ...session, caller: undefined };
   forgetFile();
   forgetLookup();
+  forgetCollection();
   setContent(byId("toast"));
   return showScreen(loginReason);
 }
@@ -88,6 +92,7 @@ function returnToLogin(session, loginReason) {
 async function logInWithLink(link) {
   forgetFile();
   forgetLookup();
+  forgetCollection();
   try {
     await logIn({ link });
   } catch (error) {

@@ -3,6 +3,7 @@
 import { h, setContent } from "../dom.js";
 import { viewerLink } from "../viewer.js";
 import { caseAddress, describeImage, findingsLine, humanize, joinWithDots, patientID, patientName } from "../words.js";
+import { collectButton } from "./collections.js";
 import { actionButton, moveFocusWithArrows, openDialog } from "./controls.js";
 import { factList, mutedParagraph } from "./layout.js";
 import { picture, pictureSizes } from "./picture.js";
@@ -12,19 +13,32 @@ import { picture, pictureSizes } from "./picture.js";
 /**
  * @param {Akin.Case[]} cases
  * @param {Reference} [reference] without one, the dialog shows a case alone
+ * @param {(image: Akin.Case) => import("../dom.js").Child} [footerOf] returns what stands under a card
  */
-export function caseCards(cases, reference) {
-  const cards = cases.map((image, index) => caseCard(image, () => openComparison(reference, cases, index)));
+export function caseCards(cases, reference, footerOf = cardActions) {
+  const cards = cases.map((image, index) =>
+    caseCard(image, () => openComparison(reference, cases, index), footerOf(image)),
+  );
   const list = h("ol", { class: "cards" }, cards);
   moveFocusWithArrows(list, ".card", { previous: "ArrowLeft", next: "ArrowRight" });
   return list;
 }
 
 /**
+ * Returns the buttons under a card: any that are given, and the one that saves the case to a collection.
+ * @param {Akin.Case} image
+ * @param {HTMLElement[]} buttons
+ */
+export function cardActions(image, buttons = []) {
+  return h("div", { class: "actions" }, buttons, collectButton("Save to a collection", image));
+}
+
+/**
  * @param {Akin.Case} image
  * @param {() => void} onClick
+ * @param {import("../dom.js").Child} footer
  */
-function caseCard(image, onClick) {
+function caseCard(image, onClick, footer) {
   const clinical = clinicalSummary(image);
   const distance = h("span", { title: "Distance: 0 is the same" }, image.distance?.toFixed(2));
   const button = h(
@@ -36,7 +50,8 @@ function caseCard(image, onClick) {
     h("bdi", { class: "muted" }, patientName(image)),
     h("span", { class: "muted row spread" }, h("span", {}, image.study_date), distance),
   );
-  return h("li", { class: image.kind, "data-uid": image.sop_instance_uid }, button, viewerLink(image, "Open study"));
+  const attributes = { class: image.kind, "data-uid": image.sop_instance_uid };
+  return h("li", attributes, button, footer, viewerLink(image, "Open study"));
 }
 
 /**
@@ -109,6 +124,7 @@ function caseCaption(image) {
     mutedParagraph(h("bdi", {}, patientName(image)), " · ", identifiers),
     factList([
       ["Findings", clinicalSummary(image)],
+      ["Collections", image.collections?.map(({ name, note }) => (note ? `${name}: ${note}` : name)).join("; ")],
       ["Stage", cervigram && humanize(cervigram.stage)],
       ["Marked by", cervigram?.markings[0]?.author],
       ["Note", cervigram?.findings.note],

@@ -6,6 +6,7 @@ import { followReports } from "../polling.js";
 import { hasRole } from "../site.js";
 import { humanize } from "../words.js";
 import { caseCards } from "./cases.js";
+import { collectionField } from "./collections.js";
 import { checkbox, field, formValues, liveForm, select } from "./controls.js";
 import { anyOption, archiveField, collapsedFilters, dateFields, resultCountField } from "./filters.js";
 import { findingsPanel, stageOptions } from "./findings.js";
@@ -153,6 +154,7 @@ function filterFields() {
     field("Swede score", h("input", { name: "swede", placeholder: "5-10" })),
     ...dateFields(),
     archiveField(),
+    collectionField(),
     resultCountField(),
     checkbox("Include this patient", "own_patient"),
     checkbox("Include proposals", "proposals"),

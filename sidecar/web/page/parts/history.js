@@ -26,6 +26,10 @@ export async function openHistory(image) {
  * @param {Akin.HistoryEntry} entry
  */
 export function describeEntry(entry) {
+  if (entry.subject === "collection") {
+    const verb = entry.withdrawn ? "Taken out of" : "Saved to";
+    return joinWithDots(`${verb} the collection ${entry.collection}`, entry.note);
+  }
   if (entry.subject === "dismissal") {
     return "A marking from the archive was set aside";
   }

@@ -6,7 +6,8 @@ import { about, Edit } from "../edit.js";
 import { followReports } from "../polling.js";
 import { hasRole, takesReports } from "../site.js";
 import { capitalize } from "../words.js";
-import { caseCards } from "./cases.js";
+import { cardActions, caseCards } from "./cases.js";
+import { collectionField } from "./collections.js";
 import { editDialog } from "./conflict.js";
 import { actionButton, checkbox, formValues, liveForm } from "./controls.js";
 import {
@@ -21,6 +22,7 @@ import { factList, mutedParagraph, section } from "./layout.js";
 import { loadingArea } from "./loading.js";
 import { emptyState, showToast } from "./notice.js";
 import { openTagPicker } from "./picker.js";
+import { feedbackMarks, rankingChoice } from "./relevance.js";
 import { reportLine, tagDetails } from "./tag.js";
 
 /** @typedef {import("./cases.js").Reference} Reference */
@@ -35,12 +37,15 @@ export function radiographView(subject, screenSignal) {
   const tagArea = h("div", { class: "tagged" });
   const neighboursArea = h("div", { class: "support" });
   const results = loadingArea(screenSignal, loadResults);
+  const ranking = rankingChoice(results.load, screenSignal);
+  const marks = feedbackMarks(results.load);
   const filtersForm = liveForm(
     "filters",
     results.load,
     radiographFields(),
     dateFields(),
     archiveField(),
+    collectionField(),
     resultCountField(),
     checkbox("Include this patient", "own_patient"),
   );
@@ -96,7 +101,16 @@ export function radiographView(subject, screenSignal) {
 
   /** @param {AbortSignal} signal */
   async function loadResults(signal) {
-    const found = await search(subject, filterQuery(formValues(filtersForm)), signal);
+    const query = { ...filterQuery(formValues(filtersForm)), ...ranking.query(), ...marks.query() };
+    let found;
+    try {
+      found = await search(subject, query, signal);
+    } catch (error) {
+      if (ranking.waitsForLearning(error)) {
+        return emptyState("The ranking is being learnt", h("p", {}, "The results appear here by themselves."));
+      }
+      throw error;
+    }
     if (subject.file) {
       // A dropped file has no record, so its tag comes with the results.
       showTag(found.annotation);
@@ -104,7 +118,7 @@ export function radiographView(subject, screenSignal) {
     if (found.results.length === 0) {
       return emptyState("No similar cases", h("p", {}, "No other patient's radiograph passes the filters."));
     }
-    return caseCards(found.results, reference);
+    return caseCards(found.results, reference, (image) => cardActions(image, marks.buttonsOf(image)));
   }
 
   const { record } = subject;
@@ -113,7 +127,8 @@ export function radiographView(subject, screenSignal) {
     followReports(() => subject.record ?? record, showRecord, screenSignal);
   }
   results.load();
-  const similarSection = section("Similar cases", undefined, collapsedFilters(filtersForm), results.element);
+  const controls = [ranking.element, collapsedFilters(filtersForm), marks.element];
+  const similarSection = section("Similar cases", undefined, controls, results.element);
   return h(
     "div",
     { class: "case radiograph" },

@@ -3,6 +3,7 @@
 import { callOnImage, hasStatus } from "../api.js";
 import { h, setContent } from "../dom.js";
 import { cervigramView } from "../parts/cervigram.js";
+import { collectButton } from "../parts/collections.js";
 import { actionButton } from "../parts/controls.js";
 import { openHistory } from "../parts/history.js";
 import { emptyState, errorText } from "../parts/notice.js";
@@ -81,6 +82,7 @@ function caseHeading(record) {
     { class: "row head" },
     h("h1", {}, h("bdi", {}, patientName(record))),
     h("span", { class: "muted grow" }, details),
+    collectButton("Save to a collection", record),
     actionButton("History", () => openHistory(record), { class: "quiet" }),
     !framed && viewerLink(record, "Open in the viewer"),
   );

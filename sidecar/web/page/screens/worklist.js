@@ -2,6 +2,7 @@
 
 import { call, queryString, request } from "../api.js";
 import { h, setContent } from "../dom.js";
+import { collectionField } from "../parts/collections.js";
 import { actionButton, field, formValues, liveForm, moveFocusWithArrows, select } from "../parts/controls.js";
 import {
   anyOption,
@@ -70,6 +71,7 @@ export function worklistScreen(route) {
     stationField(route.query),
     dateFields(route.query),
     archiveField(route.query),
+    collectionField(route.query),
   );
   const isWide = matchMedia(wideScreen).matches;
   const filtersArea = h("details", { open: isWide, class: "wide-open" }, h("summary", {}, "Filters"), filtersForm);
