@@ -1,9 +1,6 @@
 package phantom
 
-import (
-	"image"
-	"math"
-)
+import "image"
 
 // Grades is the number of grades that [DrawGraded] can draw.
 const Grades = 5
@@ -22,7 +19,7 @@ func DrawGraded(kind Kind, seed uint64, grade int) *image.Gray {
 		for x := corner.X; x < corner.X+patchSide; x++ {
 			if (x+y)/stripeWidth%2 == 0 {
 				grey := &img.Pix[img.PixOffset(x, y)]
-				*grey = uint8(math.Max(0, float64(*grey)-float64(levelsPerGrade*grade)))
+				*grey = uint8(max(0, int(*grey)-levelsPerGrade*grade))
 			}
 		}
 	}

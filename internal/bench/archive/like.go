@@ -89,8 +89,9 @@ func timeLike(t testing.TB, akin *served.Akin, random *rand.Rand) {
 	}
 	marks := func() string {
 		var uids []string
-		for range 10 {
-			uids = append(uids, randomUID())
+		first := 2 + random.IntN(*size-10)
+		for row := first; row < first+10; row++ {
+			uids = append(uids, uidOf(row))
 		}
 		return "more=" + strings.Join(uids[:3], ",") + "&less=" + strings.Join(uids[3:], ",")
 	}

@@ -1,0 +1,60 @@
+package store
+
+import (
+	"context"
+	"strconv"
+	"testing"
+
+	"example.com/akin/features/radiograph"
+	"example.com/akin/sidecar/record"
+)
+
+func TestAFindingIsTalliedAndSampledWithinArchives(t *testing.T) {
+	inBothDatabases(t, func(t *testing.T, s *Store) {
+		ctx := t.Context()
+		update(t, s, func(ctx context.Context, tx *Tx) {
+			for n := range 400 {
+				i := newInstance(strconv.Itoa(n), record.Radiograph, "P")
+				i.SignatureVersion = radiograph.SignatureVersion
+				i.Archive = []string{"north", "south"}[n%2]
+				i.Findings = record.NamedFindings{"grade": number(float64(n % 2)), "remark": {Text: "text"}}
+				must(t, tx.SaveInstance(ctx, i, nil))
+			}
+		})
+		whole := &record.FindingTally{Name: "grade", Archives: []string{"north", "south"}, Numbers: 400, Changes: 400}
+		south := &record.FindingTally{Name: "grade", Archives: []string{"south"}, Numbers: 200, Changes: 200}
+		expect(t, got(s.FindingTallies(ctx, "", nil)), []*record.FindingTally{whole})
+		expect(t, got(s.FindingTallies(ctx, "grade", []string{"south", "west"})), []*record.FindingTally{south})
+		expect(t, count(s.FindingTallies(ctx, "", []string{})), 0)
+
+		expect(t, count(s.SampleFinding(ctx, whole, 1000)), 400)
+		sample, err := s.SampleFinding(ctx, south, 50)
+		must(t, err)
+		expect(t, 45 <= len(sample) && len(sample) <= 50, true)
+		for _, c := range sample {
+			expect(t, c.Value, number(1))
+		}
+	})
+}
+
+func TestADeletedRankingIsNotSavedAgain(t *testing.T) {
+	inBothDatabases(t, func(t *testing.T, s *Store) {
+		ctx := t.Context()
+		archives := []string{"north", "south"}
+		first, err := s.AskForRanking(ctx, "grade", archives)
+		must(t, err)
+		expect(t, first.Outcome == nil, true)
+		first.Outcome = &record.RankingOutcome{Examples: "digest"}
+		must(t, s.SaveRanking(ctx, first, []byte{0, 1}))
+		expect(t, got(s.Ranking(ctx, "grade", archives)), first)
+		expect(t, got(s.RankingWeights(ctx, first.ID)), []byte{0, 1})
+		must(t, s.SaveRanking(ctx, first, nil))
+		expect(t, count(s.RankingWeights(ctx, first.ID)), 0)
+
+		update(t, s, func(ctx context.Context, tx *Tx) { must(t, tx.deleteRankings(ctx)) })
+		second, err := s.AskForRanking(ctx, "grade", archives)
+		must(t, err)
+		must(t, s.SaveRanking(ctx, first, []byte{0, 1}))
+		expect(t, got(s.Rankings(ctx)), []*record.Ranking{second})
+	})
+}
