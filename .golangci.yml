@@ -188,6 +188,15 @@ linters:
             - example.com/akin/sidecar/catalogue
             - example.com/akin/sidecar/cervigrams
           deny: [{pkg: example.com/akin/sidecar, desc: "a kind of image knows no other kind, and not how images arrive"}]
+        findingtable:
+          list-mode: lax
+          files: ["**/sidecar/findingtable/**", "!$test"]
+          allow:
+            - example.com/akin/sidecar/record
+            - example.com/akin/sidecar/internal
+            - example.com/akin/sidecar/catalogue
+            - example.com/akin/sidecar/cervigrams
+          deny: [{pkg: example.com/akin/sidecar, desc: "a table's findings are saved through the catalogue"}]
         ingest:
           list-mode: lax
           files:

@@ -96,6 +96,7 @@ func (s *server) addRoutes() {
 
 	s.instanceRoutes()
 	s.historyRoutes()
+	s.findingsRoutes()
 	s.exportRoutes()
 	s.searchRoutes()
 	s.previewRoutes()

@@ -35,7 +35,7 @@ func (s *server) cervigramRoutes() {
 	s.markingRoutes()
 	s.proposalRoutes()
 	s.stageRoutes()
-	s.findingsRoutes()
+	s.cervigramFindingsRoutes()
 	s.visitRoutes()
 }
 

@@ -35,7 +35,7 @@ func refuseCervigramParameters(query parsedQuery, kind record.Kind) error {
 		return cervigrams.ErrNotCervigram
 	}
 	if !reflect.ValueOf(query.parameters.CervigramQuery).IsZero() {
-		const format = "the image is a %s, and regions, weights, stages and findings are for cervigrams"
+		const format = "the image is a %s, and regions, weights, stages, histology, hpv and swede are for cervigrams"
 		return problemf(http.StatusBadRequest, format, kind)
 	}
 	return nil
@@ -44,11 +44,12 @@ func refuseCervigramParameters(query parsedQuery, kind record.Kind) error {
 // parse joins the parameters with the part of a query that every kind has.
 func (in CervigramQuery) parse(common record.Query) (query cervigrams.Query, err error) {
 	query = cervigrams.Query{
-		K:            common.K,
-		By:           cervigrams.By(in.By),
-		Region:       in.Region,
-		AcrossStages: in.AcrossStages,
-		OwnPatient:   common.OwnPatient,
+		K:             common.K,
+		By:            cervigrams.By(in.By),
+		Region:        in.Region,
+		AcrossStages:  in.AcrossStages,
+		OwnPatient:    common.OwnPatient,
+		OnePerPatient: common.OnePerPatient,
 	}
 	query.Filter.Filter = common.Filter
 	query.Proposals = in.Proposals

@@ -38,6 +38,8 @@ type Filters struct {
 	From          string `query:"from" doc:"The earliest study date, YYYY-MM-DD or YYYYMMDD"`
 	To            string `query:"to" doc:"The latest study date"`
 
+	Finding []string `query:"finding" maxItems:"16" doc:"Terms on findings, which must all hold: grade has a value, grade=2, side=left|right, grade>=2, size<=2.5"`
+
 	// Each of the [record.HeaderAttributes] has a parameter of its name. A slice takes values separated by commas.
 	Modality  []string `query:"modality" maxItems:"32" doc:"One or more modalities"`
 	Station   string   `query:"station" doc:"A StationName, exactly, or (none)"`
@@ -85,6 +87,9 @@ func (c *call) parseFilterAndText(in Filters, archives []string, kind anyKind) (
 	}
 	filter, err := c.parseWithin(in, scope)
 	if err != nil {
+		return record.Filter{}, nil, err
+	}
+	if err := c.checkFindingTypes(c.web.Request().Context(), filter); err != nil {
 		return record.Filter{}, nil, err
 	}
 	c.auditLookup(filter)
@@ -156,6 +161,10 @@ func (in Filters) parse() (filter record.Filter, err error) {
 	filter.StudyUID = parseIdentifier(in.Study)
 	filter.Header = in.parseHeaderValues()
 
+	filter.Findings, err = parseFindingTerms(in.Finding)
+	if err != nil {
+		return filter, err
+	}
 	filter.Age, err = parseAges(in.Age)
 	if err != nil {
 		return filter, err

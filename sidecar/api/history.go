@@ -25,7 +25,7 @@ type History struct {
 
 // HistoryEntry is one thing that a person has said. The newest on each subject, and by each author, is in force.
 type HistoryEntry struct {
-	Subject   string    `json:"subject" enum:"correction,teaching,marking,stage,findings,dismissal" doc:"A dismissal sets aside what an object of the archive draws"`
+	Subject   string    `json:"subject" enum:"correction,teaching,marking,stage,findings,image_findings,dismissal" doc:"A dismissal sets aside what an object of the archive draws"`
 	By        string    `json:"by" doc:"Empty where an earlier version did not keep it"`
 	At        time.Time `json:"at"`
 	Withdrawn bool      `json:"withdrawn,omitempty" doc:"It takes back what was said before"`
@@ -38,6 +38,8 @@ type HistoryEntry struct {
 	Marking  *Outlines `json:"marking,omitempty"`
 	Stage    string    `json:"stage,omitempty"`
 	Findings *Findings `json:"findings,omitempty"`
+
+	Named map[string]FindingValue `json:"named,omitempty" doc:"All the findings of the study or of the image from then on, but for those in findings"`
 }
 
 func (c *call) getHistory(ctx context.Context, in *NamedImage) (*History, error) {
@@ -60,6 +62,7 @@ func (c *call) getHistory(ctx context.Context, in *NamedImage) (*History, error)
 
 func (c *call) presentWork(work *record.Work) HistoryEntry {
 	entry := HistoryEntry{By: work.By, At: work.At, Withdrawn: work.Withdrawn, Findings: (*Findings)(work.Findings)}
+	entry.Named = presentValues(work.Named)
 	author, isMarking := record.AuthorOf(work.Topic)
 	switch {
 	case isMarking:
@@ -70,8 +73,12 @@ func (c *call) presentWork(work *record.Work) HistoryEntry {
 	case work.Topic == record.TeachingTopic:
 		entry.Subject = work.Topic
 		entry.Question = work.Question
-	case work.Topic == record.StageTopic || work.Topic == record.FindingsTopic:
+	case work.Topic == record.StageTopic:
 		entry.Subject = work.Topic
+	case work.Topic == record.ImageFindingsTopic:
+		entry.Subject = "image_findings"
+	case work.IsFindings():
+		entry.Subject = "findings"
 	default:
 		entry.Subject = "dismissal"
 	}

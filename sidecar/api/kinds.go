@@ -67,6 +67,8 @@ type Query struct {
 	K          int      `query:"k" minimum:"1" maximum:"100" default:"10" doc:"How many results"`
 	Archive    []string `query:"archive" doc:"The archives to search"`
 	OwnPatient bool     `query:"own_patient" doc:"Let the query's own patient be among the results"`
+
+	OnePerPatient bool `query:"one_per_patient" doc:"Only the nearest image of each patient"`
 }
 
 // Results are similar cases, nearest first.

@@ -39,7 +39,8 @@ func (c *call) parseQuery(in Query) (parsedQuery, error) {
 	if err != nil {
 		return parsedQuery{}, err
 	}
-	return parsedQuery{Query: record.Query{K: in.K, Filter: filter, OwnPatient: in.OwnPatient}, parameters: in}, nil
+	query := record.Query{K: in.K, Filter: filter, OwnPatient: in.OwnPatient, OnePerPatient: in.OnePerPatient}
+	return parsedQuery{Query: query, parameters: in}, nil
 }
 
 type similarInput struct {

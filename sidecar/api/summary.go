@@ -23,6 +23,8 @@ type Summary struct {
 	Code              string  `json:"code,omitempty" doc:"The IRMA code, if the image is tagged"`
 	Meaning           string  `json:"meaning,omitempty"`
 	Thumbnail         string  `json:"thumbnail" doc:"The path of a PNG, which needs the token too"`
+
+	Findings map[string]Finding `json:"findings,omitempty" doc:"What people have found, by name"`
 }
 
 // Patient is whose image it is.
@@ -49,6 +51,7 @@ func (c *call) presentSummary(i *record.Instance) Summary {
 		Sex:               i.Attribute(record.SexAttribute),
 		Accession:         i.Attribute(record.AccessionAttribute),
 		Station:           i.Attribute(record.StationAttribute),
+		Findings:          presentFindings(i),
 		Thumbnail:         Prefix + "/instances/" + i.SOPInstanceUID + "/thumbnail?archive=" + i.Archive,
 	}
 	if age := i.Age(); age != record.Unknown {

@@ -60,6 +60,12 @@ func (c *Catalogue) CountUnfilled(ctx context.Context, filter record.Filter) (ma
 	return c.db.CountUnfilled(ctx, filter)
 }
 
+// IsFillingFromRecords tells whether any stored record has yet to be prepared for look-up after an upgrade.
+func (c *Catalogue) IsFillingFromRecords(ctx context.Context) (bool, error) {
+	unfilled, err := c.db.UnfilledInstances(ctx, 1)
+	return len(unfilled) > 0, err
+}
+
 // MayMiss tells whether a filter may miss stored images, because they are not filled yet.
 func (c *Catalogue) MayMiss(ctx context.Context, filter record.Filter) (bool, error) {
 	if !filter.NeedsFilling() {

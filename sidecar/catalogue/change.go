@@ -74,6 +74,7 @@ func (c *Catalogue) describeAndSave(ctx context.Context, ch *change) error {
 	}
 	ch.onlyReports = ch.onlyReports && i.LastWork == shown
 	ch.Work = history.For(i)
+	i.ShowFindings(ch.Work)
 
 	update, err := c.kinds[i.Kind].Describe(ctx, ch.Draft)
 	if err != nil {
@@ -122,8 +123,9 @@ func (c *Catalogue) save(ctx context.Context, tx *store.Tx, ch *change, update U
 			return err
 		}
 	}
-	if update.Inherit != nil {
-		ch.behind, err = saveWork(ctx, tx, i, update.Inherit)
+	// An image that has arrived, or has come again, has its working copy with it.
+	if ch.WorkingCopy != nil {
+		ch.behind, err = saveWork(ctx, tx, i, inheritFindings)
 		if err != nil {
 			return err
 		}

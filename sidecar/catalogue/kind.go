@@ -52,8 +52,6 @@ type Update struct {
 	SearchKey *radiograph.Key
 	// Save writes the rows that belong to the kind. It runs once the record has its ID. It may be nil.
 	Save func(context.Context, *store.Tx) error
-	// Inherit returns the work that the image now shares with others. It runs after Save, and may be nil.
-	Inherit MakeWork
 	// Reports are what reports about the image would now say, on every topic. The outbox decides which are due.
 	Reports []outbox.Candidate
 }

@@ -42,14 +42,7 @@ func (c *Catalogue) AddWork(
 
 	var behind []int64
 	err := c.db.Update(ctx, func(tx *store.Tx) error {
-		present, err := tx.InstanceByID(ctx, image.ID)
-		if err != nil {
-			return err
-		}
-		if present.Pixels != image.Pixels {
-			return record.Conflict("the image has just been replaced; look at it again")
-		}
-		err = checkBlocklist(ctx, tx.Queries, present.Archive, present.SOPInstanceUID, present.PatientKey())
+		present, err := recordToWorkOn(ctx, tx, image)
 		if err != nil {
 			return err
 		}
@@ -63,6 +56,23 @@ func (c *Catalogue) AddWork(
 	if err := c.catchUp(context.WithoutCancel(ctx), behind); err != nil {
 		return nil, err
 	}
+	return c.recordAfterWork(ctx, image)
+}
+
+// recordToWorkOn returns the present record of an image, unless its picture has changed or it is on the blocklist.
+func recordToWorkOn(ctx context.Context, tx *store.Tx, image *record.Instance) (*record.Instance, error) {
+	present, err := tx.InstanceByID(ctx, image.ID)
+	if err != nil {
+		return nil, err
+	}
+	if present.Pixels != image.Pixels {
+		return nil, record.Conflict("the image has just been replaced; look at it again")
+	}
+	return present, checkBlocklist(ctx, tx.Queries, present.Archive, present.SOPInstanceUID, present.PatientKey())
+}
+
+// recordAfterWork returns the record of an image on which work has just been saved.
+func (c *Catalogue) recordAfterWork(ctx context.Context, image *record.Instance) (*record.Instance, error) {
 	changed, err := c.db.InstanceByID(ctx, image.ID)
 	if errors.Is(err, record.ErrNotFound) {
 		return nil, ErrSavedButGone
@@ -76,7 +86,11 @@ func sign(ctx context.Context, q store.Queries, i *record.Instance, work []*reco
 	if err != nil {
 		return err
 	}
-	history = history.For(i)
+	return signAfter(history.For(i), i, work, by)
+}
+
+// signAfter is [sign] for a caller who has the history that holds for the image.
+func signAfter(history record.History, i *record.Instance, work []*record.Work, by record.Editor) error {
 	now := time.Now().UTC()
 	for _, w := range work {
 		if err := by.Seen.Check(i, history, w.Topic); err != nil {
@@ -114,8 +128,7 @@ func (c *Catalogue) History(ctx context.Context, i *record.Instance) (record.His
 	history, err := c.db.History(ctx, i.Archive, i.Pixels)
 	own := history.For(i)
 	return slices.DeleteFunc(history, func(w *record.Work) bool {
-		// What has no time is a note of Akin's own.
-		return w.At.IsZero() || (!w.HoldsFor(i) && own.Has(record.NewWork(i, w.Topic, w.Act)))
+		return !w.IsSaid() || (!w.HoldsFor(i) && own.Has(record.NewWork(i, w.Topic, w.Act)))
 	}), err
 }
 

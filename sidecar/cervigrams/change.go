@@ -51,11 +51,7 @@ func (c *Cervigrams) Describe(ctx context.Context, draft catalogue.Draft) (catal
 		return catalogue.Update{}, err
 	}
 
-	update := catalogue.Update{Save: ch.save, Reports: ch.reports}
-	if draft.WorkingCopy != nil {
-		update.Inherit = inheritFindings
-	}
-	return update, nil
+	return catalogue.Update{Save: ch.save, Reports: ch.reports}, nil
 }
 
 func (ch *change) derive(ctx context.Context) error {
@@ -68,7 +64,6 @@ func (ch *change) derive(ctx context.Context) error {
 		ch.Look = look[:]
 		ch.Version = cervigram.Version
 	}
-	ch.Source = fileName(ch.Image.Source)
 	ch.UpToDate = true
 	ch.ClinicalContext = clinicalContext(ch.Image, ch.work)
 

@@ -4,8 +4,6 @@ import (
 	"reflect"
 	"testing"
 
-	"example.com/akin/sidecar/catalogue"
-	"example.com/akin/sidecar/cervigrams/findings"
 	"example.com/akin/sidecar/internal/sitetest"
 	"example.com/akin/sidecar/record"
 )
@@ -24,27 +22,6 @@ func TestFindingsHoldForAllPhotographsOfAnExamination(t *testing.T) {
 		if got := caseOf(s, i).Findings.Histology; got != want {
 			t.Errorf("%s has %q, want %q", i.SOPInstanceUID, got, want)
 		}
-	}
-}
-
-func TestARowMustNameOneExamination(t *testing.T) {
-	s := sitetest.New(t)
-	add := func(img sitetest.Image, source string) *record.Instance {
-		i, _ := s.AddFrom(img.Cervigram(), catalogue.Origin{Archive: sitetest.ArchiveName, Source: source})
-		return i
-	}
-	january := add(sitetest.Image{UID: "1.2", Study: "1.7", Seed: 1}, `C:\January\A.jpg`)
-	february := add(sitetest.Image{UID: "1.3", Study: "1.8", Seed: 2}, "february/a.jpg")
-
-	for file, used := range map[string]bool{"a.jpg": false, "b.jpg": false, "january/a.JPG": true} {
-		row := findings.Row{File: file, Findings: record.Findings{Note: file}}
-		result, err := s.Cervigrams.ApplyRow(t.Context(), row, record.Filter{}, record.Editor{Name: "ann"})
-		if err != nil || (result.Unused == "") != used {
-			t.Errorf("%s: %q, %v", file, result.Unused, err)
-		}
-	}
-	if a, b := caseOf(s, january).Findings.Note, caseOf(s, february).Findings.Note; a != "january/a.JPG" || b != "" {
-		t.Errorf("the notes are %q and %q", a, b)
 	}
 }
 

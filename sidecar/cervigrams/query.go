@@ -36,6 +36,8 @@ type Query struct {
 	AcrossStages bool
 	// OwnPatient lets the example's own patient be among the results.
 	OwnPatient bool
+	// OnePerPatient keeps only the nearest case of each patient.
+	OnePerPatient bool
 	index.Filter
 }
 

@@ -74,7 +74,9 @@ func (c *Cervigrams) firstMatches(ctx context.Context, hits []index.Hit, q Query
 		if err != nil {
 			return nil, err
 		}
-		if !known.stillHas(hit.Result) {
+		ofSamePatient := func(m Match) bool { return m.Image.PatientKey() == known.Image.PatientKey() }
+		repeatsPatient := q.OnePerPatient && slices.ContainsFunc(matches, ofSamePatient)
+		if repeatsPatient || !known.stillHas(hit.Result) {
 			continue
 		}
 		// The index numbers the query's regions from 0, even if it was given only one from further on.

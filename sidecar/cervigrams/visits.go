@@ -11,6 +11,9 @@ import (
 // Visit is the cervigrams of one examination, in the order of their arrival. It has at least one.
 type Visit []*record.Instance
 
+// maxPhotographs bounds how many photographs of one patient are looked at.
+const maxPhotographs = 1000
+
 // Visits returns the other examinations of an image's patient that pass a filter, newest first.
 // Those after the image's own are left out, unless withLater is set.
 func (c *Cervigrams) Visits(
@@ -47,4 +50,14 @@ func (c *Cervigrams) Visits(
 		visits[last] = append(visits[last], i)
 	}
 	return visits, nil
+}
+
+// onlyCervigrams narrows a filter to this kind.
+func onlyCervigrams(filter record.Filter) record.Filter {
+	if filter.AdmitsKind(record.Cervigram) {
+		filter.Kinds = []record.Kind{record.Cervigram}
+	} else {
+		filter.Kinds = []record.Kind{}
+	}
+	return filter
 }

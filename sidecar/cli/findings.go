@@ -1,7 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -11,32 +17,38 @@ import (
 
 func findingsCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "findings CSV",
-		Short: "Add histology, HPV results and Swede scores to cervigrams",
-		Long: `Findings reads a table whose rows name a case by sop_instance_uid, by
-study_instance_uid, or by the imported file, and give any of histology, hpv,
-swede_score, note and stage. Findings go to all photographs of the examination.
-An empty cell changes nothing, and neither does a table with a faulty cell.`,
-		Example: "  akin findings results.csv",
-		Args:    cobra.ExactArgs(1),
+		Use:   "findings [CSV]",
+		Short: "Add findings from a table, or list those in use",
+		Long: `Findings reads a table whose rows name an image by sop_instance_uid, uid or the
+imported file, or a study by study_instance_uid or accession_number. Every
+further column is kept as a finding of that name, but for identifiers such as
+patient_id. For a cervigram, histology, hpv, swede_score and note go to the whole
+examination, and stage to the photograph.
+
+An empty cell changes nothing, and neither does a table with a faulty cell. A cell
+with (none) removes a finding. Without a table, it lists the findings in use.`,
+		Example: "  akin findings results.csv\n" +
+			"  akin list --finding 'grade>=2'",
+		Args: cobra.MaximumNArgs(1),
 	}
 	out := addFormatFlag(cmd)
 	query := addArchiveFlag(cmd)
 	return withClient(cmd, failIfAbsent, func(c *client, args []string) error {
-		path := args[0]
-		data, err := intake.ReadFile(path)
-		if err != nil {
-			return fileError(path, err)
-		}
-		rows, err := request[[]api.RowOutcome](c, "POST /findings", query, data)
-		if err != nil {
-			return fileError(path, err)
+		if len(args) == 0 {
+			uses, err := request[api.FindingUses](c, "GET /findings", query, nil)
+			if err != nil {
+				return err
+			}
+			return out.print(uses, findingUsesTable(uses))
 		}
 
-		t := newTable("images", "histology", "hpv", "swede_score", "stage", "note")
+		path := args[0]
+		rows, err := sendTable(c, path, query)
+		if err != nil {
+			return fileError(path, err)
+		}
 		unused := 0
 		for _, row := range rows {
-			t.add(row.Images, row.Histology, row.HPV, swedeScore(row.Findings), row.Stage, row.Note)
 			if row.Error != "" {
 				notef(cmd, "akin: line %d: %s", row.Line, row.Error)
 				unused++
@@ -45,12 +57,97 @@ An empty cell changes nothing, and neither does a table with a faulty cell.`,
 		if unused == len(rows) {
 			return fmt.Errorf("%s: no row could be used", path)
 		}
-		if err := out.print(rows, t); err != nil {
+		if err := out.print(rows, rowsTable(rows)); err != nil {
 			return err
+		}
+		for _, column := range rows[0].Columns {
+			if remark := describeColumn(column); remark != "" {
+				notef(cmd, "The column %q %s.", column.Heading, remark)
+			}
 		}
 		if unused > 0 {
 			return partialErrorf("%d of %d rows were not used", unused, len(rows))
 		}
 		return nil
 	})
+}
+
+func sendTable(c *client, path string, query url.Values) ([]api.RowOutcome, error) {
+	data, err := intake.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.fillFromRecords(); err != nil {
+		return nil, err
+	}
+	return request[[]api.RowOutcome](c, "POST /findings", query, data)
+}
+
+func findingUsesTable(uses api.FindingUses) *table {
+	t := newTable("name", "kind", "type", "images")
+	for _, use := range uses.Findings {
+		t.add(use.Name, use.Kind, use.Type, use.Images)
+	}
+	return t
+}
+
+func rowsTable(rows []api.RowOutcome) *table {
+	t := newTable("images", "histology", "hpv", "swede_score", "stage", "note", "findings")
+	for _, row := range rows {
+		t.add(row.Images, row.Histology, row.HPV, swedeScore(row.Findings), row.Stage, row.Note, describeValues(row.Named))
+	}
+	return t
+}
+
+// describeColumn says how a column was read. It returns "" for one that gave no further findings.
+func describeColumn(column api.ColumnUse) string {
+	if column.Ignored != "" {
+		return column.Ignored + ", and is not kept"
+	}
+	var counts []string
+	for _, valueType := range slices.Sorted(maps.Keys(column.Values)) {
+		counts = append(counts, fmt.Sprintf("%d of the type %s", column.Values[valueType], valueType))
+	}
+	if counts == nil {
+		return ""
+	}
+	return "is kept as " + column.Name + ": " + strings.Join(counts, ", ")
+}
+
+// describeValues puts findings in one line, in the order of their names.
+func describeValues(values map[string]api.FindingValue) string {
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		parts = append(parts, name+" "+describeValue(values[name]))
+	}
+	return strings.Join(parts, "; ")
+}
+
+func describeValue(value api.FindingValue) string {
+	if value.Number != nil {
+		return strconv.FormatFloat(*value.Number, 'f', -1, 64)
+	}
+	return cmp.Or(value.Category, value.Text, api.NoValue)
+}
+
+// findingsCell has an image's numbers and categories, for a table with a row for each image.
+func findingsCell(image api.Summary) string {
+	values := map[string]api.FindingValue{}
+	for name, finding := range image.Findings {
+		if finding.Text == "" {
+			values[name] = finding.FindingValue
+		}
+	}
+	return describeValues(values)
+}
+
+// addFindingRows adds an image's findings to the table of its record, but for those that a cervigram's rows have.
+func addFindingRows(t *table, img api.Record) {
+	shownAlready := []string{"histology", "hpv", "swede_score", "note"}
+	for _, name := range slices.Sorted(maps.Keys(img.Findings)) {
+		if img.Cervigram == nil || !slices.Contains(shownAlready, name) {
+			finding := img.Findings[name]
+			t.add("finding", fmt.Sprintf("%s %s, of the %s", name, describeValue(finding.FindingValue), finding.Of))
+		}
+	}
 }

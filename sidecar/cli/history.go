@@ -46,9 +46,9 @@ func describeEntry(entry api.HistoryEntry) string {
 	case entry.Marking != nil:
 		return "of " + author + ": " + describeRegionTypes(entry.Marking)
 	case entry.Elsewhere:
-		return "not of this examination, but of another in which the picture was filed: " + describeFindings(*entry.Findings)
-	case entry.Findings != nil:
-		return describeFindings(*entry.Findings)
+		return "not of this examination, but of another in which the picture was filed: " + describeFindings(entry)
+	case entry.Subject == "findings" || entry.Subject == "image_findings":
+		return describeFindings(entry)
 	case entry.Code != "":
 		return entry.Code + "  " + entry.Meaning
 	case entry.Stage != "":
@@ -65,7 +65,8 @@ func describeRegionTypes(outlines *api.Outlines) string {
 	return cmp.Or(strings.Join(types, ", "), "no region")
 }
 
-func describeFindings(findings api.Findings) string {
+func describeFindings(entry api.HistoryEntry) string {
+	findings := cmp.Or(entry.Findings, new(api.Findings))
 	var parts []string
 	add := func(name, value string) {
 		if value != "" {
@@ -74,7 +75,10 @@ func describeFindings(findings api.Findings) string {
 	}
 	add("histology", findings.Histology)
 	add("HPV", findings.HPV)
-	add("Swede score", swedeScore(findings))
+	add("Swede score", swedeScore(*findings))
 	add("note", findings.Note)
+	if len(entry.Named) > 0 {
+		parts = append(parts, describeValues(entry.Named))
+	}
 	return cmp.Or(strings.Join(parts, "; "), "none")
 }

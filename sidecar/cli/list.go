@@ -98,7 +98,7 @@ func listRemarks(list api.Records) []string {
 func imagesTable(images []*api.Record) *table {
 	t := newTable(
 		"sop_instance_uid", "archive", "study_date", "patient_id", "patient_name", "sex", "age", "accession",
-		"station", "code", "confidence", "meaning",
+		"station", "code", "confidence", "meaning", "findings",
 	)
 	for _, img := range images {
 		var age, confidence any = "", ""
@@ -110,7 +110,7 @@ func imagesTable(images []*api.Record) *table {
 		}
 		t.add(
 			img.SOPInstanceUID, img.Archive, img.StudyDate, img.Patient.ID, img.Patient.Name, img.Sex, age, img.Accession,
-			img.Station, img.Code, confidence, img.Meaning,
+			img.Station, img.Code, confidence, img.Meaning, findingsCell(img.Summary),
 		)
 	}
 	return t

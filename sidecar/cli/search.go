@@ -36,6 +36,7 @@ and by its overall look if it has none. --words needs no image.`,
 	flags := cmd.Flags()
 	k := flags.IntP("results", "k", 10, "how many results")
 	ownPatient := flags.Bool("own-patient", false, "let the query's own patient be among the results")
+	onePerPatient := flags.Bool("one-per-patient", false, "only the nearest image of each patient")
 	acrossStages := flags.Bool("across-stages", false, "compare colour even with cervigrams of another stage")
 	proposals := flags.Bool("proposals", false, "also search the markings that no person has confirmed")
 	markingID := flags.String("marking-id", "", "search by the stored marking with this `ID`")
@@ -53,6 +54,7 @@ and by its overall look if it has none. --words needs no image.`,
 		}
 		query.Set("k", strconv.Itoa(*k))
 		query.Set("own_patient", strconv.FormatBool(*ownPatient))
+		query.Set("one_per_patient", strconv.FormatBool(*onePerPatient))
 		query.Set("across_stages", strconv.FormatBool(*acrossStages))
 		query.Set("proposals", strconv.FormatBool(*proposals))
 
@@ -135,9 +137,10 @@ func readFileOrUID(arg string) (api.Parcel, error) {
 }
 
 func radiographResultsTable(found api.Results) *table {
-	t := newTable("distance", "sop_instance_uid", "study_date", "code", "meaning", "source")
+	t := newTable("distance", "sop_instance_uid", "study_date", "code", "meaning", "source", "findings")
 	for _, result := range found.Results {
-		t.add(result.Distance, result.SOPInstanceUID, result.StudyDate, result.Code, result.Meaning, sourceOf(result))
+		source, findings := sourceOf(result), findingsCell(result.Summary)
+		t.add(result.Distance, result.SOPInstanceUID, result.StudyDate, result.Code, result.Meaning, source, findings)
 	}
 	return t
 }

@@ -42,6 +42,7 @@ func recordTable(img api.Record) *table {
 	if img.Cervigram != nil {
 		addCervigramRows(t, img.Cervigram)
 	}
+	addFindingRows(t, img)
 	if img.Report != nil {
 		t.add("report", describeReport(img.Report))
 	}

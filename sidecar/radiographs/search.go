@@ -67,6 +67,9 @@ func (r *Radiographs) nearest(
 	if !q.AdmitsKind(record.Radiograph) {
 		return nil, nil
 	}
+	if q.OnePerPatient {
+		return nearestOfEachPatient(q, func(q record.Query) ([]Match, error) { return r.nearest(ctx, query, q, ownUID) })
+	}
 	r.parts.Priority.NoteSearch()
 	q.Kinds = []record.Kind{record.Radiograph}
 	shortlist, err := r.parts.Index.Nearest(ctx, &query.Signature.Key, q.Filter, max(tagger.Shortlist, 3*q.K))

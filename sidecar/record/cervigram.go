@@ -1,10 +1,6 @@
 package record
 
-import (
-	"cmp"
-
-	"example.com/akin/features/cervigram"
-)
+import "example.com/akin/features/cervigram"
 
 // CervigramDetails is what Akin knows of a cervigram besides its [Instance] and its markings.
 type CervigramDetails struct {
@@ -16,8 +12,6 @@ type CervigramDetails struct {
 	Version int
 	// Look is the search key of the whole photograph.
 	Look []byte
-	// Source is the name of an imported file, in lower case and without its folders.
-	Source string
 	ClinicalContext
 }
 
@@ -29,7 +23,8 @@ type ClinicalContext struct {
 	Findings Findings `json:"findings,omitzero"`
 }
 
-// Findings are what a colposcopist knows of a case besides its photographs. All are optional. They are stored as JSON.
+// Findings are the four that have a fixed meaning for a cervigram's examination. All are optional. They are stored as
+// JSON, apart from the findings of other names.
 type Findings struct {
 	Histology string `json:"histology,omitempty"`
 	HPV       string `json:"hpv,omitempty"`
@@ -37,14 +32,35 @@ type Findings struct {
 	Note      string `json:"note,omitempty"`
 }
 
-// Over returns these findings, with those that they lack taken from earlier ones.
-func (f Findings) Over(earlier Findings) Findings {
-	return Findings{
-		Histology: cmp.Or(f.Histology, earlier.Histology),
-		HPV:       cmp.Or(f.HPV, earlier.HPV),
-		Swede:     cmp.Or(f.Swede, earlier.Swede),
-		Note:      cmp.Or(f.Note, earlier.Note),
+// These are the names of a cervigram's own [Findings] among the [NamedFindings].
+const (
+	HistologyName = "histology"
+	HPVName       = "hpv"
+	SwedeName     = "swede_score"
+	NoteName      = "note"
+)
+
+// Named returns all four findings by name. One that is missing has the zero value.
+func (f Findings) Named() NamedFindings {
+	var swede FindingValue
+	if f.Swede != nil {
+		swede.Number = new(float64(*f.Swede))
 	}
+	return NamedFindings{
+		HistologyName: {Category: f.Histology},
+		HPVName:       {Category: f.HPV},
+		SwedeName:     swede,
+		NoteName:      {Text: f.Note},
+	}
+}
+
+// CervigramFindingsIn is the inverse of [Findings.Named]. It passes over the findings of other names.
+func CervigramFindingsIn(named NamedFindings) Findings {
+	f := Findings{Histology: named[HistologyName].Category, HPV: named[HPVName].Category, Note: named[NoteName].Text}
+	if score := named[SwedeName].Number; score != nil {
+		f.Swede = new(int(*score))
+	}
+	return f
 }
 
 // CervigramEntry is what the index of cervigrams needs to know of one that has changed.

@@ -37,11 +37,13 @@ type Filter struct {
 	PatientID string
 	StudyUID  string
 	Name      NameQuery
+	// Findings has terms that must all hold.
+	Findings []FindingTerm
 	// Found has the images that pass the database's terms. It counts only if there are such terms.
 	Found IDSet
 }
 
-// Range has the numbers from Min to Max, inclusive. Min is never negative, so no range has [Unknown].
+// Range has the numbers from Min to Max, inclusive. No range of ages or confidences has [Unknown].
 type Range[T int | float64] struct{ Min, Max T }
 
 // Has tells whether a number is in the range. A nil range has every number.
@@ -109,6 +111,11 @@ func (f *Filter) AdmitsRecord(i *Instance) bool {
 	if otherPatient || otherStudy || otherName {
 		return false
 	}
+	for _, term := range f.Findings {
+		if !term.Admits(i.Findings) {
+			return false
+		}
+	}
 	return f.admitsFacets(i.Facets())
 }
 
@@ -128,7 +135,9 @@ func (f *Filter) admitsFacets(image Facets) bool {
 }
 
 // NeedsDatabase tells whether the filter has any of the database's terms.
-func (f *Filter) NeedsDatabase() bool { return f.HasIdentifier() || f.Name != nil }
+func (f *Filter) NeedsDatabase() bool {
+	return f.HasIdentifier() || f.Name != nil || len(f.Findings) > 0
+}
 
 // HasIdentifier tells whether the filter names a patient or a study by an ID, a number or a UID.
 func (f *Filter) HasIdentifier() bool {

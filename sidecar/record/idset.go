@@ -14,6 +14,13 @@ func (s *IDSet) Add(id int64) {
 	(*s)[word] |= 1 << (id % idsPerWord)
 }
 
+// Remove takes an ID out of the set.
+func (s IDSet) Remove(id int64) {
+	if s.Has(id) {
+		s[id/idsPerWord] &^= 1 << (id % idsPerWord)
+	}
+}
+
 // Has tells whether an ID is in the set.
 func (s IDSet) Has(id int64) bool {
 	word := int(id / idsPerWord)

@@ -63,6 +63,8 @@ type Instance struct {
 
 	// Findings are those that people have given for the image or for its study.
 	Findings NamedFindings `json:"findings,omitempty"`
+	// OwnFindings has the names of those that were given for the image itself.
+	OwnFindings []string `json:"own_findings,omitempty"`
 }
 
 // Numbers are an image's SeriesNumber and InstanceNumber, by which a reader finds it in its study. Each may be "".

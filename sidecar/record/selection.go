@@ -10,7 +10,7 @@ type Selection struct {
 	ArchiveID string
 	// Patient is a patient key.
 	Patient string
-	// Source is the name of an imported cervigram's file, as [CervigramDetails] has it.
+	// Source is the [SourceKey] of a path. It picks the imported images whose path ends in that one, or is its end.
 	Source string
 
 	// Below picks the images that a model has tagged, and whose [Instance.PartConfidence] is less.
@@ -39,4 +39,6 @@ type Query struct {
 	Filter
 	// OwnPatient lets the patient of the query image be among the results.
 	OwnPatient bool
+	// OnePerPatient keeps only the nearest image of each patient.
+	OnePerPatient bool
 }

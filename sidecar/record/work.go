@@ -23,7 +23,7 @@ type Work struct {
 	Archive string
 	// Pixels is the digest of the picture.
 	Pixels string
-	// Patient, Study and ImageUID say which image it was made on. Findings hold only within that patient's study.
+	// Patient, Study and ImageUID say which image it was made on. Findings hold only for that patient.
 	Patient, Study, ImageUID string
 	Topic                    string
 	Act
@@ -44,9 +44,17 @@ type Act struct {
 	Size     image.Point      `json:"size,omitzero"`
 	Stage    *cervigram.Stage `json:"stage,omitempty"`
 	Findings *Findings        `json:"findings,omitempty"`
+	// Named has the findings that are not in Findings.
+	Named NamedFindings `json:"named,omitempty"`
+	// Placeholder marks findings of a study that are empty, and that nobody gave. They are stored along with the first
+	// findings of an image, to record which pictures make up its examination. That tells later whether it has moved.
+	Placeholder bool `json:"placeholder,omitempty"`
 	// Examination is the one that the findings were given for.
 	Examination Examination `json:"examination,omitzero"`
 }
+
+// IsSaid tells whether a person said it, and it is no note of Akin's own.
+func (a *Act) IsSaid() bool { return !a.At.IsZero() && !a.Placeholder }
 
 // These are the topics of work. The reports of tags and of markings have the same ones. They are a stored format.
 const (
@@ -82,24 +90,51 @@ func NewWork(i *Instance, topic string, act Act) *Work {
 	}
 }
 
-// HoldsFor tells whether work on an image's picture holds for that image. All does but the findings of other
-// examinations, which the same picture may have been filed in.
-func (w *Work) HoldsFor(i *Instance) bool {
-	return w.Topic != FindingsTopic || (w.Patient == i.PatientKey() && w.Study == i.StudyInstanceUID)
+// HoldsFor tells whether work on an image's picture holds for that image. All does but the findings of other patients
+// and of other studies, under which the same picture may have been filed.
+func (w *Work) HoldsFor(i *Instance) bool { return w.holdsIn(i.PatientKey(), i.StudyInstanceUID) }
+
+func (w *Work) holdsIn(patientKey, studyUID string) bool {
+	switch {
+	case !w.IsFindings():
+		return true
+	case w.Topic == ImageFindingsTopic:
+		return w.Patient == patientKey
+	}
+	return w.Patient == patientKey && w.Study == studyUID
+}
+
+// IsSameAct tells whether two pieces of work come from one act, on whichever pictures they are.
+func (w *Work) IsSameAct(other *Work) bool {
+	return w.Topic == other.Topic && w.By == other.By && w.At.Equal(other.At)
 }
 
 // History is work in the order in which it was done, which may differ from that in which it was stored.
+// Akin's own notes come first, so that they never take the place of what a person has said.
 type History []*Work
 
 // NewHistory puts work in order.
 func NewHistory(work []*Work) History {
-	slices.SortFunc(work, func(a, b *Work) int { return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.ID, b.ID)) })
+	slices.SortFunc(work, func(a, b *Work) int {
+		switch {
+		case a.IsSaid() == b.IsSaid():
+			return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.ID, b.ID))
+		case a.IsSaid():
+			return 1
+		}
+		return -1
+	})
 	return work
+}
+
+// Where returns the part of a history that passes a test.
+func (h History) Where(passes func(*Work) bool) History {
+	return slices.DeleteFunc(slices.Clone(h), func(w *Work) bool { return !passes(w) })
 }
 
 // For returns the part of a picture's history that holds for one image.
 func (h History) For(i *Instance) History {
-	return slices.DeleteFunc(slices.Clone(h), func(w *Work) bool { return !w.HoldsFor(i) })
+	return h.Where(func(w *Work) bool { return w.HoldsFor(i) })
 }
 
 // Latest returns the last work on a topic, which may be a withdrawal, or nil.
@@ -120,13 +155,9 @@ func (h History) InForce(topic string) *Work {
 	return nil
 }
 
-// Has tells whether the history has the same act as some work, and for findings in the same examination.
+// Has tells whether the history has the same act as some work, in a place where that work holds.
 func (h History) Has(work *Work) bool {
-	return slices.ContainsFunc(h, func(w *Work) bool {
-		sameExamination := w.Patient == work.Patient && w.Study == work.Study
-		sameAct := w.Topic == work.Topic && w.By == work.By && w.At.Equal(work.At)
-		return sameAct && (w.Topic != FindingsTopic || sameExamination)
-	})
+	return slices.ContainsFunc(h, func(w *Work) bool { return w.IsSameAct(work) && work.holdsIn(w.Patient, w.Study) })
 }
 
 // Topics returns the topics that have any work, in the order in which they first came up.
@@ -175,7 +206,8 @@ func (v Version) Check(i *Instance, h History, topic string) error {
 	if err != nil || len(pixels) != digitsOfPixels || !strings.HasPrefix(i.Pixels, pixels) {
 		return Overtaken("the image is no longer the one of that version; look at it again")
 	}
-	if latest := h.Latest(topic); latest != nil && latest.ID > seen {
+	latest := h.Latest(topic)
+	if latest != nil && latest.ID > seen && !latest.Placeholder {
 		return Overtaken(fmt.Sprintf("%s changed this at %s, after that version; look at the change first",
 			cmp.Or(latest.By, "someone"), latest.At.Format(time.RFC3339)))
 	}

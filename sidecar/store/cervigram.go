@@ -10,22 +10,22 @@ import (
 
 // In the table cervigrams, the column settled holds UpToDate, and the column context holds the Examination.
 func cervigramFields(d *record.CervigramDetails) []any {
-	return []any{&d.Instance, &d.UpToDate, &d.Version, &d.Look, &d.Source, asJSON{&d.ClinicalContext}}
+	return []any{&d.Instance, &d.UpToDate, &d.Version, &d.Look, asJSON{&d.ClinicalContext}}
 }
 
 // CervigramDetails returns the details of a cervigram, or [record.ErrNotFound].
 func (q Queries) CervigramDetails(ctx context.Context, instanceID int64) (*record.CervigramDetails, error) {
-	const query = `SELECT instance, settled, version, look, source, context FROM cervigrams WHERE instance = $1`
+	const query = `SELECT instance, settled, version, look, context FROM cervigrams WHERE instance = $1`
 	return queryOne(ctx, q, cervigramFields, query, instanceID)
 }
 
 // SaveCervigramDetails writes the details of a cervigram, in place of any that it had.
 // It gives no revision, so the indexes learn of the change only if the transaction saves the instance too.
 func (tx *Tx) SaveCervigramDetails(ctx context.Context, d *record.CervigramDetails) error {
-	const statement = `INSERT INTO cervigrams (instance, settled, version, look, source, context)
-		VALUES ($1, $2, $3, $4, $5, $6)
-		ON CONFLICT (instance) DO UPDATE SET settled = $2, version = $3, look = $4, source = $5, context = $6`
-	return tx.exec(ctx, statement, d.Instance, d.UpToDate, d.Version, d.Look, d.Source, asJSON{d.ClinicalContext})
+	const statement = `INSERT INTO cervigrams (instance, settled, version, look, context)
+		VALUES ($1, $2, $3, $4, $5)
+		ON CONFLICT (instance) DO UPDATE SET settled = $2, version = $3, look = $4, context = $5`
+	return tx.exec(ctx, statement, d.Instance, d.UpToDate, d.Version, d.Look, asJSON{d.ClinicalContext})
 }
 
 // markCervigramOutdated records that the markings of an image have yet to follow its drawings.

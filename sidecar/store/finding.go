@@ -8,6 +8,7 @@ import (
 )
 
 // FindingCases returns the images of a kind that have a number or a category under a name, in the order of their IDs.
+// The categories are spelt as by [record.CategoryKey].
 func (q Queries) FindingCases(ctx context.Context, kind record.Kind, name string) ([]record.FindingCase, error) {
 	const query = `SELECT id, patient, number, category FROM findings JOIN instances ON id = instance
 		WHERE name = $1 AND (number IS NOT NULL OR category <> '') AND kind` + unindexed + ` = $2 ORDER BY instance`
@@ -42,6 +43,18 @@ func (q Queries) FindingUses(ctx context.Context, kinds []record.Kind, archives 
 	return queryAll(ctx, q, fields, query, c.args...)
 }
 
+// SaveFindings writes a stored record of which only the findings and the last work have changed, and gives it the next
+// revision. Unlike [Tx.SaveInstance], it leaves an image that is behind as it is.
+func (tx *Tx) SaveFindings(ctx context.Context, i *record.Instance) error {
+	if err := tx.exec(ctx, `UPDATE instances SET last_work = $1 WHERE id = $2`, i.LastWork, i.ID); err != nil {
+		return err
+	}
+	if err := tx.replaceFindings(ctx, i, i.Findings); err != nil {
+		return err
+	}
+	return tx.saveRecord(ctx, i)
+}
+
 // findingRow is a row of the table findings, without its instance and its name.
 type findingRow struct {
 	valueType record.FindingType
@@ -50,7 +63,7 @@ type findingRow struct {
 }
 
 func findingRowOf(value record.FindingValue) findingRow {
-	row := findingRow{valueType: value.Type(), category: value.Category}
+	row := findingRow{valueType: value.Type(), category: record.CategoryKey(value.Category)}
 	if value.Number != nil {
 		row.number = sql.NullFloat64{Float64: *value.Number, Valid: true}
 	}

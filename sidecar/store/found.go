@@ -10,11 +10,22 @@ import (
 
 // Resolve returns a filter with its [record.Filter.Found], so that an index in memory can apply all of it.
 func (q Queries) Resolve(ctx context.Context, f record.Filter) (record.Filter, error) {
-	for n, p := range databaseProbes(f) {
+	var sets []record.IDSet
+	for _, p := range databaseProbes(f) {
 		found, err := q.idsOf(ctx, p)
 		if err != nil {
 			return f, err
 		}
+		sets = append(sets, found)
+	}
+	for _, term := range f.Findings {
+		found, err := q.idsOfFindingTerm(ctx, term)
+		if err != nil {
+			return f, err
+		}
+		sets = append(sets, found)
+	}
+	for n, found := range sets {
 		if n > 0 {
 			found = found.Intersection(f.Found)
 		}
@@ -23,7 +34,7 @@ func (q Queries) Resolve(ctx context.Context, f record.Filter) (record.Filter, e
 	return f, nil
 }
 
-// databaseProbes returns a probe for each of the terms that no index in memory can test.
+// databaseProbes returns a probe for each of the terms that no index in memory can test, but those on findings.
 func databaseProbes(f record.Filter) []probe {
 	probes := nameProbes(f.Name)
 	if f.PatientID != "" {

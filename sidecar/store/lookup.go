@@ -24,6 +24,7 @@ func (a *assignments) setLookupColumns(i *record.Instance) {
 	a.set("tag_confidence", traits.Confidence)
 	a.set("patient_id", fmt.Sprintf("%.*s", maxIndexedLength, i.Patient.ID))
 	a.set("name_words", joinNameWords(record.NameWords(i.Patient.Name)))
+	a.set("source_key", record.SourceKey(i.Source))
 	a.set("lookup_version", i.LookupVersion)
 	a.set("lacks_attributes", i.LookupVersion == record.LookupVersion && i.LacksAttributes())
 }

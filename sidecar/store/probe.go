@@ -35,6 +35,9 @@ func probesFor(s record.Selection) []probe {
 		return nil
 	}
 	probes := nameProbes(s.Name)
+	for _, term := range s.Findings {
+		probes = append(probes, findingProbe(term))
+	}
 	if s.OutdatedRadiographs != nil {
 		probes = append(probes, outdatedProbe(*s.OutdatedRadiographs))
 	}
@@ -67,6 +70,21 @@ func probesFor(s record.Selection) []probe {
 // termProbe returns the probe for a term on a column that has a partial index.
 func termProbe(term string, args ...any) probe {
 	return probe{query: `SELECT id FROM instances WHERE ` + usePartialIndex + ` AND ` + term, args: args}
+}
+
+// sourceProbe returns the probe for the instances whose source key starts with a key, or is the start of it.
+func sourceProbe(key string) probe {
+	const imported = `SELECT id FROM instances WHERE source_key <> '' AND `
+	// A key ends in a slash, and "0" is the character after the slash.
+	longer := probe{query: imported + `source_key >= ? AND source_key < ?`, args: []any{key, key[:len(key)-1] + "0"}}
+	var starts []string
+	for end, character := range key {
+		if character == '/' {
+			starts = append(starts, key[:end+1])
+		}
+	}
+	term, args := oneOf("source_key", append(starts, key))
+	return longer.or(probe{query: imported + term, args: args})
 }
 
 // outdatedProbe returns the probe for the instances that differ from the present versions in any one of them.

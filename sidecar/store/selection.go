@@ -69,6 +69,10 @@ func filterConditions(f record.Filter, indexes indexChoice) *conditions {
 	addIfSet(c, "patient_id = ?", f.PatientID)
 	addIfSet(c, "study_instance_uid = ?", f.StudyUID)
 	addName(c, f.Name)
+	for _, term := range f.Findings {
+		condition, args := passesFindingTerm("id", term)
+		c.add(condition, args...)
+	}
 	for _, patient := range f.NotPatients {
 		c.add("patient <> ?", patient)
 	}
@@ -111,7 +115,10 @@ func selectionConditions(s record.Selection, indexes indexChoice) *conditions {
 	addIfSet(c, "corrected = ?", s.Corrected)
 	addIfSet(c, "id < ?", s.Before)
 	addIfSet(c, "id > ?", s.After)
-	addIfSet(c, "id IN (SELECT instance FROM cervigrams WHERE source = ?)", s.Source)
+	if s.Source != "" {
+		p := sourceProbe(s.Source)
+		c.add("id IN ("+p.query+")", p.args...)
+	}
 	if s.OutdatedCervigrams {
 		c.add("id IN (SELECT instance FROM cervigrams WHERE NOT settled OR version <> ?)", cervigram.Version)
 	}

@@ -55,6 +55,7 @@ func randomInstance(random *rand.Rand, uid string) *record.Instance {
 	for _, attribute := range record.HeaderAttributes {
 		i.Attributes[attribute.Name] = pick(random, someHeaderValues)
 	}
+	i.Findings = randomFindings(random)
 	if i.Kind != record.Radiograph {
 		return i
 	}
@@ -98,6 +99,9 @@ func randomFilter(t *testing.T, random *rand.Rand, instances []*record.Instance)
 	}
 	if seldom() {
 		f.Confidence = &record.Range[float64]{Min: pick(random, someConfidences[:3]), Max: pick(random, someConfidences[2:])}
+	}
+	if random.IntN(6) == 0 {
+		f.Findings = append(f.Findings, pick(random, someFindingTerms))
 	}
 	for range random.IntN(3) {
 		pattern, err := irma.ParsePrefix(pick(random, someCodePrefixes))

@@ -27,6 +27,8 @@ type Queries struct {
 	sql querier
 	// secret is the installation's, and keys the hashes that stand for patients.
 	secret string
+	// terms is nil in a transaction, which may see what is never committed.
+	terms *termCache
 }
 
 // querier is a pool of connections, or a transaction.
@@ -48,7 +50,9 @@ type engine interface {
 }
 
 func newStore(db *sql.DB, engine engine, locks *lock.Table) *Store {
-	return &Store{Queries: engine.queries(db), db: db, engine: engine, locks: locks}
+	s := &Store{Queries: engine.queries(db), db: db, engine: engine, locks: locks}
+	s.terms = new(termCache)
+	return s
 }
 
 // Close closes the database, and gives up its locks.

@@ -27,26 +27,42 @@ func (q Queries) History(ctx context.Context, archive, pixels string) (record.Hi
 	return record.NewHistory(work), err
 }
 
-// FindingsOf returns the findings that were given for an examination, on any of its pictures.
-func (q Queries) FindingsOf(ctx context.Context, archive, patientKey, study string) (record.History, error) {
+// WorkInStudy returns the work on a topic that was done in one patient's study, on any of its pictures.
+func (q Queries) WorkInStudy(ctx context.Context, archive, patientKey, study, topic string) (record.History, error) {
 	const query = selectWork + ` WHERE study = $1 AND patient = $2 AND archive = $3 AND topic = $4`
-	work, err := queryAll(ctx, q, workFields, query, study, patientKey, archive, record.FindingsTopic)
+	work, err := queryAll(ctx, q, workFields, query, study, patientKey, archive, topic)
 	return record.NewHistory(work), err
+}
+
+// StudyHasWork tells whether there may be work on the picture of any image in a study. If it says no, there is none.
+func (q Queries) StudyHasWork(ctx context.Context, study string) (bool, error) {
+	const query = `SELECT EXISTS (SELECT 1 FROM instances WHERE study_instance_uid = $1 AND (last_work > 0 OR behind))`
+	return queryValue[bool](ctx, q, query, study)
+}
+
+// InstancesOfPicture returns the records of the images in an archive that have a picture.
+func (q Queries) InstancesOfPicture(ctx context.Context, archive, pixels string) ([]*record.Instance, error) {
+	return queryAll(ctx, q, instanceFields, selectInstances+` WHERE `+ofPicture, pixels, archive)
 }
 
 // SaveWork adds to the history of a picture. It marks the images that have the picture as behind, and returns their IDs.
 func (tx *Tx) SaveWork(ctx context.Context, w *record.Work) (behind []int64, err error) {
+	if err := tx.InsertWork(ctx, w); err != nil {
+		return nil, err
+	}
+	const mark = `UPDATE instances SET behind = TRUE WHERE ` + ofPicture + ` RETURNING id`
+	return queryValues[int64](ctx, tx.Queries, mark, w.Pixels, w.Archive)
+}
+
+// InsertWork adds to the history of a picture. The same transaction must save each image that has the picture, or mark
+// it as behind.
+func (tx *Tx) InsertWork(ctx context.Context, w *record.Work) error {
 	const insert = `INSERT INTO work
 		(archive, pixels, patient, study, image_uid, topic, act, last_patient, last_seen, question)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $3, $8, $9)`
 	now := time.Now().UnixMilli()
 	values := []any{w.Archive, w.Pixels, w.Patient, w.Study, w.ImageUID, w.Topic, asJSON{w.Act}, now, w.Question}
-	err = tx.exec(ctx, insert, values...)
-	if err != nil {
-		return nil, err
-	}
-	const mark = `UPDATE instances SET behind = TRUE WHERE ` + ofPicture + ` RETURNING id`
-	return queryValues[int64](ctx, tx.Queries, mark, w.Pixels, w.Archive)
+	return tx.exec(ctx, insert, values...)
 }
 
 // LastWork returns the greatest ID of the work on a picture, or 0.
@@ -74,7 +90,7 @@ func (s *Store) DeleteAbsentWork(ctx context.Context, before time.Time) error {
 // been removed before. Work on a picture that is now another patient's stays, under that patient's key alone.
 func (tx *Tx) deleteWorkOf(ctx context.Context, patientKey string) error {
 	for _, statement := range []string{
-		`DELETE FROM work WHERE patient = $1 AND topic = '` + record.FindingsTopic + `'`,
+		`DELETE FROM work WHERE patient = $1 AND topic LIKE '` + record.FindingsTopic + `%'`,
 		`DELETE FROM work WHERE last_patient = $1 AND ` + pictureIsAbsent,
 		`UPDATE work SET last_patient = (SELECT MIN(i.patient)` + imagesOfWork + `) WHERE last_patient = $1`,
 		`UPDATE work SET patient = last_patient, study = '', image_uid = '' WHERE patient = $1`,

@@ -26,6 +26,25 @@ declare namespace Akin {
     source?: string;
     code?: string;
     meaning?: string;
+    findings?: Record<string, Finding>;
+  }
+
+  /** The value of a named finding. It has one of its fields, or none to remove the finding. */
+  interface FindingValue {
+    number?: number;
+    category?: string;
+    text?: string;
+  }
+
+  interface Finding extends FindingValue {
+    of: "image" | "study";
+  }
+
+  type FindingsChange = Record<Finding["of"], Record<string, FindingValue>>;
+
+  interface FindingUse {
+    name: string;
+    type: string;
   }
 
   /** The state of the latest report, and the reason if a report is being held back. */
@@ -140,7 +159,7 @@ declare namespace Akin {
   }
 
   interface HistoryEntry {
-    subject: "correction" | "marking" | "stage" | "findings" | "dismissal";
+    subject: "correction" | "marking" | "stage" | "findings" | "image_findings" | "dismissal";
     by: string;
     at: string;
     withdrawn?: boolean;
@@ -151,6 +170,7 @@ declare namespace Akin {
     marking?: Outlines;
     stage?: string;
     findings?: Findings;
+    named?: Record<string, FindingValue>;
   }
 
   interface Visit {

@@ -22,6 +22,7 @@ var (
 	size     = flag.Int("size", 1_000_000, "how many images; each takes about 9 kB of disk")
 	searches = flag.Int("searches", 500, "how many searches in each state")
 	lookups  = flag.Int("lookups", 200, "how many times each look-up is made")
+	graded   = flag.Int("graded", 100_000, "how many images get findings from a table")
 	cold     = flag.Bool("cold", false, "start with the database out of the page cache, not in it")
 )
 
@@ -92,6 +93,8 @@ func run(t testing.TB) {
 	rig.Row("seconds until ready", readyText, rig.Target("at most 5", ready <= 5*time.Second))
 	rig.Row("peak resident memory, MB", peak, rig.Target("at most 1000", peak <= 1000))
 	rig.Row("database, bytes an image", served.DiskUse(database)/int64(*size), "")
+
+	timeFindings(t, akin, random)
 }
 
 // writeRadiographs writes new DICOM files to a temporary folder, and returns their paths.

@@ -98,6 +98,8 @@ func (s specimen) bodies(r route) []payload {
 		return inJSON(marking)
 	case "set-stage":
 		return inJSON(api.Staging{Stage: "iodine"})
+	case "change-findings":
+		return inJSON(api.FindingsChange{Image: map[string]api.FindingValue{"remark": {Text: s.note()}}})
 	case "import-findings":
 		return []payload{{"text/csv", []byte("sop_instance_uid,histology\n" + s.uid + ",CIN3\n")}}
 	case "search":

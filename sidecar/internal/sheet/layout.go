@@ -40,25 +40,15 @@ type layout struct {
 func findLayout(text string, keys, values []string, used []Column) (layout, error) {
 	lines := strings.SplitN(text, "\n", maxTitleLines+1)
 	lines = lines[:min(len(lines), maxTitleLines)]
-	for n, line := range lines {
-		for _, delimiter := range delimiters {
-			if delimiter == ' ' {
-				// Only lists without a header are separated by spaces. A title may well have the words "file" and "code".
-				continue
+	if table, found := findHeader(lines, keys, values); found {
+		for _, names := range used {
+			column := findColumn(table.header, names...)
+			if isRepeated(table.header, column) {
+				const format = "line %d: two columns are named %q; rename one"
+				return layout{}, fmt.Errorf(format, table.titleLines+1, table.header[column])
 			}
-			table := layoutOfHeader(line, delimiter, keys, values)
-			if table.keyColumn == noColumn || table.valueColumn == noColumn {
-				continue
-			}
-			for _, names := range used {
-				column := findColumn(table.header, names...)
-				if isRepeated(table.header, column) {
-					return layout{}, fmt.Errorf("line %d: two columns are named %q; rename one", n+1, table.header[column])
-				}
-			}
-			table.titleLines = n
-			return table, nil
 		}
+		return table, nil
 	}
 	for _, delimiter := range delimiters {
 		firstRow, _ := readCells(newReader(text, delimiter))
@@ -76,7 +66,35 @@ func findLayout(text string, keys, values []string, used []Column) (layout, erro
 	if len(keys) == 0 {
 		return layout{}, fmt.Errorf("line 1: want two cells and no header, not %.60q", lines[0])
 	}
+	if values == nil {
+		const format = "no line names the columns: want one of %s, and others beside it; line 1 is %.60q"
+		return layout{}, fmt.Errorf(format, strings.Join(keys, ", "), lines[0])
+	}
 	return layout{}, fmt.Errorf("no line names the columns %q and %q; line 1 is %.60q", keys[0], values[0], lines[0])
+}
+
+// findHeader returns the layout of the first line that has a key and a value. With nil values it takes the line with a
+// key that has the most columns, since a title such as "File, exported in May" has a key too.
+func findHeader(lines, keys, values []string) (table layout, found bool) {
+	for n, line := range lines {
+		for _, delimiter := range delimiters {
+			if delimiter == ' ' {
+				// Only lists without a header are separated by spaces. A title may well have the words "file" and "code".
+				continue
+			}
+			candidate := layoutOfHeader(line, delimiter, keys, values)
+			candidate.titleLines = n
+			switch {
+			case candidate.keyColumn == noColumn:
+			case candidate.valueColumn != noColumn:
+				return candidate, true
+			case values == nil && len(candidate.header) > max(1, len(table.header)):
+				table = candidate
+				found = true
+			}
+		}
+	}
+	return table, found
 }
 
 // layoutOfHeader returns the layout that a table would have if this line were its header.

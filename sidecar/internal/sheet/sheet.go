@@ -1,8 +1,8 @@
 // Package sheet reads tables as people and spreadsheets save them: CSV with any common delimiter, in UTF-8 or
 // UTF-16, with title lines above the header, and with numbers that a spreadsheet has reformatted.
 //
-// The caller gives the names that its key column and its value column may have. The header is the first line that
-// has one of each, whatever their case and punctuation. Of several names that are present, the first counts.
+// The caller gives the names that its columns may have. They are found whatever their case and punctuation. Of several
+// names that are present, the first counts.
 package sheet
 
 import (
@@ -27,12 +27,22 @@ type Row struct {
 }
 
 // Text returns the cell in the first of the named columns that the table has, or "".
-func (r Row) Text(names ...string) string { return r.cell(findColumn(r.header, names...)) }
+func (r Row) Text(names ...string) string { return r.Cell(findColumn(r.header, names...)) }
 
 // Number is [Row.Text] with a whole number spelt in one way, so that "7,0" is "7".
 func (r Row) Number(names ...string) string { return PlainNumber(r.Text(names...)) }
 
-func (r Row) cell(column int) string {
+// Header returns the headings of the row's table.
+func (r Row) Header() []string { return r.header }
+
+// Width returns the number of cells, up to the last that is not empty.
+func (r Row) Width() int { return len(r.cells) }
+
+// Index returns the place of a column in the row's table, or a negative number if the table lacks it.
+func (r Row) Index(column Column) int { return findColumn(r.header, column...) }
+
+// Cell returns the cell at a place that [Row.Index] has given, or "".
+func (r Row) Cell(column int) string {
 	if column == noColumn || column >= len(r.cells) {
 		return ""
 	}
@@ -42,19 +52,19 @@ func (r Row) cell(column int) string {
 // Column is the names under which one column is recognised. Of several that a header has, the first counts.
 type Column []string
 
-// Read reads a table whose header has at least one of the key columns and one of the value columns, and none of them
-// twice. Other columns may share a name. It returns at least one row.
-func Read(file io.Reader, keys, values []Column) ([]Row, error) {
+// Read reads a table whose header has at least one of the key columns, and any other. It must have none of the keys
+// and none of the known columns twice. Other columns may share a name. It returns at least one row.
+func Read(file io.Reader, keys, known []Column) ([]Row, error) {
 	text, err := decodeText(file)
 	if err != nil {
 		return nil, err
 	}
-	rows, err := parse(text, slices.Concat(keys...), slices.Concat(values...), slices.Concat(keys, values))
+	rows, err := parse(text, slices.Concat(keys...), nil, slices.Concat(keys, known))
 	if err != nil {
 		return nil, err
 	}
 	if rows[0].header == nil {
-		return nil, fmt.Errorf("no line names the columns, such as %q and %q", keys[0][0], values[0][0])
+		return nil, fmt.Errorf("no line names the columns, such as %q", keys[0][0])
 	}
 	return rows, nil
 }
@@ -69,7 +79,8 @@ func ReadList(path string, keys, values []string) ([]Row, error) {
 	return parse(text, keys, values, []Column{keys, values, foldNames, patientNames})
 }
 
-// parse reads the rows of a table. It refuses one that has any of the used columns twice.
+// parse reads the rows of a table. It refuses one that has any of the used columns twice. With nil values, any column
+// beside the key will do.
 func parse(text string, keys, values []string, used []Column) ([]Row, error) {
 	table, err := findLayout(text, keys, values, used)
 	if err != nil {
@@ -97,10 +108,10 @@ func parse(text string, keys, values []string, used []Column) ([]Row, error) {
 			return nil, fmt.Errorf(format, line, len(cells), table.width, table.delimiter)
 		}
 		row := Row{Line: line, header: table.header, cells: cells}
-		row.Key = row.cell(table.keyColumn)
-		row.Value = row.cell(table.valueColumn)
-		row.Fold = row.cell(table.foldColumn)
-		row.Patient = row.cell(table.patientColumn)
+		row.Key = row.Cell(table.keyColumn)
+		row.Value = row.Cell(table.valueColumn)
+		row.Fold = row.Cell(table.foldColumn)
+		row.Patient = row.Cell(table.patientColumn)
 		rows = append(rows, row)
 	}
 }

@@ -22,3 +22,15 @@ CREATE TABLE finding_counts (
     changes BIGINT NOT NULL,
     PRIMARY KEY (name, kind, archive, type)
 ) WITHOUT ROWID;
+
+-- The cervigrams that have findings are saved again in the background, which fills the two tables.
+UPDATE instances SET behind = TRUE WHERE pixels IN (SELECT pixels FROM work WHERE topic = 'findings');
+
+-- The path by which a table finds an imported image of any kind. It is filled in the background, with the other columns
+-- of the look-up. Until then a cervigram has the name of its file without the folders.
+ALTER TABLE instances ADD COLUMN source_key TEXT NOT NULL DEFAULT '';
+UPDATE instances SET source_key = (SELECT source || '/' FROM cervigrams WHERE instance = instances.id)
+    WHERE id IN (SELECT instance FROM cervigrams WHERE source <> '');
+CREATE INDEX instances_by_source ON instances (source_key) WHERE source_key <> '';
+DROP INDEX cervigrams_by_source;
+ALTER TABLE cervigrams DROP COLUMN source;

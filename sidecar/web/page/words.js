@@ -105,6 +105,48 @@ export function findingsLine({ histology, hpv, swede_score }) {
   return joinWithDots(histology, hpv && `HPV ${hpv}`, swede_score !== undefined && `Swede ${swede_score}`);
 }
 
+/** These findings have a fixed meaning for a cervigram, and their own fields. */
+const cervigramsOwnFindings = ["histology", "hpv", "swede_score", "note"];
+
+/**
+ * Returns an image's findings as pairs of name and finding, without a cervigram's own four.
+ * @param {Akin.Summary} image
+ */
+export function namedFindings({ kind, findings = {} }) {
+  return Object.entries(findings).filter(([name]) => kind !== "cervigram" || !cervigramsOwnFindings.includes(name));
+}
+
+/** @param {Akin.FindingValue} value */
+export function findingValue({ number, category, text }) {
+  return String(number ?? category ?? text);
+}
+
+/** @param {[string, Akin.FindingValue][]} findings */
+export function namedFindingsLine(findings) {
+  return joinWithDots(...findings.map(([name, value]) => `${humanize(name)} ${findingValue(value)}`));
+}
+
+/**
+ * Returns an image's first few numbers and categories in one line, for a card or a row.
+ * @param {Akin.Case} image
+ */
+export function briefFindings(image) {
+  const maxShown = 4;
+  const short = namedFindings(image).filter(([, finding]) => !finding.text);
+  const more = short.length > maxShown && `${short.length - maxShown} more`;
+  const own = image.cervigram && findingsLine(image.cervigram.findings);
+  return joinWithDots(own, namedFindingsLine(short.slice(0, maxShown)), more);
+}
+
+/**
+ * Returns an image's named findings for a list of facts.
+ * @param {Akin.Summary} image
+ * @returns {[string, string][]}
+ */
+export function findingFacts(image) {
+  return namedFindings(image).map(([name, finding]) => [humanize(name), findingValue(finding)]);
+}
+
 /**
  * Says what an image shows: a radiograph's tag in words, or the regions of a cervigram's first marking.
  * @param {Akin.Case} image

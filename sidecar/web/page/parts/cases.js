@@ -2,12 +2,28 @@
 
 import { h, setContent } from "../dom.js";
 import { viewerLink } from "../viewer.js";
-import { caseAddress, describeImage, findingsLine, humanize, joinWithDots, patientID, patientName } from "../words.js";
+import {
+  briefFindings,
+  caseAddress,
+  describeImage,
+  findingFacts,
+  findingsLine,
+  humanize,
+  joinWithDots,
+  patientID,
+  patientName,
+  sexAndAge,
+} from "../words.js";
 import { actionButton, moveFocusWithArrows, openDialog } from "./controls.js";
 import { factList, mutedParagraph } from "./layout.js";
 import { picture, pictureSizes } from "./picture.js";
 
-/** @typedef {{title: string, draw: () => Element}} Reference the image that cases are compared with */
+/**
+ * @typedef {object} Reference the image that cases are compared with
+ * @property {string} title
+ * @property {() => Element} draw
+ * @property {() => Akin.Case | undefined} [record] returns its present record, if it is stored
+ */
 
 /**
  * @param {Akin.Case[]} cases
@@ -25,7 +41,7 @@ export function caseCards(cases, reference) {
  * @param {() => void} onClick
  */
 function caseCard(image, onClick) {
-  const clinical = clinicalSummary(image);
+  const clinical = joinWithDots(briefFindings(image), proposalRemark(image));
   const distance = h("span", { title: "Distance: 0 is the same" }, image.distance?.toFixed(2));
   const button = h(
     "button",
@@ -34,21 +50,18 @@ function caseCard(image, onClick) {
     h("strong", {}, describeImage(image)),
     clinical && h("span", { class: "clinical" }, clinical),
     h("bdi", { class: "muted" }, patientName(image)),
+    sexAndAge(image) && h("span", { class: "muted" }, sexAndAge(image)),
     h("span", { class: "muted row spread" }, h("span", {}, image.study_date), distance),
   );
   return h("li", { class: image.kind, "data-uid": image.sop_instance_uid }, button, viewerLink(image, "Open study"));
 }
 
 /**
- * Returns a cervigram's findings in one line, and says so if its marking is only a proposal. A radiograph has none.
+ * Says so if a cervigram's marking is only a proposal.
  * @param {Akin.Case} image
  */
-function clinicalSummary({ cervigram }) {
-  if (!cervigram) {
-    return undefined;
-  }
-  const isProposal = cervigram.markings[0]?.proposal;
-  return joinWithDots(findingsLine(cervigram.findings), isProposal && "Unconfirmed proposal");
+function proposalRemark({ cervigram }) {
+  return cervigram?.markings[0]?.proposal && "Unconfirmed proposal";
 }
 
 /**
@@ -91,7 +104,11 @@ function openComparison(reference, cases, startIndex) {
 
 /** @param {Reference} reference */
 function referenceFigure(reference) {
-  const caption = h("figcaption", {}, h("strong", {}, "This image"), mutedParagraph(h("bdi", {}, reference.title)));
+  const record = reference.record?.();
+  const title = mutedParagraph(h("bdi", {}, joinWithDots(reference.title, record && sexAndAge(record))));
+  const ownFindings = record?.cervigram && findingsLine(record.cervigram.findings);
+  const facts = record && factList([["Findings", ownFindings], ...findingFacts(record)]);
+  const caption = h("figcaption", {}, h("strong", {}, "This image"), title, facts);
   return h("figure", {}, h("div", { class: "stage" }, reference.draw()), caption);
 }
 
@@ -100,7 +117,7 @@ function caseCaption(image) {
   const { cervigram, cues = {} } = image;
   const caseLink = h("a", { class: "button", href: caseAddress(image) }, "Go to case");
   const links = h("div", { class: "row" }, viewerLink(image, "Open study"), caseLink);
-  const identifiers = joinWithDots(patientID(image), image.study_date, image.archive, image.code);
+  const identifiers = joinWithDots(patientID(image), sexAndAge(image), image.study_date, image.archive, image.code);
   const cueDistances = Object.entries(cues).map(([cue, distance]) => `${cue} ${distance.toFixed(2)}`);
   return h(
     "figcaption",
@@ -108,7 +125,8 @@ function caseCaption(image) {
     h("div", { class: "row spread" }, h("strong", {}, describeImage(image)), links),
     mutedParagraph(h("bdi", {}, patientName(image)), " · ", identifiers),
     factList([
-      ["Findings", clinicalSummary(image)],
+      ["Findings", cervigram && joinWithDots(findingsLine(cervigram.findings), proposalRemark(image))],
+      ...findingFacts(image),
       ["Stage", cervigram && humanize(cervigram.stage)],
       ["Marked by", cervigram?.markings[0]?.author],
       ["Note", cervigram?.findings.note],

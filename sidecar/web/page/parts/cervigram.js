@@ -7,7 +7,16 @@ import { hasRole } from "../site.js";
 import { humanize } from "../words.js";
 import { caseCards } from "./cases.js";
 import { checkbox, field, formValues, liveForm, select } from "./controls.js";
-import { anyOption, archiveField, collapsedFilters, dateFields, resultCountField } from "./filters.js";
+import {
+  anyOption,
+  archiveField,
+  collapsedFilters,
+  dateFields,
+  findingsField,
+  onePerPatientField,
+  patientFields,
+  resultCountField,
+} from "./filters.js";
 import { findingsPanel, stageOptions } from "./findings.js";
 import { mutedParagraph, section } from "./layout.js";
 import { loadingArea } from "./loading.js";
@@ -34,6 +43,7 @@ export function cervigramView(subject, size, signal) {
   /** @type {Reference} */
   const reference = {
     title: subject.title,
+    record: () => subject.record,
     draw() {
       const clock = sketch.marking.os && clockFace(sketch.marking, size);
       return photograph(subject.picture, size, clock, outlines(sketch.marking, { proposed: false }));
@@ -151,9 +161,12 @@ function filterFields() {
     field("Histology", h("input", { name: "histology", placeholder: "CIN2, CIN3" })),
     field("HPV", h("input", { name: "hpv", placeholder: "positive, or 16" })),
     field("Swede score", h("input", { name: "swede", placeholder: "5-10" })),
+    findingsField(),
+    ...patientFields(),
     ...dateFields(),
     archiveField(),
     resultCountField(),
+    onePerPatientField(),
     checkbox("Include this patient", "own_patient"),
     checkbox("Include proposals", "proposals"),
     checkbox("Compare colour across stages", "across_stages"),

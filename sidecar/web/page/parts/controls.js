@@ -42,9 +42,10 @@ export function field(text, control) {
 /**
  * @param {string} text
  * @param {string} name
+ * @param {{checked?: boolean}} initially
  */
-export function checkbox(text, name) {
-  return h("label", { class: "check" }, h("input", { type: "checkbox", name, value: "true" }), text);
+export function checkbox(text, name, { checked } = {}) {
+  return h("label", { class: "check" }, h("input", { type: "checkbox", name, value: "true", checked }), text);
 }
 
 /**

@@ -3,7 +3,7 @@
 import { h } from "../dom.js";
 import { site } from "../site.js";
 import { capitalize } from "../words.js";
-import { field, select } from "./controls.js";
+import { checkbox, field, select } from "./controls.js";
 
 /** The option that turns a filter off. */
 export const anyOption = ["", "Any"];
@@ -58,6 +58,22 @@ export function dateFields(initial = new URLSearchParams()) {
 export function patientFields(initial = new URLSearchParams()) {
   const ageBox = h("input", { type: "search", name: "age", placeholder: "40-60", value: initial.get("age") ?? "" });
   return [field("Sex", select({ name: "sex" }, sexOptions, initial.get("sex"))), field("Age", ageBox)];
+}
+
+/** @param {URLSearchParams} initial the fields' values, by name */
+export function findingsField(initial = new URLSearchParams()) {
+  const termsBox = h("input", {
+    type: "search",
+    name: "finding",
+    placeholder: "grade>=2, side=left",
+    title: "A name alone, or with =, >= or <= and a value. Write a|b for either value, and commas between terms.",
+    value: initial.get("finding") ?? "",
+  });
+  return field("Findings", termsBox);
+}
+
+export function onePerPatientField() {
+  return checkbox("One image of each patient", "one_per_patient", { checked: true });
 }
 
 /** @param {URLSearchParams} initial the fields' values, by name */

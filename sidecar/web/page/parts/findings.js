@@ -1,12 +1,13 @@
-// The findings of a colposcopy, such as histology and HPV status, and the dialog that edits them.
+// The panel of an image's findings, and the dialog that edits a cervigram's own, such as histology and HPV status.
 
 import { h, setContent } from "../dom.js";
 import { about, Edit } from "../edit.js";
 import { hasRole } from "../site.js";
-import { humanize } from "../words.js";
+import { findingFacts, humanize } from "../words.js";
 import { editDialog } from "./conflict.js";
 import { actionButton, field, select } from "./controls.js";
-import { factList, section } from "./layout.js";
+import { factList, mutedParagraph, section } from "./layout.js";
+import { openFindingsDialog } from "./named-findings.js";
 
 /** The stages of an examination, at any of which a photograph may be taken. */
 const stages = ["unknown", "saline", "acetic_acid", "green_filter", "iodine"];
@@ -52,10 +53,18 @@ export function findingsPanel(initialRecord, onSaved) {
     });
   }
 
+  /** @param {string} text */
+  function namedButton(text) {
+    return hasRole("annotator") && actionButton(text, () => openFindingsDialog(record, showRecord));
+  }
+
   function draw() {
     const { cervigram } = record;
+    const named = findingFacts(record);
     if (!cervigram) {
-      setContent(panel);
+      const hasAny = named.length > 0;
+      const content = hasAny ? factList(named) : mutedParagraph("No one has given any.");
+      setContent(panel, section("Findings", namedButton(hasAny ? "Edit" : "Add"), content));
       return;
     }
     const { findings } = cervigram;
@@ -66,8 +75,9 @@ export function findingsPanel(initialRecord, onSaved) {
       ["HPV", findings.hpv],
       ["Swede score", findings.swede_score],
       ["Note", findings.note],
+      ...named,
     ]);
-    setContent(panel, section("Findings", editButton, facts));
+    setContent(panel, section("Findings", [namedButton("Others"), editButton], facts));
   }
 
   draw();

@@ -2,7 +2,7 @@
 
 import { callOnImage } from "../api.js";
 import { h } from "../dom.js";
-import { findingsLine, humanize, joinWithDots, localTime } from "../words.js";
+import { findingsLine, humanize, joinWithDots, localTime, namedFindingsLine } from "../words.js";
 import { openDialog } from "./controls.js";
 import { mutedParagraph } from "./layout.js";
 
@@ -37,13 +37,13 @@ export function describeEntry(entry) {
 }
 
 /** @param {Akin.HistoryEntry} entry */
-function describeValue({ code, meaning, marking, stage, findings }) {
+function describeValue({ subject, code, meaning, marking, stage, findings = {}, named = {} }) {
   if (marking) {
     const types = (marking.regions ?? []).map((region) => region.type.replaceAll("_", " "));
     return types.join(", ") || "no region";
   }
-  if (findings) {
-    return joinWithDots(findingsLine(findings), findings.note) || "none";
+  if (subject === "findings" || subject === "image_findings") {
+    return joinWithDots(findingsLine(findings), findings.note, namedFindingsLine(Object.entries(named))) || "none";
   }
   if (stage) {
     return stage.replaceAll("_", " ");

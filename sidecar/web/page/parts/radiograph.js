@@ -14,9 +14,13 @@ import {
   collapsedFilters,
   dateFields,
   filterQuery,
+  findingsField,
+  onePerPatientField,
+  patientFields,
   radiographFields,
   resultCountField,
 } from "./filters.js";
+import { findingsPanel } from "./findings.js";
 import { factList, mutedParagraph, section } from "./layout.js";
 import { loadingArea } from "./loading.js";
 import { emptyState, showToast } from "./notice.js";
@@ -31,7 +35,11 @@ import { reportLine, tagDetails } from "./tag.js";
  */
 export function radiographView(subject, screenSignal) {
   /** @type {Reference} */
-  const reference = { title: subject.title, draw: () => h("img", { src: subject.picture, alt: "Radiograph" }) };
+  const reference = {
+    title: subject.title,
+    draw: () => h("img", { src: subject.picture, alt: "Radiograph" }),
+    record: () => subject.record,
+  };
   const tagArea = h("div", { class: "tagged" });
   const neighboursArea = h("div", { class: "support" });
   const results = loadingArea(screenSignal, loadResults);
@@ -39,9 +47,12 @@ export function radiographView(subject, screenSignal) {
     "filters",
     results.load,
     radiographFields(),
+    patientFields(),
+    findingsField(),
     dateFields(),
     archiveField(),
     resultCountField(),
+    onePerPatientField(),
     checkbox("Include this patient", "own_patient"),
   );
 
@@ -112,12 +123,13 @@ export function radiographView(subject, screenSignal) {
     showRecord(record);
     followReports(() => subject.record ?? record, showRecord, screenSignal);
   }
+  const findings = record && findingsPanel(record, showRecord);
   results.load();
   const similarSection = section("Similar cases", undefined, collapsedFilters(filtersForm), results.element);
   return h(
     "div",
     { class: "case radiograph" },
-    h("div", { class: "own" }, h("div", { class: "stage" }, reference.draw()), tagArea),
+    h("div", { class: "own" }, h("div", { class: "stage" }, reference.draw()), findings, tagArea),
     h("div", { class: "others" }, similarSection, neighboursArea),
   );
 }

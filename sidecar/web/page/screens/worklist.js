@@ -9,6 +9,7 @@ import {
   confidenceField,
   dateFields,
   filterQuery,
+  findingsField,
   patientFields,
   radiographFields,
   stationField,
@@ -23,10 +24,10 @@ import { welcome } from "../parts/welcome.js";
 import { poll } from "../polling.js";
 import { hasRole, maySeeCervigrams, site } from "../site.js";
 import {
+  briefFindings,
   caseAddress,
   countOf,
   describeImage,
-  findingsLine,
   joinWithDots,
   patientID,
   patientName,
@@ -67,6 +68,7 @@ export function worklistScreen(route) {
     radiographFields(route.query),
     confidenceField(route.query),
     patientFields(route.query),
+    findingsField(route.query),
     stationField(route.query),
     dateFields(route.query),
     archiveField(route.query),
@@ -172,7 +174,8 @@ function pagedTable(firstPage, fetchPage) {
 /** @param {Akin.Image} image */
 function imageRow(image) {
   const { cervigram } = image;
-  const detail = cervigram ? findingsLine(cervigram.findings) : h("code", {}, image.code);
+  const findings = briefFindings(image);
+  const details = [!cervigram && mutedParagraph(h("code", {}, image.code)), findings && mutedParagraph(findings)];
   // A radiograph's report is about its tag, and a cervigram's is about its marking.
   const reported = cervigram ? cervigram.markings[0] : image;
   const patientDetails = joinWithDots(patientID(image), sexAndAge(image));
@@ -181,7 +184,7 @@ function imageRow(image) {
     "tr",
     { "data-uid": image.sop_instance_uid },
     h("td", {}, h("div", { class: "stage" }, picture(image, pictureSizes.row))),
-    h("td", {}, h("a", { href: caseAddress(image) }, describeImage(image)), mutedParagraph(detail)),
+    h("td", {}, h("a", { href: caseAddress(image) }, describeImage(image)), details),
     h("td", {}, h("bdi", {}, patientName(image)), mutedParagraph(patientDetails)),
     h("td", {}, image.study_date, mutedParagraph(studyDetails)),
     h("td", {}, image.annotation && tagConfidence(image.annotation)),
