@@ -98,6 +98,7 @@ func (s *server) addRoutes() {
 
 	s.instanceRoutes()
 	s.historyRoutes()
+	s.findingsRoutes()
 	s.exportRoutes()
 	s.searchRoutes()
 	s.collectionRoutes()

@@ -24,7 +24,8 @@ type Summary struct {
 	Meaning           string  `json:"meaning,omitempty"`
 	Thumbnail         string  `json:"thumbnail" doc:"The path of a PNG, which needs the token too"`
 
-	Collections []Collected `json:"collections,omitempty" doc:"Those that the image is in"`
+	Findings    map[string]Finding `json:"findings,omitempty" doc:"What people have found, by name"`
+	Collections []Collected        `json:"collections,omitempty" doc:"Those that the image is in"`
 }
 
 // Patient is whose image it is.
@@ -52,6 +53,7 @@ func (c *call) presentSummary(i *record.Instance) Summary {
 		Sex:               i.Attribute(record.SexAttribute),
 		Accession:         i.Attribute(record.AccessionAttribute),
 		Station:           i.Attribute(record.StationAttribute),
+		Findings:          presentFindings(i),
 		Thumbnail:         Prefix + "/instances/" + i.SOPInstanceUID + "/thumbnail?archive=" + i.Archive,
 	}
 	if age := i.Age(); age != record.Unknown {

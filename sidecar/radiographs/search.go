@@ -80,6 +80,9 @@ func (r *Radiographs) nearest(ctx context.Context, from *queryImage, q record.Qu
 	if !q.AdmitsKind(record.Radiograph) {
 		return nil, nil
 	}
+	if q.OnePerPatient {
+		return nearestOfEachPatient(q, func(q record.Query) ([]Match, error) { return r.nearest(ctx, query, q, ownUID) })
+	}
 	r.parts.Priority.NoteSearch()
 	q.Kinds = []record.Kind{record.Radiograph}
 	if !q.OwnPatient {

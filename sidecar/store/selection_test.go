@@ -60,6 +60,7 @@ func randomInstance(random *rand.Rand, uid string) *record.Instance {
 	for _, name := range pickSome(random, someCollections) {
 		i.Collections[name] = record.Collected{}
 	}
+	i.Findings = randomFindings(random)
 	if i.Kind != record.Radiograph {
 		return i
 	}
@@ -106,6 +107,9 @@ func randomFilter(t *testing.T, random *rand.Rand, instances []*record.Instance)
 	}
 	if seldom() {
 		f.Confidence = &record.Range[float64]{Min: pick(random, someConfidences[:3]), Max: pick(random, someConfidences[2:])}
+	}
+	if random.IntN(6) == 0 {
+		f.Findings = append(f.Findings, pick(random, someFindingTerms))
 	}
 	for range random.IntN(3) {
 		pattern, err := irma.ParsePrefix(pick(random, someCodePrefixes))

@@ -26,6 +26,7 @@ declare namespace Akin {
     source?: string;
     code?: string;
     meaning?: string;
+    findings?: Record<string, Finding>;
     collections?: { name: string; note?: string; by: string; at: string }[];
   }
 
@@ -42,6 +43,24 @@ declare namespace Akin {
     kappa?: number;
     plain_kappa?: number;
     patients?: number;
+  }
+
+  /** The value of a named finding. It has one of its fields, or none to remove the finding. */
+  interface FindingValue {
+    number?: number;
+    category?: string;
+    text?: string;
+  }
+
+  interface Finding extends FindingValue {
+    of: "image" | "study";
+  }
+
+  type FindingsChange = Record<Finding["of"], Record<string, FindingValue>>;
+
+  interface FindingUse {
+    name: string;
+    type: string;
   }
 
   /** The state of the latest report, and the reason if a report is being held back. */
@@ -156,7 +175,7 @@ declare namespace Akin {
   }
 
   interface HistoryEntry {
-    subject: "correction" | "marking" | "stage" | "findings" | "collection" | "dismissal";
+    subject: "correction" | "marking" | "stage" | "findings" | "image_findings" | "collection" | "dismissal";
     by: string;
     at: string;
     withdrawn?: boolean;
@@ -169,6 +188,7 @@ declare namespace Akin {
     marking?: Outlines;
     stage?: string;
     findings?: Findings;
+    named?: Record<string, FindingValue>;
   }
 
   interface Visit {
