@@ -85,6 +85,9 @@ func (v *View) MistakableTurns() (turns []Turn) {
 	return turns
 }
 
+// Mirrored returns a View of the image with left and right exchanged.
+func (v *View) Mirrored() *View { return NewView(mirrorImage(WorkingCopy(v.img))) }
+
 // mirrorImage returns a copy of a working copy with left and right exchanged.
 func mirrorImage(img *image.Gray) *image.Gray {
 	out := &image.Gray{Pix: slices.Clone(img.Pix), Stride: img.Stride, Rect: img.Rect}

@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"net/http"
 
 	"example.com/akin/sidecar/cervigrams"
 	"example.com/akin/sidecar/record"
@@ -44,6 +45,9 @@ func (c *call) searchByWords(ctx context.Context, words string, query parsedQuer
 func (c *call) searchCervigrams(ctx context.Context, example *cervigrams.Example, query parsedQuery) (*Results, error) {
 	if err := c.authorizeKind(record.Cervigram); err != nil {
 		return nil, err
+	}
+	if query.Box != nil {
+		return nil, problemf(http.StatusBadRequest, "a box is for radiographs; search a cervigram by a marked region")
 	}
 	cervigramQuery, err := query.parameters.CervigramQuery.parse(query.Query)
 	if err != nil {

@@ -67,6 +67,7 @@ type Query struct {
 	K          int      `query:"k" minimum:"1" maximum:"100" default:"10" doc:"How many results"`
 	Archive    []string `query:"archive" doc:"The archives to search"`
 	OwnPatient bool     `query:"own_patient" doc:"Let the query's own patient be among the results"`
+	Box        string   `query:"box" doc:"Compare only this part of a radiograph: X,Y,WIDTH,HEIGHT in its original pixels, from the top left"`
 }
 
 // Results are similar cases, nearest first.
@@ -80,6 +81,9 @@ type Results struct {
 type Result struct {
 	Summary
 	Distance float64 `json:"distance" doc:"0 for the same picture"`
+
+	// This is the part of a radiograph.
+	Box *Box `json:"box,omitempty" doc:"The place that corresponds to the query's box"`
 
 	// These are the parts of a cervigram.
 	Cervigram *Cervigram        `json:"cervigram,omitempty"`

@@ -15,6 +15,7 @@ func radiographHandler() kindHandler {
 		searchByUpload: (*call).searchByUploadedRadiograph,
 		errorStatuses: []errorStatus{
 			{radiographs.ErrNotRadiograph, http.StatusConflict},
+			{radiographs.ErrBoxOutside, http.StatusBadRequest},
 		},
 	}
 }

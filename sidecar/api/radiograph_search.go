@@ -37,7 +37,8 @@ func (c *call) searchByUploadedRadiograph(ctx context.Context, img *record.Image
 func (c *call) presentRadiographMatches(matches []radiographs.Match) *Results {
 	out := &Results{Results: []Result{}}
 	for _, match := range matches {
-		out.Results = append(out.Results, Result{Summary: c.presentSummary(match.Image), Distance: match.Distance})
+		result := Result{Summary: c.presentSummary(match.Image), Distance: match.Distance, Box: presentBox(match)}
+		out.Results = append(out.Results, result)
 	}
 	return out
 }

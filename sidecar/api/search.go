@@ -39,7 +39,12 @@ func (c *call) parseQuery(in Query) (parsedQuery, error) {
 	if err != nil {
 		return parsedQuery{}, err
 	}
-	return parsedQuery{Query: record.Query{K: in.K, Filter: filter, OwnPatient: in.OwnPatient}, parameters: in}, nil
+	box, err := parseBox(in.Box)
+	if err != nil {
+		return parsedQuery{}, err
+	}
+	query := record.Query{K: in.K, Filter: filter, OwnPatient: in.OwnPatient, Box: box}
+	return parsedQuery{Query: query, parameters: in}, nil
 }
 
 type similarInput struct {

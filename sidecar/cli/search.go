@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"net/url"
 	"os"
 	"strconv"
@@ -19,18 +20,21 @@ func searchCommand() *cobra.Command {
 		Short: "Find similar cases",
 		Long: `Search lists the catalogued images that look like a DICOM, PNG or JPEG file, or
 like the image with a SOP Instance UID, nearest first. It leaves out the query's
-own patient, and does not store the file.
+own patient, and does not store the file. With --box it compares only that part
+of a radiograph, and lists the corresponding place in each case.
 
 A cervigram is searched by its marked region, by all its regions if it has more,
 and by its overall look if it has none. --words needs no image.`,
 		Example: "  akin search chest.dcm\n" +
 			"  akin search -k 5 --code '*-*-5' --from 2024-01-01 1.2.840.113619.2.55.3\n" +
+			"  akin search --box 820,1100,900,420 knee.dcm\n" +
 			"  akin search cervix.jpg --marking lesion.json --weights location=2,colour=1\n" +
 			`  akin search --words "acetowhite at 2 o'clock" --histology CIN2,CIN3`,
 		Args: cobra.MaximumNArgs(1),
 	}
 	out := addFormatFlag(cmd)
 	query := addFilterFlags(cmd)
+	addQueryFlag(cmd, query, "box", "compare only this part of a radiograph: `X,Y,WIDTH,HEIGHT` in its pixels")
 	addLesionFlags(cmd, query)
 	stated := addCervigramFlags(cmd)
 	flags := cmd.Flags()
@@ -134,10 +138,22 @@ func readFileOrUID(arg string) (api.Parcel, error) {
 	return api.Parcel{Image: data}, nil
 }
 
+// radiographResultsTable also has the place in each case, if the search had a box.
 func radiographResultsTable(found api.Results) *table {
-	t := newTable("distance", "sop_instance_uid", "study_date", "code", "meaning", "source")
+	columns := []string{"distance", "sop_instance_uid", "study_date", "code", "meaning", "source"}
+	hasBoxes := len(found.Results) > 0 && found.Results[0].Box != nil
+	if hasBoxes {
+		columns = append(columns, "box", "mirrored")
+	}
+
+	t := newTable(columns...)
 	for _, result := range found.Results {
-		t.add(result.Distance, result.SOPInstanceUID, result.StudyDate, result.Code, result.Meaning, sourceOf(result))
+		row := []any{result.Distance, result.SOPInstanceUID, result.StudyDate, result.Code, result.Meaning, sourceOf(result)}
+		if hasBoxes {
+			box := result.Box
+			row = append(row, fmt.Sprintf("%d,%d,%d,%d", box.X, box.Y, box.Width, box.Height), box.Mirrored)
+		}
+		t.add(row...)
 	}
 	return t
 }

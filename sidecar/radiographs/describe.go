@@ -47,7 +47,8 @@ func (r *Radiographs) describePixels(
 	}
 
 	var signature record.Signature
-	if i.SignatureVersion == radiograph.SignatureVersion {
+	isDescribed := i.SignatureVersion == radiograph.SignatureVersion
+	if isDescribed {
 		// The stored signature is still good, and the encoder's part of it is slow to compute.
 		signature, err = r.parts.Store.Signature(ctx, i.ID)
 		if err != nil {
@@ -58,9 +59,19 @@ func (r *Radiographs) describePixels(
 		return catalogue.Update{}, err
 	}
 
+	var miniature []byte
+	if !isDescribed {
+		miniature = encodedMiniature(picture)
+	}
+
 	save := func(ctx context.Context, tx *store.Tx) error {
 		if err := r.checkActiveModel(ctx, tx, i); err != nil {
 			return err
+		}
+		if miniature != nil {
+			if err := tx.SaveMiniature(ctx, i.ID, miniature); err != nil {
+				return err
+			}
 		}
 		if tagging := i.Tagging; isNew && tagging != nil {
 			sure := tagging.PartConfidence >= r.parts.ReportThreshold

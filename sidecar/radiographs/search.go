@@ -14,6 +14,8 @@ import (
 type Match struct {
 	Image    *record.Instance
 	Distance float64
+	// Place is nil unless the search has a box.
+	Place *Place
 }
 
 // LoadIndex does beforehand what the first search would otherwise have to wait for.
@@ -36,13 +38,20 @@ func (r *Radiographs) Similar(ctx context.Context, i *record.Instance, q record.
 			return nil, err
 		}
 	}
-	return r.nearest(ctx, signature, q, i.SOPInstanceUID)
+	var within *boxQuery
+	if q.Box != nil {
+		within, err = r.storedBoxQuery(ctx, i, signature, *q.Box)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return r.nearest(ctx, signature, within, q, i.SOPInstanceUID)
 }
 
 // Search finds the cases that look like an uploaded image, and tags it if there is a model. It stores nothing.
 func (r *Radiographs) Search(ctx context.Context, img *record.Image, q record.Query) ([]Match, *record.Tagging, error) {
 	var signature record.Signature
-	upload := &record.Instance{Kind: img.Kind, Header: img.Header}
+	upload := &record.Instance{Kind: img.Kind, Header: img.Header, Rows: img.Rows, Columns: img.Columns}
 	if err := r.examine(ctx, upload, &signature, img.WorkingCopy); err != nil {
 		return nil, nil, err
 	}
@@ -50,7 +59,15 @@ func (r *Radiographs) Search(ctx context.Context, img *record.Image, q record.Qu
 	if !q.OwnPatient {
 		q.NotPatients = r.parts.Catalogue.PatientsOfFile(img)
 	}
-	matches, err := r.nearest(ctx, signature, q, "")
+	var within *boxQuery
+	if q.Box != nil {
+		var err error
+		within, err = newBoxQuery(upload, signature, img.WorkingCopy, *q.Box)
+		if err != nil {
+			return nil, nil, err
+		}
+	}
+	matches, err := r.nearest(ctx, signature, within, q, "")
 	return matches, upload.Tagging, err
 }
 
@@ -58,17 +75,30 @@ func (r *Radiographs) Search(ctx context.Context, img *record.Image, q record.Qu
 type ranked struct {
 	id       int64
 	distance float64
+	// place is nil unless the search has a box.
+	place *Place
 }
 
-// nearest draws up a shortlist by the search key, and ranks that by the whole signature.
+// nearest draws up a shortlist by the search key, and ranks that by the whole signature or within a box.
 func (r *Radiographs) nearest(
-	ctx context.Context, query record.Signature, q record.Query, ownUID string,
+	ctx context.Context, query record.Signature, within *boxQuery, q record.Query, ownUID string,
 ) ([]Match, error) {
 	if !q.AdmitsKind(record.Radiograph) {
 		return nil, nil
 	}
 	r.parts.Priority.NoteSearch()
 	q.Kinds = []record.Kind{record.Radiograph}
+	if within != nil {
+		shortlist, err := r.shortlistForBox(ctx, within, q.Filter)
+		if err != nil {
+			return nil, err
+		}
+		ranking, err := r.rankByBox(ctx, within, shortlist, q.K)
+		if err != nil {
+			return nil, err
+		}
+		return r.firstMatches(ctx, ranking, q.K, ownUID)
+	}
 	shortlist, err := r.parts.Index.Nearest(ctx, &query.Signature.Key, q.Filter, max(tagger.Shortlist, 3*q.K))
 	if err != nil {
 		return nil, err
@@ -80,24 +110,33 @@ func (r *Radiographs) nearest(
 	return r.firstMatches(ctx, ranking, q.K, ownUID)
 }
 
-func (r *Radiographs) rank(ctx context.Context, query record.Signature, ids []int64) ([]ranked, error) {
+// casesOf reads the signatures of some radiographs, as far as they compare with those of certain versions.
+// That of a radiograph which has just been removed is empty.
+func (r *Radiographs) casesOf(ctx context.Context, ids []int64, versions record.Versions) ([]tagger.Case, error) {
 	signatures, err := r.parts.Store.Signatures(ctx, ids...)
 	if err != nil {
 		return nil, err
 	}
-	candidates := make([]tagger.Case, len(ids))
+	cases := make([]tagger.Case, len(ids))
 	for n, id := range ids {
 		signature := signatures[id]
 		// The beliefs of two models do not compare, and nor do the embeddings of two encoders.
-		if signature.Model != query.Model {
+		if signature.Model != versions.Model {
 			signature.Belief = nil
 		}
-		if signature.Encoder != query.Encoder {
+		if signature.Encoder != versions.Encoder {
 			signature.Embedding = nil
 		}
-		candidates[n] = signature.Case
+		cases[n] = signature.Case
 	}
+	return cases, nil
+}
 
+func (r *Radiographs) rank(ctx context.Context, query record.Signature, ids []int64) ([]ranked, error) {
+	candidates, err := r.casesOf(ctx, ids, query.Versions)
+	if err != nil {
+		return nil, err
+	}
 	ranking := make([]ranked, len(ids))
 	for n, distance := range tagger.Rerank(query.Case, candidates) {
 		ranking[n] = ranked{id: ids[n], distance: distance}
@@ -126,7 +165,7 @@ func (r *Radiographs) firstMatches(ctx context.Context, ranking []ranked, k int,
 				continue
 			}
 			listed[i.SOPInstanceUID] = true
-			matches = append(matches, Match{Image: i, Distance: candidate.distance})
+			matches = append(matches, Match{Image: i, Distance: candidate.distance, Place: candidate.place})
 		}
 		if len(matches) >= k {
 			return matches[:k], nil

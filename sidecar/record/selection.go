@@ -1,5 +1,7 @@
 package record
 
+import "image"
+
 // Selection picks instances from the database. It adds to a [Filter] the look-ups that no search needs.
 // A zero field lets everything through.
 type Selection struct {
@@ -39,4 +41,6 @@ type Query struct {
 	Filter
 	// OwnPatient lets the patient of the query image be among the results.
 	OwnPatient bool
+	// Box keeps the comparison to one part of a radiograph, in its original pixels. It is nil for the whole image.
+	Box *image.Rectangle
 }

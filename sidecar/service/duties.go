@@ -40,6 +40,7 @@ func (s *Service) work(ctx context.Context, ready func()) {
 	}
 	duties.Go(func() { s.parts.Learner.Run(ctx) })
 	lead("refresh", s.parts.Catalogue.KeepRefreshed)
+	lead("miniatures", s.repeat("making miniatures", 24*time.Hour, s.parts.Radiographs.AddMissingMiniatures))
 	lead("housekeeping", s.repeat("housekeeping", time.Hour, s.deleteExpired))
 	if s.storage.shared() {
 		lead("sweep", s.repeat("sweeping the spool", sweepEvery, s.sweepSpool))

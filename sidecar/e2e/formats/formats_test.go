@@ -124,6 +124,10 @@ func TestEveryStoredFolderAndModelOpensWhole(t *testing.T) {
 				if !foundSameKind || !rightRegion {
 					t.Errorf("%s: finds %s, and is tagged %s", want.Name, found.Results[0].Patient.ID, found.Annotation.PixelCode)
 				}
+				byBox := akintest.Call[api.Results](a, "POST /search?k=1&box=20,20,40,40", file).Results[0]
+				if byBox.Box == nil || !strings.HasPrefix(byBox.Patient.ID, fmt.Sprint("synthetic-", kind)) {
+					t.Errorf("%s: a box finds %s at %+v", want.Name, byBox.Patient.ID, byBox.Box)
+				}
 				for _, model := range []string{"default.akin", "relative-vector.akin"} {
 					query := testrig.WriteFile(t, t.TempDir(), "query", file)
 					out := akintest.Run(t, "annotate", "--model", filepath.Join(version, model), query)
