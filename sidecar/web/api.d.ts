@@ -31,7 +31,7 @@ declare namespace Akin {
   }
 
   /** The whole record of a stored image. */
-  interface Image extends Summary, Reported {
+  interface Image extends Summary, Reported, Size {
     version: string;
     header: {
       body_part_examined?: string;
@@ -80,6 +80,15 @@ declare namespace Akin {
   interface Size {
     rows: number;
     columns: number;
+  }
+
+  /** A part of a radiograph, in the pixels of the original, whose size it has too. */
+  interface Box extends Size {
+    x: number;
+    y: number;
+    width: number;
+    height: number;
+    mirrored?: boolean;
   }
 
   interface Preview extends Size {
@@ -158,6 +167,7 @@ declare namespace Akin {
   interface Case extends Summary {
     distance?: number;
     cervigram?: Cervigram;
+    box?: Box;
     cues?: Record<string, number>;
   }
 

@@ -6,8 +6,14 @@ import { caseAddress, describeImage, findingsLine, humanize, joinWithDots, patie
 import { actionButton, moveFocusWithArrows, openDialog } from "./controls.js";
 import { factList, mutedParagraph } from "./layout.js";
 import { picture, pictureSizes } from "./picture.js";
+import { linkedViewports } from "./viewports.js";
 
-/** @typedef {{title: string, draw: () => Element}} Reference the image that cases are compared with */
+/**
+ * @typedef {object} Reference the image that cases are compared with
+ * @property {string} title
+ * @property {() => import("../dom.js").Child} draw
+ * @property {Akin.Box} [box] the part of it that was searched with
+ */
 
 /**
  * @param {Akin.Case[]} cases
@@ -59,13 +65,16 @@ function clinicalSummary({ cervigram }) {
  */
 function openComparison(reference, cases, startIndex) {
   let index = startIndex;
+  const viewports = linkedViewports();
+  const caseViewport = viewports.add();
   const caseFigure = h("figure");
   const position = h("span", { class: "muted", "aria-live": "polite" });
 
   function draw() {
     const image = cases[index];
     position.textContent = `${index + 1} of ${cases.length}`;
-    setContent(caseFigure, h("div", { class: "stage" }, picture(image, pictureSizes.large)), caseCaption(image));
+    setContent(caseFigure, caseViewport.stage, caseCaption(image));
+    caseViewport.show(picture(image, pictureSizes.large), image.box);
   }
 
   /** @param {number} step -1 or 1; the first case follows the last */
@@ -75,24 +84,32 @@ function openComparison(reference, cases, startIndex) {
   }
 
   draw();
-  const pair = h("div", { class: "pair" }, reference && referenceFigure(reference), caseFigure);
+  const pair = h("div", { class: "pair" }, reference && referenceFigure(reference, viewports), caseFigure);
   const previous = actionButton("← Previous", () => move(-1));
   const next = actionButton("Next →", () => move(1), { autofocus: true });
   const navigation = cases.length > 1 && h("div", { class: "row centre" }, previous, position, next);
-  const dialog = openDialog("Side by side", "compare", pair, navigation);
-  dialog.addEventListener("keydown", ({ key }) => {
-    if (key === "ArrowLeft") {
+  const dialog = openDialog("Side by side", "compare", viewports.controls, pair, navigation);
+  dialog.addEventListener("keydown", (event) => {
+    if (viewports.takesKey(event)) {
+      return;
+    }
+    if (event.key === "ArrowLeft") {
       move(-1);
-    } else if (key === "ArrowRight") {
+    } else if (event.key === "ArrowRight") {
       move(1);
     }
   });
 }
 
-/** @param {Reference} reference */
-function referenceFigure(reference) {
+/**
+ * @param {Reference} reference
+ * @param {ReturnType<typeof linkedViewports>} viewports
+ */
+function referenceFigure(reference, viewports) {
+  const viewport = viewports.add();
+  viewport.show(reference.draw(), reference.box);
   const caption = h("figcaption", {}, h("strong", {}, "This image"), mutedParagraph(h("bdi", {}, reference.title)));
-  return h("figure", {}, h("div", { class: "stage" }, reference.draw()), caption);
+  return h("figure", {}, viewport.stage, caption);
 }
 
 /** @param {Akin.Case} image */
@@ -113,6 +130,7 @@ function caseCaption(image) {
       ["Marked by", cervigram?.markings[0]?.author],
       ["Note", cervigram?.findings.note],
       ["Distance", image.distance?.toFixed(3)],
+      ["Box", image.box?.mirrored ? "Fits as a mirror image" : undefined],
       ["By cue", joinWithDots(...cueDistances)],
     ]),
   );

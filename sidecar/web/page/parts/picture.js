@@ -1,6 +1,7 @@
 // The picture of a stored image, at the sizes that the page uses.
 
 import { h } from "../dom.js";
+import { boxOutline } from "./box.js";
 import { clockFace, outlines, photograph } from "./outlines.js";
 
 /** The length of a picture's longer side, in pixels. */
@@ -16,6 +17,7 @@ export function pictureURL(image, size) {
 
 /**
  * Returns an image's picture. A cervigram has its first marking drawn over it, and a large one the clock face too.
+ * A radiograph that was found by a box has the corresponding place outlined.
  * @param {Akin.Case} image
  * @param {number} size one of pictureSizes
  */
@@ -23,7 +25,7 @@ export function picture(image, size) {
   const url = pictureURL(image, size);
   const { cervigram } = image;
   if (!cervigram) {
-    return h("img", { src: url, alt: "", loading: "lazy" });
+    return [h("img", { src: url, alt: "", loading: "lazy" }), image.box && boxOutline(image.box)];
   }
   const [first] = cervigram.markings;
   if (!first) {

@@ -6,6 +6,7 @@ import { about, Edit } from "../edit.js";
 import { followReports } from "../polling.js";
 import { hasRole, takesReports } from "../site.js";
 import { capitalize } from "../words.js";
+import { boxEditor, boxOutline, boxParameter } from "./box.js";
 import { caseCards } from "./cases.js";
 import { editDialog } from "./conflict.js";
 import { actionButton, checkbox, formValues, liveForm } from "./controls.js";
@@ -27,11 +28,16 @@ import { reportLine, tagDetails } from "./tag.js";
 
 /**
  * @param {Akin.Subject} subject its record is replaced when the tag or its report changes
+ * @param {Akin.Size} size of the original
  * @param {AbortSignal} screenSignal
  */
-export function radiographView(subject, screenSignal) {
-  /** @type {Reference} */
-  const reference = { title: subject.title, draw: () => h("img", { src: subject.picture, alt: "Radiograph" }) };
+export function radiographView(subject, size, screenSignal) {
+  /** @type {Akin.Box | undefined} the part of the image that is searched with */
+  let box;
+  const editor = boxEditor(subject.picture, size, (drawn) => {
+    box = drawn;
+    results.load();
+  });
   const tagArea = h("div", { class: "tagged" });
   const neighboursArea = h("div", { class: "support" });
   const results = loadingArea(screenSignal, loadResults);
@@ -85,7 +91,7 @@ export function radiographView(subject, screenSignal) {
     const details = tag ? tagDetails(tag) : mutedParagraph("This image has no tag.");
     const tagSection = section("Tag", buttons, details, record && reportLine(record));
     setContent(tagArea, tagSection, record && headerSection(record.header));
-    setContent(neighboursArea, neighboursSection(tag?.neighbours ?? [], reference));
+    setContent(neighboursArea, neighboursSection(tag?.neighbours ?? [], referenceOf(subject)));
   }
 
   /** @param {Akin.Image} record */
@@ -96,7 +102,9 @@ export function radiographView(subject, screenSignal) {
 
   /** @param {AbortSignal} signal */
   async function loadResults(signal) {
-    const found = await search(subject, filterQuery(formValues(filtersForm)), signal);
+    const reference = referenceOf(subject, box);
+    const query = { ...filterQuery(formValues(filtersForm)), box: boxParameter(box) };
+    const found = await search(subject, query, signal);
     if (subject.file) {
       // A dropped file has no record, so its tag comes with the results.
       showTag(found.annotation);
@@ -117,9 +125,18 @@ export function radiographView(subject, screenSignal) {
   return h(
     "div",
     { class: "case radiograph" },
-    h("div", { class: "own" }, h("div", { class: "stage" }, reference.draw()), tagArea),
+    h("div", { class: "own" }, editor, tagArea),
     h("div", { class: "others" }, similarSection, neighboursArea),
   );
+}
+
+/**
+ * @param {Akin.Subject} subject
+ * @param {Akin.Box} [box]
+ * @returns {Reference}
+ */
+function referenceOf({ title, picture }, box) {
+  return { title, box, draw: () => [h("img", { src: picture, alt: "Radiograph" }), box && boxOutline(box)] };
 }
 
 /**

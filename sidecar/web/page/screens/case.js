@@ -95,5 +95,5 @@ function caseView(record, signal) {
     title: joinWithDots(patientName(record), record.study_date),
     picture: pictureURL(record, pictureSizes.large),
   };
-  return record.cervigram ? cervigramView(subject, record.cervigram, signal) : radiographView(subject, signal);
+  return record.cervigram ? cervigramView(subject, record.cervigram, signal) : radiographView(subject, record, signal);
 }

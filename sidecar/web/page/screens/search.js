@@ -102,9 +102,8 @@ async function fileSearch(file, { query, signal }) {
     /** @type {Akin.Preview} */
     const preview = await call("POST /preview", { query: { kind }, body: uploadForm(file), signal });
     const subject = { file, title: file.name, picture: `data:image/png;base64,${preview.png}` };
-    const view =
-      preview.kind === "cervigram" ? cervigramView(subject, preview, signal) : radiographView(subject, signal);
-    return h("div", { class: "page" }, heading, view);
+    const viewOf = preview.kind === "cervigram" ? cervigramView : radiographView;
+    return h("div", { class: "page" }, heading, viewOf(subject, preview, signal));
   } catch (error) {
     // A 422 means that Akin knows the file's format but did not take it, as with a photograph of unstated kind.
     const mayBeCervigram = hasStatus(error, 422) && !kind && maySeeCervigrams();
