@@ -46,6 +46,9 @@ func (c *call) searchCervigrams(ctx context.Context, example *cervigrams.Example
 	if err := c.authorizeKind(record.Cervigram); err != nil {
 		return nil, err
 	}
+	if query.Box != nil {
+		return nil, problemf(http.StatusBadRequest, "a box is for radiographs; search a cervigram by a marked region")
+	}
 	if !query.parameters.RelevanceQuery.isEmpty() {
 		return nil, problemf(http.StatusBadRequest, "like, more and less are for radiographs")
 	}

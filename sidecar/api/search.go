@@ -39,7 +39,11 @@ func (c *call) parseQuery(in Query) (parsedQuery, error) {
 	if err != nil {
 		return parsedQuery{}, err
 	}
-	query := record.Query{K: in.K, Filter: filter, OwnPatient: in.OwnPatient, OnePerPatient: in.OnePerPatient}
+	box, err := parseBox(in.Box)
+	if err != nil {
+		return parsedQuery{}, err
+	}
+	query := record.Query{K: in.K, Filter: filter, OwnPatient: in.OwnPatient, OnePerPatient: in.OnePerPatient, Box: box}
 	return parsedQuery{Query: query, parameters: in}, nil
 }
 

@@ -9,17 +9,25 @@ import (
 	"example.com/akin/sidecar/record"
 )
 
+// boxWeight is the cost of each standard deviation of the distances within a box, where a search ranks by more than those.
+const boxWeight = 0.5
+
 // rankByRelevance ranks the cases that look like a query by a finding, by the cases that a person has marked, or by both.
-// The distance of each is the sum of its costs.
+// The distance of each is the sum of its costs, which include that of any box.
 func (r *Radiographs) rankByRelevance(ctx context.Context, from *queryImage, q record.Query) ([]ranked, error) {
 	feedback, err := r.feedbackOf(ctx, q, from.signature.Versions)
 	if err != nil {
 		return nil, err
 	}
-	key := feedback.Key(from.signature.Signature.Key)
-	ids, err := r.parts.Index.Nearest(ctx, &key, q.Filter, max(relevance.Shortlist, 3*q.K))
+	ranking, err := r.shortlistForRelevance(ctx, from, feedback, q)
 	if err != nil {
 		return nil, err
+	}
+	ids := make([]int64, len(ranking))
+	withinBox := make([]float64, len(ranking))
+	for n, candidate := range ranking {
+		ids[n] = candidate.id
+		withinBox[n] = candidate.distance
 	}
 	candidates, err := r.casesOf(ctx, ids, from.signature.Versions)
 	if err != nil {
@@ -27,7 +35,13 @@ func (r *Radiographs) rankByRelevance(ctx context.Context, from *queryImage, q r
 	}
 
 	query := from.signature.Case
-	costs := [][]float64{relevance.Remoteness(tagger.Rerank(query, candidates))}
+	var costs [][]float64
+	if from.box == nil {
+		costs = append(costs, relevance.Remoteness(tagger.Rerank(query, candidates)))
+	} else {
+		costs = append(costs, relevance.Remoteness(from.box.wholeDistances(candidates)))
+		costs = append(costs, relevance.Standardised(withinBox, boxWeight))
+	}
 	if q.Like != nil {
 		costs = append(costs, q.Like.Costs(query, from.patients, candidates))
 	}
@@ -39,15 +53,30 @@ func (r *Radiographs) rankByRelevance(ctx context.Context, from *queryImage, q r
 		costs = append(costs, byFeedback)
 	}
 
-	ranking := make([]ranked, len(ids))
-	for n, id := range ids {
-		ranking[n].id = id
+	for n := range ranking {
+		ranking[n].distance = 0
 		for _, cost := range costs {
 			ranking[n].distance += cost[n]
 		}
 	}
 	slices.SortStableFunc(ranking, nearerFirst)
 	return ranking, nil
+}
+
+// shortlistForRelevance returns the candidates. With a box, each has its place and its distance within that.
+func (r *Radiographs) shortlistForRelevance(
+	ctx context.Context, from *queryImage, feedback relevance.Feedback, q record.Query,
+) ([]ranked, error) {
+	if from.box != nil {
+		return r.rankWithinBox(ctx, from.box, q)
+	}
+	key := feedback.Key(from.signature.Signature.Key)
+	ids, err := r.parts.Index.Nearest(ctx, &key, q.Filter, max(relevance.Shortlist, 3*q.K))
+	shortlist := make([]ranked, len(ids))
+	for n, id := range ids {
+		shortlist[n].id = id
+	}
+	return shortlist, err
 }
 
 func (r *Radiographs) feedbackOf(

@@ -15,6 +15,8 @@ import (
 type Match struct {
 	Image    *record.Instance
 	Distance float64
+	// Place is nil unless the search has a box.
+	Place *Place
 }
 
 // LoadIndex does beforehand what the first search would otherwise have to wait for.
@@ -27,6 +29,8 @@ type queryImage struct {
 	uid string
 	// patients has the keys of the patients whom it may show.
 	patients []string
+	// box is nil unless the search has one.
+	box *boxQuery
 }
 
 // Similar finds the cases that look like a stored image, nearest first, without the image itself.
@@ -43,6 +47,12 @@ func (r *Radiographs) Similar(ctx context.Context, i *record.Instance, q record.
 	if err != nil {
 		return nil, err
 	}
+	if q.Box != nil {
+		from.box, err = r.storedBoxQuery(ctx, i, from.signature, *q.Box)
+		if err != nil {
+			return nil, err
+		}
+	}
 	return r.nearest(ctx, from, q)
 }
 
@@ -58,11 +68,18 @@ func (r *Radiographs) refreshSignature(ctx context.Context, i *record.Instance) 
 // Search finds the cases that look like an uploaded image, and tags it if there is a model. It stores nothing.
 func (r *Radiographs) Search(ctx context.Context, img *record.Image, q record.Query) ([]Match, *record.Tagging, error) {
 	from := &queryImage{patients: r.parts.Catalogue.PatientsOfFile(img)}
-	upload := &record.Instance{Kind: img.Kind, Header: img.Header}
+	upload := &record.Instance{Kind: img.Kind, Header: img.Header, Rows: img.Rows, Columns: img.Columns}
 	if err := r.examine(ctx, upload, &from.signature, img.WorkingCopy); err != nil {
 		return nil, nil, err
 	}
 	from.signature.Versions = record.Versions{Model: upload.Model(), Encoder: upload.Encoder}
+	if q.Box != nil {
+		var err error
+		from.box, err = newBoxQuery(upload, from.signature, img.WorkingCopy, *q.Box)
+		if err != nil {
+			return nil, nil, err
+		}
+	}
 	matches, err := r.nearest(ctx, from, q)
 	return matches, upload.Tagging, err
 }
@@ -71,6 +88,8 @@ func (r *Radiographs) Search(ctx context.Context, img *record.Image, q record.Qu
 type ranked struct {
 	id       int64
 	distance float64
+	// place is nil unless the search has a box.
+	place *Place
 }
 
 func nearerFirst(a, b ranked) int { return cmp.Compare(a.distance, b.distance) }
@@ -81,7 +100,7 @@ func (r *Radiographs) nearest(ctx context.Context, from *queryImage, q record.Qu
 		return nil, nil
 	}
 	if q.OnePerPatient {
-		return nearestOfEachPatient(q, func(q record.Query) ([]Match, error) { return r.nearest(ctx, query, q, ownUID) })
+		return nearestOfEachPatient(q, func(q record.Query) ([]Match, error) { return r.nearest(ctx, from, q) })
 	}
 	r.parts.Priority.NoteSearch()
 	q.Kinds = []record.Kind{record.Radiograph}
@@ -93,11 +112,16 @@ func (r *Radiographs) nearest(ctx context.Context, from *queryImage, q record.Qu
 		leftOut[marked.SOPInstanceUID] = true
 	}
 
-	rank := r.rankBySignature
-	if q.Like != nil || len(q.More)+len(q.Less) > 0 {
-		rank = r.rankByRelevance
+	var ranking []ranked
+	var err error
+	switch {
+	case q.Like != nil || len(q.More)+len(q.Less) > 0:
+		ranking, err = r.rankByRelevance(ctx, from, q)
+	case from.box != nil:
+		ranking, err = r.rankWithinBox(ctx, from.box, q)
+	default:
+		ranking, err = r.rankBySignature(ctx, from, q)
 	}
-	ranking, err := rank(ctx, from, q)
 	if err != nil {
 		return nil, err
 	}
@@ -120,6 +144,15 @@ func (r *Radiographs) rankBySignature(ctx context.Context, from *queryImage, q r
 	}
 	slices.SortStableFunc(ranking, nearerFirst)
 	return ranking, nil
+}
+
+// rankWithinBox draws up a shortlist by the search key, and ranks that by the place that corresponds to a box.
+func (r *Radiographs) rankWithinBox(ctx context.Context, within *boxQuery, q record.Query) ([]ranked, error) {
+	shortlist, err := r.shortlistForBox(ctx, within, q.Filter)
+	if err != nil {
+		return nil, err
+	}
+	return r.rankByBox(ctx, within, shortlist, q.K)
 }
 
 // casesOf reads the signatures of some radiographs, as far as they compare with those of certain versions.
@@ -155,7 +188,7 @@ func (r *Radiographs) firstMatches(
 				continue
 			}
 			listed[i.SOPInstanceUID] = true
-			matches = append(matches, Match{Image: i, Distance: candidate.distance})
+			matches = append(matches, Match{Image: i, Distance: candidate.distance, Place: candidate.place})
 		}
 		if len(matches) >= k {
 			return matches[:k], nil

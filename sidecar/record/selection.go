@@ -1,6 +1,10 @@
 package record
 
-import "example.com/akin/features/relevance"
+import (
+	"image"
+
+	"example.com/akin/features/relevance"
+)
 
 // Selection picks instances from the database. It adds to a [Filter] the look-ups that only Akin itself needs.
 // A zero field lets everything through.
@@ -47,4 +51,6 @@ type Query struct {
 	OwnPatient bool
 	// OnePerPatient keeps only the nearest image of each patient.
 	OnePerPatient bool
+	// Box keeps the comparison to one part of a radiograph, in its original pixels. It is nil for the whole image.
+	Box *image.Rectangle
 }

@@ -42,6 +42,7 @@ func (s *Service) work(ctx context.Context, ready func()) {
 	lead("refresh", s.parts.Catalogue.KeepRefreshed)
 	lead("fill", s.repeat("preparing stored images for look-up", ingest.FillEvery, s.parts.Ingest.FillFromRecords))
 	lead("rankings", s.parts.Rankings.Run)
+	lead("miniatures", s.repeat("making miniatures", 24*time.Hour, s.parts.Radiographs.AddMissingMiniatures))
 	lead("housekeeping", s.repeat("housekeeping", time.Hour, s.deleteExpired))
 	if s.storage.shared() {
 		lead("sweep", s.repeat("sweeping the spool", sweepEvery, s.sweepSpool))

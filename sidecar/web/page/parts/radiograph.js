@@ -6,6 +6,7 @@ import { about, Edit } from "../edit.js";
 import { followReports } from "../polling.js";
 import { hasRole, takesReports } from "../site.js";
 import { capitalize } from "../words.js";
+import { boxEditor, boxOutline, boxParameter } from "./box.js";
 import { cardActions, caseCards } from "./cases.js";
 import { collectionField } from "./collections.js";
 import { editDialog } from "./conflict.js";
@@ -33,15 +34,16 @@ import { reportLine, tagDetails } from "./tag.js";
 
 /**
  * @param {Akin.Subject} subject its record is replaced when the tag or its report changes
+ * @param {Akin.Size} size of the original
  * @param {AbortSignal} screenSignal
  */
-export function radiographView(subject, screenSignal) {
-  /** @type {Reference} */
-  const reference = {
-    title: subject.title,
-    draw: () => h("img", { src: subject.picture, alt: "Radiograph" }),
-    record: () => subject.record,
-  };
+export function radiographView(subject, size, screenSignal) {
+  /** @type {Akin.Box | undefined} the part of the image that is searched with */
+  let box;
+  const editor = boxEditor(subject.picture, size, (drawn) => {
+    box = drawn;
+    results.load();
+  });
   const tagArea = h("div", { class: "tagged" });
   const neighboursArea = h("div", { class: "support" });
   const results = loadingArea(screenSignal, loadResults);
@@ -101,7 +103,7 @@ export function radiographView(subject, screenSignal) {
     const details = tag ? tagDetails(tag) : mutedParagraph("This image has no tag.");
     const tagSection = section("Tag", buttons, details, record && reportLine(record));
     setContent(tagArea, tagSection, record && headerSection(record.header));
-    setContent(neighboursArea, neighboursSection(tag?.neighbours ?? [], reference));
+    setContent(neighboursArea, neighboursSection(tag?.neighbours ?? [], referenceOf(subject)));
   }
 
   /** @param {Akin.Image} record */
@@ -112,7 +114,9 @@ export function radiographView(subject, screenSignal) {
 
   /** @param {AbortSignal} signal */
   async function loadResults(signal) {
-    const query = { ...filterQuery(formValues(filtersForm)), ...ranking.query(), ...marks.query() };
+    const reference = referenceOf(subject, box);
+    const filters = filterQuery(formValues(filtersForm));
+    const query = { ...filters, box: boxParameter(box), ...ranking.query(), ...marks.query() };
     let found;
     try {
       found = await search(subject, query, signal);
@@ -144,9 +148,23 @@ export function radiographView(subject, screenSignal) {
   return h(
     "div",
     { class: "case radiograph" },
-    h("div", { class: "own" }, h("div", { class: "stage" }, reference.draw()), findings, tagArea),
+    h("div", { class: "own" }, editor, findings, tagArea),
     h("div", { class: "others" }, similarSection, neighboursArea),
   );
+}
+
+/**
+ * @param {Akin.Subject} subject
+ * @param {Akin.Box} [box]
+ * @returns {Reference}
+ */
+function referenceOf(subject, box) {
+  return {
+    title: subject.title,
+    box,
+    draw: () => [h("img", { src: subject.picture, alt: "Radiograph" }), box && boxOutline(box)],
+    record: () => subject.record,
+  };
 }
 
 /**
