@@ -25,6 +25,8 @@ type Origin struct {
 	Source string
 	// Live asks for a report, as for an image that has just been stored.
 	Live bool
+	// Listed tells that a listing of the archive found the image, as in a backfill, and that no event announced it.
+	Listed bool
 }
 
 // Effect is what adding an image did.
@@ -132,8 +134,10 @@ func (c *Catalogue) replace(ctx context.Context, previous *record.Instance, ch *
 	i.ArchiveID = cmp.Or(origin.ArchiveID, previous.ArchiveID, origin.LikelyID)
 	// An event that only repeats an earlier one asks for nothing.
 	ch.Request.Reports = origin.Live && (!previous.Live || outbox.ImageDiffers(previous, i))
+	ch.news.Arrived = ch.Request.Reports && !origin.Listed
 	if previous.ID != 0 {
 		ch.previous = previous
+		ch.news.Before = previous
 	}
 	if previous.Pixels == i.Pixels {
 		return c.commit(ctx, ch)

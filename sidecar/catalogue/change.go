@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"example.com/akin/sidecar/outbox"
 	"example.com/akin/sidecar/record"
 	"example.com/akin/sidecar/store"
 )
@@ -16,6 +17,8 @@ type change struct {
 	previous *record.Instance
 	// onlyReports tells that the record need not be written, unless there is new work to show.
 	onlyReports bool
+	// news is what the outbox's destinations are told of the change.
+	news outbox.Change
 
 	// queued counts the reports that the change has made pending.
 	queued int
@@ -30,11 +33,14 @@ func (c *Catalogue) changeStored(
 ) error {
 	err := c.WithLock(ctx, image.SOPInstanceUID, func(ctx context.Context) (err error) {
 		ch.Record, err = c.db.InstanceByID(ctx, image.ID)
-		if err == nil && prepare != nil {
-			err = prepare(ctx)
-		}
 		if err != nil {
 			return err
+		}
+		ch.news.Before = new(*ch.Record)
+		if prepare != nil {
+			if err := prepare(ctx); err != nil {
+				return err
+			}
 		}
 		return c.commit(ctx, ch)
 	})
@@ -74,6 +80,7 @@ func (c *Catalogue) describeAndSave(ctx context.Context, ch *change) error {
 	}
 	ch.onlyReports = ch.onlyReports && i.LastWork == shown
 	ch.Work = history.For(i)
+	ch.news.NewWork = ch.Work.StoredAfter(shown)
 
 	update, err := c.kinds[i.Kind].Describe(ctx, ch.Draft)
 	if err != nil {
@@ -129,7 +136,15 @@ func (c *Catalogue) save(ctx context.Context, tx *store.Tx, ch *change, update U
 		}
 	}
 	ch.queued, err = c.outbox.Consider(ctx, tx, i, update.Reports)
-	return err
+	if err != nil {
+		return err
+	}
+	if ch.onlyReports && !update.Marked {
+		return nil
+	}
+	ch.news.After = i
+	ch.news.Marked = update.Marked
+	return c.outbox.ImageChanged(ctx, tx, &ch.news)
 }
 
 func (c *Catalogue) noteReplacement(ctx context.Context, tx *store.Tx, previous, i *record.Instance) error {

@@ -56,4 +56,6 @@ type Update struct {
 	Inherit MakeWork
 	// Reports are what reports about the image would now say, on every topic. The outbox decides which are due.
 	Reports []outbox.Candidate
+	// Marked tells that the image has gained or lost a marking, or that one has changed.
+	Marked bool
 }

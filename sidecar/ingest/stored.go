@@ -88,7 +88,7 @@ func (x *indexer) removeReplaced(ctx context.Context, uid string, otherContent b
 }
 
 func (x *indexer) originOf(task record.Task, img *record.Image) catalogue.Origin {
-	origin := catalogue.Origin{Archive: x.name, ArchiveID: task.ArchiveID, Live: task.Live}
+	origin := catalogue.Origin{Archive: x.name, ArchiveID: task.ArchiveID, Live: task.Live, Listed: task.Heard.IsZero()}
 	if img != nil {
 		// Orthanc's plugin tells of a deletion by this ID alone, however Akin heard of the image.
 		origin.LikelyID = orthanc.InstanceID(

@@ -21,24 +21,22 @@ type Checker interface {
 	ReportArrived(ctx context.Context, report *record.Report) error
 }
 
-// ReportsTo returns an archive as the destination of the reports about its images.
-func (o *Outbox) ReportsTo(link *archive.Link, checker Checker) Destination {
-	due := func(ctx context.Context, now time.Time) ([]Delivery, error) {
+// ReportsTo returns the queue of the reports about an archive's images.
+func (o *Outbox) ReportsTo(link *archive.Link, checker Checker) ReportQueue {
+	due := func(ctx context.Context, now time.Time) ([]ReportAttempt, error) {
 		if !link.Config.WriteReports {
 			// Turning reports off also stops those that are queued.
 			return nil, nil
 		}
 		reports, err := o.db.DueReports(ctx, link.Config.Name, now)
-		var deliveries []Delivery
+		var attempts []ReportAttempt
 		for _, report := range reports {
-			deliveries = append(
-				deliveries,
-				func(ctx context.Context) error { return o.sendReport(ctx, link, checker, report) },
-			)
+			attempt := func(ctx context.Context) error { return o.sendReport(ctx, link, checker, report) }
+			attempts = append(attempts, attempt)
 		}
-		return deliveries, err
+		return attempts, err
 	}
-	return Destination{Monitor: link.Monitor, Due: due}
+	return ReportQueue{Monitor: link.Monitor, Due: due}
 }
 
 // errOutage ends an attempt whose archive was down since the check, which is then too old to rely on.

@@ -1,5 +1,5 @@
-// Package outbox holds all that leaves Akin. It decides which reports are due, stores each in the transaction that
-// makes it due, and delivers it to its destination afterwards.
+// Package outbox holds all that leaves Akin. It stores each item in the transaction that makes it due, and
+// delivers it afterwards. A report goes to its image's archive. All else goes through one queue to a [Destination].
 //
 // Delivery is at least once. A report's UID and bytes are fixed before its first send, so an archive takes a repeated
 // send for the same instance.
@@ -18,16 +18,20 @@ import (
 type Outbox struct {
 	archives map[string]*config.Archive
 	db       *store.Store
-	// due is raised when there may be something new to send.
+	// due is raised when there may be a new report to send.
 	due *background.Signal
+
+	destinations []Destination
+	// queued is raised when there may be a new delivery for one of the destinations.
+	queued *background.Signal
 }
 
-// New returns the outbox in a database. It sends nothing until [Outbox.Deliver] is run for a destination.
+// New returns the outbox in a database. It sends nothing until [Outbox.DeliverReports] or [Outbox.Deliver] is run.
 func New(archives map[string]*config.Archive, db *store.Store, signals background.Signals) *Outbox {
-	return &Outbox{archives: archives, db: db, due: signals.Named("reports")}
+	return &Outbox{archives: archives, db: db, due: signals.Named("reports"), queued: signals.Named("deliveries")}
 }
 
-// Wake makes the deliveries look for work now.
+// Wake makes the archives' queues look for reports now.
 func (o *Outbox) Wake() { o.due.Raise() }
 
 // LatestReport returns the report on a topic that is in force for an image, or else the last that was written for it.

@@ -26,9 +26,20 @@ func (o *Outbox) ImageReplaced(ctx context.Context, tx *store.Tx, before, after 
 }
 
 // ImageRemoved withdraws the unsent reports about an image that leaves the catalogue, and notes it in the others.
+// It tells the destinations too, unless the patient is being forgotten. Then nothing more is sent about the image.
 func (o *Outbox) ImageRemoved(ctx context.Context, tx *store.Tx, i *record.Instance) error {
 	if err := tx.WithdrawReports(ctx, i.Archive, i.SOPInstanceUID); err != nil {
 		return err
 	}
-	return tx.SetStanding(ctx, i.Archive, i.SOPInstanceUID, record.ImageDeleted)
+	if err := tx.SetStanding(ctx, i.Archive, i.SOPInstanceUID, record.ImageDeleted); err != nil {
+		return err
+	}
+	forgotten, err := tx.Blocked(ctx, record.ForgottenPatient(i.PatientKey()))
+	if err != nil {
+		return err
+	}
+	if forgotten {
+		return tx.DeleteDeliveriesAbout(ctx, i.Archive, i.SOPInstanceUID)
+	}
+	return o.ImageChanged(ctx, tx, &Change{Before: i})
 }

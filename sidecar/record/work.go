@@ -97,6 +97,11 @@ func (h History) For(i *Instance) History {
 	})
 }
 
+// StoredAfter returns the work that was stored later than the piece with an ID.
+func (h History) StoredAfter(id int64) History {
+	return slices.DeleteFunc(slices.Clone(h), func(w *Work) bool { return w.ID <= id })
+}
+
 // Latest returns the last work on a topic, which may be a withdrawal, or nil.
 func (h History) Latest(topic string) *Work {
 	for _, w := range slices.Backward(h) {

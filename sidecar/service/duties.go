@@ -38,6 +38,9 @@ func (s *Service) work(ctx context.Context, ready func()) {
 		duties.Go(func() { lane.Consume(ctx) })
 		lead("archive "+name, func(ctx context.Context) { s.leadArchive(ctx, lane, polled) })
 	}
+	for _, to := range s.parts.Outbox.Destinations() {
+		lead("destination "+to.Name(), func(ctx context.Context) { s.parts.Outbox.Deliver(ctx, to, s.log) })
+	}
 	duties.Go(func() { s.parts.Learner.Run(ctx) })
 	lead("refresh", s.parts.Catalogue.KeepRefreshed)
 	lead("housekeeping", s.repeat("housekeeping", time.Hour, s.deleteExpired))
@@ -63,7 +66,7 @@ func (s *Service) leadArchive(ctx context.Context, lane *ingest.Lane, polled fun
 // withReports sends an archive's reports while work runs, which must be until ctx ends.
 func (s *Service) withReports(ctx context.Context, lane *ingest.Lane, work func()) {
 	var sending sync.WaitGroup
-	sending.Go(func() { s.parts.Outbox.Deliver(ctx, s.parts.Outbox.ReportsTo(lane.Link, lane.Reports)) })
+	sending.Go(func() { s.parts.Outbox.DeliverReports(ctx, s.parts.Outbox.ReportsTo(lane.Link, lane.Reports)) })
 	work()
 	sending.Wait()
 }

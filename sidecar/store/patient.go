@@ -11,6 +11,7 @@ import (
 // selectPatientKeys selects the key of each patient whom the catalogue, the outbox or the spool knows.
 const selectPatientKeys = `SELECT patient FROM instances
 	UNION SELECT patient FROM reports
+	UNION SELECT patient FROM deliveries
 	UNION SELECT patient FROM originals
 	UNION SELECT patient FROM work UNION SELECT last_patient FROM work`
 
@@ -37,6 +38,7 @@ func (q Queries) PatientsOfStudy(ctx context.Context, studyUID string) ([]string
 	const query = `SELECT patient FROM instances WHERE study_instance_uid = $1
 		UNION SELECT patient FROM reports WHERE study_instance_uid = $1
 		UNION SELECT patient FROM originals WHERE study_instance_uid = $1
+		UNION SELECT patient FROM deliveries WHERE patient = $1
 		UNION SELECT patient FROM work WHERE study = $1`
 	return queryValues[string](ctx, q, query, studyUID)
 }
@@ -113,7 +115,7 @@ func (tx *Tx) deleteDrawingsOfStudy(ctx context.Context, studyUID string) error 
 }
 
 // EraseTraces removes what names a patient outside the records of their images. That is people's work, their reports,
-// their drawings in the archives given, and their ID in the audit log, which the pseudonym replaces.
+// their deliveries, their drawings in the archives given, and their ID in the audit log, which the pseudonym replaces.
 // key is the patient key.
 func (tx *Tx) EraseTraces(
 	ctx context.Context, p record.Patient, key string, archives []string, pseudonym string,
@@ -122,6 +124,9 @@ func (tx *Tx) EraseTraces(
 		return err
 	}
 	if err := tx.deleteReportsOf(ctx, key); err != nil {
+		return err
+	}
+	if err := tx.deleteDeliveriesOf(ctx, key); err != nil {
 		return err
 	}
 	if p.ID == "" {

@@ -42,6 +42,9 @@ type Site struct {
 	Ingest      *ingest.Ingest
 	Lane        *ingest.Lane
 	Archive     *Archive
+
+	// deliveryClock is how far ahead of the present [Site.Deliver] has gone.
+	deliveryClock time.Duration
 }
 
 // New returns an empty site that lasts as long as a test.
@@ -135,4 +138,12 @@ func (s *Site) SendReports() {
 	for _, deliver := range deliveries {
 		s.Must(deliver(s.Context()))
 	}
+}
+
+// Deliver makes one attempt to send each delivery that waits for a destination, unless one ends in an outage.
+// Each call is an hour later than the last, as far as the retries can tell.
+func (s *Site) Deliver(to outbox.Destination) {
+	s.Helper()
+	s.deliveryClock += time.Hour
+	s.Must(s.Outbox.DeliverDue(s.Context(), to, time.Now().Add(s.deliveryClock), slog.New(slog.DiscardHandler)))
 }
