@@ -136,6 +136,7 @@ linters:
           list-mode: lax
           files:
             - "**/sidecar/outbox/*.go"
+            - "**/sidecar/outbox/results/*.go"
             - "!$test"
           allow:
             - example.com/akin/sidecar/record

@@ -16,6 +16,13 @@ groups:
         annotations:
           summary: Akin cannot work with the archive {{ $labels.archive }}. Run akin doctor.
 
+      - alert: AkinDestinationFault
+        expr: max by (job, destination) (akin_destination_failing + akin_deliveries_failed) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Deliveries do not reach {{ $labels.destination }}. Run akin status.
+
       - alert: AkinEventsLate
         expr: max by (job, archive) (akin_oldest_event_age_seconds) > 15 * 60
         for: 15m

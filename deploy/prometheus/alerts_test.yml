@@ -103,3 +103,21 @@ tests:
         exp_alerts:
           - exp_labels: {job: bad, stage: fetch, severity: warning}
             exp_annotations: {summary: The fetch stage takes 8s on average.}
+
+  - name: a destination that is down or refuses deliveries fires, but not one that was restarted
+    interval: 1m
+    input_series:
+      - {series: 'akin_destination_failing{destination="webhook/down"}', values: 1x30}
+      - {series: 'akin_deliveries_failed{destination="webhook/down"}', values: 0x30}
+      - {series: 'akin_destination_failing{destination="webhook/refusing"}', values: 0x30}
+      - {series: 'akin_deliveries_failed{destination="webhook/refusing"}', values: 2x30}
+      - {series: 'akin_destination_failing{destination="webhook/restarted"}', values: 0x25 1x4}
+      - {series: 'akin_deliveries_failed{destination="webhook/restarted"}', values: 0x30}
+    alert_rule_test:
+      - alertname: AkinDestinationFault
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: {destination: webhook/down, severity: warning}
+            exp_annotations: {summary: Deliveries do not reach webhook/down. Run akin status.}
+          - exp_labels: {destination: webhook/refusing, severity: warning}
+            exp_annotations: {summary: Deliveries do not reach webhook/refusing. Run akin status.}

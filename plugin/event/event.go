@@ -1,5 +1,6 @@
 // Package event is the contract between an image archive and Akin: the NATS
-// subjects and the JSON body that tell of a stored or deleted instance.
+// subjects and the JSON body that tell of a stored or deleted instance. It
+// also has the subjects and the data of the results that Akin publishes.
 //
 // An event is a hint. It may repeat or come out of order, and it carries no
 // URL, path or patient name. The package has no dependencies, so that any

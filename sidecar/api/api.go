@@ -95,6 +95,7 @@ func (s *server) addRoutes() {
 	s.metricsRoutes()
 
 	s.instanceRoutes()
+	s.changeRoutes()
 	s.historyRoutes()
 	s.exportRoutes()
 	s.searchRoutes()

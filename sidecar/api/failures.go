@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -15,7 +16,7 @@ func (s *server) failureRoutes() {
 	handle(s, (*call).listFailures, operation{
 		id:      "list-failures",
 		route:   "GET " + Prefix + "/failures",
-		summary: "List what could not be indexed or reported, with the cause",
+		summary: "List what could not be indexed, reported or delivered, with the cause",
 		role:    access.Admin,
 	})
 	handle(s, (*call).retryFailures, operation{
@@ -24,10 +25,10 @@ func (s *server) failureRoutes() {
 		summary: "Try the failures again",
 		role:    access.Admin,
 	})
-	handle(s, (*call).discardClashes, operation{
+	handle(s, (*call).discardFailures, operation{
 		id:      "discard-clashes",
 		route:   "POST " + Prefix + "/failures/discard",
-		summary: "Delete the pushed objects that clash with the archive's object of one UID",
+		summary: "Delete the pushed objects that clash under one UID, or give up a destination's failed deliveries",
 		role:    access.Admin,
 	})
 }
@@ -37,13 +38,17 @@ type Failures struct {
 	Failures []Failure `json:"failures"`
 }
 
-// Failure is something that was not indexed, a report that was refused, or a pushed object that clashes.
+// Failure is something that was not indexed, a report or a delivery that was refused, or a pushed object that clashes.
 type Failure struct {
 	Archive string    `json:"archive"`
 	Subject string    `json:"subject" doc:"A SOP Instance UID, or the event or file"`
-	Stage   string    `json:"stage" enum:"index,report,push"`
+	Stage   string    `json:"stage" enum:"index,report,push,deliver"`
 	Cause   string    `json:"cause"`
 	At      time.Time `json:"at"`
+
+	Destination string `json:"destination,omitempty" doc:"For the stage deliver, such as webhook/engine"`
+	// kind is that of the image, if it is known. It decides who may read the audit log's entry.
+	kind record.Kind
 }
 
 type failuresInput struct {
@@ -59,7 +64,7 @@ func (c *call) listFailures(ctx context.Context, in *failuresInput) (*Failures, 
 	if in.Skipped {
 		failures, err = c.notIndexed(ctx, archives, in.Limit, record.Screened, record.Skipped)
 	} else {
-		failures, err = c.allFailures(ctx, archives, in.Limit)
+		failures, err = c.allFailures(ctx, in.Archive, in.Limit)
 	}
 	if err != nil {
 		return nil, err
@@ -74,13 +79,17 @@ func (c *call) listFailures(ctx context.Context, in *failuresInput) (*Failures, 
 	return out, nil
 }
 
-// allFailures returns the clashes, and up to limit each of the failed reports and the dead letters.
-func (c *call) allFailures(ctx context.Context, archives []string, limit int) ([]Failure, error) {
+// allFailures returns the clashes, and up to limit each of the failed reports, deliveries and dead letters.
+func (c *call) allFailures(ctx context.Context, archive string, limit int) ([]Failure, error) {
+	archives := c.visibleIn(archive).Archives
 	reports, err := c.reportsWithin(c.Rights).Failed(ctx, archives, limit)
 	if err != nil {
 		return nil, err
 	}
-	var failures []Failure
+	failures, err := c.failedDeliveries(ctx, archive, limit)
+	if err != nil {
+		return nil, err
+	}
 	for _, failed := range reports {
 		failures = append(failures, Failure{
 			Archive: failed.Archive,
@@ -133,7 +142,7 @@ func (c *call) presentFailure(failure Failure) Failure {
 	isFile := strings.HasPrefix(failure.Subject, ingest.FilePrefix)
 	switch {
 	case !isFile:
-		c.auditImage(record.AuditImage{Archive: failure.Archive, SOPInstanceUID: failure.Subject})
+		c.auditImage(record.AuditImage{Archive: failure.Archive, Kind: failure.kind, SOPInstanceUID: failure.Subject})
 	case !c.Has(access.Names):
 		// The name of a file often has the patient's in it.
 		failure.Subject = "file"
@@ -145,16 +154,25 @@ func (c *call) presentFailure(failure Failure) Failure {
 type retryInput struct {
 	Archive string `query:"archive"`
 	Subject string `query:"subject" doc:"Only this one"`
+
+	Destination string `query:"destination" doc:"Only the deliveries to this destination"`
 }
 
 // retryFailures goes on to the other archives if one fails, and then returns the first error.
 func (c *call) retryFailures(ctx context.Context, in *retryInput) (Count, error) {
+	deliveries := c.selectDeliveries(in.Archive, in.Destination, in.Subject)
+	if in.Destination != "" {
+		retried, err := c.Outbox.RetryDeliveries(ctx, deliveries)
+		return Count{Count: retried}, err
+	}
+
 	lanes, err := c.findLanes(in.Archive)
 	if err != nil {
 		return Count{}, err
 	}
 	var total Count
 	var firstErr error
+	total.Count, firstErr = c.Outbox.RetryDeliveries(ctx, deliveries)
 	for _, lane := range lanes {
 		retried, err := c.retryInArchive(ctx, lane, in.Subject)
 		total.Count += retried
@@ -177,4 +195,20 @@ func (c *call) retryInArchive(ctx context.Context, lane *ingest.Lane, subject st
 	}
 	clashes, err := c.retryClashes(ctx, archive, subject)
 	return deadLetters + reports + clashes, err
+}
+
+type discardInput struct {
+	Archive     string `query:"archive"`
+	Subject     string `query:"subject" doc:"The SOP Instance UID. It may be left out only with destination."`
+	Destination string `query:"destination" doc:"Gives up the failed deliveries to this destination, and deletes no clash"`
+}
+
+func (c *call) discardFailures(ctx context.Context, in *discardInput) (Count, error) {
+	switch {
+	case in.Destination != "":
+		return c.discardDeliveries(ctx, in)
+	case in.Subject == "":
+		return Count{}, problemf(http.StatusBadRequest, "name the UID of a pushed object, or a destination")
+	}
+	return c.discardClashes(ctx, in)
 }

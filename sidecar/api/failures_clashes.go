@@ -45,11 +45,6 @@ func (c *call) retryClashes(ctx context.Context, archive, uid string) (int, erro
 	return len(clashes), nil
 }
 
-type discardInput struct {
-	Archive string `query:"archive"`
-	Subject string `query:"subject" required:"true" minLength:"1" doc:"The SOP Instance UID"`
-}
-
 func (c *call) discardClashes(ctx context.Context, in *discardInput) (Count, error) {
 	clashes, err := c.findClashes(ctx, c.visibleIn(in.Archive).Archives, in.Subject)
 	if err != nil {

@@ -21,7 +21,7 @@ func (s *server) metricsRoutes() {
 
 // getMetrics returns what this process has counted, together with the present status of the installation.
 func (c *call) getMetrics(ctx context.Context, _ *noInput) (*file, error) {
-	seesEverything := access.Rights{Grants: access.Grants}
+	seesEverything := access.Rights{Role: access.Admin, Grants: access.Grants}
 	status, err := c.statusWithin(ctx, seesEverything)
 	if err != nil {
 		return nil, err
@@ -63,6 +63,19 @@ func statusGauges(status *Status) *prometheus.Registry {
 		add("spooled_objects", "The pushed objects that the archive is not yet seen to hold.", labels, float64(a.Spooled))
 		add("failures", "The dead letters, refused reports and clashes.", labels, float64(a.Failed))
 		add("archive_faults", "The activities that are failing now.", labels, float64(len(a.Faults)))
+	}
+	for _, d := range status.Destinations {
+		labels := prometheus.Labels{"destination": d.Name}
+		failing := 0.0
+		if d.Fault != "" {
+			failing = 1
+		}
+		add("deliveries_pending", "The deliveries that wait to be sent.", labels, float64(d.Pending))
+		add("oldest_delivery_age_seconds", "How long the oldest of them has waited.", labels, d.OldestWait)
+		add("deliveries_sent", "The deliveries that the destination has taken.", labels, float64(d.Sent))
+		add("deliveries_failed", "The deliveries that it has refused for good.", labels, float64(d.Failed))
+		add("deliveries_expired", "The deliveries that were dropped after waiting too long.", labels, float64(d.Expired))
+		add("destination_failing", "1 if nothing can be sent to the destination now.", labels, failing)
 	}
 	return registry
 }

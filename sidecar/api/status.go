@@ -32,6 +32,8 @@ type Status struct {
 	Images          int             `json:"images"`
 	Archives        []ArchiveStatus `json:"archives"`
 
+	Destinations []DestinationStatus `json:"destinations,omitempty" doc:"Only for an administrator"`
+
 	Restore string `json:"restore,omitempty" doc:"What to do after a restore that has locked the users out"`
 }
 
@@ -89,6 +91,10 @@ func (s *server) statusWithin(ctx context.Context, rights access.Rights) (*Statu
 		Archives:        []ArchiveStatus{},
 	}
 	out.Restore, err = s.restoreNotice(ctx)
+	if err != nil {
+		return nil, err
+	}
+	out.Destinations, err = s.destinationsWithin(ctx, rights)
 	if err != nil {
 		return nil, err
 	}

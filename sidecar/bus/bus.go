@@ -1,5 +1,6 @@
 // Package bus keeps storage events in a NATS JetStream stream until they are
-// handled, on an embedded server or an outside one. For a cluster it also keeps objects there.
+// handled, on an embedded server or an outside one. It publishes results to a second stream.
+// For a cluster it also keeps objects there.
 package bus
 
 import (
@@ -9,6 +10,7 @@ import (
 	"log/slog"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -39,6 +41,8 @@ type Bus struct {
 	js       jetstream.JetStream
 	// creatingStream is held while a stream may be created. The server mishandles two requests at once to create one.
 	creatingStream sync.Mutex
+	// resultsChecked tells that the last result was stored, so that there is no need to look for its stream.
+	resultsChecked atomic.Bool
 }
 
 // Open connects to the configured server, or starts the embedded one with its files in dir.
@@ -179,7 +183,10 @@ func (b *Bus) Waiting(ctx context.Context) (map[string]int, error) {
 	// an event that was handled while the disk was full may stay in the stream.
 	consumers := stream.ListConsumers(ctx)
 	for info := range consumers.Info() {
-		if archive, ok := strings.CutPrefix(info.Name, consumerPrefix); ok {
+		archive := strings.TrimPrefix(info.Name, consumerPrefix)
+		// In an operator's stream, a consumer of results may have such a name too.
+		isOwn := info.Name == consumerPrefix+archive && info.Config.FilterSubject == event.Subject(archive, event.Any)
+		if isOwn {
 			waiting[archive] = int(info.NumPending) + info.NumAckPending
 		}
 	}

@@ -3,6 +3,8 @@ package cervigrams
 import (
 	"context"
 	"image"
+	"reflect"
+	"slices"
 
 	"example.com/akin/features/cervigram"
 	"example.com/akin/sidecar/catalogue"
@@ -38,6 +40,7 @@ func (c *Cervigrams) Describe(ctx context.Context, draft catalogue.Draft) (catal
 			return catalogue.Update{}, err
 		}
 	}
+	markingsBefore := slices.Clone(known.Markings)
 	ch := &change{Case: known, rules: c, work: draft.Work, workingCopy: draft.WorkingCopy}
 	ch.signaturesOutdated = draft.WorkingCopy != nil || known.Version != cervigram.Version
 	if draft.OtherPicture {
@@ -52,10 +55,22 @@ func (c *Cervigrams) Describe(ctx context.Context, draft catalogue.Draft) (catal
 	}
 
 	update := catalogue.Update{Save: ch.save, Reports: ch.reports}
+	update.Marked = !sameOutlines(markingsBefore, ch.Markings)
 	if draft.WorkingCopy != nil {
 		update.Inherit = inheritFindings
 	}
 	return update, nil
+}
+
+// sameOutlines tells whether two lists have the same markings by the same authors, whatever their signatures.
+func sameOutlines(before, after []*record.Marking) bool {
+	isNew := func(m *record.Marking) bool {
+		return !slices.ContainsFunc(before, func(old *record.Marking) bool {
+			sameOrigin := old.Author == m.Author && old.ObjectUID == m.ObjectUID && old.Proposal == m.Proposal
+			return sameOrigin && reflect.DeepEqual(old.Marking, m.Marking)
+		})
+	}
+	return len(before) == len(after) && !slices.ContainsFunc(after, isNew)
 }
 
 func (ch *change) derive(ctx context.Context) error {

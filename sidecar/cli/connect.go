@@ -45,7 +45,12 @@ func withClient(cmd *cobra.Command, absent ifAbsent, body func(c *client, args [
 		if err != nil {
 			return err
 		}
-		err = body(c, args)
+		if c.local != nil && configuration.file == "" {
+			err = c.local.QueueResultsAsLastServer(cmd.Context())
+		}
+		if err == nil {
+			err = body(c, args)
+		}
 		return errors.Join(err, c.close())
 	})
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"net/url"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -9,7 +10,7 @@ import (
 )
 
 func failuresCommand() *cobra.Command {
-	return parentCommand("failures", "See and retry what could not be indexed or reported",
+	return parentCommand("failures", "See and retry what could not be indexed, reported or delivered",
 		failuresListCommand(),
 		failuresRetryCommand(),
 		failuresDiscardCommand(),
@@ -35,9 +36,9 @@ func failuresListCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		t := newTable("at", "archive", "stage", "subject", "cause")
+		t := newTable("at", "archive", "stage", "subject", "cause", "destination")
 		for _, failure := range list.Failures {
-			t.add(failure.At, failure.Archive, failure.Stage, failure.Subject, failure.Cause)
+			t.add(failure.At, failure.Archive, failure.Stage, failure.Subject, failure.Cause, failure.Destination)
 		}
 		return out.print(list, t)
 	})
@@ -52,10 +53,9 @@ func failuresRetryCommand() *cobra.Command {
 	}
 	out := addFormatFlag(cmd)
 	query := addArchiveFlag(cmd)
+	destination := cmd.Flags().String("destination", "", "only the deliveries to this `name`, such as webhook/engine")
 	return withClient(cmd, failIfAbsent, func(c *client, args []string) error {
-		if len(args) == 1 {
-			query.Set("subject", args[0])
-		}
+		nameFailures(query, args, *destination)
 		tried, err := request[api.Count](c, "POST /failures/retry", query, nil)
 		if err != nil {
 			return err
@@ -68,15 +68,22 @@ func failuresRetryCommand() *cobra.Command {
 
 func failuresDiscardCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "discard UID",
-		Short:   "Delete a pushed object that clashes with the archive's",
-		Example: "  akin failures discard 1.2.840.99.1 --archive main",
-		Args:    cobra.ExactArgs(1),
+		Use:   "discard [UID]",
+		Short: "Delete a pushed object that clashes with the archive's, or give up failed deliveries",
+		Example: "  akin failures discard 1.2.840.99.1 --archive main\n" +
+			"  akin failures discard --destination webhook/engine",
+	}
+	destination := cmd.Flags().String("destination", "", "give up the failed deliveries to this `name`")
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if *destination != "" {
+			return cobra.MaximumNArgs(1)(cmd, args)
+		}
+		return cobra.ExactArgs(1)(cmd, args)
 	}
 	out := addFormatFlag(cmd)
 	query := addArchiveFlag(cmd)
 	return withClient(cmd, failIfAbsent, func(c *client, args []string) error {
-		query.Set("subject", args[0])
+		nameFailures(query, args, *destination)
 		discarded, err := request[api.Count](c, "POST /failures/discard", query, nil)
 		if err != nil {
 			return err
@@ -85,4 +92,14 @@ func failuresDiscardCommand() *cobra.Command {
 		t.add("discarded", discarded.Count)
 		return out.printNameValues(t)
 	})
+}
+
+// nameFailures narrows a query to the UID among the arguments and to a destination, where they are given.
+func nameFailures(query url.Values, args []string, destination string) {
+	if len(args) == 1 {
+		query.Set("subject", args[0])
+	}
+	if destination != "" {
+		query.Set("destination", destination)
+	}
 }

@@ -66,6 +66,27 @@ func writeStatusText(w io.Writer, status api.Status) error {
 			fmt.Fprintln(w, printable(a.Name+": "+remark))
 		}
 	}
+	return writeDestinations(w, status.Destinations)
+}
+
+// writeDestinations writes a table of the destinations, if there are any, and then each one's fault.
+func writeDestinations(w io.Writer, destinations []api.DestinationStatus) error {
+	if len(destinations) == 0 {
+		return nil
+	}
+	t := newTable("destination", "pending", "sent", "failed", "expired")
+	for _, d := range destinations {
+		t.add(d.Name, d.Pending, d.Sent, d.Failed, d.Expired)
+	}
+	fmt.Fprintln(w)
+	if err := t.writeText(w); err != nil {
+		return err
+	}
+	for _, d := range destinations {
+		if d.Fault != "" {
+			fmt.Fprintln(w, printable(d.Name+": "+d.Fault))
+		}
+	}
 	return nil
 }
 

@@ -30,6 +30,8 @@ type Config struct {
 	Vocabulary      string              `toml:"vocabulary"`
 	ReportThreshold float64             `toml:"report_threshold"`
 	AbsentWorkDays  int                 `toml:"absent_work_days"`
+	UndeliveredDays int                 `toml:"undelivered_days"`
+	Webhooks        []*Webhook          `toml:"webhooks"`
 	Learning        Learning            `toml:"learning"`
 	Cervigrams      intake.Routing      `toml:"cervigrams"`
 	Database        Database            `toml:"database"`
@@ -70,6 +72,7 @@ func Default() *Config {
 		Data:            "akin-data",
 		ReportThreshold: tagger.DefaultThreshold,
 		AbsentWorkDays:  90,
+		UndeliveredDays: 30,
 		Learning:        Learning{Automatic: true, MinImages: 200},
 		HTTP:            defaultHTTP(),
 		DICOM:           defaultDICOM(),
@@ -149,6 +152,9 @@ func (c *Config) Complete(dir string) error {
 	if c.AbsentWorkDays < 1 || c.AbsentWorkDays > 100*366 {
 		return fmt.Errorf("absent_work_days is %d; it must be from 1 to 36600", c.AbsentWorkDays)
 	}
+	if c.UndeliveredDays < 1 || c.UndeliveredDays > 100*366 {
+		return fmt.Errorf("undelivered_days is %d; it must be from 1 to 36600", c.UndeliveredDays)
+	}
 	if c.Learning.MinImages < 20 {
 		return errors.New("learning.min_images must be at least 20")
 	}
@@ -175,6 +181,9 @@ func (c *Config) Complete(dir string) error {
 		if err := archive.complete(name, dir); err != nil {
 			return fmt.Errorf("archives.%s: %w", name, err)
 		}
+	}
+	if err := c.completeWebhooks(dir); err != nil {
+		return err
 	}
 	c.SetData(c.Data)
 	if err := c.DICOM.complete(dir, c.Archives); err != nil {

@@ -3,6 +3,8 @@ package config
 import (
 	"errors"
 	"fmt"
+
+	"example.com/akin/plugin/event"
 )
 
 // NATS names an outside server, or sets up the embedded one.
@@ -12,12 +14,23 @@ type NATS struct {
 	// Replicas is the number of copies of each stream that Akin makes.
 	// 0 means three where the servers are a cluster, and otherwise one.
 	Replicas int `toml:"replicas"`
+	// Results are the kinds of result event to publish. Nil stands for all, and an empty list for none.
+	Results []event.Kind `toml:"results"`
 	Endpoint
+}
+
+// PublishesResults tells whether there are results to publish, and a server on which another program could read them.
+func (n *NATS) PublishesResults() bool {
+	turnedOff := n.Results != nil && len(n.Results) == 0
+	return !turnedOff && (n.URL != "" || n.Listen != "")
 }
 
 func (n *NATS) complete(dir string) error {
 	if err := n.Credentials.ReadNATS(dir); err != nil {
 		return fmt.Errorf("credentials: %w", err)
+	}
+	if err := checkResultKinds("results", n.Results); err != nil {
+		return err
 	}
 	const maxReplicas = 5 // This is JetStream's limit.
 	replicatesEmbedded := n.Replicas > 1 && n.URL == ""

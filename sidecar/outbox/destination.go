@@ -5,6 +5,8 @@ import (
 	"errors"
 	"time"
 
+	"github.com/google/uuid"
+
 	"example.com/akin/sidecar/record"
 	"example.com/akin/sidecar/store"
 )
@@ -27,6 +29,9 @@ type Destination interface {
 
 // Change is one change of an image, as the catalogue commits it.
 type Change struct {
+	// ID and At are set by the outbox, and are the same for every destination.
+	ID uuid.UUID
+	At time.Time
 	// Before is nil for a new image, and After is nil for one that leaves the catalogue.
 	Before, After *record.Instance
 	// Arrived tells that an archive has just announced the image, for the first time or with other content.

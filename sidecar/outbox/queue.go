@@ -3,6 +3,9 @@ package outbox
 import (
 	"context"
 	"fmt"
+	"time"
+
+	"github.com/google/uuid"
 
 	"example.com/akin/sidecar/record"
 	"example.com/akin/sidecar/store"
@@ -16,6 +19,8 @@ func (o *Outbox) Destinations() []Destination { return o.destinations }
 
 // ImageChanged queues what is due to each destination, within the transaction that changes the image.
 func (o *Outbox) ImageChanged(ctx context.Context, tx *store.Tx, change *Change) error {
+	change.ID = uuid.New()
+	change.At = time.Now().UTC()
 	for _, to := range o.destinations {
 		deliveries, err := to.Due(ctx, tx.Queries, change)
 		if err == nil {

@@ -37,7 +37,13 @@ const Expired DeliveryState = "expired"
 
 // NewDelivery returns a delivery about an image.
 func NewDelivery(i *Instance, payload []byte) *Delivery {
-	return &Delivery{Archive: i.Archive, ImageUID: i.SOPInstanceUID, Kind: i.Kind, Patient: i.PatientKey(), Payload: payload}
+	return &Delivery{
+		Archive:  i.Archive,
+		ImageUID: i.SOPInstanceUID,
+		Kind:     i.Kind,
+		Patient:  i.PatientKey(),
+		Payload:  payload,
+	}
 }
 
 // DeliverySelection picks deliveries. A zero field lets everything through.

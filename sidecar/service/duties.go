@@ -93,7 +93,17 @@ func (s *Service) deleteExpired(ctx context.Context) error {
 		s.parts.Catalogue.DeleteAbsentWork(ctx, now),
 		s.parts.Cervigrams.DeleteStrayDrawings(ctx, now),
 		s.parts.Ingest.DeleteOldRefusals(ctx, now),
+		s.parts.Catalogue.PruneRemovals(ctx, now),
+		s.expireDeliveries(ctx, now),
 	)
+}
+
+func (s *Service) expireDeliveries(ctx context.Context, now time.Time) error {
+	expired, err := s.parts.Outbox.ExpireDeliveries(ctx, now.AddDate(0, 0, -s.cfg.UndeliveredDays))
+	if expired > 0 {
+		s.log.Warn("dropped the deliveries that have waited for longer than undelivered_days", "deliveries", expired)
+	}
+	return err
 }
 
 func (s *Service) sweepSpool(ctx context.Context) error {

@@ -126,6 +126,7 @@ func (s *Service) runBackground(ctx context.Context, role Role, ready func()) er
 	if err := s.checkNATS(ctx); err != nil {
 		s.log.Warn("NATS is not usable yet; Akin keeps trying", "error", err)
 	}
+	s.prepareResults(ctx)
 
 	var running sync.WaitGroup
 	defer running.Wait()

@@ -98,6 +98,8 @@ func (s *Service) assemble(ctx context.Context) (err error) {
 		return err
 	}
 
+	s.registerResults()
+
 	s.spool = s.storage.newSpool(cfg, signals, log)
 	var links []*archive.Link
 	for name, configured := range cfg.Archives {

@@ -19,10 +19,14 @@ func (s *Store) Block(ctx context.Context, key record.BlocklistKey) error {
 }
 
 // BlockHashes is [Store.Block] for keys that are given as their [Queries.BlocklistHash].
+// It also erases the removals of a patient among them, which can be found only by that hash.
 func (s *Store) BlockHashes(ctx context.Context, hashes []string) error {
 	return s.Update(ctx, func(tx *Tx) error {
 		for _, hash := range hashes {
 			if err := tx.exec(ctx, `INSERT INTO bars (hash) VALUES ($1) ON CONFLICT DO NOTHING`, hash); err != nil {
+				return err
+			}
+			if err := tx.deleteRemovalsOf(ctx, hash); err != nil {
 				return err
 			}
 		}

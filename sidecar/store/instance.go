@@ -138,5 +138,8 @@ func (tx *Tx) DeleteInstance(ctx context.Context, i *record.Instance) error {
 	if err := tx.clearDamage(ctx, i); err != nil {
 		return err
 	}
+	if err := tx.noteRemoval(ctx, i); err != nil {
+		return err
+	}
 	return tx.revise(ctx, i)
 }

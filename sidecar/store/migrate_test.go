@@ -45,11 +45,12 @@ func checkUpgradedFromSchema9(t *testing.T, s *Store) {
 	expect(t, latestReport(t, s.Queries, "present", "tag").Standing, record.ImageUnchanged)
 	expect(t, latestReport(t, s.Queries, "gone", "tag").Standing, record.ImageDeleted)
 	expect(t, got(s.Revision(ctx, record.Cervigram)), int64(41))
-	expect(t, got(s.Revision(ctx, record.Radiograph)), int64(0))
+	// The radiograph had no revision, and gets one so that the list of changes has it.
+	expect(t, got(s.Revision(ctx, record.Radiograph)), int64(42))
 	update(t, s, func(ctx context.Context, tx *Tx) {
 		must(t, tx.SaveInstance(ctx, newInstance("new", record.Radiograph, ""), nil))
 	})
-	expect(t, got(s.Revision(ctx, record.Radiograph)), int64(42))
+	expect(t, got(s.Revision(ctx, record.Radiograph)), int64(43))
 }
 
 func TestUpgradeKeepsRevisionsAndMarksReportsWhoseImageIsGone(t *testing.T) {

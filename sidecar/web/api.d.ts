@@ -173,6 +173,16 @@ declare namespace Akin {
     report_threshold: number;
     images: number;
     archives: Archive[];
+    destinations?: Destination[];
+  }
+
+  interface Destination {
+    name: string;
+    pending: number;
+    sent: number;
+    failed: number;
+    expired: number;
+    fault?: string;
   }
 
   interface Archive {
@@ -193,6 +203,7 @@ declare namespace Akin {
     archive: string;
     subject: string;
     stage: string;
+    destination?: string;
     cause: string;
     at: string;
   }

@@ -113,3 +113,18 @@ func JSON(t testing.TB, value any) []byte {
 	}
 	return content
 }
+
+// AwaitDestination waits until the state of a destination, such as "webhook/engine", is as wanted, and returns it.
+func (a *Akin) AwaitDestination(name string, wanted func(api.DestinationStatus) bool) (found api.DestinationStatus) {
+	a.t.Helper()
+	testrig.Eventually(a.t, "the queue of "+name, func() bool {
+		for _, status := range a.Status().Destinations {
+			if status.Name == name {
+				found = status
+				return wanted(status)
+			}
+		}
+		return false
+	})
+	return found
+}

@@ -14,6 +14,7 @@ import (
 	"example.com/akin/dicomio"
 	"example.com/akin/internal/testrig"
 	"example.com/akin/internal/testrig/akintest"
+	"example.com/akin/plugin/event"
 	"example.com/akin/sidecar/api"
 )
 
@@ -41,6 +42,8 @@ func TestNothingIsLostOrRepeatedWhenAnAkinAndANATSNodeDie(t *testing.T) {
 	s := newSite(t, 3)
 	pacs := testrig.StartOrthanc(t, nil)
 	settings := fmt.Sprintf("model = %q\nreport_threshold = 0\n%s", akintest.PhantomModel(t), orthancArchive(pacs.URL))
+	engine := akintest.StartReceiver(t)
+	settings += engine.Config("engine")
 	var nodes []*node
 	for range 3 {
 		n := s.install(settings)
@@ -101,6 +104,15 @@ func TestNothingIsLostOrRepeatedWhenAnAkinAndANATSNodeDie(t *testing.T) {
 		testrig.Eventually(t, "a working copy", func() bool {
 			return nodes[n%2].Try("GET /instances/"+uid+"/thumbnail", nil).Status == http.StatusOK
 		})
+	}
+	consumer := akintest.StartConsumer(t, s.natsURL)
+	corrected := akintest.UID(images[0])
+	nodes[0].Run("correct", corrected, "1111-120-942-700")
+	for _, inbox := range []*akintest.Inbox{&engine.Inbox, &consumer.Inbox} {
+		inbox.Await(corrected, event.Tagged, event.Corrected)
+		for _, image := range images[1:] {
+			inbox.Await(akintest.UID(image), event.Tagged)
+		}
 	}
 	route := "GET /instances/" + akintest.UID(pushed[0]) + "/similar?k=50"
 	similar := akintest.Call[api.Results](nodes[0].Akin, route, nil).Results

@@ -47,6 +47,10 @@ func TestAnInstallationMovesWholeAndGoesOnAsACluster(t *testing.T) {
 	s := newSite(t, 1)
 	pacs := testrig.StartOrthanc(t, nil)
 	settings := "report_threshold = 0\n[learning]\nautomatic = false\nmin_images = 20\n" + orthancArchive(pacs.URL)
+	// The webhook is down until the move is over.
+	engine := akintest.StartReceiver(t)
+	engine.Stop()
+	settings += engine.Config("engine")
 	const learnt = 40
 	old := akintest.Serve(t, settings)
 	for n := range learnt {
@@ -100,6 +104,8 @@ func TestAnInstallationMovesWholeAndGoesOnAsACluster(t *testing.T) {
 	worker.process = worker.Spawn("--role", "worker")
 	front.awaitReady(t)
 	worker.awaitReady(t)
+	engine.Start()
+	engine.Await(akintest.UID(spooled), event.Tagged)
 	record := front.Record(akintest.UID(unrecorded))
 	if record.Annotation.Model != "site-1" || record.Held.Reason != "model_unapproved" {
 		t.Errorf("got %+v, %+v", record.Annotation, record.Held)

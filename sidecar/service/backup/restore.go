@@ -172,6 +172,9 @@ func prepareDatabase(ctx context.Context, db *store.Store, search ledgerSearch) 
 	if err := db.DeleteLogins(ctx); err != nil {
 		return restored, err
 	}
+	if err := db.StartRevisionEpoch(ctx); err != nil {
+		return restored, err
+	}
 	if err := ingest.RequestReconciliation(ctx, db); err != nil {
 		return restored, err
 	}

@@ -76,6 +76,9 @@ func checksFor(cfg *config.Config) []check {
 	if cfg.HTTP.OIDC != nil {
 		checks = append(checks, oidcCheck(cfg.HTTP.OIDC))
 	}
+	for _, webhook := range cfg.Webhooks {
+		checks = append(checks, webhookCheck(webhook))
+	}
 	for _, name := range slices.Sorted(maps.Keys(cfg.Archives)) {
 		configured := cfg.Archives[name]
 		if !configured.BuiltIn {

@@ -32,3 +32,20 @@ CREATE TABLE delivery_totals (
     total       BIGINT NOT NULL,
     PRIMARY KEY (destination, archive, kind, state)
 );
+
+-- The images that have left the catalogue, for those who poll for changes. Their revision is in the table revisions.
+-- The patient is known only by the hash that the blocklist would have.
+CREATE TABLE removals (
+    instance     BIGINT PRIMARY KEY,
+    archive      TEXT NOT NULL,
+    image_uid    TEXT NOT NULL,
+    patient_hash TEXT NOT NULL,
+    removed_at   BIGINT NOT NULL
+);
+CREATE INDEX removals_by_patient ON removals (patient_hash);
+CREATE INDEX removals_by_time ON removals (removed_at);
+
+-- The list of changes starts with every image, so those that are older than the table revisions get one.
+INSERT INTO revisions (instance, kind, revision)
+    SELECT id, kind, id + (SELECT COALESCE(MAX(revision), 0) FROM revisions) FROM instances
+    WHERE NOT EXISTS (SELECT 1 FROM revisions WHERE instance = instances.id);

@@ -1,4 +1,4 @@
-// The administrator's list of what could not be indexed or reported.
+// The administrator's list of what could not be indexed, reported or delivered.
 
 import { call } from "../api.js";
 import { h } from "../dom.js";
@@ -9,6 +9,18 @@ import { loadingArea } from "./loading.js";
 import { showToast } from "./notice.js";
 
 const maxListed = 100;
+
+/**
+ * Says what did not happen at a stage.
+ * @param {string} stage
+ * @param {string} [destination]
+ */
+function describeStage(stage, destination) {
+  if (stage === "deliver") {
+    return `not sent to ${destination}`;
+  }
+  return stage === "index" ? "not indexed" : "report not in the archive";
+}
 
 /**
  * Returns the panel, and a function that loads its list again.
@@ -26,9 +38,10 @@ export function failuresPanel(screenSignal) {
   }
 
   /** @param {Akin.Failure} failure */
-  function failureRow({ archive, subject, stage, cause, at }) {
-    const outcome = stage === "index" ? "not indexed" : "report not in the archive";
-    const retryButton = actionButton("Retry", () => retry({ archive, subject }), { "aria-label": `Retry ${subject}` });
+  function failureRow({ archive, subject, stage, destination, cause, at }) {
+    const outcome = describeStage(stage, destination);
+    const retryOne = () => retry({ archive, subject, destination });
+    const retryButton = actionButton("Retry", retryOne, { "aria-label": `Retry ${subject}` });
     return h(
       "tr",
       {},

@@ -1,8 +1,9 @@
-// The administration screen: the archives and their queues, the failures, and the models.
+// The administration screen: the archives and their queues, the destinations, the failures, and the models.
 
 import { call } from "../api.js";
 import { h, setContent } from "../dom.js";
 import { archiveCard } from "../parts/archives.js";
+import { destinationCard } from "../parts/destinations.js";
 import { failuresPanel } from "../parts/failures.js";
 import { section } from "../parts/layout.js";
 import { modelsPanel } from "../parts/models.js";
@@ -15,11 +16,11 @@ import { countOf, joinWithDots } from "../words.js";
 const statusPollMs = 2000;
 
 /**
- * Returns each archive's number of failures, in one string that is easy to compare.
+ * Returns each archive's and each destination's number of failures, in one string that is easy to compare.
  * @param {Akin.Status} status
  */
-function failureCounts({ archives }) {
-  return archives.map((archive) => archive.failed).join(",");
+function failureCounts({ archives, destinations = [] }) {
+  return [...archives, ...destinations].map(({ failed }) => failed).join(",");
 }
 
 /** @param {Akin.Route} route */
@@ -37,11 +38,14 @@ export async function adminScreen({ signal }) {
   function drawStatus() {
     const { status } = site;
     const cards = status.archives.map((archive) => archiveCard(archive, refresh));
+    const destinationCards = (status.destinations ?? []).map(destinationCard);
     setContent(summary, joinWithDots(countOf(status.images, "image"), `Akin ${status.version}`));
     setContent(
       archivesArea,
       status.images === 0 && welcome(status),
       cards.length > 0 && section("Archives", undefined, h("div", { class: "archives" }, cards)),
+      destinationCards.length > 0 &&
+        section("Destinations", undefined, h("div", { class: "archives" }, destinationCards)),
     );
   }
 
