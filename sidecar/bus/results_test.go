@@ -43,7 +43,7 @@ func TestTheStreamOfResultsIsMadeAgainOnceItIsDeleted(t *testing.T) {
 
 func TestResultsInTheStreamOfStorageEventsAreNotTakenForThose(t *testing.T) {
 	b := open(t, config.NATS{})
-	shared := jetstream.StreamConfig{Name: "ALL", Subjects: []string{"*.*.instance.*"}}
+	shared := jetstream.StreamConfig{Name: "ALL", Subjects: []string{allEvents, allResults}}
 	stream, err := b.js.CreateStream(t.Context(), shared)
 	check(t, err)
 	ofResults := jetstream.ConsumerConfig{Durable: "akin-engine", FilterSubject: allResults}

@@ -90,7 +90,7 @@ func TestQueuedEventsOutlastCommandsAndARestoreButNotForgetting(t *testing.T) {
 	}
 }
 
-// hospital has a radiograph in each of the archives north and south, and a marked cervigram in north.
+// hospital has a corrected radiograph in each of the archives north and south, and a marked cervigram in north.
 // Its webhook engine has refused the event about each of them for good. Its webhook southern is for south alone.
 type hospital struct {
 	*akintest.Akin
@@ -109,6 +109,9 @@ func openHospital(t *testing.T) *hospital {
 	h.north = file("north/1.dcm", akintest.Phantom(0, 1))
 	h.south = file("south/2.dcm", akintest.Phantom(0, 2))
 	h.photograph = file("north/3.dcm", photograph)
+	// A folder that becomes empty is taken to be unmounted, so these stay.
+	file("north/4.dcm", akintest.Phantom(1, 4))
+	file("south/5.dcm", akintest.Phantom(1, 5))
 
 	h.engine.AnswerWith(func(akintest.Event, http.Header) int { return http.StatusBadRequest })
 	const archives = "[archives.north]\nkind = 'folder'\npath = '%s/north'\n" +
@@ -119,7 +122,8 @@ func openHospital(t *testing.T) *hospital {
 		h.Record(uid)
 		h.Run("correct", uid, knee)
 	}
-	h.Record(h.photograph)
+	h.Settle("north", 3)
+	h.Settle("south", 2)
 	akintest.Call[api.Record](h.Akin, "POST /instances/"+h.photograph+"/markings", akintest.JSON(t, marking))
 	h.AwaitDestination("webhook/engine", func(d api.DestinationStatus) bool { return d.Failed == 3 })
 	return h

@@ -126,7 +126,7 @@ func TestTheEventsOfRadiographs(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 
-	s.Changed(s.Radiographs.Correct(t.Context(), live, knee, ann))
+	live = s.Changed(s.Radiographs.Correct(t.Context(), live, knee, ann))
 	s.Changed(s.Radiographs.WithdrawCorrection(t.Context(), live, ann))
 	s.Remove(live.SOPInstanceUID)
 	got := s.expect("corrected", "withdrawn", "tagged", "withdrawn")
@@ -141,10 +141,11 @@ func TestTheEventsOfRadiographs(t *testing.T) {
 func TestAnImageWithoutATagHasNoEvents(t *testing.T) {
 	s := newSite(t, nil)
 	i := s.Add(radiograph(1).Radiograph())
-	s.Changed(s.Radiographs.Correct(t.Context(), i, knee, ann))
+	i = s.Changed(s.Radiographs.Correct(t.Context(), i, knee, ann))
 	s.Changed(s.Radiographs.WithdrawCorrection(t.Context(), i, ann))
-	s.Remove(i.SOPInstanceUID)
 	s.expect("corrected", "withdrawn")
+	s.Remove(i.SOPInstanceUID)
+	s.expect()
 }
 
 var photograph = sitetest.Image{UID: "1.2", Patient: "Patient-4711", Seed: 1}
