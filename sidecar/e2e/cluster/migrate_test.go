@@ -47,7 +47,7 @@ func TestAnInstallationMovesWholeAndGoesOnAsACluster(t *testing.T) {
 	s := newSite(t, 1)
 	pacs := testrig.StartOrthanc(t, nil)
 	settings := "report_threshold = 0\n[learning]\nautomatic = false\nmin_images = 20\n" + orthancArchive(pacs.URL)
-	// The webhook is down until the move is over.
+	// The webhook is down for as long as the old server runs.
 	engine := akintest.StartReceiver(t)
 	engine.Stop()
 	settings += engine.Config("engine")
@@ -68,6 +68,7 @@ func TestAnInstallationMovesWholeAndGoesOnAsACluster(t *testing.T) {
 	front, worker := s.install(settings), s.install(settings)
 	refused(t, front.Command("migrate", "--from", old.Data()), "stop it first")
 	old.Stop()
+	engine.Start()
 
 	// An event waits, and an object was taken just before a crash.
 	embedded, err := bus.Open(config.NATS{}, filepath.Join(old.Data(), "nats"), slog.New(slog.DiscardHandler))
@@ -104,7 +105,6 @@ func TestAnInstallationMovesWholeAndGoesOnAsACluster(t *testing.T) {
 	worker.process = worker.Spawn("--role", "worker")
 	front.awaitReady(t)
 	worker.awaitReady(t)
-	engine.Start()
 	engine.Await(akintest.UID(spooled), event.Tagged)
 	record := front.Record(akintest.UID(unrecorded))
 	if record.Annotation.Model != "site-1" || record.Held.Reason != "model_unapproved" {

@@ -185,9 +185,8 @@ func TestFailuresAndChangesStayWithinScopesAndGrants(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	for _, archive := range []string{"north", "south"} {
-		h.Run("reconcile", archive, "--trust-deletions")
-	}
+	h.Settle("north", 1)
+	h.Settle("south", 1)
 	changes := akintest.Decode[api.ChangedImages](t, ask("GET /changes?after="+cursor)).Changes
 	if len(changes) != 1 || changes[0] != (api.ChangedImage{Archive: "north", SOPInstanceUID: h.north, Removed: true}) {
 		t.Errorf("got %+v", changes)
