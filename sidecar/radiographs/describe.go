@@ -18,16 +18,17 @@ import (
 // Describe implements [catalogue.Kind]. It gives a radiograph its signature and its tag, and offers the tag's report.
 func (r *Radiographs) Describe(ctx context.Context, draft catalogue.Draft) (update catalogue.Update, err error) {
 	i := draft.Record
+	loaded := r.Model()
 	i.Correction = correctionIn(draft.Work)
 	taughtBefore := i.Taught
 	i.Taught = draft.Work.Taught()
 	if draft.WorkingCopy != nil {
-		update, err = r.describePixels(ctx, i, draft.WorkingCopy)
+		update, err = r.describePixels(ctx, i, draft.WorkingCopy, loaded)
 	} else {
 		// What the image was taught may have changed.
 		r.weigh(i)
 		if draft.Request.Reports {
-			update.Save = func(ctx context.Context, tx *store.Tx) error { return r.checkActiveModel(ctx, tx, i) }
+			update.Save = func(ctx context.Context, tx *store.Tx) error { return r.checkActiveModel(ctx, tx, i, loaded) }
 		}
 	}
 	candidate := r.reportCandidate(i)
@@ -38,7 +39,7 @@ func (r *Radiographs) Describe(ctx context.Context, draft catalogue.Draft) (upda
 }
 
 func (r *Radiographs) describePixels(
-	ctx context.Context, i *record.Instance, workingCopy image.Image,
+	ctx context.Context, i *record.Instance, workingCopy image.Image, loaded *Model,
 ) (catalogue.Update, error) {
 	isNew := i.ID == 0
 	picture, err := asGrey(i, workingCopy)
@@ -59,7 +60,7 @@ func (r *Radiographs) describePixels(
 	}
 
 	save := func(ctx context.Context, tx *store.Tx) error {
-		if err := r.checkActiveModel(ctx, tx, i); err != nil {
+		if err := r.checkActiveModel(ctx, tx, i, loaded); err != nil {
 			return err
 		}
 		if tagging := i.Tagging; isNew && tagging != nil {

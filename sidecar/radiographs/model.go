@@ -43,7 +43,8 @@ const errModelChanged = record.Conflict(
 
 // checkActiveModel fails a transaction that would save or report the tag of a model that is no longer the active one.
 // That happens when another node has chosen, removed or approved a model, and this one has yet to follow.
-func (r *Radiographs) checkActiveModel(ctx context.Context, tx *store.Tx, i *record.Instance) error {
+// The model given is the one that was loaded when the image's description began. The node may have followed meanwhile.
+func (r *Radiographs) checkActiveModel(ctx context.Context, tx *store.Tx, i *record.Instance, loaded *Model) error {
 	if !r.parts.SharedModels || i.Correction != nil {
 		return nil
 	}
@@ -56,7 +57,6 @@ func (r *Radiographs) checkActiveModel(ctx context.Context, tx *store.Tx, i *rec
 		active = models[n]
 	}
 
-	loaded := r.Model()
 	switch {
 	case active == nil && loaded == nil:
 		return nil
