@@ -90,7 +90,7 @@ func TestAConsumerAndAWebhookHearTheSameOfEveryChange(t *testing.T) {
 			t.Errorf("the metrics lack %s", want)
 		}
 	}
-	if status := a.Run("status"); !strings.Contains(status, "webhook/dead: dial tcp") {
+	if status := a.Run("status"); !strings.Contains(status, "webhook/dead: the webhook does not answer") {
 		t.Errorf("the status is\n%s", status)
 	}
 	dead.Start()

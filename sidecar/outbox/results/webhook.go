@@ -121,7 +121,7 @@ func (w *Webhook) post(ctx context.Context, body []byte) error {
 	response, err := w.client.Do(request)
 	if withURL, ok := errors.AsType[*url.Error](err); ok {
 		// The address stays out of logs and status, since its path or query may be a secret of the receiver.
-		return withURL.Err
+		return fmt.Errorf("the webhook does not answer: %w", withURL.Err)
 	}
 	if err != nil {
 		return err
