@@ -105,7 +105,7 @@ func (r *Radiographs) nearest(ctx context.Context, from *queryImage, q record.Qu
 	r.parts.Priority.NoteSearch()
 	q.Kinds = []record.Kind{record.Radiograph}
 	if !q.OwnPatient {
-		q.NotPatients = from.patients
+		q.NotPatients = slices.Concat(q.NotPatients, from.patients)
 	}
 	leftOut := map[string]bool{from.uid: true}
 	for _, marked := range slices.Concat(q.More, q.Less) {

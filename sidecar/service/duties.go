@@ -38,6 +38,9 @@ func (s *Service) work(ctx context.Context, ready func()) {
 		duties.Go(func() { lane.Consume(ctx) })
 		lead("archive "+name, func(ctx context.Context) { s.leadArchive(ctx, lane, polled) })
 	}
+	for _, to := range s.parts.Outbox.Destinations() {
+		lead("destination "+to.Name(), func(ctx context.Context) { s.parts.Outbox.Deliver(ctx, to, s.log) })
+	}
 	duties.Go(func() { s.parts.Learner.Run(ctx) })
 	lead("refresh", s.parts.Catalogue.KeepRefreshed)
 	lead("fill", s.repeat("preparing stored images for look-up", ingest.FillEvery, s.parts.Ingest.FillFromRecords))
@@ -66,7 +69,7 @@ func (s *Service) leadArchive(ctx context.Context, lane *ingest.Lane, polled fun
 // withReports sends an archive's reports while work runs, which must be until ctx ends.
 func (s *Service) withReports(ctx context.Context, lane *ingest.Lane, work func()) {
 	var sending sync.WaitGroup
-	sending.Go(func() { s.parts.Outbox.Deliver(ctx, s.parts.Outbox.ReportsTo(lane.Link, lane.Reports)) })
+	sending.Go(func() { s.parts.Outbox.DeliverReports(ctx, s.parts.Outbox.ReportsTo(lane.Link, lane.Reports)) })
 	work()
 	sending.Wait()
 }
@@ -93,7 +96,17 @@ func (s *Service) deleteExpired(ctx context.Context) error {
 		s.parts.Catalogue.DeleteAbsentWork(ctx, now),
 		s.parts.Cervigrams.DeleteStrayDrawings(ctx, now),
 		s.parts.Ingest.DeleteOldRefusals(ctx, now),
+		s.parts.Catalogue.PruneRemovals(ctx, now),
+		s.expireDeliveries(ctx, now),
 	)
+}
+
+func (s *Service) expireDeliveries(ctx context.Context, now time.Time) error {
+	expired, err := s.parts.Outbox.ExpireDeliveries(ctx, now.AddDate(0, 0, -s.cfg.UndeliveredDays))
+	if expired > 0 {
+		s.log.Warn("dropped the deliveries that have waited for longer than undelivered_days", "deliveries", expired)
+	}
+	return err
 }
 
 func (s *Service) sweepSpool(ctx context.Context) error {

@@ -58,3 +58,16 @@ func TestADeletedRankingIsNotSavedAgain(t *testing.T) {
 		expect(t, got(s.Rankings(ctx)), []*record.Ranking{second})
 	})
 }
+
+// addRanking is a part of [fill].
+func addRanking(t *testing.T, s *Store) {
+	ranking, err := s.AskForRanking(t.Context(), "grade", []string{"main"})
+	must(t, err)
+	must(t, s.SaveRanking(t.Context(), ranking, []byte{0, 1}))
+}
+
+func checkRanking(t *testing.T, s *Store) {
+	ranking, err := s.Ranking(t.Context(), "grade", []string{"main"})
+	must(t, err)
+	expect(t, got(s.RankingWeights(t.Context(), ranking.ID)), []byte{0, 1})
+}
