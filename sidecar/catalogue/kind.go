@@ -54,4 +54,6 @@ type Update struct {
 	Save func(context.Context, *store.Tx) error
 	// Reports are what reports about the image would now say, on every topic. The outbox decides which are due.
 	Reports []outbox.Candidate
+	// Marked tells that the image has gained or lost a marking, or that one has changed.
+	Marked bool
 }
