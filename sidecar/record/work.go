@@ -142,7 +142,7 @@ func (h History) For(i *Instance) History {
 
 // StoredAfter returns the work that was stored later than the piece with an ID.
 func (h History) StoredAfter(id int64) History {
-	return slices.DeleteFunc(slices.Clone(h), func(w *Work) bool { return w.ID <= id })
+	return h.Where(func(w *Work) bool { return w.ID > id })
 }
 
 // Latest returns the last work on a topic, which may be a withdrawal, or nil.

@@ -7,29 +7,6 @@ import (
 	"example.com/akin/sidecar/record"
 )
 
-// FindingCases returns the images of a kind that have a number or a category under a name, in the order of their IDs.
-// The categories are spelt as by [record.CategoryKey].
-func (q Queries) FindingCases(ctx context.Context, kind record.Kind, name string) ([]record.FindingCase, error) {
-	const query = `SELECT id, patient, number, category FROM findings JOIN instances ON id = instance
-		WHERE name = $1 AND (number IS NOT NULL OR category <> '') AND kind` + unindexed + ` = $2 ORDER BY instance`
-	var cases []record.FindingCase
-	scan := func(rows *sql.Rows) error {
-		var c record.FindingCase
-		err := rows.Scan(&c.Instance, &c.Patient, &c.Value.Number, &c.Value.Category)
-		cases = append(cases, c)
-		return err
-	}
-	err := q.eachRow(ctx, scan, query, name, kind)
-	return cases, err
-}
-
-// FindingRevision returns a number that grows whenever an image of a kind gains, changes or loses the finding with a
-// name. It is 0 for a name that was never used. It reads only a few rows. Read it before [Queries.FindingCases].
-func (q Queries) FindingRevision(ctx context.Context, kind record.Kind, name string) (int64, error) {
-	const query = `SELECT CAST(COALESCE(SUM(changes), 0) AS BIGINT) FROM finding_counts WHERE name = $1 AND kind = $2`
-	return queryValue[int64](ctx, q, query, name, kind)
-}
-
 // FindingUses lists the names that are in use on the images of some kinds in some archives, in alphabetical order.
 // A nil list stands for all.
 func (q Queries) FindingUses(ctx context.Context, kinds []record.Kind, archives []string) ([]*record.FindingUse, error) {

@@ -21,9 +21,9 @@ func TestFindingsFollowTheRecordsThatShowThem(t *testing.T) {
 		photograph.Findings = record.NamedFindings{"grade": {Category: "high"}}
 		saveInstance(t, s, photograph, nil)
 
-		want := []record.FindingCase{{Instance: graded.ID, Patient: graded.PatientKey(), Value: number(2)}}
-		expect(t, got(s.FindingCases(ctx, record.Radiograph, "grade")), want)
-		expect(t, count(s.FindingCases(ctx, record.Radiograph, "remark")), 0)
+		want := []*record.FindingCase{{Instance: graded.ID, Patient: graded.PatientKey(), Value: number(2)}}
+		expect(t, got(s.SampleFinding(ctx, &record.FindingTally{Name: "grade"}, 10)), want)
+		expect(t, count(s.SampleFinding(ctx, &record.FindingTally{Name: "remark"}, 10)), 0)
 		expect(t, got(s.FindingUses(ctx, []record.Kind{record.Radiograph}, nil)), []*record.FindingUse{
 			{Name: "grade", Kind: record.Radiograph, Type: record.NumberFinding, Images: 1},
 			{Name: "remark", Kind: record.Radiograph, Type: record.TextFinding, Images: 1},
@@ -31,7 +31,8 @@ func TestFindingsFollowTheRecordsThatShowThem(t *testing.T) {
 
 		var last int64
 		revised := func() bool {
-			revision, err := s.FindingRevision(ctx, record.Radiograph, "grade")
+			const query = `SELECT changes FROM finding_counts WHERE name = 'grade' AND kind = 'radiograph'`
+			revision, err := queryValue[int64](ctx, s.Queries, query)
 			must(t, err)
 			grown := revision > last
 			last = revision

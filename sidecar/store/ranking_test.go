@@ -59,14 +59,17 @@ func TestADeletedRankingIsNotSavedAgain(t *testing.T) {
 	})
 }
 
-// addRanking is a part of [fill].
-func addRanking(t *testing.T, s *Store) {
+// addRankingAndCollection is a part of [fill].
+func addRankingAndCollection(t *testing.T, s *Store) {
+	collected := &record.Instance{ID: 1, Collections: map[string]record.Collected{"teaching": {}}}
+	update(t, s, func(ctx context.Context, tx *Tx) { must(t, tx.replaceCollections(ctx, collected)) })
 	ranking, err := s.AskForRanking(t.Context(), "grade", []string{"main"})
 	must(t, err)
 	must(t, s.SaveRanking(t.Context(), ranking, []byte{0, 1}))
 }
 
-func checkRanking(t *testing.T, s *Store) {
+func checkRankingAndCollection(t *testing.T, s *Store) {
+	expect(t, got(s.Collections(t.Context(), nil, nil)), []*record.CollectionSize{{Name: "teaching", Images: 1}})
 	ranking, err := s.Ranking(t.Context(), "grade", []string{"main"})
 	must(t, err)
 	expect(t, got(s.RankingWeights(t.Context(), ranking.ID)), []byte{0, 1})
