@@ -131,6 +131,7 @@ func fill(t *testing.T, s *Store) {
 
 // checkFilled reads what [fill] has written, and then changes it. Each step builds on those before.
 func checkFilled(t *testing.T, s *Store) {
+	checkRankingAndCollection(t, s)
 	checkInstances(t, s)
 	checkNearestVectors(t, s)
 	checkCervigrams(t, s)
@@ -138,7 +139,6 @@ func checkFilled(t *testing.T, s *Store) {
 	checkDeliveries(t, s)
 	checkQuestions(t, s)
 	checkMiniatures(t, s)
-	checkRankingAndCollection(t, s)
 	checkOtherTables(t, s)
 	checkAccess(t, s)
 	checkErasure(t, s)

@@ -42,9 +42,9 @@ func TestARefinedSearchIsSavedToACollectionThatOutlastsARestart(t *testing.T) {
 	search := "GET /instances/" + query.UID + "/similar?k=12&box=" + b.drawnBox()
 	b.expectResults(akin, search)
 
-	b.see("option:disabled", "Noise (not offered)")
+	b.see(`[name="like"]`, "Noise (not offered)")
 	b.set(`[name="like"]`, "grade")
-	b.see(".ranking", "70 held-out patients")
+	b.see(".like", "70 held-out patients")
 	search += "&like=grade"
 	first := b.expectResults(akin, search)
 
@@ -76,7 +76,7 @@ func TestARefinedSearchIsSavedToACollectionThatOutlastsARestart(t *testing.T) {
 
 	b.open(akin.URL + "/#/case/" + query.UID)
 	b.click("summary", "Filters")
-	b.see("option", "Early arthritis")
+	b.see(`select[name="collection"]`, "Early arthritis")
 	b.set(`[name="collection"]`, "Early arthritis")
 	b.until(`all('[aria-label="Similar cases"] .cards li').map((card) => card.dataset.uid).join() === %s`, saved)
 

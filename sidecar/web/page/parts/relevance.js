@@ -24,7 +24,7 @@ export function rankingChoice(onChange, screenSignal) {
   let isPolling = false;
   const choice = h("select", { name: "like" });
   const explanation = h("div", { class: "grow hint", "aria-live": "polite" });
-  const element = h("div", { class: "row ranking", hidden: true }, field("Similar in", choice), explanation);
+  const element = h("div", { class: "row like", hidden: true }, field("Similar in", choice), explanation);
   choice.addEventListener("change", () => {
     draw();
     onChange();
@@ -99,7 +99,7 @@ function explain({ name, state, reason, kappa = 0, plain_kappa: plainKappa = 0, 
     `For ${countOf(patients, "held-out patient")}, the first ten results agreed in ${humanize(name).toLowerCase()} `,
     "with a kappa of ",
     h("strong", {}, kappa.toFixed(2)),
-    `, against ${plainKappa.toFixed(2)} by overall look. This says nothing of the image itself.`,
+    `, against ${plainKappa.toFixed(2)} by overall look. It is no diagnosis of this image.`,
   ];
 }
 
