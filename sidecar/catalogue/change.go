@@ -81,7 +81,8 @@ func (c *Catalogue) describeAndSave(ctx context.Context, ch *change) error {
 	ch.onlyReports = ch.onlyReports && i.LastWork == shown
 	ch.Work = history.For(i)
 	i.ShowFindings(ch.Work)
-	ch.news.NewWork = ch.Work.StoredAfter(shown)
+	// Findings stay in Akin, so they are no news to any destination.
+	ch.news.NewWork = ch.Work.StoredAfter(shown).Where(func(w *record.Work) bool { return !w.IsFindings() })
 
 	update, err := c.kinds[i.Kind].Describe(ctx, ch.Draft)
 	if err != nil {

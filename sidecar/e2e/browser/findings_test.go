@@ -47,7 +47,7 @@ func TestCardsShowFindingsAndAPersonGivesAndFiltersByThem(t *testing.T) {
 	b.click("dialog button", "Close")
 
 	b.click("summary", "Filters")
-	b.click("label", "One image of each patient")
+	b.click("label", "One per patient")
 	b.until(`all(".cards li").length === 4`)
 	b.set(`.filters [name="sex"]`, "F")
 	b.set(`.filters [name="age"]`, "40-")

@@ -73,7 +73,7 @@ export function findingsField(initial = new URLSearchParams()) {
 }
 
 export function onePerPatientField() {
-  return checkbox("One image of each patient", "one_per_patient", { checked: true });
+  return checkbox("One per patient", "one_per_patient", { checked: true });
 }
 
 /** @param {URLSearchParams} initial the fields' values, by name */
