@@ -114,6 +114,8 @@ type Document struct {
 	Created                      time.Time
 	Equipment                    Equipment
 	Schemes                      []Scheme
+	// SeriesCode is the coded description of the series (PS3.3 table C.17-1). It is optional.
+	SeriesCode Concept
 	// Predecessors are the documents that this one replaces.
 	Predecessors []Reference
 	// Private has attributes of the writer's own, which are added as they are.
@@ -144,6 +146,9 @@ func (d Document) Encode() ([]byte, error) {
 	ds.Set(tag.SeriesInstanceUID, d.SeriesUID)
 	ds.Set(tag.SeriesNumber, d.SeriesNumber)
 	ds.Set(tag.SeriesDescription, d.SeriesDescription)
+	if d.SeriesCode != (Concept{}) {
+		ds.Set(tag.SeriesDescriptionCodeSequence, d.SeriesCode.dataset())
+	}
 	ds.Set(tag.ReferencedPerformedProcedureStepSequence)
 	ds.Set(tag.Manufacturer, d.Equipment.Manufacturer)
 	ds.Set(tag.ManufacturerModelName, d.Equipment.Model)

@@ -69,7 +69,7 @@ func (m Marking) Statement() record.Statement {
 	return record.Statement(fmt.Sprintf("%.16x", sha256.Sum256(encoded)))
 }
 
-func (m Marking) inWords() string { return m.Topic() }
+func (m Marking) inWords(int) string { return m.Topic() }
 
 // fill uses the standard title in every style: viewers draw the outlines only under that.
 func (m Marking) fill(d *sr.Document, _ Style, notes []sr.Note) {
@@ -110,6 +110,7 @@ func (m Marking) fill(d *sr.Document, _ Style, notes []sr.Note) {
 	addGroup("os", os, *m.marking.OS)
 
 	d.Content = body
+	d.SeriesCode = cervix
 	d.Schemes = []sr.Scheme{akinScheme}
 }
 

@@ -33,12 +33,17 @@ const (
 	digitsOfUID = 6
 )
 
-// seriesDescription returns a text such as "Akin S2/I1 v3: chest, posteroanterior [Thorax]; not diagnosis".
+// seriesDescription returns a text such as "Akin S2/I1 v3: Chest Frontal PA; not diagnosis".
 // The image and the version come first, as a viewer's list shows only about 24 characters.
 func seriesDescription(content Content, place Place, imageUID string) string {
 	const room = maxDescription - len(disclaimer)
-	text := fmt.Sprintf("Akin %s v%d: %s", place.Image.short(imageUID), place.Number, content.inWords())
-	text = shorten(asLine(text), room)
+	start := fmt.Sprintf("Akin %s v%d: ", place.Image.short(imageUID), place.Number)
+	text := shorten(asLine(start+content.inWords(room-len(start))), room)
+	if content.Topic() == record.TagTopic {
+		// An archive is queried by these words. The description of the image would make a hand whose header says "Chest"
+		// answer a query for chests.
+		return text + disclaimer
+	}
 
 	described := asLine(place.Image.SeriesDescription)
 	left := room - len(text) - len(" []")

@@ -40,11 +40,13 @@ func TestSeriesDescriptionNamesTheImageTheVersionAndTheStatement(t *testing.T) {
 		image   report.ImageName
 		start   string
 	}{
-		{content: chest, image: thorax, start: "Akin S2/I1 v3: chest, posteroanterior [Thorax]"},
+		{content: chest, image: thorax, start: "Akin S2/I1 v3: Chest Frontal PA;"},
+		{content: byModel("1111-120-452-700"), image: thorax, start: "Akin S2/I1 v3: Right Humerus (Upper Arm) Frontal;"},
 		{content: chest, start: "Akin UID.."},
 		{content: marking(t, "Osei^Ama"), image: thorax, start: "Akin S2/I1 v3: marking by Osei Ama [Thorax]"},
 		{content: marking(t, strings.Repeat("山", 21)), image: thorax, start: "Akin S2/I1 v3: marking by 山"},
-		{content: withdrawal, image: wordyImage, start: "Akin S2/I1 v3: withdrawn tag [胸部 正"},
+		{content: marking(t, "Osei"), image: wordyImage, start: "Akin S2/I1 v3: marking by Osei [胸部 正"},
+		{content: withdrawal, image: thorax, start: "Akin S2/I1 v3: withdrawn tag;"},
 	} {
 		ds := akintest.Parse(t, write(t, c.content, report.Readable, report.Place{Image: c.image, Number: 3}))
 		got := ds.Text(tag.SeriesDescription)

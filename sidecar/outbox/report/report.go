@@ -47,8 +47,8 @@ type Content interface {
 	Topic() string
 	// Statement is equal for two contents exactly when the later needs no new report.
 	Statement() record.Statement
-	// inWords says in a few English words what the report states.
-	inWords() string
+	// inWords says in a few English words what the report states. What exceeds a number of bytes will be cut off.
+	inWords(bytes int) string
 	// fill puts the content into a document, after some notes.
 	fill(d *sr.Document, style Style, notes []sr.Note)
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"math"
 	"strings"
 
@@ -38,7 +39,19 @@ func (Tag) Topic() string { return record.TagTopic }
 // Statement implements [Content].
 func (t Tag) Statement() record.Statement { return record.TagStatement(t.Code.String(), t.Person) }
 
-func (t Tag) inWords() string { return t.Hierarchy.Describe(t.Code) }
+// inWords returns the body part, and as many whole words of the view as fit.
+// It has no comma, which QIDO-RS takes to separate the values of a query.
+func (t Tag) inWords(bytes int) string {
+	text := cmp.Or(irma.EverydayPart(t.Code), "Unknown Part")
+	for word := range strings.FieldsSeq(irma.EverydayView(t.Code)) {
+		longer := text + " " + word
+		if len(longer) > bytes {
+			break
+		}
+		text = longer
+	}
+	return text
+}
 
 func (t Tag) fill(d *sr.Document, style Style, notes []sr.Note) {
 	findings := sr.Findings{
@@ -48,6 +61,7 @@ func (t Tag) fill(d *sr.Document, style Style, notes []sr.Note) {
 	}
 	if site, ok := irma.Site(t.Code); ok {
 		findings.Site = sr.Concept(site)
+		d.SeriesCode = findings.Site
 		side, _ := t.Code.Side().Concept()
 		findings.Laterality = sr.Concept(side)
 	}

@@ -23,7 +23,7 @@ func (w Withdrawal) Topic() string { return w.Of }
 // Statement implements [Content].
 func (Withdrawal) Statement() record.Statement { return record.Withdrawal }
 
-func (w Withdrawal) inWords() string {
+func (w Withdrawal) inWords(int) string {
 	if w.Of == record.TagTopic {
 		return "withdrawn tag"
 	}
