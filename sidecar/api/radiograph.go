@@ -22,6 +22,7 @@ func radiographHandler() kindHandler {
 func (s *server) radiographRoutes() {
 	s.correctionRoutes()
 	s.modelRoutes()
+	s.priorRoutes()
 	s.tagReportRoutes()
 	s.teachRoutes()
 	s.termRoutes()

@@ -154,8 +154,23 @@ declare namespace Akin {
     images: Image[];
   }
 
-  /** An image as a card shows it: a search result, a neighbour, or a photograph from an earlier visit. */
+  /** An image of the same patient and body part, compared with the present one. */
+  interface Prior extends Summary {
+    side: "same" | "unknown" | "other";
+    view: "same" | "unknown" | "other";
+    earlier: boolean;
+  }
+
+  interface Priors {
+    priors: Prior[];
+    total: number;
+    study: Summary[];
+  }
+
+  /** An image as a card shows it: a search result, a neighbour, a prior, or a photograph from an earlier visit. */
   interface Case extends Summary {
+    /** How a prior differs from the present image. The page writes it. */
+    caveat?: string;
     distance?: number;
     cervigram?: Cervigram;
     cues?: Record<string, number>;

@@ -101,7 +101,7 @@ export async function call(route, options) {
 export function callOnImage(image, route, options = {}) {
   const [method, operation = ""] = route.split(" ");
   const path = `/instances/${encodeURIComponent(image.sop_instance_uid)}${operation}`;
-  return call(`${method} ${path}`, { ...options, query: { archive: image.archive } });
+  return call(`${method} ${path}`, { ...options, query: { ...options.query, archive: image.archive } });
 }
 
 /**

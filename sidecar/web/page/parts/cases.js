@@ -33,6 +33,7 @@ function caseCard(image, onClick) {
     h("span", { class: "stage" }, picture(image, pictureSizes.card)),
     h("strong", {}, describeImage(image)),
     clinical && h("span", { class: "clinical" }, clinical),
+    image.caveat && h("span", { class: "caveat" }, image.caveat),
     h("bdi", { class: "muted" }, patientName(image)),
     h("span", { class: "muted row spread" }, h("span", {}, image.study_date), distance),
   );
@@ -108,6 +109,7 @@ function caseCaption(image) {
     h("div", { class: "row spread" }, h("strong", {}, describeImage(image)), links),
     mutedParagraph(h("bdi", {}, patientName(image)), " · ", identifiers),
     factList([
+      ["As a prior", image.caveat],
       ["Findings", clinicalSummary(image)],
       ["Stage", cervigram && humanize(cervigram.stage)],
       ["Marked by", cervigram?.markings[0]?.author],

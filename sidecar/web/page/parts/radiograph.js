@@ -1,4 +1,4 @@
-// The view of a radiograph: its picture, tag and header on one side, and similar cases on the other.
+// The view of a radiograph: its picture, tag and header on one side, and priors and similar cases on the other.
 
 import { search } from "../api.js";
 import { h, setContent } from "../dom.js";
@@ -21,6 +21,7 @@ import { factList, mutedParagraph, section } from "./layout.js";
 import { loadingArea } from "./loading.js";
 import { emptyState, showToast } from "./notice.js";
 import { openTagPicker } from "./picker.js";
+import { priorsArea } from "./priors.js";
 import { reportLine, tagDetails } from "./tag.js";
 
 /** @typedef {import("./cases.js").Reference} Reference */
@@ -35,6 +36,7 @@ export function radiographView(subject, screenSignal) {
   const tagArea = h("div", { class: "tagged" });
   const neighboursArea = h("div", { class: "support" });
   const results = loadingArea(screenSignal, loadResults);
+  const priors = subject.record && priorsArea(subject.record, reference, screenSignal);
   const filtersForm = liveForm(
     "filters",
     results.load,
@@ -90,8 +92,12 @@ export function radiographView(subject, screenSignal) {
 
   /** @param {Akin.Image} record */
   function showRecord(record) {
+    const tagChanged = record.code !== subject.record?.code;
     subject.record = record;
     showTag(record.annotation);
+    if (tagChanged) {
+      priors?.load();
+    }
   }
 
   /** @param {AbortSignal} signal */
@@ -112,13 +118,14 @@ export function radiographView(subject, screenSignal) {
     showRecord(record);
     followReports(() => subject.record ?? record, showRecord, screenSignal);
   }
+  priors?.load();
   results.load();
   const similarSection = section("Similar cases", undefined, collapsedFilters(filtersForm), results.element);
   return h(
     "div",
     { class: "case radiograph" },
     h("div", { class: "own" }, h("div", { class: "stage" }, reference.draw()), tagArea),
-    h("div", { class: "others" }, similarSection, neighboursArea),
+    h("div", { class: "others" }, priors?.element, similarSection, neighboursArea),
   );
 }
 

@@ -1,0 +1,61 @@
+// The patient's own images beside a radiograph: the priors of its body part, and the rest of its study.
+
+import { callOnImage } from "../api.js";
+import { h } from "../dom.js";
+import { joinWithDots } from "../words.js";
+import { caseCards } from "./cases.js";
+import { actionButton } from "./controls.js";
+import { mutedParagraph, section } from "./layout.js";
+import { loadingArea } from "./loading.js";
+
+// Only the best few priors are shown at first, so that the similar cases stay in view.
+const fewPriors = 4;
+// This is the most that the API lists.
+const allPriors = 500;
+
+/**
+ * Returns the area with both sections. Load it again when the tag changes, since the tag decides what a prior is.
+ * @param {Akin.Summary} image
+ * @param {import("./cases.js").Reference} reference
+ * @param {AbortSignal} screenSignal
+ */
+export function priorsArea(image, reference, screenSignal) {
+  let limit = fewPriors;
+
+  function showAll() {
+    limit = allPriors;
+    return area.load();
+  }
+
+  const area = loadingArea(screenSignal, async (signal) => {
+    /** @type {Akin.Priors} */
+    const { priors, total, study } = await callOnImage(image, "GET /priors", { query: { limit }, signal });
+    const hasMore = total > limit && limit < allPriors;
+    const moreButton = hasMore && actionButton(`Show all ${total}`, showAll, { class: "quiet" });
+    const cards = priors.map((prior) => ({ ...prior, caveat: describeDifferences(prior) }));
+    const content =
+      total > 0
+        ? caseCards(cards, reference)
+        : mutedParagraph("No earlier image of this patient has this tag's body part.");
+    return h(
+      "div",
+      { class: "priors" },
+      section("Priors", moreButton, content),
+      study.length > 0 && section("Same study", undefined, caseCards(study, reference)),
+    );
+  });
+  return area;
+}
+
+/**
+ * Says what a reader must know before comparing with a prior.
+ * @param {Akin.Prior} prior
+ */
+function describeDifferences({ side, view, earlier }) {
+  return joinWithDots(
+    side === "other" && "Other side",
+    side === "unknown" && "Side unknown",
+    view === "other" && "Other view",
+    !earlier && "May be later",
+  );
+}
