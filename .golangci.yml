@@ -206,6 +206,12 @@ linters:
             - example.com/akin/sidecar/ingest
             - example.com/akin/sidecar/outbox/report
           deny: [{pkg: example.com/akin/sidecar, desc: "ingest reaches the kinds of image only through the catalogue"}]
+        cohorts:
+          list-mode: lax
+          files: ["**/sidecar/cohorts/**", "!$test"]
+          deny:
+            - {pkg: example.com/akin/sidecar/api, desc: cohorts are below the API}
+            - {pkg: example.com/akin/sidecar/ingest$, desc: a cohort only reads the catalogue}
         erasure:
           list-mode: lax
           files: ["**/sidecar/erasure/**", "!$test"]

@@ -21,6 +21,7 @@ import (
 	"example.com/akin/sidecar/access/audit"
 	"example.com/akin/sidecar/catalogue"
 	"example.com/akin/sidecar/cervigrams"
+	"example.com/akin/sidecar/cohorts"
 	"example.com/akin/sidecar/config"
 	"example.com/akin/sidecar/erasure"
 	"example.com/akin/sidecar/ingest"
@@ -41,6 +42,7 @@ type Parts struct {
 	Catalogue   *catalogue.Catalogue
 	Radiographs *radiographs.Radiographs
 	Cervigrams  *cervigrams.Cervigrams
+	Cohorts     *cohorts.Cohorts
 	Learner     *learning.Learner
 	Teaching    *teaching.Teaching
 	Ingest      *ingest.Ingest
@@ -97,6 +99,7 @@ func (s *server) addRoutes() {
 	s.instanceRoutes()
 	s.historyRoutes()
 	s.exportRoutes()
+	s.cohortRoutes()
 	s.searchRoutes()
 	s.previewRoutes()
 	s.viewerRoutes()

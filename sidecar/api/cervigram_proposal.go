@@ -23,7 +23,7 @@ func (s *server) proposalRoutes() {
 		summary:  "Draft a marking of an uploaded photograph, which is not stored",
 		role:     access.Reader,
 		grant:    access.Cervigrams,
-		consumes: uploadTypes,
+		consumes: imageTypes,
 	})
 }
 

@@ -66,7 +66,8 @@ func (c *call) exportInstances(ctx context.Context, in *exportInput) (*file, err
 		return nil, err
 	}
 	if list.NextPage != 0 {
-		return nil, problemf(http.StatusUnprocessableEntity, "more than %d images match; narrow the filters", maxExportRows)
+		const format = "more than %d images match; narrow the filters, or use `akin export`"
+		return nil, problemf(http.StatusUnprocessableEntity, format, maxExportRows)
 	}
 
 	var headings []string

@@ -27,7 +27,8 @@ func (declarableKind) Schema(huma.Registry) *huma.Schema {
 			declarable = append(declarable, kind)
 		}
 	}
-	return &huma.Schema{Type: huma.TypeString, Enum: kindEnum(declarable)}
+	// Without a title, a generator of clients gives this list the same name as that of all kinds in a [Preview].
+	return &huma.Schema{Title: "Declared kind", Type: huma.TypeString, Enum: kindEnum(declarable)}
 }
 
 // kindEnum returns kinds as the values of a schema's enum.

@@ -32,6 +32,7 @@ type limits struct {
 	wrongCredentials *access.Limit
 	uploadMemory     memoryBudget
 	decoders         *semaphore.Weighted
+	exports          *semaphore.Weighted
 }
 
 func newLimits(cfg *config.HTTP) limits {
@@ -39,6 +40,7 @@ func newLimits(cfg *config.HTTP) limits {
 		wrongCredentials: access.NewLimit(1, wrongCredentialsBurst),
 		uploadMemory:     newMemoryBudget(largestUploadsInMemory * maxUploadBytes(cfg)),
 		decoders:         semaphore.NewWeighted(decodersPerCore * int64(config.Cores)),
+		exports:          semaphore.NewWeighted(maxExports),
 	}
 	if cfg.RequestsPerSecond > 0 {
 		l.requests = access.NewLimit(float64(cfg.RequestsPerSecond), burstSeconds*cfg.RequestsPerSecond)

@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"net/http"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -27,8 +28,11 @@ type operation struct {
 
 	// anyQuery lets unknown query parameters pass, and checks none of the known ones.
 	anyQuery bool
-	// consumes and produces list media types other than JSON.
-	consumes, produces []string
+	// consumes lists the media types of a body that the operation reads itself, through an [Upload].
+	// Any such body may also be sent as application/octet-stream, which every generator of clients knows.
+	consumes []string
+	// produces lists the media types of an answer that the operation encodes itself.
+	produces []string
 }
 
 // jsonBody is a request or an answer that has only a body, in JSON.
@@ -65,7 +69,7 @@ func handle[In, Out any](s *server, run func(*call, context.Context, *In) (Out, 
 // handleRaw adds an operation whose result is the whole answer, with any status and headers.
 func handleRaw[In, Out any](s *server, run func(*call, context.Context, *In) (*Out, error), op operation) {
 	described := op.describe()
-	described.Middlewares = huma.Middlewares{s.authorizeAndAudit(op)}
+	described.Middlewares = huma.Middlewares{joinRepeatedLists, s.authorizeAndAudit(op)}
 	huma.Register(s.api, described, func(ctx context.Context, in *In) (*Out, error) {
 		c := ctx.Value(callKey{}).(*call)
 		// This runs before the answer is sent, which a caller may be slow to take.
@@ -78,9 +82,10 @@ func handleRaw[In, Out any](s *server, run func(*call, context.Context, *In) (*O
 	})
 
 	// The library would read a body that it knew of at registration, and these operations read their own.
-	if op.consumes != nil {
-		registered := s.api.OpenAPI().Paths[described.Path].Post
-		registered.RequestBody = &huma.RequestBody{Required: true, Content: withoutSchemas(op.consumes)}
+	if _, readsOwnBody := any(new(In)).(ownBodyReader); readsOwnBody {
+		description := s.api.OpenAPI()
+		mediaTypes := append([]string{mediaBytes}, op.consumes...)
+		operationAt(description, described).RequestBody = describeUpload(description.Components.Schemas, mediaTypes)
 	}
 }
 
@@ -124,16 +129,19 @@ func (op operation) describe() huma.Operation {
 		described.Security = []map[string][]string{{"token": {}}, {"session": {}}}
 	}
 	if op.produces != nil {
-		described.Responses = map[string]*huma.Response{"200": {Description: "OK", Content: withoutSchemas(op.produces)}}
+		described.Responses = map[string]*huma.Response{"200": describeAnswer(op.produces)}
 	}
 	return described
 }
 
-// withoutSchemas describes a body by its media types alone.
-func withoutSchemas(mediaTypes []string) map[string]*huma.MediaType {
-	content := map[string]*huma.MediaType{}
-	for _, name := range mediaTypes {
-		content[name] = &huma.MediaType{}
+// operationAt returns the description's own copy of an operation that takes a body.
+func operationAt(description *huma.OpenAPI, op huma.Operation) *huma.Operation {
+	path := description.Paths[op.Path]
+	switch op.Method {
+	case http.MethodPut:
+		return path.Put
+	case http.MethodPatch:
+		return path.Patch
 	}
-	return content
+	return path.Post
 }

@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"net/http"
 
 	"example.com/akin/sidecar/access"
 	"example.com/akin/sidecar/cervigrams"
@@ -55,7 +56,7 @@ func (c *call) similar(ctx context.Context, in *similarInput) (*Results, error) 
 		return nil, err
 	}
 	query.marking.ID = in.Marking
-	return c.searchByStored(ctx, NamedImage{UID: in.UID, Archive: in.HeldBy}, query)
+	return c.searchByStored(ctx, NamedImage{UID: in.UID, Archive: in.HeldBy}, DeclaredKind{}, query)
 }
 
 type searchInput struct {
@@ -75,12 +76,20 @@ func (c *call) search(ctx context.Context, in *searchInput) (*Results, error) {
 		return nil, err
 	}
 	query.marking.Drawn = sent.outlines
+	if sent.Image == nil && in.TakenAt != "" {
+		const detail = "taken_at is the stage of an uploaded file; to choose the stages of the results, use stage"
+		return nil, problemf(http.StatusBadRequest, detail)
+	}
 
 	if sent.Image == nil && sent.Words == "" {
-		return c.searchByStored(ctx, NamedImage{UID: sent.UID, Archive: sent.HeldBy}, query)
+		return c.searchByStored(ctx, NamedImage{UID: sent.UID, Archive: sent.HeldBy}, in.DeclaredKind, query)
 	}
 	onlyWords := sent.Image == nil && sent.UID == "" && sent.outlines == nil
 	if onlyWords {
+		// Words describe a lesion, so they search cervigrams.
+		if err := in.requireKind(record.Cervigram); err != nil {
+			return nil, err
+		}
 		return c.searchByWords(ctx, sent.Words, query)
 	}
 	img, err := c.decodeDeclared(sent, in.DeclaredKind)
@@ -90,9 +99,14 @@ func (c *call) search(ctx context.Context, in *searchInput) (*Results, error) {
 	return c.kinds[img.Kind].searchByUpload(c, ctx, img, query)
 }
 
-func (c *call) searchByStored(ctx context.Context, name NamedImage, query parsedQuery) (*Results, error) {
+func (c *call) searchByStored(
+	ctx context.Context, name NamedImage, declared DeclaredKind, query parsedQuery,
+) (*Results, error) {
 	i, err := c.findToRead(ctx, name)
 	if err != nil {
+		return nil, err
+	}
+	if err := declared.requireKind(i.Kind); err != nil {
 		return nil, err
 	}
 	return c.kinds[i.Kind].searchByStored(c, ctx, i, query)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"mime"
 	"net/http"
 	"strings"
 
@@ -64,6 +65,7 @@ func (c *call) storeInstances(ctx context.Context, in *Push) (*stowAnswer, error
 }
 
 // storeStudy takes each part of the body as one object. If a study is named, an object of any other fails.
+// A body of plain bytes is one object. That is for generated clients, which cannot write multipart/related.
 func (c *call) storeStudy(ctx context.Context, in *storeStudyInput) (*stowAnswer, error) {
 	target, err := c.pushTarget(in.Archive)
 	if err != nil {
@@ -73,6 +75,26 @@ func (c *call) storeStudy(ctx context.Context, in *storeStudyInput) (*stowAnswer
 	if err != nil {
 		return nil, err
 	}
+	expected := event.Instance{StudyInstanceUID: in.Study}
+	var results stowResults
+	store := func(object io.Reader) error {
+		push := spool.Push{Archive: target, File: object, Claim: expected, Restricted: !c.SeesKind(record.Cervigram)}
+		original, err := c.Ingest.Push(ctx, push)
+		results.add(original, err)
+		if err == nil {
+			c.auditImage(original.AuditImage())
+		}
+		return err
+	}
+
+	mediaType, _, _ := mime.ParseMediaType(in.contentType)
+	if mediaType == mediaBytes {
+		if hasType[*http.MaxBytesError](store(body)) {
+			return nil, c.uploadTooLarge()
+		}
+		return results.answer()
+	}
+
 	parts, partType, err := dicomweb.Parts(in.contentType, body)
 	partsAreDICOM := partType == "" || strings.EqualFold(partType, "application/dicom")
 	if err != nil || !partsAreDICOM {
@@ -80,8 +102,6 @@ func (c *call) storeStudy(ctx context.Context, in *storeStudyInput) (*stowAnswer
 		return nil, problemf(http.StatusUnsupportedMediaType, detail)
 	}
 
-	expected := event.Instance{StudyInstanceUID: in.Study}
-	var results stowResults
 	for {
 		part, err := parts.NextPart()
 		ended := err == io.EOF //nolint:errorlint // The error of a body that is cut short wraps io.EOF.
@@ -96,13 +116,8 @@ func (c *call) storeStudy(ctx context.Context, in *storeStudyInput) (*stowAnswer
 		case results.count() == maxPushedObjects:
 			return nil, problemf(http.StatusRequestEntityTooLarge, "a request holds at most %d objects", maxPushedObjects)
 		}
-
-		push := spool.Push{Archive: target, File: part, Claim: expected, Restricted: !c.SeesKind(record.Cervigram)}
-		original, err := c.Ingest.Push(ctx, push)
-		results.add(original, err)
-		if err == nil {
-			c.auditImage(original.AuditImage())
-		}
+		// The results have the failure of an object, and the next part is read all the same.
+		_ = store(part)
 	}
 }
 

@@ -17,15 +17,11 @@ import (
 	"example.com/akin/features/cervigram"
 )
 
-// uploadTypes are the media types in which an image may be sent.
-var uploadTypes = []string{
-	"application/dicom",
-	"image/png",
-	"image/jpeg",
-	"application/octet-stream",
-	"multipart/form-data",
-	"application/json",
-}
+// imageTypes are the media types in which an image may be sent by itself.
+var imageTypes = []string{"application/dicom", "image/png", "image/jpeg"}
+
+// uploadTypes adds those in which it may come with a marking.
+var uploadTypes = append([]string{mediaForm, mediaJSON}, imageTypes...)
 
 // Upload is the body of a request, not yet read. It is a file, a form with a file, or a [Parcel].
 type Upload struct {
@@ -146,7 +142,7 @@ func (p *Parcel) readForm(form *multipart.Reader) error {
 		case "words":
 			p.Words = string(content)
 		default:
-			isFile := part.FormName() == "" || part.FileName() != ""
+			isFile := part.FormName() == "" || part.FormName() == "image" || part.FileName() != ""
 			if !isFile || p.Image != nil {
 				return errors.New("the form may hold only one file and its marking; other parameters belong in the URL")
 			}

@@ -15,6 +15,15 @@ type DeclaredKind struct {
 	TakenAt string         `query:"taken_at" doc:"The stage of an uploaded cervigram"`
 }
 
+// requireKind refuses a declared kind that differs from one which is already settled.
+func (declared DeclaredKind) requireKind(settled record.Kind) error {
+	if declared.Kind == "" || record.Kind(declared.Kind) == settled {
+		return nil
+	}
+	const format = "kind is %s, but the search starts from a %s; only an uploaded file can be taken for another kind"
+	return problemf(http.StatusBadRequest, format, declared.Kind, settled)
+}
+
 // declaredClaim returns what to tell the decoder about an upload's kind, or the fallback if the caller declared none.
 func (c *call) declaredClaim(declared DeclaredKind, sent *receivedUpload, fallback intake.Claim) intake.Claim {
 	switch {

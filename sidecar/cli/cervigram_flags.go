@@ -36,9 +36,12 @@ func (f cervigramFlags) addToQuery(query url.Values) {
 	}
 }
 
-// uploadContent returns what to send for the image in a parcel. Without --marking, that is the bytes of its file.
-// Otherwise it is the parcel, with the marking added.
+// uploadContent returns what to send for the image in a parcel. For a file without --marking, that is its bytes.
+// Otherwise it is the parcel, with any marking added.
 func (f cervigramFlags) uploadContent(parcel api.Parcel) (any, error) {
+	if f.marking == "" && parcel.UID != "" {
+		return parcel, nil
+	}
 	if f.marking == "" {
 		return parcel.Image, nil
 	}

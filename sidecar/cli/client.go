@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"strings"
@@ -50,20 +51,35 @@ func (c *client) refreshOutdated() error {
 // An error that the API answers with is an [*api.Problem].
 func request[Answer any](c *client, route string, query url.Values, content any) (Answer, error) {
 	var answer Answer
-	r, err := c.newRequest(route, query, content)
+	body, err := c.open(route, query, content)
 	if err != nil {
 		return answer, err
 	}
+	defer body.Close()
+	// The whole body is read, so that the handler is never left with a part that nobody takes.
+	encoded, err := io.ReadAll(body)
+	if err != nil {
+		return answer, err
+	}
+	err = json.Unmarshal(encoded, &answer)
+	return answer, err
+}
+
+// open is [request] for an answer that is read as it comes. The caller must close it.
+func (c *client) open(route string, query url.Values, content any) (io.ReadCloser, error) {
+	r, err := c.newRequest(route, query, content)
+	if err != nil {
+		return nil, err
+	}
 	response, err := c.transport.RoundTrip(r)
 	if err != nil {
-		return answer, fmt.Errorf("the server at %s: %w", c.url, err)
+		return nil, fmt.Errorf("the server at %s: %w", c.url, err)
 	}
-	defer response.Body.Close()
 	if response.StatusCode < http.StatusOK || response.StatusCode >= http.StatusMultipleChoices {
-		return answer, c.readProblem(response)
+		defer response.Body.Close()
+		return nil, c.readProblem(response)
 	}
-	err = json.NewDecoder(response.Body).Decode(&answer)
-	return answer, err
+	return response.Body, nil
 }
 
 func (c *client) newRequest(route string, query url.Values, content any) (*http.Request, error) {

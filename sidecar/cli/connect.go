@@ -5,7 +5,6 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"strings"
 
@@ -80,17 +79,4 @@ func remoteClient(ctx context.Context, serverURL string) *client {
 // inProcessClient returns a client that calls the handlers of a service in this process, as its administrator.
 func inProcessClient(ctx context.Context, s *service.Service) *client {
 	return &client{ctx: ctx, url: s.URL(), token: s.LocalToken(), transport: handlerTransport{s.Handler}, local: s}
-}
-
-// handlerTransport passes requests straight to a handler, without a network.
-type handlerTransport struct{ handler http.Handler }
-
-func (t handlerTransport) RoundTrip(r *http.Request) (*http.Response, error) {
-	// A handler may count on a body, which a client's request need not have.
-	if r.Body == nil {
-		r.Body = http.NoBody
-	}
-	answer := httptest.NewRecorder()
-	t.handler.ServeHTTP(answer, r)
-	return answer.Result(), nil
 }

@@ -58,6 +58,7 @@ and by its overall look if it has none. --words needs no image.`,
 
 		var found api.Results
 		if hasWords {
+			stated.addToQuery(query)
 			found, err = request[api.Results](c, "POST /search", query, api.Parcel{Words: *words})
 		} else {
 			found, err = searchByImage(c, args[0], *markingID, *stated, query)
@@ -100,9 +101,13 @@ func searchByImage(
 		return api.Results{}, usageErrorf("--marking-id goes with a UID, not a file")
 	}
 
+	if markingID != "" && stated != (cervigramFlags{}) {
+		return api.Results{}, usageErrorf("--marking-id goes with neither --cervigram nor --taken-at")
+	}
+
 	var route string
 	var content any
-	if isStored && stated.marking == "" {
+	if isStored && stated == (cervigramFlags{}) {
 		// The server has all that it needs, so there is nothing to upload.
 		route = "GET " + instancePath(parcel.UID) + "/similar"
 		query.Set("marking", markingID)

@@ -20,6 +20,7 @@ import (
 	"example.com/akin/sidecar/bus"
 	"example.com/akin/sidecar/catalogue"
 	"example.com/akin/sidecar/cervigrams"
+	"example.com/akin/sidecar/cohorts"
 	"example.com/akin/sidecar/config"
 	"example.com/akin/sidecar/erasure"
 	"example.com/akin/sidecar/ingest"
@@ -97,6 +98,7 @@ func (s *Service) assemble(ctx context.Context) (err error) {
 	if err := s.registerKinds(ctx, priority); err != nil {
 		return err
 	}
+	p.Cohorts = cohorts.New(cohorts.Parts{Cervigrams: p.Cervigrams, Store: db})
 
 	s.spool = s.storage.newSpool(cfg, signals, log)
 	var links []*archive.Link

@@ -36,6 +36,14 @@ func Histology(text string) string {
 	return strings.ToUpper(abbreviation) + romanToArabic.Replace(grade) + orWorse
 }
 
+// usualHistology has the common results that are not graded terms.
+var usualHistology = []string{"", "normal", "negative", "benign", "cervicitis", "cancer", "carcinoma", "adenocarcinoma"}
+
+// IsKnownHistology tells that a term, as [Histology] spells it, is a usual one and not free text.
+func IsKnownHistology(term string) bool {
+	return gradedTerm.MatchString(fold(term)) || slices.Contains(usualHistology, term)
+}
+
 // HPV spells a test's result in one way: "HPV 18, 16" is "positive 16 18".
 func HPV(text string) (string, error) {
 	folded := fold(text)
