@@ -109,6 +109,9 @@ func (f *exportFlags) complete() error {
 	}
 
 	f.output = filepath.Clean(f.output)
+	if _, err := os.Stat(filepath.Dir(f.output)); err != nil {
+		return fmt.Errorf("the folder for the output: %w", err)
+	}
 	_, err := os.Lstat(f.output)
 	if err == nil {
 		return fmt.Errorf("%s exists already; name a new file or folder", f.output)
