@@ -33,8 +33,8 @@ func samePatient(a, b place) bool { return a.patient == b.patient }
 
 // nextPlaces returns the places that follow the last one, in order, or the first places for nil.
 //
-// The database cannot sort by pseudonym, and a whole cohort may not fit in memory. So this scans the selected images and
-// keeps only the first placesPerScan of them. A longer cohort takes several scans.
+// The database cannot sort by pseudonym, and a whole cohort may not fit in memory. So this scans the selected images
+// and keeps only the first placesPerScan of them. A longer cohort takes several scans.
 func (c *Cohorts) nextPlaces(ctx context.Context, cohort Cohort, last *place) ([]place, error) {
 	isDone := func(p place) bool {
 		if last == nil {

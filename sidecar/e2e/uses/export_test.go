@@ -30,7 +30,7 @@ const (
 	secretText = "SECRET"
 )
 
-// cohortSite has an old patient with two radiographs and a cervigram in the archive north, and another patient in south.
+// cohortSite has an old patient with two radiographs and a cervigram in the archive north, and another in south.
 type cohortSite struct {
 	*akintest.Akin
 	first, second, cervix, other dicomio.Dataset

@@ -28,7 +28,7 @@ func radiograph(seed int, patient, date string) dicomio.Dataset {
 	return ds
 }
 
-// serveFolders starts Akin with some settings and with archives of the same issuer, and waits until it has their images.
+// serveFolders starts Akin with some settings and with archives of one issuer, and waits until it has their images.
 func serveFolders(t *testing.T, settings string, archives map[string][]dicomio.Dataset) *akintest.Akin {
 	for name, images := range archives {
 		folder := t.TempDir()
