@@ -100,6 +100,8 @@ func (s *Service) assemble(ctx context.Context) (err error) {
 	}
 	p.Cohorts = cohorts.New(cohorts.Parts{Cervigrams: p.Cervigrams, Store: db})
 
+	s.registerResults()
+
 	s.spool = s.storage.newSpool(cfg, signals, log)
 	var links []*archive.Link
 	for name, configured := range cfg.Archives {
