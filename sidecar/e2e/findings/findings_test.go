@@ -204,3 +204,21 @@ func TestASearchCanGiveOneImageOfEachPatient(t *testing.T) {
 		t.Errorf("the patients of the cervigrams are %q", got)
 	}
 }
+
+func TestACohortHasOnlyTheFindingsAskedForAndTextOnlyWithIdentifiers(t *testing.T) {
+	a := akintest.Serve(t, "")
+	uids := importGraded(t, a)
+	change := `{"image":{"grade":{"number":-1.5},"side":{"category":"=1+1"}}}`
+	akintest.Call[api.Record](a, "PATCH /instances/"+uids[1]+"/findings", []byte(change))
+	for _, format := range []string{"csv", "jsonl"} {
+		plain := a.Run("export", "--format", format)
+		named := a.Run("export", "--format", format, "--with-findings", "grade,side,remark")
+		if strings.Contains(plain+named, "Secret") || strings.Contains(plain, "Left") || !strings.Contains(named, "Left") {
+			t.Errorf("the exports are\n%s\n%s", plain, named)
+		}
+	}
+	identified := a.Run("export", "--identified", "--finding", "grade<0", "--with-findings", "Grade,side,remark")
+	if !strings.HasSuffix(identified, ",-1.5,'=1+1,Secret-remark-1,true\n") {
+		t.Errorf("the export is\n%s", identified)
+	}
+}
