@@ -23,6 +23,7 @@ func radiographHandler() kindHandler {
 func (s *server) radiographRoutes() {
 	s.correctionRoutes()
 	s.modelRoutes()
+	s.priorRoutes()
 	s.rankingRoutes()
 	s.tagReportRoutes()
 	s.teachRoutes()

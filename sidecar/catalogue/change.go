@@ -82,7 +82,7 @@ func (c *Catalogue) describeAndSave(ctx context.Context, ch *change) error {
 	ch.onlyReports = ch.onlyReports && i.LastWork == shown
 	ch.Work = history.For(i)
 	i.ShowFindings(ch.Work)
-	ch.news.NewWork = ch.Work.StoredAfter(shown)
+	ch.news.NewWork = ch.Work.StoredAfter(shown).Where(isNewsToDestinations)
 
 	update, err := c.kinds[i.Kind].Describe(ctx, ch.Draft)
 	if err != nil {
@@ -101,6 +101,12 @@ func (c *Catalogue) describeAndSave(ctx context.Context, ch *change) error {
 		}
 	}
 	return c.db.Update(ctx, func(tx *store.Tx) error { return c.save(ctx, tx, ch, update) })
+}
+
+// isNewsToDestinations leaves out findings and collections, which stay in Akin.
+func isNewsToDestinations(w *record.Work) bool {
+	_, isCollection := record.CollectionOf(w.Topic)
+	return !w.IsFindings() && !isCollection
 }
 
 func (c *Catalogue) save(ctx context.Context, tx *store.Tx, ch *change, update Update) (err error) {

@@ -1,4 +1,4 @@
-// The view of a radiograph: its picture, tag and header on one side, and similar cases on the other.
+// The view of a radiograph: its picture, tag and header on one side, and priors and similar cases on the other.
 
 import { search } from "../api.js";
 import { h, setContent } from "../dom.js";
@@ -27,6 +27,7 @@ import { factList, mutedParagraph, section } from "./layout.js";
 import { loadingArea } from "./loading.js";
 import { emptyState, showToast } from "./notice.js";
 import { openTagPicker } from "./picker.js";
+import { priorsArea } from "./priors.js";
 import { feedbackMarks, rankingChoice } from "./relevance.js";
 import { reportLine, tagDetails } from "./tag.js";
 
@@ -47,6 +48,7 @@ export function radiographView(subject, size, screenSignal) {
   const tagArea = h("div", { class: "tagged" });
   const neighboursArea = h("div", { class: "support" });
   const results = loadingArea(screenSignal, loadResults);
+  const priors = subject.record && priorsArea(subject.record, referenceOf(subject), screenSignal);
   const ranking = rankingChoice(results.load, screenSignal);
   const marks = feedbackMarks(results.load);
   const filtersForm = liveForm(
@@ -108,8 +110,12 @@ export function radiographView(subject, size, screenSignal) {
 
   /** @param {Akin.Image} record */
   function showRecord(record) {
+    const tagChanged = record.code !== subject.record?.code;
     subject.record = record;
     showTag(record.annotation);
+    if (tagChanged) {
+      priors?.load();
+    }
   }
 
   /** @param {AbortSignal} signal */
@@ -142,6 +148,7 @@ export function radiographView(subject, size, screenSignal) {
     followReports(() => subject.record ?? record, showRecord, screenSignal);
   }
   const findings = record && findingsPanel(record, showRecord);
+  priors?.load();
   results.load();
   const controls = [ranking.element, collapsedFilters(filtersForm), marks.element];
   const similarSection = section("Similar cases", undefined, controls, results.element);
@@ -149,7 +156,7 @@ export function radiographView(subject, size, screenSignal) {
     "div",
     { class: "case radiograph" },
     h("div", { class: "own" }, editor, findings, tagArea),
-    h("div", { class: "others" }, similarSection, neighboursArea),
+    h("div", { class: "others" }, priors?.element, similarSection, neighboursArea),
   );
 }
 
