@@ -39,6 +39,7 @@ var benchmarks = []benchmark{
 	{name: "sites", title: "Tags and reports at made-up hospitals"},
 	{name: "teaching", title: "A site without headers, after a simulated teacher's answers"},
 	{name: "knee", title: "Similar knees with the same grade"},
+	{name: "places", title: "The place of a small box, in rare body parts"},
 	{name: "interfaces", title: "Everyday tasks"},
 	{name: "decode", title: "Decoding, beside dcmtk, GDCM, OpenJPEG and OpenJPH"},
 	{name: "encoder", title: "The encoder, beside PyTorch", plain: true},

@@ -91,6 +91,7 @@ func fill(t testing.TB, data string, keys *corpus.Keys, codes []corpus.Labelled,
 	signature, err := db.Signature(ctx, original.ID)
 	rig.Check(t, err)
 
+	miniatures := miniaturesOf(codes)
 	random := rand.New(rand.NewPCG(1, 2))
 	for first := 2; first <= size; first += rowsPerTransaction {
 		rig.Check(t, db.Update(ctx, func(tx *store.Tx) error {
@@ -99,6 +100,7 @@ func fill(t testing.TB, data string, keys *corpus.Keys, codes []corpus.Labelled,
 				key := keys.At(row)
 				rig.Check(t, tx.SaveInstance(ctx, i, &key)) //nolint:forbidigo // No catalogue is open.
 				rig.Check(t, tx.SaveSignature(ctx, i.ID, signature))
+				rig.Check(t, tx.SaveMiniature(ctx, i.ID, miniatures[row%len(miniatures)]))
 			}
 			return nil
 		}))

@@ -19,7 +19,7 @@ import (
 )
 
 var (
-	size     = flag.Int("size", 1_000_000, "how many images; each takes about 9 kB of disk")
+	size     = flag.Int("size", 1_000_000, "how many images; each takes about 15 kB of disk")
 	searches = flag.Int("searches", 500, "how many searches in each state")
 	lookups  = flag.Int("lookups", 200, "how many times each look-up is made")
 	graded   = flag.Int("graded", 100_000, "how many images get findings from a table")
@@ -97,6 +97,7 @@ func run(t testing.TB) {
 	rig.Row("database, bytes an image", served.DiskUse(database)/int64(*size), "")
 
 	timeFindings(t, akin, random)
+	timeBox(t, akin, images, random)
 }
 
 // writeRadiographs writes new DICOM files to a temporary folder, and returns their paths.

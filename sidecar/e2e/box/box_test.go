@@ -80,6 +80,14 @@ func TestSearchByBox(t *testing.T) {
 		}
 	})
 
+	t.Run("marked cases refine it, and the others keep their places", func(t *testing.T) {
+		found := akintest.Call[api.Results](akin, "GET /instances/1.1/similar?less=1.3&box="+upright.parameter(), nil)
+		expectFirst(t, found, turned)
+		if len(found.Results) != 2 {
+			t.Errorf("got %d results, want those that are not marked", len(found.Results))
+		}
+	})
+
 	t.Run("without a box there is no place", func(t *testing.T) {
 		first := akintest.Call[api.Results](akin, "GET /instances/1.1/similar", nil).Results[0]
 		if first.Box != nil {
