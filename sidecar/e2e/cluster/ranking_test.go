@@ -3,6 +3,7 @@ package cluster
 import (
 	"testing"
 
+	"example.com/akin/internal/testrig"
 	"example.com/akin/internal/testrig/akintest"
 	"example.com/akin/sidecar/api"
 )
@@ -10,10 +11,11 @@ import (
 func TestOneNodeLearnsARankingAndAnotherSearchesByIt(t *testing.T) {
 	const graded = 70
 	s := newSite(t, 1)
-	worker := s.install("")
+	settings := orthancArchive(testrig.StartOrthanc(t, nil).URL)
+	worker := s.install(settings)
 	worker.process = worker.Spawn()
 	worker.awaitReady(t)
-	searcher := s.install("")
+	searcher := s.install(settings)
 	searcher.process = searcher.Spawn("--role", "api")
 	searcher.awaitReady(t)
 
