@@ -32,7 +32,9 @@ func (q Queries) FindingRevision(ctx context.Context, kind record.Kind, name str
 
 // FindingUses lists the names that are in use on the images of some kinds in some archives, in alphabetical order.
 // A nil list stands for all.
-func (q Queries) FindingUses(ctx context.Context, kinds []record.Kind, archives []string) ([]*record.FindingUse, error) {
+func (q Queries) FindingUses(
+	ctx context.Context, kinds []record.Kind, archives []string,
+) ([]*record.FindingUse, error) {
 	c := new(conditions)
 	c.add("images > 0")
 	addOneOf(c, "kind", kinds)

@@ -134,7 +134,9 @@ func (q Queries) idsOfFindingTerm(ctx context.Context, term record.FindingTerm) 
 }
 
 // replayRevisions returns a copy of a term's cached set, in which each instance that has changed since is tested again.
-func (q Queries) replayRevisions(ctx context.Context, term record.FindingTerm, cached cachedTerm) (record.IDSet, error) {
+func (q Queries) replayRevisions(
+	ctx context.Context, term record.FindingTerm, cached cachedTerm,
+) (record.IDSet, error) {
 	passes, args := passesFindingTerm("r.instance", term)
 	args = append(args, cached.revision)
 	var bound arguments

@@ -74,7 +74,8 @@ func TestFindingsFromATableFilterListsAndSearches(t *testing.T) {
 			t.Errorf("%s finds %q, want the others of %q", terms, got, want)
 		}
 	}
-	for _, terms := range []string{"grade>=2,5", "grade>=high", "grade!=2", "grade=", "side>=1", "grade=high", "remark=a"} {
+	refused := []string{"grade>=2,5", "grade>=high", "grade!=2", "grade=", "side>=1", "grade=high", "remark=a"}
+	for _, terms := range refused {
 		if answer := a.Try("GET /instances?finding="+url.QueryEscape(terms), nil); answer.Status != http.StatusBadRequest {
 			t.Errorf("%s: %d %s", terms, answer.Status, answer.Body)
 		}
@@ -90,7 +91,8 @@ func TestFindingsFromATableFilterListsAndSearches(t *testing.T) {
 	if got := patientsOf(found.Results, ofResult); got != "P1 P3 P4" {
 		t.Errorf("after the change, the search finds %q", got)
 	}
-	stale := a.Try(path, []byte(`{"image":{"grade":{"number":0}}}`), "If-Match", version, "Content-Type", "application/json")
+	change := []byte(`{"image":{"grade":{"number":0}}}`)
+	stale := a.Try(path, change, "If-Match", version, "Content-Type", "application/json")
 	if stale.Status != http.StatusPreconditionFailed {
 		t.Errorf("a change of an old version: %d %s", stale.Status, stale.Body)
 	}

@@ -19,7 +19,7 @@ var (
 // foldNumber replaces the full-width digits, the minus sign and the special spaces of a cell with those of ASCII.
 func foldNumber(cell string) string { return strings.ReplaceAll(norm.NFKC.String(cell), "\u2212", "-") }
 
-// LooksLikeNumber reports whether a cell is a number in any spelling, even one that [Numbers.Parse] refuses to guess at.
+// LooksLikeNumber reports whether a cell is a number in any spelling, even one that [Numbers.Parse] refuses.
 func LooksLikeNumber(cell string) bool {
 	cell = foldNumber(cell)
 	return decimalNumber.MatchString(cell) || groupedNumber.MatchString(cell)
