@@ -70,7 +70,7 @@ func New(parts Parts) *echo.Echo {
 	router.HTTPErrorHandler = answerRoutingError
 	router.IPExtractor = callerAddress(cfg.TrustedProxies)
 	servePage := echo.WrapMiddleware(web.Serve(cfg.FrameAncestors()))
-	router.Pre(delayCloseAfterRefusal, servePage)
+	router.Pre(delayCloseAfterRefusal, mergeQueryHeader, servePage)
 	router.Use(
 		middleware.Recover(),
 		setSecurityHeaders,

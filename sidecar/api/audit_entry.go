@@ -64,6 +64,7 @@ func (c *call) beginAudit(ctx context.Context, op operation) error {
 // endAudit logs how a request ended. It leaves out a request without credentials, one over the rate limit, and a
 // reader's GET that showed no image.
 func (c *call) endAudit(ctx context.Context, op operation) {
+	c.auditAskedInVain(ctx)
 	entry := &c.auditEntry
 	entry.Status = c.web.Response().Status
 	if !c.web.Response().Committed {
@@ -99,7 +100,7 @@ func (c *call) queueAuditEntry() {
 	c.Audit.Add(&entry)
 }
 
-// fillAuditEntry says in the entry who called what. It leaves out the query, which may have the name of a file.
+// fillAuditEntry says in the entry who called what. It leaves out the query, which may name a file or a patient.
 func (c *call) fillAuditEntry(ctx context.Context, op operation) {
 	entry := &c.auditEntry
 	entry.At = time.Now()

@@ -1,13 +1,18 @@
 package api
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"net/http"
+	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"example.com/akin/features/irma"
+	"example.com/akin/sidecar/access"
 	"example.com/akin/sidecar/radiographs/header/vocabulary"
 	"example.com/akin/sidecar/record"
 )
@@ -15,25 +20,79 @@ import (
 // dicomDateLayout is how DICOM writes a date.
 const dicomDateLayout = "20060102"
 
-// Filters are the parameters that narrow a list or a search.
+// NoValue is what a filter takes for the images in which an attribute is empty.
+const NoValue = "(none)"
+
+// Filters are the parameters that narrow a list, a search or an export.
 type Filters struct {
-	Code     string   `query:"code" doc:"An IRMA prefix, such as 1121-12 or *-*-5"`
-	Shows    string   `query:"shows" doc:"The tag in words, such as chest or left knee lateral"`
-	Modality []string `query:"modality" doc:"One or more modalities"`
-	From     string   `query:"from" doc:"The earliest study date, YYYY-MM-DD or YYYYMMDD"`
-	To       string   `query:"to" doc:"The latest study date"`
+	Text    string `query:"q" maxLength:"256" doc:"A patient ID, an accession number, a study's UID, the tag in words or a name; the first of these that finds anything counts"`
+	Patient string `query:"patient" maxLength:"256" doc:"A patient ID, exactly, under any issuer"`
+	Name    string `query:"name" maxLength:"256" doc:"The start of one or more words of the patient's name. Needs the grant names."`
+	Study   string `query:"study" doc:"A Study Instance UID"`
+
+	Code          string `query:"code" doc:"An IRMA prefix, such as 1121-12 or *-*-5"`
+	Shows         string `query:"shows" doc:"The tag in words, such as chest or left knee lateral"`
+	MinConfidence string `query:"min_confidence" doc:"The least confidence of the tag, from 0 to 1"`
+	MaxConfidence string `query:"max_confidence" doc:"The greatest confidence of the tag"`
+	Age           string `query:"age" doc:"The age at the study in years, such as 54, 40-60, 65- or 0-17"`
+	From          string `query:"from" doc:"The earliest study date, YYYY-MM-DD or YYYYMMDD"`
+	To            string `query:"to" doc:"The latest study date"`
+
+	// Each of the [record.HeaderAttributes] has a parameter of its name. A slice takes values separated by commas.
+	Modality  []string `query:"modality" maxItems:"32" doc:"One or more modalities"`
+	Station   string   `query:"station" doc:"A StationName, exactly, or (none)"`
+	Sex       []string `query:"sex" maxItems:"32" doc:"One or more of F, M, O and (none)"`
+	Accession string   `query:"accession" doc:"An accession number, exactly"`
 }
 
-// headerValues returns the parameter of each of the [record.HeaderAttributes], by the attribute's name.
-func (in Filters) headerValues() map[string][]string {
-	return map[string][]string{
-		"modality": in.Modality,
+// valuesOf returns the values of the query parameter that has a name.
+func (in Filters) valuesOf(parameter string) []string {
+	fields := reflect.ValueOf(in)
+	for n := range fields.NumField() {
+		field := fields.Field(n)
+		if fields.Type().Field(n).Tag.Get("query") != parameter || field.IsZero() {
+			continue
+		}
+		if values, isList := field.Interface().([]string); isList {
+			return values
+		}
+		return []string{field.String()}
 	}
+	return nil
 }
 
 // parseFilter returns the filter that the caller asks for, within what the caller may see.
 // An empty list of archives stands for all of them, and so does an empty kind.
 func (c *call) parseFilter(in Filters, archives []string, kind anyKind) (record.Filter, error) {
+	filter, _, err := c.parseFilterAndText(in, archives, kind)
+	return filter, err
+}
+
+// parseFilterAndText is [call.parseFilter], and also returns the readings of the parameter q.
+func (c *call) parseFilterAndText(in Filters, archives []string, kind anyKind) (record.Filter, []Reading, error) {
+	if in.Name != "" && !c.Has(access.Names) {
+		return record.Filter{}, nil, missingGrant(access.Names)
+	}
+	scope := record.Filter{Kinds: onlyOrAll(record.Kind(kind))}
+	if len(archives) > 0 {
+		scope.Archives = slices.Clone(archives)
+	}
+	scope = c.Narrow(scope)
+
+	in, readings, err := c.readText(in, scope)
+	if err != nil {
+		return record.Filter{}, nil, err
+	}
+	filter, err := c.parseWithin(in, scope)
+	if err != nil {
+		return record.Filter{}, nil, err
+	}
+	c.auditLookup(filter)
+	return filter, readings, nil
+}
+
+// parseWithin returns the filter of all parameters but q, with the kinds and the archives of a scope.
+func (c *call) parseWithin(in Filters, scope record.Filter) (record.Filter, error) {
 	filter, err := in.parse()
 	if err != nil {
 		return record.Filter{}, err
@@ -44,11 +103,9 @@ func (c *call) parseFilter(in Filters, archives []string, kind anyKind) (record.
 			return record.Filter{}, problemf(http.StatusBadRequest, "shows: %v", err)
 		}
 	}
-	if len(archives) > 0 {
-		filter.Archives = slices.Clone(archives)
-	}
-	filter.Kinds = onlyOrAll(record.Kind(kind))
-	return c.Narrow(filter), nil
+	filter.Kinds = scope.Kinds
+	filter.Archives = scope.Archives
+	return filter, nil
 }
 
 // withShows narrows a filter to the images whose tag says what some words do.
@@ -89,16 +146,90 @@ func (in Filters) parse() (filter record.Filter, err error) {
 		}
 	}
 
-	typed := in.headerValues()
-	filter.Header = map[string][]string{}
-	for _, attribute := range record.HeaderAttributes {
-		for _, value := range typed[attribute.Name] {
-			filter.Header[attribute.Name] = append(filter.Header[attribute.Name], attribute.Normalise(value))
+	if in.Name != "" {
+		filter.Name = record.ParseNameQuery(in.Name)
+		if filter.Name == nil {
+			return filter, problemf(http.StatusBadRequest, "name: it has no letter or digit")
 		}
 	}
+	filter.PatientID = parseIdentifier(in.Patient)
+	filter.StudyUID = parseIdentifier(in.Study)
+	filter.Header = in.parseHeaderValues()
 
+	filter.Age, err = parseAges(in.Age)
+	if err != nil {
+		return filter, err
+	}
+	filter.Confidence, err = parseConfidences(in.MinConfidence, in.MaxConfidence)
+	if err != nil {
+		return filter, err
+	}
 	filter.From, filter.To, err = parseDateRange(in.From, in.To)
 	return filter, err
+}
+
+// parseIdentifier drops the spaces round an ID. One that is only spaces stays, so that it matches nothing and not all.
+func parseIdentifier(typed string) string { return cmp.Or(strings.TrimSpace(typed), typed) }
+
+// parseHeaderValues returns the accepted values of the [record.HeaderAttributes].
+func (in Filters) parseHeaderValues() map[string][]string {
+	accepted := map[string][]string{}
+	for _, attribute := range record.HeaderAttributes {
+		for _, typed := range in.valuesOf(attribute.Name) {
+			value := cmp.Or(attribute.Normalise(typed), typed)
+			if typed == NoValue && !attribute.Identifying {
+				value = ""
+			}
+			accepted[attribute.Name] = append(accepted[attribute.Name], value)
+		}
+	}
+	return accepted
+}
+
+// parseAges reads the parameter age, which is a number of years or a range whose ends may be left open.
+func parseAges(text string) (*record.Range[int], error) {
+	if text == "" {
+		return nil, nil
+	}
+	first, last, isRange := strings.Cut(strings.ReplaceAll(text, " ", ""), "-")
+	if !isRange {
+		last = first
+	}
+	youngest, firstErr := strconv.ParseUint(cmp.Or(first, "0"), 10, 8)
+	oldest, lastErr := strconv.ParseUint(cmp.Or(last, strconv.Itoa(math.MaxUint8)), 10, 8)
+	hasNoNumber := first == "" && last == ""
+	if firstErr != nil || lastErr != nil || hasNoNumber || youngest > oldest {
+		return nil, problemf(http.StatusBadRequest, "age: %.20q is not an age in years such as 54, 40-60 or 65-", text)
+	}
+	return &record.Range[int]{Min: int(youngest), Max: int(oldest)}, nil
+}
+
+// parseConfidences reads the parameters min_confidence and max_confidence. Either may be empty.
+func parseConfidences(least, greatest string) (*record.Range[float64], error) {
+	if least == "" && greatest == "" {
+		return nil, nil
+	}
+	low, err := parseShare("min_confidence", cmp.Or(least, "0"))
+	if err != nil {
+		return nil, err
+	}
+	high, err := parseShare("max_confidence", cmp.Or(greatest, "1"))
+	if err != nil {
+		return nil, err
+	}
+	if low > high {
+		return nil, problemf(http.StatusBadRequest, "min_confidence is above max_confidence")
+	}
+	return &record.Range[float64]{Min: low, Max: high}, nil
+}
+
+func parseShare(parameter, text string) (float64, error) {
+	share, err := strconv.ParseFloat(text, 64)
+	inRange := 0 <= share && share <= 1
+	if err != nil || !inRange {
+		return 0, problemf(http.StatusBadRequest, "%s: %.20q is not a number from 0 to 1, such as 0.9", parameter, text)
+	}
+	return share, nil
 }
 
 // parseDateRange returns the parameters from and to as DICOM dates. Either may be empty.

@@ -11,10 +11,15 @@ import (
 func setParameter(filters *Filters, name, value string) bool {
 	fields := reflect.ValueOf(filters).Elem()
 	for n := range fields.NumField() {
-		if fields.Type().Field(n).Tag.Get("query") == name {
-			fields.Field(n).Set(reflect.ValueOf([]string{value}))
-			return true
+		if fields.Type().Field(n).Tag.Get("query") != name {
+			continue
 		}
+		if field := fields.Field(n); field.Kind() == reflect.String {
+			field.SetString(value)
+		} else {
+			field.Set(reflect.ValueOf([]string{value}))
+		}
+		return true
 	}
 	return false
 }
@@ -33,7 +38,7 @@ func TestEveryHeaderAttributeHasAParameterThatReachesTheFilter(t *testing.T) {
 			}
 			want := map[string][]string{attribute.Name: {attribute.Normalise(typed)}}
 			if !reflect.DeepEqual(filter.Header, want) {
-				t.Errorf("the filter has %q, want %q; Filters.headerValues must list the field", filter.Header, want)
+				t.Errorf("the filter has %q, want %q", filter.Header, want)
 			}
 		})
 	}

@@ -28,7 +28,7 @@ func setSecurityHeaders(next echo.HandlerFunc) echo.HandlerFunc {
 func allowOrigins(origins []string) echo.MiddlewareFunc {
 	return middleware.CORSWithConfig(middleware.CORSConfig{
 		AllowOriginFunc: func(origin string) (bool, error) { return slices.Contains(origins, origin), nil },
-		AllowHeaders:    []string{"Authorization", "Content-Type", "If-Match"},
+		AllowHeaders:    []string{"Authorization", "Content-Type", "If-Match", QueryHeader},
 		ExposeHeaders:   []string{"Retry-After", "ETag"},
 		MaxAge:          preflightSeconds,
 	})

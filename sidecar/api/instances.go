@@ -34,26 +34,34 @@ func (s *server) instanceRoutes() {
 type Records struct {
 	Instances []*Record `json:"instances"`
 	NextPage  int64     `json:"next_page,omitempty" doc:"Absent on the last page"`
+
+	Readings   []Reading `json:"q_read_as,omitempty" doc:"The parameters as which q finds images. The first was used."`
+	Incomplete bool      `json:"incomplete,omitempty" doc:"Images may be missing, since some that an earlier version stored are not yet prepared for this filter"`
 }
 
 type listInput struct {
 	Filters
 	Archive []string `query:"archive"`
 	Kind    anyKind  `query:"kind"`
-	Study   string   `query:"study" doc:"A Study Instance UID"`
 	Queue   string   `query:"queue" enum:"unsure,header_disagrees" doc:"Only the images that wait for review for this reason"`
 	Limit   int      `query:"limit" minimum:"1" maximum:"500" default:"50"`
 	Page    int64    `query:"page" minimum:"0" doc:"next_page of the last answer"`
 }
 
 func (c *call) listInstances(ctx context.Context, in *listInput) (*Records, error) {
-	filter, err := c.parseFilter(in.Filters, in.Archive, in.Kind)
+	filter, readings, err := c.parseFilterAndText(in.Filters, in.Archive, in.Kind)
 	if err != nil {
 		return nil, err
 	}
-	selection := record.Selection{Filter: filter, Study: in.Study, Before: in.Page}
+	selection := record.Selection{Filter: filter, Before: in.Page}
 	if in.Queue != "" {
 		selection = c.Radiographs.InReview(selection, outbox.Hold(in.Queue))
+	}
+	page := &Records{Readings: readings}
+	// This is asked first, so that an answer never passes for whole because the filling ended just after it.
+	page.Incomplete, err = c.Catalogue.MayMiss(ctx, filter)
+	if err != nil {
+		return nil, err
 	}
 	// One record beyond the limit shows that there is another page.
 	found, err := c.listVisible(ctx, selection, in.Limit+1)
@@ -61,7 +69,6 @@ func (c *call) listInstances(ctx context.Context, in *listInput) (*Records, erro
 		return nil, err
 	}
 
-	page := new(Records)
 	if len(found) > in.Limit {
 		found = found[:in.Limit]
 		page.NextPage = found[in.Limit-1].ID

@@ -57,6 +57,7 @@ func statusGauges(status *Status) *prometheus.Registry {
 	for _, a := range status.Archives {
 		labels := prometheus.Labels{"archive": a.Name}
 		add("images", "The images in the catalogue.", labels, float64(a.Images))
+		add("images_unfilled", "The images that are not yet prepared for look-up.", labels, float64(a.Unfilled))
 		add("events_waiting", "The events not yet handled.", labels, float64(a.Waiting))
 		add("oldest_event_age_seconds", "How long the oldest of them has waited.", labels, a.OldestWait)
 		add("reports_pending", "The reports in the outbox.", labels, float64(a.ReportsDue))

@@ -41,6 +41,7 @@ type ArchiveStatus struct {
 	Kind         string            `json:"kind" doc:"Empty for imported files, and for an archive that is not configured"`
 	WriteReports bool              `json:"write_reports"`
 	Images       int               `json:"images"`
+	Unfilled     int               `json:"unfilled" doc:"Images from an earlier version that are not yet prepared for look-up"`
 	Waiting      int               `json:"waiting" doc:"Events not yet handled"`
 	OldestWait   float64           `json:"oldest_wait_seconds"`
 	Spooled      int               `json:"spooled" doc:"Pushed objects that the archive is not yet seen to hold"`
@@ -64,6 +65,10 @@ func (s *server) statusWithin(ctx context.Context, rights access.Rights) (*Statu
 		return nil, err
 	}
 	images, err := s.Catalogue.CountByArchive(ctx, rights.Narrow(record.Filter{}))
+	if err != nil {
+		return nil, err
+	}
+	unfilled, err := s.Catalogue.CountUnfilled(ctx, rights.Narrow(record.Filter{}))
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +101,7 @@ func (s *server) statusWithin(ctx context.Context, rights access.Rights) (*Statu
 		if !rights.Sees(name) {
 			continue
 		}
-		status := ArchiveStatus{Name: name, Images: images[name], Waiting: waiting[name]}
+		status := ArchiveStatus{Name: name, Images: images[name], Unfilled: unfilled[name], Waiting: waiting[name]}
 		if err := s.addCounts(ctx, &status, rights); err != nil {
 			return nil, err
 		}

@@ -15,6 +15,10 @@ type Summary struct {
 	Modality          string  `json:"modality"`
 	StudyDate         string  `json:"study_date" doc:"YYYY-MM-DD, or empty"`
 	Patient           Patient `json:"patient"`
+	Sex               string  `json:"sex,omitempty" doc:"The patient's, as the header has it: F, M or O"`
+	Age               *int    `json:"age,omitempty" doc:"The patient's, in completed years at the study"`
+	Accession         string  `json:"accession,omitempty" doc:"The study's accession number"`
+	Station           string  `json:"station,omitempty"`
 	Source            string  `json:"source,omitempty" doc:"The file that was imported. Needs the grant names."`
 	Code              string  `json:"code,omitempty" doc:"The IRMA code, if the image is tagged"`
 	Meaning           string  `json:"meaning,omitempty"`
@@ -42,7 +46,13 @@ func (c *call) presentSummary(i *record.Instance) Summary {
 		Modality:          i.Modality,
 		StudyDate:         isoDate(i.StudyDate),
 		Patient:           Patient{Issuer: i.Patient.Issuer, ID: i.Patient.ID},
+		Sex:               i.Attribute(record.SexAttribute),
+		Accession:         i.Attribute(record.AccessionAttribute),
+		Station:           i.Attribute(record.StationAttribute),
 		Thumbnail:         Prefix + "/instances/" + i.SOPInstanceUID + "/thumbnail?archive=" + i.Archive,
+	}
+	if age := i.Age(); age != record.Unknown {
+		summary.Age = &age
 	}
 	if c.Has(access.Names) {
 		summary.Patient.Name = i.Patient.Name

@@ -95,6 +95,8 @@ func (c *Catalogue) newRecord(img *record.Image, origin Origin) (*record.Instanc
 	}
 	i.Digest = fmt.Sprintf("%x", sha256.Sum256(content))
 	i.Numbers = img.Numbers
+	i.Attributes = img.Attributes
+	i.LookupVersion = record.LookupVersion
 	i.Source = origin.Source
 	i.IndexedAt = time.Now().UTC()
 	return i, nil
@@ -120,7 +122,8 @@ func addsNothing(previous, i *record.Instance, origin Origin) bool {
 	newlyLive := origin.Live && !previous.Live
 	newArchiveID := origin.ArchiveID != "" && origin.ArchiveID != previous.ArchiveID
 	renumbered := previous.Numbers != (record.Numbers{}) && previous.Numbers != i.Numbers
-	return previous.Digest == i.Digest && !renumbered && !newlyLive && !newArchiveID
+	sameContent := previous.Digest == i.Digest && !renumbered && !attributesDiffer(previous, i)
+	return sameContent && !newlyLive && !newArchiveID
 }
 
 // replace saves a new record, and its working copy, in place of the previous one, which may be empty.

@@ -12,6 +12,7 @@ package catalogue
 import (
 	"context"
 	"log/slog"
+	"sync/atomic"
 
 	"example.com/akin/sidecar/config"
 	"example.com/akin/sidecar/internal/background"
@@ -44,6 +45,8 @@ type Catalogue struct {
 
 	kinds   map[record.Kind]Kind
 	mirrors mirrors
+	// listIndex holds a [store.ListIndex] once one is loaded.
+	listIndex atomic.Pointer[store.ListIndex]
 	// outdated is raised when stored images may need to be described again.
 	outdated background.Signal
 }

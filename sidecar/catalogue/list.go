@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"example.com/akin/sidecar/record"
+	"example.com/akin/sidecar/store"
 )
 
 // Get returns the record of an image in an archive, or [record.ErrNotFound].
@@ -18,8 +19,14 @@ func (c *Catalogue) GetByIDs(ctx context.Context, ids []int64) (map[int64]*recor
 
 // List returns up to limit of the selected records, newest first.
 func (c *Catalogue) List(ctx context.Context, selection record.Selection, limit int) ([]*record.Instance, error) {
+	if index := c.listIndex.Load(); index != nil {
+		return c.db.InstancesUsing(ctx, *index, selection, limit)
+	}
 	return c.db.Instances(ctx, selection, limit)
 }
+
+// ListWith makes filtered lists quicker with an index, which a [Mirror] must keep up to date from now on.
+func (c *Catalogue) ListWith(index store.ListIndex) { c.listIndex.Store(&index) }
 
 // Each calls visit for every selected record, newest first, until it returns an error.
 // No query is open during a call, so visit may change the catalogue.

@@ -32,6 +32,10 @@ func (c *Cervigrams) Search(ctx context.Context, example *Example, q Query) ([]M
 	if err != nil {
 		return nil, "", err
 	}
+	q.Filter.Filter, err = c.db.Resolve(ctx, q.Filter.Filter)
+	if err != nil {
+		return nil, "", err
+	}
 	nearest := func(n int) ([]index.Hit, error) {
 		if by == ByLook {
 			return x.NearestLooks(&example.look, n, q.Filter), nil

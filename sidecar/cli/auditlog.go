@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"net/url"
 	"strconv"
 	"time"
@@ -76,6 +77,7 @@ func readAuditLog(c *client, query url.Values, limit int) (api.AuditLog, error) 
 }
 
 // auditLogTable has a row for each image of each entry. An entry without images has one row, with its target.
+// A patient who was looked up in vain has no UID, and the target stands in for that too.
 func auditLogTable(entries []*api.AuditEntry) *table {
 	t := newTable("at", "caller", "via", "address", "operation", "status", "archive", "issuer", "patient_id", "subject")
 	for _, entry := range entries {
@@ -87,7 +89,7 @@ func auditLogTable(entries []*api.AuditEntry) *table {
 			addRow("", "", "", entry.Target)
 		}
 		for _, img := range entry.Images {
-			addRow(img.Archive, img.Issuer, img.PatientID, img.SOPInstanceUID)
+			addRow(img.Archive, img.Issuer, img.PatientID, cmp.Or(img.SOPInstanceUID, entry.Target))
 		}
 	}
 	return t

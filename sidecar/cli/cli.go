@@ -83,6 +83,7 @@ Exit codes: 0 done, 1 failed, 2 wrong usage, 3 some of the files failed.`,
 	)
 	addSection(root, "Work on the catalogue:",
 		importCommand(),
+		listCommand(),
 		searchCommand(),
 		showCommand(),
 		reviewCommand(),

@@ -45,6 +45,14 @@ func (c *client) refreshOutdated() error {
 	return c.local.RefreshOutdated(c.ctx)
 }
 
+// fillFromRecords prepares for look-up the images that an earlier version stored. A server does that by itself.
+func (c *client) fillFromRecords() error {
+	if c.local == nil {
+		return nil
+	}
+	return c.local.FillFromRecords(c.ctx)
+}
+
 // request calls an operation of the API, given by a route such as "GET /status", and returns its answer.
 // Parameters without a value are left out. The content is nil, the bytes of a file, or a value to send as JSON.
 // An error that the API answers with is an [*api.Problem].
@@ -72,14 +80,32 @@ func (c *client) newRequest(route string, query url.Values, content any) (*http.
 		return nil, err
 	}
 	method, path, _ := strings.Cut(route, " ")
-	address := c.url + api.Prefix + path + "?" + withoutEmptyParameters(query).Encode()
+	public, private := splitPrivateParameters(withoutEmptyParameters(query))
+	address := c.url + api.Prefix + path + "?" + public.Encode()
 	r, err := http.NewRequestWithContext(c.ctx, method, address, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
 	r.Header.Set("Authorization", "Bearer "+c.token)
 	r.Header.Set("Content-Type", contentType)
+	if len(private) > 0 {
+		r.Header.Set(api.QueryHeader, private.Encode())
+	}
 	return r, nil
+}
+
+// splitPrivateParameters parts the parameters that may stand in a URL from those that may name a patient.
+func splitPrivateParameters(query url.Values) (public, private url.Values) {
+	public = url.Values{}
+	private = url.Values{}
+	for name, values := range query {
+		if api.IsPrivateParameter(name) {
+			private[name] = values
+		} else {
+			public[name] = values
+		}
+	}
+	return public, private
 }
 
 // encodeContent passes the bytes of a file on as they are, and encodes any other value as JSON.

@@ -12,10 +12,11 @@ import (
 )
 
 // addQueryFlag adds a flag whose value goes straight into a query, as the parameter of the same name.
+// The flag has a hyphen where the parameter has an underscore.
 func addQueryFlag(cmd *cobra.Command, query url.Values, name, usage string) {
 	values := []string{""}
 	query[name] = values
-	cmd.Flags().StringVar(&values[0], name, "", usage)
+	cmd.Flags().StringVar(&values[0], strings.ReplaceAll(name, "_", "-"), "", usage)
 }
 
 // addArchiveFlag adds --archive, and returns the query that it fills in.
@@ -28,6 +29,12 @@ func addArchiveFlag(cmd *cobra.Command) url.Values {
 // addFilterFlags adds all the flags that narrow a list or a search, and returns the query that they fill in.
 func addFilterFlags(cmd *cobra.Command) url.Values {
 	query := addArchiveFlag(cmd)
+	addQueryFlag(cmd, query, "patient", "only the patient with this `ID`")
+	addQueryFlag(cmd, query, "name", "only patients whose name has words that start with these `words`")
+	addQueryFlag(cmd, query, "study", "only the study with this `UID`")
+	addQueryFlag(cmd, query, "age", "only patients of this age at the study, in `years`, such as 54, 40-60 or 65-")
+	addQueryFlag(cmd, query, "min_confidence", "only tags with at least this `confidence`, from 0 to 1")
+	addQueryFlag(cmd, query, "max_confidence", "only tags with at most this `confidence`")
 	addQueryFlag(cmd, query, "code", "only codes with this IRMA `prefix`, such as 1121-12 or '*-*-5'")
 	addQueryFlag(cmd, query, "shows", "only images whose tag says these `words`, such as chest or 'left knee lateral'")
 	addQueryFlag(cmd, query, "from", "only studies from this `date`, YYYY-MM-DD")

@@ -3,7 +3,6 @@ package cli
 import (
 	"maps"
 	"net/url"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -36,23 +35,8 @@ func reviewCommand() *cobra.Command {
 
 // listQueue returns all the images that pass a filter, and wait for a person's review for the given reason.
 func listQueue(c *client, reason outbox.Hold, filter url.Values) ([]*api.Record, error) {
-	if err := checkArchiveNames(c, filter); err != nil {
-		return nil, err
-	}
 	query := maps.Clone(filter)
 	query.Set("queue", string(reason))
-	query.Set("limit", strconv.Itoa(maxPageSize))
-	// The list is not nil, so that JSON shows an empty one as [].
-	images := []*api.Record{}
-	for {
-		page, err := request[api.Records](c, "GET /instances", query, nil)
-		if err != nil {
-			return nil, err
-		}
-		images = append(images, page.Instances...)
-		if page.NextPage == 0 {
-			return images, nil
-		}
-		query.Set("page", strconv.FormatInt(page.NextPage, 10))
-	}
+	list, err := listImages(c, query, 0)
+	return list.Instances, err
 }

@@ -77,11 +77,15 @@ func archivesTable(archives []api.ArchiveStatus) *table {
 	return t
 }
 
-// archiveRemarks returns a line for a backfill that is under way, and one for each activity that is failing.
+// archiveRemarks returns a line for each sort of work that is under way, and for each activity that is failing.
 func archiveRemarks(a api.ArchiveStatus) []string {
 	var remarks []string
 	if a.Backfill != nil && !a.Backfill.Done {
 		remarks = append(remarks, fmt.Sprintf("backfill under way, %d listed", a.Backfill.Listed))
+	}
+	if a.Unfilled > 0 {
+		const format = "%d of %d images are not yet prepared for look-up, so a filtered list may miss them"
+		remarks = append(remarks, fmt.Sprintf(format, a.Unfilled, a.Images))
 	}
 	for _, activity := range slices.Sorted(maps.Keys(a.Faults)) {
 		remarks = append(remarks, activity+": "+a.Faults[activity])

@@ -60,6 +60,7 @@ func (l *Lane) Watch(ctx context.Context, polled func()) {
 	duties.Go(func() { l.Backfiller.Run(ctx) })
 	duties.Go(func() { l.Reconciler.run(ctx) })
 	duties.Go(func() { l.keepRepaired(ctx) })
+	duties.Go(func() { l.keepFilled(ctx) })
 	duties.Go(func() { l.indexer.watchDeletions(ctx) })
 	duties.Go(func() { l.Link.Monitor.Repeat(ctx, "deleting old tombstones", nil, l.indexer.deleteOldTombstones) })
 	duties.Wait()

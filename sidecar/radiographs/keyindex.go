@@ -34,15 +34,16 @@ func (x databaseIndex) Nearest(ctx context.Context, key *radiograph.Key, filter 
 
 // memoryIndex holds every key in memory.
 type memoryIndex struct {
-	db     *store.Store
-	mirror *catalogue.Mirror
+	catalogue *catalogue.Catalogue
+	db        *store.Store
+	mirror    *catalogue.Mirror
 	// keys is nil until the mirror is loaded.
 	keys *index.Index
 }
 
 // IndexInMemory returns an index for a catalogue that only this process changes.
 func IndexInMemory(c *catalogue.Catalogue, db *store.Store) KeyIndex {
-	x := &memoryIndex{db: db}
+	x := &memoryIndex{catalogue: c, db: db}
 	x.mirror = c.NewMirror(record.Radiograph, catalogue.Index{Load: x.readAll, Update: x.readRevised})
 	return x
 }
@@ -69,11 +70,19 @@ func (x *memoryIndex) Load(ctx context.Context) error {
 	if x.mirror.Loaded() {
 		return nil
 	}
-	return x.mirror.Sync(ctx)
+	if err := x.mirror.Sync(ctx); err != nil {
+		return err
+	}
+	x.catalogue.ListWith(x.keys)
+	return nil
 }
 
 func (x *memoryIndex) Nearest(ctx context.Context, key *radiograph.Key, filter record.Filter, n int) ([]int64, error) {
 	if err := x.Load(ctx); err != nil {
+		return nil, err
+	}
+	filter, err := x.db.Resolve(ctx, filter)
+	if err != nil {
 		return nil, err
 	}
 	return x.keys.Nearest(key, filter, n), nil

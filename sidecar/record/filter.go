@@ -3,16 +3,15 @@ package record
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"example.com/akin/features/irma"
 )
 
-// Filter narrows a list or a search. A zero field lets everything through, and an empty list that is not nil
-// lets nothing through.
+// Filter narrows a list, a search or an export. A zero field lets everything through, and an empty list that is not
+// nil lets nothing through.
 //
 // This file is the one definition of what a filter means. The indexes in memory call its methods. The store
-// translates it to SQL, and a property test there holds the translation to [Filter.Admits].
+// translates it to SQL, and a property test there holds the translation to [Filter.AdmitsRecord].
 type Filter struct {
 	Kinds    []Kind
 	Archives []string
@@ -24,38 +23,36 @@ type Filter struct {
 	Shows []irma.Code
 	// From and To are inclusive study dates, YYYYMMDD. Either one leaves out the studies that have no date.
 	From, To string
+	// Age bounds [Instance.Age], and leaves out the patients whose age is unknown.
+	Age *Range[int]
+	// Confidence bounds that of the whole tag, and leaves out the images that have no tag.
+	Confidence *Range[float64]
 	// NotPatients has the keys of patients to leave out.
 	NotPatients []string
+
+	// The rest are the database's terms, as are the identifying attributes in Header. No index in memory has what
+	// they test, so the store turns them into Found before such an index is asked.
+
+	// PatientID is an ID under any issuer.
+	PatientID string
+	StudyUID  string
+	Name      NameQuery
+	// Found has the images that pass the database's terms. It counts only if there are such terms.
+	Found IDSet
 }
 
-// HeaderAttribute is a DICOM attribute by which lists and searches can be filtered.
-type HeaderAttribute struct {
-	// Name is that of its query parameter, of its flag on the command line, and of its column in the table instances.
-	Name string
-	// Help describes the flag.
-	Help string
-	// Value returns the attribute of an image, in the spelling that Normalise gives.
-	Value func(*Instance) string
-	// Normalise spells a value that a person has typed as the catalogue does.
-	Normalise func(string) string
-}
+// Range has the numbers from Min to Max, inclusive. Min is never negative, so no range has [Unknown].
+type Range[T int | float64] struct{ Min, Max T }
 
-// HeaderAttributes lists the attributes that filters can test. The store, the indexes and the command line all work
-// from this table. A new row needs a migration that adds its column and index, and a parameter in api.Filters.
-var HeaderAttributes = [...]HeaderAttribute{
-	{
-		Name:      "modality",
-		Help:      "only these `modalities`, such as CR,DX",
-		Value:     func(i *Instance) string { return i.Modality },
-		Normalise: func(typed string) string { return strings.ToUpper(strings.TrimSpace(typed)) },
-	},
-}
+// Has tells whether a number is in the range. A nil range has every number.
+func (r *Range[T]) Has(number T) bool { return r == nil || (r.Min <= number && number <= r.Max) }
 
-// Facets are all that a filter can ask of an image.
+// Facets are what the indexes in memory know of an image, to test it against a filter.
 type Facets struct {
 	// Instance is the ID of the image's record.
 	Instance int64
 	Class
+	Traits
 	// Date is the study date, YYYYMMDD, or "".
 	Date string
 	// Patient is the patient key.
@@ -66,41 +63,110 @@ type Facets struct {
 type Class struct {
 	Kind    Kind
 	Archive string
-	// Header has the value of each of the [HeaderAttributes], in their order.
+	// Header has the value of each of the [HeaderAttributes], in their order, and "" for the identifying ones.
 	Header [len(HeaderAttributes)]string
 	Code   irma.Code
 }
 
-// Facets returns what a filter can ask of the image.
-func (i *Instance) Facets() Facets {
-	code, _ := i.Tag()
-	class := Class{Kind: i.Kind, Archive: i.Archive, Code: code}
-	for n, attribute := range HeaderAttributes {
-		class.Header[n] = attribute.Value(i)
-	}
-	return Facets{Instance: i.ID, Class: class, Date: i.StudyDate, Patient: i.PatientKey()}
+// Traits holds the facets that an index keeps for each image, because they would make too many classes.
+type Traits struct {
+	// Confidence and Age may be [Unknown].
+	Confidence float64
+	Age        int16
 }
 
-// Admits tells whether an image passes the filter.
+// Facets returns what the indexes in memory know of the image.
+func (i *Instance) Facets() Facets {
+	code, confidence := i.Tag()
+	if !i.Tagged() {
+		confidence = Unknown
+	}
+	class := Class{Kind: i.Kind, Archive: i.Archive, Code: code}
+	for n, attribute := range HeaderAttributes {
+		if !attribute.Identifying {
+			class.Header[n] = attribute.Value(i)
+		}
+	}
+	return Facets{
+		Instance: i.ID,
+		Class:    class,
+		Traits:   Traits{Confidence: confidence, Age: int16(i.Age())},
+		Date:     i.StudyDate,
+		Patient:  i.PatientKey(),
+	}
+}
+
+// AdmitsRecord tells whether an image passes the filter.
+func (f *Filter) AdmitsRecord(i *Instance) bool {
+	for _, attribute := range HeaderAttributes {
+		if attribute.Identifying && !among(f.Header[attribute.Name], attribute.Value(i)) {
+			return false
+		}
+	}
+	otherPatient := f.PatientID != "" && f.PatientID != i.Patient.ID
+	otherStudy := f.StudyUID != "" && f.StudyUID != i.StudyInstanceUID
+	otherName := f.Name != nil && !f.Name.Matches(i.Patient.Name)
+	if otherPatient || otherStudy || otherName {
+		return false
+	}
+	return f.admitsFacets(i.Facets())
+}
+
+// Admits is [Filter.AdmitsRecord] for an index in memory. It goes by Found for the database's terms.
 func (f *Filter) Admits(image Facets) bool {
-	return f.AdmitsClass(image.Class) && f.AdmitsDate(image.Date) && !slices.Contains(f.NotPatients, image.Patient)
+	if f.NeedsDatabase() && !f.Found.Has(image.Instance) {
+		return false
+	}
+	return f.admitsFacets(image)
+}
+
+func (f *Filter) admitsFacets(image Facets) bool {
+	if slices.Contains(f.NotPatients, image.Patient) {
+		return false
+	}
+	return f.AdmitsClass(image.Class) && f.AdmitsDate(image.Date) && f.AdmitsTraits(image.Traits)
+}
+
+// NeedsDatabase tells whether the filter has any of the database's terms.
+func (f *Filter) NeedsDatabase() bool { return f.HasIdentifier() || f.Name != nil }
+
+// HasIdentifier tells whether the filter names a patient or a study by an ID, a number or a UID.
+func (f *Filter) HasIdentifier() bool {
+	for _, attribute := range HeaderAttributes {
+		if attribute.Identifying && f.Header[attribute.Name] != nil {
+			return true
+		}
+	}
+	return f.PatientID != "" || f.StudyUID != ""
 }
 
 // AdmitsClass tells whether the images of a class can pass the filter.
 func (f *Filter) AdmitsClass(c Class) bool {
-	for n, attribute := range HeaderAttributes {
-		if !among(f.Header[attribute.Name], c.Header[n]) {
-			return false
-		}
+	if !f.AdmitsKind(c.Kind) || !among(f.Archives, c.Archive) || !c.Code.Matches(f.Code) {
+		return false
 	}
 	if f.Shows != nil && !slices.ContainsFunc(f.Shows, c.Code.Matches) {
 		return false
 	}
-	return f.AdmitsKind(c.Kind) && among(f.Archives, c.Archive) && c.Code.Matches(f.Code)
+	for n := range HeaderAttributes {
+		attribute := &HeaderAttributes[n]
+		if !attribute.Identifying && !among(f.Header[attribute.Name], c.Header[n]) {
+			return false
+		}
+	}
+	return true
 }
 
 // AdmitsKind tells whether the images of a kind can pass the filter.
 func (f *Filter) AdmitsKind(kind Kind) bool { return among(f.Kinds, kind) }
+
+// AdmitsTraits tells whether an image's traits pass the filter.
+func (f *Filter) AdmitsTraits(t Traits) bool {
+	return f.Age.Has(int(t.Age)) && f.Confidence.Has(t.Confidence)
+}
+
+// TestsTraits tells whether [Filter.AdmitsTraits] can leave anything out.
+func (f *Filter) TestsTraits() bool { return f.Age != nil || f.Confidence != nil }
 
 // AdmitsDate tells whether a study date passes the filter.
 func (f *Filter) AdmitsDate(date string) bool {
@@ -117,7 +183,19 @@ func (f *Filter) Dates() (first, last string, bounded bool) {
 // OnlyTestsClass tells whether [Filter.AdmitsClass] alone decides what passes.
 func (f *Filter) OnlyTestsClass() bool {
 	_, _, bounded := f.Dates()
-	return !bounded && f.NotPatients == nil
+	return !bounded && f.NotPatients == nil && !f.TestsTraits() && !f.NeedsDatabase()
+}
+
+// NeedsFilling tells whether the filter tests anything that is filled in the background after an upgrade.
+// It then misses the images that have not been filled yet.
+func (f *Filter) NeedsFilling() bool {
+	for name, accepted := range f.Header {
+		// Every version has stored the modality.
+		if accepted != nil && name != "modality" {
+			return true
+		}
+	}
+	return f.TestsTraits() || f.PatientID != "" || f.Name != nil
 }
 
 // among treats a nil list as the list of all values.

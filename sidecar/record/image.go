@@ -29,6 +29,8 @@ type Image struct {
 	Patient Patient
 	Header  Header
 	Numbers Numbers
+	// Attributes has the value of each of the [KeptAttributes], by name.
+	Attributes map[string]string
 
 	// Subject is the encoded data set from which a report takes its patient and study.
 	// If it is nil, Unreportable says why.

@@ -36,6 +36,10 @@ type Instance struct {
 	Header Header `json:"header"`
 	// Numbers are not part of the Digest, since older records lack them.
 	Numbers Numbers `json:"numbers,omitzero"`
+	// Attributes has those of the [KeptAttributes] that have been read, by name. They are not part of the Digest.
+	Attributes map[string]string `json:"attributes,omitempty"`
+	// LookupVersion is the [LookupVersion] at which Attributes took all that the rest of the record has.
+	LookupVersion int `json:"lookup_version,omitempty"`
 	// Subject is the encoded data set from which a report takes its patient and study.
 	Subject []byte `json:"subject,omitempty"`
 	// Unreportable says why there is no Subject, and so no report.

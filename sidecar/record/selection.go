@@ -1,6 +1,6 @@
 package record
 
-// Selection picks instances from the database. It adds to a [Filter] the look-ups that no search needs.
+// Selection picks instances from the database. It adds to a [Filter] the look-ups that only Akin itself needs.
 // A zero field lets everything through.
 type Selection struct {
 	Filter

@@ -66,3 +66,11 @@ func (s *Service) RefreshOutdated(ctx context.Context) error {
 	_, err := s.parts.Catalogue.RefreshOutdated(ctx)
 	return err
 }
+
+// FillFromRecords prepares the stored images for look-up as far as their records allow, as a server would.
+func (s *Service) FillFromRecords(ctx context.Context) error {
+	if s.HasWorkers() {
+		return nil
+	}
+	return s.parts.Ingest.FillFromRecords(ctx)
+}

@@ -40,6 +40,7 @@ func (s *Service) work(ctx context.Context, ready func()) {
 	}
 	duties.Go(func() { s.parts.Learner.Run(ctx) })
 	lead("refresh", s.parts.Catalogue.KeepRefreshed)
+	lead("fill", s.repeat("preparing stored images for look-up", ingest.FillEvery, s.parts.Ingest.FillFromRecords))
 	lead("housekeeping", s.repeat("housekeeping", time.Hour, s.deleteExpired))
 	if s.storage.shared() {
 		lead("sweep", s.repeat("sweeping the spool", sweepEvery, s.sweepSpool))

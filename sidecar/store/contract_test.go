@@ -82,6 +82,7 @@ func fill(t *testing.T, s *Store) {
 	addRadiograph(t, s, "1", "Jörg", 255)
 	addRadiograph(t, s, "2", "odd\x00", 10)
 	photo := newInstance("3", record.Cervigram, "Ann")
+	photo.Patient.Name = "Müller^Ann"
 	saveInstance(t, s, photo, nil)
 	deleteInstance(t, s, addRadiograph(t, s, "4", "Ann", 0))
 

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"slices"
 	"strings"
 
 	"example.com/akin/features/irma"
@@ -10,19 +11,28 @@ import (
 // facetColumns lists the columns of the table instances that hold the [record.Facets], but for the ID.
 // Their order is that of [facetScanner.fields].
 func facetColumns() []string {
-	columns := []string{"kind", "archive", "code", "study_date", "patient"}
+	columns := slices.Concat(traitColumns, []string{"kind", "archive", "code", "study_date", "patient"})
 	for _, attribute := range record.HeaderAttributes {
-		columns = append(columns, attribute.Name)
+		if !attribute.Identifying {
+			columns = append(columns, attribute.Name)
+		}
 	}
 	return columns
 }
+
+// traitColumns hold the [record.Traits], which are numbers. The other facets are text.
+var traitColumns = []string{"tag_confidence", "age"}
 
 // joinedFacetColumns returns the [facetColumns] for a query with a LEFT JOIN of the table instances as i.
 // They are empty where the join finds no instance.
 func joinedFacetColumns() string {
 	columns := facetColumns()
 	for n, column := range columns {
-		columns[n] = "COALESCE(i." + column + ", '')"
+		empty := "''"
+		if slices.Contains(traitColumns, column) {
+			empty = "0"
+		}
+		columns[n] = "COALESCE(i." + column + ", " + empty + ")"
 	}
 	return strings.Join(columns, ", ")
 }
@@ -31,6 +41,7 @@ func joinedFacetColumns() string {
 type facetScanner struct {
 	scanned record.Facets
 	code    string
+	age     int64
 	// parsed remembers the codes that have been met, since millions of rows share a few hundred.
 	parsed map[string]irma.Code
 }
@@ -45,9 +56,11 @@ func (s *facetScanner) fields(others ...any) []any {
 	f := &s.scanned
 	// Scanning into a plain string is quicker than into a named type, which takes reflection.
 	kind := (*string)(&f.Kind)
-	fields := []any{&f.Instance, kind, &f.Archive, &s.code, &f.Date, &f.Patient}
-	for n := range f.Header {
-		fields = append(fields, &f.Header[n])
+	fields := []any{&f.Instance, &f.Confidence, &s.age, kind, &f.Archive, &s.code, &f.Date, &f.Patient}
+	for n, attribute := range record.HeaderAttributes {
+		if !attribute.Identifying {
+			fields = append(fields, &f.Header[n])
+		}
 	}
 	return append(fields, others...)
 }
@@ -64,5 +77,6 @@ func (s *facetScanner) facets() (record.Facets, error) {
 		s.parsed[s.code] = code
 	}
 	s.scanned.Code = code
+	s.scanned.Age = int16(s.age)
 	return s.scanned, nil
 }

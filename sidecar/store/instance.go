@@ -52,13 +52,18 @@ func (q Queries) lastInstanceID(ctx context.Context) (int64, error) {
 func (tx *Tx) SaveInstance(ctx context.Context, i *record.Instance, key *radiograph.Key) error {
 	var err error
 	if i.ID == 0 {
-		i.ID, err = tx.insertInstanceRow(ctx, i, key)
+		err = tx.insertInstanceRow(ctx, i, key)
 	} else {
-		err = tx.updateInstanceRow(ctx, i, key)
+		err = tx.updateInstanceRow(ctx, i, instanceRow(i, key))
 	}
 	if err != nil {
 		return err
 	}
+	return tx.saveRecord(ctx, i)
+}
+
+// saveRecord writes the whole of an instance as JSON, and gives it the next revision.
+func (tx *Tx) saveRecord(ctx context.Context, i *record.Instance) error {
 	const statement = `INSERT INTO records VALUES ($1, $2) ON CONFLICT (instance) DO UPDATE SET record = $2`
 	if err := tx.exec(ctx, statement, i.ID, asJSON{i}); err != nil {
 		return err
@@ -66,17 +71,24 @@ func (tx *Tx) SaveInstance(ctx context.Context, i *record.Instance, key *radiogr
 	return tx.revise(ctx, i)
 }
 
-func (tx *Tx) insertInstanceRow(ctx context.Context, i *record.Instance, key *radiograph.Key) (id int64, err error) {
+// insertInstanceRow sets the record's ID.
+func (tx *Tx) insertInstanceRow(ctx context.Context, i *record.Instance, key *radiograph.Key) (err error) {
 	if key == nil {
 		key = new(radiograph.Key)
 	}
 	row := instanceRow(i, key)
 	statement := fmt.Sprintf(`INSERT INTO instances (%s) VALUES (%s) RETURNING id`, row.columnList(), row.valueList())
-	return queryValue[int64](ctx, tx.Queries, statement, row.args...)
+	i.ID, err = queryValue[int64](ctx, tx.Queries, statement, row.args...)
+	if err != nil {
+		return err
+	}
+	return tx.insertName(ctx, i)
 }
 
-func (tx *Tx) updateInstanceRow(ctx context.Context, i *record.Instance, key *radiograph.Key) error {
-	row := instanceRow(i, key)
+func (tx *Tx) updateInstanceRow(ctx context.Context, i *record.Instance, row *assignments) error {
+	if err := tx.updateName(ctx, i); err != nil {
+		return err
+	}
 	thisRow := row.bind("id = ?", i.ID)
 	statement := fmt.Sprintf(`UPDATE instances SET (%s) = (%s) WHERE %s`, row.columnList(), row.valueList(), thisRow)
 	return tx.exec(ctx, statement, row.args...)
@@ -91,9 +103,7 @@ func instanceRow(i *record.Instance, key *radiograph.Key) *assignments {
 	row.set("study_instance_uid", i.StudyInstanceUID)
 	row.set("archive_id", i.ArchiveID)
 	row.set("kind", i.Kind)
-	for _, attribute := range record.HeaderAttributes {
-		row.set(attribute.Name, attribute.Value(i))
-	}
+	row.setLookupColumns(i)
 	row.set("study_date", i.StudyDate)
 	row.set("patient", i.PatientKey())
 	row.set("pixels", i.Pixels)

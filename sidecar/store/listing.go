@@ -20,6 +20,13 @@ const (
 // Reading the table from its end fills most pages at once. Where the recent rows do not fill the page, it looks for
 // a term of the selection that few rows pass, and reads only those.
 func (q Queries) Instances(ctx context.Context, s record.Selection, limit int) ([]*record.Instance, error) {
+	return q.InstancesUsing(ctx, nil, s, limit)
+}
+
+// InstancesUsing is [Queries.Instances], but asks an index in memory for what the recent rows lack, unless it is nil.
+func (q Queries) InstancesUsing(
+	ctx context.Context, index ListIndex, s record.Selection, limit int,
+) ([]*record.Instance, error) {
 	probes := probesFor(s)
 	if len(probes) == 0 {
 		return q.list(ctx, s, nil, limit)
@@ -38,6 +45,11 @@ func (q Queries) Instances(ctx context.Context, s record.Selection, limit int) (
 		return found, nil
 	}
 
+	if index != nil && suitsIndex(s) {
+		s.Before = recent.After + 1
+		older, err := q.listByIndex(ctx, index, s, limit-len(found))
+		return append(found, older...), err
+	}
 	narrow, err := q.firstNarrowProbe(ctx, probes)
 	if err != nil {
 		return nil, err
@@ -132,6 +144,6 @@ func indexesForList(s record.Selection) indexChoice {
 // hasNarrowTerm tells whether a selection has a term whose own index is sure to lead to few rows.
 func hasNarrowTerm(s record.Selection) bool {
 	namesImage := s.UID != "" || s.ArchiveID != "" || s.Source != ""
-	namesOwner := s.Study != "" || s.Patient != ""
+	namesOwner := s.Study != "" || s.Patient != "" || s.HasIdentifier()
 	return namesImage || namesOwner || s.OutdatedCervigrams || s.Disputed || s.Taught
 }

@@ -16,6 +16,11 @@ var filteredSelections = []record.Selection{
 	{Filter: record.Filter{Code: irma.MustParseCode("****-***-5**-***")}},
 	{Filter: record.Filter{To: "20101231"}},
 	{Filter: record.Filter{From: "20100101", To: "20101231"}},
+	{Filter: record.Filter{Header: map[string][]string{record.StationAttribute: {"ROOM 1"}}}},
+	{Filter: record.Filter{Header: map[string][]string{record.SexAttribute: {"F"}}}},
+	{Filter: record.Filter{Name: record.ParseNameQuery("anna müller")}},
+	{Filter: record.Filter{Age: &record.Range[int]{Min: 40, Max: 60}}},
+	{Filter: record.Filter{Confidence: &record.Range[float64]{Max: 0.5}}},
 	{Below: new(0.5)},
 	{OutdatedRadiographs: &record.Versions{Model: "site-2"}},
 	{OutdatedRadiographs: &record.Versions{Encoder: "new"}},
@@ -24,11 +29,13 @@ var filteredSelections = []record.Selection{
 
 func oldMatch() *record.Instance {
 	return &record.Instance{
-		Archive:   "main",
-		Kind:      record.Radiograph,
-		Modality:  "MG",
-		StudyDate: "20100615",
-		Encoder:   "old",
+		Archive:    "main",
+		Kind:       record.Radiograph,
+		Modality:   "MG",
+		StudyDate:  "20100615",
+		Encoder:    "old",
+		Patient:    record.Patient{Name: "Mueller^Anna"},
+		Attributes: map[string]string{record.StationAttribute: "ROOM 1", record.SexAttribute: "F", "age": "054Y"},
 		Tagging: &record.Tagging{
 			Model:      "site-1",
 			Code:       irma.MustParseCode("1111-110-500-000"),

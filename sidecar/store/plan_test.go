@@ -65,6 +65,9 @@ func TestListsDoNotReadAWholeArchive(t *testing.T) {
 	radiographs := ofKind(record.Radiograph)
 	oneArchive := ofKind(record.Radiograph, "a")
 	twoArchives := ofKind(record.Radiograph, "a", "b")
+	byPatient, byAccession := oneArchive, oneArchive
+	byPatient.PatientID = "1"
+	byAccession.Header = map[string][]string{record.AccessionAttribute: {"1"}, record.SexAttribute: {"F"}}
 	for _, c := range []struct {
 		selection record.Selection
 		want      string
@@ -76,6 +79,8 @@ func TestListsDoNotReadAWholeArchive(t *testing.T) {
 		{selection: record.Selection{Filter: oneArchive, UID: "1"}, want: "sop_instance_uid=", maySort: true},
 		{selection: record.Selection{Filter: oneArchive, Study: "1"}, want: "instances_by_study"},
 		{selection: record.Selection{Filter: oneArchive, Patient: "1"}, want: "instances_by_patient"},
+		{selection: record.Selection{Filter: byPatient}, want: "instances_by_patient_id"},
+		{selection: record.Selection{Filter: byAccession}, want: "instances_by_accession"},
 		{selection: record.Selection{Filter: oneArchive, ArchiveID: "1"}, want: "instances_by_archive_id"},
 		{selection: record.Selection{Filter: oneArchive, Disputed: true}, want: "instances_disputed"},
 		{selection: record.Selection{Filter: radiographs, Corrected: true}, want: "corrected="},
@@ -118,6 +123,19 @@ func TestCountsDoNotReadAWholeArchive(t *testing.T) {
 		explain(t, s, query, args).mustStartWith("instances_by_kind")
 	}
 	explain(t, s, countReports, []any{"a"}).mustHave("(state=? AND archive=?)")
+}
+
+func TestLookingForUnfilledImagesReadsNoOthers(t *testing.T) {
+	s := openSQLite(t)
+	query, args := unfilledQuery(ofKind(record.Radiograph, "a"))
+	counting := explain(t, s, query, args)
+	counting.mustHave("COVERING INDEX instances_by_lookup_version (lookup_version<?)")
+	counting.mustHave("instances_lacking_attributes")
+
+	fromRecords := explain(t, s, unfilledInstancesQuery, []any{1, 50})
+	fromRecords.mustStartWith("instances_by_lookup_version")
+	fromRecords.mustLack(sorting)
+	explain(t, s, lackingAttributesQuery, []any{"a", 9, 50}).mustStartWith("instances_lacking_attributes")
 }
 
 func TestIndexesCatchUpByReadingOnlyWhatWasRevised(t *testing.T) {

@@ -34,7 +34,7 @@ func probesFor(s record.Selection) []probe {
 	if hasNarrowTerm(s) {
 		return nil
 	}
-	var probes []probe
+	probes := nameProbes(s.Name)
 	if s.OutdatedRadiographs != nil {
 		probes = append(probes, outdatedProbe(*s.OutdatedRadiographs))
 	}
@@ -51,6 +51,12 @@ func probesFor(s record.Selection) []probe {
 	first, last, bounded := s.Dates()
 	if bounded {
 		probes = append(probes, termProbe(studiedBetween, first, last))
+	}
+	if s.Age != nil {
+		probes = append(probes, termProbe(agedBetween, s.Age.Min, s.Age.Max))
+	}
+	if s.Confidence != nil {
+		probes = append(probes, termProbe(confidenceBetween, s.Confidence.Min, s.Confidence.Max))
 	}
 	if s.Below != nil {
 		probes = append(probes, termProbe(confidenceBelow, *s.Below))

@@ -38,7 +38,7 @@ func (c indexChoice) archiveColumn() string {
 func onlyRareKinds(f record.Filter) bool { return !f.AdmitsKind(record.Radiograph) }
 
 // filterConditions translates a filter to SQL. It selects the rows of the table instances that
-// [record.Filter.Admits] admits.
+// [record.Filter.AdmitsRecord] admits.
 func filterConditions(f record.Filter, indexes indexChoice) *conditions {
 	c := new(conditions)
 	addOneOf(c, indexes.kindColumn(), f.Kinds)
@@ -60,6 +60,15 @@ func filterConditions(f record.Filter, indexes indexChoice) *conditions {
 	if bounded {
 		c.add(studiedBetween, first, last)
 	}
+	if f.Age != nil {
+		c.add(agedBetween, f.Age.Min, f.Age.Max)
+	}
+	if f.Confidence != nil {
+		c.add(confidenceBetween, f.Confidence.Min, f.Confidence.Max)
+	}
+	addIfSet(c, "patient_id = ?", f.PatientID)
+	addIfSet(c, "study_instance_uid = ?", f.StudyUID)
+	addName(c, f.Name)
 	for _, patient := range f.NotPatients {
 		c.add("patient <> ?", patient)
 	}
@@ -68,8 +77,10 @@ func filterConditions(f record.Filter, indexes indexChoice) *conditions {
 
 // These terms are shared with the probes of a listing.
 const (
-	studiedBetween  = "study_date >= ? AND study_date <= ?"
-	confidenceBelow = "model <> '' AND confidence < ?"
+	studiedBetween    = "study_date >= ? AND study_date <= ?"
+	agedBetween       = "age >= ? AND age <= ?"
+	confidenceBetween = "tag_confidence >= ? AND tag_confidence <= ?"
+	confidenceBelow   = "model <> '' AND confidence < ?"
 )
 
 // likePattern returns the pattern for LIKE that matches the same codes as a pattern for [irma.Code.Matches].

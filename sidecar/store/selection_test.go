@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -9,6 +10,7 @@ import (
 
 	"example.com/akin/features/irma"
 	"example.com/akin/features/radiograph"
+	"example.com/akin/sidecar/radiographs/index"
 	"example.com/akin/sidecar/record"
 )
 
@@ -18,6 +20,10 @@ var (
 	someHeaderValues = []string{"", "CR", "DX", "cr", "C_"}
 	someDates        = []string{"", "19991231", "20240130", "20240131", "20240201"}
 	somePatientIDs   = []string{"", "Ann", "ann", "Jörg"}
+	someNames        = []string{"", "Müller^Anna", "MUELLER^HANS", "Mull^Ann^B", "de la Cruz^Ana", "Yamada^Tarou=山田^太郎"}
+	someTypedNames   = []string{"mu", "MÜLLER", "ann mull", "delacruz", "a", "山田", "nobody"}
+	someAges         = []string{"", "003M", "040Y", "060Y"}
+	someConfidences  = []float64{0, 0.5, 0.9, 1}
 	someCodes        = []string{"1121-127-700-500", "1121-120-700-500", "1123-2**-94*-***", "****-***-91a-700"}
 	someCodePrefixes = []string{"", "", "", "1", "1121-12", "*-2", "*-*-9", "*-*-91a", "*-*-*-5", "1121-127-700-500"}
 )
@@ -44,11 +50,17 @@ func randomInstance(random *rand.Rand, uid string) *record.Instance {
 	i.StudyInstanceUID = strconv.Itoa(random.IntN(3))
 	i.StudyDate = pick(random, someDates)
 	i.Modality = pick(random, someHeaderValues)
+	i.Patient.Name = pick(random, someNames)
+	i.Attributes = map[string]string{"age": pick(random, someAges)}
+	for _, attribute := range record.HeaderAttributes {
+		i.Attributes[attribute.Name] = pick(random, someHeaderValues)
+	}
 	if i.Kind != record.Radiograph {
 		return i
 	}
 	if random.IntN(4) > 0 {
 		i.Tagging = &record.Tagging{Model: "m", Code: irma.MustParseCode(pick(random, someCodes))}
+		i.Tagging.Confidence = pick(random, someConfidences)
 	}
 	if random.IntN(4) == 0 {
 		i.Correction = &record.Correction{Code: irma.MustParseCode(pick(random, someCodes))}
@@ -65,8 +77,27 @@ func randomFilter(t *testing.T, random *rand.Rand, instances []*record.Instance)
 		Header:   map[string][]string{},
 		Code:     code,
 	}
+	// With every term at once, hardly any filter would admit anything.
+	seldom := func() bool { return random.IntN(12) == 0 }
 	for _, attribute := range record.HeaderAttributes {
-		f.Header[attribute.Name] = pickSome(random, someHeaderValues)
+		if attribute.Name == "modality" || seldom() {
+			f.Header[attribute.Name] = pickSome(random, someHeaderValues)
+		}
+	}
+	if seldom() {
+		f.PatientID = pick(random, somePatientIDs)
+	}
+	if seldom() {
+		f.StudyUID = pick(random, instances).StudyInstanceUID
+	}
+	if seldom() {
+		f.Name = record.ParseNameQuery(pick(random, someTypedNames))
+	}
+	if seldom() {
+		f.Age = &record.Range[int]{Min: pick(random, []int{0, 40}), Max: pick(random, []int{40, 59, 60})}
+	}
+	if seldom() {
+		f.Confidence = &record.Range[float64]{Min: pick(random, someConfidences[:3]), Max: pick(random, someConfidences[2:])}
 	}
 	for range random.IntN(3) {
 		pattern, err := irma.ParsePrefix(pick(random, someCodePrefixes))
@@ -94,7 +125,7 @@ func idsOf(instances []*record.Instance) []int64 {
 }
 
 func TestSQLSelectsExactlyWhatAFilterAdmits(t *testing.T) {
-	const instanceCount, filterCount = 200, 300
+	const instanceCount, filterCount = 200, 400
 	inBothDatabases(t, func(t *testing.T, s *Store) {
 		random := rand.New(rand.NewPCG(1, 2))
 		var instances []*record.Instance
@@ -106,17 +137,22 @@ func TestSQLSelectsExactlyWhatAFilterAdmits(t *testing.T) {
 			}
 		})
 		slices.Reverse(instances) // Lists have the newest first.
+		inMemory, err := index.Build(func(put func(record.Facets, *radiograph.Key)) error {
+			return s.RadiographKeys(t.Context(), put)
+		})
+		must(t, err)
 
 		var matched int
 		for range filterCount {
 			filter := randomFilter(t, random, instances)
 			var admitted []*record.Instance
 			for _, i := range instances {
-				if filter.Admits(i.Facets()) {
+				if filter.AdmitsRecord(i) {
 					admitted = append(admitted, i)
 				}
 			}
 			checkSelects(t, s, filter, admitted)
+			checkIndexSelects(t, s, inMemory, filter, admitted)
 			if t.Failed() {
 				t.Fatalf("the filter was %#v", filter)
 			}
@@ -150,4 +186,21 @@ func checkSelects(t *testing.T, s *Store, filter record.Filter, want []*record.I
 	}
 	expect(t, got(s.CountByArchive(ctx, filter)), byArchive)
 	expect(t, got(s.Count(ctx, selection)), len(want))
+}
+
+// checkIndexSelects expects the same instances from a list that asks the index in memory, be it whole or cut short.
+func checkIndexSelects(t *testing.T, s *Store, inMemory ListIndex, filter record.Filter, want []*record.Instance) {
+	t.Helper()
+	selection := record.Selection{Filter: filter, Before: math.MaxInt64}
+	for _, limit := range []int{len(want) + 1, 3} {
+		listed, err := s.listByIndex(t.Context(), inMemory, selection, limit)
+		expect(t, got(idsOf(listed), err), idsOf(want[:min(limit, len(want))]))
+	}
+
+	// A search takes the index's word, without testing the records again.
+	resolved, err := s.Resolve(t.Context(), filter)
+	must(t, err)
+	isUnindexed := func(i *record.Instance) bool { return i.Kind != record.Radiograph }
+	indexed := slices.DeleteFunc(slices.Clone(want), isUnindexed)
+	expect(t, inMemory.Newest(resolved, math.MaxInt64, len(want)+1), idsOf(indexed))
 }

@@ -19,6 +19,10 @@ declare namespace Akin {
     study_date: string;
     thumbnail: string;
     patient: { id: string; name?: string; birth_date?: string };
+    sex?: string;
+    age?: number;
+    accession?: string;
+    station?: string;
     source?: string;
     code?: string;
     meaning?: string;
@@ -180,6 +184,7 @@ declare namespace Akin {
     kind: string;
     write_reports: boolean;
     images: number;
+    unfilled: number;
     waiting: number;
     skipped: number;
     failed: number;

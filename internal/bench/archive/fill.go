@@ -1,28 +1,26 @@
 package main
 
 import (
-	"database/sql"
+	"crypto/sha256"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"path/filepath"
-	"strings"
 	"testing"
 	"time"
 
-	"example.com/akin/features/radiograph"
 	"example.com/akin/internal/bench/corpus"
 	"example.com/akin/internal/bench/rig"
-	"example.com/akin/sidecar/config"
 	"example.com/akin/sidecar/record"
 	"example.com/akin/sidecar/store"
 )
 
 const (
-	// fastPragmas give up SQLite's safety in a crash for speed, and give it a cache of 500 MB.
-	fastPragmas = "?_pragma=journal_mode(OFF)&_pragma=synchronous(OFF)&_pragma=cache_size(-500000)"
-
 	imagesPerStudy   = 2
 	imagesPerPatient = 4
+	stations         = 20
+	// rowsPerTransaction keeps SQLite's write-ahead log small.
+	rowsPerTransaction = 20_000
 )
 
 func uidOf(row int) string { return fmt.Sprintf("2.25.1%038d", row) }
@@ -45,69 +43,64 @@ func studyDateOf(row, size int) string {
 	return time.Date(2015, time.January, 1+row*days/size, 0, 0, 0, 0, time.UTC).Format("20060102")
 }
 
-// template is what all the copies take from the one image that was imported.
-type template struct {
-	uid, pixels, record, model string
-	detail, belief             []byte
+func studyUIDOf(study int) string { return fmt.Sprintf("2.25.2%038d", study) }
+
+func accessionOf(study int) string { return fmt.Sprintf("A%09d", study) }
+
+func stationOf(number int) string { return fmt.Sprint("XR", number) }
+
+// copyOf returns the record of a row. It has its own UIDs, pixels, patient, date, station, modality and tag.
+func copyOf(original *record.Instance, row, size int, codes []corpus.Labelled, random *rand.Rand) *record.Instance {
+	study := row / imagesPerStudy
+	who := personOf(random.IntN(size / imagesPerPatient))
+
+	i := *original
+	i.ID = 0
+	i.SOPInstanceUID = uidOf(row)
+	i.StudyInstanceUID = studyUIDOf(study)
+	i.StudyDate = studyDateOf(row, size)
+	i.Modality = modalityOf(row)
+	i.Pixels = fmt.Sprintf("%x", sha256.Sum256([]byte(i.SOPInstanceUID)))
+	i.Patient.ID = who.id
+	i.Patient.Name = who.family + "^" + who.given
+	i.Patient.BirthDate = who.birthDate
+	i.Attributes = maps.Clone(original.Attributes)
+	i.Attributes[record.SexAttribute] = who.sex
+	i.Attributes[record.AccessionAttribute] = accessionOf(study)
+	i.Attributes[record.StationAttribute] = stationOf(random.IntN(stations))
+
+	tagging := *original.Tagging
+	tagging.Code = codes[random.IntN(len(codes))].Code
+	// Most confidences are close to 1, as a trained model's are.
+	tagging.Confidence = max(0, 1-random.ExpFloat64()/30)
+	tagging.PartConfidence = tagging.Confidence
+	tagging.Contradictions = nil
+	i.Tagging = &tagging
+	return &i
 }
 
-func readTemplate(t testing.TB, tx *sql.Tx) template {
-	const query = `SELECT sop_instance_uid, pixels, record, model, detail, belief FROM instances, records, signatures`
-	var only template
-	row := tx.QueryRow(query)
-	rig.Check(t, row.Scan(&only.uid, &only.pixels, &only.record, &only.model, &only.detail, &only.belief))
-	return only
-}
-
-// prepare returns a function that executes a statement, and fails the run on an error.
-func prepare(t testing.TB, tx *sql.Tx, query string) func(args ...any) {
-	statement, err := tx.Prepare(query)
-	rig.Check(t, err)
-	return func(args ...any) {
-		_, err := statement.Exec(args...)
-		rig.Check(t, err)
-	}
-}
-
-// fill copies the only record in a data folder until there are size of them. Each has its own UID, key, patient,
-// date, modality and code. It writes SQL, because a million imports would take hours.
+// fill copies the only record in a data folder until there are size of them.
+// It writes to the store, because a million imports would take hours.
 func fill(t testing.TB, data string, keys *corpus.Keys, codes []corpus.Labelled, size int) {
-	db, err := sql.Open("sqlite", filepath.Join(data, store.FileName)+fastPragmas)
+	ctx := t.Context()
+	db, err := store.Open(ctx, filepath.Join(data, store.FileName))
 	rig.Check(t, err)
 	defer db.Close()
-	tx, err := db.Begin()
+	original, err := db.InstanceByID(ctx, 1)
+	rig.Check(t, err)
+	signature, err := db.Signature(ctx, original.ID)
 	rig.Check(t, err)
 
-	original := readTemplate(t, tx)
-	insertInstance := prepare(t, tx, `INSERT INTO instances (
-			id, sop_instance_uid, study_instance_uid, patient,
-			study_date, modality, code, confidence, search_key,
-			model, signature_version, archive, kind,
-			archive_id, disputed, corrected, encoder)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '', FALSE, FALSE, '')`)
-	insertRecord := prepare(t, tx, `INSERT INTO records VALUES (?, ?)`)
-	insertSignature := prepare(t, tx, `INSERT INTO signatures (instance, detail, belief) VALUES (?, ?, ?)`)
-
 	random := rand.New(rand.NewPCG(1, 2))
-	for row := 2; row <= size; row++ {
-		uid := uidOf(row)
-		studyUID := uidOf(size + row/imagesPerStudy)
-		patientKey := fmt.Sprintf(`imported\%08d`, random.IntN(size/imagesPerPatient))
-		code := codes[random.IntN(len(codes))].Code.String()
-		// Most confidences are close to 1, as a trained model's are.
-		confidence := 1 - random.ExpFloat64()/30
-		key := keys.At(row)
-
-		// The tables grow in turns, so that their pages are scattered in the file as a real archive's are.
-		insertInstance(
-			row, uid, studyUID, patientKey,
-			studyDateOf(row, size), modalityOf(row), code, confidence, key[:],
-			original.model, radiograph.SignatureVersion, config.Imported, record.Radiograph,
-		)
-		ownPixels := fmt.Sprintf("%0*x", len(original.pixels), row)
-		ownRecord := strings.Replace(original.record, original.uid, uid, 1)
-		insertRecord(row, strings.Replace(ownRecord, original.pixels, ownPixels, 1))
-		insertSignature(row, original.detail, original.belief)
+	for first := 2; first <= size; first += rowsPerTransaction {
+		rig.Check(t, db.Update(ctx, func(tx *store.Tx) error {
+			for row := first; row < first+rowsPerTransaction && row <= size; row++ {
+				i := copyOf(original, row, size, codes, random)
+				key := keys.At(row)
+				rig.Check(t, tx.SaveInstance(ctx, i, &key)) //nolint:forbidigo // No catalogue is open.
+				rig.Check(t, tx.SaveSignature(ctx, i.ID, signature))
+			}
+			return nil
+		}))
 	}
-	rig.Check(t, tx.Commit())
 }

@@ -1,5 +1,5 @@
 // Command archive times a server that holds a large archive, through HTTP: its start, its memory,
-// searches with filters while it is idle and while images arrive, and its lists.
+// searches with filters while it is idle and while images arrive, its lists and its look-ups.
 package main
 
 import (
@@ -21,10 +21,11 @@ import (
 var (
 	size     = flag.Int("size", 1_000_000, "how many images; each takes about 9 kB of disk")
 	searches = flag.Int("searches", 500, "how many searches in each state")
+	lookups  = flag.Int("lookups", 200, "how many times each look-up is made")
 	cold     = flag.Bool("cold", false, "start with the database out of the page cache, not in it")
 )
 
-// filters are cpuBefore in turn.
+// filters are used in turn.
 var filters = []string{
 	"",
 	"modality=CR",                          // half of the images
@@ -83,6 +84,7 @@ func run(t testing.TB) {
 	akin.Settle("main", totalArrivals)
 
 	timeLists(t, akin)
+	timeLookups(t, akin, random)
 	timeTeaching(t, akin)
 	_, peak := rig.Memory(t, pid)
 	readyText := fmt.Sprintf("%.1f (%.1f of CPU)", ready.Seconds(), readyCPU.Seconds())

@@ -23,6 +23,7 @@ type Filter struct {
 type compiledFilter struct {
 	*Filter
 	testsDates  bool
+	testsFound  bool
 	notPatients []unique.Handle[string]
 	// Neighbours in a scan mostly have the same class, so the answer for the last class is kept.
 	lastClass       *record.Class
@@ -30,7 +31,7 @@ type compiledFilter struct {
 }
 
 func compile(f *Filter) *compiledFilter {
-	compiled := &compiledFilter{Filter: f}
+	compiled := &compiledFilter{Filter: f, testsFound: f.NeedsDatabase()}
 	_, _, compiled.testsDates = f.Dates()
 	for _, patient := range f.NotPatients {
 		compiled.notPatients = append(compiled.notPatients, unique.Make(patient))
@@ -47,6 +48,12 @@ func (f *compiledFilter) passes(a *attributes) bool {
 		return false
 	}
 	if f.testsDates && !f.AdmitsDate(a.date) {
+		return false
+	}
+	if f.testsFound && !f.Found.Has(a.instance) {
+		return false
+	}
+	if !f.AdmitsTraits(a.traits) {
 		return false
 	}
 	if slices.Contains(f.notPatients, a.patient) {

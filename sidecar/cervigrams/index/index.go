@@ -35,6 +35,7 @@ type Index struct {
 type attributes struct {
 	instance int64
 	class    *record.Class
+	traits   record.Traits
 	date     string
 	patient  unique.Handle[string]
 	stage    cervigram.Stage
@@ -98,6 +99,7 @@ func (x *Index) attributesOf(entry *record.CervigramEntry) attributes {
 	return attributes{
 		instance: entry.Instance,
 		class:    class,
+		traits:   entry.Traits,
 		date:     entry.Date,
 		patient:  unique.Make(entry.Patient),
 		stage:    entry.Stage,

@@ -192,6 +192,13 @@ func (w *walk) call(v visitor, r route, s specimen) {
 		if !known || p.Value.In != "query" {
 			continue
 		}
+		if p.Value.Name == "name" && r.Parameters.GetByInAndName("query", "q") != nil {
+			// Among the filters, this is the patient's name. Without the grant it would only get the request refused.
+			if !v.names {
+				continue
+			}
+			value = s.patientName
+		}
 		chosen.Set(p.Value.Name, value)
 		if p.Value.Required {
 			required.Set(p.Value.Name, value)

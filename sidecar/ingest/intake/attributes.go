@@ -1,6 +1,7 @@
 package intake
 
 import (
+	"fmt"
 	"strings"
 	"time"
 
@@ -42,6 +43,41 @@ func Patient(ds dicomio.Dataset) record.Patient {
 		Name:      ds.Text(tag.PatientName),
 		BirthDate: date(ds.Text(tag.PatientBirthDate)),
 	}
+}
+
+// maxAttributeLength is that of a long string (PS3.5 table 6.2-1). The database cannot index a value of any length.
+const maxAttributeLength = 64
+
+// Attributes returns the value of each of the [record.KeptAttributes], by name. An absent one is "".
+func Attributes(ds dicomio.Dataset) map[string]string {
+	values := map[string]string{}
+	for _, attribute := range record.KeptAttributes {
+		value := attribute.Normalise(ds.Text(attribute.Tag))
+		values[attribute.Name] = fmt.Sprintf("%.*s", maxAttributeLength, value)
+	}
+	return values
+}
+
+// AttributesInSubject is [Attributes] for a record's Subject, which may be nil.
+// It leaves out the attributes that a subject does not keep, since nothing is known of them.
+func AttributesInSubject(subject []byte) map[string]string {
+	object, err := dicomio.Parse(subject)
+	if err != nil {
+		return map[string]string{}
+	}
+	values := Attributes(object.Dataset)
+	for _, attribute := range record.KeptAttributes {
+		if !subjectKeeps(attribute.Tag) {
+			delete(values, attribute.Name)
+		}
+	}
+	return values
+}
+
+func subjectKeeps(t tag.Tag) bool {
+	var image dicomio.Dataset
+	image.Set(t)
+	return sr.Subject(image).Has(t)
 }
 
 // date returns a DA value as YYYYMMDD, or "" if it is no date. It accepts dashes, and the dots that ACR-NEMA wrote.

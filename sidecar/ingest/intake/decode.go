@@ -51,6 +51,7 @@ func fromDICOM(object *dicomio.Object, d decoder) (*record.Image, error) {
 	img.Instance = Name(object.Dataset)
 	img.Patient = Patient(object.Dataset)
 	img.Header = header.Read(object.Dataset)
+	img.Attributes = Attributes(object.Dataset)
 	img.Numbers = record.Numbers{
 		Series:   integerText(object.Dataset, tag.SeriesNumber),
 		Instance: integerText(object.Dataset, tag.InstanceNumber),
@@ -116,6 +117,7 @@ func fromPicture(data []byte, d decoder) (*record.Image, error) {
 	if err != nil {
 		return nil, err
 	}
+	img.Attributes = Attributes(dicomio.Dataset{})
 	img.Unreportable = "it is not a DICOM file, so it has no study for a report"
 	deriveMissingUIDs(img)
 	return img, nil

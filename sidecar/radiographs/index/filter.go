@@ -11,6 +11,9 @@ import (
 
 // compiledFilter is a [record.Filter] in the numbers that a block holds.
 type compiledFilter struct {
+	source      *record.Filter
+	testsFound  bool
+	testsTraits bool
 	// classPasses has 1 at each class number that passes, and 0 at the others. Its first element stands for noClass,
 	// and its last for any class that is newer than the filter. Neither passes.
 	classPasses         []uint8
@@ -20,7 +23,13 @@ type compiledFilter struct {
 
 // compile prepares a filter for the classes that the index had when the search began.
 func (x *Index) compile(filter *record.Filter, classes []record.Class) *compiledFilter {
-	compiled := &compiledFilter{classPasses: make([]uint8, len(classes)+2), lastDate: math.MaxInt32}
+	compiled := &compiledFilter{
+		source:      filter,
+		testsFound:  filter.NeedsDatabase(),
+		testsTraits: filter.TestsTraits(),
+		classPasses: make([]uint8, len(classes)+2),
+		lastDate:    math.MaxInt32,
+	}
 	for i, class := range classes {
 		if filter.AdmitsClass(class) {
 			compiled.classPasses[i+1] = 1
@@ -60,6 +69,14 @@ func (f *compiledFilter) keepPassing(b *block, slots []uint16) []uint16 {
 		outsideDates := uint8(uint32((date-first)|(last-date)) >> 31)
 		kept += int(classPasses[class] &^ outsideDates)
 	}
+	slots = slots[:kept]
+
+	if f.testsFound {
+		slots = slices.DeleteFunc(slots, func(slot uint16) bool { return !f.source.Found.Has(b.firstID + int64(slot)) })
+	}
+	if f.testsTraits {
+		slots = slices.DeleteFunc(slots, func(slot uint16) bool { return !f.source.AdmitsTraits(b.traits[slot]) })
+	}
 	isLeftOut := func(slot uint16) bool { return slices.Contains(f.notPatients, b.patients[slot]) }
-	return slices.DeleteFunc(slots[:kept], isLeftOut)
+	return slices.DeleteFunc(slots, isLeftOut)
 }

@@ -23,13 +23,16 @@ const (
 // A block has a slot for each of blockSize consecutive instance IDs. IDs are dense, so few slots are empty.
 // The index grows by whole blocks, and so never copies the keys.
 type block struct {
-	keys [blockSize]radiograph.Key
+	// firstID is the ID of slot 0.
+	firstID int64
+	keys    [blockSize]radiograph.Key
 	// classes has class numbers, which count from 1.
 	classes [blockSize]uint32
 	// dates has the study dates, as from dateNumber.
 	dates [blockSize]int32
 	// patients has hashes of the patient keys.
 	patients [blockSize]uint64
+	traits   [blockSize]record.Traits
 }
 
 // Index holds an entry for each radiograph: its search key and its facets. It is safe for concurrent use.
@@ -90,6 +93,10 @@ func (x *Index) put(image record.Facets, key *radiograph.Key) {
 	class := x.classNumber(image.Class)
 	b := blockOf(&x.blocks, image.Instance)
 	slot := image.Instance % blockSize
+	if b.firstID != image.Instance-slot {
+		// Only a new block is written to, since a list reads firstID without the lock.
+		b.firstID = image.Instance - slot
+	}
 
 	added := b.classes[slot] == noClass
 	if added {
@@ -106,6 +113,7 @@ func (x *Index) put(image record.Facets, key *radiograph.Key) {
 	b.classes[slot] = class
 	b.dates[slot] = date
 	b.patients[slot] = patient
+	b.traits[slot] = image.Traits
 	if x.sketches != nil {
 		blockOf(&x.sketches.blocks, image.Instance)[slot] = x.sketches.of(key)
 	}

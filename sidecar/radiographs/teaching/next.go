@@ -71,7 +71,7 @@ func (r Request) fits(q *Question) bool {
 	}
 	isUnfit := func(i *record.Instance) bool {
 		_, said := personsCode(i)
-		return said || !r.Filter.Admits(i.Facets())
+		return said || !r.Filter.AdmitsRecord(i)
 	}
 	sameSource := queue == r.Queue && q.Reason != record.Picked
 	return sameSource && len(q.Shown) > 0 && !slices.ContainsFunc(q.Shown, isUnfit)
@@ -135,7 +135,7 @@ func (s *search) candidatesAmong(
 
 	byID := map[int64]*candidate{}
 	for _, p := range pool {
-		if !p.said && !s.reserved[p.ID] && s.request.Filter.Admits(p.Facets()) {
+		if !p.said && !s.reserved[p.ID] && s.request.Filter.AdmitsRecord(p.Instance) {
 			byID[p.ID] = &candidate{picture: p}
 		}
 	}

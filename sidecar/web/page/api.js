@@ -42,6 +42,21 @@ export function queryString(query) {
   return text ? `?${text}` : "";
 }
 
+/** These parameters may name a patient. They go in a header, because proxies and browsers log addresses. */
+const privateParameters = ["q", "patient", "name", "accession"];
+
+/**
+ * Parts the parameters that may stand in an address from those that may name a patient.
+ * @param {Query} query
+ */
+function splitPrivate(query) {
+  const entries = Object.entries(query);
+  return {
+    open: Object.fromEntries(entries.filter(([name]) => !privateParameters.includes(name))),
+    hidden: Object.fromEntries(entries.filter(([name]) => privateParameters.includes(name))),
+  };
+}
+
 /**
  * Sends a request and returns the response. It throws a Problem unless the request succeeded or was aborted.
  * @param {string} route the method and the path, such as "GET /status"
@@ -52,6 +67,11 @@ export async function request(route, { query = {}, body, version, signal } = {})
   const headers = new Headers();
   /** @type {RequestInit} */
   const init = { method, headers, signal };
+  const { open, hidden } = splitPrivate(query);
+  const hiddenText = queryString(hidden).slice("?".length);
+  if (hiddenText) {
+    headers.set("Akin-Query", hiddenText);
+  }
   if (version) {
     headers.set("If-Match", `"${version}"`);
   }
@@ -64,7 +84,7 @@ export async function request(route, { query = {}, body, version, signal } = {})
 
   let response;
   try {
-    response = await fetch(apiPrefix + path + queryString(query), init);
+    response = await fetch(apiPrefix + path + queryString(open), init);
   } catch (error) {
     throw signal?.aborted ? error : new Problem(0, "Akin does not answer");
   }

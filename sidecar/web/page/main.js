@@ -3,6 +3,7 @@
 import { call, hasStatus } from "./api.js";
 import { byId, h, setContent } from "./dom.js";
 import { actionButton, formDialog } from "./parts/controls.js";
+import { forgetLookup } from "./parts/lookup.js";
 import { emptyState, errorNotice, errorText } from "./parts/notice.js";
 import { adminScreen } from "./screens/admin.js";
 import { caseScreen } from "./screens/case.js";
@@ -78,6 +79,7 @@ async function logOut() {
 function returnToLogin(session, loginReason) {
   site.session = { ...session, caller: undefined };
   forgetFile();
+  forgetLookup();
   setContent(byId("toast"));
   return showScreen(loginReason);
 }
@@ -85,6 +87,7 @@ function returnToLogin(session, loginReason) {
 /** @param {string} link the code from a login link */
 async function logInWithLink(link) {
   forgetFile();
+  forgetLookup();
   try {
     await logIn({ link });
   } catch (error) {

@@ -61,6 +61,10 @@ export function hasRole(role) {
   return roles.indexOf(ownRole) >= roles.indexOf(role);
 }
 
+export function maySeeNames() {
+  return site.session.caller?.grants.includes("names") ?? false;
+}
+
 export function maySeeCervigrams() {
   return site.session.caller?.grants.includes("cervigrams") ?? false;
 }

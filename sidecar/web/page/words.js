@@ -86,6 +86,15 @@ export function patientID(image) {
   return image.patient.id === patientName(image) ? "" : image.patient.id;
 }
 
+/**
+ * Returns the patient's sex and their age at the study, as in "F, 54 y".
+ * @param {Akin.Summary} image
+ */
+export function sexAndAge({ sex, age }) {
+  const years = age !== undefined && `${age} y`;
+  return [sex, years].filter(Boolean).join(", ");
+}
+
 /** @param {Akin.Position} region */
 export function clockPosition(region) {
   return region.circumferential ? "round the os" : `at ${region.clock} o'clock`;

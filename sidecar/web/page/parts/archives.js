@@ -42,6 +42,7 @@ export function archiveCard(archive, refresh) {
     heading,
     factList(counts.map(([name, count]) => [name, count.toLocaleString("en")])),
     faults.map(([part, error]) => errorNotice(`${humanize(part)}: ${error}`)),
+    archive.unfilled > 0 && mutedParagraph(`Preparing ${countOf(archive.unfilled, "older image")} for look-up.`),
     isConfigured && backfillRow(archive, refresh),
   );
 }

@@ -9,6 +9,8 @@ import { field, select } from "./controls.js";
 export const anyOption = ["", "Any"];
 
 const modalityOptions = ["CR", "DX", "MG", "RG"].map((modality) => [modality, modality]);
+const sexOptions = [anyOption, ["F", "Female"], ["M", "Male"], ["O", "Other"]];
+const confidenceOptions = [anyOption, ["0.5", "50% or more"], ["0.9", "90% or more"], ["0.99", "99% or more"]];
 const resultCountOptions = ["12", "24", "48"].map((count) => [count, count]);
 
 /** In the IRMA code, this prefix means that an axis is unspecified. */
@@ -50,6 +52,22 @@ export function dateFields(initial = new URLSearchParams()) {
     field("Studies from", h("input", { type: "date", name: "from", value: initial.get("from") ?? "" })),
     field("To", h("input", { type: "date", name: "to", value: initial.get("to") ?? "" })),
   ];
+}
+
+/** @param {URLSearchParams} initial the fields' values, by name */
+export function patientFields(initial = new URLSearchParams()) {
+  const ageBox = h("input", { type: "search", name: "age", placeholder: "40-60", value: initial.get("age") ?? "" });
+  return [field("Sex", select({ name: "sex" }, sexOptions, initial.get("sex"))), field("Age", ageBox)];
+}
+
+/** @param {URLSearchParams} initial the fields' values, by name */
+export function stationField(initial) {
+  return field("Station", h("input", { type: "search", name: "station", value: initial.get("station") ?? "" }));
+}
+
+/** @param {URLSearchParams} initial the fields' values, by name */
+export function confidenceField(initial) {
+  return field("Confidence", select({ name: "min_confidence" }, confidenceOptions, initial.get("min_confidence")));
 }
 
 /**

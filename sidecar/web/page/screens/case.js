@@ -11,7 +11,7 @@ import { radiographView } from "../parts/radiograph.js";
 import { poll } from "../polling.js";
 import { framed } from "../site.js";
 import { viewerLink } from "../viewer.js";
-import { joinWithDots, patientID, patientName } from "../words.js";
+import { joinWithDots, patientID, patientName, sexAndAge } from "../words.js";
 
 // A viewer can show an image before Akin has indexed it, so the screen goes on asking for two minutes.
 const retryPauseMs = 3000;
@@ -73,7 +73,9 @@ function notFound(error) {
 function caseHeading(record) {
   const birthDate = record.patient.birth_date;
   const born = birthDate && `born ${birthDate}`;
-  const details = joinWithDots(patientID(record), born, record.study_date, record.modality, record.archive);
+  const ofPatient = [patientID(record), born, sexAndAge(record)];
+  const ofStudy = [record.study_date, record.accession, record.modality, record.station, record.archive];
+  const details = joinWithDots(...ofPatient, ...ofStudy);
   return h(
     "div",
     { class: "row head" },

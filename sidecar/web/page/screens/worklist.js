@@ -3,18 +3,37 @@
 import { call, queryString, request } from "../api.js";
 import { h, setContent } from "../dom.js";
 import { actionButton, field, formValues, liveForm, moveFocusWithArrows, select } from "../parts/controls.js";
-import { anyOption, archiveField, dateFields, filterQuery, radiographFields } from "../parts/filters.js";
+import {
+  anyOption,
+  archiveField,
+  confidenceField,
+  dateFields,
+  filterQuery,
+  patientFields,
+  radiographFields,
+  stationField,
+} from "../parts/filters.js";
 import { mutedParagraph, table } from "../parts/layout.js";
 import { loadingArea } from "../parts/loading.js";
+import { incompleteNotice, lookupBox } from "../parts/lookup.js";
 import { emptyState } from "../parts/notice.js";
 import { picture, pictureSizes } from "../parts/picture.js";
 import { confidenceMeter, reportBadge } from "../parts/tag.js";
 import { welcome } from "../parts/welcome.js";
 import { poll } from "../polling.js";
 import { hasRole, maySeeCervigrams, site } from "../site.js";
-import { caseAddress, countOf, describeImage, findingsLine, joinWithDots, patientID, patientName } from "../words.js";
+import {
+  caseAddress,
+  countOf,
+  describeImage,
+  findingsLine,
+  joinWithDots,
+  patientID,
+  patientName,
+  sexAndAge,
+} from "../words.js";
 
-/** @typedef {{instances: Akin.Image[], next_page?: number}} Page */
+/** @typedef {{instances: Akin.Image[], next_page?: number, q_read_as?: string[], incomplete?: boolean}} Page */
 
 /** Each queue has a tab. Its id is the API's name for it. */
 const queues = [
@@ -40,11 +59,15 @@ export function worklistScreen(route) {
   const tabs = h("nav", { class: "segments", "aria-label": "Queues" });
   const newImagesArea = h("span", { "aria-live": "polite" });
   const exportButton = actionButton("Export CSV", () => downloadCSV(listQuery()));
+  const lookup = lookupBox(list.load);
   const filtersForm = liveForm(
     "filters",
     list.load,
     maySeeCervigrams() && field("Kind", select({ name: "kind" }, kindOptions, route.query.get("kind"))),
     radiographFields(route.query),
+    confidenceField(route.query),
+    patientFields(route.query),
+    stationField(route.query),
     dateFields(route.query),
     archiveField(route.query),
   );
@@ -52,7 +75,7 @@ export function worklistScreen(route) {
   const filtersArea = h("details", { open: isWide, class: "wide-open" }, h("summary", {}, "Filters"), filtersForm);
 
   function listQuery() {
-    return { ...filterQuery(formValues(filtersForm)), queue: queue.id };
+    return { ...filterQuery(formValues(filtersForm)), ...lookup.query(), queue: queue.id };
   }
 
   /**
@@ -85,15 +108,19 @@ export function worklistScreen(route) {
     const hasNoImages = status.images === 0;
     filtersArea.hidden = hasNoImages;
     exportButton.hidden = hasNoImages;
+    lookup.element.hidden = hasNoImages;
+    lookup.showReadings(firstPage.q_read_as);
+    const warning = firstPage.incomplete && incompleteNotice(status);
 
     if (firstPage.instances.length > 0) {
-      return pagedTable(firstPage, fetchPage);
+      return [warning, pagedTable(firstPage, fetchPage)];
     }
     if (hasNoImages) {
       return welcome(status);
     }
-    const isFiltered = Object.values(filters).some(Boolean);
-    return emptyState("Nothing here", h("p", {}, isFiltered ? "No image passes the filters." : queue.emptyText));
+    const isFiltered = Object.values({ ...filters, ...lookup.query() }).some(Boolean);
+    const reason = isFiltered ? "No image passes the filters." : queue.emptyText;
+    return [warning, emptyState("Nothing here", h("p", {}, reason))];
   }
 
   /** Offers new images with a button, since inserting them would move the rows under the pointer. */
@@ -115,7 +142,7 @@ export function worklistScreen(route) {
   list.load();
   const spacer = h("span", { class: "grow" });
   const heading = h("div", { class: "row head" }, h("h1", {}, "Worklist"), tabs, spacer, newImagesArea, exportButton);
-  return h("div", { class: "page" }, heading, filtersArea, list.element);
+  return h("div", { class: "page" }, heading, lookup.element, filtersArea, list.element);
 }
 
 /**
@@ -148,13 +175,15 @@ function imageRow(image) {
   const detail = cervigram ? findingsLine(cervigram.findings) : h("code", {}, image.code);
   // A radiograph's report is about its tag, and a cervigram's is about its marking.
   const reported = cervigram ? cervigram.markings[0] : image;
+  const patientDetails = joinWithDots(patientID(image), sexAndAge(image));
+  const studyDetails = joinWithDots(image.accession, image.modality, image.station, image.archive);
   return h(
     "tr",
     { "data-uid": image.sop_instance_uid },
     h("td", {}, h("div", { class: "stage" }, picture(image, pictureSizes.row))),
     h("td", {}, h("a", { href: caseAddress(image) }, describeImage(image)), mutedParagraph(detail)),
-    h("td", {}, h("bdi", {}, patientName(image)), mutedParagraph(patientID(image))),
-    h("td", {}, image.study_date, mutedParagraph(joinWithDots(image.modality, image.archive))),
+    h("td", {}, h("bdi", {}, patientName(image)), mutedParagraph(patientDetails)),
+    h("td", {}, image.study_date, mutedParagraph(studyDetails)),
     h("td", {}, image.annotation && tagConfidence(image.annotation)),
     h("td", {}, reported && reportBadge(reported)),
   );

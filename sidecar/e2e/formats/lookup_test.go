@@ -1,0 +1,62 @@
+package formats
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/suyashkumar/dicom/pkg/tag"
+
+	"example.com/akin/internal/testrig"
+	"example.com/akin/internal/testrig/akintest"
+	"example.com/akin/sidecar/api"
+)
+
+func TestImagesOfEveryStoredFolderAreFilledForLookUp(t *testing.T) {
+	const images = 24
+	versions, _ := filepath.Glob("testdata/*")
+	for _, version := range versions {
+		t.Run(filepath.Base(version), func(t *testing.T) {
+			const settings = "[learning]\nautomatic = false\n"
+			a := akintest.Install(t, settings)
+			must(t, os.CopyFS(a.Data(), os.DirFS(filepath.Join(version, "data"))))
+
+			// The command alone fills what the records have. The archive is not configured, so no station is known.
+			listed := a.Command("list", "--name", "synth", "--min-confidence", "0", "--format", "json")
+			records := akintest.Decode[[]api.Record](t, listed.Stdout)
+			if len(records) != images || !strings.Contains(listed.Stderr, "incomplete") {
+				t.Fatalf("%d images are listed, with the remark %q", len(records), listed.Stderr)
+			}
+			if status := a.Run("status"); !strings.Contains(status, "24 of 24 images are not yet prepared") {
+				t.Errorf("the status is %s", status)
+			}
+
+			folder := t.TempDir()
+			for _, r := range records {
+				testrig.WriteFile(t, folder, r.SOPInstanceUID, fileOf(t, r))
+			}
+			a.Configure(fmt.Sprintf("%s[archives.main]\nkind = 'folder'\npath = %q\nwrite_reports = true", settings, folder))
+			a.Start()
+			a.Await("main", "the images to be filled", func(s api.ArchiveStatus) bool { return s.Unfilled == 0 })
+			page := akintest.Call[api.Records](a, "GET /instances?station=ROOM+1", nil)
+			if len(page.Instances) != images || page.Incomplete {
+				t.Errorf("%d images are found by their station, and incomplete is %v", len(page.Instances), page.Incomplete)
+			}
+		})
+	}
+}
+
+// fileOf returns the file of a stored phantom, with a station that its record lacks.
+func fileOf(t *testing.T, r api.Record) []byte {
+	var kind, seed int
+	_, err := fmt.Sscanf(r.Patient.ID, "synthetic-%d-%d", &kind, &seed)
+	must(t, err)
+	object := radiograph(kind, seed)
+	object.Set(tag.StudyInstanceUID, r.StudyInstanceUID)
+	object.Set(tag.SeriesInstanceUID, r.SeriesInstanceUID)
+	object.Set(tag.SOPInstanceUID, r.SOPInstanceUID)
+	object.Set(tag.StationName, "ROOM 1")
+	return akintest.Encode(t, object)
+}

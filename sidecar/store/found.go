@@ -1,0 +1,62 @@
+package store
+
+import (
+	"context"
+	"strconv"
+	"strings"
+
+	"example.com/akin/sidecar/record"
+)
+
+// Resolve returns a filter with its [record.Filter.Found], so that an index in memory can apply all of it.
+func (q Queries) Resolve(ctx context.Context, f record.Filter) (record.Filter, error) {
+	for n, p := range databaseProbes(f) {
+		found, err := q.idsOf(ctx, p)
+		if err != nil {
+			return f, err
+		}
+		if n > 0 {
+			found = found.Intersection(f.Found)
+		}
+		f.Found = found
+	}
+	return f, nil
+}
+
+// databaseProbes returns a probe for each of the terms that no index in memory can test.
+func databaseProbes(f record.Filter) []probe {
+	probes := nameProbes(f.Name)
+	if f.PatientID != "" {
+		probes = append(probes, termProbe("patient_id = ?", f.PatientID))
+	}
+	if f.StudyUID != "" {
+		probes = append(probes, termProbe("study_instance_uid = ?", f.StudyUID))
+	}
+	for _, attribute := range record.HeaderAttributes {
+		accepted := f.Header[attribute.Name]
+		if attribute.Identifying && accepted != nil {
+			term, args := oneOf(attribute.Name, accepted)
+			probes = append(probes, termProbe(term, args...))
+		}
+	}
+	return probes
+}
+
+// idsOf runs a probe. The IDs come as one text, which takes a fraction of the time of a row for each.
+func (q Queries) idsOf(ctx context.Context, p probe) (record.IDSet, error) {
+	var bound arguments
+	query := `SELECT COALESCE(string_agg(CAST(id AS TEXT), ' '), '') FROM (` + bound.bind(p.query, p.args...) + `) AS found`
+	list, err := queryValue[string](ctx, q, query, bound.args...)
+	if err != nil {
+		return nil, err
+	}
+	var ids record.IDSet
+	for text := range strings.FieldsSeq(list) {
+		id, err := strconv.ParseInt(text, 10, 64)
+		if err != nil {
+			return nil, err
+		}
+		ids.Add(id)
+	}
+	return ids, nil
+}
