@@ -49,8 +49,8 @@ func (q Queries) UnfilledInstances(ctx context.Context, limit int) ([]int64, err
 	return queryValues[int64](ctx, q, unfilledInstancesQuery, record.LookupVersion, limit)
 }
 
-const lackingAttributesQuery = `SELECT id FROM instances WHERE lacks_attributes AND archive = $1 AND id < $2
-	ORDER BY id DESC LIMIT $3`
+const lackingAttributesQuery = `SELECT id FROM instances
+	WHERE lacks_attributes AND archive` + unindexed + ` = $1 AND id < $2 ORDER BY id DESC LIMIT $3`
 
 // InstancesLackingAttributes returns up to limit of the IDs below before whose images must be read from an archive
 // again, greatest first.

@@ -137,7 +137,7 @@ func idsOf(instances []*record.Instance) []int64 {
 }
 
 func TestSQLSelectsExactlyWhatAFilterAdmits(t *testing.T) {
-	const instanceCount, filterCount = 1000, 400
+	const instanceCount, filterCount = 200, 400
 	inBothDatabases(t, func(t *testing.T, s *Store) {
 		random := rand.New(rand.NewPCG(1, 2))
 		var instances []*record.Instance

@@ -30,4 +30,4 @@ CREATE INDEX names_by_word ON names (word, instance);
 ALTER TABLE instances ADD COLUMN lookup_version INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE instances ADD COLUMN lacks_attributes BOOLEAN NOT NULL DEFAULT FALSE;
 CREATE INDEX instances_by_lookup_version ON instances (lookup_version, archive, kind, id);
-CREATE INDEX instances_lacking_attributes ON instances (archive, id, kind) WHERE lacks_attributes;
+CREATE INDEX instances_lacking_attributes ON instances (id, archive, kind) WHERE lacks_attributes;
