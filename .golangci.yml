@@ -212,6 +212,12 @@ linters:
           deny:
             - {pkg: example.com/akin/sidecar/api, desc: erasure is below the API}
             - {pkg: example.com/akin/sidecar/web, desc: erasure is below the page}
+        routing:
+          list-mode: lax
+          files: ["**/sidecar/routing/**", "!$test"]
+          deny:
+            - {pkg: example.com/akin/sidecar/api, desc: routing is below the API}
+            - {pkg: example.com/akin/sidecar/web, desc: routing is below the page}
         api:
           list-mode: lax
           files: ["**/sidecar/api/**", "**/sidecar/web/**", "!$test"]

@@ -130,6 +130,12 @@ func (a *Association) Close() error {
 	return err
 }
 
+// Accepts tells whether the peer has accepted a SOP class in a transfer syntax.
+func (a *Association) Accepts(class, syntax string) bool {
+	_, err := a.accepted(class, syntax)
+	return err == nil
+}
+
 // accepted returns the accepted presentation context for a SOP class and transfer syntax.
 // An empty syntax matches any.
 func (a *Association) accepted(class, syntax string) (presentation, error) {

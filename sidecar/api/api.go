@@ -29,6 +29,7 @@ import (
 	"example.com/akin/sidecar/radiographs/learning"
 	"example.com/akin/sidecar/radiographs/teaching"
 	"example.com/akin/sidecar/record"
+	"example.com/akin/sidecar/routing"
 	"example.com/akin/sidecar/web"
 )
 
@@ -45,6 +46,7 @@ type Parts struct {
 	Teaching    *teaching.Teaching
 	Ingest      *ingest.Ingest
 	Outbox      *outbox.Outbox
+	Router      *routing.Router
 	Eraser      *erasure.Eraser
 	Gate        *access.Gate
 	Audit       *audit.Log
@@ -110,6 +112,7 @@ func (s *server) addRoutes() {
 	s.reconciliationRoutes()
 	s.orphanRoutes()
 	s.failureRoutes()
+	s.routingRoutes()
 	s.forgetRoutes()
 	s.restoreRoutes()
 

@@ -28,7 +28,7 @@ type AuditEntry struct {
 	ID        int64        `json:"id"`
 	At        time.Time    `json:"at"`
 	Caller    string       `json:"caller" doc:"Empty if the credentials were not accepted"`
-	Via       string       `json:"via" doc:"built-in, token, oidc with the provider's subject, or dicom where the caller is an AE title"`
+	Via       string       `json:"via" doc:"built-in, token, oidc with the provider's subject, dicom where the caller is an AE title, or route for an image that a route sent"`
 	Address   string       `json:"address"`
 	Operation string       `json:"operation"`
 	Target    string       `json:"target,omitempty" doc:"What the request named. Shown only to a caller who may see every image."`

@@ -59,7 +59,8 @@ type Changes struct {
 // Feed is an archive that can be polled for what has changed.
 type Feed interface {
 	// Poll calls deliver with the changes since the last poll whose deliver
-	// returned nil, even across restarts. It returns how long to pause.
+	// returned nil, even across restarts. It returns how long to pause, which is
+	// above 0 only if it has delivered all that it could find.
 	Poll(ctx context.Context, deliver func(Changes) error) (time.Duration, error)
 }
 

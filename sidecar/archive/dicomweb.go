@@ -27,7 +27,7 @@ type dicomwebArchive struct {
 }
 
 func newDICOMwebArchive(cfg *config.Archive) dicomwebArchive {
-	w := dicomwebArchive{Client: dicomweb.Client{URL: cfg.DICOMwebURL, HTTP: httpClient(cfg)}}
+	w := dicomwebArchive{Client: dicomweb.Client{URL: cfg.DICOMwebURL, HTTP: httpClient(&cfg.Credentials, cfg.TLS)}}
 	w.queryLister = &queryLister{find: w.qidoFind}
 	return w
 }
@@ -107,9 +107,12 @@ func (w dicomwebArchive) Ping(ctx context.Context) error {
 	return err
 }
 
-func notFound(err error) bool {
+func notFound(err error) bool { return hasStatus(err, http.StatusNotFound, http.StatusGone) }
+
+// hasStatus tells whether an error is an answer with one of some HTTP statuses.
+func hasStatus(err error, codes ...int) bool {
 	status, ok := errors.AsType[*dicomweb.StatusError](err)
-	return ok && (status.Code == http.StatusNotFound || status.Code == http.StatusGone)
+	return ok && slices.Contains(codes, status.Code)
 }
 
 // Holds implements [Archive] by QIDO-RS.

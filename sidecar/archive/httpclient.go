@@ -20,15 +20,16 @@ const (
 )
 
 // httpClient returns a client that sends the configured credentials with each request.
-func httpClient(cfg *config.Archive) *http.Client {
-	client := cfg.HTTPClient(requestTimeout)
-	client.Transport = &authTransport{cfg: cfg, next: client.Transport}
+func httpClient(credentials *config.Credentials, files config.TLS) *http.Client {
+	client := files.HTTPClient(requestTimeout)
+	client.Transport = &authTransport{cfg: credentials, tls: files, next: client.Transport}
 	return client
 }
 
 // authTransport adds an Authorization header to each request.
 type authTransport struct {
-	cfg  *config.Archive
+	cfg  *config.Credentials
+	tls  config.TLS
 	next http.RoundTripper
 
 	mu     sync.Mutex
@@ -69,7 +70,7 @@ func (a *authTransport) token(ctx context.Context) (_ *oauth2.Token, err error) 
 	if a.issued.Valid() {
 		return a.issued, nil
 	}
-	client := a.cfg.HTTPClient(tokenTimeout)
+	client := a.tls.HTTPClient(tokenTimeout)
 	defer client.CloseIdleConnections()
 	grant := clientcredentials.Config{
 		TokenURL:     a.cfg.TokenURL,

@@ -56,7 +56,7 @@ func (rig *credentialsRig) client(t *testing.T, lines string) func(path string) 
 	if err != nil {
 		t.Fatal(err)
 	}
-	client := httpClient(cfg.Archives["main"])
+	client := httpClient(&cfg.Archives["main"].Credentials, cfg.Archives["main"].TLS)
 	return func(path string) (string, error) {
 		response, err := client.Get(rig.URL + path)
 		if err != nil {

@@ -84,7 +84,7 @@ func (o orthancArchive) Poll(ctx context.Context, deliver func(Changes) error) (
 		progress.Bookmark, err = o.feed.BookmarkAtEnd(ctx)
 	}
 	if err != nil {
-		return orthancPause, err
+		return 0, err
 	}
 	if polledBefore && progress.Bookmark == bookmark {
 		o.tally.add(progress)

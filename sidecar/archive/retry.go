@@ -42,13 +42,15 @@ func RetryLimit(err error) int {
 	_, rejected := errors.AsType[*dimse.RejectError](err)
 	_, tooLarge := errors.AsType[codec.LimitError](err)
 	_, network := errors.AsType[net.Error](err)
+	_, unsendable := errors.AsType[unsendableError](err)
+	_, unreached := errors.AsType[unreachedError](err)
 	switch {
-	case tooLarge:
+	case tooLarge, unsendable:
 		return 1
 	case errors.Is(err, ErrAbsent):
 		// An event may arrive a moment before the archive can serve its instance.
 		return fewAttempts
-	case network, rejected, errors.Is(err, context.Canceled), errors.Is(err, io.ErrUnexpectedEOF):
+	case network, rejected, unreached, errors.Is(err, context.Canceled), errors.Is(err, io.ErrUnexpectedEOF):
 		return Forever
 	}
 	return manyAttempts

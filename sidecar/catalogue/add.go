@@ -27,7 +27,12 @@ type Origin struct {
 	Live bool
 	// Listed tells that a listing of the archive found the image, as in a backfill, and that no event announced it.
 	Listed bool
+	// Replayed tells that its event may repeat one that Akin handled before it was restored from a backup.
+	Replayed bool
 }
+
+// announces tells that an event has told of the image.
+func (o Origin) announces() bool { return o.Live && !o.Listed }
 
 // Effect is what adding an image did.
 type Effect string
@@ -97,6 +102,7 @@ func (c *Catalogue) newRecord(img *record.Image, origin Origin) (*record.Instanc
 	}
 	i.Digest = fmt.Sprintf("%x", sha256.Sum256(content))
 	i.Numbers = img.Numbers
+	i.Derivation = img.Derivation
 	i.Source = origin.Source
 	i.IndexedAt = time.Now().UTC()
 	return i, nil
@@ -119,7 +125,7 @@ func (c *Catalogue) previousRecord(ctx context.Context, i *record.Instance) (*re
 
 // addsNothing tells that an image has come again with the same content, and with no news about its origin.
 func addsNothing(previous, i *record.Instance, origin Origin) bool {
-	newlyLive := origin.Live && !previous.Live
+	newlyLive := (origin.Live && !previous.Live) || (origin.announces() && previous.Unannounced)
 	newArchiveID := origin.ArchiveID != "" && origin.ArchiveID != previous.ArchiveID
 	renumbered := previous.Numbers != (record.Numbers{}) && previous.Numbers != i.Numbers
 	return previous.Digest == i.Digest && !renumbered && !newlyLive && !newArchiveID
@@ -134,7 +140,11 @@ func (c *Catalogue) replace(ctx context.Context, previous *record.Instance, ch *
 	i.ArchiveID = cmp.Or(origin.ArchiveID, previous.ArchiveID, origin.LikelyID)
 	// An event that only repeats an earlier one asks for nothing.
 	ch.Request.Reports = origin.Live && (!previous.Live || outbox.ImageDiffers(previous, i))
-	ch.news.Arrived = ch.Request.Reports && !origin.Listed
+	// A listing, or a check before a send, may have found the content before its event came.
+	awaitsEvent := !previous.Live || previous.Unannounced || outbox.ImageDiffers(previous, i)
+	i.Unannounced = awaitsEvent && !origin.announces()
+	ch.news.Arrived = awaitsEvent && origin.announces()
+	ch.news.Replayed = origin.Replayed
 	if previous.ID != 0 {
 		ch.previous = previous
 		ch.news.Before = previous

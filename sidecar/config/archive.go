@@ -135,22 +135,32 @@ func (a *Archive) complete(name, dir string) error {
 func (a *Archive) completeDIMSE() error {
 	a.Retrieve = cmp.Or(a.Retrieve, ByGet)
 	a.PollEvery = cmp.Or(a.PollEvery, &Duration{defaultDIMSEPollEvery})
-	u, err := url.Parse(a.URL)
-	isDICOMURL := err == nil && (u.Scheme == "dicom" || u.Scheme == "dicoms")
-	switch {
-	case !isDICOMURL || u.Port() == "" || u.User != nil:
-		return errors.New(`url must be like "dicom://pacs:104", or "dicoms://pacs:2762" for TLS`)
-	case u.Scheme == "dicom" && a.ClientTLS() != nil:
-		return errors.New("TLS files are named, so url must start with dicoms://")
+	if err := checkDICOMURL(a.URL, a.TLS); err != nil {
+		return err
 	}
 	return errors.Join(checkTitles("ae_title", a.AETitle), oneOf("retrieve", a.Retrieve, ByGet, ByMove))
 }
 
+// checkDICOMURL returns an error unless the key url has the address of a DICOM node, which suits the TLS files.
+func checkDICOMURL(value string, files TLS) error {
+	u, err := url.Parse(value)
+	isDICOMURL := err == nil && (u.Scheme == "dicom" || u.Scheme == "dicoms")
+	switch {
+	case !isDICOMURL || u.Port() == "" || u.User != nil:
+		return errors.New(`url must be like "dicom://pacs:104", or "dicoms://pacs:2762" for TLS`)
+	case u.Scheme == "dicom" && files.ClientTLS() != nil:
+		return errors.New("TLS files are named, so url must start with dicoms://")
+	}
+	return nil
+}
+
 // Node returns the address of an archive of kind dimse, and its TLS settings or nil.
-func (a *Archive) Node() (address string, secure *tls.Config) {
-	scheme, address, _ := strings.Cut(strings.TrimRight(a.URL, "/"), "://")
+func (a *Archive) Node() (address string, secure *tls.Config) { return dicomNode(a.URL, a.TLS) }
+
+func dicomNode(nodeURL string, files TLS) (address string, secure *tls.Config) {
+	scheme, address, _ := strings.Cut(strings.TrimRight(nodeURL, "/"), "://")
 	if strings.EqualFold(scheme, "dicoms") {
-		secure = cmp.Or(a.ClientTLS(), &tls.Config{MinVersion: tls.VersionTLS12})
+		secure = cmp.Or(files.ClientTLS(), &tls.Config{MinVersion: tls.VersionTLS12})
 	}
 	return address, secure
 }

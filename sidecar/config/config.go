@@ -37,6 +37,7 @@ type Config struct {
 	HTTP            HTTP                `toml:"http"`
 	DICOM           DICOM               `toml:"dicom"`
 	Archives        map[string]*Archive `toml:"archives"`
+	Routes          []*Route            `toml:"routes"`
 }
 
 // NoEncoder is the value of the key encoder that turns the pretrained encoder off, even if it is installed.
@@ -180,7 +181,7 @@ func (c *Config) Complete(dir string) error {
 	if err := c.DICOM.complete(dir, c.Archives); err != nil {
 		return fmt.Errorf("dicom: %w", err)
 	}
-	return nil
+	return c.completeRoutes(dir)
 }
 
 // SetData moves the data folder, and the built-in archive with it.

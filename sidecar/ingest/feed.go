@@ -15,9 +15,12 @@ import (
 type feed struct {
 	indexer    *indexer
 	backfiller *Backfiller
+	// completePolls counts the polls within a replay that have delivered all that they found.
+	completePolls int
 }
 
 // run publishes the archive's changes until ctx ends. It calls polled after each poll, or once if there is no feed.
+// A poll within a replay does not count.
 func (f *feed) run(ctx context.Context, polled func()) {
 	source, ok := f.indexer.link.Archive.(archive.Feed)
 	if !ok {
@@ -25,8 +28,12 @@ func (f *feed) run(ctx context.Context, polled func()) {
 		return
 	}
 	f.indexer.link.Monitor.Repeat(ctx, "change feed", nil, func(ctx context.Context) (time.Duration, error) {
-		defer polled()
-		return source.Poll(ctx, func(changes archive.Changes) error { return f.publish(ctx, changes) })
+		pause, pollErr := source.Poll(ctx, func(changes archive.Changes) error { return f.publish(ctx, changes) })
+		replaying, err := f.followReplay(ctx, pause > 0)
+		if !replaying || pollErr != nil {
+			polled()
+		}
+		return pause, errors.Join(pollErr, err)
 	})
 }
 

@@ -102,8 +102,9 @@ func (x *indexer) indexListed(ctx context.Context, task record.Task, pace *rate.
 		return err
 	}
 	if deadLetter != nil && deadLetter.Task != nil && deadLetter.Task.Live {
-		// The image failed when it was new, so its report is still due.
+		// The image failed when it was new, so its report and its routes are still due.
 		task.Live = true
+		task.Heard = deadLetter.Task.Heard
 	}
 	x.parts.Priority.WaitForLive(ctx)
 	if err := pace.Wait(ctx); err != nil {

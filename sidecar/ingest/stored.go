@@ -74,7 +74,14 @@ func (x *indexer) index(ctx context.Context, task record.Task) error {
 		return x.reject(ctx, task, decoded)
 	}
 
-	_, _, err = x.admit(ctx, &decoded.Content, x.originOf(task, decoded.Image))
+	origin := x.originOf(task, decoded.Image)
+	if !pushed {
+		origin.Replayed, err = x.isReplayed(ctx, task)
+		if err != nil {
+			return err
+		}
+	}
+	_, _, err = x.admit(ctx, &decoded.Content, origin)
 	return err
 }
 

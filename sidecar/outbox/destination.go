@@ -32,6 +32,8 @@ type Change struct {
 	// Arrived tells that an archive has just announced the image, for the first time or with other content.
 	// It is false for all that a backfill or an import finds, even if that asks for reports.
 	Arrived bool
+	// Replayed tells that the announcement may repeat one from before Akin was restored from a backup.
+	Replayed bool
 	// NewWork is what people have just said of the picture. Work that a new image brings along does not count.
 	NewWork record.History
 	// Marked tells that a cervigram has gained or lost a marking, or that one has changed.

@@ -30,6 +30,8 @@ type Image struct {
 	Header  Header
 	Numbers Numbers
 
+	Derivation Derivation
+
 	// Subject is the encoded data set from which a report takes its patient and study.
 	// If it is nil, Unreportable says why.
 	Subject      []byte

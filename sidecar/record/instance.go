@@ -28,6 +28,8 @@ type Instance struct {
 	Source string `json:"source,omitempty"`
 	// Live tells that the image arrived while Akin was listening, or that a backfill asked for its report.
 	Live bool `json:"live"`
+	// Unannounced tells that Akin found the present content by itself, and that no event has told of it yet.
+	Unannounced bool `json:"unannounced,omitempty"`
 
 	// Digest changes whenever anything that Akin uses of the DICOM object changes.
 	Digest string `json:"digest"`
@@ -40,6 +42,9 @@ type Instance struct {
 	Subject []byte `json:"subject,omitempty"`
 	// Unreportable says why there is no Subject, and so no report.
 	Unreportable string `json:"unreportable,omitempty"`
+
+	// Derivation is not part of the Digest either.
+	Derivation Derivation `json:"derivation,omitzero"`
 
 	// Frames and Stage are what a cervigram's header says.
 	Frames int             `json:"frames,omitempty"`

@@ -31,6 +31,7 @@ import (
 	"example.com/akin/sidecar/radiographs/header/vocabulary"
 	"example.com/akin/sidecar/radiographs/learning"
 	"example.com/akin/sidecar/radiographs/teaching"
+	"example.com/akin/sidecar/routing"
 )
 
 // Service is an open installation. Its API works at once. [Service.Serve] adds the ports and the background work.
@@ -116,6 +117,10 @@ func (s *Service) assemble(ctx context.Context) (err error) {
 	p.Eraser = erasure.New(erasure.Parts{
 		Config: cfg, Catalogue: p.Catalogue, Ingest: p.Ingest, Learner: p.Learner, Audit: p.Audit, Store: db,
 		Ledger: s.storage.ledger, Log: log,
+	})
+	p.Router = routing.Register(routing.Parts{
+		Config: cfg, Catalogue: p.Catalogue, Radiographs: p.Radiographs, Ingest: p.Ingest, Outbox: p.Outbox,
+		Audit: p.Audit, Store: db, Log: log,
 	})
 	s.Handler = api.New(*p)
 

@@ -21,7 +21,15 @@ var (
 // tuningFolds are those on which the method's constants were chosen.
 const tuningFolds = "012"
 
-func main() { rig.Main(func(t testing.TB) { measure(t, serve) }) }
+func main() { rig.Main(run) }
+
+func run(t testing.TB) {
+	if *routes {
+		measureRoutes(t)
+		return
+	}
+	measure(t, serve)
+}
 
 // measure prints a row for each site, and one more for its folds that had no part in any choice.
 func measure(t testing.TB, tag func(t testing.TB, archive, arrivals []radiograph) []outcome) {

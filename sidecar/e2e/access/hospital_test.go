@@ -4,6 +4,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"image"
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -70,6 +73,7 @@ func (s specimen) parameters() map[string]string {
 		"own_patient":        "true",
 		"version":            "1",
 		"id":                 fmt.Sprint(s.markingID),
+		"route":              "chests",
 		"token_name":         "minted",
 	}
 }
@@ -162,6 +166,10 @@ func openHospital(t *testing.T) *hospital {
 		testrig.WriteFile(t, folders, filepath.Join(s.archive, s.fileName), s.file)
 	}
 	testrig.WriteFile(t, folders, "south/"+brokenFile+".dcm", h.specimens[0].file[:150])
+	destination := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+	}))
+	t.Cleanup(destination.Close)
 	h.Akin = akintest.Serve(t, fmt.Sprintf(`
 model = %q
 [http]
@@ -174,7 +182,12 @@ path = '%s/north'
 [archives.south]
 kind = 'folder'
 path = '%[2]s/south'
-`, akintest.PhantomModel(t), folders))
+[[routes]]
+name = 'chests'
+shows = 'chest'
+threshold = 0
+url = %[3]q
+`, akintest.PhantomModel(t), folders, destination.URL))
 	h.Run("import", filepath.Join(folders, config.Imported))
 	for n, s := range h.specimens {
 		h.Record(s.uid)

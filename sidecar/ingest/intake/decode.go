@@ -55,6 +55,7 @@ func fromDICOM(object *dicomio.Object, d decoder) (*record.Image, error) {
 		Series:   integerText(object.Dataset, tag.SeriesNumber),
 		Instance: integerText(object.Dataset, tag.InstanceNumber),
 	}
+	img.Derivation = derivationOf(object.Dataset)
 	// The size comes from the header, since the picture may have been decoded smaller.
 	img.Rows, _ = object.Int(tag.Rows)
 	img.Columns, _ = object.Int(tag.Columns)

@@ -175,6 +175,9 @@ func prepareDatabase(ctx context.Context, db *store.Store, search ledgerSearch) 
 	if err := ingest.RequestReconciliation(ctx, db); err != nil {
 		return restored, err
 	}
+	if err := ingest.ExpectReplay(ctx, db); err != nil {
+		return restored, err
+	}
 	if err := erasure.RepeatAll(ctx, db); err != nil {
 		return restored, err
 	}

@@ -82,6 +82,9 @@ func checksFor(cfg *config.Config) []check {
 			checks = append(checks, archiveCheck(name, configured))
 		}
 	}
+	for _, route := range cfg.Routes {
+		checks = append(checks, routeCheck(route))
+	}
 	return checks
 }
 
