@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	twoArchives = "[archives.main]\nkind = 'orthanc'\nurl = 'http://127.0.0.1:8042'\n" +
+	mainAndOld = "[archives.main]\nkind = 'orthanc'\nurl = 'http://127.0.0.1:8042'\n" +
 		"[archives.old]\nkind = 'dimse'\nurl = 'dicom://pacs:104'\nae_title = 'OLD'\n"
 	namedRoute  = "[[routes]]\nname = 'ai'\n"
 	toAI        = "url = 'dicom://ai:104'\nae_title = 'AI'\n"
@@ -38,7 +38,7 @@ func TestMistakeInARouteIsNamed(t *testing.T) {
 		chestsRoute + "url = 'http://localhost:8042/dicom-web/'":     "archives.main",
 		chestsRoute + "url = 'dicom://PACS:104'\nae_title = 'OLD'\n": "archives.old",
 	} {
-		_, err := loadText(t, twoArchives+text)
+		_, err := loadText(t, mainAndOld+text)
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "s3") {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
@@ -46,7 +46,7 @@ func TestMistakeInARouteIsNamed(t *testing.T) {
 }
 
 func TestRouteHasSafeDefaults(t *testing.T) {
-	c, err := loadText(t, twoArchives+chestsRoute+toAI)
+	c, err := loadText(t, mainAndOld+chestsRoute+toAI)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -62,7 +62,7 @@ func TestRouteHasSafeDefaults(t *testing.T) {
 
 func TestRouteMayLeadFromOneArchiveToAnother(t *testing.T) {
 	route := chestsRoute + "url = 'http://127.0.0.1:8042/dicom-web/studies'\narchives = ['old']"
-	c, err := loadText(t, twoArchives+route)
+	c, err := loadText(t, mainAndOld+route)
 	if err != nil {
 		t.Fatal(err)
 	}

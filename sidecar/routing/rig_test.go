@@ -65,8 +65,11 @@ func newSite(t *testing.T, adjust func(*config.Route)) *site {
 	if adjust != nil {
 		adjust(route)
 	}
-	s.Config.Routes = []*config.Route{route}
-	s.Must(s.Config.Complete("."))
+	routed := config.Default()
+	routed.Archives = map[string]*config.Archive{sitetest.ArchiveName: {Kind: config.Folder, Path: t.TempDir()}}
+	routed.Routes = []*config.Route{route}
+	s.Must(routed.Complete("."))
+	s.Config.Routes = routed.Routes
 
 	s.audit = audit.Open(s.Store, 0, quiet)
 	t.Cleanup(func() { s.audit.Close() })
