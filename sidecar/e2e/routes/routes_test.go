@@ -61,7 +61,7 @@ func TestChestsGoToAPlainStorescpAndToAnotherOrthanc(t *testing.T) {
 	}
 
 	entries := akintest.RunJSON[api.AuditLog](a, "audit-log", "--limit", "0").Entries
-	sends := slices.DeleteFunc(entries, func(e api.AuditEntry) bool { return e.Operation != "route-send" })
+	sends := slices.DeleteFunc(entries, func(e *api.AuditEntry) bool { return e.Operation != "route-send" })
 	if len(sends) != 8 {
 		t.Errorf("the audit log has %d sends", len(sends))
 	}
