@@ -41,7 +41,8 @@ func (x *indexer) replayState(ctx context.Context) (replaying bool, ended time.T
 
 // isReplayed tells whether a task comes from an event that was published before the end of a replay.
 func (x *indexer) isReplayed(ctx context.Context, task record.Task) (bool, error) {
-	if task.Heard.IsZero() {
+	// Only routes ask, so an installation without any is spared the query.
+	if task.Heard.IsZero() || len(x.parts.Config.Routes) == 0 {
 		return false, nil
 	}
 	replaying, ended, err := x.replayState(ctx)

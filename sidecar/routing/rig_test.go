@@ -20,6 +20,7 @@ import (
 	"example.com/akin/sidecar/catalogue"
 	"example.com/akin/sidecar/config"
 	"example.com/akin/sidecar/internal/sitetest"
+	"example.com/akin/sidecar/radiographs"
 	"example.com/akin/sidecar/record"
 	"example.com/akin/sidecar/routing"
 )
@@ -83,7 +84,6 @@ func newSite(t *testing.T, adjust func(*config.Route)) *site {
 
 // newTrainedSite returns a site that has backfilled chests and hands, and has a model that is not approved.
 func newTrainedSite(t *testing.T, adjust func(*config.Route)) *site {
-	t.Parallel()
 	s := newSite(t, adjust)
 	for range 12 {
 		for _, kind := range []int{frontalChest, lateralChest, hand} {
@@ -91,6 +91,24 @@ func newTrainedSite(t *testing.T, adjust func(*config.Route)) *site {
 		}
 	}
 	s.train()
+	return s
+}
+
+// sharedModel is trained by the first test that needs it.
+var sharedModel struct {
+	sync.Mutex
+	model *radiographs.Model
+}
+
+// newTaggingSite returns an empty site with the model of a [newTrainedSite], which is quicker than training one.
+func newTaggingSite(t *testing.T, adjust func(*config.Route)) *site {
+	sharedModel.Lock()
+	defer sharedModel.Unlock()
+	if sharedModel.model == nil {
+		sharedModel.model = newTrainedSite(t, nil).Radiographs.Model()
+	}
+	s := newSite(t, adjust)
+	s.Radiographs.SetModel(sharedModel.model)
 	return s
 }
 

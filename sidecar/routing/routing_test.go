@@ -2,6 +2,8 @@ package routing_test
 
 import (
 	"bytes"
+	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -11,6 +13,7 @@ import (
 	"github.com/suyashkumar/dicom/pkg/tag"
 
 	"example.com/akin/dicomio"
+	"example.com/akin/plugin/event"
 	"example.com/akin/sidecar/catalogue"
 	"example.com/akin/sidecar/config"
 	"example.com/akin/sidecar/ingest/intake"
@@ -21,9 +24,7 @@ import (
 )
 
 func TestANewMatchingImageIsSentUnchangedAndOnce(t *testing.T) {
-	s := newTrainedSite(t, nil)
-	s.expectSent("after a backfill and a new model")
-
+	s := newTaggingSite(t, nil)
 	object := s.image(frontalChest, sitetest.Image{})
 	chest := s.Add(object)
 	s.arrive(lateralChest)
@@ -49,6 +50,8 @@ func TestANewMatchingImageIsSentUnchangedAndOnce(t *testing.T) {
 
 func TestOldImagesAreNotSentUnasked(t *testing.T) {
 	s := newTrainedSite(t, nil)
+	s.expectSent("a backfill and a first model")
+
 	withReports := catalogue.Origin{Archive: sitetest.ArchiveName, Listed: true, Live: true}
 	s.AddFrom(s.image(frontalChest, sitetest.Image{}), withReports)
 	s.expectSent("a backfill with reports")
@@ -92,7 +95,7 @@ func TestATeachingAnswerSendsNothing(t *testing.T) {
 }
 
 func TestAnImageThatAListingFoundFirstIsSentWhenItsEventComes(t *testing.T) {
-	s := newTrainedSite(t, nil)
+	s := newTaggingSite(t, nil)
 	for _, live := range []bool{false, true} {
 		object := s.image(frontalChest, sitetest.Image{})
 		s.AddFrom(object, catalogue.Origin{Archive: sitetest.ArchiveName, Listed: true, Live: live})
@@ -113,7 +116,7 @@ func TestACorrectionSendsWhatNowMatches(t *testing.T) {
 }
 
 func TestTheRouteAsksAgainBeforeItSends(t *testing.T) {
-	s := newTrainedSite(t, nil)
+	s := newTaggingSite(t, nil)
 	s.correct(s.arrive(frontalChest), handCode)
 	s.expectSent("corrected meanwhile")
 
@@ -151,7 +154,7 @@ func TestAnImageWaitsForTheSuccessorOfATaintedModel(t *testing.T) {
 }
 
 func TestAWholeStudyHasItsRadiographsWheneverTheyArrive(t *testing.T) {
-	s := newTrainedSite(t, func(route *config.Route) { route.WholeStudy = true })
+	s := newTaggingSite(t, func(route *config.Route) { route.WholeStudy = true })
 	study := sitetest.Image{Patient: "P", Study: "2.1"}
 	earlier := s.Add(s.image(lateralChest, study))
 	s.Add(sitetest.Image{UID: "5.1", Patient: "P", Study: "2.1"}.Cervigram())
@@ -175,7 +178,7 @@ func TestAWholeStudyHasItsRadiographsWheneverTheyArrive(t *testing.T) {
 }
 
 func TestTheLatestLikePriorGoesAlong(t *testing.T) {
-	s := newTrainedSite(t, func(route *config.Route) { route.Prior = true })
+	s := newTaggingSite(t, func(route *config.Route) { route.Prior = true })
 	on := func(date string) sitetest.Image { return sitetest.Image{Patient: "P", Date: date} }
 	s.AddFrom(s.image(frontalChest, on("20190101")), listed)
 	priorObject := s.image(frontalChest, on("20200101"))
@@ -192,7 +195,7 @@ func TestTheLatestLikePriorGoesAlong(t *testing.T) {
 }
 
 func TestWhatADestinationStoresBackIsNotSentAgain(t *testing.T) {
-	s := newTrainedSite(t, nil)
+	s := newTaggingSite(t, nil)
 	study := sitetest.Image{Patient: "P", Study: "2.1"}
 	original := s.image(frontalChest, study)
 	sent := s.Add(original)
@@ -236,7 +239,7 @@ func TestWhatADestinationStoresBackIsNotSentAgain(t *testing.T) {
 }
 
 func TestAModalityThatMarksEveryImageAsDerivedHasThemAllSent(t *testing.T) {
-	s := newTrainedSite(t, nil)
+	s := newTaggingSite(t, nil)
 	for range 2 {
 		object := s.image(frontalChest, sitetest.Image{Patient: "P", Study: "2.1"})
 		object.Set(tag.ImageType, "DERIVED", "SECONDARY")
@@ -245,7 +248,7 @@ func TestAModalityThatMarksEveryImageAsDerivedHasThemAllSent(t *testing.T) {
 }
 
 func TestALoopOfUnmarkedCopiesEndsInAFailure(t *testing.T) {
-	s := newTrainedSite(t, func(route *config.Route) { route.Threshold = new(0.0) })
+	s := newTaggingSite(t, func(route *config.Route) { route.Threshold = new(0.0) })
 	rounds := 0
 	for ; rounds < 100; rounds++ {
 		s.Add(s.image(frontalChest, sitetest.Image{Patient: "P", Study: "2.1"}))
@@ -278,6 +281,26 @@ func TestAnOutageLosesNothingAndARefusalIsListed(t *testing.T) {
 		t.Errorf("the failures are %v", failed)
 	}
 }
+
+func TestAnOutageOfTheArchiveCostsAnImageNoAttempt(t *testing.T) {
+	s := newSite(t, nil)
+	i := s.correct(s.arrive(frontalChest), chestCode)
+	s.Lane.Link.Archive = downArchive{s.Archive}
+	for range 20 {
+		s.expectSent("during the outage")
+	}
+	s.Lane.Link.Archive = s.Archive
+	s.expectSent("after the outage", i)
+}
+
+// downArchive answers nothing that a route asks.
+type downArchive struct{ *sitetest.Archive }
+
+var errDown = errors.New("the archive is down")
+
+func (downArchive) Ping(context.Context) error { return errDown }
+
+func (downArchive) Fetch(context.Context, event.Instance) ([]byte, error) { return nil, errDown }
 
 func TestAnUnreadableOriginalFailsWithoutHoldingUpOthers(t *testing.T) {
 	s := newSite(t, nil)
@@ -323,10 +346,13 @@ func TestACohortIsSentWhateverTheRuleSaysAndALargeOneNeedsConfirming(t *testing.
 }
 
 func TestADryRunCountsAndSendsNothing(t *testing.T) {
-	s := newTrainedSite(t, nil)
-	found, err := s.router.TryRule(t.Context(), s.route.Rule, record.Selection{}, false, 5)
+	s := newTaggingSite(t, nil)
+	for _, kind := range []int{frontalChest, frontalChest, frontalChest, lateralChest, hand} {
+		s.AddFrom(s.image(kind, sitetest.Image{}), listed)
+	}
+	found, err := s.router.TryRule(t.Context(), s.route.Rule, record.Selection{}, false, 2)
 	s.Must(err)
-	if found.Examined != 36 || found.Matched+found.Unsure != 12 || len(found.Images) != 5 {
+	if found.Examined != 5 || found.Matched != 3 || len(found.Images) != 2 {
 		t.Errorf("got %+v", found)
 	}
 	s.expectEmptyQueue()

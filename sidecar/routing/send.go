@@ -19,8 +19,8 @@ import (
 const (
 	// attemptTimeout bounds the fetching and the sending of one image.
 	attemptTimeout = 15 * time.Minute
-	// archivePause is how long an image waits for its archive to answer again.
-	archivePause = 5 * time.Second
+	// longestArchivePause is the most time between two attempts to fetch an image from an archive that is down.
+	longestArchivePause = time.Minute
 	// modelPause is how long an image waits for a model that may be trusted.
 	modelPause = 10 * time.Second
 )
@@ -44,10 +44,11 @@ func (r *Route) Send(ctx context.Context, d *record.Delivery) error {
 	switch {
 	case err != nil:
 		return err
-	case fetchErr != nil:
-		return fetchFailure(fetchErr)
 	case present.Digest != i.Digest:
+		// The next attempt, which comes at once, starts from the present record.
 		return outbox.Postponed{}
+	case fetchErr != nil:
+		return fetchFailure(d, fetchErr)
 	}
 
 	if err := r.queuePrior(ctx, present, o); err != nil {
@@ -204,9 +205,11 @@ func (r *Route) queue(ctx context.Context, deliveries ...*record.Delivery) (queu
 
 // fetchFailure returns how an attempt ends whose original could not be had. That is never an outage of the
 // destination, so the images of other archives go on.
-func fetchFailure(err error) error {
+func fetchFailure(d *record.Delivery, err error) error {
 	if _, down := errors.AsType[archive.UnreachableError](err); down {
-		return outbox.Postponed{For: archivePause}
+		// The longer an image has waited, the less often its archive is asked.
+		byAge := time.Since(d.Created) / 10
+		return outbox.Postponed{For: min(max(byAge, time.Second), longestArchivePause)}
 	}
 	return outbox.Refused{Cause: fmt.Errorf("fetching the original: %w", err), Attempts: archive.RetryLimit(err)}
 }
