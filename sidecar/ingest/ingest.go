@@ -53,6 +53,8 @@ type Ingest struct {
 	lanes map[string]*Lane
 	// decoders has a slot for each object of an archive that may be decoded at once.
 	decoders chan struct{}
+	// arrivals has the objects of the newest images, for the routes.
+	arrivals originalCache
 	// bus is nil in a command that only opens the data folder.
 	bus *bus.Bus
 }

@@ -19,6 +19,14 @@ var ErrImageChanged = errors.New("the archive no longer holds the image as Akin 
 // [ErrImageChanged]. It does not wait out an outage of the archive, but returns an [archive.UnreachableError].
 func (l *Lane) Original(ctx context.Context, i *record.Instance) ([]byte, error) {
 	x := l.indexer
+	if file := x.arrivals.get(i); file != nil {
+		// As for a report, it is enough to ask whether an image that has only just been fetched is still there.
+		held, err := x.holdsNow(ctx, i.Instance)
+		if held && err == nil {
+			return file, nil
+		}
+	}
+
 	// The spool comes first, since a pushed object moves from there to the archive and never back.
 	file, err := x.parts.Spool.Fetch(ctx, x.name, i.SOPInstanceUID)
 	if err != nil && !errors.Is(err, record.ErrNotFound) {
@@ -49,13 +57,18 @@ func (l *Lane) Original(ctx context.Context, i *record.Instance) ([]byte, error)
 	return nil, ErrImageChanged
 }
 
-// isObjectOf tells whether a file has the picture, the header, the patient and the study of a record.
+// isObjectOf tells whether a file is the object that a record describes.
 func (x *indexer) isObjectOf(ctx context.Context, i *record.Instance, file []byte) bool {
 	decoded, err := x.decode(ctx, file, i.SOPInstanceUID)
-	if err != nil || decoded.Image == nil {
+	return err == nil && decoded.isDescribedBy(i)
+}
+
+// isDescribedBy tells whether a content has the picture, the header, the patient and the study of a record.
+func (c *Content) isDescribedBy(i *record.Instance) bool {
+	img := c.Image
+	if img == nil {
 		return false
 	}
-	img := decoded.Image
-	sameFiling := decoded.PatientKey() == i.PatientKey() && img.StudyInstanceUID == i.StudyInstanceUID
+	sameFiling := c.PatientKey() == i.PatientKey() && img.StudyInstanceUID == i.StudyInstanceUID
 	return sameFiling && img.PixelDigest() == i.Pixels && !header.Changed(i.Header, img.Header)
 }

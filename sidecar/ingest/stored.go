@@ -81,6 +81,10 @@ func (x *indexer) index(ctx context.Context, task record.Task) error {
 			return err
 		}
 	}
+	mayBeRouted := len(x.parts.Config.Routes) > 0 && !origin.Listed && decoded.Image != nil
+	if mayBeRouted {
+		x.arrivals.put(x.name, data, &decoded.Content)
+	}
 	_, _, err = x.admit(ctx, &decoded.Content, origin)
 	return err
 }
