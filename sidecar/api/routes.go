@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"example.com/akin/sidecar/access"
+	"example.com/akin/sidecar/cohorts"
 	"example.com/akin/sidecar/config"
 	"example.com/akin/sidecar/record"
 	"example.com/akin/sidecar/routing"
@@ -178,12 +179,13 @@ type CohortSend struct {
 
 type sendCohortInput struct {
 	Filters
-	Route   string   `path:"route" maxLength:"48"`
-	Archive []string `query:"archive"`
-	Kind    anyKind  `query:"kind" doc:"Radiographs, unless this says otherwise"`
-	Again   bool     `query:"again" doc:"Also send the images that the route has sent before"`
-	Confirm bool     `query:"confirm" doc:"Needed for more than 100 images"`
-	DryRun  bool     `query:"dry_run" doc:"Only count the images"`
+	Route         string   `path:"route" maxLength:"48"`
+	Archive       []string `query:"archive"`
+	Kind          anyKind  `query:"kind" doc:"Radiographs, unless this says otherwise"`
+	OnePerPatient bool     `query:"one_per_patient" doc:"Only one image of each patient, from the latest study that passes"`
+	Again         bool     `query:"again" doc:"Also send the images that the route has sent before"`
+	Confirm       bool     `query:"confirm" doc:"Needed for more than 100 images"`
+	DryRun        bool     `query:"dry_run" doc:"Only count the images"`
 }
 
 func (c *call) sendCohort(ctx context.Context, in *sendCohortInput) (CohortSend, error) {
@@ -205,7 +207,7 @@ func (c *call) sendCohort(ctx context.Context, in *sendCohortInput) (CohortSend,
 	}
 
 	result, err := route.SendCohort(ctx, routing.CohortRequest{
-		Selection: record.Selection{Filter: filter},
+		Cohort:    cohorts.Cohort{Selection: record.Selection{Filter: filter}, OnePerPatient: in.OnePerPatient},
 		By:        c.Name,
 		Again:     in.Again,
 		Confirmed: in.Confirm,

@@ -100,6 +100,7 @@ It asks before it queues more than 100.`,
 	out := addFormatFlag(cmd)
 	query := addFilterFlags(cmd)
 	addQueryFlag(cmd, query, "kind", "the `kind` of image, if not radiograph")
+	onePerPatient := cmd.Flags().Bool("one-per-patient", false, "only one image of each patient, from the latest study")
 	again := cmd.Flags().Bool("again", false, "also send the images that the route has sent before")
 	dryRun := cmd.Flags().Bool("dry-run", false, "only count the images")
 	yes := cmd.Flags().BoolP("yes", "y", false, "do not ask before a large send")
@@ -109,8 +110,9 @@ It asks before it queues more than 100.`,
 			return err
 		}
 		name := args[0]
+		query.Set("one_per_patient", strconv.FormatBool(*onePerPatient))
+		query.Set("again", strconv.FormatBool(*again))
 		send := func(dryRun, confirm bool) (api.CohortSend, error) {
-			query.Set("again", strconv.FormatBool(*again))
 			query.Set("dry_run", strconv.FormatBool(dryRun))
 			query.Set("confirm", strconv.FormatBool(confirm))
 			return request[api.CohortSend](c, "POST /routes/"+url.PathEscape(name)+"/send", query, nil)

@@ -5,19 +5,16 @@ import (
 	"crypto/rand"
 	"slices"
 
+	"example.com/akin/sidecar/cohorts"
 	"example.com/akin/sidecar/record"
 )
 
-const (
-	// LargeCohort is the number of images above which a cohort is queued only once that is confirmed.
-	LargeCohort = 100
-	// cohortBatch is how many images are queued in one transaction. Nothing else can write meanwhile.
-	cohortBatch = 200
-)
+// LargeCohort is the number of images above which a cohort is queued only once that is confirmed.
+const LargeCohort = 100
 
 // CohortRequest asks for a list of images to be sent down a route, whatever the route's rule says of them.
 type CohortRequest struct {
-	Selection record.Selection
+	cohorts.Cohort
 	// By is the administrator who asks.
 	By string
 	// Again also sends the images that the route has sent or queued before.
@@ -39,13 +36,13 @@ type CohortResult struct {
 
 // SendCohort queues a list of images. They give way to new ones. If it is cut short, a repeat queues the rest.
 func (r *Route) SendCohort(ctx context.Context, request CohortRequest) (result CohortResult, err error) {
-	result.Selected, err = r.parts.Catalogue.Count(ctx, request.Selection)
+	result.Selected, err = r.count(ctx, request.Cohort)
 	if err != nil {
 		return result, err
 	}
-	selection := request.Selection
-	selection.Filter = r.Narrow(selection.Filter)
-	available, err := r.parts.Catalogue.Count(ctx, selection)
+	cohort := request.Cohort
+	cohort.Filter = r.Narrow(cohort.Filter)
+	available, err := r.count(ctx, cohort)
 	if err != nil {
 		return result, err
 	}
@@ -59,17 +56,24 @@ func (r *Route) SendCohort(ctx context.Context, request CohortRequest) (result C
 	if request.Again {
 		repeat = "request " + rand.Text()
 	}
-	err = r.parts.Store.Pages(ctx, selection, func(page []*record.Instance) error {
-		for images := range slices.Chunk(page, cohortBatch) {
-			queued, err := r.queueRequested(ctx, images, request.By, repeat)
-			result.Queued += queued
-			if err != nil {
-				return err
-			}
-		}
-		return nil
+	err = r.parts.Cohorts.Pages(ctx, cohort, func(page []*record.Instance) error {
+		queued, err := r.queueRequested(ctx, page, request.By, repeat)
+		result.Queued += queued
+		return err
 	})
 	return result, err
+}
+
+// count returns the number of images in a cohort.
+func (r *Route) count(ctx context.Context, cohort cohorts.Cohort) (total int, err error) {
+	if !cohort.OnePerPatient {
+		return r.parts.Catalogue.Count(ctx, cohort.Selection)
+	}
+	err = r.parts.Cohorts.Pages(ctx, cohort, func(page []*record.Instance) error {
+		total += len(page)
+		return nil
+	})
+	return total, err
 }
 
 // queueRequested queues some images of a cohort. Without a repeat, it leaves out those that the route has had.

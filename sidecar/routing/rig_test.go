@@ -18,6 +18,7 @@ import (
 	"example.com/akin/features/irma"
 	"example.com/akin/sidecar/access/audit"
 	"example.com/akin/sidecar/catalogue"
+	"example.com/akin/sidecar/cohorts"
 	"example.com/akin/sidecar/config"
 	"example.com/akin/sidecar/internal/sitetest"
 	"example.com/akin/sidecar/radiographs"
@@ -76,7 +77,8 @@ func newSite(t *testing.T, adjust func(*config.Route)) *site {
 	t.Cleanup(func() { s.audit.Close() })
 	s.router = routing.Register(routing.Parts{
 		Config: s.Config, Catalogue: s.Catalogue, Radiographs: s.Radiographs, Ingest: s.Ingest, Outbox: s.Outbox,
-		Audit: s.audit, Store: s.Store, Log: quiet,
+		Cohorts: cohorts.New(cohorts.Parts{Cervigrams: s.Cervigrams, Store: s.Store}),
+		Audit:   s.audit, Store: s.Store, Log: quiet,
 	})
 	s.route = s.router.Route("ai")
 	return s

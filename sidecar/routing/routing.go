@@ -13,6 +13,7 @@ import (
 	"example.com/akin/sidecar/access/audit"
 	"example.com/akin/sidecar/archive"
 	"example.com/akin/sidecar/catalogue"
+	"example.com/akin/sidecar/cohorts"
 	"example.com/akin/sidecar/config"
 	"example.com/akin/sidecar/ingest"
 	"example.com/akin/sidecar/outbox"
@@ -26,6 +27,7 @@ type Parts struct {
 	Config      *config.Config
 	Catalogue   *catalogue.Catalogue
 	Radiographs *radiographs.Radiographs
+	Cohorts     *cohorts.Cohorts
 	Ingest      *ingest.Ingest
 	Outbox      *outbox.Outbox
 	Audit       *audit.Log

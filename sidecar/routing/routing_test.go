@@ -15,6 +15,7 @@ import (
 	"example.com/akin/dicomio"
 	"example.com/akin/plugin/event"
 	"example.com/akin/sidecar/catalogue"
+	"example.com/akin/sidecar/cohorts"
 	"example.com/akin/sidecar/config"
 	"example.com/akin/sidecar/ingest/intake"
 	"example.com/akin/sidecar/internal/sitetest"
@@ -343,6 +344,17 @@ func TestACohortIsSentWhateverTheRuleSaysAndALargeOneNeedsConfirming(t *testing.
 	large := routing.CohortResult{Selected: routing.LargeCohort + 3, Unavailable: 1, NeedsConfirmation: true}
 	send(routing.CohortRequest{}, large)
 	s.expectEmptyQueue()
+}
+
+func TestACohortMayHaveOneImageOfEachPatient(t *testing.T) {
+	s := newSite(t, nil)
+	latest := s.Add(s.image(hand, sitetest.Image{Patient: "P", Date: "20240101"}))
+	s.Add(s.image(hand, sitetest.Image{Patient: "P", Date: "20200101"}))
+	result, err := s.route.SendCohort(t.Context(), routing.CohortRequest{Cohort: cohorts.Cohort{OnePerPatient: true}})
+	if err != nil || result.Selected != 1 {
+		t.Errorf("got %+v, %v", result, err)
+	}
+	s.expectSent("when asked", latest)
 }
 
 func TestADryRunCountsAndSendsNothing(t *testing.T) {

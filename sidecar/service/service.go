@@ -124,7 +124,7 @@ func (s *Service) assemble(ctx context.Context) (err error) {
 	})
 	p.Router = routing.Register(routing.Parts{
 		Config: cfg, Catalogue: p.Catalogue, Radiographs: p.Radiographs, Ingest: p.Ingest, Outbox: p.Outbox,
-		Audit: p.Audit, Store: db, Log: log,
+		Cohorts: p.Cohorts, Audit: p.Audit, Store: db, Log: log,
 	})
 	s.Handler = api.New(*p)
 

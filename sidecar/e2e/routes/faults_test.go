@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"net"
 	"net/http"
 	"os"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"example.com/akin/internal/testrig"
 	"example.com/akin/internal/testrig/akintest"
 	"example.com/akin/internal/testrig/storescp"
+	"example.com/akin/plugin/event"
 	"example.com/akin/sidecar/api"
 )
 
@@ -24,12 +26,13 @@ var frontalChestPattern = irma.MustParseCode("****-1**-5**-***")
 // hospital is Akin as a process, with a working route, webhook and stream, and a route and a webhook that never answer.
 type hospital struct {
 	*akintest.Akin
-	t       *testing.T
-	process *testrig.Process
-	pacs    *testrig.Orthanc
-	scp     *storescp.Server
-	webhook *webhook
-	broker  *broker
+	t        *testing.T
+	process  *testrig.Process
+	pacs     *testrig.Orthanc
+	scp      *storescp.Server
+	webhook  *akintest.Receiver
+	nats     *akintest.NATS
+	consumer *akintest.Consumer
 
 	// stored has the UIDs of the images in Orthanc.
 	stored []string
@@ -41,24 +44,16 @@ func openHospital(t *testing.T) *hospital {
 		t:       t,
 		pacs:    testrig.StartOrthanc(t, map[string]any{"SyncStorageArea": false}),
 		scp:     storescp.Start(t),
-		webhook: startWebhook(t),
-		broker:  startBroker(t),
+		webhook: akintest.StartReceiver(t),
+		nats:    akintest.StartNATS(t),
 	}
+	h.consumer = akintest.StartConsumer(t, h.nats.URL)
 	web := akintest.FreeAddress(t)
 	routes := chestRoute("dead", "dicom://"+startSilentPeer(t)) + chestRoute("ai", h.scp.URL)
-	h.Akin = akintest.Install(t, withModel(t)+orthancArchive(h.pacs)+routes+fmt.Sprintf(`
-		[[webhooks]]
-		name = 'dead'
-		url = 'http://%s/akin'
-		secret = %q
-		[[webhooks]]
-		name = 'engine'
-		url = 'http://%s/akin'
-		secret = %[2]q
-		[nats]
-		url = %[4]q
-		[http]
-		listen = %[5]q`, startSilentPeer(t), webhookSecret, h.webhook.address, h.broker.url, web))
+	const deadWebhook = "[[webhooks]]\nname = 'dead'\nurl = 'http://%s/akin'\nsecret = %q\n"
+	webhooks := fmt.Sprintf(deadWebhook, startSilentPeer(t), h.webhook.Secret) + h.webhook.Config("engine")
+	ports := h.nats.Config() + fmt.Sprintf("[http]\nlisten = %q\n", web)
+	h.Akin = akintest.Install(t, withModel(t)+orthancArchive(h.pacs)+routes+webhooks+ports)
 	h.URL = "http://" + web
 	h.Token = "the-administrators-token-for-this-test"
 	t.Setenv("AKIN_TOKEN", h.Token)
@@ -66,6 +61,16 @@ func openHospital(t *testing.T) *hospital {
 	testrig.Eventually(t, "Akin to be ready", h.Ready)
 	h.Settle("main", 0)
 	return h
+}
+
+// startSilentPeer returns an address that takes connections and never answers.
+func startSilentPeer(t *testing.T) string {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { listener.Close() })
+	return listener.Addr().String()
 }
 
 // fault stops a part of the hospital, and starts it again.
@@ -76,9 +81,9 @@ func (h *hospital) faults() []fault {
 	return []fault{
 		akin,
 		{begin: func() { h.scp.Stop(os.Kill) }, end: h.scp.Start},
-		{begin: h.webhook.stop, end: h.webhook.start},
+		{begin: h.webhook.Stop, end: h.webhook.Start},
 		akin,
-		{begin: h.broker.stop, end: h.broker.start},
+		{begin: h.nats.Kill, end: h.nats.Start},
 	}
 }
 
@@ -89,7 +94,7 @@ func (h *hospital) killAkinAtWork() {
 		uids = append(uids, h.store(n%2*hand))
 	}
 	testrig.Eventually(h.t, "Akin to be at work", func() bool {
-		return slices.ContainsFunc(uids, func(uid string) bool { return h.webhook.about(uid) != nil })
+		return slices.ContainsFunc(uids, func(uid string) bool { return len(h.webhook.About(uid)) > 0 })
 	})
 	time.Sleep(rand.N(20 * time.Millisecond))
 	h.process.Stop(os.Kill)
@@ -119,11 +124,11 @@ func TestEveryEventAndEachMatchingImageArriveThroughKillsAndOutages(t *testing.T
 		f.end()
 	}
 	testrig.Eventually(t, "Akin to be ready", h.Ready)
-	h.awaitAllTagged()
+	h.awaitTagged()
 
 	// A correction while both are down comes after the tag, and routes what now matches.
 	h.scp.Stop(os.Kill)
-	h.webhook.stop()
+	h.webhook.Stop()
 	corrected := h.store(hand)
 	h.Record(corrected)
 	h.Run("correct", corrected, "chest pa")
@@ -131,13 +136,10 @@ func TestEveryEventAndEachMatchingImageArriveThroughKillsAndOutages(t *testing.T
 	h.kills++
 	h.process = h.Spawn()
 	h.scp.Start()
-	h.webhook.start()
+	h.webhook.Start()
 	testrig.Eventually(t, "Akin to be ready", h.Ready)
-	h.awaitAllTagged()
-	testrig.Eventually(t, "the correction", func() bool {
-		h.broker.consume()
-		return endsInCorrection(h.webhook.about(corrected)) && endsInCorrection(h.broker.about(corrected))
-	})
+	h.webhook.Await(corrected, event.Tagged, event.Corrected)
+	h.consumer.Await(corrected, event.Tagged, event.Corrected)
 
 	if status := awaitEmpty(t, h.Akin, "route/ai"); status.Failed > 0 {
 		t.Errorf("the route has %+v", status)
@@ -151,24 +153,11 @@ func TestEveryEventAndEachMatchingImageArriveThroughKillsAndOutages(t *testing.T
 	}
 }
 
-func endsInCorrection(events []result) bool {
-	return len(events) > 1 && events[len(events)-1].Type == "akin.instance.corrected"
-}
-
-// awaitAllTagged waits until the webhook and the stream have the tag of every image as its first event.
-func (h *hospital) awaitAllTagged() {
+// awaitTagged waits until the webhook and the consumer have each had one event about every image, which is its tag.
+func (h *hospital) awaitTagged() {
 	for _, uid := range h.stored {
-		testrig.Eventually(h.t, "the events of "+uid, func() bool {
-			if h.broker.about(uid) == nil {
-				h.broker.consume()
-			}
-			return h.webhook.about(uid) != nil && h.broker.about(uid) != nil
-		})
-		for _, first := range []result{h.webhook.about(uid)[0], h.broker.about(uid)[0]} {
-			if first.Type != "akin.instance.tagged" {
-				h.t.Errorf("the first event of %s is %+v", uid, first)
-			}
-		}
+		h.webhook.Await(uid, event.Tagged)
+		h.consumer.Await(uid, event.Tagged)
 	}
 }
 
