@@ -36,8 +36,8 @@ type unsendableError struct{ error }
 func uncompressed(object *dicomio.Object) ([]byte, error) {
 	file, err := object.Uncompressed()
 	if err != nil {
-		const format = "the destination does not accept the transfer syntax %.64s, and Akin cannot convert the image (%w); " +
-			"let the destination accept that transfer syntax"
+		const format = "the destination does not accept the transfer syntax %.64s, " +
+			"and Akin cannot convert the image (%w); let the destination accept that transfer syntax"
 		return nil, unsendableError{fmt.Errorf(format, object.TransferSyntax, err)}
 	}
 	return file, nil

@@ -80,7 +80,7 @@ Without a name, --code or --shows is the rule. It sends nothing.`,
 		if err := out.print(result, t); err != nil {
 			return err
 		}
-		const summary = "Of %d radiographs, %d match at a threshold of %v, and %d more fit but are unsure. Nothing was sent."
+		const summary = "Of %d radiographs, %d match at a threshold of %v. Another %d fit, but are unsure."
 		notef(cmd, summary, result.Examined, result.Matched, result.Threshold, result.Unsure)
 		return nil
 	})

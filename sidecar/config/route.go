@@ -25,7 +25,8 @@ type Route struct {
 	Shows string `toml:"shows"`
 	// Manual marks a route that sends only what an administrator asks for.
 	Manual bool `toml:"manual"`
-	// Threshold is the least confidence of each axis that the rule names. It is not nil once the configuration is complete.
+	// Threshold is the least confidence of each axis that the rule names.
+	// It is not nil once the configuration is complete.
 	Threshold *float64 `toml:"threshold"`
 	// Archives are those whose images may be sent. Once the configuration is complete, it is never empty.
 	Archives []string `toml:"archives"`

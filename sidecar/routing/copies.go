@@ -37,7 +37,7 @@ func (r *Route) checkNoCopy(ctx context.Context, i *record.Instance, o order) er
 		return outbox.ErrObsolete
 	}
 	if o.Cause == corrected {
-		// A person has looked at the image, and no destination can make them do so again.
+		// A correction cannot be part of a loop, since it takes a person.
 		return nil
 	}
 

@@ -64,7 +64,7 @@ func keyIn(d *record.Delivery) key {
 
 // newDelivery returns the delivery of an image.
 func newDelivery(i *record.Instance, k key, o order) *record.Delivery {
-	// Only a value that is no string could fail.
+	// An order has only strings, whose encoding cannot fail.
 	payload, _ := json.Marshal(o)
 	d := record.NewDelivery(i, payload)
 	image := i.Archive + " " + i.SOPInstanceUID

@@ -44,7 +44,8 @@ func (r *Route) Due(ctx context.Context, q store.Queries, change *outbox.Change)
 	return nil, nil
 }
 
-// isArrival tells that an image is new to the route. An archive also announces old images, as when it renames a patient.
+// isArrival tells that an image is new to the route.
+// An archive also announces old images, as when it renames a patient.
 func (r *Route) isArrival(change *outbox.Change) bool {
 	if !change.Arrived || change.Replayed {
 		return false

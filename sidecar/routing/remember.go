@@ -26,8 +26,12 @@ type rememberedRoute struct {
 func (r *Router) Remember(ctx context.Context) error {
 	var all []rememberedRoute
 	for _, route := range r.routes {
-		cfg := route.Config
-		all = append(all, rememberedRoute{Name: cfg.Name, Rule: route.Rule, Archives: cfg.Archives, WholeStudy: cfg.WholeStudy})
+		all = append(all, rememberedRoute{
+			Name:       route.Config.Name,
+			Rule:       route.Rule,
+			Archives:   route.Config.Archives,
+			WholeStudy: route.Config.WholeStudy,
+		})
 	}
 	return r.parts.Store.Notes(notesScope).Put(ctx, map[string]any{rulesNote: all})
 }

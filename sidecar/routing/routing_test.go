@@ -74,7 +74,8 @@ func TestOldImagesAreNotSentUnasked(t *testing.T) {
 	s.expectSent("a reconciliation and a second model")
 
 	old := s.Find("4.1")
-	readBack := record.NewWork(old, record.TagTopic, record.Act{Code: &chestCode, By: "ann", At: time.Now().AddDate(0, -1, 0)})
+	lastMonth := record.Act{Code: &chestCode, By: "ann", At: time.Now().AddDate(0, -1, 0)}
+	readBack := record.NewWork(old, record.TagTopic, lastMonth)
 	s.Must(s.Store.Update(t.Context(), func(tx *store.Tx) error {
 		_, err := tx.SaveWork(t.Context(), readBack)
 		return err

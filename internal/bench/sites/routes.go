@@ -77,7 +77,8 @@ func serveRoutes(t testing.TB, archive, arrivals []radiograph, thresholds []stri
 	for n, threshold := range thresholds {
 		scp := storescp.Start(t)
 		destinations = append(destinations, scp)
-		settings += fmt.Sprintf("[[routes]]\nname = 'r%d'\nshows = 'chest frontal'\nurl = %q\nae_title = 'AI'\n", n, scp.URL)
+		const route = "[[routes]]\nname = 'r%d'\nshows = 'chest frontal'\nurl = %q\nae_title = 'AI'\n"
+		settings += fmt.Sprintf(route, n, scp.URL)
 		if threshold != defaultThreshold {
 			settings += "threshold = " + threshold + "\n"
 		}

@@ -110,7 +110,8 @@ func TestARouteBackIntoTheArchiveUnderAnotherAddressDoesNotLoop(t *testing.T) {
 	settings := testrig.OrthancNode(port, testrig.FreePort(t), nil)
 	settings["OverwriteInstances"] = true
 	pacs := testrig.StartOrthanc(t, settings)
-	route := fmt.Sprintf("[[routes]]\nname = 'back'\ncode = '*-*-5'\nurl = 'dicom://127.0.0.1:%d'\nae_title = 'ORTHANC'", port)
+	const format = "[[routes]]\nname = 'back'\ncode = '*-*-5'\nurl = 'dicom://127.0.0.1:%d'\nae_title = 'ORTHANC'"
+	route := fmt.Sprintf(format, port)
 	a := akintest.Serve(t, withModel(t)+orthancArchive(pacs)+route)
 
 	// Each image's event comes after that of the one before being stored back.

@@ -24,7 +24,8 @@ func derivationOf(ds dicomio.Dataset) record.Derivation {
 	}
 
 	typeSays := func(term string) bool {
-		return slices.ContainsFunc(ds.Texts(tag.ImageType), func(value string) bool { return strings.EqualFold(value, term) })
+		isTerm := func(value string) bool { return strings.EqualFold(value, term) }
+		return slices.ContainsFunc(ds.Texts(tag.ImageType), isTerm)
 	}
 	captured := slices.Contains(captureClasses, ds.Text(tag.SOPClassUID))
 	deidentified := strings.EqualFold(ds.Text(tag.PatientIdentityRemoved), "YES")
