@@ -99,6 +99,7 @@ func (s *server) addRoutes() {
 	s.exportRoutes()
 	s.searchRoutes()
 	s.previewRoutes()
+	s.qualityRoutes()
 	s.viewerRoutes()
 	for _, kind := range record.Kinds {
 		s.kinds[kind].addRoutes(s)

@@ -37,12 +37,23 @@ type Filters struct {
 	Age           string `query:"age" doc:"The age at the study in years, such as 54, 40-60, 65- or 0-17"`
 	From          string `query:"from" doc:"The earliest study date, YYYY-MM-DD or YYYYMMDD"`
 	To            string `query:"to" doc:"The latest study date"`
+	Undated       bool   `query:"undated" doc:"Only the studies that have no date"`
+
+	Flaw      string `query:"flaw" enum:"empty_header,wrong_header,turned" doc:"Only the radiographs that have this flaw"`
+	Confusion string `query:"confusion" doc:"Only the radiographs with this error of the header, as GET /quality names it"`
 
 	// Each of the [record.HeaderAttributes] has a parameter of its name. A slice takes values separated by commas.
 	Modality  []string `query:"modality" maxItems:"32" doc:"One or more modalities"`
 	Station   string   `query:"station" doc:"A StationName, exactly, or (none)"`
 	Sex       []string `query:"sex" maxItems:"32" doc:"One or more of F, M, O and (none)"`
 	Accession string   `query:"accession" doc:"An accession number, exactly"`
+}
+
+// flawsByName has the values of the parameter flaw.
+var flawsByName = map[string]record.Flaws{
+	"empty_header": record.EmptyHeader,
+	"wrong_header": record.WrongHeader,
+	"turned":       record.Turned,
 }
 
 // valuesOf returns the values of the query parameter that has a name.
@@ -163,6 +174,13 @@ func (in Filters) parse() (filter record.Filter, err error) {
 	filter.Confidence, err = parseConfidences(in.MinConfidence, in.MaxConfidence)
 	if err != nil {
 		return filter, err
+	}
+	filter.Flaws = flawsByName[in.Flaw]
+	filter.Confusion = record.Confusion(in.Confusion)
+
+	filter.Undated = in.Undated
+	if in.Undated && (in.From != "" || in.To != "") {
+		return filter, problemf(http.StatusBadRequest, "undated cannot be given with from or to")
 	}
 	filter.From, filter.To, err = parseDateRange(in.From, in.To)
 	return filter, err

@@ -82,7 +82,12 @@ func (c *call) getInstance(ctx context.Context, in *NamedImage) (*Record, error)
 	if err != nil {
 		return nil, err
 	}
-	return c.presentFullRecord(ctx, i)
+	out, err := c.presentFullRecord(ctx, i)
+	if err != nil {
+		return nil, err
+	}
+	out.Duplicates, err = c.presentDuplicatesOf(ctx, i)
+	return out, err
 }
 
 type thumbnailInput struct {

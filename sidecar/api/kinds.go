@@ -51,6 +51,8 @@ type Record struct {
 	IndexedAt   time.Time `json:"indexed_at"`
 	Header      Header    `json:"header"`
 
+	Duplicates []Summary `json:"duplicates,omitempty" doc:"Other patients' images in this archive that have the same picture; only where one record is asked for"`
+
 	// This is the part of a cervigram.
 	Cervigram *Cervigram `json:"cervigram,omitempty" doc:"Only for that kind, which has no annotation"`
 

@@ -39,6 +39,10 @@ func addFilterFlags(cmd *cobra.Command) url.Values {
 	addQueryFlag(cmd, query, "shows", "only images whose tag says these `words`, such as chest or 'left knee lateral'")
 	addQueryFlag(cmd, query, "from", "only studies from this `date`, YYYY-MM-DD")
 	addQueryFlag(cmd, query, "to", "only studies up to this `date`")
+	addQueryFlag(cmd, query, "undated", "only studies that have no date")
+	cmd.Flags().Lookup("undated").NoOptDefVal = "true"
+	addQueryFlag(cmd, query, "flaw", "only radiographs with this `flaw`: empty_header, wrong_header or turned")
+	addQueryFlag(cmd, query, "confusion", "only radiographs with this `error` of the header, as 'akin quality' names it")
 	for _, attribute := range record.HeaderAttributes {
 		addQueryFlag(cmd, query, attribute.Name, attribute.Help)
 	}

@@ -57,7 +57,7 @@ var HeaderAttributes = [...]HeaderAttribute{
 
 // LookupVersion grows whenever filters need something new of an image. The stored images that have an earlier version
 // are then filled in the background.
-const LookupVersion = 1
+const LookupVersion = 2
 
 // These are the names of the attributes that other code asks for.
 const (

@@ -23,10 +23,14 @@ type Filter struct {
 	Shows []irma.Code
 	// From and To are inclusive study dates, YYYYMMDD. Either one leaves out the studies that have no date.
 	From, To string
+	// Undated admits only the studies that have no date. From and To do not count then.
+	Undated bool
 	// Age bounds [Instance.Age], and leaves out the patients whose age is unknown.
 	Age *Range[int]
 	// Confidence bounds that of the whole tag, and leaves out the images that have no tag.
 	Confidence *Range[float64]
+	// Flaws admits the images that have any of these.
+	Flaws Flaws
 	// NotPatients has the keys of patients to leave out.
 	NotPatients []string
 
@@ -37,6 +41,7 @@ type Filter struct {
 	PatientID string
 	StudyUID  string
 	Name      NameQuery
+	Confusion Confusion
 	// Found has the images that pass the database's terms. It counts only if there are such terms.
 	Found IDSet
 }
@@ -73,6 +78,7 @@ type Traits struct {
 	// Confidence and Age may be [Unknown].
 	Confidence float64
 	Age        int16
+	Flaws      Flaws
 }
 
 // Facets returns what the indexes in memory know of the image.
@@ -90,7 +96,7 @@ func (i *Instance) Facets() Facets {
 	return Facets{
 		Instance: i.ID,
 		Class:    class,
-		Traits:   Traits{Confidence: confidence, Age: int16(i.Age())},
+		Traits:   Traits{Confidence: confidence, Age: int16(i.Age()), Flaws: i.Flaws()},
 		Date:     i.StudyDate,
 		Patient:  i.PatientKey(),
 	}
@@ -106,7 +112,8 @@ func (f *Filter) AdmitsRecord(i *Instance) bool {
 	otherPatient := f.PatientID != "" && f.PatientID != i.Patient.ID
 	otherStudy := f.StudyUID != "" && f.StudyUID != i.StudyInstanceUID
 	otherName := f.Name != nil && !f.Name.Matches(i.Patient.Name)
-	if otherPatient || otherStudy || otherName {
+	otherConfusion := f.Confusion != "" && f.Confusion != i.Confusion()
+	if otherPatient || otherStudy || otherName || otherConfusion {
 		return false
 	}
 	return f.admitsFacets(i.Facets())
@@ -128,7 +135,7 @@ func (f *Filter) admitsFacets(image Facets) bool {
 }
 
 // NeedsDatabase tells whether the filter has any of the database's terms.
-func (f *Filter) NeedsDatabase() bool { return f.HasIdentifier() || f.Name != nil }
+func (f *Filter) NeedsDatabase() bool { return f.HasIdentifier() || f.Name != nil || f.Confusion != "" }
 
 // HasIdentifier tells whether the filter names a patient or a study by an ID, a number or a UID.
 func (f *Filter) HasIdentifier() bool {
@@ -162,11 +169,12 @@ func (f *Filter) AdmitsKind(kind Kind) bool { return among(f.Kinds, kind) }
 
 // AdmitsTraits tells whether an image's traits pass the filter.
 func (f *Filter) AdmitsTraits(t Traits) bool {
-	return f.Age.Has(int(t.Age)) && f.Confidence.Has(t.Confidence)
+	hasFlaw := f.Flaws == 0 || f.Flaws&t.Flaws != 0
+	return hasFlaw && f.Age.Has(int(t.Age)) && f.Confidence.Has(t.Confidence)
 }
 
 // TestsTraits tells whether [Filter.AdmitsTraits] can leave anything out.
-func (f *Filter) TestsTraits() bool { return f.Age != nil || f.Confidence != nil }
+func (f *Filter) TestsTraits() bool { return f.Age != nil || f.Confidence != nil || f.Flaws != 0 }
 
 // AdmitsDate tells whether a study date passes the filter.
 func (f *Filter) AdmitsDate(date string) bool {
@@ -177,6 +185,9 @@ func (f *Filter) AdmitsDate(date string) bool {
 // Dates returns the first and the last study date that pass, if the filter bounds them at all.
 // The empty date of an undated study sorts before any first date.
 func (f *Filter) Dates() (first, last string, bounded bool) {
+	if f.Undated {
+		return "", "", true
+	}
 	return cmp.Or(f.From, "00000001"), cmp.Or(f.To, "99999999"), f.From != "" || f.To != ""
 }
 
@@ -195,7 +206,7 @@ func (f *Filter) NeedsFilling() bool {
 			return true
 		}
 	}
-	return f.TestsTraits() || f.PatientID != "" || f.Name != nil
+	return f.TestsTraits() || f.PatientID != "" || f.Name != nil || f.Confusion != ""
 }
 
 // among treats a nil list as the list of all values.

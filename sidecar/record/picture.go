@@ -4,6 +4,8 @@ import (
 	"image"
 
 	"golang.org/x/image/draw"
+
+	"example.com/akin/features/radiograph"
 )
 
 // Two pictures are compared as grids of blocks, in which the noise of lossy compression averages out.
@@ -22,6 +24,23 @@ func SamePicture(a, b image.Image) bool {
 	blocksOfA, blocksOfB := blockMeans(a), blockMeans(b)
 	for n, level := range blocksOfA {
 		if max(level, blocksOfB[n])-min(level, blocksOfB[n]) > blockTolerance {
+			return false
+		}
+	}
+	return true
+}
+
+// IsBlankOrPattern tells whether a working copy is of one colour, or is a radiograph of a geometric figure or of noise.
+func IsBlankOrPattern(picture image.Image) bool {
+	grey, isGrey := picture.(*image.Gray)
+	if isGrey && radiograph.NewView(grey).IsTestPattern() {
+		return true
+	}
+	const channels = 4
+	blocks := blockMeans(picture)
+	for n, level := range blocks {
+		inFirstBlock := blocks[n%channels]
+		if max(level, inFirstBlock)-min(level, inFirstBlock) > blockTolerance {
 			return false
 		}
 	}

@@ -21,7 +21,7 @@ func facetColumns() []string {
 }
 
 // traitColumns hold the [record.Traits], which are numbers. The other facets are text.
-var traitColumns = []string{"tag_confidence", "age"}
+var traitColumns = []string{"tag_confidence", "age", "flaws"}
 
 // joinedFacetColumns returns the [facetColumns] for a query with a LEFT JOIN of the table instances as i.
 // They are empty where the join finds no instance.
@@ -42,6 +42,7 @@ type facetScanner struct {
 	scanned record.Facets
 	code    string
 	age     int64
+	flaws   int64
 	// parsed remembers the codes that have been met, since millions of rows share a few hundred.
 	parsed map[string]irma.Code
 }
@@ -56,7 +57,7 @@ func (s *facetScanner) fields(others ...any) []any {
 	f := &s.scanned
 	// Scanning into a plain string is quicker than into a named type, which takes reflection.
 	kind := (*string)(&f.Kind)
-	fields := []any{&f.Instance, &f.Confidence, &s.age, kind, &f.Archive, &s.code, &f.Date, &f.Patient}
+	fields := []any{&f.Instance, &f.Confidence, &s.age, &s.flaws, kind, &f.Archive, &s.code, &f.Date, &f.Patient}
 	for n, attribute := range record.HeaderAttributes {
 		if !attribute.Identifying {
 			fields = append(fields, &f.Header[n])
@@ -78,5 +79,6 @@ func (s *facetScanner) facets() (record.Facets, error) {
 	}
 	s.scanned.Code = code
 	s.scanned.Age = int16(s.age)
+	s.scanned.Flaws = record.Flaws(s.flaws)
 	return s.scanned, nil
 }

@@ -29,6 +29,9 @@ func databaseProbes(f record.Filter) []probe {
 	if f.PatientID != "" {
 		probes = append(probes, termProbe("patient_id = ?", f.PatientID))
 	}
+	if f.Confusion != "" {
+		probes = append(probes, confusionProbe(f.Confusion))
+	}
 	if f.StudyUID != "" {
 		probes = append(probes, termProbe("study_instance_uid = ?", f.StudyUID))
 	}

@@ -59,6 +59,9 @@ func (tx *Tx) SaveInstance(ctx context.Context, i *record.Instance, key *radiogr
 	if err != nil {
 		return err
 	}
+	if err := tx.markIfShared(ctx, i); err != nil {
+		return err
+	}
 	return tx.saveRecord(ctx, i)
 }
 
@@ -82,11 +85,17 @@ func (tx *Tx) insertInstanceRow(ctx context.Context, i *record.Instance, key *ra
 	if err != nil {
 		return err
 	}
+	if err := tx.addToCount(ctx, qualityKeyOf(i), 1); err != nil {
+		return err
+	}
 	return tx.insertName(ctx, i)
 }
 
 func (tx *Tx) updateInstanceRow(ctx context.Context, i *record.Instance, row *assignments) error {
 	if err := tx.updateName(ctx, i); err != nil {
+		return err
+	}
+	if err := tx.moveCount(ctx, i.ID, qualityKeyOf(i)); err != nil {
 		return err
 	}
 	thisRow := row.bind("id = ?", i.ID)
@@ -142,7 +151,13 @@ func (a *assignments) valueList() string { return strings.Join(a.placeholders, "
 // DeleteInstance removes a record, and gives it the next revision.
 // Its signature, its cervigram details and its markings go with it. Its reports, its drawings and people's work stay.
 func (tx *Tx) DeleteInstance(ctx context.Context, i *record.Instance) error {
+	if err := tx.moveCount(ctx, i.ID, qualityKey{}); err != nil {
+		return err
+	}
 	if err := tx.exec(ctx, `DELETE FROM instances WHERE id = $1`, i.ID); err != nil {
+		return err
+	}
+	if err := tx.unmarkShared(ctx, i); err != nil {
 		return err
 	}
 	if err := tx.clearDamage(ctx, i); err != nil {

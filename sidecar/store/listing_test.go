@@ -21,6 +21,8 @@ var filteredSelections = []record.Selection{
 	{Filter: record.Filter{Name: record.ParseNameQuery("anna müller")}},
 	{Filter: record.Filter{Age: &record.Range[int]{Min: 40, Max: 60}}},
 	{Filter: record.Filter{Confidence: &record.Range[float64]{Max: 0.5}}},
+	{Filter: record.Filter{Flaws: record.EmptyHeader}},
+	{Filter: record.Filter{Confusion: "ViewPosition|AP|LL"}},
 	{Below: new(0.5)},
 	{OutdatedRadiographs: &record.Versions{Model: "site-2"}},
 	{OutdatedRadiographs: &record.Versions{Encoder: "new"}},
@@ -41,6 +43,8 @@ func oldMatch() *record.Instance {
 			Code:       irma.MustParseCode("1111-110-500-000"),
 			PixelCode:  irma.Unknown,
 			Confidence: 0.25,
+
+			Contradictions: []record.Contradiction{{Attribute: "ViewPosition", Header: "LL", Pixels: "AP"}},
 		},
 	}
 }

@@ -22,6 +22,9 @@ func (a *assignments) setLookupColumns(i *record.Instance) {
 	traits := i.Facets().Traits
 	a.set("age", int(traits.Age))
 	a.set("tag_confidence", traits.Confidence)
+	a.set("flaws", int(traits.Flaws))
+	a.set("confusion", string(i.Confusion()))
+	a.set("counted", qualityKeyOf(i).counted)
 	a.set("patient_id", fmt.Sprintf("%.*s", maxIndexedLength, i.Patient.ID))
 	a.set("name_words", joinNameWords(record.NameWords(i.Patient.Name)))
 	a.set("lookup_version", i.LookupVersion)

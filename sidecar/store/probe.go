@@ -58,6 +58,13 @@ func probesFor(s record.Selection) []probe {
 	if s.Confidence != nil {
 		probes = append(probes, termProbe(confidenceBetween, s.Confidence.Min, s.Confidence.Max))
 	}
+	if s.Flaws != 0 {
+		const query = `SELECT id FROM instances WHERE flaws <> 0 AND ` + hasAnyFlaw
+		probes = append(probes, probe{query: query, args: []any{int(s.Flaws)}})
+	}
+	if s.Confusion != "" {
+		probes = append(probes, confusionProbe(s.Confusion))
+	}
 	if s.Below != nil {
 		probes = append(probes, termProbe(confidenceBelow, *s.Below))
 	}
@@ -67,6 +74,11 @@ func probesFor(s record.Selection) []probe {
 // termProbe returns the probe for a term on a column that has a partial index.
 func termProbe(term string, args ...any) probe {
 	return probe{query: `SELECT id FROM instances WHERE ` + usePartialIndex + ` AND ` + term, args: args}
+}
+
+// confusionProbe returns the probe for a confusion. It repeats the condition of the partial index.
+func confusionProbe(confusion record.Confusion) probe {
+	return probe{query: `SELECT id FROM instances WHERE confusion <> '' AND confusion = ?`, args: []any{string(confusion)}}
 }
 
 // outdatedProbe returns the probe for the instances that differ from the present versions in any one of them.

@@ -66,6 +66,8 @@ func filterConditions(f record.Filter, indexes indexChoice) *conditions {
 	if f.Confidence != nil {
 		c.add(confidenceBetween, f.Confidence.Min, f.Confidence.Max)
 	}
+	addIfSet(c, hasAnyFlaw, int(f.Flaws))
+	addIfSet(c, "confusion = ?", string(f.Confusion))
 	addIfSet(c, "patient_id = ?", f.PatientID)
 	addIfSet(c, "study_instance_uid = ?", f.StudyUID)
 	addName(c, f.Name)
@@ -78,6 +80,7 @@ func filterConditions(f record.Filter, indexes indexChoice) *conditions {
 // These terms are shared with the probes of a listing.
 const (
 	studiedBetween    = "study_date >= ? AND study_date <= ?"
+	hasAnyFlaw        = "(flaws & ?) <> 0"
 	agedBetween       = "age >= ? AND age <= ?"
 	confidenceBetween = "tag_confidence >= ? AND tag_confidence <= ?"
 	confidenceBelow   = "model <> '' AND confidence < ?"

@@ -61,6 +61,10 @@ func randomInstance(random *rand.Rand, uid string) *record.Instance {
 	if random.IntN(4) > 0 {
 		i.Tagging = &record.Tagging{Model: "m", Code: irma.MustParseCode(pick(random, someCodes))}
 		i.Tagging.Confidence = pick(random, someConfidences)
+		i.Tagging.Turn = pick(random, []radiograph.Turn{radiograph.Upright, 90})
+		if random.IntN(2) == 0 {
+			i.Tagging.Contradictions = []record.Contradiction{{Attribute: "A", Header: pick(random, someHeaderValues)}}
+		}
 	}
 	if random.IntN(4) == 0 {
 		i.Correction = &record.Correction{Code: irma.MustParseCode(pick(random, someCodes))}
@@ -83,6 +87,13 @@ func randomFilter(t *testing.T, random *rand.Rand, instances []*record.Instance)
 		if attribute.Name == "modality" || seldom() {
 			f.Header[attribute.Name] = pickSome(random, someHeaderValues)
 		}
+	}
+	f.Undated = seldom()
+	if seldom() {
+		f.Flaws = pick(random, []record.Flaws{record.EmptyHeader, record.WrongHeader, record.WrongHeader | record.Turned})
+	}
+	if seldom() {
+		f.Confusion = pick(random, instances).Confusion()
 	}
 	if seldom() {
 		f.PatientID = pick(random, somePatientIDs)

@@ -44,6 +44,7 @@ declare namespace Akin {
       series_description?: string;
       study_description?: string;
     };
+    duplicates?: Summary[];
     annotation?: Annotation;
     cervigram?: Cervigram;
   }
@@ -193,6 +194,35 @@ declare namespace Akin {
     reports_pending: number;
     faults?: Record<string, string>;
     backfill?: { listed: number; fetched: number; done: boolean; from?: string; to?: string };
+  }
+
+  /** The numbers of one station's radiographs in one month. */
+  interface StationMonth {
+    station: string;
+    month: string;
+    images: number;
+    tagged: number;
+    empty_header: number;
+    wrong_header: number;
+    turned: number;
+  }
+
+  /** One way in which a station's headers are wrong. */
+  interface Confusion {
+    confusion: string;
+    station: string;
+    attribute: string;
+    header: string;
+    pixels: string;
+    images: number;
+  }
+
+  interface Quality {
+    from?: string;
+    to?: string;
+    months: StationMonth[];
+    confusions: Confusion[];
+    incomplete?: boolean;
   }
 
   interface Failure {

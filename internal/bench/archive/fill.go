@@ -75,6 +75,13 @@ func copyOf(original *record.Instance, row, size int, codes []corpus.Labelled, r
 	tagging.Confidence = max(0, 1-random.ExpFloat64()/30)
 	tagging.PartConfidence = tagging.Confidence
 	tagging.Contradictions = nil
+	// Three headers in a hundred are wrong, in one of fifty ways, and one in ten is empty.
+	if random.IntN(100) < 3 {
+		said := fmt.Sprint("PART", random.IntN(50))
+		tagging.Contradictions = []record.Contradiction{{Attribute: "BodyPartExamined", Header: said, Pixels: "CHEST"}}
+	} else if random.IntN(10) == 0 {
+		i.Header.BodyPartExamined = ""
+	}
 	i.Tagging = &tagging
 	return &i
 }

@@ -45,6 +45,9 @@ var lookupQueries = []string{
 	"patient=ID&shows=chest",
 	"station=STATION&from=20170301&to=20170331",
 	"station=STATION&sex=F&age=AGE&shows=chest&min_confidence=0.9",
+	"flaw=wrong_header&station=STATION&from=20170301&to=20170331",
+	"confusion=BodyPartExamined|CHEST|PART7&station=STATION",
+	"flaw=turned",
 	"name=FAMILY&sex=M&age=AGE",
 
 	// Many images pass each of these terms, and none or hardly any pass them all.

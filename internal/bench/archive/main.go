@@ -153,6 +153,9 @@ func timeLists(t testing.TB, akin *served.Akin) {
 		"instances?modality=RG",
 		"instances?queue=unsure",
 		"instances?queue=header_disagrees",
+		"quality?months=12",
+		"quality",
+		"duplicates",
 	} {
 		get("/api/v1/" + path)
 	}

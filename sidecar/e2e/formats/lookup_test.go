@@ -44,6 +44,10 @@ func TestImagesOfEveryStoredFolderAreFilledForLookUp(t *testing.T) {
 			if len(page.Instances) != images || page.Incomplete {
 				t.Errorf("%d images are found by their station, and incomplete is %v", len(page.Instances), page.Incomplete)
 			}
+			quality := akintest.Call[api.Quality](a, "GET /quality", nil)
+			if len(quality.Months) != 1 || quality.Months[0].Images != images || quality.Months[0].Station != "ROOM 1" {
+				t.Errorf("the quality is %+v", quality)
+			}
 		})
 	}
 }

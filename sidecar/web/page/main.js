@@ -8,6 +8,7 @@ import { emptyState, errorNotice, errorText } from "./parts/notice.js";
 import { adminScreen } from "./screens/admin.js";
 import { caseScreen } from "./screens/case.js";
 import { handoverScreen, loginScreen } from "./screens/login.js";
+import { qualityScreen } from "./screens/quality.js";
 import { acceptDrops, forgetFile, searchScreen } from "./screens/search.js";
 import { labelsScreen, teachScreen } from "./screens/teach.js";
 import { worklistScreen } from "./screens/worklist.js";
@@ -26,6 +27,7 @@ const screens = new Map([
   ["worklist", { title: "Worklist", draw: worklistScreen, tabRole: "reader" }],
   ["search", { title: "Search", draw: searchScreen, tabRole: "reader" }],
   ["teach", { title: "Teach", draw: teachScreen, tabRole: "annotator" }],
+  ["quality", { title: "Quality", draw: qualityScreen, tabRole: "reader" }],
   ["labels", { title: "Labels", draw: labelsScreen }],
   ["admin", { title: "Administration", draw: adminScreen, tabRole: "admin" }],
   ["case", { title: "Case", draw: caseScreen }],

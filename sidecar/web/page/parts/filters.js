@@ -11,6 +11,12 @@ export const anyOption = ["", "Any"];
 const modalityOptions = ["CR", "DX", "MG", "RG"].map((modality) => [modality, modality]);
 const sexOptions = [anyOption, ["F", "Female"], ["M", "Male"], ["O", "Other"]];
 const confidenceOptions = [anyOption, ["0.5", "50% or more"], ["0.9", "90% or more"], ["0.99", "99% or more"]];
+const flawOptions = [
+  anyOption,
+  ["wrong_header", "Wrong header"],
+  ["empty_header", "Empty header"],
+  ["turned", "Turned"],
+];
 const resultCountOptions = ["12", "24", "48"].map((count) => [count, count]);
 
 /** In the IRMA code, this prefix means that an axis is unspecified. */
@@ -68,6 +74,29 @@ export function stationField(initial) {
 /** @param {URLSearchParams} initial the fields' values, by name */
 export function confidenceField(initial) {
   return field("Confidence", select({ name: "min_confidence" }, confidenceOptions, initial.get("min_confidence")));
+}
+
+/**
+ * Returns the choice of a flaw. The filters that only the quality screen's links set have a box that turns them off.
+ * @param {URLSearchParams} initial the fields' values, by name
+ */
+export function flawFields(initial) {
+  /**
+   * @param {string} name
+   * @param {string} text
+   */
+  function boxIfSet(name, text) {
+    const value = initial.get(name);
+    return value && h("label", { class: "check" }, h("input", { type: "checkbox", name, value, checked: true }), text);
+  }
+
+  // A confusion has the attribute, what the image shows and what the header says, with a | between them.
+  const [, shown, said] = (initial.get("confusion") ?? "").split("|");
+  return [
+    field("Flaw", select({ name: "flaw" }, flawOptions, initial.get("flaw"))),
+    boxIfSet("confusion", `Says ${said}, shows ${shown}`),
+    boxIfSet("undated", "No study date"),
+  ];
 }
 
 /**

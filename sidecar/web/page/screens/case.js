@@ -4,6 +4,7 @@ import { callOnImage, hasStatus } from "../api.js";
 import { h, setContent } from "../dom.js";
 import { cervigramView } from "../parts/cervigram.js";
 import { actionButton } from "../parts/controls.js";
+import { duplicateNotice } from "../parts/duplicates.js";
 import { openHistory } from "../parts/history.js";
 import { emptyState, errorText } from "../parts/notice.js";
 import { pictureSizes, pictureURL } from "../parts/picture.js";
@@ -27,7 +28,7 @@ export async function caseScreen({ id, query, signal }) {
 
   async function load() {
     const record = await callOnImage(image, "GET", { signal });
-    setContent(page, caseHeading(record), caseView(record, signal));
+    setContent(page, caseHeading(record), duplicateNotice(record), caseView(record, signal));
   }
 
   try {

@@ -9,6 +9,7 @@ import {
   confidenceField,
   dateFields,
   filterQuery,
+  flawFields,
   patientFields,
   radiographFields,
   stationField,
@@ -70,6 +71,7 @@ export function worklistScreen(route) {
     stationField(route.query),
     dateFields(route.query),
     archiveField(route.query),
+    flawFields(route.query),
   );
   const isWide = matchMedia(wideScreen).matches;
   const filtersArea = h("details", { open: isWide, class: "wide-open" }, h("summary", {}, "Filters"), filtersForm);
