@@ -20,6 +20,16 @@ func (s IDSet) Has(id int64) bool {
 	return word < len(s) && s[word]&(1<<(id%idsPerWord)) != 0
 }
 
+// MayHaveBetween returns false only if the set has no ID from first to last.
+func (s IDSet) MayHaveBetween(first, last int64) bool {
+	for word := int(first / idsPerWord); word <= int(last/idsPerWord) && word < len(s); word++ {
+		if s[word] != 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // Intersection returns the IDs that are in both sets.
 func (s IDSet) Intersection(other IDSet) IDSet {
 	both := make(IDSet, min(len(s), len(other)))

@@ -12,6 +12,7 @@ import (
 const (
 	maxNameWords   = 16
 	maxWordLetters = 64
+	maxNameBytes   = 1000
 )
 
 // NameQuery is a patient's name as a person has typed it. It has the spellings of each word.
@@ -58,9 +59,13 @@ func NameWords(name string) []string {
 	}
 
 	var spellings []string
+	var size int
 	for _, word := range words {
-		if word != "" {
-			spellings = append(spellings, spellingsOf(word)...)
+		for _, spelling := range spellingsOf(word) {
+			size += len(spelling)
+			if spelling != "" && size <= maxNameBytes {
+				spellings = append(spellings, spelling)
+			}
 		}
 	}
 	slices.Sort(spellings)

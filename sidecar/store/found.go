@@ -25,7 +25,10 @@ func (q Queries) Resolve(ctx context.Context, f record.Filter) (record.Filter, e
 
 // databaseProbes returns a probe for each of the terms that no index in memory can test.
 func databaseProbes(f record.Filter) []probe {
-	probes := nameProbes(f.Name)
+	var probes []probe
+	if f.Name != nil {
+		probes = append(probes, nameProbe(f.Name))
+	}
 	if f.PatientID != "" {
 		probes = append(probes, termProbe("patient_id = ?", f.PatientID))
 	}

@@ -9,6 +9,8 @@ import (
 const (
 	// recentRows is how far back a filtered list reads before it asks an index.
 	recentRows = 5000
+	// recentRowsBeforeIndex takes its place where there is a [ListIndex], which is quicker than reading many rows.
+	recentRowsBeforeIndex = 200
 	// fewRows is the most matches that are quicker to collect from an index than to come across in the table.
 	fewRows = 100_000
 	// pageSize is the number of records that [Queries.Pages] reads at a time.
@@ -32,7 +34,13 @@ func (q Queries) InstancesUsing(
 		return q.list(ctx, s, nil, limit)
 	}
 
-	recent, err := q.narrowToRecent(ctx, s)
+	usesIndex := index != nil && suitsIndex(s)
+	rows := int64(recentRows)
+	// Initials take long to resolve for the index, and the recent rows nearly always have enough of them.
+	if usesIndex && !isInitials(s.Name) {
+		rows = recentRowsBeforeIndex
+	}
+	recent, err := q.narrowToRecent(ctx, s, rows)
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +53,7 @@ func (q Queries) InstancesUsing(
 		return found, nil
 	}
 
-	if index != nil && suitsIndex(s) {
+	if usesIndex {
 		s.Before = recent.After + 1
 		older, err := q.listByIndex(ctx, index, s, limit-len(found))
 		return append(found, older...), err
@@ -75,8 +83,8 @@ func (q Queries) Pages(ctx context.Context, s record.Selection, visit func([]*re
 	}
 }
 
-// narrowToRecent bounds a selection to the last [recentRows] of the IDs that it allows.
-func (q Queries) narrowToRecent(ctx context.Context, s record.Selection) (record.Selection, error) {
+// narrowToRecent bounds a selection to the last so many of the IDs that it allows.
+func (q Queries) narrowToRecent(ctx context.Context, s record.Selection, rows int64) (record.Selection, error) {
 	newest, err := q.lastInstanceID(ctx)
 	if err != nil {
 		return s, err
@@ -84,7 +92,7 @@ func (q Queries) narrowToRecent(ctx context.Context, s record.Selection) (record
 	if s.Before != 0 {
 		newest = min(newest, s.Before)
 	}
-	s.After = max(s.After, newest-recentRows)
+	s.After = max(s.After, newest-rows)
 	return s, nil
 }
 

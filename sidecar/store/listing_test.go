@@ -6,6 +6,7 @@ import (
 
 	"example.com/akin/features/irma"
 	"example.com/akin/features/radiograph"
+	"example.com/akin/sidecar/radiographs/index"
 	"example.com/akin/sidecar/record"
 )
 
@@ -74,6 +75,10 @@ func TestFilteredListReachesBeyondTheRecentRows(t *testing.T) {
 		old := oldMatch()
 		saveInstance(t, s, old, nil)
 		addRecentRows(t, s, recentRows+10)
+		inMemory, err := index.Build(func(put func(record.Facets, *radiograph.Key)) error {
+			return s.RadiographKeys(ctx, put)
+		})
+		must(t, err)
 
 		for _, selection := range filteredSelections {
 			found, err := s.Instances(ctx, selection, 50)
@@ -81,6 +86,8 @@ func TestFilteredListReachesBeyondTheRecentRows(t *testing.T) {
 			if len(found) != 1 || found[0].ID != old.ID {
 				t.Errorf("%+v: found %v, want only %d", selection, idsOf(found), old.ID)
 			}
+			byIndex, err := s.InstancesUsing(ctx, inMemory, selection, 50)
+			expect(t, got(idsOf(byIndex), err), []int64{old.ID})
 			selection.Archives = []string{"other"}
 			expect(t, count(s.Instances(ctx, selection, 50)), 0)
 		}

@@ -1,8 +1,10 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -21,13 +23,14 @@ func joinNameWords(words []string) string {
 func (tx *Tx) insertName(ctx context.Context, i *record.Instance) error {
 	var bound arguments
 	var rows []string
-	for _, word := range record.NameWords(i.Patient.Name) {
-		rows = append(rows, bound.bind("(?, ?)", i.ID, word))
+	words := record.NameWords(i.Patient.Name)
+	for _, word := range words {
+		rows = append(rows, bound.bind("(?, ?, ?)", i.ID, word, joinNameWords(words)))
 	}
 	if len(rows) == 0 {
 		return nil
 	}
-	return tx.exec(ctx, `INSERT INTO names (instance, word) VALUES `+strings.Join(rows, ", "), bound.args...)
+	return tx.exec(ctx, `INSERT INTO names VALUES `+strings.Join(rows, ", "), bound.args...)
 }
 
 // updateName brings the table names in line with an image, before its row in the table instances is updated.
@@ -45,32 +48,42 @@ func (tx *Tx) updateName(ctx context.Context, i *record.Instance) error {
 	return tx.insertName(ctx, i)
 }
 
-// addName appends the terms that a row's name matches a query. A typed word has no character that LIKE treats specially.
-func addName(c *conditions, query record.NameQuery) {
+// nameTerm returns the term that the column name_words matches a query, with a ? for each argument.
+// A typed word has no character that LIKE treats specially.
+func nameTerm(query record.NameQuery) (term string, args []any) {
+	var terms []string
 	for _, spellings := range query {
-		var patterns []any
+		terms = append(terms, "(FALSE"+strings.Repeat(" OR name_words LIKE ?", len(spellings))+")")
 		for _, spelling := range spellings {
-			patterns = append(patterns, "% "+spelling+"%")
+			args = append(args, "% "+spelling+"%")
 		}
-		c.add("(FALSE"+strings.Repeat(" OR name_words LIKE ?", len(patterns))+")", patterns...)
 	}
+	return strings.Join(terms, " AND "), args
 }
 
-// nameProbes returns a probe for each word of a query.
-func nameProbes(query record.NameQuery) []probe {
-	var probes []probe
-	for _, spellings := range query {
-		p := prefixProbe(spellings[0])
-		for _, spelling := range spellings[1:] {
-			p = p.or(prefixProbe(spelling))
+// nameProbe returns the probe for a query that is not empty.
+func nameProbe(query record.NameQuery) probe {
+	term, termArgs := nameTerm(query)
+	startingWith := func(prefix string) probe {
+		return probe{
+			query: `SELECT instance AS id FROM names WHERE word >= ? AND word < ? AND ` + term,
+			args:  append([]any{prefix, prefix + string(unicode.MaxRune)}, termArgs...),
 		}
-		probes = append(probes, p)
 	}
-	return probes
+	spellings := longestWord(query)
+	p := startingWith(spellings[0])
+	for _, spelling := range spellings[1:] {
+		p = p.or(startingWith(spelling))
+	}
+	return p
 }
 
-// prefixProbe returns the probe for the names in which some word starts with a prefix.
-func prefixProbe(prefix string) probe {
-	const query = `SELECT instance AS id FROM names WHERE word >= ? AND word < ?`
-	return probe{query: query, args: []any{prefix, prefix + string(unicode.MaxRune)}}
+// longestWord returns the spellings of the typed word that is likely to start the fewest names.
+func longestWord(query record.NameQuery) []string {
+	return slices.MaxFunc(query, func(a, b []string) int { return cmp.Compare(len(a[0]), len(b[0])) })
+}
+
+// isInitials tells that a query has no word of more than two bytes, and so matches a good share of all names.
+func isInitials(query record.NameQuery) bool {
+	return query != nil && len(longestWord(query)[0]) <= 2
 }

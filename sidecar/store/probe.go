@@ -34,7 +34,10 @@ func probesFor(s record.Selection) []probe {
 	if hasNarrowTerm(s) {
 		return nil
 	}
-	probes := nameProbes(s.Name)
+	var probes []probe
+	if s.Name != nil {
+		probes = append(probes, nameProbe(s.Name))
+	}
 	if s.OutdatedRadiographs != nil {
 		probes = append(probes, outdatedProbe(*s.OutdatedRadiographs))
 	}
@@ -59,7 +62,7 @@ func probesFor(s record.Selection) []probe {
 		probes = append(probes, termProbe(confidenceBetween, s.Confidence.Min, s.Confidence.Max))
 	}
 	if s.Flaws != 0 {
-		const query = `SELECT id FROM instances WHERE flaws <> 0 AND ` + hasAnyFlaw
+		const query = `SELECT id FROM instances WHERE flaws > 0 AND ` + hasAnyFlaw
 		probes = append(probes, probe{query: query, args: []any{int(s.Flaws)}})
 	}
 	if s.Confusion != "" {

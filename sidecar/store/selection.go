@@ -70,7 +70,10 @@ func filterConditions(f record.Filter, indexes indexChoice) *conditions {
 	addIfSet(c, "confusion = ?", string(f.Confusion))
 	addIfSet(c, "patient_id = ?", f.PatientID)
 	addIfSet(c, "study_instance_uid = ?", f.StudyUID)
-	addName(c, f.Name)
+	if f.Name != nil {
+		term, args := nameTerm(f.Name)
+		c.add(term, args...)
+	}
 	for _, patient := range f.NotPatients {
 		c.add("patient <> ?", patient)
 	}

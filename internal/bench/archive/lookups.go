@@ -94,6 +94,6 @@ func timeLookups(t testing.TB, akin *served.Akin, random *rand.Rand) {
 		cpu := (rig.ProcessTime(t, pid) - cpuBefore) / time.Duration(*lookups)
 		p99 := rig.Percentile(times.Wall, 99)
 		target := rig.Target("p99 at most 25", p99 <= 25*time.Millisecond)
-		rig.Row("`"+query+"`", found / *lookups, rig.Median(times.Wall), p99, cpu, target)
+		rig.Row("`"+strings.ReplaceAll(query, "|", `\|`)+"`", found / *lookups, rig.Median(times.Wall), p99, cpu, target)
 	}
 }

@@ -45,6 +45,9 @@ func TestQualityLeadsToTheImagesAndToAPictureUnderTwoPatients(t *testing.T) {
 	b.see(".filters .check", "HAND")
 	b.look("quality-confusion")
 
+	b.set(".lookup input", "nobody")
+	b.click("button", "Look up")
+	b.see(".empty", "No image passes")
 	b.click("a", "Quality")
 	b.set(`[name="flaw"]`, "empty_header")
 	b.see(".shares td", "2 of 3")

@@ -23,6 +23,9 @@ func (x *Index) Newest(filter record.Filter, before int64, n int) []int64 {
 		if b == nil || b.firstID >= before {
 			continue
 		}
+		if compiled.testsFound && !filter.Found.MayHaveBetween(b.firstID, b.firstID+blockSize-1) {
+			continue
+		}
 		slots = everySlot
 		x.mu.RLock()
 		passing := compiled.keepPassing(b, slots[:min(blockSize, before-b.firstID)])

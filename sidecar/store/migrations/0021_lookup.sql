@@ -18,13 +18,15 @@ CREATE INDEX instances_by_sex ON instances (sex) WHERE kind <> '';
 CREATE INDEX instances_by_age ON instances (age) WHERE kind <> '';
 CREATE INDEX instances_by_tag_confidence ON instances (tag_confidence) WHERE kind <> '';
 
--- The same words again, to find the images by the start of any one.
+-- The same words again, to find the images by the start of any one. Each row repeats the whole name, so that the
+-- index alone can test the other words that were typed.
 CREATE TABLE names (
-    instance BIGINT NOT NULL REFERENCES instances ON DELETE CASCADE,
-    word     TEXT NOT NULL,
+    instance   BIGINT NOT NULL REFERENCES instances ON DELETE CASCADE,
+    word       TEXT NOT NULL,
+    name_words TEXT NOT NULL,
     PRIMARY KEY (instance, word)
 ) WITHOUT ROWID;
-CREATE INDEX names_by_word ON names (word, instance);
+CREATE INDEX names_by_word ON names (word, instance, name_words);
 
 -- How far a row is filled: up to which version from its record, and whether the rest must come from the archive.
 ALTER TABLE instances ADD COLUMN lookup_version INTEGER NOT NULL DEFAULT 0;

@@ -3,7 +3,7 @@
 -- What is amiss with a radiograph, as bits, and the first error of its header. They are filled in the background.
 ALTER TABLE instances ADD COLUMN flaws INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE instances ADD COLUMN confusion TEXT NOT NULL DEFAULT '';
-CREATE INDEX instances_by_flaws ON instances (flaws) WHERE flaws <> 0;
+CREATE INDEX instances_by_flaws ON instances (flaws) WHERE flaws > 0;
 CREATE INDEX instances_by_confusion ON instances (confusion) WHERE confusion <> '';
 
 -- How many radiographs there are of each sort, so that their quality is known without reading them all.

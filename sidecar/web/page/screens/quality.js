@@ -7,7 +7,7 @@ import { duplicatesList } from "../parts/duplicates.js";
 import { archiveField } from "../parts/filters.js";
 import { mutedParagraph, section, table } from "../parts/layout.js";
 import { loadingArea } from "../parts/loading.js";
-import { incompleteNotice } from "../parts/lookup.js";
+import { forgetLookup, incompleteNotice } from "../parts/lookup.js";
 import { emptyState } from "../parts/notice.js";
 import { trendPlot } from "../parts/trend.js";
 import { countOf } from "../words.js";
@@ -71,6 +71,8 @@ export function qualityScreen({ query, signal }) {
     return [warning, byStationAndMonth(quality.months, flaw, archive), confusionsSection(quality, archive)];
   }
 
+  // An earlier look-up would hide some of the images that this screen's links lead to.
+  forgetLookup();
   load();
   const heading = h("div", { class: "row head" }, h("h1", {}, "Quality"));
   const duplicatesSection = section("The same picture under two patients", undefined, duplicates.element);
@@ -131,7 +133,7 @@ function byStationAndMonth(cells, flaw, archive) {
     return h("tr", {}, h("th", { scope: "row" }, h("bdi", {}, name)), h("td", {}, finePercent(share)), byMonth);
   });
   const headings = ["Station", "Together", ...months.map((month) => month || "No date")];
-  return [plot, h("div", { class: "scrolls" }, table("list shares", headings, rows))];
+  return [plot, h("div", { class: "scrolls" }, table("numbers shares", headings, rows))];
 }
 
 /**
@@ -181,7 +183,7 @@ function confusionsSection({ confusions, from, to }, archive) {
       h("td", {}, pixels),
     ),
   );
-  const list = table("list confusions", ["", "Station", "The header says", "The images show"], rows);
+  const list = table("numbers confusions", ["", "Station", "The header says", "The images show"], rows);
   const content = rows.length > 0 ? list : mutedParagraph("No header is contradicted.");
   return section("The commonest confusions", undefined, content);
 }
