@@ -23,6 +23,9 @@ type call struct {
 	// askedFor admits the images of the patient whom a look-up has named by an ID or a number. It may be nil.
 	askedFor *record.Filter
 
+	// incomplete tells that the answer has the [IncompleteHeader].
+	incomplete bool
+
 	// authorName caches the result of [call.ownAuthorName].
 	authorName string
 	// cleanups give back the memory and the turn to decode that an upload has taken.

@@ -99,7 +99,11 @@ func (c *call) parseFilterAndText(in Filters, archives []string, kind anyKind) (
 		return record.Filter{}, nil, err
 	}
 	c.auditLookup(filter)
-	return filter, readings, nil
+	// A text that was read otherwise might have been the ID of a patient whose images are not filled yet.
+	if filter.NeedsFilling() || in.Text != "" {
+		err = c.warnIfUnfilled(filter)
+	}
+	return filter, readings, err
 }
 
 // parseWithin returns the filter of all parameters but q, with the kinds and the archives of a scope.

@@ -29,7 +29,7 @@ func allowOrigins(origins []string) echo.MiddlewareFunc {
 	return middleware.CORSWithConfig(middleware.CORSConfig{
 		AllowOriginFunc: func(origin string) (bool, error) { return slices.Contains(origins, origin), nil },
 		AllowHeaders:    []string{"Authorization", "Content-Type", "If-Match", QueryHeader},
-		ExposeHeaders:   []string{"Retry-After", "ETag"},
+		ExposeHeaders:   []string{"Retry-After", "ETag", IncompleteHeader},
 		MaxAge:          preflightSeconds,
 	})
 }

@@ -57,12 +57,7 @@ func (c *call) listInstances(ctx context.Context, in *listInput) (*Records, erro
 	if in.Queue != "" {
 		selection = c.Radiographs.InReview(selection, outbox.Hold(in.Queue))
 	}
-	page := &Records{Readings: readings}
-	// This is asked first, so that an answer never passes for whole because the filling ended just after it.
-	page.Incomplete, err = c.Catalogue.MayMiss(ctx, filter)
-	if err != nil {
-		return nil, err
-	}
+	page := &Records{Readings: readings, Incomplete: c.incomplete}
 	// One record beyond the limit shows that there is another page.
 	found, err := c.listVisible(ctx, selection, in.Limit+1)
 	if err != nil {

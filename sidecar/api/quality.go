@@ -86,8 +86,7 @@ func (c *call) getQuality(ctx context.Context, in *qualityInput) (*Quality, erro
 		return nil, err
 	}
 
-	incomplete, err := c.Catalogue.HasUnfilled(ctx, filter)
-	if err != nil {
+	if err := c.warnIfUnfilled(filter); err != nil {
 		return nil, err
 	}
 	quality, err := c.Catalogue.Quality(ctx, selection, in.Months)
@@ -95,7 +94,7 @@ func (c *call) getQuality(ctx context.Context, in *qualityInput) (*Quality, erro
 		return nil, err
 	}
 	out := presentQuality(quality)
-	out.Incomplete = incomplete
+	out.Incomplete = c.incomplete
 	return out, nil
 }
 

@@ -64,11 +64,3 @@ func (c *Catalogue) CountUnfilled(ctx context.Context, filter record.Filter) (ma
 func (c *Catalogue) HasUnfilled(ctx context.Context, filter record.Filter) (bool, error) {
 	return c.db.HasUnfilled(ctx, filter)
 }
-
-// MayMiss tells whether a filter may miss stored images, because they are not filled yet.
-func (c *Catalogue) MayMiss(ctx context.Context, filter record.Filter) (bool, error) {
-	if !filter.NeedsFilling() {
-		return false, nil
-	}
-	return c.db.HasUnfilled(ctx, filter)
-}

@@ -12,7 +12,7 @@ import (
 //
 // Its reports are written as any others. Each says only what the picture shows, which is true in either patient's
 // record, and names no other patient. Akin cannot tell which patient is the right one, and an archive that is merging
-// two patients has both for a while. When a person removes the wrong image, its report is dealt with as for any deletion.
+// two patients has both for a while. When a person removes the wrong image, that counts as any other deletion.
 
 // maxPatientsOfPicture bounds how many patients are listed for one picture.
 const maxPatientsOfPicture = 10

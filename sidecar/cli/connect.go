@@ -26,6 +26,7 @@ const (
 // withClient sets what a command does as a client of the API, and returns the command.
 // It adds the flags that name the installation: --server, or else --config and --data.
 func withClient(cmd *cobra.Command, absent ifAbsent, body func(c *client, args []string) error) *cobra.Command {
+	body = warningIfIncomplete(cmd, body)
 	configuration := addConfigFlags(cmd)
 	server := cmd.Flags().String("server", "", "the `URL` of a server elsewhere, with the token in $AKIN_TOKEN")
 	return withBody(cmd, func(args []string) error {

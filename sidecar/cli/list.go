@@ -12,10 +12,6 @@ import (
 	"example.com/akin/sidecar/api"
 )
 
-// incompleteWarning is printed when an answer may lack images that an earlier version indexed.
-const incompleteWarning = "This may be incomplete: some stored images are still being prepared for look-up. " +
-	"`akin status` shows how many."
-
 func listCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "list [TEXT]",
@@ -68,7 +64,6 @@ func listImages(c *client, filter url.Values, limit int) (api.Records, error) {
 		list.Instances = append(list.Instances, page.Instances...)
 		list.NextPage = page.NextPage
 		list.Readings = page.Readings
-		list.Incomplete = list.Incomplete || page.Incomplete
 		reachedLimit := limit > 0 && len(list.Instances) >= limit
 		if page.NextPage == 0 || reachedLimit {
 			return list, nil
@@ -85,9 +80,6 @@ func listRemarks(list api.Records) []string {
 		for _, other := range list.Readings[1:] {
 			remarks = append(remarks, fmt.Sprintf(format, list.Readings[0], other))
 		}
-	}
-	if list.Incomplete {
-		remarks = append(remarks, incompleteWarning)
 	}
 	if list.NextPage != 0 {
 		remarks = append(remarks, "More images match; --limit 0 prints all.")

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -42,9 +41,6 @@ of the images that a model has tagged. "akin list --flaw" lists the images.`,
 		quality, err := request[api.Quality](c, "GET /quality", query, nil)
 		if err != nil {
 			return err
-		}
-		if quality.Incomplete {
-			fmt.Fprintln(cmd.ErrOrStderr(), incompleteWarning)
 		}
 		if *confusions {
 			return out.print(quality.Confusions, confusionsTable(quality.Confusions))

@@ -29,7 +29,8 @@ func TestStoredImagesAreFilledFromTheirRecordsAndThenFromTheArchive(t *testing.T
 	ctx := t.Context()
 	before := addAsEarlierVersion(s, "1.2.1", 1)
 	addAsEarlierVersion(s, "1.2.2", 2)
-	byAccession := record.Filter{Header: map[string][]string{"accession": {"A1"}}, Age: &record.Range[int]{Min: 54, Max: 54}}
+	byAccession := record.Filter{Header: map[string][]string{"accession": {"A1"}}}
+	byAccession.Age = &record.Range[int]{Min: 54, Max: 54}
 	byStation := record.Filter{Header: map[string][]string{"station": {"ROOM 1"}}}
 	check := func(when string, wantByAccession, wantByStation, wantUnfilled int) {
 		t.Helper()
@@ -39,7 +40,7 @@ func TestStoredImagesAreFilledFromTheirRecordsAndThenFromTheArchive(t *testing.T
 		s.Must(err)
 		unfilled, err := s.Catalogue.CountUnfilled(ctx, record.Filter{})
 		s.Must(err)
-		mayMiss, err := s.Catalogue.MayMiss(ctx, byStation)
+		mayMiss, err := s.Catalogue.HasUnfilled(ctx, byStation)
 		s.Must(err)
 		got := [...]int{foundByAccession, foundByStation, unfilled[sitetest.ArchiveName]}
 		if got != [...]int{wantByAccession, wantByStation, wantUnfilled} || mayMiss != (wantUnfilled > 0) {

@@ -81,7 +81,8 @@ func (t *Tagging) witnessesAgainst(code irma.Code, axis irma.Axis) []Contradicti
 		isDefined := slices.Contains(definedAttributes[axis], w.Attribute)
 		named := slices.DeleteFunc(slices.Clone(w.Codes), func(said irma.Code) bool { return said.Stated(axis) == "" })
 		if (isDisputed || isDefined) && len(named) > 0 && !slices.ContainsFunc(named, agrees) {
-			found = append(found, Contradiction{Attribute: w.Attribute, Header: w.Text, Pixels: termFor(code, axis), Axis: axis})
+			shown := termFor(code, axis)
+			found = append(found, Contradiction{Attribute: w.Attribute, Header: w.Text, Pixels: shown, Axis: axis})
 		}
 	}
 	return found

@@ -11,9 +11,11 @@ func TestAHeaderIsAsWrongAsACorrectionShows(t *testing.T) {
 	hand := irma.MustParseCode("****-***-41*-***")
 	saysHand := []Witness{{Attribute: "BodyPartExamined", Text: "HAND", Codes: []irma.Code{hand}}}
 	disputed := &Tagging{
-		Code:           chest,
-		Witnesses:      saysHand,
-		Contradictions: []Contradiction{{Attribute: "BodyPartExamined", Header: "HAND", Pixels: "CHEST", Axis: irma.Anatomy}},
+		Code:      chest,
+		Witnesses: saysHand,
+		Contradictions: []Contradiction{
+			{Attribute: "BodyPartExamined", Header: "HAND", Pixels: "CHEST", Axis: irma.Anatomy},
+		},
 	}
 	believed := &Tagging{Code: hand, Witnesses: saysHand}
 	const handForChest = "BodyPartExamined|CHEST|HAND"

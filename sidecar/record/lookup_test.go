@@ -8,8 +8,11 @@ func TestNamesAreMatchedAsPeopleTypeThem(t *testing.T) {
 		finds, lacks []string
 	}{
 		{
-			name:  "Müller^Anna^Maria",
-			finds: []string{"müller", "MULLER", "Mueller", "mül", "Müller, Anna", "anna müller", "MÜLLER^A", "Mu\u0308ller"},
+			name: "Müller^Anna^Maria",
+			finds: []string{
+				"müller", "MULLER", "Mueller", "mül", "Müller, Anna",
+				"anna müller", "MÜLLER^A", "Mu\u0308ller",
+			},
 			lacks: []string{"üller", "müller berta", "müllers"},
 		},
 		{name: "MUELLER^HANS", finds: []string{"Müller"}, lacks: []string{"miller"}},
@@ -18,7 +21,10 @@ func TestNamesAreMatchedAsPeopleTypeThem(t *testing.T) {
 		{name: "Łukasz Weiß", finds: []string{"lukasz", "WEISS"}},
 		{name: "YILDIZ^İPEK", finds: []string{"Yıldız ipek"}},
 		{name: "ΠΑΠΑΣ^ΝΙΚΟΣ", finds: []string{"Παπάς"}},
-		{name: "Yamada^Tarou=山田^太郎=やまだ^たろう", finds: []string{"yamada", "山田", "山田太郎", "山田　太郎", "やまだ"}},
+		{
+			name:  "Yamada^Tarou=山田^太郎=やまだ^たろう",
+			finds: []string{"yamada", "山田", "山田太郎", "山田　太郎", "やまだ"},
+		},
 		{name: "", lacks: []string{"a"}},
 	} {
 		for _, typed := range c.finds {

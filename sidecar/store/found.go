@@ -51,7 +51,8 @@ func databaseProbes(f record.Filter) []probe {
 // idsOf runs a probe. The IDs come as one text, which takes a fraction of the time of a row for each.
 func (q Queries) idsOf(ctx context.Context, p probe) (record.IDSet, error) {
 	var bound arguments
-	query := `SELECT COALESCE(string_agg(CAST(id AS TEXT), ' '), '') FROM (` + bound.bind(p.query, p.args...) + `) AS found`
+	probed := bound.bind(p.query, p.args...)
+	query := `SELECT COALESCE(string_agg(CAST(id AS TEXT), ' '), '') FROM (` + probed + `) AS found`
 	list, err := queryValue[string](ctx, q, query, bound.args...)
 	if err != nil {
 		return nil, err

@@ -81,7 +81,8 @@ func termProbe(term string, args ...any) probe {
 
 // confusionProbe returns the probe for a confusion. It repeats the condition of the partial index.
 func confusionProbe(confusion record.Confusion) probe {
-	return probe{query: `SELECT id FROM instances WHERE confusion <> '' AND confusion = ?`, args: []any{string(confusion)}}
+	const query = `SELECT id FROM instances WHERE confusion <> '' AND confusion = ?`
+	return probe{query: query, args: []any{string(confusion)}}
 }
 
 // outdatedProbe returns the probe for the instances that differ from the present versions in any one of them.

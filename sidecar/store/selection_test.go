@@ -20,7 +20,7 @@ var (
 	someHeaderValues = []string{"", "CR", "DX", "cr", "C_"}
 	someDates        = []string{"", "19991231", "20240130", "20240131", "20240201"}
 	somePatientIDs   = []string{"", "Ann", "ann", "Jörg"}
-	someNames        = []string{"", "Müller^Anna", "MUELLER^HANS", "Mull^Ann^B", "de la Cruz^Ana", "Yamada^Tarou=山田^太郎"}
+	someNames        = []string{"", "Müller^Anna", "MUELLER^HANS", "Mull^Ann^B", "de la Cruz^Ana", "=山田^太郎"}
 	someTypedNames   = []string{"mu", "MÜLLER", "ann mull", "delacruz", "a", "山田", "nobody"}
 	someAges         = []string{"", "003M", "040Y", "060Y"}
 	someConfidences  = []float64{0, 0.5, 0.9, 1}
@@ -108,7 +108,8 @@ func randomFilter(t *testing.T, random *rand.Rand, instances []*record.Instance)
 		f.Age = &record.Range[int]{Min: pick(random, []int{0, 40}), Max: pick(random, []int{40, 59, 60})}
 	}
 	if seldom() {
-		f.Confidence = &record.Range[float64]{Min: pick(random, someConfidences[:3]), Max: pick(random, someConfidences[2:])}
+		least := pick(random, someConfidences[:3])
+		f.Confidence = &record.Range[float64]{Min: least, Max: pick(random, someConfidences[2:])}
 	}
 	for range random.IntN(3) {
 		pattern, err := irma.ParsePrefix(pick(random, someCodePrefixes))

@@ -46,7 +46,9 @@ func sharedPicturesQuery(f record.Filter, before int64, limit int) (query string
 }
 
 // InstancesOfPicture returns the newest image of each patient key that has a picture in an archive, oldest first.
-func (q Queries) InstancesOfPicture(ctx context.Context, archive, pixels string, limit int) ([]*record.Instance, error) {
+func (q Queries) InstancesOfPicture(
+	ctx context.Context, archive, pixels string, limit int,
+) ([]*record.Instance, error) {
 	const query = selectInstances + ` WHERE id IN (SELECT MAX(id) FROM instances WHERE ` + ofPicture + ` GROUP BY patient)
 		ORDER BY id LIMIT $3`
 	return queryAll(ctx, q, instanceFields, query, pixels, archive, limit)

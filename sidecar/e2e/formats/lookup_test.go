@@ -29,6 +29,10 @@ func TestImagesOfEveryStoredFolderAreFilledForLookUp(t *testing.T) {
 			if len(records) != images || !strings.Contains(listed.Stderr, "incomplete") {
 				t.Fatalf("%d images are listed, with the remark %q", len(records), listed.Stderr)
 			}
+			searched := a.Command("search", records[0].SOPInstanceUID, "--station", "ROOM 1")
+			if !strings.Contains(searched.Stderr, "incomplete") {
+				t.Errorf("a search gives no warning: %+v", searched)
+			}
 			if status := a.Run("status"); !strings.Contains(status, "24 of 24 images are not yet prepared") {
 				t.Errorf("the status is %s", status)
 			}

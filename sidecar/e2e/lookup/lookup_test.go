@@ -49,8 +49,9 @@ func serve(t *testing.T, settings string, north, south []dicomio.Dataset) *akint
 // serveThreePatients has the images 1.1 and 1.2 in the north, and 1.3 in the south.
 func serveThreePatients(t *testing.T) *akintest.Akin {
 	anna := phantomWith(0, 1, attributes{
-		tag.SOPInstanceUID: "1.1", tag.StudyInstanceUID: "2.1", tag.PatientID: "ID-4711", tag.PatientName: "Müllerova^Anna",
-		tag.PatientSex: "F", tag.PatientBirthDate: "19700201", tag.AccessionNumber: "ACC-900", tag.StationName: "Room 1, left",
+		tag.SOPInstanceUID: "1.1", tag.StudyInstanceUID: "2.1", tag.PatientID: "ID-4711",
+		tag.PatientName: "Müllerova^Anna", tag.PatientSex: "F", tag.PatientBirthDate: "19700201",
+		tag.AccessionNumber: "ACC-900", tag.StationName: "Room 1, left",
 	})
 	hand := phantomWith(0, 2, attributes{
 		tag.SOPInstanceUID: "1.2", tag.PatientID: "ID-47", tag.PatientName: "Hand^Tom",
@@ -150,7 +151,8 @@ func TestLookUpStaysWithinScopesAndGrants(t *testing.T) {
 		}
 	}
 	// Each text finds something that the caller may not see, and must be answered as one that does not.
-	for hidden, harmless := range map[string]string{"q=müller": "q=nobody", "q=ID-5": "q=nobody", "q=hand": "q=left+hand"} {
+	alike := map[string]string{"q=müller": "q=nobody", "q=ID-5": "q=nobody", "q=hand": "q=left+hand"}
+	for hidden, harmless := range alike {
 		if got := ask(hidden).Body; !bytes.Equal(got, ask(harmless).Body) {
 			t.Errorf("%s gives away a name or another archive: %s", hidden, got)
 		}
@@ -169,7 +171,8 @@ func TestLookUpStaysWithinScopesAndGrants(t *testing.T) {
 func TestNoLookUpBringsAForgottenPatientBack(t *testing.T) {
 	a := serveThreePatients(t)
 	lookUp := func(want string) {
-		for _, query := range []string{"patient=ID-4711", "accession=ACC-900", "name=Müllerova", "q=ID-4711", "q=Müllerova"} {
+		queries := []string{"patient=ID-4711", "accession=ACC-900", "name=Müllerova", "q=ID-4711", "q=Müllerova"}
+		for _, query := range queries {
 			if got := found(t, a.Try("GET /instances?"+query, nil)); got != want {
 				t.Errorf("%s lists %q, want %q", query, got, want)
 			}

@@ -173,16 +173,17 @@ function finePercent(share) {
  * @param {string | undefined} archive
  */
 function confusionsSection({ confusions, from, to }, archive) {
-  const rows = confusions.map(({ confusion, station, attribute, header, pixels, images }) =>
-    h(
+  const rows = confusions.map(({ confusion, station, attribute, header, pixels, images }) => {
+    const href = worklistAddress({ confusion, station, from, to, archive });
+    return h(
       "tr",
       {},
-      h("td", {}, h("a", { href: worklistAddress({ confusion, station, from, to, archive }) }, countOf(images, "image"))),
+      h("td", {}, h("a", { href }, countOf(images, "image"))),
       h("td", {}, h("bdi", {}, stationName(station))),
       h("td", {}, h("bdi", {}, header), mutedParagraph(attribute)),
       h("td", {}, pixels),
-    ),
-  );
+    );
+  });
   const list = table("numbers confusions", ["", "Station", "The header says", "The images show"], rows);
   const content = rows.length > 0 ? list : mutedParagraph("No header is contradicted.");
   return section("The commonest confusions", undefined, content);
