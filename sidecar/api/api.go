@@ -74,7 +74,7 @@ func New(parts Parts) *echo.Echo {
 	router.HTTPErrorHandler = answerRoutingError
 	router.IPExtractor = callerAddress(cfg.TrustedProxies)
 	servePage := echo.WrapMiddleware(web.Serve(cfg.FrameAncestors()))
-	router.Pre(delayCloseAfterRefusal, servePage)
+	router.Pre(delayCloseAfterRefusal, mergeQueryHeader, servePage)
 	router.Use(
 		middleware.Recover(),
 		setSecurityHeaders,
@@ -105,6 +105,7 @@ func (s *server) addRoutes() {
 	s.cohortRoutes()
 	s.searchRoutes()
 	s.previewRoutes()
+	s.qualityRoutes()
 	s.viewerRoutes()
 	for _, kind := range record.Kinds {
 		s.kinds[kind].addRoutes(s)

@@ -29,6 +29,8 @@ type Image struct {
 	Patient Patient
 	Header  Header
 	Numbers Numbers
+	// Attributes has the value of each of the [KeptAttributes], by name.
+	Attributes map[string]string
 
 	Derivation Derivation
 

@@ -3,10 +3,12 @@
 import { call, hasStatus } from "./api.js";
 import { byId, h, setContent } from "./dom.js";
 import { actionButton, formDialog } from "./parts/controls.js";
+import { forgetLookup } from "./parts/lookup.js";
 import { emptyState, errorNotice, errorText } from "./parts/notice.js";
 import { adminScreen } from "./screens/admin.js";
 import { caseScreen } from "./screens/case.js";
 import { handoverScreen, loginScreen } from "./screens/login.js";
+import { qualityScreen } from "./screens/quality.js";
 import { acceptDrops, forgetFile, searchScreen } from "./screens/search.js";
 import { labelsScreen, teachScreen } from "./screens/teach.js";
 import { worklistScreen } from "./screens/worklist.js";
@@ -25,6 +27,7 @@ const screens = new Map([
   ["worklist", { title: "Worklist", draw: worklistScreen, tabRole: "reader" }],
   ["search", { title: "Search", draw: searchScreen, tabRole: "reader" }],
   ["teach", { title: "Teach", draw: teachScreen, tabRole: "annotator" }],
+  ["quality", { title: "Quality", draw: qualityScreen, tabRole: "reader" }],
   ["labels", { title: "Labels", draw: labelsScreen }],
   ["admin", { title: "Administration", draw: adminScreen, tabRole: "admin" }],
   ["case", { title: "Case", draw: caseScreen }],
@@ -78,6 +81,7 @@ async function logOut() {
 function returnToLogin(session, loginReason) {
   site.session = { ...session, caller: undefined };
   forgetFile();
+  forgetLookup();
   setContent(byId("toast"));
   return showScreen(loginReason);
 }
@@ -85,6 +89,7 @@ function returnToLogin(session, loginReason) {
 /** @param {string} link the code from a login link */
 async function logInWithLink(link) {
   forgetFile();
+  forgetLookup();
   try {
     await logIn({ link });
   } catch (error) {

@@ -4,6 +4,7 @@ import { callOnImage, hasStatus } from "../api.js";
 import { h, setContent } from "../dom.js";
 import { cervigramView } from "../parts/cervigram.js";
 import { actionButton } from "../parts/controls.js";
+import { duplicateNotice } from "../parts/duplicates.js";
 import { openHistory } from "../parts/history.js";
 import { emptyState, errorText } from "../parts/notice.js";
 import { pictureSizes, pictureURL } from "../parts/picture.js";
@@ -11,7 +12,7 @@ import { radiographView } from "../parts/radiograph.js";
 import { poll } from "../polling.js";
 import { framed } from "../site.js";
 import { viewerLink } from "../viewer.js";
-import { joinWithDots, patientID, patientName } from "../words.js";
+import { joinWithDots, patientID, patientName, sexAndAge } from "../words.js";
 
 // A viewer can show an image before Akin has indexed it, so the screen goes on asking for two minutes.
 const retryPauseMs = 3000;
@@ -27,7 +28,7 @@ export async function caseScreen({ id, query, signal }) {
 
   async function load() {
     const record = await callOnImage(image, "GET", { signal });
-    setContent(page, caseHeading(record), caseView(record, signal));
+    setContent(page, caseHeading(record), duplicateNotice(record), caseView(record, signal));
   }
 
   try {
@@ -73,7 +74,9 @@ function notFound(error) {
 function caseHeading(record) {
   const birthDate = record.patient.birth_date;
   const born = birthDate && `born ${birthDate}`;
-  const details = joinWithDots(patientID(record), born, record.study_date, record.modality, record.archive);
+  const ofPatient = [patientID(record), born, sexAndAge(record)];
+  const ofStudy = [record.study_date, record.accession, record.modality, record.station, record.archive];
+  const details = joinWithDots(...ofPatient, ...ofStudy);
   return h(
     "div",
     { class: "row head" },
