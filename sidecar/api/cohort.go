@@ -61,13 +61,22 @@ type export struct {
 	logged int
 }
 
-func (c *call) exportCohort(_ context.Context, in *cohortInput) (*huma.StreamResponse, error) {
+func (c *call) exportCohort(ctx context.Context, in *cohortInput) (*huma.StreamResponse, error) {
 	if in.Identified && !c.Has(access.Names) {
 		return nil, missingGrant(access.Names)
 	}
 	filter, err := c.parseFilter(in.Filters, in.Archive, in.Kind)
 	if err != nil {
 		return nil, err
+	}
+	mayMiss, err := c.Catalogue.MayMiss(ctx, filter)
+	if err != nil {
+		return nil, err
+	}
+	if mayMiss {
+		const detail = "the cohort could lack images, since some that an earlier version stored are not yet prepared " +
+			"for this filter; `akin status` shows how many"
+		return nil, problemf(http.StatusConflict, detail)
 	}
 	selection := record.Selection{Filter: filter}
 	if in.Queue != "" {

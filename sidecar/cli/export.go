@@ -47,9 +47,7 @@ damaged, their rows have no file, and the exit code is 3.`,
 	flags.BoolVar(&f.images, "images", false, "add the working copies, as PNG files")
 	flags.BoolVar(&f.onePerPatient, "one-per-patient", false, "only one image of each patient, from the latest study")
 	flags.BoolVar(&f.identified, "identified", false, "write real IDs, UIDs, dates and names; needs the grant names")
-	if flags.Lookup("kind") == nil {
-		addQueryFlag(cmd, query, "kind", "only images of this `kind`: radiograph or cervigram")
-	}
+	addQueryFlag(cmd, query, "kind", "only this `kind` of image: radiograph or cervigram")
 
 	return withClient(cmd, failIfAbsent, func(c *client, _ []string) error {
 		if err := f.complete(); err != nil {
@@ -59,6 +57,9 @@ damaged, their rows have no file, and the exit code is 3.`,
 			return err
 		}
 		if err := c.refreshOutdated(); err != nil {
+			return err
+		}
+		if err := c.fillFromRecords(); err != nil {
 			return err
 		}
 		query.Set("format", f.format)

@@ -18,6 +18,9 @@ const otherValue = "other"
 // knownModalities are those of radiographs and photographs (PS3.3 C.7.3.1.1.1).
 var knownModalities = []string{"", "CR", "DX", "MG", "RG", "IO", "PX", "RF", "XA", "OT", "SC", "XC", "ES", "GM"}
 
+// knownSexes are the values of PatientSex (PS3.3 table C.7-1).
+var knownSexes = []string{"F", "M", "O"}
+
 // Member is what a cohort says of one image. It is a list of what may leave Akin: nothing gets into an export unless it
 // is added here, and [Cohorts.Pseudonymise] must deal with each field.
 type Member struct {
@@ -73,28 +76,33 @@ type Cervigram struct {
 // Describe returns an image as a member, with its real identifiers. The error is [record.ErrNotFound] if the image has
 // just been removed.
 func (c *Cohorts) Describe(ctx context.Context, i *record.Instance) (Member, error) {
-	visit := visitOf(i)
 	m := Member{
 		PatientID: i.Patient.ID,
 		StudyUID:  i.StudyInstanceUID,
 		SeriesUID: i.SeriesInstanceUID,
 		UID:       i.SOPInstanceUID,
 		StudyDate: i.StudyDate,
-		Sex:       visit.sex,
-		Age:       visit.age,
-		Station:   i.Header.StationName,
+		Station:   i.Attribute(record.StationAttribute),
 		Modality:  i.Modality,
 		Identity: &Identity{
 			Issuer:            i.Patient.Issuer,
 			Name:              i.Patient.Name,
 			BirthDate:         i.Patient.BirthDate,
-			AccessionNumber:   visit.accessionNumber,
+			AccessionNumber:   i.Attribute(record.AccessionAttribute),
 			SeriesDescription: i.Header.SeriesDescription,
 		},
 		Archive: i.Archive,
 		Kind:    i.Kind,
 		Rows:    i.Rows,
 		Columns: i.Columns,
+	}
+	sex := i.Attribute(record.SexAttribute)
+	if slices.Contains(knownSexes, sex) {
+		m.Sex = sex
+	}
+	age := i.Age()
+	if age != record.Unknown {
+		m.Age = &age
 	}
 	if i.Tagged() {
 		code, confidence := i.Tag()

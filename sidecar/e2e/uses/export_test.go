@@ -147,6 +147,9 @@ func (s *cohortSite) testDatesAndAges(t *testing.T) {
 	if len(one) != 1 || one[0]["sop_instance_uid"] != later["sop_instance_uid"] {
 		t.Errorf("one image a patient gives %v", one)
 	}
+	if old := readTable(t, s.Run("export", "--patient", "MRN4711", "--sex", "F", "--age", "90-")); len(old) != 1 {
+		t.Errorf("the filters by patient, sex and age give %v", old)
+	}
 	if none := s.Run("export", "--shows", "knee", "--format", "jsonl"); none != "" {
 		t.Errorf("an empty cohort is %q", none)
 	}
