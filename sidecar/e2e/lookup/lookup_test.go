@@ -81,7 +81,7 @@ func found(t *testing.T, answer akintest.Answer) string {
 	return strings.Join(uids, " ")
 }
 
-func TestListsAndSearchesTakeTheSameFilters(t *testing.T) {
+func TestListsSearchesAndExportsTakeTheSameFilters(t *testing.T) {
 	a := serveThreePatients(t)
 	upload := akintest.Encode(t, akintest.Phantom(0, 9))
 	for query, want := range map[string]string{
@@ -129,6 +129,9 @@ func TestListsAndSearchesTakeTheSameFilters(t *testing.T) {
 		}
 	}
 
+	if table := a.Run("export", "--name", "müller", "--age", "50-60"); strings.Count(table, "\n") != 2 {
+		t.Errorf("the export must have a heading and one row: %s", table)
+	}
 	listed := a.Command("list", "hand")
 	if !strings.Contains(listed.Stdout, "ACC-900") || !strings.Contains(listed.Stderr, "other images as --name") {
 		t.Errorf("the command gives %+v", listed)
@@ -173,6 +176,7 @@ func TestNoLookUpBringsAForgottenPatientBack(t *testing.T) {
 	lookUp := func(want string) {
 		queries := []string{"patient=ID-4711", "accession=ACC-900", "name=Müllerova", "q=ID-4711", "q=Müllerova"}
 		for _, query := range queries {
+			a.Try("GET /export?"+query, nil)
 			if got := found(t, a.Try("GET /instances?"+query, nil)); got != want {
 				t.Errorf("%s lists %q, want %q", query, got, want)
 			}
