@@ -69,11 +69,7 @@ func (c *call) exportCohort(ctx context.Context, in *cohortInput) (*huma.StreamR
 	if err != nil {
 		return nil, err
 	}
-	mayMiss, err := c.Catalogue.MayMiss(ctx, filter)
-	if err != nil {
-		return nil, err
-	}
-	if mayMiss {
+	if c.incomplete {
 		const detail = "the cohort could lack images, since some that an earlier version stored are not yet prepared " +
 			"for this filter; `akin status` shows how many"
 		return nil, problemf(http.StatusConflict, detail)
