@@ -31,6 +31,7 @@ import (
 	"example.com/akin/sidecar/radiographs/rankings"
 	"example.com/akin/sidecar/radiographs/teaching"
 	"example.com/akin/sidecar/record"
+	"example.com/akin/sidecar/routing"
 	"example.com/akin/sidecar/web"
 )
 
@@ -49,6 +50,7 @@ type Parts struct {
 	Teaching    *teaching.Teaching
 	Ingest      *ingest.Ingest
 	Outbox      *outbox.Outbox
+	Router      *routing.Router
 	Eraser      *erasure.Eraser
 	Gate        *access.Gate
 	Audit       *audit.Log
@@ -107,6 +109,7 @@ func (s *server) addRoutes() {
 	s.searchRoutes()
 	s.collectionRoutes()
 	s.previewRoutes()
+	s.qualityRoutes()
 	s.viewerRoutes()
 	for _, kind := range record.Kinds {
 		s.kinds[kind].addRoutes(s)
@@ -118,6 +121,7 @@ func (s *server) addRoutes() {
 	s.reconciliationRoutes()
 	s.orphanRoutes()
 	s.failureRoutes()
+	s.routingRoutes()
 	s.forgetRoutes()
 	s.restoreRoutes()
 

@@ -10,6 +10,7 @@ import { adminScreen } from "./screens/admin.js";
 import { caseScreen } from "./screens/case.js";
 import { collectionsScreen } from "./screens/collections.js";
 import { handoverScreen, loginScreen } from "./screens/login.js";
+import { qualityScreen } from "./screens/quality.js";
 import { acceptDrops, forgetFile, searchScreen } from "./screens/search.js";
 import { labelsScreen, teachScreen } from "./screens/teach.js";
 import { worklistScreen } from "./screens/worklist.js";
@@ -29,6 +30,7 @@ const screens = new Map([
   ["search", { title: "Search", draw: searchScreen, tabRole: "reader" }],
   ["collections", { title: "Collections", draw: collectionsScreen, tabRole: "reader" }],
   ["teach", { title: "Teach", draw: teachScreen, tabRole: "annotator" }],
+  ["quality", { title: "Quality", draw: qualityScreen, tabRole: "reader" }],
   ["labels", { title: "Labels", draw: labelsScreen }],
   ["admin", { title: "Administration", draw: adminScreen, tabRole: "admin" }],
   ["case", { title: "Case", draw: caseScreen }],
