@@ -199,7 +199,7 @@ func (c *Catalogue) saveFindings(ctx context.Context, tx *store.Tx, work []*reco
 //
 // It needs no image's lock. A change that is under way finds that there is new work, and starts again.
 func (c *Catalogue) showFindings(ctx context.Context, tx *store.Tx, archive, pixels string) ([]int64, error) {
-	images, err := tx.InstancesOfPicture(ctx, archive, pixels)
+	images, err := tx.AllInstancesOfPicture(ctx, archive, pixels)
 	if err != nil {
 		return nil, err
 	}

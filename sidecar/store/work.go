@@ -40,8 +40,8 @@ func (q Queries) StudyHasWork(ctx context.Context, study string) (bool, error) {
 	return queryValue[bool](ctx, q, query, study)
 }
 
-// InstancesOfPicture returns the records of the images in an archive that have a picture.
-func (q Queries) InstancesOfPicture(ctx context.Context, archive, pixels string) ([]*record.Instance, error) {
+// AllInstancesOfPicture returns the records of the images in an archive that have a picture.
+func (q Queries) AllInstancesOfPicture(ctx context.Context, archive, pixels string) ([]*record.Instance, error) {
 	return queryAll(ctx, q, instanceFields, selectInstances+` WHERE `+ofPicture, pixels, archive)
 }
 
