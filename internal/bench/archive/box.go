@@ -78,7 +78,7 @@ func timeBox(t testing.TB, akin *served.Akin, images []corpus.Labelled, random *
 	rig.Table(fmt.Sprintf("top 10 of %d, with filters", *size), "median, ms", "p99, ms", "server's CPU, ms", "target")
 	for _, search := range []struct{ title, parameters string }{
 		{title: "a box of any size"},
-		{title: "a box and `like=grade`", parameters: "like=grade"},
+		{title: "a box and `like=severity`", parameters: "like=severity"},
 	} {
 		var times rig.Times
 		cpuBefore := rig.ProcessTime(t, akin.Process.PID())

@@ -72,7 +72,7 @@ func gradedDetail(row, grade int) []byte {
 // timeLike prints how long a ranking takes to learn, and the time of searches by it, with marks and in a collection.
 func timeLike(t testing.TB, akin *served.Akin, random *rand.Rand) {
 	var table strings.Builder
-	table.WriteString("sop_instance_uid,grade\n")
+	table.WriteString("sop_instance_uid,severity\n")
 	for row, grade := range gradedRows() {
 		fmt.Fprintf(&table, "%s,%d\n", uidOf(row), grade)
 	}
@@ -101,9 +101,9 @@ func timeLike(t testing.TB, akin *served.Akin, random *rand.Rand) {
 		title      string
 		parameters func() string
 	}{
-		{title: "`like=grade`", parameters: func() string { return "like=grade" }},
+		{title: "`like=severity`", parameters: func() string { return "like=severity" }},
 		{title: "ten marks", parameters: marks},
-		{title: "`like=grade` and ten marks", parameters: func() string { return "like=grade&" + marks() }},
+		{title: "`like=severity` and ten marks", parameters: func() string { return "like=severity&" + marks() }},
 		{title: "in a collection of 200", parameters: func() string { return "collection=teaching" }},
 	} {
 		var times rig.Times

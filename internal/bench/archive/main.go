@@ -96,8 +96,9 @@ func run(t testing.TB) {
 	rig.Row("peak resident memory, MB", peak, rig.Target("at most 1000", peak <= 1000))
 	rig.Row("database, bytes an image", served.DiskUse(database)/int64(*size), "")
 
-	timeFindings(t, akin, random)
 	timeBox(t, akin, images, random)
+	// This comes last, because the server goes on to learn rankings from its findings.
+	timeFindings(t, akin, random)
 }
 
 // writeRadiographs writes new DICOM files to a temporary folder, and returns their paths.
