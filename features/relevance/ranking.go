@@ -10,7 +10,8 @@ import (
 	"example.com/akin/internal/simd"
 )
 
-// Version changes whenever [Learn] or the encoding of a [Ranking] does. A ranking of another version must be learnt again.
+// Version changes whenever [Learn] or the encoding of a [Ranking] does.
+// A ranking of another version must be learnt again.
 const Version = 1
 
 // queryStretch multiplies the query's score. A regression pulls every score towards the mean, so without it a query

@@ -80,7 +80,8 @@ func presentRanking(status rankings.Status) Ranking {
 	return out
 }
 
-// addRelevance gives a search for radiographs its ranking and its marked cases. It returns the ranking's figures, or nil.
+// addRelevance gives a search for radiographs its ranking and its marked cases.
+// It returns the ranking's figures, or nil.
 func (c *call) addRelevance(ctx context.Context, query *parsedQuery) (like *Ranking, err error) {
 	in := query.parameters.RelevanceQuery
 	isBoth := func(uid string) bool { return slices.Contains(in.Less, uid) }

@@ -9,10 +9,10 @@ import (
 	"example.com/akin/sidecar/record"
 )
 
-// boxWeight is the cost of each standard deviation of the distances within a box, where a search ranks by more than those.
+// boxWeight is the cost of each standard deviation of the distances within a box, beside the other costs.
 const boxWeight = 0.5
 
-// rankByRelevance ranks the cases that look like a query by a finding, by the cases that a person has marked, or by both.
+// rankByRelevance ranks the cases that look like a query by a finding, by the marked cases, or by both.
 // The distance of each is the sum of its costs, which include that of any box.
 func (r *Radiographs) rankByRelevance(ctx context.Context, from *queryImage, q record.Query) ([]ranked, error) {
 	feedback, err := r.feedbackOf(ctx, q, from.signature.Versions)

@@ -12,7 +12,7 @@ import (
 )
 
 // A collection is a named set of cases that all users share. It has no record of its own: saving a case to it is work
-// on that case's picture, and it exists as long as it has a case. So two people who save different cases never conflict.
+// on that case's picture, and it exists as long as it has a case. So people who save different cases never conflict.
 
 // maxCollectionName is in characters.
 const maxCollectionName = 80

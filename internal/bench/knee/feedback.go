@@ -32,7 +32,9 @@ func measureFeedback(s *site) {
 		if search.parameters == "" {
 			target = rig.Target("a third more", min(untouched/untouchedBefore, all/allBefore) >= 4.0/3)
 		}
-		rig.Row(search.title, change(tuningBefore, tuning), change(untouchedBefore, untouched), change(allBefore, all), target)
+		ofTuning := change(tuningBefore, tuning)
+		ofUntouched := change(untouchedBefore, untouched)
+		rig.Row(search.title, ofTuning, ofUntouched, change(allBefore, all), target)
 	}
 }
 

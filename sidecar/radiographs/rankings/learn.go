@@ -23,8 +23,8 @@ func (r *Rankings) Learn(ctx context.Context, name string, archives []string) er
 
 // update learns a ranking, unless its examples are those that it was last learnt from.
 //
-// The record must have been read before the examples are. Forgetting a patient removes their images first and then every
-// record, so a ranking that has seen those images can no longer be saved.
+// The record must have been read before the examples are. Forgetting a patient removes their images first and then
+// every record, so a ranking that has seen those images can no longer be saved.
 func (r *Rankings) update(
 	ctx context.Context, ranking *record.Ranking, tally *record.FindingTally, mirrors mirrorImages,
 ) error {

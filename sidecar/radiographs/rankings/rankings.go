@@ -160,7 +160,7 @@ func (r *Rankings) ask(ctx context.Context, tally *record.FindingTally) (*record
 	return ranking, err
 }
 
-// stillHolds tells whether an outcome may be used until the next is learnt. It may while few of the values have changed.
+// stillHolds tells whether an outcome may be used until the next is learnt. It may while few values have changed.
 func (r *Rankings) stillHolds(outcome *record.RankingOutcome, tally *record.FindingTally) bool {
 	const imagesPerChange = 10
 	if outcome == nil || outcome.Format != r.format() {

@@ -89,7 +89,8 @@ async function openCollectDialog(image, firstName, onChanged) {
   /** @type {[Akin.Image, Akin.Collection[]]} */
   const [record, collections] = await Promise.all([callOnImage(image, "GET"), fetchCollections()]);
   const saved = record.collections ?? [];
-  const nameBox = h("input", { name: "collection", list: "collections", required: true, maxlength: 80, autofocus: true });
+  const nameBox = h("input", { name: "collection", list: "collections", required: true, maxlength: 80 });
+  nameBox.autofocus = true;
   const noteBox = h("textarea", { name: "note", rows: 3, maxlength: 2000 });
   const suggestions = collections.map(({ name }) => h("option", { value: name }));
   const typedName = () => nameBox.value.trim().replace(/\s+/g, " ");
