@@ -168,7 +168,14 @@ func radiographResultsTable(found api.Results) *table {
 
 	t := newTable(columns...)
 	for _, result := range found.Results {
-		row := []any{result.Distance, result.SOPInstanceUID, result.StudyDate, result.Code, result.Meaning, sourceOf(result)}
+		row := []any{
+			result.Distance,
+			result.SOPInstanceUID,
+			result.StudyDate,
+			result.Code,
+			result.Meaning,
+			sourceOf(result),
+		}
 		row = append(row, findingsCell(result.Summary))
 		if hasBoxes {
 			box := result.Box
