@@ -30,6 +30,7 @@ import (
 	"example.com/akin/sidecar/radiographs/learning"
 	"example.com/akin/sidecar/radiographs/teaching"
 	"example.com/akin/sidecar/record"
+	"example.com/akin/sidecar/routing"
 	"example.com/akin/sidecar/web"
 )
 
@@ -47,6 +48,7 @@ type Parts struct {
 	Teaching    *teaching.Teaching
 	Ingest      *ingest.Ingest
 	Outbox      *outbox.Outbox
+	Router      *routing.Router
 	Eraser      *erasure.Eraser
 	Gate        *access.Gate
 	Audit       *audit.Log
@@ -104,6 +106,7 @@ func (s *server) addRoutes() {
 	s.cohortRoutes()
 	s.searchRoutes()
 	s.previewRoutes()
+	s.qualityRoutes()
 	s.viewerRoutes()
 	for _, kind := range record.Kinds {
 		s.kinds[kind].addRoutes(s)
@@ -115,6 +118,7 @@ func (s *server) addRoutes() {
 	s.reconciliationRoutes()
 	s.orphanRoutes()
 	s.failureRoutes()
+	s.routingRoutes()
 	s.forgetRoutes()
 	s.restoreRoutes()
 

@@ -66,10 +66,7 @@ func (c *Catalogue) IsFillingFromRecords(ctx context.Context) (bool, error) {
 	return len(unfilled) > 0, err
 }
 
-// MayMiss tells whether a filter may miss stored images, because they are not filled yet.
-func (c *Catalogue) MayMiss(ctx context.Context, filter record.Filter) (bool, error) {
-	if !filter.NeedsFilling() {
-		return false, nil
-	}
+// HasUnfilled tells whether [Catalogue.CountUnfilled] would count any image.
+func (c *Catalogue) HasUnfilled(ctx context.Context, filter record.Filter) (bool, error) {
 	return c.db.HasUnfilled(ctx, filter)
 }

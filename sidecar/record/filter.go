@@ -23,10 +23,14 @@ type Filter struct {
 	Shows []irma.Code
 	// From and To are inclusive study dates, YYYYMMDD. Either one leaves out the studies that have no date.
 	From, To string
+	// Undated admits only the studies that have no date. From and To do not count then.
+	Undated bool
 	// Age bounds [Instance.Age], and leaves out the patients whose age is unknown.
 	Age *Range[int]
 	// Confidence bounds that of the whole tag, and leaves out the images that have no tag.
 	Confidence *Range[float64]
+	// Flaws admits the images that have any of these.
+	Flaws Flaws
 	// NotPatients has the keys of patients to leave out.
 	NotPatients []string
 
@@ -37,6 +41,7 @@ type Filter struct {
 	PatientID string
 	StudyUID  string
 	Name      NameQuery
+	Confusion Confusion
 	// Findings has terms that must all hold.
 	Findings []FindingTerm
 	// Found has the images that pass the database's terms. It counts only if there are such terms.
@@ -75,6 +80,7 @@ type Traits struct {
 	// Confidence and Age may be [Unknown].
 	Confidence float64
 	Age        int16
+	Flaws      Flaws
 }
 
 // Facets returns what the indexes in memory know of the image.
@@ -92,7 +98,7 @@ func (i *Instance) Facets() Facets {
 	return Facets{
 		Instance: i.ID,
 		Class:    class,
-		Traits:   Traits{Confidence: confidence, Age: int16(i.Age())},
+		Traits:   Traits{Confidence: confidence, Age: int16(i.Age()), Flaws: i.Flaws()},
 		Date:     i.StudyDate,
 		Patient:  i.PatientKey(),
 	}
@@ -108,7 +114,8 @@ func (f *Filter) AdmitsRecord(i *Instance) bool {
 	otherPatient := f.PatientID != "" && f.PatientID != i.Patient.ID
 	otherStudy := f.StudyUID != "" && f.StudyUID != i.StudyInstanceUID
 	otherName := f.Name != nil && !f.Name.Matches(i.Patient.Name)
-	if otherPatient || otherStudy || otherName {
+	otherConfusion := f.Confusion != "" && f.Confusion != i.Confusion()
+	if otherPatient || otherStudy || otherName || otherConfusion {
 		return false
 	}
 	for _, term := range f.Findings {
@@ -136,7 +143,7 @@ func (f *Filter) admitsFacets(image Facets) bool {
 
 // NeedsDatabase tells whether the filter has any of the database's terms.
 func (f *Filter) NeedsDatabase() bool {
-	return f.HasIdentifier() || f.Name != nil || len(f.Findings) > 0
+	return f.HasIdentifier() || f.Name != nil || f.Confusion != "" || len(f.Findings) > 0
 }
 
 // HasIdentifier tells whether the filter names a patient or a study by an ID, a number or a UID.
@@ -171,11 +178,12 @@ func (f *Filter) AdmitsKind(kind Kind) bool { return among(f.Kinds, kind) }
 
 // AdmitsTraits tells whether an image's traits pass the filter.
 func (f *Filter) AdmitsTraits(t Traits) bool {
-	return f.Age.Has(int(t.Age)) && f.Confidence.Has(t.Confidence)
+	hasFlaw := f.Flaws == 0 || f.Flaws&t.Flaws != 0
+	return hasFlaw && f.Age.Has(int(t.Age)) && f.Confidence.Has(t.Confidence)
 }
 
 // TestsTraits tells whether [Filter.AdmitsTraits] can leave anything out.
-func (f *Filter) TestsTraits() bool { return f.Age != nil || f.Confidence != nil }
+func (f *Filter) TestsTraits() bool { return f.Age != nil || f.Confidence != nil || f.Flaws != 0 }
 
 // AdmitsDate tells whether a study date passes the filter.
 func (f *Filter) AdmitsDate(date string) bool {
@@ -186,6 +194,9 @@ func (f *Filter) AdmitsDate(date string) bool {
 // Dates returns the first and the last study date that pass, if the filter bounds them at all.
 // The empty date of an undated study sorts before any first date.
 func (f *Filter) Dates() (first, last string, bounded bool) {
+	if f.Undated {
+		return "", "", true
+	}
 	return cmp.Or(f.From, "00000001"), cmp.Or(f.To, "99999999"), f.From != "" || f.To != ""
 }
 
@@ -204,7 +215,7 @@ func (f *Filter) NeedsFilling() bool {
 			return true
 		}
 	}
-	return f.TestsTraits() || f.PatientID != "" || f.Name != nil
+	return f.TestsTraits() || f.PatientID != "" || f.Name != nil || f.Confusion != ""
 }
 
 // among treats a nil list as the list of all values.

@@ -32,6 +32,8 @@ type Image struct {
 	// Attributes has the value of each of the [KeptAttributes], by name.
 	Attributes map[string]string
 
+	Derivation Derivation
+
 	// Subject is the encoded data set from which a report takes its patient and study.
 	// If it is nil, Unreportable says why.
 	Subject      []byte

@@ -127,6 +127,9 @@ func (s *Service) runBackground(ctx context.Context, role Role, ready func()) er
 		s.log.Warn("NATS is not usable yet; Akin keeps trying", "error", err)
 	}
 	s.prepareResults(ctx)
+	if err := s.parts.Router.Remember(ctx); err != nil {
+		s.log.Warn("noting the rules of the routes for later commands", "error", err)
+	}
 
 	var running sync.WaitGroup
 	defer running.Wait()

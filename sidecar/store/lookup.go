@@ -22,6 +22,9 @@ func (a *assignments) setLookupColumns(i *record.Instance) {
 	traits := i.Facets().Traits
 	a.set("age", int(traits.Age))
 	a.set("tag_confidence", traits.Confidence)
+	a.set("flaws", int(traits.Flaws))
+	a.set("confusion", string(i.Confusion()))
+	a.set("counted", qualityKeyOf(i).counted)
 	a.set("patient_id", fmt.Sprintf("%.*s", maxIndexedLength, i.Patient.ID))
 	a.set("name_words", joinNameWords(record.NameWords(i.Patient.Name)))
 	a.set("source_key", record.SourceKey(i.Source))
@@ -49,8 +52,8 @@ func (q Queries) UnfilledInstances(ctx context.Context, limit int) ([]int64, err
 	return queryValues[int64](ctx, q, unfilledInstancesQuery, record.LookupVersion, limit)
 }
 
-const lackingAttributesQuery = `SELECT id FROM instances WHERE lacks_attributes AND archive = $1 AND id < $2
-	ORDER BY id DESC LIMIT $3`
+const lackingAttributesQuery = `SELECT id FROM instances
+	WHERE lacks_attributes AND archive` + unindexed + ` = $1 AND id < $2 ORDER BY id DESC LIMIT $3`
 
 // InstancesLackingAttributes returns up to limit of the IDs below before whose images must be read from an archive
 // again, greatest first.

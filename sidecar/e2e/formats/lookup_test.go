@@ -29,6 +29,10 @@ func TestImagesOfEveryStoredFolderAreFilledForLookUp(t *testing.T) {
 			if len(records) != images || !strings.Contains(listed.Stderr, "incomplete") {
 				t.Fatalf("%d images are listed, with the remark %q", len(records), listed.Stderr)
 			}
+			searched := a.Command("search", records[0].SOPInstanceUID, "--station", "ROOM 1")
+			if !strings.Contains(searched.Stderr, "incomplete") {
+				t.Errorf("a search gives no warning: %+v", searched)
+			}
 			if status := a.Run("status"); !strings.Contains(status, "24 of 24 images are not yet prepared") {
 				t.Errorf("the status is %s", status)
 			}
@@ -43,6 +47,10 @@ func TestImagesOfEveryStoredFolderAreFilledForLookUp(t *testing.T) {
 			page := akintest.Call[api.Records](a, "GET /instances?station=ROOM+1", nil)
 			if len(page.Instances) != images || page.Incomplete {
 				t.Errorf("%d images are found by their station, and incomplete is %v", len(page.Instances), page.Incomplete)
+			}
+			quality := akintest.Call[api.Quality](a, "GET /quality", nil)
+			if len(quality.Months) != 1 || quality.Months[0].Images != images || quality.Months[0].Station != "ROOM 1" {
+				t.Errorf("the quality is %+v", quality)
 			}
 		})
 	}

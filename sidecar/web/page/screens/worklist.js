@@ -10,6 +10,7 @@ import {
   dateFields,
   filterQuery,
   findingsField,
+  flawFields,
   patientFields,
   radiographFields,
   stationField,
@@ -72,6 +73,7 @@ export function worklistScreen(route) {
     stationField(route.query),
     dateFields(route.query),
     archiveField(route.query),
+    flawFields(route.query),
   );
   const isWide = matchMedia(wideScreen).matches;
   const filtersArea = h("details", { open: isWide, class: "wide-open" }, h("summary", {}, "Filters"), filtersForm);
