@@ -40,9 +40,16 @@ const (
 // tilts are the angles in degrees over which the shape vector is averaged, since limbs lie at any slant.
 var tilts = [...]float64{-20, 0, 20}
 
-// Cues computes the shapes in the exposed field, the field's aspect, and its texture by the
-// frequencies of the paper's relative vectors.
+// Cues returns the shapes in the exposed field, the field's aspect, and its texture by the
+// frequencies of the paper's relative vectors. It computes them on the first call, so the caller must not change them.
 func (v *View) Cues() Cues {
+	if v.cachedCues == nil {
+		v.cachedCues = new(v.computeCues())
+	}
+	return *v.cachedCues
+}
+
+func (v *View) computeCues() Cues {
 	f := v.field()
 	upright := v.upright()
 	w := workspaces.Get().(*workspace)

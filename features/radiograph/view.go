@@ -13,6 +13,7 @@ type View struct {
 	// These are nil until they are first needed.
 	cachedField   *field
 	cachedUpright *uprightFeatures
+	cachedCues    *Cues
 }
 
 // NewView returns a View of a working copy, which must not change while the View is in use.

@@ -83,6 +83,12 @@ func (r *regressor) kernelFromDots(dots []float32, v []int8) {
 	simd.Exp(dots, dots)
 }
 
+// gaussian returns the Gaussian kernel between any two vectors.
+func (r *regressor) gaussian(a, b []int8) float32 {
+	squaredDistance := float64(simd.DotInt8(a, a)) + float64(simd.DotInt8(b, b)) - 2*float64(simd.DotInt8(a, b))
+	return float32(math.Exp(-float64(r.Gain) * squaredDistance))
+}
+
 // distance inverts the Gaussian kernel: it returns the squared distance behind one of its values.
 func (r *regressor) distance(kernel float32) float64 {
 	return max(0, -math.Log(float64(kernel))/float64(r.Gain))

@@ -195,30 +195,6 @@ func flatten(p []float64, share float64) {
 	floats.AddConst(share*mean, p)
 }
 
-// An objection is a witness.Objection whose image is a landmark.
-type objection struct{ Landmark, Part int }
-
-// suspectParts returns the body parts that are in doubt for an image, given its row of the even kernel. A part is if
-// the image is more like one that was objected to than like most examples of the part.
-func (m *subjectModel) suspectParts(kernel []float32) (suspect []int) {
-	medians := map[int]float32{}
-	for _, o := range m.Objections {
-		if _, known := medians[o.Part]; !known {
-			var likenesses []float32
-			for l, part := range m.Parts {
-				if part == o.Part {
-					likenesses = append(likenesses, kernel[l])
-				}
-			}
-			medians[o.Part] = quantile(likenesses, 0.5)
-		}
-		if kernel[o.Landmark] > medians[o.Part] && !slices.Contains(suspect, o.Part) {
-			suspect = append(suspect, o.Part)
-		}
-	}
-	return suspect
-}
-
 // check reports an error if a model that was read from a file has the wrong shape.
 func (m *subjectModel) check(cues, landmarks int) error {
 	hasBadRows := slices.ContainsFunc(m.Coefficients, func(rows []float32) bool {

@@ -16,6 +16,8 @@ type UprightAnswer struct {
 	Turn radiograph.Turn
 	// Case is that of the upright image, without its Belief.
 	Case Case
+	// Cues are those of the upright image. They are set only by the default method.
+	Cues radiograph.Cues
 	// TestPattern marks a geometric figure or noise. It is Unfamiliar, and its Code states nothing.
 	TestPattern bool
 }
@@ -53,6 +55,7 @@ func (m *Model) AnnotateUpright(view *radiograph.View, c Case, encoder Embedder)
 		return best, nil
 	}
 
+	best.Cues = view.Cues()
 	bestView := view
 	bestFit := fitOf(answer) + uprightPrior
 	for _, turn := range kernels.turnsToTry(view, answer) {
@@ -78,6 +81,7 @@ func (m *Model) AnnotateUpright(view *radiograph.View, c Case, encoder Embedder)
 		return best, nil
 	}
 
+	best.Cues = bestView.Cues()
 	best.Case = Describe(bestView, encoder)
 	best.Answer, err = m.Annotate(bestView, best.Case)
 	return best, err

@@ -18,6 +18,7 @@ import (
 // Describe implements [catalogue.Kind]. It gives a radiograph its signature and its tag, and offers the tag's report.
 func (r *Radiographs) Describe(ctx context.Context, draft catalogue.Draft) (update catalogue.Update, err error) {
 	i := draft.Record
+	saidBefore := personsCode(i)
 	i.Correction = correctionIn(draft.Work)
 	taughtBefore := i.Taught
 	i.Taught = draft.Work.Taught()
@@ -30,11 +31,29 @@ func (r *Radiographs) Describe(ctx context.Context, draft catalogue.Draft) (upda
 			update.Save = func(ctx context.Context, tx *store.Tx) error { return r.checkActiveModel(ctx, tx, i) }
 		}
 	}
+	if personsCode(i) != saidBefore {
+		update.Save = r.alsoSavingObjection(update.Save, i)
+	}
 	candidate := r.reportCandidate(i)
 	// A report that says something else must not outlast a person's answer, or the undoing of one.
 	candidate.Overrules = !taughtBefore.HasCodeOf(i.Taught)
 	update.Reports = []outbox.Candidate{candidate}
 	return update, err
+}
+
+// saveFunc is the type of the field Save of a [catalogue.Update].
+type saveFunc = func(context.Context, *store.Tx) error
+
+// alsoSavingObjection extends a save, which may be nil, by what people's present word on an image objects to.
+func (r *Radiographs) alsoSavingObjection(save saveFunc, i *record.Instance) saveFunc {
+	return func(ctx context.Context, tx *store.Tx) error {
+		if save != nil {
+			if err := save(ctx, tx); err != nil {
+				return err
+			}
+		}
+		return r.saveObjection(ctx, tx, i)
+	}
 }
 
 func (r *Radiographs) describePixels(
@@ -102,6 +121,9 @@ func (r *Radiographs) examine(
 	if i.Pixels != "" {
 		judgement, err = r.heldOutAnswer(ctx, model.Name, i, answer)
 		if err != nil {
+			return err
+		}
+		if err := r.heedObjections(ctx, model, upright.Cues, &judgement); err != nil {
 			return err
 		}
 	}

@@ -79,6 +79,11 @@ func (r *Radiographs) tagIsCurrent(ctx context.Context, i *record.Instance) (boo
 		// An earlier version made the tag, from the pixels alone.
 		return false, nil
 	}
+	objected, err := r.LastObjection(ctx)
+	if err != nil || !objected.IsZero() {
+		// Only its pixels tell whether a pending objection bears on the image.
+		return false, err
+	}
 	stored := tagger.Answer{Code: i.Tagging.PixelCode, Confidence: i.Tagging.Judgement.Confidence}
 	for _, n := range i.Tagging.Neighbours {
 		stored.Neighbours = append(stored.Neighbours, tagger.Neighbour{ID: n.Example, Distance: n.Distance})

@@ -50,6 +50,8 @@ type Parts struct {
 type Radiographs struct {
 	parts Parts
 	model atomic.Pointer[Model]
+	// objectedCues keeps the cues of the images that have a pending objection.
+	objectedCues atomic.Pointer[cuesByPicture]
 }
 
 // Register adds radiographs to the kinds of a catalogue. They are not tagged until [Radiographs.SetModel].

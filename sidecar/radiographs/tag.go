@@ -14,13 +14,19 @@ import (
 // Testimony returns what an image's header and people say about it.
 func (r *Radiographs) Testimony(i *record.Instance) witness.Testimony {
 	testimony, _ := r.parts.Labeller.Testimony(i.Header)
+	testimony.Person = personsCode(i)
+	return testimony
+}
+
+// personsCode returns an image's correction, or else what it was taught, or else [irma.Unknown].
+func personsCode(i *record.Instance) irma.Code {
 	switch {
 	case i.Correction != nil:
-		testimony.Person = i.Correction.Code
+		return i.Correction.Code
 	case i.Taught != nil:
-		testimony.Person = i.Taught.Code
+		return i.Taught.Code
 	}
-	return testimony
+	return irma.Unknown
 }
 
 // weigh makes an image's tag the one answer from its stored judgement of the pixels, its header and what it was taught.

@@ -58,6 +58,11 @@ func (n Notes) Put(ctx context.Context, values map[string]any) error {
 	})
 }
 
+// PutIn writes one note as part of a transaction. A nil value removes it.
+func (n Notes) PutIn(ctx context.Context, tx *Tx, name string, value any) error {
+	return tx.putNote(ctx, n.scope, name, value)
+}
+
 func (tx *Tx) putNote(ctx context.Context, scope, name string, value any) error {
 	if value == nil {
 		return tx.exec(ctx, `DELETE FROM notes WHERE scope = $1 AND name = $2`, scope, name)

@@ -17,6 +17,8 @@ type inventory struct {
 	Corrections int `json:"corrections"`
 	// Teaching counts the times that a picture has been given an answer, or has had one withdrawn.
 	Teaching int `json:"teaching"`
+	// Objected is the time of the last objection to a systematic error that no model has learnt from.
+	Objected time.Time `json:"objected,omitzero"`
 	// Labelled counts the images that have a label. Only an attempt to train finds that out.
 	Labelled int `json:"labelled"`
 	// Tainted is the version of the active model if that must be replaced, and otherwise 0.
@@ -42,6 +44,10 @@ func (l *Learner) takeInventory(ctx context.Context) (now inventory, err error) 
 		return now, err
 	}
 	now.Teaching, err = l.db.CountTeachingWork(ctx)
+	if err != nil {
+		return now, err
+	}
+	now.Objected, err = l.radiographs.LastObjection(ctx)
 	if err != nil {
 		return now, err
 	}
@@ -82,7 +88,7 @@ func worthTraining(now, last inventory, minImages int) bool {
 	return otherSettings || grown || mayHaveEnoughLabels || corrected || aged
 }
 
-// worthLearningAnswers tells whether teaching makes training due. The last answer was given idle ago.
+// worthLearningAnswers tells whether teaching or an objection makes training due. The last answer was given idle ago.
 //
 // A few answers wait until the person has stopped, so that a sitting does not make a version for each of them.
 func worthLearningAnswers(now, last inventory, idle time.Duration, minImages int) bool {
@@ -93,7 +99,9 @@ func worthLearningAnswers(now, last inventory, idle time.Duration, minImages int
 	)
 	changes := now.Teaching - last.Teaching
 	mayHaveEnoughLabels := now.Images >= minImages && last.Labelled+changes >= minImages
-	if changes == 0 || !mayHaveEnoughLabels {
+	objected := now.Objected.After(last.At)
+	hasNews := changes != 0 || objected
+	if !hasNews || !mayHaveEnoughLabels {
 		return false
 	}
 	if last.Labelled < minImages {

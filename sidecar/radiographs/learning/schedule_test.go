@@ -76,3 +76,17 @@ func TestWhenAnswersMakeTrainingDue(t *testing.T) {
 		}
 	}
 }
+
+func TestAnObjectionMakesTrainingDueOnce(t *testing.T) {
+	last := inventory{Images: 1000, Labelled: 900, At: time.Now()}
+	now := last
+	now.At = last.At.Add(time.Minute)
+	now.Objected = last.At.Add(time.Second)
+	if !worthLearningAnswers(now, last, time.Hour, 200) {
+		t.Error("a new objection does not make training due")
+	}
+	now.Objected = last.At.Add(-time.Second)
+	if worthLearningAnswers(now, last, time.Hour, 200) {
+		t.Error("an objection that the last attempt knew of makes training due")
+	}
+}

@@ -80,6 +80,11 @@ func (l *Learner) tryTraining(ctx context.Context, attempt inventory) (*record.M
 		"approved",
 		trained.Approved,
 	)
+	if trained.Active {
+		if err := l.radiographs.SettleObjections(ctx, attempt.At); err != nil {
+			return nil, err
+		}
+	}
 	return trained, l.saveAttempt(ctx, attempt)
 }
 
