@@ -7,25 +7,38 @@ import (
 	"example.com/akin/internal/simd"
 )
 
-// Likeness says, for each of the turns, how much the image resembles its nearest examples once that turn is undone.
-// The examples are the Even cues of other images. A likeness is at most 1.
+// An Exemplar is an upright image, in the form in which Likeness compares others with it.
+type Exemplar struct {
+	shapes            []int8
+	length, logAspect float64
+}
+
+// NewExemplar makes one of an image's Even cues, whose memory it shares.
+func NewExemplar(even []int8) Exemplar {
+	shapes := even[:sketchLen]
+	return Exemplar{
+		shapes:    shapes,
+		length:    math.Sqrt(float64(simd.DotInt8(shapes, shapes)) + leastSquaredLength),
+		logAspect: float64(even[EvenLen-1]) / aspectGain,
+	}
+}
+
+// Likeness says, for each of the turns, how much the image resembles its nearest exemplars once that turn is undone.
+// A likeness is at most 1.
 //
 // It is an estimate from a sketch, and costs a small part of what the Cues of the turned pixels do.
-func (v *View) Likeness(turns []Turn, examples [][]int8) map[Turn]float64 {
+func (v *View) Likeness(turns []Turn, exemplars []Exemplar) map[Turn]float64 {
 	// aspectWeight is what a squared difference in the logarithm of the aspect takes from a likeness.
 	const aspectWeight = 0.05
 
 	sketches := v.sketches(turns)
-	// The likeness of a turn is the mean of that to its nearest example and that to the next.
+	// The likeness of a turn is the mean of that to its nearest exemplar and that to the next.
 	nearest := make([]float64, len(turns))
 	next := make([]float64, len(turns))
-	for _, even := range examples {
-		shapes := even[:sketchLen]
-		length := math.Sqrt(float64(simd.DotInt8(shapes, shapes)) + leastSquaredLength)
-		logAspect := float64(even[EvenLen-1]) / aspectGain
+	for _, e := range exemplars {
 		for i, s := range sketches {
-			cosine := float64(simd.DotInt8(s.shapes, shapes)) / (sketchScale * length)
-			aspectGap := s.logAspect - logAspect
+			cosine := float64(simd.DotInt8(s.shapes, e.shapes)) / (sketchScale * e.length)
+			aspectGap := s.logAspect - e.logAspect
 			likeness := cosine - aspectWeight*aspectGap*aspectGap
 			next[i] = max(next[i], min(nearest[i], likeness))
 			nearest[i] = max(nearest[i], likeness)

@@ -37,14 +37,18 @@ func TestImagesOfAnySizeCanBeCheckedForTurnsAndPatterns(t *testing.T) {
 		view := radiograph.NewView(radiograph.QuarterRight.Apply(img))
 		view.IsTestPattern()
 		view.MistakableTurns()
-		view.Likeness([]radiograph.Turn{radiograph.QuarterLeft}, [][]int8{view.Cues().Even})
+		itself := radiograph.NewExemplar(view.Cues().Even)
+		view.Likeness([]radiograph.Turn{radiograph.QuarterLeft}, []radiograph.Exemplar{itself})
 	}
 }
 
 func TestLikenessIsGreatestForTheTurnThatAnImageHas(t *testing.T) {
 	turns := []radiograph.Turn{radiograph.Upright, radiograph.QuarterRight, radiograph.UpsideDown, radiograph.QuarterLeft}
 	draw := func(seed uint64) *image.Gray { return radiograph.WorkingCopy(phantom.Draw(phantom.Kinds[0], seed)) }
-	examples := [][]int8{radiograph.NewView(draw(1)).Cues().Even, radiograph.NewView(draw(2)).Cues().Even}
+	examples := []radiograph.Exemplar{
+		radiograph.NewExemplar(radiograph.NewView(draw(1)).Cues().Even),
+		radiograph.NewExemplar(radiograph.NewView(draw(2)).Cues().Even),
+	}
 	img := draw(3)
 	for _, turn := range turns {
 		likeness := radiograph.NewView(turn.Apply(img)).Likeness(turns, examples)

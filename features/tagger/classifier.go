@@ -60,6 +60,8 @@ type kernelClassifier struct {
 
 	// headerTrust is that of Subjects, or else the usual one.
 	headerTrust *witness.Trust
+	// exemplars has the landmarks in the form in which the search for a turn needs them.
+	exemplars []radiograph.Exemplar
 }
 
 // A prediction is all that the classifier works out about an image before it chooses a code.
@@ -223,8 +225,17 @@ func (c *kernelClassifier) restore() error {
 	if err := errors.Join(errs...); err != nil {
 		return err
 	}
-	c.setHeaderTrust()
+	c.derive()
 	return nil
+}
+
+// derive sets the fields that are not in the model file.
+func (c *kernelClassifier) derive() {
+	c.setHeaderTrust()
+	c.exemplars = nil
+	for _, even := range c.Regressors[evenRegressor].Vectors {
+		c.exemplars = append(c.exemplars, radiograph.NewExemplar(even))
+	}
 }
 
 func (c *kernelClassifier) setHeaderTrust() {

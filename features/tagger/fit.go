@@ -57,7 +57,7 @@ func fitKernels(ctx context.Context, samples []sample, opts Options) (*Model, er
 	for i, r := range t.ridges {
 		t.Regressors[i].Coefficients = r.coefficients(t.al, targets).Data
 	}
-	t.setHeaderTrust()
+	t.derive()
 	return &Model{classifier: t.kernelClassifier, verdicts: verdicts}, t.al.err
 }
 

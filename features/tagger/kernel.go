@@ -85,8 +85,11 @@ func (r *regressor) kernelFromDots(dots []float32, v []int8) {
 
 // gaussian returns the Gaussian kernel between any two vectors.
 func (r *regressor) gaussian(a, b []int8) float32 {
-	squaredDistance := float64(simd.DotInt8(a, a)) + float64(simd.DotInt8(b, b)) - 2*float64(simd.DotInt8(a, b))
-	return float32(math.Exp(-float64(r.Gain) * squaredDistance))
+	return float32(math.Exp(-float64(r.Gain) * squaredDistanceBetween(a, b)))
+}
+
+func squaredDistanceBetween(a, b []int8) float64 {
+	return float64(simd.DotInt8(a, a)) + float64(simd.DotInt8(b, b)) - 2*float64(simd.DotInt8(a, b))
 }
 
 // distance inverts the Gaussian kernel: it returns the squared distance behind one of its values.

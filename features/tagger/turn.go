@@ -1,7 +1,6 @@
 package tagger
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -30,8 +29,8 @@ const (
 	confidenceWeight = 0.03
 	// plainDistance is the distance from its neighbours within which an image may be plainly upright.
 	plainDistance = 0.35
-	// rivalMargin is how far the likeness of a turn may fall short of the best turn's, and still be annotated.
-	rivalMargin = 0.06
+	// plainRatio bounds that distance too, as a multiple of the neighbours' distance from each other.
+	plainRatio = 1.3
 )
 
 // copyDistance is the distance below which a neighbour is the same picture.
@@ -57,8 +56,9 @@ func (m *Model) AnnotateUpright(view *radiograph.View, c Case, encoder Embedder)
 
 	best.Cues = view.Cues()
 	bestView := view
-	bestFit := fitOf(answer) + uprightPrior
-	for _, turn := range kernels.turnsToTry(view, answer) {
+	turns, likeness := kernels.turnsToTry(view, answer)
+	bestFit := fitOf(answer, likeness[radiograph.Upright]) + uprightPrior
+	for _, turn := range turns {
 		turnedBack := radiograph.NewView(turn.Undo(view.Image()))
 		// The encoder and the search for two exposures are too slow to run for each turn, so only the winner gets them.
 		pred, err := kernels.predict(turnedBack.Cues(), c.Embedding)
@@ -66,15 +66,11 @@ func (m *Model) AnnotateUpright(view *radiograph.View, c Case, encoder Embedder)
 			return UprightAnswer{}, err
 		}
 		other := kernels.conclude(pred)
-		fit := fitOf(other)
+		fit := fitOf(other, likeness[turn])
 		if !other.Unfamiliar && fit > bestFit {
 			best.Turn = turn
 			bestView = turnedBack
 			bestFit = fit
-		}
-		if best.Turn == radiograph.Upright {
-			// The likeliest turn has lost, so its rivals are not worth their time.
-			break
 		}
 	}
 	if best.Turn == radiograph.Upright {
@@ -87,76 +83,104 @@ func (m *Model) AnnotateUpright(view *radiograph.View, c Case, encoder Embedder)
 	return best, err
 }
 
-// turnsToTry returns the likeliest turn of an image and then its close rivals, given the answer for it as it lies. It
-// returns none unless a turn makes the image more like the landmarks, and so none for most upright images.
-func (c *kernelClassifier) turnsToTry(view *radiograph.View, answer Answer) []radiograph.Turn {
-	turns := possibleTurns(view, answer)
+// turnsToTry returns the turns that make an image more like the landmarks, given the answer for it as it lies. For most
+// upright images there is none. It also returns the likeness of each of those turns, and of the image as it lies.
+func (c *kernelClassifier) turnsToTry(
+	view *radiograph.View, answer Answer,
+) (turns []radiograph.Turn, likeness map[radiograph.Turn]float64) {
+	turns = []radiograph.Turn{radiograph.QuarterRight, radiograph.UpsideDown, radiograph.QuarterLeft}
+	if c.isPlain(answer) {
+		// Only the turns that could have misled the model are left, and often none is.
+		turns = view.MistakableTurns()
+	}
 	if len(turns) == 0 {
-		return nil
+		return nil, nil
 	}
 	withUpright := append([]radiograph.Turn{radiograph.Upright}, turns...)
-	likeness := view.Likeness(withUpright, c.landmarksWithoutCopies(answer))
-	slices.SortStableFunc(turns, func(a, b radiograph.Turn) int { return cmp.Compare(likeness[b], likeness[a]) })
-	greatest := likeness[turns[0]]
-	if greatest <= likeness[radiograph.Upright] {
-		return nil
-	}
-	return slices.DeleteFunc(turns, func(turn radiograph.Turn) bool { return likeness[turn] < greatest-rivalMargin })
+	likeness = view.Likeness(withUpright, c.exemplarsWithoutCopies(answer))
+	isNoBetter := func(turn radiograph.Turn) bool { return likeness[turn] <= likeness[radiograph.Upright] }
+	return slices.DeleteFunc(turns, isNoBetter), likeness
 }
 
-// landmarksWithoutCopies returns the even cues of the landmarks, except for copies of the image that has this answer.
-func (c *kernelClassifier) landmarksWithoutCopies(answer Answer) [][]int8 {
+// exemplarsWithoutCopies returns the landmarks, except for copies of the image that has this answer.
+func (c *kernelClassifier) exemplarsWithoutCopies(answer Answer) []radiograph.Exemplar {
 	var copies []string
 	for _, neighbour := range answer.Neighbours {
 		if neighbour.Distance < copyDistance {
 			copies = append(copies, neighbour.ID)
 		}
 	}
-	all := c.Regressors[evenRegressor].Vectors
 	if len(copies) == 0 {
-		return all
+		return c.exemplars
 	}
-	var others [][]int8
-	for l, even := range all {
+	var others []radiograph.Exemplar
+	for l, exemplar := range c.exemplars {
 		if !slices.Contains(copies, c.IDs[l]) {
-			others = append(others, even)
+			others = append(others, exemplar)
 		}
 	}
 	return others
 }
 
-// possibleTurns returns the turns that an image may have, given the answer for it as it lies. If the model knows the
-// image well and is sure of the anatomy, only the turns that could have misled the model are left, and often none is.
-func possibleTurns(view *radiograph.View, answer Answer) []radiograph.Turn {
-	if answer.Axes[irma.Anatomy] >= DefaultThreshold && neighbourDistance(answer) < plainDistance {
-		return view.MistakableTurns()
+// isPlain reports whether the model knows an image well as it lies, and is sure of its anatomy.
+//
+// Images of some kinds are all much alike, such as mammograms. One of those that is upside down is still nearer to its
+// neighbours than most upright images are to theirs, and shows only by being farther than they are from each other.
+func (c *kernelClassifier) isPlain(answer Answer) bool {
+	distance := neighbourDistance(answer)
+	if answer.Axes[irma.Anatomy] < DefaultThreshold || distance >= plainDistance {
+		return false
 	}
-	return []radiograph.Turn{radiograph.QuarterRight, radiograph.UpsideDown, radiograph.QuarterLeft}
+	return distance < plainRatio*c.distanceAmong(nearestOthers(answer))
+}
+
+// distanceAmong returns the mean distance of some neighbours from each other, in the unit of their Distance.
+func (c *kernelClassifier) distanceAmong(neighbours []Neighbour) float64 {
+	even := c.Regressors[evenRegressor]
+	var vectors [][]int8
+	var sum, pairs float64
+	for _, neighbour := range neighbours {
+		vector := even.Vectors[slices.Index(c.IDs, neighbour.ID)]
+		for _, earlier := range vectors {
+			sum += squaredDistanceBetween(vector, earlier)
+			pairs++
+		}
+		vectors = append(vectors, vector)
+	}
+	return sum / max(pairs, 1) * float64(even.Gain) / falloff
 }
 
 // fitOf says how well an image fits what the model has learnt. It is higher the nearer the image is to its neighbours,
-// and the surer the model is of the anatomy.
-func fitOf(answer Answer) float64 {
+// the surer the model is of the anatomy, and the greater the likeness of its sketch.
+func fitOf(answer Answer, likeness float64) float64 {
 	// The floor keeps an anatomy that is left open from outweighing the distance.
 	const floor = 0.01
 	confidence := answer.Axes[irma.Anatomy]
 	anatomyLogOdds := math.Log((confidence + floor) / (1 - confidence + floor))
-	return confidenceWeight*anatomyLogOdds - math.Log(neighbourDistance(answer))
+	return likeness + confidenceWeight*anatomyLogOdds - math.Log(neighbourDistance(answer))
 }
 
-// neighbourDistance returns the mean distance to an image's three nearest neighbours. It leaves out copies of the image
-// itself, or an image that was learnt lying on its side would always seem upright.
-func neighbourDistance(answer Answer) float64 {
+// nearestOthers returns an image's three nearest neighbours. It leaves out copies of the image itself, or an image that
+// was learnt lying on its side would always seem upright.
+func nearestOthers(answer Answer) (others []Neighbour) {
 	const nearestCount = 3
-	sum, n := 0.0, 0
 	for _, neighbour := range answer.Neighbours {
-		if neighbour.Distance >= copyDistance && n < nearestCount {
-			sum += neighbour.Distance
-			n++
+		if neighbour.Distance >= copyDistance && len(others) < nearestCount {
+			others = append(others, neighbour)
 		}
 	}
-	if n == 0 {
+	return others
+}
+
+// neighbourDistance returns the mean distance of an image from its nearestOthers.
+func neighbourDistance(answer Answer) float64 {
+	others := nearestOthers(answer)
+	if len(others) == 0 {
 		return copyDistance
 	}
-	return sum / float64(n)
+	var sum float64
+	for _, neighbour := range others {
+		sum += neighbour.Distance
+	}
+	return sum / float64(len(others))
 }
