@@ -169,7 +169,7 @@ func (m *subjectModel) probabilities(scores [][]float32, counts *witness.Weights
 // doubtRareSubjects spreads evenly what a subject owes to a few examples, whose headers may all be wrong.
 func (m *subjectModel) doubtRareSubjects(p *witness.Weights) {
 	// Each example that supports a subject multiplies the doubt by this.
-	const doubtPerExample = 0.35
+	const doubtPerExample = 0.15
 	var doubted float64
 	for subject, support := range m.Support {
 		share := p[subject] * math.Pow(doubtPerExample, support)

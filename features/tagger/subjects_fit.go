@@ -181,7 +181,9 @@ func (s *subjectTraining) fitHeadAndTrust() {
 }
 
 func (s *subjectTraining) fitHead(samples []int) {
-	const priorStrength = 0.3
+	// The prior is weak, since a score's scale depends on the site. Where no header states a view, the score of a body
+	// part is split among five subjects.
+	const priorStrength = 0.05
 	evidence := make([][][]float64, len(samples))
 	likelihoods := make([]witness.Weights, len(samples))
 	for n, i := range samples {

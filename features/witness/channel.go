@@ -52,16 +52,19 @@ type usage struct {
 	images, anyView float64
 	// instead counts the wrong ones, by the subject that came out.
 	instead Weights
+	// said counts them all, right or wrong, in the same way.
+	said Weights
 }
 
-// newUsage returns the usage of a channel by one image, given what is known from either end.
-func newUsage(c *channel, in, out *Weights) usage {
+// newUsage returns the usage of a channel by one image, given what is known from either end, and how common each
+// subject is.
+func newUsage(c *channel, in, out, frequencies *Weights) usage {
 	likelihood := c.backward(out)
 	total := floats.Dot(in[:], likelihood[:])
 	if total <= 0 {
 		return usage{}
 	}
-	u := usage{images: 1}
+	u := usage{images: 1, said: frequencies.Times(out)}
 	partsIn := in.ByPart()
 	partsOut := out.ByPart()
 	u.anyView = c.AnyView * floats.Dot(partsIn[:], partsOut[:]) / float64(ViewCount) / total
@@ -74,14 +77,16 @@ func (u *usage) add(other *usage) {
 	u.images += other.images
 	u.anyView += other.anyView
 	floats.Add(u.instead[:], other.instead[:])
+	floats.Add(u.said[:], other.said[:])
 }
 
-// estimate returns the channel that the counts suggest. While they are small, it stays near the expected one.
+// estimate returns the channel that the counts suggest. While they are small, its rates stay near the expected ones.
 func (u *usage) estimate(expected *channel) *channel {
 	const (
-		// The expected rates weigh as much as this many images, and the expected wrong subjects as this many errors.
+		// The expected rates weigh as much as this many images.
 		priorImages = 20
-		priorErrors = 20
+		// The pattern of the errors weighs as much as this many. With less, each chance error would be expected again.
+		priorErrors = 100
 		// No attribute is taken to be faultless, however many images bear it out.
 		leastRate = 0.002
 	)
@@ -90,7 +95,33 @@ func (u *usage) estimate(expected *channel) *channel {
 		Wrong:   max((wrong+priorImages*expected.Wrong)/(u.images+priorImages), leastRate),
 		AnyView: max((u.anyView+priorImages*expected.AnyView)/(u.images+priorImages), leastRate),
 	}
-	floats.AddScaledTo(c.Instead[:], u.instead[:], priorErrors, expected.Instead[:])
+	pattern := u.errorPattern()
+	floats.AddScaledTo(c.Instead[:], u.instead[:], priorErrors, pattern[:])
 	c.Instead.normalise()
 	return c
+}
+
+// errorPattern returns the mixture of two kinds of error that best explains the wrong subjects. A slip names any
+// subject. A habit names what the channel says anyway, such as the last patient's protocol or a device's default.
+func (u *usage) errorPattern() (pattern Weights) {
+	const (
+		// The share of habits is found in this many steps of expectation-maximisation.
+		steps = 10
+		// Each kind is taken to have made this many errors more.
+		priorErrors = 1
+	)
+	habitual := u.said
+	habitual.normalise()
+	errors := floats.Sum(u.instead[:])
+	habitShare := 0.5
+	for range steps {
+		var habits float64
+		for subject, count := range u.instead {
+			byHabit := habitShare * habitual[subject]
+			pattern[subject] = byHabit + (1-habitShare)*uniform[subject]
+			habits += count * byHabit / pattern[subject]
+		}
+		habitShare = (habits + priorErrors) / (errors + 2*priorErrors)
+	}
+	return pattern
 }

@@ -12,12 +12,13 @@ type Trial struct {
 // expectation-maximisation. It also finds the body parts that the pixels recognise. The trials must be heard by t.
 func (t *Trust) Refit(trials []Trial) {
 	const steps = 8
+	frequencies := t.Votes.frequencies()
 	for range steps {
-		usages := usages{counts: map[source]*usage{}, usual: map[string]*channel{}}
+		usages := usages{counts: map[source]*usage{}, usual: map[string]*channel{}, frequencies: &frequencies}
 		for n := range trials {
 			usages.addTrial(&trials[n])
 		}
-		t.Channels = usages.estimate(t.Votes.frequencies())
+		t.Channels = usages.estimate()
 	}
 	t.findRecognised(trials)
 }
@@ -27,6 +28,8 @@ type usages struct {
 	counts map[source]*usage
 	// usual has the usual channel of each attribute.
 	usual map[string]*channel
+	// frequencies tells how common each subject is at the site.
+	frequencies *Weights
 }
 
 func (u usages) addTrial(trial *Trial) {
@@ -38,7 +41,7 @@ func (u usages) addTrial(trial *Trial) {
 	ofImage := trial.Pixels.Times(&byPerson)
 	ofHeader := trial.protocolLikelihood()
 	protocol := trial.protocolChannel()
-	u.add(source{Station: station}, &usualProtocol, newUsage(protocol, &ofImage, &ofHeader))
+	u.add(source{Station: station}, &usualProtocol, newUsage(protocol, &ofImage, &ofHeader, u.frequencies))
 
 	expected := protocol.forward(&ofImage)
 	ofProtocol := expected.Times(&ofHeader)
@@ -50,7 +53,7 @@ func (u usages) addTrial(trial *Trial) {
 		var byOthers Weights
 		floats.DivTo(byOthers[:], ofProtocol[:], own[:])
 		from := source{Attribute: s.Attribute, Station: station}
-		u.add(from, &usualAttributes[s.Kind], newUsage(attribute, &byOthers, said))
+		u.add(from, &usualAttributes[s.Kind], newUsage(attribute, &byOthers, said, u.frequencies))
 	}
 }
 
@@ -69,14 +72,12 @@ func (u usages) add(from source, usual *channel, image usage) {
 	}
 }
 
-// estimate returns the channels. The site's are drawn towards the usual ones, and a station's towards the site's.
-func (u usages) estimate(frequencies Weights) map[source]*channel {
+// estimate returns the channels. The site's rates are drawn towards the usual ones, and a station's towards the site's.
+func (u usages) estimate() map[source]*channel {
 	channels := map[source]*channel{}
 	for attribute, usual := range u.usual {
-		expected := *usual
-		expected.Instead = expectedErrors(attribute, frequencies)
 		site := source{Attribute: attribute}
-		channels[site] = u.counts[site].estimate(&expected)
+		channels[site] = u.counts[site].estimate(usual)
 	}
 	for from, counts := range u.counts {
 		if from.Station != "" {
@@ -84,18 +85,6 @@ func (u usages) estimate(frequencies Weights) map[source]*channel {
 		}
 	}
 	return channels
-}
-
-// expectedErrors returns the subjects that a channel is expected to name when it is wrong.
-func expectedErrors(attribute string, frequencies Weights) Weights {
-	// A wrong protocol is mostly a common one, left over from the last patient. An attribute's slip may be anything.
-	anySubject := 0.8
-	if attribute == "" {
-		anySubject = 0.4
-	}
-	floats.Scale(1-anySubject, frequencies[:])
-	floats.AddScaled(frequencies[:], anySubject, uniform[:])
-	return frequencies
 }
 
 // findRecognised marks the body parts that the pixels give a fair chance on some images whose testimony names them.

@@ -36,7 +36,7 @@ const (
 	likelierThanNot = 0.5
 	// worthALook is the probability of being right below which a statement is listed as wrong. It is above a half,
 	// since a look at a right header costs less than a wrong one that nobody sees.
-	worthALook = 0.75
+	worthALook = 0.6
 	// contested is the most that a body part's probability can be while a witness objects whom the pixels cannot
 	// answer. It is enough to state the part, and far too little to report it.
 	contested = 0.5
