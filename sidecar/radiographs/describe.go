@@ -19,16 +19,17 @@ import (
 func (r *Radiographs) Describe(ctx context.Context, draft catalogue.Draft) (update catalogue.Update, err error) {
 	i := draft.Record
 	saidBefore := personsCode(i)
+	loaded := r.Model()
 	i.Correction = correctionIn(draft.Work)
 	taughtBefore := i.Taught
 	i.Taught = draft.Work.Taught()
 	if draft.WorkingCopy != nil {
-		update, err = r.describePixels(ctx, i, draft.WorkingCopy)
+		update, err = r.describePixels(ctx, i, draft.WorkingCopy, loaded)
 	} else {
 		// What the image was taught may have changed.
 		r.weigh(i)
 		if draft.Request.Reports {
-			update.Save = func(ctx context.Context, tx *store.Tx) error { return r.checkActiveModel(ctx, tx, i) }
+			update.Save = func(ctx context.Context, tx *store.Tx) error { return r.checkActiveModel(ctx, tx, i, loaded) }
 		}
 	}
 	if personsCode(i) != saidBefore {
@@ -57,7 +58,7 @@ func (r *Radiographs) alsoSavingObjection(save saveFunc, i *record.Instance) sav
 }
 
 func (r *Radiographs) describePixels(
-	ctx context.Context, i *record.Instance, workingCopy image.Image,
+	ctx context.Context, i *record.Instance, workingCopy image.Image, loaded *Model,
 ) (catalogue.Update, error) {
 	isNew := i.ID == 0
 	picture, err := asGrey(i, workingCopy)
@@ -78,7 +79,7 @@ func (r *Radiographs) describePixels(
 	}
 
 	save := func(ctx context.Context, tx *store.Tx) error {
-		if err := r.checkActiveModel(ctx, tx, i); err != nil {
+		if err := r.checkActiveModel(ctx, tx, i, loaded); err != nil {
 			return err
 		}
 		if tagging := i.Tagging; isNew && tagging != nil {

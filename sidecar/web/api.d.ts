@@ -140,6 +140,7 @@ declare namespace Akin {
     by: string;
     at: string;
     withdrawn?: boolean;
+    elsewhere?: boolean;
     code?: string;
     meaning?: string;
     author?: string;
@@ -173,6 +174,16 @@ declare namespace Akin {
     report_threshold: number;
     images: number;
     archives: Archive[];
+    destinations?: Destination[];
+  }
+
+  interface Destination {
+    name: string;
+    pending: number;
+    sent: number;
+    failed: number;
+    expired: number;
+    fault?: string;
   }
 
   interface Archive {
@@ -193,6 +204,7 @@ declare namespace Akin {
     archive: string;
     subject: string;
     stage: string;
+    destination?: string;
     cause: string;
     at: string;
   }
