@@ -123,3 +123,22 @@ func TestAStationThatAlwaysSaysChestIsNotBelieved(t *testing.T) {
 		}
 	}
 }
+
+func TestAFewChanceErrorsAreNotTakenForAHabit(t *testing.T) {
+	// Of 200 hands, five are filed as knees and one as a foot. There is no knee or foot at the site.
+	var testimonies []witness.Testimony
+	for anatomy, count := range map[string]int{"41": 194, "94": 5, "91": 1} {
+		testimonies = append(testimonies, slices.Repeat([]witness.Testimony{header(bodyPart(anatomy))}, count)...)
+	}
+	trust := witness.Learn(testimonies)
+	var trials []witness.Trial
+	for _, testimony := range testimonies {
+		trials = append(trials, witness.Trial{Hearing: trust.Hear(testimony), Pixels: pixels("*-*-41", 1).Probabilities()})
+	}
+	trust.Refit(trials)
+
+	verdict := trust.Weigh(header(bodyPart("94")), pixels("*-*-41", 0.9))
+	if verdict.Code.Stated(irma.Anatomy) != "94" {
+		t.Errorf("against unsure pixels, a knee is %s", verdict.Code)
+	}
+}
