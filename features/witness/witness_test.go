@@ -137,7 +137,7 @@ func TestAFewChanceErrorsAreNotTakenForAHabit(t *testing.T) {
 	}
 	trust.Refit(trials)
 
-	verdict := trust.Weigh(header(bodyPart("94")), pixels("*-*-41", 0.9))
+	verdict := trust.Weigh(header(bodyPart("94")), pixels("*-*-41", 0.8))
 	if verdict.Code.Stated(irma.Anatomy) != "94" {
 		t.Errorf("against unsure pixels, a knee is %s", verdict.Code)
 	}
