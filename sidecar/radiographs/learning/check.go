@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"example.com/akin/features/irma"
+	"example.com/akin/features/tagger"
 	"example.com/akin/features/witness"
 	"example.com/akin/sidecar/record"
 )
@@ -20,11 +21,12 @@ const (
 
 // check scores a candidate's held-out answers, and tells whether to promote it.
 func (l *Learner) check(ctx context.Context, c candidate) (check record.ModelCheck, promote bool, err error) {
-	answers := make([]irma.Code, len(c.heldOut))
-	for n, judgement := range c.heldOut {
-		answers[n] = judgement.Code
+	var labels, answers []irma.Code
+	for _, n := range fitToCheck(c.set.examples, l.cfg.Learning.MinImages/2) {
+		labels = append(labels, c.set.examples[n].Code)
+		answers = append(answers, c.heldOut[n].Code)
 	}
-	check = score(l.radiographs.Hierarchy(), c.set.labels(), answers)
+	check = score(l.radiographs.Hierarchy(), labels, answers)
 	check.Summary = summarise(c, l.cfg.ReportThreshold)
 	if !check.Passed {
 		return check, false, nil
@@ -61,6 +63,40 @@ func (l *Learner) check(ctx context.Context, c candidate) (check record.ModelChe
 		return check, false, nil
 	}
 	return check, true, nil
+}
+
+// fitToCheck returns the indexes of the examples to score a model against. It leaves out the headers of a station that
+// always names the same anatomy. That may be the device's default, and a good model would then seem to be wrong.
+// If fewer than least examples would be left, it returns all.
+func fitToCheck(examples []tagger.Example, least int) []int {
+	// A station always names the same anatomy if it does so for this share of its images.
+	const always = 0.95
+	labelsOf := map[string][]irma.Code{}
+	for _, e := range examples {
+		if !e.Trusted {
+			anatomy := irma.Unknown.WithAxis(irma.Anatomy, e.Code.Axis(irma.Anatomy))
+			labelsOf[e.Testimony.Station] = append(labelsOf[e.Testimony.Station], anatomy)
+		}
+	}
+	varies := map[string]bool{}
+	for station, labels := range labelsOf {
+		usual := commonest(labels)
+		images := float64(len(labels))
+		others := slices.DeleteFunc(labels, func(label irma.Code) bool { return label == usual })
+		varies[station] = float64(len(others)) > (1-always)*images
+	}
+
+	var all, fit []int
+	for n, e := range examples {
+		all = append(all, n)
+		if e.Trusted || varies[e.Testimony.Station] {
+			fit = append(fit, n)
+		}
+	}
+	if len(fit) < least {
+		return all
+	}
+	return fit
 }
 
 // summarise says in plain words how good a candidate's tags are expected to be.

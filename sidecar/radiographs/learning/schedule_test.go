@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"example.com/akin/features/irma"
+	"example.com/akin/features/tagger"
+	"example.com/akin/features/witness"
 )
 
 func TestWhenTrainingIsWorthIt(t *testing.T) {
@@ -48,6 +50,21 @@ func TestAModelThatIgnoresThePixelsFailsItsCheck(t *testing.T) {
 	}
 	if check := score(irma.Builtin(), labels, labels); !check.Passed || check.Agreement != 1 || check.Coverage != 1 {
 		t.Errorf("perfect answers fail: %+v", check)
+	}
+}
+
+func TestAModelIsNotCheckedAgainstAStationThatAlwaysSaysChest(t *testing.T) {
+	at := func(station, code string) []tagger.Example {
+		example := tagger.Example{Code: irma.MustParseCode(code), Testimony: &witness.Testimony{Station: station}}
+		return slices.Repeat([]tagger.Example{example}, 2)
+	}
+	const chest, hand = "****-***-500-***", "****-***-410-***"
+	examples := slices.Concat(at("good", chest), at("stuck", chest), at("good", hand))
+	if got := fitToCheck(examples, 4); !slices.Equal(got, []int{0, 1, 4, 5}) {
+		t.Errorf("the examples are %v", got)
+	}
+	if got := fitToCheck(examples, 5); len(got) != len(examples) {
+		t.Errorf("with too few others, the examples are %v", got)
 	}
 }
 
