@@ -128,8 +128,8 @@ func TestQuarterTurnsOnIRMA(t *testing.T) {
 		// The aims are no rise, 0.85 right and 0.01 wrong. These limits guard what is reached on folds 3 and 4.
 		rise := c.upright.errorPer1000() - c.uprightAsGiven.errorPer1000()
 		atMost(t, name+": rise of the error on upright images", rise, 1.5)
-		atLeast(t, name+": turned and right", c.turned.right/c.turned.answers, 0.8)
-		atMost(t, name+": wrong among the confident", c.turned.confidentWrong/c.turned.confident, 0.025)
+		atLeast(t, name+": turned and right", c.turned.right/c.turned.answers, 0.81)
+		atMost(t, name+": wrong among the confident", c.turned.confidentWrong/c.turned.confident, 0.022)
 	}
 }
 
