@@ -21,6 +21,7 @@ import (
 	"example.com/akin/sidecar/access/audit"
 	"example.com/akin/sidecar/catalogue"
 	"example.com/akin/sidecar/cervigrams"
+	"example.com/akin/sidecar/cohorts"
 	"example.com/akin/sidecar/config"
 	"example.com/akin/sidecar/erasure"
 	"example.com/akin/sidecar/ingest"
@@ -29,6 +30,7 @@ import (
 	"example.com/akin/sidecar/radiographs/learning"
 	"example.com/akin/sidecar/radiographs/teaching"
 	"example.com/akin/sidecar/record"
+	"example.com/akin/sidecar/routing"
 	"example.com/akin/sidecar/web"
 )
 
@@ -41,10 +43,12 @@ type Parts struct {
 	Catalogue   *catalogue.Catalogue
 	Radiographs *radiographs.Radiographs
 	Cervigrams  *cervigrams.Cervigrams
+	Cohorts     *cohorts.Cohorts
 	Learner     *learning.Learner
 	Teaching    *teaching.Teaching
 	Ingest      *ingest.Ingest
 	Outbox      *outbox.Outbox
+	Router      *routing.Router
 	Eraser      *erasure.Eraser
 	Gate        *access.Gate
 	Audit       *audit.Log
@@ -70,7 +74,7 @@ func New(parts Parts) *echo.Echo {
 	router.HTTPErrorHandler = answerRoutingError
 	router.IPExtractor = callerAddress(cfg.TrustedProxies)
 	servePage := echo.WrapMiddleware(web.Serve(cfg.FrameAncestors()))
-	router.Pre(delayCloseAfterRefusal, servePage)
+	router.Pre(delayCloseAfterRefusal, mergeQueryHeader, servePage)
 	router.Use(
 		middleware.Recover(),
 		setSecurityHeaders,
@@ -98,8 +102,10 @@ func (s *server) addRoutes() {
 	s.changeRoutes()
 	s.historyRoutes()
 	s.exportRoutes()
+	s.cohortRoutes()
 	s.searchRoutes()
 	s.previewRoutes()
+	s.qualityRoutes()
 	s.viewerRoutes()
 	for _, kind := range record.Kinds {
 		s.kinds[kind].addRoutes(s)
@@ -111,6 +117,7 @@ func (s *server) addRoutes() {
 	s.reconciliationRoutes()
 	s.orphanRoutes()
 	s.failureRoutes()
+	s.routingRoutes()
 	s.forgetRoutes()
 	s.restoreRoutes()
 

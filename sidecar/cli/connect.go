@@ -5,7 +5,6 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"strings"
 
@@ -26,6 +25,7 @@ const (
 // withClient sets what a command does as a client of the API, and returns the command.
 // It adds the flags that name the installation: --server, or else --config and --data.
 func withClient(cmd *cobra.Command, absent ifAbsent, body func(c *client, args []string) error) *cobra.Command {
+	body = warningIfIncomplete(cmd, body)
 	configuration := addConfigFlags(cmd)
 	server := cmd.Flags().String("server", "", "the `URL` of a server elsewhere, with the token in $AKIN_TOKEN")
 	return withBody(cmd, func(args []string) error {
@@ -46,7 +46,7 @@ func withClient(cmd *cobra.Command, absent ifAbsent, body func(c *client, args [
 			return err
 		}
 		if c.local != nil && configuration.file == "" {
-			err = c.local.QueueResultsAsLastServer(cmd.Context())
+			err = c.local.QueueAsLastServer(cmd.Context())
 		}
 		if err == nil {
 			err = body(c, args)
@@ -85,17 +85,4 @@ func remoteClient(ctx context.Context, serverURL string) *client {
 // inProcessClient returns a client that calls the handlers of a service in this process, as its administrator.
 func inProcessClient(ctx context.Context, s *service.Service) *client {
 	return &client{ctx: ctx, url: s.URL(), token: s.LocalToken(), transport: handlerTransport{s.Handler}, local: s}
-}
-
-// handlerTransport passes requests straight to a handler, without a network.
-type handlerTransport struct{ handler http.Handler }
-
-func (t handlerTransport) RoundTrip(r *http.Request) (*http.Response, error) {
-	// A handler may count on a body, which a client's request need not have.
-	if r.Body == nil {
-		r.Body = http.NoBody
-	}
-	answer := httptest.NewRecorder()
-	t.handler.ServeHTTP(answer, r)
-	return answer.Result(), nil
 }

@@ -74,7 +74,18 @@ func (x *indexer) index(ctx context.Context, task record.Task) error {
 		return x.reject(ctx, task, decoded)
 	}
 
-	_, _, err = x.admit(ctx, &decoded.Content, x.originOf(task, decoded.Image))
+	origin := x.originOf(task, decoded.Image)
+	if !pushed {
+		origin.Replayed, err = x.isReplayed(ctx, task)
+		if err != nil {
+			return err
+		}
+	}
+	mayBeRouted := len(x.parts.Config.Routes) > 0 && !origin.Listed && decoded.Image != nil
+	if mayBeRouted {
+		x.arrivals.put(x.name, data, &decoded.Content)
+	}
+	_, _, err = x.admit(ctx, &decoded.Content, origin)
 	return err
 }
 

@@ -28,6 +28,8 @@ type Instance struct {
 	Source string `json:"source,omitempty"`
 	// Live tells that the image arrived while Akin was listening, or that a backfill asked for its report.
 	Live bool `json:"live"`
+	// Unannounced tells that Akin found the present content by itself, and that no event has told of it yet.
+	Unannounced bool `json:"unannounced,omitempty"`
 
 	// Digest changes whenever anything that Akin uses of the DICOM object changes.
 	Digest string `json:"digest"`
@@ -36,10 +38,17 @@ type Instance struct {
 	Header Header `json:"header"`
 	// Numbers are not part of the Digest, since older records lack them.
 	Numbers Numbers `json:"numbers,omitzero"`
+	// Attributes has those of the [KeptAttributes] that have been read, by name. They are not part of the Digest.
+	Attributes map[string]string `json:"attributes,omitempty"`
+	// LookupVersion is the [LookupVersion] at which Attributes took all that the rest of the record has.
+	LookupVersion int `json:"lookup_version,omitempty"`
 	// Subject is the encoded data set from which a report takes its patient and study.
 	Subject []byte `json:"subject,omitempty"`
 	// Unreportable says why there is no Subject, and so no report.
 	Unreportable string `json:"unreportable,omitempty"`
+
+	// Derivation is not part of the Digest either.
+	Derivation Derivation `json:"derivation,omitzero"`
 
 	// Frames and Stage are what a cervigram's header says.
 	Frames int             `json:"frames,omitempty"`

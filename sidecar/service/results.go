@@ -24,14 +24,17 @@ func (s *Service) registerResults() {
 	}
 }
 
-// QueueResultsAsLastServer is for a command that has no configuration file. It has the results of the command's changes
+// QueueAsLastServer is for a command that has no configuration file. It has what the command's changes make due
 // queued for the destinations of the server that ran last. Call it before any change.
-func (s *Service) QueueResultsAsLastServer(ctx context.Context) error {
+func (s *Service) QueueAsLastServer(ctx context.Context) error {
 	destinations, err := results.Remembered(ctx, s.storage.db, s.resultWording())
+	if err != nil {
+		return err
+	}
 	for _, to := range destinations {
 		s.parts.Outbox.Register(to)
 	}
-	return err
+	return s.parts.Router.QueueAsRemembered(ctx)
 }
 
 // prepareResults makes the stream of results, so that a consumer finds it before the first one, and notes the

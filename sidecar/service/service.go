@@ -20,6 +20,7 @@ import (
 	"example.com/akin/sidecar/bus"
 	"example.com/akin/sidecar/catalogue"
 	"example.com/akin/sidecar/cervigrams"
+	"example.com/akin/sidecar/cohorts"
 	"example.com/akin/sidecar/config"
 	"example.com/akin/sidecar/erasure"
 	"example.com/akin/sidecar/ingest"
@@ -31,6 +32,7 @@ import (
 	"example.com/akin/sidecar/radiographs/header/vocabulary"
 	"example.com/akin/sidecar/radiographs/learning"
 	"example.com/akin/sidecar/radiographs/teaching"
+	"example.com/akin/sidecar/routing"
 )
 
 // Service is an open installation. Its API works at once. [Service.Serve] adds the ports and the background work.
@@ -97,6 +99,7 @@ func (s *Service) assemble(ctx context.Context) (err error) {
 	if err := s.registerKinds(ctx, priority); err != nil {
 		return err
 	}
+	p.Cohorts = cohorts.New(cohorts.Parts{Cervigrams: p.Cervigrams, Store: db})
 
 	s.registerResults()
 
@@ -118,6 +121,10 @@ func (s *Service) assemble(ctx context.Context) (err error) {
 	p.Eraser = erasure.New(erasure.Parts{
 		Config: cfg, Catalogue: p.Catalogue, Ingest: p.Ingest, Learner: p.Learner, Audit: p.Audit, Store: db,
 		Ledger: s.storage.ledger, Log: log,
+	})
+	p.Router = routing.Register(routing.Parts{
+		Config: cfg, Catalogue: p.Catalogue, Radiographs: p.Radiographs, Ingest: p.Ingest, Outbox: p.Outbox,
+		Cohorts: p.Cohorts, Audit: p.Audit, Store: db, Log: log,
 	})
 	s.Handler = api.New(*p)
 

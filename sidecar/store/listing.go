@@ -9,6 +9,8 @@ import (
 const (
 	// recentRows is how far back a filtered list reads before it asks an index.
 	recentRows = 5000
+	// recentRowsBeforeIndex takes its place where there is a [ListIndex], which is quicker than reading many rows.
+	recentRowsBeforeIndex = 200
 	// fewRows is the most matches that are quicker to collect from an index than to come across in the table.
 	fewRows = 100_000
 	// pageSize is the number of records that [Queries.Pages] reads at a time.
@@ -20,12 +22,25 @@ const (
 // Reading the table from its end fills most pages at once. Where the recent rows do not fill the page, it looks for
 // a term of the selection that few rows pass, and reads only those.
 func (q Queries) Instances(ctx context.Context, s record.Selection, limit int) ([]*record.Instance, error) {
+	return q.InstancesUsing(ctx, nil, s, limit)
+}
+
+// InstancesUsing is [Queries.Instances], but asks an index in memory for what the recent rows lack, unless it is nil.
+func (q Queries) InstancesUsing(
+	ctx context.Context, index ListIndex, s record.Selection, limit int,
+) ([]*record.Instance, error) {
 	probes := probesFor(s)
 	if len(probes) == 0 {
 		return q.list(ctx, s, nil, limit)
 	}
 
-	recent, err := q.narrowToRecent(ctx, s)
+	usesIndex := index != nil && suitsIndex(s)
+	rows := int64(recentRows)
+	// Initials take long to resolve for the index, and the recent rows nearly always have enough of them.
+	if usesIndex && !isInitials(s.Name) {
+		rows = recentRowsBeforeIndex
+	}
+	recent, err := q.narrowToRecent(ctx, s, rows)
 	if err != nil {
 		return nil, err
 	}
@@ -38,6 +53,11 @@ func (q Queries) Instances(ctx context.Context, s record.Selection, limit int) (
 		return found, nil
 	}
 
+	if usesIndex {
+		s.Before = recent.After + 1
+		older, err := q.listByIndex(ctx, index, s, limit-len(found))
+		return append(found, older...), err
+	}
 	narrow, err := q.firstNarrowProbe(ctx, probes)
 	if err != nil {
 		return nil, err
@@ -63,8 +83,8 @@ func (q Queries) Pages(ctx context.Context, s record.Selection, visit func([]*re
 	}
 }
 
-// narrowToRecent bounds a selection to the last [recentRows] of the IDs that it allows.
-func (q Queries) narrowToRecent(ctx context.Context, s record.Selection) (record.Selection, error) {
+// narrowToRecent bounds a selection to the last so many of the IDs that it allows.
+func (q Queries) narrowToRecent(ctx context.Context, s record.Selection, rows int64) (record.Selection, error) {
 	newest, err := q.lastInstanceID(ctx)
 	if err != nil {
 		return s, err
@@ -72,7 +92,7 @@ func (q Queries) narrowToRecent(ctx context.Context, s record.Selection) (record
 	if s.Before != 0 {
 		newest = min(newest, s.Before)
 	}
-	s.After = max(s.After, newest-recentRows)
+	s.After = max(s.After, newest-rows)
 	return s, nil
 }
 
@@ -132,6 +152,6 @@ func indexesForList(s record.Selection) indexChoice {
 // hasNarrowTerm tells whether a selection has a term whose own index is sure to lead to few rows.
 func hasNarrowTerm(s record.Selection) bool {
 	namesImage := s.UID != "" || s.ArchiveID != "" || s.Source != ""
-	namesOwner := s.Study != "" || s.Patient != ""
+	namesOwner := s.Study != "" || s.Patient != "" || s.HasIdentifier()
 	return namesImage || namesOwner || s.OutdatedCervigrams || s.Disputed || s.Taught
 }

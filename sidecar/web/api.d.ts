@@ -19,6 +19,10 @@ declare namespace Akin {
     study_date: string;
     thumbnail: string;
     patient: { id: string; name?: string; birth_date?: string };
+    sex?: string;
+    age?: number;
+    accession?: string;
+    station?: string;
     source?: string;
     code?: string;
     meaning?: string;
@@ -40,6 +44,7 @@ declare namespace Akin {
       series_description?: string;
       study_description?: string;
     };
+    duplicates?: Summary[];
     annotation?: Annotation;
     cervigram?: Cervigram;
   }
@@ -154,8 +159,23 @@ declare namespace Akin {
     images: Image[];
   }
 
-  /** An image as a card shows it: a search result, a neighbour, or a photograph from an earlier visit. */
+  /** An image of the same patient and body part, compared with the present one. */
+  interface Prior extends Summary {
+    side: "same" | "unknown" | "other";
+    view: "same" | "unknown" | "other";
+    earlier: boolean;
+  }
+
+  interface Priors {
+    priors: Prior[];
+    total: number;
+    study: Summary[];
+  }
+
+  /** An image as a card shows it: a search result, a neighbour, a prior, or a photograph from an earlier visit. */
   interface Case extends Summary {
+    /** How a prior differs from the present image. The page writes it. */
+    caveat?: string;
     distance?: number;
     cervigram?: Cervigram;
     cues?: Record<string, number>;
@@ -191,6 +211,7 @@ declare namespace Akin {
     kind: string;
     write_reports: boolean;
     images: number;
+    unfilled: number;
     waiting: number;
     skipped: number;
     failed: number;
@@ -198,6 +219,35 @@ declare namespace Akin {
     reports_pending: number;
     faults?: Record<string, string>;
     backfill?: { listed: number; fetched: number; done: boolean; from?: string; to?: string };
+  }
+
+  /** The numbers of one station's radiographs in one month. */
+  interface StationMonth {
+    station: string;
+    month: string;
+    images: number;
+    tagged: number;
+    empty_header: number;
+    wrong_header: number;
+    turned: number;
+  }
+
+  /** One way in which a station's headers are wrong. */
+  interface Confusion {
+    confusion: string;
+    station: string;
+    attribute: string;
+    header: string;
+    pixels: string;
+    images: number;
+  }
+
+  interface Quality {
+    from?: string;
+    to?: string;
+    months: StationMonth[];
+    confusions: Confusion[];
+    incomplete?: boolean;
   }
 
   interface Failure {

@@ -51,10 +51,12 @@ func fromDICOM(object *dicomio.Object, d decoder) (*record.Image, error) {
 	img.Instance = Name(object.Dataset)
 	img.Patient = Patient(object.Dataset)
 	img.Header = header.Read(object.Dataset)
+	img.Attributes = Attributes(object.Dataset)
 	img.Numbers = record.Numbers{
 		Series:   integerText(object.Dataset, tag.SeriesNumber),
 		Instance: integerText(object.Dataset, tag.InstanceNumber),
 	}
+	img.Derivation = derivationOf(object.Dataset)
 	// The size comes from the header, since the picture may have been decoded smaller.
 	img.Rows, _ = object.Int(tag.Rows)
 	img.Columns, _ = object.Int(tag.Columns)
@@ -116,6 +118,7 @@ func fromPicture(data []byte, d decoder) (*record.Image, error) {
 	if err != nil {
 		return nil, err
 	}
+	img.Attributes = Attributes(dicomio.Dataset{})
 	img.Unreportable = "it is not a DICOM file, so it has no study for a report"
 	deriveMissingUIDs(img)
 	return img, nil
