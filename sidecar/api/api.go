@@ -101,6 +101,7 @@ func (s *server) addRoutes() {
 	s.instanceRoutes()
 	s.changeRoutes()
 	s.historyRoutes()
+	s.findingsRoutes()
 	s.exportRoutes()
 	s.cohortRoutes()
 	s.searchRoutes()

@@ -50,6 +50,7 @@ type cohortInput struct {
 	OnePerPatient bool     `query:"one_per_patient" doc:"Only one image of each patient, from the latest study that passes"`
 	Images        bool     `query:"images" doc:"Send a tar file with the working copies and the table. Text burned into the pixels stays."`
 	Identified    bool     `query:"identified" doc:"Give real IDs, UIDs, dates and names. Needs the grant names."`
+	WithFindings  []string `query:"with_findings" maxItems:"100" doc:"The names of the findings to write. Free text is written only with real identifiers."`
 }
 
 // export is a cohort on its way to a caller.
@@ -57,6 +58,8 @@ type export struct {
 	*call
 	in     *cohortInput
 	cohort cohorts.Cohort
+	// findings has the names of those to write.
+	findings []string
 	// logged counts the images that the audit log has been told of.
 	logged int
 }
@@ -79,6 +82,10 @@ func (c *call) exportCohort(ctx context.Context, in *cohortInput) (*huma.StreamR
 		selection = c.Radiographs.InReview(selection, outbox.Hold(in.Queue))
 	}
 	e := &export{call: c, in: in, cohort: cohorts.Cohort{Selection: selection, OnePerPatient: in.OnePerPatient}}
+	e.findings, err = parseFindingNames(in.WithFindings)
+	if err != nil {
+		return nil, err
+	}
 	return &huma.StreamResponse{Body: e.answer}, nil
 }
 
@@ -140,7 +147,7 @@ func (e *export) send(ctx context.Context) error {
 }
 
 func (e *export) writeTable(ctx context.Context, w io.Writer) error {
-	table := newCohortTable(w, e.in.Format, e.in.Identified)
+	table := newCohortTable(w, e.in.Format, e.in.Identified, e.findings)
 	err := e.eachRow(ctx, func(_ *record.Instance, row *CohortRow) error { return table.add(row) })
 	if err != nil {
 		return err
@@ -156,6 +163,7 @@ func (e *export) eachRow(ctx context.Context, visit func(*record.Instance, *Coho
 		if err != nil {
 			return err
 		}
+		member.AddFindings(i, e.findings)
 		if !e.in.Identified {
 			e.Cohorts.Pseudonymise(&member, i)
 		}

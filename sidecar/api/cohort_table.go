@@ -46,6 +46,9 @@ type CohortRow struct {
 	HPV       string `json:"hpv,omitempty"`
 	Swede     *int   `json:"swede_score,omitempty"`
 
+	// Findings has those that were asked for. In CSV, each has a column of its name after "finding_".
+	Findings map[string]FindingValue `json:"findings,omitempty"`
+
 	// These come only with real identifiers.
 	Issuer            string `json:"issuer,omitempty"`
 	PatientName       string `json:"patient_name,omitempty"`
@@ -75,6 +78,7 @@ func (c *call) presentMember(m cohorts.Member) *CohortRow {
 		Rows:              m.Rows,
 		Columns:           m.Columns,
 	}
+	row.Findings = presentValues(m.Findings)
 	if m.Tag != nil {
 		row.Code = m.Tag.Code.String()
 		row.Meaning = c.Radiographs.Hierarchy().Describe(m.Tag.Code)
@@ -106,6 +110,8 @@ type cohortColumn struct {
 	cell    func(*CohortRow) string
 	// identifies marks a column that only a table with real identifiers has.
 	identifies bool
+	// guardsItself marks a column that applies [CSVText] itself, so that its negative numbers stay numbers.
+	guardsItself bool
 }
 
 var cohortColumns = []cohortColumn{
@@ -161,7 +167,7 @@ type cohortTable struct {
 	waiting *CohortRow
 }
 
-func newCohortTable(w io.Writer, format string, identified bool) *cohortTable {
+func newCohortTable(w io.Writer, format string, identified bool, findings []string) *cohortTable {
 	if format == "jsonl" {
 		lines := json.NewEncoder(w)
 		return &cohortTable{
@@ -174,11 +180,13 @@ func newCohortTable(w io.Writer, format string, identified bool) *cohortTable {
 	if !identified {
 		columns = slices.DeleteFunc(columns, func(column cohortColumn) bool { return column.identifies })
 	}
+	// The column last_row stays the last.
+	columns = slices.Insert(columns, len(columns)-1, findingColumns(findings)...)
 	cells := make([]string, len(columns))
 	for n, column := range columns {
 		cells[n] = column.heading
 	}
-	if identified {
+	if identified || len(findings) > 0 {
 		// Only such a table has text that is not ASCII.
 		cells[0] = byteOrderMark + cells[0]
 	}
@@ -188,7 +196,10 @@ func newCohortTable(w io.Writer, format string, identified bool) *cohortTable {
 	return &cohortTable{
 		write: func(row *CohortRow) error {
 			for n, column := range columns {
-				cells[n] = CSVText(column.cell(row))
+				cells[n] = column.cell(row)
+				if !column.guardsItself {
+					cells[n] = CSVText(cells[n])
+				}
 			}
 			return table.Write(cells)
 		},

@@ -39,7 +39,7 @@ func (e *export) writeTar(ctx context.Context, w io.Writer) error {
 	defer discard()
 
 	files := tar.NewWriter(w)
-	table := newCohortTable(tableFile, e.in.Format, e.in.Identified)
+	table := newCohortTable(tableFile, e.in.Format, e.in.Identified, e.findings)
 	summary := CohortSummary{Identified: e.in.Identified, Notice: BurnedInNotice}
 	err = e.eachRow(ctx, func(i *record.Instance, row *CohortRow) error {
 		png, err := e.Catalogue.Thumbnail(ctx, i, math.MaxInt)

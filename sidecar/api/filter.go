@@ -42,6 +42,8 @@ type Filters struct {
 	Flaw      string `query:"flaw" enum:"empty_header,wrong_header,turned" doc:"Only the radiographs that have this flaw"`
 	Confusion string `query:"confusion" doc:"Only the radiographs with this error of the header, as GET /quality names it"`
 
+	Finding []string `query:"finding" maxItems:"16" doc:"Terms on findings, which must all hold: grade has a value, grade=2, side=left|right, grade>=2, size<=2.5"`
+
 	// Each of the [record.HeaderAttributes] has a parameter of its name. A slice takes values separated by commas.
 	Modality  []string `query:"modality" maxItems:"32" doc:"One or more modalities"`
 	Station   string   `query:"station" doc:"A StationName, exactly, or (none)"`
@@ -96,6 +98,9 @@ func (c *call) parseFilterAndText(in Filters, archives []string, kind anyKind) (
 	}
 	filter, err := c.parseWithin(in, scope)
 	if err != nil {
+		return record.Filter{}, nil, err
+	}
+	if err := c.checkFindingTypes(c.web.Request().Context(), filter); err != nil {
 		return record.Filter{}, nil, err
 	}
 	c.auditLookup(filter)
@@ -171,6 +176,10 @@ func (in Filters) parse() (filter record.Filter, err error) {
 	filter.StudyUID = parseIdentifier(in.Study)
 	filter.Header = in.parseHeaderValues()
 
+	filter.Findings, err = parseFindingTerms(in.Finding)
+	if err != nil {
+		return filter, err
+	}
 	filter.Age, err = parseAges(in.Age)
 	if err != nil {
 		return filter, err

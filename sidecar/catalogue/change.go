@@ -80,7 +80,9 @@ func (c *Catalogue) describeAndSave(ctx context.Context, ch *change) error {
 	}
 	ch.onlyReports = ch.onlyReports && i.LastWork == shown
 	ch.Work = history.For(i)
-	ch.news.NewWork = ch.Work.StoredAfter(shown)
+	i.ShowFindings(ch.Work)
+	// Findings stay in Akin, so they are no news to any destination.
+	ch.news.NewWork = ch.Work.StoredAfter(shown).Where(func(w *record.Work) bool { return !w.IsFindings() })
 
 	update, err := c.kinds[i.Kind].Describe(ctx, ch.Draft)
 	if err != nil {
@@ -129,8 +131,9 @@ func (c *Catalogue) save(ctx context.Context, tx *store.Tx, ch *change, update U
 			return err
 		}
 	}
-	if update.Inherit != nil {
-		ch.behind, err = saveWork(ctx, tx, i, update.Inherit)
+	// An image that has arrived, or has come again, has its working copy with it.
+	if ch.WorkingCopy != nil {
+		ch.behind, err = saveWork(ctx, tx, i, inheritFindings)
 		if err != nil {
 			return err
 		}

@@ -40,6 +40,7 @@ damaged, their rows have no file, and the exit code is 3.`,
 		Args: cobra.NoArgs,
 	}
 	query := addFilterFlags(cmd)
+	addQueryFlag(cmd, query, "with_findings", "also write the findings with these `names`, such as grade,side")
 	var f exportFlags
 	flags := cmd.Flags()
 	flags.StringVarP(&f.output, "output", "o", "", "a new `file`; with --images, a new .tar file or folder")

@@ -37,6 +37,9 @@ type Member struct {
 	Station  string
 	Modality string
 
+	// Findings has only those that were asked for by name, since Akin cannot tell what a number or a category means.
+	Findings record.NamedFindings
+
 	// Identity is nil under a pseudonym.
 	Identity *Identity
 
@@ -123,6 +126,16 @@ func (c *Cohorts) Describe(ctx context.Context, i *record.Instance) (Member, err
 	return m, nil
 }
 
+// AddFindings gives the member of an image those of its findings that have one of some names.
+func (m *Member) AddFindings(i *record.Instance, names []string) {
+	m.Findings = record.NamedFindings{}
+	for _, name := range names {
+		if value, has := i.Findings[name]; has {
+			m.Findings[name] = value
+		}
+	}
+}
+
 // Pseudonymise takes from the member of an image all that could tell who the patient is.
 func (c *Cohorts) Pseudonymise(m *Member, i *record.Instance) {
 	m.Identity = nil
@@ -140,5 +153,13 @@ func (c *Cohorts) Pseudonymise(m *Member, i *record.Instance) {
 	}
 	if m.Cervigram != nil && !findings.IsKnownHistology(m.Cervigram.Histology) {
 		m.Cervigram.Histology = otherValue
+	}
+	for name, value := range m.Findings {
+		switch {
+		case value.Text != "":
+			m.Findings[name] = record.FindingValue{Text: otherValue}
+		case name == record.HistologyName && m.Cervigram != nil:
+			m.Findings[name] = record.FindingValue{Category: m.Cervigram.Histology}
+		}
 	}
 }

@@ -74,6 +74,10 @@ func filterConditions(f record.Filter, indexes indexChoice) *conditions {
 		term, args := nameTerm(f.Name)
 		c.add(term, args...)
 	}
+	for _, term := range f.Findings {
+		condition, args := passesFindingTerm("id", term)
+		c.add(condition, args...)
+	}
 	for _, patient := range f.NotPatients {
 		c.add("patient <> ?", patient)
 	}
@@ -117,7 +121,10 @@ func selectionConditions(s record.Selection, indexes indexChoice) *conditions {
 	addIfSet(c, "corrected = ?", s.Corrected)
 	addIfSet(c, "id < ?", s.Before)
 	addIfSet(c, "id > ?", s.After)
-	addIfSet(c, "id IN (SELECT instance FROM cervigrams WHERE source = ?)", s.Source)
+	if s.Source != "" {
+		p := sourceProbe(s.Source)
+		c.add("id IN ("+p.query+")", p.args...)
+	}
 	if s.OutdatedCervigrams {
 		c.add("id IN (SELECT instance FROM cervigrams WHERE NOT settled OR version <> ?)", cervigram.Version)
 	}
