@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"example.com/akin/features/irma"
+	"example.com/akin/features/tagger"
+	"example.com/akin/features/witness"
 )
 
 func TestWhenTrainingIsWorthIt(t *testing.T) {
@@ -51,6 +53,21 @@ func TestAModelThatIgnoresThePixelsFailsItsCheck(t *testing.T) {
 	}
 }
 
+func TestAModelIsNotCheckedAgainstAStationThatAlwaysSaysChest(t *testing.T) {
+	at := func(station, code string) []tagger.Example {
+		example := tagger.Example{Code: irma.MustParseCode(code), Testimony: &witness.Testimony{Station: station}}
+		return slices.Repeat([]tagger.Example{example}, 2)
+	}
+	const chest, hand = "****-***-500-***", "****-***-410-***"
+	examples := slices.Concat(at("good", chest), at("stuck", chest), at("good", hand))
+	if got := fitToCheck(examples, 4); !slices.Equal(got, []int{0, 1, 4, 5}) {
+		t.Errorf("the examples are %v", got)
+	}
+	if got := fitToCheck(examples, 5); len(got) != len(examples) {
+		t.Errorf("with too few others, the examples are %v", got)
+	}
+}
+
 func TestWhenAnswersMakeTrainingDue(t *testing.T) {
 	unlabelled := inventory{Images: 1000, At: time.Now()}
 	trained := inventory{Images: 1000, Labelled: 300, Teaching: 300, At: time.Now()}
@@ -74,5 +91,19 @@ func TestWhenAnswersMakeTrainingDue(t *testing.T) {
 		if got := worthLearningAnswers(now, c.last, c.idle, 200); got != c.want {
 			t.Errorf("%s: got %v", name, got)
 		}
+	}
+}
+
+func TestAnObjectionMakesTrainingDueOnce(t *testing.T) {
+	last := inventory{Images: 1000, Labelled: 900, At: time.Now()}
+	now := last
+	now.At = last.At.Add(time.Minute)
+	now.Objected = last.At.Add(time.Second)
+	if !worthLearningAnswers(now, last, time.Hour, 200) {
+		t.Error("a new objection does not make training due")
+	}
+	now.Objected = last.At.Add(-time.Second)
+	if worthLearningAnswers(now, last, time.Hour, 200) {
+		t.Error("an objection that the last attempt knew of makes training due")
 	}
 }
