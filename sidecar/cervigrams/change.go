@@ -56,9 +56,6 @@ func (c *Cervigrams) Describe(ctx context.Context, draft catalogue.Draft) (catal
 
 	update := catalogue.Update{Save: ch.save, Reports: ch.reports}
 	update.Marked = !sameOutlines(markingsBefore, ch.Markings)
-	if draft.WorkingCopy != nil {
-		update.Inherit = inheritFindings
-	}
 	return update, nil
 }
 
@@ -83,7 +80,6 @@ func (ch *change) derive(ctx context.Context) error {
 		ch.Look = look[:]
 		ch.Version = cervigram.Version
 	}
-	ch.Source = fileName(ch.Image.Source)
 	ch.UpToDate = true
 	ch.ClinicalContext = clinicalContext(ch.Image, ch.work)
 
