@@ -68,6 +68,8 @@ linters:
             - "**/sidecar/radiographs/header/**"
             - "**/sidecar/cervigrams/findings/**"
             - "**/sidecar/cervigrams/index/**"
+            - "**/sidecar/reporttext/hl7/**"
+            - "**/sidecar/reporttext/mention/**"
             - "**/sidecar/radiographs/labels/**"
             - "**/sidecar/radiographs/evaluation/**"
             - "**/sidecar/radiographs/weights/**"
@@ -79,6 +81,7 @@ linters:
             - example.com/akin/sidecar/radiographs/header
             - example.com/akin/sidecar/outbox/report
             - example.com/akin/sidecar/store/blob
+            - example.com/akin/sidecar/reporttext/mention
             - example.com/akin/sidecar/cervigrams/findings
           deny: [{pkg: example.com/akin/sidecar, desc: "a conversion or an index knows no database and no configuration"}]
         config:
@@ -91,6 +94,7 @@ linters:
             - example.com/akin/sidecar/ingest/intake
             - example.com/akin/sidecar/radiographs/header
             - example.com/akin/sidecar/outbox/report
+            - example.com/akin/sidecar/reporttext/hl7
           deny: [{pkg: example.com/akin/sidecar, desc: "the configuration uses only the nouns and the conversions"}]
         store:
           list-mode: lax
@@ -216,6 +220,15 @@ linters:
             - example.com/akin/sidecar/ingest
             - example.com/akin/sidecar/outbox/report
           deny: [{pkg: example.com/akin/sidecar, desc: "ingest reaches the kinds of image only through the catalogue"}]
+        reporttext:
+          list-mode: lax
+          files: ["**/sidecar/reporttext/*.go", "!$test"]
+          allow:
+            - example.com/akin/sidecar/record
+            - example.com/akin/sidecar/config
+            - example.com/akin/sidecar/store
+            - example.com/akin/sidecar/reporttext
+          deny: [{pkg: example.com/akin/sidecar, desc: "report text needs only the store"}]
         erasure:
           list-mode: lax
           files: ["**/sidecar/erasure/**", "!$test"]

@@ -47,10 +47,12 @@ const (
 	Cervigrams Grant = "cervigrams"
 	// Names lets a caller see patients' names and birth dates, and file names, which often contain the patient's name.
 	Names Grant = "names"
+	// ReportText lets a caller read and search the radiologists' own reports.
+	ReportText Grant = "report_text"
 )
 
 // Grants lists every grant.
-var Grants = []Grant{Cervigrams, Names}
+var Grants = []Grant{Cervigrams, Names, ReportText}
 
 // Rights are what a caller may see and do. They are stored as JSON.
 type Rights struct {

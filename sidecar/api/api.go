@@ -29,6 +29,7 @@ import (
 	"example.com/akin/sidecar/radiographs/learning"
 	"example.com/akin/sidecar/radiographs/teaching"
 	"example.com/akin/sidecar/record"
+	"example.com/akin/sidecar/reporttext"
 	"example.com/akin/sidecar/web"
 )
 
@@ -45,6 +46,7 @@ type Parts struct {
 	Teaching    *teaching.Teaching
 	Ingest      *ingest.Ingest
 	Outbox      *outbox.Outbox
+	Texts       *reporttext.Texts
 	Eraser      *erasure.Eraser
 	Gate        *access.Gate
 	Audit       *audit.Log

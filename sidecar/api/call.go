@@ -23,6 +23,11 @@ type call struct {
 	// askedFor admits the images of the patient whom a look-up has named by an ID or a number. It may be nil.
 	askedFor *record.Filter
 
+	// says has the words that the parameter of that name asks of the reports.
+	says []string
+	// presented has the record of each image in the answer. It is nil unless [withSentences] needs it.
+	presented map[NamedImage]*record.Instance
+
 	// authorName caches the result of [call.ownAuthorName].
 	authorName string
 	// cleanups give back the memory and the turn to decode that an upload has taken.

@@ -40,6 +40,8 @@ type Filters struct {
 
 	Finding []string `query:"finding" maxItems:"16" doc:"Terms on findings, which must all hold: grade has a value, grade=2, side=left|right, grade>=2, size<=2.5"`
 
+	Says string `query:"says" maxLength:"256" doc:"Words that the radiologist's report must all mention, and not negate. Needs the grant report_text."`
+
 	// Each of the [record.HeaderAttributes] has a parameter of its name. A slice takes values separated by commas.
 	Modality  []string `query:"modality" maxItems:"32" doc:"One or more modalities"`
 	Station   string   `query:"station" doc:"A StationName, exactly, or (none)"`
@@ -90,6 +92,10 @@ func (c *call) parseFilterAndText(in Filters, archives []string, kind anyKind) (
 		return record.Filter{}, nil, err
 	}
 	if err := c.checkFindingTypes(c.web.Request().Context(), filter); err != nil {
+		return record.Filter{}, nil, err
+	}
+	filter.Says, err = c.parseSays(in.Says)
+	if err != nil {
 		return record.Filter{}, nil, err
 	}
 	c.auditLookup(filter)

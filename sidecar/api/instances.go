@@ -9,7 +9,7 @@ import (
 )
 
 func (s *server) instanceRoutes() {
-	handle(s, (*call).listInstances, operation{
+	handle(s, (*call).listWithSentences, operation{
 		id:      "list-instances",
 		route:   "GET " + Prefix + "/instances",
 		summary: "List the indexed images, newest first",
@@ -82,7 +82,12 @@ func (c *call) getInstance(ctx context.Context, in *NamedImage) (*Record, error)
 	if err != nil {
 		return nil, err
 	}
-	return c.presentFullRecord(ctx, i)
+	out, err := c.presentFullRecord(ctx, i)
+	if err != nil {
+		return nil, err
+	}
+	out.ReportTexts, err = c.presentReportTexts(ctx, i)
+	return out, err
 }
 
 type thumbnailInput struct {

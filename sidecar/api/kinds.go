@@ -51,6 +51,8 @@ type Record struct {
 	IndexedAt   time.Time `json:"indexed_at"`
 	Header      Header    `json:"header"`
 
+	ReportTexts []ReportText `json:"report_texts,omitempty" doc:"The radiologists' reports, newest first. Only GET of one image has them. Needs the grant report_text."`
+
 	// This is the part of a cervigram.
 	Cervigram *Cervigram `json:"cervigram,omitempty" doc:"Only for that kind, which has no annotation"`
 

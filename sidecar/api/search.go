@@ -9,13 +9,13 @@ import (
 )
 
 func (s *server) searchRoutes() {
-	handle(s, (*call).similar, operation{
+	handle(s, withSentences((*call).similar), operation{
 		id:      "similar",
 		route:   "GET " + instancePath + "/similar",
 		summary: "Find the cases that look like a stored image",
 		role:    access.Reader,
 	})
-	handle(s, (*call).search, operation{
+	handle(s, withSentences((*call).search), operation{
 		id:       "search",
 		route:    "POST " + Prefix + "/search",
 		summary:  "Find the cases that look like an uploaded image, a marked region or words; nothing is stored",

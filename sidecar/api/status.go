@@ -34,6 +34,8 @@ type Status struct {
 
 	Destinations []DestinationStatus `json:"destinations,omitempty" doc:"Only for an administrator"`
 
+	ReportText *ReportTextStatus `json:"report_text,omitempty" doc:"Absent without the grant report_text, and where none is taken or stored"`
+
 	Restore string `json:"restore,omitempty" doc:"What to do after a restore that has locked the users out"`
 }
 
@@ -94,6 +96,10 @@ func (s *server) statusWithin(ctx context.Context, rights access.Rights) (*Statu
 		Tagging:         tagging,
 		ReportThreshold: s.Config.ReportThreshold,
 		Archives:        []ArchiveStatus{},
+	}
+	out.ReportText, err = s.reportTextStatus(ctx, rights)
+	if err != nil {
+		return nil, err
 	}
 	out.Restore, err = s.restoreNotice(ctx)
 	if err != nil {

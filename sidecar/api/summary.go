@@ -25,6 +25,8 @@ type Summary struct {
 	Thumbnail         string  `json:"thumbnail" doc:"The path of a PNG, which needs the token too"`
 
 	Findings map[string]Finding `json:"findings,omitempty" doc:"What people have found, by name"`
+
+	ReportSentence string `json:"report_sentence,omitempty" doc:"From the radiologist's report: the sentence that matches says, or in a search without says the first of the conclusion. Needs the grant report_text."`
 }
 
 // Patient is whose image it is.
@@ -39,6 +41,9 @@ type Patient struct {
 // Every stored image in an answer passes through here, and so this is where the audit log learns of it.
 func (c *call) presentSummary(i *record.Instance) Summary {
 	c.auditInstances(i)
+	if c.presented != nil {
+		c.presented[NamedImage{UID: i.SOPInstanceUID, Archive: i.Archive}] = i
+	}
 	summary := Summary{
 		Archive:           i.Archive,
 		SOPInstanceUID:    i.SOPInstanceUID,

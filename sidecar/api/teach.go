@@ -134,6 +134,9 @@ func (c *call) nextQuestion(ctx context.Context, in *nextQuestionInput) (*option
 	if err != nil {
 		return nil, err
 	}
+	if filter.Says != nil {
+		return nil, problemf(http.StatusBadRequest, "says: a question cannot be chosen by the report")
+	}
 	question, err := c.Teaching.Next(ctx, teaching.Request{Person: c.Name, Filter: filter, Queue: outbox.Hold(in.Queue)})
 	if err != nil {
 		return nil, err

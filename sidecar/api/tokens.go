@@ -42,7 +42,7 @@ type Holder struct {
 	Name      string    `json:"name"`
 	Role      string    `json:"role" enum:"reader,annotator,admin"`
 	Archives  []string  `json:"archives,omitzero" required:"false" minItems:"1" maxItems:"256" nullable:"false" doc:"Absent for all"`
-	Grants    []string  `json:"grants" required:"false" maxItems:"16" doc:"cervigrams, names"`
+	Grants    []string  `json:"grants" required:"false" maxItems:"16" doc:"cervigrams, names, report_text"`
 	ExpiresAt time.Time `json:"expires_at,omitzero" required:"false" doc:"Absent for never"`
 }
 

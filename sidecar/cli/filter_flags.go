@@ -38,6 +38,7 @@ func addFilterFlags(cmd *cobra.Command) url.Values {
 	addQueryFlag(cmd, query, "code", "only codes with this IRMA `prefix`, such as 1121-12 or '*-*-5'")
 	addQueryFlag(cmd, query, "shows", "only images whose tag says these `words`, such as chest or 'left knee lateral'")
 	addQueryFlag(cmd, query, "finding", "only images whose findings pass these `terms`, such as 'grade>=2,side=left|right'")
+	addQueryFlag(cmd, query, "says", "only images whose radiologist's report mentions these `words`, and not as absent")
 	addQueryFlag(cmd, query, "from", "only studies from this `date`, YYYY-MM-DD")
 	addQueryFlag(cmd, query, "to", "only studies up to this `date`")
 	for _, attribute := range record.HeaderAttributes {

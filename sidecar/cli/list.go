@@ -43,7 +43,11 @@ first of these that finds anything counts; a flag leaves no doubt.`,
 		for _, remark := range listRemarks(list) {
 			fmt.Fprintln(cmd.ErrOrStderr(), remark)
 		}
-		return out.print(list.Instances, imagesTable(list.Instances))
+		images := imagesTable(list.Instances)
+		if out.format == formatTable {
+			addSentenceColumn(images, sentencesOfRecords(list.Instances))
+		}
+		return out.print(list.Instances, images)
 	})
 }
 

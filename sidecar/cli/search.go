@@ -67,11 +67,16 @@ and by its overall look if it has none. --words needs no image.`,
 		if err != nil {
 			return err
 		}
+		tableOf := radiographResultsTable
 		// Only a search for cervigrams says what it compared.
 		if found.Query != nil {
-			return out.print(found, cervigramResultsTable(found))
+			tableOf = cervigramResultsTable
 		}
-		return out.print(found, radiographResultsTable(found))
+		results := tableOf(found)
+		if out.format == formatTable {
+			addSentenceColumn(results, sentencesOfResults(found))
+		}
+		return out.print(found, results)
 	})
 }
 

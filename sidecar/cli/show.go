@@ -43,6 +43,7 @@ func recordTable(img api.Record) *table {
 		addCervigramRows(t, img.Cervigram)
 	}
 	addFindingRows(t, img)
+	addReportTextRows(t, img)
 	if img.Report != nil {
 		t.add("report", describeReport(img.Report))
 	}

@@ -61,6 +61,7 @@ func writeStatusText(w io.Writer, status api.Status) error {
 	if err := archivesTable(status.Archives).writeText(w); err != nil {
 		return err
 	}
+	writeReportTextStatus(w, status.ReportText)
 	for _, a := range status.Archives {
 		for _, remark := range archiveRemarks(a) {
 			fmt.Fprintln(w, printable(a.Name+": "+remark))

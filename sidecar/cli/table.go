@@ -26,6 +26,14 @@ func newNameValueTable() *table { return &table{} }
 // add adds a row.
 func (t *table) add(cells ...any) { t.rows = append(t.rows, cells) }
 
+// addColumn adds a column, with a cell for each row.
+func (t *table) addColumn(name string, cells []any) {
+	t.columns = append(t.columns, name)
+	for n, cell := range cells {
+		t.rows[n] = append(t.rows[n], cell)
+	}
+}
+
 func (t *table) writeText(w io.Writer) error {
 	const spacesBetweenColumns = 2
 	aligned := tabwriter.NewWriter(w, 0, 0, spacesBetweenColumns, ' ', 0)

@@ -36,7 +36,7 @@ dates: those need --grant. The name appears in the audit log and in corrected re
 	var holder api.Holder
 	cmd.Flags().StringVar(&holder.Role, "role", "reader", "reader, annotator or admin")
 	cmd.Flags().StringSliceVar(&holder.Archives, "archive", nil, "only these `archives` (default all)")
-	cmd.Flags().StringSliceVar(&holder.Grants, "grant", []string{}, "any of cervigrams and names")
+	cmd.Flags().StringSliceVar(&holder.Grants, "grant", []string{}, "any of cervigrams, names and report_text")
 	days := cmd.Flags().Uint16("days", 0, "end the token after so many days (default never)")
 
 	return withClient(cmd, failIfAbsent, func(c *client, args []string) error {

@@ -38,6 +38,8 @@ type Config struct {
 	NATS            NATS                `toml:"nats"`
 	HTTP            HTTP                `toml:"http"`
 	DICOM           DICOM               `toml:"dicom"`
+	HL7             *HL7                `toml:"hl7"`
+	ReportText      ReportText          `toml:"report_text"`
 	Archives        map[string]*Archive `toml:"archives"`
 }
 
@@ -76,6 +78,7 @@ func Default() *Config {
 		Learning:        Learning{Automatic: true, MinImages: 200},
 		HTTP:            defaultHTTP(),
 		DICOM:           defaultDICOM(),
+		ReportText:      ReportText{UnmatchedDays: 90},
 	}
 }
 
@@ -188,6 +191,9 @@ func (c *Config) Complete(dir string) error {
 	c.SetData(c.Data)
 	if err := c.DICOM.complete(dir, c.Archives); err != nil {
 		return fmt.Errorf("dicom: %w", err)
+	}
+	if err := c.completeReportText(dir); err != nil {
+		return err
 	}
 	return nil
 }

@@ -40,8 +40,16 @@ func (e *Eraser) identify(ctx context.Context, request Request) (subject, error)
 	if err != nil {
 		return subject{}, err
 	}
+	// A radiologist's report may name a patient whose images have not come.
+	inTexts, err := e.parts.Store.IssuersInTextsOf(ctx, id)
+	if err != nil {
+		return subject{}, err
+	}
 	if len(issuers) == 0 {
 		issuers = audited
+	}
+	if len(issuers) == 0 {
+		issuers = inTexts
 	}
 
 	issuer := request.Issuer
@@ -53,7 +61,7 @@ func (e *Eraser) identify(ctx context.Context, request Request) (subject, error)
 	}
 	s := subject{Patient: record.Patient{Issuer: issuer, ID: id}}
 	s.key = s.Key("")
-	s.known = slices.Contains(issuers, issuer) || slices.Contains(audited, issuer)
+	s.known = slices.Contains(slices.Concat(issuers, audited, inTexts), issuer)
 	s.otherIssuers = slices.DeleteFunc(slices.Clone(issuers), func(other string) bool { return other == issuer })
 	if s.known {
 		return s, nil

@@ -79,9 +79,12 @@ func (in *Ingest) admit(
 	return i, effect, in.parts.Store.ClearRefusal(ctx, i.Archive, i.SOPInstanceUID)
 }
 
-// remove takes an instance out of the catalogue, be it an image or an object with drawings.
+// remove takes an instance out of the catalogue, be it an image or an object with drawings or text.
 func (in *Ingest) remove(ctx context.Context, archive, uid string) error {
 	if err := in.parts.Catalogue.Remove(ctx, archive, uid); err != nil {
+		return err
+	}
+	if err := in.removeText(ctx, archive, uid); err != nil {
 		return err
 	}
 	return in.parts.Drawings.SetDrawings(ctx, catalogue.Origin{Archive: archive}, uid, nil)

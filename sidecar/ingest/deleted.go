@@ -42,10 +42,14 @@ func (x *indexer) removeIfGone(ctx context.Context, uid string) error {
 	return x.parts.Catalogue.Remove(ctx, x.name, uid)
 }
 
-// removeDrawingsIfGone does the same for the drawings of one report, presentation state or segmentation.
+// removeDrawingsIfGone does the same for the drawings and the text of one report, presentation state or segmentation.
 func (x *indexer) removeDrawingsIfGone(ctx context.Context, object record.DrawingSelection) error {
 	if namesNothing := object == (record.DrawingSelection{}); namesNothing {
 		return nil
+	}
+	text := record.TextSelection{ObjectUID: object.ObjectUID, ArchiveID: object.ArchiveID}
+	if err := x.removeTextIfGone(ctx, text); err != nil {
+		return err
 	}
 	object.Archive = x.name
 	drawings, err := x.parts.Drawings.Drawings(ctx, object)

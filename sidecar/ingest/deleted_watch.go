@@ -132,6 +132,10 @@ func (w *deletionWatch) checkPage(ctx context.Context, below int64, found *findi
 		return 0, err
 	}
 
+	if err := w.checkTextsBeside(ctx, images, found); err != nil {
+		return 0, err
+	}
+
 	sent, err := w.parts.Store.SentReportsAbout(ctx, w.name, uids)
 	if err != nil {
 		return 0, err

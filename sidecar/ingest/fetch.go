@@ -96,6 +96,13 @@ func (x *indexer) knownAs(ctx context.Context, uid string) (*event.Instance, err
 	if len(drawings) > 0 {
 		return &drawings[0].Object, nil
 	}
+	text, err := x.textOf(ctx, x.name, uid)
+	if err != nil {
+		return nil, err
+	}
+	if text != nil {
+		return &text.Object, nil
+	}
 	refusal, err := x.refusal(ctx, x.name, uid)
 	if refusal == nil || refusal.Task == nil {
 		return nil, err

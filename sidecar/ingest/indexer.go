@@ -116,5 +116,8 @@ func (x *indexer) screen(sopClass string) error {
 		// It may be one of Akin's own reports.
 		return nil
 	}
+	if x.wantsTextOf(sopClass) {
+		return nil
+	}
 	return x.parts.Config.Cervigrams.Screen(sopClass)
 }

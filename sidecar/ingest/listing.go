@@ -148,6 +148,10 @@ func (x *indexer) handleKnown(ctx context.Context, task record.Task) (bool, erro
 	if len(drawings) > 0 || err != nil {
 		return true, err
 	}
+	text, err := x.textOf(ctx, x.name, uid)
+	if text != nil || err != nil {
+		return true, err
+	}
 	ownReport, err := x.parts.Store.Report(ctx, x.name, uid)
 	if errors.Is(err, record.ErrNotFound) {
 		return false, nil

@@ -55,7 +55,10 @@ func (p *presenceCheck) run(ctx context.Context) error {
 			return err
 		}
 	}
-	return nil
+	return p.eachTextObject(ctx, record.TextSelection{}, func(object event.Instance) error {
+		_, err := p.check(ctx, object)
+		return err
+	})
 }
 
 // check asks about one instance. If the archive fails to answer for it, it counts as neither held nor absent.

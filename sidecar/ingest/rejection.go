@@ -64,7 +64,7 @@ func (x *indexer) rejectInstance(ctx context.Context, task record.Task, note arc
 	return x.remove(ctx, x.name, uid)
 }
 
-// isOfPatient tells whether Akin has an image or drawings under a UID, and has them for the patient of a note.
+// isOfPatient tells whether Akin has an image, text or drawings under a UID, and has them for the patient of a note.
 func (x *indexer) isOfPatient(ctx context.Context, uid string, note *Content) (bool, error) {
 	isOfNotesPatient := func(patientID, studyUID string) bool {
 		// A study without a patient ID counts as a patient of its own.
@@ -81,6 +81,13 @@ func (x *indexer) isOfPatient(ctx context.Context, uid string, note *Content) (b
 	}
 	if !errors.Is(err, record.ErrNotFound) {
 		return false, err
+	}
+	text, err := x.textOf(ctx, x.name, uid)
+	if err != nil {
+		return false, err
+	}
+	if text != nil {
+		return isOfNotesPatient(record.PatientOfKey(text.Patient).ID, text.Object.StudyInstanceUID), nil
 	}
 	drawings, err := x.parts.Drawings.Drawings(ctx, record.DrawingSelection{Archive: x.name, ObjectUID: uid})
 	if len(drawings) == 0 {

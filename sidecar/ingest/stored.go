@@ -54,6 +54,8 @@ func (x *indexer) index(ctx context.Context, task record.Task) error {
 		return cmp.Or(x.removeReplaced(ctx, uid, errors.Is(err, record.ErrForgotten)), err)
 	case err != nil:
 		return err
+	case decoded.text != nil:
+		return x.admitText(ctx, task, &decoded, decodeErr)
 	case skipped:
 		// The object may have replaced one that was for Akin.
 		return cmp.Or(x.removeReplaced(ctx, uid, true), error(unusableError{decodeErr}))
@@ -74,6 +76,12 @@ func (x *indexer) index(ctx context.Context, task record.Task) error {
 		return x.reject(ctx, task, decoded)
 	}
 
+	if decoded.Draws {
+		// The object may have replaced one that had text.
+		if err := x.removeText(ctx, x.name, uid); err != nil {
+			return err
+		}
+	}
 	_, _, err = x.admit(ctx, &decoded.Content, x.originOf(task, decoded.Image))
 	return err
 }
@@ -107,6 +115,8 @@ type archiveObject struct {
 	rejection *intake.Rejection
 	// report is set for a report of Akin's own.
 	report *record.FoundReport
+	// text is set for a radiologist's report.
+	text *record.ReportText
 }
 
 // decode turns even a panic in a decoder into an error, so that one object cannot stop the queue for good.
@@ -139,6 +149,7 @@ func (x *indexer) decode(ctx context.Context, data []byte, uid string) (decoded 
 	if decoded.report != nil {
 		return decoded, nil
 	}
+	decoded.text = x.readText(object, named)
 	decodeImage := func() (*record.Image, error) { return x.parts.Config.Cervigrams.FromObject(object) }
 	err = x.read(ctx, x.name, &decoded.Content, object, decodeImage)
 	return decoded, err

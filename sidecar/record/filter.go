@@ -39,6 +39,8 @@ type Filter struct {
 	Name      NameQuery
 	// Findings has terms that must all hold.
 	Findings []FindingTerm
+	// Says has words that the radiologists' reports on an image must all mention, spelt as [ReportText.Words] are.
+	Says []string
 	// Found has the images that pass the database's terms. It counts only if there are such terms.
 	Found IDSet
 }
@@ -98,7 +100,7 @@ func (i *Instance) Facets() Facets {
 	}
 }
 
-// AdmitsRecord tells whether an image passes the filter.
+// AdmitsRecord tells whether an image passes the filter. It does not test Says, since a record has no report text.
 func (f *Filter) AdmitsRecord(i *Instance) bool {
 	for _, attribute := range HeaderAttributes {
 		if attribute.Identifying && !among(f.Header[attribute.Name], attribute.Value(i)) {
@@ -136,7 +138,7 @@ func (f *Filter) admitsFacets(image Facets) bool {
 
 // NeedsDatabase tells whether the filter has any of the database's terms.
 func (f *Filter) NeedsDatabase() bool {
-	return f.HasIdentifier() || f.Name != nil || len(f.Findings) > 0
+	return f.HasIdentifier() || f.Name != nil || len(f.Findings) > 0 || len(f.Says) > 0
 }
 
 // HasIdentifier tells whether the filter names a patient or a study by an ID, a number or a UID.

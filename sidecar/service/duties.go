@@ -94,6 +94,7 @@ func (s *Service) deleteExpired(ctx context.Context) error {
 		s.parts.Catalogue.DeleteAbsentWork(ctx, now),
 		s.parts.Cervigrams.DeleteStrayDrawings(ctx, now),
 		s.parts.Ingest.DeleteOldRefusals(ctx, now),
+		s.parts.Texts.DeleteUnmatched(ctx, now),
 		s.parts.Catalogue.PruneRemovals(ctx, now),
 		s.expireDeliveries(ctx, now),
 	)

@@ -42,6 +42,13 @@ func (s *Service) Serve(ctx context.Context, role Role, started func(Started)) e
 	if dicomListener != nil {
 		defer dicomListener.Close()
 	}
+	hl7Listener, err := s.listenHL7(role)
+	if err != nil {
+		return err
+	}
+	if hl7Listener != nil {
+		defer hl7Listener.Close()
+	}
 
 	s.events = s.storage.cluster
 	if !s.storage.shared() {
@@ -71,6 +78,9 @@ func (s *Service) Serve(ctx context.Context, role Role, started func(Started)) e
 	running.Go(func() { stop(s.serveHTTP(ctx, httpListener, role)) })
 	if dicomListener != nil {
 		running.Go(func() { stop(s.serveDICOM(ctx, dicomListener)) })
+	}
+	if hl7Listener != nil {
+		running.Go(func() { stop(s.serveHL7(ctx, hl7Listener)) })
 	}
 	running.Go(func() { stop(s.runBackground(ctx, role, ready)) })
 	running.Wait()
@@ -136,6 +146,10 @@ func (s *Service) runBackground(ctx context.Context, role Role, ready func()) er
 	if role != Worker {
 		// If this fails, the first search tries again.
 		running.Go(func() { _ = s.parts.Cervigrams.LoadIndex(ctx) })
+	}
+	if !s.storage.shared() {
+		loadWords := s.repeat("reading the commonest words of reports", commonWordsEvery, s.storage.db.LoadCommonWords)
+		running.Go(func() { loadWords(ctx) })
 	}
 	if role == API {
 		ready()

@@ -31,6 +31,7 @@ import (
 	"example.com/akin/sidecar/radiographs/header/vocabulary"
 	"example.com/akin/sidecar/radiographs/learning"
 	"example.com/akin/sidecar/radiographs/teaching"
+	"example.com/akin/sidecar/reporttext"
 )
 
 // Service is an open installation. Its API works at once. [Service.Serve] adds the ports and the background work.
@@ -65,6 +66,9 @@ func Open(ctx context.Context, cfg *config.Config, log *slog.Logger) (*Service, 
 		return nil, errors.Join(err, s.Close())
 	}
 	if err := s.applyLedger(ctx); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	if err := s.parts.Ingest.ReconsiderSkippedTexts(ctx); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
@@ -109,6 +113,8 @@ func (s *Service) assemble(ctx context.Context) (err error) {
 		Config: cfg, Catalogue: p.Catalogue, Drawings: p.Cervigrams, Store: db, Spool: s.spool, Outbox: p.Outbox,
 		Priority: priority, Signals: signals, Log: log,
 	}, links)
+
+	p.Texts = reporttext.New(cfg, db)
 
 	p.Gate, err = access.NewGate(db, s.storage.ledger, &cfg.HTTP)
 	if err != nil {

@@ -114,6 +114,7 @@ func fill(t *testing.T, s *Store) {
 	})
 	addQuestion(t, s)
 	addDeliveries(t, s)
+	addReportText(t, s)
 	must(t, markSent(ctx, s, 2))
 	must(t, s.MarkAnnounced(ctx, []*record.Original{original}))
 	must(t, s.Block(ctx, record.ForgottenPatient("x")))
@@ -131,6 +132,7 @@ func fill(t *testing.T, s *Store) {
 func checkFilled(t *testing.T, s *Store) {
 	checkInstances(t, s)
 	checkNearestVectors(t, s)
+	checkReportText(t, s)
 	checkCervigrams(t, s)
 	checkRevisionLog(t, s)
 	checkDeliveries(t, s)

@@ -25,6 +25,13 @@ func (q Queries) Resolve(ctx context.Context, f record.Filter) (record.Filter, e
 		}
 		sets = append(sets, found)
 	}
+	for _, word := range f.Says {
+		found, err := q.idsMentioning(ctx, word)
+		if err != nil {
+			return f, err
+		}
+		sets = append(sets, found)
+	}
 	for n, found := range sets {
 		if n > 0 {
 			found = found.Intersection(f.Found)

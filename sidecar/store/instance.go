@@ -88,11 +88,18 @@ func (tx *Tx) insertInstanceRow(ctx context.Context, i *record.Instance, key *ra
 	if err != nil {
 		return err
 	}
+	if err := tx.replaceMentions(ctx, i, ""); err != nil {
+		return err
+	}
 	return tx.insertName(ctx, i)
 }
 
 func (tx *Tx) updateInstanceRow(ctx context.Context, i *record.Instance, row *assignments) error {
 	if err := tx.updateName(ctx, i); err != nil {
+		return err
+	}
+	// The image may have got another patient or accession number.
+	if err := tx.updateMentions(ctx, i); err != nil {
 		return err
 	}
 	thisRow := row.bind("id = ?", i.ID)

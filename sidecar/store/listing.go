@@ -1,7 +1,9 @@
 package store
 
 import (
+	"cmp"
 	"context"
+	"math"
 
 	"example.com/akin/sidecar/record"
 )
@@ -30,6 +32,12 @@ func (q Queries) InstancesUsing(
 	probes := probesFor(s)
 	if len(probes) == 0 {
 		return q.list(ctx, s, nil, limit)
+	}
+
+	if index != nil && suitsIndex(s) && len(s.Says) > 0 {
+		// To read the words of the recent rows takes longer than to ask the indexes.
+		s.Before = cmp.Or(s.Before, math.MaxInt64)
+		return q.listByIndex(ctx, index, s, limit)
 	}
 
 	recent, err := q.narrowToRecent(ctx, s)

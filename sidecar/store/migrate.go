@@ -87,6 +87,9 @@ var postgresTypes = strings.NewReplacer(
 	" TEXT", ` TEXT COLLATE "C"`,
 )
 
+// sqliteOnly is the line of a migration from which PostgreSQL reads no further.
+const sqliteOnly = "-- The rest is for SQLite alone."
+
 // postgresMigration translates one migration, and appends the file of the same name in the folder postgres, if any.
 func postgresMigration(name string) (*goose.Migration, error) {
 	version, err := goose.NumericComponent(name)
@@ -101,7 +104,8 @@ func postgresMigration(name string) (*goose.Migration, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	script := postgresTypes.Replace(string(shared)) + string(addition)
+	forBoth, _, _ := strings.Cut(string(shared), sqliteOnly)
+	script := postgresTypes.Replace(forBoth) + string(addition)
 	up := func(ctx context.Context, tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx, script)
 		return err

@@ -17,9 +17,14 @@ const selectPatientKeys = `SELECT patient FROM instances
 
 // IssuersOf returns the issuers under which the catalogue, the outbox or the spool knows a patient ID.
 func (q Queries) IssuersOf(ctx context.Context, id string) ([]string, error) {
+	return q.issuersAmong(ctx, selectPatientKeys, id)
+}
+
+// issuersAmong returns the issuers of a patient ID, among the patient keys that a query selects.
+func (q Queries) issuersAmong(ctx context.Context, selectKeys, id string) ([]string, error) {
 	// A patient key starts with the issuer, so the key without one is how all the wanted keys end.
 	suffix := record.Patient{ID: id}.Key("")
-	const query = `SELECT patient FROM (` + selectPatientKeys + `) AS known
+	query := `SELECT patient FROM (` + selectKeys + `) AS known
 		WHERE substr(patient, length(patient) - length($1) + 1) = $1`
 	keys, err := queryValues[string](ctx, q, query, suffix)
 	if err != nil {
@@ -39,6 +44,7 @@ func (q Queries) PatientsOfStudy(ctx context.Context, studyUID string) ([]string
 		UNION SELECT patient FROM reports WHERE study_instance_uid = $1
 		UNION SELECT patient FROM originals WHERE study_instance_uid = $1
 		UNION SELECT patient FROM deliveries WHERE patient = $1
+		UNION SELECT patient FROM report_texts WHERE study = $1
 		UNION SELECT patient FROM work WHERE study = $1`
 	return queryValues[string](ctx, q, query, studyUID)
 }
@@ -46,7 +52,7 @@ func (q Queries) PatientsOfStudy(ctx context.Context, studyUID string) ([]string
 // PatientKeys returns the key of every patient whom the database may name, some of them several times.
 // An ID that is stored without an issuer is returned under each of the issuers given.
 func (q Queries) PatientKeys(ctx context.Context, issuers []string) ([]string, error) {
-	keys, err := queryValues[string](ctx, q, selectPatientKeys)
+	keys, err := queryValues[string](ctx, q, selectPatientKeys+` UNION `+selectTextPatients)
 	if err != nil {
 		return nil, err
 	}
@@ -79,6 +85,7 @@ func (q Queries) InstancesOf(ctx context.Context, patientKey string) ([]string, 
 	// The UID in an old report may since have come to name another patient's image in the same archive.
 	const query = `SELECT sop_instance_uid FROM instances WHERE patient = $1
 		UNION SELECT sop_instance_uid FROM originals WHERE patient = $1
+		UNION SELECT object_uid FROM report_texts WHERE patient = $1 AND object_uid <> ''
 		UNION SELECT image_uid FROM reports WHERE patient = $1 AND NOT EXISTS (
 			SELECT 1 FROM instances i WHERE i.sop_instance_uid = reports.image_uid AND i.archive = reports.archive)`
 	return queryValues[string](ctx, q, query, patientKey)
@@ -116,7 +123,7 @@ func (tx *Tx) deleteDrawingsOfStudy(ctx context.Context, studyUID string) error 
 
 // EraseTraces removes what names a patient outside the records of their images. That is people's work, their reports,
 // their deliveries, their drawings in the archives given, and their ID in the audit log, which the pseudonym replaces.
-// key is the patient key.
+// The radiologists' reports on them go too. key is the patient key.
 func (tx *Tx) EraseTraces(
 	ctx context.Context, p record.Patient, key string, archives []string, pseudonym string,
 ) error {
@@ -127,6 +134,9 @@ func (tx *Tx) EraseTraces(
 		return err
 	}
 	if err := tx.deleteDeliveriesOf(ctx, key); err != nil {
+		return err
+	}
+	if err := tx.deleteTextsOf(ctx, key); err != nil {
 		return err
 	}
 	if p.ID == "" {

@@ -38,6 +38,7 @@ const selectDistances = `SELECT instance, vector <+> (SELECT key_vector(?)) AS d
 // or where the walk gives up before it has found enough.
 func (s *Store) NearestVectors(ctx context.Context, key *radiograph.Key, f record.Filter, n int) ([]int64, error) {
 	c := searchConditions(f)
+	narrowByMentions(c, f.Says)
 	few, err := s.hasAtMost(ctx, narrowFilter, `SELECT id FROM instances`+c.where(), c.args...)
 	if err != nil {
 		return nil, err
@@ -65,6 +66,7 @@ func searchConditions(f record.Filter) *conditions {
 // compareEveryKey is the exact search.
 func (s *Store) compareEveryKey(ctx context.Context, key *radiograph.Key, f record.Filter, n int) ([]int64, error) {
 	c := searchConditions(f)
+	narrowByMentions(c, f.Says)
 	distances := c.bind(selectDistances, key[:])
 	// Adding 0 keeps the planner from using the graph, since no index can give the order of a sum.
 	const template = `SELECT id FROM (%s) AS every JOIN instances ON id = instance %s

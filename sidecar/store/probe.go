@@ -38,6 +38,9 @@ func probesFor(s record.Selection) []probe {
 	for _, term := range s.Findings {
 		probes = append(probes, findingProbe(term))
 	}
+	for _, word := range s.Says {
+		probes = append(probes, mentionProbe(word))
+	}
 	if s.OutdatedRadiographs != nil {
 		probes = append(probes, outdatedProbe(*s.OutdatedRadiographs))
 	}

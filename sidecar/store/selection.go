@@ -69,6 +69,7 @@ func filterConditions(f record.Filter, indexes indexChoice) *conditions {
 	addIfSet(c, "patient_id = ?", f.PatientID)
 	addIfSet(c, "study_instance_uid = ?", f.StudyUID)
 	addName(c, f.Name)
+	addMentions(c, f.Says)
 	for _, term := range f.Findings {
 		condition, args := passesFindingTerm("id", term)
 		c.add(condition, args...)

@@ -129,6 +129,10 @@ func (sqlite) purgeDeleted(ctx context.Context, db *sql.DB) error {
 		return err
 	}
 	if size <= maxRebuiltBytes {
+		// The full-text index may still have the start of a deleted word, as the key of one of its pages.
+		if _, err := db.ExecContext(ctx, `INSERT INTO mention_index (mention_index) VALUES ('rebuild')`); err != nil {
+			return err
+		}
 		if _, err := db.ExecContext(ctx, `VACUUM`); err != nil {
 			return err
 		}

@@ -29,6 +29,8 @@ type Queries struct {
 	secret string
 	// terms is nil in a transaction, which may see what is never committed.
 	terms *termCache
+	// words is nil in a transaction too.
+	words *commonWords
 }
 
 // querier is a pool of connections, or a transaction.
@@ -52,6 +54,7 @@ type engine interface {
 func newStore(db *sql.DB, engine engine, locks *lock.Table) *Store {
 	s := &Store{Queries: engine.queries(db), db: db, engine: engine, locks: locks}
 	s.terms = new(termCache)
+	s.words = new(commonWords)
 	return s
 }
 

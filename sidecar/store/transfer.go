@@ -59,9 +59,11 @@ func Transfer(ctx context.Context, from, to *Store, before func() error) (map[st
 }
 
 // tables lists the tables of a SQLite store in the order of their creation, so each follows those that it refers to.
+// It leaves out those of the full-text index, since PostgreSQL builds its own.
 func (s *Store) tables(ctx context.Context) ([]string, error) {
 	const query = `SELECT name FROM sqlite_schema
-		WHERE type = 'table' AND name NOT LIKE 'sqlite%' AND name NOT LIKE 'goose%' ORDER BY rowid`
+		WHERE type = 'table' AND name NOT LIKE 'sqlite%' AND name NOT LIKE 'goose%' AND name NOT LIKE 'mention_index%'
+		ORDER BY rowid`
 	return queryValues[string](ctx, s.Queries, query)
 }
 

@@ -27,6 +27,7 @@ declare namespace Akin {
     code?: string;
     meaning?: string;
     findings?: Record<string, Finding>;
+    report_sentence?: string;
   }
 
   /** The value of a named finding. It has one of its fields, or none to remove the finding. */
@@ -63,6 +64,7 @@ declare namespace Akin {
       series_description?: string;
       study_description?: string;
     };
+    report_texts?: { status: string; author?: string; written_at?: string; text: string }[];
     annotation?: Annotation;
     cervigram?: Cervigram;
   }
@@ -196,6 +198,7 @@ declare namespace Akin {
     model?: string;
     tagging: string;
     report_threshold: number;
+    report_text?: { structured_reports: boolean; hl7: boolean };
     images: number;
     archives: Archive[];
     destinations?: Destination[];

@@ -1,5 +1,7 @@
 package spool
 
+import "example.com/akin/sidecar/ingest/intake"
+
 // These are the most bytes of the disk that must stay free. On a small disk, a share of its size is enough.
 const (
 	maxReserve = 256 << 20
@@ -8,7 +10,10 @@ const (
 )
 
 // usesClass tells whether Akin has a use for the objects of a SOP class.
-func (s *Spool) usesClass(class string) bool { return s.cfg.Cervigrams.Screen(class) == nil }
+func (s *Spool) usesClass(class string) bool {
+	usesText := s.cfg.ReportText.StructuredReports && intake.MayHaveText(class)
+	return usesText || s.cfg.Cervigrams.Screen(class) == nil
+}
 
 // checkCapacity returns a [Full] if there is no room for an object of a SOP class.
 // It refuses well before the disk is full, so that the database and NATS can still work to empty the spool.

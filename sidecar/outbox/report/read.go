@@ -52,11 +52,15 @@ func HasClass(sopClass string) bool {
 	return sopClass == sr.Comprehensive || sopClass == sr.Comprehensive3D
 }
 
+// ByAkin tells whether an object names Akin as the device that made it.
+func ByAkin(ds dicomio.Dataset) bool {
+	return ds.Text(tag.Manufacturer) == manufacturer && ds.Text(tag.ManufacturerModelName) == manufacturer
+}
+
 // Read returns what one of Akin's own reports says, or nil for any other object. It sets neither the archive, the
 // patient nor the report's own UIDs. The function outlines is called only for a marking that has no summary.
 func Read(ds dicomio.Dataset, outlines func() *cervigram.Marking) *record.FoundReport {
-	byAkin := ds.Text(tag.Manufacturer) == manufacturer && ds.Text(tag.ManufacturerModelName) == manufacturer
-	if !byAkin || !HasClass(ds.Text(tag.SOPClassUID)) {
+	if !ByAkin(ds) || !HasClass(ds.Text(tag.SOPClassUID)) {
 		return nil
 	}
 	created := creationTime(ds)

@@ -65,6 +65,9 @@ func checksFor(cfg *config.Config) []check {
 			checks = append(checks, portCheck(port.section, port.address, cfg.Data))
 		}
 	}
+	if cfg.HL7 != nil {
+		checks = append(checks, portCheck("hl7", cfg.HL7.Listen, cfg.Data))
+	}
 	if cfg.Clustered() {
 		checks = append(checks, databaseCheck(string(cfg.Database.URL)))
 	} else {

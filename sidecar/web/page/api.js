@@ -43,7 +43,7 @@ export function queryString(query) {
 }
 
 /** These parameters may name a patient. They go in a header, because proxies and browsers log addresses. */
-const privateParameters = ["q", "patient", "name", "accession"];
+const privateParameters = ["q", "patient", "name", "accession", "says"];
 
 /**
  * Parts the parameters that may stand in an address from those that may name a patient.

@@ -17,6 +17,7 @@ import {
 import { actionButton, moveFocusWithArrows, openDialog } from "./controls.js";
 import { factList, mutedParagraph } from "./layout.js";
 import { picture, pictureSizes } from "./picture.js";
+import { reportSentence } from "./report-text.js";
 
 /**
  * @typedef {object} Reference the image that cases are compared with
@@ -49,6 +50,7 @@ function caseCard(image, onClick) {
     h("span", { class: "stage" }, picture(image, pictureSizes.card)),
     h("strong", {}, describeImage(image)),
     clinical && h("span", { class: "clinical" }, clinical),
+    reportSentence(image),
     h("bdi", { class: "muted" }, patientName(image)),
     sexAndAge(image) && h("span", { class: "muted" }, sexAndAge(image)),
     h("span", { class: "muted row spread" }, h("span", {}, image.study_date), distance),
@@ -124,6 +126,7 @@ function caseCaption(image) {
     {},
     h("div", { class: "row spread" }, h("strong", {}, describeImage(image)), links),
     mutedParagraph(h("bdi", {}, patientName(image)), " · ", identifiers),
+    reportSentence(image),
     factList([
       ["Findings", cervigram && joinWithDots(findingsLine(cervigram.findings), proposalRemark(image))],
       ...findingFacts(image),

@@ -23,6 +23,7 @@ import { loadingArea } from "./loading.js";
 import { markingPanel, regionTypes } from "./marking.js";
 import { emptyState } from "./notice.js";
 import { clockFace, outlines, photograph } from "./outlines.js";
+import { saysField } from "./report-text.js";
 
 /** @typedef {import("./cases.js").Reference} Reference */
 /** @typedef {import("./marking.js").MarkingPanel} MarkingPanel */
@@ -162,6 +163,7 @@ function filterFields() {
     field("HPV", h("input", { name: "hpv", placeholder: "positive, or 16" })),
     field("Swede score", h("input", { name: "swede", placeholder: "5-10" })),
     findingsField(),
+    saysField(),
     ...patientFields(),
     ...dateFields(),
     archiveField(),

@@ -25,6 +25,7 @@ import { factList, mutedParagraph, section } from "./layout.js";
 import { loadingArea } from "./loading.js";
 import { emptyState, showToast } from "./notice.js";
 import { openTagPicker } from "./picker.js";
+import { saysField } from "./report-text.js";
 import { reportLine, tagDetails } from "./tag.js";
 
 /** @typedef {import("./cases.js").Reference} Reference */
@@ -49,6 +50,7 @@ export function radiographView(subject, screenSignal) {
     radiographFields(),
     patientFields(),
     findingsField(),
+    saysField(),
     dateFields(),
     archiveField(),
     resultCountField(),

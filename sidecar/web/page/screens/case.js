@@ -8,6 +8,7 @@ import { openHistory } from "../parts/history.js";
 import { emptyState, errorText } from "../parts/notice.js";
 import { pictureSizes, pictureURL } from "../parts/picture.js";
 import { radiographView } from "../parts/radiograph.js";
+import { reportTextSection } from "../parts/report-text.js";
 import { poll } from "../polling.js";
 import { framed } from "../site.js";
 import { viewerLink } from "../viewer.js";
@@ -27,7 +28,7 @@ export async function caseScreen({ id, query, signal }) {
 
   async function load() {
     const record = await callOnImage(image, "GET", { signal });
-    setContent(page, caseHeading(record), caseView(record, signal));
+    setContent(page, caseHeading(record), reportTextSection(record), caseView(record, signal));
   }
 
   try {

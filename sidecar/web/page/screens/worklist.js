@@ -19,6 +19,7 @@ import { loadingArea } from "../parts/loading.js";
 import { incompleteNotice, lookupBox } from "../parts/lookup.js";
 import { emptyState } from "../parts/notice.js";
 import { picture, pictureSizes } from "../parts/picture.js";
+import { reportSentence, saysField } from "../parts/report-text.js";
 import { confidenceMeter, reportBadge } from "../parts/tag.js";
 import { welcome } from "../parts/welcome.js";
 import { poll } from "../polling.js";
@@ -69,6 +70,7 @@ export function worklistScreen(route) {
     confidenceField(route.query),
     patientFields(route.query),
     findingsField(route.query),
+    saysField(),
     stationField(route.query),
     dateFields(route.query),
     archiveField(route.query),
@@ -100,7 +102,8 @@ export function worklistScreen(route) {
   /** @param {AbortSignal} signal */
   async function loadList(signal) {
     const filters = formValues(filtersForm);
-    updateAddresses(filters);
+    // Words from a report may name a patient, so they stay out of the address.
+    updateAddresses({ ...filters, says: "" });
 
     /** @type {(page?: number) => Promise<Page>} */
     const fetchPage = (page) => call("GET /instances", { query: { ...listQuery(), page }, signal });
@@ -184,7 +187,7 @@ function imageRow(image) {
     "tr",
     { "data-uid": image.sop_instance_uid },
     h("td", {}, h("div", { class: "stage" }, picture(image, pictureSizes.row))),
-    h("td", {}, h("a", { href: caseAddress(image) }, describeImage(image)), details),
+    h("td", {}, h("a", { href: caseAddress(image) }, describeImage(image)), details, reportSentence(image)),
     h("td", {}, h("bdi", {}, patientName(image)), mutedParagraph(patientDetails)),
     h("td", {}, image.study_date, mutedParagraph(studyDetails)),
     h("td", {}, image.annotation && tagConfidence(image.annotation)),
