@@ -229,6 +229,12 @@ linters:
             - example.com/akin/sidecar/store
             - example.com/akin/sidecar/reporttext
           deny: [{pkg: example.com/akin/sidecar, desc: "report text needs only the store"}]
+        cohorts:
+          list-mode: lax
+          files: ["**/sidecar/cohorts/**", "!$test"]
+          deny:
+            - {pkg: example.com/akin/sidecar/api, desc: cohorts are below the API}
+            - {pkg: example.com/akin/sidecar/ingest$, desc: a cohort only reads the catalogue}
         erasure:
           list-mode: lax
           files: ["**/sidecar/erasure/**", "!$test"]

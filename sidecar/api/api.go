@@ -21,6 +21,7 @@ import (
 	"example.com/akin/sidecar/access/audit"
 	"example.com/akin/sidecar/catalogue"
 	"example.com/akin/sidecar/cervigrams"
+	"example.com/akin/sidecar/cohorts"
 	"example.com/akin/sidecar/config"
 	"example.com/akin/sidecar/erasure"
 	"example.com/akin/sidecar/ingest"
@@ -42,6 +43,7 @@ type Parts struct {
 	Catalogue   *catalogue.Catalogue
 	Radiographs *radiographs.Radiographs
 	Cervigrams  *cervigrams.Cervigrams
+	Cohorts     *cohorts.Cohorts
 	Learner     *learning.Learner
 	Teaching    *teaching.Teaching
 	Ingest      *ingest.Ingest
@@ -101,6 +103,7 @@ func (s *server) addRoutes() {
 	s.historyRoutes()
 	s.findingsRoutes()
 	s.exportRoutes()
+	s.cohortRoutes()
 	s.searchRoutes()
 	s.previewRoutes()
 	s.viewerRoutes()

@@ -51,6 +51,7 @@ function caseCard(image, onClick) {
     h("strong", {}, describeImage(image)),
     clinical && h("span", { class: "clinical" }, clinical),
     reportSentence(image),
+    image.caveat && h("span", { class: "caveat" }, image.caveat),
     h("bdi", { class: "muted" }, patientName(image)),
     sexAndAge(image) && h("span", { class: "muted" }, sexAndAge(image)),
     h("span", { class: "muted row spread" }, h("span", {}, image.study_date), distance),
@@ -128,6 +129,7 @@ function caseCaption(image) {
     mutedParagraph(h("bdi", {}, patientName(image)), " · ", identifiers),
     reportSentence(image),
     factList([
+      ["As a prior", image.caveat],
       ["Findings", cervigram && joinWithDots(findingsLine(cervigram.findings), proposalRemark(image))],
       ...findingFacts(image),
       ["Stage", cervigram && humanize(cervigram.stage)],
