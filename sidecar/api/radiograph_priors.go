@@ -9,7 +9,7 @@ import (
 )
 
 func (s *server) priorRoutes() {
-	handle(s, (*call).listPriors, operation{
+	handle(s, withSentences((*call).listPriors), operation{
 		id:      "list-priors",
 		route:   "GET " + instancePath + "/priors",
 		summary: "List the patient's earlier radiographs of the same body part, and the rest of the study",

@@ -78,6 +78,14 @@ func (r *Records) summaries() []*Summary {
 	return all
 }
 
+func (p *Priors) summaries() []*Summary {
+	var all []*Summary
+	for n := range p.Priors {
+		all = append(all, &p.Priors[n].Summary)
+	}
+	return all
+}
+
 // withSentences returns an operation that also quotes a sentence of the report on each image that it lists.
 func withSentences[In any, Out imageList](
 	run func(*call, context.Context, *In) (Out, error),

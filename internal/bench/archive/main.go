@@ -23,6 +23,7 @@ var (
 	searches = flag.Int("searches", 500, "how many searches in each state")
 	lookups  = flag.Int("lookups", 200, "how many times each look-up is made")
 	graded   = flag.Int("graded", 100_000, "how many images get findings from a table")
+	words    = flag.Bool("words", false, "give every image a report, and time only the searches by its words")
 	cold     = flag.Bool("cold", false, "start with the database out of the page cache, not in it")
 )
 
@@ -45,6 +46,10 @@ func run(t testing.TB) {
 	firstPath := testrig.WriteFile(t, akin.Dir, "first.dcm", first)
 	testrig.Run(t, akin.Program, "import", firstPath, "--config", akin.Config)
 	fill(t, akin.Data(), corpus.DescribeKeys(t, 2), images, *size)
+	if *words {
+		timeWords(t, akin)
+		return
+	}
 
 	// The images that will arrive are written beforehand, and only moved into the archive's folder later.
 	totalArrivals := *searches * 2
