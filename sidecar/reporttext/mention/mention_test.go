@@ -78,7 +78,7 @@ func TestTheSentenceIsTheOneThatMatchesOrTheConclusion(t *testing.T) {
 
 // The sentences include some that the rules get wrong. The test keeps that number from growing, and logs them.
 func TestNegationOnSentencesWrittenApartFromTheRules(t *testing.T) {
-	const mostWrong = 99
+	const mostWrong = 8
 	table, err := os.ReadFile("testdata/sentences.tsv")
 	if err != nil {
 		t.Fatal(err)
