@@ -11,6 +11,10 @@ import (
 // This file keeps the table mentions, and finds images by it. Its words have only letters, marks and digits, and so
 // have those of a filter. None can be taken for the syntax of a full-text query or of LIKE.
 
+// maxMentionBytes keeps an image's words within the megabyte that PostgreSQL allows a tsvector.
+// No real report comes near it.
+const maxMentionBytes = 256 << 10
+
 // updateMentions makes an image's row agree with the texts that are in force for it.
 func (tx *Tx) updateMentions(ctx context.Context, i *record.Instance) error {
 	stored, err := queryValues[string](ctx, tx.Queries, `SELECT words FROM mentions WHERE instance = $1`, i.ID)
@@ -41,6 +45,9 @@ func (tx *Tx) replaceMentions(ctx context.Context, i *record.Instance, stored st
 	}
 	slices.Sort(words)
 	joined := strings.Join(slices.Compact(words), " ")
+	if len(joined) > maxMentionBytes {
+		joined = joined[:strings.LastIndexByte(joined[:maxMentionBytes], ' ')]
+	}
 	if joined == stored {
 		return nil
 	}

@@ -116,6 +116,7 @@ func TestTheAcknowledgementFollowsTheModeAndTheFault(t *testing.T) {
 		"MSA|AE|M1|":      message(msh, obr, obx),
 		"segment 5 has":   report(msh, "F", "OBX|1|TX|||no", "secret||||||F"),
 		"more than one":   append(report(msh, "F", obx), report(msh, "F", obx)...),
+		"than 100 OBR":    message(msh, pid, strings.Repeat(obr+"\r", maxOrders+1)),
 		"set MSH-18":      report(msh, "F", "OBX|1|TX|||secret\xdf"),
 	} {
 		_, err := read(data)

@@ -113,6 +113,9 @@ func checkHeader(header Segment) error {
 	return nil
 }
 
+// maxOrders bounds the transaction that one message causes.
+const maxOrders = 100
+
 // orders groups the segments. Each OBR belongs to the PID before it, and each OBX to the OBR before it.
 func (m *Message) orders() ([]*order, error) {
 	var orders []*order
@@ -140,6 +143,9 @@ func (m *Message) orders() ([]*order, error) {
 	}
 	if len(orders) == 0 {
 		return nil, faultf(SegmentSequenceError, "the message has no OBR")
+	}
+	if len(orders) > maxOrders {
+		return nil, faultf(SegmentSequenceError, "the message has more than %d OBR", maxOrders)
 	}
 	return orders, nil
 }
