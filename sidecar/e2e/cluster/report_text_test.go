@@ -1,18 +1,18 @@
 package cluster
 
 import (
-	"fmt"
 	"testing"
 
 	"github.com/suyashkumar/dicom/pkg/tag"
 
+	"example.com/akin/internal/testrig"
 	"example.com/akin/internal/testrig/akintest"
 	"example.com/akin/sidecar/api"
 )
 
 func TestReportTextMovesToAClusterWhoseNodesAllTakeMessages(t *testing.T) {
 	s := newSite(t, 1)
-	archive := fmt.Sprintf("[archives.main]\nkind = 'folder'\npath = %q\n", t.TempDir())
+	archive := orthancArchive(testrig.StartOrthanc(t, nil).URL)
 	settings := archive + "[hl7]\nlisten = '127.0.0.1:0'\narchive = 'imported'\n"
 	send := func(to *akintest.Akin, report akintest.ORU) {
 		t.Helper()
