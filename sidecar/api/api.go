@@ -31,6 +31,7 @@ import (
 	"example.com/akin/sidecar/radiographs/teaching"
 	"example.com/akin/sidecar/record"
 	"example.com/akin/sidecar/reporttext"
+	"example.com/akin/sidecar/routing"
 	"example.com/akin/sidecar/web"
 )
 
@@ -49,6 +50,7 @@ type Parts struct {
 	Ingest      *ingest.Ingest
 	Outbox      *outbox.Outbox
 	Texts       *reporttext.Texts
+	Router      *routing.Router
 	Eraser      *erasure.Eraser
 	Gate        *access.Gate
 	Audit       *audit.Log
@@ -106,6 +108,7 @@ func (s *server) addRoutes() {
 	s.cohortRoutes()
 	s.searchRoutes()
 	s.previewRoutes()
+	s.qualityRoutes()
 	s.viewerRoutes()
 	for _, kind := range record.Kinds {
 		s.kinds[kind].addRoutes(s)
@@ -117,6 +120,7 @@ func (s *server) addRoutes() {
 	s.reconciliationRoutes()
 	s.orphanRoutes()
 	s.failureRoutes()
+	s.routingRoutes()
 	s.forgetRoutes()
 	s.restoreRoutes()
 

@@ -27,6 +27,8 @@ type call struct {
 	says []string
 	// presented has the record of each image in the answer. It is nil unless [withSentences] needs it.
 	presented map[NamedImage]*record.Instance
+	// incomplete tells that the answer has the [IncompleteHeader].
+	incomplete bool
 
 	// authorName caches the result of [call.ownAuthorName].
 	authorName string

@@ -52,6 +52,7 @@ type Record struct {
 	Header      Header    `json:"header"`
 
 	ReportTexts []ReportText `json:"report_texts,omitempty" doc:"The radiologists' reports, newest first. Only GET of one image has them. Needs the grant report_text."`
+	Duplicates  []Summary    `json:"duplicates,omitempty" doc:"Other patients' images in this archive that have the same picture; only where one record is asked for"`
 
 	// This is the part of a cervigram.
 	Cervigram *Cervigram `json:"cervigram,omitempty" doc:"Only for that kind, which has no annotation"`

@@ -41,6 +41,7 @@ type Config struct {
 	HL7             *HL7                `toml:"hl7"`
 	ReportText      ReportText          `toml:"report_text"`
 	Archives        map[string]*Archive `toml:"archives"`
+	Routes          []*Route            `toml:"routes"`
 }
 
 // NoEncoder is the value of the key encoder that turns the pretrained encoder off, even if it is installed.
@@ -195,7 +196,7 @@ func (c *Config) Complete(dir string) error {
 	if err := c.completeReportText(dir); err != nil {
 		return err
 	}
-	return nil
+	return c.completeRoutes(dir)
 }
 
 // SetData moves the data folder, and the built-in archive with it.

@@ -43,9 +43,15 @@ func (q Queries) Resolve(ctx context.Context, f record.Filter) (record.Filter, e
 
 // databaseProbes returns a probe for each of the terms that no index in memory can test, but those on findings.
 func databaseProbes(f record.Filter) []probe {
-	probes := nameProbes(f.Name)
+	var probes []probe
+	if f.Name != nil {
+		probes = append(probes, nameProbe(f.Name))
+	}
 	if f.PatientID != "" {
 		probes = append(probes, termProbe("patient_id = ?", f.PatientID))
+	}
+	if f.Confusion != "" {
+		probes = append(probes, confusionProbe(f.Confusion))
 	}
 	if f.StudyUID != "" {
 		probes = append(probes, termProbe("study_instance_uid = ?", f.StudyUID))
@@ -63,7 +69,8 @@ func databaseProbes(f record.Filter) []probe {
 // idsOf runs a probe. The IDs come as one text, which takes a fraction of the time of a row for each.
 func (q Queries) idsOf(ctx context.Context, p probe) (record.IDSet, error) {
 	var bound arguments
-	query := `SELECT COALESCE(string_agg(CAST(id AS TEXT), ' '), '') FROM (` + bound.bind(p.query, p.args...) + `) AS found`
+	probed := bound.bind(p.query, p.args...)
+	query := `SELECT COALESCE(string_agg(CAST(id AS TEXT), ' '), '') FROM (` + probed + `) AS found`
 	list, err := queryValue[string](ctx, q, query, bound.args...)
 	if err != nil {
 		return nil, err

@@ -34,7 +34,10 @@ func probesFor(s record.Selection) []probe {
 	if hasNarrowTerm(s) {
 		return nil
 	}
-	probes := nameProbes(s.Name)
+	var probes []probe
+	if s.Name != nil {
+		probes = append(probes, nameProbe(s.Name))
+	}
 	for _, term := range s.Findings {
 		probes = append(probes, findingProbe(term))
 	}
@@ -64,6 +67,13 @@ func probesFor(s record.Selection) []probe {
 	if s.Confidence != nil {
 		probes = append(probes, termProbe(confidenceBetween, s.Confidence.Min, s.Confidence.Max))
 	}
+	if s.Flaws != 0 {
+		const query = `SELECT id FROM instances WHERE flaws > 0 AND ` + hasAnyFlaw
+		probes = append(probes, probe{query: query, args: []any{int(s.Flaws)}})
+	}
+	if s.Confusion != "" {
+		probes = append(probes, confusionProbe(s.Confusion))
+	}
 	if s.Below != nil {
 		probes = append(probes, termProbe(confidenceBelow, *s.Below))
 	}
@@ -88,6 +98,12 @@ func sourceProbe(key string) probe {
 	}
 	term, args := oneOf("source_key", append(starts, key))
 	return longer.or(probe{query: imported + term, args: args})
+}
+
+// confusionProbe returns the probe for a confusion. It repeats the condition of the partial index.
+func confusionProbe(confusion record.Confusion) probe {
+	const query = `SELECT id FROM instances WHERE confusion <> '' AND confusion = ?`
+	return probe{query: query, args: []any{string(confusion)}}
 }
 
 // outdatedProbe returns the probe for the instances that differ from the present versions in any one of them.

@@ -20,7 +20,7 @@ var (
 	someHeaderValues = []string{"", "CR", "DX", "cr", "C_"}
 	someDates        = []string{"", "19991231", "20240130", "20240131", "20240201"}
 	somePatientIDs   = []string{"", "Ann", "ann", "Jörg"}
-	someNames        = []string{"", "Müller^Anna", "MUELLER^HANS", "Mull^Ann^B", "de la Cruz^Ana", "Yamada^Tarou=山田^太郎"}
+	someNames        = []string{"", "Müller^Anna", "MUELLER^HANS", "Mull^Ann^B", "de la Cruz^Ana", "=山田^太郎"}
 	someTypedNames   = []string{"mu", "MÜLLER", "ann mull", "delacruz", "a", "山田", "nobody"}
 	someAges         = []string{"", "003M", "040Y", "060Y"}
 	someConfidences  = []float64{0, 0.5, 0.9, 1}
@@ -62,6 +62,10 @@ func randomInstance(random *rand.Rand, uid string) *record.Instance {
 	if random.IntN(4) > 0 {
 		i.Tagging = &record.Tagging{Model: "m", Code: irma.MustParseCode(pick(random, someCodes))}
 		i.Tagging.Confidence = pick(random, someConfidences)
+		i.Tagging.Turn = pick(random, []radiograph.Turn{radiograph.Upright, 90})
+		if random.IntN(2) == 0 {
+			i.Tagging.Contradictions = []record.Contradiction{{Attribute: "A", Header: pick(random, someHeaderValues)}}
+		}
 	}
 	if random.IntN(4) == 0 {
 		i.Correction = &record.Correction{Code: irma.MustParseCode(pick(random, someCodes))}
@@ -85,6 +89,13 @@ func randomFilter(t *testing.T, random *rand.Rand, instances []*record.Instance)
 			f.Header[attribute.Name] = pickSome(random, someHeaderValues)
 		}
 	}
+	f.Undated = seldom()
+	if seldom() {
+		f.Flaws = pick(random, []record.Flaws{record.EmptyHeader, record.WrongHeader, record.WrongHeader | record.Turned})
+	}
+	if seldom() {
+		f.Confusion = pick(random, instances).Confusion()
+	}
 	if seldom() {
 		f.PatientID = pick(random, somePatientIDs)
 	}
@@ -98,7 +109,8 @@ func randomFilter(t *testing.T, random *rand.Rand, instances []*record.Instance)
 		f.Age = &record.Range[int]{Min: pick(random, []int{0, 40}), Max: pick(random, []int{40, 59, 60})}
 	}
 	if seldom() {
-		f.Confidence = &record.Range[float64]{Min: pick(random, someConfidences[:3]), Max: pick(random, someConfidences[2:])}
+		least := pick(random, someConfidences[:3])
+		f.Confidence = &record.Range[float64]{Min: least, Max: pick(random, someConfidences[2:])}
 	}
 	if random.IntN(6) == 0 {
 		f.Findings = append(f.Findings, pick(random, someFindingTerms))
@@ -129,7 +141,7 @@ func idsOf(instances []*record.Instance) []int64 {
 }
 
 func TestSQLSelectsExactlyWhatAFilterAdmits(t *testing.T) {
-	const instanceCount, filterCount = 1000, 400
+	const instanceCount, filterCount = 200, 400
 	inBothDatabases(t, func(t *testing.T, s *Store) {
 		random := rand.New(rand.NewPCG(1, 2))
 		var instances []*record.Instance

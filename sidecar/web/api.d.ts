@@ -65,6 +65,7 @@ declare namespace Akin {
       study_description?: string;
     };
     report_texts?: { status: string; author?: string; written_at?: string; text: string }[];
+    duplicates?: Summary[];
     annotation?: Annotation;
     cervigram?: Cervigram;
   }
@@ -241,6 +242,35 @@ declare namespace Akin {
     reports_pending: number;
     faults?: Record<string, string>;
     backfill?: { listed: number; fetched: number; done: boolean; from?: string; to?: string };
+  }
+
+  /** The numbers of one station's radiographs in one month. */
+  interface StationMonth {
+    station: string;
+    month: string;
+    images: number;
+    tagged: number;
+    empty_header: number;
+    wrong_header: number;
+    turned: number;
+  }
+
+  /** One way in which a station's headers are wrong. */
+  interface Confusion {
+    confusion: string;
+    station: string;
+    attribute: string;
+    header: string;
+    pixels: string;
+    images: number;
+  }
+
+  interface Quality {
+    from?: string;
+    to?: string;
+    months: StationMonth[];
+    confusions: Confusion[];
+    incomplete?: boolean;
   }
 
   interface Failure {

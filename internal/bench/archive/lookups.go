@@ -45,6 +45,9 @@ var lookupQueries = []string{
 	"patient=ID&shows=chest",
 	"station=STATION&from=20170301&to=20170331",
 	"station=STATION&sex=F&age=AGE&shows=chest&min_confidence=0.9",
+	"flaw=wrong_header&station=STATION&from=20170301&to=20170331",
+	"confusion=BodyPartExamined|CHEST|PART7&station=STATION",
+	"flaw=turned",
 	"name=FAMILY&sex=M&age=AGE",
 
 	// Many images pass each of these terms, and none or hardly any pass them all.
@@ -91,6 +94,6 @@ func timeLookups(t testing.TB, akin *served.Akin, random *rand.Rand) {
 		cpu := (rig.ProcessTime(t, pid) - cpuBefore) / time.Duration(*lookups)
 		p99 := rig.Percentile(times.Wall, 99)
 		target := rig.Target("p99 at most 25", p99 <= 25*time.Millisecond)
-		rig.Row("`"+query+"`", found / *lookups, rig.Median(times.Wall), p99, cpu, target)
+		rig.Row("`"+strings.ReplaceAll(query, "|", `\|`)+"`", found / *lookups, rig.Median(times.Wall), p99, cpu, target)
 	}
 }

@@ -49,8 +49,9 @@ func serve(t *testing.T, settings string, north, south []dicomio.Dataset) *akint
 // serveThreePatients has the images 1.1 and 1.2 in the north, and 1.3 in the south.
 func serveThreePatients(t *testing.T) *akintest.Akin {
 	anna := phantomWith(0, 1, attributes{
-		tag.SOPInstanceUID: "1.1", tag.StudyInstanceUID: "2.1", tag.PatientID: "ID-4711", tag.PatientName: "Müllerova^Anna",
-		tag.PatientSex: "F", tag.PatientBirthDate: "19700201", tag.AccessionNumber: "ACC-900", tag.StationName: "Room 1, left",
+		tag.SOPInstanceUID: "1.1", tag.StudyInstanceUID: "2.1", tag.PatientID: "ID-4711",
+		tag.PatientName: "Müllerova^Anna", tag.PatientSex: "F", tag.PatientBirthDate: "19700201",
+		tag.AccessionNumber: "ACC-900", tag.StationName: "Room 1, left",
 	})
 	hand := phantomWith(0, 2, attributes{
 		tag.SOPInstanceUID: "1.2", tag.PatientID: "ID-47", tag.PatientName: "Hand^Tom",
@@ -80,7 +81,7 @@ func found(t *testing.T, answer akintest.Answer) string {
 	return strings.Join(uids, " ")
 }
 
-func TestListsAndSearchesTakeTheSameFilters(t *testing.T) {
+func TestListsSearchesAndExportsTakeTheSameFilters(t *testing.T) {
 	a := serveThreePatients(t)
 	upload := akintest.Encode(t, akintest.Phantom(0, 9))
 	for query, want := range map[string]string{
@@ -128,6 +129,9 @@ func TestListsAndSearchesTakeTheSameFilters(t *testing.T) {
 		}
 	}
 
+	if table := a.Run("export", "--name", "müller", "--age", "50-60"); strings.Count(table, "\n") != 2 {
+		t.Errorf("the export must have a heading and one row: %s", table)
+	}
 	listed := a.Command("list", "hand")
 	if !strings.Contains(listed.Stdout, "ACC-900") || !strings.Contains(listed.Stderr, "other images as --name") {
 		t.Errorf("the command gives %+v", listed)
@@ -150,7 +154,8 @@ func TestLookUpStaysWithinScopesAndGrants(t *testing.T) {
 		}
 	}
 	// Each text finds something that the caller may not see, and must be answered as one that does not.
-	for hidden, harmless := range map[string]string{"q=müller": "q=nobody", "q=ID-5": "q=nobody", "q=hand": "q=left+hand"} {
+	alike := map[string]string{"q=müller": "q=nobody", "q=ID-5": "q=nobody", "q=hand": "q=left+hand"}
+	for hidden, harmless := range alike {
 		if got := ask(hidden).Body; !bytes.Equal(got, ask(harmless).Body) {
 			t.Errorf("%s gives away a name or another archive: %s", hidden, got)
 		}
@@ -169,7 +174,9 @@ func TestLookUpStaysWithinScopesAndGrants(t *testing.T) {
 func TestNoLookUpBringsAForgottenPatientBack(t *testing.T) {
 	a := serveThreePatients(t)
 	lookUp := func(want string) {
-		for _, query := range []string{"patient=ID-4711", "accession=ACC-900", "name=Müllerova", "q=ID-4711", "q=Müllerova"} {
+		queries := []string{"patient=ID-4711", "accession=ACC-900", "name=Müllerova", "q=ID-4711", "q=Müllerova"}
+		for _, query := range queries {
+			a.Try("GET /export?"+query, nil)
 			if got := found(t, a.Try("GET /instances?"+query, nil)); got != want {
 				t.Errorf("%s lists %q, want %q", query, got, want)
 			}

@@ -176,6 +176,9 @@ func catchUpAtStart(ctx context.Context, db *store.Store, cfg *config.Config) er
 			return err
 		}
 	}
+	if err := ingest.ExpectReplay(ctx, db); err != nil {
+		return err
+	}
 	return ingest.RequestReconciliation(ctx, db)
 }
 
