@@ -94,7 +94,8 @@ assert (answer["MSA.F1"], answer["MSA.F2"], answer["MSH.F9"]) == ("AA", control_
 // SendWithPythonHL7 sends a final report with an independent library. It must be accepted.
 func SendWithPythonHL7(t testing.TB, address string, report ORU) {
 	t.Helper()
-	testrig.Run(t, testrig.Python(t, "hl7"), "-c", sendWithPythonHL7, address, report.Patient, report.Accession, report.Text)
+	python := testrig.Python(t, "hl7")
+	testrig.Run(t, python, "-c", sendWithPythonHL7, address, report.Patient, report.Accession, report.Text)
 }
 
 // TextReport returns a Basic Text SR in the study of an image, which supersedes the reports given.

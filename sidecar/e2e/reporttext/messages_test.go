@@ -45,8 +45,9 @@ func TestAReportFromAnIndependentLibraryIsSearchedWithThePicture(t *testing.T) {
 	s.expectListed("effus*", "")
 	s.expectListed("no effusion", "status 400")
 	s.expectListed("%", "status 400")
-	for _, command := range [][]string{{"search", "1.1", "--says", "effusion"}, {"list", "--says", "left"}, {"show", "1.2"}} {
-		if out := s.Run(command...); !strings.Contains(out, "Small left effusion.") || strings.Contains(out, "No effusion") {
+	for _, command := range []string{"search 1.1 --says effusion", "list --says left", "show 1.2"} {
+		out := s.Run(strings.Fields(command)...)
+		if !strings.Contains(out, "Small left effusion.") || strings.Contains(out, "No effusion") {
 			t.Errorf("%s prints %s", command, out)
 		}
 	}

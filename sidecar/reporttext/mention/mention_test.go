@@ -48,7 +48,8 @@ func TestAMentionBesideANegationCounts(t *testing.T) {
 
 func TestSpellingsOfOneWordMeet(t *testing.T) {
 	for text, word := range map[string]string{
-		"opacities": "opacity", "masses": "mass", "FRACTURES": "fracture", "Ergüsse": "Erguß", "épanchement": "epanchement",
+		"opacities": "opacity", "masses": "mass", "FRACTURES": "fracture",
+		"Ergüsse": "Erguß", "épanchement": "epanchement",
 	} {
 		if !mentions(text, word) {
 			t.Errorf("%q is not found by %q", text, word)
