@@ -95,6 +95,18 @@ var languages = map[string]map[role]string{
 // cues has the role of each phrase, whose tokens are joined by spaces.
 var cues = allCues()
 
+// startsCue has the first token of each cue.
+var startsCue = firstTokens(cues)
+
+func firstTokens(cues map[string]role) map[string]bool {
+	first := map[string]bool{}
+	for cue := range cues {
+		token, _, _ := strings.Cut(cue, " ")
+		first[token] = true
+	}
+	return first
+}
+
 func allCues() map[string]role {
 	all := map[string]role{comma: pause, colon: label}
 	for _, language := range languages {

@@ -45,6 +45,12 @@ func ParseQuery(typed string) Query {
 // The sentence is a part of the text, letter for letter.
 func Matching(text string, words []string) (best string, mentioned int) {
 	for _, sentence := range sentences(text) {
+		if mentioned == len(words) {
+			break
+		}
+		if !mayMention(sentence, words) {
+			continue
+		}
 		affirmed := affirmedWords(sentence)
 		count := 0
 		for _, word := range words {
@@ -58,6 +64,11 @@ func Matching(text string, words []string) (best string, mentioned int) {
 		}
 	}
 	return best, mentioned
+}
+
+// mayMention is a quick test that passes every sentence which has one of some words.
+func mayMention(sentence string, words []string) bool {
+	return slices.ContainsFunc(tokenise(sentence), func(token string) bool { return slices.Contains(words, stem(token)) })
 }
 
 // Lead returns the sentence that stands for a text: the first of its conclusion, or else its first.

@@ -19,7 +19,10 @@ const longestCue = 5
 func phrasesOf(tokens []string) []phrase {
 	var phrases []phrase
 	for len(tokens) > 0 {
-		length := min(longestCue, len(tokens))
+		length := 1
+		if startsCue[tokens[0]] {
+			length = min(longestCue, len(tokens))
+		}
 		for length > 1 && cues[strings.Join(tokens[:length], " ")] == plain {
 			length--
 		}

@@ -27,10 +27,10 @@ func tokenise(text string) []string {
 			word = word[:0]
 		}
 	}
-	for _, r := range cases.Fold().String(norm.NFKD.String(text)) {
+	for _, r := range fold(text) {
 		switch {
 		case isAccent(r):
-		case unicode.In(r, unicode.Letter, unicode.Mark, unicode.Digit):
+		case unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r):
 			word = append(word, r)
 		case r == ',' || r == ':':
 			endWord()
@@ -41,6 +41,15 @@ func tokenise(text string) []string {
 	}
 	endWord()
 	return tokens
+}
+
+// fold returns a text in lower case, with each accent apart from its letter.
+func fold(text string) string {
+	isASCII := !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII })
+	if isASCII {
+		return strings.ToLower(text)
+	}
+	return cases.Fold().String(norm.NFKD.String(text))
 }
 
 // isAccent tells whether a character is in Unicode's block of combining diacritical marks.
