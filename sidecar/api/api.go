@@ -31,6 +31,7 @@ import (
 	"example.com/akin/sidecar/radiographs/rankings"
 	"example.com/akin/sidecar/radiographs/teaching"
 	"example.com/akin/sidecar/record"
+	"example.com/akin/sidecar/reporttext"
 	"example.com/akin/sidecar/routing"
 	"example.com/akin/sidecar/web"
 )
@@ -50,6 +51,7 @@ type Parts struct {
 	Teaching    *teaching.Teaching
 	Ingest      *ingest.Ingest
 	Outbox      *outbox.Outbox
+	Texts       *reporttext.Texts
 	Router      *routing.Router
 	Eraser      *erasure.Eraser
 	Gate        *access.Gate

@@ -9,7 +9,7 @@ import (
 )
 
 func (s *server) instanceRoutes() {
-	handle(s, (*call).listInstances, operation{
+	handle(s, (*call).listWithSentences, operation{
 		id:      "list-instances",
 		route:   "GET " + Prefix + "/instances",
 		summary: "List the indexed images, newest first",
@@ -82,6 +82,10 @@ func (c *call) getInstance(ctx context.Context, in *NamedImage) (*Record, error)
 		return nil, err
 	}
 	out.Duplicates, err = c.presentDuplicatesOf(ctx, i)
+	if err != nil {
+		return nil, err
+	}
+	out.ReportTexts, err = c.presentReportTexts(ctx, i)
 	return out, err
 }
 

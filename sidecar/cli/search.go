@@ -78,11 +78,16 @@ and by its overall look if it has none. --words needs no image.`,
 			const format = "Ranked by %s. On %d held-out patients its kappa is %.2f, and the plain search's is %.2f.\n"
 			cmd.PrintErrf(format, like.Name, like.Patients, *like.Kappa, *like.PlainKappa)
 		}
+		tableOf := radiographResultsTable
 		// Only a search for cervigrams says what it compared.
 		if found.Query != nil {
-			return out.print(found, cervigramResultsTable(found))
+			tableOf = cervigramResultsTable
 		}
-		return out.print(found, radiographResultsTable(found))
+		results := tableOf(found)
+		if out.format == formatTable {
+			addSentenceColumn(results, sentencesOfResults(found))
+		}
+		return out.print(found, results)
 	})
 }
 

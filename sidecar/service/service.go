@@ -33,6 +33,7 @@ import (
 	"example.com/akin/sidecar/radiographs/learning"
 	"example.com/akin/sidecar/radiographs/rankings"
 	"example.com/akin/sidecar/radiographs/teaching"
+	"example.com/akin/sidecar/reporttext"
 	"example.com/akin/sidecar/routing"
 )
 
@@ -68,6 +69,9 @@ func Open(ctx context.Context, cfg *config.Config, log *slog.Logger) (*Service, 
 		return nil, errors.Join(err, s.Close())
 	}
 	if err := s.applyLedger(ctx); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	if err := s.parts.Ingest.ReconsiderSkippedTexts(ctx); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
@@ -113,6 +117,8 @@ func (s *Service) assemble(ctx context.Context) (err error) {
 		Config: cfg, Catalogue: p.Catalogue, Drawings: p.Cervigrams, Store: db, Spool: s.spool, Outbox: p.Outbox,
 		Priority: priority, Signals: signals, Log: log,
 	}, links)
+
+	p.Texts = reporttext.New(cfg, db)
 
 	p.Gate, err = access.NewGate(db, s.storage.ledger, &cfg.HTTP)
 	if err != nil {

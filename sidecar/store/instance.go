@@ -99,6 +99,9 @@ func (tx *Tx) insertInstanceRow(ctx context.Context, i *record.Instance, key *ra
 	if err := tx.addToCount(ctx, qualityKeyOf(i), 1); err != nil {
 		return err
 	}
+	if err := tx.replaceMentions(ctx, i, ""); err != nil {
+		return err
+	}
 	return tx.insertName(ctx, i)
 }
 
@@ -107,6 +110,10 @@ func (tx *Tx) updateInstanceRow(ctx context.Context, i *record.Instance, row *as
 		return err
 	}
 	if err := tx.moveCount(ctx, i.ID, qualityKeyOf(i)); err != nil {
+		return err
+	}
+	// The image may have got another patient or accession number.
+	if err := tx.updateMentions(ctx, i); err != nil {
 		return err
 	}
 	thisRow := row.bind("id = ?", i.ID)

@@ -1,7 +1,9 @@
 package store
 
 import (
+	"cmp"
 	"context"
+	"math"
 
 	"example.com/akin/sidecar/record"
 )
@@ -35,6 +37,12 @@ func (q Queries) InstancesUsing(
 	}
 
 	usesIndex := index != nil && suitsIndex(s)
+	if usesIndex && len(s.Says) > 0 {
+		// To read the words of the recent rows takes longer than to ask the indexes.
+		s.Before = cmp.Or(s.Before, math.MaxInt64)
+		return q.listByIndex(ctx, index, s, limit)
+	}
+
 	rows := int64(recentRows)
 	// Initials take long to resolve for the index, and the recent rows nearly always have enough of them.
 	if usesIndex && !isInitials(s.Name) {

@@ -75,6 +75,7 @@ func filterConditions(f record.Filter, indexes indexChoice) *conditions {
 		term, args := nameTerm(f.Name)
 		c.add(term, args...)
 	}
+	addMentions(c, f.Says)
 	for _, term := range f.Findings {
 		condition, args := passesFindingTerm("id", term)
 		c.add(condition, args...)

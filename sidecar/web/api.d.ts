@@ -27,6 +27,7 @@ declare namespace Akin {
     code?: string;
     meaning?: string;
     findings?: Record<string, Finding>;
+    report_sentence?: string;
     collections?: { name: string; note?: string; by: string; at: string }[];
   }
 
@@ -79,6 +80,7 @@ declare namespace Akin {
       series_description?: string;
       study_description?: string;
     };
+    report_texts?: { status: string; author?: string; written_at?: string; text: string }[];
     duplicates?: Summary[];
     annotation?: Annotation;
     cervigram?: Cervigram;
@@ -240,6 +242,7 @@ declare namespace Akin {
     model?: string;
     tagging: string;
     report_threshold: number;
+    report_text?: { structured_reports: boolean; hl7: boolean };
     images: number;
     archives: Archive[];
     destinations?: Destination[];

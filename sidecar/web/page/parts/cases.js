@@ -18,6 +18,7 @@ import { collectButton } from "./collections.js";
 import { actionButton, moveFocusWithArrows, openDialog } from "./controls.js";
 import { factList, mutedParagraph } from "./layout.js";
 import { picture, pictureSizes } from "./picture.js";
+import { reportSentence } from "./report-text.js";
 import { linkedViewports } from "./viewports.js";
 
 /**
@@ -65,6 +66,7 @@ function caseCard(image, onClick, footer) {
     h("span", { class: "stage" }, picture(image, pictureSizes.card)),
     h("strong", {}, describeImage(image)),
     clinical && h("span", { class: "clinical" }, clinical),
+    reportSentence(image),
     image.caveat && h("span", { class: "caveat" }, image.caveat),
     h("bdi", { class: "muted" }, patientName(image)),
     sexAndAge(image) && h("span", { class: "muted" }, sexAndAge(image)),
@@ -153,6 +155,7 @@ function caseCaption(image) {
     {},
     h("div", { class: "row spread" }, h("strong", {}, describeImage(image)), links),
     mutedParagraph(h("bdi", {}, patientName(image)), " · ", identifiers),
+    reportSentence(image),
     factList([
       ["As a prior", image.caveat],
       ["Findings", cervigram && joinWithDots(findingsLine(cervigram.findings), proposalRemark(image))],

@@ -29,6 +29,7 @@ import { emptyState, showToast } from "./notice.js";
 import { openTagPicker } from "./picker.js";
 import { priorsArea } from "./priors.js";
 import { feedbackMarks, rankingChoice } from "./relevance.js";
+import { saysField } from "./report-text.js";
 import { reportLine, tagDetails } from "./tag.js";
 
 /** @typedef {import("./cases.js").Reference} Reference */
@@ -57,6 +58,7 @@ export function radiographView(subject, size, screenSignal) {
     radiographFields(),
     patientFields(),
     findingsField(),
+    saysField(),
     dateFields(),
     archiveField(),
     collectionField(),

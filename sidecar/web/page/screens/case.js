@@ -10,6 +10,7 @@ import { openHistory } from "../parts/history.js";
 import { emptyState, errorText } from "../parts/notice.js";
 import { pictureSizes, pictureURL } from "../parts/picture.js";
 import { radiographView } from "../parts/radiograph.js";
+import { reportTextSection } from "../parts/report-text.js";
 import { poll } from "../polling.js";
 import { framed } from "../site.js";
 import { viewerLink } from "../viewer.js";
@@ -29,7 +30,7 @@ export async function caseScreen({ id, query, signal }) {
 
   async function load() {
     const record = await callOnImage(image, "GET", { signal });
-    setContent(page, caseHeading(record), duplicateNotice(record), caseView(record, signal));
+    setContent(page, caseHeading(record), duplicateNotice(record), reportTextSection(record), caseView(record, signal));
   }
 
   try {
