@@ -220,6 +220,7 @@ linters:
             - example.com/akin/sidecar/catalogue
             - example.com/akin/sidecar/ingest
             - example.com/akin/sidecar/outbox/report
+            - example.com/akin/sidecar/radiographs/header$
           deny: [{pkg: example.com/akin/sidecar, desc: "ingest reaches the kinds of image only through the catalogue"}]
         reporttext:
           list-mode: lax

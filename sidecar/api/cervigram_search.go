@@ -49,7 +49,7 @@ func (c *call) searchCervigrams(ctx context.Context, example *cervigrams.Example
 	if query.Box != nil {
 		return nil, problemf(http.StatusBadRequest, "a box is for radiographs; search a cervigram by a marked region")
 	}
-	if !query.parameters.RelevanceQuery.isEmpty() {
+	if query.parameters.asksForRelevance() {
 		return nil, problemf(http.StatusBadRequest, "like, more and less are for radiographs")
 	}
 	cervigramQuery, err := query.parameters.CervigramQuery.parse(query.Query)

@@ -50,7 +50,7 @@ func (c *call) preview(ctx context.Context, in *previewInput) (*Preview, error) 
 		return nil, err
 	}
 	var encoded bytes.Buffer
-	if err := png.Encode(&encoded, img.Reduced()); err != nil {
+	if err := png.Encode(&encoded, img.WorkingCopy()); err != nil {
 		return nil, err
 	}
 	return &Preview{Kind: string(img.Kind), Rows: img.Rows, Columns: img.Columns, PNG: encoded.Bytes()}, nil

@@ -32,7 +32,9 @@ type RelevanceQuery struct {
 	Less []string `query:"less" maxItems:"50" doc:"The UIDs of stored radiographs that the results should not be like. They are not among the results."`
 }
 
-func (in RelevanceQuery) isEmpty() bool { return in.Like == "" && len(in.More)+len(in.Less) == 0 }
+func (in RelevanceQuery) asksForRelevance() bool {
+	return in.Like != "" || len(in.More)+len(in.Less) > 0
+}
 
 // Rankings lists the findings that are numbers or categories, by name.
 type Rankings struct {

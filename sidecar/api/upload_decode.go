@@ -57,7 +57,7 @@ func (c *call) decode(sent *receivedUpload, claim intake.Claim) (*record.Image, 
 		return nil, err
 	}
 	defer intake.ReserveInflation(sent.Image)()
-	img, err := c.Config.Cervigrams.FromUser(sent.Image, claim)
+	img, err := c.Config.Intake.FromUser(sent.Image, claim)
 	if err != nil {
 		return nil, unusableFile(err)
 	}

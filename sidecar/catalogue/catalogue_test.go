@@ -73,7 +73,7 @@ func TestNoWorkingCopyOutlivesItsRecord(t *testing.T) {
 func TestAForgottenPatientIsNotSaved(t *testing.T) {
 	forEachKind(t, func(s *sitetest.Site, object func(sitetest.Image) dicomio.Dataset) {
 		s.Must(s.Store.Block(s.Context(), record.ForgottenPatient(`main\P`)))
-		img, err := s.Config.Cervigrams.FromArchive(s.Encode(object(sitetest.Image{UID: "1.2"})))
+		img, err := s.Config.Intake.FromArchive(s.Encode(object(sitetest.Image{UID: "1.2"})))
 		s.Must(err)
 		_, _, err = s.Catalogue.Add(s.Context(), img, catalogue.Origin{Archive: sitetest.ArchiveName})
 		if !errors.Is(err, record.ErrForgotten) || s.Find("1.2") != nil {

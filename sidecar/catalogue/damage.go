@@ -51,7 +51,7 @@ func hasDigest(picture image.Image, digest string) bool {
 	var img record.Image
 	switch picture := picture.(type) {
 	case *image.Gray:
-		img.WorkingCopy = picture
+		img.Grey = picture
 	case *image.RGBA:
 		img.Photograph = picture
 	default:
@@ -71,7 +71,7 @@ func RecordDamage(ctx context.Context, db *store.Store, i *record.Instance, dama
 		Cause:   fmt.Sprintf("%v; %s", damage, DamageRemedy(i)),
 	}
 	if i.Archive != config.Imported {
-		refusal.Task = &record.Task{Kind: event.Stored, Instance: i.Instance}
+		refusal.Task = &record.Task{Event: event.Stored, Instance: i.Instance}
 	}
 	err = db.Update(ctx, func(tx *store.Tx) error {
 		present, err := tx.Instance(ctx, i.Archive, i.SOPInstanceUID)
@@ -129,7 +129,7 @@ func (c *Catalogue) mendWorkingCopy(ctx context.Context, stored *record.Instance
 	if !errors.Is(damage, record.ErrDamaged) {
 		return damage
 	}
-	if err := c.putWorkingCopy(ctx, stored, img.Reduced()); err != nil {
+	if err := c.putWorkingCopy(ctx, stored, img.WorkingCopy()); err != nil {
 		return err
 	}
 	c.log.Info("mended a working copy", "archive", stored.Archive, "instance", stored.SOPInstanceUID, "damage", damage)

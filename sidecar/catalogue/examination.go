@@ -49,8 +49,8 @@ func headerOf(i *record.Instance) record.Examination {
 	exam := record.Examination{Date: i.StudyDate, BirthDate: i.Patient.BirthDate}
 	// An image that cannot be reported has no subject.
 	if subject, err := dicomio.Parse(i.Subject); err == nil {
-		exam.Time = subject.Dataset.Text(tag.StudyTime)
-		exam.Accession = subject.Dataset.Text(tag.AccessionNumber)
+		exam.Time = subject.Text(tag.StudyTime)
+		exam.Accession = subject.Text(tag.AccessionNumber)
 	}
 	return exam
 }

@@ -106,7 +106,7 @@ func (a *annotator) annotate(path string) (annotation, error) {
 	if err != nil {
 		return annotation{}, err
 	}
-	view := radiograph.NewView(img.WorkingCopy)
+	view := radiograph.NewView(img.Grey)
 	encoder := a.options.Encoder
 	upright, err := a.model.AnnotateUpright(view, tagger.Describe(view, encoder), encoder)
 	if err != nil {

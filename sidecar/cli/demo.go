@@ -106,7 +106,7 @@ func (d *demo) configure() error {
 	cfg.Learning.Automatic = false
 	cfg.Learning.MinImages = demoMinImages
 	// The synthetic cervigrams are drawings, whose pixels might not be taken for a photograph.
-	cfg.Cervigrams.Rules = []intake.Rule{{Words: demoCervigramDescription, AnyPixels: true}}
+	cfg.Intake.Rules = []intake.Rule{{Words: demoCervigramDescription, AnyPixels: true}}
 	cfg.Archives = map[string]*config.Archive{
 		demoArchive: {Kind: config.Folder, Path: d.archiveFolder(), WriteReports: true},
 	}

@@ -115,7 +115,7 @@ func wrapAsDICOM(path, uid string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return dicomio.Encode(phantom.Wrap(img.WorkingCopy, phantom.Options{InstanceUID: uid}))
+	return dicomio.Encode(phantom.Wrap(img.Grey, phantom.Options{InstanceUID: uid}))
 }
 
 // withoutRepeatedUIDs keeps the first image with each UID.

@@ -52,5 +52,5 @@ func loadWorkingCopy(path string) (*image.Gray, error) {
 	if err != nil {
 		return nil, fileError(path, err)
 	}
-	return img.WorkingCopy, nil
+	return img.Grey, nil
 }

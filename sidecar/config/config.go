@@ -33,7 +33,7 @@ type Config struct {
 	UndeliveredDays int                 `toml:"undelivered_days"`
 	Webhooks        []*Webhook          `toml:"webhooks"`
 	Learning        Learning            `toml:"learning"`
-	Cervigrams      intake.Routing      `toml:"cervigrams"`
+	Intake          intake.Routing      `toml:"cervigrams"`
 	Database        Database            `toml:"database"`
 	NATS            NATS                `toml:"nats"`
 	HTTP            HTTP                `toml:"http"`
@@ -165,7 +165,7 @@ func (c *Config) Complete(dir string) error {
 	if _, err := header.NewLabeller(c.Learning.Rules); err != nil {
 		return fmt.Errorf("learning.rules: %w", err)
 	}
-	if err := c.Cervigrams.Check(); err != nil {
+	if err := c.Intake.Check(); err != nil {
 		return fmt.Errorf("cervigrams: %w", err)
 	}
 	if err := c.NATS.complete(dir); err != nil {

@@ -54,7 +54,7 @@ func BenchmarkLearningFromWrongHeaders(b *testing.B) {
 		for n < wrongHeaders && written == row[part] {
 			written = parts[random.IntN(len(parts))]
 		}
-		ds := phantom.Wrap(img.WorkingCopy, phantom.Options{PatientID: row[patient], BodyPart: written})
+		ds := phantom.Wrap(img.Grey, phantom.Options{PatientID: row[patient], BodyPart: written})
 		uid := akintest.UID(ds)
 		wrong[uid] = written != row[part]
 		truth[uid] = new(header.Labeller).Label(record.Header{BodyPartExamined: row[part]})

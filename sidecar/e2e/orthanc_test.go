@@ -49,7 +49,7 @@ func realImages(t *testing.T) (model string, images []dicomio.Dataset) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			images = append(images, phantom.Wrap(img.WorkingCopy, options))
+			images = append(images, phantom.Wrap(img.Grey, options))
 		}
 	}
 	if len(images) < 20 {

@@ -55,8 +55,8 @@ func TestOneRadiographInEveryLosslessSyntaxIsTheSameCase(t *testing.T) {
 	// The image is enlarged, so that JPEG 2000 is decoded at half its size and the others in full.
 	small, err := intake.Load(testrig.Data(t, "irma", "images", "3145.png"))
 	must(t, err)
-	large := image.NewGray(image.Rectangle{Max: small.WorkingCopy.Rect.Max.Mul(5).Div(2)})
-	draw.BiLinear.Scale(large, large.Rect, small.WorkingCopy, small.WorkingCopy.Rect, draw.Src, nil)
+	large := image.NewGray(image.Rectangle{Max: small.Grey.Rect.Max.Mul(5).Div(2)})
+	draw.BiLinear.Scale(large, large.Rect, small.Grey, small.Grey.Rect, draw.Src, nil)
 	original := phantom.Wrap(large, phantom.Options{})
 	testrig.WriteFile(t, stored, "original", akintest.Encode(t, original))
 

@@ -162,7 +162,10 @@ func (c *column) inspect(cells []string) {
 // settleType lets a column's words keep the type that its name has among the stored findings.
 func (c *column) settleType(inUse []*record.FindingUse) {
 	isStoredAs := func(valueType record.FindingType) bool {
-		return slices.ContainsFunc(inUse, func(u *record.FindingUse) bool { return u.Name == c.name && u.Type == valueType })
+		return slices.ContainsFunc(
+			inUse,
+			func(u *record.FindingUse) bool { return u.Name == c.name && u.Type == valueType },
+		)
 	}
 	if c.declared || isStoredAs(record.CategoryFinding) {
 		return

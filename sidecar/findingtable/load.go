@@ -104,7 +104,9 @@ func (l Loader) checkAccessionsAreFilled(ctx context.Context, table *Table) erro
 	}
 	filling, err := l.Catalogue.IsFillingFromRecords(ctx)
 	if filling {
-		return record.Conflict("the stored images are still being prepared for look-up by accession number; try again later")
+		return record.Conflict(
+			"the stored images are still being prepared for look-up by accession number; try again later",
+		)
 	}
 	return err
 }

@@ -48,5 +48,5 @@ func (x *indexer) handleEvent(ctx context.Context, message bus.Message) time.Dur
 }
 
 func taskOf(e event.Event, heard time.Time) record.Task {
-	return record.Task{Kind: e.Kind, Instance: e.Instance, Live: true, Heard: heard}
+	return record.Task{Event: e.Kind, Instance: e.Instance, Live: true, Heard: heard}
 }

@@ -50,7 +50,7 @@ func (in *Ingest) read(
 	wanted := map[string]bool{}
 	content.Drawings, err = intake.Drawings(object, func(uid string) bool {
 		if _, asked := wanted[uid]; !asked {
-			wanted[uid] = !in.parts.Config.Cervigrams.Off && in.parts.Drawings.WantsDrawingsOn(ctx, archive, uid)
+			wanted[uid] = !in.parts.Config.Intake.Off && in.parts.Drawings.WantsDrawingsOn(ctx, archive, uid)
 		}
 		return wanted[uid]
 	})

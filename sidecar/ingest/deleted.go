@@ -20,7 +20,7 @@ func (x *indexer) handleDeletion(ctx context.Context, task record.Task) error {
 		return err
 	}
 	// A pushed object keeps the UID alive, but may have other content than the one that was indexed.
-	return x.index(ctx, record.Task{Kind: event.Stored, Instance: pushed.Instance})
+	return x.index(ctx, record.Task{Event: event.Stored, Instance: pushed.Instance})
 }
 
 // removeIfGone removes an instance from the catalogue if the archive says that it no longer has it.

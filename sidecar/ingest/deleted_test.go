@@ -32,14 +32,14 @@ func TestADeletionByIDCannotOvertakeAFetchOnAnotherNode(t *testing.T) {
 		s := sitetest.New(t)
 		image := sitetest.Image{UID: "2.1"}.Radiograph()
 		s.Archived(image)
-		stored := record.Task{Kind: event.Stored, Instance: intake.Name(image)}
+		stored := record.Task{Event: event.Stored, Instance: intake.Name(image)}
 		id := orthanc.InstanceID(image.Text(tag.PatientID), stored.StudyInstanceUID, stored.SeriesInstanceUID, "2.1")
 		if eventHasID {
 			stored.ArchiveID = id
 		}
 		s.Lane.Link.Archive = slowFetch{Archive: s.Archive, meanwhile: func() {
 			s.Archive.Delete("2.1")
-			deleted := record.Task{Kind: event.Deleted, Instance: event.Instance{ArchiveID: id}}
+			deleted := record.Task{Event: event.Deleted, Instance: event.Instance{ArchiveID: id}}
 			s.Must(s.Lane.CompleteOnAnotherNode(t.Context(), deleted))
 		}}
 		s.Must(s.Lane.CompleteOnAnotherNode(t.Context(), stored))

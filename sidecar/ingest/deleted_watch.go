@@ -210,7 +210,7 @@ func (w *deletionWatch) removeMissing(ctx context.Context, found findings) error
 		return err
 	}
 	for _, instance := range slices.Concat(found.missing, found.missingReports) {
-		if err := w.complete(ctx, record.Task{Kind: event.Deleted, Instance: instance}); err != nil {
+		if err := w.complete(ctx, record.Task{Event: event.Deleted, Instance: instance}); err != nil {
 			return err
 		}
 	}

@@ -192,7 +192,7 @@ func (h *handover) confirmForwarded(ctx context.Context, o *record.Original) (bo
 
 // indexArchived brings the catalogue in line with the archive's object that has the UID of an original.
 func (h *handover) indexArchived(ctx context.Context, o *record.Original, archived event.Instance) error {
-	task := record.Task{Kind: event.Stored, Instance: archived, Live: true, Heard: o.Received, ReplacesPushed: true}
+	task := record.Task{Event: event.Stored, Instance: archived, Live: true, Heard: o.Received, ReplacesPushed: true}
 	const firstAttempt = 1
 	return h.attempt(ctx, task, firstAttempt)
 }

@@ -25,7 +25,7 @@ func (in *Ingest) ReadFile(ctx context.Context, data []byte, claim intake.Claim)
 	if err == nil {
 		content = in.identify(config.Imported, object)
 	}
-	decode := func() (*record.Image, error) { return in.parts.Config.Cervigrams.FromUser(data, claim) }
+	decode := func() (*record.Image, error) { return in.parts.Config.Intake.FromUser(data, claim) }
 	if err := in.read(ctx, config.Imported, content, object, decode); err != nil {
 		return content, err
 	}

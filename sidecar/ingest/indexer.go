@@ -35,7 +35,7 @@ func (x *indexer) attempt(ctx context.Context, task record.Task, n int) error {
 	err := x.do(ctx, task)
 	subject := cmp.Or(task.SOPInstanceUID, task.ArchiveID)
 
-	deleted := err == nil && task.Kind == event.Deleted
+	deleted := err == nil && task.Event == event.Deleted
 	neverCame := errors.Is(err, archive.ErrAbsent) && n == archive.Forever
 	if deleted || neverCame {
 		// The object is not in the archive, so an earlier failure with it no longer matters.
@@ -61,7 +61,7 @@ const attemptsWithoutQueue = 3
 // complete does a task that no queue will deliver again. After a few attempts it becomes a dead letter, so that the
 // listing that it is from can go on.
 func (x *indexer) complete(ctx context.Context, task record.Task) error {
-	if err := (event.Event{Kind: task.Kind, Instance: task.Instance}).Validate(); err != nil {
+	if err := (event.Event{Kind: task.Event, Instance: task.Instance}).Validate(); err != nil {
 		return x.refuse(ctx, fmt.Sprintf("listed %.64q", task.SOPInstanceUID), nil, err)
 	}
 	for n := 1; ; n++ {
@@ -99,7 +99,7 @@ func (x *indexer) do(ctx context.Context, task record.Task) error {
 	}
 	defer unlock()
 
-	if task.Kind == event.Deleted {
+	if task.Event == event.Deleted {
 		return x.handleDeletion(ctx, task)
 	}
 	if err := x.index(ctx, task); err != nil {
@@ -119,5 +119,5 @@ func (x *indexer) screen(sopClass string) error {
 	if x.wantsTextOf(sopClass) {
 		return nil
 	}
-	return x.parts.Config.Cervigrams.Screen(sopClass)
+	return x.parts.Config.Intake.Screen(sopClass)
 }

@@ -74,7 +74,7 @@ func (x *indexer) indexPage(ctx context.Context, plan Plan, progress *Progress) 
 	workers.SetLimit(workersPerArchive())
 	for _, instance := range page.Stored {
 		workers.Go(func() error {
-			task := record.Task{Kind: event.Stored, Instance: instance, Live: plan.WriteReports}
+			task := record.Task{Event: event.Stored, Instance: instance, Live: plan.WriteReports}
 			known, err := x.handleKnown(ctx, task)
 			if known || err != nil {
 				return err

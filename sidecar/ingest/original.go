@@ -50,7 +50,7 @@ func (l *Lane) Original(ctx context.Context, i *record.Instance) ([]byte, error)
 	}
 
 	const firstAttempt = 1
-	err = x.attempt(ctx, record.Task{Kind: event.Stored, Instance: i.Instance}, firstAttempt)
+	err = x.attempt(ctx, record.Task{Event: event.Stored, Instance: i.Instance}, firstAttempt)
 	if err != nil && !errors.Is(err, archive.ErrAbsent) {
 		return nil, err
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 func TestACachedOriginalIsNeverThatOfAnotherPictureOrPatient(t *testing.T) {
-	content := &Content{Image: &record.Image{WorkingCopy: image.NewGray(image.Rect(0, 0, 2, 2))}}
+	content := &Content{Image: &record.Image{Grey: image.NewGray(image.Rect(0, 0, 2, 2))}}
 	content.SOPInstanceUID = "1.2"
 	content.Patient.ID = "P"
 	described := record.Instance{Archive: "main", Instance: content.Instance, Patient: content.Patient}

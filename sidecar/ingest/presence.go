@@ -38,7 +38,7 @@ func (p *presenceCheck) run(ctx context.Context) error {
 		}
 		if _, err := p.parts.Store.Original(ctx, p.name, i.SOPInstanceUID); err == nil {
 			// It may be only the spool that has the UID.
-			return p.complete(ctx, record.Task{Kind: event.Deleted, Instance: i.Instance})
+			return p.complete(ctx, record.Task{Event: event.Deleted, Instance: i.Instance})
 		}
 		return p.refetchIfPatientChanged(ctx, i)
 	})
@@ -101,7 +101,7 @@ func (p *presenceCheck) refetchIfPatientChanged(ctx context.Context, i *record.I
 		return nil
 	}
 	p.refetched++
-	return p.complete(ctx, record.Task{Kind: event.Stored, Instance: i.Instance})
+	return p.complete(ctx, record.Task{Event: event.Stored, Instance: i.Instance})
 }
 
 // failure returns an error if the archive left any query unanswered.

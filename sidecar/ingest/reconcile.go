@@ -77,7 +77,7 @@ func (r *Reconciler) reconcile(
 	}
 	if doubt == nil {
 		for _, instance := range check.absent {
-			if err := x.complete(ctx, record.Task{Kind: event.Deleted, Instance: instance}); err != nil {
+			if err := x.complete(ctx, record.Task{Event: event.Deleted, Instance: instance}); err != nil {
 				return result, err
 			}
 		}

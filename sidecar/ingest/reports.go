@@ -61,9 +61,9 @@ func (x *indexer) checkImageOf(ctx context.Context, r *record.Report) error {
 	}
 
 	// A task of this kind asks only whether the image is there. The other kind fetches it.
-	task := record.Task{Kind: event.Deleted, Instance: i.Instance}
+	task := record.Task{Event: event.Deleted, Instance: i.Instance}
 	if r.Created.Sub(i.IndexedAt) > writtenOnArrival || r.ByPerson() || time.Since(i.IndexedAt) > fetchGoodFor {
-		task.Kind = event.Stored
+		task.Event = event.Stored
 	}
 	err = x.do(ctx, task)
 	_, skipped := errors.AsType[intake.Skip](err)

@@ -161,7 +161,7 @@ func (x *indexer) decode(ctx context.Context, data []byte, uid string) (decoded 
 		return decoded, nil
 	}
 	decoded.text = x.readText(object, named)
-	decodeImage := func() (*record.Image, error) { return x.parts.Config.Cervigrams.FromObject(object) }
+	decodeImage := func() (*record.Image, error) { return x.parts.Config.Intake.FromObject(object) }
 	err = x.read(ctx, x.name, &decoded.Content, object, decodeImage)
 	return decoded, err
 }

@@ -69,13 +69,13 @@ func (r *Radiographs) refreshSignature(ctx context.Context, i *record.Instance) 
 func (r *Radiographs) Search(ctx context.Context, img *record.Image, q record.Query) ([]Match, *record.Tagging, error) {
 	from := &queryImage{patients: r.parts.Catalogue.PatientsOfFile(img)}
 	upload := &record.Instance{Kind: img.Kind, Header: img.Header, Rows: img.Rows, Columns: img.Columns}
-	if err := r.examine(ctx, upload, &from.signature, img.WorkingCopy); err != nil {
+	if err := r.examine(ctx, upload, &from.signature, img.Grey); err != nil {
 		return nil, nil, err
 	}
 	from.signature.Versions = record.Versions{Model: upload.Model(), Encoder: upload.Encoder}
 	if q.Box != nil {
 		var err error
-		from.box, err = newBoxQuery(upload, from.signature, img.WorkingCopy, *q.Box)
+		from.box, err = newBoxQuery(upload, from.signature, img.Grey, *q.Box)
 		if err != nil {
 			return nil, nil, err
 		}

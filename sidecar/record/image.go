@@ -16,9 +16,9 @@ type Image struct {
 	Kind Kind
 	// Rows and Columns are the size of the original.
 	Rows, Columns int
-	// WorkingCopy is the reduced copy of a radiograph.
-	WorkingCopy *image.Gray
-	// Photograph is the reduced copy of a cervigram's first frame.
+	// Grey is the working copy of a radiograph.
+	Grey *image.Gray
+	// Photograph is the working copy of a cervigram's first frame.
 	Photograph *image.RGBA
 	Frames     int
 	Stage      cervigram.Stage
@@ -43,22 +43,22 @@ type Image struct {
 // Size returns the size of the original.
 func (img *Image) Size() image.Point { return image.Pt(img.Columns, img.Rows) }
 
-// Reduced returns the working copy, whether it is grey or in colour.
-func (img *Image) Reduced() image.Image {
+// WorkingCopy returns the working copy, whether it is grey or in colour.
+func (img *Image) WorkingCopy() image.Image {
 	if img.Photograph != nil {
 		return img.Photograph
 	}
-	return img.WorkingCopy
+	return img.Grey
 }
 
 // PixelDigest is the same for two images exactly when their working copies are.
 func (img *Image) PixelDigest() string {
 	hash := sha256.New()
-	fmt.Fprint(hash, img.Reduced().Bounds())
+	fmt.Fprint(hash, img.WorkingCopy().Bounds())
 	if img.Photograph != nil {
 		hash.Write(img.Photograph.Pix)
 	} else {
-		hash.Write(img.WorkingCopy.Pix)
+		hash.Write(img.Grey.Pix)
 	}
 	return fmt.Sprintf("%x", hash.Sum(nil))
 }

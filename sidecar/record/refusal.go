@@ -24,7 +24,8 @@ const (
 // Task is an order to bring the catalogue in line with what an archive holds of one instance.
 // An event gives one, and so does a listing. It is stored as JSON with a dead letter.
 type Task struct {
-	Kind event.Kind `json:"kind"`
+	// Event says whether the instance is thought to be stored or deleted.
+	Event event.Kind `json:"kind"`
 	event.Instance
 	// Live asks for a report, as for an image that has just been stored.
 	Live bool `json:"live"`

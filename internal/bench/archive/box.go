@@ -43,7 +43,7 @@ func linkWorkingCopies(t testing.TB, data string, images []corpus.Labelled) {
 		rig.Check(t, encoder.Encode(&file, img.Image))
 		source := testrig.WriteFile(t, data, fmt.Sprintf("sources/%d.png", n), file.Bytes())
 
-		picture := record.Image{WorkingCopy: img.Image}
+		picture := record.Image{Grey: img.Image}
 		i := record.Instance{Archive: config.Imported, Pixels: picture.PixelDigest()}
 		tx, err := db.Begin()
 		rig.Check(t, err)

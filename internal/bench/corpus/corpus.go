@@ -55,7 +55,7 @@ func workingCopy(file string) (*image.Gray, error) {
 	if err != nil {
 		return nil, err
 	}
-	return img.WorkingCopy, nil
+	return img.Grey, nil
 }
 
 // Each calls do for 0 to n−1 on all cores.

@@ -36,12 +36,13 @@ func byFolds(outcomes []outcome, score func([]outcome) float64) (tuning, untouch
 
 // kappa returns Cohen's kappa, with quadratic weights, between the queries' grades and their values.
 func kappa(outcomes []outcome) float64 {
+	square := func(x float64) float64 { return x * x }
 	var observed, byChance float64
 	for _, o := range outcomes {
 		grade := float64(o.query.grade)
-		observed += math.Pow(grade-o.value, 2)
+		observed += square(grade - o.value)
 		for _, other := range outcomes {
-			byChance += math.Pow(grade-other.value, 2) / float64(len(outcomes))
+			byChance += square(grade-other.value) / float64(len(outcomes))
 		}
 	}
 	return 1 - observed/byChance

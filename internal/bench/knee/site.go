@@ -39,7 +39,7 @@ func readKnees(t testing.TB) (knees []knee) {
 	for _, row := range rows[1:] {
 		img, err := intake.Load(testrig.Data(t, "knee", row[0]))
 		rig.Check(t, err)
-		k := knee{picture: img.WorkingCopy, uid: dicomio.NewUID(), patient: row[1]}
+		k := knee{picture: img.Grey, uid: dicomio.NewUID(), patient: row[1]}
 		k.grade, err = strconv.Atoi(row[2])
 		rig.Check(t, err)
 		k.fold, err = strconv.Atoi(row[3])

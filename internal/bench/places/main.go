@@ -98,7 +98,7 @@ func importIRMA(t testing.TB, akin *akintest.Akin) (radiographs []radiograph) {
 	for n, row := range rows {
 		img, err := intake.Load(row.Path)
 		rig.Check(t, err)
-		r := radiograph{uid: fmt.Sprint("2.25.", n+1), picture: img.WorkingCopy, fold: row.Fold}
+		r := radiograph{uid: fmt.Sprint("2.25.", n+1), picture: img.Grey, fold: row.Fold}
 		r.part = row.Code[irma.Anatomy][:2]
 		object := phantom.Wrap(r.picture, phantom.Options{InstanceUID: r.uid, PatientID: r.uid})
 		testrig.WriteFile(t, folder, r.uid+".dcm", akintest.Encode(t, object))

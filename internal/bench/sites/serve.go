@@ -67,7 +67,7 @@ func serve(t testing.TB, archive, arrivals []radiograph) (outcomes []outcome) {
 func encode(t testing.TB, r radiograph) (file []byte, uid string) {
 	img, err := intake.Load(r.path)
 	rig.Check(t, err)
-	object := phantom.Wrap(img.WorkingCopy, phantom.Options{
+	object := phantom.Wrap(img.Grey, phantom.Options{
 		PatientID:         r.patient,
 		BodyPart:          r.header.BodyPartExamined,
 		ViewPosition:      r.header.ViewPosition,

@@ -140,7 +140,7 @@ func (c *contender) fastestRun(t testing.TB, file string) time.Duration {
 		times.Add(func() {
 			img, err := intake.Load(file)
 			rig.Check(t, err)
-			view := radiograph.NewView(img.WorkingCopy)
+			view := radiograph.NewView(img.Grey)
 			_, err = c.model.AnnotateUpright(view, tagger.Describe(view, c.encoder), c.encoder)
 			rig.Check(t, err)
 		})

@@ -67,7 +67,11 @@ func TestCardsShowFindingsAndAPersonGivesAndFiltersByThem(t *testing.T) {
 
 	b.click(".findings button", "Edit")
 	b.set(`dialog [name="value"]`, "")
-	akintest.Call[api.Record](a, "PATCH /instances/"+uids[0]+"/findings", []byte(`{"study":{"joint_space":{"number":3}}}`))
+	akintest.Call[api.Record](
+		a,
+		"PATCH /instances/"+uids[0]+"/findings",
+		[]byte(`{"study":{"joint_space":{"number":3}}}`),
+	)
 	b.click("dialog button", "Save")
 	b.see(".conflict", "Joint space 3")
 	b.look("findings-conflict")

@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"image"
+	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -65,6 +66,12 @@ func read(t *testing.T, a *akintest.Akin) (c contents) {
 		}
 		if r.Report != nil {
 			line += fmt.Sprint(" report ", r.Report.SOPInstanceUID, " ", r.Report.Code, " ", r.Report.State)
+		}
+		for _, name := range slices.Sorted(maps.Keys(r.Findings)) {
+			line += fmt.Sprintf(" %s %s", name, akintest.JSON(t, r.Findings[name]))
+		}
+		for _, collected := range r.Collections {
+			line += fmt.Sprint(" in ", collected.Name, " ", collected.Note)
 		}
 		if r.Kind == "cervigram" {
 			markings := a.Record(r.SOPInstanceUID).Cervigram.Markings
@@ -170,6 +177,9 @@ func TestWrite(t *testing.T) {
 	a.Run("model", "train")
 	a.Run("model", "approve")
 	a.Run("correct", last, "1111-220-200-700", "--by", "Radiology QA")
+	const findings = `{"image": {"grade": {"number": 2}}, "study": {"remark": {"text": "Seen again"}}}`
+	akintest.Call[api.Record](a, "PATCH /instances/"+last+"/findings", []byte(findings))
+	akintest.Call[api.Record](a, "PUT /instances/"+last+"/collections?collection=Teaching", []byte(`{"note": "Typical"}`))
 	a.Run("token", "create", "viewer", "--role", "reader")
 	for _, method := range []string{"default", "relative-vector"} {
 		akintest.Run(t, "train", "--encoder", "none", "--method", method, "--out", filepath.Join(out, method+".akin"),

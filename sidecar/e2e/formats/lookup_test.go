@@ -14,10 +14,10 @@ import (
 	"example.com/akin/sidecar/api"
 )
 
-func TestImagesOfEveryStoredFolderAreFilledForLookUp(t *testing.T) {
+func TestImagesOfEarlierFoldersAreFilledForLookUp(t *testing.T) {
 	const images = 24
-	versions, _ := filepath.Glob("testdata/*")
-	for _, version := range versions {
+	// Later versions store what a look-up needs from the start.
+	for _, version := range []string{"testdata/1", "testdata/2", "testdata/3"} {
 		t.Run(filepath.Base(version), func(t *testing.T) {
 			const settings = "[learning]\nautomatic = false\n"
 			a := akintest.Install(t, settings)

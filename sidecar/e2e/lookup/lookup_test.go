@@ -21,8 +21,8 @@ import (
 // attributes are the values that a test gives a phantom's header.
 type attributes map[tag.Tag]string
 
-func phantomWith(kind, seed int, values attributes) dicomio.Dataset {
-	object := akintest.Phantom(kind, seed)
+func chestWith(seed int, values attributes) dicomio.Dataset {
+	object := akintest.Phantom(0, seed)
 	for t, value := range values {
 		object.Set(t, value)
 	}
@@ -48,16 +48,16 @@ func serve(t *testing.T, settings string, north, south []dicomio.Dataset) *akint
 
 // serveThreePatients has the images 1.1 and 1.2 in the north, and 1.3 in the south.
 func serveThreePatients(t *testing.T) *akintest.Akin {
-	anna := phantomWith(0, 1, attributes{
+	anna := chestWith(1, attributes{
 		tag.SOPInstanceUID: "1.1", tag.StudyInstanceUID: "2.1", tag.PatientID: "ID-4711",
 		tag.PatientName: "Müllerova^Anna", tag.PatientSex: "F", tag.PatientBirthDate: "19700201",
 		tag.AccessionNumber: "ACC-900", tag.StationName: "Room 1, left",
 	})
-	hand := phantomWith(0, 2, attributes{
+	hand := chestWith(2, attributes{
 		tag.SOPInstanceUID: "1.2", tag.PatientID: "ID-47", tag.PatientName: "Hand^Tom",
 		tag.PatientSex: "M", tag.PatientAge: "070Y",
 	})
-	southern := phantomWith(0, 3, attributes{
+	southern := chestWith(3, attributes{
 		tag.SOPInstanceUID: "1.3", tag.PatientID: "ID-5", tag.PatientName: "MUELLER^EVA",
 		tag.PatientSex: "F", tag.AccessionNumber: "ID-47", tag.StationName: "Room 1",
 	})

@@ -16,7 +16,7 @@ import (
 func TestQualityIsCountedByStationAndMonthWithinScopes(t *testing.T) {
 	chest := func(seed int, uid string, values attributes) dicomio.Dataset {
 		values[tag.SOPInstanceUID] = uid
-		return phantomWith(0, seed, values)
+		return chestWith(seed, values)
 	}
 	north := []dicomio.Dataset{
 		chest(1, "1.1", attributes{tag.StationName: "XR1"}),

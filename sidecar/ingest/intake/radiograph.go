@@ -75,10 +75,10 @@ func reduceRadiograph(picture image.Image) (*record.Image, error) {
 	}
 	size := picture.Bounds().Size()
 	return &record.Image{
-		Kind:        record.Radiograph,
-		Rows:        size.Y,
-		Columns:     size.X,
-		WorkingCopy: radiograph.WorkingCopy(picture),
+		Kind:    record.Radiograph,
+		Rows:    size.Y,
+		Columns: size.X,
+		Grey:    radiograph.WorkingCopy(picture),
 	}, nil
 }
 

@@ -12,7 +12,7 @@ const (
 // usesClass tells whether Akin has a use for the objects of a SOP class.
 func (s *Spool) usesClass(class string) bool {
 	usesText := s.cfg.ReportText.StructuredReports && intake.MayHaveText(class)
-	return usesText || s.cfg.Cervigrams.Screen(class) == nil
+	return usesText || s.cfg.Intake.Screen(class) == nil
 }
 
 // checkCapacity returns a [Full] if there is no room for an object of a SOP class.

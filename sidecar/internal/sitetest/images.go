@@ -70,7 +70,7 @@ func (s *Site) Add(object dicomio.Dataset) *record.Instance {
 // AddFrom is [Site.Add] with any origin.
 func (s *Site) AddFrom(object dicomio.Dataset, origin catalogue.Origin) (*record.Instance, catalogue.Effect) {
 	s.Helper()
-	img, err := s.Config.Cervigrams.FromArchive(s.Archived(object))
+	img, err := s.Config.Intake.FromArchive(s.Archived(object))
 	s.Must(err)
 	i, effect, err := s.Catalogue.Add(s.Context(), img, origin)
 	s.Must(err)

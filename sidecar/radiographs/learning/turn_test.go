@@ -58,7 +58,7 @@ func TestATurnedImageIsTaggedSearchedAndLearntUpright(t *testing.T) {
 	}
 	expectUpright("on arrival")
 
-	upload := &record.Image{Kind: record.Radiograph, WorkingCopy: radiograph.UpsideDown.Apply(upright)}
+	upload := &record.Image{Kind: record.Radiograph, Grey: radiograph.UpsideDown.Apply(upright)}
 	matches, tagging, err := s.Radiographs.Search(t.Context(), upload, record.Query{K: 1})
 	s.Must(err)
 	if tagging.Turn != radiograph.UpsideDown || tagging.PixelCode != turned.Tagging.PixelCode {
