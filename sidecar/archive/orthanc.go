@@ -26,7 +26,7 @@ type orthancArchive struct {
 
 const (
 	// orthancPause is the wait after a poll that found no change.
-	orthancPause = 200 * time.Millisecond
+	orthancPause = 100 * time.Millisecond
 	// maxOrthancResponse bounds what is read of one response of the REST API.
 	maxOrthancResponse = 256 << 20
 	// orthancBookmarkNote is the key of the note that holds the place in Orthanc's log of changes.

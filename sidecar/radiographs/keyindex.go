@@ -97,10 +97,8 @@ func (x *memoryIndex) CountByArchive(ctx context.Context, filter record.Filter) 
 	if err != nil {
 		return nil, err
 	}
-	for class, n := range x.keys.Counts() {
-		if filter.AdmitsClass(class) {
-			counts[class.Archive] += n
-		}
+	for archive, n := range x.keys.CountByArchive(filter) {
+		counts[archive] += n
 	}
 	return counts, nil
 }

@@ -72,11 +72,16 @@ type Facets struct {
 
 // Class holds the facets that many images share. An index tests a filter once for each class, not for each image.
 type Class struct {
+	Profile
+	Code irma.Code
+}
+
+// Profile is the part of a [Class] that does not depend on the tag.
+type Profile struct {
 	Kind    Kind
 	Archive string
 	// Header has the value of each of the [HeaderAttributes], in their order, and "" for the identifying ones.
 	Header [len(HeaderAttributes)]string
-	Code   irma.Code
 }
 
 // Traits holds the facets that an index keeps for each image, because they would make too many classes.
@@ -93,7 +98,7 @@ func (i *Instance) Facets() Facets {
 	if !i.Tagged() {
 		confidence = Unknown
 	}
-	class := Class{Kind: i.Kind, Archive: i.Archive, Code: code}
+	class := Class{Profile: Profile{Kind: i.Kind, Archive: i.Archive}, Code: code}
 	for n, attribute := range HeaderAttributes {
 		if !attribute.Identifying {
 			class.Header[n] = attribute.Value(i)
@@ -163,16 +168,21 @@ func (f *Filter) HasIdentifier() bool {
 }
 
 // AdmitsClass tells whether the images of a class can pass the filter.
-func (f *Filter) AdmitsClass(c Class) bool {
-	if !f.AdmitsKind(c.Kind) || !among(f.Archives, c.Archive) || !c.Code.Matches(f.Code) {
-		return false
-	}
-	if f.Shows != nil && !slices.ContainsFunc(f.Shows, c.Code.Matches) {
+func (f *Filter) AdmitsClass(c Class) bool { return f.AdmitsProfile(c.Profile) && f.AdmitsCode(c.Code) }
+
+// AdmitsCode tells whether the images with a tag can pass the filter.
+func (f *Filter) AdmitsCode(code irma.Code) bool {
+	return code.Matches(f.Code) && (f.Shows == nil || slices.ContainsFunc(f.Shows, code.Matches))
+}
+
+// AdmitsProfile tells whether the images with a profile can pass the filter.
+func (f *Filter) AdmitsProfile(p Profile) bool {
+	if !f.AdmitsKind(p.Kind) || !among(f.Archives, p.Archive) {
 		return false
 	}
 	for n := range HeaderAttributes {
 		attribute := &HeaderAttributes[n]
-		if !attribute.Identifying && !among(f.Header[attribute.Name], c.Header[n]) {
+		if !attribute.Identifying && !among(f.Header[attribute.Name], p.Header[n]) {
 			return false
 		}
 	}

@@ -37,7 +37,7 @@ func generate(t testing.TB, n, drawn int) (entries []*record.CervigramEntry, que
 		entries = append(entries, &record.CervigramEntry{
 			Facets: record.Facets{
 				Instance: id,
-				Class:    record.Class{Archive: "main"},
+				Class:    record.Class{Profile: record.Profile{Archive: "main"}},
 				Patient:  fmt.Sprint(`main\`, id),
 			},
 			Look:            looks[i%drawn][:],

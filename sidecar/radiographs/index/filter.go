@@ -14,26 +14,20 @@ type compiledFilter struct {
 	source      *record.Filter
 	testsFound  bool
 	testsTraits bool
-	// classPasses has 1 at each class number that passes, and 0 at the others. Its first element stands for noClass,
-	// and its last for any class that is newer than the filter. Neither passes.
+	// classPasses is from [classTable.passing].
 	classPasses         []uint8
 	firstDate, lastDate int32
 	notPatients         []uint64
 }
 
 // compile prepares a filter for the classes that the index had when the search began.
-func (x *Index) compile(filter *record.Filter, classes []record.Class) *compiledFilter {
+func (x *Index) compile(filter *record.Filter, classes classTable) *compiledFilter {
 	compiled := &compiledFilter{
 		source:      filter,
 		testsFound:  filter.NeedsDatabase(),
 		testsTraits: filter.TestsTraits(),
-		classPasses: make([]uint8, len(classes)+2),
+		classPasses: classes.passing(filter),
 		lastDate:    math.MaxInt32,
-	}
-	for i, class := range classes {
-		if filter.AdmitsClass(class) {
-			compiled.classPasses[i+1] = 1
-		}
 	}
 	first, last, bounded := filter.Dates()
 	if bounded {

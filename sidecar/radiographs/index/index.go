@@ -46,10 +46,7 @@ type Index struct {
 	// sketches is nil while the index is small.
 	sketches *sketches
 
-	// The class with the number n is classes[n-1], and classSizes[n-1] entries have it.
-	classes      []record.Class
-	classSizes   []int
-	classNumbers map[record.Class]uint32
+	numbering classNumbering
 	// seed is that of the patients' hashes.
 	seed maphash.Seed
 
@@ -61,7 +58,7 @@ type Index struct {
 
 // New returns an empty index.
 func New() *Index {
-	return &Index{classNumbers: map[record.Class]uint32{}, seed: maphash.MakeSeed()}
+	return &Index{numbering: newClassNumbering(), seed: maphash.MakeSeed()}
 }
 
 // Build returns an index of the entries that fill puts, from any number of goroutines.
@@ -90,7 +87,7 @@ func (x *Index) put(image record.Facets, key *radiograph.Key) {
 
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	class := x.classNumber(image.Class)
+	number := x.numbering.numberOf(image.Class)
 	b := blockOf(&x.blocks, image.Instance)
 	slot := image.Instance % blockSize
 	if b.firstID != image.Instance-slot {
@@ -102,33 +99,21 @@ func (x *Index) put(image record.Facets, key *radiograph.Key) {
 	if added {
 		x.size++
 	} else {
-		x.classSizes[b.classes[slot]-1]--
+		x.numbering.sizes[b.classes[slot]-1]--
 	}
-	x.classSizes[class-1]++
+	x.numbering.sizes[number-1]++
 	if added || b.keys[slot] != *key {
 		x.newKeys++
 	}
 
 	b.keys[slot] = *key
-	b.classes[slot] = class
+	b.classes[slot] = number
 	b.dates[slot] = date
 	b.patients[slot] = patient
 	b.traits[slot] = image.Traits
 	if x.sketches != nil {
 		blockOf(&x.sketches.blocks, image.Instance)[slot] = x.sketches.of(key)
 	}
-}
-
-// classNumber returns the number of a class. It gives the next number to a class that is new.
-func (x *Index) classNumber(class record.Class) uint32 {
-	number, known := x.classNumbers[class]
-	if !known {
-		x.classes = append(x.classes, class)
-		x.classSizes = append(x.classSizes, 0)
-		number = uint32(len(x.classes))
-		x.classNumbers[class] = number
-	}
-	return number
 }
 
 // blockOf returns the block that holds an ID, and makes it if need be.
@@ -171,24 +156,11 @@ func (x *Index) Remove(id int64) {
 	if b.classes[slot] == noClass {
 		return
 	}
-	x.classSizes[b.classes[slot]-1]--
+	x.numbering.sizes[b.classes[slot]-1]--
 	x.size--
 	b.classes[slot] = noClass
 	b.keys[slot] = radiograph.Key{}
 	if x.sketches != nil {
 		x.sketches.blocks[n][slot] = sketch{}
 	}
-}
-
-// Counts returns the number of entries in each class that has any.
-func (x *Index) Counts() map[record.Class]int {
-	x.mu.RLock()
-	defer x.mu.RUnlock()
-	counts := map[record.Class]int{}
-	for i, size := range x.classSizes {
-		if size > 0 {
-			counts[x.classes[i]] = size
-		}
-	}
-	return counts
 }

@@ -69,12 +69,15 @@ func TestNearestEqualsAFilteredSortOfEverything(t *testing.T) {
 		x.Put(e.Facets, &e.key)
 	}
 
-	counts := map[record.Class]int{}
+	sizes := map[record.Class]int{}
 	for _, e := range live {
-		counts[e.Class]++
+		sizes[e.Class]++
 	}
-	if !maps.Equal(x.Counts(), counts) {
-		t.Errorf("the counts are %v, want %v", x.Counts(), counts)
+	for class, size := range sizes {
+		only := record.Filter{Archives: []string{class.Archive}, Header: onlyModality(class.Header[0]), Code: class.Code}
+		if counts := x.CountByArchive(only); !maps.Equal(counts, map[string]int{class.Archive: size}) {
+			t.Errorf("the count of %v is %v, want %d", class, counts, size)
+		}
 	}
 
 	chest, _ := irma.ParsePrefix("*-*-5")

@@ -17,7 +17,7 @@ func (x *Index) Nearest(key *radiograph.Key, filter record.Filter, n int) []int6
 	}
 	x.mu.RLock()
 	blocks := slices.Clone(x.blocks)
-	classes := x.classes
+	classes := x.numbering.classTable
 	sketches := x.sketches
 	size := x.size
 	x.mu.RUnlock()

@@ -10,7 +10,7 @@ import (
 func (x *Index) Newest(filter record.Filter, before int64, n int) []int64 {
 	x.mu.RLock()
 	blocks := slices.Clone(x.blocks)
-	classes := x.classes
+	classes := x.numbering.classTable
 	x.mu.RUnlock()
 	compiled := x.compile(&filter, classes)
 

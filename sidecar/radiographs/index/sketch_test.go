@@ -45,7 +45,7 @@ func checkRecall(t *testing.T, x *Index, r *rand.Rand, p population, filter reco
 	t.Helper()
 	const queries = 50
 	// Without sketches, an index compares every key.
-	exact := &Index{blocks: x.blocks, classes: x.classes, seed: x.seed}
+	exact := &Index{blocks: x.blocks, numbering: x.numbering, seed: x.seed}
 	found := 0
 	for range queries {
 		query := p.draw(r)
