@@ -48,7 +48,14 @@ func TestARestoreHandlesTheEventsThatWaitedAtTheBackup(t *testing.T) {
 
 	withheld.Store(true)
 	replacement := akintest.Phantom(2, 2)
-	replacement.Copy(first, tag.PatientID, tag.PatientName, tag.StudyInstanceUID, tag.SeriesInstanceUID, tag.SOPInstanceUID)
+	replacement.Copy(
+		first,
+		tag.PatientID,
+		tag.PatientName,
+		tag.StudyInstanceUID,
+		tag.SeriesInstanceUID,
+		tag.SOPInstanceUID,
+	)
 	pacs.Store(akintest.Encode(t, replacement))
 	store(t, pacs, 1)
 	a.Await("main", "both events to wait", func(s api.ArchiveStatus) bool { return s.Waiting >= 2 })
@@ -65,7 +72,11 @@ func TestARestoreHandlesTheEventsThatWaitedAtTheBackup(t *testing.T) {
 
 	// One report supersedes that of the first picture, and one is about the new image.
 	awaitReports(a, 3)
-	if got, want := a.Record(akintest.UID(first)).Header.BodyPartExamined, replacement.Text(tag.BodyPartExamined); got != want {
+	if got, want := a.Record(
+		akintest.UID(first),
+	).Header.BodyPartExamined, replacement.Text(
+		tag.BodyPartExamined,
+	); got != want {
 		t.Errorf("the record has the body part %s, and the archive %s", got, want)
 	}
 }
