@@ -24,8 +24,8 @@ type ReportText struct {
 	Text      string    `json:"text"`
 }
 
-// ReportTextStatus is the state of the radiologists' reports.
-type ReportTextStatus struct {
+// ReportTextIntake is the state of the radiologists' reports.
+type ReportTextIntake struct {
 	StructuredReports bool `json:"structured_reports" doc:"Whether their text is taken from the archives"`
 	HL7               bool `json:"hl7" doc:"Whether messages are taken"`
 
@@ -142,7 +142,7 @@ func (c *call) presentReportTexts(ctx context.Context, i *record.Instance) ([]Re
 }
 
 // reportTextStatus returns nil without the grant, and where no text is either stored or taken.
-func (s *server) reportTextStatus(ctx context.Context, rights access.Rights) (*ReportTextStatus, error) {
+func (s *server) reportTextStatus(ctx context.Context, rights access.Rights) (*ReportTextIntake, error) {
 	if !rights.Has(access.ReportText) {
 		return nil, nil
 	}
@@ -151,7 +151,7 @@ func (s *server) reportTextStatus(ctx context.Context, rights access.Rights) (*R
 	if err != nil || isUnused {
 		return nil, err
 	}
-	out := &ReportTextStatus{StructuredReports: s.Config.ReportText.StructuredReports, HL7: s.Config.HL7 != nil}
+	out := &ReportTextIntake{StructuredReports: s.Config.ReportText.StructuredReports, HL7: s.Config.HL7 != nil}
 	if rights.Archives == nil {
 		out.LastReceivedAt = status.LastReceived
 		out.Unmatched = status.Unmatched

@@ -34,7 +34,7 @@ type Status struct {
 
 	Destinations []DestinationStatus `json:"destinations,omitempty" doc:"Only for an administrator"`
 
-	ReportText *ReportTextStatus `json:"report_text,omitempty" doc:"Absent without the grant report_text, and where none is taken or stored"`
+	ReportText *ReportTextIntake `json:"report_text,omitempty" doc:"Absent without the grant report_text, and where none is taken or stored"`
 
 	Restore string `json:"restore,omitempty" doc:"What to do after a restore that has locked the users out"`
 }

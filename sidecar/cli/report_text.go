@@ -47,7 +47,7 @@ func addReportTextRows(t *table, img api.Record) {
 }
 
 // writeReportTextStatus writes nothing where report text is not in use.
-func writeReportTextStatus(w io.Writer, status *api.ReportTextStatus) {
+func writeReportTextStatus(w io.Writer, status *api.ReportTextIntake) {
 	if status == nil {
 		return
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -165,7 +166,11 @@ func readFileOrUID(arg string) (api.Parcel, error) {
 
 // radiographResultsTable also has the place in each case, if the search had a box.
 func radiographResultsTable(found api.Results) *table {
-	columns := []string{"distance", "sop_instance_uid", "study_date", "code", "meaning", "source", "findings"}
+	columns := []string{"distance", "sop_instance_uid", "study_date", "code", "meaning", "source"}
+	hasFindings := slices.ContainsFunc(found.Results, func(r api.Result) bool { return len(r.Findings) > 0 })
+	if hasFindings {
+		columns = append(columns, "findings")
+	}
 	hasBoxes := len(found.Results) > 0 && found.Results[0].Box != nil
 	if hasBoxes {
 		columns = append(columns, "box", "mirrored")
@@ -181,7 +186,9 @@ func radiographResultsTable(found api.Results) *table {
 			result.Meaning,
 			sourceOf(result),
 		}
-		row = append(row, findingsCell(result.Summary))
+		if hasFindings {
+			row = append(row, findingsCell(result.Summary))
+		}
 		if hasBoxes {
 			box := result.Box
 			row = append(row, fmt.Sprintf("%d,%d,%d,%d", box.X, box.Y, box.Width, box.Height), box.Mirrored)

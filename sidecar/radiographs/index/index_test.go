@@ -69,17 +69,6 @@ func TestNearestEqualsAFilteredSortOfEverything(t *testing.T) {
 		x.Put(e.Facets, &e.key)
 	}
 
-	sizes := map[record.Class]int{}
-	for _, e := range live {
-		sizes[e.Class]++
-	}
-	for class, size := range sizes {
-		only := record.Filter{Archives: []string{class.Archive}, Header: onlyModality(class.Header[0]), Code: class.Code}
-		if counts := x.CountByArchive(only); !maps.Equal(counts, map[string]int{class.Archive: size}) {
-			t.Errorf("the count of %v is %v, want %d", class, counts, size)
-		}
-	}
-
 	chest, _ := irma.ParsePrefix("*-*-5")
 	chestInB := classOf("b", "DX", irma.MustParseCode("1111-120-500-700"))
 	for name, c := range map[string]struct {
@@ -102,6 +91,7 @@ func TestNearestEqualsAFilteredSortOfEverything(t *testing.T) {
 		query := randomKey(r)
 		var want []int64
 		distance := map[int64]int{}
+		counts := map[string]int{}
 		for id, e := range live {
 			if c.wanted(e) != c.filter.Admits(e.Facets) {
 				t.Fatalf("%s: the filter's own definition disagrees about %+v", name, e.Facets)
@@ -109,7 +99,11 @@ func TestNearestEqualsAFilteredSortOfEverything(t *testing.T) {
 			if c.wanted(e) {
 				want = append(want, id)
 				distance[id] = l1(&query, &e.key)
+				counts[e.Archive]++
 			}
+		}
+		if got := x.CountByArchive(c.filter); c.filter.OnlyTestsClass() && !maps.Equal(got, counts) {
+			t.Errorf("%s: the counts are %v, want %v", name, got, counts)
 		}
 		slices.SortFunc(want, func(a, b int64) int { return cmp.Or(distance[a]-distance[b], int(a-b)) })
 		for _, n := range []int{1, 100, 10_000} {

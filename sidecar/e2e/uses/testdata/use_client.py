@@ -6,7 +6,7 @@ import keyword
 import os
 import sys
 
-from akin_client import AuthenticatedClient
+from akin_client import AuthenticatedClient, models
 from akin_client.api.default import export_cohort, list_instances, search, store_instances
 from akin_client.models import Parcel, SearchFilesBody
 from akin_client.types import File
@@ -22,6 +22,10 @@ for path in description["paths"].values():
             module += "_"
         # This fails for an operation that the generator has dropped.
         importlib.import_module("akin_client.api.default." + module)
+
+# The generator drops a model whose name is that of another's enumeration.
+dropped = [name for name in description["components"]["schemas"] if not hasattr(models, name)]
+assert not dropped, f"the client lacks the models {dropped}"
 
 client = AuthenticatedClient(os.environ["AKIN_URL"], os.environ["AKIN_TOKEN"], httpx_args={"trust_env": False})
 
