@@ -24,7 +24,8 @@ for path in description["paths"].values():
         importlib.import_module("akin_client.api.default." + module)
 
 # The generator drops a model whose name is that of another's enumeration.
-dropped = [name for name in description["components"]["schemas"] if not hasattr(models, name)]
+generated = {name.lower() for name in models.__all__}
+dropped = [name for name in description["components"]["schemas"] if name.replace(".", "").lower() not in generated]
 assert not dropped, f"the client lacks the models {dropped}"
 
 client = AuthenticatedClient(os.environ["AKIN_URL"], os.environ["AKIN_TOKEN"], httpx_args={"trust_env": False})
