@@ -62,6 +62,9 @@ type scanComponent struct {
 	weights       [64]weight
 	prediction    int32 // the DC coefficient of the previous block
 	block         block
+	// These serve the kernel in quarter.go, and are nil where that is not used.
+	quarterWeights *quarterWeights
+	acPairs        *pairTable
 }
 
 func (d *sequentialDecoder) newScanComponent(m marker.Member) (*scanComponent, error) {
@@ -79,7 +82,11 @@ func (d *sequentialDecoder) newScanComponent(m marker.Member) (*scanComponent, e
 		return nil, err
 	}
 	c.ac, err = d.newHuffmanTable(classAC, m.Tables&15)
-	return c, err
+	if err != nil {
+		return nil, err
+	}
+	d.prepareQuarterBlocks(c)
+	return c, nil
 }
 
 // scan decodes one scan. It ignores the header's spectral selection, which some encoders leave at zero.
@@ -103,7 +110,7 @@ func (d *sequentialDecoder) scan(scan *marker.Scan) error {
 
 	sinceRestart := 0
 	for row := range rows {
-		for column := range columns {
+		for column := 0; column < columns; {
 			if sinceRestart == scan.RestartInterval && sinceRestart > 0 {
 				if err := d.bits.Restart(); err != nil {
 					return err
@@ -113,15 +120,35 @@ func (d *sequentialDecoder) scan(scan *marker.Scan) error {
 					c.prediction = 0
 				}
 			}
-			sinceRestart++
-			for _, c := range components {
-				if err := d.unit(c, column, row); err != nil {
-					return err
-				}
+			count := columns - column
+			if scan.RestartInterval > 0 {
+				count = min(count, scan.RestartInterval-sinceRestart)
 			}
+			done, err := d.units(components, column, row, count)
+			if err != nil {
+				return err
+			}
+			column += done
+			sinceRestart += done
 		}
 	}
 	return d.bits.Finish(entropy.Slack)
+}
+
+// units decodes from one up to count minimum coded units of a row, and returns their number.
+func (d *sequentialDecoder) units(components []*scanComponent, column, row, count int) (int, error) {
+	if components[0].quarterWeights != nil {
+		done, err := d.quarterBlocks(components[0], column, row, count)
+		if done > 0 || err != nil {
+			return done, err
+		}
+	}
+	for _, c := range components {
+		if err := d.unit(c, column, row); err != nil {
+			return 0, err
+		}
+	}
+	return 1, nil
 }
 
 // unit decodes a component's blocks of one minimum coded unit.
@@ -208,8 +235,7 @@ func (d *sequentialDecoder) storeBlock(c *scanComponent, left, top int) {
 	if width <= 0 {
 		return
 	}
-	highest := int64(1)<<d.frame.Precision - 1
-	shift := float32(highest/2) + 1.5 // half of the range, and 0.5 more so that truncating rounds
+	highest, shift := d.sampleRange()
 	step := c.step
 	for y := range height {
 		out := c.samples[(top+y)*c.stride+left*step:]
@@ -217,4 +243,11 @@ func (d *sequentialDecoder) storeBlock(c *scanComponent, left, top int) {
 			out[x*step] = uint16(min(max(int64(v+shift), 0), highest))
 		}
 	}
+}
+
+// sampleRange returns the highest sample, and what is added to a result of the inverse DCT: half of the range, and 0.5
+// more so that truncating rounds.
+func (d *sequentialDecoder) sampleRange() (highest int64, shift float32) {
+	highest = 1<<d.frame.Precision - 1
+	return highest, float32(highest/2) + 1.5
 }
