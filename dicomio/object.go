@@ -18,6 +18,7 @@ import (
 	"github.com/suyashkumar/dicom/pkg/tag"
 
 	"example.com/akin/dicomio/codec"
+	"example.com/akin/dicomio/internal/deflate"
 )
 
 var (
@@ -147,29 +148,31 @@ func parseDataset(body []byte, unread int, transferSyntax string) (*Object, erro
 	}, nil
 }
 
-// inflate decompresses a deflated data set (PS3.5 A.5). An unusually large one is inflated twice: first
-// only to measure it against the limit, and then to keep it.
+// inflate decompresses a deflated data set (PS3.5 A.5). One that grows unusually much is first inflated only to
+// measure it against the limit, so that a small file cannot take much memory and then be refused.
 func inflate(deflated []byte) ([]byte, error) {
-	const usual = 32 << 20
 	// Some writers add zlib's header (RFC 1950). A plain deflate stream does not start with those bytes.
 	hasZlibHeader := len(deflated) > 2 && deflated[0] == 0x78 && binary.BigEndian.Uint16(deflated)%31 == 0
 	if hasZlibHeader {
 		deflated = deflated[2:]
 	}
-	r := flate.NewReader(bytes.NewReader(deflated))
-	// Pixels seldom shrink to less than a third, so this spares the copies of a growing buffer.
-	buffer := bytes.NewBuffer(make([]byte, 0, min(3*len(deflated), usual)+bytes.MinRead))
-	_, err := buffer.ReadFrom(io.LimitReader(r, usual))
-	data := buffer.Bytes()
-	if err == nil && len(data) == usual {
-		var more int64
-		more, err = io.Copy(io.Discard, io.LimitReader(r, MaxInflatedSize-usual+1))
-		if usual+more > MaxInflatedSize {
+	const (
+		// The pixels of a radiograph seldom shrink to less than half.
+		usualRatio = 2
+		// Any data set may grow to leastAllowance unmeasured, and none beyond mostAllowance.
+		leastAllowance = 32 << 20
+		mostAllowance  = MaxInflatedSize / 4
+	)
+	allowance := min(max(2*usualRatio*len(deflated), leastAllowance), mostAllowance)
+	data, err := deflate.Decode(deflated, min(usualRatio*len(deflated), allowance), allowance)
+	if errors.Is(err, deflate.ErrTooLarge) {
+		var size int64
+		size, err = io.Copy(io.Discard, io.LimitReader(flate.NewReader(bytes.NewReader(deflated)), MaxInflatedSize+1))
+		if size > MaxInflatedSize {
 			return nil, overLimit("the data set inflates to more than %d MiB", MaxInflatedSize>>20)
 		}
 		if err == nil {
-			data = make([]byte, usual+more)
-			_, err = io.ReadFull(flate.NewReader(bytes.NewReader(deflated)), data)
+			data, err = deflate.Decode(deflated, int(size), int(size))
 		}
 	}
 	if err != nil {
