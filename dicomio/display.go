@@ -27,7 +27,7 @@ func (o *Object) Display(frame, minSide int) (image.Image, error) {
 // Reduced is the working image of [Object.Display], with a monochrome one reduced by area averaging
 // to no side above the given one. That is done a row at a time, so the image is never held at full size.
 func (o *Object) Reduced(frame, side int) (image.Image, error) {
-	return o.display(frame, side, side)
+	return o.withMappedPixels(func(o *Object) (image.Image, error) { return o.display(frame, side, side) })
 }
 
 // display renders a frame. It may decode at a size as small as minSide, and shrinks a monochrome result to maxSide.

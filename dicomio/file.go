@@ -119,9 +119,14 @@ func (r *raster) useFile(file io.ReaderAt, offset int) {
 			first = y
 			end = y + rows
 			if _, err := file.ReadAt(window[:rows*rowSize], int64(offset+y*rowSize)); err != nil {
-				r.err = fmt.Errorf("reading the pixels, which may have changed meanwhile: %w", err)
+				r.err = unreadablePixels(err)
 			}
 		}
 		return wordsOf(window[(y-first)*rowSize:][:rowSize])
 	}
+}
+
+// unreadablePixels returns the error for pixels that were left in a file, and could not be read from it.
+func unreadablePixels(cause error) error {
+	return fmt.Errorf("reading the pixels, which may have changed meanwhile: %w", cause)
 }

@@ -54,6 +54,25 @@ func TestPixelsLeftInTheirFileAreTheSame(t *testing.T) {
 	}
 }
 
+func TestASingleFrameIsTheSameFromItsFileAndIsRefusedOnceThatShrinks(t *testing.T) {
+	file := largeFile(attributes{tag.NumberOfFrames: 1, tag.Rows: 666})
+	path := save(t, "single.dcm", file)
+	o := dicomio.ParseInPlace(open(t, path))
+	if !reflect.DeepEqual(must(o.Reduced(0, 100)), must(parse(t, file).Reduced(0, 100))) {
+		t.Error("the frame differs")
+	}
+	// The first cut lies within the last page of memory, and the second takes whole pages away.
+	for _, size := range []int{len(file) - 2, 300_000} {
+		if err := os.Truncate(path, int64(size)); err != nil {
+			t.Fatal(err)
+		}
+		img, err := o.Reduced(0, 100)
+		if err == nil || img != nil {
+			t.Errorf("cut to %d bytes, the file gave an image", size)
+		}
+	}
+}
+
 func TestOnlyPlainPixelsAtTheVeryEndAreLeftInTheirFile(t *testing.T) {
 	file := largeFile(nil)
 	plain := save(t, "plain.dcm", file)

@@ -40,6 +40,8 @@ func (o *Object) native(r *raster, data []byte, frame int) error {
 	first := frame * cells
 	at := func(i int) uint64 { return cellAt(data, first+i, r.allocated) }
 	switch {
+	case o.mappedPixels != nil:
+		r.useWords(wordsOf(o.mappedPixels))
 	case o.pixelFile != nil:
 		r.useFile(o.pixelFile, 2*first)
 	case subsampled: // each pair of pixels is stored as Y, Y, Cb, Cr

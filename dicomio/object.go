@@ -46,8 +46,10 @@ type Object struct {
 
 	textErrors []textError
 	// After [ParseInPlace], pixelFile reads the pixel data and pixelsAtEnd is its length in bytes.
-	pixelFile   io.ReaderAt
+	pixelFile   *io.SectionReader
 	pixelsAtEnd int64
+	// mappedPixels is the same pixel data, while it is mapped into memory.
+	mappedPixels []byte
 }
 
 // textError is the first undecodable text in or below a top-level attribute.

@@ -24,7 +24,7 @@ type band struct {
 }
 
 // bandRows is the number of output rows that are computed at once.
-const bandRows = 4
+var bandRows = simd.TileRows()
 
 // newBlur reduces fromW×fromH to w×h. The window's standard deviation is given in pixels of the result.
 func newBlur(fromW, fromH, w, h int, deviation float64) blur {

@@ -217,30 +217,67 @@ GLOBL f00010001<>(SB), RODATA|NOPTR, $64
 // func dotInt8AVX2(a []int8, b []int8) int32
 // Requires: AVX, AVX2, MMX+
 TEXT ·dotInt8AVX2(SB), NOSPLIT, $0-52
-	MOVQ   a_base+0(FP), AX
-	MOVQ   b_base+24(FP), CX
-	MOVQ   a_len+8(FP), DX
-	VXORPS Y0, Y0, Y0
-	CMPQ   DX, $0x00000020
-	JL     block_done
+	MOVQ    a_base+0(FP), AX
+	MOVQ    b_base+24(FP), CX
+	MOVQ    a_len+8(FP), DX
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VMOVUPS f00010001<>+0(SB), Y2
+	CMPQ    DX, $0x00000040
+	JL      bytes64_done
 
-block:
+bytes64:
 	PREFETCHT0 2048(CX)
-	VPMOVSXBW  (AX), Y1
-	VPMOVSXBW  (CX), Y2
-	VPMADDWD   Y1, Y2, Y1
-	VPADDD     Y1, Y0, Y0
-	VPMOVSXBW  16(AX), Y1
-	VPMOVSXBW  16(CX), Y2
-	VPMADDWD   Y1, Y2, Y1
-	VPADDD     Y1, Y0, Y0
+	VMOVUPS    (AX), Y4
+	VPMADDUBSW Y4, Y2, Y3
+	VPSRAW     $0x08, Y4, Y4
+	VMOVUPS    (CX), Y6
+	VPMADDUBSW Y6, Y2, Y5
+	VPSRAW     $0x08, Y6, Y6
+	VPMADDWD   Y3, Y5, Y3
+	VPMADDWD   Y4, Y6, Y4
+	VPADDD     Y3, Y0, Y0
+	VPADDD     Y4, Y1, Y1
+	VMOVUPS    32(AX), Y4
+	VPMADDUBSW Y4, Y2, Y3
+	VPSRAW     $0x08, Y4, Y4
+	VMOVUPS    32(CX), Y6
+	VPMADDUBSW Y6, Y2, Y5
+	VPSRAW     $0x08, Y6, Y6
+	VPMADDWD   Y3, Y5, Y3
+	VPMADDWD   Y4, Y6, Y4
+	VPADDD     Y3, Y0, Y0
+	VPADDD     Y4, Y1, Y1
+	ADDQ       $0x00000040, AX
+	ADDQ       $0x00000040, CX
+	SUBQ       $0x00000040, DX
+	CMPQ       DX, $0x00000040
+	JGE        bytes64
+
+bytes64_done:
+	CMPQ DX, $0x00000020
+	JL   bytes32_done
+
+bytes32:
+	PREFETCHT0 2048(CX)
+	VMOVUPS    (AX), Y4
+	VPMADDUBSW Y4, Y2, Y3
+	VPSRAW     $0x08, Y4, Y4
+	VMOVUPS    (CX), Y6
+	VPMADDUBSW Y6, Y2, Y5
+	VPSRAW     $0x08, Y6, Y6
+	VPMADDWD   Y3, Y5, Y3
+	VPMADDWD   Y4, Y6, Y4
+	VPADDD     Y3, Y0, Y0
+	VPADDD     Y4, Y1, Y1
 	ADDQ       $0x00000020, AX
 	ADDQ       $0x00000020, CX
 	SUBQ       $0x00000020, DX
 	CMPQ       DX, $0x00000020
-	JGE        block
+	JGE        bytes32
 
-block_done:
+bytes32_done:
+	VPADDD       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VPADDD       X1, X0, X0
 	VPERMILPS    $0x4e, X0, X1

@@ -150,11 +150,16 @@ func sampleBlocks(dst, src []float32, stride int32, x, y, dx, dy, right, bottom 
 }
 
 // rampBlocks has no plain Go version, because without vectors a look-up in the table is faster.
-func rampBlocks(sums, cells []uint16, mask, flip, first, span uint16, slope, offset float32) {
-	if active == avx512 {
-		rampAVX512(sums, cells, mask, flip, first, span, slope, offset)
-	} else {
-		rampAVX2(sums, cells, mask, flip, first, span, slope, offset)
+func rampBlocks(sums, cells []uint16, r *ramp) {
+	switch {
+	case active == avx512:
+		rampAVX512(sums, cells, r.mask, r.flip, r.first, r.span, r.slope, r.offset)
+	case r.fixed != nil:
+		slopeHigh := uint16(r.fixed.slope >> 16)
+		slopeLow := uint16(r.fixed.slope)
+		fixedRampAVX2(sums, cells, r.mask, r.flip, r.first, r.span, r.fixed.lead, slopeHigh, slopeLow, r.fixed.base)
+	default:
+		rampAVX2(sums, cells, r.mask, r.flip, r.first, r.span, r.slope, r.offset)
 	}
 }
 

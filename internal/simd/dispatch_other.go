@@ -26,7 +26,7 @@ var (
 
 // These are never called, since active is always plainGo here.
 var (
-	rampBlocks       func(sums, cells []uint16, mask, flip, first, span uint16, slope, offset float32)
+	rampBlocks       func(sums, cells []uint16, r *ramp)
 	weaveAVX2        func(cells []uint16, high, low []byte)
 	addBytesAVX2     func(sums []uint16, src []byte)
 	packBytesAVX2    func(dst []uint8, src []uint16)

@@ -27,6 +27,44 @@ type Levels struct {
 type ramp struct {
 	mask, flip, first, span uint16
 	slope, offset           float32
+	// fixed is nil unless it gives the same levels as slope and offset do.
+	fixed *fixedLine
+}
+
+// A fixedLine is a ramp's line in whole numbers, which 16-bit lanes compute in about half the time. It is exact for most
+// windows that are up to a few thousand cells wide. Modulo 2³², a level is the top byte of
+// slope·(steps + lead) + base·2¹⁶.
+type fixedLine struct {
+	slope      uint32
+	lead, base uint16
+}
+
+// fixedLine returns the nearest line in whole numbers.
+func (r *ramp) fixedLine() *fixedLine {
+	const (
+		oneLevel = 1 << 24
+		// mostLeads is enough leads for one of them to be within about 2⁻¹⁷ levels.
+		mostLeads = 512
+	)
+	slope := uint32(int64(math.Round(float64(r.slope) * oneLevel)))
+	// The line is right in the middle of the span, so that the rounding of the slope counts least.
+	middle := r.span / 2
+	height := float64(r.slope)*float64(middle) + float64(r.offset)
+	offset := uint32(int64(height*oneLevel)) - slope*uint32(middle)
+	// Base holds only the top half of the offset. So look for a lead that leaves next to nothing in the bottom half.
+	best := &fixedLine{slope: slope}
+	leastError := math.MaxInt
+	for lead := range min(mostLeads, Cells-int(r.span)) {
+		wanted := offset - slope*uint32(lead)
+		lost := int(int16(wanted))
+		size := max(lost, -lost)
+		if size < leastError {
+			leastError = size
+			best.lead = uint16(lead)
+			best.base = uint16((wanted - uint32(lost)) >> 16)
+		}
+	}
+	return best
 }
 
 // NewLevels returns the mapping for a table, which must not change afterwards.
@@ -42,8 +80,14 @@ func NewLevels(table *[Cells]uint8) *Levels {
 	// Try the cells as unsigned, and then as signed: flipping the sign bit puts signed values in order.
 	for _, flip := range []int{0, period / 2} {
 		l := &Levels{table: table, ramp: fitRamp(table[:period], flip)}
-		if l.ramp != nil && l.reproduces(table[:period]) {
-			return l
+		if l.ramp == nil {
+			continue
+		}
+		for _, fixed := range []*fixedLine{l.ramp.fixedLine(), nil} {
+			l.ramp.fixed = fixed
+			if l.reproduces(table[:period]) {
+				return l
+			}
 		}
 	}
 	return &Levels{table: table}
@@ -152,7 +196,7 @@ func (l *Levels) Add(sums, cells []uint16) {
 	r := l.ramp
 	if r != nil {
 		n := len(cells) &^ (cellBlock - 1)
-		rampBlocks(sums[:n], cells[:n], r.mask, r.flip, r.first, r.span, r.slope, r.offset)
+		rampBlocks(sums[:n], cells[:n], r)
 		sums, cells = sums[n:], cells[n:]
 	}
 	// The loop stops with up to four cells left, because the compiler advances a slice more cheaply

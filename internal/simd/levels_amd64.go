@@ -9,4 +9,7 @@ func rampAVX2(sums []uint16, cells []uint16, mask uint16, flip uint16, first uin
 func rampAVX512(sums []uint16, cells []uint16, mask uint16, flip uint16, first uint16, span uint16, slope float32, offset float32)
 
 //go:noescape
+func fixedRampAVX2(sums []uint16, cells []uint16, mask uint16, flip uint16, first uint16, span uint16, lead uint16, slopeHigh uint16, slopeLow uint16, base uint16)
+
+//go:noescape
 func weaveAVX2(cells []uint16, high []byte, low []byte)

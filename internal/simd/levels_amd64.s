@@ -3,7 +3,7 @@
 #include "textflag.h"
 
 // func rampAVX2(sums []uint16, cells []uint16, mask uint16, flip uint16, first uint16, span uint16, slope float32, offset float32)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·rampAVX2(SB), NOSPLIT, $0-64
 	MOVQ         sums_base+0(FP), AX
 	MOVQ         cells_base+24(FP), CX
@@ -20,6 +20,7 @@ TEXT ·rampAVX2(SB), NOSPLIT, $0-64
 	JL           block_done
 
 block:
+	PREFETCHT0  3072(CX)
 	VANDPS      (CX), Y0, Y8
 	VXORPS      Y1, Y8, Y8
 	VPSUBUSW    Y2, Y8, Y8
@@ -57,7 +58,7 @@ DATA f00ff00ff<>+56(SB)/8, $0x00ff00ff00ff00ff
 GLOBL f00ff00ff<>(SB), RODATA|NOPTR, $64
 
 // func rampAVX512(sums []uint16, cells []uint16, mask uint16, flip uint16, first uint16, span uint16, slope float32, offset float32)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, MMX+
 TEXT ·rampAVX512(SB), NOSPLIT, $0-64
 	MOVQ         sums_base+0(FP), AX
 	MOVQ         cells_base+24(FP), CX
@@ -74,6 +75,7 @@ TEXT ·rampAVX512(SB), NOSPLIT, $0-64
 	JL           block_done
 
 block:
+	PREFETCHT0  3072(CX)
 	VMOVUPS     (CX), Z8
 	VPTERNLOGD  $0x6a, Z1, Z0, Z8
 	VPSUBUSW    Z2, Z8, Z8
@@ -100,8 +102,61 @@ block_done:
 	VZEROUPPER
 	RET
 
+// func fixedRampAVX2(sums []uint16, cells []uint16, mask uint16, flip uint16, first uint16, span uint16, lead uint16, slopeHigh uint16, slopeLow uint16, base uint16)
+// Requires: AVX, AVX2, MMX+
+TEXT ·fixedRampAVX2(SB), NOSPLIT, $0-64
+	MOVQ         sums_base+0(FP), AX
+	MOVQ         cells_base+24(FP), CX
+	VPBROADCASTW mask+48(FP), Y0
+	VPBROADCASTW flip+50(FP), Y1
+	VPBROADCASTW first+52(FP), Y2
+	VPBROADCASTW span+54(FP), Y3
+	VPBROADCASTW lead+56(FP), Y4
+	VPBROADCASTW slopeHigh+58(FP), Y5
+	VPBROADCASTW slopeLow+60(FP), Y6
+	VPBROADCASTW base+62(FP), Y7
+	MOVQ         cells_len+32(FP), DX
+	CMPQ         DX, $0x00000020
+	JL           block_done
+
+block:
+	PREFETCHT0 3072(CX)
+	VPAND      (CX), Y0, Y8
+	VPXOR      Y1, Y8, Y8
+	VPSUBUSW   Y2, Y8, Y8
+	VPMINUW    Y3, Y8, Y8
+	VPADDW     Y4, Y8, Y8
+	VPMULLW    Y5, Y8, Y9
+	VPMULHUW   Y6, Y8, Y8
+	VPADDW     Y7, Y9, Y9
+	VPADDW     Y8, Y9, Y9
+	VPSRLW     $0x08, Y9, Y9
+	VPADDW     (AX), Y9, Y9
+	VMOVDQU    Y9, (AX)
+	VPAND      32(CX), Y0, Y8
+	VPXOR      Y1, Y8, Y8
+	VPSUBUSW   Y2, Y8, Y8
+	VPMINUW    Y3, Y8, Y8
+	VPADDW     Y4, Y8, Y8
+	VPMULLW    Y5, Y8, Y9
+	VPMULHUW   Y6, Y8, Y8
+	VPADDW     Y7, Y9, Y9
+	VPADDW     Y8, Y9, Y9
+	VPSRLW     $0x08, Y9, Y9
+	VPADDW     32(AX), Y9, Y9
+	VMOVDQU    Y9, 32(AX)
+	ADDQ       $0x00000040, CX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000020, DX
+	CMPQ       DX, $0x00000020
+	JGE        block
+
+block_done:
+	VZEROUPPER
+	RET
+
 // func weaveAVX2(cells []uint16, high []byte, low []byte)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·weaveAVX2(SB), NOSPLIT, $0-72
 	MOVQ cells_base+0(FP), AX
 	MOVQ high_base+24(FP), CX
@@ -111,17 +166,19 @@ TEXT ·weaveAVX2(SB), NOSPLIT, $0-72
 	JL   block_done
 
 block:
-	VPMOVZXBW (CX), Y0
-	VPMOVZXBW (DX), Y1
-	VPSLLW    $0x08, Y0, Y0
-	VPOR      Y0, Y1, Y1
-	VMOVDQU   Y1, (AX)
-	ADDQ      $0x00000010, CX
-	ADDQ      $0x00000010, DX
-	ADDQ      $0x00000020, AX
-	SUBQ      $0x00000010, BX
-	CMPQ      BX, $0x00000010
-	JGE       block
+	PREFETCHT0 3072(CX)
+	PREFETCHT0 3072(DX)
+	VPMOVZXBW  (CX), Y0
+	VPMOVZXBW  (DX), Y1
+	VPSLLW     $0x08, Y0, Y0
+	VPOR       Y0, Y1, Y1
+	VMOVDQU    Y1, (AX)
+	ADDQ       $0x00000010, CX
+	ADDQ       $0x00000010, DX
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000010, BX
+	CMPQ       BX, $0x00000010
+	JGE        block
 
 block_done:
 	VZEROUPPER

@@ -65,6 +65,26 @@ func TestLevelsAreThoseOfTheTableAndMostWindowsAreRamps(t *testing.T) {
 	})
 }
 
+func TestMostWindowsOfTwelveBitsAreComputedInWholeNumbers(t *testing.T) {
+	if !HasAVX2() {
+		t.Skip("this processor looks every level up")
+	}
+	const windows = 100
+	r := rand.New(rand.NewPCG(8, 8))
+	fixed := 0
+	for range windows {
+		width := float64(500 + r.IntN(3500))
+		centre := float64(1000+r.IntN(2000)) - 0.5
+		ramp := NewLevels(window(12, false, centre, width)).ramp
+		if ramp != nil && ramp.fixed != nil {
+			fixed++
+		}
+	}
+	if fixed < windows*8/10 {
+		t.Errorf("%d of %d windows are computed in whole numbers", fixed, windows)
+	}
+}
+
 func TestATableThatIsNoRampIsLookedUp(t *testing.T) {
 	var flat, noise, curve [Cells]uint8
 	randomBytes(3, noise[:])

@@ -92,6 +92,14 @@ func MulAdd(c, a Matrix, b *Packed) {
 	multiply(c, a, b, nil, true)
 }
 
+// TileRows returns a small number of rows that a product computes together. It is slower for fewer.
+func TileRows() int {
+	if active == avx2 {
+		return 3
+	}
+	return 4
+}
+
 // MulPlain sets c to a·b without packing b, which pays if b is small. b.Cols must be a multiple of 32.
 func MulPlain(c, a, b Matrix) {
 	checkPlain(c, a, b, a.Rows, a.Cols)

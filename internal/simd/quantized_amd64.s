@@ -9,23 +9,24 @@ TEXT ·quantizeAVX2(SB), NOSPLIT, $0-52
 	MOVQ         src_base+24(FP), CX
 	VBROADCASTSS factor+48(FP), Y0
 	MOVQ         src_len+32(FP), DX
-	XORQ         BX, BX
-	CMPQ         DX, $0x00000008
-	JL           loop_done
+	CMPQ         DX, $0x00000010
+	JL           block_done
 
-loop:
-	VMULPS       (CX)(BX*4), Y0, Y1
-	VCVTPS2DQ    Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X2
-	VPACKSSDW    X2, X1, X2
-	VMOVDQU      X2, (AX)
-	ADDQ         $0x00000010, AX
-	ADDQ         $0x00000008, BX
-	SUBQ         $0x00000008, DX
-	CMPQ         DX, $0x00000008
-	JGE          loop
+block:
+	VMULPS    (CX), Y0, Y1
+	VCVTPS2DQ Y1, Y1
+	VMULPS    32(CX), Y0, Y2
+	VCVTPS2DQ Y2, Y2
+	VPACKSSDW Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VMOVDQU   Y1, (AX)
+	ADDQ      $0x00000040, CX
+	ADDQ      $0x00000020, AX
+	SUBQ      $0x00000010, DX
+	CMPQ      DX, $0x00000010
+	JGE       block
 
-loop_done:
+block_done:
 	VZEROUPPER
 	RET
 
@@ -36,21 +37,20 @@ TEXT ·quantizeAVX512(SB), NOSPLIT, $0-52
 	MOVQ         src_base+24(FP), CX
 	VBROADCASTSS factor+48(FP), Z0
 	MOVQ         src_len+32(FP), DX
-	XORQ         BX, BX
 	CMPQ         DX, $0x00000010
-	JL           loop_done
+	JL           block_done
 
-loop:
-	VMULPS    (CX)(BX*4), Z0, Z1
+block:
+	VMULPS    (CX), Z0, Z1
 	VCVTPS2DQ Z1, Z1
 	VPMOVSDW  Z1, (AX)
+	ADDQ      $0x00000040, CX
 	ADDQ      $0x00000020, AX
-	ADDQ      $0x00000010, BX
 	SUBQ      $0x00000010, DX
 	CMPQ      DX, $0x00000010
-	JGE       loop
+	JGE       block
 
-loop_done:
+block_done:
 	VZEROUPPER
 	RET
 
@@ -85,33 +85,132 @@ rows2:
 	ADDQ   AX, CX
 	MOVQ   panel_base+64(FP), R11
 	MOVQ   depth+128(FP), R12
-	CMPQ   R12, $0x00000001
-	JL     rows2_depth_done
+	CMPQ   R12, $0x00000004
+	JL     rows2_steps_done
+
+rows2_steps:
+	VBROADCASTSS (R10), Y8
+	VMOVUPS      (R11), Y9
+	VBROADCASTSS (R10)(AX*1), Y10
+	VPMADDWD     Y8, Y9, Y11
+	VPMADDWD     Y10, Y9, Y9
+	VPADDD       Y11, Y0, Y0
+	VPADDD       Y9, Y4, Y4
+	VMOVUPS      32(R11), Y9
+	VPMADDWD     Y8, Y9, Y11
+	VPMADDWD     Y10, Y9, Y9
+	VPADDD       Y11, Y1, Y1
+	VPADDD       Y9, Y5, Y5
+	VMOVUPS      64(R11), Y9
+	VPMADDWD     Y8, Y9, Y11
+	VPMADDWD     Y10, Y9, Y9
+	VPADDD       Y11, Y2, Y2
+	VPADDD       Y9, Y6, Y6
+	VMOVUPS      96(R11), Y9
+	VPMADDWD     Y8, Y9, Y8
+	VPMADDWD     Y10, Y9, Y9
+	VPADDD       Y8, Y3, Y3
+	VPADDD       Y9, Y7, Y7
+	VBROADCASTSS 4(R10), Y8
+	VMOVUPS      128(R11), Y9
+	VBROADCASTSS 4(R10)(AX*1), Y10
+	VPMADDWD     Y8, Y9, Y11
+	VPMADDWD     Y10, Y9, Y9
+	VPADDD       Y11, Y0, Y0
+	VPADDD       Y9, Y4, Y4
+	VMOVUPS      160(R11), Y9
+	VPMADDWD     Y8, Y9, Y11
+	VPMADDWD     Y10, Y9, Y9
+	VPADDD       Y11, Y1, Y1
+	VPADDD       Y9, Y5, Y5
+	VMOVUPS      192(R11), Y9
+	VPMADDWD     Y8, Y9, Y11
+	VPMADDWD     Y10, Y9, Y9
+	VPADDD       Y11, Y2, Y2
+	VPADDD       Y9, Y6, Y6
+	VMOVUPS      224(R11), Y9
+	VPMADDWD     Y8, Y9, Y8
+	VPMADDWD     Y10, Y9, Y9
+	VPADDD       Y8, Y3, Y3
+	VPADDD       Y9, Y7, Y7
+	VBROADCASTSS 8(R10), Y8
+	VMOVUPS      256(R11), Y9
+	VBROADCASTSS 8(R10)(AX*1), Y10
+	VPMADDWD     Y8, Y9, Y11
+	VPMADDWD     Y10, Y9, Y9
+	VPADDD       Y11, Y0, Y0
+	VPADDD       Y9, Y4, Y4
+	VMOVUPS      288(R11), Y9
+	VPMADDWD     Y8, Y9, Y11
+	VPMADDWD     Y10, Y9, Y9
+	VPADDD       Y11, Y1, Y1
+	VPADDD       Y9, Y5, Y5
+	VMOVUPS      320(R11), Y9
+	VPMADDWD     Y8, Y9, Y11
+	VPMADDWD     Y10, Y9, Y9
+	VPADDD       Y11, Y2, Y2
+	VPADDD       Y9, Y6, Y6
+	VMOVUPS      352(R11), Y9
+	VPMADDWD     Y8, Y9, Y8
+	VPMADDWD     Y10, Y9, Y9
+	VPADDD       Y8, Y3, Y3
+	VPADDD       Y9, Y7, Y7
+	VBROADCASTSS 12(R10), Y8
+	VMOVUPS      384(R11), Y9
+	VBROADCASTSS 12(R10)(AX*1), Y10
+	VPMADDWD     Y8, Y9, Y11
+	VPMADDWD     Y10, Y9, Y9
+	VPADDD       Y11, Y0, Y0
+	VPADDD       Y9, Y4, Y4
+	VMOVUPS      416(R11), Y9
+	VPMADDWD     Y8, Y9, Y11
+	VPMADDWD     Y10, Y9, Y9
+	VPADDD       Y11, Y1, Y1
+	VPADDD       Y9, Y5, Y5
+	VMOVUPS      448(R11), Y9
+	VPMADDWD     Y8, Y9, Y11
+	VPMADDWD     Y10, Y9, Y9
+	VPADDD       Y11, Y2, Y2
+	VPADDD       Y9, Y6, Y6
+	VMOVUPS      480(R11), Y9
+	VPMADDWD     Y8, Y9, Y8
+	VPMADDWD     Y10, Y9, Y9
+	VPADDD       Y8, Y3, Y3
+	VPADDD       Y9, Y7, Y7
+	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000200, R11
+	SUBQ         $0x00000004, R12
+	CMPQ         R12, $0x00000004
+	JGE          rows2_steps
+
+rows2_steps_done:
+	CMPQ R12, $0x00000001
+	JL   rows2_depth_done
 
 rows2_depth:
 	VBROADCASTSS (R10), Y8
 	VMOVUPS      (R11), Y9
-	VPMADDWD     Y8, Y9, Y10
-	VPADDD       Y10, Y0, Y0
 	VBROADCASTSS (R10)(AX*1), Y10
+	VPMADDWD     Y8, Y9, Y11
 	VPMADDWD     Y10, Y9, Y9
+	VPADDD       Y11, Y0, Y0
 	VPADDD       Y9, Y4, Y4
 	VMOVUPS      32(R11), Y9
 	VPMADDWD     Y8, Y9, Y11
-	VPADDD       Y11, Y1, Y1
 	VPMADDWD     Y10, Y9, Y9
+	VPADDD       Y11, Y1, Y1
 	VPADDD       Y9, Y5, Y5
 	VMOVUPS      64(R11), Y9
 	VPMADDWD     Y8, Y9, Y11
-	VPADDD       Y11, Y2, Y2
 	VPMADDWD     Y10, Y9, Y9
+	VPADDD       Y11, Y2, Y2
 	VPADDD       Y9, Y6, Y6
 	VMOVUPS      96(R11), Y9
 	VPMADDWD     Y8, Y9, Y8
+	VPMADDWD     Y10, Y9, Y9
 	VPADDD       Y8, Y3, Y3
-	VPMADDWD     Y10, Y9, Y8
-	VPADDD       Y8, Y7, Y7
-	ADDQ         $0x04, R10
+	VPADDD       Y9, Y7, Y7
+	ADDQ         $0x00000004, R10
 	ADDQ         $0x00000080, R11
 	SUBQ         $0x00000001, R12
 	CMPQ         R12, $0x00000001
@@ -184,8 +283,71 @@ rows1:
 	ADDQ   AX, CX
 	MOVQ   panel_base+64(FP), R11
 	MOVQ   depth+128(FP), R12
-	CMPQ   R12, $0x00000001
-	JL     rows1_depth_done
+	CMPQ   R12, $0x00000004
+	JL     rows1_steps_done
+
+rows1_steps:
+	VBROADCASTSS (R10), Y4
+	VMOVUPS      (R11), Y5
+	VPMADDWD     Y4, Y5, Y5
+	VPADDD       Y5, Y0, Y0
+	VMOVUPS      32(R11), Y5
+	VPMADDWD     Y4, Y5, Y5
+	VPADDD       Y5, Y1, Y1
+	VMOVUPS      64(R11), Y5
+	VPMADDWD     Y4, Y5, Y5
+	VPADDD       Y5, Y2, Y2
+	VMOVUPS      96(R11), Y5
+	VPMADDWD     Y4, Y5, Y4
+	VPADDD       Y4, Y3, Y3
+	VBROADCASTSS 4(R10), Y4
+	VMOVUPS      128(R11), Y5
+	VPMADDWD     Y4, Y5, Y5
+	VPADDD       Y5, Y0, Y0
+	VMOVUPS      160(R11), Y5
+	VPMADDWD     Y4, Y5, Y5
+	VPADDD       Y5, Y1, Y1
+	VMOVUPS      192(R11), Y5
+	VPMADDWD     Y4, Y5, Y5
+	VPADDD       Y5, Y2, Y2
+	VMOVUPS      224(R11), Y5
+	VPMADDWD     Y4, Y5, Y4
+	VPADDD       Y4, Y3, Y3
+	VBROADCASTSS 8(R10), Y4
+	VMOVUPS      256(R11), Y5
+	VPMADDWD     Y4, Y5, Y5
+	VPADDD       Y5, Y0, Y0
+	VMOVUPS      288(R11), Y5
+	VPMADDWD     Y4, Y5, Y5
+	VPADDD       Y5, Y1, Y1
+	VMOVUPS      320(R11), Y5
+	VPMADDWD     Y4, Y5, Y5
+	VPADDD       Y5, Y2, Y2
+	VMOVUPS      352(R11), Y5
+	VPMADDWD     Y4, Y5, Y4
+	VPADDD       Y4, Y3, Y3
+	VBROADCASTSS 12(R10), Y4
+	VMOVUPS      384(R11), Y5
+	VPMADDWD     Y4, Y5, Y5
+	VPADDD       Y5, Y0, Y0
+	VMOVUPS      416(R11), Y5
+	VPMADDWD     Y4, Y5, Y5
+	VPADDD       Y5, Y1, Y1
+	VMOVUPS      448(R11), Y5
+	VPMADDWD     Y4, Y5, Y5
+	VPADDD       Y5, Y2, Y2
+	VMOVUPS      480(R11), Y5
+	VPMADDWD     Y4, Y5, Y4
+	VPADDD       Y4, Y3, Y3
+	ADDQ         $0x00000010, R10
+	ADDQ         $0x00000200, R11
+	SUBQ         $0x00000004, R12
+	CMPQ         R12, $0x00000004
+	JGE          rows1_steps
+
+rows1_steps_done:
+	CMPQ R12, $0x00000001
+	JL   rows1_depth_done
 
 rows1_depth:
 	VBROADCASTSS (R10), Y4
@@ -201,7 +363,7 @@ rows1_depth:
 	VMOVUPS      96(R11), Y5
 	VPMADDWD     Y4, Y5, Y4
 	VPADDD       Y4, Y3, Y3
-	ADDQ         $0x04, R10
+	ADDQ         $0x00000004, R10
 	ADDQ         $0x00000080, R11
 	SUBQ         $0x00000001, R12
 	CMPQ         R12, $0x00000001
@@ -307,70 +469,70 @@ rows12:
 rows12_depth:
 	VBROADCASTSS (R10), Z24
 	VMOVUPS      (R14), Z25
-	VPMADDWD     Z24, Z25, Z26
-	VPADDD       Z26, Z0, Z0
 	VMOVUPS      64(R14), Z26
+	VPMADDWD     Z24, Z25, Z27
 	VPMADDWD     Z24, Z26, Z24
+	VPADDD       Z27, Z0, Z0
 	VPADDD       Z24, Z1, Z1
 	VBROADCASTSS (R10)(AX*1), Z24
 	VPMADDWD     Z24, Z25, Z27
-	VPADDD       Z27, Z2, Z2
 	VPMADDWD     Z24, Z26, Z24
+	VPADDD       Z27, Z2, Z2
 	VPADDD       Z24, Z3, Z3
 	VBROADCASTSS (R10)(AX*2), Z24
 	VPMADDWD     Z24, Z25, Z27
-	VPADDD       Z27, Z4, Z4
 	VPMADDWD     Z24, Z26, Z24
+	VPADDD       Z27, Z4, Z4
 	VPADDD       Z24, Z5, Z5
 	VBROADCASTSS (R11), Z24
 	VPMADDWD     Z24, Z25, Z27
-	VPADDD       Z27, Z6, Z6
 	VPMADDWD     Z24, Z26, Z24
+	VPADDD       Z27, Z6, Z6
 	VPADDD       Z24, Z7, Z7
 	VBROADCASTSS (R11)(AX*1), Z24
 	VPMADDWD     Z24, Z25, Z27
-	VPADDD       Z27, Z8, Z8
 	VPMADDWD     Z24, Z26, Z24
+	VPADDD       Z27, Z8, Z8
 	VPADDD       Z24, Z9, Z9
 	VBROADCASTSS (R11)(AX*2), Z24
 	VPMADDWD     Z24, Z25, Z27
-	VPADDD       Z27, Z10, Z10
 	VPMADDWD     Z24, Z26, Z24
+	VPADDD       Z27, Z10, Z10
 	VPADDD       Z24, Z11, Z11
 	VBROADCASTSS (R12), Z24
 	VPMADDWD     Z24, Z25, Z27
-	VPADDD       Z27, Z12, Z12
 	VPMADDWD     Z24, Z26, Z24
+	VPADDD       Z27, Z12, Z12
 	VPADDD       Z24, Z13, Z13
 	VBROADCASTSS (R12)(AX*1), Z24
 	VPMADDWD     Z24, Z25, Z27
-	VPADDD       Z27, Z14, Z14
 	VPMADDWD     Z24, Z26, Z24
+	VPADDD       Z27, Z14, Z14
 	VPADDD       Z24, Z15, Z15
 	VBROADCASTSS (R12)(AX*2), Z24
 	VPMADDWD     Z24, Z25, Z27
-	VPADDD       Z27, Z16, Z16
 	VPMADDWD     Z24, Z26, Z24
+	VPADDD       Z27, Z16, Z16
 	VPADDD       Z24, Z17, Z17
 	VBROADCASTSS (R13), Z24
 	VPMADDWD     Z24, Z25, Z27
-	VPADDD       Z27, Z18, Z18
 	VPMADDWD     Z24, Z26, Z24
+	VPADDD       Z27, Z18, Z18
 	VPADDD       Z24, Z19, Z19
 	VBROADCASTSS (R13)(AX*1), Z24
 	VPMADDWD     Z24, Z25, Z27
-	VPADDD       Z27, Z20, Z20
 	VPMADDWD     Z24, Z26, Z24
+	VPADDD       Z27, Z20, Z20
 	VPADDD       Z24, Z21, Z21
 	VBROADCASTSS (R13)(AX*2), Z24
 	VPMADDWD     Z24, Z25, Z25
-	VPADDD       Z25, Z22, Z22
 	VPMADDWD     Z24, Z26, Z24
+	VPADDD       Z25, Z22, Z22
 	VPADDD       Z24, Z23, Z23
-	ADDQ         $0x04, R10
-	ADDQ         $0x04, R11
-	ADDQ         $0x04, R12
-	ADDQ         $0x04, R13
+	ADDQ         $0x00000004, R10
+	ADDQ         $0x00000004, R11
+	ADDQ         $0x00000004, R12
+	ADDQ         $0x00000004, R13
 	ADDQ         $0x00000080, R14
 	SUBQ         $0x00000001, R15
 	CMPQ         R15, $0x00000001
@@ -577,28 +739,28 @@ rows4:
 rows4_depth:
 	VBROADCASTSS (R10), Z8
 	VMOVUPS      (R12), Z9
-	VPMADDWD     Z8, Z9, Z10
-	VPADDD       Z10, Z0, Z0
 	VMOVUPS      64(R12), Z10
+	VPMADDWD     Z8, Z9, Z11
 	VPMADDWD     Z8, Z10, Z8
+	VPADDD       Z11, Z0, Z0
 	VPADDD       Z8, Z1, Z1
 	VBROADCASTSS (R10)(AX*1), Z8
 	VPMADDWD     Z8, Z9, Z11
-	VPADDD       Z11, Z2, Z2
 	VPMADDWD     Z8, Z10, Z8
+	VPADDD       Z11, Z2, Z2
 	VPADDD       Z8, Z3, Z3
 	VBROADCASTSS (R10)(AX*2), Z8
 	VPMADDWD     Z8, Z9, Z11
-	VPADDD       Z11, Z4, Z4
 	VPMADDWD     Z8, Z10, Z8
+	VPADDD       Z11, Z4, Z4
 	VPADDD       Z8, Z5, Z5
 	VBROADCASTSS (R11), Z8
 	VPMADDWD     Z8, Z9, Z9
-	VPADDD       Z9, Z6, Z6
 	VPMADDWD     Z8, Z10, Z8
+	VPADDD       Z9, Z6, Z6
 	VPADDD       Z8, Z7, Z7
-	ADDQ         $0x04, R10
-	ADDQ         $0x04, R11
+	ADDQ         $0x00000004, R10
+	ADDQ         $0x00000004, R11
 	ADDQ         $0x00000080, R12
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
@@ -688,7 +850,7 @@ rows1_depth:
 	VMOVUPS      64(R11), Z3
 	VPMADDWD     Z2, Z3, Z2
 	VPADDD       Z2, Z1, Z1
-	ADDQ         $0x04, R10
+	ADDQ         $0x00000004, R10
 	ADDQ         $0x00000080, R11
 	SUBQ         $0x00000001, R12
 	CMPQ         R12, $0x00000001
@@ -784,8 +946,8 @@ rows12:
 rows12_depth:
 	VBROADCASTSS (R10), Z24
 	VMOVUPS      (R14), Z25
-	VPDPWSSD     Z24, Z25, Z0
 	VMOVUPS      64(R14), Z26
+	VPDPWSSD     Z24, Z25, Z0
 	VPDPWSSD     Z24, Z26, Z1
 	VBROADCASTSS (R10)(AX*1), Z24
 	VPDPWSSD     Z24, Z25, Z2
@@ -820,10 +982,10 @@ rows12_depth:
 	VBROADCASTSS (R13)(AX*2), Z24
 	VPDPWSSD     Z24, Z25, Z22
 	VPDPWSSD     Z24, Z26, Z23
-	ADDQ         $0x04, R10
-	ADDQ         $0x04, R11
-	ADDQ         $0x04, R12
-	ADDQ         $0x04, R13
+	ADDQ         $0x00000004, R10
+	ADDQ         $0x00000004, R11
+	ADDQ         $0x00000004, R12
+	ADDQ         $0x00000004, R13
 	ADDQ         $0x00000080, R14
 	SUBQ         $0x00000001, R15
 	CMPQ         R15, $0x00000001
@@ -1030,8 +1192,8 @@ rows4:
 rows4_depth:
 	VBROADCASTSS (R10), Z8
 	VMOVUPS      (R12), Z9
-	VPDPWSSD     Z8, Z9, Z0
 	VMOVUPS      64(R12), Z10
+	VPDPWSSD     Z8, Z9, Z0
 	VPDPWSSD     Z8, Z10, Z1
 	VBROADCASTSS (R10)(AX*1), Z8
 	VPDPWSSD     Z8, Z9, Z2
@@ -1042,8 +1204,8 @@ rows4_depth:
 	VBROADCASTSS (R11), Z8
 	VPDPWSSD     Z8, Z9, Z6
 	VPDPWSSD     Z8, Z10, Z7
-	ADDQ         $0x04, R10
-	ADDQ         $0x04, R11
+	ADDQ         $0x00000004, R10
+	ADDQ         $0x00000004, R11
 	ADDQ         $0x00000080, R12
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
@@ -1131,7 +1293,7 @@ rows1_depth:
 	VPDPWSSD     Z2, Z3, Z0
 	VMOVUPS      64(R11), Z3
 	VPDPWSSD     Z2, Z3, Z1
-	ADDQ         $0x04, R10
+	ADDQ         $0x00000004, R10
 	ADDQ         $0x00000080, R11
 	SUBQ         $0x00000001, R12
 	CMPQ         R12, $0x00000001

@@ -61,7 +61,6 @@ func tallyColumns(t asm.Target) {
 	part := t.BroadcastParam("part")
 	carry := t.Zero()
 	zero := t.Zero()
-	lastLane := t.Load(asm.Integer(uint32(t.Lanes - 1)))
 	t.EachVector("loop", asm.LengthOf("owed"), func(at func(Mem) Mem) {
 		v, moved := t.Vector(), t.Vector()
 		VPMOVZXWD(whole, v)
@@ -78,25 +77,38 @@ func tallyColumns(t asm.Target) {
 		VPSUBD(at(owed), v, v)
 		VMOVUPS(moved, at(owed))
 		VPADDD(moved, v, v)
-		// Make a running sum across the lanes, by adding v to itself moved by 1, 2, 4 and 8 lanes.
-		for lanes := 1; lanes < t.Lanes; lanes *= 2 {
-			switch {
-			case t.Lanes == 16:
-				VALIGND(U8(16-lanes), zero, v, moved)
-			case lanes < 4: // within each half
-				VPSLLDQ(U8(4*lanes), v, moved)
-			default:
-				VPSHUFD(U8(0xff), v, moved)
-				VPERM2I128(U8(0x08), moved, moved, moved)
-			}
-			VPADDD(moved, v, v)
-		}
-		VPERMD(v, lastLane, moved)
+		total := runningSum(t, v, zero)
 		VPADDD(carry, v, v)
 		VMOVUPS(v, at(tally))
-		VPADDD(moved, carry, carry)
+		VPADDD(total, carry, carry)
 	})
 	asm.Leave()
+}
+
+// runningSum adds to each lane of v all the lanes before it, and returns the total in every lane.
+// It adds v to itself moved by 1, 2, 4 and 8 lanes.
+func runningSum(t asm.Target, v, zero reg.VecVirtual) (total reg.VecVirtual) {
+	total = t.Vector()
+	moved := t.Vector()
+	if t.Lanes == 16 {
+		for lanes := 1; lanes < t.Lanes; lanes *= 2 {
+			VALIGND(U8(16-lanes), zero, v, moved)
+			VPADDD(moved, v, v)
+		}
+		VPERMD(v, t.Load(asm.Integer(15)), total)
+		return total
+	}
+	// AVX2 is slow to move values between the halves of a vector, so each half is summed by itself first.
+	for _, lanes := range []int{1, 2} {
+		VPSLLDQ(U8(4*lanes), v, moved)
+		VPADDD(moved, v, v)
+	}
+	VPSHUFD(U8(0xff), v, total)
+	VPERM2I128(U8(0x01), total, total, moved)
+	VPADDD(moved, total, total)
+	VPBLENDD(U8(0xf0), moved, zero, moved)
+	VPADDD(moved, v, v)
+	return total
 }
 
 // loadPairs loads four pairs of 32-bit values one by one, which AMD's processors do faster than they gather.

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+
 	. "github.com/mmcloughlin/avo/build"   //nolint:staticcheck // avo programs read as assembly
 	. "github.com/mmcloughlin/avo/operand" //nolint:staticcheck
 	"github.com/mmcloughlin/avo/reg"
@@ -133,25 +135,37 @@ func nibbleDistance(t asm.Target) {
 	t.ReturnSum(sum)
 }
 
+// dotInt8 multiplies the even bytes and the odd bytes apart. Each is widened within its own 16 bits, which is
+// cheaper than moving it to another lane.
 func dotInt8(t asm.Target) {
 	t.Function("dotInt8", "func(a, b []int8) int32")
 	a := asm.SliceParam("a")
 	b := asm.SliceParam("b")
 	n := asm.LengthOf("a")
-	sum := t.Zero()
-	asm.WhileAtLeast("block", n, 32, func() {
-		PREFETCHT0(b.Offset(2048))
-		for i := range 2 {
-			x, y := t.Vector(), t.Vector()
-			VPMOVSXBW(a.Offset(16*i), x)
-			VPMOVSXBW(b.Offset(16*i), y)
-			VPMADDWD(x, y, x)
-			VPADDD(x, sum, sum)
-		}
-		ADDQ(U32(32), a.Base)
-		ADDQ(U32(32), b.Base)
-	})
-	t.ReturnSum(sum)
+	evenSum, oddSum := t.Zero(), t.Zero()
+	lowByte := t.Load(asm.Integer(0x00010001))
+	widen := func(from Mem) (even, odd reg.VecVirtual) {
+		even = t.Vector()
+		odd = t.Load(from)
+		VPMADDUBSW(odd, lowByte, even)
+		VPSRAW(U8(8), odd, odd)
+		return even, odd
+	}
+	addProducts := addPairProducts(t)
+	for _, step := range []int{64, 32} {
+		asm.WhileAtLeast(fmt.Sprint("bytes", step), n, step, func() {
+			PREFETCHT0(b.Offset(2048))
+			for offset := 0; offset < step; offset += 32 {
+				aEven, aOdd := widen(a.Offset(offset))
+				bEven, bOdd := widen(b.Offset(offset))
+				addProducts(term{x: aEven, y: bEven, sum: evenSum}, term{x: aOdd, y: bOdd, sum: oddSum})
+			}
+			ADDQ(U32(step), a.Base)
+			ADDQ(U32(step), b.Base)
+		})
+	}
+	VPADDD(oddSum, evenSum, evenSum)
+	t.ReturnSum(evenSum)
 }
 
 // dotInt8VNNI uses an instruction that needs one operand unsigned. So it adds 128 to each value

@@ -11,8 +11,19 @@ import (
 func init() {
 	kernels["levels"] = func() {
 		asm.ForEachTarget(ramp)()
+		fixedRamp(asm.AVX2)
 		weave(asm.AVX2)
 	}
+}
+
+// prefetchAhead is how many bytes ahead an image is fetched. It is read once, and is too large for the cache.
+const prefetchAhead = 3072
+
+// broadcastWord returns a vector with a 16-bit parameter in every lane.
+func broadcastWord(t asm.Target, name string) reg.VecVirtual {
+	v := t.Vector()
+	VPBROADCASTW(asm.ParamAddress(name), v)
+	return v
 }
 
 func ramp(t asm.Target) {
@@ -20,20 +31,16 @@ func ramp(t asm.Target) {
 	sums := asm.SliceParam("sums")
 	cells := asm.SliceParam("cells")
 	n := asm.LengthOf("cells")
-	word := func(name string) reg.VecVirtual {
-		v := t.Vector()
-		VPBROADCASTW(asm.ParamAddress(name), v)
-		return v
-	}
-	mask := word("mask")
-	flip := word("flip")
-	first := word("first")
-	span := word("span")
+	mask := broadcastWord(t, "mask")
+	flip := broadcastWord(t, "flip")
+	first := broadcastWord(t, "first")
+	span := broadcastWord(t, "span")
 	slope := t.BroadcastParam("slope")
 	offset := t.BroadcastParam("offset")
 	zero := t.Zero()
 	white := t.Load(asm.Integer(0x00ff00ff))
 	asm.WhileAtLeast("block", n, 2*t.Lanes, func() {
+		PREFETCHT0(cells.Offset(prefetchAhead))
 		low, high := t.Vector(), t.Vector()
 		if t.Lanes == 16 {
 			VMOVUPS(cells, low)
@@ -61,12 +68,50 @@ func ramp(t asm.Target) {
 	asm.Leave()
 }
 
+// fixedRamp is ramp for a fixedLine, as package simd describes it.
+func fixedRamp(t asm.Target) {
+	t.Function("fixedRamp", "func(sums, cells []uint16, mask, flip, first, span, lead, slopeHigh, slopeLow, base uint16)")
+	sums := asm.SliceParam("sums")
+	cells := asm.SliceParam("cells")
+	mask := broadcastWord(t, "mask")
+	flip := broadcastWord(t, "flip")
+	first := broadcastWord(t, "first")
+	span := broadcastWord(t, "span")
+	lead := broadcastWord(t, "lead")
+	slopeHigh := broadcastWord(t, "slopeHigh")
+	slopeLow := broadcastWord(t, "slopeLow")
+	base := broadcastWord(t, "base")
+	asm.WhileAtLeast("block", asm.LengthOf("cells"), 4*t.Lanes, func() {
+		PREFETCHT0(cells.Offset(prefetchAhead))
+		for _, offset := range []int{0, 4 * t.Lanes} {
+			steps, level := t.Vector(), t.Vector()
+			VPAND(cells.Offset(offset), mask, steps)
+			VPXOR(flip, steps, steps)
+			VPSUBUSW(first, steps, steps)
+			VPMINUW(span, steps, steps)
+			VPADDW(lead, steps, steps)
+			VPMULLW(slopeHigh, steps, level)
+			VPMULHUW(slopeLow, steps, steps)
+			VPADDW(base, level, level)
+			VPADDW(steps, level, level)
+			VPSRLW(U8(8), level, level)
+			VPADDW(sums.Offset(offset), level, level)
+			VMOVDQU(level, sums.Offset(offset))
+		}
+		ADDQ(U32(8*t.Lanes), cells.Base)
+		ADDQ(U32(8*t.Lanes), sums.Base)
+	})
+	asm.Leave()
+}
+
 func weave(t asm.Target) {
 	t.Function("weave", "func(cells []uint16, high, low []byte)")
 	cells := asm.SliceParam("cells")
 	high := asm.SliceParam("high")
 	low := asm.SliceParam("low")
 	asm.WhileAtLeast("block", asm.LengthOf("cells"), 2*t.Lanes, func() {
+		PREFETCHT0(high.Offset(prefetchAhead))
+		PREFETCHT0(low.Offset(prefetchAhead))
 		h, l := t.Vector(), t.Vector()
 		VPMOVZXBW(high, h)
 		VPMOVZXBW(low, l)

@@ -37,7 +37,7 @@ func mulPanel(t asm.Target) {
 			}
 			start.next()
 		}
-		accumulate(t, label, sums, a, aStep, panelStride, func(x, y, sum reg.VecVirtual) { VFMADD231PS(x, y, sum) })
+		accumulate(t, label, sums, a, aStep, panelStride, fused(VFMADD231PS))
 		for _, row := range sums {
 			for j, sum := range row {
 				VMOVUPS(sum, c.Offset(4*t.Lanes*j))
@@ -85,8 +85,20 @@ func eachTile(t asm.Target, tallest int, body func(label string, sums tile)) {
 	}
 }
 
-// A multiplyAdder writes the instructions that add the product of x and y to sum.
-type multiplyAdder func(x, y, sum reg.VecVirtual)
+// A term is a product of x and y that is to be added to sum.
+type term struct{ x, y, sum reg.VecVirtual }
+
+// A multiplyAdder writes the instructions for some terms.
+type multiplyAdder func(terms ...term)
+
+// fused returns the multiplyAdder for an instruction that both multiplies and adds.
+func fused(instruction func(...Op)) multiplyAdder {
+	return func(terms ...term) {
+		for _, term := range terms {
+			instruction(term.x, term.y, term.sum)
+		}
+	}
+}
 
 // accumulate adds to a tile the product of a's next rows with the parameter "panel", and moves a past
 // those rows. It takes "depth" steps, each of aStep bytes along a row and panelStep bytes down the panel.
@@ -105,28 +117,54 @@ func accumulate(t asm.Target, label string, sums tile, a cursor, aStep, panelSte
 		a.next()
 	}
 	panel := asm.SliceParam("panel")
-	asm.WhileAtLeast(label+"_depth", Load(Param("depth"), GP64()), 1, func() {
-		// Each operand is loaded at its first use. The loops are ordered so that the
-		// shorter side of the tile is the one that stays in registers.
-		xs := make([]reg.VecVirtual, len(sums))
-		ys := make([]reg.VecVirtual, len(sums[0]))
-		for n := range len(xs) * len(ys) {
-			i, j := n/len(ys), n%len(ys)
-			if len(xs) < len(ys) {
-				i, j = n%len(xs), n/len(xs)
+	depth := Load(Param("depth"), GP64())
+	// Where the steps are constants, several are taken in one round, with offsets in place of additions.
+	aBytes, isConstant := aStep.(U32)
+	if isConstant && t.Lanes == 8 {
+		const steps = 4
+		panelBytes := panelStep.(U32)
+		asm.WhileAtLeast(label+"_steps", depth, steps, func() {
+			for k := range steps {
+				multiplyStep(t, sums, rows, k*int(aBytes), panel.Offset(k*int(panelBytes)), multiplyAdd)
 			}
-			if xs[i] == nil {
-				xs[i] = t.Vector()
-				VBROADCASTSS(rows[i], xs[i])
+			for _, p := range pointers {
+				ADDQ(steps*aBytes, p)
 			}
-			if ys[j] == nil {
-				ys[j] = t.Load(panel.Offset(4 * t.Lanes * j))
-			}
-			multiplyAdd(xs[i], ys[j], sums[i][j])
-		}
+			ADDQ(steps*panelBytes, panel.Base)
+		})
+	}
+	asm.WhileAtLeast(label+"_depth", depth, 1, func() {
+		multiplyStep(t, sums, rows, 0, panel, multiplyAdd)
 		for _, p := range pointers {
 			ADDQ(aStep, p)
 		}
 		ADDQ(panelStep, panel.Base)
 	})
+}
+
+// multiplyStep adds to a tile the products of one row of the panel with the value at an offset in each of the rows.
+func multiplyStep(t asm.Target, sums tile, rows []Mem, offset int, panel Mem, multiplyAdd multiplyAdder) {
+	// Each operand is loaded at its first use. The loops are ordered so that the
+	// shorter side of the tile is the one that stays in registers.
+	xs := make([]reg.VecVirtual, len(sums))
+	ys := make([]reg.VecVirtual, len(sums[0]))
+	var terms []term
+	for n := range len(xs) * len(ys) {
+		i, j := n/len(ys), n%len(ys)
+		if len(xs) < len(ys) {
+			i, j = n%len(xs), n/len(xs)
+		}
+		if xs[i] == nil {
+			xs[i] = t.Vector()
+			VBROADCASTSS(rows[i].Offset(offset), xs[i])
+		}
+		if ys[j] == nil {
+			ys[j] = t.Load(panel.Offset(4 * t.Lanes * j))
+		}
+		terms = append(terms, term{x: xs[i], y: ys[j], sum: sums[i][j]})
+		if len(terms) == min(len(xs), len(ys)) {
+			multiplyAdd(terms...)
+			terms = nil
+		}
+	}
 }

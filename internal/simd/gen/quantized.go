@@ -13,7 +13,7 @@ func init() {
 		asm.ForEachTarget(quantize)()
 		mulPanel16(asm.AVX2, 2, addPairProducts(asm.AVX2))
 		mulPanel16(asm.AVX512, 12, addPairProducts(asm.AVX512))
-		mulPanel16(asm.VNNI, 12, func(x, y, sum reg.VecVirtual) { VPDPWSSD(x, y, sum) })
+		mulPanel16(asm.VNNI, 12, fused(VPDPWSSD))
 	}
 }
 
@@ -23,29 +23,40 @@ func quantize(t asm.Target) {
 	dst := asm.SliceParam("dst")
 	src := asm.SliceParam("src")
 	factor := t.BroadcastParam("factor")
-	t.EachVector("loop", asm.LengthOf("src"), func(at func(Mem) Mem) {
+	round := func(from Mem) reg.VecVirtual {
 		v := t.Vector()
-		VMULPS(at(src), factor, v)
+		VMULPS(from, factor, v)
 		VCVTPS2DQ(v, v)
+		return v
+	}
+	asm.WhileAtLeast("block", asm.LengthOf("src"), 16, func() {
+		v := round(src)
 		if t.Lanes == 16 {
 			VPMOVSDW(v, dst)
 		} else {
-			high := XMM()
-			VEXTRACTI128(U8(1), v, high)
-			VPACKSSDW(high, v.AsX(), high)
-			VMOVDQU(high, dst)
+			// Packing works within each half of a vector, which leaves the middle quarters swapped.
+			VPACKSSDW(round(src.Offset(32)), v, v)
+			VPERMQ(U8(0b11_01_10_00), v, v)
+			VMOVDQU(v, dst)
 		}
-		ADDQ(U32(2*t.Lanes), dst.Base)
+		ADDQ(U32(64), src.Base)
+		ADDQ(U32(32), dst.Base)
 	})
 	asm.Leave()
 }
 
-// addPairProducts returns the two instructions that do what VNNI does in one.
+// addPairProducts returns the two instructions that do what VNNI does in one. The multiplications come first:
+// where they alternate with the additions, AMD's Zen 3 takes a fifth longer.
 func addPairProducts(t asm.Target) multiplyAdder {
-	return func(x, y, sum reg.VecVirtual) {
-		products := t.Vector()
-		VPMADDWD(x, y, products)
-		VPADDD(products, sum, sum)
+	return func(terms ...term) {
+		products := make([]reg.VecVirtual, len(terms))
+		for i, term := range terms {
+			products[i] = t.Vector()
+			VPMADDWD(term.x, term.y, products[i])
+		}
+		for i, term := range terms {
+			VPADDD(products[i], term.sum, term.sum)
+		}
 	}
 }
 
@@ -64,7 +75,7 @@ func mulPanel16(t asm.Target, tallest int, multiplyAdd multiplyAdder) {
 				VXORPS(sum, sum, sum)
 			}
 		}
-		accumulate(t, label, sums, a, U8(4), U32(4*panelWidth), multiplyAdd)
+		accumulate(t, label, sums, a, U32(4), U32(4*panelWidth), multiplyAdd)
 		columnScale := Mem{Base: Load(Param("columns"), GP64())}
 		bias := columnScale.Offset(4 * panelWidth)
 		for _, row := range sums {
