@@ -4,8 +4,11 @@ package simd
 
 // BlockDistance returns the sum of absolute differences between two blocks of 32 bytes.
 func BlockDistance(a, b *[32]byte) uint32 {
-	if active >= avx2 {
+	switch {
+	case active >= avx2:
 		return blockDistanceAVX2(a, b)
+	case active == neon:
+		return blockDistanceNEON(a, b)
 	}
 	sum := 0
 	for i, v := range a {

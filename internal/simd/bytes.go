@@ -44,10 +44,16 @@ func ByteDistances[K ~[256]byte](out []uint32, query *K, keys []K) {
 		panic(fmt.Sprintf("simd: room for %d distances to %d keys", len(out), len(keys)))
 	}
 	q := (*[256]byte)((*query)[:])
-	if active >= avx2 {
+	if active != plainGo {
 		const batch = 4096 // the scheduler cannot interrupt assembly, so keep each call short
 		for i := 0; i < len(keys); i += batch {
-			byteDistancesAVX2(out[i:min(i+batch, len(out))], q, (*[256]byte)(keys[i][:]))
+			part := out[i:min(i+batch, len(out))]
+			first := (*[256]byte)(keys[i][:])
+			if active == neon {
+				byteDistancesNEON(part, q, first)
+			} else {
+				byteDistancesAVX2(part, q, first)
+			}
 		}
 		return
 	}
@@ -66,9 +72,13 @@ func ByteDistances[K ~[256]byte](out []uint32, query *K, keys []K) {
 func NibbleDistance(a, b []byte) (sum int) {
 	checkLengths(len(a), len(b))
 	done := 0
-	if active >= avx2 {
+	switch {
+	case active >= avx2:
 		sum = int(nibbleDistanceAVX2(a, b))
 		done = len(a) &^ 31
+	case active == neon:
+		sum = int(nibbleDistanceNEON(a, b))
+		done = len(a) &^ 15
 	}
 	for i := done; i < len(a); i++ {
 		low := int(a[i]&15) - int(b[i]&15)
@@ -89,6 +99,9 @@ func DotInt8(a, b []int8) (sum int32) {
 		done = len(a) &^ 127
 	case active >= avx2:
 		sum = dotInt8AVX2(a, b)
+		done = len(a) &^ 31
+	case active == neon:
+		sum = dotInt8NEON(a, b)
 		done = len(a) &^ 31
 	}
 	for i := done; i < len(a); i++ {

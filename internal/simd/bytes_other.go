@@ -2,7 +2,7 @@
 
 package simd
 
-// These let bytes.go compile. They are never called, since active is always plainGo here.
+// These let bytes.go compile. They are never called, since active is below avx2 here.
 var (
 	firstRiseAVX2       func(low, high []byte, step uint8) int
 	maskedWindowSumAVX2 func(mask *[128]byte, tally []byte, windows *uint16, n int) uint32

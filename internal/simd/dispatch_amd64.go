@@ -1,7 +1,5 @@
 package simd
 
-const hasAssembly = true
-
 // Every kernel is called directly, because a call through a function value would move its
 // operands to the heap.
 

@@ -2,21 +2,8 @@
 
 package simd
 
-const hasAssembly = false
-
+// Only amd64 has assembly for these.
 var (
-	mulPanel  = mulPanelGo
-	dotBlocks = dotGo
-	expBlocks = expGo
-
-	quantizeBlocks = quantizeGo
-	mulPanel16     = mulPanel16Go
-
-	softmaxBlocks   = softmaxGo
-	geluBlocks      = geluGo
-	layerNormBlocks = layerNormGo
-
-	scaleBlocks      = scaleGo
 	signedRootBlocks = signedRootGo
 	gradientBlocks   = gradientsGo
 	sampleBlocks     = sampleGo
@@ -24,7 +11,7 @@ var (
 	cellMeans        = cellMeansGo
 )
 
-// These are never called, since active is always plainGo here.
+// These are never called, since active is below avx2 here.
 var (
 	rampBlocks       func(sums, cells []uint16, r *ramp)
 	weaveAVX2        func(cells []uint16, high, low []byte)

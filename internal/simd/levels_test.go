@@ -59,7 +59,7 @@ func TestLevelsAreThoseOfTheTableAndMostWindowsAreRamps(t *testing.T) {
 				ramps++
 			}
 		}
-		if active != plainGo && ramps < windows*9/10 {
+		if active >= avx2 && ramps < windows*9/10 {
 			t.Errorf("%d of %d windows are ramps", ramps, windows)
 		}
 	})

@@ -2,7 +2,8 @@
 //
 // Each kernel exists in plain Go and, on amd64, in assembly that the programs in gen write;
 // run "go generate" after changing one. The widest that the processor has is used, and
-// GODEBUG=cpu.avx512f=off or cpu.avx2=off narrows the choice. Paths may round differently.
+// GODEBUG=cpu.avx512f=off or cpu.avx2=off narrows the choice. Those of the encoder, the tagger and
+// the search also exist in assembly for arm64. Paths may round differently.
 //
 // A kernel that only one codec uses lives beside that codec.
 //
@@ -10,13 +11,18 @@
 // fault in the caller, and cause a panic before any assembly runs.
 package simd
 
-import "golang.org/x/sys/cpu"
+import (
+	"runtime"
 
-// An instructionSet names one implementation of the kernels. Each implies those before it.
+	"golang.org/x/sys/cpu"
+)
+
+// An instructionSet names one implementation of the kernels. A processor with avx512 also has avx2.
 type instructionSet int
 
 const (
 	plainGo instructionSet = iota
+	neon                   // which every arm64 processor has
 	avx2                   // with FMA
 	avx512                 // F, BW, DQ and VL
 )
@@ -31,7 +37,9 @@ var (
 func widest() instructionSet {
 	x := &cpu.X86
 	switch {
-	case !hasAssembly || !x.HasAVX2 || !x.HasFMA:
+	case runtime.GOARCH == "arm64":
+		return neon
+	case runtime.GOARCH != "amd64" || !x.HasAVX2 || !x.HasFMA:
 		return plainGo
 	case x.HasAVX512F && x.HasAVX512BW && x.HasAVX512DQ && x.HasAVX512VL:
 		return avx512
@@ -40,9 +48,9 @@ func widest() instructionSet {
 	}
 }
 
-func (s instructionSet) String() string { return [...]string{"Go", "AVX2", "AVX-512"}[s] }
+func (s instructionSet) String() string { return [...]string{"Go", "NEON", "AVX2", "AVX-512"}[s] }
 
-// InstructionSet names the kernels in use: "Go", "AVX2" or "AVX-512".
+// InstructionSet names the kernels in use: "Go", "NEON", "AVX2" or "AVX-512".
 func InstructionSet() string { return active.String() }
 
 // HasAVX2 reports whether assembly for AVX2 may run. A codec asks it before using kernels of its own.

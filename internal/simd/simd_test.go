@@ -10,7 +10,9 @@ import (
 func onEachPath[T interface{ Run(string, func(T)) bool }](t T, body func(T)) {
 	defer func() { active = widest() }()
 	for active = plainGo; active <= widest(); active++ {
-		t.Run(active.String(), body)
+		if active != neon || widest() == neon {
+			t.Run(active.String(), body)
+		}
 	}
 }
 

@@ -12,9 +12,15 @@ import (
 func SketchDistances(out []uint32, query *[32]int8, sketches [][32]int8) {
 	checkLengths(len(out), len(sketches))
 	done := 0
-	if active >= avx2 && len(out) > 0 {
+	switch {
+	case len(out) == 0:
+		return
+	case active >= avx2:
 		sketchDistancesAVX2(out, query, &sketches[0])
 		done = len(out) &^ 7
+	case active == neon:
+		sketchDistancesNEON(out, query, &sketches[0])
+		done = len(out)
 	}
 	for i := done; i < len(out); i++ {
 		sum := 0
