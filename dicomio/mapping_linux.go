@@ -27,9 +27,10 @@ func (o *Object) withMappedPixels(decode func(*Object) (image.Image, error)) (im
 	}
 	defer unix.Munmap(mapping) //nolint:errcheck // It fails only for what is no mapping.
 
-	// Reading a page that the file has lost, or that the disk cannot deliver, is a fault. What is lost from the last page
-	// reads as zeros, and only the file's size shows it.
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	// Reading a page that the file has lost, or that the disk cannot deliver, is a fault. What is lost from the last
+	// page reads as zeros, and only the file's size shows it.
+	panickedBefore := debug.SetPanicOnFault(true)
+	defer debug.SetPanicOnFault(panickedBefore)
 	defer func() {
 		failure := recover()
 		_, isFault := failure.(interface{ Addr() uintptr })

@@ -23,7 +23,7 @@ type band struct {
 	weights simd.Matrix
 }
 
-// bandRows is the number of output rows that are computed at once.
+// bandRows is the number of output rows that are computed at once. It has no effect on the result.
 var bandRows = simd.TileRows()
 
 // newBlur reduces fromW×fromH to w×h. The window's standard deviation is given in pixels of the result.

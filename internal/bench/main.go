@@ -3,7 +3,7 @@
 //
 //	go run ./internal/bench [NAME [-flag=value]...]...
 //
-// docs/performance.md says what they need and what each figure covers.
+// GODEBUG=cpu.avx512f=off keeps Akin to AVX2. docs/performance.md says what they need and what each figure covers.
 package main
 
 import (
@@ -117,13 +117,16 @@ func (b benchmark) run() error {
 	return cmd.Run()
 }
 
+// processorName adds the family and the model, as a virtual machine's name for its processor may tell no generation.
 func processorName() string {
 	info, _ := os.ReadFile("/proc/cpuinfo")
+	fields := map[string]string{}
 	for line := range strings.Lines(string(info)) {
 		field, value, _ := strings.Cut(line, ":")
-		if strings.TrimSpace(field) == "model name" {
-			return strings.TrimSpace(value)
-		}
+		fields[strings.TrimSpace(field)] = strings.TrimSpace(value)
 	}
-	return runtime.GOARCH
+	if fields["cpu family"] == "" {
+		return cmp.Or(fields["model name"], runtime.GOARCH)
+	}
+	return fmt.Sprintf("%s (family %s, model %s)", fields["model name"], fields["cpu family"], fields["model"])
 }

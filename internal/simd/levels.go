@@ -31,7 +31,7 @@ type ramp struct {
 	fixed *fixedLine
 }
 
-// A fixedLine is a ramp's line in whole numbers, which 16-bit lanes compute in about half the time. It is exact for most
+// A fixedLine is a ramp's line in whole numbers, which AVX2 computes in two thirds of the time. It is exact for most
 // windows that are up to a few thousand cells wide. Modulo 2³², a level is the top byte of
 // slope·(steps + lead) + base·2¹⁶.
 type fixedLine struct {

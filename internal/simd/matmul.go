@@ -92,7 +92,7 @@ func MulAdd(c, a Matrix, b *Packed) {
 	multiply(c, a, b, nil, true)
 }
 
-// TileRows returns a small number of rows that a product computes together. It is slower for fewer.
+// TileRows returns the least number of rows above 1 that a product computes together. Fewer are taken one by one.
 func TileRows() int {
 	if active == avx2 {
 		return 3

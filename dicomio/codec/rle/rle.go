@@ -8,7 +8,13 @@ import (
 	"encoding/binary"
 
 	"example.com/akin/dicomio/codec"
+	"example.com/akin/internal/simd"
 )
+
+//go:generate go run ./gen -out unpack_amd64.s -stubs unpack_amd64.go -pkg rle unpack
+
+// useAssembly is a variable only so that tests can try both paths.
+var useAssembly = simd.HasAVX2()
 
 const (
 	headerSize  = 64
@@ -58,6 +64,9 @@ func unpack(src []byte, size int) []byte {
 	dst := make([]byte, size+maxRun)
 	in := 0
 	out := 0
+	if useAssembly {
+		in, out = unpackAVX2(dst, src)
+	}
 	for out < size {
 		if in+1 >= len(src) {
 			return nil

@@ -36,14 +36,15 @@ var (
 //go:embed peer.py
 var peerScript string
 
-// targets says how many times as fast as the peer Akin must be with the built-in cues.
-var targets = map[string]float64{
-	"uncompressed":               2,
-	"JPEG lossless, predictor 1": 2,
-	"JPEG lossless, predictor 6": 2,
-	"JPEG-LS lossless":           2,
-	"JPEG-LS near-lossless":      2,
-	"JPEG 2000 lossless":         5,
+// requiredSpeedUp says how many times as fast as the peer Akin must be with the built-in cues.
+func requiredSpeedUp(syntax string) float64 {
+	switch syntax {
+	case "deflated":
+		return 1.5
+	case "JPEG 2000 lossless":
+		return 5
+	}
+	return 2
 }
 
 func main() { rig.Main(run) }
@@ -97,14 +98,13 @@ func run(t testing.TB) {
 		plain := slices.Min(plainRounds)
 		tuned := slices.Min(tunedRounds)
 		speedUp := float64(min(plain, tuned)) / float64(akin)
-		var target, encoderTime string
-		if required, ok := targets[names[i]]; ok {
-			target = rig.Target(fmt.Sprint(required), speedUp >= required)
-		}
+		required := requiredSpeedUp(names[i])
+		target := rig.Target(fmt.Sprint(required), speedUp >= required)
+		var encoderTime string
 		if *timeEncoder {
 			encoderTime = rig.Milliseconds(withEncoder.fastestRun(t, file))
 		}
-		rig.Row(names[i], peer.Decoder, plain, tuned, akin, fmt.Sprintf("%.1f", speedUp), target, encoderTime)
+		rig.Row(names[i], peer.Decoder, plain, tuned, akin, fmt.Sprintf("%.2f", speedUp), target, encoderTime)
 	}
 }
 
