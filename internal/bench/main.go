@@ -34,6 +34,7 @@ var benchmarks = []benchmark{
 	{name: "archive", title: "A large archive through HTTP"},
 	{name: "tagging", title: "From a file to its signature and tag, beside Python"},
 	{name: "roundtrip", title: "From stored in Orthanc to a report, an event and a routed image"},
+	{name: "pacs", title: "A backfill from Orthanc, beside Python"},
 	{name: "backfill", title: "Memory through a backfill"},
 	{name: "training", title: "Training"},
 	{name: "sites", title: "Tags and reports at made-up hospitals"},

@@ -27,7 +27,7 @@ func (s *server) backfillRoutes() {
 type BackfillPlan struct {
 	From         string  `json:"from,omitempty" doc:"The earliest study date"`
 	To           string  `json:"to,omitempty" doc:"The latest study date"`
-	Rate         float64 `json:"rate,omitempty" minimum:"0" doc:"The most images to fetch in a second; 0 is no limit"`
+	Rate         float64 `json:"rate,omitempty" minimum:"0" doc:"The most images to fetch in a second; 0 leaves it to the archive's pace"`
 	WriteReports bool    `json:"write_reports,omitempty"`
 }
 

@@ -24,6 +24,8 @@ type Link struct {
 	Monitor *background.Monitor
 	// Log names the archive in every line.
 	Log *slog.Logger
+	// Pace is shared by all the work on the archive that nobody waits for.
+	Pace Pace
 
 	failedPings atomic.Int64
 }

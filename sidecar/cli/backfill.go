@@ -25,7 +25,8 @@ func backfillCommand() *cobra.Command {
 		Use:   "backfill ARCHIVE",
 		Short: "Index the images that an archive already holds",
 		Long: `Backfill lists an archive, and fetches the images that Akin does not know yet.
-It gives way to new images, and writes no reports unless asked. A server goes on
+It slows down when the archive answers more slowly, gives way to new images,
+and writes no reports unless asked. A server goes on
 with it when this command is interrupted, and after a restart. With no server
 the command does the work itself, and goes on where it was when it is run again.`,
 		Example: "  akin backfill main --from 2023-01-01 --rate 5\n" +
@@ -36,7 +37,7 @@ the command does the work itself, and goes on where it was when it is run again.
 	var plan api.BackfillPlan
 	cmd.Flags().StringVar(&plan.From, "from", "", "only studies from this `date`, YYYY-MM-DD")
 	cmd.Flags().StringVar(&plan.To, "to", "", "only studies up to this `date`")
-	cmd.Flags().Float64Var(&plan.Rate, "rate", 0, "the most images to fetch in a second (default: no limit)")
+	cmd.Flags().Float64Var(&plan.Rate, "rate", 0, "the most images to fetch in a second (default: the archive's pace)")
 	cmd.Flags().BoolVar(&plan.WriteReports, "write-reports", false, "report the images as if they were new")
 	stop := cmd.Flags().Bool("stop", false, "stop the archive's backfill")
 

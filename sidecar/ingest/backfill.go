@@ -71,10 +71,7 @@ func (b *Backfiller) startForExisting(ctx context.Context) error {
 	if err != nil || latest.running() || cfg.Existing == config.IgnoreExisting {
 		return err
 	}
-	return b.Start(ctx, Plan{
-		WriteReports: cfg.WriteReports && cfg.Existing == config.ReportExisting,
-		Rate:         b.indexer.unattendedRate(),
-	})
+	return b.Start(ctx, Plan{WriteReports: cfg.WriteReports && cfg.Existing == config.ReportExisting})
 }
 
 // Run does the archive's backfills as they are asked for, until ctx ends.

@@ -19,7 +19,11 @@ func (x *indexer) fetch(ctx context.Context, task record.Task) (data []byte, pus
 		return nil, false, err
 	}
 	if len(originals) == 0 || task.ReplacesPushed {
-		data, err = x.fetchFromArchive(ctx, task.Instance)
+		fetch := x.fetchFromArchive
+		if task.Paced {
+			fetch = x.fetchAtPace
+		}
+		data, err = fetch(ctx, task.Instance)
 		return data, false, err
 	}
 
@@ -54,6 +58,17 @@ func (x *indexer) fetchFromArchive(ctx context.Context, instance event.Instance)
 	err = x.link.Request(ctx, func() (err error) {
 		data, err = x.link.Archive.Fetch(ctx, instance)
 		return err
+	})
+	return data, err
+}
+
+// fetchAtPace is [indexer.fetchFromArchive] for an object that nobody waits for.
+func (x *indexer) fetchAtPace(ctx context.Context, instance event.Instance) (data []byte, err error) {
+	err = x.link.Request(ctx, func() error {
+		return x.link.Pace.Do(ctx, func() (size int, err error) {
+			data, err = x.link.Archive.Fetch(ctx, instance)
+			return len(data), err
+		})
 	})
 	return data, err
 }

@@ -76,7 +76,6 @@ func (l *Lane) FillFromArchive(ctx context.Context) (missed int, err error) {
 		return 0, err
 	}
 
-	pace := limiter(x.unattendedRate())
 	before := int64(math.MaxInt64)
 	for {
 		ids, err := x.parts.Store.InstancesLackingAttributes(ctx, x.name, before, fillBatch)
@@ -85,9 +84,6 @@ func (l *Lane) FillFromArchive(ctx context.Context) (missed int, err error) {
 		}
 		for _, id := range ids {
 			x.parts.Priority.WaitForLive(ctx)
-			if err := pace.Wait(ctx); err != nil {
-				return missed, err
-			}
 			err := x.fillFromArchive(ctx, id)
 			_, objectsFault := errors.AsType[archive.ObjectError](err)
 			switch {
@@ -106,7 +102,7 @@ func (x *indexer) fillFromArchive(ctx context.Context, id int64) error {
 	if err != nil {
 		return err
 	}
-	data, err := x.fetchFromArchive(ctx, i.Instance)
+	data, err := x.fetchAtPace(ctx, i.Instance)
 	if err != nil {
 		return err
 	}

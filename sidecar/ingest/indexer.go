@@ -64,6 +64,7 @@ func (x *indexer) complete(ctx context.Context, task record.Task) error {
 	if err := (event.Event{Kind: task.Event, Instance: task.Instance}).Validate(); err != nil {
 		return x.refuse(ctx, fmt.Sprintf("listed %.64q", task.SOPInstanceUID), nil, err)
 	}
+	task.Paced = task.Heard.IsZero()
 	for n := 1; ; n++ {
 		err := x.attempt(ctx, task, n)
 		if _, archivesFault := errors.AsType[archive.ObjectError](err); !archivesFault {

@@ -11,7 +11,6 @@ import (
 
 	"example.com/akin/plugin/event"
 	"example.com/akin/sidecar/archive"
-	"example.com/akin/sidecar/config"
 	"example.com/akin/sidecar/ingest/intake"
 	"example.com/akin/sidecar/record"
 )
@@ -21,7 +20,7 @@ type Plan struct {
 	// From and To are inclusive study dates, YYYYMMDD, or "".
 	From string `json:"from,omitempty"`
 	To   string `json:"to,omitempty"`
-	// Rate is the most images to fetch in a second, or 0 for no limit.
+	// Rate is the most images to fetch in a second. With 0, only the archive's response time limits it.
 	Rate         float64 `json:"rate,omitempty"`
 	WriteReports bool    `json:"write_reports,omitempty"`
 }
@@ -37,24 +36,7 @@ type Progress struct {
 	Gaps []string `json:"gaps,omitempty"`
 }
 
-const (
-	maxGaps = 100
-	// gentleRate is in images a second.
-	gentleRate = 20
-)
-
-// unattendedRate is the rate of the work that nobody asked for, which must not slow a PACS down.
-func (x *indexer) unattendedRate() float64 {
-	if x.link.Config.Kind == config.Folder {
-		return 0
-	}
-	return gentleRate
-}
-
-// limiter allows so many events a second, or any number for 0.
-func limiter(perSecond float64) *rate.Limiter {
-	return rate.NewLimiter(cmp.Or(rate.Limit(perSecond), rate.Inf), 1)
-}
+const maxGaps = 100
 
 // indexPage lists the next page of the archive, and indexes what is new in it. It gives way to new images.
 // The progress advances only if the whole page is done.
@@ -69,7 +51,7 @@ func (x *indexer) indexPage(ctx context.Context, plan Plan, progress *Progress) 
 	}
 
 	var fetched atomic.Int64
-	pace := limiter(plan.Rate)
+	limiter := rate.NewLimiter(cmp.Or(rate.Limit(plan.Rate), rate.Inf), 1)
 	workers, ctx := errgroup.WithContext(ctx)
 	workers.SetLimit(workersPerArchive())
 	for _, instance := range page.Stored {
@@ -80,7 +62,7 @@ func (x *indexer) indexPage(ctx context.Context, plan Plan, progress *Progress) 
 				return err
 			}
 			fetched.Add(1)
-			return x.indexListed(ctx, task, pace)
+			return x.indexListed(ctx, task, limiter)
 		})
 	}
 	if err := workers.Wait(); err != nil {
@@ -96,7 +78,7 @@ func (x *indexer) indexPage(ctx context.Context, plan Plan, progress *Progress) 
 	return nil
 }
 
-func (x *indexer) indexListed(ctx context.Context, task record.Task, pace *rate.Limiter) error {
+func (x *indexer) indexListed(ctx context.Context, task record.Task, limiter *rate.Limiter) error {
 	deadLetter, err := x.refusal(ctx, x.name, task.SOPInstanceUID, record.DeadLetter)
 	if err != nil {
 		return err
@@ -107,7 +89,7 @@ func (x *indexer) indexListed(ctx context.Context, task record.Task, pace *rate.
 		task.Heard = deadLetter.Task.Heard
 	}
 	x.parts.Priority.WaitForLive(ctx)
-	if err := pace.Wait(ctx); err != nil {
+	if err := limiter.Wait(ctx); err != nil {
 		return err
 	}
 	return x.complete(ctx, task)

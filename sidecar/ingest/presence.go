@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"golang.org/x/time/rate"
-
 	"example.com/akin/plugin/event"
 	"example.com/akin/sidecar/archive"
 	"example.com/akin/sidecar/record"
@@ -17,7 +15,6 @@ import (
 // A listing would be quicker, but could be cut short without notice. An answer about one instance cannot.
 type presenceCheck struct {
 	*indexer
-	pace *rate.Limiter
 
 	checked, refetched int
 	absent             []event.Instance
@@ -61,13 +58,18 @@ func (p *presenceCheck) run(ctx context.Context) error {
 	})
 }
 
+// atPace makes a query once new images and the archive's pace allow it.
+func (p *presenceCheck) atPace(ctx context.Context, query func() error) error {
+	p.parts.Priority.WaitForLive(ctx)
+	return p.link.Pace.Do(ctx, func() (size int, err error) { return 0, query() })
+}
+
 // check asks about one instance. If the archive fails to answer for it, it counts as neither held nor absent.
 func (p *presenceCheck) check(ctx context.Context, instance event.Instance) (held bool, err error) {
-	p.parts.Priority.WaitForLive(ctx)
-	if err := p.pace.Wait(ctx); err != nil {
-		return false, err
-	}
-	held, err = p.holds(ctx, instance)
+	err = p.atPace(ctx, func() (err error) {
+		held, err = p.holds(ctx, instance)
+		return err
+	})
 	if _, archivesFault := errors.AsType[archive.ObjectError](err); archivesFault {
 		p.link.Log.Warn("the archive does not say whether it holds an instance",
 			"instance", instance.SOPInstanceUID, "error", err)

@@ -29,7 +29,7 @@ type Reconciler struct {
 	feed       *feed
 }
 
-// Reconcile compares now, at full speed. If the archive denies so much that it may be the wrong one, or be half
+// Reconcile compares now. If the archive denies so much that it may be the wrong one, or be half
 // restored, nothing is removed, unless trustDeletions is set. If any query fails, the rest is done and the error says so.
 func (r *Reconciler) Reconcile(ctx context.Context, trustDeletions bool) (Reconciliation, error) {
 	if err := r.indexer.link.CheckReachable(ctx); err != nil {
@@ -38,15 +38,11 @@ func (r *Reconciler) Reconcile(ctx context.Context, trustDeletions bool) (Reconc
 	if !r.indexer.Connected() {
 		r.feed.readWithoutQueue(ctx)
 	}
-	return r.reconcile(ctx, trustDeletions, 0)
+	return r.reconcile(ctx, trustDeletions)
 }
 
-// reconcile fetches at most so many images a second, or any number for 0. A failure shows among the archive's faults.
-func (r *Reconciler) reconcile(
-	ctx context.Context,
-	trustDeletions bool,
-	perSecond float64,
-) (result Reconciliation, err error) {
+// reconcile keeps to the archive's pace. A failure shows among the archive's faults.
+func (r *Reconciler) reconcile(ctx context.Context, trustDeletions bool) (result Reconciliation, err error) {
 	x := r.indexer
 	defer func() {
 		if ctx.Err() == nil {
@@ -58,8 +54,7 @@ func (r *Reconciler) reconcile(
 		return result, err
 	}
 
-	// A query is lighter than a fetch, so more of them are allowed.
-	check := &presenceCheck{indexer: x, pace: limiter(5 * perSecond)}
+	check := &presenceCheck{indexer: x}
 	if err := check.run(ctx); err != nil {
 		return result, err
 	}
@@ -87,7 +82,7 @@ func (r *Reconciler) reconcile(
 		}
 	}
 
-	result.Found, err = r.indexMissed(ctx, history, perSecond)
+	result.Found, err = r.indexMissed(ctx, history)
 	if err != nil {
 		return result, err
 	}
@@ -101,13 +96,13 @@ func (r *Reconciler) reconcile(
 
 // indexMissed lists the archive, indexes what Akin has not heard of, and returns how many objects that were.
 // It leaves that to a backfill that is running.
-func (r *Reconciler) indexMissed(ctx context.Context, history reconciliationHistory, perSecond float64) (int64, error) {
+func (r *Reconciler) indexMissed(ctx context.Context, history reconciliationHistory) (int64, error) {
 	backfill, err := r.backfiller.Latest(ctx)
 	if err != nil || backfill.running() {
 		return 0, err
 	}
 
-	plan := Plan{Rate: perSecond}
+	var plan Plan
 	switch cfg := r.indexer.link.Config; {
 	case cfg.Existing == config.IgnoreExisting:
 		plan.From = history.Since

@@ -72,7 +72,7 @@ func (r *Reconciler) reconcileIfDue(ctx context.Context) (time.Duration, error) 
 	if wait := untilReconciliation(time.Now(), history.Last.At, requested, interval); wait > 0 {
 		return wait, nil
 	}
-	if _, err := r.reconcile(ctx, false, x.unattendedRate()); err != nil {
+	if _, err := r.reconcile(ctx, false); err != nil {
 		// The failure shows as a fault of its own, and a reconciliation is too heavy to repeat at once.
 		return min(cmp.Or(interval, time.Hour), time.Hour), nil
 	}

@@ -29,7 +29,6 @@ func (l *Lane) keepRepaired(ctx context.Context) {
 func (l *Lane) Repair(ctx context.Context) error {
 	x := l.indexer
 	selection := record.RefusalSelection{Archives: []string{x.name}, Outcomes: []record.Outcome{record.Damaged}}
-	pace := limiter(x.unattendedRate())
 	for {
 		damaged, err := x.Refusals(ctx, selection, repairBatch)
 		if err != nil {
@@ -37,9 +36,6 @@ func (l *Lane) Repair(ctx context.Context) error {
 		}
 		for _, damage := range damaged {
 			x.parts.Priority.WaitForLive(ctx)
-			if err := pace.Wait(ctx); err != nil {
-				return err
-			}
 			if err := x.repair(ctx, *damage.Task); err != nil {
 				return err
 			}

@@ -153,11 +153,7 @@ func (x *indexer) ownReportStored(ctx context.Context, r *record.Report) error {
 
 // readBackFromArchive fetches an SR, and takes it up if it is one of Akin's. It passes over any other.
 func (x *indexer) readBackFromArchive(ctx context.Context, instance event.Instance) error {
-	var data []byte
-	err := x.link.Request(ctx, func() (err error) {
-		data, err = x.link.Archive.Fetch(ctx, instance)
-		return err
-	})
+	data, err := x.fetchFromArchive(ctx, instance)
 	if errors.Is(err, archive.ErrAbsent) {
 		return nil
 	}
@@ -233,12 +229,8 @@ func (p *presenceCheck) checkSentReports(ctx context.Context) error {
 		}
 		for _, r := range reports {
 			after = r.ID
-			p.parts.Priority.WaitForLive(ctx)
-			if err := p.pace.Wait(ctx); err != nil {
-				return err
-			}
 			// If the archive fails to answer for one, the next reconciliation asks again.
-			err := p.checkSentReport(ctx, r)
+			err := p.atPace(ctx, func() error { return p.checkSentReport(ctx, r) })
 			if _, archivesFault := errors.AsType[archive.ObjectError](err); err != nil && !archivesFault {
 				return err
 			}

@@ -23,8 +23,9 @@ var (
 	searches = flag.Int("searches", 500, "how many searches in each state")
 	lookups  = flag.Int("lookups", 200, "how many times each look-up is made")
 	graded   = flag.Int("graded", 100_000, "how many images get findings from a table")
-	words    = flag.Bool("words", false, "give every image a report, and time only the searches by its words")
+	words    = flag.Bool("words", false, "give every image a report, and time the searches by its words too")
 	cold     = flag.Bool("cold", false, "start with the database out of the page cache, not in it")
+	keep     = flag.String("keep", "", "a folder in which the filled database is kept for later runs with the same flags")
 )
 
 // filters are used in turn.
@@ -42,15 +43,16 @@ func main() { rig.Main(run) }
 func run(t testing.TB) {
 	akin, folder := served.InstallOnFolder(t)
 	images := corpus.IRMA(t, 100)
-	first, _ := served.Radiograph(t, images[0].Image, 0)
-	firstPath := testrig.WriteFile(t, akin.Dir, "first.dcm", first)
-	testrig.Run(t, akin.Program, "import", firstPath, "--config", akin.Config)
-	fill(t, akin.Data(), corpus.DescribeKeys(t, 2), images, *size)
-	if *words {
-		timeWords(t, akin)
-		return
-	}
-	showGrades(t, akin.Data())
+	fillOnce(t, akin.Data(), func() {
+		first, _ := served.Radiograph(t, images[0].Image, 0)
+		firstPath := testrig.WriteFile(t, akin.Dir, "first.dcm", first)
+		testrig.Run(t, akin.Program, "import", firstPath, "--config", akin.Config)
+		fill(t, akin.Data(), corpus.DescribeKeys(t, 2), images, *size)
+		showGrades(t, akin.Data())
+		if *words {
+			fillReports(t, akin.Data())
+		}
+	})
 
 	// The images that will arrive are written beforehand, and only moved into the archive's folder later.
 	totalArrivals := *searches * 2
@@ -101,6 +103,9 @@ func run(t testing.TB) {
 	rig.Row("peak resident memory, MB", peak, rig.Target("at most 1000", peak <= 1000))
 	rig.Row("database, bytes an image", served.DiskUse(database)/int64(*size), "")
 
+	if *words {
+		timeWords(t, akin)
+	}
 	timeBox(t, akin, images, random)
 	// This comes last, because the server goes on to learn rankings from its findings.
 	timeFindings(t, akin, random)

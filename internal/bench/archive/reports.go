@@ -55,9 +55,9 @@ func writeReport(random *rand.Rand, ranks *rand.Zipf) string {
 	return text.String()
 }
 
-// fillReports gives every image a report of its own, and returns how much that adds to the database for each.
+// fillReports gives every image a report of its own, and prints how much that adds to the database for each.
 // No server may be running.
-func fillReports(t testing.TB, data string) (bytesPerImage int64) {
+func fillReports(t testing.TB, data string) {
 	ctx := t.Context()
 	path := filepath.Join(data, store.FileName)
 	before := served.DiskUse(path)
@@ -86,15 +86,13 @@ func fillReports(t testing.TB, data string) (bytesPerImage int64) {
 		}))
 	}
 	rig.Check(t, db.Close())
-	return (served.DiskUse(path) - before) / int64(*size)
+	fmt.Printf("\nA report adds %d bytes to the database.\n", (served.DiskUse(path)-before)/int64(*size))
 }
 
-// timeWords fills in the reports, starts the server, and prints the time of searches and lists by their words.
+// timeWords prints the time of searches and lists by the words of reports.
 func timeWords(t testing.TB, akin *served.Akin) {
-	bytesPerImage := fillReports(t, akin.Data())
-	akin.Serve()
 	pid := akin.Process.PID()
-	idleAfter := awaitIdle(t, pid)
+	awaitIdle(t, pid)
 
 	random := rand.New(rand.NewPCG(5, 6))
 	ranked := func(least, greatest int) func() string {
@@ -120,14 +118,11 @@ func timeWords(t testing.TB, akin *served.Akin) {
 		timeSays(t, akin, "list, "+c.name, func() string { return "GET /instances?says=" + c.words() })
 	}
 	_, peak := rig.Memory(t, pid)
-	rig.Table("with reports", "measured")
-	rig.Row("report text, bytes an image", bytesPerImage)
-	rig.Row("seconds from ready until the commonest words are in memory", int(idleAfter.Seconds()))
-	rig.Row("peak resident memory, MB", peak)
+	fmt.Printf("\nThe peak resident memory is then %d MB.\n", peak)
 }
 
-// awaitIdle waits until a process has ended the work of its start, and returns how long that took.
-func awaitIdle(t testing.TB, pid int) time.Duration {
+// awaitIdle waits until a process has ended the work of its start.
+func awaitIdle(t testing.TB, pid int) {
 	const idleCPU = 20 * time.Millisecond
 	start := time.Now()
 	for {
@@ -135,7 +130,7 @@ func awaitIdle(t testing.TB, pid int) time.Duration {
 		before := rig.ProcessTime(t, pid)
 		time.Sleep(time.Second)
 		if rig.ProcessTime(t, pid)-before <= idleCPU || waited > 2*time.Minute {
-			return waited
+			return
 		}
 	}
 }

@@ -19,24 +19,38 @@ import (
 	"example.com/akin/sidecar/api"
 )
 
-// Akin is an installation with a model of phantoms, which reports every answer.
+// Akin is an installation with a model, which reports every answer.
 type Akin struct {
 	*akintest.Akin
+	Build
 	// Process is set by [Akin.Serve].
-	Process        *testrig.Process
-	Program, Model string
+	Process *testrig.Process
 
 	t testing.TB
 }
 
-// Install builds the program, trains the model, and writes a configuration with the given archives.
-func Install(t testing.TB, archives string) *Akin {
+// Build is the program, with a model.
+type Build struct{ Program, Model string }
+
+// NewBuild builds the program, and trains a model on the images of a labels file.
+func NewBuild(t testing.TB, labels string) Build {
 	dir := t.TempDir()
+	b := Build{Program: filepath.Join(dir, "akin"), Model: filepath.Join(dir, "model.akin")}
+	testrig.Run(t, "go", "build", "-o", b.Program, "example.com/akin")
+	akintest.Run(t, "train", "--labels", labels, "--out", b.Model, "--encoder", "none")
+	return b
+}
+
+// Install is [Build.Install] with a model of phantoms.
+func Install(t testing.TB, tables string) *Akin {
+	return NewBuild(t, akintest.PhantomLabels(t, 6)).Install(t, tables)
+}
+
+// Install writes a configuration with some further tables, such as those of archives.
+func (b Build) Install(t testing.TB, tables string) *Akin {
 	listen := fmt.Sprint("127.0.0.1:", testrig.FreePort(t))
-	a := &Akin{Program: filepath.Join(dir, "akin"), Model: filepath.Join(dir, "phantoms.akin"), t: t}
-	testrig.Run(t, "go", "build", "-o", a.Program, "example.com/akin")
-	akintest.Run(t, "train", "--labels", akintest.PhantomLabels(t, 6), "--out", a.Model, "--encoder", "none")
-	settings := fmt.Sprintf("model = %q\nreport_threshold = 0\n[http]\nlisten = %q\n%s", a.Model, listen, archives)
+	a := &Akin{Build: b, t: t}
+	settings := fmt.Sprintf("model = %q\nreport_threshold = 0\n[http]\nlisten = %q\n%s", a.Model, listen, tables)
 	a.Akin = akintest.Install(t, settings)
 	a.URL = "http://" + listen
 	a.Token = "benchmark-" + dicomio.NewUID()

@@ -17,10 +17,9 @@ import (
 	"example.com/akin/features/radiograph"
 	"example.com/akin/features/tagger"
 	"example.com/akin/internal/bench/corpus"
+	"example.com/akin/internal/bench/peer"
 	"example.com/akin/internal/bench/rig"
 	"example.com/akin/internal/bench/syntaxes"
-	"example.com/akin/internal/testrig"
-	"example.com/akin/internal/testrig/akintest"
 	"example.com/akin/sidecar/ingest/intake"
 	"example.com/akin/sidecar/radiographs/weights"
 )
@@ -61,15 +60,15 @@ func run(t testing.TB) {
 		}
 	}
 	var examples []tagger.Example
-	training := t.TempDir()
-	for n, labelled := range corpus.IRMA(t, *size) {
+	images := corpus.IRMA(t, *size)
+	python := peer.Train(t, images)
+	for n, labelled := range images {
 		examples = append(examples, tagger.Example{
 			ID:      strconv.Itoa(n),
 			Code:    labelled.Code,
 			Trusted: true,
 			Image:   func() (*image.Gray, error) { return labelled.Image, nil },
 		})
-		testrig.WriteFile(t, training, fmt.Sprintf("%d_%s.png", n, labelled.Code), akintest.PNG(t, labelled.Image))
 	}
 
 	builtIn := train(t, examples, nil)
@@ -85,13 +84,13 @@ func run(t testing.TB) {
 	)
 	for i, file := range files {
 		var akinRounds, plainRounds, tunedRounds []time.Duration
-		var peer peerTimes
+		var times peerTimes
 		// Akin and Python take turns, so that a busy spell of the machine affects both.
 		for range *rounds {
 			akinRounds = append(akinRounds, builtIn.fastestRun(t, file))
-			peer = rig.Python[peerTimes](t, peerScript, training, strconv.Itoa(*runs), file)
-			plainRounds = append(plainRounds, peer.Plain)
-			tunedRounds = append(tunedRounds, peer.Tuned)
+			times = peer.Run[peerTimes](python, peerScript, strconv.Itoa(*runs), file)
+			plainRounds = append(plainRounds, times.Plain)
+			tunedRounds = append(tunedRounds, times.Tuned)
 		}
 		akin := slices.Min(akinRounds)
 		plain := slices.Min(plainRounds)
@@ -104,7 +103,7 @@ func run(t testing.TB) {
 		if *timeEncoder {
 			encoderTime = rig.Milliseconds(withEncoder.fastestRun(t, file))
 		}
-		rig.Row(names[i], peer.Decoder, plain, tuned, akin, fmt.Sprintf("%.1f", speedUp), target, encoderTime)
+		rig.Row(names[i], times.Decoder, plain, tuned, akin, fmt.Sprintf("%.1f", speedUp), target, encoderTime)
 	}
 }
 

@@ -16,6 +16,13 @@ const programVariable = "AKIN_TEST_PROGRAM"
 
 // Main is a TestMain that lets the test binary stand in for akin and for nats-server, as processes that can be killed.
 func Main(m *testing.M) {
+	StandInIfAsked()
+	os.Exit(m.Run())
+}
+
+// StandInIfAsked runs the program that [Akin.Spawn] or [SpawnNATS] started this process as, and exits.
+// In any other process it returns at once.
+func StandInIfAsked() {
 	switch os.Getenv(programVariable) {
 	case "akin":
 		os.Exit(cli.Main(os.Args[1:], os.Stdout, os.Stderr))
@@ -26,7 +33,6 @@ func Main(m *testing.M) {
 		}
 		os.Exit(0)
 	}
-	os.Exit(m.Run())
 }
 
 // runNATS runs a NATS server until it is shut down.

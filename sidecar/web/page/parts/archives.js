@@ -8,8 +8,6 @@ import { dateFields } from "./filters.js";
 import { factList, mutedParagraph } from "./layout.js";
 import { errorNotice } from "./notice.js";
 
-const defaultImagesPerSecond = 20;
-
 /**
  * @param {Akin.Archive} archive
  * @param {() => Promise<void>} refresh fetches the status again, and redraws the cards
@@ -84,7 +82,7 @@ function describeBackfill(backfill) {
  * @param {() => Promise<void>} refresh
  */
 function openBackfillDialog(archive, refresh) {
-  const rateInput = h("input", { name: "rate", type: "number", min: 0, step: "any", value: defaultImagesPerSecond });
+  const rateInput = h("input", { name: "rate", type: "number", min: 0, step: "any", placeholder: "automatic" });
   formDialog({
     title: `Backfill ${archive.name}`,
     content: [
