@@ -149,7 +149,7 @@ func (c *Catalogue) replace(ctx context.Context, previous *record.Instance, ch *
 	ch.news.Arrived = awaitsEvent && origin.announces()
 	ch.news.Replayed = origin.Replayed
 	if previous.ID != 0 {
-		ch.previous = previous
+		ch.cameAgain = true
 		ch.news.Before = previous
 	}
 	if previous.Pixels == i.Pixels {

@@ -13,8 +13,8 @@ import (
 // change is one pass of an image through its kind and into the database. Every saved record is the result of one.
 type change struct {
 	Draft
-	// previous is the stored record that a newly arrived one replaces, or nil.
-	previous *record.Instance
+	// cameAgain tells that the image has just arrived, and takes the place of a stored record.
+	cameAgain bool
 	// onlyReports tells that the record need not be written, unless there is new work to show.
 	onlyReports bool
 	// news is what the outbox's destinations are told of the change.
@@ -121,8 +121,8 @@ func (c *Catalogue) save(ctx context.Context, tx *store.Tx, ch *change, update U
 	if err := checkBlocklist(ctx, tx.Queries, i.Archive, i.SOPInstanceUID, i.PatientKey()); err != nil {
 		return err
 	}
-	if ch.previous != nil {
-		if err := c.noteReplacement(ctx, tx, ch.previous, i); err != nil {
+	if ch.cameAgain {
+		if err := c.noteReplacement(ctx, tx, ch.news.Before, i); err != nil {
 			return err
 		}
 	}

@@ -39,6 +39,12 @@ func (e examination) images(ctx context.Context, q store.Queries) ([]*record.Ins
 	return q.Instances(ctx, selection, MaxStudyImages)
 }
 
+// ImagesOfExamination returns the images of the same kind that an image's archive has in its study and for its patient,
+// newest first.
+func ImagesOfExamination(ctx context.Context, q store.Queries, i *record.Instance) ([]*record.Instance, error) {
+	return examinationOf(i).images(ctx, q)
+}
+
 // findings returns the work that gives the findings of the study, on any of its pictures.
 func (e examination) findings(ctx context.Context, q store.Queries) (record.History, error) {
 	return q.WorkInStudy(ctx, e.archive, e.patient, e.study, record.StudyFindingsTopic(e.kind))

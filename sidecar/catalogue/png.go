@@ -63,19 +63,39 @@ func filterByAverage(img *image.Gray) []byte {
 		row := img.Pix[y*img.Stride:][:width]
 		scanline := filtered[y*(1+width):]
 		scanline[0] = pngFilterAverage
-		left := 0
-		for x, value := range row {
-			mean := (left + int(above[x])) >> 1
-			scanline[1+x] = value - byte(mean)
-			left = int(value)
-		}
+		subtractAverage(scanline[1:], row, above)
 		above = row
 	}
 	return filtered
 }
 
+// subtractAverage filters one row, eight pixels at a time where it can.
+func subtractAverage(filtered, row, above []byte) {
+	const (
+		lanes    = 8
+		highBits = 0x8080808080808080
+	)
+	load := binary.LittleEndian.Uint64
+	filtered[0] = row[0] - above[0]>>1
+	x := 1
+	for ; x+lanes <= len(row); x += lanes {
+		left := load(row[x-1:])
+		up := load(above[x:])
+		value := load(row[x:])
+		// Neither line lets a carry or a borrow pass from one byte to the next (Hacker's Delight, 2-5 and 2-18).
+		mean := left&up + (left^up)>>1&^highBits
+		difference := ((value | highBits) - mean&^highBits) ^ (value^^mean)&highBits
+		binary.LittleEndian.PutUint64(filtered[x:], difference)
+	}
+	for ; x < len(row); x++ {
+		mean := (int(row[x-1]) + int(above[x])) >> 1
+		filtered[x] = row[x] - byte(mean)
+	}
+}
+
+// The compressors do not look for repeated strings. Noise has few, and the search would take most of the time.
 var compressors = sync.Pool{New: func() any {
-	w, _ := zlib.NewWriterLevel(nil, zlib.BestSpeed) // It fails only for an unknown level.
+	w, _ := zlib.NewWriterLevel(nil, zlib.HuffmanOnly) // It fails only for an unknown level.
 	return w
 }}
 

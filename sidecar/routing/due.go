@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"example.com/akin/sidecar/catalogue"
 	"example.com/akin/sidecar/outbox"
 	"example.com/akin/sidecar/record"
 	"example.com/akin/sidecar/store"
@@ -16,8 +17,6 @@ const (
 	correctionIsNewsFor = 24 * time.Hour
 	// eventMayLagBy is how long after a listing has found a picture an event about it may still be that of its arrival.
 	eventMayLagBy = time.Hour
-	// maxImagesOfStudy bounds how many images of one study are read.
-	maxImagesOfStudy = 1000
 )
 
 // Due implements [outbox.Destination]. Only an arrival and a correction queue anything, each of one image. So a
@@ -94,10 +93,7 @@ func (r *Route) joinStudy(ctx context.Context, q store.Queries, i *record.Instan
 
 // restOfStudy returns the other radiographs that an image's archive has in its study and for its patient, oldest first.
 func restOfStudy(ctx context.Context, q store.Queries, i *record.Instance) ([]*record.Instance, error) {
-	selection := record.Selection{Study: i.StudyInstanceUID, Patient: i.PatientKey()}
-	selection.Archives = []string{i.Archive}
-	selection.Kinds = []record.Kind{record.Radiograph}
-	images, err := q.Instances(ctx, selection, maxImagesOfStudy)
+	images, err := catalogue.ImagesOfExamination(ctx, q, i)
 	slices.Reverse(images)
 	return slices.DeleteFunc(images, func(other *record.Instance) bool { return other.ID == i.ID }), err
 }

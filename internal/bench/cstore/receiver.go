@@ -103,7 +103,7 @@ func (r *receiver) await(want int) error {
 		if r.count() == want {
 			return nil
 		}
-		time.Sleep(200 * time.Millisecond)
+		time.Sleep(50 * time.Millisecond)
 	}
 	return fmt.Errorf("%s has %d objects, not %d", r.cmd.Path, r.count(), want)
 }

@@ -104,7 +104,8 @@ func verdict(ofPython, ofOrthanc float64) string {
 // fetchAll returns the time in which Orthanc serves the images to a client that throws them away.
 func fetchAll(t testing.TB, pacs *testrig.Orthanc, images []held, pathOf func(held) string) time.Duration {
 	const connections = 4
-	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: connections}}
+	// Orthanc compresses its answers for a client that accepts that, which takes it many times as long.
+	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: connections, DisableCompression: true}}
 	defer client.CloseIdleConnections()
 	var fetches errgroup.Group
 	fetches.SetLimit(connections)
