@@ -22,7 +22,7 @@ func (s *server) cervigramFindingsRoutes() {
 // Findings are what a colposcopist knows of a case besides its photographs. All are optional.
 type Findings struct {
 	Histology string `json:"histology,omitempty" doc:"Any short term; CIN grades and the like are spelt in one way, as in CIN2"`
-	HPV       string `json:"hpv,omitempty" doc:"negative, positive, or positive with the genotypes, as in 'positive 16 18'"`
+	HPV       string `json:"hpv,omitempty" doc:"negative, positive, or positive with the genotypes or the risk, as in 'positive 16 18' or 'positive high-risk'"`
 	Swede     *int   `json:"swede_score,omitempty" doc:"From 0 to 10"`
 	Note      string `json:"note,omitempty"`
 }

@@ -23,9 +23,9 @@ type CervigramQuery struct {
 	Stage        []string `query:"stage" doc:"Only photographs of these stages"`
 	AcrossStages bool     `query:"across_stages" doc:"Compare colour even with photographs of another stage"`
 	Proposals    bool     `query:"proposals" doc:"Also search the markings that no person has confirmed"`
-	Histology    []string `query:"histology" doc:"Only cases with one of these findings"`
-	HPV          []string `query:"hpv" doc:"negative, positive, or genotypes"`
-	Swede        string   `query:"swede" pattern:"^(\\d\\d?(-\\d\\d?)?)?$" doc:"A Swede score or a range, as in 5-10"`
+	Histology    []string `query:"histology" doc:"Only cases with one of these results, as in CIN2,CIN3, HSIL, <CIN2 or CIN2+. In an address, a plus sign is %2B."`
+	HPV          []string `query:"hpv" doc:"negative, positive, high-risk, low-risk, or genotypes"`
+	Swede        string   `query:"swede" doc:"A Swede score, a range or a bound, as in 7, 5-10 or >5"`
 }
 
 // refuseCervigramParameters returns an error if a search for another kind has a marking or any of [CervigramQuery].
@@ -76,24 +76,9 @@ func (in CervigramQuery) parse(common record.Query) (query cervigrams.Query, err
 }
 
 func (in CervigramQuery) parseFindings() (findings.Filter, error) {
-	var filter findings.Filter
-	for _, term := range in.Histology {
-		filter.Histology = append(filter.Histology, findings.Histology(term))
-	}
-	for _, text := range in.HPV {
-		result, err := findings.HPV(text)
-		if err != nil || result == "" {
-			return filter, problemf(http.StatusBadRequest, "hpv is %.40q; it must be negative, positive or a genotype", text)
-		}
-		filter.HPV = append(filter.HPV, result)
-	}
-	if in.Swede != "" {
-		// The parameter's pattern ensures that this is one number or two.
-		ends := strings.Split(in.Swede, "-")
-		first, _ := strconv.Atoi(ends[0])
-		last, _ := strconv.Atoi(ends[len(ends)-1])
-		filter.MinSwede = new(min(first, last))
-		filter.MaxSwede = new(max(first, last))
+	filter, err := findings.ParseFilter(strings.Join(in.Histology, ","), strings.Join(in.HPV, ","), in.Swede)
+	if err != nil {
+		return filter, problemf(http.StatusBadRequest, "%v", err)
 	}
 	return filter, nil
 }

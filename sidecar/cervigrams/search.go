@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"example.com/akin/features/cervigram"
+	"example.com/akin/sidecar/cervigrams/findings"
 	"example.com/akin/sidecar/cervigrams/index"
 	"example.com/akin/sidecar/record"
 )
@@ -20,6 +21,9 @@ type Match struct {
 func (c *Cervigrams) Search(ctx context.Context, example *Example, q Query) ([]Match, By, error) {
 	by, regions, err := q.compile(example)
 	if err != nil {
+		return nil, "", err
+	}
+	if err := c.CheckFindingsFilter(ctx, q.Findings, q.Archives); err != nil {
 		return nil, "", err
 	}
 	if !q.OwnPatient {
@@ -57,6 +61,25 @@ func (c *Cervigrams) Search(ctx context.Context, example *Example, q Query) ([]M
 			return matches, by, err
 		}
 	}
+}
+
+// CheckFindingsFilter refuses a histology that is outside the vocabulary and that no case in some archives has, since an
+// empty answer would mislead. Nil stands for all archives.
+func (c *Cervigrams) CheckFindingsFilter(ctx context.Context, filter findings.Filter, archives []string) error {
+	for _, term := range filter.FreeText() {
+		x, err := c.currentIndex(ctx, cervigram.Polar)
+		if err != nil {
+			return err
+		}
+		hasTerm := index.Filter{
+			Filter:   record.Filter{Archives: archives},
+			Findings: findings.Filter{Histology: []string{term}},
+		}
+		if !x.Any(hasTerm) {
+			return badQuery("%v", findings.UnknownHistology(term))
+		}
+	}
+	return nil
 }
 
 // firstMatches reads the cases of the first K different images. It leaves out those that have changed since the search.

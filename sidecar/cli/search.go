@@ -108,9 +108,9 @@ func addLesionFlags(cmd *cobra.Command, query url.Values) {
 	add("method", "compare locations by this `method`: default, paper, angle-histogram or r-histogram")
 	add("type", "only regions of these `types`, such as acetowhite")
 	add("stage", "only cervigrams of these `stages`, such as acetic_acid")
-	add("histology", "only cases with one of these `findings`, such as CIN2,CIN3")
-	add("hpv", "only cases with this HPV `result`: negative, positive or a genotype")
-	add("swede", "only cases with a Swede score in this `range`, such as 5-10")
+	add("histology", "only cases with one of these `findings`, such as CIN2,CIN3, HSIL or CIN2+")
+	add("hpv", "only cases with this HPV `result`: negative, positive, high-risk or a genotype")
+	add("swede", "only cases with a Swede score in this `range`, such as 5-10 or >5")
 }
 
 // searchByImage searches by a file, or by a stored image.

@@ -1,5 +1,8 @@
 // Package findings checks, spells and filters what a colposcopist knows of a case besides its photographs:
 // the histology, the HPV test, the Swede score and a note. It also reads them from a table.
+//
+// One vocabulary reads both the stored values and the filters. A histology is stored in the clinician's own words,
+// and is read when it is tested, so a term that the vocabulary learns is found in what was stored before.
 package findings
 
 import (

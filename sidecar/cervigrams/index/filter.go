@@ -25,13 +25,14 @@ type compiledFilter struct {
 	testsDates  bool
 	testsFound  bool
 	notPatients []unique.Handle[string]
+	findings    *findings.Matcher
 	// Neighbours in a scan mostly have the same class, so the answer for the last class is kept.
 	lastClass       *record.Class
 	lastClassPasses bool
 }
 
 func compile(f *Filter) *compiledFilter {
-	compiled := &compiledFilter{Filter: f, testsFound: f.NeedsDatabase()}
+	compiled := &compiledFilter{Filter: f, testsFound: f.NeedsDatabase(), findings: f.Findings.Compile()}
 	_, _, compiled.testsDates = f.Dates()
 	for _, patient := range f.NotPatients {
 		compiled.notPatients = append(compiled.notPatients, unique.Make(patient))
@@ -62,5 +63,18 @@ func (f *compiledFilter) passes(a *attributes) bool {
 	if f.Stages != nil && !slices.Contains(f.Stages, a.stage) {
 		return false
 	}
-	return f.Findings.Admits(a.findings)
+	return f.findings.Admits(a.findings)
+}
+
+// Any tells whether any cervigram passes a filter, marked or not.
+func (x *Index) Any(f Filter) bool {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	filter := compile(&f)
+	for n := range x.photographs {
+		if filter.passes(&x.photographs[n].attributes) {
+			return true
+		}
+	}
+	return false
 }

@@ -9,6 +9,7 @@ import (
 	"unique"
 
 	"example.com/akin/features/cervigram"
+	"example.com/akin/sidecar/cervigrams/findings"
 	"example.com/akin/sidecar/record"
 )
 
@@ -29,6 +30,8 @@ type Index struct {
 	markings []marking
 	// classes has one shared copy of each class, so that a scan can compare classes by their pointers.
 	classes map[record.Class]*record.Class
+	// meanings has one shared reading of each combination of findings, so that their words are read only once.
+	meanings map[filteredFindings]*findings.Meaning
 }
 
 // attributes are what a [Filter] asks of a photograph.
@@ -39,7 +42,7 @@ type attributes struct {
 	date     string
 	patient  unique.Handle[string]
 	stage    cervigram.Stage
-	findings *record.Findings
+	findings *findings.Meaning
 }
 
 type photograph struct {
@@ -59,6 +62,7 @@ func New(method cervigram.Method) *Index {
 		method:    method,
 		positions: map[int64]int{},
 		classes:   map[record.Class]*record.Class{},
+		meanings:  map[filteredFindings]*findings.Meaning{},
 	}
 }
 
@@ -93,9 +97,6 @@ func (x *Index) attributesOf(entry *record.CervigramEntry) attributes {
 		class = new(entry.Class)
 		x.classes[entry.Class] = class
 	}
-	// No filter reads the note, so it would only take up memory.
-	findings := entry.Findings
-	findings.Note = ""
 	return attributes{
 		instance: entry.Instance,
 		class:    class,
@@ -103,8 +104,26 @@ func (x *Index) attributesOf(entry *record.CervigramEntry) attributes {
 		date:     entry.Date,
 		patient:  unique.Make(entry.Patient),
 		stage:    entry.Stage,
-		findings: &findings,
+		findings: x.meaningOf(entry.Findings),
 	}
+}
+
+// filteredFindings are the findings that a filter can test, in a form that can be the key of a map.
+type filteredFindings struct {
+	histology, hpv string
+	// swede may be [record.Unknown].
+	swede int
+}
+
+func (x *Index) meaningOf(found record.Findings) *findings.Meaning {
+	key := filteredFindings{histology: found.Histology, hpv: found.HPV, swede: record.Unknown}
+	if found.Swede != nil {
+		key.swede = *found.Swede
+	}
+	if x.meanings[key] == nil {
+		x.meanings[key] = findings.Read(found)
+	}
+	return x.meanings[key]
 }
 
 func (x *Index) addMarking(p *photograph, m *record.Marking) error {
