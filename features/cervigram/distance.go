@@ -18,8 +18,9 @@ type Cues struct {
 // An entry is a region laid out for scanning.
 type entry struct {
 	polar
-	// typeID is the index's number for the region's type.
+	// typeID is the index's number for the region's type without its grade.
 	typeID int32
+	grade  grade
 	// quadrants has one bit for each quadrant that the region occupies.
 	quadrants uint8
 	Appearance
@@ -28,6 +29,8 @@ type entry struct {
 
 // polar is a Place as the default method compares it.
 type polar struct {
+	// clock is all that the coarse level compares.
+	clock clockArc
 	// x and y are the mean resultant vector. The distance between two of them is a
 	// circular difference that fades as the regions close into rings.
 	x, y                float32
@@ -42,11 +45,12 @@ type polar struct {
 	partDiameters [4]float32
 }
 
-func newEntry(r RegionSignature, typeID int32) entry {
+func newEntry(r RegionSignature, typeID int32, g grade) entry {
 	p := r.Place
 	mean := direction(p.Location.Angle).times(p.Concentration)
 	e := entry{
 		polar: polar{
+			clock:       newClockArc(p.Location),
 			x:           float32(mean.X),
 			y:           float32(mean.Y),
 			start:       float32(p.Start),
@@ -58,6 +62,7 @@ func newEntry(r RegionSignature, typeID int32) entry {
 			elongation:  [2]float32{float32(p.Elongation[0]), float32(p.Elongation[1])},
 		},
 		typeID:     typeID,
+		grade:      g,
 		Appearance: r.Appearance,
 		baselines:  r.Baselines,
 	}
@@ -90,8 +95,8 @@ const (
 	typicalTexture  = 220
 )
 
-// distance compares two places by the default method, from 0 to 1. It is the Euclidean distance over the paper's five
-// values, with three changes:
+// shapeDistance is the fine level of the default method, from 0 to 1. It is the Euclidean distance over the paper's
+// five values, with three changes:
 //
 //   - Each difference is relative to the two regions' spread on that axis. A shift of one hour is large for a small
 //     spot, and slight for a long crescent.
@@ -99,7 +104,7 @@ const (
 //     that a region in neighbouring quadrants can still be found.
 //   - Regions round the os differ little in the five values, so their parts in each quadrant and their elongations
 //     count too.
-func (p *polar) distance(q *polar) float32 {
+func (p *polar) shapeDistance(q *polar) float32 {
 	// tiny keeps the divisors above zero.
 	const tiny = 1e-6
 	angular := angleWeight*(square(p.x-q.x)+square(p.y-q.y)) + angleRangeWeight*square(p.angleRange-q.angleRange)

@@ -49,11 +49,11 @@ func (x *Index) Put(c Case) error {
 	x.remove(c.ID)
 	entries := make([]entry, len(c.Regions))
 	for i, r := range c.Regions {
-		t := r.Type.Canonical()
+		t, g := r.Type.graded()
 		if x.typeIDs[t] == 0 {
 			x.typeIDs[t] = int32(len(x.typeIDs) + 1)
 		}
-		entries[i] = newEntry(r, x.typeIDs[t])
+		entries[i] = newEntry(r, x.typeIDs[t], g)
 	}
 	x.countLacking(entries, +1)
 	x.slots[c.ID] = len(x.cases)

@@ -51,17 +51,24 @@ const (
 
 // typeSynonyms maps other spellings of a type to the usual one.
 var typeSynonyms = map[RegionType]RegionType{
-	"":                      Other,
-	"aceto_white":           Acetowhite,
-	"acetowhite_epithelium": Acetowhite,
-	"acetowhite_lesion":     Acetowhite,
-	"columnar":              Columnar,
-	"squamous":              Squamous,
-	"squamous_metaplasia":   Metaplasia,
-	"mosaicism":             Mosaic,
-	"vessels":               Vessels,
-	"bleeding":              Blood,
-	"nabothian_cyst":        Cyst,
+	"":                       Other,
+	"aceto_white":            Acetowhite,
+	"aceto_white_epithelium": Acetowhite,
+	"acetowhite_epithelium":  Acetowhite,
+	"acetowhite_lesion":      Acetowhite,
+	"aw":                     Acetowhite,
+	"acetowhitening":         Acetowhite,
+	"columnar":               Columnar,
+	"ectopy":                 Columnar,
+	"ectropion":              Columnar,
+	"metaplastic_squamous":   Metaplasia,
+	"punctuation":            Punctation,
+	"squamous":               Squamous,
+	"squamous_metaplasia":    Metaplasia,
+	"mosaicism":              Mosaic,
+	"vessels":                Vessels,
+	"bleeding":               Blood,
+	"nabothian_cyst":         Cyst,
 }
 
 // Canonical returns the spelling by which types are compared: lower case, words

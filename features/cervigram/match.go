@@ -16,8 +16,8 @@ type matcher struct {
 	method    Method
 	// These are the weights of the four cues.
 	location, colour, texture, size float32
-	// wanted says for each type ID whether regions of that type are looked at. It is nil if all are.
-	wanted []bool
+	// wanted says for each type ID and grade whether such regions are looked at. It is nil if all are.
+	wanted [][gradeCount]bool
 
 	// pairs is what the last call of match paired up.
 	pairs []pair
@@ -51,28 +51,28 @@ func newMatcher(q Query, weights Cues, typeIDs map[RegionType]int32) (*matcher, 
 		texture:   float32(weights.Texture),
 		size:      float32(weights.Size),
 	}
-	var types []RegionType
 	if len(q.Types) > 0 {
-		m.wanted = make([]bool, len(typeIDs)+1)
-	}
-	for _, t := range q.Types {
-		types = append(types, t.Canonical())
-		m.wanted[typeIDs[t.Canonical()]] = true
+		m.wanted = make([][gradeCount]bool, len(typeIDs)+1)
+		for t, id := range typeIDs {
+			for g := range gradeCount {
+				m.wanted[id][g] = q.looksAt(t, g)
+			}
+		}
 	}
 	for i, r := range q.regions {
-		t := r.Type.Canonical()
+		t, g := r.Type.graded()
 		// When whole cases are compared, Types selects among the query's own regions too.
-		if q.wholeCase && types != nil && !slices.Contains(types, t) {
+		if q.wholeCase && !q.looksAt(t, g) {
 			continue
 		}
-		m.targets = append(m.targets, target{entry: newEntry(r, typeIDs[t]), index: i})
+		m.targets = append(m.targets, target{entry: newEntry(r, typeIDs[t], g), index: i})
 	}
 	for i, p := range q.phrases {
-		e := entry{polar: p.polar(), typeID: typeIDs[p.Type]}
-		m.targets = append(m.targets, target{entry: e, phrase: &p, index: i})
+		e := entry{polar: p.polar(), typeID: typeIDs[p.Type], grade: p.grade}
+		m.targets = append(m.targets, target{entry: e, phrase: &p.Phrase, index: i})
 	}
 	if len(m.targets) == 0 {
-		return nil, badQuery("the case has no region of the types %v", types)
+		return nil, badQuery("the case has no region of the types %v", q.Types)
 	}
 	return m, nil
 }
@@ -82,7 +82,7 @@ func (m *matcher) match(entries []entry, bound float32) float32 {
 	m.usable = m.usable[:0]
 	m.pairs = m.pairs[:0]
 	for j := range entries {
-		if m.wanted == nil || m.wanted[entries[j].typeID] {
+		if m.wanted == nil || m.wanted[entries[j].typeID][entries[j].grade] {
 			m.usable = append(m.usable, j)
 		}
 	}
@@ -164,7 +164,7 @@ func (m *matcher) matchOneToOne(entries []entry, bound float32) float32 {
 // distance adds up the weighted cues, the quickest to compute first, and stops once it is past limit.
 func (m *matcher) distance(t *target, e *entry, limit float32) float32 {
 	if t.phrase != nil {
-		return t.phraseDistance(e)
+		return t.gradedDistance(e)
 	}
 	if m.wholeCase && t.typeID != e.typeID {
 		return unrelated
@@ -174,6 +174,13 @@ func (m *matcher) distance(t *target, e *entry, limit float32) float32 {
 		return unrelated
 	}
 	d := m.size * t.sizeDistance(e)
+	if m.method == Polar {
+		// The hour alone rules out most regions, at a small part of the cost of the whole location.
+		least := d + m.location*t.clock.hourDistance(&e.clock)
+		if least > limit {
+			return least
+		}
+	}
 	if m.location > 0 && d <= limit {
 		d += m.location * m.locationDistance(t, e)
 	}

@@ -31,6 +31,7 @@ type Query struct {
 	// cases must have been described with it.
 	Method Method
 	// Types, if not empty, are the only types of region that are looked at.
+	// "Acetowhite" takes in "dense acetowhite", but not the other way round.
 	Types []RegionType
 	// Stage is that of the query's photograph. While colour has weight, cases known
 	// to be of another stage are left out, unless AcrossStages is set.
@@ -41,7 +42,7 @@ type Query struct {
 	Filter func(id int64) bool
 
 	regions   []RegionSignature
-	phrases   []Phrase
+	phrases   []gradedPhrase
 	wholeCase bool
 }
 
@@ -55,9 +56,10 @@ func ByRegion(r RegionSignature) Query { return Query{regions: []RegionSignature
 func ByCase(s Signature) Query { return Query{regions: s.Regions, wholeCase: true} }
 
 // ByWords ranks the cases that have a region for every phrase of ParseWords, by
-// how well those regions are centred on the places named.
+// how well those regions are centred on the places named. A phrase may have
+// a grade of the IFCPC too, as in "dense acetowhite at 5 o'clock".
 func ByWords(text string) (Query, error) {
-	phrases, err := ParseWords(text)
+	phrases, err := parseGradedWords(text)
 	return Query{phrases: phrases}, err
 }
 
@@ -102,6 +104,15 @@ func (q Query) weights() (Cues, error) {
 		return Cues{}, badQuery("%s; give weight to location or size", reason)
 	}
 	return w.over(w.sum()), nil
+}
+
+// looksAt tells whether the query's Types admit a region of a canonical type and a grade.
+func (q Query) looksAt(t RegionType, g grade) bool {
+	admits := func(listed RegionType) bool {
+		listedType, listedGrade := listed.graded()
+		return listedType == t && (listedGrade == ungraded || listedGrade == g)
+	}
+	return len(q.Types) == 0 || slices.ContainsFunc(q.Types, admits)
 }
 
 // check reports the first fault of a query, apart from its weights.

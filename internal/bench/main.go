@@ -44,6 +44,7 @@ var benchmarks = []benchmark{
 	{name: "decode", title: "Decoding, beside dcmtk, GDCM, OpenJPEG and OpenJPH"},
 	{name: "encoder", title: "The encoder, beside PyTorch", plain: true},
 	{name: "cervigram", title: "Cervigrams", plain: true},
+	{name: "colposcopy", title: "Many cervigrams through HTTP"},
 	{name: "cstore", title: "C-STORE, beside Orthanc", plain: true},
 }
 

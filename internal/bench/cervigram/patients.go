@@ -35,6 +35,17 @@ func describeAll(photos []annocerv.Photo) ([]described, error) {
 	return out, nil
 }
 
+// indexOf puts each photograph in an index under its position.
+func indexOf(all []described) (*cervigram.Index, error) {
+	var index cervigram.Index
+	for i, d := range all {
+		if err := index.Put(cervigram.Case{ID: int64(i), Signature: d.signature}); err != nil {
+			return nil, err
+		}
+	}
+	return &index, nil
+}
+
 // otherFrames counts the other photographs of photograph i's patient.
 func otherFrames(all []described, i int) (n int) {
 	for j, d := range all {
@@ -64,11 +75,9 @@ func samePatientFirst(all []described, nearest func(i int) (int, error)) ([]floa
 
 // byCues is samePatientFirst for a search with each photograph's largest region.
 func byCues(all []described, weights cervigram.Cues) ([]float64, error) {
-	var index cervigram.Index
-	for i, d := range all {
-		if err := index.Put(cervigram.Case{ID: int64(i), Signature: d.signature}); err != nil {
-			return nil, err
-		}
+	index, err := indexOf(all)
+	if err != nil {
+		return nil, err
 	}
 	return samePatientFirst(all, func(i int) (int, error) {
 		largest := slices.MaxFunc(all[i].signature.Regions, func(a, b cervigram.RegionSignature) int {

@@ -119,14 +119,15 @@ func ndcg(results []cervigram.Result, gains []float64) float64 {
 
 // ranking is how well and how fast one method did.
 type ranking struct {
-	ndcg             float64
-	signature, query time.Duration // medians of processor time
+	// ndcg is the mean over all queries, and the other two are the means over the rings and over the rest.
+	ndcg, ringNDCG, localNDCG float64
+	signature, query          time.Duration // medians of processor time
 }
 
 // rank searches by location alone, for each lesion that has a row of gains.
 func rank(lesions []lesion, gains [][]float64, method cervigram.Method) (ranking, error) {
 	var index cervigram.Index
-	var scores, signatureTimes, queryTimes []float64
+	var ringScores, localScores, signatureTimes, queryTimes []float64
 	signatures := make([]cervigram.RegionSignature, len(lesions))
 	for i, l := range lesions {
 		start := processorTime()
@@ -144,7 +145,7 @@ func rank(lesions []lesion, gains [][]float64, method cervigram.Method) (ranking
 		q := cervigram.ByRegion(signatures[i])
 		q.K = judgedResults
 		q.Method = method
-		q.Weights = cervigram.Cues{Location: 1}
+		q.Weights = locationOnly
 		q.Filter = func(id int64) bool { return lesions[id].patient != lesions[i].patient }
 		start := processorTime()
 		results, err := index.Search(q)
@@ -152,10 +153,16 @@ func rank(lesions []lesion, gains [][]float64, method cervigram.Method) (ranking
 			return ranking{}, err
 		}
 		queryTimes = append(queryTimes, float64(processorTime()-start))
-		scores = append(scores, ndcg(results, row))
+		if signatures[i].Place.Circumferential() {
+			ringScores = append(ringScores, ndcg(results, row))
+		} else {
+			localScores = append(localScores, ndcg(results, row))
+		}
 	}
 	return ranking{
-		ndcg:      mean(scores),
+		ndcg:      mean(slices.Concat(ringScores, localScores)),
+		ringNDCG:  mean(ringScores),
+		localNDCG: mean(localScores),
 		signature: time.Duration(quantile(0.5, signatureTimes)),
 		query:     time.Duration(quantile(0.5, queryTimes)),
 	}, nil
@@ -163,7 +170,7 @@ func rank(lesions []lesion, gains [][]float64, method cervigram.Method) (ranking
 
 func compareMethods(w io.Writer, title string, lesions []lesion) error {
 	fmt.Fprintf(w, "Location, %s, %d regions", title, len(lesions))
-	fmt.Fprint(w, "\tnDCG@8\tsignature\tquery\ttime against the default\n")
+	fmt.Fprint(w, "\tnDCG@8\tfor rings\tfor local lesions\tsignature\tquery\ttime against the default\n")
 	gains := relevance(lesions, len(lesions))
 	var defaultTime time.Duration
 	for _, method := range cervigram.Methods() {
@@ -174,7 +181,8 @@ func compareMethods(w io.Writer, title string, lesions []lesion) error {
 		if method == cervigram.Polar {
 			defaultTime = r.signature + r.query
 		}
-		fmt.Fprintf(w, "  %v\t%.3f\t%d µs\t%d µs\t%.0f×\n", method, r.ndcg,
+		fmt.Fprintf(w, "  %v\t%.3f\t%.3f\t%.3f", method, r.ndcg, r.ringNDCG, r.localNDCG)
+		fmt.Fprintf(w, "\t%d µs\t%d µs\t%.0f×\n",
 			r.signature.Microseconds(), r.query.Microseconds(), float64(r.signature+r.query)/float64(defaultTime))
 	}
 	return nil

@@ -4,13 +4,12 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"math/rand/v2"
 	"time"
 
 	"golang.org/x/sys/unix"
 
 	"example.com/akin/features/cervigram"
-	"example.com/akin/features/cervigram/phantom"
+	"example.com/akin/internal/bench/corpus"
 	"example.com/akin/internal/testrig/annocerv"
 )
 
@@ -19,52 +18,27 @@ const collectionSize = 100_000
 
 // collection is an index of generated cases, and some more cases to search it with.
 type collection struct {
-	index   cervigram.Index
+	cases   []described
+	index   *cervigram.Index
 	queries []cervigram.Signature
 }
 
-// newCollection gives every case its own generated outlines. Drawing that many
-// photographs would take hours, so each region takes its colour and texture from
-// one of a few drawn ones, shifted at random.
 func newCollection(size int) (*collection, error) {
-	const (
-		drawn   = 30
-		queries = 200
-	)
-	var looks []cervigram.Appearance
-	for seed := range uint64(drawn) {
-		img, m := phantom.New(seed)
-		s, err := cervigram.Describe(img, phantom.Size, m)
-		if err != nil {
-			return nil, err
-		}
-		looks = append(looks, s.Regions[0].Appearance)
+	const queries = 200
+	generated, err := corpus.NewCervigrams()
+	if err != nil {
+		return nil, err
 	}
 	var c collection
-	rng := rand.New(rand.NewPCG(1, 1))
-	for id := range size + queries {
-		lesions, err := generatedLesions(id, 1)
-		if err != nil {
-			return nil, err
-		}
-		var s cervigram.Signature
-		for _, l := range lesions {
-			r := l.signature(cervigram.Polar)
-			r.Type = l.region.Type
-			r.Appearance = looks[rng.IntN(drawn)]
-			for i := range r.Appearance.Colour {
-				r.Appearance.Colour[i] += byte(rng.IntN(9) - 4)
-				r.Appearance.Texture[i] += byte(rng.IntN(9) - 4)
-			}
-			s.Regions = append(s.Regions, r)
-		}
-		if id >= size {
-			c.queries = append(c.queries, s)
-		} else if err := c.index.Put(cervigram.Case{ID: int64(id), Signature: s}); err != nil {
-			return nil, err
-		}
+	for id := range size {
+		// The patients' numbers are negative, so that none is that of a real patient.
+		c.cases = append(c.cases, described{patient: -1 - id, signature: generated.At(id).Signature})
 	}
-	return &c, nil
+	for n := range queries {
+		c.queries = append(c.queries, generated.At(size+n).Signature)
+	}
+	c.index, err = indexOf(c.cases)
+	return &c, err
 }
 
 // workload is some queries of one kind.

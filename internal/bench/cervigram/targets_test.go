@@ -27,6 +27,31 @@ func TestNDCGDiscountsLateAndMissingResults(t *testing.T) {
 	}
 }
 
+// discountRingsForLocalLesions makes a ring no answer to a local lesion. A ring overlaps every place, so overlap alone
+// would reward a method that ignores the hour.
+func discountRingsForLocalLesions(lesions []lesion, gains [][]float64) {
+	rings := make([]bool, len(lesions))
+	for i, l := range lesions {
+		rings[i] = l.frame.Place(l.region).Circumferential()
+	}
+	for i, row := range gains {
+		for j := range row {
+			if rings[j] && !rings[i] {
+				row[j] = 0
+			}
+		}
+	}
+}
+
+func TestRealRingsAreRankedByTheirOverlap(t *testing.T) {
+	lesions := must(realLesions(annoCerv(t)))
+	got := must(rank(lesions, relevance(lesions, len(lesions)), cervigram.Polar))
+	t.Log(got)
+	if got.ringNDCG < 0.97 {
+		t.Errorf("nDCG@8 is %.3f", got.ringNDCG)
+	}
+}
+
 func TestTheDefaultRanksAtLeastAsWellAsTheRHistogram(t *testing.T) {
 	for name, load := range map[string]func(t *testing.T) []lesion{
 		"generated": func(*testing.T) []lesion { return must(generatedLesions(0, 250)) },
@@ -35,12 +60,38 @@ func TestTheDefaultRanksAtLeastAsWellAsTheRHistogram(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			lesions := load(t)
 			gains := relevance(lesions, 135)
+			discountRingsForLocalLesions(lesions, gains)
 			ours := must(rank(lesions, gains, cervigram.Polar))
 			theirs := must(rank(lesions, gains, cervigram.RHistogram))
+			t.Log(ours, theirs)
 			if ours.ndcg < theirs.ndcg {
 				t.Errorf("nDCG@8 is %.3f, and the R-Histogram's %.3f", ours.ndcg, theirs.ndcg)
 			}
 		})
+	}
+}
+
+func TestACircleFindsALocalLesionWithinAnHourAndARingFindsARing(t *testing.T) {
+	photos := annoCerv(t)
+	all := must(describeAll(photos))
+	circles := must(drawCircles(annocerv.OnePerPatient(annocerv.Recommended(photos))[:12]))
+	_, rings := outlinedQueries(all)
+	for name, weights := range map[string]cervigram.Cues{"location only": locationOnly, "the default weights": {}} {
+		if got := mean(must(firstIsRight(all, circles, weights, withinAnHour))); got < 0.95 {
+			t.Errorf("%s: %.3f of the circles find a local lesion within an hour first", name, got)
+		}
+		if got := mean(must(firstIsRight(all, rings, weights, isRing))); got < 0.99 {
+			t.Errorf("%s: %.3f of the rings find a ring first", name, got)
+		}
+	}
+}
+
+func TestACircleFindsItsHourAmongManyCases(t *testing.T) {
+	testrig.Slow(t)
+	cases := must(newCollection(collectionSize)).cases
+	circles := must(drawCircles(annocerv.Recommended(annoCerv(t))[:2]))
+	if got := mean(must(firstIsRight(cases, circles, cervigram.Cues{}, withinAnHour))); got < 0.95 {
+		t.Errorf("%.3f of the circles find a local lesion within an hour first", got)
 	}
 }
 
