@@ -125,12 +125,7 @@ func squaredDifferences(a, b *[4]float32) float32 {
 }
 
 // sizeDistance is 1 less the ratio of the smaller diameter to the larger.
-func (e *entry) sizeDistance(f *entry) float32 {
-	if e.diameter < f.diameter {
-		return 1 - e.diameter/f.diameter
-	}
-	return 1 - f.diameter/e.diameter
-}
+func sizeDistance(a, b float32) float32 { return 1 - min(a, b)/max(a, b) }
 
 // colourDistance is from 0 to 1, and is 1 if highlights cover either region.
 func (e *entry) colourDistance(f *entry) float32 {

@@ -53,14 +53,14 @@ func (a *clockArc) hourDistance(b *clockArc) float32 {
 	narrower := min(a.angleRange, b.angleRange)
 	excess := max(a.angleRange, b.angleRange) - narrower
 	unlikeInRange := ringDistance * ramp(excess, ringExcessLeast, ringExcessFull)
-	if a.ringness == 1 {
+	if a.angleRange >= ringRange {
 		// For a ring, the other rings come before a horseshoe of like shape.
 		unlikeInRange = max(unlikeInRange, ringDistance*(1-b.ringness))
 	}
 
 	gap := max(a.hour-b.hour, b.hour-a.hour)
 	gap = min(gap, hoursPerTurn-gap)
-	sameHour := min(max(hoursPerTurn*narrower/3, sameHourLeast), sameHourMost)
+	sameHour := min(max(hoursPerTurn/3*narrower, sameHourLeast), sameHourMost)
 	haveHours := 1 - max(a.ringness, b.ringness)
 	unlikeInHour := elsewhereDistance * haveHours * square(ramp(gap, sameHour, elsewhereHours))
 
@@ -76,4 +76,4 @@ func (p *polar) distance(q *polar) float32 {
 }
 
 // ramp is 0 up to from, 1 from to onwards, and a straight line between them.
-func ramp(v, from, to float32) float32 { return min(max((v-from)/(to-from), 0), 1) }
+func ramp(v, from, to float32) float32 { return min(max((v-from)*(1/(to-from)), 0), 1) }

@@ -32,6 +32,7 @@ type indexedCase struct {
 	id      int64
 	stage   Stage
 	entries []entry
+	summary summary
 }
 
 // Put adds a case, or replaces the one with its ID. The index keeps the regions'
@@ -57,7 +58,7 @@ func (x *Index) Put(c Case) error {
 	}
 	x.countLacking(entries, +1)
 	x.slots[c.ID] = len(x.cases)
-	x.cases = append(x.cases, indexedCase{id: c.ID, stage: c.Stage, entries: entries})
+	x.cases = append(x.cases, indexedCase{id: c.ID, stage: c.Stage, entries: entries, summary: summarise(entries)})
 	return nil
 }
 
@@ -127,6 +128,9 @@ func (x *Index) Search(q Query) ([]Result, error) {
 	for i := range x.cases {
 		c := &x.cases[i]
 		if sameStageOnly && q.Stage.differs(c.stage) {
+			continue
+		}
+		if m.rulesOut(&c.summary, best.bound) {
 			continue
 		}
 		if q.Filter != nil && !q.Filter(c.id) {

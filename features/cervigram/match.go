@@ -14,6 +14,8 @@ type matcher struct {
 	targets   []target
 	wholeCase bool
 	method    Method
+	// usesSummaries tells that the hours count, so that a summary can rule a case out.
+	usesSummaries bool
 	// These are the weights of the four cues.
 	location, colour, texture, size float32
 	// wanted says for each type ID and grade whether such regions are looked at. It is nil if all are.
@@ -51,6 +53,7 @@ func newMatcher(q Query, weights Cues, typeIDs map[RegionType]int32) (*matcher, 
 		texture:   float32(weights.Texture),
 		size:      float32(weights.Size),
 	}
+	m.usesSummaries = q.Method == Polar && weights.Location > 0 && len(q.phrases) == 0
 	if len(q.Types) > 0 {
 		m.wanted = make([][gradeCount]bool, len(typeIDs)+1)
 		for t, id := range typeIDs {
@@ -173,14 +176,7 @@ func (m *matcher) distance(t *target, e *entry, limit float32) float32 {
 	if m.method == Paper && m.location > 0 && t.quadrants != e.quadrants {
 		return unrelated
 	}
-	d := m.size * t.sizeDistance(e)
-	if m.method == Polar {
-		// The hour alone rules out most regions, at a small part of the cost of the whole location.
-		least := d + m.location*t.clock.hourDistance(&e.clock)
-		if least > limit {
-			return least
-		}
-	}
+	d := m.size * sizeDistance(t.diameter, e.diameter)
 	if m.location > 0 && d <= limit {
 		d += m.location * m.locationDistance(t, e)
 	}
@@ -219,7 +215,7 @@ func (m *matcher) explain(c *indexedCase) Result {
 				Location: float64(m.locationDistance(t, e)),
 				Colour:   float64(t.colourDistance(e)),
 				Texture:  float64(t.textureDistance(e)),
-				Size:     float64(t.sizeDistance(e)),
+				Size:     float64(sizeDistance(t.diameter, e.diameter)),
 			}
 		}
 		r.Matches = append(r.Matches, match)

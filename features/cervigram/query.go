@@ -37,8 +37,8 @@ type Query struct {
 	// to be of another stage are left out, unless AcrossStages is set.
 	Stage        Stage
 	AcrossStages bool
-	// Filter, if not nil, says which cases may be returned. It runs once for each
-	// case while the index is locked: it must be quick, and must not call the index.
+	// Filter, if not nil, says which cases may be returned. It runs at most once for
+	// each case while the index is locked: it must be quick, and must not call the index.
 	Filter func(id int64) bool
 
 	regions   []RegionSignature

@@ -43,7 +43,7 @@ func main() { rig.Main(run) }
 func run(t testing.TB) {
 	akin, folder := served.InstallOnFolder(t)
 	images := corpus.IRMA(t, 100)
-	fillOnce(t, akin.Data(), func() {
+	akin.FillOnce(*keep, func() {
 		first, _ := served.Radiograph(t, images[0].Image, 0)
 		firstPath := testrig.WriteFile(t, akin.Dir, "first.dcm", first)
 		testrig.Run(t, akin.Program, "import", firstPath, "--config", akin.Config)

@@ -21,8 +21,9 @@ import (
 )
 
 var (
-	size     = flag.Int("size", 100_000, "how many cervigrams; each takes about 6 kB of disk")
+	size     = flag.Int("size", 100_000, "how many cervigrams; each takes about 8 kB of disk")
 	searches = flag.Int("searches", 300, "how many searches of each kind")
+	keep     = flag.String("keep", "", "a folder in which the filled database is kept for later runs of the same size")
 )
 
 // wantedResults is the number of results that each search asks for, and must find.
@@ -48,18 +49,26 @@ func main() { rig.Main(run) }
 
 func run(t testing.TB) {
 	akin, _ := served.InstallOnFolder(t)
-	photograph, _ := akintest.Cervigram(0)
-	path := testrig.WriteFile(t, akin.Dir, "first.dcm", akintest.Encode(t, photograph))
-	testrig.Run(t, akin.Program, "import", "--cervigram", path, "--config", akin.Config)
 	cases, err := corpus.NewCervigrams()
 	rig.Check(t, err)
-	fill(t, akin.Data(), cases, *size)
+	akin.FillOnce(*keep, func() {
+		photograph, _ := akintest.Cervigram(0)
+		path := testrig.WriteFile(t, akin.Dir, "first.dcm", akintest.Encode(t, photograph))
+		testrig.Run(t, akin.Program, "import", "--cervigram", path, "--config", akin.Config)
+		fill(t, akin.Data(), cases, *size)
+	})
 
 	// This writes the database to the disk, and reads it into the page cache.
 	database := filepath.Join(akin.Data(), store.FileName)
 	testrig.Run(t, "sync", database)
 	testrig.Run(t, "cksum", database)
-	ready := akin.Serve()
+	start := time.Now()
+	akin.Serve()
+	// The server reads its index in the background, and the first search waits for that.
+	akin.Must("GET /api/v1/instances/"+uidOf(2)+"/similar", nil)
+	firstAnswer := time.Since(start)
+	// Only the imported cervigram has a working copy to draw on.
+	imported := akintest.Call[api.Records](akin.Akin, "GET /instances?patient=cervix-0", nil).Instances[0].SOPInstanceUID
 
 	random := rand.New(rand.NewPCG(1, 2))
 	byStored := func(parameters string) func() request {
@@ -86,12 +95,12 @@ func run(t testing.TB) {
 	})
 	timeSearches(t, akin, "a new outline on a stored photograph", func() request {
 		drawn := cases.At(random.IntN(*size)).Marking
-		return posting(map[string]any{"sop_instance_uid": akintest.UID(photograph), "marking": drawn})
+		return posting(map[string]any{"sop_instance_uid": imported, "marking": drawn})
 	})
 
 	_, peak := rig.Memory(t, akin.Process.PID())
 	rig.Table("", "measured")
-	rig.Row("seconds until ready", fmt.Sprintf("%.1f", ready.Seconds()))
+	rig.Row("seconds until the first answer", fmt.Sprintf("%.1f", firstAnswer.Seconds()))
 	rig.Row("peak resident memory, MB", peak)
 }
 

@@ -30,6 +30,8 @@ type Index struct {
 	markings []marking
 	// classes has one shared copy of each class, so that a scan can compare classes by their pointers.
 	classes map[record.Class]*record.Class
+	// dates has one shared copy of each study date.
+	dates map[string]string
 	// meanings has one shared reading of each combination of findings, so that their words are read only once.
 	meanings map[filteredFindings]*findings.Meaning
 }
@@ -62,6 +64,7 @@ func New(method cervigram.Method) *Index {
 		method:    method,
 		positions: map[int64]int{},
 		classes:   map[record.Class]*record.Class{},
+		dates:     map[string]string{},
 		meanings:  map[filteredFindings]*findings.Meaning{},
 	}
 }
@@ -97,11 +100,15 @@ func (x *Index) attributesOf(entry *record.CervigramEntry) attributes {
 		class = new(entry.Class)
 		x.classes[entry.Class] = class
 	}
+	// A scan finds a shared date in the processor's cache.
+	if x.dates[entry.Date] == "" {
+		x.dates[entry.Date] = entry.Date
+	}
 	return attributes{
 		instance: entry.Instance,
 		class:    class,
 		traits:   entry.Traits,
-		date:     entry.Date,
+		date:     x.dates[entry.Date],
 		patient:  unique.Make(entry.Patient),
 		stage:    entry.Stage,
 		findings: x.meaningOf(entry.Findings),
