@@ -100,8 +100,8 @@ func parseGradedWords(text string) ([]gradedPhrase, error) {
 	return graded, err
 }
 
-// gradedDistance is phraseDistance for a phrase that may have a grade. The regions that were marked with that grade come
-// first. Those that were marked with none follow, since most markings give none. Those of the other grade are left out.
+// gradedDistance is phraseDistance for a phrase that may have a grade. The regions that were marked with that grade
+// come first. Those with none follow, since most markings give none. Those of the other grade are left out.
 func (t *target) gradedDistance(e *entry) float32 {
 	d := t.phraseDistance(e)
 	switch {

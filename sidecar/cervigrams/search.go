@@ -63,8 +63,8 @@ func (c *Cervigrams) Search(ctx context.Context, example *Example, q Query) ([]M
 	}
 }
 
-// CheckFindingsFilter refuses a histology that is outside the vocabulary and that no case in some archives has, since an
-// empty answer would mislead. Nil stands for all archives.
+// CheckFindingsFilter refuses a histology that is outside the vocabulary and that no case in some archives has, since
+// an empty answer would mislead. Nil stands for all archives.
 func (c *Cervigrams) CheckFindingsFilter(ctx context.Context, filter findings.Filter, archives []string) error {
 	for _, term := range filter.FreeText() {
 		x, err := c.currentIndex(ctx, cervigram.Polar)

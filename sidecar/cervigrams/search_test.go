@@ -17,7 +17,8 @@ func TestAHistologyOutsideTheVocabularyIsRefusedUnlessACaseHasIt(t *testing.T) {
 	// These are spelt as the first release stored them.
 	for uid, histology := range map[string]string{"1.2": "hsil (cin2)", "1.3": "endometriosis", "1.4": ""} {
 		i := s.Add(sitetest.Image{UID: uid, Study: uid + ".1", Patient: uid}.Cervigram())
-		s.Changed(s.Cervigrams.SetFindings(t.Context(), i, record.Findings{Histology: histology}, record.Editor{Name: "ann"}))
+		found := record.Findings{Histology: histology}
+		s.Changed(s.Cervigrams.SetFindings(t.Context(), i, found, record.Editor{Name: "ann"}))
 	}
 	search := func(histology string, archives []string) (string, error) {
 		query := cervigrams.Query{K: 10}

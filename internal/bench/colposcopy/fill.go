@@ -25,7 +25,7 @@ const (
 // A value that is listed more than once is given more often.
 var (
 	stages      = []cervigram.Stage{cervigram.AceticAcid, cervigram.AceticAcid, cervigram.UnknownStage, cervigram.Iodine}
-	hpvResults  = []string{"", "negative", "positive", "positive high-risk", "positive 16", "positive 18 31", "positive 6"}
+	hpvResults  = []string{"", "negative", "positive", "positive high-risk", "positive 16", "positive 31", "positive 6"}
 	histologies = []string{
 		"", "", "normal", "normal", "chronic cervicitis", "CIN1", "CIN1", "LSIL", "CIN2", "HSIL (CIN2)", "CIN2/3", "CIN3",
 		"CIN3 with glandular involvement", "AIS", "SCC",

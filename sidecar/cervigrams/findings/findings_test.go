@@ -21,8 +21,8 @@ func TestAGenotypeIsNotFoundInsideAnother(t *testing.T) {
 	}
 }
 
-// admitted returns the stored values that pass a filter. Each is tried as it stands, in the lower case of an earlier release,
-// and as it is spelt today.
+// admitted returns the stored values that pass a filter. Each is tried as it stands, in the lower case of an earlier
+// release, and as it is spelt today.
 func admitted(t *testing.T, filter Filter, stored []record.Findings) (passed []string) {
 	t.Helper()
 	for _, found := range stored {
@@ -128,7 +128,8 @@ func TestAStoredHistologyIsFoundOnlyByWhatItAffirms(t *testing.T) {
 }
 
 func TestAHistologyKeepsItsWordsAndOnlyTheVocabularyIsKnown(t *testing.T) {
-	for text, want := range map[string]string{"hsil (cin 2)": "HSIL (CIN 2)", "cin ii/iii": "CIN II/III", "cin ii": "CIN2"} {
+	spellings := map[string]string{"hsil (cin 2)": "HSIL (CIN 2)", "cin ii/iii": "CIN II/III", "cin ii": "CIN2"}
+	for text, want := range spellings {
 		if got := Histology(text); got != want || !IsKnownHistology(got) {
 			t.Errorf("%q is spelt %q, want the known %q", text, got, want)
 		}
