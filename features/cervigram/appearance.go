@@ -52,36 +52,41 @@ const (
 	relativeLightnessAt = 24
 )
 
-// A surface is a photograph made ready for measuring any part of it.
-type surface struct {
-	plane.Photo
+// A Surface is a working copy made ready for measuring any part of it. Making one is most of the work of Describe.
+// It takes about 5 MB, and any number of goroutines may use it at once.
+type Surface struct {
+	// size is that of the working copy.
+	size  image.Point
+	photo plane.Photo
 	// bands holds the bands of detail in L*, then those in a*.
 	bands []plane.Plane
 	// exposure is the median L* of the middle.
 	exposure float32
 }
 
-func newSurface(img image.Image) surface {
-	photo := plane.Analyse(img)
+// NewSurface analyses a working copy.
+func NewSurface(working image.Image) *Surface {
+	photo := plane.Analyse(working)
 	light := photo.Bands(photo.L)
 	red := photo.Bands(photo.A)
 	middle := photo.Matte.Where(photo.L.Middle())
-	return surface{
-		Photo:    photo,
+	return &Surface{
+		size:     working.Bounds().Size(),
+		photo:    photo,
 		bands:    append(light[:], red[:]...),
 		exposure: photo.L.Median(middle),
 	}
 }
 
 // mattePixels lists the pixels of a region, drawn at the given size, that are free of highlights.
-func (s surface) mattePixels(r Region, size image.Point) []int {
-	r = Marking{Regions: []Region{r}}.Scaled(size, s.L.Size()).Regions[0]
+func (s *Surface) mattePixels(r Region, size image.Point) []int {
+	r = Marking{Regions: []Region{r}}.Scaled(size, s.photo.L.Size()).Regions[0]
 	var pixels []int
 	for _, p := range r.samples(1) {
-		x := min(int(p.X), s.L.W-1)
-		y := min(int(p.Y), s.L.H-1)
-		i := y*s.L.W + x
-		if s.Matte.Pix[i] > 0 {
+		x := min(int(p.X), s.photo.L.W-1)
+		y := min(int(p.Y), s.photo.L.H-1)
+		i := y*s.photo.L.W + x
+		if s.photo.Matte.Pix[i] > 0 {
 			pixels = append(pixels, i)
 		}
 	}
@@ -89,14 +94,14 @@ func (s surface) mattePixels(r Region, size image.Point) []int {
 }
 
 // appearance measures the colour and texture of the listed pixels.
-func (s surface) appearance(pixels []int) Appearance {
+func (s *Surface) appearance(pixels []int) Appearance {
 	if len(pixels) == 0 {
 		return Appearance{}
 	}
 	out := Appearance{Measured: true}
-	l := s.L.Quantiles(pixels, colourShares...)
-	a := s.A.Quantiles(pixels, colourShares...)
-	b := s.B.Quantiles(pixels, colourShares...)
+	l := s.photo.L.Quantiles(pixels, colourShares...)
+	a := s.photo.A.Quantiles(pixels, colourShares...)
+	b := s.photo.B.Quantiles(pixels, colourShares...)
 	for i := range colourShares {
 		// Lightness appears twice, so each counts for half as much as a* or b*.
 		out.Colour[lightnessAt+i] = plane.Byte(l[i])
@@ -132,16 +137,16 @@ type Key [KeyLength]byte
 // middle, and the mean colour of each cell of an 8×6 grid.
 func Look(working image.Image) Key {
 	const gridColumns, gridRows = 8, 6
-	s := newSurface(working)
+	s := NewSurface(working)
 	key := make([]byte, 0, KeyLength)
-	for _, part := range []image.Rectangle{s.L.Bounds(), s.L.Middle()} {
-		a := s.appearance(s.Matte.Where(part))
+	for _, part := range []image.Rectangle{s.photo.L.Bounds(), s.photo.L.Middle()} {
+		a := s.appearance(s.photo.Matte.Where(part))
 		key = append(key, a.Colour[:relativeLightnessAt]...)
 		key = append(key, a.Texture[:]...)
 	}
-	matteShare := s.Matte.Resize(gridColumns, gridRows)
-	for _, channel := range []plane.Plane{s.L, s.A, s.B} {
-		means := channel.Times(s.Matte).Resize(gridColumns, gridRows).Over(matteShare)
+	matteShare := s.photo.Matte.Resize(gridColumns, gridRows)
+	for _, channel := range []plane.Plane{s.photo.L, s.photo.A, s.photo.B} {
+		means := channel.Times(s.photo.Matte).Resize(gridColumns, gridRows).Over(matteShare)
 		for _, v := range means.Pix {
 			// The grid changes as the camera moves, so it is halved and counts for less than the distributions.
 			key = append(key, plane.Byte(128+v/2))

@@ -15,18 +15,6 @@ type Cues struct {
 	Size     float64 `json:"size"`
 }
 
-// An entry is a region laid out for scanning.
-type entry struct {
-	polar
-	// typeID is the index's number for the region's type without its grade.
-	typeID int32
-	grade  grade
-	// quadrants has one bit for each quadrant that the region occupies.
-	quadrants uint8
-	Appearance
-	baselines *Baselines
-}
-
 // polar is a Place as the default method compares it.
 type polar struct {
 	// clock is all that the coarse level compares.
@@ -43,37 +31,32 @@ type polar struct {
 	shares [4]float32
 	// partDiameters holds the diameter of the part in each quadrant.
 	partDiameters [4]float32
+	// quadrants has one bit for each quadrant that the region occupies.
+	quadrants uint8
 }
 
-func newEntry(r RegionSignature, typeID int32, g grade) entry {
-	p := r.Place
+func newPolar(p Place) polar {
 	mean := direction(p.Location.Angle).times(p.Concentration)
-	e := entry{
-		polar: polar{
-			clock:       newClockArc(p.Location),
-			x:           float32(mean.X),
-			y:           float32(mean.Y),
-			start:       float32(p.Start),
-			angleRange:  float32(p.Location.AngleRange),
-			radius:      float32(p.Location.Radius),
-			radiusRange: float32(p.Location.RadiusRange),
-			extent:      float32(p.Location.Extent),
-			diameter:    float32(math.Sqrt(p.Size)),
-			elongation:  [2]float32{float32(p.Elongation[0]), float32(p.Elongation[1])},
-		},
-		typeID:     typeID,
-		grade:      g,
-		Appearance: r.Appearance,
-		baselines:  r.Baselines,
+	out := polar{
+		clock:       newClockArc(float32(hoursPerTurn*p.Location.Angle), float32(p.Location.AngleRange)),
+		x:           float32(mean.X),
+		y:           float32(mean.Y),
+		start:       float32(p.Start),
+		angleRange:  float32(p.Location.AngleRange),
+		radius:      float32(p.Location.Radius),
+		radiusRange: float32(p.Location.RadiusRange),
+		extent:      float32(p.Location.Extent),
+		diameter:    float32(math.Sqrt(p.Size)),
+		elongation:  [2]float32{float32(p.Elongation[0]), float32(p.Elongation[1])},
 	}
 	for q, share := range p.QuadrantShares {
-		e.shares[q] = float32(share)
-		e.partDiameters[q] = float32(math.Sqrt(share * p.Size))
+		out.shares[q] = float32(share)
+		out.partDiameters[q] = float32(math.Sqrt(share * p.Size))
 	}
 	for _, q := range p.Quadrants() {
-		e.quadrants |= 1 << q
+		out.quadrants |= 1 << q
 	}
-	return e
+	return out
 }
 
 // The weights of the default method's terms, chosen on generated outlines that the benchmark does not use.
@@ -128,19 +111,19 @@ func squaredDifferences(a, b *[4]float32) float32 {
 func sizeDistance(a, b float32) float32 { return 1 - min(a, b)/max(a, b) }
 
 // colourDistance is from 0 to 1, and is 1 if highlights cover either region.
-func (e *entry) colourDistance(f *entry) float32 {
-	if !e.Measured || !f.Measured {
+func (a *Appearance) colourDistance(b *Appearance) float32 {
+	if !a.Measured || !b.Measured {
 		return 1
 	}
-	return saturate(float32(simd.BlockDistance(&e.Colour, &f.Colour)), typicalColour)
+	return saturate(float32(simd.BlockDistance(&a.Colour, &b.Colour)), typicalColour)
 }
 
 // textureDistance is from 0 to 1, and is 1 if highlights cover either region.
-func (e *entry) textureDistance(f *entry) float32 {
-	if !e.Measured || !f.Measured {
+func (a *Appearance) textureDistance(b *Appearance) float32 {
+	if !a.Measured || !b.Measured {
 		return 1
 	}
-	return saturate(float32(simd.BlockDistance(&e.Texture, &f.Texture)), typicalTexture)
+	return saturate(float32(simd.BlockDistance(&a.Texture, &b.Texture)), typicalTexture)
 }
 
 // saturate maps a distance into the range from 0 to 1, keeping its order, so that no one cue swamps the rest.

@@ -21,6 +21,11 @@ func (m Marking) Frame(size image.Point) (Frame, error) {
 	if err := m.Validate(size); err != nil {
 		return Frame{}, err
 	}
+	return m.frame(size), nil
+}
+
+// frame returns the landmark of a marking that is known to be valid.
+func (m Marking) frame(size image.Point) Frame {
 	f := Frame{OS: *m.OS, AxisDegrees: m.AxisDegrees, Radius: m.Cervix.farthest(*m.OS)}
 	if len(m.Cervix) == 0 {
 		f.Estimated = true
@@ -29,7 +34,7 @@ func (m Marking) Frame(size image.Point) (Frame, error) {
 			f.Radius = max(f.Radius, r.Polygon.farthest(f.OS))
 		}
 	}
-	return f, nil
+	return f
 }
 
 // Normalise returns a region in the landmark's coordinates: the os at the

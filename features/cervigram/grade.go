@@ -40,7 +40,7 @@ func cutGrade(text string) (rest string, found grade) {
 	return rest, found
 }
 
-// graded splits a type such as "dense acetowhite" into its canonical type and its grade.
+// graded splits a type such as "dense acetowhite" into the name under which it is searched for, and its grade.
 func (t RegionType) graded() (RegionType, grade) {
 	t = t.Canonical()
 	if t == Acetowhite {
@@ -48,7 +48,8 @@ func (t RegionType) graded() (RegionType, grade) {
 		return t, ungraded
 	}
 	rest, g := cutGrade(strings.ReplaceAll(string(t), "_", " "))
-	return RegionType(rest).Canonical(), g
+	name, _ := RegionType(rest).searched()
+	return name, g
 }
 
 // A gradedPhrase is a Phrase with the grade that its words gave it.
@@ -100,17 +101,34 @@ func parseGradedWords(text string) ([]gradedPhrase, error) {
 	return graded, err
 }
 
-// gradedDistance is phraseDistance for a phrase that may have a grade. The regions that were marked with that grade
-// come first. Those with none follow, since most markings give none. Those of the other grade are left out.
-func (t *target) gradedDistance(e *entry) float32 {
-	d := t.phraseDistance(e)
+// phraseDistance compares a target that is a phrase with a region.
+func (t *target) phraseDistance(s *summary, place *polar) float32 {
+	d := t.place.phraseDistance(place)
+	if d == unrelated {
+		return unrelated
+	}
+	return t.byTypeAndGrade(t.scaleForGrade()*d, s)
+}
+
+// scaleForGrade returns how much of the range of distances a phrase's place can make. A grade takes the other half.
+func (t *target) scaleForGrade() float32 {
+	if t.grade == ungraded {
+		return 1
+	}
+	return 0.5
+}
+
+// byTypeAndGrade completes the distance d from a phrase's place to a region's. The regions that were marked with the
+// phrase's grade come first. Those with none follow, since most markings give none. Those of the other grade, or of
+// another type, are left out.
+func (t *target) byTypeAndGrade(d float32, s *summary) float32 {
 	switch {
-	case t.grade == ungraded || d == unrelated:
+	case t.phrase.Type != "" && t.typeID != s.typeID:
+		return unrelated
+	case t.grade == ungraded || s.grade == t.grade:
 		return d
-	case e.grade == t.grade:
-		return d / 2
-	case e.grade == ungraded:
-		return (1 + d) / 2
+	case s.grade == ungraded:
+		return 0.5 + d
 	}
 	return unrelated
 }

@@ -39,32 +39,39 @@ type clockArc struct {
 	ringness float32
 }
 
-func newClockArc(l Location) clockArc {
-	return clockArc{
-		hour:       float32(hoursPerTurn * l.Angle),
-		angleRange: float32(l.AngleRange),
-		ringness:   ramp(float32(l.AngleRange), localRange, ringRange),
-	}
+func newClockArc(hour, angleRange float32) clockArc {
+	return clockArc{hour: hour, angleRange: angleRange, ringness: ramp(angleRange, localRange, ringRange)}
 }
 
 // hourDistance compares a query's arc a with another. It is 0 for two lesions at the same hour, and for two rings.
 // It grows through the neighbouring hour to elsewhereDistance, and is ringDistance for a local lesion and a ring.
 func (a *clockArc) hourDistance(b *clockArc) float32 {
-	narrower := min(a.angleRange, b.angleRange)
-	excess := max(a.angleRange, b.angleRange) - narrower
-	unlikeInRange := ringDistance * ramp(excess, ringExcessLeast, ringExcessFull)
+	return max(a.unlikeInRange(b), a.unlikeInHour(b))
+}
+
+// unlikeInRange is the part of hourDistance that tells rings from local lesions.
+func (a *clockArc) unlikeInRange(b *clockArc) float32 {
+	excess := max(a.angleRange, b.angleRange) - min(a.angleRange, b.angleRange)
+	unlike := ringDistance * ramp(excess, ringExcessLeast, ringExcessFull)
 	if a.angleRange >= ringRange {
 		// For a ring, the other rings come before a horseshoe of like shape.
-		unlikeInRange = max(unlikeInRange, ringDistance*(1-b.ringness))
+		return max(unlike, ringDistance*(1-b.ringness))
 	}
+	return unlike
+}
 
-	gap := max(a.hour-b.hour, b.hour-a.hour)
-	gap = min(gap, hoursPerTurn-gap)
+// unlikeInHour is the part of hourDistance that compares the mean angles.
+func (a *clockArc) unlikeInHour(b *clockArc) float32 {
+	narrower := min(a.angleRange, b.angleRange)
 	sameHour := min(max(hoursPerTurn/3*narrower, sameHourLeast), sameHourMost)
 	haveHours := 1 - max(a.ringness, b.ringness)
-	unlikeInHour := elsewhereDistance * haveHours * square(ramp(gap, sameHour, elsewhereHours))
+	return elsewhereDistance * haveHours * square(ramp(hoursBetween(a.hour, b.hour), sameHour, elsewhereHours))
+}
 
-	return max(unlikeInRange, unlikeInHour)
+// hoursBetween returns the gap between two hours, by the shorter way round the clock.
+func hoursBetween(a, b float32) float32 {
+	gap := max(a-b, b-a)
+	return min(gap, hoursPerTurn-gap)
 }
 
 // distance compares a query's place p with another by the default method, from 0 to 1: first by the hour, and within

@@ -19,6 +19,9 @@ type Case struct {
 type Index struct {
 	mu    sync.RWMutex
 	cases []indexedCase
+	table regionTable
+	// unusedRows counts the rows of table whose cases have been removed.
+	unusedRows int
 	// slots says where each ID is in cases.
 	slots map[int64]int
 	// typeIDs numbers the region types from 1, so that a type that no case has is looked up as 0.
@@ -27,12 +30,11 @@ type Index struct {
 	lacking [methodCount]int
 }
 
-// An indexedCase is a Case laid out for scanning, with an entry for each region.
+// An indexedCase is a Case whose regions are rows of the index's table.
 type indexedCase struct {
-	id      int64
-	stage   Stage
-	entries []entry
-	summary summary
+	id    int64
+	stage Stage
+	rows  rowRange
 }
 
 // Put adds a case, or replaces the one with its ID. The index keeps the regions'
@@ -48,17 +50,18 @@ func (x *Index) Put(c Case) error {
 		x.typeIDs = map[RegionType]int32{}
 	}
 	x.remove(c.ID)
-	entries := make([]entry, len(c.Regions))
-	for i, r := range c.Regions {
+	first := x.table.len()
+	for _, r := range c.Regions {
 		t, g := r.Type.graded()
 		if x.typeIDs[t] == 0 {
 			x.typeIDs[t] = int32(len(x.typeIDs) + 1)
 		}
-		entries[i] = newEntry(r, x.typeIDs[t], g)
+		x.table.add(newEntry(r, x.typeIDs[t], g))
 	}
-	x.countLacking(entries, +1)
+	rows := rowRange{first: first, end: x.table.len()}
+	x.countLacking(rows, +1)
 	x.slots[c.ID] = len(x.cases)
-	x.cases = append(x.cases, indexedCase{id: c.ID, stage: c.Stage, entries: entries, summary: summarise(entries)})
+	x.cases = append(x.cases, indexedCase{id: c.ID, stage: c.Stage, rows: rows})
 	return nil
 }
 
@@ -75,20 +78,39 @@ func (x *Index) remove(id int64) bool {
 	if !ok {
 		return false
 	}
-	x.countLacking(x.cases[slot].entries, -1)
+	rows := x.cases[slot].rows
+	x.countLacking(rows, -1)
+	clear(x.table.baselines[rows.first:rows.end])
+	x.unusedRows += rows.len()
+
 	last := len(x.cases) - 1
 	x.cases[slot] = x.cases[last]
 	x.slots[x.cases[slot].id] = slot
 	x.cases = slices.Delete(x.cases, last, last+1)
 	delete(x.slots, id)
+
+	// Waiting for a quarter of the table spreads the cost of copying it over many removals.
+	if x.unusedRows > x.table.len()/4 {
+		x.compact()
+	}
 	return true
 }
 
-// countLacking updates x.lacking for entries that are added (by is +1) or removed (by is −1).
-func (x *Index) countLacking(entries []entry, by int) {
-	for i := range entries {
+// compact copies the table without its unused rows, in the order of the cases.
+func (x *Index) compact() {
+	var compacted regionTable
+	for i := range x.cases {
+		x.cases[i].rows = compacted.addRows(&x.table, x.cases[i].rows)
+	}
+	x.table = compacted
+	x.unusedRows = 0
+}
+
+// countLacking updates x.lacking for rows that are added (by is +1) or removed (by is −1).
+func (x *Index) countLacking(rows rowRange, by int) {
+	for _, baselines := range x.table.baselines[rows.first:rows.end] {
 		for m := range x.lacking {
-			if !entries[i].baselines.has(Method(m)) {
+			if !baselines.has(Method(m)) {
 				x.lacking[m] += by
 			}
 		}
@@ -118,7 +140,7 @@ func (x *Index) Search(q Query) ([]Result, error) {
 	if lacking > 0 {
 		return nil, badQuery("%d indexed regions were not described with the %v method", lacking, q.Method)
 	}
-	m, err := newMatcher(q, weights, x.typeIDs)
+	m, err := newMatcher(q, weights, &x.table, x.typeIDs)
 	if err != nil {
 		return nil, err
 	}
@@ -130,13 +152,13 @@ func (x *Index) Search(q Query) ([]Result, error) {
 		if sameStageOnly && q.Stage.differs(c.stage) {
 			continue
 		}
-		if m.rulesOut(&c.summary, best.bound) {
+		if m.rulesOut(c.rows, best.bound) {
 			continue
 		}
 		if q.Filter != nil && !q.Filter(c.id) {
 			continue
 		}
-		distance := m.match(c.entries, best.bound)
+		distance := m.match(c.rows, best.bound)
 		if distance <= best.bound {
 			best.add(candidate{distance: distance, indexedCase: c})
 		}

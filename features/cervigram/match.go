@@ -11,11 +11,10 @@ const (
 
 // A matcher compares one query with one case after another.
 type matcher struct {
+	table     *regionTable
 	targets   []target
 	wholeCase bool
 	method    Method
-	// usesSummaries tells that the hours count, so that a summary can rule a case out.
-	usesSummaries bool
 	// These are the weights of the four cues.
 	location, colour, texture, size float32
 	// wanted says for each type ID and grade whether such regions are looked at. It is nil if all are.
@@ -26,7 +25,7 @@ type matcher struct {
 	// terms is the number of distances of which the last call of match took the mean.
 	terms int
 
-	// The rest is working memory. usable lists the present case's entries that have a wanted type.
+	// The rest is working memory. usable lists the present case's rows that have a wanted type.
 	usable []int
 	costs  []float32
 	solver assigner
@@ -39,13 +38,16 @@ type target struct {
 	phrase *Phrase
 	// index is its place among the query's regions or phrases.
 	index int
+	// leastLocation has, for each cell, the least that the location of a region in it adds to the distance.
+	leastLocation [cellCount]float32
 }
 
-// A pair joins a target with a region of a case, by their indexes in matcher.targets and in the case's entries.
-type pair struct{ target, entry int }
+// A pair joins a target with a region of a case, by its index in matcher.targets and the region's row.
+type pair struct{ target, region int }
 
-func newMatcher(q Query, weights Cues, typeIDs map[RegionType]int32) (*matcher, error) {
+func newMatcher(q Query, weights Cues, table *regionTable, typeIDs map[RegionType]int32) (*matcher, error) {
 	m := &matcher{
+		table:     table,
 		wholeCase: q.wholeCase,
 		method:    q.Method,
 		location:  float32(weights.Location),
@@ -53,7 +55,6 @@ func newMatcher(q Query, weights Cues, typeIDs map[RegionType]int32) (*matcher, 
 		texture:   float32(weights.Texture),
 		size:      float32(weights.Size),
 	}
-	m.usesSummaries = q.Method == Polar && weights.Location > 0 && len(q.phrases) == 0
 	if len(q.Types) > 0 {
 		m.wanted = make([][gradeCount]bool, len(typeIDs)+1)
 		for t, id := range typeIDs {
@@ -71,26 +72,37 @@ func newMatcher(q Query, weights Cues, typeIDs map[RegionType]int32) (*matcher, 
 		m.targets = append(m.targets, target{entry: newEntry(r, typeIDs[t], g), index: i})
 	}
 	for i, p := range q.phrases {
-		e := entry{polar: p.polar(), typeID: typeIDs[p.Type], grade: p.grade}
+		e := entry{summary: summary{typeID: typeIDs[p.Type], grade: p.grade}, place: p.polar()}
 		m.targets = append(m.targets, target{entry: e, phrase: &p.Phrase, index: i})
 	}
 	if len(m.targets) == 0 {
 		return nil, badQuery("the case has no region of the types %v", q.Types)
 	}
+	if q.Method == Polar {
+		for i := range m.targets {
+			m.fillLeastLocations(&m.targets[i])
+		}
+	}
 	return m, nil
 }
 
-// match returns a case's distance. If that is above bound, it may stop early and return any number above bound.
-func (m *matcher) match(entries []entry, bound float32) float32 {
+// listUsable sets m.usable for a case.
+func (m *matcher) listUsable(rows rowRange) {
 	m.usable = m.usable[:0]
-	m.pairs = m.pairs[:0]
-	for j := range entries {
-		if m.wanted == nil || m.wanted[entries[j].typeID][entries[j].grade] {
-			m.usable = append(m.usable, j)
+	for row := rows.first; row < rows.end; row++ {
+		s := &m.table.summaries[row]
+		if m.wanted == nil || m.wanted[s.typeID][s.grade] {
+			m.usable = append(m.usable, row)
 		}
 	}
+}
+
+// match returns a case's distance. If that is above bound, it may stop early and return any number above bound.
+func (m *matcher) match(rows rowRange, bound float32) float32 {
+	m.listUsable(rows)
+	m.pairs = m.pairs[:0]
 	if m.wholeCase {
-		return m.matchOneToOne(entries, bound)
+		return m.matchOneToOne(bound)
 	}
 
 	// Each target takes its nearest region, even if another target has taken that too.
@@ -100,18 +112,18 @@ func (m *matcher) match(entries []entry, bound float32) float32 {
 	for i := range m.targets {
 		best := float32(unrelated)
 		partner := 0
-		for _, j := range m.usable {
-			d := m.distance(&m.targets[i], &entries[j], budget-total)
+		for _, row := range m.usable {
+			d := m.distance(&m.targets[i], row, budget-total)
 			if d < best {
 				best = d
-				partner = j
+				partner = row
 			}
 		}
 		total += best
 		if best == unrelated || total > budget {
 			return unrelated
 		}
-		m.pairs = append(m.pairs, pair{target: i, entry: partner})
+		m.pairs = append(m.pairs, pair{target: i, region: partner})
 	}
 	return min(total/float32(m.terms), 1)
 }
@@ -119,7 +131,7 @@ func (m *matcher) match(entries []entry, bound float32) float32 {
 // matchOneToOne is match for a whole case. The rows of the cost matrix are the
 // side with fewer regions. Their least costs add up to a lower bound, which
 // rules out nearly every case before the assignment has to be solved.
-func (m *matcher) matchOneToOne(entries []entry, bound float32) float32 {
+func (m *matcher) matchOneToOne(bound float32) float32 {
 	rows := min(len(m.targets), len(m.usable))
 	cols := max(len(m.targets), len(m.usable))
 	pairAt := func(row, col int) pair {
@@ -127,7 +139,7 @@ func (m *matcher) matchOneToOne(entries []entry, bound float32) float32 {
 			// The rows are the case's regions, and the columns are the targets.
 			row, col = col, row
 		}
-		return pair{target: row, entry: m.usable[col]}
+		return pair{target: row, region: m.usable[col]}
 	}
 	m.terms = cols
 	m.costs = m.costs[:0]
@@ -139,7 +151,7 @@ func (m *matcher) matchOneToOne(entries []entry, bound float32) float32 {
 		least := float32(1)
 		for col := range cols {
 			p := pairAt(row, col)
-			d := min(m.distance(&m.targets[p.target], &entries[p.entry], budget), 1)
+			d := min(m.distance(&m.targets[p.target], p.region, budget), 1)
 			m.costs = append(m.costs, d)
 			least = min(least, d)
 		}
@@ -164,58 +176,71 @@ func (m *matcher) matchOneToOne(entries []entry, bound float32) float32 {
 	return total / float32(cols)
 }
 
-// distance adds up the weighted cues, the quickest to compute first, and stops once it is past limit.
-func (m *matcher) distance(t *target, e *entry, limit float32) float32 {
-	if t.phrase != nil {
-		return t.gradedDistance(e)
+// distance adds up the weighted cues for the region in a row, and stops once it is past limit.
+func (m *matcher) distance(t *target, row int, limit float32) float32 {
+	s := &m.table.summaries[row]
+	if t.leastLocation[s.cell] > limit {
+		return unrelated
 	}
-	if m.wholeCase && t.typeID != e.typeID {
+	if t.phrase != nil {
+		return t.phraseDistance(s, &m.table.places[row])
+	}
+	if m.wholeCase && t.typeID != s.typeID {
 		return unrelated
 	}
 	// The paper's method compares only regions that occupy the same quadrants.
-	if m.method == Paper && m.location > 0 && t.quadrants != e.quadrants {
+	if m.method == Paper && m.location > 0 && t.place.quadrants != m.table.places[row].quadrants {
 		return unrelated
 	}
-	d := m.size * sizeDistance(t.diameter, e.diameter)
+	d := m.size * sizeDistance(t.diameter, s.diameter)
 	if m.location > 0 && d <= limit {
-		d += m.location * m.locationDistance(t, e)
+		d += m.location * m.locationDistance(t, row)
 	}
+	return m.plusAppearance(d, t, row, limit)
+}
+
+// plusAppearance adds the weighted colour and texture to d, and stops once it is past limit.
+func (m *matcher) plusAppearance(d float32, t *target, row int, limit float32) float32 {
 	if m.colour > 0 && d <= limit {
-		d += m.colour * t.colourDistance(e)
+		d += m.colour * t.appearance.colourDistance(&m.table.appearances[row])
 	}
 	if m.texture > 0 && d <= limit {
-		d += m.texture * t.textureDistance(e)
+		d += m.texture * t.appearance.textureDistance(&m.table.appearances[row])
 	}
 	return d
 }
 
 // locationDistance compares two places by the query's method.
-func (m *matcher) locationDistance(t *target, e *entry) float32 {
+func (m *matcher) locationDistance(t *target, row int) float32 {
 	if m.method == Polar {
-		return t.distance(&e.polar)
+		return t.place.distance(&m.table.places[row])
 	}
-	return t.baselines.distance(e.baselines, m.method)
+	return t.baselines.distance(m.table.baselines[row], m.method)
 }
 
 // explain matches a case again, and gives the distance by region and by cue.
 func (m *matcher) explain(c *indexedCase) Result {
-	r := Result{ID: c.id, Distance: float64(m.match(c.entries, 1))}
+	r := Result{ID: c.id, Distance: float64(m.match(c.rows, 1))}
 	// Each region without a partner counts as a distance of 1 in every cue.
 	leftOver := float64(m.terms - len(m.pairs))
 	sum := Cues{Location: leftOver, Colour: leftOver, Texture: leftOver, Size: leftOver}
 	slices.SortFunc(m.pairs, func(a, b pair) int { return a.target - b.target })
 	for _, p := range m.pairs {
 		t := &m.targets[p.target]
-		e := &c.entries[p.entry]
-		match := Match{Query: t.index, Region: p.entry, Distance: float64(m.distance(t, e, unrelated))}
+		match := Match{
+			Query:    t.index,
+			Region:   p.region - c.rows.first,
+			Distance: float64(m.distance(t, p.region, unrelated)),
+		}
 		if t.phrase != nil {
 			match.Cues = Cues{Location: match.Distance}
 		} else {
+			appearance := &m.table.appearances[p.region]
 			match.Cues = Cues{
-				Location: float64(m.locationDistance(t, e)),
-				Colour:   float64(t.colourDistance(e)),
-				Texture:  float64(t.textureDistance(e)),
-				Size:     float64(sizeDistance(t.diameter, e.diameter)),
+				Location: float64(m.locationDistance(t, p.region)),
+				Colour:   float64(t.appearance.colourDistance(appearance)),
+				Texture:  float64(t.appearance.textureDistance(appearance)),
+				Size:     float64(sizeDistance(t.diameter, m.table.summaries[p.region].diameter)),
 			}
 		}
 		r.Matches = append(r.Matches, match)

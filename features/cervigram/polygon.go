@@ -1,10 +1,12 @@
 package cervigram
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"iter"
 	"math"
+	"strconv"
 )
 
 // A Point is a place in an image. Its JSON form is [x, y].
@@ -15,14 +17,17 @@ func (p Point) MarshalJSON() ([]byte, error) { return json.Marshal([2]float64{p.
 
 // UnmarshalJSON reads exactly two numbers.
 func (p *Point) UnmarshalJSON(data []byte) error {
-	// The numbers are pointers so that null can be told from 0.
-	var xy []*float64
-	err := json.Unmarshal(data, &xy)
-	isPair := len(xy) == 2 && xy[0] != nil && xy[1] != nil
-	if err != nil || !isPair {
+	// The decoder has checked the syntax. To start another for each point would take several times as long as this.
+	inside, opens := bytes.CutPrefix(bytes.TrimSpace(data), []byte("["))
+	inside, closes := bytes.CutSuffix(inside, []byte("]"))
+	first, second, _ := bytes.Cut(inside, []byte(","))
+	x, errX := strconv.ParseFloat(string(bytes.TrimSpace(first)), 64)
+	y, errY := strconv.ParseFloat(string(bytes.TrimSpace(second)), 64)
+	isPair := opens && closes && errX == nil && errY == nil
+	if !isPair {
 		return fmt.Errorf("a point must be two numbers, [x, y], not %.40s", data)
 	}
-	*p = Point{*xy[0], *xy[1]}
+	*p = Point{x, y}
 	return nil
 }
 
@@ -63,6 +68,18 @@ func (e edge) xAt(y float64) float64 { return e.a.X + (y-e.a.Y)/(e.b.Y-e.a.Y)*(e
 // A Polygon is a closed outline, drawn in either direction. It may repeat its
 // first point at the end, and any point next to itself.
 type Polygon []Point
+
+// MarshalJSON writes what the points' own method would, but with one encoder for them all, which is quicker.
+func (g Polygon) MarshalJSON() ([]byte, error) {
+	if g == nil {
+		return []byte("null"), nil
+	}
+	pairs := make([][2]float64, len(g))
+	for i, p := range g {
+		pairs[i] = [2]float64{p.X, p.Y}
+	}
+	return json.Marshal(pairs)
+}
 
 // edges yields each edge that has a length, the closing one included.
 func (g Polygon) edges() iter.Seq[edge] {

@@ -31,25 +31,37 @@ type RegionSignature struct {
 // Position says where the region lies.
 func (r RegionSignature) Position() Position { return r.Place.Position(r.Type) }
 
+// Layout returns what Locate does for the marking that the signature describes, without validating or measuring it.
+func (s Signature) Layout(m Marking, size image.Point) Layout {
+	out := Layout{Frame: m.frame(size), Regions: make([]Position, len(s.Regions))}
+	for i, r := range s.Regions {
+		out.Regions[i] = r.Position()
+	}
+	return out
+}
+
 // Describe validates a marking and computes its signature. The marking is in the
 // pixels of the original photograph, whose size is given; working is its
 // WorkingCopy. The signature can be searched by the default method, and by those in also.
 func Describe(working image.Image, original image.Point, m Marking, also ...Method) (Signature, error) {
+	return NewSurface(working).Describe(original, m, also...)
+}
+
+// Describe is the function Describe for a working copy that has been analysed already.
+func (s *Surface) Describe(original image.Point, m Marking, also ...Method) (Signature, error) {
 	f, err := m.Frame(original)
 	if err != nil {
 		return Signature{}, err
 	}
-	if !isWorkingCopyOf(working, original) {
-		size := working.Bounds().Size()
+	if !isWorkingCopyOf(s.size, original) {
 		return Signature{}, fmt.Errorf("a %d×%d image is no working copy of a %d×%d photograph",
-			size.X, size.Y, original.X, original.Y)
+			s.size.X, s.size.Y, original.X, original.Y)
 	}
 	// The paper's method counts pixels, so the baselines are computed at the scale of the working copy.
-	scale := float64(working.Bounds().Dx()) / float64(original.X)
+	scale := float64(s.size.X) / float64(original.X)
 	reduced := m.Mapped(func(p Point) Point { return p.times(scale) })
 	reducedFrame := Frame{OS: *reduced.OS, AxisDegrees: f.AxisDegrees, Radius: scale * f.Radius}
 
-	s := newSurface(working)
 	sig := Signature{RadiusEstimated: f.Estimated}
 	for i, r := range m.Regions {
 		sig.Regions = append(sig.Regions, RegionSignature{
@@ -62,12 +74,11 @@ func Describe(working image.Image, original image.Point, m Marking, also ...Meth
 	return sig, nil
 }
 
-// isWorkingCopyOf reports whether an image has the shape of a photograph of the given size, to within a pixel.
-func isWorkingCopyOf(working image.Image, original image.Point) bool {
-	if working.Bounds().Empty() {
+// isWorkingCopyOf reports whether an image of some size has the shape of an original, to within a pixel.
+func isWorkingCopyOf(size, original image.Point) bool {
+	if size.X <= 0 || size.Y <= 0 {
 		return false
 	}
-	size := working.Bounds().Size()
 	expected := plane.Fit(original, max(size.X, size.Y))
 	off := expected.Sub(size)
 	return max(off.X, -off.X, off.Y, -off.Y) <= 1

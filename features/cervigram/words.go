@@ -142,12 +142,13 @@ func parseClause(words []string) (Phrase, error) {
 
 // leadingType returns the region type that words begin with, and how many of them name it.
 func leadingType(words []string) (RegionType, int) {
-	for n := min(2, len(words)); n > 0; n-- {
+	const mostTypeWords = 3
+	for n := min(mostTypeWords, len(words)); n > 0; n-- {
 		name := strings.Join(words[:n], " ")
 		singular := strings.TrimSuffix(name, "s")
 		for _, form := range []string{name, singular} {
-			t := RegionType(form).Canonical()
-			if slices.Contains(knownTypes, t) {
+			t, known := RegionType(form).searched()
+			if known {
 				return t, n
 			}
 		}
@@ -230,35 +231,39 @@ func (p Phrase) polar() polar {
 	}
 	// This is the mean resultant length of angles that are spread evenly over the arc.
 	concentration := math.Sin(math.Pi*p.Span) / (math.Pi * p.Span)
-	mean := direction(p.Start + p.Span/2).times(concentration)
-	return polar{x: float32(mean.X), y: float32(mean.Y), start: float32(p.Start), angleRange: float32(p.Span)}
+	middle := p.Start + p.Span/2
+	mean := direction(middle).times(concentration)
+	return polar{
+		clock:      newClockArc(float32(hoursPerTurn*wrap(middle)), float32(p.Span)),
+		x:          float32(mean.X),
+		y:          float32(mean.Y),
+		start:      float32(p.Start),
+		angleRange: float32(p.Span),
+	}
 }
 
 // phraseDistance compares mean resultant vectors, and so both direction and
 // spread. A region that does not reach into the arc is not a result at all.
-func (t *target) phraseDistance(e *entry) float32 {
-	if t.phrase.Type != "" && t.typeID != e.typeID {
-		return unrelated
-	}
-	if t.angleRange == 0 {
+func (p *polar) phraseDistance(q *polar) float32 {
+	if p.angleRange == 0 {
 		// The phrase names no place, so any will do.
 		return 0
 	}
 	// Arcs that only meet end to end do not count as overlapping.
 	const leastOverlap = 1e-4
 	// offset is how far clockwise from the start of the phrase's arc the region starts.
-	offset := e.start - t.start
+	offset := q.start - p.start
 	if offset < 0 {
 		offset++
 	}
-	startsInArc := offset < t.angleRange-leastOverlap
-	wrapsIntoArc := offset+e.angleRange > 1+leastOverlap
+	startsInArc := offset < p.angleRange-leastOverlap
+	wrapsIntoArc := offset+q.angleRange > 1+leastOverlap
 	if !startsInArc && !wrapsIntoArc {
 		return unrelated
 	}
-	wantsRing := t.angleRange == 1
-	if wantsRing && e.angleRange < ringRange {
+	wantsRing := p.angleRange == 1
+	if wantsRing && q.angleRange < ringRange {
 		return unrelated
 	}
-	return sqrt(square(t.x-e.x)+square(t.y-e.y)) / 2
+	return sqrt(square(p.x-q.x)+square(p.y-q.y)) / 2
 }

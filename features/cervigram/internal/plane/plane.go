@@ -59,23 +59,56 @@ func (p Plane) Over(weight Plane) Plane {
 
 // Blur returns the mean of the square that reaches radius pixels from each
 // pixel, clipped to the plane.
-func (p Plane) Blur(radius int) Plane { return p.blurAndTranspose(radius).blurAndTranspose(radius) }
+func (p Plane) Blur(radius int) Plane { return p.blurRows(radius).blurColumns(radius) }
 
-// blurAndTranspose blurs the rows and writes them as columns. Doing so twice blurs in both directions.
-func (p Plane) blurAndTranspose(radius int) Plane {
-	out := New(p.H, p.W)
+func (p Plane) row(y int) []float32 { return p.Pix[y*p.W:][:p.W] }
+
+func (p Plane) blurRows(radius int) Plane {
+	out := New(p.W, p.H)
 	// sums[x] is the sum of the row's first x values.
 	sums := make([]float64, p.W+1)
 	for y := range p.H {
-		for x, v := range p.Pix[y*p.W:][:p.W] {
-			sums[x+1] = sums[x] + float64(v)
+		var sum float64
+		for x, v := range p.row(y) {
+			sum += float64(v)
+			sums[x+1] = sum
 		}
-		for x := range p.W {
+		blurred := out.row(y)
+		for x := range blurred {
 			from, to := max(x-radius, 0), min(x+radius+1, p.W)
-			out.Pix[x*p.H+y] = float32(sums[to]-sums[from]) / float32(to-from)
+			blurred[x] = float32(sums[to]-sums[from]) / float32(to-from)
 		}
 	}
 	return out
+}
+
+// blurColumns works on all the columns at once, so that it reads and writes memory in order.
+func (p Plane) blurColumns(radius int) Plane {
+	out := New(p.W, p.H)
+	// The window has the rows from top up to bottom. These are each column's sums of the rows before either.
+	var top, bottom int
+	beforeTop := make([]float64, p.W)
+	beforeBottom := make([]float64, p.W)
+	for y := range p.H {
+		for ; top < y-radius; top++ {
+			addRow(beforeTop, p.row(top))
+		}
+		for ; bottom < min(y+radius+1, p.H); bottom++ {
+			addRow(beforeBottom, p.row(bottom))
+		}
+		height := float32(bottom - top)
+		blurred := out.row(y)
+		for x := range blurred {
+			blurred[x] = float32(beforeBottom[x]-beforeTop[x]) / height
+		}
+	}
+	return out
+}
+
+func addRow(sums []float64, row []float32) {
+	for x, v := range row {
+		sums[x] += float64(v)
+	}
 }
 
 // Resize returns the plane at another size, by area averaging.
@@ -133,11 +166,41 @@ func (p Plane) Quantiles(pixels []int, shares ...float32) []float32 {
 	for i := range values {
 		values[i] = p.Pix[pixels[i*len(pixels)/len(values)]]
 	}
-	slices.Sort(values)
+	ranks := make([]int, len(shares))
 	for i, share := range shares {
-		out[i] = values[int(share*float32(len(values)))]
+		ranks[i] = int(share * float32(len(values)))
+	}
+	sortAt(values, ranks, 0, len(values)-1)
+	for i, rank := range ranks {
+		out[i] = values[rank]
 	}
 	return out
+}
+
+// sortAt gives some positions the values that sorting would. It is Hoare's quicksort of the values from first to last,
+// but leaves alone each part that has none of those positions.
+func sortAt(values []float32, positions []int, first, last int) {
+	inPart := func(position int) bool { return first <= position && position <= last }
+	if first >= last || !slices.ContainsFunc(positions, inPart) {
+		return
+	}
+	pivot := values[(first+last)/2]
+	left, right := first, last
+	for left <= right {
+		for values[left] < pivot {
+			left++
+		}
+		for values[right] > pivot {
+			right--
+		}
+		if left <= right {
+			values[left], values[right] = values[right], values[left]
+			left++
+			right--
+		}
+	}
+	sortAt(values, positions, first, right)
+	sortAt(values, positions, left, last)
 }
 
 // Median returns the median of the listed pixels, as Quantiles does.
