@@ -104,7 +104,7 @@ func (c *call) presentMarking(marking *record.Marking) (*Marking, error) {
 	if err != nil {
 		return nil, err
 	}
-	layout, err := cervigram.Locate(marking.Marking, marking.Size)
+	layout, err := cervigrams.Layout(marking)
 	if err != nil {
 		return nil, err
 	}

@@ -112,6 +112,10 @@ func (c *call) parseFilterAndText(in Filters, archives []string, kind anyKind) (
 		return record.Filter{}, nil, err
 	}
 	c.auditLookup(filter)
+	filter.Findings, err = c.Cervigrams.WithOtherSpellings(c.web.Request().Context(), filter.Findings)
+	if err != nil {
+		return record.Filter{}, nil, err
+	}
 	// A text that was read otherwise might have been the ID of a patient whose images are not filled yet.
 	if filter.NeedsFilling() || in.Text != "" {
 		err = c.warnIfUnfilled(filter)

@@ -29,6 +29,8 @@ type Cervigrams struct {
 	// indexes has one for each method of comparing locations that has been asked for.
 	// The histogram methods take twenty times the memory, and most sites never use them.
 	indexes map[cervigram.Method]*mirroredIndex
+
+	surfaces surfaceCache
 }
 
 // Register adds cervigrams to the kinds of a catalogue.
@@ -67,6 +69,37 @@ func (c *Cervigrams) Case(ctx context.Context, i *record.Instance) (*Case, error
 		return nil, err
 	}
 	return &Case{Image: i, CervigramDetails: details, Markings: markings}, nil
+}
+
+// casesByID returns those of some cases that still exist, by ID. It takes three queries, however many they are.
+func (c *Cervigrams) casesByID(ctx context.Context, ids []int64) (map[int64]*Case, error) {
+	images, err := c.db.InstancesByID(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	allDetails, err := c.db.DetailsOfCervigrams(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	markings, err := c.db.MarkingsOfCervigrams(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+
+	cases := make(map[int64]*Case, len(ids))
+	for _, details := range allDetails {
+		i := images[details.Instance]
+		if i != nil && i.Kind == record.Cervigram {
+			cases[i.ID] = &Case{Image: i, CervigramDetails: details}
+		}
+	}
+	for _, m := range markings {
+		known := cases[m.Instance]
+		if known != nil {
+			known.Markings = append(known.Markings, m)
+		}
+	}
+	return cases, nil
 }
 
 // Marking returns the case's marking with an ID.

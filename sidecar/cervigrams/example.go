@@ -47,11 +47,11 @@ func (c *Cervigrams) StoredExample(ctx context.Context, i *record.Instance, choi
 
 	switch {
 	case choice.Drawn != nil:
-		photograph, err := c.catalogue.WorkingCopy(ctx, known.Image)
+		surface, err := c.surfaceOf(ctx, known.Image)
 		if err != nil {
 			return nil, err
 		}
-		return example, example.draw(photograph, known.Image.Size(), *choice.Drawn)
+		return example, example.draw(surface, known.Image.Size(), *choice.Drawn)
 	case choice.ID != 0:
 		example.Marking, err = known.Marking(choice.ID)
 		return example, err
@@ -94,10 +94,10 @@ func (c *Cervigrams) UploadedExample(img *record.Image, drawn *cervigram.Marking
 	if drawn == nil {
 		return example, nil
 	}
-	return example, example.draw(img.Photograph, img.Size(), *drawn)
+	return example, example.draw(cervigram.NewSurface(img.Photograph), img.Size(), *drawn)
 }
 
-func (e *Example) draw(photograph image.Image, original image.Point, drawn cervigram.Marking) error {
+func (e *Example) draw(surface *cervigram.Surface, original image.Point, drawn cervigram.Marking) error {
 	e.Marking = &record.Marking{Landmark: record.OwnLandmark, Size: original, Marking: Normalise(drawn)}
-	return computeSignature(e.Marking, photograph)
+	return computeSignature(e.Marking, surface)
 }

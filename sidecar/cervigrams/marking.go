@@ -102,5 +102,5 @@ func (c *Cervigrams) markingAct(ctx context.Context, i *record.Instance, drawn c
 		return record.Act{}, err
 	}
 	m := &record.Marking{Size: i.Size(), Marking: Normalise(drawn)}
-	return record.Act{Marking: &m.Marking, Size: m.Size}, computeSignature(m, photograph)
+	return record.Act{Marking: &m.Marking, Size: m.Size}, computeSignature(m, cervigram.NewSurface(photograph))
 }

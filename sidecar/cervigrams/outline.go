@@ -40,9 +40,18 @@ func withoutClosingPoint(outline cervigram.Polygon) cervigram.Polygon {
 	return outline
 }
 
-// computeSignature sets the signature of a marking from the working copy that it is drawn on.
-func computeSignature(m *record.Marking, photograph image.Image) error {
-	signature, err := cervigram.Describe(photograph, m.Size, m.Marking)
+// Layout says where a marking's regions lie. It reads that from the signature, if the marking has one of this version.
+func Layout(m *record.Marking) (cervigram.Layout, error) {
+	var signature cervigram.Signature
+	if err := signature.UnmarshalBinary(m.Signature); err != nil {
+		return cervigram.Locate(m.Marking, m.Size)
+	}
+	return signature.Layout(m.Marking, m.Size), nil
+}
+
+// computeSignature sets the signature of a marking from the analysed working copy that it is drawn on.
+func computeSignature(m *record.Marking, surface *cervigram.Surface) error {
+	signature, err := surface.Describe(m.Size, m.Marking)
 	if err != nil {
 		return err
 	}

@@ -2,7 +2,6 @@ package cervigrams
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"example.com/akin/features/cervigram"
@@ -86,42 +85,41 @@ func (c *Cervigrams) CheckFindingsFilter(ctx context.Context, filter findings.Fi
 func (c *Cervigrams) firstMatches(ctx context.Context, hits []index.Hit, q Query, ownUID string) ([]Match, error) {
 	var matches []Match
 	listed := map[string]bool{ownUID: true}
-	for _, hit := range hits {
-		if len(matches) == q.K {
-			break
-		}
-		known, err := c.unlistedCase(ctx, hit.Instance, listed)
-		if errors.Is(err, record.ErrNotFound) {
-			continue
-		}
+	for len(hits) > 0 && len(matches) < q.K {
+		// A batch has no more hits than are still wanted.
+		batch := hits[:min(q.K-len(matches), len(hits))]
+		hits = hits[len(batch):]
+		cases, err := c.casesByID(ctx, instancesOf(batch))
 		if err != nil {
 			return nil, err
 		}
-		ofSamePatient := func(m Match) bool { return m.Image.PatientKey() == known.Image.PatientKey() }
-		repeatsPatient := q.OnePerPatient && slices.ContainsFunc(matches, ofSamePatient)
-		if repeatsPatient || !known.stillHas(hit.Result) {
-			continue
+		for _, hit := range batch {
+			known := cases[hit.Instance]
+			if known == nil || listed[known.Image.SOPInstanceUID] {
+				continue
+			}
+			ofSamePatient := func(m Match) bool { return m.Image.PatientKey() == known.Image.PatientKey() }
+			repeatsPatient := q.OnePerPatient && slices.ContainsFunc(matches, ofSamePatient)
+			if repeatsPatient || !known.stillHas(hit.Result) {
+				continue
+			}
+			// The index numbers the query's regions from 0, even if it was given only one from further on.
+			for n := range hit.Matches {
+				hit.Matches[n].Query += q.regionIndex()
+			}
+			listed[known.Image.SOPInstanceUID] = true
+			matches = append(matches, Match{Case: known, Result: hit.Result})
 		}
-		// The index numbers the query's regions from 0, even if it was given only one from further on.
-		for n := range hit.Matches {
-			hit.Matches[n].Query += q.regionIndex()
-		}
-		listed[known.Image.SOPInstanceUID] = true
-		matches = append(matches, Match{Case: known, Result: hit.Result})
 	}
 	return matches, nil
 }
 
-// unlistedCase returns the case with an ID, or [record.ErrNotFound] if it is gone or its UID is listed already.
-func (c *Cervigrams) unlistedCase(ctx context.Context, id int64, listed map[string]bool) (*Case, error) {
-	i, err := c.db.InstanceByID(ctx, id)
-	if err != nil {
-		return nil, err
+func instancesOf(hits []index.Hit) []int64 {
+	ids := make([]int64, len(hits))
+	for n, hit := range hits {
+		ids[n] = hit.Instance
 	}
-	if listed[i.SOPInstanceUID] {
-		return nil, record.ErrNotFound
-	}
-	return c.Case(ctx, i)
+	return ids
 }
 
 // stillHas tells whether the marking and the regions that a result refers to still exist.

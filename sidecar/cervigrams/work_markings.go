@@ -72,7 +72,7 @@ func (ch *change) put(ctx context.Context, m *record.Marking) error {
 	if err != nil {
 		return err
 	}
-	if err := computeSignature(m, photograph); err != nil {
+	if err := computeSignature(m, cervigram.NewSurface(photograph)); err != nil {
 		return err
 	}
 	if place >= 0 {

@@ -8,6 +8,8 @@ import (
 	"example.com/akin/sidecar/record"
 )
 
+const selectCervigrams = `SELECT instance, settled, version, look, context FROM cervigrams`
+
 // In the table cervigrams, the column settled holds UpToDate, and the column context holds the Examination.
 func cervigramFields(d *record.CervigramDetails) []any {
 	return []any{&d.Instance, &d.UpToDate, &d.Version, &d.Look, asJSON{&d.ClinicalContext}}
@@ -15,8 +17,12 @@ func cervigramFields(d *record.CervigramDetails) []any {
 
 // CervigramDetails returns the details of a cervigram, or [record.ErrNotFound].
 func (q Queries) CervigramDetails(ctx context.Context, instanceID int64) (*record.CervigramDetails, error) {
-	const query = `SELECT instance, settled, version, look, context FROM cervigrams WHERE instance = $1`
-	return queryOne(ctx, q, cervigramFields, query, instanceID)
+	return queryOne(ctx, q, cervigramFields, selectCervigrams+` WHERE instance = $1`, instanceID)
+}
+
+// DetailsOfCervigrams returns the details of those of some cervigrams that still exist.
+func (q Queries) DetailsOfCervigrams(ctx context.Context, instanceIDs []int64) ([]*record.CervigramDetails, error) {
+	return queryAll(ctx, q, cervigramFields, selectCervigrams+` WHERE instance IN `+idList(instanceIDs))
 }
 
 // SaveCervigramDetails writes the details of a cervigram, in place of any that it had.

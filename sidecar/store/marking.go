@@ -6,14 +6,20 @@ import (
 	"example.com/akin/sidecar/record"
 )
 
+const selectMarkings = `SELECT id, instance, record, signature FROM markings`
+
 func markingFields(m *record.Marking) []any {
 	return []any{&m.ID, &m.Instance, asJSON{m}, &m.Signature}
 }
 
 // Markings returns the markings of a cervigram, oldest first.
 func (q Queries) Markings(ctx context.Context, instanceID int64) ([]*record.Marking, error) {
-	const query = `SELECT id, instance, record, signature FROM markings WHERE instance = $1 ORDER BY id`
-	return queryAll(ctx, q, markingFields, query, instanceID)
+	return queryAll(ctx, q, markingFields, selectMarkings+` WHERE instance = $1 ORDER BY id`, instanceID)
+}
+
+// MarkingsOfCervigrams returns the markings of some cervigrams, oldest first.
+func (q Queries) MarkingsOfCervigrams(ctx context.Context, instanceIDs []int64) ([]*record.Marking, error) {
+	return queryAll(ctx, q, markingFields, selectMarkings+` WHERE instance IN `+idList(instanceIDs)+` ORDER BY id`)
 }
 
 // SaveMarking writes a marking, in place of any with the same image, author and object, and sets its ID.

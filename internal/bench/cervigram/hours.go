@@ -27,18 +27,37 @@ type drawnQuery struct {
 }
 
 // drawCircles returns a circle at every hour and distance on each photograph, but for those that leave the frame.
-func drawCircles(photos []annocerv.Photo) (queries []drawnQuery, err error) {
+func drawCircles(photos []annocerv.Photo) ([]drawnQuery, error) {
+	return drawOnEach(photos, circlesAtEveryHour)
+}
+
+func circlesAtEveryHour(os cervigram.Point) (circles []cervigram.Region) {
+	inPixels := cervigram.Frame{OS: os, Radius: 1}
+	for hour := range 12 {
+		for _, distance := range circleDistances {
+			centre := inPixels.At(float64(hour)/12, distance)
+			circles = append(circles, circleAt(centre, circleRadius))
+		}
+	}
+	return circles
+}
+
+// circleAt returns a round acetowhite lesion. Its centre and radius are in pixels.
+func circleAt(centre cervigram.Point, radius float64) cervigram.Region {
+	outline := phantom.Circle(cervigram.Frame{OS: centre, Radius: 1}, radius)
+	return cervigram.Region{Type: cervigram.Acetowhite, Polygon: outline}
+}
+
+// drawOnEach describes the regions that draw gives for each photograph's os, but for those that leave the frame.
+func drawOnEach(
+	photos []annocerv.Photo, draw func(os cervigram.Point) []cervigram.Region,
+) (queries []drawnQuery, err error) {
 	for _, p := range photos {
 		marking := cervigram.Marking{OS: p.OS}
-		inPixels := cervigram.Frame{OS: *p.OS, Radius: 1}
-		for hour := range 12 {
-			for _, distance := range circleDistances {
-				centre := cervigram.Frame{OS: inPixels.At(float64(hour)/12, distance), Radius: 1}
-				circle := cervigram.Region{Type: cervigram.Acetowhite, Polygon: phantom.Circle(centre, circleRadius)}
-				alone := cervigram.Marking{OS: p.OS, Regions: []cervigram.Region{circle}}
-				if alone.Validate(p.Size()) == nil {
-					marking.Regions = append(marking.Regions, circle)
-				}
+		for _, region := range draw(*p.OS) {
+			alone := cervigram.Marking{OS: p.OS, Regions: []cervigram.Region{region}}
+			if alone.Validate(p.Size()) == nil {
+				marking.Regions = append(marking.Regions, region)
 			}
 		}
 		img, err := p.Decode()

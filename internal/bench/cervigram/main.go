@@ -1,6 +1,6 @@
 // Command cervigram measures Akin's cervigram methods, and fits the parameters of its proposals.
 //
-//	go run ./internal/bench/cervigram -data ANNOCERV [hours|location|patients|proposals|guard|speed]...
+//	go run ./internal/bench/cervigram -data ANNOCERV [hours|turned|location|patients|proposals|guard|speed]...
 //	go run ./internal/bench/cervigram -data ANNOCERV -fit features/cervigram/propose/parameters.bin
 //
 // With no part named it runs them all. docs/cervigram-methods.md explains the figures.
@@ -19,6 +19,7 @@ import (
 
 var parts = map[string]func(io.Writer, []annocerv.Photo) error{
 	"hours":     reportHours,
+	"turned":    reportTurned,
 	"location":  reportLocation,
 	"patients":  reportPatients,
 	"proposals": reportProposals,
@@ -44,7 +45,7 @@ func run(data, fit string, names []string) error {
 	if fit != "" {
 		return writeParameters(fit, photos)
 	}
-	all := []string{"hours", "location", "patients", "proposals", "guard", "speed"}
+	all := []string{"hours", "turned", "location", "patients", "proposals", "guard", "speed"}
 	if len(names) == 0 {
 		names = all
 	}

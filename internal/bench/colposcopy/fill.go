@@ -59,7 +59,7 @@ func randomContext(random *rand.Rand) record.ClinicalContext {
 	}
 }
 
-// fill adds generated cases to the only cervigram in a data folder until there are size of them.
+// fill adds generated cases, numbered from 2 to size, to a data folder whose first image is a cervigram.
 // It writes to the store, because so many imports would take hours.
 func fill(t testing.TB, data string, cases *corpus.Cervigrams, size int) {
 	ctx := t.Context()

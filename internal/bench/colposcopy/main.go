@@ -17,6 +17,7 @@ import (
 	"example.com/akin/internal/testrig"
 	"example.com/akin/internal/testrig/akintest"
 	"example.com/akin/sidecar/api"
+	"example.com/akin/sidecar/cervigrams"
 	"example.com/akin/sidecar/store"
 )
 
@@ -28,6 +29,9 @@ var (
 
 // wantedResults is the number of results that each search asks for, and must find.
 const wantedResults = 10
+
+// importedPhotographs is more than the server keeps analysed, so that it has none of them ready when they take turns.
+const importedPhotographs = cervigrams.CachedSurfaces + 1
 
 // filters are used in turn.
 var filters = []url.Values{
@@ -52,9 +56,11 @@ func run(t testing.TB) {
 	cases, err := corpus.NewCervigrams()
 	rig.Check(t, err)
 	akin.FillOnce(*keep, func() {
-		photograph, _ := akintest.Cervigram(0)
-		path := testrig.WriteFile(t, akin.Dir, "first.dcm", akintest.Encode(t, photograph))
-		testrig.Run(t, akin.Program, "import", "--cervigram", path, "--config", akin.Config)
+		for seed := range importedPhotographs {
+			photograph, _ := akintest.Cervigram(seed)
+			path := testrig.WriteFile(t, akin.Dir, fmt.Sprint(seed, ".dcm"), akintest.Encode(t, photograph))
+			testrig.Run(t, akin.Program, "import", "--cervigram", path, "--config", akin.Config)
+		}
 		fill(t, akin.Data(), cases, *size)
 	})
 
@@ -67,8 +73,12 @@ func run(t testing.TB) {
 	// The server reads its index in the background, and the first search waits for that.
 	akin.Must("GET /api/v1/instances/"+uidOf(2)+"/similar", nil)
 	firstAnswer := time.Since(start)
-	// Only the imported cervigram has a working copy to draw on.
-	imported := akintest.Call[api.Records](akin.Akin, "GET /instances?patient=cervix-0", nil).Instances[0].SOPInstanceUID
+	// Only the imported cervigrams have a working copy to draw on.
+	var imported []string
+	for seed := range importedPhotographs {
+		listed := akintest.Call[api.Records](akin.Akin, fmt.Sprint("GET /instances?patient=cervix-", seed), nil)
+		imported = append(imported, listed.Instances[0].SOPInstanceUID)
+	}
 
 	random := rand.New(rand.NewPCG(1, 2))
 	byStored := func(parameters string) func() request {
@@ -93,10 +103,16 @@ func run(t testing.TB) {
 	timeSearches(t, akin, "words", func() request {
 		return posting(map[string]any{"words": fmt.Sprintf("dense acetowhite at %d o'clock", 1+random.IntN(12))})
 	})
-	timeSearches(t, akin, "a new outline on a stored photograph", func() request {
-		drawn := cases.At(random.IntN(*size)).Marking
-		return posting(map[string]any{"sop_instance_uid": imported, "marking": drawn})
-	})
+	drawingOnEach := func(uids []string) func() request {
+		turn := 0
+		return func() request {
+			turn++
+			drawn := cases.At(random.IntN(*size)).Marking
+			return posting(map[string]any{"sop_instance_uid": uids[turn%len(uids)], "marking": drawn})
+		}
+	}
+	timeSearches(t, akin, "the first outline on a stored photograph", drawingOnEach(imported))
+	timeSearches(t, akin, "a further outline on the same photograph", drawingOnEach(imported[:1]))
 
 	_, peak := rig.Memory(t, akin.Process.PID())
 	rig.Table("", "measured")

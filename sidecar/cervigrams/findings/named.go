@@ -45,3 +45,18 @@ func SpellChange(change record.FindingsChange) (record.FindingsChange, error) {
 	change.Study = spelt
 	return change, nil
 }
+
+// FilterOfTerm returns the filter that a general term on the histology or the HPV result stands for.
+// It returns false for a term on another finding, or one that lists no category.
+func FilterOfTerm(term record.FindingTerm) (Filter, bool) {
+	if len(term.Categories) == 0 {
+		return Filter{}, false
+	}
+	switch term.Name {
+	case record.HistologyName:
+		return Filter{Histology: term.Categories}, true
+	case record.HPVName:
+		return Filter{HPV: term.Categories}, true
+	}
+	return Filter{}, false
+}

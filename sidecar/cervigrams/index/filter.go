@@ -22,10 +22,11 @@ type Filter struct {
 // compiledFilter is a [Filter] that is prepared for one scan. It is not safe for concurrent use.
 type compiledFilter struct {
 	*Filter
-	testsDates  bool
-	testsFound  bool
-	notPatients []unique.Handle[string]
-	findings    *findings.Matcher
+	firstDate, lastDate string
+	testsDates          bool
+	testsFound          bool
+	notPatients         []unique.Handle[string]
+	findings            *findings.Matcher
 	// Neighbours in a scan mostly have the same class, so the answer for the last class is kept.
 	lastClass       *record.Class
 	lastClassPasses bool
@@ -33,7 +34,7 @@ type compiledFilter struct {
 
 func compile(f *Filter) *compiledFilter {
 	compiled := &compiledFilter{Filter: f, testsFound: f.NeedsDatabase(), findings: f.Findings.Compile()}
-	_, _, compiled.testsDates = f.Dates()
+	compiled.firstDate, compiled.lastDate, compiled.testsDates = f.Dates()
 	for _, patient := range f.NotPatients {
 		compiled.notPatients = append(compiled.notPatients, unique.Make(patient))
 	}
@@ -48,7 +49,7 @@ func (f *compiledFilter) passes(a *attributes) bool {
 	if !f.lastClassPasses {
 		return false
 	}
-	if f.testsDates && !f.AdmitsDate(a.date) {
+	if f.testsDates && (a.date < f.firstDate || a.date > f.lastDate) {
 		return false
 	}
 	if f.testsFound && !f.Found.Has(a.instance) {

@@ -42,6 +42,9 @@ func (x *Index) NearestRegions(q cervigram.Query, f Filter) ([]Hit, error) {
 // maxLookDistance is the distance between two looks that differ as much as they can in every byte.
 const maxLookDistance = math.MaxUint8 * cervigram.KeyLength
 
+// looksPerBlock is how many looks are compared at once. A list of all the distances would be garbage after each search.
+const looksPerBlock = 1024
+
 // NearestLooks finds the k photographs with the nearest overall look, marked or not, nearest first.
 // Their distances are from 0 to 1.
 func (x *Index) NearestLooks(look *cervigram.Key, k int, f Filter) []Hit {
@@ -50,23 +53,26 @@ func (x *Index) NearestLooks(look *cervigram.Key, k int, f Filter) []Hit {
 	}
 	x.mu.RLock()
 	defer x.mu.RUnlock()
-	distances := make([]uint32, len(x.looks))
-	simd.ByteDistances(distances, look, x.looks)
-
 	filter := compile(&f)
 	var hits []Hit
 	// Nothing that is farther than bound can be among the k nearest.
 	bound := 1.0
-	for n := range distances {
-		p := &x.photographs[n]
-		distance := float64(distances[n]) / maxLookDistance
-		if distance > bound || !filter.passes(&p.attributes) {
-			continue
-		}
-		hits = append(hits, Hit{Instance: p.instance, Result: cervigram.Result{Distance: distance}})
-		if len(hits) == 2*k {
-			hits = keepNearest(hits, k)
-			bound = hits[k-1].Distance
+	var buffer [looksPerBlock]uint32
+	for first := 0; first < len(x.looks); first += looksPerBlock {
+		looks := x.looks[first:min(first+looksPerBlock, len(x.looks))]
+		distances := buffer[:len(looks)]
+		simd.ByteDistances(distances, look, looks)
+		for n := range distances {
+			p := &x.photographs[first+n]
+			distance := float64(distances[n]) / maxLookDistance
+			if distance > bound || !filter.passes(&p.attributes) {
+				continue
+			}
+			hits = append(hits, Hit{Instance: p.instance, Result: cervigram.Result{Distance: distance}})
+			if len(hits) == 2*k {
+				hits = keepNearest(hits, k)
+				bound = hits[k-1].Distance
+			}
 		}
 	}
 	return keepNearest(hits, k)
