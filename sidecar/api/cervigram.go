@@ -35,6 +35,7 @@ func (s *server) cervigramRoutes() {
 	s.markingRoutes()
 	s.proposalRoutes()
 	s.stageRoutes()
+	s.frameRoutes()
 	s.cervigramFindingsRoutes()
 	s.visitRoutes()
 }

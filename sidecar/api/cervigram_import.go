@@ -17,6 +17,22 @@ type cervigramExtras struct {
 	outlines *cervigram.Marking
 	// author is whose marking the outlines are.
 	author record.Editor
+	// frame is the one to show from now on. It is nil if the image shows the right one already.
+	frame *record.Image
+}
+
+// prepareFrame decodes the frame that the caller wants, which is 0 if they name none.
+// A stage or a marking that comes without a frame is of the first, whichever the image has shown so far.
+func (extras *cervigramExtras) prepareFrame(img *record.Image, file []byte, wanted int) error {
+	if extras.stage != nil || extras.outlines != nil {
+		wanted = max(wanted, record.FirstFrame)
+	}
+	defer intake.ReserveInflation(file)()
+	frame, err := intake.FrameOfFile(img, file, wanted)
+	if frame != img {
+		extras.frame = frame
+	}
+	return err
 }
 
 // prepareExtras checks the marking and finds its author.
@@ -25,10 +41,14 @@ func (c *call) prepareExtras(ctx context.Context, extras *cervigramExtras, img *
 	if extras.outlines == nil {
 		return nil
 	}
-	if err := cervigrams.Normalise(*extras.outlines).Validate(img.Size()); err != nil {
+	upright, err := c.Cervigrams.OnUprightPicture(ctx, img, *extras.outlines)
+	if err != nil {
 		return err
 	}
-	var err error
+	if err := cervigrams.Normalise(upright).Validate(img.Size()); err != nil {
+		return err
+	}
+	extras.outlines = &upright
 	extras.author, err = c.editorFor(ctx, as, Conditional{})
 	return err
 }
@@ -43,7 +63,7 @@ func (c *call) saveExtras(ctx context.Context, extras cervigramExtras, i *record
 	if extras.outlines == nil {
 		return nil
 	}
-	_, err := c.Cervigrams.Mark(ctx, i, *extras.outlines, extras.author)
+	_, err := c.Cervigrams.ImportMarking(ctx, i, *extras.outlines, extras.author)
 	return err
 }
 
@@ -65,8 +85,7 @@ func (c *call) importDrawings(ctx context.Context, content *ingest.Content, read
 		return nil, unusableFile(readErr)
 	}
 
-	// No file name is kept of such an object.
-	if _, _, err := c.Ingest.Import(ctx, content, ""); err != nil {
+	if err := c.Ingest.ImportDrawings(ctx, content); err != nil {
 		return nil, err
 	}
 	summary := Summary{

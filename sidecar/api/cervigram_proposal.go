@@ -46,14 +46,17 @@ func (c *call) proposeForStored(ctx context.Context, in *NamedImage) (*Proposal,
 	return c.presentProposal(draft)
 }
 
-type proposalInput struct{ Upload }
+type proposalInput struct {
+	Upload
+	UploadedFrame
+}
 
 func (c *call) proposeForUpload(ctx context.Context, in *proposalInput) (*Proposal, error) {
 	sent, err := c.receive(ctx, &in.Upload)
 	if err != nil {
 		return nil, err
 	}
-	img, err := c.decode(sent, intake.IsCervigram)
+	img, err := c.decode(sent, intake.IsCervigram, in.UploadedFrame)
 	if err != nil {
 		return nil, err
 	}

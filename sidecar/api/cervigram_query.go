@@ -9,7 +9,6 @@ import (
 
 	"example.com/akin/features/cervigram"
 	"example.com/akin/sidecar/cervigrams"
-	"example.com/akin/sidecar/cervigrams/findings"
 	"example.com/akin/sidecar/record"
 )
 
@@ -23,9 +22,7 @@ type CervigramQuery struct {
 	Stage        []string `query:"stage" doc:"Only photographs of these stages"`
 	AcrossStages bool     `query:"across_stages" doc:"Compare colour even with photographs of another stage"`
 	Proposals    bool     `query:"proposals" doc:"Also search the markings that no person has confirmed"`
-	Histology    []string `query:"histology" doc:"Only cases with one of these results, as in CIN2,CIN3, HSIL, <CIN2 or CIN2+. In an address, a plus sign is %2B."`
-	HPV          []string `query:"hpv" doc:"negative, positive, high-risk, low-risk, or genotypes"`
-	Swede        string   `query:"swede" doc:"A Swede score, a range or a bound, as in 7, 5-10 or >5"`
+	CervigramFilters
 }
 
 // refuseCervigramParameters returns an error if a search for another kind has a marking or any of [CervigramQuery].
@@ -73,14 +70,6 @@ func (in CervigramQuery) parse(common record.Query) (query cervigrams.Query, err
 	}
 	query.Findings, err = in.parseFindings()
 	return query, err
-}
-
-func (in CervigramQuery) parseFindings() (findings.Filter, error) {
-	filter, err := findings.ParseFilter(strings.Join(in.Histology, ","), strings.Join(in.HPV, ","), in.Swede)
-	if err != nil {
-		return filter, problemf(http.StatusBadRequest, "%v", err)
-	}
-	return filter, nil
 }
 
 // parseWeights reads terms such as colour=2 or colour:2.

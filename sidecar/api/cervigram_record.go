@@ -17,6 +17,8 @@ type Cervigram struct {
 	Columns  int       `json:"columns" doc:"Outlines are in the pixels of this size, whatever that of the thumbnail"`
 	Stage    string    `json:"stage" enum:"unknown,saline,acetic_acid,green_filter,iodine"`
 	Findings Findings  `json:"findings"`
+	Frames   int       `json:"frames" doc:"How many the image has"`
+	Frame    int       `json:"frame" doc:"The one that is shown, from 1. The stage and the markings are those of this frame."`
 	Markings []Marking `json:"markings" doc:"In the result of a search by regions or words, only the one that matched"`
 }
 
@@ -87,6 +89,8 @@ func (c *call) presentCervigram(known *cervigrams.Case, markings []*record.Marki
 		Columns:  known.Image.Columns,
 		Stage:    known.Stage.String(),
 		Findings: Findings(known.Findings),
+		Frames:   max(1, known.Image.Frames),
+		Frame:    known.Image.FrameChoice.Frame(),
 		Markings: []Marking{},
 	}
 	for _, marking := range markings {

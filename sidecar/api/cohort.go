@@ -43,12 +43,14 @@ func (s *server) cohortRoutes() {
 
 type cohortInput struct {
 	Filters
+	CervigramFilters
 	Archive       []string `query:"archive"`
 	Kind          anyKind  `query:"kind"`
 	Queue         string   `query:"queue" enum:"unsure,header_disagrees"`
 	Format        string   `query:"format" enum:"csv,jsonl" default:"csv" doc:"The format of the table"`
 	OnePerPatient bool     `query:"one_per_patient" doc:"Only one image of each patient, from the latest study that passes"`
 	Images        bool     `query:"images" doc:"Send a tar file with the working copies and the table. Text burned into the pixels stays."`
+	Markings      bool     `query:"markings" doc:"As images, and also each cervigram's newest confirmed marking: as JSON, as a mask and in coco.json"`
 	Identified    bool     `query:"identified" doc:"Give real IDs, UIDs, dates and names. Needs the grant names."`
 	WithFindings  []string `query:"with_findings" maxItems:"100" doc:"The names of the findings to write. Free text is written only with real identifiers."`
 }
@@ -72,6 +74,11 @@ func (c *call) exportCohort(ctx context.Context, in *cohortInput) (*huma.StreamR
 	if err != nil {
 		return nil, err
 	}
+	filter, err = c.withCervigramFilters(ctx, filter, in.CervigramFilters)
+	if err != nil {
+		return nil, err
+	}
+	in.Images = in.Images || in.Markings
 	if c.incomplete {
 		const detail = "the cohort could lack images, since some that an earlier version stored are not yet prepared " +
 			"for this filter; `akin status` shows how many"
@@ -147,7 +154,7 @@ func (e *export) send(ctx context.Context) error {
 }
 
 func (e *export) writeTable(ctx context.Context, w io.Writer) error {
-	table := newCohortTable(w, e.in.Format, e.in.Identified, e.findings)
+	table := e.newTable(w)
 	err := e.eachRow(ctx, func(_ *record.Instance, row *CohortRow) error { return table.add(row) })
 	if err != nil {
 		return err
@@ -211,6 +218,9 @@ func (e *export) auditTarget(progress string) string {
 	}
 	if e.in.Images {
 		contents += " and working copies"
+	}
+	if e.in.Markings {
+		contents += " with markings"
 	}
 	return contents + ": " + progress
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"example.com/akin/features/cervigram"
 	"example.com/akin/sidecar/cohorts"
 )
 
@@ -58,6 +59,11 @@ type CohortRow struct {
 
 	// File is the path of the working copy within the tar file.
 	File string `json:"file,omitempty"`
+	// MarkingFile and MaskFile are the paths of a cervigram's marking and of its mask, if it has one.
+	MarkingFile string `json:"marking,omitempty"`
+	MaskFile    string `json:"mask,omitempty"`
+	// marking is nil unless the image is a cervigram that has one.
+	marking *cervigram.Marking
 	// LastRow is true in the last row alone. A table that has rows and lacks this one was cut short.
 	LastRow bool `json:"last_row"`
 }
@@ -93,6 +99,7 @@ func (c *call) presentMember(m cohorts.Member) *CohortRow {
 		row.Histology = m.Cervigram.Histology
 		row.HPV = m.Cervigram.HPV
 		row.Swede = m.Cervigram.Swede
+		row.marking = m.Cervigram.Marking
 	}
 	if m.Identity != nil {
 		row.Issuer = m.Identity.Issuer
@@ -167,8 +174,8 @@ type cohortTable struct {
 	waiting *CohortRow
 }
 
-func newCohortTable(w io.Writer, format string, identified bool, findings []string) *cohortTable {
-	if format == "jsonl" {
+func (e *export) newTable(w io.Writer) *cohortTable {
+	if e.in.Format == "jsonl" {
 		lines := json.NewEncoder(w)
 		return &cohortTable{
 			write: func(row *CohortRow) error { return lines.Encode(row) },
@@ -177,16 +184,19 @@ func newCohortTable(w io.Writer, format string, identified bool, findings []stri
 	}
 
 	columns := slices.Clone(cohortColumns)
-	if !identified {
+	if !e.in.Identified {
 		columns = slices.DeleteFunc(columns, func(column cohortColumn) bool { return column.identifies })
 	}
 	// The column last_row stays the last.
-	columns = slices.Insert(columns, len(columns)-1, findingColumns(findings)...)
+	columns = slices.Insert(columns, len(columns)-1, findingColumns(e.findings)...)
+	if e.in.Markings {
+		columns = slices.Insert(columns, len(columns)-1, markingColumns...)
+	}
 	cells := make([]string, len(columns))
 	for n, column := range columns {
 		cells[n] = column.heading
 	}
-	if identified || len(findings) > 0 {
+	if e.in.Identified || len(e.findings) > 0 {
 		// Only such a table has text that is not ASCII.
 		cells[0] = byteOrderMark + cells[0]
 	}

@@ -39,7 +39,15 @@ func (e *export) writeTar(ctx context.Context, w io.Writer) error {
 	defer discard()
 
 	files := tar.NewWriter(w)
-	table := newCohortTable(tableFile, e.in.Format, e.in.Identified, e.findings)
+	table := e.newTable(tableFile)
+	var markings *markingsExport
+	if e.in.Markings {
+		markings, err = newMarkingsExport(files, e.Config.Data)
+		if err != nil {
+			return err
+		}
+		defer markings.discard()
+	}
 	summary := CohortSummary{Identified: e.in.Identified, Notice: BurnedInNotice}
 	err = e.eachRow(ctx, func(i *record.Instance, row *CohortRow) error {
 		png, err := e.Catalogue.Thumbnail(ctx, i, math.MaxInt)
@@ -50,7 +58,12 @@ func (e *export) writeTar(ctx context.Context, w io.Writer) error {
 			return err
 		default:
 			row.File = path.Join("images", row.Archive, row.SOPInstanceUID+".png")
-			if err := addToTar(files, row.File, int64(len(png)), bytes.NewReader(png)); err != nil {
+			if err := addBytesToTar(files, row.File, png); err != nil {
+				return err
+			}
+		}
+		if markings != nil && row.File != "" {
+			if err := markings.add(row); err != nil {
 				return err
 			}
 		}
@@ -64,21 +77,41 @@ func (e *export) writeTar(ctx context.Context, w io.Writer) error {
 		return err
 	}
 
-	size, err := tableFile.Seek(0, io.SeekCurrent)
-	if err != nil {
-		return err
+	if markings != nil {
+		if err := markings.end(); err != nil {
+			return err
+		}
 	}
-	if err := addToTar(files, "cohort."+e.in.Format, size, io.NewSectionReader(tableFile, 0, size)); err != nil {
+	if err := addScratchFilesToTar(files, "cohort."+e.in.Format, tableFile); err != nil {
 		return err
 	}
 	encoded, err := json.MarshalIndent(summary, "", "  ")
 	if err != nil {
 		return err
 	}
-	if err := addToTar(files, CohortSummaryFile, int64(len(encoded)), bytes.NewReader(encoded)); err != nil {
+	if err := addBytesToTar(files, CohortSummaryFile, encoded); err != nil {
 		return err
 	}
 	return files.Close()
+}
+
+func addBytesToTar(files *tar.Writer, name string, content []byte) error {
+	return addToTar(files, name, int64(len(content)), bytes.NewReader(content))
+}
+
+// addScratchFilesToTar adds one file, which has all that has been written to some scratch files, in their order.
+func addScratchFilesToTar(files *tar.Writer, name string, scratchFiles ...*os.File) error {
+	var total int64
+	var parts []io.Reader
+	for _, file := range scratchFiles {
+		size, err := file.Seek(0, io.SeekCurrent)
+		if err != nil {
+			return err
+		}
+		total += size
+		parts = append(parts, io.NewSectionReader(file, 0, size))
+	}
+	return addToTar(files, name, total, io.MultiReader(parts...))
 }
 
 // addToTar adds a file that bears the time of the export, since that of a working copy would give away a date.

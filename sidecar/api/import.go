@@ -3,10 +3,13 @@ package api
 import (
 	"context"
 	"net/http"
+	"strings"
 
 	"example.com/akin/sidecar/access"
+	"example.com/akin/sidecar/catalogue"
 	"example.com/akin/sidecar/config"
 	"example.com/akin/sidecar/ingest/intake"
+	"example.com/akin/sidecar/record"
 )
 
 func (s *server) importRoutes() {
@@ -23,12 +26,35 @@ func (s *server) importRoutes() {
 type Imported struct {
 	Effect string `json:"effect" enum:"added,replaced,unchanged,marking" doc:"marking is for an object that marks a cervigram, imported before or after it"`
 	Summary
+
+	IsCopy    bool   `json:"is_copy,omitempty" doc:"Another file with the same picture has been imported for another patient or visit"`
+	KeptApart string `json:"kept_apart,omitempty" doc:"A finding in which the picture differs from its visit. It is an examination of its own until they agree and it is imported again."`
+}
+
+// Filing has the parameters that say whose an imported file is, as far as the file does not.
+type Filing struct {
+	Patient string `query:"patient" doc:"The patient's ID. What is left out stays as an earlier import gave it."`
+	Visit   string `query:"visit" doc:"A name or number that the pictures of one of the patient's examinations share. By default those of one date are a visit."`
+	Date    string `query:"date" doc:"The date of the visit, YYYY-MM-DD"`
+}
+
+func (in Filing) parse() (record.Filing, error) {
+	date, err := parseDate("date", in.Date)
+	if err != nil {
+		return record.Filing{}, err
+	}
+	filing := record.Filing{PatientID: strings.TrimSpace(in.Patient), Visit: strings.TrimSpace(in.Visit), Date: date}
+	if err := filing.Check(); err != nil {
+		return record.Filing{}, problemf(http.StatusBadRequest, "%v", err)
+	}
+	return filing, nil
 }
 
 type importInput struct {
 	Upload
 	DeclaredKind
 	NamedAuthor
+	Filing
 	Name string `query:"name" maxLength:"1024" doc:"The file's name, to show with results"`
 }
 
@@ -51,6 +77,10 @@ func (c *call) importFile(ctx context.Context, in *importInput) (*Imported, erro
 	if err != nil {
 		return nil, err
 	}
+	filing, err := in.Filing.parse()
+	if err != nil {
+		return nil, err
+	}
 	if err := sent.requireOnlyFile(); err != nil {
 		return nil, err
 	}
@@ -60,17 +90,34 @@ func (c *call) importFile(ctx context.Context, in *importInput) (*Imported, erro
 	if err := c.authorizeKind(content.Image.Kind); err != nil {
 		return nil, err
 	}
+	if err := catalogue.CheckFiling(content.Image, filing); err != nil {
+		return nil, err
+	}
 	extras := cervigramExtras{stage: stage, outlines: sent.outlines}
+	if err := extras.prepareFrame(content.Image, sent.Image, in.Frame); err != nil {
+		return nil, unusableFile(err)
+	}
 	if err := c.prepareExtras(ctx, &extras, content.Image, in.NamedAuthor); err != nil {
 		return nil, err
 	}
 
-	i, effect, err := c.Ingest.Import(ctx, content, in.Name)
+	imported, err := c.Ingest.ImportImage(ctx, content, in.Name, filing)
 	if err != nil {
 		return nil, err
 	}
-	if err := c.saveExtras(ctx, extras, i); err != nil {
+	if extras.frame != nil {
+		by := c.editor(c.Name, Conditional{})
+		if err := c.Ingest.ChooseImportedFrame(ctx, &imported, sent.Image, extras.frame, by); err != nil {
+			return nil, err
+		}
+	}
+	if err := c.saveExtras(ctx, extras, imported.Record); err != nil {
 		return nil, err
 	}
-	return &Imported{Effect: string(effect), Summary: c.presentSummary(i)}, nil
+	return &Imported{
+		Effect:    string(imported.Effect),
+		Summary:   c.presentSummary(imported.Record),
+		IsCopy:    imported.IsCopy,
+		KeptApart: imported.KeptApart,
+	}, nil
 }

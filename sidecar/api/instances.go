@@ -41,6 +41,7 @@ type Records struct {
 
 type listInput struct {
 	Filters
+	CervigramFilters
 	Archive []string `query:"archive"`
 	Kind    anyKind  `query:"kind"`
 	Queue   string   `query:"queue" enum:"unsure,header_disagrees" doc:"Only the images that wait for review for this reason"`
@@ -50,6 +51,10 @@ type listInput struct {
 
 func (c *call) listInstances(ctx context.Context, in *listInput) (*Records, error) {
 	filter, readings, err := c.parseFilterAndText(in.Filters, in.Archive, in.Kind)
+	if err != nil {
+		return nil, err
+	}
+	filter, err = c.withCervigramFilters(ctx, filter, in.CervigramFilters)
 	if err != nil {
 		return nil, err
 	}

@@ -26,6 +26,7 @@ type Preview struct {
 	Kind    string `json:"kind"`
 	Rows    int    `json:"rows"`
 	Columns int    `json:"columns" doc:"Of the original"`
+	Frames  int    `json:"frames,omitempty" doc:"How many a DICOM cervigram has"`
 	PNG     []byte `json:"png" doc:"The reduced working copy"`
 }
 
@@ -53,5 +54,11 @@ func (c *call) preview(ctx context.Context, in *previewInput) (*Preview, error) 
 	if err := png.Encode(&encoded, img.WorkingCopy()); err != nil {
 		return nil, err
 	}
-	return &Preview{Kind: string(img.Kind), Rows: img.Rows, Columns: img.Columns, PNG: encoded.Bytes()}, nil
+	return &Preview{
+		Kind:    string(img.Kind),
+		Rows:    img.Rows,
+		Columns: img.Columns,
+		Frames:  img.Frames,
+		PNG:     encoded.Bytes(),
+	}, nil
 }

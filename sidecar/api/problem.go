@@ -14,6 +14,7 @@ import (
 	"example.com/akin/sidecar/access"
 	"example.com/akin/sidecar/archive"
 	"example.com/akin/sidecar/ingest"
+	"example.com/akin/sidecar/ingest/intake"
 	"example.com/akin/sidecar/record"
 )
 
@@ -108,6 +109,9 @@ func (s *server) foreseenProblem(err error) *Problem {
 	}
 	if fault, ok := errors.AsType[ingest.FaultyDrawing](err); ok {
 		return problemf(http.StatusUnprocessableEntity, "%v", fault)
+	}
+	if hasType[intake.NoSuchFrame](err) {
+		return problemf(http.StatusUnprocessableEntity, "%v", err)
 	}
 	if hasType[record.Overtaken](err) {
 		return problemf(http.StatusPreconditionFailed, "%v", err)

@@ -86,6 +86,11 @@ func (c *call) search(ctx context.Context, in *searchInput) (*Results, error) {
 		return nil, problemf(http.StatusBadRequest, detail)
 	}
 
+	if sent.Image == nil && in.Frame != 0 {
+		const detail = "frame is that of an uploaded file; a stored image is searched by the frame that it shows"
+		return nil, problemf(http.StatusBadRequest, detail)
+	}
+
 	if sent.Image == nil && sent.Words == "" {
 		return c.searchByStored(ctx, NamedImage{UID: sent.UID, Archive: sent.HeldBy}, in.DeclaredKind, query)
 	}

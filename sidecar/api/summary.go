@@ -1,6 +1,8 @@
 package api
 
 import (
+	"strconv"
+
 	"example.com/akin/sidecar/access"
 	"example.com/akin/sidecar/record"
 )
@@ -59,7 +61,7 @@ func (c *call) presentSummary(i *record.Instance) Summary {
 		Accession:         i.Attribute(record.AccessionAttribute),
 		Station:           i.Attribute(record.StationAttribute),
 		Findings:          presentFindings(i),
-		Thumbnail:         Prefix + "/instances/" + i.SOPInstanceUID + "/thumbnail?archive=" + i.Archive,
+		Thumbnail:         thumbnailPath(i),
 	}
 	if age := i.Age(); age != record.Unknown {
 		summary.Age = &age
@@ -75,6 +77,16 @@ func (c *call) presentSummary(i *record.Instance) Summary {
 		summary.Meaning = c.Radiographs.Hierarchy().Describe(code)
 	}
 	return summary
+}
+
+// thumbnailPath returns the path of an image's thumbnail. It differs for each frame, so that a browser which has loaded
+// one frame never shows it for another.
+func thumbnailPath(i *record.Instance) string {
+	path := Prefix + "/instances/" + i.SOPInstanceUID + "/thumbnail?archive=" + i.Archive
+	if frame := i.FrameChoice.Frame(); frame != record.FirstFrame {
+		path += "&shown=" + strconv.Itoa(frame)
+	}
+	return path
 }
 
 // isoDate turns YYYYMMDD into YYYY-MM-DD, and text of any other length into "".

@@ -18,7 +18,7 @@ import (
 )
 
 // imageTypes are the media types in which an image may be sent by itself.
-var imageTypes = []string{"application/dicom", "image/png", "image/jpeg"}
+var imageTypes = []string{"application/dicom", "image/png", "image/jpeg", "image/tiff", "image/bmp", "image/webp"}
 
 // uploadTypes adds those in which it may come with a marking.
 var uploadTypes = append([]string{mediaForm, mediaJSON}, imageTypes...)

@@ -11,8 +11,9 @@ import (
 
 // DeclaredKind has the parameters by which a person says what a file shows.
 type DeclaredKind struct {
-	Kind    declarableKind `query:"kind" doc:"Says that the file is one, whatever its header and pixels suggest. A marking or taken_at says so too."`
+	Kind    declarableKind `query:"kind" doc:"Says that the file is one, whatever its header and pixels suggest. A marking, taken_at or frame says so too."`
 	TakenAt string         `query:"taken_at" doc:"The stage of an uploaded cervigram"`
+	UploadedFrame
 }
 
 // requireKind refuses a declared kind that differs from one which is already settled.
@@ -29,7 +30,7 @@ func (c *call) declaredClaim(declared DeclaredKind, sent *receivedUpload, fallba
 	switch {
 	case declared.Kind != "":
 		return c.kinds[record.Kind(declared.Kind)].claim
-	case declared.TakenAt != "" || sent.outlines != nil:
+	case declared.TakenAt != "" || declared.Frame != 0 || sent.outlines != nil:
 		return intake.IsCervigram
 	}
 	return fallback
@@ -41,18 +42,18 @@ func (c *call) decodeDeclared(sent *receivedUpload, declared DeclaredKind) (*rec
 	if err != nil {
 		return nil, err
 	}
-	img, err := c.decode(sent, c.declaredClaim(declared, sent, intake.Guess))
+	img, err := c.decode(sent, c.declaredClaim(declared, sent, intake.Guess), declared.UploadedFrame)
 	if err != nil {
 		return nil, err
 	}
 	if stage != nil {
 		img.Stage = *stage
 	}
-	return img, nil
+	return img, c.Catalogue.RecognisePatient(c.web.Request().Context(), img)
 }
 
 // decode decodes an uploaded image that will not be stored.
-func (c *call) decode(sent *receivedUpload, claim intake.Claim) (*record.Image, error) {
+func (c *call) decode(sent *receivedUpload, claim intake.Claim, wanted UploadedFrame) (*record.Image, error) {
 	if err := sent.requireOnlyFile(); err != nil {
 		return nil, err
 	}
@@ -63,6 +64,10 @@ func (c *call) decode(sent *receivedUpload, claim intake.Claim) (*record.Image, 
 	}
 	if err := c.authorizeKind(img.Kind); err != nil {
 		return nil, err
+	}
+	img, err = intake.FrameOfFile(img, sent.Image, wanted.Frame)
+	if err != nil {
+		return nil, unusableFile(err)
 	}
 	return img, nil
 }

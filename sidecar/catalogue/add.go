@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"time"
 
 	"example.com/akin/sidecar/internal/metrics"
@@ -103,6 +104,9 @@ func (c *Catalogue) newRecord(img *record.Image, origin Origin) (*record.Instanc
 	i.Digest = fmt.Sprintf("%x", sha256.Sum256(content))
 	i.Numbers = img.Numbers
 	i.Derivation = img.Derivation
+	i.Filing = img.Filing
+	i.Orientation = img.Orientation
+	i.FrameChoice = img.FrameChoice
 	i.Attributes = img.Attributes
 	i.LookupVersion = record.LookupVersion
 	i.Source = origin.Source
@@ -131,7 +135,8 @@ func addsNothing(previous, i *record.Instance, origin Origin) bool {
 	newArchiveID := origin.ArchiveID != "" && origin.ArchiveID != previous.ArchiveID
 	renumbered := previous.Numbers != (record.Numbers{}) && previous.Numbers != i.Numbers
 	sameContent := previous.Digest == i.Digest && !renumbered && !attributesDiffer(previous, i)
-	return sameContent && !newlyLive && !newArchiveID
+	sameChoices := previous.Filing == i.Filing && reflect.DeepEqual(previous.FrameChoice, i.FrameChoice)
+	return sameContent && sameChoices && !newlyLive && !newArchiveID
 }
 
 // replace saves a new record, and its working copy, in place of the previous one, which may be empty.

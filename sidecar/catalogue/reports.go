@@ -61,7 +61,7 @@ func workIn(found *record.FoundReport, i *record.Instance) ([]*record.Work, erro
 	if !found.IsFor(i) {
 		return nil, nil
 	}
-	w.Pixels = i.Pixels
+	w.Pixels = i.PixelsOfFirstFrame()
 	if w.Marking != nil {
 		w.Size = i.Size()
 	}

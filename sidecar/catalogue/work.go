@@ -128,19 +128,26 @@ func (c *Catalogue) History(ctx context.Context, i *record.Instance) (record.His
 	history, err := c.db.History(ctx, i.Archive, i.Pixels)
 	own := history.For(i)
 	return slices.DeleteFunc(history, func(w *record.Work) bool {
+		if w.Topic == record.FrameTopic {
+			// The choice of a frame says nothing of this picture.
+			return true
+		}
 		return !w.IsSaid() || (!w.HoldsFor(i) && own.Has(record.NewWork(i, w.Topic, w.Act)))
 	}), err
 }
 
 // DeleteAbsentWork removes the work on the pictures that have been out of the catalogue for longer than it is kept.
 func (c *Catalogue) DeleteAbsentWork(ctx context.Context, now time.Time) error {
+	if err := c.keepWorkOnHiddenFrames(ctx, now); err != nil {
+		return err
+	}
 	return c.db.DeleteAbsentWork(ctx, now.AddDate(0, 0, -c.cfg.AbsentWorkDays))
 }
 
 // carryWork gives a picture that is new to the catalogue the work that is stored under another name for it.
 // The previous record of its UID may be empty.
 func (c *Catalogue) carryWork(ctx context.Context, previous, i *record.Instance, workingCopy image.Image) error {
-	work, err := c.workOnRecompressed(ctx, previous, i, workingCopy)
+	work, err := c.workThatFollows(ctx, previous, i, workingCopy)
 	if err != nil {
 		return err
 	}
@@ -164,6 +171,38 @@ func (c *Catalogue) carryWork(ctx context.Context, previous, i *record.Instance,
 		return err
 	}
 	return keptCorrections.Put(ctx, map[string]any{i.WorkingCopyName(): nil})
+}
+
+// workThatFollows returns a copy of the work on the previous picture of a UID, as far as it holds for the new one.
+func (c *Catalogue) workThatFollows(
+	ctx context.Context, previous, i *record.Instance, workingCopy image.Image,
+) ([]*record.Work, error) {
+	switch {
+	case previous.ID == 0:
+		return nil, nil
+	case previous.FrameChoice.Frame() != i.FrameChoice.Frame():
+		return c.workForOtherFrame(ctx, previous, i)
+	case previous.Orientation != i.Orientation:
+		return c.workOnTurned(ctx, previous, i)
+	}
+	return c.workOnRecompressed(ctx, previous, i, workingCopy)
+}
+
+// workOnTurned returns a copy of the work on a plain picture that has come again with another orientation.
+// Its UID follows from its stored pixels, so it is the same picture. The markings are turned with it.
+func (c *Catalogue) workOnTurned(ctx context.Context, previous, i *record.Instance) ([]*record.Work, error) {
+	work, err := c.db.History(ctx, previous.Archive, previous.Pixels)
+	back := previous.Orientation.Inverse()
+	for _, w := range work {
+		w.Pixels = i.Pixels
+		if w.Marking != nil {
+			storedSize := back.Size(w.Size)
+			onStoredPixels := back.Marking(*w.Marking, w.Size)
+			w.Marking = new(i.Orientation.Marking(onStoredPixels, storedSize))
+			w.Size = i.Orientation.Size(storedSize)
+		}
+	}
+	return work, err
 }
 
 // workOnRecompressed returns a copy of the work on the previous picture of a UID, if the new one looks the same.

@@ -22,6 +22,8 @@ func (ch *change) followDrawings(ctx context.Context) error {
 	}
 	ch.faults = map[*record.Drawing]error{}
 	for _, d := range drawings {
+		// From here on, a drawing stands for what it draws on the frame that is shown.
+		d.Marking = d.OnFrame(ch.Image.FrameChoice.Frame())
 		ch.faults[d] = checkDrawing(d, ch.Image)
 	}
 

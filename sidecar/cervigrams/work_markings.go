@@ -52,7 +52,11 @@ func (ch *change) markFromWork(ctx context.Context, author string, work *record.
 	if err != nil {
 		return nil, err
 	}
-	return report.NewMarking(author, m.Marking, m.Size, ch.Image.Frames)
+	reportedFrame := report.OnlyFrame
+	if ch.Image.Frames > 1 {
+		reportedFrame = ch.Image.FrameChoice.Frame()
+	}
+	return report.NewMarking(author, m.Marking, m.Size, reportedFrame)
 }
 
 // put lets a marking take the place of any with the same author and object, and gives it its signature.

@@ -17,8 +17,8 @@ import (
 
 // exportFlags say what an export holds, and where it goes.
 type exportFlags struct {
-	output, format                    string
-	images, onePerPatient, identified bool
+	output, format                              string
+	images, markings, onePerPatient, identified bool
 }
 
 func exportCommand() *cobra.Command {
@@ -30,22 +30,26 @@ IDs and UIDs are pseudonyms, and each patient's dates are shifted by one number
 of days. No name, accession number or free text is written.
 
 With --images it adds the working copies. Text that is burned into the pixels,
-such as a name or a date, stays in them.
+such as a name or a date, stays in them. With --markings it also adds the newest
+confirmed marking of each cervigram.
 
 The output gets its name only once it is whole. If some working copies are
 damaged, their rows have no file, and the exit code is 3.`,
 		Example: "  akin export --shows 'chest frontal' --one-per-patient --output chests.csv\n" +
 			"  akin export --shows knee --from 2024-01-01 --images --output knees.tar\n" +
-			"  akin export --shows knee --images --output knees",
+			"  akin export --shows knee --images --output knees\n" +
+			"  akin export --kind cervigram --markings --output atlas",
 		Args: cobra.NoArgs,
 	}
 	query := addFilterFlags(cmd)
 	addQueryFlag(cmd, query, "with_findings", "also write the findings with these `names`, such as grade,side")
+	addCervigramFilterFlags(cmd, query)
 	var f exportFlags
 	flags := cmd.Flags()
 	flags.StringVarP(&f.output, "output", "o", "", "a new `file`; with --images, a new .tar file or folder")
 	flags.StringVar(&f.format, "format", "", "`csv` or jsonl; csv unless the output's name ends in .jsonl")
 	flags.BoolVar(&f.images, "images", false, "add the working copies, as PNG files")
+	flags.BoolVar(&f.markings, "markings", false, "as --images, and add the markings as JSON, as masks and as COCO")
 	flags.BoolVar(&f.onePerPatient, "one-per-patient", false, "only one image of each patient, from the latest study")
 	flags.BoolVar(&f.identified, "identified", false, "write real IDs, UIDs, dates and names; needs the grant names")
 	addQueryFlag(cmd, query, "kind", "only this `kind` of image: radiograph or cervigram")
@@ -65,6 +69,7 @@ damaged, their rows have no file, and the exit code is 3.`,
 		}
 		query.Set("format", f.format)
 		query.Set("images", strconv.FormatBool(f.images))
+		query.Set("markings", strconv.FormatBool(f.markings))
 		query.Set("one_per_patient", strconv.FormatBool(f.onePerPatient))
 		query.Set("identified", strconv.FormatBool(f.identified))
 		stream, err := c.open("GET /export", query, nil)
@@ -88,6 +93,7 @@ damaged, their rows have no file, and the exit code is 3.`,
 
 // complete checks the flags, and chooses the format if none was given.
 func (f *exportFlags) complete() error {
+	f.images = f.images || f.markings
 	extension := strings.ToLower(filepath.Ext(f.output))
 	if f.format == "" {
 		f.format = "csv"

@@ -23,7 +23,8 @@ func findingsCommand() *cobra.Command {
 imported file, or a study by study_instance_uid or accession_number. Every
 further column is kept as a finding of that name, but for identifiers such as
 patient_id. For a cervigram, histology, hpv, swede_score and note go to the whole
-examination, and stage to the photograph.
+examination, and stage to the photograph. To give imported pictures their
+patients, use akin import --table.
 
 An empty cell changes nothing, and neither does a table with a faulty cell. A cell
 with (none) removes a finding. Without a table, it lists the findings in use.`,
@@ -47,24 +48,14 @@ with (none) removes a finding. Without a table, it lists the findings in use.`,
 		if err != nil {
 			return fileError(path, err)
 		}
-		unused := 0
-		for _, row := range rows {
-			if row.Error != "" {
-				notef(cmd, "akin: line %d: %s", row.Line, row.Error)
-				unused++
-			}
-		}
+		unused := noteUnusedRows(cmd, rows)
 		if unused == len(rows) {
 			return fmt.Errorf("%s: no row could be used", path)
 		}
 		if err := out.print(rows, rowsTable(rows)); err != nil {
 			return err
 		}
-		for _, column := range rows[0].Columns {
-			if remark := describeColumn(column); remark != "" {
-				notef(cmd, "The column %q %s.", column.Heading, remark)
-			}
-		}
+		noteColumns(cmd, rows[0].Columns)
 		if unused > 0 {
 			return partialErrorf("%d of %d rows were not used", unused, len(rows))
 		}
@@ -97,6 +88,26 @@ func rowsTable(rows []api.RowOutcome) *table {
 		t.add(row.Images, row.Histology, row.HPV, swedeScore(row.Findings), row.Stage, row.Note, describeValues(row.Named))
 	}
 	return t
+}
+
+// noteUnusedRows says on standard error why each of some rows was not used, and returns their number.
+func noteUnusedRows(cmd *cobra.Command, rows []api.RowOutcome) (unused int) {
+	for _, row := range rows {
+		if row.Error != "" {
+			notef(cmd, "akin: line %d: %s", row.Line, row.Error)
+			unused++
+		}
+	}
+	return unused
+}
+
+// noteColumns says on standard error how the columns of a table were read.
+func noteColumns(cmd *cobra.Command, columns []api.ColumnUse) {
+	for _, column := range columns {
+		if remark := describeColumn(column); remark != "" {
+			notef(cmd, "The column %q %s.", column.Heading, remark)
+		}
+	}
 }
 
 // describeColumn says how a column was read. It returns "" for one that gave no further findings.

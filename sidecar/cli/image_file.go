@@ -18,12 +18,16 @@ func loadRadiograph(path string) (*record.Image, error) {
 }
 
 // loadCervigram decodes a file as a cervigram, whatever its header and its pixels suggest.
-func loadCervigram(path string) (*record.Image, error) {
+// The frame 0 stands for the first.
+func loadCervigram(path string, frame int) (*record.Image, error) {
 	data, err := intake.ReadFile(path)
 	if err != nil {
 		return nil, fileError(path, err)
 	}
 	img, err := intake.Routing{}.FromUser(data, intake.IsCervigram)
+	if err == nil {
+		img, err = intake.FrameOfFile(img, data, frame)
+	}
 	if err != nil {
 		return nil, fileError(path, err)
 	}

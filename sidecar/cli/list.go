@@ -21,11 +21,13 @@ an accession number, a study's UID, the tag in words or a patient's name. The
 first of these that finds anything counts; a flag leaves no doubt.`,
 		Example: "  akin list --patient 4711\n" +
 			"  akin list 'müller anna'\n" +
+			"  akin list --histology CIN2,CIN3 --hpv 16\n" +
 			"  akin list --shows 'chest frontal' --sex F --age 40-60 --min-confidence 0.9 --limit 0",
 	}
 	out := addFormatFlag(cmd)
 	filter := addFilterFlags(cmd)
 	addQueryFlag(cmd, filter, "kind", "only this `kind` of image: radiograph or cervigram")
+	addCervigramFilterFlags(cmd, filter)
 	limit := cmd.Flags().Uint("limit", 50, "the most images to print, or 0 for all")
 	return withClient(cmd, failIfAbsent, func(c *client, args []string) error {
 		filter.Set("q", strings.Join(args, " "))

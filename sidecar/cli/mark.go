@@ -12,12 +12,15 @@ import (
 
 func markCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "mark UID [--marking FILE] [--stage STAGE] [--delete ID]",
-		Short: "Set or delete a cervigram's marking, or give its stage",
+		Use:   "mark UID [--frame NUMBER] [--marking FILE] [--stage STAGE] [--delete ID]",
+		Short: "Set or delete a cervigram's marking, give its stage, or choose its frame",
 		Long: `Mark sets your marking of a catalogued cervigram, in place of your last; those of
 other authors stay. Where the archive takes reports, it is written there as a
 structured report that names its predecessor. A faulty marking changes nothing.
-"akin regions --help" gives the form, and "akin show" the markings' IDs.`,
+"akin regions --help" gives the form, and "akin show" the markings' IDs.
+
+--frame first makes a multi-frame image show that frame, to everyone. Each frame
+keeps its own markings, stage and reports.`,
 		Example: "  akin mark 1.2.840.113619.2.55.3 --marking lesion.json --author 'Osei^Ama' --stage acetic_acid\n" +
 			"  akin mark 1.2.840.113619.2.55.3 --delete 12",
 		Args: cobra.ExactArgs(1),
@@ -28,7 +31,9 @@ structured report that names its predecessor. A faulty marking changes nothing.
 	cmd.Flags().StringVar(&m.author, "author", "", "the author's `name`, in place of the token's")
 	cmd.Flags().StringVar(&m.stage, "stage", "", "saline, acetic_acid, green_filter, iodine or unknown")
 	cmd.Flags().StringVar(&m.deleteID, "delete", "", "the `ID` of a marking to delete")
-	cmd.MarkFlagsOneRequired("marking", "stage", "delete")
+	addFrameFlag(cmd, &m.frame)
+	cmd.MarkFlagsOneRequired("marking", "stage", "delete", "frame")
+	cmd.MarkFlagsMutuallyExclusive("frame", "delete")
 	cmd.MarkFlagsMutuallyExclusive("marking", "delete")
 
 	return withClient(cmd, failIfAbsent, func(c *client, args []string) error {
@@ -43,19 +48,20 @@ structured report that names its predecessor. A faulty marking changes nothing.
 	})
 }
 
-// markRequest is what the flags of `akin mark` ask for. A field that is "" asks for no change.
+// markRequest is what the flags of `akin mark` ask for. A zero field asks for no change.
 type markRequest struct {
 	inArchive url.Values
 	marking   string
 	author    string
 	stage     string
 	deleteID  string
+	frame     int
 }
 
 // check finds what is wrong with the flags before anything is changed.
 func (m *markRequest) check() error {
-	if m.marking == "" && m.stage == "" && m.deleteID == "" {
-		return usageErrorf("--marking, --stage or --delete must have a value")
+	if m.marking == "" && m.stage == "" && m.deleteID == "" && m.frame == 0 {
+		return usageErrorf("--frame, --marking, --stage or --delete must have a value")
 	}
 	var stage cervigram.Stage
 	if err := stage.UnmarshalText([]byte(m.stage)); err != nil {
@@ -66,6 +72,12 @@ func (m *markRequest) check() error {
 
 // apply makes the changes to the cervigram with a UID, and returns its record after the last of them.
 func (m *markRequest) apply(c *client, uid string) (changed api.Record, err error) {
+	if m.frame != 0 {
+		changed, err = request[api.Record](c, "PUT "+instancePath(uid)+"/frame", m.inArchive, api.Framing{Frame: m.frame})
+		if err != nil {
+			return api.Record{}, err
+		}
+	}
 	switch {
 	case m.deleteID != "":
 		changed, err = m.deleteMarking(c, uid)
@@ -88,7 +100,16 @@ func (m *markRequest) deleteMarking(c *client, uid string) (api.Record, error) {
 }
 
 func (m *markRequest) setMarking(c *client, uid string) (api.Record, error) {
-	marking, err := readMarking(m.marking, uid)
+	// A DICOM object may mark several frames, and only what it draws on the one that is shown counts.
+	present, err := request[api.Record](c, "GET "+instancePath(uid), m.inArchive, nil)
+	if err != nil {
+		return api.Record{}, err
+	}
+	var frame int
+	if present.Cervigram != nil {
+		frame = present.Cervigram.Frame
+	}
+	marking, err := readMarking(m.marking, uid, frame)
 	if err != nil {
 		return api.Record{}, err
 	}

@@ -14,19 +14,20 @@ import (
 
 // readMarking reads the value of --marking. That is the JSON itself, or the path of a JSON file or a DICOM object.
 // Of a DICOM object it takes what is marked on the image with imageUID. If that is "", the object must mark only one.
-func readMarking(value, imageUID string) (cervigram.Marking, error) {
+// The frame 0 stands for the first.
+func readMarking(value, imageUID string, frame int) (cervigram.Marking, error) {
 	isJSON := strings.HasPrefix(strings.TrimSpace(value), "{")
 	if isJSON {
 		return cervigram.ParseMarking([]byte(value))
 	}
-	marking, err := readMarkingFile(value, imageUID)
+	marking, err := readMarkingFile(value, imageUID, frame)
 	if err != nil {
 		return cervigram.Marking{}, fileError(value, err)
 	}
 	return marking, nil
 }
 
-func readMarkingFile(path, imageUID string) (cervigram.Marking, error) {
+func readMarkingFile(path, imageUID string, frame int) (cervigram.Marking, error) {
 	data, err := intake.ReadFile(path)
 	if err != nil {
 		return cervigram.Marking{}, err
@@ -38,7 +39,7 @@ func readMarkingFile(path, imageUID string) (cervigram.Marking, error) {
 	if err != nil {
 		return cervigram.Marking{}, err
 	}
-	return markingFromDICOM(object, imageUID)
+	return markingFromDICOM(object, imageUID, frame)
 }
 
 // markingFromJSONFile also takes UTF-8 or UTF-16 with a byte order mark, as programs on Windows write it.
@@ -52,7 +53,7 @@ func markingFromJSONFile(data []byte) (cervigram.Marking, error) {
 
 var errMarksNothing = errors.New("it marks nothing on this image")
 
-func markingFromDICOM(object *dicomio.Object, imageUID string) (cervigram.Marking, error) {
+func markingFromDICOM(object *dicomio.Object, imageUID string, frame int) (cervigram.Marking, error) {
 	wanted := func(markedUID string) bool { return imageUID == "" || markedUID == imageUID }
 	drawings, err := intake.Drawings(object, wanted)
 	switch {
@@ -60,11 +61,11 @@ func markingFromDICOM(object *dicomio.Object, imageUID string) (cervigram.Markin
 		return cervigram.Marking{}, errMarksNothing
 	case err != nil:
 		return cervigram.Marking{}, err
-	case drawings[0].Marking == nil:
-		// The object only withdraws an earlier marking.
+	case drawings[0].OnFrame(frame) == nil:
+		// The object marks another frame, or only withdraws an earlier marking.
 		return cervigram.Marking{}, errMarksNothing
 	case len(drawings) > 1:
 		return cervigram.Marking{}, errors.New("it marks several images")
 	}
-	return *drawings[0].Marking, nil
+	return *drawings[0].OnFrame(frame), nil
 }

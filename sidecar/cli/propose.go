@@ -17,9 +17,11 @@ as the JSON that --marking takes. Look it over and mend it before you use it.`,
 		Example: "  akin propose cervix.jpg > draft.json",
 		Args:    cobra.ExactArgs(1),
 	}
+	var frame int
+	addFrameFlag(cmd, &frame)
 	return withBody(cmd, func(args []string) error {
 		path := args[0]
-		img, err := loadCervigram(path)
+		img, err := loadCervigram(path, frame)
 		if err != nil {
 			return err
 		}

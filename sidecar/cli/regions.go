@@ -28,12 +28,14 @@ It may also be a structured report or presentation state that marks the os.`,
 	out := addFormatFlag(cmd)
 	markingFlag := cmd.Flags().String("marking", "", "the marking's `file`, or the JSON itself")
 	_ = cmd.MarkFlagRequired("marking")
+	var frame int
+	addFrameFlag(cmd, &frame)
 	return withBody(cmd, func(args []string) error {
-		img, err := loadCervigram(args[0])
+		img, err := loadCervigram(args[0], frame)
 		if err != nil {
 			return err
 		}
-		marking, err := readMarking(*markingFlag, img.SOPInstanceUID)
+		marking, err := readMarking(*markingFlag, img.SOPInstanceUID, frame)
 		if err != nil {
 			return err
 		}

@@ -19,7 +19,7 @@ func searchCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "search FILE|UID",
 		Short: "Find similar cases",
-		Long: `Search lists the catalogued images that look like a DICOM, PNG or JPEG file, or
+		Long: `Search lists the catalogued images that look like a DICOM or picture file, or
 like the image with a SOP Instance UID, nearest first. It leaves out the query's
 own patient, and does not store the file. With --box it compares only that part
 of a radiograph, and lists the corresponding place in each case.
@@ -108,6 +108,12 @@ func addLesionFlags(cmd *cobra.Command, query url.Values) {
 	add("method", "compare locations by this `method`: default, paper, angle-histogram or r-histogram")
 	add("type", "only regions of these `types`, such as acetowhite")
 	add("stage", "only cervigrams of these `stages`, such as acetic_acid")
+	addCervigramFilterFlags(cmd, query)
+}
+
+// addCervigramFilterFlags adds the flags that narrow a search, a list or an export by a cervigram's own findings.
+func addCervigramFilterFlags(cmd *cobra.Command, query url.Values) {
+	add := func(name, usage string) { addQueryFlag(cmd, query, name, usage) }
 	add("histology", "only cases with one of these `findings`, such as CIN2,CIN3, HSIL or CIN2+")
 	add("hpv", "only cases with this HPV `result`: negative, positive, high-risk or a genotype")
 	add("swede", "only cases with a Swede score in this `range`, such as 5-10 or >5")
@@ -127,7 +133,7 @@ func searchByImage(
 	}
 
 	if markingID != "" && stated != (cervigramFlags{}) {
-		return api.Results{}, usageErrorf("--marking-id goes with neither --cervigram nor --taken-at")
+		return api.Results{}, usageErrorf("--marking-id goes with neither --cervigram nor --taken-at, nor with --frame")
 	}
 
 	var route string

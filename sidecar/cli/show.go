@@ -124,6 +124,9 @@ func describeWitness(w api.Witness) string {
 }
 
 func addCervigramRows(t *table, details *api.Cervigram) {
+	if details.Frames > 1 {
+		t.add("frame", fmt.Sprintf("%d of %d", details.Frame, details.Frames))
+	}
 	t.add("stage", details.Stage)
 	t.add("histology", details.Findings.Histology)
 	t.add("hpv", details.Findings.HPV)

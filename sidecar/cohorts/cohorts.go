@@ -1,7 +1,8 @@
 // Package cohorts lists the images that pass a filter for use outside Akin, such as research or the training of a
 // model. It decides their order, which image stands for a patient, and what may be said of each under a pseudonym.
 //
-// A cohort may have any length, and takes a bounded amount of memory. Package api encodes it.
+// A cohort may have any length, and takes a bounded amount of memory. Package api encodes its table, and
+// [Mask] and [COCO] encode its markings.
 package cohorts
 
 import (

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"example.com/akin/features/cervigram"
 	"example.com/akin/features/irma"
 	"example.com/akin/sidecar/cervigrams/findings"
 	"example.com/akin/sidecar/record"
@@ -74,6 +75,8 @@ type Cervigram struct {
 	Histology string
 	HPV       string
 	Swede     *int
+	// Marking is the newest that a person has confirmed, without its author, or nil.
+	Marking *cervigram.Marking
 }
 
 // Describe returns an image as a member, with its real identifiers. The error is [record.ErrNotFound] if the image has
@@ -121,6 +124,7 @@ func (c *Cohorts) Describe(ctx context.Context, i *record.Instance) (Member, err
 			Histology: known.Findings.Histology,
 			HPV:       known.Findings.HPV,
 			Swede:     known.Findings.Swede,
+			Marking:   newestConfirmed(known.Markings),
 		}
 	}
 	return m, nil
@@ -153,6 +157,9 @@ func (c *Cohorts) Pseudonymise(m *Member, i *record.Instance) {
 	}
 	if m.Cervigram != nil && !findings.IsKnownHistology(m.Cervigram.Histology) {
 		m.Cervigram.Histology = otherValue
+	}
+	if m.Cervigram != nil && m.Cervigram.Marking != nil {
+		m.Cervigram.Marking = new(withOnlyKnownTypes(*m.Cervigram.Marking))
 	}
 	for name, value := range m.Findings {
 		switch {

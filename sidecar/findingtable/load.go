@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"example.com/akin/features/cervigram"
 	"example.com/akin/sidecar/catalogue"
 	"example.com/akin/sidecar/cervigrams"
 	"example.com/akin/sidecar/cervigrams/findings"
@@ -143,12 +144,22 @@ func (l Loader) save(ctx context.Context, rows []*Outcome, by record.Editor) err
 		case refusals[n] != nil:
 			rowOf[n].unused = refusals[n].Error()
 		case stage != nil && edit.Image.Kind == record.Cervigram:
-			if _, err := l.Cervigrams.SetStage(ctx, edit.Image, *stage, by); err != nil {
+			if err := l.saveStage(ctx, edit.Image, *stage, by); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// saveStage gives a cervigram its stage, unless a person has given it that one already.
+func (l Loader) saveStage(ctx context.Context, i *record.Instance, stage cervigram.Stage, by record.Editor) error {
+	known, err := l.Cervigrams.Case(ctx, i)
+	if err != nil || (known.StageBy != "" && known.Stage == stage) {
+		return err
+	}
+	_, err = l.Cervigrams.SetStage(ctx, i, stage, by)
+	return err
 }
 
 // usesOf says how each column was read.

@@ -2,6 +2,8 @@
 //
 // [Read] tells the columns that name an image from those that hold findings. [Loader.Load] finds the images of each
 // row, checks every cell by the rules of their kind, and only then has the catalogue save anything.
+//
+// [ReadImport] reads a table of files that are still to be imported. Their findings then take the same way.
 package findingtable
 
 import (

@@ -43,6 +43,10 @@ func (in *Ingest) read(
 ) (err error) {
 	if !content.Draws {
 		content.Image, err = decode()
+		if err != nil {
+			return err
+		}
+		content.Image, err = in.withChosenFrame(ctx, archive, content.Image, object)
 		return err
 	}
 

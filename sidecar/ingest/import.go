@@ -16,7 +16,7 @@ type FaultyDrawing string
 
 func (f FaultyDrawing) Error() string { return string(f) }
 
-// ReadFile reads a file that a person hands over, for [Ingest.Import]. The error says why the file is of no use.
+// ReadFile reads a file that a person hands over, to import it. The error says why the file is of no use.
 // The content is never nil, so that the caller can tell even then which object it was.
 func (in *Ingest) ReadFile(ctx context.Context, data []byte, claim intake.Claim) (*Content, error) {
 	defer intake.ReserveInflation(data)()
@@ -35,24 +35,40 @@ func (in *Ingest) ReadFile(ctx context.Context, data []byte, claim intake.Claim)
 	return content, nil
 }
 
-// Import adds the content of a file that no archive holds. The record is nil for drawings.
-func (in *Ingest) Import(
-	ctx context.Context,
-	content *Content,
-	fileName string,
-) (*record.Instance, catalogue.Effect, error) {
+// Imported is what became of an imported image.
+type Imported struct {
+	Record *record.Instance
+	Effect catalogue.Effect
+	catalogue.Placement
+}
+
+// ImportImage adds the image of a file that no archive holds, under the patient and the visit that a person gives.
+func (in *Ingest) ImportImage(
+	ctx context.Context, content *Content, fileName string, filing record.Filing,
+) (imported Imported, err error) {
 	origin := catalogue.Origin{Archive: config.Imported, Source: fileName}
-	i, effect, err := in.admit(ctx, content, origin)
-	if err != nil || !content.Draws {
-		return i, effect, err
+	add := func(ctx context.Context) (err error) {
+		imported.Record, imported.Effect, err = in.admit(ctx, content, origin)
+		return err
+	}
+	placement, err := in.parts.Catalogue.File(ctx, content.Image, fileName, filing, add)
+	imported.Placement = placement
+	return imported, err
+}
+
+// ImportDrawings adds the drawings of a file that no archive holds. No file name is kept of them.
+func (in *Ingest) ImportDrawings(ctx context.Context, content *Content) error {
+	origin := catalogue.Origin{Archive: config.Imported}
+	if _, _, err := in.admit(ctx, content, origin); err != nil {
+		return err
 	}
 
 	// The person hears of a faulty drawing at once, so it need not stay among the failures.
 	fault, err := in.refusal(ctx, config.Imported, content.SOPInstanceUID)
 	if fault == nil {
-		return nil, "", err
+		return err
 	}
-	return nil, "", errors.Join(
+	return errors.Join(
 		FaultyDrawing(fault.Cause),
 		in.parts.Drawings.SetDrawings(ctx, origin, fault.Subject, nil),
 	)

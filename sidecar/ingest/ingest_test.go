@@ -135,13 +135,9 @@ func TestAnImportTakesTheSameWayIn(t *testing.T) {
 	for _, want := range []catalogue.Effect{catalogue.Added, catalogue.Unchanged} {
 		content, err := s.Ingest.ReadFile(t.Context(), file, intake.Unsaid)
 		s.Must(err)
-		if i, effect, err := s.Ingest.Import(
-			t.Context(),
-			content,
-			"a.dcm",
-		); err != nil || effect != want ||
-			i.Source != "a.dcm" {
-			t.Errorf("got %s, %v; want %s", effect, err, want)
+		imported, err := s.Ingest.ImportImage(t.Context(), content, "a.dcm", record.Filing{})
+		if err != nil || imported.Effect != want || imported.Record.Source != "a.dcm" {
+			t.Errorf("got %s, %v; want %s", imported.Effect, err, want)
 		}
 	}
 

@@ -1,6 +1,7 @@
 package outbox
 
 import (
+	"cmp"
 	"slices"
 
 	"example.com/akin/sidecar/record"
@@ -32,6 +33,17 @@ func chainsOf(reports []*record.Report) []*chain {
 		c.reports = append(c.reports, r)
 	}
 	return chains
+}
+
+// chainsOfShownFrame is [chainsOf] without the reports on an image's other frames. Those stay true while their frame
+// is not shown, unless the image has gone to another patient or study.
+func chainsOfShownFrame(reports []*record.Report, i *record.Instance) []*chain {
+	isOfHiddenFrame := func(r *record.Report) bool {
+		// A report that does not name its picture is of a version that knew only first frames.
+		pixels := cmp.Or(r.Pixels, i.PixelsOfFirstFrame())
+		return r.IsFor(i) && i.IsHiddenFrame(pixels)
+	}
+	return chainsOf(slices.DeleteFunc(reports, isOfHiddenFrame))
 }
 
 // findChain returns the chain with a key, or a new and empty one.

@@ -28,7 +28,7 @@ func (o *Outbox) Consider(ctx context.Context, tx *store.Tx, i *record.Instance,
 	if err != nil {
 		return 0, err
 	}
-	chains := chainsOf(reports)
+	chains := chainsOfShownFrame(reports, i)
 	w := &writer{Outbox: o, tx: tx, archive: i.Archive, imageUID: i.SOPInstanceUID, image: i}
 
 	var considered []*chain

@@ -38,7 +38,7 @@ func (o *Outbox) Wake() { o.due.Raise() }
 // It returns nil if the image has had none in its present study.
 func (o *Outbox) LatestReport(ctx context.Context, i *record.Instance, topic string) (*record.Report, error) {
 	reports, err := o.db.ReportsAbout(ctx, i.Archive, i.SOPInstanceUID)
-	return findChain(chainsOf(reports), keyFor(i, topic)).latest(), err
+	return findChain(chainsOfShownFrame(reports, i), keyFor(i, topic)).latest(), err
 }
 
 // Counts are the numbers of an archive's reports, by their state.

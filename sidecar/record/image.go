@@ -11,17 +11,24 @@ import (
 
 // Image is a decoded file, on its way into the catalogue or into a search. It keeps none of the file's bytes.
 type Image struct {
-	// Instance has the UIDs. Those of a PNG or JPEG are derived from its pixels.
+	// Instance has the UIDs. Those of a plain picture are derived from its pixels, as the file stores them.
 	event.Instance
 	Kind Kind
 	// Rows and Columns are the size of the original.
 	Rows, Columns int
 	// Grey is the working copy of a radiograph.
 	Grey *image.Gray
-	// Photograph is the working copy of a cervigram's first frame.
-	Photograph *image.RGBA
-	Frames     int
-	Stage      cervigram.Stage
+	// Photograph is the working copy of one frame of a cervigram.
+	Photograph  *image.RGBA
+	Frames      int
+	FrameChoice FrameChoice
+	Stage       cervigram.Stage
+
+	// IsPlainPicture tells that the file is not DICOM, and so names no patient or study.
+	IsPlainPicture bool
+	// Orientation is how a plain picture has been turned. The size and the working copy are those after the turn.
+	Orientation Orientation
+	Filing      Filing
 
 	Modality  string
 	StudyDate string

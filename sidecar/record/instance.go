@@ -50,6 +50,11 @@ type Instance struct {
 	// Derivation is not part of the Digest either.
 	Derivation Derivation `json:"derivation,omitzero"`
 
+	// Filing, Orientation and FrameChoice are those of the [Image], and no part of the Digest.
+	Filing      Filing      `json:"filing,omitzero"`
+	Orientation Orientation `json:"orientation,omitempty"`
+	FrameChoice FrameChoice `json:"frame_choice,omitzero"`
+
 	// Frames and Stage are what a cervigram's header says.
 	Frames int             `json:"frames,omitempty"`
 	Stage  cervigram.Stage `json:"stage,omitempty"`

@@ -50,12 +50,23 @@ type Drawing struct {
 	Author    string         `json:"author"`
 	// Replaces has the UIDs of the earlier objects that this one supersedes.
 	Replaces []string `json:"replaces,omitempty"`
-	// Marking may lack the os. It is nil if the object only withdraws earlier ones.
+	// Marking is what is drawn on the first frame, and may lack the os. It is nil if nothing is, as when the object
+	// only withdraws earlier ones.
 	Marking *cervigram.Marking `json:"marking,omitempty"`
+	// OnLaterFrames has what is drawn on the other frames, by frame.
+	OnLaterFrames map[int]*cervigram.Marking `json:"on_later_frames,omitempty"`
 	// Size is that of a segmentation's masks.
 	Size image.Point `json:"size,omitzero"`
 	// Automatic tells that a program drew it.
 	Automatic bool `json:"automatic,omitempty"`
+}
+
+// OnFrame returns what is drawn on a frame, or nil.
+func (d *Drawing) OnFrame(frame int) *cervigram.Marking {
+	if frame <= FirstFrame {
+		return d.Marking
+	}
+	return d.OnLaterFrames[frame]
 }
 
 // DrawingSelection picks drawings of one archive. Any other field that is empty lets everything through.

@@ -44,7 +44,13 @@ type Act struct {
 	Code    *irma.Code         `json:"code,omitempty"`
 	Marking *cervigram.Marking `json:"marking,omitempty"`
 	// Size is that of the original image, in whose pixels the marking is.
-	Size     image.Point      `json:"size,omitzero"`
+	Size image.Point `json:"size,omitzero"`
+	// Imported tells that the marking came with an imported file.
+	Imported bool `json:"imported,omitempty"`
+	// Frame is the one that is chosen, and FramePixels is its digest.
+	Frame       int    `json:"frame,omitempty"`
+	FramePixels string `json:"frame_pixels,omitempty"`
+
 	Stage    *cervigram.Stage `json:"stage,omitempty"`
 	Findings *Findings        `json:"findings,omitempty"`
 	// Named has the findings that are not in Findings.

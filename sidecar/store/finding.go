@@ -22,6 +22,11 @@ func (q Queries) FindingUses(
 	return queryAll(ctx, q, fields, query, c.args...)
 }
 
+// FindingCategories returns the categories that are in use for a finding, spelt as by [record.CategoryKey].
+func (q Queries) FindingCategories(ctx context.Context, name string) ([]string, error) {
+	return queryValues[string](ctx, q, `SELECT DISTINCT category FROM findings WHERE name = $1 AND category <> ''`, name)
+}
+
 // SaveFindings writes a stored record of which only the findings and the last work have changed, and gives it the next
 // revision. Unlike [Tx.SaveInstance], it leaves an image that is behind as it is.
 func (tx *Tx) SaveFindings(ctx context.Context, i *record.Instance) error {

@@ -2,6 +2,8 @@ package store
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"time"
 
 	"example.com/akin/sidecar/record"
@@ -77,8 +79,24 @@ func (tx *Tx) MarkBehind(ctx context.Context, instanceID int64) error {
 
 // PictureLeft notes when, and as whose, an image's picture left the catalogue. Its work is kept from then on for a time.
 func (tx *Tx) PictureLeft(ctx context.Context, i *record.Instance) error {
+	return tx.PicturesSeen(ctx, i, time.Now())
+}
+
+// PicturesSeen notes that the catalogue had an image's picture, and those of its other frames, at a time.
+func (tx *Tx) PicturesSeen(ctx context.Context, i *record.Instance, at time.Time) error {
 	const statement = `UPDATE work SET last_patient = $3, last_seen = $4 WHERE ` + ofPicture
-	return tx.exec(ctx, statement, i.Pixels, i.Archive, i.PatientKey(), time.Now().UnixMilli())
+	pictures := slices.AppendSeq([]string{i.Pixels}, maps.Values(i.FrameChoice.Pixels))
+	for _, pixels := range pictures {
+		if err := tx.exec(ctx, statement, pixels, i.Archive, i.PatientKey(), at.UnixMilli()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// WorkOnTopic returns the work on a topic, on all pictures. It reads the whole table.
+func (q Queries) WorkOnTopic(ctx context.Context, topic string) ([]*record.Work, error) {
+	return queryAll(ctx, q, workFields, selectWork+` WHERE topic = $1`, topic)
 }
 
 // DeleteAbsentWork removes the work on the pictures that have been absent since before a time.

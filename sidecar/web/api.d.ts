@@ -136,6 +136,7 @@ declare namespace Akin {
   interface Preview extends Size {
     kind: string;
     png: string;
+    frames?: number;
   }
 
   type Point = [x: number, y: number];
@@ -176,6 +177,8 @@ declare namespace Akin {
   }
 
   interface Cervigram extends Size {
+    frames: number;
+    frame: number;
     stage: string;
     findings: Findings;
     markings: Marking[];
@@ -351,6 +354,8 @@ declare namespace Akin {
     picture: string;
     record?: Image;
     file?: File;
+    /** The frame of the file, if one is chosen. */
+    frame?: string | null;
     preview?: Preview;
   }
 }

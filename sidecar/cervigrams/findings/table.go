@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"example.com/akin/features/cervigram"
 	"example.com/akin/sidecar/internal/sheet"
@@ -46,7 +47,9 @@ func ReadCells(row sheet.Row, namesStudy bool) (c Cells, err error) {
 			return c, errors.New("a stage belongs to one image, and the row names only a study")
 		}
 		c.Stage = new(cervigram.Stage)
-		if err := c.Stage.UnmarshalText([]byte(text)); err != nil {
+		// A spreadsheet may have a no-break space between the words.
+		words := strings.Join(strings.Fields(text), " ")
+		if err := c.Stage.UnmarshalText([]byte(words)); err != nil {
 			return c, err
 		}
 	}

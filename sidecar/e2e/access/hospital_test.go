@@ -101,6 +101,8 @@ func (s specimen) bodies(r route) []payload {
 		return inJSON(api.Login{Link: "unknown"})
 	case "mark", "edit-marking":
 		return inJSON(marking)
+	case "choose-frame":
+		return inJSON(api.Framing{Frame: 1})
 	case "set-stage":
 		return inJSON(api.Staging{Stage: "iodine"})
 	case "change-findings":

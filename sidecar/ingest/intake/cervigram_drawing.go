@@ -1,6 +1,7 @@
 package intake
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -20,7 +21,7 @@ const ErrMarksNothing = Skip("a report, presentation state or segmentation that 
 const maxMarkedImages = 1000
 
 // Drawings reads what an object marks on photographs. It asks wanted about each
-// of them, and returns [ErrMarksNothing] if none is left. Only first frames count.
+// of them, and returns [ErrMarksNothing] if none is left.
 func Drawings(object *dicomio.Object, wanted func(uid string) bool) ([]*record.Drawing, error) {
 	sheet, err := graphic.Read(object, func(target graphic.Target) bool {
 		return mayBeCervigram(target) && wanted(target.Instance)
@@ -34,11 +35,12 @@ func Drawings(object *dicomio.Object, wanted func(uid string) bool) ([]*record.D
 		defer pixelBudget.reserve(frameMemory(object))()
 	}
 
-	var drawings []*record.Drawing
-	byImage := map[string]*record.Drawing{}
-	// drawingOn returns the drawing on an image, and starts one if there is none yet.
+	var frames []frameOfImage
+	byFrame := map[frameOfImage]*record.Drawing{}
+	// drawingOn returns the drawing on a frame, and starts one if there is none yet.
 	drawingOn := func(target graphic.Target) *record.Drawing {
-		drawing := byImage[target.Instance]
+		key := frameOfImage{uid: target.Instance, frame: target.Frame}
+		drawing := byFrame[key]
 		if drawing == nil {
 			drawing = &record.Drawing{
 				Object:    Name(object.Dataset),
@@ -47,8 +49,8 @@ func Drawings(object *dicomio.Object, wanted func(uid string) bool) ([]*record.D
 				Author:    sheet.Author,
 				Replaces:  sheet.Replaces,
 			}
-			byImage[target.Instance] = drawing
-			drawings = append(drawings, drawing)
+			byFrame[key] = drawing
+			frames = append(frames, key)
 		}
 		return drawing
 	}
@@ -77,19 +79,52 @@ func Drawings(object *dicomio.Object, wanted func(uid string) bool) ([]*record.D
 		}
 	}
 
-	if len(drawings) == 0 {
+	if len(frames) == 0 {
 		return nil, ErrMarksNothing
 	}
-	if len(drawings) > maxMarkedImages || len(sheet.Replaces) > maxMarkedImages {
+	if len(frames) > maxMarkedImages || len(sheet.Replaces) > maxMarkedImages {
 		return nil, fmt.Errorf("it is about more than %d photographs or earlier reports", maxMarkedImages)
 	}
-	return drawings, nil
+	return joinFrames(frames, byFrame), nil
 }
 
-// mayBeCervigram tells whether a reference could be to the first frame of a photograph.
+// frameOfImage names one frame of an image.
+type frameOfImage struct {
+	uid   string
+	frame int
+}
+
+// joinFrames makes one drawing for each image out of those on its frames, in the order of the frames given.
+func joinFrames(frames []frameOfImage, byFrame map[frameOfImage]*record.Drawing) []*record.Drawing {
+	var drawings []*record.Drawing
+	byImage := map[string]*record.Drawing{}
+	for _, key := range frames {
+		onFrame := byFrame[key]
+		joined := byImage[key.uid]
+		if joined == nil {
+			joined = new(*onFrame)
+			joined.Marking = nil
+			byImage[key.uid] = joined
+			drawings = append(drawings, joined)
+		}
+		joined.Automatic = joined.Automatic || onFrame.Automatic
+		joined.Size = cmp.Or(joined.Size, onFrame.Size)
+		switch {
+		case key.frame == record.FirstFrame:
+			joined.Marking = onFrame.Marking
+		case joined.OnLaterFrames == nil:
+			joined.OnLaterFrames = map[int]*cervigram.Marking{key.frame: onFrame.Marking}
+		default:
+			joined.OnLaterFrames[key.frame] = onFrame.Marking
+		}
+	}
+	return drawings
+}
+
+// mayBeCervigram tells whether a reference could be to a frame of a photograph.
 func mayBeCervigram(target graphic.Target) bool {
 	if target.Class != "" && !slices.Contains(photographClasses, target.Class) {
 		return false
 	}
-	return target.Frame == 1 && dicomio.ValidUID(target.Instance)
+	return target.Frame >= record.FirstFrame && dicomio.ValidUID(target.Instance)
 }

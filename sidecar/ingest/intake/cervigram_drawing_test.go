@@ -28,7 +28,7 @@ func reportOf(t *testing.T, marking cervigram.Marking) *dicomio.Object {
 	if err != nil {
 		t.Fatal(err)
 	}
-	content, err := report.NewMarking("Doe^Jane", marking, photograph.Rect.Size(), 1)
+	content, err := report.NewMarking("Doe^Jane", marking, photograph.Rect.Size(), report.OnlyFrame)
 	if err != nil {
 		t.Fatal(err)
 	}

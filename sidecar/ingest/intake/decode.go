@@ -1,29 +1,20 @@
 package intake
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
 	"image"
 	"image/color"
-	_ "image/jpeg" // People may hand over JPEG and PNG files.
-	_ "image/png"
-	"math"
 	"strconv"
 	"strings"
 
 	"github.com/suyashkumar/dicom/pkg/tag"
 
 	"example.com/akin/dicomio"
-	"example.com/akin/dicomio/codec"
 	"example.com/akin/dicomio/sr"
 	"example.com/akin/plugin/event"
 	"example.com/akin/sidecar/radiographs/header"
 	"example.com/akin/sidecar/record"
 )
-
-// ErrUnknownFormat reports a file that is none of the formats that Akin reads.
-var ErrUnknownFormat = errors.New("not a DICOM, PNG or JPEG file")
 
 // A decoder makes the [record.Image] of one kind of image.
 type decoder struct {
@@ -101,54 +92,6 @@ func reportSubject(object *dicomio.Object, uids event.Instance) ([]byte, error) 
 		return nil, err
 	}
 	return dicomio.Encode(subject)
-}
-
-// fromPicture decodes a PNG or JPEG file.
-func fromPicture(data []byte, d decoder) (*record.Image, error) {
-	size, format, err := pictureSize(data)
-	if err != nil {
-		return nil, unreadablePicture(format, err)
-	}
-	defer pixelBudget.reserve(pictureMemory(size))()
-	picture, _, err := image.Decode(bytes.NewReader(data))
-	if err != nil {
-		return nil, unreadablePicture(format, err)
-	}
-	img, err := d.reduce(picture)
-	if err != nil {
-		return nil, err
-	}
-	img.Attributes = Attributes(dicomio.Dataset{})
-	img.Unreportable = "it is not a DICOM file, so it has no study for a report"
-	deriveMissingUIDs(img)
-	return img, nil
-}
-
-func unreadablePicture(format string, cause error) error {
-	if errors.Is(cause, image.ErrFormat) {
-		return ErrUnknownFormat
-	}
-	return fmt.Errorf("unreadable %s file: %w", strings.ToUpper(format), cause)
-}
-
-// maxSide is the greatest width or height that a DICOM image can have.
-const maxSide = math.MaxUint16
-
-// pictureSize is [image.DecodeConfig], but refuses a picture that is larger than a DICOM image may be.
-func pictureSize(data []byte) (size image.Config, format string, err error) {
-	size, format, err = image.DecodeConfig(bytes.NewReader(data))
-	if err != nil {
-		return size, format, err
-	}
-	const rgbaSamples = 4
-	var limits codec.Options
-	if err := limits.CheckSize(size.Width, size.Height, rgbaSamples); err != nil {
-		return size, format, err
-	}
-	if max(size.Width, size.Height) > maxSide {
-		return size, format, fmt.Errorf("it is %d×%d, and no side may be above %d", size.Width, size.Height, maxSide)
-	}
-	return size, format, nil
 }
 
 // deriveMissingUIDs replaces each UID that is absent or invalid by one that follows from the image's pixels.

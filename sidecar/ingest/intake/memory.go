@@ -98,7 +98,7 @@ func frameMemory(object *dicomio.Object) int64 {
 // validSide brings a width or a height into the range that the decoders accept.
 func validSide(side int) int { return max(0, min(side, maxSide)) }
 
-// pictureMemory estimates the bytes that decoding and reducing a PNG or JPEG file takes. The header that Go reads
+// pictureMemory estimates the bytes that decoding and reducing a plain picture takes. The header that Go reads
 // does not tell whether a PNG is interlaced or a JPEG progressive, so it allows for both.
 func pictureMemory(header image.Config) int64 {
 	var bytesPerPixel int64

@@ -83,7 +83,7 @@ func reduceRadiograph(picture image.Image) (*record.Image, error) {
 }
 
 // FromUser decodes a file that a person hands over as a radiograph. That may
-// also be a PNG, a JPEG, or a secondary capture that does not say what it shows.
+// also be a plain picture, or a secondary capture that does not say what it shows.
 func FromUser(data []byte) (*record.Image, error) {
 	object, err := dicomio.Parse(data)
 	if errors.Is(err, dicomio.ErrNotDICOM) {

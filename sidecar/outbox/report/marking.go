@@ -45,18 +45,17 @@ type Marking struct {
 	Author  string
 	marking cervigram.Marking
 	layout  cervigram.Layout
-	// frame is the frame number that the report states. It is 0, for none, unless the image has several frames.
+	// frame is the frame number that the report states. It is [OnlyFrame] unless the image has several frames.
 	frame int
 }
 
-// NewMarking checks a marking of the first frame of an image.
-func NewMarking(author string, m cervigram.Marking, size image.Point, frames int) (Marking, error) {
+// OnlyFrame stands for the frame of an image that has just one, which a report does not state.
+const OnlyFrame = 0
+
+// NewMarking checks a marking of one frame of an image. The frame counts from 1, or is [OnlyFrame].
+func NewMarking(author string, m cervigram.Marking, size image.Point, frame int) (Marking, error) {
 	layout, err := cervigram.Locate(m, size)
-	content := Marking{Author: author, marking: m, layout: layout}
-	if frames > 1 {
-		content.frame = 1
-	}
-	return content, err
+	return Marking{Author: author, marking: m, layout: layout, frame: frame}, err
 }
 
 // Topic implements [Content].

@@ -24,7 +24,7 @@ func marking(t *testing.T, author string) report.Marking {
 	photograph, drawn := akintest.Cervigram(1)
 	columns, _ := photograph.Int(tag.Columns)
 	rows, _ := photograph.Int(tag.Rows)
-	content, err := report.NewMarking(author, drawn, image.Pt(columns, rows), 1)
+	content, err := report.NewMarking(author, drawn, image.Pt(columns, rows), report.OnlyFrame)
 	if err != nil {
 		t.Fatal(err)
 	}

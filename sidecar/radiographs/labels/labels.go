@@ -70,7 +70,7 @@ func (o Options) read(path string) ([]Row, error) {
 		return nil, err
 	}
 
-	images := imageFolder{root: cmp.Or(o.Images, filepath.Dir(path))}
+	images := sheet.Folder{Root: cmp.Or(o.Images, filepath.Dir(path))}
 	byPath := map[string]Row{}
 	var rows []Row
 	var problems []error
@@ -97,7 +97,7 @@ func (o Options) read(path string) ([]Row, error) {
 }
 
 // parseRow reads the code of a row with codeOf, and finds its image.
-func parseRow(cells sheet.Row, codeOf func(string) (irma.Code, error), images *imageFolder) (Row, error) {
+func parseRow(cells sheet.Row, codeOf func(string) (irma.Code, error), images *sheet.Folder) (Row, error) {
 	if cells.Key == "" {
 		return Row{}, errors.New("the row names no file")
 	}
@@ -105,7 +105,7 @@ func parseRow(cells sheet.Row, codeOf func(string) (irma.Code, error), images *i
 	if err != nil {
 		return Row{}, err
 	}
-	path, err := images.find(cells.Key)
+	path, err := images.Find(cells.Key)
 	if err != nil {
 		return Row{}, err
 	}

@@ -147,9 +147,9 @@ export function uploadForm(file, marking) {
  * @param {Akin.Outlines} [marking]
  * @returns {Promise<Akin.Results>}
  */
-export function search({ file, record }, query, signal, marking) {
+export function search({ file, frame, record }, query, signal, marking) {
   const body = file
     ? uploadForm(file, marking)
     : { sop_instance_uid: record?.sop_instance_uid, held_by: record?.archive, marking };
-  return call("POST /search", { query, body, signal });
+  return call("POST /search", { query: { ...query, frame }, body, signal });
 }

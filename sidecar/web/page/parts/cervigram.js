@@ -11,6 +11,7 @@ import { checkbox, field, formValues, liveForm, select } from "./controls.js";
 import {
   anyOption,
   archiveField,
+  cervigramFindingFields,
   collapsedFilters,
   dateFields,
   findingsField,
@@ -160,9 +161,7 @@ function filterFields() {
   return [
     field("Region type", select({ name: "type" }, [anyOption, ...typeOptions])),
     field("Stage", select({ name: "stage" }, [anyOption, ...stageOptions])),
-    field("Histology", h("input", { name: "histology", placeholder: "CIN2, CIN3" })),
-    field("HPV", h("input", { name: "hpv", placeholder: "positive, or 16" })),
-    field("Swede score", h("input", { name: "swede", placeholder: "5-10" })),
+    ...cervigramFindingFields(),
     findingsField(),
     saysField(),
     ...patientFields(),

@@ -78,6 +78,17 @@ export function findingsField(initial = new URLSearchParams()) {
   return field("Findings", termsBox);
 }
 
+/** @param {URLSearchParams} initial the fields' values, by name */
+export function cervigramFindingFields(initial = new URLSearchParams()) {
+  /** @type {(name: string, placeholder: string) => HTMLElement} */
+  const box = (name, placeholder) => h("input", { name, placeholder, value: initial.get(name) ?? "" });
+  return [
+    field("Histology", box("histology", "CIN2, CIN3")),
+    field("HPV", box("hpv", "positive, or 16")),
+    field("Swede score", box("swede", "5-10")),
+  ];
+}
+
 export function onePerPatientField() {
   return checkbox("One per patient", "one_per_patient", { checked: true });
 }

@@ -318,11 +318,11 @@ function isAbout(entry, marking) {
  * @param {Akin.Subject} subject
  * @returns {Promise<{marking: Akin.Outlines}>}
  */
-function fetchProposal({ record, file }) {
+function fetchProposal({ record, file, frame }) {
   if (record) {
     return callOnImage(record, "GET /proposal");
   }
-  return call("POST /proposal", { body: file && uploadForm(file) });
+  return call("POST /proposal", { query: { frame }, body: file && uploadForm(file) });
 }
 
 /**

@@ -6,6 +6,7 @@ import { cervigramView } from "../parts/cervigram.js";
 import { collectButton } from "../parts/collections.js";
 import { actionButton } from "../parts/controls.js";
 import { duplicateNotice } from "../parts/duplicates.js";
+import { storedFrameChooser } from "../parts/frames.js";
 import { openHistory } from "../parts/history.js";
 import { emptyState, errorText } from "../parts/notice.js";
 import { pictureSizes, pictureURL } from "../parts/picture.js";
@@ -30,7 +31,8 @@ export async function caseScreen({ id, query, signal }) {
 
   async function load() {
     const record = await callOnImage(image, "GET", { signal });
-    setContent(page, caseHeading(record), duplicateNotice(record), reportTextSection(record), caseView(record, signal));
+    const aboveView = [duplicateNotice(record), reportTextSection(record), storedFrameChooser(record)];
+    setContent(page, caseHeading(record), aboveView, caseView(record, signal));
   }
 
   try {

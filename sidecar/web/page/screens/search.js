@@ -5,6 +5,7 @@ import { h } from "../dom.js";
 import { caseCards } from "../parts/cases.js";
 import { cervigramView } from "../parts/cervigram.js";
 import { actionButton, formValues } from "../parts/controls.js";
+import { uploadFrameChooser } from "../parts/frames.js";
 import { section } from "../parts/layout.js";
 import { loadingArea } from "../parts/loading.js";
 import { emptyState, errorNotice } from "../parts/notice.js";
@@ -72,7 +73,7 @@ export function searchScreen(route) {
   }
   const invitation = emptyState(
     "Drop an image anywhere on this page",
-    h("p", {}, "DICOM, PNG or JPEG. Akin searches with it and does not store it."),
+    h("p", {}, "DICOM, JPEG, PNG, TIFF, BMP or WebP. Akin searches with it and does not store it."),
     fileButton("Choose a file"),
   );
   return h(
@@ -91,6 +92,7 @@ export function searchScreen(route) {
  */
 async function fileSearch(file, { query, signal }) {
   const kind = query.get("kind");
+  const frame = query.get("frame");
   const heading = h(
     "div",
     { class: "row head" },
@@ -100,10 +102,10 @@ async function fileSearch(file, { query, signal }) {
   );
   try {
     /** @type {Akin.Preview} */
-    const preview = await call("POST /preview", { query: { kind }, body: uploadForm(file), signal });
-    const subject = { file, title: file.name, picture: `data:image/png;base64,${preview.png}` };
+    const preview = await call("POST /preview", { query: { kind, frame }, body: uploadForm(file), signal });
+    const subject = { file, frame, title: file.name, picture: `data:image/png;base64,${preview.png}` };
     const viewOf = preview.kind === "cervigram" ? cervigramView : radiographView;
-    return h("div", { class: "page" }, heading, viewOf(subject, preview, signal));
+    return h("div", { class: "page" }, heading, uploadFrameChooser(preview, query), viewOf(subject, preview, signal));
   } catch (error) {
     // A 422 means that Akin knows the file's format but did not take it, as with a photograph of unstated kind.
     const mayBeCervigram = hasStatus(error, 422) && !kind && maySeeCervigrams();

@@ -7,6 +7,7 @@ import { actionButton, field, formValues, liveForm, moveFocusWithArrows, select 
 import {
   anyOption,
   archiveField,
+  cervigramFindingFields,
   confidenceField,
   dateFields,
   filterQuery,
@@ -71,6 +72,7 @@ export function worklistScreen(route) {
     radiographFields(route.query),
     confidenceField(route.query),
     patientFields(route.query),
+    maySeeCervigrams() && cervigramFindingFields(route.query),
     findingsField(route.query),
     saysField(),
     stationField(route.query),

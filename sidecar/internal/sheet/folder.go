@@ -1,4 +1,4 @@
-package labels
+package sheet
 
 import (
 	"errors"
@@ -12,24 +12,23 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
-
-	"example.com/akin/sidecar/internal/sheet"
 )
 
 // maxDepth is how many folders down an image is looked for by its number. ImageCLEF's archives unpack two deep.
 const maxDepth = 2
 
-var imageExtensions = []string{".png", ".jpg", ".jpeg", ".dcm"}
+var imageExtensions = []string{".png", ".jpg", ".jpeg", ".dcm", ".tif", ".tiff", ".bmp", ".webp"}
 
-// imageFolder finds the images that a list names.
-type imageFolder struct {
-	root string
+// Folder finds the images that a list names.
+type Folder struct {
+	// Root is the folder to which the list's paths are relative.
+	Root string
 	// numbered maps an image's number to its files. It is made when first needed.
 	numbered map[string][]string
 }
 
-// find returns the path of an image that is named by its path, with either kind of slash, or by its number.
-func (f *imageFolder) find(name string) (string, error) {
+// Find returns the path of an image that is named by its path, with either kind of slash, or by its number.
+func (f *Folder) Find(name string) (string, error) {
 	var file string
 	var info fs.FileInfo
 	var err error
@@ -37,7 +36,7 @@ func (f *imageFolder) find(name string) (string, error) {
 	for _, spelling := range []string{name, norm.NFD.String(name), norm.NFC.String(name)} {
 		file = filepath.Clean(filepath.FromSlash(strings.ReplaceAll(spelling, `\`, "/")))
 		if !filepath.IsAbs(file) {
-			file = filepath.Join(f.root, file)
+			file = filepath.Join(f.Root, file)
 		}
 		info, err = os.Stat(file)
 		if err == nil {
@@ -47,8 +46,8 @@ func (f *imageFolder) find(name string) (string, error) {
 	switch {
 	case err == nil && !info.IsDir():
 		return file, nil
-	case sheet.IsWholeNumber(name):
-		return f.findNumber(sheet.PlainNumber(name))
+	case IsWholeNumber(name):
+		return f.findNumber(PlainNumber(name))
 	case err == nil:
 		return "", fmt.Errorf("%s is a folder, not an image", file)
 	case strings.ContainsRune(name, utf8.RuneError):
@@ -60,7 +59,7 @@ func (f *imageFolder) find(name string) (string, error) {
 }
 
 // findNumber returns the path of the one image whose file is named after a number.
-func (f *imageFolder) findNumber(number string) (string, error) {
+func (f *Folder) findNumber(number string) (string, error) {
 	if f.numbered == nil {
 		f.indexNumbers()
 	}
@@ -68,7 +67,7 @@ func (f *imageFolder) findNumber(number string) (string, error) {
 	switch len(files) {
 	case 0:
 		const format = "there is no image such as %s.png in %s or just below it; name the folder that holds the images"
-		return "", fmt.Errorf(format, number, f.root)
+		return "", fmt.Errorf(format, number, f.Root)
 	case 1:
 		return files[0], nil
 	default:
@@ -78,15 +77,15 @@ func (f *imageFolder) findNumber(number string) (string, error) {
 }
 
 // indexNumbers fills f.numbered. It skips folders that it cannot read, whose images are then reported as missing.
-func (f *imageFolder) indexNumbers() {
+func (f *Folder) indexNumbers() {
 	f.numbered = map[string][]string{}
 	for depth := range maxDepth + 1 {
-		names, _ := fs.Glob(os.DirFS(f.root), strings.Repeat("*/", depth)+"[0-9]*")
+		names, _ := fs.Glob(os.DirFS(f.Root), strings.Repeat("*/", depth)+"[0-9]*")
 		for _, name := range names {
 			ext := path.Ext(name)
 			if slices.Contains(imageExtensions, strings.ToLower(ext)) {
-				number := sheet.PlainNumber(strings.TrimSuffix(path.Base(name), ext))
-				f.numbered[number] = append(f.numbered[number], filepath.Join(f.root, name))
+				number := PlainNumber(strings.TrimSuffix(path.Base(name), ext))
+				f.numbered[number] = append(f.numbered[number], filepath.Join(f.Root, name))
 			}
 		}
 	}

@@ -1,0 +1,269 @@
+package findingtable
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"example.com/akin/features/cervigram"
+	"example.com/akin/sidecar/cervigrams/findings"
+	"example.com/akin/sidecar/internal/sheet"
+	"example.com/akin/sidecar/record"
+)
+
+// These are the names under which each column of an import is recognised.
+var (
+	importedFileColumn = slices.Concat(fileColumn, sheet.Column{"image", "image_name", "photo", "photograph", "image_id"})
+	filedPatientColumn = slices.Concat(patientColumn, sheet.Column{
+		"patient_no", "patient_nr", "patient_number", "pid", "subject", "subject_id", "participant", "participant_id",
+	})
+	visitColumn = slices.Concat(
+		sheet.Column{"visit", "visit_id", "visit_no", "visit_nr", "visit_number", "examination", "exam_id"},
+		studyColumn,
+	)
+	dateColumn    = sheet.Column{"date", "visit_date", "study_date", "exam_date", "examination_date"}
+	markingColumn = sheet.Column{"marking", "markings", "marking_file"}
+
+	importColumns = []sheet.Column{importedFileColumn, filedPatientColumn, visitColumn, dateColumn, markingColumn}
+
+	// These two are read only in the table of an export, which the second marks as one.
+	kindColumn    = sheet.Column{"kind"}
+	lastRowColumn = sheet.Column{"last_row"}
+)
+
+// exportedFindingPrefix starts the heading of each further finding in the table of an export.
+const exportedFindingPrefix = "finding_"
+
+// roundedNumber matches what a spreadsheet makes of a long ID, such as 1.23E+11.
+var roundedNumber = regexp.MustCompile(`(?i)^\d([.,]\d+)?e\+\d+$`)
+
+// Import is a table of files to import.
+type Import struct {
+	Files []*File
+	// HasPatients tells that a column names the patients.
+	HasPatients bool
+	// Ignored has the columns that say nothing which Akin keeps.
+	Ignored []ColumnUse
+
+	// columns are those that hold findings, or the stage.
+	columns []*column
+	// isExport tells that Akin wrote the table.
+	isExport bool
+}
+
+// File is one file of an [Import], with what the table says of it.
+type File struct {
+	Line int
+	// Path is where the file was found.
+	Path   string
+	Filing record.Filing
+	// IsCervigram tells that the table, or the person who imports it, says so.
+	IsCervigram bool
+	// Marking is the path of the file that has the marking, or the JSON itself, or "".
+	Marking string
+
+	row sheet.Row
+	// own has the cells that have a fixed meaning for a cervigram.
+	own findings.Cells
+}
+
+// HasStage tells that the table gives the file's stage.
+func (f *File) HasStage() bool { return f.own.Stage != nil }
+
+// ImportOptions say how to read the table of an import.
+type ImportOptions struct {
+	// Folders are those to which the table's paths may be relative. The first that has a file counts.
+	Folders []string
+	// Cervigrams tells that the files are cervigrams. A table in which any row has a marking or a stage says so itself.
+	Cervigrams bool
+}
+
+// ReadImport reads CSV as spreadsheets save it, checks every cell, and finds every file. The error is a [Faulty].
+func ReadImport(file io.Reader, options ImportOptions) (*Import, error) {
+	lines, err := sheet.Read(file, []sheet.Column{importedFileColumn}, slices.Concat(importColumns, findings.Columns))
+	if err != nil {
+		return nil, Faulty(err.Error())
+	}
+	table := &Import{HasPatients: lines[0].Index(filedPatientColumn) >= 0, isExport: lines[0].Index(lastRowColumn) >= 0}
+	table.sortColumns(lines)
+	reader := newFileReader(table, lines, options)
+
+	var wrong problems
+	byPath := map[string]*File{}
+	for _, line := range lines {
+		if table.isExport && line.Text(importedFileColumn...) == "" {
+			// The working copy of this image was damaged.
+			continue
+		}
+		f, err := reader.read(line)
+		switch {
+		case err != nil:
+			wrong.add(line.Line, err)
+		case byPath[f.Path] != nil:
+			wrong.add(line.Line, checkRepeats(f, byPath[f.Path]))
+		default:
+			byPath[f.Path] = f
+			table.Files = append(table.Files, f)
+		}
+	}
+	shareWithinVisits(table.Files, &wrong)
+	if wrong != nil {
+		return nil, wrong.err()
+	}
+	return table, nil
+}
+
+// sortColumns tells the columns that hold findings from those that file an image, and from those that are not kept.
+func (t *Import) sortColumns(lines []sheet.Row) {
+	for _, c := range readColumns(lines) {
+		isThis := func(names sheet.Column) bool { return lines[0].Index(names) == c.index }
+		name, isExportedFinding := strings.CutPrefix(c.heading, exportedFindingPrefix)
+		_, isOwnFinding := record.Findings{}.Named()[name]
+		switch {
+		case slices.ContainsFunc(importColumns, isThis):
+		case t.isExport && isExportedFinding && !isOwnFinding:
+			c.heading = name
+			t.columns = append(t.columns, c)
+		case t.isExport && !c.ofCervigrams:
+			// The other columns of an export describe the image, and are no findings.
+		case c.holdsFindings():
+			t.columns = append(t.columns, c)
+		default:
+			t.Ignored = append(t.Ignored, ColumnUse{Heading: c.heading, Ignored: c.ignored})
+		}
+	}
+}
+
+// checkRepeats returns an error unless a row only repeats an earlier one for the same file.
+func checkRepeats(later, first *File) error {
+	for index := range max(later.row.Width(), first.row.Width()) {
+		isPath := index == first.row.Index(importedFileColumn)
+		if !isPath && later.row.Cell(index) != first.row.Cell(index) {
+			return fmt.Errorf("line %d has the same file, and says something else of it; keep one of the rows", first.Line)
+		}
+	}
+	return nil
+}
+
+// fileReader reads the rows of an import.
+type fileReader struct {
+	table      *Import
+	folders    []*sheet.Folder
+	dates      sheet.Dates
+	cervigrams bool
+}
+
+func newFileReader(table *Import, lines []sheet.Row, options ImportOptions) *fileReader {
+	r := &fileReader{table: table, cervigrams: options.Cervigrams}
+	for _, root := range options.Folders {
+		r.folders = append(r.folders, &sheet.Folder{Root: root})
+	}
+	var dates []string
+	for _, line := range lines {
+		dates = append(dates, r.cell(line, dateColumn))
+		// A table of radiographs may have the stage of a disease, which does not read as that of an examination.
+		own, _ := findings.ReadCells(line, false)
+		r.cervigrams = r.cervigrams || isKnownStage(own.Stage) || r.cell(line, markingColumn) != ""
+	}
+	r.dates = sheet.DatesIn(dates)
+	return r
+}
+
+func isKnownStage(stage *cervigram.Stage) bool {
+	return stage != nil && *stage != cervigram.UnknownStage
+}
+
+// cell returns a row's cell in a column, or "" if it has no value.
+func (r *fileReader) cell(line sheet.Row, names sheet.Column) string {
+	return sheet.UnlessMissing(line.Text(names...))
+}
+
+func (r *fileReader) read(line sheet.Row) (f *File, err error) {
+	f = &File{Line: line.Line, IsCervigram: r.cervigrams, row: line}
+	if r.table.isExport {
+		f.IsCervigram = r.cell(line, kindColumn) == string(record.Cervigram)
+	}
+	name := line.Text(importedFileColumn...)
+	if name == "" {
+		return nil, errors.New("the row names no file")
+	}
+	f.Path, err = r.find(name)
+	if err != nil {
+		return nil, err
+	}
+	f.Filing, err = r.readFiling(line)
+	if err != nil {
+		return nil, err
+	}
+	f.Marking = r.cell(line, markingColumn)
+	if f.Marking != "" && !strings.HasPrefix(f.Marking, "{") {
+		f.Marking, err = r.find(f.Marking)
+		if err != nil {
+			return nil, fmt.Errorf("marking: %w", err)
+		}
+	}
+	return f, r.readFindings(f)
+}
+
+// find returns the path of a file in the first folder that has it. The error is that of the first folder.
+func (r *fileReader) find(name string) (string, error) {
+	var failures []error
+	for _, folder := range r.folders {
+		path, err := folder.Find(name)
+		if err == nil {
+			return path, nil
+		}
+		failures = append(failures, err)
+	}
+	return "", failures[0]
+}
+
+func (r *fileReader) readFiling(line sheet.Row) (filing record.Filing, err error) {
+	// The leading zeros of a patient's ID are part of it.
+	filing.PatientID = sheet.WithoutFraction(r.cell(line, filedPatientColumn))
+	if roundedNumber.MatchString(filing.PatientID) {
+		const format = "the patient %q is a number that a spreadsheet has rounded; format the column as text"
+		return filing, fmt.Errorf(format, filing.PatientID)
+	}
+	filing.Visit = sheet.PlainNumber(r.cell(line, visitColumn))
+	if r.table.isExport && filing.PatientID == "" {
+		// Akin counts a study without a patient ID as a patient of its own.
+		filing.PatientID = filing.Visit
+	}
+	if date := r.cell(line, dateColumn); date != "" {
+		filing.Date, err = r.dates.Parse(date)
+		if err != nil {
+			return filing, err
+		}
+	}
+	return filing, filing.Check()
+}
+
+// readFindings checks all of a row's findings, and keeps those that have a fixed meaning.
+func (r *fileReader) readFindings(f *File) (err error) {
+	if f.IsCervigram {
+		f.own, err = findings.ReadCells(f.row, false)
+		if err != nil {
+			return err
+		}
+		if !isKnownStage(f.own.Stage) {
+			f.own.Stage = nil
+		}
+	}
+	for _, c := range r.table.columns {
+		if c.ofCervigrams && f.IsCervigram {
+			continue
+		}
+		value, _, err := c.value(f.row)
+		if err == nil {
+			_, err = value.Spell()
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", c.name, err)
+		}
+	}
+	return nil
+}
