@@ -55,12 +55,12 @@ func newMarkingsExport(files *tar.Writer, scratchFolder string) (*markingsExport
 
 // add writes the marking of a row, if it has one, in the pixels of its working copy. It notes the files in the row.
 func (m *markingsExport) add(row *CohortRow) error {
-	if row.marking == nil {
+	if row.Marking == nil {
 		return nil
 	}
 	original := image.Pt(row.Columns, row.Rows)
 	size := cervigram.WorkingSize(original)
-	marking := row.marking.Scaled(original, size)
+	marking := row.Marking.Scaled(original, size)
 
 	encoded, err := json.Marshal(marking)
 	if err != nil {

@@ -62,8 +62,8 @@ type CohortRow struct {
 	// MarkingFile and MaskFile are the paths of a cervigram's marking and of its mask, if it has one.
 	MarkingFile string `json:"marking,omitempty"`
 	MaskFile    string `json:"mask,omitempty"`
-	// marking is nil unless the image is a cervigram that has one.
-	marking *cervigram.Marking
+	// Marking is no part of the table. It is nil unless the image is a cervigram that has one.
+	Marking *cervigram.Marking `json:"-"`
 	// LastRow is true in the last row alone. A table that has rows and lacks this one was cut short.
 	LastRow bool `json:"last_row"`
 }
@@ -99,7 +99,7 @@ func (c *call) presentMember(m cohorts.Member) *CohortRow {
 		row.Histology = m.Cervigram.Histology
 		row.HPV = m.Cervigram.HPV
 		row.Swede = m.Cervigram.Swede
-		row.marking = m.Cervigram.Marking
+		row.Marking = m.Cervigram.Marking
 	}
 	if m.Identity != nil {
 		row.Issuer = m.Identity.Issuer

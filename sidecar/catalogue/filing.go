@@ -162,6 +162,12 @@ func seriesOfCopy(uid string) string { return dicomio.DerivedUID("series of a co
 
 // applyFiling fills in what an image's file does not say itself. A DICOM object keeps its study.
 func (c *Catalogue) applyFiling(img *record.Image, filing record.Filing) {
+	if img.Patient.ID != "" {
+		filing = record.Filing{Date: filing.Date}
+	}
+	if img.StudyDate != "" {
+		filing.Date = ""
+	}
 	img.Filing = filing
 	img.Patient.ID = cmp.Or(img.Patient.ID, filing.PatientID)
 	img.StudyDate = cmp.Or(img.StudyDate, filing.Date)
