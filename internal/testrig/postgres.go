@@ -80,9 +80,12 @@ func (p *Postgres) Stop() { p.process.Stop(syscall.SIGQUIT) }
 type postgresPrograms struct{ dir string }
 
 // command returns the command line for one of the programs.
-// PostgreSQL refuses to run as root, so root runs it as nobody.
 func (p postgresPrograms) command(name string, args ...string) []string {
-	line := append([]string{filepath.Join(p.dir, name)}, args...)
+	return unprivileged(append([]string{filepath.Join(p.dir, name)}, args...))
+}
+
+// unprivileged has root run a command line as nobody, for a program that refuses to run as root.
+func unprivileged(line []string) []string {
 	if runningAsRoot() {
 		asNobody := []string{"setpriv", "--reuid=nobody", "--regid=65534", "--clear-groups"}
 		return slices.Concat(asNobody, line)

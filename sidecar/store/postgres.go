@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
 
 	"example.com/akin/sidecar/record"
@@ -47,6 +48,9 @@ func CheckPostgres(ctx context.Context, url string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if err := lock.CheckPooler(ctx, settings); err != nil {
+		return "", err
+	}
 	db := stdlib.OpenDB(*settings)
 	defer db.Close()
 
@@ -74,11 +78,17 @@ func postgresSettings(url string) (*pgx.ConnConfig, error) {
 		settings.ConnectTimeout = connectTimeout
 	}
 	settings.RuntimeParams["application_name"] = "akin"
-	// A node that falls silent in a transaction must not hold up the others for long.
-	settings.RuntimeParams["idle_in_transaction_session_timeout"] = fmt.Sprint(lock.SessionTimeout.Milliseconds())
-	// Each statement must see what was committed while its transaction waited for the write lock.
-	settings.RuntimeParams["default_transaction_isolation"] = "read committed"
+	settings.AfterConnect = setUpConnection
 	return settings, nil
+}
+
+// setUpConnection sets what Akin relies on. It uses statements, because PgBouncer refuses these as start-up parameters.
+func setUpConnection(ctx context.Context, conn *pgconn.PgConn) error {
+	// A node that falls silent in a transaction must not hold up the others for long.
+	timeout := fmt.Sprint(`SET idle_in_transaction_session_timeout = `, lock.SessionTimeout.Milliseconds())
+	// Each statement must see what was committed while its transaction waited for the write lock.
+	const isolation = `SET default_transaction_isolation = 'read committed'`
+	return conn.Exec(ctx, timeout+"; "+isolation).Close()
 }
 
 // postgres is the [engine] of a cluster, where other nodes share the database.

@@ -9,6 +9,7 @@ import (
 
 	"example.com/akin/dicomio/dicomweb"
 	"example.com/akin/sidecar/config"
+	"example.com/akin/sidecar/store/lock"
 )
 
 // archiveRemedies has the general advice for each kind of archive.
@@ -31,6 +32,8 @@ func connectionRemedy(err error) string {
 		return "nothing listens there; start the server, or check the port in the url"
 	case badCertificate:
 		return "set tls_ca to the authority that signed the server's certificate, and use a name that it bears"
+	case errors.Is(err, lock.ErrSharedConnection):
+		return "change the pooler's settings, or let database.url name PostgreSQL itself"
 	case answered:
 		return httpStatusRemedy(answer.Code)
 	}
