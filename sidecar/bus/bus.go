@@ -22,6 +22,8 @@ import (
 const (
 	// streamName is the name of the stream of events, if Akin creates it.
 	streamName = "PACS"
+	// streamDescription tells Akin's own stream from one that an operator has made under the same name.
+	streamDescription = "Storage events that Akin has yet to handle"
 	// defaultClusterReplicas is the least number of copies that survives the loss of one server.
 	defaultClusterReplicas = 3
 )
@@ -37,17 +39,20 @@ type Bus struct {
 	// embedded is nil if the server is an outside one.
 	embedded *embeddedServer
 	cfg      config.NATS
+	log      *slog.Logger
 	conn     *nats.Conn
 	js       jetstream.JetStream
 	// creatingStream is held while a stream may be created. The server mishandles two requests at once to create one.
 	creatingStream sync.Mutex
 	// resultsChecked tells that the last result was stored, so that there is no need to look for its stream.
 	resultsChecked atomic.Bool
+	// limitsApplied has the names of the streams that [Bus.applyLimit] has seen.
+	limitsApplied sync.Map
 }
 
 // Open connects to the configured server, or starts the embedded one with its files in dir.
 func Open(cfg config.NATS, dir string, log *slog.Logger) (*Bus, error) {
-	b := &Bus{cfg: cfg}
+	b := &Bus{cfg: cfg, log: log}
 	b.Blobs = &Objects{bus: b, name: "akin-blobs"}
 	b.Spool = &Objects{bus: b, name: "akin-spool"}
 	options := []nats.Option{
@@ -103,21 +108,24 @@ func (b *Bus) stream(ctx context.Context) (jetstream.Stream, error) {
 	defer b.creatingStream.Unlock()
 	name, err := b.js.StreamNameBySubject(ctx, allEvents)
 	if err == nil {
-		return b.js.Stream(ctx, name)
+		stream, err := b.js.Stream(ctx, name)
+		if err == nil && stream.CachedInfo().Config.Description == streamDescription {
+			b.applyLimit(ctx, stream.CachedInfo(), b.cfg.EventsMB)
+		}
+		return stream, err
 	}
 	if !errors.Is(err, jetstream.ErrStreamNotFound) {
 		return nil, fmt.Errorf("is JetStream enabled on the NATS server? %w", err)
 	}
-	return b.js.CreateStream(ctx, jetstream.StreamConfig{
+	settings := jetstream.StreamConfig{
 		Name:        streamName,
-		Description: "Storage events that Akin has yet to handle",
+		Description: streamDescription,
 		Subjects:    []string{allEvents},
 		Retention:   jetstream.WorkQueuePolicy,
-		Storage:     jetstream.FileStorage,
-		Replicas:    b.replicas(),
 		// When the stream is full, refuse the publisher rather than drop an event.
 		Discard: jetstream.DiscardNew,
-	})
+	}
+	return b.createStream(ctx, settings, b.cfg.EventsMB)
 }
 
 func (b *Bus) checkConnected() error {
@@ -154,7 +162,11 @@ func (b *Bus) Check(ctx context.Context) error {
 func (b *Bus) Publish(ctx context.Context, events ...event.Event) error {
 	for _, e := range events {
 		subject, body := e.Marshal()
-		if _, err := b.js.Publish(ctx, subject, body); err != nil {
+		_, err := b.js.Publish(ctx, subject, body)
+		if isFull(err) {
+			return fmt.Errorf("the stream of events is full; let Akin catch up, or raise nats.events_mb: %w", err)
+		}
+		if err != nil {
 			return fmt.Errorf("publishing to %s: %w", subject, err)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"net"
 	"os"
 	"path/filepath"
@@ -45,6 +46,8 @@ func startEmbedded(cfg config.NATS, dir string, log *slog.Logger) (*embeddedServ
 		SyncAlways: true,
 		DontListen: cfg.Listen == "",
 		NoSigs:     true,
+		// By default the streams' limits must fit in the disk's free space, and Akin could not start on a small disk.
+		JetStreamMaxStore: math.MaxInt64,
 	}
 	if cfg.Listen != "" {
 		host, port, _ := net.SplitHostPort(cfg.Listen)

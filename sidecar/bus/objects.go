@@ -25,6 +25,10 @@ type Objects struct {
 	bus    *Bus
 	name   string
 	opened atomic.Pointer[bucket]
+	// untilCheck is how many bytes this process may still write before it looks at the bucket's limit again.
+	untilCheck atomic.Int64
+	// limitStuck tells that the last attempt to move the limit has failed.
+	limitStuck atomic.Bool
 }
 
 // bucket is the object store, with the stream beneath it.
@@ -57,14 +61,15 @@ func (o *Objects) bucket(ctx context.Context) (*bucket, error) {
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		// Akin creates the stream itself, because the library's would allow direct reads.
 		// A replica that lags may answer those with "no such object".
-		stream, err = o.bus.js.CreateStream(ctx, jetstream.StreamConfig{
+		settings := jetstream.StreamConfig{
 			Name:        o.streamName(),
 			Subjects:    []string{o.chunkSubject(">"), o.metaSubject(">")},
-			Storage:     jetstream.FileStorage,
-			Replicas:    o.bus.replicas(),
+			Description: bucketDescription,
 			Discard:     jetstream.DiscardNew,
 			AllowRollup: true,
-		})
+		}
+		const notConfigured = 0
+		stream, err = o.bus.createStream(ctx, settings, notConfigured)
 	}
 	b = &bucket{stream: stream}
 	if err == nil {
@@ -73,6 +78,7 @@ func (o *Objects) bucket(ctx context.Context) (*bucket, error) {
 	if err != nil {
 		return nil, fmt.Errorf("NATS bucket %s: %w", o.name, err)
 	}
+	o.keepRoom(ctx)
 	o.opened.Store(b)
 	return b, nil
 }
@@ -90,7 +96,10 @@ func (o *Objects) Write(ctx context.Context, name string, content io.Reader) err
 		return o.wrapError(name, err)
 	}
 	meta := jetstream.ObjectMeta{Name: name, Opts: &jetstream.ObjectMetaOptions{ChunkSize: chunkSize}}
-	_, err = b.Put(ctx, meta, content)
+	_, err = b.Put(ctx, meta, upload{ctx: ctx, content: content, to: o})
+	if isFull(err) {
+		err = fmt.Errorf("the bucket is full; give Akin's NATS account more storage: %w", err)
+	}
 	return o.wrapError(name, err)
 }
 
@@ -144,6 +153,10 @@ func (o *Objects) Delete(ctx context.Context, name string) error {
 		return o.wrapError(name, err)
 	}
 	err = b.Delete(ctx, name)
+	if isFull(err) {
+		// There is no room for the marker, which the library writes before it removes the content.
+		err = o.purgeContent(ctx, b, name)
+	}
 	if errors.Is(err, jetstream.ErrObjectNotFound) {
 		return nil
 	}
@@ -153,6 +166,14 @@ func (o *Objects) Delete(ctx context.Context, name string) error {
 	marker := o.metaSubject(base64.URLEncoding.EncodeToString([]byte(name)))
 	err = b.stream.Purge(ctx, jetstream.WithPurgeSubject(marker))
 	return o.wrapError(name, err)
+}
+
+func (o *Objects) purgeContent(ctx context.Context, b *bucket, name string) error {
+	info, err := b.GetInfo(ctx, name, jetstream.GetObjectInfoShowDeleted())
+	if err != nil {
+		return err
+	}
+	return b.stream.Purge(ctx, jetstream.WithPurgeSubject(o.chunkSubject(info.NUID)))
 }
 
 // Names lists the objects.

@@ -15,9 +15,10 @@ import (
 const (
 	// resultStreamName is the name of the stream of results, if Akin creates it.
 	resultStreamName = "AKIN_RESULTS"
-	// The stream drops its oldest results when they pass either of these bounds.
-	resultStreamBytes = 256 << 20
-	resultStreamAge   = 14 * 24 * time.Hour
+	// resultStreamDescription tells Akin's own stream from one that an operator has made under the same name.
+	resultStreamDescription = "Akin's results, as CloudEvents"
+	// The stream drops its oldest results when they pass this age, or when it reaches its limit in bytes.
+	resultStreamAge = 14 * 24 * time.Hour
 
 	resultTimeout = 5 * time.Second
 )
@@ -35,46 +36,44 @@ func (b *Bus) CheckResults(ctx context.Context) error {
 	defer b.creatingStream.Unlock()
 	name, err := b.js.StreamNameBySubject(ctx, allResults)
 	if err == nil {
-		return b.checkOperatorsStream(ctx, name)
+		stream, err := b.js.Stream(ctx, name)
+		if err != nil {
+			return err
+		}
+		info := stream.CachedInfo()
+		if info.Config.Description == resultStreamDescription {
+			b.applyLimit(ctx, info, b.cfg.ResultsMB)
+		}
+		return b.checkOperatorsStream(ctx, info.Config)
 	}
 	if !errors.Is(err, jetstream.ErrStreamNotFound) {
 		return fmt.Errorf("looking for the stream of results: %w", err)
 	}
-	_, err = b.js.CreateStream(ctx, jetstream.StreamConfig{
+	settings := jetstream.StreamConfig{
 		Name:        resultStreamName,
-		Description: "Akin's results, as CloudEvents",
+		Description: resultStreamDescription,
 		Subjects:    []string{allResults},
 		Retention:   jetstream.LimitsPolicy,
-		Storage:     jetstream.FileStorage,
-		Replicas:    b.replicas(),
-		MaxBytes:    resultStreamBytes,
 		MaxAge:      resultStreamAge,
 		Discard:     jetstream.DiscardOld,
-	})
-	if err != nil {
-		return fmt.Errorf("creating the stream %s: %w", resultStreamName, err)
 	}
-	return nil
+	_, err = b.createStream(ctx, settings, b.cfg.ResultsMB)
+	return err
 }
 
 // checkOperatorsStream refuses a stream that holds the storage events too, if results could fill it.
 // They would then push waiting storage events out, or keep new ones from coming in.
-func (b *Bus) checkOperatorsStream(ctx context.Context, name string) error {
+func (b *Bus) checkOperatorsStream(ctx context.Context, settings jetstream.StreamConfig) error {
 	storageStream, err := b.js.StreamNameBySubject(ctx, allEvents)
 	if err != nil && !errors.Is(err, jetstream.ErrStreamNotFound) {
 		return err
 	}
-	if storageStream != name {
+	if storageStream != settings.Name {
 		return nil
 	}
-	stream, err := b.js.Stream(ctx, name)
-	if err != nil {
-		return err
-	}
-	limits := stream.CachedInfo().Config
-	if limits.MaxBytes > 0 || limits.MaxMsgs > 0 {
+	if settings.MaxBytes > 0 || settings.MaxMsgs > 0 {
 		const format = "the stream %s is limited in size, and takes storage events and results; narrow its subjects to %s"
-		return fmt.Errorf(format, name, allEvents)
+		return fmt.Errorf(format, settings.Name, allEvents)
 	}
 	return nil
 }

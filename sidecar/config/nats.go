@@ -16,6 +16,9 @@ type NATS struct {
 	Replicas int `toml:"replicas"`
 	// Results are the kinds of result event to publish. Nil stands for all, and an empty list for none.
 	Results []event.Kind `toml:"results"`
+	// EventsMB and ResultsMB are the limits of the streams that Akin makes. 0 leaves the choice to Akin.
+	EventsMB  int64 `toml:"events_mb"`
+	ResultsMB int64 `toml:"results_mb"`
 	Endpoint
 }
 
@@ -34,7 +37,10 @@ func (n *NATS) complete(dir string) error {
 	}
 	const maxReplicas = 5 // This is JetStream's limit.
 	replicatesEmbedded := n.Replicas > 1 && n.URL == ""
+	const maxStreamMB = 1 << 30
 	switch {
+	case min(n.EventsMB, n.ResultsMB) < 0 || max(n.EventsMB, n.ResultsMB) > maxStreamMB:
+		return errors.New("events_mb and results_mb must be from 1 to 2^30")
 	case n.Replicas < 0 || n.Replicas > maxReplicas || replicatesEmbedded:
 		return errors.New("replicas must be from 1 to 5, and above 1 needs url")
 	case n.Listen != "" && n.URL != "":
