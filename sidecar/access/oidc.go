@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -109,44 +108,39 @@ func (p *Provider) identify(ctx context.Context, bearer string) (Caller, error) 
 	if p.cfg.Audience == "" {
 		return Caller{}, ErrUnknownToken
 	}
-	token, err := p.verify(ctx, bearer, p.cfg.Audience)
+	token, err := p.verify(ctx, bearer, &oidc.Config{ClientID: p.cfg.Audience})
 	if err != nil {
 		return Caller{}, err
 	}
-	c, err := p.caller(token)
+	c, err := p.caller(token, nil)
 	c.Expires = token.Expiry.UTC()
 	return c, err
 }
 
-// verify checks a JWT's signature, issuer, audience and times.
-func (p *Provider) verify(ctx context.Context, jwt, audience string) (*oidc.IDToken, error) {
+// verify checks a JWT's signature, issuer and times, and its audience as the settings say.
+func (p *Provider) verify(ctx context.Context, jwt string, settings *oidc.Config) (*oidc.IDToken, error) {
 	provider, err := p.discover(ctx)
 	if err != nil {
 		return nil, err
 	}
-	token, err := provider.Verifier(&oidc.Config{ClientID: audience}).Verify(ctx, jwt)
+	token, err := provider.Verifier(settings).Verify(ctx, jwt)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUnknownToken, err)
 	}
 	return token, nil
 }
 
-// caller returns the user of a verified token, with the rights of the first rule that fits.
-// Rules are not added up, or the administrator of one archive who reads another would administer both.
-func (p *Provider) caller(token *oidc.IDToken) (Caller, error) {
+// caller returns the user of a verified token. The rules also see the further claims, which may be nil.
+func (p *Provider) caller(token *oidc.IDToken, further map[string]any) (Caller, error) {
 	var claims map[string]any
 	if err := token.Claims(&claims); err != nil || token.Subject == "" {
 		return Caller{}, fmt.Errorf("%w: the token has no subject", ErrUnknownToken)
 	}
 	name, _ := claims[p.cfg.NameClaim].(string)
 	c := Caller{Name: observerName(cmp.Or(name, token.Subject)), Via: "oidc " + token.Subject}
-	for n, rule := range p.cfg.Rules {
-		if slices.Contains(claimValues(claims, rule.Claim), rule.Value) {
-			c.Rights = p.ruleRights[n]
-			return c, nil
-		}
-	}
-	return c, ErrNoRule
+	var err error
+	c.Rights, err = p.rightsFor(claims, further)
+	return c, err
 }
 
 // observerName fits a name into a DICOM person name (PS3.5, 6.2), for the reports of corrections.

@@ -70,12 +70,28 @@ func (p *Provider) FinishLogin(ctx context.Context, a Attempt, state, code strin
 		return Caller{}, fmt.Errorf("%w: %w", ErrProviderDown, err)
 	}
 	jwt, _ := issued.Extra("id_token").(string)
-	token, err := p.verify(ctx, jwt, p.cfg.ClientID)
+	token, err := p.verify(ctx, jwt, &oidc.Config{ClientID: p.cfg.ClientID})
 	if err != nil {
 		return Caller{}, err
 	}
 	if token.Nonce != a.nonce() {
 		return Caller{}, fmt.Errorf("%w: the ID token is of another login", ErrUnknownToken)
 	}
-	return p.caller(token)
+	return p.caller(token, p.accessClaims(ctx, issued.AccessToken, token.Subject))
+}
+
+// accessClaims returns the claims of the access token that came with a user's ID token, since Keycloak by default puts
+// the roles only there. It returns nil unless that is a JWT of the provider about the same user.
+//
+// The audience is not checked. Akin has this token from the provider itself, and Keycloak's is "account".
+func (p *Provider) accessClaims(ctx context.Context, accessToken, subject string) map[string]any {
+	token, err := p.verify(ctx, accessToken, &oidc.Config{SkipClientIDCheck: true})
+	if err != nil || token.Subject != subject {
+		return nil
+	}
+	var claims map[string]any
+	if err := token.Claims(&claims); err != nil {
+		return nil
+	}
+	return claims
 }

@@ -2,6 +2,7 @@
 package oidctest
 
 import (
+	"cmp"
 	"crypto/ed25519"
 	"encoding/json"
 	"fmt"
@@ -37,6 +38,10 @@ type Provider struct {
 	Down atomic.Bool
 	// Nonce, if set, goes into ID tokens in place of the nonce that the client asked for.
 	Nonce atomic.Pointer[string]
+	// AccessToken, if set, comes with each ID token in place of an opaque one.
+	AccessToken atomic.Pointer[string]
+	// IDClaims, if set, add to the claims of ID tokens, or replace them.
+	IDClaims atomic.Pointer[Claims]
 
 	key ed25519.PrivateKey
 }
@@ -108,7 +113,11 @@ func (p *Provider) serveToken(w http.ResponseWriter, r *http.Request) {
 	if nonce := p.Nonce.Load(); nonce != nil {
 		claims["nonce"] = *nonce
 	}
-	writeJSON(w, Claims{"access_token": "unused", "token_type": "Bearer", "id_token": p.Sign(claims)})
+	if changes := p.IDClaims.Load(); changes != nil {
+		maps.Copy(claims, *changes)
+	}
+	accessToken := cmp.Or(p.AccessToken.Load(), new("opaque"))
+	writeJSON(w, Claims{"access_token": *accessToken, "token_type": "Bearer", "id_token": p.Sign(claims)})
 }
 
 // Sign returns a bearer token of the user ada, who is in the groups staff and radiology.
