@@ -158,6 +158,8 @@ type operation struct {
 	pending func(*message) error
 	// store takes the objects that a C-GET brings, each as a C-STORE sub-operation.
 	store StoreFunc
+	// result takes a result of storage commitment that comes before the response to its request.
+	result ResultFunc
 }
 
 // perform sends a request and returns its last response.
@@ -171,9 +173,14 @@ func (a *Association) perform(ctx context.Context, op operation) (last command, 
 	request := op.command
 	request[commandField] = encodeUint16(op.field)
 	request[messageID] = encodeUint16(a.lastID)
-	request[affectedClass] = padded(op.class, 0)
-	if op.field != cEcho {
+	switch op.field {
+	case nAction:
+		request[requestedClass] = padded(op.class, 0)
+	case cEcho, nEventReport:
+		request[affectedClass] = padded(op.class, 0)
+	default:
 		const mediumPriority = 0
+		request[affectedClass] = padded(op.class, 0)
 		request[priority] = encodeUint16(mediumPriority)
 	}
 	err = a.during(ctx, func() error {
@@ -195,6 +202,8 @@ func (a *Association) follow(ctx context.Context, op operation) (command, error)
 		return nil, err
 	case m.number(commandField) == cStore && op.store != nil:
 		return nil, l.serveStore(ctx, m, a.called, op.store)
+	case m.number(commandField) == nEventReport && op.result != nil:
+		return nil, l.serveResult(ctx, m, op.result)
 	case m.number(commandField) != op.field|responseBit || m.number(respondedTo) != a.lastID:
 		return nil, l.abort(violation("command %04X does not answer the request", m.number(commandField)))
 	case !m.status().pending():

@@ -1,6 +1,7 @@
 package dimse
 
 import (
+	"cmp"
 	"encoding/binary"
 	"maps"
 	"slices"
@@ -10,29 +11,35 @@ import (
 
 // The elements of group 0000 (PS3.7 table E.1-1).
 const (
-	affectedClass    = 0x0002
-	commandField     = 0x0100
-	messageID        = 0x0110
-	respondedTo      = 0x0120
-	moveDestination  = 0x0600
-	priority         = 0x0700
-	dataSetType      = 0x0800
-	statusCode       = 0x0900
-	errorComment     = 0x0902
-	affectedInstance = 0x1000
-	completedCount   = 0x1021
-	moveOriginator   = 0x1030
+	affectedClass     = 0x0002
+	requestedClass    = 0x0003
+	commandField      = 0x0100
+	messageID         = 0x0110
+	respondedTo       = 0x0120
+	moveDestination   = 0x0600
+	priority          = 0x0700
+	dataSetType       = 0x0800
+	statusCode        = 0x0900
+	errorComment      = 0x0902
+	affectedInstance  = 0x1000
+	requestedInstance = 0x1001
+	eventType         = 0x1002
+	actionType        = 0x1008
+	completedCount    = 0x1021
+	moveOriginator    = 0x1030
 )
 
 // The values of commandField. A response has its request's, with responseBit.
 const (
-	cStore      = 0x0001
-	cGet        = 0x0010
-	cFind       = 0x0020
-	cMove       = 0x0021
-	cEcho       = 0x0030
-	cCancel     = 0x0FFF
-	responseBit = 0x8000
+	cStore       = 0x0001
+	cGet         = 0x0010
+	cFind        = 0x0020
+	cMove        = 0x0021
+	cEcho        = 0x0030
+	nEventReport = 0x0100
+	nAction      = 0x0130
+	cCancel      = 0x0FFF
+	responseBit  = 0x8000
 )
 
 // These are values of dataSetType. Any value but noDataSet says that a data set follows the command.
@@ -89,10 +96,11 @@ func (c command) response(status Status, comment string) command {
 		respondedTo:  encodeUint16(c.number(messageID)),
 		statusCode:   encodeUint16(uint16(status)),
 	}
-	for _, element := range []uint16{affectedClass, affectedInstance} {
-		uid := c.text(element)
+	// An N-ACTION-RQ calls its class and instance "requested", and its response calls them "affected".
+	for affected, requested := range map[uint16]uint16{affectedClass: requestedClass, affectedInstance: requestedInstance} {
+		uid := cmp.Or(c.text(affected), c.text(requested))
 		if uid != "" {
-			r[element] = padded(uid, 0)
+			r[affected] = padded(uid, 0)
 		}
 	}
 	if comment != "" {

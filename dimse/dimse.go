@@ -1,5 +1,5 @@
 // Package dimse speaks the DICOM network protocol: the upper layer of PS3.8 and
-// the composite services of PS3.7.
+// the composite services of PS3.7, with storage commitment in both roles.
 //
 // A [Server] answers C-ECHO and C-STORE. An [Association], made by [Dialer.Dial],
 // asks for C-ECHO, C-STORE, C-FIND, C-MOVE and C-GET, one at a time. Objects are

@@ -187,6 +187,14 @@ func (l *link) read() (event, *negotiation, error) {
 	return e, nil, nil
 }
 
+// hasInputWithin tells whether a read would return at once, with input or a failure, after waiting for some time at most.
+func (l *link) hasInputWithin(wait time.Duration) bool {
+	l.wire.pollUntil = time.Now().Add(wait)
+	_, err := l.in.Peek(1)
+	l.wire.pollUntil = time.Time{}
+	return !errors.Is(err, os.ErrDeadlineExceeded)
+}
+
 // await takes one PDU through the state machine. It returns an error once the association is over.
 func (l *link) await() error {
 	if l.err != nil {

@@ -70,7 +70,7 @@ type Proposal struct {
 	SOPClassUID string
 	// TransferSyntaxes are those of which the peer chooses one. Nil is implicit VR little endian.
 	TransferSyntaxes []string
-	// Receive asks to be the provider of a storage class, as C-GET needs.
+	// Receive asks to be the provider of the class, as C-GET and a result of storage commitment need.
 	Receive bool
 }
 
@@ -90,6 +90,8 @@ type negotiation struct {
 	application     string
 	contexts        []presentation
 	maxLength       uint32
+	// commitmentRoles is the value of the role selection item for storage commitment, or nil.
+	commitmentRoles []byte
 }
 
 // These are offsets in the body of an A-ASSOCIATE-RQ or -AC.
@@ -145,6 +147,9 @@ func (n *negotiation) encode(kind byte) []byte {
 			user = append(user, roleItem(c.SOPClassUID)...)
 		}
 	}
+	if n.commitmentRoles != nil {
+		user = append(user, item(itemRole, n.commitmentRoles)...)
+	}
 	user = append(user, item(itemVersionName, []byte(dicomio.ImplementationVersionName))...)
 	body = append(body, item(itemUser, user)...)
 	return pdu(kind, body...)
@@ -196,8 +201,13 @@ func (n *negotiation) parseContext(value []byte) error {
 	return err
 }
 
-// parseUser reads an item of the user information. Only the Maximum Length matters here.
+// parseUser reads an item of the user information.
+// Only the Maximum Length and the roles for storage commitment matter here.
 func (n *negotiation) parseUser(kind byte, value []byte) error {
+	// The class lies between two bytes of length and two bytes of roles.
+	if kind == itemRole && len(value) > 4 && unpad(value[2:len(value)-2]) == StorageCommitment {
+		n.commitmentRoles = value
+	}
 	if kind != itemMaxLength {
 		return nil
 	}

@@ -22,7 +22,8 @@ const (
 	spareConnections = 64
 )
 
-// Server provides verification, and storage of every SOP class. For TLS, give it a listener from crypto/tls.
+// Server provides verification, storage of every SOP class, and storage commitment.
+// For TLS, give it a listener from crypto/tls.
 type Server struct {
 	// AETitle is the title by which peers must call the server.
 	AETitle string
@@ -30,6 +31,13 @@ type Server struct {
 	Admit func(calling string) bool
 	// Store takes the objects, from many goroutines at once. Nil leaves only verification.
 	Store StoreFunc
+	// Commitments takes the requests for storage commitment. It may be nil.
+	Commitments CommitmentProvider
+	// Results takes the results of storage commitment that providers send on associations of their own. It may be nil.
+	Results ResultFunc
+	// AdmitForResults reports whether a title that Admit refuses may still associate, to send nothing but results.
+	// Nil admits none.
+	AdmitForResults func(calling string) bool
 	// MaxAssociations is the number beyond which peers are told to try later; 0 is 64.
 	MaxAssociations int
 	// Timeout is how long a peer may be silent before it is aborted; 0 is two minutes.
@@ -113,6 +121,7 @@ func (s *Server) associate(ctx context.Context, l *link, places chan struct{}) e
 		return &r
 	}
 	request := l.peer
+	offered := s.servicesFor(request.calling)
 	switch {
 	case request.version&1 == 0:
 		return reject(rejectVersion)
@@ -120,7 +129,7 @@ func (s *Server) associate(ctx context.Context, l *link, places chan struct{}) e
 		return reject(rejectContext)
 	case request.called != s.AETitle:
 		return reject(rejectCalled)
-	case !ValidAETitle(request.calling) || (s.Admit != nil && !s.Admit(request.calling)):
+	case !ValidAETitle(request.calling) || offered == nil:
 		return reject(rejectCalling)
 	}
 	select {
@@ -131,21 +140,47 @@ func (s *Server) associate(ctx context.Context, l *link, places chan struct{}) e
 	}
 	answer := &negotiation{called: l.peer.called, calling: l.peer.calling}
 	for _, proposed := range l.peer.contexts {
-		c := s.choose(proposed)
+		c := offered.choose(proposed)
 		answer.contexts = append(answer.contexts, c)
 		if c.result == accepted {
 			l.contexts = append(l.contexts, c)
 		}
+		if c.result == accepted && c.SOPClassUID == StorageCommitment {
+			// A provider that brings a result asks for that role, and needs to be granted it (PS3.7 D.3.3.4).
+			answer.commitmentRoles = request.commitmentRoles
+		}
 	}
 	err = l.fire(evt7, answer.encode(pduAssociateAC))
+	owed := &owedResults{provider: offered.commitments, link: l}
 	for err == nil {
-		err = s.serveRequest(ctx, l)
+		err = offered.serveRequest(ctx, l, owed)
 	}
 	return err
 }
 
+// services are what a server offers one caller, besides verification. Each may be nil.
+type services struct {
+	store       StoreFunc
+	commitments CommitmentProvider
+	results     ResultFunc
+}
+
+// servicesFor returns nil for a calling AE title that may not associate.
+func (s *Server) servicesFor(calling string) *services {
+	switch {
+	case s.Admit == nil || s.Admit(calling):
+		return &services{store: s.Store, commitments: s.Commitments, results: s.Results}
+	case s.AdmitForResults != nil && s.AdmitForResults(calling):
+		return &services{results: s.Results}
+	}
+	return nil
+}
+
 // serveRequest receives and answers one request. It returns an error only if the association is over.
-func (s *Server) serveRequest(ctx context.Context, l *link) error {
+func (s *services) serveRequest(ctx context.Context, l *link, owed *owedResults) error {
+	if err := owed.sendWhileIdle(ctx); err != nil {
+		return err
+	}
 	m, err := l.receive()
 	if err != nil {
 		return err
@@ -155,7 +190,13 @@ func (s *Server) serveRequest(ctx context.Context, l *link) error {
 	case field == cEcho:
 		return l.answer(m, Success, "")
 	case field == cStore:
-		return l.serveStore(ctx, m, l.peer.calling, s.Store)
+		return l.serveStore(ctx, m, l.peer.calling, s.store)
+	case field == nAction && s.commitments != nil:
+		return owed.serveAction(ctx, m)
+	case field == nEventReport && s.results != nil:
+		return l.serveResult(ctx, m, s.results)
+	case owed.isAcknowledgement(m):
+		return owed.takeAcknowledgement(ctx, m)
 	case field == cCancel:
 		return m.data.discard()
 	case field&responseBit != 0:
@@ -173,8 +214,14 @@ const (
 
 // choose answers a proposed context. It follows the sender's order, which usually
 // starts with how the object is stored, but prefers explicit VR among the plain syntaxes.
-func (s *Server) choose(c presentation) presentation {
+func (s *services) choose(c presentation) presentation {
 	offered := c.TransferSyntaxes
+	isCommitment := c.SOPClassUID == StorageCommitment
+	if isCommitment {
+		offered = slices.DeleteFunc(slices.Clone(offered), func(syntax string) bool {
+			return syntax != dicomio.ImplicitLittleEndian && syntax != dicomio.ExplicitLittleEndian
+		})
+	}
 	known := dicomio.TransferSyntaxes()
 	at := slices.IndexFunc(offered, func(syntax string) bool { return slices.Contains(known, syntax) })
 	if at < 0 { // video and the like can be kept without being decoded
@@ -183,9 +230,10 @@ func (s *Server) choose(c presentation) presentation {
 		})
 	}
 	syntax := dicomio.ImplicitLittleEndian // a refusal must carry a transfer syntax too, which the peer ignores
-	canStore := s.Store != nil && isStorage(c.SOPClassUID)
+	canStore := s.store != nil && isStorage(c.SOPClassUID)
+	canCommit := isCommitment && (s.commitments != nil || s.results != nil)
 	switch {
-	case c.SOPClassUID != Verification && !canStore:
+	case c.SOPClassUID != Verification && !canStore && !canCommit:
 		c.result = classUnsupported
 	case at < 0:
 		c.result = syntaxesUnsupported

@@ -9,9 +9,14 @@ type Status uint16
 const (
 	Success               Status = 0x0000
 	ProcessingFailure     Status = 0x0110
+	NoSuchInstance        Status = 0x0112
+	InvalidArgument       Status = 0x0115
 	InvalidInstance       Status = 0x0117
+	ClassInstanceConflict Status = 0x0119
 	ClassNotSupported     Status = 0x0122
+	NoSuchAction          Status = 0x0123
 	UnrecognizedOperation Status = 0x0211
+	ResourceLimitation    Status = 0x0213
 	OutOfResources        Status = 0xA700
 	DoesNotMatchClass     Status = 0xA900
 	CannotUnderstand      Status = 0xC000
@@ -51,6 +56,12 @@ func (s Status) String() string {
 		meaning = "warning"
 	case s == Cancelled:
 		meaning = "ended early"
+	case s == NoSuchInstance:
+		meaning = "no such instance"
+	case s == ClassInstanceConflict:
+		meaning = "the instance is of another SOP class"
+	case s == ResourceLimitation:
+		meaning = "resource limitation"
 	case s == ClassNotSupported:
 		meaning = "SOP class not supported"
 	case s == subOperationsImpossible:

@@ -12,6 +12,8 @@ type wire struct {
 	net.Conn
 	timeout time.Duration
 	ackNow  func() // see quickAck
+	// pollUntil, if set, ends a read sooner. Only the goroutine that reads uses it.
+	pollUntil time.Time
 
 	mu            sync.Mutex
 	fixedDeadline time.Time // if set, it takes the place of the timeout
@@ -36,6 +38,9 @@ func (w *wire) setFixedDeadline(deadline time.Time) {
 
 func (w *wire) Read(p []byte) (int, error) {
 	w.renewDeadline()
+	if !w.pollUntil.IsZero() {
+		_ = w.SetReadDeadline(w.pollUntil)
+	}
 	w.ackNow()
 	return w.Conn.Read(p)
 }
