@@ -50,6 +50,7 @@ func (c *call) auditAskedInVain(ctx context.Context) {
 	images, _ := c.Catalogue.List(context.WithoutCancel(ctx), record.Selection{Filter: *c.askedFor}, catalogue.MaxCopies)
 	for _, i := range images {
 		patient := i.AuditImage()
+		patient.StudyInstanceUID = ""
 		patient.SOPInstanceUID = ""
 		c.auditImage(patient)
 	}

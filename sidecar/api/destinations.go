@@ -10,7 +10,7 @@ import (
 	"example.com/akin/sidecar/record"
 )
 
-// DestinationStatus is the state of the deliveries for the stream of results, a webhook or a route.
+// DestinationStatus is the state of the deliveries for the stream of results, a webhook, a route or syslog.
 type DestinationStatus struct {
 	Name       string  `json:"name" doc:"The sort and the configured name, such as webhook/engine"`
 	Pending    int     `json:"pending"`
@@ -44,7 +44,23 @@ func (s *server) destinationsWithin(ctx context.Context, rights access.Rights) (
 			destinations = append(destinations, presentQueue(queue))
 		}
 	}
-	return destinations, nil
+	if rights.Archives != nil {
+		return destinations, nil
+	}
+	return s.withSyslog(ctx, destinations)
+}
+
+// withSyslog adds the receiver of the audit log to some destinations, if one is configured.
+func (s *server) withSyslog(ctx context.Context, destinations []DestinationStatus) ([]DestinationStatus, error) {
+	syslog, err := s.Audit.SyslogStatus(ctx)
+	if err != nil || syslog == nil {
+		return destinations, err
+	}
+	status := DestinationStatus{Name: "syslog", Pending: syslog.Entries, Sent: syslog.Sent, Fault: syslog.Fault}
+	if status.Pending > 0 {
+		status.OldestWait = time.Since(syslog.Oldest).Seconds()
+	}
+	return append(destinations, status), nil
 }
 
 func presentQueue(queue *outbox.QueueStatus) DestinationStatus {

@@ -70,6 +70,10 @@ type Archive struct {
 	AETitle   string `toml:"ae_title"`
 	CallingAE string `toml:"-"`
 	Retrieve  string `toml:"retrieve"`
+	// Commitment says when a pushed original waits for the archive's storage commitment.
+	Commitment string `toml:"commitment"`
+	// CommitmentWait is how long a result may take before Akin shows a fault and asks again.
+	CommitmentWait Duration `toml:"commitment_wait"`
 	// PollEvery is 0 for never.
 	PollEvery *Duration `toml:"poll_every"`
 	// PollDays limits the polling of a large archive to the studies of so many past days.
@@ -94,6 +98,7 @@ func (a *Archive) complete(name, dir string) error {
 		checkTitles("senders", a.Senders...),
 		oneOf("existing", a.Existing, IndexExisting, ReportExisting, IgnoreExisting),
 		oneOf("report_style", a.ReportStyle, report.Styles...),
+		a.completeCommitment(),
 		a.Credentials.complete(dir),
 		a.TLS.complete(dir),
 	); err != nil {

@@ -39,6 +39,7 @@ type Config struct {
 	HTTP            HTTP                `toml:"http"`
 	DICOM           DICOM               `toml:"dicom"`
 	HL7             *HL7                `toml:"hl7"`
+	Syslog          *Syslog             `toml:"syslog"`
 	ReportText      ReportText          `toml:"report_text"`
 	Archives        map[string]*Archive `toml:"archives"`
 	Routes          []*Route            `toml:"routes"`
@@ -174,6 +175,11 @@ func (c *Config) Complete(dir string) error {
 	if err := c.HTTP.complete(dir); err != nil {
 		return fmt.Errorf("http: %w", err)
 	}
+	if c.Syslog != nil {
+		if err := c.Syslog.complete(dir); err != nil {
+			return fmt.Errorf("syslog: %w", err)
+		}
+	}
 	if err := c.completeCluster(dir); err != nil {
 		return err
 	}
@@ -192,6 +198,9 @@ func (c *Config) Complete(dir string) error {
 	c.SetData(c.Data)
 	if err := c.DICOM.complete(dir, c.Archives); err != nil {
 		return fmt.Errorf("dicom: %w", err)
+	}
+	if err := c.completeModalities(dir); err != nil {
+		return err
 	}
 	if err := c.completeReportText(dir); err != nil {
 		return err

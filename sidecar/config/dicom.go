@@ -30,6 +30,8 @@ type DICOM struct {
 	SpoolMB         int64    `toml:"spool_mb"`
 	// Queue is the most objects that may wait for NATS to take their events.
 	Queue int64 `toml:"queue"`
+	// Modalities are the senders that take the results of storage commitment on an association that Akin opens.
+	Modalities []*Modality `toml:"modalities"`
 
 	// archiveBySender maps a calling AE title to the name of the archive that its pushes belong to.
 	archiveBySender map[string]string

@@ -27,8 +27,12 @@ const (
 
 // handover sees the objects that were pushed for one archive through the spool. It publishes an event for each,
 // forwards it if the archive is configured so, and releases it once the archive is seen to hold it.
-// It keeps one that clashes with the archive's object.
-type handover struct{ *indexer }
+// It keeps one that clashes with the archive's object, or that waits for the archive's storage commitment.
+type handover struct {
+	*indexer
+	// commitmentDue is raised when the archive is to be asked for storage commitment.
+	commitmentDue background.Signal
+}
 
 func (h *handover) run(ctx context.Context) {
 	monitor := h.link.Monitor
@@ -36,6 +40,10 @@ func (h *handover) run(ctx context.Context) {
 	duties.Go(func() { monitor.Repeat(ctx, "announcing pushed objects", h.parts.Spool.Arrived, h.announce) })
 	duties.Go(func() { monitor.Repeat(ctx, "spool", h.originalsDue, h.releaseDue) })
 	duties.Go(func() { monitor.Repeat(ctx, "spool watch", nil, h.watchOverdue) })
+	if h.committer() != nil {
+		duties.Go(func() { monitor.Repeat(ctx, "asking for storage commitment", &h.commitmentDue, h.askForCommitment) })
+		duties.Go(func() { monitor.Repeat(ctx, "storage commitment watch", nil, h.watchCommitment) })
+	}
 	duties.Wait()
 }
 
@@ -84,6 +92,8 @@ func (h *handover) releaseDue(ctx context.Context) (time.Duration, error) {
 	if err != nil || len(due) == 0 {
 		return time.Second, err
 	}
+	// One request then covers the whole batch.
+	defer h.commitmentDue.Raise()
 	for _, o := range due {
 		if err := h.releaseOrPostpone(ctx, o); err != nil {
 			return 0, err
@@ -105,13 +115,27 @@ func (h *handover) releaseOrPostpone(ctx context.Context, o *record.Original) er
 	case err != nil:
 		return err
 	case held:
-		return h.release(ctx, o)
+		waits, err := h.waitsForCommitment(ctx, o)
+		if err != nil {
+			return err
+		}
+		if !waits {
+			return h.release(ctx, o)
+		}
+	case o.Held:
+		// The archive has lost the object before it committed to it, so that is due for forwarding again.
+		o.Forwarded = false
 	}
+	o.Held = held
 
 	// The longer an object has waited, the less often the archive is asked about it.
 	o.Checks++
 	byAge := min(time.Since(o.Received)/10, overdue)
-	o.Due = time.Now().Add(max(background.Backoff(o.Checks, background.LongestRetry), byAge))
+	pause := max(background.Backoff(o.Checks, background.LongestRetry), byAge)
+	if o.Held {
+		pause = max(pause, h.link.Config.CommitmentWait.Duration)
+	}
+	o.Due = time.Now().Add(pause)
 	return h.parts.Store.PostponeOriginal(ctx, o)
 }
 
@@ -132,7 +156,9 @@ func (h *handover) handOver(ctx context.Context, o *record.Original) (held bool,
 	if err != nil {
 		return false, err
 	}
-	if due {
+	// An archive that does not commit to what Akin has sent it may have a damaged copy.
+	sendAgain := o.Forwarded && o.FailureReason != 0
+	if due || sendAgain {
 		if err := h.forward(ctx, o); err != nil {
 			return false, err
 		}
@@ -199,7 +225,7 @@ func (h *handover) indexArchived(ctx context.Context, o *record.Original, archiv
 
 // watchOverdue shows originals that are overdue as a fault of the archive.
 func (h *handover) watchOverdue(ctx context.Context) (time.Duration, error) {
-	n, fault := h.parts.Store.CountOriginals(ctx, h.name, time.Now().Add(-overdue))
+	n, fault := h.parts.Store.CountNotHeld(ctx, h.name, time.Now().Add(-overdue))
 	if n > 0 {
 		fault = fmt.Errorf("%d pushed objects have waited over a day for the archive to hold them; "+
 			"send them there too, or set forward = true", n)

@@ -19,6 +19,7 @@ type Lane struct {
 	indexer  *indexer
 	feed     *feed
 	handover *handover
+	provider *commitmentProvider
 	openings openings
 }
 
@@ -35,6 +36,7 @@ func newLane(in *Ingest, link *archive.Link) *Lane {
 		indexer:    indexer,
 		feed:       feed,
 		handover:   &handover{indexer: indexer},
+		provider:   &commitmentProvider{indexer: indexer, changed: in.parts.Signals.Named("commitments." + name)},
 	}
 }
 
@@ -58,6 +60,7 @@ func (l *Lane) Watch(ctx context.Context, polled func()) {
 	duties.Go(func() { l.feed.run(ctx, polled) })
 	duties.Go(func() { l.feed.keepCheckpoint(ctx) })
 	duties.Go(func() { l.handover.run(ctx) })
+	duties.Go(func() { l.provider.run(ctx) })
 	duties.Go(func() { l.Backfiller.Run(ctx) })
 	duties.Go(func() { l.Reconciler.run(ctx) })
 	duties.Go(func() { l.keepRepaired(ctx) })

@@ -23,21 +23,24 @@ type AuditEntry struct {
 
 // AuditImage is an image that a request showed, changed, or asked for in vain.
 type AuditImage struct {
-	Archive        string
-	Kind           Kind
-	Issuer         string
-	PatientID      string
-	SOPInstanceUID string
+	Archive   string
+	Kind      Kind
+	Issuer    string
+	PatientID string
+	// StudyInstanceUID is stored only beside a patient's real ID. Without one it would itself stand for the patient.
+	StudyInstanceUID string
+	SOPInstanceUID   string
 }
 
 // AuditImage returns how the audit log names the image.
 func (i *Instance) AuditImage() AuditImage {
 	return AuditImage{
-		Archive:        i.Archive,
-		Kind:           i.Kind,
-		Issuer:         i.Patient.Issuer,
-		PatientID:      i.Patient.ID,
-		SOPInstanceUID: i.SOPInstanceUID,
+		Archive:          i.Archive,
+		Kind:             i.Kind,
+		Issuer:           i.Patient.Issuer,
+		PatientID:        i.Patient.ID,
+		StudyInstanceUID: i.StudyInstanceUID,
+		SOPInstanceUID:   i.SOPInstanceUID,
 	}
 }
 

@@ -24,6 +24,10 @@ type Original struct {
 	// Clash says how the archive's object with the same UID differs, or is "" if no difference is known.
 	// An original that clashes is kept, but it is neither indexed nor forwarded, and no report waits for it.
 	Clash string
+	// Held tells that the archive is seen to hold it, and that it waits only for the archive's storage commitment.
+	Held bool
+	// FailureReason is the archive's last reason for not committing to it (PS3.3 C.14.1.1), or 0.
+	FailureReason uint16
 	// Checks counts how often the archive was found not to hold it.
 	Checks int
 	// Due is when to ask the archive again.
@@ -34,5 +38,11 @@ type Original struct {
 // AuditImage returns how the audit log names the object.
 func (o *Original) AuditImage() AuditImage {
 	patient := PatientOfKey(o.Patient)
-	return AuditImage{Archive: o.Archive, Issuer: patient.Issuer, PatientID: patient.ID, SOPInstanceUID: o.SOPInstanceUID}
+	return AuditImage{
+		Archive:          o.Archive,
+		Issuer:           patient.Issuer,
+		PatientID:        patient.ID,
+		StudyInstanceUID: o.StudyInstanceUID,
+		SOPInstanceUID:   o.SOPInstanceUID,
+	}
 }

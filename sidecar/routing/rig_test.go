@@ -73,7 +73,7 @@ func newSite(t *testing.T, adjust func(*config.Route)) *site {
 	s.Must(routed.Complete("."))
 	s.Config.Routes = routed.Routes
 
-	s.audit = audit.Open(s.Store, 0, quiet)
+	s.audit = audit.Open(s.Store, audit.Settings{}, quiet)
 	t.Cleanup(func() { s.audit.Close() })
 	s.router = routing.Register(routing.Parts{
 		Config: s.Config, Catalogue: s.Catalogue, Radiographs: s.Radiographs, Ingest: s.Ingest, Outbox: s.Outbox,

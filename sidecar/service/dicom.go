@@ -46,6 +46,9 @@ func (s *Service) serveDICOM(ctx context.Context, listener net.Listener) error {
 		Log:             s.log,
 		Admit:           func(calling string) bool { return s.cfg.ArchiveOf(calling) != "" },
 		Store:           s.receive,
+		Commitments:     commitmentProvider{s},
+		Results:         s.parts.Ingest.TakeCommitmentResult,
+		AdmitForResults: s.cfg.SendsCommitmentResults,
 	}
 	return server.Serve(ctx, listener)
 }

@@ -41,6 +41,9 @@ func (s *Service) work(ctx context.Context, ready func()) {
 	for _, to := range s.parts.Outbox.Destinations() {
 		lead("destination "+to.Name(), func(ctx context.Context) { s.parts.Outbox.Deliver(ctx, to, s.log) })
 	}
+	if s.cfg.Syslog != nil {
+		lead("syslog", func(ctx context.Context) { s.parts.Audit.SendToSyslog(ctx, s.log) })
+	}
 	duties.Go(func() { s.parts.Learner.Run(ctx) })
 	lead("refresh", s.parts.Catalogue.KeepRefreshed)
 	lead("fill", s.repeat("preparing stored images for look-up", ingest.FillEvery, s.parts.Ingest.FillFromRecords))

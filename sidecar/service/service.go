@@ -124,7 +124,8 @@ func (s *Service) assemble(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	p.Audit = audit.Open(db, time.Duration(cfg.HTTP.AuditDays)*24*time.Hour, log)
+	retention := time.Duration(cfg.HTTP.AuditDays) * 24 * time.Hour
+	p.Audit = audit.Open(db, audit.Settings{Retention: retention, Syslog: cfg.Syslog}, log)
 	p.Eraser = erasure.New(erasure.Parts{
 		Config: cfg, Catalogue: p.Catalogue, Ingest: p.Ingest, Learner: p.Learner, Audit: p.Audit, Store: db,
 		Ledger: s.storage.ledger, Log: log,

@@ -13,6 +13,11 @@ import (
 // auditImagesPerStatement bounds the rows of one INSERT, since a statement takes only so many arguments.
 const auditImagesPerStatement = 16
 
+const (
+	selectAuditEntries = `SELECT id, at, caller, via, address, operation, target, changes, status FROM audit_entries`
+	auditImageColumns  = `entry, archive, kind, issuer, patient_id, study_instance_uid, sop_instance_uid`
+)
+
 // SaveAudit writes entries in one transaction, and sets the IDs of the new ones. An entry that has an ID gets its
 // status, target and images replaced. A patient who has been forgotten is written under the pseudonym.
 func (s *Store) SaveAudit(ctx context.Context, entries []*record.AuditEntry) error {
@@ -76,12 +81,16 @@ func (q Queries) pseudonymsFor(
 }
 
 // withPseudonyms returns a copy of the images in which each patient who has a pseudonym goes by it.
+// Such a patient's images lose their study, and so do those without a patient ID, whose study is their patient key.
 func withPseudonyms(images []record.AuditImage, pseudonyms map[record.AuditImage]string) []record.AuditImage {
 	images = slices.Clone(images)
 	for n, image := range images {
 		pseudonym, forgotten := pseudonyms[image]
 		if forgotten {
 			images[n].PatientID = pseudonym
+		}
+		if forgotten || image.PatientID == "" {
+			images[n].StudyInstanceUID = ""
 		}
 	}
 	return images
@@ -107,11 +116,10 @@ func (tx *Tx) insertAuditImages(ctx context.Context, entryID int64, images []rec
 		var bound arguments
 		var rows []string
 		for _, i := range batch {
-			row := bound.bind("(?, ?, ?, ?, ?, ?)", entryID, i.Archive, i.Kind, i.Issuer, i.PatientID, i.SOPInstanceUID)
-			rows = append(rows, row)
+			values := []any{entryID, i.Archive, i.Kind, i.Issuer, i.PatientID, i.StudyInstanceUID, i.SOPInstanceUID}
+			rows = append(rows, bound.bind("(?, ?, ?, ?, ?, ?, ?)", values...))
 		}
-		statement := `INSERT INTO audit_images (entry, archive, kind, issuer, patient_id, sop_instance_uid)
-			VALUES ` + strings.Join(rows, ", ")
+		statement := `INSERT INTO audit_images (` + auditImageColumns + `) VALUES ` + strings.Join(rows, ", ")
 		if err := tx.exec(ctx, statement, bound.args...); err != nil {
 			return err
 		}
@@ -125,9 +133,8 @@ func auditEntryFields(e *record.AuditEntry) []any {
 
 // Audit returns up to limit of the selected entries, newest first. Each has only its selected images.
 func (q Queries) Audit(ctx context.Context, s record.AuditSelection, limit int) ([]*record.AuditEntry, error) {
-	const selectEntries = `SELECT id, at, caller, via, address, operation, target, changes, status FROM audit_entries`
 	c := auditEntryConditions(s)
-	entries, err := queryAll(ctx, q, auditEntryFields, selectEntries+c.where()+newestFirst("id", limit), c.args...)
+	entries, err := queryAll(ctx, q, auditEntryFields, selectAuditEntries+c.where()+newestFirst("id", limit), c.args...)
 	if err != nil {
 		return nil, err
 	}
@@ -186,7 +193,8 @@ func (q Queries) readAuditImages(ctx context.Context, s record.AuditSelection, e
 	scan := func(rows *sql.Rows) error {
 		var entryID int64
 		var i record.AuditImage
-		if err := rows.Scan(&entryID, &i.Archive, &i.Kind, &i.Issuer, &i.PatientID, &i.SOPInstanceUID); err != nil {
+		err := rows.Scan(&entryID, &i.Archive, &i.Kind, &i.Issuer, &i.PatientID, &i.StudyInstanceUID, &i.SOPInstanceUID)
+		if err != nil {
 			return err
 		}
 		entry := byID[entryID]
@@ -195,7 +203,7 @@ func (q Queries) readAuditImages(ctx context.Context, s record.AuditSelection, e
 	}
 	c := auditImageConditions(s)
 	addOneOf(c, "entry", ids)
-	query := `SELECT entry, archive, kind, issuer, patient_id, sop_instance_uid FROM audit_images` + c.where()
+	query := `SELECT ` + auditImageColumns + ` FROM audit_images` + c.where()
 	return q.eachRow(ctx, scan, query, c.args...)
 }
 
@@ -224,7 +232,8 @@ func (q Queries) AuditedIssuersOf(ctx context.Context, id string) ([]string, err
 
 // pseudonymiseAudit puts a pseudonym in place of a patient's ID throughout the audit log.
 func (tx *Tx) pseudonymiseAudit(ctx context.Context, p record.Patient, pseudonym string) error {
-	const inImages = `UPDATE audit_images SET patient_id = $3 WHERE patient_id = $1 AND issuer IN ($2, '')`
+	const inImages = `UPDATE audit_images SET patient_id = $3, study_instance_uid = ''
+		WHERE patient_id = $1 AND issuer IN ($2, '')`
 	if err := tx.exec(ctx, inImages, p.ID, p.Issuer, pseudonym); err != nil {
 		return err
 	}

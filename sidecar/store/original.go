@@ -10,13 +10,13 @@ import (
 const originalColumns = `archive, sop_instance_uid, study_instance_uid, series_instance_uid, sop_class_uid,
 	patient, name, size, announced, forwarded, checks, due_at, received_at, clash, restricted`
 
-const selectOriginals = `SELECT ` + originalColumns + ` FROM originals`
+const selectOriginals = `SELECT ` + originalColumns + `, held, failure_reason FROM originals`
 
 func originalFields(o *record.Original) []any {
 	return []any{
 		&o.Archive, &o.SOPInstanceUID, &o.StudyInstanceUID, &o.SeriesInstanceUID, &o.SOPClassUID,
 		&o.Patient, &o.Name, &o.Size, &o.Announced, &o.Forwarded, &o.Checks, asMillis{&o.Due}, asMillis{&o.Received},
-		&o.Clash, &o.Restricted,
+		&o.Clash, &o.Restricted, &o.Held, &o.FailureReason,
 	}
 }
 
@@ -78,10 +78,16 @@ func (q Queries) DueOriginals(ctx context.Context, archive string, now time.Time
 	return queryAll(ctx, q, originalFields, query, archive, now.UnixMilli())
 }
 
+const countOriginals = `SELECT COUNT(*) FROM originals WHERE archive = $1 AND received_at <= $2 AND clash = ''`
+
 // CountOriginals counts an archive's originals that had come by a time, without those that clash.
 func (q Queries) CountOriginals(ctx context.Context, archive string, before time.Time) (int, error) {
-	const query = `SELECT COUNT(*) FROM originals WHERE archive = $1 AND received_at <= $2 AND clash = ''`
-	return queryValue[int](ctx, q, query, archive, before.UnixMilli())
+	return queryValue[int](ctx, q, countOriginals, archive, before.UnixMilli())
+}
+
+// CountNotHeld is like [Queries.CountOriginals], but leaves out those that wait only for storage commitment.
+func (q Queries) CountNotHeld(ctx context.Context, archive string, before time.Time) (int, error) {
+	return queryValue[int](ctx, q, countOriginals+` AND held = FALSE`, archive, before.UnixMilli())
 }
 
 // CountUnannounced counts the originals of all archives whose events are still to be published.
@@ -116,15 +122,17 @@ func (s *Store) MakeOriginalDue(ctx context.Context, o *record.Original) error {
 
 // RestartOriginal has an original handled as if it had just arrived.
 func (s *Store) RestartOriginal(ctx context.Context, o *record.Original) error {
-	const statement = `UPDATE originals SET announced = FALSE, forwarded = FALSE, clash = '', checks = 0, due_at = 0
-		WHERE name = $1`
+	const statement = `UPDATE originals SET announced = FALSE, forwarded = FALSE, clash = '', checks = 0, due_at = 0,
+		held = FALSE WHERE name = $1`
 	return s.exec(ctx, statement, o.Name)
 }
 
-// PostponeOriginal saves the fields Forwarded, Clash, Checks and Due of an original.
+// PostponeOriginal saves the fields Forwarded, Clash, Checks, Due and Held of an original.
+// One that is held becomes due for a request for storage commitment.
 func (s *Store) PostponeOriginal(ctx context.Context, o *record.Original) error {
-	const statement = `UPDATE originals SET forwarded = $2, clash = $3, checks = $4, due_at = $5 WHERE name = $1`
-	return s.exec(ctx, statement, o.Name, o.Forwarded, o.Clash, o.Checks, o.Due.UnixMilli())
+	const statement = `UPDATE originals SET forwarded = $2, clash = $3, checks = $4, due_at = $5,
+		held = $6, commitment_due = $6 WHERE name = $1`
+	return s.exec(ctx, statement, o.Name, o.Forwarded, o.Clash, o.Checks, o.Due.UnixMilli(), o.Held)
 }
 
 // RemoveOriginal deletes the record of an original, and tells whether there was one.

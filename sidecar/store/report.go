@@ -76,7 +76,7 @@ func (q Queries) DueReports(ctx context.Context, archive string, now time.Time) 
 	const query = selectReports + ` WHERE state = $1 AND archive = $2 AND due_at <= $3
 		AND NOT EXISTS (
 			SELECT 1 FROM originals o WHERE o.sop_instance_uid = reports.image_uid AND o.archive = reports.archive
-				AND o.clash = '')
+				AND o.clash = '' AND o.held = FALSE)
 		ORDER BY due_at, id LIMIT 32`
 	return queryAll(ctx, q, reportFields, query, record.Pending, archive, now.UnixMilli())
 }

@@ -1,7 +1,7 @@
 // Package audit keeps the record of who saw or changed which patient's data.
 //
 // The entry for a change is on disk before the change is made. The entry for a read waits in memory for well under a
-// second, so that no search waits for the disk.
+// second, so that no search waits for the disk. A copy of each entry may then go to a syslog receiver.
 package audit
 
 import (
@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"example.com/akin/sidecar/config"
 	"example.com/akin/sidecar/record"
 	"example.com/akin/sidecar/store"
 )
@@ -31,7 +32,9 @@ var ErrBacklog = errors.New("too many entries wait for the database")
 
 // Log is an open audit log.
 type Log struct {
-	store   *store.Store
+	store *store.Store
+	// syslog is nil if no receiver is configured.
+	syslog  *config.Syslog
 	stop    context.CancelFunc
 	running sync.WaitGroup
 
@@ -43,13 +46,21 @@ type Log struct {
 	waiting []*record.AuditEntry
 }
 
-// Open starts to write in the background. It also removes the entries that are older than retention, unless that is 0.
-func Open(db *store.Store, retention time.Duration, log *slog.Logger) *Log {
+// Settings say how long the entries stay, and who else gets them. The zero value keeps them for ever.
+type Settings struct {
+	// Retention is the age at which an entry is removed, or 0 for never.
+	Retention time.Duration
+	// Syslog is the receiver of a copy, or nil.
+	Syslog *config.Syslog
+}
+
+// Open starts to write in the background, and to remove old entries.
+func Open(db *store.Store, settings Settings, log *slog.Logger) *Log {
 	ctx, stop := context.WithCancel(context.Background())
-	l := &Log{store: db, stop: stop}
+	l := &Log{store: db, syslog: settings.Syslog, stop: stop}
 	l.running.Go(func() { repeat(ctx, log, flushEvery, "writing the audit log", l.Flush) })
-	if retention > 0 {
-		prune := func() error { return db.PruneAudit(ctx, time.Now().Add(-retention)) }
+	if settings.Retention > 0 {
+		prune := func() error { return l.prune(ctx, time.Now().Add(-settings.Retention)) }
 		l.running.Go(func() { repeat(ctx, log, pruneEvery, "pruning the audit log", prune) })
 	}
 	return l

@@ -17,7 +17,7 @@ func open(t testing.TB) (*Log, *store.Store) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	l := Open(db, 0, slog.New(slog.DiscardHandler))
+	l := Open(db, Settings{}, slog.New(slog.DiscardHandler))
 	t.Cleanup(func() {
 		_ = l.Close()
 		_ = db.Close()

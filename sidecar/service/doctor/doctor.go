@@ -79,6 +79,9 @@ func checksFor(cfg *config.Config) []check {
 	if cfg.HTTP.OIDC != nil {
 		checks = append(checks, oidcCheck(cfg.HTTP.OIDC))
 	}
+	if cfg.Syslog != nil {
+		checks = append(checks, syslogCheck(cfg.Syslog))
+	}
 	for _, webhook := range cfg.Webhooks {
 		checks = append(checks, webhookCheck(webhook))
 	}

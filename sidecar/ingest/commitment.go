@@ -1,0 +1,233 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"example.com/akin/dicomio"
+	"example.com/akin/dimse"
+	"example.com/akin/sidecar/archive"
+	"example.com/akin/sidecar/config"
+	"example.com/akin/sidecar/record"
+	"example.com/akin/sidecar/store"
+)
+
+// An original that a DIMSE archive holds stays in the spool until the archive has committed to keeping it. The handover
+// marks it as due, and does so again at growing intervals. The result may come to any node, at any later time.
+
+const (
+	// commitmentTrial is how long Akin insists on commitment from an archive whose results have never reached it.
+	// Such an archive may accept the service and not know Akin's address, and the spool must not fill because of that.
+	commitmentTrial = 24 * time.Hour
+	// mostUncommitted bounds how many originals one look for faults reads.
+	mostUncommitted = 1000
+
+	commitmentNote = "history"
+)
+
+// commitmentHistory is what Akin knows of an archive's storage commitment.
+type commitmentHistory struct {
+	// FirstAsked is when the archive first accepted the service.
+	FirstAsked time.Time `json:"first_asked"`
+	// Answered tells that a result has reached Akin.
+	Answered bool `json:"answered"`
+}
+
+func (x *indexer) commitmentNotes() store.Notes { return x.parts.Store.Notes("commitment/" + x.name) }
+
+func (x *indexer) commitmentHistory(ctx context.Context) (history commitmentHistory, err error) {
+	_, err = x.commitmentNotes().Get(ctx, commitmentNote, &history)
+	return history, err
+}
+
+// committer returns the archive if Akin is to ask it for storage commitment, and otherwise nil.
+func (x *indexer) committer() archive.Committer {
+	if x.link.Config.Commitment == config.CommitmentOff {
+		return nil
+	}
+	committer, _ := x.link.Archive.(archive.Committer)
+	return committer
+}
+
+// mayGoWithout tells whether it is enough that an archive with some history holds an object, if it does not commit.
+func (x *indexer) mayGoWithout(history commitmentHistory) bool {
+	return x.link.Config.Commitment == config.CommitmentIfOffered && !history.Answered
+}
+
+// failedTrial tells that Akin has stopped insisting on the commitment of an archive with some history.
+func (x *indexer) failedTrial(history commitmentHistory) bool {
+	return x.mayGoWithout(history) && !history.FirstAsked.IsZero() && time.Since(history.FirstAsked) > commitmentTrial
+}
+
+// requestCommitment asks the archive. It returns needless = true if no result is to be waited for.
+func (x *indexer) requestCommitment(ctx context.Context, request archive.CommitmentRequest) (needless bool, err error) {
+	committer := x.committer()
+	if committer == nil {
+		return true, nil
+	}
+	history, err := x.commitmentHistory(ctx)
+	if err != nil {
+		return false, err
+	}
+	save := request.BeforeSending
+	request.BeforeSending = func() error {
+		if history.FirstAsked.IsZero() && !history.Answered {
+			history.FirstAsked = time.Now()
+			if err := x.commitmentNotes().Put(ctx, map[string]any{commitmentNote: history}); err != nil {
+				return err
+			}
+		}
+		return save()
+	}
+	request.Take = x.TakeCommitmentResult
+
+	err = committer.RequestCommitment(ctx, request)
+	if !errors.Is(err, archive.ErrNoCommitment) {
+		return false, err
+	}
+	if x.mayGoWithout(history) {
+		return true, nil
+	}
+	return false, fmt.Errorf(`%w; turn it on there, or set commitment = "off"`, err)
+}
+
+// askForCommitment makes one request for the originals that are due.
+func (h *handover) askForCommitment(ctx context.Context) (time.Duration, error) {
+	due, err := h.parts.Store.OriginalsDueForCommitment(ctx, h.name)
+	if err != nil || len(due) == 0 {
+		return lostSignalPause, err
+	}
+	transaction := dicomio.NewUID()
+	request := archive.CommitmentRequest{
+		Commitment:    dimse.Commitment{TransactionUID: transaction},
+		BeforeSending: func() error { return h.parts.Store.MarkAsked(ctx, transaction, due) },
+		Answered: func() bool {
+			waiting, err := h.parts.Store.OriginalsAskedIn(ctx, transaction)
+			return err == nil && len(waiting) < len(due)
+		},
+	}
+	for _, o := range due {
+		request.Referenced = append(request.Referenced,
+			dimse.Reference{SOPClassUID: o.SOPClassUID, SOPInstanceUID: o.SOPInstanceUID})
+	}
+	needless, err := h.requestCommitment(ctx, request)
+	if !needless {
+		return 0, err
+	}
+	for _, o := range due {
+		if err := h.release(ctx, o); err != nil {
+			return 0, err
+		}
+	}
+	return 0, nil
+}
+
+// waitsForCommitment tells whether an original that the archive holds must stay for its commitment.
+func (h *handover) waitsForCommitment(ctx context.Context, o *record.Original) (bool, error) {
+	if h.committer() == nil {
+		return false, nil
+	}
+	if !o.Held {
+		// Each original gets one request, so that Akin notices when results begin to come.
+		return true, nil
+	}
+	history, err := h.commitmentHistory(ctx)
+	return !h.failedTrial(history), err
+}
+
+// TakeCommitmentResult takes an archive's result. It releases the originals to which the archive commits.
+// The Transaction UID shows that the result is the archive's, since it is random and nobody else was told it.
+func (in *Ingest) TakeCommitmentResult(ctx context.Context, result dimse.Commitment) error {
+	originals, err := in.parts.Store.OriginalsAskedIn(ctx, result.TransactionUID)
+	if err != nil {
+		return err
+	}
+	if len(originals) == 0 {
+		return in.takeRelayedResult(ctx, result)
+	}
+	if err := in.noteAnswered(ctx, originals[0].Archive); err != nil {
+		return err
+	}
+	reasonFor := failureReasons(result)
+	for _, o := range originals {
+		reason := reasonFor(o.SOPInstanceUID)
+		if reason == dimse.Success {
+			err = in.release(ctx, o)
+		} else {
+			in.parts.Log.Warn("the archive does not commit to a pushed object",
+				"archive", o.Archive, "instance", o.SOPInstanceUID, "reason", reason.String())
+			err = in.parts.Store.SetFailureReason(ctx, o, uint16(reason))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// failureReasons returns a function that gives a result's reason for an instance, or [dimse.Success] if it commits to it.
+// An instance that the result leaves out, or has in both lists, has failed.
+func failureReasons(result dimse.Commitment) func(uid string) dimse.Status {
+	reasons := map[string]dimse.Status{}
+	for _, r := range result.Referenced {
+		reasons[r.SOPInstanceUID] = dimse.Success
+	}
+	for _, r := range result.Failed {
+		reasons[r.SOPInstanceUID] = cmp.Or(r.FailureReason, dimse.ProcessingFailure)
+	}
+	return func(uid string) dimse.Status {
+		reason, named := reasons[uid]
+		if !named {
+			return dimse.ProcessingFailure
+		}
+		return reason
+	}
+}
+
+// noteAnswered records that an archive's results reach Akin.
+func (in *Ingest) noteAnswered(ctx context.Context, archive string) error {
+	lane := in.Lane(archive)
+	if lane == nil {
+		return nil
+	}
+	history, err := lane.indexer.commitmentHistory(ctx)
+	if err != nil || history.Answered {
+		return err
+	}
+	history.Answered = true
+	return lane.indexer.commitmentNotes().Put(ctx, map[string]any{commitmentNote: history})
+}
+
+// watchCommitment shows failed and unanswered commitments as a fault of the archive.
+func (h *handover) watchCommitment(ctx context.Context) (time.Duration, error) {
+	const pause = 2 * time.Second
+	askedBefore := time.Now().Add(-h.link.Config.CommitmentWait.Duration)
+	originals, err := h.parts.Store.UncommittedOriginals(ctx, h.name, askedBefore, mostUncommitted)
+	if err != nil {
+		return 0, err
+	}
+	history, err := h.commitmentHistory(ctx)
+	if err != nil {
+		return 0, err
+	}
+
+	remedy := fmt.Sprintf("have the archive send its results to the AE title %s at Akin's dicom.listen, "+
+		`or raise commitment_wait, or set commitment = "off"`, h.parts.Config.DICOM.AETitle)
+	var fault error
+	switch {
+	case h.failedTrial(history):
+		fault = errors.New("no result has ever come, so Akin lets go of what the archive holds without one; " + remedy)
+	case len(originals) > 0 && originals[0].FailureReason != 0:
+		const format = "the archive has refused to commit, for the reason %s; " +
+			"at least %d pushed objects stay in the spool, and Akin asks again. Its log has their UIDs"
+		fault = fmt.Errorf(format, dimse.Status(originals[0].FailureReason), len(originals))
+	case len(originals) > 0:
+		const format = "no result has come for at least %d pushed objects, which stay in the spool; %s"
+		fault = fmt.Errorf(format, len(originals), remedy)
+	}
+	h.link.Monitor.Record("storage commitment", fault)
+	return pause, nil
+}
