@@ -25,21 +25,26 @@ const (
 	// mostUncommitted bounds how many originals one look for faults reads.
 	mostUncommitted = 1000
 
-	commitmentNote = "history"
+	// These notes hold the fields of a [commitmentHistory].
+	firstAskedNote = "first asked"
+	answeredNote   = "answered"
 )
 
 // commitmentHistory is what Akin knows of an archive's storage commitment.
 type commitmentHistory struct {
-	// FirstAsked is when the archive first accepted the service.
-	FirstAsked time.Time `json:"first_asked"`
+	// FirstAsked is when the archive's trial began, or zero.
+	FirstAsked time.Time
 	// Answered tells that a result has reached Akin.
-	Answered bool `json:"answered"`
+	Answered bool
 }
 
 func (x *indexer) commitmentNotes() store.Notes { return x.parts.Store.Notes("commitment/" + x.name) }
 
 func (x *indexer) commitmentHistory(ctx context.Context) (history commitmentHistory, err error) {
-	_, err = x.commitmentNotes().Get(ctx, commitmentNote, &history)
+	if _, err := x.commitmentNotes().Get(ctx, firstAskedNote, &history.FirstAsked); err != nil {
+		return history, err
+	}
+	_, err = x.commitmentNotes().Get(ctx, answeredNote, &history.Answered)
 	return history, err
 }
 
@@ -68,30 +73,37 @@ func (x *indexer) requestCommitment(ctx context.Context, request archive.Commitm
 	if committer == nil {
 		return true, nil
 	}
+	request.Take = x.TakeCommitmentResult
+	requestErr := committer.RequestCommitment(ctx, request)
+	declined := errors.Is(requestErr, archive.ErrNoCommitment)
+
 	history, err := x.commitmentHistory(ctx)
 	if err != nil {
 		return false, err
 	}
-	save := request.BeforeSending
-	request.BeforeSending = func() error {
-		if history.FirstAsked.IsZero() && !history.Answered {
-			history.FirstAsked = time.Now()
-			if err := x.commitmentNotes().Put(ctx, map[string]any{commitmentNote: history}); err != nil {
-				return err
-			}
-		}
-		return save()
-	}
-	request.Take = x.TakeCommitmentResult
-
-	err = committer.RequestCommitment(ctx, request)
-	if !errors.Is(err, archive.ErrNoCommitment) {
+	if err := x.noteAsked(ctx, history, declined); err != nil {
 		return false, err
 	}
-	if x.mayGoWithout(history) {
+	switch {
+	case !declined:
+		return false, requestErr
+	case x.mayGoWithout(history):
 		return true, nil
 	}
-	return false, fmt.Errorf(`%w; turn it on there, or set commitment = "off"`, err)
+	return false, fmt.Errorf(`%w; turn it on there, or set commitment = "off"`, requestErr)
+}
+
+// noteAsked starts the archive's trial with the first request, even one that has failed, since some archives reject
+// an association that proposes the service. An archive that declines the service in good order needs no trial.
+func (x *indexer) noteAsked(ctx context.Context, history commitmentHistory, declined bool) error {
+	onTrial := !history.FirstAsked.IsZero()
+	switch {
+	case declined && onTrial:
+		return x.commitmentNotes().Put(ctx, map[string]any{firstAskedNote: nil})
+	case !declined && !onTrial:
+		return x.commitmentNotes().Put(ctx, map[string]any{firstAskedNote: time.Now()})
+	}
+	return nil
 }
 
 // askForCommitment makes one request for the originals that are due.
@@ -197,8 +209,7 @@ func (in *Ingest) noteAnswered(ctx context.Context, archive string) error {
 	if err != nil || history.Answered {
 		return err
 	}
-	history.Answered = true
-	return lane.indexer.commitmentNotes().Put(ctx, map[string]any{commitmentNote: history})
+	return lane.indexer.commitmentNotes().Put(ctx, map[string]any{answeredNote: true})
 }
 
 // watchCommitment shows failed and unanswered commitments as a fault of the archive.
@@ -222,7 +233,7 @@ func (h *handover) watchCommitment(ctx context.Context) (time.Duration, error) {
 		fault = errors.New("no result has ever come, so Akin lets go of what the archive holds without one; " + remedy)
 	case len(originals) > 0 && originals[0].FailureReason != 0:
 		const format = "the archive has refused to commit, for the reason %s; " +
-			"at least %d pushed objects stay in the spool, and Akin asks again. Its log has their UIDs"
+			"at least %d pushed objects stay in the spool, and Akin asks again. The log has their UIDs"
 		fault = fmt.Errorf(format, dimse.Status(originals[0].FailureReason), len(originals))
 	case len(originals) > 0:
 		const format = "no result has come for at least %d pushed objects, which stay in the spool; %s"

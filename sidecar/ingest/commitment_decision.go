@@ -27,21 +27,26 @@ func (p *commitmentProvider) deadline(owed *record.OwedCommitment) time.Time {
 // decide takes a modality's request as far toward its result as is possible now.
 func (p *commitmentProvider) decide(ctx context.Context, owed *record.OwedCommitment) error {
 	late := time.Now().After(p.deadline(owed))
-	if owed.Stage == record.CommitmentChecking {
-		if err := p.checkItems(ctx, owed, late); err != nil {
-			return err
-		}
-		if slices.ContainsFunc(owed.Items, func(item record.CommitmentItem) bool { return !item.Checked }) {
-			return p.postpone(ctx, owed)
-		}
-		return p.relay(ctx, owed)
+	relayed := owed.Stage == record.CommitmentRelayed
+	if late && (relayed || p.link.CheckReachable(ctx) != nil) {
+		return p.conclude(ctx, owed, failAll)
 	}
-	if !late {
+	if relayed {
 		return p.postpone(ctx, owed)
 	}
-	// The archive has not answered.
-	return p.conclude(ctx, owed, func(string) dimse.Status { return dimse.ProcessingFailure })
+	if err := p.checkItems(ctx, owed, late); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(owed.Items, func(item record.CommitmentItem) bool { return !item.Checked }) {
+		return p.postpone(ctx, owed)
+	}
+	return p.relay(ctx, owed)
 }
+
+// failAll and keepAsChecked give the reasons for [commitmentProvider.conclude] where the archive has given none.
+func failAll(string) dimse.Status { return dimse.ProcessingFailure }
+
+func keepAsChecked(string) dimse.Status { return dimse.Success }
 
 // checkItems checks the instances in order, up to the first that may still become safe. If it is late, those fail.
 func (p *commitmentProvider) checkItems(ctx context.Context, owed *record.OwedCommitment, late bool) error {
@@ -125,7 +130,6 @@ func checkReadBack(file []byte, item record.CommitmentItem) dimse.Status {
 // relay asks the archive for its own commitment to the instances that have passed. The spool's commitments do not
 // cover them all, since a modality may have sent some to the archive alone.
 func (p *commitmentProvider) relay(ctx context.Context, owed *record.OwedCommitment) error {
-	keepAsChecked := func(string) dimse.Status { return dimse.Success }
 	passed := resultOf(owed).Referenced
 	history, err := p.commitmentHistory(ctx)
 	if err != nil {
@@ -154,7 +158,7 @@ func (p *commitmentProvider) relay(ctx context.Context, owed *record.OwedCommitm
 	}
 	p.link.Log.Warn("the archive has not taken a modality's request for storage commitment", "error", err)
 	// The modality keeps its copies, and may ask again.
-	return p.conclude(ctx, owed, func(string) dimse.Status { return dimse.ProcessingFailure })
+	return p.conclude(ctx, owed, failAll)
 }
 
 // takeRelayedResult takes the archive's result for a modality's request. It ignores one that nothing waits for,

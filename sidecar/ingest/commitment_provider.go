@@ -25,6 +25,8 @@ const (
 	modalityTimeout = 15 * time.Second
 	// sameAssociationTime is how long a result is left to the association of its request before that is a fault.
 	sameAssociationTime = 5 * time.Second
+	// deliveryActivity and a modality's AE title name the fault of a result that does not reach it.
+	deliveryActivity = "storage commitment for "
 )
 
 // RequestCommitment takes a modality's request for storage commitment. It returns once that can no longer be lost.
@@ -89,13 +91,19 @@ type commitmentProvider struct {
 	*indexer
 	// changed is raised when a request has come, or the archive's result for one.
 	changed *background.Signal
+	// unreached has the AE titles of the modalities whose results show as a fault.
+	unreached map[string]bool
 }
 
 func (p *commitmentProvider) run(ctx context.Context) {
+	p.unreached = map[string]bool{}
 	p.link.Monitor.Repeat(ctx, "answering requests for storage commitment", p.changed, p.advanceDue)
 }
 
 func (p *commitmentProvider) advanceDue(ctx context.Context) (time.Duration, error) {
+	if err := p.clearSettledFaults(ctx); err != nil {
+		return 0, err
+	}
 	due, err := p.parts.Store.DueCommitments(ctx, p.name, time.Now())
 	if err != nil || len(due) == 0 {
 		return time.Second, err
@@ -112,6 +120,22 @@ func (p *commitmentProvider) advanceDue(ctx context.Context) (time.Duration, err
 	return 0, nil
 }
 
+// clearSettledFaults ends the fault of each modality for which no result waits. The DICOM port of any node may have
+// delivered the last one.
+func (p *commitmentProvider) clearSettledFaults(ctx context.Context) error {
+	for caller := range p.unreached {
+		waiting, err := p.parts.Store.CountOwedCommitments(ctx, caller)
+		if err != nil {
+			return err
+		}
+		if waiting == 0 {
+			p.link.Monitor.Record(deliveryActivity+caller, nil)
+			delete(p.unreached, caller)
+		}
+	}
+	return nil
+}
+
 // postpone saves a request that stays in its stage. The longer it has waited, the less often it is looked at.
 func (p *commitmentProvider) postpone(ctx context.Context, owed *record.OwedCommitment) error {
 	pause := min(time.Second+time.Since(owed.Received)/10, time.Minute)
@@ -121,18 +145,17 @@ func (p *commitmentProvider) postpone(ctx context.Context, owed *record.OwedComm
 
 // deliver sends a result to a modality whose address is configured. Any other gets it from the DICOM port.
 func (p *commitmentProvider) deliver(ctx context.Context, owed *record.OwedCommitment) error {
-	activity := "storage commitment for " + owed.Caller
 	if time.Since(p.deadline(owed)) > resultLifetime {
 		p.link.Log.Warn("a result of storage commitment was never taken, and is dropped", "modality", owed.Caller)
-		p.link.Monitor.Record(activity, nil)
 		return p.CommitmentDelivered(ctx, owed.Caller, owed.TransactionUID)
 	}
 	err := p.sendResult(ctx, owed)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	p.link.Monitor.Record(activity, err)
+	p.link.Monitor.Record(deliveryActivity+owed.Caller, err)
 	if err != nil {
+		p.unreached[owed.Caller] = true
 		return p.postpone(ctx, owed)
 	}
 	return p.CommitmentDelivered(ctx, owed.Caller, owed.TransactionUID)

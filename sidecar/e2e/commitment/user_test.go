@@ -61,8 +61,24 @@ func TestAnArchiveThatHasNeverAnsweredIsGivenUpOnAfterADay(t *testing.T) {
 	push(t, a, akintest.Phantom(0, 1))
 	awaitFault(a, "main", commitmentFault, "no result has come")
 	a.Stop()
-	editDatabase(t, a, `UPDATE notes SET value = '{"first_asked": "2020-01-01T00:00:00Z"}' WHERE scope = 'commitment/main'`)
+	editDatabase(t, a, `INSERT OR REPLACE INTO notes (scope, name, value)
+		VALUES ('commitment/main', 'first asked', '"2020-01-01T00:00:00Z"')`)
 	a.Start()
 	awaitRelease(t, a)
 	awaitFault(a, "main", commitmentFault, "no result has ever come")
+}
+
+func TestAnArchiveWithoutTheServiceHoldsNothingUpUnlessItIsRequired(t *testing.T) {
+	t.Parallel()
+	settings := configuration(testrig.FreePort(t), startPeerArchive(t, "unsupported").port, "PEER")
+	a := akintest.Serve(t, settings+"commitment = 'required'")
+	push(t, a, akintest.Phantom(0, 1))
+	awaitFault(a, "main", "asking for storage commitment", "does not accept")
+	a.Stop()
+	if spooled(a) != 1 {
+		t.Fatal("the original was released without commitment")
+	}
+	a.Configure(settings)
+	a.Start()
+	awaitRelease(t, a)
 }

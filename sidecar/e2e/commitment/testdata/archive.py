@@ -1,7 +1,8 @@
 """pynetdicom as an archive: `archive.py PORT MODE_FILE`.
 
 It answers a request for storage commitment on the same association, as the word in MODE_FILE says at that moment:
-"commit", "fail" or "silent". It prints a line for each object that it stores and each request.
+"commit", "fail" or "silent". With "unsupported" at its start, it lacks the service.
+It prints a line for each object that it stores.
 """
 import sys
 import threading
@@ -47,7 +48,6 @@ def action(event):
         for item in result.FailedSOPSequence:
             item.FailureReason = PROCESSING_FAILURE
         results[event.assoc] = result, 2
-    print("asked", flush=True)
     return 0, None
 
 
@@ -63,11 +63,12 @@ for context in StoragePresentationContexts:
     ae.add_supported_context(context.abstract_syntax, scu_role=True, scp_role=True)
 for service in (
     classes.Verification,
-    classes.StorageCommitmentPushModel,
     classes.StudyRootQueryRetrieveInformationModelFind,
     classes.StudyRootQueryRetrieveInformationModelGet,
 ):
     ae.add_supported_context(service)
+if mode_file.read_text() != "unsupported":
+    ae.add_supported_context(classes.StorageCommitmentPushModel)
 handlers = [
     (evt.EVT_C_STORE, store),
     (evt.EVT_C_FIND, find),
