@@ -97,7 +97,8 @@ func (c command) response(status Status, comment string) command {
 		statusCode:   encodeUint16(uint16(status)),
 	}
 	// An N-ACTION-RQ calls its class and instance "requested", and its response calls them "affected".
-	for affected, requested := range map[uint16]uint16{affectedClass: requestedClass, affectedInstance: requestedInstance} {
+	counterparts := map[uint16]uint16{affectedClass: requestedClass, affectedInstance: requestedInstance}
+	for affected, requested := range counterparts {
 		uid := cmp.Or(c.text(affected), c.text(requested))
 		if uid != "" {
 			r[affected] = padded(uid, 0)

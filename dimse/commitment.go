@@ -69,7 +69,8 @@ func (c Commitment) encode(syntax string) io.Reader {
 	))
 }
 
-// elementEncoder writes little-endian elements (PS3.5 7.1). Package dicomio writes only files, which name a SOP instance.
+// elementEncoder writes little-endian elements (PS3.5 7.1).
+// Package dicomio cannot serve here, as it writes only files, which must name a SOP instance.
 type elementEncoder struct{ explicit bool }
 
 func (e elementEncoder) element(t tag.Tag, vr string, value []byte) []byte {

@@ -187,7 +187,7 @@ func (l *link) read() (event, *negotiation, error) {
 	return e, nil, nil
 }
 
-// hasInputWithin tells whether a read would return at once, with input or a failure, after waiting for some time at most.
+// hasInputWithin waits for input or a failure, and tells whether either has come in time. It consumes nothing.
 func (l *link) hasInputWithin(wait time.Duration) bool {
 	l.wire.pollUntil = time.Now().Add(wait)
 	_, err := l.in.Peek(1)

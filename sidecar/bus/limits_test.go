@@ -20,7 +20,8 @@ func startAccount(t *testing.T, limits string) config.NATS {
 		jetstream {store_dir: %q}
 		accounts {AKIN {users: [{user: akin, password: secret}], jetstream {%s}}}`
 	dir := t.TempDir()
-	options, err := server.ProcessConfigFile(testrig.WriteFile(t, dir, "nats.conf", fmt.Appendf(nil, format, dir, limits)))
+	path := testrig.WriteFile(t, dir, "nats.conf", fmt.Appendf(nil, format, dir, limits))
+	options, err := server.ProcessConfigFile(path)
 	check(t, err)
 	options.NoSigs = true
 	s, err := server.NewServer(options)

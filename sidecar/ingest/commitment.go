@@ -180,8 +180,8 @@ func (in *Ingest) TakeCommitmentResult(ctx context.Context, result dimse.Commitm
 	return nil
 }
 
-// failureReasons returns a function that gives a result's reason for an instance, or [dimse.Success] if it commits to it.
-// An instance that the result leaves out, or has in both lists, has failed.
+// failureReasons returns a function that gives a result's reason for an instance, which is [dimse.Success] for a
+// commitment. An instance that the result leaves out, or has in both lists, has failed.
 func failureReasons(result dimse.Commitment) func(uid string) dimse.Status {
 	reasons := map[string]dimse.Status{}
 	for _, r := range result.Referenced {

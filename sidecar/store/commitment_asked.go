@@ -7,7 +7,7 @@ import (
 	"example.com/akin/sidecar/record"
 )
 
-// OriginalsDueForCommitment returns a batch of the originals for which an archive is to be asked for storage commitment.
+// OriginalsDueForCommitment returns a batch of the originals to which an archive is to be asked to commit.
 func (q Queries) OriginalsDueForCommitment(ctx context.Context, archive string) ([]*record.Original, error) {
 	const query = selectOriginals + ` WHERE archive = $1 AND held = TRUE AND commitment_due = TRUE LIMIT 500`
 	return queryAll(ctx, q, originalFields, query, archive)

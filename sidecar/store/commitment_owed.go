@@ -29,7 +29,8 @@ func (s *Store) AddOwedCommitment(ctx context.Context, c *record.OwedCommitment)
 
 // SaveOwedCommitment saves the fields Stage, Items and Due of a request, unless it has left a stage meanwhile.
 func (s *Store) SaveOwedCommitment(ctx context.Context, c *record.OwedCommitment, from record.CommitmentStage) error {
-	const statement = `UPDATE commitments_owed SET stage = $3, items = $4, due_at = $5 WHERE relay_uid = $1 AND stage = $2`
+	const statement = `UPDATE commitments_owed SET stage = $3, items = $4, due_at = $5
+		WHERE relay_uid = $1 AND stage = $2`
 	return s.exec(ctx, statement, c.RelayUID, from, c.Stage, asJSON{c.Items}, c.Due.UnixMilli())
 }
 

@@ -71,7 +71,7 @@ func (q Queries) SentReports(ctx context.Context, archive string, after int64) (
 }
 
 // DueReports returns a batch of the oldest pending reports of an archive. It leaves out those that wait for a retry,
-// and those whose image is still in the spool, as the archive may not hold it yet.
+// and those whose image is in the spool and not yet seen to be in the archive.
 func (q Queries) DueReports(ctx context.Context, archive string, now time.Time) ([]*record.Report, error) {
 	const query = selectReports + ` WHERE state = $1 AND archive = $2 AND due_at <= $3
 		AND NOT EXISTS (

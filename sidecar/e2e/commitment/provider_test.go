@@ -37,7 +37,12 @@ func TestAModalityGetsItsResultOnTheSameAssociation(t *testing.T) {
 	for _, object := range []dicomio.Dataset{image, ofOtherClass, unused} {
 		push(t, a, object)
 	}
-	references := []string{reference(image), reference(unused), ctImage + "/" + akintest.UID(ofOtherClass), ctImage + "/1.2.3"}
+	references := []string{
+		reference(image),
+		reference(unused),
+		ctImage + "/" + akintest.UID(ofOtherClass),
+		ctImage + "/1.2.3",
+	}
 	askAsModality(t, a, references,
 		"event 2",
 		akintest.UID(image)+" committed",

@@ -44,7 +44,8 @@ type peerArchive struct {
 func startPeerArchive(t *testing.T, mode string) *peerArchive {
 	p := &peerArchive{t: t, port: testrig.FreePort(t), modeFile: filepath.Join(t.TempDir(), "mode")}
 	p.answer(mode)
-	p.Process = testrig.Start(t, nil, testrig.Python(t, "pynetdicom"), "testdata/archive.py", fmt.Sprint(p.port), p.modeFile)
+	python := testrig.Python(t, "pynetdicom")
+	p.Process = testrig.Start(t, nil, python, "testdata/archive.py", fmt.Sprint(p.port), p.modeFile)
 	testrig.AwaitPort(t, fmt.Sprint("127.0.0.1:", p.port))
 	return p
 }
@@ -79,7 +80,9 @@ func awaitRelease(t *testing.T, a *akintest.Akin) {
 }
 
 func awaitFault(a *akintest.Akin, archive, activity, words string) {
-	a.Await(archive, "the fault "+words, func(s api.ArchiveStatus) bool { return strings.Contains(s.Faults[activity], words) })
+	a.Await(archive, "the fault "+words, func(s api.ArchiveStatus) bool {
+		return strings.Contains(s.Faults[activity], words)
+	})
 }
 
 // editDatabase runs a statement in the database of a server that has stopped, to let time pass.

@@ -23,7 +23,9 @@ func TestAnOriginalStaysUntilOrthancsResultReachesAkin(t *testing.T) {
 	a := akintest.Serve(t, model+configuration(testrig.FreePort(t), archivePort, "ORTHANC")+settings)
 	push(t, a, akintest.Phantom(0, 1))
 	awaitFault(a, "main", commitmentFault, "no result has come")
-	testrig.Eventually(t, "the report, which does not wait for commitment", func() bool { return len(orthanc.Reports()) == 1 })
+	testrig.Eventually(t, "the report, which does not wait for commitment", func() bool {
+		return len(orthanc.Reports()) == 1
+	})
 	if spooled(a) != 1 {
 		t.Fatal("the original was released without commitment")
 	}

@@ -58,7 +58,8 @@ func TestAMessageIsShortAndAboutOnePatient(t *testing.T) {
 	for n := range 50 {
 		uid := fmt.Sprintf("2.25.%059d", n)
 		id := strings.Repeat("&", 63) + fmt.Sprint(n%2)
-		e.Images = append(e.Images, record.AuditImage{Issuer: "main", PatientID: id, StudyInstanceUID: uid, SOPInstanceUID: uid})
+		image := record.AuditImage{Issuer: "main", PatientID: id, StudyInstanceUID: uid, SOPInstanceUID: uid}
+		e.Images = append(e.Images, image)
 	}
 	named := 0
 	for _, m := range parsedMessages(t, e) {

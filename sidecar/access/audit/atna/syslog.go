@@ -65,8 +65,9 @@ func write(conn *tls.Conn, e *record.AuditEntry, sourceID string) error {
 	}
 	const absent = "-"
 	host, _ := os.Hostname()
+	host = cmp.Or(host, absent)
 	now := time.Now().UTC().Format(timeFormat)
-	header := fmt.Sprintf("<%d>1 %s %s akin %d %s %s ", priority, now, cmp.Or(host, absent), os.Getpid(), messageID, absent)
+	header := fmt.Sprintf("<%d>1 %s %s akin %d %s %s ", priority, now, host, os.Getpid(), messageID, absent)
 	for _, document := range documents {
 		text := header + byteOrderMark + string(document)
 		_ = conn.SetDeadline(time.Now().Add(silenceTimeout))
