@@ -60,8 +60,9 @@ func TestAnOverflowOfGroupsIsNamedWithItsRemedy(t *testing.T) {
 	namesCause := func(body string) bool {
 		return strings.Contains(body, "200 groups") && strings.Contains(body, "app roles")
 	}
+	source := claims{"endpoint": p.Issuer + "/getMemberObjects"}
 	for _, overflow := range []claims{
-		{"groups": nil, "_claim_names": claims{"groups": "src1"}},
+		{"groups": nil, "_claim_names": claims{"groups": "src1"}, "_claim_sources": claims{"src1": source}},
 		{"groups": nil, "hasgroups": true},
 	} {
 		answer := a.As(p.Sign(overflow), below("GET /status"), nil)
