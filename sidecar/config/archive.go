@@ -98,10 +98,12 @@ func (a *Archive) complete(name, dir string) error {
 		checkTitles("senders", a.Senders...),
 		oneOf("existing", a.Existing, IndexExisting, ReportExisting, IgnoreExisting),
 		oneOf("report_style", a.ReportStyle, report.Styles...),
-		a.completeCommitment(),
 		a.Credentials.complete(dir),
 		a.TLS.complete(dir),
 	); err != nil {
+		return err
+	}
+	if err := a.completeCommitment(); err != nil {
 		return err
 	}
 	hasDIMSEKeys := a.AETitle != "" || a.Retrieve != ""
