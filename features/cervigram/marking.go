@@ -96,15 +96,29 @@ func ParseMarking(data []byte) (Marking, error) {
 
 // Scaled returns a copy of a marking drawn on an image of size from, for the
 // same picture at size to: from the original to the working copy, or back.
-func (m Marking) Scaled(from, to image.Point) Marking {
+func (m Marking) Scaled(from, to image.Point) Marking { return m.Mapped(scaling(from, to)) }
+
+// Scaled is [Marking.Scaled] for one outline.
+func (g Polygon) Scaled(from, to image.Point) Polygon { return g.mapped(scaling(from, to)) }
+
+// scaling returns the function that takes a point of a picture at one size to the same place at another.
+func scaling(from, to image.Point) func(Point) Point {
+	if from == to {
+		return func(p Point) Point { return p }
+	}
 	// Dividing first keeps a point on the image's edge exactly on it.
-	scale := func(p Point) Point {
+	return func(p Point) Point {
 		return Point{p.X / float64(from.X) * float64(to.X), p.Y / float64(from.Y) * float64(to.Y)}
 	}
-	if from == to {
-		scale = func(p Point) Point { return p }
+}
+
+// points counts the points of the cervix and of all regions.
+func (m Marking) points() int {
+	n := len(m.Cervix)
+	for _, r := range m.Regions {
+		n += r.points()
 	}
-	return m.Mapped(scale)
+	return n
 }
 
 // Mapped returns a copy with every point moved by f. The axis is left as it is.

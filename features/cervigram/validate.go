@@ -46,10 +46,7 @@ func (m Marking) Validate(size image.Point) error {
 	if len(m.Regions) > MaxRegions {
 		return invalid("it has %d regions; the limit is %d", len(m.Regions), MaxRegions)
 	}
-	points := len(m.Cervix)
-	for _, r := range m.Regions {
-		points += r.points()
-	}
+	points := m.points()
 	if points > MaxMarkingPoints {
 		return invalid("it has %d points; the limit is %d", points, MaxMarkingPoints)
 	}
@@ -136,13 +133,15 @@ func checkRing(ring Polygon, size image.Point) error {
 		return err
 	}
 	if !(Region{Polygon: ring}).fillsItsArea() {
-		return errors.New("crosses itself at one of its points, or goes round twice")
+		return fmt.Errorf("%w at one of its points, or goes round twice", errCrossing)
 	}
 	if ring.Area() < minArea(size) {
 		return errors.New("is degenerate: it encloses no area, or under a millionth of the image")
 	}
 	return nil
 }
+
+var errCrossing = errors.New("crosses itself")
 
 var errIntricate = fmt.Errorf("is too intricate: more than %d edges meet one row", maxRowEdges)
 
@@ -158,7 +157,7 @@ func checkCrossings(rings []Polygon) error {
 		}
 		for _, f := range open {
 			if e.separates(f) && f.separates(e) {
-				return fmt.Errorf("crosses itself at %v", e.intersection(f))
+				return fmt.Errorf("%w at %v", errCrossing, e.intersection(f))
 			}
 		}
 		open = append(open, e)

@@ -33,6 +33,7 @@ func cervigramHandler() kindHandler {
 
 func (s *server) cervigramRoutes() {
 	s.markingRoutes()
+	s.draftRoutes()
 	s.proposalRoutes()
 	s.stageRoutes()
 	s.cervigramFindingsRoutes()

@@ -52,11 +52,7 @@ func (c *call) searchCervigrams(ctx context.Context, example *cervigrams.Example
 	if query.parameters.asksForRelevance() {
 		return nil, problemf(http.StatusBadRequest, "like, more and less are for radiographs")
 	}
-	cervigramQuery, err := query.parameters.CervigramQuery.parse(query.Query)
-	if err != nil {
-		return nil, err
-	}
-	matches, by, err := c.Cervigrams.Search(ctx, example, cervigramQuery)
+	matches, by, err := c.findCervigrams(ctx, example, query)
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +72,20 @@ func (c *call) searchCervigrams(ctx context.Context, example *cervigrams.Example
 		}
 		out.Results = append(out.Results, result)
 	}
-	return out, nil
+	if len(matches) == 0 {
+		out.WhyEmpty, err = c.explainEmpty(ctx, example, by, query.parameters)
+	}
+	return out, err
+}
+
+func (c *call) findCervigrams(
+	ctx context.Context, example *cervigrams.Example, query parsedQuery,
+) ([]cervigrams.Match, cervigrams.By, error) {
+	cervigramQuery, err := query.parameters.CervigramQuery.parse(query.Query)
+	if err != nil {
+		return nil, "", err
+	}
+	return c.Cervigrams.Search(ctx, example, cervigramQuery)
 }
 
 func (c *call) presentCervigramMatch(match cervigrams.Match, by cervigrams.By) (result Result, err error) {

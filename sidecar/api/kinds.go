@@ -82,6 +82,7 @@ type Results struct {
 	Annotation *Annotation `json:"annotation,omitempty" doc:"The tag of an uploaded image, if there is a model"`
 	Query      *Compared   `json:"query,omitempty" doc:"Only for cervigrams"`
 	Like       *Ranking    `json:"like,omitempty" doc:"The ranking that the parameter like has chosen"`
+	WhyEmpty   *WhyEmpty   `json:"why_empty,omitempty" doc:"Only if a search for cervigrams has no results"`
 }
 
 // Result is a similar case.

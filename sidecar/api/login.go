@@ -41,6 +41,8 @@ type Session struct {
 	Logins []string `json:"logins" doc:"The ways to log in: token, link, and perhaps oidc"`
 	// AllowedOrigins lets the page check where a message to its frame comes from.
 	AllowedOrigins []string `json:"allowed_origins,omitempty" doc:"The origins that may frame the page"`
+
+	Drafts *DraftKeys `json:"drafts,omitempty" doc:"Absent until someone has logged in"`
 }
 
 func (c *call) presentSession() *Session {
@@ -50,6 +52,7 @@ func (c *call) presentSession() *Session {
 	}
 	if c.Role != access.Anyone {
 		session.Caller = new(presentHolder(c.Name, c.Rights, c.Expires))
+		session.Drafts = &DraftKeys{Owner: c.Gate.DraftOwner(c.Caller), Key: c.Gate.DraftKey(c.Caller)}
 	}
 	return session
 }

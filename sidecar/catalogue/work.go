@@ -140,7 +140,7 @@ func (c *Catalogue) DeleteAbsentWork(ctx context.Context, now time.Time) error {
 // carryWork gives a picture that is new to the catalogue the work that is stored under another name for it.
 // The previous record of its UID may be empty.
 func (c *Catalogue) carryWork(ctx context.Context, previous, i *record.Instance, workingCopy image.Image) error {
-	work, err := c.workOnRecompressed(ctx, previous, i, workingCopy)
+	work, err := c.carryToRecompressed(ctx, previous, i, workingCopy)
 	if err != nil {
 		return err
 	}
@@ -166,17 +166,28 @@ func (c *Catalogue) carryWork(ctx context.Context, previous, i *record.Instance,
 	return keptCorrections.Put(ctx, map[string]any{i.WorkingCopyName(): nil})
 }
 
-// workOnRecompressed returns a copy of the work on the previous picture of a UID, if the new one looks the same.
-func (c *Catalogue) workOnRecompressed(
+// carryToRecompressed gives a UID's new picture the drafts of its previous one, if the two look the same.
+// It then returns a copy of the work on the previous picture, for the caller to save.
+func (c *Catalogue) carryToRecompressed(
 	ctx context.Context, previous, i *record.Instance, workingCopy image.Image,
 ) ([]*record.Work, error) {
-	if previous.LastWork == 0 || previous.Size() != i.Size() {
+	if previous.ID == 0 || previous.Size() != i.Size() {
+		return nil, nil
+	}
+	hasDrafts, err := c.db.HasDrafts(ctx, previous)
+	if err != nil {
+		return nil, err
+	}
+	if previous.LastWork == 0 && !hasDrafts {
 		return nil, nil
 	}
 	// Without the earlier copy there is no proof, and the work stays with the earlier pixels.
 	earlier, unreadable := c.WorkingCopy(ctx, previous)
 	if unreadable != nil || !record.SamePicture(earlier, workingCopy) {
 		return nil, ctx.Err()
+	}
+	if err := c.db.CopyDrafts(ctx, previous, i.Pixels); err != nil {
+		return nil, err
 	}
 	work, err := c.db.History(ctx, previous.Archive, previous.Pixels)
 	for _, w := range work {

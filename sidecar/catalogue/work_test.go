@@ -8,6 +8,7 @@ import (
 
 	"github.com/suyashkumar/dicom/pkg/tag"
 
+	"example.com/akin/dicomio"
 	"example.com/akin/features/irma"
 	"example.com/akin/sidecar/internal/sitetest"
 	"example.com/akin/sidecar/record"
@@ -67,17 +68,22 @@ func TestAnotherPictureUnderTheUIDGetsNoneOfTheWork(t *testing.T) {
 	}
 }
 
-func TestWorkSurvivesLossyCompression(t *testing.T) {
-	s := sitetest.New(t)
-	markWithFindings(s, marked)
-	recompressed := marked.Cervigram()
-	pixels := append([]byte{}, recompressed.Bytes(tag.PixelData)...)
+// recompressed returns a photograph whose pixels differ by as little as after lossy compression.
+func recompressed(img sitetest.Image) dicomio.Dataset {
+	object := img.Cervigram()
+	pixels := append([]byte{}, object.Bytes(tag.PixelData)...)
 	for n := range pixels {
 		pixels[n] = pixels[n]&^3 | 2
 	}
-	recompressed.Set(tag.PixelData, pixels)
+	object.Set(tag.PixelData, pixels)
+	return object
+}
+
+func TestWorkSurvivesLossyCompression(t *testing.T) {
+	s := sitetest.New(t)
+	markWithFindings(s, marked)
 	before := s.Find(marked.UID).Pixels
-	if s.Add(recompressed).Pixels == before {
+	if s.Add(recompressed(marked)).Pixels == before {
 		t.Fatal("the pixels are the same")
 	}
 	expectWork(s, marked.UID, 1, "CIN3")

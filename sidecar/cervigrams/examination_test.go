@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"testing"
 
+	"example.com/akin/sidecar/cervigrams"
 	"example.com/akin/sidecar/internal/sitetest"
 	"example.com/akin/sidecar/record"
 )
@@ -41,12 +42,13 @@ func TestVisitsAreThePatientsOtherExaminationsNewestFirst(t *testing.T) {
 		false: {{"2.2", "2.3"}, {"2.1"}},
 		true:  {{"2.5"}, {"2.2", "2.3"}, {"2.1"}},
 	} {
-		visits, err := s.Cervigrams.Visits(t.Context(), s.Find("2.4"), record.Filter{}, withLater)
+		wanted := cervigrams.VisitChoice{Later: withLater}
+		visits, err := s.Cervigrams.Visits(t.Context(), s.Find("2.4"), record.Filter{}, wanted)
 		s.Must(err)
 		got := make([][]string, len(visits))
 		for n, visit := range visits {
-			for _, i := range visit {
-				got[n] = append(got[n], i.SOPInstanceUID)
+			for _, known := range visit.Cases {
+				got[n] = append(got[n], known.Image.SOPInstanceUID)
 			}
 		}
 		if !reflect.DeepEqual(got, want) {

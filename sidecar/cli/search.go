@@ -79,6 +79,9 @@ and by its overall look if it has none. --words needs no image.`,
 			const format = "Ranked by %s. On %d held-out patients its kappa is %.2f, and the plain search's is %.2f.\n"
 			cmd.PrintErrf(format, like.Name, like.Patients, *like.Kappa, *like.PlainKappa)
 		}
+		if why := found.WhyEmpty; why != nil {
+			cmd.PrintErrf("No results: %s.\n", why.Detail)
+		}
 		tableOf := radiographResultsTable
 		// Only a search for cervigrams says what it compared.
 		if found.Query != nil {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"example.com/akin/features/irma"
+	"example.com/akin/sidecar/catalogue"
 	"example.com/akin/sidecar/record"
 )
 
@@ -28,7 +29,7 @@ type Prior struct {
 	detail Likeness
 	// projection compares the views more finely, where PA differs from AP.
 	projection Likeness
-	studied    studyTime
+	studied    catalogue.StudyTime
 }
 
 // IsLike tells that the prior is known to be earlier, and to show the same thing on the same side in the same view.
@@ -59,7 +60,7 @@ func (r *Radiographs) Priors(ctx context.Context, present *record.Instance, with
 	listed := pictureSet{}
 	listed.add(present)
 	var candidates []Prior
-	presentTime := studyTimeOf(present)
+	presentTime := catalogue.StudyTimeOf(present)
 	for _, i := range images {
 		itsCode, _ := i.Tag()
 		switch {
@@ -67,8 +68,8 @@ func (r *Radiographs) Priors(ctx context.Context, present *record.Instance, with
 			listed.add(i)
 		case bodyPart(itsCode) == part:
 			candidate := compareWith(present, i)
-			candidate.Earlier = candidate.studied.isBefore(presentTime)
-			if !presentTime.isBefore(candidate.studied) {
+			candidate.Earlier = candidate.studied.IsBefore(presentTime)
+			if !presentTime.IsBefore(candidate.studied) {
 				candidates = append(candidates, candidate)
 			}
 		}
@@ -77,7 +78,7 @@ func (r *Radiographs) Priors(ctx context.Context, present *record.Instance, with
 	// Of the copies of a picture, the one in the earliest study stands for all. A picture that was imported again often
 	// bears the date of the import.
 	slices.SortStableFunc(candidates, func(a, b Prior) int {
-		return cmp.Or(trueFirst(a.Earlier, b.Earlier), a.studied.compare(b.studied))
+		return cmp.Or(trueFirst(a.Earlier, b.Earlier), a.studied.Compare(b.studied))
 	})
 	var priors []Prior
 	for _, candidate := range candidates {
@@ -163,7 +164,7 @@ func compareWith(present, i *record.Instance) Prior {
 		View:       comparePositions(presentCode.Stated(irma.Direction), code.Stated(irma.Direction), viewPositions),
 		projection: comparePositions(presentCode.Stated(irma.Direction), code.Stated(irma.Direction), projectionPositions),
 		detail:     compareDetails(presentCode, code),
-		studied:    studyTimeOf(i),
+		studied:    catalogue.StudyTimeOf(i),
 	}
 }
 
@@ -175,7 +176,7 @@ func bestFirst(a, b Prior) int {
 		cmp.Compare(a.Side, b.Side),
 		cmp.Compare(a.View, b.View),
 		trueFirst(a.detail != Different, b.detail != Different),
-		b.studied.compare(a.studied),
+		b.studied.Compare(a.studied),
 		cmp.Compare(a.projection, b.projection),
 	)
 }

@@ -203,6 +203,9 @@ type Overtaken string
 
 func (o Overtaken) Error() string { return string(o) }
 
+// CheckPicture returns an [Overtaken] if an image's picture has changed since the version.
+func (v Version) CheckPicture(i *Instance) error { return v.Check(i, nil, "") }
+
 // Check returns an [Overtaken] if an image's picture has changed since the version, or the work on one topic has.
 // Work on other topics is no conflict. The empty version passes always.
 func (v Version) Check(i *Instance, h History, topic string) error {

@@ -13,7 +13,8 @@ const selectPatientKeys = `SELECT patient FROM instances
 	UNION SELECT patient FROM reports
 	UNION SELECT patient FROM deliveries
 	UNION SELECT patient FROM originals
-	UNION SELECT patient FROM work UNION SELECT last_patient FROM work`
+	UNION SELECT patient FROM work UNION SELECT last_patient FROM work
+	UNION SELECT last_patient FROM marking_drafts`
 
 // IssuersOf returns the issuers under which the catalogue, the outbox or the spool knows a patient ID.
 func (q Queries) IssuersOf(ctx context.Context, id string) ([]string, error) {
@@ -45,6 +46,7 @@ func (q Queries) PatientsOfStudy(ctx context.Context, studyUID string) ([]string
 		UNION SELECT patient FROM originals WHERE study_instance_uid = $1
 		UNION SELECT patient FROM deliveries WHERE patient = $1
 		UNION SELECT patient FROM report_texts WHERE study = $1
+		UNION SELECT last_patient FROM marking_drafts WHERE last_patient = $1
 		UNION SELECT patient FROM work WHERE study = $1`
 	return queryValues[string](ctx, q, query, studyUID)
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"example.com/akin/sidecar/record"
@@ -75,29 +76,49 @@ func (tx *Tx) MarkBehind(ctx context.Context, instanceID int64) error {
 	return tx.exec(ctx, `UPDATE instances SET behind = TRUE WHERE id = $1`, instanceID)
 }
 
-// PictureLeft notes when, and as whose, an image's picture left the catalogue. Its work is kept from then on for a time.
-func (tx *Tx) PictureLeft(ctx context.Context, i *record.Instance) error {
-	const statement = `UPDATE work SET last_patient = $3, last_seen = $4 WHERE ` + ofPicture
-	return tx.exec(ctx, statement, i.Pixels, i.Archive, i.PatientKey(), time.Now().UnixMilli())
-}
+// tablesOfWork have what people have made of a picture, and keep it for a time once the picture is absent.
+// A statement calls each of them "work", as [pictureIsAbsent] does.
+var tablesOfWork = []string{"work", "marking_drafts"}
 
-// DeleteAbsentWork removes the work on the pictures that have been absent since before a time.
-func (s *Store) DeleteAbsentWork(ctx context.Context, before time.Time) error {
-	return s.exec(ctx, `DELETE FROM work WHERE last_seen < $1 AND `+pictureIsAbsent, before.UnixMilli())
-}
-
-// deleteWorkOf removes a patient's findings, and the work on the pictures that were last theirs. Their images must have
-// been removed before. Work on a picture that is now another patient's stays, under that patient's key alone.
-func (tx *Tx) deleteWorkOf(ctx context.Context, patientKey string) error {
-	for _, statement := range []string{
-		`DELETE FROM work WHERE patient = $1 AND topic LIKE '` + record.FindingsTopic + `%'`,
-		`DELETE FROM work WHERE last_patient = $1 AND ` + pictureIsAbsent,
-		`UPDATE work SET last_patient = (SELECT MIN(i.patient)` + imagesOfWork + `) WHERE last_patient = $1`,
-		`UPDATE work SET patient = last_patient, study = '', image_uid = '' WHERE patient = $1`,
-	} {
-		if err := tx.exec(ctx, statement, patientKey); err != nil {
+// execOnWork runs a statement on each of the [tablesOfWork]. The format has %s for the table.
+func (tx *Tx) execOnWork(ctx context.Context, format string, args ...any) error {
+	for _, table := range tablesOfWork {
+		if err := tx.exec(ctx, fmt.Sprintf(format, table+" AS work"), args...); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// PictureLeft notes when, and as whose, an image's picture left the catalogue. Its work is kept from then on for a time.
+func (tx *Tx) PictureLeft(ctx context.Context, i *record.Instance) error {
+	const statement = `UPDATE %s SET last_patient = $3, last_seen = $4 WHERE ` + ofPicture
+	return tx.execOnWork(ctx, statement, i.Pixels, i.Archive, i.PatientKey(), time.Now().UnixMilli())
+}
+
+// DeleteAbsentWork removes the work and the drafts on the pictures that have been absent since before a time.
+func (s *Store) DeleteAbsentWork(ctx context.Context, before time.Time) error {
+	return s.Update(ctx, func(tx *Tx) error {
+		return tx.execOnWork(ctx, `DELETE FROM %s WHERE last_seen < $1 AND `+pictureIsAbsent, before.UnixMilli())
+	})
+}
+
+// deleteWorkOf removes a patient's findings, and the work and the drafts on the pictures that were last theirs. Their
+// images must have been removed before. What is on a picture that is now another patient's stays, under that patient's
+// key alone.
+func (tx *Tx) deleteWorkOf(ctx context.Context, patientKey string) error {
+	const deleteFindings = `DELETE FROM work WHERE patient = $1 AND topic LIKE '` + record.FindingsTopic + `%'`
+	if err := tx.exec(ctx, deleteFindings, patientKey); err != nil {
+		return err
+	}
+	for _, statement := range []string{
+		`DELETE FROM %s WHERE last_patient = $1 AND ` + pictureIsAbsent,
+		`UPDATE %s SET last_patient = (SELECT MIN(i.patient)` + imagesOfWork + `) WHERE last_patient = $1`,
+	} {
+		if err := tx.execOnWork(ctx, statement, patientKey); err != nil {
+			return err
+		}
+	}
+	const handOver = `UPDATE work SET patient = last_patient, study = '', image_uid = '' WHERE patient = $1`
+	return tx.exec(ctx, handOver, patientKey)
 }

@@ -6,6 +6,12 @@ declare namespace Akin {
     caller?: { name: string; role: Role; grants: string[] };
     logins: string[];
     allowed_origins?: string[];
+    drafts?: DraftKeys;
+  }
+
+  interface DraftKeys {
+    owner: string;
+    key: string;
   }
 
   /** What identifies a stored image, and what a list shows of it. */
@@ -148,6 +154,22 @@ declare namespace Akin {
     regions: { type: string; polygon: Point[]; holes?: Point[][] }[];
   }
 
+  /** All that is in the editor: the marking, and any outline that is still open with the tool that draws it. */
+  interface Drawing {
+    marking: Outlines;
+    open_outline?: Point[];
+    tool?: "adjust" | "os" | "lesion" | "hole" | "cervix";
+  }
+
+  /** An unsaved drawing, with the version of the record and the name of the marking that it began from. */
+  interface Draft extends Drawing {
+    id: string;
+    at: string;
+    version?: string;
+    author?: string;
+    object_uid?: string;
+  }
+
   /** Where a region lies round the os, as an hour of the clock. */
   interface Position {
     type: string;
@@ -203,9 +225,38 @@ declare namespace Akin {
     named?: Record<string, FindingValue>;
   }
 
+  interface Visits {
+    visits: Visit[];
+    lesions: Lesion[];
+  }
+
   interface Visit {
+    study_instance_uid: string;
     study_date: string;
+    study_time?: string;
+    own?: boolean;
     images: Image[];
+  }
+
+  /** The regions of a patient's markings that are taken for the same lesion. */
+  interface Lesion {
+    type: string;
+    sightings: Sighting[];
+  }
+
+  interface Sighting {
+    study_instance_uid: string;
+    stage: string;
+    author: string;
+    clock: number;
+    circumferential?: boolean;
+    share_of_cervix?: number;
+  }
+
+  /** The parameters that left out every case of a search. */
+  interface WhyEmpty {
+    rules: string[];
+    detail: string;
   }
 
   /** An image of the same patient and body part, compared with the present one. */
@@ -235,6 +286,7 @@ declare namespace Akin {
     results: Case[];
     annotation?: Annotation;
     query?: { by: string; marking?: Marking };
+    why_empty?: WhyEmpty;
   }
 
   interface Status {
@@ -351,6 +403,8 @@ declare namespace Akin {
     picture: string;
     record?: Image;
     file?: File;
+    /** Names the file in the address, and in the vault once it has been drawn on. */
+    uploadID?: string;
     preview?: Preview;
   }
 }

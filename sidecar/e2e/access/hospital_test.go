@@ -101,6 +101,8 @@ func (s specimen) bodies(r route) []payload {
 		return inJSON(api.Login{Link: "unknown"})
 	case "mark", "edit-marking":
 		return inJSON(marking)
+	case "change-drafts":
+		return inJSON(api.DraftChange{Draft: &api.Draft{ID: "first"}})
 	case "set-stage":
 		return inJSON(api.Staging{Stage: "iodine"})
 	case "change-findings":

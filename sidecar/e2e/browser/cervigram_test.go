@@ -19,7 +19,9 @@ func (h *hospital) testDrawing(t *testing.T) {
 	b.look("cervigram-marked")
 	b.open(h.URL + "/#" + caseRoute(h.unmarked))
 	b.results()
-	b.see(`[aria-label="Earlier visits"] [data-uid="`+h.marked.SOPInstanceUID+`"]`, "Swede")
+	earlierPhotograph := `[aria-label="Visits"] [data-uid="` + h.marked.SOPInstanceUID + `"]`
+	b.see(earlierPhotograph, "Acetic acid")
+	b.see(`[aria-label="Visits"] th:not(.own-visit)`, "Swede")
 	b.look("cervigram-unmarked")
 
 	// The first press places the os.
@@ -69,7 +71,7 @@ func (h *hospital) testDrawing(t *testing.T) {
 	if slices.Equal(orderBy("location"), orderBy("colour")) {
 		t.Error("the weights do not change the order")
 	}
-	b.click(`[aria-label="Earlier visits"] .card`, "")
+	b.click(earlierPhotograph, "")
 	b.until(`all(".lesion").length >= 2`)
 	b.look("cervigram-earlier-visit")
 }

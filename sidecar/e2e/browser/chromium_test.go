@@ -242,6 +242,18 @@ func (b *tab) drag(points ...[2]float64) {
 	mouse(chromedp.MouseReleased, onScreen[len(onScreen)-1])
 }
 
+// drop drops a file on the page, and waits for its search.
+func (b *tab) drop(name string, content []byte) {
+	b.t.Helper()
+	b.until(`(() => {
+		const bytes = Uint8Array.from(atob(%s), (c) => c.charCodeAt(0));
+		const dataTransfer = new DataTransfer();
+		dataTransfer.items.add(new File([bytes], %s));
+		return dispatchEvent(new DragEvent("drop", {dataTransfer}));
+	})()`, content, name)
+	b.see("h1", name)
+}
+
 // settle waits until no part of Akin's page is loading.
 func (b *tab) settle() {
 	b.t.Helper()

@@ -147,34 +147,25 @@ func (h *hospital) testHostileText(t *testing.T) {
 
 func (h *hospital) testDroppedFiles(t *testing.T) {
 	b := h.visit(t, h.Token, "/search")
-	drop := func(name string, content []byte) {
-		b.until(`(() => {
-			const bytes = Uint8Array.from(atob(%s), (c) => c.charCodeAt(0));
-			const dataTransfer = new DataTransfer();
-			dataTransfer.items.add(new File([bytes], %s));
-			return dispatchEvent(new DragEvent("drop", {dataTransfer}));
-		})()`, content, name)
-		b.see("h1", name)
-	}
 	b.set(`[name="words"]`, "acetowhite")
 	b.click("button", "Find")
 	b.see(".card", "Acetowhite")
 	b.look("search")
 
-	drop("hand.png", must(os.ReadFile(h.radiographFile)))
+	b.drop("hand.png", must(os.ReadFile(h.radiographFile)))
 	b.see(".meaning", "and")
 	if nearest := h.Record(b.results()[0]); !strings.Contains(nearest.Meaning, "hand") {
 		t.Errorf("the nearest case to a hand is %q", nearest.Meaning)
 	}
 	b.look("search-radiograph")
-	drop("cervix.jpg", must(os.ReadFile(h.photographFile)))
+	b.drop("cervix.jpg", must(os.ReadFile(h.photographFile)))
 	b.click("button", "Propose")
 	b.click("button", "Accept")
 	if nearest := h.Record(b.results()[0]); nearest.Cervigram == nil {
 		t.Errorf("the nearest case to a cervigram is a %s", nearest.Kind)
 	}
 	b.look("search-cervigram")
-	drop("letter.txt", []byte("Dear colleague"))
+	b.drop("letter.txt", []byte("Dear colleague"))
 	b.see(`[role="alert"]`, "")
 	b.look("search-failing")
 	if images := h.Status().Images; images != h.images {

@@ -74,9 +74,9 @@ export class Conflict extends Error {
 
 /**
  * Returns the part of a record's version that names its picture.
- * @param {Akin.Image} record
+ * @param {{version: string}} record
  */
-function pictureOf(record) {
+export function pictureOf(record) {
   return record.version.split("-")[0];
 }
 

@@ -95,7 +95,7 @@ export function sexAndAge({ sex, age }) {
   return [sex, years].filter(Boolean).join(", ");
 }
 
-/** @param {Akin.Position} region */
+/** @param {Pick<Akin.Position, "clock" | "circumferential">} region */
 export function clockPosition(region) {
   return region.circumferential ? "round the os" : `at ${region.clock} o'clock`;
 }
@@ -148,7 +148,7 @@ export function findingFacts(image) {
 }
 
 /**
- * Says what an image shows: a radiograph's tag in words, or the regions of a cervigram's first marking.
+ * Says what an image shows: a radiograph's tag in words, or the regions that each author has marked on a cervigram.
  * @param {Akin.Case} image
  */
 export function describeImage({ cervigram, meaning, kind }) {
@@ -156,15 +156,30 @@ export function describeImage({ cervigram, meaning, kind }) {
     const fallback = kind === "cervigram" ? "cervigram" : "not tagged";
     return capitalize(meaning ?? fallback);
   }
-  const [marking] = cervigram.markings;
-  if (!marking) {
+  const { markings } = cervigram;
+  if (markings.length === 0) {
     return "Cervigram, not marked";
   }
-  if (!marking.regions?.length) {
-    return "Cervigram, no lesion marked";
+  if (markings.length === 1) {
+    return capitalize(describeRegions(markings[0]) || "cervigram, no lesion marked");
   }
-  const regions = marking.regions.map((region) => `${region.type.replaceAll("_", " ")} ${clockPosition(region)}`);
-  return capitalize(regions.join("; "));
+  const byAuthor = markings.map((marking) => `${authorOf(marking)}: ${describeRegions(marking) || "no lesion marked"}`);
+  return joinWithDots(...byAuthor);
+}
+
+/** @param {Akin.Marking} marking */
+function describeRegions({ regions }) {
+  return (regions ?? []).map((region) => `${region.type.replaceAll("_", " ")} ${clockPosition(region)}`).join("; ");
+}
+
+/** @param {Akin.Marking} marking */
+export function authorOf(marking) {
+  return marking.author || "Unnamed";
+}
+
+/** @param {Akin.Cervigram} cervigram */
+export function authorsOf({ markings }) {
+  return markings.map(authorOf).join(", ");
 }
 
 /**

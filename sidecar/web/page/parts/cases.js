@@ -3,6 +3,7 @@
 import { h, setContent } from "../dom.js";
 import { viewerLink } from "../viewer.js";
 import {
+  authorsOf,
   briefFindings,
   caseAddress,
   describeImage,
@@ -77,11 +78,11 @@ function caseCard(image, onClick, footer) {
 }
 
 /**
- * Says so if a cervigram's marking is only a proposal.
+ * Says so if one of a cervigram's markings is only a proposal.
  * @param {Akin.Case} image
  */
 function proposalRemark({ cervigram }) {
-  return cervigram?.markings[0]?.proposal && "Unconfirmed proposal";
+  return cervigram?.markings.some((marking) => marking.proposal) && "Unconfirmed proposal";
 }
 
 /**
@@ -90,7 +91,7 @@ function proposalRemark({ cervigram }) {
  * @param {Akin.Case[]} cases
  * @param {number} startIndex
  */
-function openComparison(reference, cases, startIndex) {
+export function openComparison(reference, cases, startIndex) {
   let index = startIndex;
   const viewports = linkedViewports();
   const caseViewport = viewports.add();
@@ -162,7 +163,7 @@ function caseCaption(image) {
       ...findingFacts(image),
       ["Collections", image.collections?.map(({ name, note }) => (note ? `${name}: ${note}` : name)).join("; ")],
       ["Stage", cervigram && humanize(cervigram.stage)],
-      ["Marked by", cervigram?.markings[0]?.author],
+      ["Marked by", cervigram && authorsOf(cervigram)],
       ["Note", cervigram?.findings.note],
       ["Distance", image.distance?.toFixed(3)],
       ["Box", image.box?.mirrored ? "Fits as a mirror image" : undefined],

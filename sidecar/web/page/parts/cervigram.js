@@ -1,9 +1,9 @@
-// The view of a cervigram: its marking and findings on one side, and similar cases and earlier visits on the other.
+// The view of a cervigram: the patient's visits, and below them its marking and findings beside similar cases.
 
-import { callOnImage, search } from "../api.js";
+import { search } from "../api.js";
 import { h, setContent } from "../dom.js";
+import { openDrafts } from "../drafts.js";
 import { followReports } from "../polling.js";
-import { hasRole } from "../site.js";
 import { humanize } from "../words.js";
 import { caseCards } from "./cases.js";
 import { collectionField } from "./collections.js";
@@ -25,6 +25,8 @@ import { markingPanel, regionTypes } from "./marking.js";
 import { emptyState } from "./notice.js";
 import { clockFace, outlines, photograph } from "./outlines.js";
 import { saysField } from "./report-text.js";
+import { timeline } from "./timeline.js";
+import { whyEmpty } from "./why-empty.js";
 
 /** @typedef {import("./cases.js").Reference} Reference */
 /** @typedef {import("./marking.js").MarkingPanel} MarkingPanel */
@@ -39,8 +41,13 @@ const maxWeight = 10;
  * @param {Akin.Size} size of the photograph
  * @param {AbortSignal} signal
  */
-export function cervigramView(subject, size, signal) {
-  const marking = markingPanel(subject, size, () => similar.refresh());
+export async function cervigramView(subject, size, signal) {
+  const marking = markingPanel(subject, size, {
+    drafts: await openDrafts(subject, signal),
+    onChange: () => similar.refresh(),
+    onStored: () => visits?.load(),
+    signal,
+  });
   const { sketch } = marking;
   /** @type {Reference} */
   const reference = {
@@ -52,6 +59,9 @@ export function cervigramView(subject, size, signal) {
     },
   };
   const similar = similarCases(subject, marking, reference, signal);
+  // A dropped file has no record, and so no reports, findings or visits.
+  const { record } = subject;
+  const visits = record && timeline(record, reference, signal);
 
   /** @param {Akin.Image} changed */
   function showRecord(changed) {
@@ -63,22 +73,21 @@ export function cervigramView(subject, size, signal) {
   function onFindingsSaved(changed) {
     showRecord(changed);
     similar.refresh();
+    visits?.load();
   }
 
-  // A dropped file has no record, and so no reports, findings or visits.
-  const { record } = subject;
   if (record) {
     followReports(() => subject.record ?? record, showRecord, signal);
-    if (hasRole("annotator")) {
-      confirmBeforeLeaving(() => sketch.edited, signal);
-    }
   }
-  similar.refresh();
+  marking.open();
+  // The time line is loaded before anything is shown, so that it does not push the photograph away under a pen.
+  await visits?.load();
   return h(
     "div",
     { class: "case cervigram" },
+    visits?.element,
     h("div", { class: "own" }, marking.elements, record && findingsPanel(record, onFindingsSaved)),
-    h("div", { class: "others" }, similar.element, record && earlierVisits(record, reference, signal)),
+    h("div", { class: "others" }, similar.element),
   );
 }
 
@@ -118,7 +127,7 @@ function similarCases(subject, marking, reference, screenSignal) {
     }
     marking.offerPositions(found.query?.marking?.regions ?? []);
     if (found.results.length === 0) {
-      return emptyState("No similar cases", h("p", {}, "No other patient's cervigram passes the filters."));
+      return whyEmpty(found.why_empty, filtersForm, results.load);
     }
     return caseCards(found.results, reference);
   }
@@ -175,52 +184,4 @@ function filterFields() {
     checkbox("Include proposals", "proposals"),
     checkbox("Compare colour across stages", "across_stages"),
   ];
-}
-
-/**
- * @param {Akin.Image} record
- * @param {Reference} reference
- * @param {AbortSignal} signal
- */
-function earlierVisits(record, reference, signal) {
-  const list = loadingArea(signal, async () => {
-    /** @type {{visits: Akin.Visit[]}} */
-    const { visits } = await callOnImage(record, "GET /visits", { signal });
-    if (visits.length === 0) {
-      return mutedParagraph("Akin has no earlier cervigram of this patient.");
-    }
-    const images = visits.flatMap((visit) => visit.images);
-    return caseCards(images, reference);
-  });
-  list.load();
-  return section("Earlier visits", undefined, list.element);
-}
-
-/**
- * Asks the user before a link, or the closing of the tab, discards an unsaved marking.
- * @param {() => boolean} isUnsaved
- * @param {AbortSignal} signal
- */
-function confirmBeforeLeaving(isUnsaved, signal) {
-  /** @param {Event} event */
-  function onBeforeUnload(event) {
-    if (isUnsaved()) {
-      // This makes the browser ask, in its own words.
-      event.preventDefault();
-    }
-  }
-
-  /** @param {Event} event */
-  function onClick(event) {
-    const linkToScreen = event.target instanceof Element && event.target.closest('a[href^="#"]');
-    if (!linkToScreen || !isUnsaved()) {
-      return;
-    }
-    if (!confirm("The marking is not saved. Leave all the same?")) {
-      event.preventDefault();
-    }
-  }
-
-  addEventListener("beforeunload", onBeforeUnload, { signal });
-  addEventListener("click", onClick, { signal });
 }

@@ -45,8 +45,9 @@ function clampCoordinate(value, max) {
  * @param {string} pictureURL
  * @param {import("./sketch.js").Sketch} sketch
  * @param {() => Akin.Outlines | undefined} pendingProposal while there is one, it is shown and the sketch is locked
+ * @param {AbortSignal} signal aborts when the user leaves the screen
  */
-export function sketchEditor(pictureURL, sketch, pendingProposal) {
+export function sketchEditor(pictureURL, sketch, pendingProposal, signal) {
   const { rows, columns } = sketch.size;
   /** @type {Akin.Point} where the pointer or the arrow keys last went, in the photograph's pixels */
   let cursor = [columns / 2, rows / 2];
@@ -70,6 +71,10 @@ export function sketchEditor(pictureURL, sketch, pendingProposal) {
     ondblclick: () => sketch.closeOutline(),
   });
   drawingArea.append(canvas);
+  // A step may be made by a button that then goes, so these keys work wherever the focus is.
+  addEventListener("keydown", onUndoKey, { signal });
+  // A stroke that is under way when the screen goes counts as drawn.
+  signal.addEventListener("abort", () => sketch.release());
 
   /** Returns the transform from the photograph's pixels to the screen's, and fits the sketch's hit radius to it. */
   function updateScale() {
@@ -149,12 +154,10 @@ export function sketchEditor(pictureURL, sketch, pendingProposal) {
       case "Enter":
         return () => sketch.closeOutline();
       case "Escape":
-        return () => sketch.selectTool("adjust");
+        return () => sketch.dropOutline();
       case "Delete":
       case "Backspace":
         return () => sketch.removeCorner(cursor);
-      case "z":
-        return event.ctrlKey || event.metaKey ? () => sketch.undo() : undefined;
       default:
         return undefined;
     }
@@ -168,6 +171,25 @@ export function sketchEditor(pictureURL, sketch, pendingProposal) {
       event.preventDefault();
       command();
       draw();
+    }
+  }
+
+  /**
+   * Undoes on Ctrl+Z, and redoes on Ctrl+Shift+Z or Ctrl+Y. A text field and a dialog keep these keys to themselves.
+   * @param {KeyboardEvent} event
+   */
+  function onUndoKey(event) {
+    const key = event.key.toLowerCase();
+    const isShortcut = (event.ctrlKey || event.metaKey) && (key === "z" || key === "y");
+    const isElsewhere = document.querySelector(":is(input, textarea):read-write:focus, dialog[open]");
+    if (!isShortcut || isElsewhere || pendingProposal()) {
+      return;
+    }
+    event.preventDefault();
+    if (key === "y" || event.shiftKey) {
+      sketch.redo();
+    } else {
+      sketch.undo();
     }
   }
 
@@ -213,19 +235,20 @@ export function sketchEditor(pictureURL, sketch, pendingProposal) {
     return actionButton(tools[tool].name, selectTool, { disabled, "aria-pressed": String(tool === sketch.tool) });
   }
 
-  function undo() {
-    sketch.undo();
-    draw();
-  }
-
   function draw() {
     drawOverlay();
     const isLocked = Boolean(pendingProposal());
-    const canUndo = sketch.edited || sketch.openOutline.length > 0;
     const allTools = /** @type {Tool[]} */ (Object.keys(tools));
     const toolButtons = allTools.map((tool) => toolButton(tool, isLocked));
-    const undoButton = actionButton("Undo", undo, { class: "quiet", disabled: isLocked || !canUndo });
-    setContent(toolbar, h("div", { class: "segments" }, toolButtons), undoButton);
+    const undoButton = actionButton("Undo", () => sketch.undo(), {
+      class: "quiet",
+      disabled: isLocked || !sketch.canUndo,
+    });
+    const redoButton = actionButton("Redo", () => sketch.redo(), {
+      class: "quiet",
+      disabled: isLocked || !sketch.canRedo,
+    });
+    setContent(toolbar, h("div", { class: "segments" }, toolButtons), h("div", {}, undoButton, redoButton));
     hint.textContent = isLocked ? "" : tools[sketch.tool].hint;
   }
 

@@ -2,11 +2,12 @@
 
 import { call, callOnImage, uploadForm } from "../api.js";
 import { h, setContent } from "../dom.js";
-import { Conflict, Edit } from "../edit.js";
+import { Conflict, Edit, pictureOf } from "../edit.js";
 import { hasRole, takesReports } from "../site.js";
-import { clockPosition, humanize } from "../words.js";
+import { authorOf, clockPosition, humanize } from "../words.js";
 import { conflictNotice, editDialog } from "./conflict.js";
 import { actionButton, field, select } from "./controls.js";
+import { draftPlaceLine, waitingDraftNotice } from "./draft-notice.js";
 import { sketchEditor } from "./editor.js";
 import { section } from "./layout.js";
 import { showToast, warningNotice } from "./notice.js";
@@ -29,10 +30,13 @@ export const regionTypes = [
   "other",
 ];
 
+/** @typedef {Pick<Akin.Marking, "author" | "object_uid">} MarkingName */
+
 /**
  * @typedef {object} MarkingPanel
  * @property {Sketch} sketch
  * @property {Element[]} elements
+ * @property {() => void} open shows the user's newest draft, or else the default marking
  * @property {() => void} draw draws the elements again
  * @property {(positions: Akin.Position[]) => void} offerPositions shows the regions' clock positions, if none are known
  */
@@ -40,10 +44,14 @@ export const regionTypes = [
 /**
  * @param {Akin.Subject} subject its record is replaced when a marking is saved or deleted
  * @param {Akin.Size} size of the photograph
- * @param {() => void} onChange is called when the sketch has another shape
+ * @param {object} options
+ * @param {import("../drafts.js").DraftKeeper} options.drafts
+ * @param {() => void} options.onChange is called when the sketch has another shape
+ * @param {() => void} options.onStored is called when the stored markings have changed
+ * @param {AbortSignal} options.signal
  * @returns {MarkingPanel}
  */
-export function markingPanel(subject, size, onChange) {
+export function markingPanel(subject, size, { drafts, onChange, onStored, signal }) {
   /** @type {Akin.Marking | undefined} the stored marking from which the sketch was loaded */
   let opened;
   /** @type {Edit | undefined} it keeps the record from which the sketch was loaded, whatever is fetched later */
@@ -54,13 +62,18 @@ export function markingPanel(subject, size, onChange) {
   let pendingProposal;
   /** @type {Akin.Position[]} the clock position of each of the sketch's regions, which only the API works out */
   let positions = [];
+  let isSaving = false;
 
-  const sketch = new Sketch(size, () => {
-    positions = [];
+  const sketch = new Sketch(size, (hasOtherShape) => {
+    keepDraft();
+    if (hasOtherShape) {
+      positions = [];
+      onChange();
+    }
     draw();
-    onChange();
   });
-  const editor = sketchEditor(subject.picture, sketch, () => pendingProposal);
+  const editor = sketchEditor(subject.picture, sketch, () => pendingProposal, signal);
+  const draftPlace = draftPlaceLine(drafts);
   const panel = h("div", { class: "marking" });
 
   function storedMarkings() {
@@ -71,26 +84,93 @@ export function markingPanel(subject, size, onChange) {
     return storedMarkings().find((marking) => marking.own && marking.editable);
   }
 
-  /** @param {Akin.Marking | undefined} marking */
-  function openMarking(marking) {
+  function defaultMarking() {
+    return ownMarking() ?? storedMarkings()[0];
+  }
+
+  function keepDraft() {
+    const origin = { version: sketchEdit?.record.version, author: opened?.author, object_uid: opened?.object_uid };
+    drafts.keep(sketch.edited ? { ...sketch.drawing, ...origin } : undefined);
+  }
+
+  /**
+   * Makes a stored marking the one that the sketch is a change of.
+   * @param {Akin.Marking | undefined} marking
+   */
+  function baseOn(marking) {
     opened = marking;
     sketchEdit = subject.record && new Edit(subject.record, concernsSketch);
     conflict = undefined;
-    pendingProposal = undefined;
-    positions = marking?.regions ?? [];
-    sketch.load(marking?.marking);
+  }
+
+  /** Follows a change of the marking that the sketch is based on. */
+  function followBase() {
+    if (!sketch.edited) {
+      positions = opened?.regions ?? [];
+    }
+    keepDraft();
     draw();
   }
 
-  function openDefaultMarking() {
-    openMarking(ownMarking() ?? storedMarkings()[0]);
+  /**
+   * @param {Akin.Marking | undefined} marking
+   * @param {Akin.Draft} [draft] an unsaved change of it
+   */
+  function openMarking(marking, draft) {
+    baseOn(marking);
+    resumeEdit(draft?.version);
+    sketch.load(marking?.marking, draft);
+    if (sketch.edited) {
+      positions = [];
+      draw();
+    } else {
+      // This also clears a draft whose save succeeded just as its page was closed.
+      followBase();
+    }
+    onChange();
+  }
+
+  /**
+   * Drops what is not saved, as a step that can be undone.
+   * @param {Akin.Marking | undefined} marking is shown in its place
+   */
+  function revertTo(marking) {
+    baseOn(marking);
+    sketch.revertTo(marking?.marking);
+    followBase();
   }
 
   /** @param {Akin.Image} record */
   function reopen(record) {
     subject.record = record;
-    openDefaultMarking();
-    onChange();
+    revertTo(defaultMarking());
+    onStored();
+  }
+
+  /**
+   * Returns the present state of a stored marking, or the default one if it is gone.
+   * @param {MarkingName | undefined} name
+   */
+  function markingNamed(name) {
+    const found = name && subject.record && findAgain(name, subject.record);
+    return found ?? defaultMarking();
+  }
+
+  /** Opens the first draft that waits, as one step from the marking that it began as, or else the default marking. */
+  function openNextDraft() {
+    const draft = drafts.takeNext();
+    openMarking(markingNamed(draft), draft);
+  }
+
+  /**
+   * Lets a draft be saved as a change of the record that it began from, so that it erases no later marking unseen.
+   * The version of a picture that the archive has since compressed again means nothing for the present one.
+   * @param {string | undefined} version
+   */
+  function resumeEdit(version) {
+    if (sketchEdit && version && pictureOf({ version }) === pictureOf(sketchEdit.record)) {
+      sketchEdit.record = { ...sketchEdit.record, version };
+    }
   }
 
   /**
@@ -119,9 +199,8 @@ export function markingPanel(subject, size, onChange) {
   /** @param {Akin.Outlines} proposal */
   function acceptProposal(proposal) {
     pendingProposal = undefined;
-    sketch.marking = proposal;
-    sketch.selectTool("adjust");
-    commitAndDraw();
+    sketch.replace({ marking: proposal });
+    draw();
   }
 
   function discardProposal() {
@@ -135,20 +214,38 @@ export function markingPanel(subject, size, onChange) {
    * @param {Edit} edit
    */
   async function save(edit) {
+    sketch.closeOutline();
+    if (sketch.openOutline.length > 0) {
+      const advice = "Finish it, or drop it with Esc";
+      throw new Error(`nothing is saved, because an outline is still open and ${sketch.obstacleToClosing}. ${advice}`);
+    }
+    const sent = sketch.drawing.marking;
     const stored = opened && findAgain(opened, edit.record);
     const route = stored?.proposal && stored.editable ? `PUT /markings/${stored.id}` : "POST /markings";
+    isSaving = true;
+    conflict = undefined;
+    draw();
     try {
-      subject.record = await edit.send(route, sketch.marking);
+      subject.record = await edit.send(route, sent);
+      followSave(sent);
     } catch (error) {
       if (!(error instanceof Conflict)) {
         throw error;
       }
       conflict = error;
+    } finally {
+      isSaving = false;
       draw();
-      return;
     }
-    openDefaultMarking();
-    showToast("The marking is saved.");
+  }
+
+  /** @param {Akin.Outlines} sent */
+  function followSave(sent) {
+    baseOn(defaultMarking());
+    sketch.noteSaved(sent, opened?.marking ?? sent);
+    followBase();
+    onStored();
+    showToast(sketch.edited ? "The marking is saved, but not what you have drawn since." : "The marking is saved.");
   }
 
   /** @param {Conflict} shown */
@@ -184,13 +281,12 @@ export function markingPanel(subject, size, onChange) {
   /** Returns the choice among the stored markings, by author. It is disabled while there are unsaved changes. */
   function authorField() {
     const options = storedMarkings().map((marking) => {
-      const author = marking.author || "Unnamed";
+      const author = authorOf(marking);
       return [String(marking.id), marking.proposal ? `${author} (proposal)` : author];
     });
-    const choice = select({ name: "author", disabled: sketch.edited }, options, String(opened?.id));
+    const choice = select({ name: "author", disabled: sketch.edited || isSaving }, options, String(opened?.id));
     choice.addEventListener("change", () => {
       openMarking(storedMarkings().find(({ id }) => String(id) === choice.value));
-      onChange();
     });
     return field("By", choice);
   }
@@ -221,7 +317,7 @@ export function markingPanel(subject, size, onChange) {
   /** Returns a badge for unsaved changes, or else the state of the opened marking's report. */
   function saveState() {
     if (sketch.edited) {
-      return h("span", { class: "badge warn" }, "Not saved");
+      return h("span", { class: "badge warn" }, isSaving ? "Saving" : "Not saved");
     }
     // The record may have been fetched again since the marking was opened.
     const latest = storedMarkings().find(({ id }) => id === opened?.id);
@@ -234,7 +330,7 @@ export function markingPanel(subject, size, onChange) {
     const marking = opened;
     const isProposal = marking?.proposal ?? false;
     const hasSomethingToSave = sketch.edited || isProposal;
-    const canSave = sketch.marking.os && hasSomethingToSave;
+    const canSave = sketch.marking.os && hasSomethingToSave && !isSaving;
     const saveText = takesReports(record.archive) ? `${saveVerb()} and report` : saveVerb();
     const deleteText = isProposal ? "Discard" : "Delete";
     return h(
@@ -244,6 +340,13 @@ export function markingPanel(subject, size, onChange) {
       marking?.editable && actionButton(deleteText, () => openDeleteDialog(record, marking)),
       saveState(),
     );
+  }
+
+  /** Returns where the unsaved changes are kept, with a button that drops them. */
+  function draftRow() {
+    const revert = () => revertTo(markingNamed(opened));
+    const revertButton = actionButton("Revert", revert, { class: "quiet", disabled: isSaving });
+    return h("div", { class: "row spread" }, draftPlace, revertButton);
   }
 
   /** @param {Akin.Outlines} proposal */
@@ -267,6 +370,8 @@ export function markingPanel(subject, size, onChange) {
       sketch.marking.os && axisSlider(sketch, editor.draw),
       conflict && sketchConflictNotice(conflict),
       sketchEdit && hasRole("annotator") && saveRow(sketchEdit),
+      sketch.edited && draftRow(),
+      !isSaving && waitingDraftNotice(drafts, openNextDraft),
     );
   }
 
@@ -283,8 +388,7 @@ export function markingPanel(subject, size, onChange) {
     }
   }
 
-  openDefaultMarking();
-  return { sketch, elements: [...editor.elements, panel], draw, offerPositions };
+  return { sketch, elements: [...editor.elements, panel], open: openNextDraft, draw, offerPositions };
 }
 
 /** @param {Akin.Image | undefined} record */
@@ -294,7 +398,7 @@ function markingsOf(record) {
 
 /**
  * Returns a marking as another record of its image has it, where its ID may differ.
- * @param {Akin.Marking} marking
+ * @param {MarkingName} marking
  * @param {Akin.Image} record
  */
 function findAgain(marking, record) {

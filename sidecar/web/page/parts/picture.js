@@ -16,7 +16,7 @@ export function pictureURL(image, size) {
 }
 
 /**
- * Returns an image's picture. A cervigram has its first marking drawn over it, and a large one the clock face too.
+ * Returns an image's picture. A cervigram has its markings drawn over it, and a large one the first's clock face too.
  * A radiograph that was found by a box has the corresponding place outlined.
  * @param {Akin.Case} image
  * @param {number} size one of pictureSizes
@@ -32,5 +32,6 @@ export function picture(image, size) {
     return photograph(url, cervigram);
   }
   const clock = size === pictureSizes.large && clockFace(first.marking, cervigram);
-  return photograph(url, cervigram, clock, outlines(first.marking, { proposed: first.proposal }));
+  const drawn = cervigram.markings.map(({ marking, proposal }) => outlines(marking, { proposed: proposal }));
+  return photograph(url, cervigram, clock, drawn);
 }

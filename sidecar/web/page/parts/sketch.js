@@ -2,6 +2,7 @@
 
 import { bearing, contains, distance, distanceToEdge, edgeAt } from "./geometry.js";
 import { pointOnClock } from "./outlines.js";
+import { Steps } from "./steps.js";
 
 /** @typedef {Akin.Point} Point */
 /** @typedef {"adjust" | "os" | "lesion" | "hole" | "cervix"} Tool */
@@ -11,6 +12,27 @@ const minCorners = 3;
 
 /** A press that adds more corners than this while it is held is a freehand stroke, and not an unsteady click. */
 const maxCornersOfUnsteadyClick = 3;
+
+/**
+ * Returns a copy of a marking, or an empty one, in the one form that is compared and sent.
+ * @param {Akin.Outlines} [marking]
+ * @returns {Akin.Outlines}
+ */
+function copyOf(marking) {
+  const regions = (marking?.regions ?? []).map(({ type, polygon, holes }) => {
+    return { type, polygon, holes: holes?.length ? holes : undefined };
+  });
+  const os = marking?.os ?? undefined;
+  return structuredClone({ os, axis_degrees: marking?.axis_degrees ?? 0, cervix: marking?.cervix, regions });
+}
+
+/**
+ * @param {Akin.Outlines | undefined} a
+ * @param {Akin.Outlines | undefined} b
+ */
+function isSameMarking(a, b) {
+  return JSON.stringify(copyOf(a)) === JSON.stringify(copyOf(b));
+}
 
 export class Sketch {
   /** @type {Akin.Outlines} */
@@ -28,27 +50,55 @@ export class Sketch {
   /** A press must come this near to a handle to hit it, in the photograph's pixels. */
   hitRadius = 1;
 
-  /** @type {string[]} the marking before each change, as JSON */
-  #undoStack = [];
+  /** Each step is a drawing, as JSON. */
+  #steps = new Steps(JSON.stringify(this.drawing));
 
-  /** This is the marking as of the last commit, as JSON. */
-  #committed = "";
+  /** @type {Akin.Outlines | undefined} the marking as Akin has it */
+  #saved;
 
   /** Whether the open outline is a freehand stroke, which closes on release. */
   #isFreehand = false;
 
   /**
    * @param {Akin.Size} size of the photograph
-   * @param {() => void} onChange is called when a change is committed or undone
+   * @param {(hasOtherShape: boolean) => void} onChange is called after each step; an open outline changes no shape
    */
   constructor(size, onChange) {
     this.size = size;
     this.onChange = onChange;
   }
 
-  /** Whether the marking has been changed since it was loaded. */
+  /** Whether anything is drawn that is not saved. */
   get edited() {
-    return this.#undoStack.length > 0;
+    return this.openOutline.length > 0 || !isSameMarking(this.marking, this.#saved);
+  }
+
+  get canUndo() {
+    return this.#steps.canUndo;
+  }
+
+  get canRedo() {
+    return this.#steps.canRedo;
+  }
+
+  /** @returns {Akin.Drawing} a copy of all that is drawn, the open outline included */
+  get drawing() {
+    const marking = copyOf(this.marking);
+    if (this.openOutline.length === 0) {
+      return { marking };
+    }
+    return { marking, open_outline: [...this.openOutline], tool: this.tool };
+  }
+
+  /** @returns {string | undefined} why the open outline cannot be closed, if it cannot */
+  get obstacleToClosing() {
+    if (this.openOutline.length < minCorners) {
+      return "it has fewer than three corners";
+    }
+    if (this.tool === "hole" && !this.#regionRoundOutline()) {
+      return "a hole must lie inside a lesion";
+    }
+    return undefined;
   }
 
   /** Every closed outline: the regions, their holes and the cervix. These are the marking's own arrays, not copies. */
@@ -62,48 +112,122 @@ export class Sketch {
   }
 
   /**
-   * Starts again, from a copy of a marking or from an empty one, with nothing to undo.
-   * @param {Akin.Outlines} [marking]
+   * Starts again from a saved marking or from an empty one, and calls no onChange.
+   * @param {Akin.Outlines} [saved]
+   * @param {Akin.Drawing} [draft] is shown as the first step from there
    */
-  load(marking) {
-    this.marking = structuredClone({ axis_degrees: 0, ...marking, regions: marking?.regions ?? [] });
-    this.#undoStack = [];
-    this.#committed = JSON.stringify(this.marking);
-    this.selectTool(this.marking.os ? "adjust" : "os");
+  load(saved, draft) {
+    this.#saved = saved;
+    this.#show({ marking: copyOf(saved) });
+    this.#steps = new Steps(JSON.stringify(this.drawing));
+    if (draft) {
+      this.#show(draft);
+      this.#steps.add(JSON.stringify(this.drawing));
+    }
   }
 
   /**
-   * Changes the tool, which abandons any open outline or drag.
+   * Puts another drawing in place of this one, as one step.
+   * @param {Akin.Drawing} drawing
+   */
+  replace(drawing) {
+    this.commit();
+    this.#show(drawing);
+    this.commit();
+  }
+
+  /**
+   * Goes to a saved marking or to an empty one, as one step.
+   * @param {Akin.Outlines} [saved]
+   */
+  revertTo(saved) {
+    this.#saved = saved;
+    this.replace({ marking: copyOf(saved) });
+  }
+
+  /**
+   * Notes that Akin has saved a marking. Whatever has been drawn since it was sent stays.
+   * @param {Akin.Outlines} sent
+   * @param {Akin.Outlines} saved may differ, since Akin closes the loops that overshoot their start
+   */
+  noteSaved(sent, saved) {
+    this.#saved = saved;
+    if (isSameMarking(this.marking, sent) && !this.dragTo) {
+      this.marking = copyOf(saved);
+      this.#steps.current = JSON.stringify(this.drawing);
+    }
+  }
+
+  /**
+   * Changes the tool. An open outline is closed if it can be, and otherwise dropped.
    * @param {Tool} tool
    */
   selectTool(tool) {
-    this.tool = tool;
-    this.openOutline = [];
-    this.dragTo = undefined;
+    if (tool !== this.tool) {
+      this.closeOutline();
+      this.#startTool(tool);
+      this.commit();
+    }
+  }
+
+  /** Drops the open outline, as one step. */
+  dropOutline() {
+    this.commit();
+    this.#startTool("adjust");
+    this.commit();
   }
 
   /** Makes what has changed since the last commit one step for undo. */
   commit() {
-    const current = JSON.stringify(this.marking);
-    if (current !== this.#committed) {
-      this.#undoStack.push(this.#committed);
-      this.#committed = current;
-      this.onChange();
+    const state = JSON.stringify(this.drawing);
+    const before = this.#steps.current;
+    if (state !== before) {
+      this.#steps.add(state);
+      this.#announceChangeFrom(before);
     }
   }
 
-  /** Takes back the last corner of the open outline, or else the last committed change. */
   undo() {
-    if (this.openOutline.length > 0) {
-      this.openOutline.pop();
-      return;
+    this.#goThroughSteps(() => this.#steps.undo());
+  }
+
+  redo() {
+    this.#goThroughSteps(() => this.#steps.redo());
+  }
+
+  /** @param {() => void} move */
+  #goThroughSteps(move) {
+    // A drag may be under way.
+    this.commit();
+    const before = this.#steps.current;
+    move();
+    if (this.#steps.current !== before) {
+      this.#show(JSON.parse(this.#steps.current));
+      this.#announceChangeFrom(before);
     }
-    const previous = this.#undoStack.pop();
-    if (previous) {
-      this.#committed = previous;
-      this.marking = JSON.parse(previous);
-      this.onChange();
-    }
+  }
+
+  /** @param {string} before the step that has been left */
+  #announceChangeFrom(before) {
+    this.onChange(!isSameMarking(this.marking, JSON.parse(before).marking));
+  }
+
+  /** @param {Akin.Drawing} drawing */
+  #show({ marking, open_outline = [], tool }) {
+    this.marking = copyOf(marking);
+    this.#startTool(tool ?? (this.marking.os ? "adjust" : "os"));
+    this.openOutline = [...open_outline];
+  }
+
+  /**
+   * Takes up a tool, with no open outline and no drag.
+   * @param {Tool} tool
+   */
+  #startTool(tool) {
+    this.tool = tool;
+    this.openOutline = [];
+    this.dragTo = undefined;
+    this.#isFreehand = false;
   }
 
   /**
@@ -138,32 +262,34 @@ export class Sketch {
     if (this.#isFreehand) {
       this.closeOutline();
     } else if (placedOs) {
-      this.selectTool(this.marking.regions.length > 0 ? "adjust" : "lesion");
+      this.#startTool(this.marking.regions.length > 0 ? "adjust" : "lesion");
     }
     this.#isFreehand = false;
     this.commit();
   }
 
-  /** Adds the open outline to the marking as a lesion, the cervix or a hole, if it has enough corners. */
+  /** Adds the open outline to the marking as a lesion, the cervix or a hole, if it can be closed. */
   closeOutline() {
     const { openOutline, marking } = this;
-    if (openOutline.length < minCorners) {
+    if (this.obstacleToClosing) {
       return;
     }
+    const region = this.#regionRoundOutline();
     if (this.tool === "lesion") {
       marking.regions.push({ type: "acetowhite", polygon: openOutline });
     } else if (this.tool === "cervix") {
       marking.cervix = openOutline;
-    } else {
-      // A hole belongs to the topmost region in which it starts. It is dropped if there is none.
-      const region = marking.regions.findLast(({ polygon }) => contains(polygon, openOutline[0]));
-      if (region) {
-        region.holes ??= [];
-        region.holes.push(openOutline);
-      }
+    } else if (region) {
+      region.holes ??= [];
+      region.holes.push(openOutline);
     }
-    this.selectTool("adjust");
+    this.#startTool("adjust");
     this.commit();
+  }
+
+  /** Returns the topmost region in which the open outline starts. As a hole, it would belong to that. */
+  #regionRoundOutline() {
+    return this.marking.regions.findLast(({ polygon }) => contains(polygon, this.openOutline[0]));
   }
 
   /**

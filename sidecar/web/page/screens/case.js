@@ -30,7 +30,8 @@ export async function caseScreen({ id, query, signal }) {
 
   async function load() {
     const record = await callOnImage(image, "GET", { signal });
-    setContent(page, caseHeading(record), duplicateNotice(record), reportTextSection(record), caseView(record, signal));
+    const view = await caseView(record, signal);
+    setContent(page, caseHeading(record), duplicateNotice(record), reportTextSection(record), view);
   }
 
   try {

@@ -2,6 +2,7 @@
 
 import { call, hasStatus, queryString, uploadForm } from "../api.js";
 import { h } from "../dom.js";
+import { findUpload } from "../drafts.js";
 import { caseCards } from "../parts/cases.js";
 import { cervigramView } from "../parts/cervigram.js";
 import { actionButton, formValues } from "../parts/controls.js";
@@ -10,18 +11,20 @@ import { loadingArea } from "../parts/loading.js";
 import { emptyState, errorNotice } from "../parts/notice.js";
 import { radiographView } from "../parts/radiograph.js";
 import { maySeeCervigrams, site } from "../site.js";
+import { randomID } from "../vault.js";
+import { asSentence } from "../words.js";
 
 const fileSearchAddress = "#/search/file";
 const wordSearchResults = 24;
 
-/** @type {File | undefined} the file that was dropped or chosen, which is kept in memory only */
-let chosenFile;
+/** @type {{id: string, file: File} | undefined} the last file that was dropped or chosen, and its ID in the address */
+let chosen;
 
 /** @type {() => void} draws the screen that the address names; acceptDrops sets it */
 let showScreen;
 
 export function forgetFile() {
-  chosenFile = undefined;
+  chosen = undefined;
 }
 
 /**
@@ -50,8 +53,8 @@ function onDragEvent(event) {
 /** @param {File | undefined} file */
 function searchWithFile(file) {
   if (file && site.session.caller) {
-    chosenFile = file;
-    history.pushState(null, "", fileSearchAddress);
+    chosen = { id: randomID(), file };
+    history.pushState(null, "", fileSearchAddress + queryString({ upload: chosen.id }));
     showScreen();
   }
 }
@@ -66,9 +69,13 @@ function fileButton(text) {
 }
 
 /** @param {Akin.Route} route */
-export function searchScreen(route) {
-  if (chosenFile && route.id === "file") {
-    return fileSearch(chosenFile, route);
+export async function searchScreen(route) {
+  const uploadID = route.query.get("upload");
+  if (uploadID) {
+    const file = uploadID === chosen?.id ? chosen.file : await findUpload(uploadID);
+    if (file) {
+      return fileSearch(file, uploadID, route);
+    }
   }
   const invitation = emptyState(
     "Drop an image anywhere on this page",
@@ -87,9 +94,10 @@ export function searchScreen(route) {
 /**
  * Has Akin decode a file, and returns the view for its kind of image.
  * @param {File} file
+ * @param {string} uploadID
  * @param {Akin.Route} route
  */
-async function fileSearch(file, { query, signal }) {
+async function fileSearch(file, uploadID, { query, signal }) {
   const kind = query.get("kind");
   const heading = h(
     "div",
@@ -101,13 +109,13 @@ async function fileSearch(file, { query, signal }) {
   try {
     /** @type {Akin.Preview} */
     const preview = await call("POST /preview", { query: { kind }, body: uploadForm(file), signal });
-    const subject = { file, title: file.name, picture: `data:image/png;base64,${preview.png}` };
+    const subject = { file, uploadID, title: file.name, picture: `data:image/png;base64,${preview.png}` };
     const viewOf = preview.kind === "cervigram" ? cervigramView : radiographView;
-    return h("div", { class: "page" }, heading, viewOf(subject, preview, signal));
+    return h("div", { class: "page" }, heading, await viewOf(subject, preview, signal));
   } catch (error) {
     // A 422 means that Akin knows the file's format but did not take it, as with a photograph of unstated kind.
     const mayBeCervigram = hasStatus(error, 422) && !kind && maySeeCervigrams();
-    const href = `${fileSearchAddress}?kind=cervigram`;
+    const href = fileSearchAddress + queryString({ upload: uploadID, kind: "cervigram" });
     const retryLink = mayBeCervigram && h("a", { class: "button", href }, "Treat as a cervigram");
     return h("div", { class: "page" }, heading, errorNotice(error), h("div", { class: "row" }, retryLink));
   }
@@ -141,7 +149,10 @@ function wordSearch(route) {
     }
     /** @type {Akin.Results} */
     const found = await call("POST /search", { query: { k: wordSearchResults }, body: { words }, signal });
-    return found.results.length > 0 ? caseCards(found.results) : emptyState("No such lesion is marked");
+    if (found.why_empty) {
+      return emptyState("No such lesion is marked", h("p", {}, asSentence(found.why_empty.detail)));
+    }
+    return caseCards(found.results);
   }
 
   results.load();

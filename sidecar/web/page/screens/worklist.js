@@ -183,8 +183,9 @@ function imageRow(image) {
   const { cervigram } = image;
   const findings = briefFindings(image);
   const details = [!cervigram && mutedParagraph(h("code", {}, image.code)), findings && mutedParagraph(findings)];
-  // A radiograph's report is about its tag, and a cervigram's is about its marking.
-  const reported = cervigram ? cervigram.markings[0] : image;
+  // A radiograph's report is about its tag, and a cervigram has one about each marking.
+  const reported = cervigram ? cervigram.markings : [image];
+  const reportBadges = reported.map((subject) => h("div", {}, reportBadge(subject)));
   const patientDetails = joinWithDots(patientID(image), sexAndAge(image));
   const studyDetails = joinWithDots(image.accession, image.modality, image.station, image.archive);
   return h(
@@ -195,7 +196,7 @@ function imageRow(image) {
     h("td", {}, h("bdi", {}, patientName(image)), mutedParagraph(patientDetails)),
     h("td", {}, image.study_date, mutedParagraph(studyDetails)),
     h("td", {}, image.annotation && tagConfidence(image.annotation)),
-    h("td", {}, reported && reportBadge(reported)),
+    h("td", {}, reportBadges),
   );
 }
 

@@ -1,0 +1,42 @@
+package catalogue
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"example.com/akin/sidecar/record"
+	"example.com/akin/sidecar/store"
+)
+
+// Drafts returns one owner's drafts of a marking of an image, newest first.
+func (c *Catalogue) Drafts(ctx context.Context, i *record.Instance, owner string) ([]*record.MarkingDraft, error) {
+	drafts, err := c.db.Drafts(ctx, i, owner)
+	if err != nil {
+		return nil, err
+	}
+	for _, d := range drafts {
+		d.ScaleTo(i.Size())
+	}
+	slices.SortFunc(drafts, func(a, b *record.MarkingDraft) int { return b.At.Compare(a.At) })
+	return drafts, nil
+}
+
+// ChangeDrafts stores a draft, and removes those that it replaces. The image's record stays as it is.
+// It is refused with a [record.Overtaken] if the image no longer has the picture that was drawn on.
+func (c *Catalogue) ChangeDrafts(ctx context.Context, image *record.Instance, change record.DraftChange) error {
+	if err := change.Seen.CheckPicture(image); err != nil {
+		return err
+	}
+	if change.Draft != nil {
+		change.Draft.At = time.Now().UTC()
+		change.Draft.Size = image.Size()
+	}
+	return c.db.Update(ctx, func(tx *store.Tx) error {
+		present, err := recordToWorkOn(ctx, tx, image)
+		if err != nil {
+			return err
+		}
+		return tx.ChangeDrafts(ctx, present, change)
+	})
+}

@@ -1,0 +1,140 @@
+// A patient's visits from left to right, each with its stages side by side, and below them a row for each lesion.
+
+import { callOnImage } from "../api.js";
+import { h } from "../dom.js";
+import { authorsOf, caseAddress, clockPosition, findingsLine, humanize, joinWithDots } from "../words.js";
+import { openComparison } from "./cases.js";
+import { moveFocusWithArrows } from "./controls.js";
+import { mutedParagraph } from "./layout.js";
+import { loadingArea } from "./loading.js";
+import { picture, pictureSizes } from "./picture.js";
+
+/** @typedef {import("./cases.js").Reference} Reference */
+
+/**
+ * Returns the time line, and a function that loads it. Load it again when a marking, a stage or a finding has changed.
+ * @param {Akin.Image} present
+ * @param {Reference} reference
+ * @param {AbortSignal} screenSignal
+ */
+export function timeline(present, reference, screenSignal) {
+  const area = loadingArea(screenSignal, async (signal) => {
+    /** @type {Akin.Visits} */
+    const { visits, lesions } = await callOnImage(present, "GET /visits", {
+      query: { own: true, later: true },
+      signal,
+    });
+    const images = visits.flatMap((visit) => visit.images);
+    if (images.length < 2) {
+      return mutedParagraph("Akin has no other cervigram of this patient.");
+    }
+    return visitsTable(visits.toReversed(), lesions, present, reference);
+  });
+  return { element: h("section", { class: "timeline", "aria-label": "Visits" }, area.element), load: area.load };
+}
+
+/**
+ * @param {Akin.Visit[]} visits oldest first
+ * @param {Akin.Lesion[]} lesions
+ * @param {Akin.Image} present
+ * @param {Reference} reference
+ */
+function visitsTable(visits, lesions, present, reference) {
+  const images = visits.flatMap((visit) => visit.images);
+
+  /** @param {Akin.Image} image */
+  function photographButton(image) {
+    const isPresent = image.sop_instance_uid === present.sop_instance_uid;
+    const stage = image.cervigram?.stage ?? "unknown";
+    const authors = image.cervigram && authorsOf(image.cervigram);
+    const attributes = {
+      type: "button",
+      class: "shot",
+      "data-uid": image.sop_instance_uid,
+      "aria-current": isPresent && "true",
+      title: authors && `Marked by ${authors}`,
+      onclick: () => openComparison(reference, images, images.indexOf(image)),
+    };
+    const caption = stage === "unknown" ? "Stage unknown" : humanize(stage);
+    return h("button", attributes, h("span", { class: "stage" }, picture(image, pictureSizes.card)), caption);
+  }
+
+  const photographCells = visits.map((visit) => h("td", {}, h("div", {}, visit.images.map(photographButton))));
+  const table = h(
+    "table",
+    {},
+    h("thead", {}, h("tr", {}, h("td"), visits.map(visitHeading))),
+    h(
+      "tbody",
+      {},
+      h("tr", { class: "shots" }, h("th", { scope: "row" }, "Visits"), photographCells),
+      lesions.map((lesion) => lesionRow(lesion, visits)),
+    ),
+  );
+  moveFocusWithArrows(table, ".shot", { previous: "ArrowLeft", next: "ArrowRight" });
+  const scroller = h("div", { class: "scroller" }, table);
+  keepPresentInView(scroller);
+  return scroller;
+}
+
+/**
+ * Scrolls sideways to the present photograph once the time line is on the screen, and whenever its width changes.
+ * @param {HTMLElement} scroller
+ */
+function keepPresentInView(scroller) {
+  const observer = new ResizeObserver(() => {
+    const present = scroller.querySelector("[aria-current]");
+    if (present) {
+      scroller.scrollLeft += present.getBoundingClientRect().right - scroller.getBoundingClientRect().right;
+    }
+  });
+  observer.observe(scroller);
+}
+
+/** @param {Akin.Visit} visit */
+function visitHeading(visit) {
+  const [first] = visit.images;
+  const when = [visit.study_date || "No date", visit.study_time].filter(Boolean).join(" ");
+  const title = visit.own || !first ? h("strong", {}, when) : h("a", { href: caseAddress(first) }, when);
+  const details = joinWithDots(visit.own && "This visit", first?.cervigram && findingsLine(first.cervigram.findings));
+  return h("th", { scope: "col", class: visit.own && "own-visit" }, title, " ", h("span", {}, details));
+}
+
+/**
+ * @param {Akin.Lesion} lesion
+ * @param {Akin.Visit[]} visits
+ */
+function lesionRow(lesion, visits) {
+  const cells = visits.map((visit) => {
+    const sightings = lesion.sightings.filter((seen) => seen.study_instance_uid === visit.study_instance_uid);
+    if (sightings.length === 0) {
+      return h("td", { class: "muted" }, "Not marked");
+    }
+    const hasSeveralStages = new Set(sightings.map((seen) => seen.stage)).size > 1;
+    return h(
+      "td",
+      {},
+      sightings.map((seen) => sightingLine(seen, hasSeveralStages)),
+    );
+  });
+  return h("tr", { class: "lesion-row" }, h("th", { scope: "row" }, humanize(lesion.type)), cells);
+}
+
+/**
+ * @param {Akin.Sighting} seen
+ * @param {boolean} namesStage
+ */
+function sightingLine(seen, namesStage) {
+  const measures = `${humanize(clockPosition(seen))}, ${shareOfCervix(seen.share_of_cervix)}`;
+  const source = joinWithDots(seen.author, namesStage && humanize(seen.stage));
+  return h("p", {}, measures, " ", h("bdi", { class: "muted" }, source));
+}
+
+/** @param {number | undefined} share */
+function shareOfCervix(share) {
+  if (share === undefined) {
+    return "cervix not outlined";
+  }
+  const percentage = Math.round(100 * share);
+  return percentage === 0 ? "under 1% of the cervix" : `${percentage}% of the cervix`;
+}
