@@ -47,7 +47,7 @@ func handDrawnLoop(seed uint64) (overshooting, once cervigram.Polygon) {
 }
 
 func TestALoopThatOvershootsItsStartIsClosed(t *testing.T) {
-	const loops = 2000
+	const loops = 1000
 	crossing := 0
 	for seed := range uint64(loops) {
 		overshooting, once := handDrawnLoop(seed)

@@ -24,6 +24,9 @@ type clinic struct {
 	ann, beth string
 }
 
+// insecureHost is a name for the test's own Akin, which the browser does not trust as it trusts loopback.
+const insecureHost = "akin.test"
+
 // These lesions lie round an os at (384, 256).
 var (
 	atThree = []xy{{440, 200}, {500, 180}, {560, 210}, {580, 256}, {560, 300}, {500, 330}, {440, 310}}
@@ -34,7 +37,8 @@ var (
 
 // TestNoStrokeIsLost shares one browser. Each part starts with Ann's unsaved lesion at 3 o'clock.
 func TestNoStrokeIsLost(t *testing.T) {
-	c := &clinic{b: launch(t), Akin: akintest.Serve(t, akintest.CervigramRule)}
+	resolver := "MAP " + insecureHost + " 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+	c := &clinic{b: launch(t, chromedp.Flag("host-resolver-rules", resolver)), Akin: akintest.Serve(t, akintest.CervigramRule)}
 	c.ann = strings.TrimSpace(c.Run("token", "create", "ann", "--role", "annotator", "--grant", "cervigrams"))
 	c.beth = strings.TrimSpace(c.Run("token", "create", "beth", "--role", "admin", "--grant", "cervigrams"))
 	c.b.open(c.URL)
@@ -55,6 +59,7 @@ func TestNoStrokeIsLost(t *testing.T) {
 		{name: "Akin does not answer", test: c.testNoAnswer},
 		{name: "two tabs", test: c.testTwoTabs},
 		{name: "undo and redo", test: c.testUndoAndRedo},
+		{name: "a reader, and plain HTTP", test: c.testReader},
 	}
 	for seed, part := range parts {
 		passed := t.Run(part.name, func(t *testing.T) {
@@ -89,10 +94,13 @@ func (b *tab) back() {
 	eval[bool](b, `history.back(); true`)
 }
 
-// reload waits until the browser has stored all that it keeps, so that it has no reason to ask, and loads the page anew.
+// mayCloseUnasked is JavaScript that tells whether the page would let itself be closed without a question.
+const mayCloseUnasked = `dispatchEvent(new Event("beforeunload", {cancelable: true}))`
+
+// reload waits until the browser has stored all that it keeps, and loads the page anew.
 func (b *tab) reload() {
 	b.t.Helper()
-	b.until(`dispatchEvent(new Event("beforeunload", {cancelable: true}))`)
+	b.until(mayCloseUnasked)
 	eval[bool](b, `setTimeout(() => location.reload()); window.isOldPage = true`)
 	b.until(`!window.isOldPage`)
 }
@@ -350,6 +358,29 @@ func (c *clinic) testTwoTabs(t *testing.T) {
 	second.seeLesions(1)
 	second.click("button", "Open that draft")
 	second.seeLesions(2)
+}
+
+func (c *clinic) testReader(t *testing.T) {
+	b := c.b
+	reader := strings.TrimSpace(c.Run("token", "create", "carla", "--role", "reader", "--grant", "cervigrams"))
+	c.switchUser(reader)
+	b.drawFirstLesion()
+	b.reload()
+	b.seeLesions(1)
+
+	b.open(strings.Replace(c.URL, "127.0.0.1", insecureHost, 1) + "/#" + caseRoute(c.photograph))
+	b.logIn(reader)
+	b.drawFirstLesion()
+	b.see(".draft-place", "until this page is reloaded")
+	if eval[bool](b, mayCloseUnasked) {
+		t.Error("the page would close unasked, with a drawing that it cannot store")
+	}
+	c.switchUser(c.beth)
+	b.seeLesions(0)
+	c.switchUser(reader)
+	b.seeLesions(1)
+	b.click("button", "Revert")
+	b.until(mayCloseUnasked)
 }
 
 func (c *clinic) testUndoAndRedo(t *testing.T) {

@@ -84,8 +84,10 @@ function visitsTable(visits, lesions, present, reference) {
 function keepPresentInView(scroller) {
   const observer = new ResizeObserver(() => {
     const present = scroller.querySelector("[aria-current]");
-    if (present) {
-      scroller.scrollLeft += present.getBoundingClientRect().right - scroller.getBoundingClientRect().right;
+    // The last photograph of a visit brings the whole of its column, which may be wider, into view.
+    const shown = present?.nextElementSibling ? present : present?.closest("td");
+    if (shown) {
+      scroller.scrollLeft += shown.getBoundingClientRect().right - scroller.getBoundingClientRect().right;
     }
   });
   observer.observe(scroller);
