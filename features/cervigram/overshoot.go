@@ -3,7 +3,6 @@ package cervigram
 import (
 	"cmp"
 	"errors"
-	"image"
 	"math"
 	"slices"
 )
@@ -21,29 +20,33 @@ const (
 
 // WithLoopsClosed returns a copy in which each outline that overshoots its start, or has a small kink, is cut back to
 // its one large loop. Every other outline stays as it is, so [Marking.Validate] still refuses what is faulty.
-func (m Marking) WithLoopsClosed(size image.Point) Marking {
+func (m Marking) WithLoopsClosed() Marking {
 	m = m.Mapped(func(p Point) Point { return p })
 	if m.points() > MaxMarkingPoints {
 		return m
 	}
-	m.Cervix = m.Cervix.closed(size)
+	m.Cervix = m.Cervix.closed()
 	for i := range m.Regions {
 		region := &m.Regions[i]
-		region.Polygon = region.Polygon.closed(size)
+		region.Polygon = region.Polygon.closed()
 		for h, hole := range region.Holes {
-			region.Holes[h] = hole.closed(size)
+			region.Holes[h] = hole.closed()
 		}
 	}
 	return m
 }
 
 // closed returns the largest loop of an outline that crosses itself, if that is nearly all of it, or else the outline.
-func (g Polygon) closed(size image.Point) Polygon {
-	if len(g) > MaxRegionPoints || !errors.Is(checkRing(g, size), errCrossing) {
+func (g Polygon) closed() Polygon {
+	isFaulty := func(p Point) bool { return !finite(p.X) || !finite(p.Y) }
+	if len(g) > MaxRegionPoints || slices.ContainsFunc(g, isFaulty) {
+		return g
+	}
+	if !errors.Is(checkSimple(g), errCrossing) {
 		return g
 	}
 	largest := slices.MaxFunc(g.simpleLoops(), func(a, b Polygon) int { return cmp.Compare(a.Area(), b.Area()) })
-	if checkRing(largest, size) != nil || g.areaOutside(largest) > maxScrapShare*largest.Area() {
+	if checkSimple(largest) != nil || g.areaOutside(largest) > maxScrapShare*largest.Area() {
 		return g
 	}
 	return largest

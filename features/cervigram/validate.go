@@ -129,14 +129,22 @@ func checkRing(ring Polygon, size image.Point) error {
 	if len(slices.Collect(ring.edges())) < 3 {
 		return errors.New("is degenerate: it needs at least 3 different points")
 	}
+	if err := checkSimple(ring); err != nil {
+		return err
+	}
+	if ring.Area() < minArea(size) {
+		return errors.New("is degenerate: it encloses no area, or under a millionth of the image")
+	}
+	return nil
+}
+
+// checkSimple reports an error unless a ring of finite points goes round once without crossing itself.
+func checkSimple(ring Polygon) error {
 	if err := checkCrossings([]Polygon{ring}); err != nil {
 		return err
 	}
 	if !(Region{Polygon: ring}).fillsItsArea() {
 		return fmt.Errorf("%w at one of its points, or goes round twice", errCrossing)
-	}
-	if ring.Area() < minArea(size) {
-		return errors.New("is degenerate: it encloses no area, or under a millionth of the image")
 	}
 	return nil
 }

@@ -25,7 +25,7 @@ func (c *call) prepareExtras(ctx context.Context, extras *cervigramExtras, img *
 	if extras.outlines == nil {
 		return nil
 	}
-	if err := cervigrams.Normalise(*extras.outlines, img.Size()).Validate(img.Size()); err != nil {
+	if err := cervigrams.Normalise(*extras.outlines).Validate(img.Size()); err != nil {
 		return err
 	}
 	var err error

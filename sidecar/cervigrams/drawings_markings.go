@@ -63,7 +63,7 @@ func checkDrawing(d *record.Drawing, i *record.Instance) error {
 	case d.Marking == nil:
 		return nil
 	}
-	m := d.Marking.WithLoopsClosed(size)
+	m := d.Marking.WithLoopsClosed()
 	if m.OS == nil {
 		// Any os will do to check the regions, so long as no outline of the cervix has to contain it.
 		m.OS = new(cervigram.Point)
@@ -120,7 +120,7 @@ func (ch *change) markFromDrawing(ctx context.Context, d *record.Drawing) error 
 		ObjectUID: d.Object.SOPInstanceUID,
 		Proposal:  d.Automatic,
 		Landmark:  record.OwnLandmark,
-		Marking:   Normalise(*d.Marking, ch.Image.Size()),
+		Marking:   Normalise(*d.Marking),
 	}
 	if m.Marking.OS == nil {
 		if err := ch.supplyOS(ctx, m); err != nil {

@@ -98,6 +98,6 @@ func (c *Cervigrams) UploadedExample(img *record.Image, drawn *cervigram.Marking
 }
 
 func (e *Example) draw(photograph image.Image, original image.Point, drawn cervigram.Marking) error {
-	e.Marking = &record.Marking{Landmark: record.OwnLandmark, Size: original, Marking: Normalise(drawn, original)}
+	e.Marking = &record.Marking{Landmark: record.OwnLandmark, Size: original, Marking: Normalise(drawn)}
 	return computeSignature(e.Marking, photograph)
 }

@@ -101,6 +101,6 @@ func (c *Cervigrams) markingAct(ctx context.Context, i *record.Instance, drawn c
 	if err != nil {
 		return record.Act{}, err
 	}
-	m := &record.Marking{Size: i.Size(), Marking: Normalise(drawn, i.Size())}
+	m := &record.Marking{Size: i.Size(), Marking: Normalise(drawn)}
 	return record.Act{Marking: &m.Marking, Size: m.Size}, computeSignature(m, photograph)
 }

@@ -13,14 +13,14 @@ import (
 	"example.com/akin/sidecar/record"
 )
 
-// Normalise returns a marking of an image of some size as it would read back from its report, so that the two compare
-// equal. It closes the outlines that overshoot their start.
-func Normalise(m cervigram.Marking, size image.Point) cervigram.Marking {
+// Normalise returns a marking as it would read back from its report, so that the two compare equal.
+// It closes the outlines that overshoot their start.
+func Normalise(m cervigram.Marking) cervigram.Marking {
 	round := func(p cervigram.Point) cervigram.Point {
 		return cervigram.Point{X: graphic.Round(p.X), Y: graphic.Round(p.Y)}
 	}
 	// Rounding can make an outline that touches itself cross itself, and closing one adds a point to round.
-	m = m.Mapped(round).WithLoopsClosed(size).Mapped(round)
+	m = m.Mapped(round).WithLoopsClosed().Mapped(round)
 	m.AxisDegrees = math.Round(math.Mod(m.AxisDegrees, 360)*1e4) / 1e4
 	m.Cervix = withoutClosingPoint(m.Cervix)
 	for n := range m.Regions {
@@ -59,7 +59,7 @@ func Propose(photograph image.Image, original image.Point) (*record.Marking, err
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", cervigram.ErrMarking, err)
 	}
-	outlines := Normalise(draft.Scaled(photograph.Bounds().Size(), original), original)
+	outlines := Normalise(draft.Scaled(photograph.Bounds().Size(), original))
 	return &record.Marking{Proposal: true, Landmark: record.ProposedLandmark, Size: original, Marking: outlines}, nil
 }
 

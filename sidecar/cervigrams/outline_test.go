@@ -55,7 +55,7 @@ func TestALoopThatOvershootsItsStartIsClosed(t *testing.T) {
 		if drawn.Validate(drawingSize) != nil {
 			crossing++
 		}
-		closed := cervigrams.Normalise(drawn, drawingSize)
+		closed := cervigrams.Normalise(drawn)
 		if err := closed.Validate(drawingSize); err != nil {
 			t.Errorf("seed %d: %v", seed, err)
 			continue
@@ -63,7 +63,7 @@ func TestALoopThatOvershootsItsStartIsClosed(t *testing.T) {
 		if share := closed.Regions[0].Area() / once.Area(); math.Abs(share-1) > 0.15 {
 			t.Errorf("seed %d: the closed loop has %.2f of the area that was meant", seed, share)
 		}
-		if again := cervigrams.Normalise(closed, drawingSize); !reflect.DeepEqual(again, closed) {
+		if again := cervigrams.Normalise(closed); !reflect.DeepEqual(again, closed) {
 			t.Errorf("seed %d: the closed loop is changed again", seed)
 		}
 	}
@@ -78,7 +78,7 @@ func TestAFigureOfEightIsNotTakenForALoop(t *testing.T) {
 		"even":   {{X: 100, Y: 100}, {X: 300, Y: 200}, {X: 300, Y: 100}, {X: 100, Y: 200}},
 		"uneven": {{X: 100, Y: 100}, {X: 400, Y: 250}, {X: 400, Y: 150}, {X: 100, Y: 300}},
 	} {
-		if cervigrams.Normalise(markingOf(outline), drawingSize).Validate(drawingSize) == nil {
+		if cervigrams.Normalise(markingOf(outline)).Validate(drawingSize) == nil {
 			t.Errorf("the %s figure of eight has lost a lobe", name)
 		}
 	}
