@@ -17,7 +17,7 @@ import { asSentence } from "../words.js";
 const fileSearchAddress = "#/search/file";
 const wordSearchResults = 24;
 
-/** @type {{id: string, file: File} | undefined} the last file that was dropped or chosen, and its ID in the address */
+/** @type {{id: string, file: File} | undefined} the file that was last shown, and its ID in the address */
 let chosen;
 
 /** @type {() => void} draws the screen that the address names; acceptDrops sets it */
@@ -54,7 +54,7 @@ function onDragEvent(event) {
 function searchWithFile(file) {
   if (file && site.session.caller) {
     chosen = { id: randomID(), file };
-    history.pushState(null, "", fileSearchAddress + queryString({ upload: chosen.id }));
+    history.pushState(null, "", fileSearchAddress);
     showScreen();
   }
 }
@@ -68,14 +68,31 @@ function fileButton(text) {
   return [input, actionButton(text, () => input.click())];
 }
 
+/**
+ * Returns the file that an address names, or else the last one. It writes the file's ID into the address, so that a
+ * reload, Back or a login leads to the same file if it has been drawn on.
+ * @param {Akin.Route} route
+ */
+async function addressedFile({ query, signal }) {
+  const id = query.get("upload") ?? chosen?.id;
+  if (!id) {
+    return undefined;
+  }
+  const file = id === chosen?.id ? chosen.file : await findUpload(id);
+  if (!file || signal.aborted) {
+    return undefined;
+  }
+  chosen = { id, file };
+  query.set("upload", id);
+  history.replaceState(null, "", `${fileSearchAddress}?${query}`);
+  return chosen;
+}
+
 /** @param {Akin.Route} route */
 export async function searchScreen(route) {
-  const uploadID = route.query.get("upload");
-  if (uploadID) {
-    const file = uploadID === chosen?.id ? chosen.file : await findUpload(uploadID);
-    if (file) {
-      return fileSearch(file, uploadID, route);
-    }
+  const upload = route.id === "file" && (await addressedFile(route));
+  if (upload) {
+    return fileSearch(upload.file, upload.id, route);
   }
   const invitation = emptyState(
     "Drop an image anywhere on this page",
@@ -115,7 +132,7 @@ async function fileSearch(file, uploadID, { query, signal }) {
   } catch (error) {
     // A 422 means that Akin knows the file's format but did not take it, as with a photograph of unstated kind.
     const mayBeCervigram = hasStatus(error, 422) && !kind && maySeeCervigrams();
-    const href = fileSearchAddress + queryString({ upload: uploadID, kind: "cervigram" });
+    const href = `${fileSearchAddress}?kind=cervigram`;
     const retryLink = mayBeCervigram && h("a", { class: "button", href }, "Treat as a cervigram");
     return h("div", { class: "page" }, heading, errorNotice(error), h("div", { class: "row" }, retryLink));
   }
