@@ -48,21 +48,26 @@ func TestNoStrokeIsLost(t *testing.T) {
 	parts := []struct {
 		name string
 		test func(*testing.T)
+		// rare marks a way of losing a drawing that is tested only with AKIN_SLOW.
+		rare bool
 	}{
 		{name: "Back, a dropped file and a reload", test: c.testLeaving},
 		{name: "log-out, with another user in between", test: c.testLoggingOut},
 		{name: "a stroke and a Save after the session has ended", test: c.testEndedSession},
-		{name: "another user logs in from another tab", test: c.testOtherLogin},
+		{name: "another user logs in from another tab", test: c.testOtherLogin, rare: true},
 		{name: "a reload of an upload", test: c.testUpload},
 		{name: "an unclosed outline", test: c.testUnclosedOutline},
 		{name: "a slow save", test: c.testSlowSave},
-		{name: "Akin does not answer", test: c.testNoAnswer},
-		{name: "two tabs", test: c.testTwoTabs},
+		{name: "Akin does not answer", test: c.testNoAnswer, rare: true},
+		{name: "two tabs", test: c.testTwoTabs, rare: true},
 		{name: "undo and redo", test: c.testUndoAndRedo},
-		{name: "a reader, and plain HTTP", test: c.testReader},
+		{name: "a reader, and plain HTTP", test: c.testReader, rare: true},
 	}
 	for seed, part := range parts {
 		passed := t.Run(part.name, func(t *testing.T) {
+			if part.rare {
+				testrig.Slow(t)
+			}
 			c.b.t = t
 			c.openNewPhotograph(t, seed)
 			c.b.drawFirstLesion()
