@@ -70,6 +70,10 @@ type Archive struct {
 	AETitle   string `toml:"ae_title"`
 	CallingAE string `toml:"-"`
 	Retrieve  string `toml:"retrieve"`
+	// Commitment says when a pushed original waits for the archive's storage commitment.
+	Commitment string `toml:"commitment"`
+	// CommitmentWait is how long a result may take before Akin shows a fault and asks again.
+	CommitmentWait Duration `toml:"commitment_wait"`
 	// PollEvery is 0 for never.
 	PollEvery *Duration `toml:"poll_every"`
 	// PollDays limits the polling of a large archive to the studies of so many past days.
@@ -97,6 +101,9 @@ func (a *Archive) complete(name, dir string) error {
 		a.Credentials.complete(dir),
 		a.TLS.complete(dir),
 	); err != nil {
+		return err
+	}
+	if err := a.completeCommitment(); err != nil {
 		return err
 	}
 	hasDIMSEKeys := a.AETitle != "" || a.Retrieve != ""
