@@ -185,7 +185,7 @@ func (c *Catalogue) workThatFollows(
 	case previous.Orientation != i.Orientation:
 		return c.workOnTurned(ctx, previous, i)
 	}
-	return c.workOnRecompressed(ctx, previous, i, workingCopy)
+	return c.carryToRecompressed(ctx, previous, i, workingCopy)
 }
 
 // workOnTurned returns a copy of the work on a plain picture that has come again with another orientation.
@@ -205,17 +205,28 @@ func (c *Catalogue) workOnTurned(ctx context.Context, previous, i *record.Instan
 	return work, err
 }
 
-// workOnRecompressed returns a copy of the work on the previous picture of a UID, if the new one looks the same.
-func (c *Catalogue) workOnRecompressed(
+// carryToRecompressed gives a UID's new picture the drafts of its previous one, if the two look the same.
+// It then returns a copy of the work on the previous picture, for the caller to save.
+func (c *Catalogue) carryToRecompressed(
 	ctx context.Context, previous, i *record.Instance, workingCopy image.Image,
 ) ([]*record.Work, error) {
-	if previous.LastWork == 0 || previous.Size() != i.Size() {
+	if previous.Size() != i.Size() {
+		return nil, nil
+	}
+	hasDrafts, err := c.db.HasDrafts(ctx, previous)
+	if err != nil {
+		return nil, err
+	}
+	if previous.LastWork == 0 && !hasDrafts {
 		return nil, nil
 	}
 	// Without the earlier copy there is no proof, and the work stays with the earlier pixels.
 	earlier, unreadable := c.WorkingCopy(ctx, previous)
 	if unreadable != nil || !record.SamePicture(earlier, workingCopy) {
 		return nil, ctx.Err()
+	}
+	if err := c.db.CopyDrafts(ctx, previous, i.Pixels); err != nil {
+		return nil, err
 	}
 	work, err := c.db.History(ctx, previous.Archive, previous.Pixels)
 	for _, w := range work {

@@ -65,7 +65,7 @@ func checkDrawing(d *record.Drawing, i *record.Instance) error {
 	case d.Marking == nil:
 		return nil
 	}
-	m := *d.Marking
+	m := d.Marking.WithLoopsClosed()
 	if m.OS == nil {
 		// Any os will do to check the regions, so long as no outline of the cervix has to contain it.
 		m.OS = new(cervigram.Point)

@@ -14,10 +14,13 @@ import (
 )
 
 // Normalise returns a marking as it would read back from its report, so that the two compare equal.
+// It closes the outlines that overshoot their start.
 func Normalise(m cervigram.Marking) cervigram.Marking {
-	m = m.Mapped(func(p cervigram.Point) cervigram.Point {
+	round := func(p cervigram.Point) cervigram.Point {
 		return cervigram.Point{X: graphic.Round(p.X), Y: graphic.Round(p.Y)}
-	})
+	}
+	// Rounding can make an outline that touches itself cross itself, and closing one adds a point to round.
+	m = m.Mapped(round).WithLoopsClosed().Mapped(round)
 	m.AxisDegrees = math.Round(math.Mod(m.AxisDegrees, 360)*1e4) / 1e4
 	m.Cervix = withoutClosingPoint(m.Cervix)
 	for n := range m.Regions {

@@ -32,7 +32,7 @@ export async function caseScreen({ id, query, signal }) {
   async function load() {
     const record = await callOnImage(image, "GET", { signal });
     const aboveView = [duplicateNotice(record), reportTextSection(record), storedFrameChooser(record)];
-    setContent(page, caseHeading(record), aboveView, caseView(record, signal));
+    setContent(page, caseHeading(record), aboveView, await caseView(record, signal));
   }
 
   try {
