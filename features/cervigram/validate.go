@@ -46,10 +46,7 @@ func (m Marking) Validate(size image.Point) error {
 	if len(m.Regions) > MaxRegions {
 		return invalid("it has %d regions; the limit is %d", len(m.Regions), MaxRegions)
 	}
-	points := len(m.Cervix)
-	for _, r := range m.Regions {
-		points += r.points()
-	}
+	points := m.points()
 	if points > MaxMarkingPoints {
 		return invalid("it has %d points; the limit is %d", points, MaxMarkingPoints)
 	}
@@ -132,17 +129,27 @@ func checkRing(ring Polygon, size image.Point) error {
 	if len(slices.Collect(ring.edges())) < 3 {
 		return errors.New("is degenerate: it needs at least 3 different points")
 	}
-	if err := checkCrossings([]Polygon{ring}); err != nil {
+	if err := checkSimple(ring); err != nil {
 		return err
-	}
-	if !(Region{Polygon: ring}).fillsItsArea() {
-		return errors.New("crosses itself at one of its points, or goes round twice")
 	}
 	if ring.Area() < minArea(size) {
 		return errors.New("is degenerate: it encloses no area, or under a millionth of the image")
 	}
 	return nil
 }
+
+// checkSimple reports an error unless a ring of finite points goes round once without crossing itself.
+func checkSimple(ring Polygon) error {
+	if err := checkCrossings([]Polygon{ring}); err != nil {
+		return err
+	}
+	if !(Region{Polygon: ring}).fillsItsArea() {
+		return fmt.Errorf("%w at one of its points, or goes round twice", errCrossing)
+	}
+	return nil
+}
+
+var errCrossing = errors.New("crosses itself")
 
 var errIntricate = fmt.Errorf("is too intricate: more than %d edges meet one row", maxRowEdges)
 
@@ -158,7 +165,7 @@ func checkCrossings(rings []Polygon) error {
 		}
 		for _, f := range open {
 			if e.separates(f) && f.separates(e) {
-				return fmt.Errorf("crosses itself at %v", e.intersection(f))
+				return fmt.Errorf("%w at %v", errCrossing, e.intersection(f))
 			}
 		}
 		open = append(open, e)

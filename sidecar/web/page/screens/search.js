@@ -2,26 +2,30 @@
 
 import { call, hasStatus, queryString, uploadForm } from "../api.js";
 import { h } from "../dom.js";
+import { findUpload } from "../drafts.js";
 import { caseCards } from "../parts/cases.js";
 import { cervigramView } from "../parts/cervigram.js";
 import { actionButton, formValues } from "../parts/controls.js";
+import { uploadFrameChooser } from "../parts/frames.js";
 import { section } from "../parts/layout.js";
 import { loadingArea } from "../parts/loading.js";
 import { emptyState, errorNotice } from "../parts/notice.js";
 import { radiographView } from "../parts/radiograph.js";
 import { maySeeCervigrams, site } from "../site.js";
+import { randomID } from "../vault.js";
+import { asSentence } from "../words.js";
 
 const fileSearchAddress = "#/search/file";
 const wordSearchResults = 24;
 
-/** @type {File | undefined} the file that was dropped or chosen, which is kept in memory only */
-let chosenFile;
+/** @type {{id: string, file: File} | undefined} the file that was last shown, and its ID in the address */
+let chosen;
 
 /** @type {() => void} draws the screen that the address names; acceptDrops sets it */
 let showScreen;
 
 export function forgetFile() {
-  chosenFile = undefined;
+  chosen = undefined;
 }
 
 /**
@@ -50,7 +54,7 @@ function onDragEvent(event) {
 /** @param {File | undefined} file */
 function searchWithFile(file) {
   if (file && site.session.caller) {
-    chosenFile = file;
+    chosen = { id: randomID(), file };
     history.pushState(null, "", fileSearchAddress);
     showScreen();
   }
@@ -65,14 +69,35 @@ function fileButton(text) {
   return [input, actionButton(text, () => input.click())];
 }
 
+/**
+ * Returns the file that an address names, or else the last one. It writes the file's ID into the address, so that a
+ * reload, Back or a login leads to the same file if it has been drawn on.
+ * @param {Akin.Route} route
+ */
+async function addressedFile({ query, signal }) {
+  const id = query.get("upload") ?? chosen?.id;
+  if (!id) {
+    return undefined;
+  }
+  const file = id === chosen?.id ? chosen.file : await findUpload(id);
+  if (!file || signal.aborted) {
+    return undefined;
+  }
+  chosen = { id, file };
+  query.set("upload", id);
+  history.replaceState(null, "", `${fileSearchAddress}?${query}`);
+  return chosen;
+}
+
 /** @param {Akin.Route} route */
-export function searchScreen(route) {
-  if (chosenFile && route.id === "file") {
-    return fileSearch(chosenFile, route);
+export async function searchScreen(route) {
+  const upload = route.id === "file" && (await addressedFile(route));
+  if (upload) {
+    return fileSearch(upload.file, upload.id, route);
   }
   const invitation = emptyState(
     "Drop an image anywhere on this page",
-    h("p", {}, "DICOM, PNG or JPEG. Akin searches with it and does not store it."),
+    h("p", {}, "DICOM, JPEG, PNG, TIFF, BMP or WebP. Akin searches with it and does not store it."),
     fileButton("Choose a file"),
   );
   return h(
@@ -87,10 +112,12 @@ export function searchScreen(route) {
 /**
  * Has Akin decode a file, and returns the view for its kind of image.
  * @param {File} file
+ * @param {string} uploadID
  * @param {Akin.Route} route
  */
-async function fileSearch(file, { query, signal }) {
+async function fileSearch(file, uploadID, { query, signal }) {
   const kind = query.get("kind");
+  const frame = query.get("frame");
   const heading = h(
     "div",
     { class: "row head" },
@@ -100,10 +127,11 @@ async function fileSearch(file, { query, signal }) {
   );
   try {
     /** @type {Akin.Preview} */
-    const preview = await call("POST /preview", { query: { kind }, body: uploadForm(file), signal });
-    const subject = { file, title: file.name, picture: `data:image/png;base64,${preview.png}` };
+    const preview = await call("POST /preview", { query: { kind, frame }, body: uploadForm(file), signal });
+    const subject = { file, frame, uploadID, title: file.name, picture: `data:image/png;base64,${preview.png}` };
     const viewOf = preview.kind === "cervigram" ? cervigramView : radiographView;
-    return h("div", { class: "page" }, heading, viewOf(subject, preview, signal));
+    const view = await viewOf(subject, preview, signal);
+    return h("div", { class: "page" }, heading, uploadFrameChooser(preview, query), view);
   } catch (error) {
     // A 422 means that Akin knows the file's format but did not take it, as with a photograph of unstated kind.
     const mayBeCervigram = hasStatus(error, 422) && !kind && maySeeCervigrams();
@@ -141,7 +169,10 @@ function wordSearch(route) {
     }
     /** @type {Akin.Results} */
     const found = await call("POST /search", { query: { k: wordSearchResults }, body: { words }, signal });
-    return found.results.length > 0 ? caseCards(found.results) : emptyState("No such lesion is marked");
+    if (found.why_empty) {
+      return emptyState("No such lesion is marked", h("p", {}, asSentence(found.why_empty.detail)));
+    }
+    return caseCards(found.results);
   }
 
   results.load();

@@ -7,6 +7,7 @@ import { actionButton, field, formValues, liveForm, moveFocusWithArrows, select 
 import {
   anyOption,
   archiveField,
+  cervigramFindingFields,
   confidenceField,
   dateFields,
   filterQuery,
@@ -71,6 +72,7 @@ export function worklistScreen(route) {
     radiographFields(route.query),
     confidenceField(route.query),
     patientFields(route.query),
+    maySeeCervigrams() && cervigramFindingFields(route.query),
     findingsField(route.query),
     saysField(),
     stationField(route.query),
@@ -183,8 +185,9 @@ function imageRow(image) {
   const { cervigram } = image;
   const findings = briefFindings(image);
   const details = [!cervigram && mutedParagraph(h("code", {}, image.code)), findings && mutedParagraph(findings)];
-  // A radiograph's report is about its tag, and a cervigram's is about its marking.
-  const reported = cervigram ? cervigram.markings[0] : image;
+  // A radiograph's report is about its tag, and a cervigram has one about each marking.
+  const reported = cervigram ? cervigram.markings : [image];
+  const reportBadges = reported.map((subject) => h("div", {}, reportBadge(subject)));
   const patientDetails = joinWithDots(patientID(image), sexAndAge(image));
   const studyDetails = joinWithDots(image.accession, image.modality, image.station, image.archive);
   return h(
@@ -195,7 +198,7 @@ function imageRow(image) {
     h("td", {}, h("bdi", {}, patientName(image)), mutedParagraph(patientDetails)),
     h("td", {}, image.study_date, mutedParagraph(studyDetails)),
     h("td", {}, image.annotation && tagConfidence(image.annotation)),
-    h("td", {}, reported && reportBadge(reported)),
+    h("td", {}, reportBadges),
   );
 }
 
