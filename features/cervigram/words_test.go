@@ -37,6 +37,10 @@ func TestWordsNameTheArcThatAColposcopistMeans(t *testing.T) {
 		{[]string{"anterior lip", "upper half"}, []Phrase{arc("", 9, 6)}},
 		{[]string{"columnar epithelium around the os"}, []Phrase{arc(Columnar, 0, 12)}},
 		{[]string{"polyps"}, []Phrase{arc(Polyp, 0, 0)}},
+		{[]string{"leukoplakia at 2", "hyperkeratosis at 2"}, []Phrase{arc("leukoplakia", 1.5, 1)}},
+		{[]string{"erosions and condylomata"}, []Phrase{arc("erosion", 0, 0), arc("condyloma", 0, 0)}},
+		{[]string{"inner border sign at 2"}, []Phrase{arc("inner_border_sign", 1.5, 1)}},
+		{[]string{"iodine-negative area"}, []Phrase{arc("iodine_negative", 0, 0)}},
 		{
 			[]string{"mosaic at 2 and 7 o'clock, blood on the left"},
 			[]Phrase{arc(Mosaic, 1.5, 1), arc(Mosaic, 6.5, 1), arc(Blood, 0, 6)},
@@ -90,4 +94,9 @@ func TestWordsFindOnlyRegionsThatReachThePlace(t *testing.T) {
 	} {
 		t.Run(text, func(t *testing.T) { wantIDs(t, x, must(ByWords(text)), want...) })
 	}
+}
+
+func TestWordsFindAnIFCPCFindingUnderEachOfItsNames(t *testing.T) {
+	x := indexOf(drawn(at(2, "Keratosis")), drawn(at(2, "erosion")), drawn(at(2, "leukoplakia")))
+	wantIDs(t, x, must(ByWords("leucoplakia at 2 o'clock")), 0, 2)
 }

@@ -25,14 +25,3 @@ func (c *Cervigrams) WithOtherSpellings(ctx context.Context, terms []record.Find
 	}
 	return terms, nil
 }
-
-// categoriesThatPass returns those of a finding's stored categories that pass a filter on that finding alone.
-func (c *Cervigrams) categoriesThatPass(ctx context.Context, name string, filter findings.Filter) ([]string, error) {
-	stored, err := c.db.FindingCategories(ctx, name)
-	matcher := filter.Compile()
-	fails := func(category string) bool {
-		found := record.CervigramFindingsIn(record.NamedFindings{name: {Category: category}})
-		return !matcher.Admits(findings.Read(found))
-	}
-	return slices.DeleteFunc(stored, fails), err
-}

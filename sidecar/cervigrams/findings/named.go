@@ -46,17 +46,20 @@ func SpellChange(change record.FindingsChange) (record.FindingsChange, error) {
 	return change, nil
 }
 
-// FilterOfTerm returns the filter that a general term on the histology or the HPV result stands for.
-// It returns false for a term on another finding, or one that lists no category.
+// FilterOfTerm returns the filter that a general term on the histology or the HPV result stands for, without the values
+// that [ParseFilter] refuses. It returns false if that leaves none, or if the term is on another finding.
 func FilterOfTerm(term record.FindingTerm) (Filter, bool) {
-	if len(term.Categories) == 0 {
-		return Filter{}, false
+	var filter Filter
+	for _, category := range term.Categories {
+		// A refused value gives no results to add. It may be a site's own word, so it is no error here.
+		switch term.Name {
+		case record.HistologyName:
+			results, _ := parseHistologies(category)
+			filter.Histology = append(filter.Histology, results...)
+		case record.HPVName:
+			results, _ := parseHPVResults(category)
+			filter.HPV = append(filter.HPV, results...)
+		}
 	}
-	switch term.Name {
-	case record.HistologyName:
-		return Filter{Histology: term.Categories}, true
-	case record.HPVName:
-		return Filter{HPV: term.Categories}, true
-	}
-	return Filter{}, false
+	return filter, filter.Histology != nil || filter.HPV != nil
 }
