@@ -199,3 +199,22 @@ func OrthancNode(port, akinPort int, identity *Identity) map[string]any {
 	}
 	return settings
 }
+
+// PostgresIndexPlugin is where Debian's package orthanc-postgresql puts the plugin that keeps the index in PostgreSQL.
+const PostgresIndexPlugin = "/usr/share/orthanc/plugins/libOrthancPostgreSQLIndex.so"
+
+// OrthancOnPostgres returns the settings of an Orthanc that keeps its index in a database, over several connections.
+// Its Plugins must have [PostgresIndexPlugin].
+func OrthancOnPostgres(t testing.TB, database *Postgres) map[string]any {
+	t.Helper()
+	require(t, "Debian's package orthanc-postgresql", func() error {
+		_, err := os.Stat(PostgresIndexPlugin)
+		return err
+	})
+	return map[string]any{"PostgreSQL": map[string]any{
+		"EnableIndex":           true,
+		"ConnectionUri":         database.URL,
+		"IndexConnectionsCount": 8,
+		"Lock":                  false,
+	}}
+}

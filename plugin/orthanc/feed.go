@@ -10,6 +10,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"example.com/akin/plugin/event"
 )
@@ -46,11 +47,13 @@ type Feed struct{ Get REST }
 
 // Page is a stretch of the change log.
 type Page struct {
-	// Stored has the instances that were stored, in the order of the log.
+	// Stored has the instances that were stored, in the order in which the log has shown them.
 	Stored []event.Instance
 	// Cursor is where the next page starts. It is below the cursor that was
 	// asked for if Orthanc's database has been replaced by an older or new one.
 	Cursor int64
+	// Gaps are the numbers before Cursor that may yet appear. Keep them with it, and pass them to [Feed.Next].
+	Gaps []Gap
 	// Done tells that the log had nothing more.
 	Done bool
 }
@@ -85,18 +88,36 @@ func (f Feed) End(ctx context.Context) (int64, error) {
 	return log.Last, err
 }
 
-// Next returns the instances stored after cursor, except those that have been deleted since.
+// Next returns the instances stored after cursor or in the gaps before it, except those that have been deleted since.
 // It is for a cursor that is kept in Orthanc's own database, and so is restored with it. See also [Feed.Follow].
-func (f Feed) Next(ctx context.Context, cursor int64) (Page, error) {
+func (f Feed) Next(ctx context.Context, cursor int64, gaps ...Gap) (Page, error) {
 	log, err := f.changesAfter(ctx, cursor, pageSize)
 	if err != nil {
 		return Page{}, err
 	}
-	stored, err := f.storedIn(ctx, log.Changes)
+	if log.Last < cursor {
+		// On PostgreSQL the Last of an empty page may be that of the last commit, which need not be the highest.
+		end, err := f.End(ctx)
+		if err != nil {
+			return Page{}, err
+		}
+		log.Last = min(max(log.Last, end), cursor)
+	}
+	if log.Last < cursor {
+		// The numbers after Last will be given out again, and read in their turn.
+		gaps = slices.DeleteFunc(slices.Clone(gaps), func(gap Gap) bool { return gap.Last > log.Last })
+	}
+
+	late, gaps, err := f.revisit(ctx, gaps)
 	if err != nil {
 		return Page{}, err
 	}
-	return Page{Stored: stored, Cursor: log.Last, Done: log.Done}, nil
+	stored, err := f.storedIn(ctx, append(late, log.Changes...))
+	if err != nil {
+		return Page{}, err
+	}
+	gaps = append(gaps, gapsIn(log.Changes, cursor+1, log.Last)...)
+	return Page{Stored: stored, Cursor: log.Last, Gaps: gaps, Done: log.Done}, nil
 }
 
 func (f Feed) changesAfter(ctx context.Context, cursor int64, limit int) (changes, error) {

@@ -2,6 +2,7 @@ package orthanc
 
 import (
 	"context"
+	"slices"
 
 	"example.com/akin/plugin/event"
 )
@@ -17,6 +18,13 @@ type Bookmark struct {
 	// Anchor is the last change that was read and that the log still has, or the zero value if there is none.
 	// Orthanc drops the changes of a resource when that is deleted.
 	Anchor Change
+	// Gaps are the numbers before Seq that may yet appear.
+	Gaps []Gap `json:",omitempty"`
+}
+
+// Equal tells whether two bookmarks are the same in every field.
+func (b Bookmark) Equal(other Bookmark) bool {
+	return b.Seq == other.Seq && b.Date == other.Date && b.Anchor == other.Anchor && slices.Equal(b.Gaps, other.Gaps)
 }
 
 func bookmarkAt(change Change) Bookmark {
@@ -70,7 +78,7 @@ func (f Feed) BookmarkAtEnd(ctx context.Context) (Bookmark, error) {
 
 // Follow reads the page after a bookmark. It asks for the anchor along with the page, and so sees at no extra cost
 // whether the log is still the same. If it is not, Follow goes on with the first change that is dated after the
-// bookmark, whatever its number.
+// bookmark, whatever its number. It also finds the changes that have appeared in the bookmark's gaps.
 func (f Feed) Follow(ctx context.Context, from Bookmark) (Progress, error) {
 	log, err := f.changesAfter(ctx, max(from.Anchor.Seq-1, 0), pageSize)
 	if err != nil {
@@ -84,10 +92,25 @@ func (f Feed) Follow(ctx context.Context, from Bookmark) (Progress, error) {
 			return Progress{}, err
 		}
 	}
-	if len(unread) == 0 {
-		return progress, nil
+
+	// A database that has been replaced gives the numbers of the gaps to other changes.
+	var late []Change
+	var gaps []Gap
+	lastRead := progress.Bookmark.Anchor.Seq
+	if !progress.Replaced {
+		lastRead = from.Seq
+		late, gaps, err = f.revisit(ctx, from.Gaps)
+		if err != nil {
+			return Progress{}, err
+		}
 	}
-	progress.Bookmark = bookmarkAt(unread[len(unread)-1])
+	if len(unread) > 0 {
+		progress.Bookmark = bookmarkAt(unread[len(unread)-1])
+		gaps = append(gaps, gapsIn(unread, lastRead+1, progress.Bookmark.Seq)...)
+	}
+	progress.Bookmark.Gaps = gaps
+
+	unread = append(late, unread...)
 	progress.Arrivals = countArrivals(unread)
 	progress.Stored, err = f.storedIn(ctx, unread)
 	return progress, err

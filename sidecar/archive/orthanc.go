@@ -86,7 +86,7 @@ func (o orthancArchive) Poll(ctx context.Context, deliver func(Changes) error) (
 	if err != nil {
 		return 0, err
 	}
-	if polledBefore && progress.Bookmark == bookmark {
+	if polledBefore && progress.Bookmark.Equal(bookmark) {
 		o.tally.add(progress)
 		return orthancPause, nil
 	}

@@ -28,7 +28,7 @@ func (o orthancArchive) Checkpoint(ctx context.Context, queueIsEmpty func() (boo
 	}
 	var checkpoint orthanc.Bookmark
 	found, err := o.notes.Get(ctx, orthancCheckpointNote, &checkpoint)
-	if err != nil || (found && checkpoint == bookmark) {
+	if err != nil || (found && checkpoint.Equal(bookmark)) {
 		return err
 	}
 	empty, err := queueIsEmpty()

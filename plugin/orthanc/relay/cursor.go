@@ -22,12 +22,14 @@ type cursor struct {
 	loading  sync.Mutex
 	loaded   bool
 	position int64
+	gaps     []orthanc.Gap
 }
 
 // savedCursor is the JSON in the global property.
 type savedCursor struct {
 	Archive  string
 	Position int64
+	Gaps     []orthanc.Gap `json:",omitempty"`
 }
 
 // load reads the cursor from Orthanc's database. It does nothing after its first success.
@@ -45,6 +47,7 @@ func (c *cursor) load(ctx context.Context) error {
 	err = json.Unmarshal([]byte(text), &saved)
 	if err == nil && saved.Archive == c.archive {
 		c.position = saved.Position
+		c.gaps = saved.Gaps
 	} else if err := c.startAtEnd(ctx); err != nil {
 		return err
 	}
@@ -60,7 +63,7 @@ func (c *cursor) startAtEnd(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("finding the end of the change log: %w", err)
 	}
-	if err := c.move(end); err != nil {
+	if err := c.move(end, nil); err != nil {
 		return err
 	}
 	const notice = "first run on this database: publishing what follows change %d; " +
@@ -69,13 +72,14 @@ func (c *cursor) startAtEnd(ctx context.Context) error {
 	return nil
 }
 
-// move saves a new position in Orthanc's database.
-func (c *cursor) move(position int64) error {
-	saved := savedCursor{Archive: c.archive, Position: position}
-	text, _ := json.Marshal(saved) // A string and an int always marshal.
+// move saves a new position, and the gaps before it, in Orthanc's database.
+func (c *cursor) move(position int64, gaps []orthanc.Gap) error {
+	saved := savedCursor{Archive: c.archive, Position: position, Gaps: gaps}
+	text, _ := json.Marshal(saved) // Strings and numbers always marshal.
 	if err := c.host.SetProperty(cursorProperty, string(text)); err != nil {
 		return fmt.Errorf("saving the cursor: %w", err)
 	}
 	c.position = position
+	c.gaps = gaps
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"context"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"time"
 
@@ -170,11 +171,11 @@ func (r *Relay) publishBatch(ctx context.Context) (more bool, err error) {
 func (r *Relay) publishStored(ctx context.Context) (more bool, err error) {
 	if r.page == nil {
 		feed := orthanc.Feed{Get: r.host.Get}
-		page, err := feed.Next(ctx, r.cursor.position)
+		page, err := feed.Next(ctx, r.cursor.position, r.cursor.gaps...)
 		if err != nil {
 			return false, fmt.Errorf("reading the change log: %w", err)
 		}
-		if page.Cursor == r.cursor.position {
+		if page.Cursor == r.cursor.position && slices.Equal(page.Gaps, r.cursor.gaps) {
 			return false, nil
 		}
 		r.page = &page
@@ -187,7 +188,7 @@ func (r *Relay) publishStored(ctx context.Context) (more bool, err error) {
 		r.recent.add(instance)
 		r.page.Stored = r.page.Stored[1:]
 	}
-	if err := r.cursor.move(r.page.Cursor); err != nil {
+	if err := r.cursor.move(r.page.Cursor, r.page.Gaps); err != nil {
 		return false, err
 	}
 	r.page = nil
