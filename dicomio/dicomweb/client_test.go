@@ -15,13 +15,13 @@ import (
 	"example.com/akin/dicomio/dicomweb"
 )
 
-func answering(status int, contentType, body string) (dicomweb.Client, func()) {
+func answering(status int, contentType, body string) (*dicomweb.Client, func()) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", contentType)
 		w.WriteHeader(status)
 		_, _ = io.WriteString(w, body)
 	}))
-	return dicomweb.Client{URL: server.URL, HTTP: server.Client()}, server.Close
+	return &dicomweb.Client{URL: server.URL, HTTP: server.Client()}, server.Close
 }
 
 func ExampleClient_Search() {

@@ -16,10 +16,9 @@ var unescaper = strings.NewReplacer("+", "%20", "%2A", "*", "%2C", ",", "%2F", "
 
 // Search runs a QIDO-RS query (PS3.18 §10.6) on a resource such as "/studies"
 // or "/studies/1.2.3/instances". A server may cap the number of matches.
-func (c Client) Search(ctx context.Context, resource string, query url.Values) ([]Attributes, error) {
+func (c *Client) Search(ctx context.Context, resource string, query url.Values) ([]Attributes, error) {
 	path := resource + "?" + unescaper.Replace(query.Encode())
-	accept := http.Header{"Accept": {mediaJSON}}
-	response, err := c.do(ctx, "QIDO-RS", http.MethodGet, path, accept, nil)
+	response, err := c.get(ctx, "QIDO-RS", path, mediaJSON)
 	if err != nil {
 		return nil, err
 	}

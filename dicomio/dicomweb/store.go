@@ -10,6 +10,7 @@ import (
 	"mime/multipart"
 	"net/http"
 	"net/textproto"
+	"strconv"
 
 	"github.com/suyashkumar/dicom/pkg/tag"
 
@@ -22,7 +23,7 @@ var ErrUnconfirmed = errors.New("the STOW-RS answer does not name the object as 
 
 // Store sends one Part 10 object by STOW-RS (PS3.18 §10.5). It returns nil only
 // if the server names the object as stored. See also [ErrUnconfirmed].
-func (c Client) Store(ctx context.Context, object []byte) error {
+func (c *Client) Store(ctx context.Context, object []byte) error {
 	var body bytes.Buffer
 	parts := multipart.NewWriter(&body)
 	part, err := parts.CreatePart(textproto.MIMEHeader{"Content-Type": {mediaDICOM}})
@@ -39,7 +40,7 @@ func (c Client) Store(ctx context.Context, object []byte) error {
 		"Content-Type": {`multipart/related; type="` + mediaDICOM + `"; boundary=` + parts.Boundary()},
 		"Accept":       {mediaJSON},
 	}
-	response, err := c.do(ctx, "STOW-RS", http.MethodPost, "/studies", header, &body)
+	response, err := c.send(ctx, http.MethodPost, "/studies", header, &body)
 	if err != nil {
 		return err
 	}
@@ -49,17 +50,31 @@ func (c Client) Store(ctx context.Context, object []byte) error {
 	// and a 202 may list failures.
 	var receipt Attributes
 	err = json.NewDecoder(io.LimitReader(response.Body, maxJSON)).Decode(&receipt)
+	failures := receipt[Key(tag.FailedSOPSequence)].Value
 	switch {
+	case !succeeded(response) || len(failures) > 0:
+		return &StatusError{Transaction: "STOW-RS", Code: response.StatusCode, FailureReason: firstReason(failures)}
 	case errors.Is(err, io.EOF):
 		return ErrUnconfirmed
 	case err != nil:
 		return fmt.Errorf("the STOW-RS answer is not DICOM JSON: %w", err)
-	case len(receipt[Key(tag.FailedSOPSequence)].Value) > 0:
-		return fmt.Errorf("STOW-RS answered %s, but listed the object as failed", response.Status)
 	case !namesAsStored(receipt, object):
 		return ErrUnconfirmed
 	}
 	return nil
+}
+
+// firstReason returns the Failure Reason of the first item of a Failed SOP Sequence, or 0 if there is none.
+func firstReason(failures []json.RawMessage) uint16 {
+	if len(failures) == 0 {
+		return 0
+	}
+	var item Attributes
+	if err := json.Unmarshal(failures[0], &item); err != nil {
+		return 0
+	}
+	reason, _ := strconv.ParseUint(item.Text(tag.FailureReason), 10, 16)
+	return uint16(reason)
 }
 
 // namesAsStored reports whether the Referenced SOP Sequence of a receipt has an object (PS3.18 annex I).

@@ -180,6 +180,13 @@ func (s *server) addLaneState(ctx context.Context, status *ArchiveStatus) error 
 	status.Kind = lane.Link.Config.Kind
 	status.WriteReports = lane.Link.Config.WriteReports
 	status.Faults = lane.Link.Monitor.Faults()
+	refusal, err := s.Outbox.Refusal(ctx, status.Name)
+	if err != nil {
+		return err
+	}
+	if refusal != "" {
+		status.Faults["reports"] = refusal
+	}
 	job, err := lane.Backfiller.Latest(ctx)
 	if err != nil {
 		return err

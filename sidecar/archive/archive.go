@@ -56,6 +56,13 @@ type Changes struct {
 	Incomplete []string
 }
 
+// addGap adds a description to Incomplete, unless it is there already.
+func (c *Changes) addGap(gap string) {
+	if !slices.Contains(c.Incomplete, gap) {
+		c.Incomplete = append(c.Incomplete, gap)
+	}
+}
+
 // Feed is an archive that can be polled for what has changed.
 type Feed interface {
 	// Poll calls deliver with the changes since the last poll whose deliver

@@ -9,7 +9,6 @@ import (
 
 	"github.com/suyashkumar/dicom/pkg/tag"
 
-	"example.com/akin/dicomio"
 	"example.com/akin/plugin/event"
 )
 
@@ -24,19 +23,6 @@ func uniqueKeys(i event.Instance) attributes {
 		tag.SeriesInstanceUID: i.SeriesInstanceUID,
 		tag.SOPInstanceUID:    i.SOPInstanceUID,
 	}
-}
-
-// instance returns the instance that a match at the image level names. A malformed SOP class is left out.
-func (a attributes) instance() event.Instance {
-	instance := event.Instance{
-		StudyInstanceUID:  a[tag.StudyInstanceUID],
-		SeriesInstanceUID: a[tag.SeriesInstanceUID],
-		SOPInstanceUID:    a[tag.SOPInstanceUID],
-	}
-	if dicomio.ValidUID(a[tag.SOPClassUID]) {
-		instance.SOPClassUID = a[tag.SOPClassUID]
-	}
-	return instance
 }
 
 // with returns a copy in which one attribute is set.

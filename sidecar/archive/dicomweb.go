@@ -7,8 +7,6 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/suyashkumar/dicom/pkg/tag"
 
@@ -22,79 +20,16 @@ import (
 
 // dicomwebArchive is an archive that Akin reaches by QIDO-RS, WADO-RS and STOW-RS.
 type dicomwebArchive struct {
-	dicomweb.Client
+	*dicomweb.Client
 	*queryLister
 }
 
 func newDICOMwebArchive(cfg *config.Archive) dicomwebArchive {
-	w := dicomwebArchive{Client: dicomweb.Client{URL: cfg.DICOMwebURL, HTTP: httpClient(&cfg.Credentials, cfg.TLS)}}
-	w.queryLister = &queryLister{find: w.qidoFind}
+	client := &dicomweb.Client{URL: cfg.DICOMwebURL, HTTP: httpClient(&cfg.Credentials, cfg.TLS)}
+	w := dicomwebArchive{Client: client}
+	qido := &qidoSearch{client: client, ping: w.Ping}
+	w.queryLister = &queryLister{find: qido.find, qido: qido}
 	return w
-}
-
-// qidoFind is the archive's [findFunc]. It asks for further pages by offset for as long as they bring new matches.
-// That gets past the cap of some archives, but not of all.
-func (w dicomwebArchive) qidoFind(ctx context.Context, level dimse.Level, keys attributes) ([]attributes, bool, error) {
-	resource, uidTag := qidoResource(level, keys)
-	parameters := qidoParameters(level, keys)
-	var found []attributes
-	seen := map[string]bool{}
-	for len(found) < maxMatches {
-		page, err := w.Search(ctx, resource, parameters)
-		if notFound(err) && level != dimse.Study {
-			// The study or series was deleted since it was listed, unless the whole service is gone.
-			return found, false, w.Ping(ctx)
-		}
-		before := len(found)
-		for _, result := range page {
-			match := keys.resultFrom(result.Texts)
-			if !seen[match[uidTag]] {
-				seen[match[uidTag]] = true
-				found = append(found, match)
-			}
-		}
-		if err != nil {
-			return found, false, err
-		}
-		// An answer with a single match is not suspected of being capped, which saves a request.
-		if len(found) == before || len(found) == 1 {
-			return found, false, nil
-		}
-		parameters.Set("offset", strconv.Itoa(len(found)))
-	}
-	return found, true, nil
-}
-
-// qidoResource returns the path to search at a level, and the attribute that identifies a match there.
-func qidoResource(level dimse.Level, keys attributes) (path string, uidTag tag.Tag) {
-	seriesPath := "/studies/" + keys[tag.StudyInstanceUID] + "/series"
-	switch level {
-	case dimse.Study:
-		return "/studies", tag.StudyInstanceUID
-	case dimse.Image:
-		if keys[tag.SeriesInstanceUID] == "" {
-			return "/studies/" + keys[tag.StudyInstanceUID] + "/instances", tag.SOPInstanceUID
-		}
-		return seriesPath + "/" + keys[tag.SeriesInstanceUID] + "/instances", tag.SOPInstanceUID
-	default:
-		return seriesPath, tag.SeriesInstanceUID
-	}
-}
-
-// qidoParameters returns the query parameters for the keys that [qidoResource] does not put in the path.
-func qidoParameters(level dimse.Level, keys attributes) url.Values {
-	parameters := url.Values{"limit": {strconv.Itoa(maxMatches)}}
-	var returnKeys []string
-	for t, value := range keys {
-		inPath := level != dimse.Study && (t == tag.StudyInstanceUID || t == tag.SeriesInstanceUID)
-		if value == "" {
-			returnKeys = append(returnKeys, dicomweb.Key(t))
-		} else if !inPath {
-			parameters.Set(dicomweb.Key(t), value)
-		}
-	}
-	parameters.Set("includefield", strings.Join(returnKeys, ","))
-	return parameters
 }
 
 // Ping implements [Archive]. It searches for a UID that no study has, which costs the archive little.
@@ -107,13 +42,7 @@ func (w dicomwebArchive) Ping(ctx context.Context) error {
 	return err
 }
 
-func notFound(err error) bool { return hasStatus(err, http.StatusNotFound, http.StatusGone) }
-
-// hasStatus tells whether an error is an answer with one of some HTTP statuses.
-func hasStatus(err error, codes ...int) bool {
-	status, ok := errors.AsType[*dicomweb.StatusError](err)
-	return ok && slices.Contains(codes, status.Code)
-}
+func notFound(err error) bool { return dicomweb.HasStatus(err, http.StatusNotFound, http.StatusGone) }
 
 // Holds implements [Archive] by QIDO-RS.
 func (w dicomwebArchive) Holds(ctx context.Context, i event.Instance) (bool, error) {
@@ -138,9 +67,42 @@ func (w dicomwebArchive) Fetch(ctx context.Context, i event.Instance) ([]byte, e
 	return object, err
 }
 
+// stow sends an object by STOW-RS. Some servers refuse an object that they already hold, as after an answer that was
+// lost. That is a success, but only if theirs is the same object. They give the same answer for another, so stow
+// fetches theirs to compare the two.
+func (w dicomwebArchive) stow(ctx context.Context, file []byte) error {
+	refusal := w.Client.Store(ctx, file)
+	// With these statuses a server lists an object as failed (PS3.18 10.5.3.1).
+	if !dicomweb.HasStatus(refusal, http.StatusConflict, http.StatusAccepted, http.StatusOK) {
+		return refusal
+	}
+	sent, err := dicomio.Parse(file)
+	if err != nil {
+		return refusal
+	}
+	heldFile, err := w.Fetch(ctx, intake.Name(sent.Dataset))
+	if isTransient(err) {
+		return fmt.Errorf("%s, and fetching the object to compare it failed: %w", refusal.Error(), err)
+	}
+	if err != nil {
+		return explainRefusal(refusal)
+	}
+
+	defer intake.ReserveInflation(heldFile)()
+	held, err := dicomio.Parse(heldFile)
+	if err != nil {
+		return explainRefusal(refusal)
+	}
+	if difference := intake.Difference(sent, held); difference != "" {
+		const format = "%s: it holds an object with this UID and another %s"
+		return unsendableError{fmt.Errorf(format, refusal.Error(), difference)}
+	}
+	return nil
+}
+
 // Store implements [Archive] by STOW-RS. If the answer neither names the instance nor refuses it, a query decides.
 func (w dicomwebArchive) Store(ctx context.Context, object []byte) error {
-	storeErr := w.Client.Store(ctx, object)
+	storeErr := w.stow(ctx, object)
 	if !errors.Is(storeErr, dicomweb.ErrUnconfirmed) {
 		return storeErr
 	}
@@ -156,35 +118,4 @@ func (w dicomwebArchive) Store(ctx context.Context, object []byte) error {
 		return fmt.Errorf("%w, and a query does not find it", storeErr)
 	}
 	return nil
-}
-
-// ReportsIn implements [Archive] by a QIDO-RS search among the instances of the study.
-func (w dicomwebArchive) ReportsIn(ctx context.Context, studyUID string) ([]event.Instance, error) {
-	if !dicomio.ValidUID(studyUID) {
-		return nil, errMalformedStudyUID
-	}
-	keys := uniqueKeys(event.Instance{StudyInstanceUID: studyUID})
-	keys[tag.SOPClassUID] = ""
-	keys[tag.Modality] = reportModality
-	matches, capped, err := w.qidoFind(ctx, dimse.Image, keys)
-	if err != nil {
-		return nil, err
-	}
-	if capped {
-		return nil, fmt.Errorf("QIDO-RS: study %s has too many reports to list", studyUID)
-	}
-
-	var reports []event.Instance
-	for _, match := range matches {
-		// A server may ignore a matching key that it does not support.
-		if modality := match[tag.Modality]; modality != "" && modality != reportModality {
-			continue
-		}
-		report := match.with(tag.StudyInstanceUID, studyUID).instance()
-		if !dicomio.ValidUID(report.SeriesInstanceUID) || !dicomio.ValidUID(report.SOPInstanceUID) {
-			return nil, fmt.Errorf("QIDO-RS: a report in study %s is listed without valid UIDs", studyUID)
-		}
-		reports = append(reports, report)
-	}
-	return reports, nil
 }

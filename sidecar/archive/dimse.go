@@ -155,24 +155,6 @@ func (d *dimseArchive) Holds(ctx context.Context, i event.Instance) (bool, error
 	return err == nil, err
 }
 
-// ReportsIn implements [Archive] by one C-FIND for the study's series of reports, and one more for each such series.
-// A single query would have to be relational, which few archives support.
-func (d *dimseArchive) ReportsIn(ctx context.Context, studyUID string) ([]event.Instance, error) {
-	if !dicomio.ValidUID(studyUID) {
-		return nil, errMalformedStudyUID
-	}
-	var page Changes
-	onlyReports := Scope{Modalities: []string{reportModality}}
-	study := attributes{tag.StudyInstanceUID: studyUID, tag.Modality: reportModality}
-	if err := d.listInstances(ctx, onlyReports, study, &page); err != nil {
-		return nil, err
-	}
-	if len(page.Incomplete) > 0 {
-		return nil, errors.New("C-FIND: " + page.Incomplete[0])
-	}
-	return page.Stored, nil
-}
-
 // Store implements [Archive] by C-STORE. It proposes the file's own transfer syntax, and the default one.
 func (d *dimseArchive) Store(ctx context.Context, file []byte) error {
 	parsed, err := dicomio.Parse(file)
@@ -193,5 +175,6 @@ func (d *dimseArchive) Store(ctx context.Context, file []byte) error {
 	for _, syntax := range syntaxes {
 		proposals = append(proposals, dimse.Proposal{SOPClassUID: object.SOPClassUID, TransferSyntaxes: []string{syntax}})
 	}
-	return d.withAssociation(ctx, proposals, func(a *dimse.Association) error { return a.Store(ctx, object) })
+	err = d.withAssociation(ctx, proposals, func(a *dimse.Association) error { return a.Store(ctx, object) })
+	return explainRefusal(err)
 }

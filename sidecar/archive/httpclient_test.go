@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -104,5 +105,16 @@ func TestAWrongClientSecretOnlyDelaysAndIsNotRepeated(t *testing.T) {
 	if err == nil || RetryLimit(err) != Forever || !strings.Contains(err.Error(), "invalid_client") ||
 		strings.Contains(err.Error(), "mistyped") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestASecretFileIsReadAgainAndMayBeEmptyForAMoment(t *testing.T) {
+	path := testrig.WriteFile(t, t.TempDir(), "token", []byte("first"))
+	get := startCredentialsRig(t).client(t, fmt.Sprintf("token = %q", "file:"+path))
+	for _, content := range []string{"second\n", ""} {
+		testrig.WriteFile(t, filepath.Dir(path), "token", []byte(content))
+		if got, err := get("/"); got != "Bearer second" {
+			t.Errorf("with %q in the file: got %q, %v", content, got, err)
+		}
 	}
 }

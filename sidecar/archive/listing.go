@@ -2,8 +2,10 @@ package archive
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +14,7 @@ import (
 	"github.com/suyashkumar/dicom/pkg/tag"
 
 	"example.com/akin/dicomio"
+	"example.com/akin/dicomio/dicomweb"
 	"example.com/akin/dimse"
 	"example.com/akin/plugin/event"
 )
@@ -33,6 +36,8 @@ type findFunc func(ctx context.Context, level dimse.Level, keys attributes) (fou
 // queryLister lists an archive through hierarchical queries: for studies, their series, and then their instances.
 type queryLister struct {
 	find findFunc
+	// qido is nil unless find searches by QIDO-RS.
+	qido *qidoSearch
 	// leftover caches the rest of an answer that did not fit on the last page, so that the next need not ask again.
 	leftover atomic.Pointer[leftoverStudies]
 }
@@ -166,6 +171,24 @@ func (l *queryLister) listInstances(ctx context.Context, scope Scope, study attr
 	return nil
 }
 
+// ReportsIn implements [Archive] by one query for the study's series of reports, and one more for each such series.
+// A single query would have to be relational, which not every archive supports.
+func (l *queryLister) ReportsIn(ctx context.Context, studyUID string) ([]event.Instance, error) {
+	if !dicomio.ValidUID(studyUID) {
+		return nil, errMalformedStudyUID
+	}
+	var page Changes
+	onlyReports := Scope{Modalities: []string{reportModality}}
+	study := attributes{tag.StudyInstanceUID: studyUID, tag.Modality: reportModality}
+	if err := l.listInstances(ctx, onlyReports, study, &page); err != nil {
+		return nil, err
+	}
+	if len(page.Incomplete) > 0 {
+		return nil, errors.New("looking for reports: " + page.Incomplete[0])
+	}
+	return page.Stored, nil
+}
+
 // childQuery asks for the series of a study, or for the instances of a series.
 type childQuery struct {
 	level dimse.Level
@@ -209,6 +232,10 @@ func (l *queryLister) findChildren(ctx context.Context, query childQuery) ([]att
 	misses := 0
 	for number := 0; someMissing() && misses < maxMisses; number++ {
 		found, _, err := l.find(ctx, query.level, query.keys.with(query.numberTag, strconv.Itoa(number)))
+		if dicomweb.HasStatus(err, http.StatusBadRequest) {
+			// Azure, Google and AWS do not match on these numbers.
+			break
+		}
 		if err != nil {
 			return nil, false, err
 		}

@@ -33,6 +33,8 @@ type studyQuery struct {
 	// NextCharacters, if set, makes this stand for several queries: one for each character, appended to IDPrefix.
 	// That keeps the cursor short.
 	NextCharacters string `json:"Next,omitempty"`
+	// Offset is how many matches the archive is to skip. Only QIDO-RS can ask for that.
+	Offset int `json:"Offset,omitempty"`
 	// AfterUID is the last Study Instance UID of the answer that has been listed.
 	AfterUID string `json:"After,omitempty"`
 }
@@ -84,6 +86,9 @@ type studyWalk struct {
 	// LargestAnswer is the size of the largest answer so far, usually that for all studies. Many archives cap
 	// their answers silently, but an answer that is smaller than another cannot have reached the cap.
 	LargestAnswer int `json:"Widest"`
+
+	// metRefusal tells that the archive has refused a query as too broad. It is not stored.
+	metRefusal bool
 }
 
 func newStudyWalk(scope Scope) *studyWalk {

@@ -17,25 +17,34 @@ import (
 const (
 	// reservedCharacters cannot be matched literally in a query: they are wildcards, or separate the values of a list.
 	reservedCharacters = `*?\,`
+	// offsetOverlap is how many matches are asked for twice, in case deletions have shifted the others meanwhile.
+	offsetOverlap = 100
 	// idCharacters are tried after a prefix of a Patient ID. They are printable ASCII, less the reserved characters.
 	idCharacters = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz !\"#$%&'()+-./:;<=>@[]^_`{|}~"
 )
 
-// findStudies returns the studies that a query selects, in the order of their UIDs. If the answer may be capped,
-// it adds narrower queries to the walk instead, and returns only the studies that those will not find.
+// findStudies returns the studies that a query selects, in the order of their UIDs. If the query is refused
+// or may be capped, it adds narrower ones to the walk instead, and returns only the studies that those will not find.
 // Where studies may be missed all the same, it says so in page.Incomplete.
 func (l *queryLister) findStudies(
 	ctx context.Context, walk *studyWalk, query studyQuery, page *Changes,
 ) ([]attributes, error) {
-	if walk.LargestAnswer == 0 && !query.selectsAll() {
+	if walk.LargestAnswer == 0 && !query.selectsAll() && !l.qido.enforcesLimit() {
 		// Only a comparison with the answer for all studies shows whether a narrower one has reached a silent cap.
-		all, _, err := l.find(ctx, dimse.Study, studyQuery{}.keys())
-		if err != nil {
+		all, _, err := l.ask(ctx, studyQuery{})
+		switch {
+		case mayMeanTooBroad(err):
+			walk.noteRefusal()
+		case err != nil:
 			return nil, err
+		default:
+			walk.LargestAnswer = len(all)
 		}
-		walk.LargestAnswer = len(all)
 	}
-	found, capped, err := l.find(ctx, dimse.Study, query.keys())
+	found, capped, err := l.ask(ctx, query)
+	if mayMeanTooBroad(err) {
+		return nil, l.splitRefused(ctx, walk, query, page)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +53,7 @@ func (l *queryLister) findStudies(
 	// Orthanc caps its candidates before it compares the case of letters,
 	// so its empty answer for a prefix of a Patient ID may wrongly claim a cap.
 	reportedCap := capped && (len(found) > 0 || query.IDPrefix == "")
-	possibleSilentCap := len(found) == walk.LargestAnswer && len(found) > 1
+	possibleSilentCap := len(found) == walk.LargestAnswer && len(found) > 1 && !l.qido.enforcesLimit()
 	studies := found
 	if reportedCap || possibleSilentCap {
 		studies, err = l.split(ctx, walk, query, found, page)
@@ -61,6 +70,14 @@ func (l *queryLister) findStudies(
 	return studies, nil
 }
 
+// ask sends one query for studies.
+func (l *queryLister) ask(ctx context.Context, query studyQuery) (found []attributes, capped bool, err error) {
+	if query.Offset > 0 && l.qido != nil {
+		return l.qido.findFrom(ctx, dimse.Study, query.keys(), query.Offset)
+	}
+	return l.find(ctx, dimse.Study, query.keys())
+}
+
 // split adds narrower queries to the walk, in place of one whose answer may be capped.
 // It returns the studies of that answer which the narrower queries will not find.
 func (l *queryLister) split(
@@ -73,6 +90,14 @@ func (l *queryLister) split(
 		return nil, nil
 	}
 
+	if len(found) >= maxMatches && l.qido.enforcesLimit() {
+		// The cap was Akin's own, so the rest can be had by offset. Azure and Google match no prefix of a Patient ID.
+		query.Offset += len(found) - offsetOverlap
+		walk.push(query)
+		return found, nil
+	}
+
+	query.Offset = 0
 	narrower, unreachable, err := l.splitByPatientID(ctx, query, found)
 	if err != nil {
 		return nil, err
@@ -81,10 +106,7 @@ func (l *queryLister) split(
 	if narrower == nil || len(unreachable) > 0 {
 		dates := cmp.Or(query.keys()[tag.StudyDate], "missing")
 		const format = "an answer of %d studies (study date %s) may be capped, and Patient IDs cannot narrow it"
-		gap := fmt.Sprintf(format, len(found), dates)
-		if !slices.Contains(page.Incomplete, gap) {
-			page.Incomplete = append(page.Incomplete, gap)
-		}
+		page.addGap(fmt.Sprintf(format, len(found), dates))
 	}
 	return unreachable, nil
 }
@@ -153,8 +175,8 @@ func (l *queryLister) splitByPatientID(
 		if rest != "" && !tried && !strings.ContainsRune(reservedCharacters, next) {
 			trial := query
 			trial.IDPrefix += string(next)
-			matches, _, err := l.find(ctx, dimse.Study, trial.keys())
-			if err != nil {
+			matches, _, err := l.ask(ctx, trial)
+			if err != nil && !mayMeanTooBroad(err) {
 				return nil, nil, err
 			}
 			canMatch[next] = len(matches) > 0

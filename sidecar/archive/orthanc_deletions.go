@@ -3,7 +3,6 @@ package archive
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -106,9 +105,7 @@ func (o orthancArchive) Missing(ctx context.Context, instances []event.Instance)
 
 // isRefused reports whether a request is not allowed, as a POST may be for an account that only reads.
 func isRefused(err error) bool {
-	status, ok := errors.AsType[*dicomweb.StatusError](err)
-	refusals := []int{http.StatusUnauthorized, http.StatusForbidden, http.StatusMethodNotAllowed}
-	return ok && slices.Contains(refusals, status.Code)
+	return dicomweb.HasStatus(err, http.StatusUnauthorized, http.StatusForbidden, http.StatusMethodNotAllowed)
 }
 
 func (o orthancArchive) missingByFind(ctx context.Context, instances []event.Instance) ([]event.Instance, error) {

@@ -40,6 +40,8 @@ type poller struct {
 	notes store.Notes
 
 	nextFullScan time.Time
+	// refusesWhole tells that the archive refused a query as too broad when it was last scanned whole.
+	refusesWhole bool
 }
 
 // pollWindow is the range of study dates that is polled.
@@ -53,6 +55,8 @@ type pollWindow struct {
 type knownStudy struct {
 	Date  string `json:"date"`
 	Count int    `json:"count"`
+	// Modalities shows a change that leaves the count as it was, as when a rejection note takes an image's place.
+	Modalities string `json:"modalities,omitempty"`
 	// Instances holds a checksum of each SOP Instance UID that has been seen.
 	Instances []uint64 `json:"instances"`
 }
@@ -78,8 +82,13 @@ func (p *poller) Poll(ctx context.Context, deliver func(Changes) error) (time.Du
 	if window.From != "" {
 		window.From = max(window.From, earliestRecentDate)
 	}
+	polled := window
+	if p.refusesWhole && !fullScan {
+		// Listing such an archive whole takes a hundred queries or more, so that is left to the full scans.
+		polled.From = max(window.From, earliestRecentDate)
+	}
 	var gaps Changes
-	studies, err := p.studiesInWindow(ctx, window, fullScan, &gaps)
+	studies, err := p.studiesInWindow(ctx, polled, fullScan, &gaps)
 	if errors.Is(err, errTooManyStudies) {
 		window.From = earliestRecentDate
 		studies, err = p.studiesInWindow(ctx, window, fullScan, &gaps)
@@ -151,6 +160,9 @@ func (p *poller) studiesInWindow(
 			return nil, errTooManyStudies
 		}
 	}
+	if window.From == "" {
+		p.refusesWhole = walk.metRefusal
+	}
 	return slices.Collect(maps.Values(byUID)), nil
 }
 
@@ -166,11 +178,12 @@ func (p *poller) pollStudy(
 	if err != nil {
 		return err
 	}
-	sameCount := seenBefore && count == known.Count
+	modalities := study[tag.ModalitiesInStudy]
+	looksUnchanged := seenBefore && count == known.Count && modalities == known.Modalities
 	// If the archive gives no count, the studies of today and yesterday are listed at every poll.
 	yesterday := time.Now().AddDate(0, 0, -1).Format(dateLayout)
 	mayGrowUnnoticed := count <= 0 && date >= yesterday
-	if sameCount && !mayGrowUnnoticed && !fullScan {
+	if looksUnchanged && !mayGrowUnnoticed && !fullScan {
 		return nil
 	}
 
@@ -180,23 +193,31 @@ func (p *poller) pollStudy(
 	}
 	gaps.Incomplete = append(gaps.Incomplete, page.Incomplete...)
 	var arrived []event.Instance
+	var listed []uint64
 	for _, instance := range page.Stored {
 		checksum := crc64.Checksum([]byte(instance.SOPInstanceUID), checksumTable)
+		listed = append(listed, checksum)
 		if !slices.Contains(known.Instances, checksum) {
 			arrived = append(arrived, instance)
 			known.Instances = append(known.Instances, checksum)
 		}
+	}
+	isNote := func(i event.Instance) bool { return i.SOPClassUID == intake.KeyObjectSelection }
+	if slices.ContainsFunc(arrived, isNote) && len(page.Incomplete) == 0 {
+		// The archive may have hidden what a note rejects. If the rejection is revoked, those instances are news again.
+		known.Instances = listed
 	}
 
 	if len(arrived) > 0 {
 		if err := deliverNew(arrived); err != nil {
 			return err
 		}
-	} else if sameCount && date == known.Date {
+	} else if looksUnchanged && date == known.Date {
 		return nil
 	}
 	known.Date = date
 	known.Count = count
+	known.Modalities = modalities
 	return p.notes.Put(ctx, map[string]any{uid: known})
 }
 

@@ -25,11 +25,11 @@ func OpenReceiver(cfg *config.Route) Receiver {
 	if cfg.IsDIMSE() {
 		return newDIMSEReceiver(cfg)
 	}
-	client := dicomweb.Client{URL: cfg.URL, HTTP: httpClient(&cfg.Credentials, cfg.TLS)}
+	client := &dicomweb.Client{URL: cfg.URL, HTTP: httpClient(&cfg.Credentials, cfg.TLS)}
 	return dicomwebReceiver{archive: dicomwebArchive{Client: client}}
 }
 
-// unsendableError tells that no form of an object suits a receiver, until someone changes the receiver's settings.
+// unsendableError tells that a receiver or an archive will take no form of an object, until someone intervenes there.
 type unsendableError struct{ error }
 
 // uncompressed returns an object for a receiver that has refused its transfer syntax.
@@ -50,7 +50,7 @@ type dicomwebReceiver struct{ archive dicomwebArchive }
 func (w dicomwebReceiver) Store(ctx context.Context, file []byte) error {
 	refusal := w.stow(ctx, file)
 	// A server may refuse a transfer syntax with either status (PS3.18 10.5.3.1).
-	if !hasStatus(refusal, http.StatusConflict, http.StatusUnsupportedMediaType) {
+	if !dicomweb.HasStatus(refusal, http.StatusConflict, http.StatusUnsupportedMediaType) {
 		return refusal
 	}
 	object, err := dicomio.Parse(file)
@@ -65,7 +65,7 @@ func (w dicomwebReceiver) Store(ctx context.Context, file []byte) error {
 }
 
 func (w dicomwebReceiver) stow(ctx context.Context, file []byte) error {
-	err := w.archive.Client.Store(ctx, file)
+	err := w.archive.stow(ctx, file)
 	if errors.Is(err, dicomweb.ErrUnconfirmed) {
 		// A receiver need not answer a search, so its status of success has to do.
 		return nil
@@ -76,7 +76,7 @@ func (w dicomwebReceiver) stow(ctx context.Context, file []byte) error {
 // Check implements [Receiver] by a search, which is the only harmless request that a DICOMweb service has.
 func (w dicomwebReceiver) Check(ctx context.Context) (string, error) {
 	err := w.archive.Ping(ctx)
-	if hasStatus(err, http.StatusMethodNotAllowed, http.StatusNotImplemented) {
+	if dicomweb.HasStatus(err, http.StatusMethodNotAllowed, http.StatusNotImplemented) {
 		return "answers, but not to a search, so only a first image can show that it stores", nil
 	}
 	return "answers", err

@@ -34,6 +34,9 @@ const (
 // to make in all while the archive answers pings.
 func RetryLimit(err error) int {
 	if status, ok := errors.AsType[*dicomweb.StatusError](err); ok {
+		if isOutOfResources(dimse.Status(status.FailureReason)) {
+			return Forever
+		}
 		return httpRetryLimit(status.Code)
 	}
 	if refusal, ok := errors.AsType[*dimse.StatusError](err); ok {
@@ -82,11 +85,18 @@ func dimseRetryLimit(status dimse.Status) int {
 	return fewAttempts
 }
 
-// isOutOfResources reports whether a status is in the range A7xx.
-func isOutOfResources(status dimse.Status) bool { return status&0xFF00 == dimse.OutOfResources }
+// isOutOfResources reports whether a status is in the range A7xx, and has the meaning that the standard gives that.
+func isOutOfResources(status dimse.Status) bool {
+	return status&0xFF00 == dimse.OutOfResources && !isPermanentRefusal(status)
+}
 
 // isCannotUnderstand reports whether a status is in the range Cxxx.
 func isCannotUnderstand(status dimse.Status) bool { return status&0xF000 == dimse.CannotUnderstand }
 
 // isOutage reports whether err is a fault of the archive or the network, so that other requests would fail too.
 func isOutage(err error) bool { return err != nil && RetryLimit(err) == Forever }
+
+// isTransient is [isOutage] without the refusals of Akin's account, which may be allowed to store and nothing else.
+func isTransient(err error) bool {
+	return isOutage(err) && !dicomweb.HasStatus(err, http.StatusUnauthorized, http.StatusForbidden)
+}

@@ -159,8 +159,8 @@ func (r *Route) completeDestination(c *Config, dir string) error {
 	if err := checkDICOMURL(r.URL, r.TLS); err != nil {
 		return err
 	}
-	if r.Username != "" || r.Password != "" || r.Token != "" || r.TokenURL != "" {
-		return errors.New("username, password, token and token_url are for a DICOMweb address")
+	if r.Username != "" || r.Password != "" || r.Token != "" || r.TokenURL != "" || r.ServiceAccountFile != "" {
+		return errors.New("username, password, token, token_url and service_account_file are for a DICOMweb address")
 	}
 	r.CallingAE = cmp.Or(r.CallingAE, c.DICOM.AETitle)
 	return errors.Join(checkTitles("ae_title", r.AETitle), checkTitles("calling_ae_title", r.CallingAE))

@@ -34,6 +34,11 @@ func (u unusableError) Unwrap() error { return u.error }
 func (x *indexer) attempt(ctx context.Context, task record.Task, n int) error {
 	err := x.do(ctx, task)
 	subject := cmp.Or(task.SOPInstanceUID, task.ArchiveID)
+	if note, ok := errors.AsType[revocationNote](err); ok {
+		if err := x.indexRestored(ctx, task, note); err != nil {
+			return err
+		}
+	}
 
 	deleted := err == nil && task.Event == event.Deleted
 	neverCame := errors.Is(err, archive.ErrAbsent) && n == archive.Forever

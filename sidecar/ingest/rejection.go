@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"example.com/akin/plugin/event"
 	"example.com/akin/sidecar/ingest/intake"
 	"example.com/akin/sidecar/record"
 )
@@ -22,10 +23,14 @@ func (x *indexer) reject(ctx context.Context, task record.Task, note archiveObje
 	if err != nil {
 		return err
 	}
+	isRepeat := carriedOut != nil
+	if note.rejection.Revoked {
+		return x.revoke(ctx, note, isRepeat)
+	}
 	// An expiry takes effect only once, as the note's event may repeat after an expired instance has come back.
-	if !note.rejection.Expired || carriedOut == nil {
-		for _, uid := range note.rejection.UIDs {
-			if err := x.rejectInstance(ctx, task, note, uid); err != nil {
+	if !note.rejection.Expired || !isRepeat {
+		for _, instance := range note.evidence {
+			if err := x.rejectInstance(ctx, task, note, instance, isRepeat); err != nil {
 				return err
 			}
 		}
@@ -34,7 +39,16 @@ func (x *indexer) reject(ctx context.Context, task record.Task, note archiveObje
 }
 
 // rejectInstance blocks and removes one instance, if it is of the note's own patient.
-func (x *indexer) rejectInstance(ctx context.Context, task record.Task, note archiveObject, uid string) error {
+func (x *indexer) rejectInstance(
+	ctx context.Context, task record.Task, note archiveObject, instance event.Instance, isRepeat bool,
+) error {
+	if !note.rejection.Expired {
+		inForce, err := x.recordRejection(ctx, note, instance, isRepeat)
+		if !inForce {
+			return err
+		}
+	}
+	uid := instance.SOPInstanceUID
 	since := cmp.Or(task.Heard, time.Now())
 	key := record.RejectedInstance(x.name, uid)
 	block := func(key record.BlocklistKey) error { return x.parts.Store.Block(ctx, key) }
@@ -104,9 +118,16 @@ func (x *indexer) issuersAgree(a, b record.Patient) bool {
 
 // checkBlocklist returns a [record.Blocked] for an instance that may not be indexed. An instance whose retention had
 // expired leaves the blocklist if it is stored again well after Akin heard of the note (IHE RAD TF 4.66.4.4.3).
+// A rejected one leaves it if the archive had hidden it, and shows it again.
 func (x *indexer) checkBlocklist(ctx context.Context, task record.Task, patientKey string) error {
 	uid := task.SOPInstanceUID
 	err := x.parts.Catalogue.CheckBlocklist(ctx, x.name, uid, patientKey)
+	if errors.Is(err, record.ErrRejected) {
+		if err := x.revokeIfShownAgain(ctx, task.Instance, patientKey); err != nil {
+			return err
+		}
+		err = x.parts.Catalogue.CheckBlocklist(ctx, x.name, uid, patientKey)
+	}
 	if !errors.Is(err, record.ErrExpired) || task.Heard.IsZero() {
 		return err
 	}

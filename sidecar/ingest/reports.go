@@ -122,7 +122,7 @@ func (x *indexer) checkListedReport(ctx context.Context, listed event.Instance, 
 	case err != nil:
 		return err
 	case known.State != record.Sent:
-		return x.parts.Catalogue.ReportArrived(ctx, known)
+		return x.markSentIfSame(ctx, known, listed)
 	case known.ImageUID == toSend.ImageUID && (known.Patient != toSend.Patient || toSend.Statement == record.Withdrawal):
 		// The archive may have merged two patients, and moved the report with the study.
 		return x.readBackFromArchive(ctx, listed)
@@ -147,6 +147,24 @@ func (x *indexer) ownReportStored(ctx context.Context, r *record.Report) error {
 	held, err := x.holds(ctx, r.Instance)
 	if !held {
 		return err
+	}
+	return x.markSentIfSame(ctx, r, r.Instance)
+}
+
+// markSentIfSame records a report as sent, although no answer said so, if the archive's object with its UID says the same.
+func (x *indexer) markSentIfSame(ctx context.Context, r *record.Report, held event.Instance) error {
+	if r.HasBytes {
+		written, err := x.parts.Store.ReportObject(ctx, r.ID)
+		if err != nil {
+			return err
+		}
+		archived, err := x.fetchFromArchive(ctx, held)
+		if errors.Is(err, archive.ErrAbsent) {
+			return nil
+		}
+		if err != nil || !intake.SameDocument(written, archived) {
+			return err
+		}
 	}
 	return x.parts.Catalogue.ReportArrived(ctx, r)
 }

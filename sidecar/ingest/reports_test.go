@@ -1,6 +1,7 @@
 package ingest_test
 
 import (
+	"errors"
 	"slices"
 	"testing"
 
@@ -179,5 +180,24 @@ func TestAnotherInstallationReadsPeoplesWorkBack(t *testing.T) {
 				t.Errorf("it wrote %d reports of its own", s.Archive.Len()-objects)
 			}
 		})
+	}
+}
+
+func TestAnotherObjectUnderAReportsUIDIsNotTakenForTheReport(t *testing.T) {
+	s := sitetest.New(t)
+	s.Add(chest.Radiograph())
+	correct(s, chest.UID, hand, "Ann")
+	due := s.DueReports()[0]
+	file, err := s.Store.ReportObject(s.Context(), due.ID)
+	s.Must(err)
+	other, err := dicomio.Parse(file)
+	s.Must(err)
+	other.Delete(tag.ContentSequence)
+	s.Archived(other.Dataset)
+
+	s.Archive.Refusal = errors.New("the UID is taken")
+	s.SendReports()
+	if len(s.DueReports()) != 1 {
+		t.Error("the report counts as sent")
 	}
 }

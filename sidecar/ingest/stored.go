@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"example.com/akin/dicomio"
+	"example.com/akin/plugin/event"
 	"example.com/akin/plugin/orthanc"
 	"example.com/akin/sidecar/archive"
 	"example.com/akin/sidecar/catalogue"
@@ -124,6 +125,8 @@ func (x *indexer) originOf(task record.Task, img *record.Image) catalogue.Origin
 type archiveObject struct {
 	Content
 	rejection *intake.Rejection
+	// evidence has the instances that a rejection note names.
+	evidence []event.Instance
 	// report is set for a report of Akin's own.
 	report *record.FoundReport
 	// text is set for a radiologist's report.
@@ -154,6 +157,9 @@ func (x *indexer) decode(ctx context.Context, data []byte, uid string) (decoded 
 
 	if named.SOPClassUID == intake.KeyObjectSelection {
 		decoded.rejection = new(intake.ReadRejection(object.Dataset))
+		if len(decoded.rejection.UIDs) > 0 {
+			decoded.evidence = intake.Evidence(object.Dataset)
+		}
 		return decoded, nil
 	}
 	decoded.report = x.readReport(object, data)

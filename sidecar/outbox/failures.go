@@ -3,6 +3,7 @@ package outbox
 import (
 	"context"
 	"math"
+	"time"
 
 	"example.com/akin/sidecar/record"
 	"example.com/akin/sidecar/store"
@@ -12,6 +13,12 @@ import (
 // A nil list means all archives.
 func (o *Outbox) Failed(ctx context.Context, archives []string, limit int) ([]*record.Report, error) {
 	return o.db.FailedReports(ctx, archives, limit)
+}
+
+// Refusal returns why an archive has refused a report that is still being tried, or "" if there is no such report.
+func (o *Outbox) Refusal(ctx context.Context, archive string) (string, error) {
+	// A refused report is due in the future, except during its next attempt.
+	return o.db.LatestReportRefusal(ctx, archive, time.Now().Add(-time.Minute))
 }
 
 // Retry queues an archive's failed reports again, or only the one with a UID. It returns how many it queued.

@@ -25,7 +25,7 @@ func RejectedInstance(archive, uid string) BlocklistKey {
 }
 
 // ExpiredInstance returns the blocklist key of an instance whose retention has expired in an archive.
-// Unlike the other keys, it leaves the blocklist when the instance is stored again.
+// It leaves the blocklist when the instance is stored again.
 func ExpiredInstance(archive, uid string) BlocklistKey {
 	return newBlocklistKey("expiry " + archive + " " + uid)
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // The blocklist is the table bars. It has each key as its [Queries.BlocklistHash].
-// Its column since is NULL for a key that is blocked for good.
+// Its column since is NULL for a key that is blocked for good, or until a rejection is revoked.
 
 // Block puts a key on the blocklist for good.
 func (s *Store) Block(ctx context.Context, key record.BlocklistKey) error {
@@ -45,6 +45,18 @@ func (s *Store) BlockSince(ctx context.Context, key record.BlocklistKey, since t
 // Unblock takes a key off the blocklist, if [Store.BlockSince] put it there with a time before at.
 func (s *Store) Unblock(ctx context.Context, key record.BlocklistKey, at time.Time) error {
 	return s.exec(ctx, `DELETE FROM bars WHERE hash = $1 AND since < $2`, s.BlocklistHash(key), at.UnixNano())
+}
+
+// RevokeBlock takes keys off the blocklist, however they were put there. It is for rejections, and never for patients.
+func (s *Store) RevokeBlock(ctx context.Context, keys ...record.BlocklistKey) error {
+	return s.Update(ctx, func(tx *Tx) error {
+		for _, key := range keys {
+			if err := tx.exec(ctx, `DELETE FROM bars WHERE hash = $1`, s.BlocklistHash(key)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 // Blocked tells whether a key is on the blocklist.

@@ -81,6 +81,15 @@ func (q Queries) DueReports(ctx context.Context, archive string, now time.Time) 
 	return queryAll(ctx, q, reportFields, query, record.Pending, archive, now.UnixMilli())
 }
 
+// LatestReportRefusal returns why an archive has refused a report that Akin goes on trying to send, or "".
+// It looks only at the reports that are due since a time, and so not through a long queue.
+func (q Queries) LatestReportRefusal(ctx context.Context, archive string, dueSince time.Time) (string, error) {
+	const query = `SELECT COALESCE((
+		SELECT error FROM reports WHERE state = $1 AND archive = $2 AND due_at >= $3 AND attempts > 0
+		ORDER BY due_at DESC LIMIT 1), '')`
+	return queryValue[string](ctx, q, query, record.Pending, archive, dueSince.UnixMilli())
+}
+
 // FailedReports returns up to limit of the reports that archives have refused for good, newest first.
 func (q Queries) FailedReports(ctx context.Context, archives []string, limit int) ([]*record.Report, error) {
 	c := new(conditions)

@@ -53,6 +53,12 @@ func (tx *Tx) noteRemoval(ctx context.Context, i *record.Instance) error {
 	return tx.exec(ctx, statement, i.ID, i.Archive, i.SOPInstanceUID, tx.BlocklistHash(patient), time.Now().UnixMilli())
 }
 
+// WasRemoved tells whether an image has left the catalogue, as far back as removals are kept.
+func (q Queries) WasRemoved(ctx context.Context, archive, uid string) (bool, error) {
+	const query = `SELECT EXISTS (SELECT 1 FROM removals WHERE image_uid = $1 AND archive = $2)`
+	return queryValue[bool](ctx, q, query, uid, archive)
+}
+
 // deleteRemovalsOf forgets the removals of the patient with a blocklist hash.
 func (tx *Tx) deleteRemovalsOf(ctx context.Context, patientHash string) error {
 	return tx.exec(ctx, `DELETE FROM removals WHERE patient_hash = $1`, patientHash)

@@ -34,6 +34,28 @@ func Difference(a, b *dicomio.Object) string {
 	return ""
 }
 
+// SameDocument tells whether two files are structured reports with the same content tree. Unlike [Difference], it allows
+// for an archive that has given the report to another patient along with its study.
+func SameDocument(a, b []byte) bool {
+	defer ReserveInflation(a, b)()
+	treeOfA, err := encodeContentTree(a)
+	if err != nil {
+		return false
+	}
+	treeOfB, err := encodeContentTree(b)
+	return err == nil && bytes.Equal(treeOfA, treeOfB)
+}
+
+func encodeContentTree(file []byte) ([]byte, error) {
+	object, err := dicomio.Parse(file)
+	if err != nil {
+		return nil, err
+	}
+	var tree dicomio.Dataset
+	tree.Copy(object.Dataset, tag.SOPClassUID, tag.SOPInstanceUID, tag.ContentSequence)
+	return dicomio.Encode(tree)
+}
+
 func samePatient(a, b record.Patient) bool {
 	issuersAgree := a.Issuer == b.Issuer || a.Issuer == "" || b.Issuer == ""
 	return a.ID == b.ID && issuersAgree

@@ -14,6 +14,7 @@ import (
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"example.com/akin/sidecar/config"
+	"example.com/akin/sidecar/internal/background"
 	"example.com/akin/sidecar/internal/version"
 	"example.com/akin/sidecar/outbox"
 	"example.com/akin/sidecar/record"
@@ -26,8 +27,6 @@ const (
 	serverErrorAttempts = 20
 	// serverErrorsOfOutage is how many events in a row must get a server error to show that it is not about one of them.
 	serverErrorsOfOutage = 3
-	// longestRetryAfter keeps a mistaken header from silencing a webhook for good.
-	longestRetryAfter = time.Hour
 	// longestAnswer is how much of an answer is read, so that the connection can be used again.
 	longestAnswer = 64 << 10
 )
@@ -132,7 +131,7 @@ func (w *Webhook) post(ctx context.Context, body []byte) error {
 	if response.StatusCode >= http.StatusOK && response.StatusCode < http.StatusMultipleChoices {
 		return nil
 	}
-	return StatusError{Code: response.StatusCode, retryAfter: parseRetryAfter(response.Header.Get("Retry-After"))}
+	return StatusError{Code: response.StatusCode, retryAfter: background.RetryAfter(response.Header)}
 }
 
 // signedRequest signs with the present time, since a receiver refuses an old signature.
@@ -158,15 +157,4 @@ func (w *Webhook) signedRequest(ctx context.Context, body []byte) (*http.Request
 	// This is not sent. It lets net/http repeat the request if the receiver has closed an idle connection.
 	request.Header["Idempotency-Key"] = nil
 	return request, nil
-}
-
-// parseRetryAfter reads a number of seconds or a date (RFC 9110, 10.2.3). It returns 0 for anything else.
-func parseRetryAfter(value string) time.Duration {
-	var wait time.Duration
-	if seconds, err := strconv.ParseUint(value, 10, 32); err == nil {
-		wait = time.Duration(seconds) * time.Second
-	} else if date, err := http.ParseTime(value); err == nil {
-		wait = time.Until(date)
-	}
-	return min(max(wait, 0), longestRetryAfter)
 }

@@ -6,8 +6,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"example.com/akin/dicomio"
-	"example.com/akin/plugin/event"
 	"example.com/akin/sidecar/access"
 	"example.com/akin/sidecar/archive"
 	"example.com/akin/sidecar/bus"
@@ -54,6 +52,8 @@ func archiveCheck(name string, cfg *config.Archive) check {
 		name:   "archive " + name,
 		try:    func(ctx context.Context) (string, error) { return tryArchive(ctx, cfg) },
 		remedy: archiveRemedies[cfg.Kind],
+		// The listing of a large archive takes longer than the usual timeout, so askArchive sets its own.
+		slow: true,
 	}
 }
 
@@ -71,36 +71,4 @@ func tryArchive(ctx context.Context, cfg *config.Archive) (string, error) {
 	}
 	defer db.Close()
 	return askArchive(ctx, archive.Open(cfg, db.Notes("doctor")), cfg)
-}
-
-// askArchive checks that an archive answers a ping and a query, and that Orthanc answers a poll too.
-func askArchive(ctx context.Context, pacs archive.Archive, cfg *config.Archive) (string, error) {
-	if err := pacs.Ping(ctx); err != nil {
-		return "", err
-	}
-	// A DIMSE archive answers anyone's C-ECHO, but only the queries of the AE titles that it knows.
-	madeUp := event.Instance{
-		StudyInstanceUID:  dicomio.NewUID(),
-		SeriesInstanceUID: dicomio.NewUID(),
-		SOPInstanceUID:    dicomio.NewUID(),
-	}
-	if _, err := pacs.Holds(ctx, madeUp); err != nil {
-		return "", err
-	}
-	feed, hasFeed := pacs.(archive.Feed)
-	if hasFeed && cfg.Kind == config.Orthanc {
-		ignoreChanges := func(archive.Changes) error { return nil }
-		if _, err := feed.Poll(ctx, ignoreChanges); err != nil {
-			return "", err
-		}
-	}
-
-	detail := "answers"
-	if !hasFeed {
-		detail += "; it must publish events or push, as Akin does not poll it"
-	}
-	if !cfg.WriteReports {
-		detail += "; it gets no reports, as write_reports is off"
-	}
-	return detail, nil
 }

@@ -43,7 +43,7 @@ type check struct {
 	try func(context.Context) (detail string, err error)
 	// remedy is the advice for a failure, unless [connectionRemedy] has better.
 	remedy string
-	// slow exempts from the timeout a check whose work grows with the catalogue.
+	// slow exempts from the timeout a check whose work grows with the catalogue or the archive.
 	slow bool
 }
 

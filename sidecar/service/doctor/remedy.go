@@ -41,7 +41,7 @@ func connectionRemedy(err error) string {
 func httpStatusRemedy(status int) string {
 	switch {
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
-		return "set username and password, or token, to an account that may search, retrieve and store"
+		return "set username and password, or another login, to an account that may search, retrieve and store"
 	case status >= http.StatusMultipleChoices && status < http.StatusBadRequest:
 		return "Akin follows no redirect; put the final address in the url"
 	}
