@@ -9,8 +9,8 @@ import (
 // Gap is a run of numbers that the change log lacked when a reader went past them. It is stored as JSON.
 //
 // On PostgreSQL a change gets its number before its transaction commits, so it can appear after changes with higher
-// numbers. But most gaps never fill: their changes were rolled back, or deleted with their resource. So a reader does not
-// wait at a gap. It goes on, and looks at the gap again at growing intervals.
+// numbers. But most gaps never fill: their changes were rolled back, or deleted with their resource. So a reader does
+// not wait at a gap. It goes on, and looks at the gap again at growing intervals.
 type Gap struct {
 	First, Last int64
 	// Looks counts how often the gap has been looked at again.

@@ -25,7 +25,8 @@ import (
 func openStandIn(t *testing.T, dialect pacstest.Dialect) (*pacstest.Archive, dicomwebArchive) {
 	t.Helper()
 	standIn := pacstest.Start(t, dialect)
-	cfg, err := config.Load(testrig.WriteFile(t, t.TempDir(), "akin.toml", []byte("[archives.main]\n"+standIn.Settings())))
+	path := testrig.WriteFile(t, t.TempDir(), "akin.toml", []byte("[archives.main]\n"+standIn.Settings()))
+	cfg, err := config.Load(path)
 	must(t, err)
 	return standIn, newDICOMwebArchive(cfg.Archives["main"])
 }

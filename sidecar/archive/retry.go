@@ -96,7 +96,8 @@ func isCannotUnderstand(status dimse.Status) bool { return status&0xF000 == dims
 // isOutage reports whether err is a fault of the archive or the network, so that other requests would fail too.
 func isOutage(err error) bool { return err != nil && RetryLimit(err) == Forever }
 
-// isTransient is [isOutage] without the refusals of Akin's account, which may be allowed to store and nothing else.
+// isTransient reports whether err is an outage that should pass by itself. A refusal of Akin's account is not one,
+// since the account may be allowed to store and nothing else.
 func isTransient(err error) bool {
 	return isOutage(err) && !dicomweb.HasStatus(err, http.StatusUnauthorized, http.StatusForbidden)
 }

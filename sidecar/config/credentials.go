@@ -72,7 +72,7 @@ func (c *Credentials) secretInUse() *Secret {
 }
 
 // Refreshed returns the credentials with the secret that their file has now, as another program may renew it.
-// They stay as they are if the secret is not from a file, or if that is missing or empty, as while it is being replaced.
+// They stay as they are if the secret is not from a file, or if that is missing or empty, as during a renewal.
 func (c Credentials) Refreshed() Credentials {
 	if c.secretFile == "" {
 		return c

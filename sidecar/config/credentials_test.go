@@ -8,7 +8,7 @@ import (
 )
 
 func TestOnlyTheKeyOfAServiceAccountIsTaken(t *testing.T) {
-	const key = `{"type": "service_account", "client_email": "a@b", "private_key": "k", "token_uri": "http://127.0.0.1/t"}`
+	const key = `{"type": "service_account", "client_email": "a@b", "private_key": "k", "token_uri": "http://127.0.0.1"}`
 	for content, want := range map[string]string{
 		key:            "",
 		"\ufeff" + key: "",

@@ -151,7 +151,7 @@ func (x *indexer) ownReportStored(ctx context.Context, r *record.Report) error {
 	return x.markSentIfSame(ctx, r, r.Instance)
 }
 
-// markSentIfSame records a report as sent, although no answer said so, if the archive's object with its UID says the same.
+// markSentIfSame records a report as sent if the archive's object with its UID has the same content.
 func (x *indexer) markSentIfSame(ctx context.Context, r *record.Report, held event.Instance) error {
 	if r.HasBytes {
 		written, err := x.parts.Store.ReportObject(ctx, r.ID)

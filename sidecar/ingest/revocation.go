@@ -49,7 +49,7 @@ func timeOf(note archiveObject, isRepeat bool) time.Time {
 	return note.rejection.Written
 }
 
-// recordRejection enters a note in the history of an instance. It returns false if the rejection has been revoked since.
+// recordRejection enters a note in the history of an instance. It returns false if the note has been revoked.
 func (x *indexer) recordRejection(
 	ctx context.Context, note archiveObject, instance event.Instance, isRepeat bool,
 ) (inForce bool, err error) {

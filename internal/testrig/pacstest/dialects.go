@@ -34,7 +34,7 @@ type Dialect struct {
 
 	// singlePart tells that WADO-RS answers with a bare object, and refuses a request for multipart.
 	singlePart bool
-	// duplicateReason, if not 0, is the failure reason for storing a known UID. Otherwise the new object replaces the old.
+	// duplicateReason, if not 0, is the failure reason for storing a known UID. Otherwise the object is replaced.
 	duplicateReason dimse.Status
 	// checksPatients refuses an object whose study is filed under another Patient ID.
 	checksPatients bool

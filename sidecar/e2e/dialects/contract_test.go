@@ -34,6 +34,10 @@ type pacs struct {
 
 // realOrthanc starts Orthanc, to be reached as an archive of one kind.
 func realOrthanc(t *testing.T, kind string) pacs {
+	if kind != "orthanc" {
+		// Other tests reach Orthanc in these ways, and CI has little time.
+		testrig.Slow(t)
+	}
 	port := testrig.FreePort(t)
 	server := testrig.StartOrthanc(t, testrig.OrthancNode(port, testrig.FreePort(t), nil))
 	address := map[string]string{

@@ -34,8 +34,8 @@ func Difference(a, b *dicomio.Object) string {
 	return ""
 }
 
-// SameDocument tells whether two files are structured reports with the same content tree. Unlike [Difference], it allows
-// for an archive that has given the report to another patient along with its study.
+// SameDocument tells whether two files are structured reports with the same content tree. Unlike [Difference], it
+// allows for an archive that has given the report to another patient along with its study.
 func SameDocument(a, b []byte) bool {
 	defer ReserveInflation(a, b)()
 	treeOfA, err := encodeContentTree(a)
