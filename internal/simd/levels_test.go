@@ -59,10 +59,30 @@ func TestLevelsAreThoseOfTheTableAndMostWindowsAreRamps(t *testing.T) {
 				ramps++
 			}
 		}
-		if active != plainGo && ramps < windows*9/10 {
+		if active >= avx2 && ramps < windows*9/10 {
 			t.Errorf("%d of %d windows are ramps", ramps, windows)
 		}
 	})
+}
+
+func TestMostWindowsOfTwelveBitsAreComputedInWholeNumbers(t *testing.T) {
+	if !HasAVX2() {
+		t.Skip("this processor looks every level up")
+	}
+	const windows = 100
+	r := rand.New(rand.NewPCG(8, 8))
+	fixed := 0
+	for range windows {
+		width := float64(500 + r.IntN(3500))
+		centre := float64(1000+r.IntN(2000)) - 0.5
+		ramp := NewLevels(window(12, false, centre, width)).ramp
+		if ramp != nil && ramp.fixed != nil {
+			fixed++
+		}
+	}
+	if fixed < windows*8/10 {
+		t.Errorf("%d of %d windows are computed in whole numbers", fixed, windows)
+	}
 }
 
 func TestATableThatIsNoRampIsLookedUp(t *testing.T) {
