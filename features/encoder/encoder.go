@@ -1,4 +1,4 @@
-// Package encoder describes a grey image with DINOv2 ViT-S/14, a vision transformer that Meta AI
+// Package encoder describes an image with DINOv2 ViT-S/14, a vision transformer that Meta AI
 // trained on photographs without labels (Oquab et al., arXiv:2304.07193).
 //
 // It reads the publisher's weights from a folder, and runs them in Go.
@@ -57,7 +57,7 @@ var dinov2Small = architecture{
 // ErrWrongWeights means that a file is not the published one.
 var ErrWrongWeights = errors.New("damaged, or not the weights of " + Repository)
 
-// An Encoder turns images into embeddings. It holds 44 MB, and is safe for concurrent use.
+// An Encoder turns images into embeddings. It holds 47 MB, and is safe for concurrent use.
 type Encoder struct {
 	*network
 	workspaces sync.Pool
@@ -103,7 +103,7 @@ func (e *Encoder) Name() string { return name }
 func (e *Encoder) Embed(img *image.Gray) []float32 {
 	w, ok := e.workspaces.Get().(*workspace)
 	if !ok {
-		w = newWorkspace(e.architecture)
+		w = newWorkspace(e.architecture, e.squareGrid())
 	}
 	defer e.workspaces.Put(w)
 

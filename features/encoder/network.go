@@ -2,6 +2,7 @@ package encoder
 
 import (
 	"fmt"
+	"image"
 	"io"
 	"math"
 
@@ -23,12 +24,22 @@ type architecture struct {
 func (a architecture) patches() int   { return a.grid * a.grid }
 func (a architecture) headWidth() int { return a.width / a.heads }
 
+// squareGrid returns the columns and rows of patches from which an embedding is made.
+func (a architecture) squareGrid() image.Point { return image.Pt(a.grid, a.grid) }
+
 // A network holds the weights, with every constant factor folded into them.
 type network struct {
 	architecture
 	// projection maps a patch's grey levels, from 0 to 255, to what they add to its token.
 	projection *simd.Packed
-	// blackTokens are the tokens of a black image: the class token, then those of the patches.
+	// channelProjections do the same for a patch's red, green and blue.
+	channelProjections [len(channelMean)]*simd.Packed
+	// blackPatch is the projection of a black patch.
+	blackPatch []float32
+	classToken []float32
+	// positions has the position embeddings as they were trained: the class token's, then those of the patches.
+	positions simd.Matrix
+	// blackTokens are the tokens of a black image on the square grid.
 	blackTokens simd.Matrix
 	stack       []block
 	finalNorm   layerNorm
@@ -67,16 +78,12 @@ func readNetwork(file io.ReaderAt, a architecture) (*network, error) {
 	}
 	r := networkReader{architecture: a, tensorFile: tensors}
 	n := &network{architecture: a}
-	// A black image's tokens are the position embeddings, plus the class token or the projection of a black patch.
-	n.blackTokens = r.positions()
+	count := 1 + a.trainedGrid*a.trainedGrid
+	n.positions = simd.MatrixOf(count, a.width, r.read(nil, "embeddings.position_embeddings", 1, count, a.width))
 	n.finalNorm = r.layerNorm("layernorm")
-	classToken := r.read(nil, "embeddings.cls_token", 1, 1, a.width)
-	addScaled(n.blackTokens.Row(0), 1, classToken)
-	projection, black := r.greyProjection()
-	n.projection = simd.Pack(projection)
-	for p := range a.patches() {
-		addScaled(n.blackTokens.Row(1+p), 1, black)
-	}
+	n.classToken = r.read(nil, "embeddings.cls_token", 1, 1, a.width)
+	r.readProjections(n)
+	n.blackTokens = n.blackTokensOn(a.squareGrid())
 	for i := range a.blocks {
 		n.stack = append(n.stack, r.block(fmt.Sprintf("encoder.layer.%d.", i)))
 	}
@@ -86,47 +93,52 @@ func readNetwork(file io.ReaderAt, a architecture) (*network, error) {
 	return n, nil
 }
 
-// positions returns each token's position embedding, interpolated from the trained grid.
-func (r *networkReader) positions() simd.Matrix {
-	count := 1 + r.trainedGrid*r.trainedGrid
-	values := r.read(nil, "embeddings.position_embeddings", 1, count, r.width)
-	trained := simd.MatrixOf(count, r.width, values)
-	positions := simd.NewMatrix(1+r.patches(), r.width)
-	// The class token has no place in the grid, and keeps its embedding.
-	copy(positions.Row(0), trained.Row(0))
-	weights := cubicWeights(r.grid, r.trainedGrid)
-	for p := range r.patches() {
-		for y, down := range weights.Row(p / r.grid) {
-			for x, across := range weights.Row(p % r.grid) {
+// blackTokensOn returns the tokens of a black image that is cut into a grid of patches: the class token, then those of
+// the patches. Each has its position embedding added, which is interpolated from the trained grid.
+func (n *network) blackTokensOn(grid image.Point) simd.Matrix {
+	tokens := simd.NewMatrix(1+grid.X*grid.Y, n.width)
+	// The class token has no place in the grid, and keeps its position embedding.
+	copy(tokens.Row(0), n.positions.Row(0))
+	addScaled(tokens.Row(0), 1, n.classToken)
+	columnWeights := cubicWeights(grid.X, n.trainedGrid)
+	rowWeights := cubicWeights(grid.Y, n.trainedGrid)
+	for p := range grid.X * grid.Y {
+		token := tokens.Row(1 + p)
+		for y, down := range rowWeights.Row(p / grid.X) {
+			for x, across := range columnWeights.Row(p % grid.X) {
 				weight := down * across
 				if weight != 0 {
-					addScaled(positions.Row(1+p), weight, trained.Row(1+y*r.trainedGrid+x))
+					addScaled(token, weight, n.positions.Row(1+y*n.trainedGrid+x))
 				}
 			}
 		}
+		addScaled(token, 1, n.blackPatch)
 	}
-	return positions
+	return tokens
 }
 
-// greyProjection folds the three equal channels, and their standardisation, into the patch
-// projection. black is what that gives for a black patch.
-func (r *networkReader) greyProjection() (projection simd.Matrix, black []float32) {
+// readProjections folds the standardisation of the channels into the patch projection. The projection of a grey image
+// is the sum of those of its three equal channels.
+func (r *networkReader) readProjections(n *network) {
 	const prefix = "embeddings.patch_embeddings.projection."
 	pixels := r.patch * r.patch
 	const channels = len(channelMean)
 	values := r.read(nil, prefix+"weight", r.width, channels, r.patch, r.patch)
 	colour := simd.MatrixOf(channels*r.width, pixels, values)
-	black = r.read(nil, prefix+"bias", r.width)
-	projection = simd.NewMatrix(r.width, pixels)
-	for i := range r.width {
-		for c, deviation := range channelDeviation {
+	n.blackPatch = r.read(nil, prefix+"bias", r.width)
+	grey := simd.NewMatrix(r.width, pixels)
+	for c, deviation := range channelDeviation {
+		channel := simd.NewMatrix(r.width, pixels)
+		for i := range r.width {
 			for k, w := range colour.Row(channels*i + c) {
-				projection.Row(i)[k] += w / (255 * deviation)
-				black[i] -= w * channelMean[c] / deviation
+				channel.Row(i)[k] = w / (255 * deviation)
+				grey.Row(i)[k] += channel.Row(i)[k]
+				n.blackPatch[i] -= w * channelMean[c] / deviation
 			}
 		}
+		n.channelProjections[c] = simd.Pack(channel)
 	}
-	return projection, black
+	n.projection = simd.Pack(grey)
 }
 
 // block reads the block whose tensors' names start with prefix. It folds two kinds of factor into the linear maps:

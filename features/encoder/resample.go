@@ -8,17 +8,17 @@ import (
 	"example.com/akin/internal/simd"
 )
 
-// A resizer stretches images to a square, as PyTorch's bilinear interpolation with antialiasing
+// A resizer stretches images to one size, as PyTorch's bilinear interpolation with antialiasing
 // does. Each axis is one matrix product. Nothing is rounded to whole grey levels.
 type resizer struct {
-	// side is that of the square, in pixels.
-	side int
+	// size is that of the result, in pixels.
+	size image.Point
 	// The rest is memory that is reused from one image to the next.
-	pixels, weights, resizedRows, square []float32
-	operand                              simd.Packed
+	pixels, weights, resizedRows, resized []float32
+	operand                               simd.Packed
 }
 
-// resize returns the image as a square matrix of grey levels, which is valid until the next call.
+// resize returns the image as a matrix of grey levels, which is valid until the next call.
 func (r *resizer) resize(img *image.Gray) simd.Matrix {
 	width, height := img.Rect.Dx(), img.Rect.Dy()
 	if img.Rect.Empty() {
@@ -32,13 +32,13 @@ func (r *resizer) resize(img *image.Gray) simd.Matrix {
 		}
 	}
 	// The rows are resized first, and then the columns.
-	resizedRows := zeroed(&r.resizedRows, height, r.side)
-	r.operand.Set(r.triangleWeights(width))
+	resizedRows := zeroed(&r.resizedRows, height, r.size.X)
+	r.operand.Set(r.triangleWeights(r.size.X, width))
 	simd.MulAdd(resizedRows, pixels, &r.operand)
-	square := zeroed(&r.square, r.side, r.side)
+	resized := zeroed(&r.resized, r.size.Y, r.size.X)
 	r.operand.SetTransposed(resizedRows)
-	simd.MulAdd(square, r.triangleWeights(height), &r.operand)
-	return square
+	simd.MulAdd(resized, r.triangleWeights(r.size.Y, height), &r.operand)
+	return resized
 }
 
 // zeroed returns a matrix of zeros in the given memory, which grows if it must.
@@ -48,16 +48,16 @@ func zeroed(memory *[]float32, rows, cols int) simd.Matrix {
 	return simd.MatrixOf(rows, cols, *memory)
 }
 
-// triangleWeights returns the matrix that takes n samples to r.side. The triangle widens with
+// triangleWeights returns the matrix that takes so many inputs to so many outputs. The triangle widens with
 // the reduction, so that every sample counts.
-func (r *resizer) triangleWeights(n int) simd.Matrix {
-	m := zeroed(&r.weights, r.side, n)
-	step := float64(n) / float64(r.side)
+func (r *resizer) triangleWeights(outputs, inputs int) simd.Matrix {
+	m := zeroed(&r.weights, outputs, inputs)
+	step := float64(inputs) / float64(outputs)
 	radius := max(step, 1)
-	for i := range r.side {
+	for i := range outputs {
 		centre := (float64(i)+0.5)*step - 0.5
 		first := max(0, int(math.Ceil(centre-radius)))
-		end := min(n, int(centre+radius)+1)
+		end := min(inputs, int(centre+radius)+1)
 		taps := m.Row(i)[first:end]
 		var sum float32
 		for k := range taps {

@@ -36,13 +36,15 @@ type workspace struct {
 // keyPadding is the multiple of columns that suits the matrix kernels.
 const keyPadding = 32
 
-func newWorkspace(a architecture) *workspace {
+// newWorkspace returns the memory for an image that is cut into so many columns and rows of patches.
+func newWorkspace(a architecture, grid image.Point) *workspace {
+	patches := grid.X * grid.Y
 	// The class token comes before those of the patches.
-	tokens := 1 + a.patches()
+	tokens := 1 + patches
 	paddedTokens := (tokens + keyPadding - 1) / keyPadding * keyPadding
 	return &workspace{
-		resizer:  resizer{side: a.grid * a.patch},
-		patches:  simd.NewMatrix(a.patches(), a.patch*a.patch),
+		resizer:  resizer{size: grid.Mul(a.patch)},
+		patches:  simd.NewMatrix(patches, a.patch*a.patch),
 		tokens:   simd.NewMatrix(tokens, a.width),
 		normed:   simd.NewMatrix(tokens, a.width),
 		hidden:   simd.NewMatrix(tokens, a.hidden),
@@ -56,18 +58,24 @@ func newWorkspace(a architecture) *workspace {
 
 // tokenize sets w.tokens to the first block's input.
 func (n *network) tokenize(w *workspace, img *image.Gray) {
-	square := w.resize(img)
-	for p := range n.patches() {
-		top := p / n.grid * n.patch
-		left := p % n.grid * n.patch
-		patch := square.Block(top, left, n.patch, n.patch)
+	copy(w.tokens.Data, n.blackTokens.Data)
+	n.addChannel(w, img, n.projection)
+}
+
+// addChannel cuts one channel of an image into patches, and adds their projections to w.tokens.
+func (n *network) addChannel(w *workspace, channel *image.Gray, projection *simd.Packed) {
+	resized := w.resize(channel)
+	columns := w.size.X / n.patch
+	for p := range w.patches.Rows {
+		top := p / columns * n.patch
+		left := p % columns * n.patch
+		patch := resized.Block(top, left, n.patch, n.patch)
 		for y := range n.patch {
 			copy(w.patches.Row(p)[y*n.patch:], patch.Row(y))
 		}
 	}
-	copy(w.tokens.Data, n.blackTokens.Data)
-	patchTokens := w.tokens.Block(1, 0, n.patches(), n.width)
-	simd.MulAdd(patchTokens, w.patches, n.projection)
+	patchTokens := w.tokens.Block(1, 0, w.patches.Rows, n.width)
+	simd.MulAdd(patchTokens, w.patches, projection)
 }
 
 // transform runs one block on w.tokens: self-attention, then a perceptron. Each reads the

@@ -35,8 +35,8 @@ func TestImageWithoutPixelsCountsAsBlack(t *testing.T) {
 	}
 }
 
-// embedLiterally states the network in float64, a token at a time, with nothing folded.
-func (ts tensors) embedLiterally(img *image.Gray) []float64 {
+// tokenizeLiterally returns the first block's input for an image's red, green and blue.
+func (ts tensors) tokenizeLiterally(channels [3]*image.Gray) [][]float64 {
 	a := tiny
 	tokens := [][]float64{ts.get("embeddings.cls_token")}
 	floats.Add(tokens[0], ts.get("embeddings.position_embeddings")[:a.width])
@@ -46,15 +46,21 @@ func (ts tensors) embedLiterally(img *image.Gray) []float64 {
 			for k := range a.patch * a.patch {
 				x := p%a.grid*a.patch + k%a.patch
 				y := p/a.grid*a.patch + k/a.patch
-				grey := stretchedPixel(img, x, y)
-				patch = append(patch, (grey/255-float64(channelMean[c]))/float64(channelDeviation[c]))
+				level := stretchedPixel(channels[c], x, y)
+				patch = append(patch, (level/255-float64(channelMean[c]))/float64(channelDeviation[c]))
 			}
 		}
 		token := ts.linear("embeddings.patch_embeddings.projection", patch)
 		floats.Add(token, ts.position(p%a.grid, p/a.grid))
 		tokens = append(tokens, token)
 	}
+	return tokens
+}
 
+// embedLiterally states the network in float64, a token at a time, with nothing folded.
+func (ts tensors) embedLiterally(img *image.Gray) []float64 {
+	a := tiny
+	tokens := ts.tokenizeLiterally([3]*image.Gray{img, img, img})
 	var layout []float64
 	for i := range a.blocks {
 		ts.block(fmt.Sprintf("encoder.layer.%d.", i), tokens)
