@@ -121,6 +121,9 @@ func detailByte(v float32) byte {
 // chromaByte stores a* or b* in a byte, which covers −48 to 80 in half units.
 func chromaByte(v float32) byte { return plane.Byte(96 + 2*v) }
 
+// chromaOf is the inverse of chromaByte.
+func chromaOf(stored float64) float64 { return (stored - 96) / 2 }
+
 // KeyLength is the number of bytes in a Key.
 const KeyLength = 256
 

@@ -15,37 +15,60 @@ var ErrNotCervix = errors.New("not a photograph of a cervix")
 // LooksLikeCervix reports whether CheckPhotograph finds nothing against an image.
 func LooksLikeCervix(img image.Image) bool { return CheckPhotograph(img) == nil }
 
-// CheckPhotograph says why an image is not a white-light close-up of wet, pink
-// mucosa. It is a second guard behind rules on the header, not a classifier:
-// other mucosa may pass, and a cervix under iodine, a green filter or a polariser
-// may not, so do not apply it where a person has said what the image shows.
+// CheckPhotograph says why an image is not a close-up of wet mucosa that is pink, stained with iodine or under a green
+// filter. It is for an image of which nothing else says what it shows, and is no classifier: other mucosa may pass, and
+// a cervix under a warm lamp or a polariser may not. Where a header or a person says cervix, use CheckNotDocument.
 func CheckPhotograph(img image.Image) error {
+	if err := checkSize(img.Bounds().Size()); err != nil {
+		return fmt.Errorf("%w: %w", ErrNotCervix, err)
+	}
+	working := WorkingCopy(img)
+	if err := CheckNotDocument(working); err != nil {
+		return fmt.Errorf("%w: %w", ErrNotCervix, err)
+	}
+	t := measureTissue(plane.Analyse(working))
+	// Each limit here and in colourFault leaves a margin beyond the extreme of the AnnoCerv photographs.
+	why := t.colourFault()
+	if why != "" {
+		look := Look(working)
+		if look.SuggestedStage() == UnknownStage {
+			return fmt.Errorf("%w: %s", ErrNotCervix, why)
+		}
+	}
+	switch {
+	case t.flat > 0.25:
+		return fmt.Errorf("%w: it has the flat areas of a drawing or a screen", ErrNotCervix)
+	case t.grain > 1.5:
+		return fmt.Errorf("%w: it is too rough", ErrNotCervix)
+	case t.glints < 1e-4:
+		return fmt.Errorf("%w: it lacks the glints of a wet surface", ErrNotCervix)
+	}
+	return nil
+}
+
+// colourFault says why the colours are not those of unstained mucosa in white light, or returns "".
+func (t tissue) colourFault() string {
+	switch {
+	case t.pinkMiddle < 0.5:
+		return "its middle is not pink"
+	case t.pinkLit < 0.5:
+		return "much of it is not pink"
+	case t.hue > 36:
+		return "it has the yellower hue of skin"
+	case t.redSpread < 0.15:
+		return "its colour is too even"
+	}
+	return ""
+}
+
+func checkSize(size image.Point) error {
 	const (
 		leastSide = 96
 		maxAspect = 3
 	)
-	size := img.Bounds().Size()
 	short, long := min(size.X, size.Y), max(size.X, size.Y)
 	if short < leastSide || long > maxAspect*short {
-		return fmt.Errorf("%w: at %d×%d it is too small or too narrow", ErrNotCervix, size.X, size.Y)
-	}
-	t := measureTissue(plane.Analyse(img))
-	// Each limit leaves a margin beyond the extreme of the AnnoCerv photographs.
-	for _, rule := range []struct {
-		broken bool
-		why    string
-	}{
-		{t.pinkMiddle < 0.5, "its middle is not pink"},
-		{t.pinkLit < 0.5, "much of it is not pink"},
-		{t.hue > 36, "it has the yellower hue of skin"},
-		{t.flat > 0.25, "it has the flat areas of a drawing or a screen"},
-		{t.grain > 1.5, "it is too rough"},
-		{t.redSpread < 0.15, "its colour is too even"},
-		{t.glints < 1e-4, "it lacks the glints of a wet surface"},
-	} {
-		if rule.broken {
-			return fmt.Errorf("%w: %s", ErrNotCervix, rule.why)
-		}
+		return fmt.Errorf("at %d×%d it is too small or too narrow", size.X, size.Y)
 	}
 	return nil
 }
@@ -84,7 +107,9 @@ func measureTissue(p plane.Photo) tissue {
 
 	isPink := func(i int) bool { return a[i] > 8 && hue.Pix[i] > -35 && hue.Pix[i] < 45 }
 	isFlat := func(i int) bool { return grain.Pix[i] < 1e-4 }
-	isGlint := func(i int) bool { return l[i] > surroundL.Pix[i]+9 && a[i] < 0.7*surroundA.Pix[i] }
+	// Under a green filter the lamp's own light is green, so a glint is no paler than the tissue.
+	isPaler := func(i int) bool { return a[i] < 0.7*surroundA.Pix[i] || surroundA.Pix[i] < 0 }
+	isGlint := func(i int) bool { return l[i] > surroundL.Pix[i]+9 && isPaler(i) }
 
 	const darkest = 20 // in L*
 	litMask := p.L.Map(func(i int) float32 { return plane.Flag(l[i] > darkest) })

@@ -13,11 +13,12 @@ import (
 
 // Cervigram is what is known of a photograph of the cervix.
 type Cervigram struct {
-	Rows     int       `json:"rows"`
-	Columns  int       `json:"columns" doc:"Outlines are in the pixels of this size, whatever that of the thumbnail"`
-	Stage    string    `json:"stage" enum:"unknown,saline,acetic_acid,green_filter,iodine"`
-	Findings Findings  `json:"findings"`
-	Markings []Marking `json:"markings" doc:"In the result of a search by regions or words, only the one that matched"`
+	Rows           int       `json:"rows"`
+	Columns        int       `json:"columns" doc:"Outlines are in the pixels of this size, whatever that of the thumbnail"`
+	Stage          string    `json:"stage" enum:"unknown,saline,acetic_acid,green_filter,iodine"`
+	SuggestedStage string    `json:"suggested_stage,omitempty" enum:"green_filter,iodine" doc:"A guess from the colours, where neither the header nor a person gives the stage. No search, export or report uses it"`
+	Findings       Findings  `json:"findings"`
+	Markings       []Marking `json:"markings" doc:"In the result of a search by regions or words, only the one that matched"`
 }
 
 // Marking is one author's marking, with where its regions lie.
@@ -88,6 +89,10 @@ func (c *call) presentCervigram(known *cervigrams.Case, markings []*record.Marki
 		Stage:    known.Stage.String(),
 		Findings: Findings(known.Findings),
 		Markings: []Marking{},
+	}
+	suggested := known.SuggestedStage()
+	if suggested != cervigram.UnknownStage {
+		out.SuggestedStage = suggested.String()
 	}
 	for _, marking := range markings {
 		presented, err := c.presentMarking(marking)

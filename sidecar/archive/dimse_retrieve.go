@@ -85,21 +85,23 @@ func (d *dimseArchive) cGet(ctx context.Context, i event.Instance, receive dimse
 
 // likelyClasses are proposed for a C-GET when the archive does not give an instance's SOP class (PS3.4 B.5).
 var likelyClasses = []string{
-	"1.2.840.10008.5.1.4.1.1.1",      // Computed Radiography
-	"1.2.840.10008.5.1.4.1.1.1.1",    // Digital X-Ray, for presentation
-	"1.2.840.10008.5.1.4.1.1.1.2",    // Digital Mammography, for presentation
-	"1.2.840.10008.5.1.4.1.1.7",      // Secondary Capture
-	"1.2.840.10008.5.1.4.1.1.7.2",    // Multi-frame Grayscale Byte Secondary Capture
-	"1.2.840.10008.5.1.4.1.1.7.3",    // Multi-frame Grayscale Word Secondary Capture
-	"1.2.840.10008.5.1.4.1.1.7.4",    // Multi-frame True Color Secondary Capture
-	"1.2.840.10008.5.1.4.1.1.77.1.1", // VL Endoscopic
-	"1.2.840.10008.5.1.4.1.1.77.1.4", // VL Photographic
-	"1.2.840.10008.5.1.4.1.1.88.22",  // Enhanced SR
-	"1.2.840.10008.5.1.4.1.1.88.33",  // Comprehensive SR
-	"1.2.840.10008.5.1.4.1.1.88.34",  // Comprehensive 3D SR
-	"1.2.840.10008.5.1.4.1.1.11.1",   // Grayscale Softcopy Presentation State
-	"1.2.840.10008.5.1.4.1.1.11.2",   // Color Softcopy Presentation State
-	"1.2.840.10008.5.1.4.1.1.66.4",   // Segmentation
+	"1.2.840.10008.5.1.4.1.1.1",        // Computed Radiography
+	"1.2.840.10008.5.1.4.1.1.1.1",      // Digital X-Ray, for presentation
+	"1.2.840.10008.5.1.4.1.1.1.2",      // Digital Mammography, for presentation
+	"1.2.840.10008.5.1.4.1.1.7",        // Secondary Capture
+	"1.2.840.10008.5.1.4.1.1.7.2",      // Multi-frame Grayscale Byte Secondary Capture
+	"1.2.840.10008.5.1.4.1.1.7.3",      // Multi-frame Grayscale Word Secondary Capture
+	"1.2.840.10008.5.1.4.1.1.7.4",      // Multi-frame True Color Secondary Capture
+	"1.2.840.10008.5.1.4.1.1.77.1.1",   // VL Endoscopic
+	"1.2.840.10008.5.1.4.1.1.77.1.4",   // VL Photographic
+	"1.2.840.10008.5.1.4.1.1.77.1.1.1", // Video Endoscopic
+	"1.2.840.10008.5.1.4.1.1.77.1.4.1", // Video Photographic
+	"1.2.840.10008.5.1.4.1.1.88.22",    // Enhanced SR
+	"1.2.840.10008.5.1.4.1.1.88.33",    // Comprehensive SR
+	"1.2.840.10008.5.1.4.1.1.88.34",    // Comprehensive 3D SR
+	"1.2.840.10008.5.1.4.1.1.11.1",     // Grayscale Softcopy Presentation State
+	"1.2.840.10008.5.1.4.1.1.11.2",     // Color Softcopy Presentation State
+	"1.2.840.10008.5.1.4.1.1.66.4",     // Segmentation
 }
 
 // cGetProposals returns the presentation contexts for a C-GET of an instance, whose SOP class may be unknown.

@@ -20,6 +20,16 @@ func clinicalContext(i *record.Instance, work record.History) record.ClinicalCon
 	return clinical
 }
 
+// SuggestedStage returns the stage that the photograph's colours suggest, if neither its header nor a person has given
+// one. It is only shown: nothing stores it, reports it or searches by it.
+func (c *Case) SuggestedStage() cervigram.Stage {
+	given := c.Stage != cervigram.UnknownStage || c.StageBy != ""
+	if given || len(c.Look) != cervigram.KeyLength {
+		return cervigram.UnknownStage
+	}
+	return (*cervigram.Key)(c.Look).SuggestedStage()
+}
+
 // SetStage records a person's word on the stage of one photograph.
 func (c *Cervigrams) SetStage(
 	ctx context.Context, i *record.Instance, stage cervigram.Stage, by record.Editor,

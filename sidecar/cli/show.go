@@ -125,6 +125,9 @@ func describeWitness(w api.Witness) string {
 
 func addCervigramRows(t *table, details *api.Cervigram) {
 	t.add("stage", details.Stage)
+	if details.SuggestedStage != "" {
+		t.add("suggested_stage", details.SuggestedStage+" (a guess from the colours)")
+	}
 	t.add("histology", details.Findings.Histology)
 	t.add("hpv", details.Findings.HPV)
 	t.add("swede_score", swedeScore(details.Findings))

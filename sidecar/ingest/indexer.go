@@ -78,6 +78,18 @@ func (x *indexer) complete(ctx context.Context, task record.Task) error {
 	}
 }
 
+// completeIfHeld is complete, but does nothing if the archive denies having the instance.
+func (x *indexer) completeIfHeld(ctx context.Context, task record.Task) error {
+	held, err := x.holds(ctx, task.Instance)
+	if _, archivesFault := errors.AsType[archive.ObjectError](err); err != nil && !archivesFault {
+		return err
+	}
+	if !held {
+		return nil
+	}
+	return x.complete(ctx, task)
+}
+
 func (x *indexer) do(ctx context.Context, task record.Task) error {
 	if task.SOPInstanceUID == "" {
 		// Orthanc tells of a deletion by its own ID alone.

@@ -62,6 +62,7 @@ func (l *Lane) Watch(ctx context.Context, polled func()) {
 	duties.Go(func() { l.Reconciler.run(ctx) })
 	duties.Go(func() { l.keepRepaired(ctx) })
 	duties.Go(func() { l.keepFilled(ctx) })
+	duties.Go(func() { l.keepReconsidering(ctx) })
 	duties.Go(func() { l.indexer.watchDeletions(ctx) })
 	duties.Go(func() { l.Link.Monitor.Repeat(ctx, "deleting old tombstones", nil, l.indexer.deleteOldTombstones) })
 	duties.Wait()

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"time"
 
-	"example.com/akin/sidecar/archive"
 	"example.com/akin/sidecar/record"
 )
 
@@ -54,14 +53,8 @@ func (l *Lane) Repair(ctx context.Context) error {
 // Unless it returns an error, the image is no longer listed as damaged: it is mended, or it is a dead letter.
 func (x *indexer) repair(ctx context.Context, task record.Task) error {
 	// An image that the archive denies is left to reconciliation, which doubts an archive that denies too many.
-	held, err := x.holds(ctx, task.Instance)
-	if _, archivesFault := errors.AsType[archive.ObjectError](err); err != nil && !archivesFault {
+	if err := x.completeIfHeld(ctx, task); err != nil {
 		return err
-	}
-	if held {
-		if err := x.complete(ctx, task); err != nil {
-			return err
-		}
 	}
 
 	stillDamaged, err := x.refusal(ctx, x.name, task.SOPInstanceUID, record.Damaged)

@@ -79,6 +79,13 @@ func (q Queries) Refusals(ctx context.Context, s record.RefusalSelection, limit 
 	return queryAll(ctx, q, refusalFields, query, c.args...)
 }
 
+// SkipsAfter returns up to limit of an archive's skipped and screened objects whose subjects follow one, in that order.
+func (q Queries) SkipsAfter(ctx context.Context, archive, subject string, limit int) ([]*record.Refusal, error) {
+	const query = `SELECT ` + refusalColumns + ` FROM refusals
+		WHERE subject > $1 AND archive = $2 AND outcome IN ($3, $4) ORDER BY subject LIMIT $5`
+	return queryAll(ctx, q, refusalFields, query, subject, archive, record.Skipped, record.Screened, limit)
+}
+
 // RefusalCounts counts the refusals of an archive, by outcome.
 func (q Queries) RefusalCounts(ctx context.Context, archive string) (map[string]int, error) {
 	return q.queryCounts(ctx, `SELECT outcome, COUNT(*) FROM refusals WHERE archive = $1 GROUP BY outcome`, archive)

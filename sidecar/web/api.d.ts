@@ -177,6 +177,7 @@ declare namespace Akin {
 
   interface Cervigram extends Size {
     stage: string;
+    suggested_stage?: string;
     findings: Findings;
     markings: Marking[];
   }

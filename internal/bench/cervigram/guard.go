@@ -119,19 +119,19 @@ func refusedPhotographs(photos []annocerv.Photo) ([]string, error) {
 	return out, nil
 }
 
+// reportGuard measures both checks of the pixels, and the suggested stage.
 func reportGuard(w io.Writer, photos []annocerv.Photo) error {
-	const count = 30
-	refusals, err := refusedPhotographs(photos)
-	if err != nil {
+	if err := reportChanges(w, photos); err != nil {
 		return err
 	}
-	fmt.Fprintf(w, "Taken for a cervix\n  real photographs\t%d of %d\n", len(photos)-len(refusals), len(photos))
-	fmt.Fprintf(w, "  generated cervigram\t%d of %d\n", countAccepted(count, drawPhantom), count)
-	for _, name := range slices.Sorted(maps.Keys(decoys)) {
-		fmt.Fprintf(w, "  generated %s\t%d of %d\n", name, countAccepted(count, decoys[name]), count)
+	if err := reportDocuments(w, photos); err != nil {
+		return err
 	}
-	for _, line := range refusals {
-		fmt.Fprintln(w, line)
+	const count = 30
+	fmt.Fprintln(w, "Generated pictures\ttaken if the header is silent")
+	fmt.Fprintf(w, "  cervigram\t%d of %d\n", countAccepted(count, drawPhantom), count)
+	for _, name := range slices.Sorted(maps.Keys(decoys)) {
+		fmt.Fprintf(w, "  %s\t%d of %d\n", name, countAccepted(count, decoys[name]), count)
 	}
 	return nil
 }

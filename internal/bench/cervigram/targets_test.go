@@ -1,13 +1,17 @@
 package main
 
 import (
+	"image"
 	"math"
 	"slices"
 	"testing"
 
 	"example.com/akin/features/cervigram"
+	"example.com/akin/features/cervigram/phantom"
 	"example.com/akin/internal/testrig"
 	"example.com/akin/internal/testrig/annocerv"
+	"example.com/akin/internal/testrig/camera"
+	"example.com/akin/internal/testrig/decoy"
 )
 
 func must[T any](v T, err error) T {
@@ -83,6 +87,28 @@ func TestDecoysAreNotTakenForACervixButPhantomsAre(t *testing.T) {
 	}
 	if n := countAccepted(count, drawPhantom); n < count {
 		t.Errorf("only %d of %d phantoms passed", n, count)
+	}
+}
+
+func TestPhotographsFromOtherCamerasAreNoDocumentsAndSuggestTheirStage(t *testing.T) {
+	const count = 2
+	for n, score := range must(scoreChanges(annocerv.OnePerPatient(annoCerv(t))[:count], count)) {
+		change := camera.Changes[n]
+		if len(score.refusals) > 0 {
+			t.Error(score.refusals)
+		}
+		if score.suggested[change.Stage] != 1 {
+			t.Errorf("%s: the counts of the suggested stages are %v", change.Name, score.suggested)
+		}
+	}
+}
+
+func TestScreenshotsFormsAndReportsAreNoPhotographs(t *testing.T) {
+	photograph, _ := phantom.New(1)
+	for _, kind := range decoy.Tuning {
+		if countTaken(kind, []image.Image{photograph}) > 0 {
+			t.Errorf("%s passed", kind.Name)
+		}
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,14 +17,19 @@ import (
 )
 
 const (
-	vlEndoscopic   = storageRoot + "77.1.1"
-	vlPhotographic = storageRoot + "77.1.4"
+	vlEndoscopic      = storageRoot + "77.1.1"
+	vlPhotographic    = storageRoot + "77.1.4"
+	videoEndoscopic   = vlEndoscopic + ".1"
+	videoPhotographic = vlPhotographic + ".1"
 )
 
 var (
-	photographClasses = []string{secondaryCapture, secondaryCaptureTrueColour, vlEndoscopic, vlPhotographic}
-	// photographModalities includes CP, the retired term for colposcopy.
-	photographModalities = []string{"ES", "XC", "GM", "CP", "OT", "SC"}
+	// cameraClasses hold only what a camera saw.
+	cameraClasses     = []string{vlEndoscopic, vlPhotographic, videoEndoscopic, videoPhotographic}
+	photographClasses = slices.Concat(cameraClasses, []string{secondaryCapture, secondaryCaptureTrueColour})
+	// cameraModalities includes CP, the retired term for colposcopy.
+	cameraModalities     = []string{"ES", "XC", "GM", "CP"}
+	photographModalities = slices.Concat(cameraModalities, []string{"OT", "SC"})
 	// drawingModalities are those of the objects that can mark a photograph.
 	drawingModalities = []string{"SR", "PR", "SEG"}
 )
@@ -62,30 +68,53 @@ func isPhotograph(object *dicomio.Object) bool {
 	return checkClinical(object) == nil
 }
 
-// decodeCervigram decodes a photograph, if its header meets the site's rules and its pixels show a cervix.
+// decodeCervigram decodes a photograph, if its header is that of a cervigram and its pixels do not gainsay that.
 func decodeCervigram(r Routing, object *dicomio.Object) (*record.Image, error) {
-	checkPixels, err := r.admits(object)
+	check, err := r.admits(object)
 	if err != nil {
 		return nil, notOfKind{err}
+	}
+	if videoSyntax.MatchString(object.TransferSyntax) {
+		return nil, notOfKind{errors.New("it is a video in MPEG or HEVC, which Akin does not decode")}
 	}
 	img, err := fromDICOM(object, cervigramDecoder)
 	if err != nil {
 		return nil, err
 	}
-	if checkPixels {
-		if err := checkShowsCervix(img); err != nil {
-			return nil, notOfKind{err}
-		}
+	switch check {
+	case mustShowCervix:
+		err = checkShowsCervix(img)
+	case mustBePhotograph:
+		err = checkIsPhotograph(img)
+	}
+	if err != nil {
+		return nil, notOfKind{err}
 	}
 	return img, nil
 }
 
-// checkShowsCervix returns why a photograph does not look like a cervix, or nil. Iodine and a green filter take away
-// the pink by which a cervix is known, so at those stages it only asks for a picture in colour.
-func checkShowsCervix(img *record.Image) error {
-	notPink := img.Stage == cervigram.Iodine || img.Stage == cervigram.GreenFilter
-	if notPink && colourful(img.Photograph) {
+// videoSyntax matches the transfer syntaxes of MPEG-2, H.264 and HEVC (PS3.6 table A-1).
+var videoSyntax = regexp.MustCompile(`^1\.2\.840\.10008\.1\.2\.4\.10[0-8](\.1)?$`)
+
+// checkIsPhotograph returns why an image whose header says cervix is plainly no photograph, or nil.
+func checkIsPhotograph(img *record.Image) error {
+	if err := cervigram.CheckNotDocument(img.Photograph); err != nil {
+		return err
+	}
+	// A red-free filter can give a grey photograph. But a grey capture that names no camera is more likely an
+	// ultrasound or MR image of the cervix.
+	fromCamera := slices.Contains(cameraClasses, img.SOPClassUID) || slices.Contains(cameraModalities, img.Modality)
+	if fromCamera || img.Stage != cervigram.UnknownStage || colouredBeyond(img.Photograph, faintColour) {
 		return nil
+	}
+	return errors.New("it is grey, and its header names neither a camera nor a stage")
+}
+
+// checkShowsCervix returns why a photograph does not look like a cervix, or nil. A header that says iodine or green
+// filter is believed, as those take away the pink by which a cervix is known.
+func checkShowsCervix(img *record.Image) error {
+	if img.Stage == cervigram.Iodine || img.Stage == cervigram.GreenFilter {
+		return checkIsPhotograph(img)
 	}
 	return cervigram.CheckPhotograph(img.Photograph)
 }

@@ -3,17 +3,17 @@ package intake
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/suyashkumar/dicom/pkg/tag"
 
 	"example.com/akin/dicomio"
+	"example.com/akin/sidecar/record"
 )
 
 // Routing says which photographs are cervigrams. The zero value takes those
-// whose header names the cervix or colposcopy, and whose pixels look like it.
+// whose header names the cervix or colposcopy, unless they are plainly no photograph.
 type Routing struct {
 	// Off takes none, and leaves the objects that could mark them unfetched.
 	Off bool `toml:"off"`
@@ -28,7 +28,7 @@ type Rule struct {
 	Modality string `toml:"modality"`
 	// Words occur in a description, the protocol, the body part or the device's name.
 	Words string `toml:"words"`
-	// AnyPixels skips the check that the pixels look like a cervix.
+	// AnyPixels skips every check of the pixels.
 	AnyPixels bool `toml:"any_pixels"`
 }
 
@@ -50,11 +50,6 @@ func (r Routing) Check() error {
 	return nil
 }
 
-// namesCervix matches the cervix or colposcopy in several languages.
-// "Cervical" is left out, as it is more often said of the neck.
-var namesCervix = regexp.MustCompile(
-	`(?i)[ck]olpos[ck]op|[cz]ervix|cervi[ck]?ogra|cervigram|portio\b|col (de l.)?ut[eé]r|cuello uterino`)
-
 // descriptiveTags are the attributes in which namesCervix and a rule's words are looked for.
 var descriptiveTags = []tag.Tag{
 	tag.BodyPartExamined,
@@ -67,27 +62,64 @@ var descriptiveTags = []tag.Tag{
 	tag.ManufacturerModelName,
 }
 
-// admits returns an error unless the header is that of a cervigram. It also tells whether the pixels must agree.
-func (r Routing) admits(object *dicomio.Object) (checkPixels bool, err error) {
+// A pixelCheck is what the pixels must show for an object to be a cervigram.
+type pixelCheck int
+
+const (
+	// mustShowCervix is for a header that meets a rule, but does not say what the picture shows.
+	mustShowCervix pixelCheck = iota
+	// mustBePhotograph is for a header that names the cervix or colposcopy.
+	mustBePhotograph
+	// anyPixels is for a header that meets a rule with AnyPixels.
+	anyPixels
+)
+
+// admits returns an error unless the header is that of a cervigram. It also tells what the pixels must show.
+func (r Routing) admits(object *dicomio.Object) (pixelCheck, error) {
 	if r.Off {
-		return false, errors.New("cervigrams are turned off")
+		return 0, errors.New("cervigrams are turned off")
 	}
 	description := joinedText(object.Dataset, descriptiveTags...)
-	admitted := !r.OnlyRules && namesCervix.MatchString(description)
-	checkPixels = true
+	meetsRule := false
 	for _, rule := range r.Rules {
 		if !rule.matches(object, description) {
 			continue
 		}
-		admitted = true
 		if rule.AnyPixels {
-			checkPixels = false
+			return anyPixels, nil
 		}
+		meetsRule = true
 	}
-	if !admitted {
-		return false, errors.New("the header meets no rule in [cervigrams], such as naming the cervix or colposcopy")
+	switch {
+	case namesCervix(description) && (meetsRule || !r.OnlyRules):
+		return mustBePhotograph, nil
+	case meetsRule:
+		return mustShowCervix, nil
 	}
-	return checkPixels, nil
+	return 0, errors.New("the header meets no rule in [cervigrams], such as naming the cervix or colposcopy")
+}
+
+// recognitionVersion must rise when Akin comes to take photographs that it skipped before.
+const recognitionVersion = 2
+
+// Fingerprint changes whenever an object that was skipped as no cervigram may have become one: with the version of
+// Akin, and with the rules.
+func (r Routing) Fingerprint() string {
+	return fmt.Sprintf("%d %+v", recognitionVersion, r)
+}
+
+// MayTakeRefused tells whether an object that was screened or skipped is worth another look as a cervigram.
+func (r Routing) MayTakeRefused(refusal *record.Refusal) bool {
+	if r.Off || refusal.Task == nil {
+		return false
+	}
+	if strings.Contains(refusal.Cause, "; nor a cervigram: ") {
+		return true
+	}
+	// The object may have been refused for its SOP class, which the cause then ends in.
+	return slices.ContainsFunc(cameraClasses, func(class string) bool {
+		return strings.HasSuffix(refusal.Cause, className(class))
+	})
 }
 
 func (rule Rule) matches(object *dicomio.Object, description string) bool {

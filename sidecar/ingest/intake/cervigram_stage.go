@@ -1,26 +1,21 @@
 package intake
 
 import (
-	"regexp"
-
 	"github.com/suyashkumar/dicom/pkg/tag"
 
 	"example.com/akin/dicomio"
 	"example.com/akin/features/cervigram"
 )
 
-var stageWords = map[cervigram.Stage]*regexp.Regexp{
-	cervigram.Saline:      regexp.MustCompile(`(?i)saline|nacl|\bnativ|(pre|before|without|no)[ -]?aceti?`),
-	cervigram.AceticAcid:  regexp.MustCompile(`(?i)ac[eé]t(ic|o|ique)|essig`),
-	cervigram.GreenFilter: regexp.MustCompile(`(?i)\bgreen|gr(ü|ue)nfilter`),
-	cervigram.Iodine:      regexp.MustCompile(`(?i)iodine|lugol|schiller|\bjod`),
-}
-
-// readStage returns the stage of the examination, from the first attribute that names exactly one.
+// readStage returns the stage of the examination, from the first attribute that leaves no doubt.
 // It leaves out the study's description, which would name every stage.
 func readStage(ds dicomio.Dataset) cervigram.Stage {
 	for _, t := range []tag.Tag{tag.ImageComments, tag.SeriesDescription, tag.ContrastBolusAgent} {
 		named := stagesNamedIn(joinedText(ds, t))
+		// The filter is swung in after saline or acetic acid, and then decides the colours.
+		if len(named) == 2 && named[1] == cervigram.GreenFilter {
+			return cervigram.GreenFilter
+		}
 		if len(named) == 1 {
 			return named[0]
 		}
@@ -28,7 +23,9 @@ func readStage(ds dicomio.Dataset) cervigram.Stage {
 	return cervigram.UnknownStage
 }
 
+// stagesNamedIn returns the stages that a text names, in the order of an examination.
 func stagesNamedIn(text string) []cervigram.Stage {
+	text = withoutFilter.ReplaceAllString(plainWords(text), "")
 	var named []cervigram.Stage
 	for stage := cervigram.Saline; stage <= cervigram.Iodine; stage++ {
 		if stageWords[stage].MatchString(text) {

@@ -14,6 +14,7 @@ import (
 	"example.com/akin/features/cervigram"
 	"example.com/akin/internal/phantom"
 	"example.com/akin/internal/testrig"
+	"example.com/akin/internal/testrig/camera"
 	"example.com/akin/sidecar/ingest/intake"
 	"example.com/akin/sidecar/record"
 )
@@ -69,7 +70,7 @@ func TestOnlyACervixThatSaysSoBecomesACervigram(t *testing.T) {
 			kind:   record.Cervigram,
 		},
 		"iodine": {
-			pixels: plain(color.RGBA{120, 60, 10, 255}),
+			pixels: camera.Iodine(cervix),
 			header: header{tag.SeriesDescription: "Cervix, Lugol"},
 			kind:   record.Cervigram,
 			stage:  cervigram.Iodine,

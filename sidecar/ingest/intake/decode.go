@@ -165,19 +165,26 @@ func deriveMissingUIDs(img *record.Image) {
 	}
 }
 
+// These are amounts by which the channels of a pixel differ, in 16 bits.
+const (
+	// faintColour is more than compression gives to a grey picture.
+	faintColour = 6 << 8
+	// clearColour is more than a tinted radiograph has.
+	clearColour = 40 << 8
+)
+
 // colourful tells whether more than a fifth of a picture is in colour. That tells a photograph or a screenshot from
 // a radiograph that was saved as RGB, perhaps with coloured annotations.
-func colourful(picture image.Image) bool {
+func colourful(picture image.Image) bool { return colouredBeyond(picture, clearColour) }
+
+// colouredBeyond tells whether the channels differ by more than an amount in more than a fifth of a picture.
+func colouredBeyond(picture image.Image, spread uint32) bool {
 	model := picture.ColorModel()
 	if model == color.GrayModel || model == color.Gray16Model {
 		return false
 	}
-	const (
-		// The picture is sampled on a grid with so many points to a side.
-		grid = 48
-		// greySpread is the most by which the channels of a grey pixel differ: 40 of 255, in 16 bits.
-		greySpread = 40 << 8
-	)
+	// The picture is sampled on a grid with so many points to a side.
+	const grid = 48
 	bounds := picture.Bounds()
 	coloured := 0
 	for row := range grid {
@@ -185,7 +192,7 @@ func colourful(picture image.Image) bool {
 		for column := range grid {
 			x := bounds.Min.X + column*bounds.Dx()/grid
 			r, g, b, _ := picture.At(x, y).RGBA()
-			if max(r, g, b)-min(r, g, b) > greySpread {
+			if max(r, g, b)-min(r, g, b) > spread {
 				coloured++
 			}
 		}

@@ -70,13 +70,14 @@ func (r Routing) FromUser(data []byte, claim Claim) (*record.Image, error) {
 	if claim == IsCervigram {
 		return asCervigram(data)
 	}
-	img, notRadiograph := FromUser(data)
-	if !isSkip(notRadiograph) {
-		return img, notRadiograph
-	}
+	// The header comes first, since a photograph with little colour would pass for a person's radiograph.
 	img, err := r.FromArchive(data)
 	if err == nil {
 		return img, nil
+	}
+	img, notRadiograph := FromUser(data)
+	if !isSkip(notRadiograph) {
+		return img, notRadiograph
 	}
 	return guessCervigram(data, claim, notRadiograph)
 }

@@ -81,6 +81,9 @@ func splitKeeping(text, marks string) []word {
 	return words
 }
 
+// Fold returns a text as the vocabulary compares it: in lower case, without accents, and in characters of the usual width.
+func Fold(text string) string { return string(normalise(text)) }
+
 // normalise returns a text in lower case, without accents and without full-width or half-width forms.
 func normalise(text string) []rune {
 	decomposed := strings.ToLower(norm.NFKD.String(text))

@@ -8,7 +8,6 @@ import {
   describeImage,
   findingFacts,
   findingsLine,
-  humanize,
   joinWithDots,
   patientID,
   patientName,
@@ -16,6 +15,7 @@ import {
 } from "../words.js";
 import { collectButton } from "./collections.js";
 import { actionButton, moveFocusWithArrows, openDialog } from "./controls.js";
+import { describeStage } from "./findings.js";
 import { factList, mutedParagraph } from "./layout.js";
 import { picture, pictureSizes } from "./picture.js";
 import { reportSentence } from "./report-text.js";
@@ -161,7 +161,7 @@ function caseCaption(image) {
       ["Findings", cervigram && joinWithDots(findingsLine(cervigram.findings), proposalRemark(image))],
       ...findingFacts(image),
       ["Collections", image.collections?.map(({ name, note }) => (note ? `${name}: ${note}` : name)).join("; ")],
-      ["Stage", cervigram && humanize(cervigram.stage)],
+      ["Stage", cervigram && describeStage(cervigram)],
       ["Marked by", cervigram?.markings[0]?.author],
       ["Note", cervigram?.findings.note],
       ["Distance", image.distance?.toFixed(3)],

@@ -15,6 +15,14 @@ const stages = ["unknown", "saline", "acetic_acid", "green_filter", "iodine"];
 export const stageOptions = stages.map((stage) => [stage, humanize(stage)]);
 
 /**
+ * Names a photograph's stage, or the one that its colours suggest.
+ * @param {Akin.Cervigram} cervigram
+ */
+export function describeStage({ stage, suggested_stage: suggested }) {
+  return suggested ? `${humanize(suggested)}? Suggested by the colours, not confirmed` : humanize(stage);
+}
+
+/**
  * @param {Akin.Image} initialRecord
  * @param {(record: Akin.Image) => void} onSaved
  */
@@ -70,7 +78,7 @@ export function findingsPanel(initialRecord, onSaved) {
     const { findings } = cervigram;
     const editButton = hasRole("annotator") && actionButton("Edit", () => openEditDialog(cervigram));
     const facts = factList([
-      ["Stage", humanize(cervigram.stage)],
+      ["Stage", describeStage(cervigram)],
       ["Histology", findings.histology],
       ["HPV", findings.hpv],
       ["Swede score", findings.swede_score],
