@@ -34,6 +34,8 @@ type Scene struct {
 	channels []plane.Plane
 	light    plane.Plane // L*
 	red      plane.Plane // a*
+	// patches has a row of features for each of the encoder's patches. It has no rows without an encoder.
+	patches simd.Matrix
 }
 
 // NewScene measures a photograph, which must not be empty.

@@ -24,6 +24,8 @@ type Model struct {
 	os ensemble
 	// outline scores each cell for being acetowhite, given the os.
 	outline ensemble
+	// patches adds to that score where there is an encoder. It is nil if the model was fitted without one.
+	patches patchModel
 }
 
 // parameters were fitted to AnnoCerv (https://github.com/iclx/AnnoCerv, CC BY 4.0); see PARAMETERS.md.
@@ -42,8 +44,11 @@ var Default = sync.OnceValue(func() *Model {
 
 // MarshalBinary returns every weight as a little-endian float32.
 func (m *Model) MarshalBinary() ([]byte, error) {
+	if m.patches == nil {
+		return nil, errors.New("the model was fitted without the encoder")
+	}
 	networks := slices.Concat(m.os, m.outline)
-	weights := []float32(slices.Concat(networks...))
+	weights := append([]float32(slices.Concat(networks...)), m.patches...)
 	return binary.Append(nil, binary.LittleEndian, weights)
 }
 
@@ -51,7 +56,8 @@ func (m *Model) MarshalBinary() ([]byte, error) {
 func (m *Model) UnmarshalBinary(data []byte) error {
 	osLength := networkLength(plainFeatures)
 	outlineLength := networkLength(polarFeatures)
-	weights := make([]float32, ensembleSize*(osLength+outlineLength))
+	networksEnd := ensembleSize * (osLength + outlineLength)
+	weights := make([]float32, networksEnd+patchFeatures)
 	if len(data) != 4*len(weights) {
 		return fmt.Errorf("proposal parameters have %d bytes, not %d; fit them again", len(data), 4*len(weights))
 	}
@@ -60,7 +66,8 @@ func (m *Model) UnmarshalBinary(data []byte) error {
 	}
 	split := ensembleSize * osLength
 	m.os = slices.Collect(slices.Chunk(network(weights[:split]), osLength))
-	m.outline = slices.Collect(slices.Chunk(network(weights[split:]), outlineLength))
+	m.outline = slices.Collect(slices.Chunk(network(weights[split:networksEnd]), outlineLength))
+	m.patches = weights[networksEnd:]
 	return nil
 }
 
@@ -99,6 +106,12 @@ func Fit(examples []Labelled) (*Model, error) {
 		return nil, errors.New("no photograph to fit to has a region outlined")
 	}
 	m.outline = fitEnsemble(outlineSamples, outlineLossGradient, rng)
+
+	patches, err := fitPatches(examples)
+	if err != nil {
+		return nil, err
+	}
+	m.patches = patches
 	return m, nil
 }
 

@@ -34,24 +34,74 @@ const (
 	leastArea = 4 * upscale * upscale
 )
 
-// Marking drafts a marking for a photograph or its working copy, with the built-in
-// model. The draft is valid, and in the pixels of the image given. Its axis is 0.
+// A Draft is a proposed marking. It is valid, and in the pixels of the image that it is for. Its axis is 0.
+type Draft struct {
+	cervigram.Marking
+	// Weak tells that the outlines are less likely than usual to match a clinician's.
+	// It says nothing about whether there is a lesion.
+	Weak bool
+}
+
+// Marking is [NewDraft] without an encoder, for a caller that wants only the marking.
 func Marking(img image.Image) (cervigram.Marking, error) {
+	draft, err := NewDraft(img, nil)
+	return draft.Marking, err
+}
+
+// NewDraft drafts a marking for a photograph or its working copy, with the built-in model. The encoder may be nil.
+func NewDraft(img image.Image, e Encoder) (Draft, error) {
 	size := img.Bounds().Size()
 	short, long := min(size.X, size.Y), max(size.X, size.Y)
 	if short < MinSide || long > maxAspect*short {
 		const format = "no proposal for a %d×%d image: each side must be at least %d pixels and 1/%d of the other"
-		return cervigram.Marking{}, fmt.Errorf(format, size.X, size.Y, MinSide, maxAspect)
+		return Draft{}, fmt.Errorf(format, size.X, size.Y, MinSide, maxAspect)
 	}
-	return Default().Marking(NewScene(img)), nil
+	scene := NewScene(img)
+	if e != nil {
+		scene = scene.WithEncoder(e, img)
+	}
+	return Default().Draft(scene), nil
 }
 
-// Marking drafts a marking for a scene whose size the function Marking would accept.
-func (m *Model) Marking(s Scene) cervigram.Marking {
+// Marking is [Model.Draft] for a caller that wants only the marking.
+func (m *Model) Marking(s Scene) cervigram.Marking { return m.Draft(s).Marking }
+
+// Draft drafts a marking for a scene whose size NewDraft would accept.
+func (m *Model) Draft(s Scene) Draft {
 	os, features := m.findOS(s)
 	acetowhite := s.onGrid(m.outline.score(features))
-	draft := cervigram.Marking{OS: &os, Cervix: s.cervix(os), Regions: outlines(acetowhite)}
-	return draft.Scaled(s.light.Size(), s.size)
+	weakBelow := weakWithoutEncoder
+	if s.hasPatches() && m.patches != nil {
+		for i, score := range m.patches.score(s).Pix {
+			acetowhite.Pix[i] += score
+		}
+		weakBelow = weakWithEncoder
+	}
+	inCells := cervigram.Marking{OS: &os, Cervix: s.cervix(os), Regions: outlines(acetowhite)}
+	return Draft{
+		Marking: inCells.Scaled(s.light.Size(), s.size),
+		Weak:    len(inCells.Regions) == 0 || expectedDice(acetowhite) < weakBelow,
+	}
+}
+
+// A draft is weak if its expectedDice is in the lowest fifth of those of AnnoCerv's outlined photographs.
+// The encoder's scores make the log odds larger, and so have a limit of their own.
+const (
+	weakWithoutEncoder float32 = 0.71
+	weakWithEncoder    float32 = 0.89
+)
+
+// expectedDice returns the Dice coefficient that the outlines would have if each cell's log odds were true.
+// It is low where much of the picture is in doubt.
+func expectedDice(logOdds plane.Plane) float32 {
+	var overlap, total float32
+	for _, score := range logOdds.Blur(1).Pix {
+		probability := logistic(score)
+		outlined := plane.Flag(score > 0)
+		overlap += probability * outlined
+		total += probability + outlined
+	}
+	return 2 * overlap / max(total, 1)
 }
 
 // onGrid arranges a value for each cell as a plane.

@@ -13,6 +13,7 @@ import (
 	"example.com/akin/features/cervigram/phantom"
 	"example.com/akin/features/cervigram/propose"
 	"example.com/akin/internal/testrig/annocerv"
+	"example.com/akin/sidecar/radiographs/weights"
 )
 
 // isTestPatient reports whether a patient group was kept out of every choice of features and settings.
@@ -22,17 +23,25 @@ func isTestPatient(patient int) bool { return patient%3 == 0 }
 type trial struct {
 	annocerv.Photo
 	propose.Labelled
-	draft cervigram.Marking
+	// plain is the scene without the encoder's patches.
+	plain propose.Scene
+	// draft is made from all that the scene has, and plainDraft without the encoder.
+	draft, plainDraft propose.Draft
 }
 
-func newTrials(photos []annocerv.Photo) ([]trial, error) {
+// newTrials describes the photographs. The encoder may be nil.
+func newTrials(photos []annocerv.Photo, e propose.Encoder) ([]trial, error) {
 	trials := make([]trial, len(photos))
 	for i, p := range photos {
 		img, err := p.Decode()
 		if err != nil {
 			return nil, err
 		}
-		trials[i] = trial{Photo: p, Labelled: propose.Labelled{Scene: propose.NewScene(img), OS: p.OS}}
+		scene := propose.NewScene(img)
+		trials[i] = trial{Photo: p, Labelled: propose.Labelled{Scene: scene, OS: p.OS}, plain: scene}
+		if e != nil {
+			trials[i].Scene = scene.WithEncoder(e, img)
+		}
 		if p.Recommended {
 			trials[i].Labelled.Regions = p.Marking().Regions
 		}
@@ -54,7 +63,8 @@ func holdOut(trials []trial, isHeldOut func(patient int) bool) (*propose.Model, 
 	}
 	for i, t := range trials {
 		if isHeldOut(t.Patient) {
-			trials[i].draft = model.Marking(t.Scene)
+			trials[i].draft = model.Draft(t.Scene)
+			trials[i].plainDraft = model.Draft(t.plain)
 		}
 	}
 	return model, nil
@@ -71,6 +81,10 @@ type proposalScore struct {
 	osError, centreError []float64
 	// inCervix is the share of the outlined lesion inside the proposed cervix.
 	inCervix []float64
+	// weakDice and otherDice divide dice by whether the draft was called weak.
+	weakDice, otherDice []float64
+	// weakWithoutLesion is 1 where the draft for a photograph without a lesion was called weak.
+	weakWithoutLesion []float64
 }
 
 func scoreProposals(trials []trial, include func(patient int) bool) proposalScore {
@@ -84,6 +98,7 @@ func scoreProposals(trials []trial, include func(patient int) bool) proposalScor
 		centre := cervigram.Frame{OS: cervigram.Point{X: float64(size.X) / 2, Y: float64(size.Y) / 2}, Radius: 200}
 		if !t.HasLesion() {
 			s.falseAlarm = append(s.falseAlarm, indicator(len(draft.Regions) > 0))
+			s.weakWithoutLesion = append(s.weakWithoutLesion, indicator(draft.Weak))
 		}
 		trueOS := t.Photo.OS
 		if trueOS != nil {
@@ -92,7 +107,13 @@ func scoreProposals(trials []trial, include func(patient int) bool) proposalScor
 		}
 		if t.Recommended {
 			truth := cervigram.Mask(size, t.Labelled.Regions...)
-			s.dice = append(s.dice, dice(truth, draft.Regions...))
+			agreement := dice(truth, draft.Regions...)
+			s.dice = append(s.dice, agreement)
+			if draft.Weak {
+				s.weakDice = append(s.weakDice, agreement)
+			} else {
+				s.otherDice = append(s.otherDice, agreement)
+			}
 			s.discDice = append(s.discDice, dice(truth, cervigram.Region{Polygon: phantom.Circle(centre, 1)}))
 			s.missed = append(s.missed, indicator(len(draft.Regions) == 0))
 			both, lesion, _ := overlap(truth, cervigram.Region{Polygon: draft.Cervix})
@@ -138,7 +159,9 @@ func (s proposalScore) print(w io.Writer, title string) {
 	fmt.Fprintf(w, "%s\n", title)
 	fmt.Fprintf(w, "  Dice on %d photographs\t%.3f\tfixed disc %.3f\n", len(s.dice), mean(s.dice), mean(s.discDice))
 	fmt.Fprintf(w, "  of those, nothing proposed\t%.0f%%\n", 100*mean(s.missed))
+	fmt.Fprintf(w, "  Dice on the %d called weak\t%.3f\tthe rest %.3f\n", len(s.weakDice), mean(s.weakDice), mean(s.otherDice))
 	fmt.Fprintf(w, "  false proposals on %d with no lesion\t%.0f%%\n", len(s.falseAlarm), 100*mean(s.falseAlarm))
+	fmt.Fprintf(w, "  of those, called weak\t%.0f%%\n", 100*mean(s.weakWithoutLesion))
 	fmt.Fprintf(w, "  os error on %d, median and 90th centile", len(s.osError))
 	fmt.Fprintf(w, "\t%.0f, %.0f px", quantile(0.5, s.osError), quantile(0.9, s.osError))
 	fmt.Fprintf(w, "\timage centre %.0f, %.0f px\n", quantile(0.5, s.centreError), quantile(0.9, s.centreError))
@@ -160,22 +183,41 @@ func phantomCervixDice(count uint64) (float64, error) {
 	return mean(scores), nil
 }
 
+// newTrialsWithEncoder is newTrials with the installed encoder.
+func newTrialsWithEncoder(photos []annocerv.Photo) ([]trial, error) {
+	e, err := weights.Open(weights.DefaultDir())
+	if err != nil {
+		return nil, err
+	}
+	return newTrials(photos, e)
+}
+
+// printScores prints the scores of the drafts with the encoder, and then of those without it.
+func printScores(w io.Writer, title string, trials []trial, include func(patient int) bool) {
+	scoreProposals(trials, include).print(w, title+", with the encoder")
+	plain := slices.Clone(trials)
+	for i := range plain {
+		plain[i].draft = plain[i].plainDraft
+	}
+	scoreProposals(plain, include).print(w, title+", without the encoder")
+}
+
 func reportProposals(w io.Writer, photos []annocerv.Photo) error {
 	const folds = 5
-	trials, err := newTrials(photos)
+	trials, err := newTrialsWithEncoder(photos)
 	if err != nil {
 		return err
 	}
 	if _, err := holdOut(trials, isTestPatient); err != nil {
 		return err
 	}
-	scoreProposals(trials, isTestPatient).print(w, "Proposals, on the third of the patients that no choice was based on")
+	printScores(w, "Proposals, on the third of the patients that no choice was based on", trials, isTestPatient)
 	for fold := range folds {
 		if _, err := holdOut(trials, func(patient int) bool { return patient%folds == fold }); err != nil {
 			return err
 		}
 	}
-	scoreProposals(trials, func(int) bool { return true }).print(w, "Proposals, five folds by patient")
+	printScores(w, "Proposals, five folds by patient", trials, func(int) bool { return true })
 	cervix, err := phantomCervixDice(30)
 	fmt.Fprintf(w, "Dice of the proposed cervix, 30 generated photographs\t%.3f\n", cervix)
 	return err
@@ -183,7 +225,7 @@ func reportProposals(w io.Writer, photos []annocerv.Photo) error {
 
 // writeParameters fits a model to every photograph and writes it to a file.
 func writeParameters(name string, photos []annocerv.Photo) error {
-	trials, err := newTrials(photos)
+	trials, err := newTrialsWithEncoder(photos)
 	if err != nil {
 		return err
 	}

@@ -60,7 +60,7 @@ func TestAnotherFrameOfThePatientUsuallyComesFirst(t *testing.T) {
 
 func TestProposalsBeatTheFixedDiscOnUnseenPatients(t *testing.T) {
 	testrig.Slow(t)
-	trials := must(newTrials(annocerv.Recommended(annoCerv(t))))
+	trials := must(newTrials(annocerv.Recommended(annoCerv(t)), nil))
 	must(holdOut(trials, isTestPatient))
 	s := scoreProposals(trials, isTestPatient)
 	if got, disc := mean(s.dice), mean(s.discDice); got <= max(disc, 0.546) {
