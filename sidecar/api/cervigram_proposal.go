@@ -6,7 +6,6 @@ import (
 	"example.com/akin/sidecar/access"
 	"example.com/akin/sidecar/cervigrams"
 	"example.com/akin/sidecar/ingest/intake"
-	"example.com/akin/sidecar/record"
 )
 
 func (s *server) proposalRoutes() {
@@ -29,8 +28,10 @@ func (s *server) proposalRoutes() {
 
 // Proposal is a program's draft. To confirm it, a person sends its marking, edited or not, as their own.
 type Proposal struct {
-	Rows    int `json:"rows"`
-	Columns int `json:"columns"`
+	Rows    int    `json:"rows"`
+	Columns int    `json:"columns"`
+	Weak    bool   `json:"weak" doc:"The outlines are less likely than usual to match a clinician's. It says nothing about whether there is a lesion"`
+	Caution string `json:"caution" doc:"Words to show with the draft"`
 	Marking
 }
 
@@ -57,17 +58,23 @@ func (c *call) proposeForUpload(ctx context.Context, in *proposalInput) (*Propos
 	if err != nil {
 		return nil, err
 	}
-	draft, err := cervigrams.Propose(img.Photograph, img.Size())
+	draft, err := c.Cervigrams.ProposeForUpload(img)
 	if err != nil {
 		return nil, err
 	}
 	return c.presentProposal(draft)
 }
 
-func (c *call) presentProposal(draft *record.Marking) (*Proposal, error) {
-	marking, err := c.presentMarking(draft)
+func (c *call) presentProposal(proposal *cervigrams.Proposal) (*Proposal, error) {
+	marking, err := c.presentMarking(proposal.Draft)
 	if err != nil {
 		return nil, err
 	}
-	return &Proposal{Rows: draft.Size.Y, Columns: draft.Size.X, Marking: *marking}, nil
+	return &Proposal{
+		Rows:    proposal.Draft.Size.Y,
+		Columns: proposal.Draft.Size.X,
+		Weak:    proposal.Weak,
+		Caution: proposal.Caution,
+		Marking: *marking,
+	}, nil
 }

@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"example.com/akin/features/cervigram"
+	"example.com/akin/features/cervigram/propose"
 	"example.com/akin/sidecar/catalogue"
 	"example.com/akin/sidecar/record"
 	"example.com/akin/sidecar/store"
@@ -24,6 +25,8 @@ var ErrNotCervigram = errors.New("the image is not a cervigram")
 type Cervigrams struct {
 	catalogue *catalogue.Catalogue
 	db        *store.Store
+	// encoder is nil if none is installed.
+	encoder propose.Encoder
 
 	mu sync.Mutex
 	// indexes has one for each method of comparing locations that has been asked for.

@@ -154,12 +154,13 @@ func (ch *change) supplyOS(ctx context.Context, m *record.Marking) error {
 	if err != nil {
 		return err
 	}
-	draft, err := Propose(photograph, ch.Image.Size())
+	// Only the os is wanted, for which neither the stage nor the encoder counts.
+	draft, err := Propose(photograph, ch.Image.Size(), cervigram.AceticAcid, nil)
 	if err != nil {
 		return err
 	}
 	m.Landmark = record.ProposedLandmark
-	m.Marking.OS = draft.Marking.OS
+	m.Marking.OS = draft.Draft.Marking.OS
 	return nil
 }
 

@@ -1,15 +1,12 @@
 package cervigrams
 
 import (
-	"context"
-	"fmt"
 	"image"
 	"math"
 	"strings"
 
 	"example.com/akin/dicomio/sr/graphic"
 	"example.com/akin/features/cervigram"
-	"example.com/akin/features/cervigram/propose"
 	"example.com/akin/sidecar/record"
 )
 
@@ -48,26 +45,4 @@ func computeSignature(m *record.Marking, photograph image.Image) error {
 	}
 	m.Signature, err = signature.MarshalBinary()
 	return err
-}
-
-// Propose drafts a marking for a working copy, in the pixels of its original. Nothing keeps or reports a draft.
-func Propose(photograph image.Image, original image.Point) (*record.Marking, error) {
-	draft, err := propose.Marking(photograph)
-	if err != nil {
-		return nil, fmt.Errorf("%w: %w", cervigram.ErrMarking, err)
-	}
-	outlines := Normalise(draft.Scaled(photograph.Bounds().Size(), original))
-	return &record.Marking{Proposal: true, Landmark: record.ProposedLandmark, Size: original, Marking: outlines}, nil
-}
-
-// ProposeFor is [Propose] for a stored image.
-func (c *Cervigrams) ProposeFor(ctx context.Context, i *record.Instance) (*record.Marking, error) {
-	if i.Kind != record.Cervigram {
-		return nil, ErrNotCervigram
-	}
-	photograph, err := c.catalogue.WorkingCopy(ctx, i)
-	if err != nil {
-		return nil, err
-	}
-	return Propose(photograph, i.Size())
 }

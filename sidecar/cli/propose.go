@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/akin/sidecar/cervigrams"
+	"example.com/akin/sidecar/service"
 )
 
 func proposeCommand() *cobra.Command {
@@ -17,17 +18,23 @@ as the JSON that --marking takes. Look it over and mend it before you use it.`,
 		Example: "  akin propose cervix.jpg > draft.json",
 		Args:    cobra.ExactArgs(1),
 	}
+	var encoderFolder string
+	addEncoderFlag(cmd, &encoderFolder)
 	return withBody(cmd, func(args []string) error {
 		path := args[0]
 		img, err := loadCervigram(path)
 		if err != nil {
 			return err
 		}
-		proposal, err := cervigrams.Propose(img.Photograph, img.Size())
+		encoder, err := service.OpenEncoder(encoderFolder)
+		if err != nil {
+			return err
+		}
+		proposal, err := cervigrams.Propose(img.Photograph, img.Size(), img.Stage, service.ForProposals(encoder))
 		if err != nil {
 			return fileError(path, err)
 		}
-		notef(cmd, "This is a proposal, not a diagnosis. No person has confirmed it.")
-		return json.NewEncoder(cmd.OutOrStdout()).Encode(proposal.Marking)
+		notef(cmd, "This is a proposal, not a diagnosis. No person has confirmed it.\n%s", proposal.Caution)
+		return json.NewEncoder(cmd.OutOrStdout()).Encode(proposal.Draft.Marking)
 	})
 }

@@ -21,11 +21,15 @@ type taggerFlags struct {
 // addTaggerFlags adds the flags that a command needs to use a model.
 func addTaggerFlags(cmd *cobra.Command) *taggerFlags {
 	f := new(taggerFlags)
-	cmd.Flags().StringVar(&f.encoder, "encoder", "",
-		"the `folder` of the pretrained encoder, or none (default: the installed one, if any)")
+	addEncoderFlag(cmd, &f.encoder)
 	cmd.Flags().StringVar(&f.hierarchy, "hierarchy", "",
 		"the official IRMA code `file`, for codes beyond the built-in crosswalk")
 	return f
+}
+
+func addEncoderFlag(cmd *cobra.Command, folder *string) {
+	cmd.Flags().StringVar(folder, "encoder", "",
+		"the `folder` of the pretrained encoder, or none (default: the installed one, if any)")
 }
 
 // addTrainingFlags adds the flags that a command needs to train a model, or to use one.

@@ -47,7 +47,6 @@ func (l *Lane) ReconsiderPhotographs(ctx context.Context) error {
 		progress = reconsideration{Fingerprint: routing.Fingerprint()}
 	}
 
-	pace := limiter(x.unattendedRate())
 	for !progress.Done {
 		skips, err := x.parts.Store.SkipsAfter(ctx, x.name, progress.After, reconsiderBatch)
 		if err != nil {
@@ -59,11 +58,8 @@ func (l *Lane) ReconsiderPhotographs(ctx context.Context) error {
 				continue
 			}
 			x.parts.Priority.WaitForLive(ctx)
-			if err := pace.Wait(ctx); err != nil {
-				return err
-			}
 			// The task is like one from a listing, so the image is not reported or routed as a new one would be.
-			task := record.Task{Event: event.Stored, Instance: skip.Task.Instance}
+			task := record.Task{Event: event.Stored, Instance: skip.Task.Instance, Paced: true}
 			if err := x.completeIfHeld(ctx, task); err != nil {
 				return err
 			}

@@ -163,6 +163,7 @@ func (s *Service) registerKinds(ctx context.Context, priority *background.Priori
 	if err != nil {
 		return err
 	}
+	p.Cervigrams.UseEncoder(ForProposals(encoder))
 	p.Radiographs = radiographs.Register(radiographs.Parts{
 		Catalogue:       p.Catalogue,
 		Store:           db,

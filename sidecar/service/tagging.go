@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 
+	"example.com/akin/features/cervigram/propose"
 	"example.com/akin/features/irma"
 	"example.com/akin/features/tagger"
 	"example.com/akin/sidecar/config"
@@ -44,4 +45,10 @@ func OpenEncoder(dir string) (tagger.Embedder, error) {
 		return nil, err
 	}
 	return encoder, nil
+}
+
+// ForProposals returns what [OpenEncoder] gave as the encoder of cervigram proposals. It is nil if that was nil.
+func ForProposals(opened tagger.Embedder) propose.Encoder {
+	encoder, _ := opened.(propose.Encoder)
+	return encoder
 }

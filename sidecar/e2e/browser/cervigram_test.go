@@ -78,6 +78,7 @@ func (h *hospital) testProposals(t *testing.T) {
 	b := h.visit(t, h.Token, caseRoute(h.fresh))
 	b.click("button", "Propose")
 	b.see(".proposed .os", "")
+	b.see(".notice p", "Examine the whole cervix")
 	b.look("cervigram-proposal")
 	b.click("button", "Discard")
 	b.until(`!all(".canvas .os").length`)

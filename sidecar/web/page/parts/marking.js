@@ -52,6 +52,8 @@ export function markingPanel(subject, size, onChange) {
   let conflict;
   /** @type {Akin.Outlines | undefined} a proposal that the user asked for, and has not yet accepted or discarded */
   let pendingProposal;
+  /** What the API says of that proposal's reliability. */
+  let proposalCaution = "";
   /** @type {Akin.Position[]} the clock position of each of the sketch's regions, which only the API works out */
   let positions = [];
 
@@ -111,7 +113,8 @@ export function markingPanel(subject, size, onChange) {
   }
 
   async function requestProposal() {
-    const { marking } = await fetchProposal(subject);
+    const { marking, caution } = await fetchProposal(subject);
+    proposalCaution = caution;
     pendingProposal = { ...marking, regions: marking.regions ?? [] };
     draw();
   }
@@ -252,6 +255,7 @@ export function markingPanel(subject, size, onChange) {
       "div",
       { class: "notice warn" },
       h("p", {}, "A program proposed this os and these outlines. Check them against the photograph."),
+      h("p", {}, proposalCaution),
       actionButton("Accept", () => acceptProposal(proposal), { class: "primary" }),
       actionButton("Discard", discardProposal),
     );
@@ -316,7 +320,7 @@ function isAbout(entry, marking) {
 /**
  * Asks Akin to propose an os and outlines for a stored image or a dropped file.
  * @param {Akin.Subject} subject
- * @returns {Promise<{marking: Akin.Outlines}>}
+ * @returns {Promise<{marking: Akin.Outlines, caution: string}>}
  */
 function fetchProposal({ record, file }) {
   if (record) {
