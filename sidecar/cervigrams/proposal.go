@@ -30,7 +30,9 @@ const (
 )
 
 // Propose drafts a marking for a working copy that was taken at a stage, which may be unknown. The encoder may be nil.
-func Propose(photograph image.Image, original image.Point, stage cervigram.Stage, e propose.Encoder) (*Proposal, error) {
+func Propose(
+	photograph image.Image, original image.Point, stage cervigram.Stage, e propose.Encoder,
+) (*Proposal, error) {
 	draft, err := propose.NewDraft(photograph, e)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", cervigram.ErrMarking, err)

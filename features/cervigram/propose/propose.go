@@ -7,6 +7,7 @@
 //
 // The built-in parameters come from close-ups after acetic acid, taken at one
 // clinic (see PARAMETERS.md). Other stages and framings are untested.
+// The pretrained encoder is optional, and makes the outlines better.
 package propose
 
 import (

@@ -13,7 +13,7 @@ import (
 	"example.com/akin/internal/testrig/camera"
 )
 
-// HeldOut has other layouts, typefaces and sizes than [Tuning]. It measures the guard, and no limit may be chosen on it.
+// HeldOut has other layouts, typefaces and sizes than [Tuning]. No limit of the guard may be chosen on it.
 var HeldOut = []Kind{
 	{Name: "striped table", Draw: stripedTable},
 	{Name: "slide on a gradient", Draw: slide},

@@ -107,7 +107,8 @@ func TestColposcopyAndTheCervixAreKnownInElevenLanguages(t *testing.T) {
 			t.Errorf("%q is not known", description)
 		}
 	}
-	for _, description := range []string{"Cervical spine", "Colonoscopia", "Szyjka kości udowej", "颈部", "Protocolo utero"} {
+	others := []string{"Cervical spine", "Colonoscopia", "Szyjka kości udowej", "颈部", "Protocolo utero"}
+	for _, description := range others {
 		if isTaken(description) {
 			t.Errorf("%q is taken for the cervix", description)
 		}
@@ -124,6 +125,7 @@ func TestTheGreenFilterWinsOverWhatWasAppliedBeforeIt(t *testing.T) {
 		"Acetic acid, without green filter":     cervigram.AceticAcid,
 		"醋酸":                                    cervigram.AceticAcid,
 		"Проба Шиллера":                         cervigram.Iodine,
+		"Antes del ácido acético":               cervigram.Saline,
 		"Soro fisiológico":                      cervigram.Saline,
 		"Saline, acetic acid and green filter":  cervigram.UnknownStage,
 		"Green filter, then iodine":             cervigram.UnknownStage,

@@ -28,16 +28,25 @@ var cervixWords = anyOf(
 
 var stageWords = map[cervigram.Stage]*regexp.Regexp{
 	cervigram.Saline: anyOf(
-		`salin[ea]|nacl|\bnativ|kochsalz|fysiologisch zout|(serum|suero|soro|soluzione|sol\w*) (ph|f)[yi][sz][ij]olog`,
+		`salin[ea]|nacl|\bnativ|kochsalz|fysiologisch zout`,
+		`(serum|suero|soro|sol\w*) (ph|f)[yi][sz][ij]olog`, // "physiological solution" in the Romance languages and Polish
 		`физ\pL*\.? ?раствор|生理[盐鹽食]`,
-		`(pre|before|without|no) ?aceti?`,
+		// The rest say "before acetic acid" or "without acetic acid".
+		`\b(pre|before|without|no|avant|sans|antes d\w+|sin|sem|senza) ?(l.)?(acid[eo] )?aceti?`,
+		`\b(vor|ohne) essig`,
 	),
-	cervigram.AceticAcid: anyOf(`acet(ic|o|ique)|essig|azijn|\boctow|уксус|[醋酢]酸`),
+	cervigram.AceticAcid: anyOf(
+		`acet(ic|o|ique)|essig|azijn|\boctow`,
+		`уксус|[醋酢]酸`,
+	),
 	cervigram.GreenFilter: anyOf(
-		`\bgreen(\b|filter)|red ?free|gr(u|ue|oe)n ?filter|groene filter|filtre vert|filtro verde|\bzielon`,
-		`зел[её]н|[绿綠緑]色?(滤|濾|光|フィルタ)|グリーン`,
+		`\bgreen(\b|filter)|\bred ?free|gr(u|ue|oe)n ?filter|groene filter|filtre vert|filtro verde|\bzielon`,
+		`зелён|[绿綠緑]色?(滤|濾|光|フィルタ)|グリーン`,
 	),
-	cervigram.Iodine: anyOf(`\biod(ine|e|o|io)\b|lugol|schiller|\bjod|\byodo|люгол|шиллер|йодн|碘|ヨード|ルゴール`),
+	cervigram.Iodine: anyOf(
+		`\biod(ine|e|o|io)\b|lugol|schiller|\bjod|\byodo`,
+		`люгол|шиллер|йодн|碘|ヨード|ルゴール`,
+	),
 }
 
 // withoutFilter matches the words which say that the green filter was not used.

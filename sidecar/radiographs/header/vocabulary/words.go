@@ -81,7 +81,7 @@ func splitKeeping(text, marks string) []word {
 	return words
 }
 
-// Fold returns a text as the vocabulary compares it: in lower case, without accents, and in characters of the usual width.
+// Fold returns a text as the vocabulary compares it: in lower case and without accents.
 func Fold(text string) string { return string(normalise(text)) }
 
 // normalise returns a text in lower case, without accents and without full-width or half-width forms.
