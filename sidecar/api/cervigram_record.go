@@ -18,6 +18,8 @@ type Cervigram struct {
 	Stage          string    `json:"stage" enum:"unknown,saline,acetic_acid,green_filter,iodine"`
 	SuggestedStage string    `json:"suggested_stage,omitempty" enum:"green_filter,iodine" doc:"A guess from the colours, where neither the header nor a person gives the stage. No search, export or report uses it"`
 	Findings       Findings  `json:"findings"`
+	Frames         int       `json:"frames" doc:"How many the image has"`
+	Frame          int       `json:"frame" doc:"The one that is shown, from 1. The stage and the markings are those of this frame."`
 	Markings       []Marking `json:"markings" doc:"In the result of a search by regions or words, only the one that matched"`
 }
 
@@ -88,6 +90,8 @@ func (c *call) presentCervigram(known *cervigrams.Case, markings []*record.Marki
 		Columns:  known.Image.Columns,
 		Stage:    known.Stage.String(),
 		Findings: Findings(known.Findings),
+		Frames:   max(1, known.Image.Frames),
+		Frame:    known.Image.FrameChoice.Frame(),
 		Markings: []Marking{},
 	}
 	suggested := known.SuggestedStage()

@@ -20,9 +20,11 @@ as the JSON that --marking takes. Look it over and mend it before you use it.`,
 	}
 	var encoderFolder string
 	addEncoderFlag(cmd, &encoderFolder)
+	var frame int
+	addFrameFlag(cmd, &frame)
 	return withBody(cmd, func(args []string) error {
 		path := args[0]
-		img, err := loadCervigram(path)
+		img, err := loadCervigram(path, frame)
 		if err != nil {
 			return err
 		}
