@@ -9,7 +9,6 @@ import {
   describeImage,
   findingFacts,
   findingsLine,
-  humanize,
   joinWithDots,
   patientID,
   patientName,
@@ -17,6 +16,7 @@ import {
 } from "../words.js";
 import { collectButton } from "./collections.js";
 import { actionButton, moveFocusWithArrows, openDialog } from "./controls.js";
+import { describeStage } from "./findings.js";
 import { factList, mutedParagraph } from "./layout.js";
 import { picture, pictureSizes } from "./picture.js";
 import { reportSentence } from "./report-text.js";
@@ -162,7 +162,7 @@ function caseCaption(image) {
       ["Findings", cervigram && joinWithDots(findingsLine(cervigram.findings), proposalRemark(image))],
       ...findingFacts(image),
       ["Collections", image.collections?.map(({ name, note }) => (note ? `${name}: ${note}` : name)).join("; ")],
-      ["Stage", cervigram && humanize(cervigram.stage)],
+      ["Stage", cervigram && describeStage(cervigram)],
       ["Marked by", cervigram && authorsOf(cervigram)],
       ["Note", cervigram?.findings.note],
       ["Distance", image.distance?.toFixed(3)],
