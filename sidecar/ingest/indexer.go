@@ -34,6 +34,11 @@ func (u unusableError) Unwrap() error { return u.error }
 func (x *indexer) attempt(ctx context.Context, task record.Task, n int) error {
 	err := x.do(ctx, task)
 	subject := cmp.Or(task.SOPInstanceUID, task.ArchiveID)
+	if note, ok := errors.AsType[revocationNote](err); ok {
+		if err := x.indexRestored(ctx, task, note); err != nil {
+			return err
+		}
+	}
 
 	deleted := err == nil && task.Event == event.Deleted
 	neverCame := errors.Is(err, archive.ErrAbsent) && n == archive.Forever
@@ -77,6 +82,18 @@ func (x *indexer) complete(ctx context.Context, task record.Task) error {
 			return ctx.Err()
 		}
 	}
+}
+
+// completeIfHeld is complete, but does nothing if the archive denies having the instance.
+func (x *indexer) completeIfHeld(ctx context.Context, task record.Task) error {
+	held, err := x.holds(ctx, task.Instance)
+	if _, archivesFault := errors.AsType[archive.ObjectError](err); err != nil && !archivesFault {
+		return err
+	}
+	if !held {
+		return nil
+	}
+	return x.complete(ctx, task)
 }
 
 func (x *indexer) do(ctx context.Context, task record.Task) error {

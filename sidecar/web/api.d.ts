@@ -202,6 +202,7 @@ declare namespace Akin {
     frames: number;
     frame: number;
     stage: string;
+    suggested_stage?: string;
     findings: Findings;
     markings: Marking[];
   }
