@@ -90,6 +90,7 @@ func (m *matcher) rulesOut(rows rowRange, bound float32) bool {
 		if float32(leftOver) > budget {
 			return true
 		}
+		// The loop below counts the targets that are left over, but not the case's own regions.
 		budget -= float32(terms - targets)
 	}
 

@@ -10,7 +10,7 @@ type regionTable struct {
 	baselines []*Baselines
 }
 
-// An entry is one row of a regionTable.
+// An entry is one region with the values of all the columns of a regionTable.
 type entry struct {
 	summary
 	appearance Appearance

@@ -49,7 +49,8 @@ func (f *compiledFilter) passes(a *attributes) bool {
 	if !f.lastClassPasses {
 		return false
 	}
-	if f.testsDates && (a.date < f.firstDate || a.date > f.lastDate) {
+	outsideDates := f.testsDates && (a.date < f.firstDate || a.date > f.lastDate)
+	if outsideDates {
 		return false
 	}
 	if f.testsFound && !f.Found.Has(a.instance) {
