@@ -11,8 +11,6 @@ import (
 	"example.com/akin/features/radiograph"
 	"example.com/akin/internal/bench/rig"
 	"example.com/akin/internal/bench/served"
-	"example.com/akin/internal/testrig/akintest"
-	"example.com/akin/sidecar/api"
 	"example.com/akin/sidecar/store"
 )
 
@@ -78,9 +76,7 @@ func timeLike(t testing.TB, akin *served.Akin, random *rand.Rand) {
 	}
 	akin.Must("POST /api/v1/findings", []byte(table.String()))
 	start := time.Now()
-	for akintest.Call[api.Rankings](akin.Akin, "GET /rankings", nil).Rankings[0].State == "learning" {
-		time.Sleep(time.Second / 4)
-	}
+	akin.OnceLearnt("GET /instances/" + uidOf(2) + "/similar?like=severity")
 	learning := time.Since(start)
 
 	randomUID := func() string { return uidOf(2 + random.IntN(*size-1)) }
@@ -117,5 +113,6 @@ func timeLike(t testing.TB, akin *served.Akin, random *rand.Rand) {
 		p99 := rig.Percentile(times.Wall, 99)
 		rig.Row(search.title, rig.Median(times.Wall), p99, cpu, rig.Target("p99 at most 50", p99 <= 50*time.Millisecond))
 	}
-	fmt.Printf("\nThe ranking from %d grades was ready after %.0f s.\n", len(gradedRows()), learning.Seconds())
+	// One that was learnt while the table was being read may serve at once. The first searches then meet its renewal.
+	fmt.Printf("\nA ranking was ready %.0f s after the last of %d grades.\n", learning.Seconds(), len(gradedRows()))
 }

@@ -25,6 +25,7 @@ var (
 	graded   = flag.Int("graded", 100_000, "how many images get findings from a table")
 	words    = flag.Bool("words", false, "give every image a report, and time the searches by its words too")
 	cold     = flag.Bool("cold", false, "start with the database out of the page cache, not in it")
+	withBox  = flag.Bool("box", true, "time the searches by a box, for which every image needs a working copy")
 	keep     = flag.String("keep", "", "a folder in which the filled database is kept for later runs with the same flags")
 )
 
@@ -106,7 +107,9 @@ func run(t testing.TB) {
 	if *words {
 		timeWords(t, akin)
 	}
-	timeBox(t, akin, images, random)
+	if *withBox {
+		timeBox(t, akin, images, random)
+	}
 	// This comes last, because the server goes on to learn rankings from its findings.
 	timeFindings(t, akin, random)
 }
