@@ -44,7 +44,7 @@ func (m *Model) completeVerdicts(ctx context.Context, samples []sample) error {
 		if !samples[i].Code.IsUnknown() || samples[i].withdrawn() {
 			return nil
 		}
-		answer, err := m.classifier.answer(samples[i].observation)
+		answer, err := m.classifier.answer(samples[i].observation())
 		answer.Belief = nil
 		m.verdicts[i].Answer = answer
 		return err

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"image"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -167,8 +168,10 @@ func (c *kernelClassifier) vectors(cues radiograph.Cues, embedding []float32) ([
 	if c.Embeddings == nil {
 		return vectors, nil
 	}
-	quantised, err := c.Embeddings.quantise(embedding)
-	return append(vectors, quantised), err
+	if err := c.Embeddings.check(embedding); err != nil {
+		return nil, err
+	}
+	return append(vectors, c.Embeddings.quantise(embedding)), nil
 }
 
 // byCue groups the regressors' scores for the head: the even and odd scores make one cue, and the encoder's another.
@@ -186,7 +189,9 @@ func byCue(scores [][]float32) []cueScores {
 func (c *kernelClassifier) neighbours(kernel []float32, skip func(int) bool) (neighbours []Neighbour, least float64) {
 	even := c.Regressors[evenRegressor]
 	least = math.Inf(1)
-	for _, l := range greatest(kernel, neighbourCount, skip) {
+	nearestLandmarks := greatest(kernel, neighbourCount, skip)
+	neighbours = slices.Grow(neighbours, len(nearestLandmarks))
+	for _, l := range nearestLandmarks {
 		distance := even.distance(kernel[l])
 		least = min(least, distance)
 		neighbours = append(neighbours, Neighbour{

@@ -29,19 +29,20 @@ var ErrNoEmbedding = errors.New("the model needs an embedding")
 
 // fitEmbeddingScale checks the samples' embeddings, and finds their centre and gain.
 func fitEmbeddingScale(encoder string, samples []sample) (*embeddingScale, error) {
-	s := &embeddingScale{Encoder: encoder, Centre: make([]float32, len(samples[0].embedding))}
+	s := &embeddingScale{Encoder: encoder, Centre: make([]float32, len(samples[0].stored.embedding.All()))}
 	for _, sample := range samples {
-		if err := s.check(sample.embedding); err != nil {
+		embedding := sample.stored.embedding.All()
+		if err := s.check(embedding); err != nil {
 			return nil, fmt.Errorf("example %s: %w", sample.ID, err)
 		}
-		for i, v := range sample.embedding {
+		for i, v := range embedding {
 			s.Centre[i] += v / float32(len(samples))
 		}
 	}
 	// The search starts just above zero, so that identical embeddings still give a finite gain.
 	farthest := float32(1e-6)
 	for _, sample := range samples {
-		for i, v := range sample.embedding {
+		for i, v := range sample.stored.embedding.All() {
 			farthest = max(farthest, v-s.Centre[i], s.Centre[i]-v)
 		}
 	}
@@ -65,16 +66,13 @@ func (s *embeddingScale) check(embedding []float32) error {
 	return nil
 }
 
-// quantise checks an embedding and turns it into bytes. A value beyond the range of the training examples is clamped.
-func (s *embeddingScale) quantise(embedding []float32) ([]int8, error) {
-	if err := s.check(embedding); err != nil {
-		return nil, err
-	}
+// quantise turns a checked embedding into bytes. A value beyond the range of the training examples is clamped.
+func (s *embeddingScale) quantise(embedding []float32) []int8 {
 	out := make([]int8, len(embedding))
 	for i, v := range embedding {
 		scaled := (v - s.Centre[i]) * s.Gain
 		clamped := min(max(scaled, -math.MaxInt8), math.MaxInt8)
 		out[i] = int8(math.Round(float64(clamped)))
 	}
-	return out, nil
+	return out
 }

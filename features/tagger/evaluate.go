@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"example.com/akin/features/internal/algebra"
+	"example.com/akin/features/internal/scratch"
 	"example.com/akin/features/radiograph"
 )
 
@@ -35,28 +36,19 @@ func CrossValidate(ctx context.Context, examples []Example, folds []string, opts
 	if len(names) < 2 {
 		return nil, errors.New("cross-validation needs at least two folds")
 	}
-	progress := newProgress(opts.Progress, len(examples)+len(names))
 	v := &crossValidation{
 		method:   learner,
 		opts:     opts,
 		folds:    folds,
 		samples:  make([]sample, len(examples)),
-		cases:    make([]Case, len(examples)),
+		cases:    make([]storedCase, len(examples)),
 		outcomes: make([]Outcome, len(examples)),
 	}
-	observe := func(i int, view *radiograph.View, embedding []float32) error {
-		v.samples[i] = learner.sample(examples[i], view, embedding)
-		v.cases[i] = Case{Signature: view.Signature(), Embedding: embedding}
-		return nil
-	}
-	if err := eachImage(ctx, examples, opts.Encoder, progress, observe); err != nil {
+	err = withScratch(ctx, len(examples), opts, func(ctx context.Context, space *scratch.Space) error {
+		return v.run(ctx, space, examples, names)
+	})
+	if err != nil {
 		return nil, err
-	}
-	for _, name := range names {
-		if err := v.testFold(ctx, name); err != nil {
-			return nil, fmt.Errorf("fold %s: %w", name, err)
-		}
-		progress.step()
 	}
 	return v.outcomes, nil
 }
@@ -67,8 +59,28 @@ type crossValidation struct {
 	opts     Options
 	folds    []string
 	samples  []sample
-	cases    []Case
+	cases    []storedCase
 	outcomes []Outcome
+}
+
+// run observes the examples, and tests each of the named folds.
+func (v *crossValidation) run(ctx context.Context, space *scratch.Space, examples []Example, names []string) error {
+	progress := newProgress(v.opts.Progress, len(examples)+len(names))
+	observe := func(i int, view *radiograph.View, embedding []float32) error {
+		v.samples[i] = v.method.sample(space, examples[i], view, embedding)
+		v.cases[i] = storeCase(space, Case{Signature: view.Signature(), Embedding: embedding})
+		return nil
+	}
+	if err := eachImage(ctx, examples, v.opts.Encoder, progress, observe); err != nil {
+		return err
+	}
+	for _, name := range names {
+		if err := v.testFold(ctx, name); err != nil {
+			return fmt.Errorf("fold %s: %w", name, err)
+		}
+		progress.step()
+	}
+	return nil
 }
 
 // testFold trains on the samples outside one fold, and fills in the outcomes of those in it.
@@ -85,9 +97,9 @@ func (v *crossValidation) testFold(ctx context.Context, fold string) error {
 		return err
 	}
 	err = algebra.Parallel(ctx, len(v.samples), func(i int) error {
-		answer, err := model.classifier.answer(v.samples[i].observation)
+		answer, err := model.classifier.answer(v.samples[i].observation())
 		// The search runs over all cases, so each needs this model's belief, whatever its fold.
-		v.cases[i].Belief = answer.Belief
+		v.cases[i].belief = answer.Belief
 		if inFold(i) {
 			v.outcomes[i].Answer = answer
 		}
@@ -106,29 +118,34 @@ func Test(ctx context.Context, model *Model, examples []Example, opts Options) (
 		return nil, fmt.Errorf("the model needs the encoder %s", needed)
 	}
 	outcomes := make([]Outcome, len(examples))
-	cases := make([]Case, len(examples))
-	annotate := func(i int, view *radiograph.View, embedding []float32) error {
-		asGiven := Case{Signature: view.Signature(), Embedding: embedding}
-		upright, err := model.AnnotateUpright(view, asGiven, opts.Encoder)
-		outcomes[i].Answer = upright.Answer
-		cases[i] = upright.Case
-		cases[i].Belief = upright.Belief
-		return err
-	}
-	progress := newProgress(opts.Progress, len(examples))
-	if err := eachImage(ctx, examples, opts.Encoder, progress, annotate); err != nil {
+	cases := make([]storedCase, len(examples))
+	err := withScratch(ctx, len(examples), opts, func(ctx context.Context, space *scratch.Space) error {
+		annotate := func(i int, view *radiograph.View, embedding []float32) error {
+			asGiven := Case{Signature: view.Signature(), Embedding: embedding}
+			upright, err := model.AnnotateUpright(view, asGiven, opts.Encoder)
+			outcomes[i].Answer = upright.Answer
+			cases[i] = storeCase(space, upright.Case)
+			cases[i].belief = upright.Belief
+			return err
+		}
+		progress := newProgress(opts.Progress, len(examples))
+		if err := eachImage(ctx, examples, opts.Encoder, progress, annotate); err != nil {
+			return err
+		}
+		everyCase := func(int) bool { return true }
+		return findSimilar(ctx, cases, everyCase, outcomes)
+	})
+	if err != nil {
 		return nil, err
 	}
-	everyCase := func(int) bool { return true }
-	err := findSimilar(ctx, cases, everyCase, outcomes)
-	return outcomes, err
+	return outcomes, nil
 }
 
 // findSimilar fills in Outcome.Similar for each case that isQuery selects, by searching all the other cases.
-func findSimilar(ctx context.Context, cases []Case, isQuery func(int) bool, outcomes []Outcome) error {
+func findSimilar(ctx context.Context, cases []storedCase, isQuery func(int) bool, outcomes []Outcome) error {
 	keys := make([]radiograph.Key, len(cases))
-	for i, c := range cases {
-		keys[i] = c.Signature.Key
+	for i := range cases {
+		keys[i] = cases[i].key
 	}
 	return algebra.Parallel(ctx, len(cases), func(query int) error {
 		if !isQuery(query) {
@@ -137,7 +154,11 @@ func findSimilar(ctx context.Context, cases []Case, isQuery func(int) bool, outc
 		distances := make([]uint32, len(keys))
 		radiograph.KeyDistances(&keys[query], keys, distances)
 		shortlist := nearest(distances, Shortlist, func(i int) bool { return i == query })
-		reranked := Rerank(cases[query], pick(cases, shortlist))
+		candidates := make([]Case, len(shortlist))
+		for n, i := range shortlist {
+			candidates[n] = cases[i].read()
+		}
+		reranked := Rerank(cases[query].read(), candidates)
 		for _, i := range nearest(reranked, similarCount, nil) {
 			outcomes[query].Similar = append(outcomes[query].Similar, shortlist[i])
 		}

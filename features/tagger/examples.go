@@ -42,13 +42,20 @@ func (e Example) load(encoder Embedder) (*radiograph.View, []float32, error) {
 	if !hasPixels(view) {
 		return nil, nil, errNoPixels
 	}
-	switch {
-	case encoder == nil:
+	if encoder == nil {
 		return view, nil, nil
-	case len(e.Embedding) == 0:
-		return view, Embed(view, encoder), nil
 	}
-	return view, e.Embedding, nil
+	embedding := e.Embedding
+	if len(embedding) == 0 && e.LoadEmbedding != nil {
+		embedding, err = e.LoadEmbedding()
+		if err != nil {
+			return nil, nil, err
+		}
+	}
+	if len(embedding) == 0 {
+		embedding = Embed(view, encoder)
+	}
+	return view, embedding, nil
 }
 
 // progress counts steps for Options.Progress.

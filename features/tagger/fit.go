@@ -8,15 +8,18 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"example.com/akin/features/internal/algebra"
+	"example.com/akin/features/internal/scratch"
 	"example.com/akin/features/irma"
 	"example.com/akin/features/radiograph"
-	"example.com/akin/internal/simd"
+	"example.com/akin/features/witness"
 )
 
 // A training holds a kernelClassifier while it is fitted, with the intermediate results.
 type training struct {
 	*kernelClassifier
-	al      *algebra.Algebra
+	al *algebra.Algebra
+	// space holds every matrix that has a row for each sample.
+	space   *scratch.Space
 	samples []sample
 	// groups lists the samples that are held out together, which are those of one patient.
 	groups [][]int
@@ -28,21 +31,61 @@ type training struct {
 	// labels holds the label of each sample.
 	labels     []label
 	wrongRates wrongRates
-	// predictions holds the held-out prediction for each sample: that of a fit to the other groups.
-	predictions []prediction
+	// classScores has each regressor's held-out scores: those of a fit to the other groups.
+	classScores []algebra.Tall
+
+	// These are the parts of each sample's held-out prediction, which heldOut puts together.
+	neighbourhoods  []neighbourhood
+	heldOutClasses  scratch.Table[float64]
+	heldOutSubjects scratch.Table[float64]
+}
+
+// A neighbourhood is the part of a held-out prediction that is small enough to stay in memory.
+type neighbourhood struct {
+	neighbours []Neighbour
+	distance   float64
+	suspect    []int
+}
+
+// heldOut returns the held-out prediction for sample i.
+func (t *training) heldOut(i int) prediction {
+	near := t.neighbourhoods[i]
+	pred := prediction{
+		p:          t.heldOutClasses.Row(i),
+		neighbours: near.neighbours,
+		distance:   near.distance,
+		blank:      t.samples[i].stored.blank,
+		suspect:    near.suspect,
+	}
+	if t.Subjects != nil {
+		pred.subjects = witness.Weights(t.heldOutSubjects.Row(i))
+	}
+	return pred
+}
+
+// newMatrix returns a matrix with a row for each sample.
+func (t *training) newMatrix(cols int) algebra.Tall {
+	return scratch.NewTable[float32](t.space, len(t.samples), cols)
 }
 
 // fitKernels trains the default method. docs/methods.md lists the steps.
-func fitKernels(ctx context.Context, samples []sample, opts Options) (*Model, error) {
-	t := newTraining(ctx, samples)
+func fitKernels(ctx context.Context, space *scratch.Space, samples []sample, opts Options) (*Model, error) {
+	t := newTraining(ctx, space, samples)
 	if err := t.prepare(opts); err != nil {
 		return nil, err
 	}
-	// The regressors learn a row of targets for each sample, which starts as 1 for its class and 0 for the others.
-	targets := simd.NewMatrix(len(samples), len(t.Classes.Codes))
-	for i, l := range t.labels {
-		targets.Row(i)[l.class] = 1
+	classCount := len(t.Classes.Codes)
+	t.heldOutClasses = scratch.NewTable[float64](space, len(samples), classCount)
+	for range t.ridges {
+		t.classScores = append(t.classScores, t.newMatrix(classCount))
 	}
+	// The regressors learn a row of targets for each sample, which starts as 1 for its class and 0 for the others.
+	targets := t.newMatrix(classCount)
+	t.eachSample(func(i int) {
+		row := make([]float32, classCount)
+		row[t.labels[i].class] = 1
+		targets.WriteRows(i, row)
+	})
 	t.predictHeldOut(targets)
 	if t.al.Err != nil {
 		return nil, t.al.Err
@@ -62,10 +105,11 @@ func fitKernels(ctx context.Context, samples []sample, opts Options) (*Model, er
 	return &Model{classifier: t.kernelClassifier, verdicts: verdicts}, t.al.Err
 }
 
-func newTraining(ctx context.Context, samples []sample) *training {
+func newTraining(ctx context.Context, space *scratch.Space, samples []sample) *training {
 	t := &training{
 		kernelClassifier: new(kernelClassifier),
 		al:               algebra.New(ctx),
+		space:            space,
 		samples:          samples,
 		groups:           membersOf(groupsOf(samples)),
 		groupOf:          make([]int, len(samples)),
@@ -101,7 +145,7 @@ func (t *training) prepare(opts Options) (err error) {
 
 	codes := completeLabels(t.al, t.samples, landmarks, kernels[evenRegressor], kernels[oddRegressor])
 	for _, kernel := range kernels {
-		t.ridges = append(t.ridges, newRidge(t.al, kernel, landmarks))
+		t.ridges = append(t.ridges, newRidge(t.al, t.space, kernel, landmarks))
 	}
 	if t.al.Err == nil && hasTestimony(t.samples) {
 		t.fitSubjects(codes, landmarks)
@@ -119,20 +163,16 @@ func (t *training) prepare(opts Options) (err error) {
 }
 
 // kernels sets up the regressors, and returns the kernel between samples and landmarks for each.
-func (t *training) kernels(landmarks []int) (kernels []simd.Matrix, err error) {
-	// inputs holds, for each regressor, the vector of every sample.
-	var inputs [encoderRegressor + 1][][]int8
-	for _, s := range t.samples {
-		vectors, err := t.vectors(s.cues, s.embedding)
-		if err != nil {
-			return nil, err
+func (t *training) kernels(landmarks []int) (kernels []algebra.Tall, err error) {
+	regressorOf := func(r int) *regressor {
+		var vectors [][]int8
+		for _, i := range landmarks {
+			vectors = append(vectors, t.vector(i, r))
 		}
-		for i, vector := range vectors {
-			inputs[i] = append(inputs[i], vector)
-		}
+		return newRegressor(vectors)
 	}
-	even := newRegressor(inputs[evenRegressor], landmarks)
-	odd := newRegressor(inputs[oddRegressor], landmarks)
+	even := regressorOf(evenRegressor)
+	odd := regressorOf(oddRegressor)
 	even.Gain = falloff / max(even.medianDistance()+odd.medianDistance(), nearRadius)
 	// The odd kernel must change sign in a mirror, so it is linear. Its gain makes it the first-order term by which a
 	// Gaussian kernel of the even and odd cues together exceeds the even kernel.
@@ -140,14 +180,28 @@ func (t *training) kernels(landmarks []int) (kernels []simd.Matrix, err error) {
 	odd.Gain = 2 * even.Gain * float32(math.Exp(-falloff))
 	t.Regressors = []*regressor{evenRegressor: even, oddRegressor: odd}
 	if t.Embeddings != nil {
-		encoder := newRegressor(inputs[encoderRegressor], landmarks)
+		encoder := regressorOf(encoderRegressor)
 		encoder.Gain = falloff / encoder.medianDistance()
 		t.Regressors = append(t.Regressors, encoder)
 	}
-	for i, r := range t.Regressors {
-		kernels = append(kernels, r.kernelMatrix(t.al, inputs[i]))
+	for r, regressor := range t.Regressors {
+		kernel := t.newMatrix(len(landmarks))
+		regressor.fillKernel(t.al, kernel, func(i int) []int8 { return t.vector(i, r) })
+		kernels = append(kernels, kernel)
 	}
 	return kernels, t.al.Err
+}
+
+// vector reads the vector of sample i for one of the regressors.
+func (t *training) vector(i, regressor int) []int8 {
+	stored := t.samples[i].stored
+	switch regressor {
+	case evenRegressor:
+		return stored.even.All()
+	case oddRegressor:
+		return stored.odd.All()
+	}
+	return t.Embeddings.quantise(stored.embedding.All())
 }
 
 // eachSample calls do for every sample, on all cores.
@@ -160,13 +214,12 @@ func (t *training) eachSample(do func(i int)) {
 }
 
 // findNeighbours starts each sample's prediction with its nearest landmarks in other groups.
-func (t *training) findNeighbours(evenKernel simd.Matrix, landmarks []int) {
-	t.predictions = make([]prediction, len(t.samples))
+func (t *training) findNeighbours(evenKernel algebra.Tall, landmarks []int) {
+	t.neighbourhoods = make([]neighbourhood, len(t.samples))
 	t.eachSample(func(i int) {
 		inOwnGroup := func(l int) bool { return t.groupOf[landmarks[l]] == t.groupOf[i] }
-		pred := &t.predictions[i]
-		pred.blank = t.samples[i].cues.Blank
-		pred.neighbours, pred.distance = t.neighbours(evenKernel.Row(i), inOwnGroup)
+		near := &t.neighbourhoods[i]
+		near.neighbours, near.distance = t.neighbours(evenKernel.Row(i), inOwnGroup)
 	})
 }
 
@@ -184,9 +237,9 @@ func (t *training) fitRadii() {
 		leastRatio = 1.4
 	)
 	var distances []float64
-	for _, pred := range t.predictions {
-		if !math.IsInf(pred.distance, 1) {
-			distances = append(distances, pred.distance)
+	for _, near := range t.neighbourhoods {
+		if !math.IsInf(near.distance, 1) {
+			distances = append(distances, near.distance)
 		}
 	}
 	t.Usual = max(quantile(distances, usualShare), nearRadius)
@@ -212,15 +265,14 @@ func (t *training) setLabels(codes []irma.Code) (err error) {
 
 // predictHeldOut computes each sample's held-out scores for the targets, fits the head and the wrong rates to them,
 // and sets the class probabilities of the predictions.
-func (t *training) predictHeldOut(targets simd.Matrix) {
+func (t *training) predictHeldOut(targets algebra.Tall) {
 	// The head has only a few dozen weights, so some of the samples suffice. Each has a row of evidence for every class.
 	const (
 		maxHeadExamples = 4000
 		maxEvidenceRows = 1 << 20
 	)
-	var heldOutScores []simd.Matrix
-	for _, r := range t.ridges {
-		heldOutScores = append(heldOutScores, r.heldOut(t.al, targets, t.groups))
+	for i, r := range t.ridges {
+		r.scoreHeldOut(t.al, t.classScores[i], targets, t.groups)
 	}
 	if t.al.Err != nil {
 		return
@@ -228,21 +280,20 @@ func (t *training) predictHeldOut(targets simd.Matrix) {
 	var examples []headExample
 	limit := min(maxHeadExamples, maxEvidenceRows/targets.Cols)
 	for _, i := range evenlySpaced(len(t.samples), limit) {
-		examples = append(examples, headExample{evidence: t.heldOutEvidence(heldOutScores, i), label: t.labels[i]})
+		examples = append(examples, headExample{evidence: t.heldOutEvidence(i), label: t.labels[i]})
 	}
 	// The even and the odd regressor share one cue.
-	cues := len(heldOutScores) - 1
+	cues := len(t.ridges) - 1
 	t.Head, t.wrongRates = fitHead(examples, cues)
 	t.eachSample(func(i int) {
-		t.predictions[i].p = t.Head.probabilities(t.heldOutEvidence(heldOutScores, i))
+		t.heldOutClasses.WriteRows(i, t.Head.probabilities(t.heldOutEvidence(i)))
 	})
 }
 
 // heldOutEvidence returns the head's evidence for sample i as if its group had not been in the training set.
-// heldOutScores has a matrix for each regressor, with a row for each sample.
-func (t *training) heldOutEvidence(heldOutScores []simd.Matrix, i int) [][]float64 {
-	scores := make([][]float32, len(heldOutScores))
-	for r, matrix := range heldOutScores {
+func (t *training) heldOutEvidence(i int) [][]float64 {
+	scores := make([][]float32, len(t.classScores))
+	for r, matrix := range t.classScores {
 		scores[r] = matrix.Row(i)
 	}
 	counts := slices.Clone(t.Classes.Counts)
@@ -256,7 +307,7 @@ func (t *training) heldOutEvidence(heldOutScores []simd.Matrix, i int) [][]float
 // The prediction counts by the probability that the label is wrong, and the label's class gets the rest.
 func (t *training) posterior(i int) []float64 {
 	l := t.labels[i]
-	p := slices.Clone(t.predictions[i].p)
+	p := t.heldOutClasses.Row(i)
 	wrong := l.wrongProbability(p, t.wrongRates)
 	floats.Scale(wrong, p)
 	p[l.class] += 1 - floats.Sum(p)
@@ -265,7 +316,7 @@ func (t *training) posterior(i int) []float64 {
 
 // overrule replaces the target of each label that may be overruled with its posterior. It does so twice, with fresh
 // held-out predictions in between. The head that Trust was fitted to is put back afterwards.
-func (t *training) overrule(targets simd.Matrix) {
+func (t *training) overrule(targets algebra.Tall) {
 	const rounds = 2
 	calibratedHead := t.Head
 	firstRates := t.wrongRates
@@ -282,16 +333,18 @@ func (t *training) overrule(targets simd.Matrix) {
 //
 // The head was fitted to scores that the wrong labels had lowered. The new targets are lowered by the same share,
 // since the head would otherwise be too sure.
-func (t *training) relabel(targets simd.Matrix, rates wrongRates) {
+func (t *training) relabel(targets algebra.Tall, rates wrongRates) {
 	t.eachSample(func(i int) {
 		l := t.labels[i]
 		if !rates.mayOverrule(l) {
 			return
 		}
 		rightRate := 1 - rates.of(l)
+		row := make([]float32, targets.Cols)
 		for class, share := range t.posterior(i) {
-			targets.Row(i)[class] = float32(share * rightRate)
+			row[class] = float32(share * rightRate)
 		}
+		targets.WriteRows(i, row)
 	})
 }
 
@@ -303,7 +356,7 @@ func (t *training) calibrate() {
 	const priorStrength = 1
 	var trials [partCount][]trial
 	for _, i := range evenlySpaced(len(t.samples), maxCalibrationSamples) {
-		pred := t.predictions[i]
+		pred := t.heldOut(i)
 		if pred.blank || pred.distance > t.Familiar {
 			continue
 		}
@@ -349,7 +402,7 @@ func (t *training) fitCaution() {
 		if l.trusted && !t.wrongRates.mayOverrule(l) {
 			reliable++
 		}
-		certainties = append(certainties, t.regionCertainty(t.predictions[i]))
+		certainties = append(certainties, t.regionCertainty(t.heldOut(i)))
 	}
 	reliableShare := reliable / float64(len(certainties))
 	t.LeastFooting = min(quantile(certainties, withheldShare*reliableShare), sufficientCertainty)
@@ -362,7 +415,7 @@ func (t *training) verdicts() []Verdict {
 	t.eachSample(func(i int) {
 		doubt := t.Classes.doubt(t.posterior(i), t.samples[i].Code)
 		verdicts[i] = Verdict{
-			Answer: t.conclude(t.predictions[i]),
+			Answer: t.conclude(t.heldOut(i)),
 			Doubt:  [len(irma.Axes)]float64(doubt[:wholeCode]),
 		}
 	})

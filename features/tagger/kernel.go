@@ -36,9 +36,9 @@ type regressor struct {
 	squaredNorms []float32
 }
 
-// newRegressor makes a regressor from the vectors of all samples and the indexes of the landmarks among them.
-func newRegressor(vectors [][]int8, landmarks []int) *regressor {
-	r := &regressor{Vectors: pick(vectors, landmarks)}
+// newRegressor makes a regressor from the vectors of the landmarks.
+func newRegressor(landmarks [][]int8) *regressor {
+	r := &regressor{Vectors: landmarks}
 	r.measureLandmarks()
 	return r
 }
@@ -108,29 +108,39 @@ func (r *regressor) kernelRow(v []int8) []float32 {
 	return row
 }
 
-// kernelMatrix returns the kernelRow of many vectors, several times faster.
-func (r *regressor) kernelMatrix(al *algebra.Algebra, vectors [][]int8) simd.Matrix {
-	kernel := simd.NewMatrix(len(vectors), len(r.Vectors))
-	landmarks := simd.Pack(widen(r.Vectors))
-	al.EachBlock(len(vectors), func(first, rows int) {
-		simd.Mul(algebra.RowsOf(kernel, first, rows), widen(vectors[first:first+rows]), landmarks, nil)
-		for i := first; i < first+rows; i++ {
-			r.kernelFromDots(kernel.Row(i), vectors[i])
+// fillKernel sets each row of a matrix to the kernelRow of that row's vector, several times faster than one by one.
+func (r *regressor) fillKernel(al *algebra.Algebra, kernel algebra.Tall, vectorOf func(row int) []int8) {
+	length := len(r.Vectors[0])
+	wideLandmarks := simd.NewMatrix(len(r.Vectors), length)
+	widen(wideLandmarks, r.Vectors)
+	landmarks := simd.Pack(wideLandmarks)
+	al.EachBlock(kernel.Rows, func(first, rows int) {
+		vectors := make([][]int8, rows)
+		for n := range vectors {
+			vectors[n] = vectorOf(first + n)
 		}
+		wide, releaseWide := algebra.Borrow(rows, length)
+		defer releaseWide()
+		widen(wide, vectors)
+
+		block, releaseBlock := algebra.Borrow(rows, kernel.Cols)
+		defer releaseBlock()
+		simd.Mul(block, wide, landmarks, nil)
+		for n, vector := range vectors {
+			r.kernelFromDots(block.Row(n), vector)
+		}
+		kernel.WriteRows(first, block.Data)
 	})
-	return kernel
 }
 
 // widen copies vectors of bytes into the rows of a matrix.
-func widen(vectors [][]int8) simd.Matrix {
-	m := simd.NewMatrix(len(vectors), len(vectors[0]))
+func widen(m simd.Matrix, vectors [][]int8) {
 	for i, v := range vectors {
 		row := m.Row(i)[:len(v)]
 		for j, value := range v {
 			row[j] = float32(value)
 		}
 	}
-	return m
 }
 
 // scores turns a kernelRow into a score for each class.

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"example.com/akin/features/internal/algebra"
+	"example.com/akin/features/internal/scratch"
 	"example.com/akin/features/irma"
 	"example.com/akin/features/radiograph"
 )
@@ -48,12 +49,12 @@ type paperClassifier struct {
 var paperPrior = []float64{0, 0, 0, 0}
 
 // fitPaper trains the relative-vector method.
-func fitPaper(ctx context.Context, samples []sample, _ Options) (*Model, error) {
+func fitPaper(ctx context.Context, _ *scratch.Space, samples []sample, _ Options) (*Model, error) {
 	c := new(paperClassifier)
 	for _, s := range samples {
 		c.IDs = append(c.IDs, s.ID)
 		c.Codes = append(c.Codes, s.Code)
-		c.Features = append(c.Features, s.paper)
+		c.Features = append(c.Features, s.stored.paper)
 	}
 	c.fitScales()
 	err := c.calibrate(ctx, groupsOf(samples))

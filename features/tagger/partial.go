@@ -3,7 +3,6 @@ package tagger
 import (
 	"example.com/akin/features/internal/algebra"
 	"example.com/akin/features/irma"
-	"example.com/akin/internal/simd"
 )
 
 // These settle when a partial code is completed from the landmarks whose codes refine it, the candidates.
@@ -23,8 +22,11 @@ const (
 // has none of the views of other headers.
 //
 // The kernels are the even and the odd one, whose sum tells left from right.
-func completeLabels(al *algebra.Algebra, samples []sample, landmarks []int, even, odd simd.Matrix) []irma.Code {
+func completeLabels(al *algebra.Algebra, samples []sample, landmarks []int, even, odd algebra.Tall) []irma.Code {
 	c := completer{samples: samples, landmarks: landmarks, even: even, odd: odd}
+	for l, i := range landmarks {
+		c.oddWithItself = append(c.oddWithItself, odd.Row(i)[l])
+	}
 	candidates := map[irma.Code][]int{}
 	for _, s := range samples {
 		if _, listed := candidates[s.Code]; !listed {
@@ -46,7 +48,9 @@ type completer struct {
 	// landmarks holds the index in samples of each landmark.
 	landmarks []int
 	// The kernels have a row for each sample and a column for each landmark.
-	even, odd simd.Matrix
+	even, odd algebra.Tall
+	// oddWithItself has the odd kernel between each landmark and itself.
+	oddWithItself []float32
 }
 
 // landmarksRefining returns the numbers of the landmarks whose codes state all that a code does, and more.
@@ -89,9 +93,10 @@ func (c *completer) complete(i int, candidates []int) irma.Code {
 // short of that between the candidate and itself, where the even kernel is 1.
 func (c *completer) distances(i int, candidates []int) []float32 {
 	distances := make([]float32, len(candidates))
+	even := c.even.Row(i)
+	odd := c.odd.Row(i)
 	for n, l := range candidates {
-		oddWithItself := c.odd.Row(c.landmarks[l])[l]
-		distances[n] = 1 - c.even.Row(i)[l] + oddWithItself - c.odd.Row(i)[l]
+		distances[n] = 1 - even[l] + c.oddWithItself[l] - odd[l]
 	}
 	return distances
 }

@@ -9,21 +9,24 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"example.com/akin/features/internal/algebra"
+	"example.com/akin/features/internal/scratch"
 	"example.com/akin/features/irma"
-	"example.com/akin/internal/simd"
 )
 
 func TestHeldOutScoresAreThoseOfARefitWithoutTheGroup(t *testing.T) {
 	const n, classes = 230, 3
 	r := rand.New(rand.NewPCG(1, 1))
 	vectors := make([][]int8, n)
-	targets := simd.NewMatrix(n, classes)
+	space := new(scratch.Space)
+	targets := scratch.NewTable[float32](space, n, classes)
 	groupOf := make([]int, n)
 	for i := range vectors {
 		for range 70 {
 			vectors[i] = append(vectors[i], int8(r.IntN(100)))
 		}
-		targets.Row(i)[r.IntN(classes)] = 1
+		row := make([]float32, classes)
+		row[r.IntN(classes)] = 1
+		targets.WriteRows(i, row)
 		// Many samples are in a group of their own, and the rest share a few large ones.
 		groupOf[i] = min(i, r.IntN(n)/40*40+40)
 	}
@@ -32,10 +35,12 @@ func TestHeldOutScoresAreThoseOfARefitWithoutTheGroup(t *testing.T) {
 
 	for _, landmarks := range [][]int{evenlySpaced(n, n), evenlySpaced(n, 75)} {
 		al := algebra.New(t.Context())
-		regressor := newRegressor(vectors, landmarks)
+		regressor := newRegressor(pick(vectors, landmarks))
 		regressor.Gain = falloff / regressor.medianDistance()
-		ridge := newRidge(al, regressor.kernelMatrix(al, vectors), landmarks)
-		heldOut := ridge.heldOut(al, targets, groups)
+		kernel := scratch.NewTable[float32](space, n, len(landmarks))
+		regressor.fillKernel(al, kernel, func(i int) []int8 { return vectors[i] })
+		heldOut := scratch.NewTable[float32](space, n, classes)
+		newRidge(al, space, kernel, landmarks).scoreHeldOut(al, heldOut, targets, groups)
 		if al.Err != nil {
 			t.Fatal(al.Err)
 		}
@@ -59,7 +64,7 @@ func TestHeldOutScoresAreThoseOfARefitWithoutTheGroup(t *testing.T) {
 // refitWithout returns the first class's coefficients α from a fit to the samples outside a group. It solves Nyström's
 // normal equations, (KᵀK + λ·Kmm)·α = KᵀY, in double precision.
 func refitWithout(
-	t *testing.T, group []int, r *regressor, vectors [][]int8, landmarks []int, targets simd.Matrix,
+	t *testing.T, group []int, r *regressor, vectors [][]int8, landmarks []int, targets algebra.Tall,
 ) *mat.Dense {
 	t.Helper()
 	n, m := len(vectors), len(landmarks)

@@ -7,9 +7,10 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"example.com/akin/features/internal/algebra"
+	"example.com/akin/features/internal/scratch"
 	"example.com/akin/features/irma"
 	"example.com/akin/features/witness"
-	"example.com/akin/internal/simd"
 )
 
 // A subjectTraining holds a subjectModel while it is fitted.
@@ -17,9 +18,13 @@ type subjectTraining struct {
 	*training
 	model *subjectModel
 	// targets has a row of subjectColumns for each sample.
-	targets simd.Matrix
+	targets algebra.Tall
+	// groupTargets has, for each group, the sum of its members' targets for each subject.
+	groupTargets scratch.Table[float64]
+	// nextTargets and supports are where setTargets works.
+	nextTargets, supports algebra.Tall
 	// scores has the held-out scores of each cue for those targets.
-	scores []simd.Matrix
+	scores []algebra.Tall
 }
 
 // fitSubjects learns the subjects and the trust in the headers together. Each round learns from what the headers and
@@ -31,7 +36,17 @@ func (t *training) fitSubjects(codes []irma.Code, landmarks []int) {
 		testimonies[i] = *s.Testimony
 	}
 	t.Subjects = &subjectModel{Trust: witness.Learn(testimonies)}
-	s := subjectTraining{training: t, model: t.Subjects, targets: simd.NewMatrix(len(t.samples), subjectColumns)}
+	s := subjectTraining{
+		training:     t,
+		model:        t.Subjects,
+		targets:      t.newMatrix(subjectColumns),
+		groupTargets: scratch.NewTable[float64](t.space, len(t.groups), witness.SubjectCount),
+		nextTargets:  t.newMatrix(subjectColumns),
+		supports:     t.newMatrix(witness.SubjectCount),
+	}
+	for range t.subjectRegressors() {
+		s.scores = append(s.scores, t.newMatrix(subjectColumns))
+	}
 
 	s.setTargets(func(_ int, h *witness.Hearing) witness.Weights { return h.WithoutPixels() })
 	for round := range rounds {
@@ -49,14 +64,16 @@ func (t *training) fitSubjects(codes []irma.Code, landmarks []int) {
 	}
 	s.findObjections(landmarks)
 
+	t.heldOutSubjects = scratch.NewTable[float64](t.space, len(t.samples), witness.SubjectCount)
 	t.eachSample(func(i int) {
-		pred := &t.predictions[i]
-		pred.subjects = s.heldOutPixels(i)
+		pixels := s.heldOutPixels(i)
+		t.heldOutSubjects.WriteRows(i, pixels[:])
 		if len(s.model.Objections) > 0 {
-			pred.suspect = s.model.suspectParts(t.Regressors[evenRegressor].kernelRow(t.samples[i].cues.Even))
+			kernel := t.Regressors[evenRegressor].kernelRow(t.vector(i, evenRegressor))
+			t.neighbourhoods[i].suspect = s.model.suspectParts(kernel)
 		}
 		h := s.hear(i)
-		posterior := h.Posterior(&pred.subjects)
+		posterior := h.Posterior(&pixels)
 		codes[i] = h.Label(codes[i], &posterior)
 	})
 }
@@ -80,32 +97,50 @@ func (s *subjectTraining) posterior(i int, h *witness.Hearing) witness.Weights {
 // states gets none, so that the model does not learn from its own answers.
 func (s *subjectTraining) setTargets(probabilities func(int, *witness.Hearing) witness.Weights) {
 	// The function may read the present targets.
-	targets := simd.NewMatrix(len(s.samples), subjectColumns)
-	supports := simd.NewMatrix(len(s.samples), witness.SubjectCount)
 	s.eachSample(func(i int) {
+		row := make([]float32, subjectColumns)
+		support := make([]float32, witness.SubjectCount)
 		h := s.hear(i)
-		if !h.States(irma.Anatomy) {
-			return
+		if h.States(irma.Anatomy) {
+			p := probabilities(i, &h)
+			statesView := h.States(irma.Direction)
+			setTarget(row, &p, statesView)
+			setSupport(support, &p, new(h.WithoutPixels()), statesView)
 		}
-		p := probabilities(i, &h)
-		row := targets.Row(i)
-		statesView := h.States(irma.Direction)
-		for subject, probability := range p {
-			row[subject] = float32(probability)
-			if !statesView {
-				row[firstUnstatedColumn+subject/witness.ViewCount] += float32(probability)
-			}
-		}
-		setSupport(supports.Row(i), &p, new(h.WithoutPixels()), statesView)
+		s.nextTargets.WriteRows(i, row)
+		s.supports.WriteRows(i, support)
 	})
-	s.targets = targets
+	s.targets, s.nextTargets = s.nextTargets, s.targets
+	s.sumTargets()
+}
+
+// sumTargets sums the targets within each group, and the targets and their supports over all samples.
+func (s *subjectTraining) sumTargets() {
+	for g, members := range s.groups {
+		var sum witness.Weights
+		for _, i := range members {
+			target := s.target(i)
+			floats.Add(sum[:], target[:])
+		}
+		s.groupTargets.WriteRows(g, sum[:])
+	}
 	s.model.Support = witness.Weights{}
 	s.model.Counts = witness.Weights{}
 	for i := range s.samples {
 		target := s.target(i)
 		floats.Add(s.model.Counts[:], target[:])
-		for subject := range target {
-			s.model.Support[subject] += float64(supports.Row(i)[subject])
+		for subject, support := range s.supports.Row(i) {
+			s.model.Support[subject] += float64(support)
+		}
+	}
+}
+
+// setTarget fills a sample's row of subjectColumns, which is all zeros, from the probability of each subject.
+func setTarget(row []float32, p *witness.Weights, statesView bool) {
+	for subject, probability := range p {
+		row[subject] = float32(probability)
+		if !statesView {
+			row[firstUnstatedColumn+subject/witness.ViewCount] += float32(probability)
 		}
 	}
 }
@@ -127,16 +162,16 @@ func setSupport(support []float32, target, byTestimony *witness.Weights, statesV
 
 // target returns the probability that a sample is learnt as each subject.
 func (s *subjectTraining) target(i int) (p witness.Weights) {
+	row := s.targets.Row(i)
 	for subject := range p {
-		p[subject] = float64(s.targets.Row(i)[subject])
+		p[subject] = float64(row[subject])
 	}
 	return p
 }
 
 func (s *subjectTraining) scoreHeldOut() {
-	s.scores = nil
-	for _, r := range s.subjectRegressors() {
-		s.scores = append(s.scores, s.ridges[r].heldOut(s.al, s.targets, s.groups))
+	for cue, r := range s.subjectRegressors() {
+		s.ridges[r].scoreHeldOut(s.al, s.scores[cue], s.targets, s.groups)
 	}
 }
 
@@ -146,10 +181,7 @@ func (s *subjectTraining) heldOutScores(i int) (scores [][]float32, counts *witn
 		scores = append(scores, matrix.Row(i))
 	}
 	counts = new(s.model.Counts)
-	for _, member := range s.groups[s.groupOf[i]] {
-		target := s.target(member)
-		floats.Sub(counts[:], target[:])
-	}
+	floats.Sub(counts[:], s.groupTargets.Row(s.groupOf[i]))
 	return scores, counts
 }
 

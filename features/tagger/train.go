@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"example.com/akin/features/internal/algebra"
+	"example.com/akin/features/internal/scratch"
 	"example.com/akin/features/irma"
 	"example.com/akin/features/radiograph"
 	"example.com/akin/features/witness"
@@ -36,6 +37,9 @@ type Example struct {
 	Image func() (*image.Gray, error)
 	// Embedding is the image's stored result of Embed with Options.Encoder. If nil, it is computed.
 	Embedding []float32
+	// LoadEmbedding stands in for Embedding where there are too many examples to hold them all. It may be nil, and it
+	// may return nil or ErrWithdrawn.
+	LoadEmbedding func() ([]float32, error)
 }
 
 // ErrWithdrawn is what an Example's Image returns if the image has ceased to be available. Train then goes on without
@@ -56,6 +60,9 @@ type Options struct {
 	Hierarchy *irma.Hierarchy
 	// Progress is called as work proceeds, never by two goroutines at once.
 	Progress func(done, total int)
+	// TemporaryFolder is where more than a few thousand examples keep their intermediate results, about 50 kB each.
+	// Empty is the system's temporary folder.
+	TemporaryFolder string
 }
 
 // An observation is what a method has computed from an image.
@@ -71,11 +78,11 @@ type observation struct {
 // A sample is an example together with what a method has computed from its image.
 type sample struct {
 	Example
-	*observation
+	stored *storedObservation
 }
 
 // withdrawn tells that the example's image could not be loaded.
-func (s sample) withdrawn() bool { return s.observation == nil }
+func (s sample) withdrawn() bool { return s.stored == nil }
 
 // A method is a way to learn.
 type method struct {
@@ -85,7 +92,7 @@ type method struct {
 	// observe computes all that the method needs to know of an image.
 	observe func(view *radiograph.View, embedding []float32) *observation
 	// fit learns from samples that all have a code.
-	fit func(context.Context, []sample, Options) (*Model, error)
+	fit func(context.Context, *scratch.Space, []sample, Options) (*Model, error)
 	// usesEncoder says whether the method uses an encoder when there is one.
 	usesEncoder bool
 }
@@ -111,12 +118,27 @@ func Train(ctx context.Context, examples []Example, opts Options) (*Model, error
 	if !learner.usesEncoder {
 		opts.Encoder = nil
 	}
+	var model *Model
+	err = withScratch(ctx, len(examples), opts, func(ctx context.Context, space *scratch.Space) (err error) {
+		model, err = learner.observeAndTrain(ctx, space, examples, opts)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return model, nil
+}
+
+// observeAndTrain does the work of Train. It keeps the observations in space.
+func (m method) observeAndTrain(
+	ctx context.Context, space *scratch.Space, examples []Example, opts Options,
+) (*Model, error) {
 	progress := newProgress(opts.Progress, len(examples)+1)
 	samples := make([]sample, len(examples))
-	err = algebra.Parallel(ctx, len(examples), func(i int) error {
+	err := algebra.Parallel(ctx, len(examples), func(i int) error {
 		view, embedding, err := examples[i].load(opts.Encoder)
 		if err == nil {
-			samples[i] = learner.sample(examples[i], view, embedding)
+			samples[i] = m.sample(space, examples[i], view, embedding)
 		} else if !errors.Is(err, ErrWithdrawn) {
 			return fmt.Errorf("example %s: %w", examples[i].ID, err)
 		}
@@ -132,7 +154,7 @@ func Train(ctx context.Context, examples []Example, opts Options) (*Model, error
 			samples[i].Code = irma.Unknown
 		}
 	}
-	model, err := learner.train(ctx, samples, opts)
+	model, err := m.train(ctx, samples, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -144,10 +166,9 @@ func Train(ctx context.Context, examples []Example, opts Options) (*Model, error
 }
 
 // sample observes an example's image.
-func (m method) sample(e Example, view *radiograph.View, embedding []float32) sample {
-	s := sample{Example: e, observation: m.observe(view, embedding)}
+func (m method) sample(space *scratch.Space, e Example, view *radiograph.View, embedding []float32) sample {
+	s := sample{Example: e, stored: storeObservation(space, m.observe(view, embedding))}
 	s.Code = canonical(s.Code)
-	s.reload = e.view
 	return s
 }
 
@@ -160,7 +181,11 @@ func (m method) train(ctx context.Context, samples []sample, opts Options) (*Mod
 	if opts.Hierarchy == nil {
 		opts.Hierarchy = irma.Builtin()
 	}
-	model, err := m.fit(ctx, samples, opts)
+	var model *Model
+	err := withScratch(ctx, len(samples), opts, func(ctx context.Context, space *scratch.Space) (err error) {
+		model, err = m.fit(ctx, space, samples, opts)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}

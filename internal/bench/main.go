@@ -36,6 +36,7 @@ var benchmarks = []benchmark{
 	{name: "roundtrip", title: "From stored in Orthanc to a report, an event and a routed image"},
 	{name: "backfill", title: "Memory through a backfill"},
 	{name: "training", title: "Training"},
+	{name: "learning", title: "A server that trains while it is searched"},
 	{name: "sites", title: "Tags and reports at made-up hospitals"},
 	{name: "teaching", title: "A site without headers, after a simulated teacher's answers"},
 	{name: "knee", title: "Similar knees with the same grade"},

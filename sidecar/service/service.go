@@ -182,7 +182,8 @@ func (s *Service) registerKinds(ctx context.Context, priority *background.Priori
 		Catalogue: p.Catalogue, Radiographs: p.Radiographs, Store: db, Priority: priority, Log: s.log,
 	})
 	p.Learner, err = learning.Open(ctx, learning.Parts{
-		Config: cfg, Catalogue: p.Catalogue, Radiographs: p.Radiographs, Store: db, Blobs: s.storage.blobs, Log: s.log,
+		Config: cfg, Catalogue: p.Catalogue, Radiographs: p.Radiographs, Store: db, Blobs: s.storage.blobs,
+		Priority: priority, Log: s.log,
 	})
 	return err
 }

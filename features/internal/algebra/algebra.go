@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"example.com/akin/internal/cores"
 	"example.com/akin/internal/simd"
 )
 
@@ -61,7 +62,8 @@ func New(ctx context.Context) *Algebra { return &Algebra{ctx: ctx} }
 // Each calls do in parallel for 0 to n−1, and records the first error.
 func (al *Algebra) Each(n int, do func(ctx context.Context, i int) error) {
 	if al.Err == nil {
-		al.Err = Parallel(al.ctx, n, func(i int) error { return do(al.ctx, i) })
+		withinWorker := cores.WithinWorker(al.ctx)
+		al.Err = Parallel(al.ctx, n, func(i int) error { return do(withinWorker, i) })
 	}
 }
 
@@ -85,30 +87,27 @@ func (al *Algebra) MulT(a, b simd.Matrix) simd.Matrix {
 // Mul returns a·b.
 func (al *Algebra) Mul(a, b simd.Matrix) simd.Matrix { return al.MulT(a, Transposed(b)) }
 
-// Transform replaces a with a·wᵀ, for a square w.
-func (al *Algebra) Transform(a, w simd.Matrix) {
-	packed := simd.Pack(w)
-	al.EachBlock(a.Rows, func(first, rows int) {
-		product := simd.NewMatrix(rows, a.Cols)
-		simd.Mul(product, RowsOf(a, first, rows), packed, nil)
-		copyMatrix(RowsOf(a, first, rows), product)
+// Cross returns aᵀ·b.
+func (al *Algebra) Cross(a, b simd.Matrix) simd.Matrix {
+	out := simd.NewMatrix(a.Cols, b.Cols)
+	al.addCross(out, a.Rows, func(first, rows int) (simd.Matrix, simd.Matrix) {
+		return RowsOf(a, first, rows), RowsOf(b, first, rows)
 	})
+	return out
 }
 
-// Cross returns aᵀ·b. To save memory, it copies only one batch of rows of either matrix at a time.
-func (al *Algebra) Cross(a, b simd.Matrix) simd.Matrix {
+// addCross adds aᵀ·b to out, for two matrices of so many rows. To save memory, it asks for one batch of rows at a time.
+func (al *Algebra) addCross(out simd.Matrix, totalRows int, batch func(first, rows int) (a, b simd.Matrix)) {
 	const batchRows = 8 * blockRows
-	out := simd.NewMatrix(a.Cols, b.Cols)
 	var packed simd.Packed
-	for start := 0; start < a.Rows && al.Err == nil; start += batchRows {
-		n := min(batchRows, a.Rows-start)
-		packed.SetTransposed(RowsOf(b, start, n))
+	for start := 0; start < totalRows && al.Err == nil; start += batchRows {
+		a, b := batch(start, min(batchRows, totalRows-start))
+		packed.SetTransposed(b)
 		al.EachBlock(a.Cols, func(first, rows int) {
-			columns := Transposed(a.Block(start, first, n, rows))
+			columns := Transposed(a.Block(0, first, a.Rows, rows))
 			simd.MulAdd(RowsOf(out, first, rows), columns, &packed)
 		})
 	}
-	return out
 }
 
 // Whitener returns the lower triangular W with Wᵀ·W = (a + ridge·I)⁻¹, for a symmetric a with no

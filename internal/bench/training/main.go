@@ -18,11 +18,11 @@ import (
 
 var size = flag.Int("size", 12_000, "how many images; Akin learns from 120000 at most")
 
-// The targets for time and memory hold for up to targetImages, and grow in proportion beyond that.
+// The target for time holds for up to targetImages, and grows in proportion beyond that. That for memory always holds.
 const (
 	targetImages = 12_000
 	targetTime   = 5 * time.Minute
-	targetMB     = 4000
+	targetMB     = 2000
 )
 
 func main() { rig.Main(run) }
@@ -58,9 +58,8 @@ func run(t testing.TB) {
 		wall, cpu := times.Wall[0], times.CPU[0]
 		scale := max(1, float64(n)/targetImages)
 		maxSeconds := scale * targetTime.Seconds()
-		maxMB := scale * targetMB
 		timeTarget := rig.Target(fmt.Sprintf("at most %.0f s", maxSeconds), wall.Seconds() <= maxSeconds)
-		memoryTarget := rig.Target(fmt.Sprintf("at most %.0f", maxMB), float64(peak) <= maxMB)
+		memoryTarget := rig.Target(fmt.Sprint("at most ", targetMB), peak <= targetMB)
 		cpuPerImage := cpu / time.Duration(n)
 		modelMB := len(file) / 1e6
 		rig.Row(n, int(wall.Seconds()), int(cpu.Seconds()), cpuPerImage, timeTarget, peak, memoryTarget, modelMB)

@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync/atomic"
 	"time"
+
+	"example.com/akin/internal/cores"
 )
 
 const (
@@ -17,6 +19,7 @@ const (
 // Priority puts searches before new images, and new images before old ones. Go has no priorities of its own:
 // when every core is describing images, a request gets only its share of one. It is safe for concurrent use.
 type Priority struct {
+	coreCount  int
 	lastSearch atomic.Pointer[time.Time]
 	// spareCores has a slot for each core that may describe images while searches are expected.
 	spareCores chan struct{}
@@ -25,8 +28,8 @@ type Priority struct {
 }
 
 // NewPriority returns the priorities of a process that may keep so many cores busy.
-func NewPriority(cores int) *Priority {
-	return &Priority{spareCores: make(chan struct{}, max(1, cores-1))}
+func NewPriority(coreCount int) *Priority {
+	return &Priority{coreCount: coreCount, spareCores: make(chan struct{}, max(1, coreCount-1))}
 }
 
 // NoteSearch keeps a core free for a while, as more searches are likely to follow.
@@ -41,6 +44,11 @@ func (p *Priority) AcquireCore() (release func()) {
 	}
 	p.spareCores <- struct{}{}
 	return func() { <-p.spareCores }
+}
+
+// BehindSearches returns the context for a long computation, such as training, that leaves searches their core.
+func (p *Priority) BehindSearches(ctx context.Context) context.Context {
+	return cores.WithLimit(ctx, cores.Limit{Workers: p.coreCount, Acquire: p.AcquireCore})
 }
 
 // BeginLive notes that a new image is being handled, until the result is called.

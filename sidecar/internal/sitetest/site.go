@@ -81,7 +81,8 @@ func New(t testing.TB) *Site {
 		Catalogue: s.Catalogue, Radiographs: s.Radiographs, Store: db, Priority: priority, Log: log,
 	})
 	s.Learner, err = learning.Open(t.Context(), learning.Parts{
-		Config: cfg, Catalogue: s.Catalogue, Radiographs: s.Radiographs, Store: db, Blobs: blobs, Log: log,
+		Config: cfg, Catalogue: s.Catalogue, Radiographs: s.Radiographs, Store: db, Blobs: blobs,
+		Priority: priority, Log: log,
 	})
 	s.Must(err)
 

@@ -129,20 +129,20 @@ func (l *Learner) compare(
 		return 0, 0, err
 	}
 	patientsSeen := map[string]bool{}
-	for _, i := range c.set.records {
-		if _, trainedOn := presentHeldOut[i.ID]; trainedOn {
-			patientsSeen[i.PatientKey()] = true
+	for _, i := range c.set.images {
+		if _, trainedOn := presentHeldOut[i.id]; trainedOn {
+			patientsSeen[i.patientKey] = true
 		}
 	}
 
 	var labels, candidateAnswers, presentAnswers []irma.Code
-	for n, i := range c.set.records {
-		judgement, trainedOn := presentHeldOut[i.ID]
+	for n, i := range c.set.images {
+		judgement, trainedOn := presentHeldOut[i.id]
 		switch {
 		case trainedOn:
 			presentAnswers = append(presentAnswers, judgement.Code)
-		case i.Model() == present && !patientsSeen[i.PatientKey()]:
-			presentAnswers = append(presentAnswers, i.Tagging.PixelCode)
+		case i.taggedBy == present && !patientsSeen[i.patientKey]:
+			presentAnswers = append(presentAnswers, i.pixelCode)
 		default:
 			continue
 		}

@@ -2,7 +2,9 @@ package learning
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"image"
 	"strings"
 
@@ -15,21 +17,44 @@ import (
 // maxExamples bounds a training set. It takes every corrected or taught image, and then the newest of the others.
 const maxExamples = 120_000
 
+// errEnoughExamples ends the walk through a larger catalogue.
+var errEnoughExamples = errors.New("the training set is full")
+
 var (
 	allRadiographs       = record.Selection{Filter: record.Filter{Kinds: []record.Kind{record.Radiograph}}}
 	correctedRadiographs = record.Selection{Filter: allRadiographs.Filter, Corrected: true}
 	taughtRadiographs    = record.Selection{Filter: allRadiographs.Filter, Taught: true}
 )
 
-// trainingSet is the examples, with the record of each.
+// trainingSet is the examples, with the image of each.
 type trainingSet struct {
 	examples []tagger.Example
-	records  []*record.Instance
+	images   []*trainingImage
 }
 
-func (s *trainingSet) add(example tagger.Example, i *record.Instance) {
+// trainingImage is the little that training keeps of an image's record. Whole records would take gigabytes.
+type trainingImage struct {
+	id         int64
+	pixels     string
+	patientKey string
+	corrected  bool
+	// taggedBy names the model that has tagged the image, if any, and pixelCode is that model's answer.
+	taggedBy  string
+	pixelCode irma.Code
+}
+
+func newTrainingImage(i *record.Instance) *trainingImage {
+	kept := &trainingImage{id: i.ID, pixels: i.Pixels, patientKey: i.PatientKey(), corrected: i.Correction != nil}
+	if i.Tagging != nil {
+		kept.taggedBy = i.Tagging.Model
+		kept.pixelCode = i.Tagging.PixelCode
+	}
+	return kept
+}
+
+func (s *trainingSet) add(example tagger.Example, i *trainingImage) {
 	s.examples = append(s.examples, example)
-	s.records = append(s.records, i)
+	s.images = append(s.images, i)
 }
 
 func (s *trainingSet) testimonies() []witness.Testimony {
@@ -67,18 +92,9 @@ func (l *Learner) gather(ctx context.Context) (trainingSet, error) {
 		if example.Code.IsUnknown() {
 			continue
 		}
-		i := candidates.records[n]
-		if encoder := l.radiographs.Versions().Encoder; encoder != "" && i.Encoder == encoder {
-			signature, err := l.db.Signature(ctx, i.ID)
-			if errors.Is(err, record.ErrNotFound) {
-				// The image was deleted meanwhile.
-				continue
-			}
-			if err != nil {
-				return trainingSet{}, err
-			}
-			example.Embedding = signature.Embedding
-		}
+		i := candidates.images[n]
+		example.Image = func() (*image.Gray, error) { return l.loadUpright(ctx, i) }
+		example.LoadEmbedding = func() ([]float32, error) { return l.loadEmbedding(ctx, i) }
 		set.add(example, i)
 	}
 	return set, nil
@@ -90,23 +106,27 @@ func (l *Learner) gatherCandidates(ctx context.Context) (trainingSet, error) {
 	var set trainingSet
 	// A picture counts once, or it could be on both sides of a split into training and held-out images.
 	seen := map[string]bool{}
+	testimonies := sharedTestimonies{}
 	add := func(i *record.Instance) error {
-		if seen[i.Pixels] || len(set.examples) == maxExamples {
+		if len(set.examples) == maxExamples {
+			return errEnoughExamples
+		}
+		if seen[i.Pixels] {
 			return nil
 		}
-		example := l.exampleOf(ctx, i)
+		example := l.exampleOf(i)
 		if example.Code.IsUnknown() && len(example.Testimony.Statements) == 0 {
 			return nil
 		}
 		seen[i.Pixels] = true
-		// Training does not need the report's data set, which would take much memory.
-		i.Subject = nil
-		set.add(example, i)
+		example.Testimony = testimonies.share(example.Testimony)
+		set.add(example, newTrainingImage(i))
 		return nil
 	}
 
 	for _, selection := range []record.Selection{correctedRadiographs, taughtRadiographs, allRadiographs} {
-		if err := l.catalogue.Each(ctx, selection, add); err != nil {
+		err := l.catalogue.Each(ctx, selection, add)
+		if err != nil && !errors.Is(err, errEnoughExamples) {
 			return set, err
 		}
 	}
@@ -125,7 +145,7 @@ func withTaught(label, taught irma.Code) irma.Code {
 }
 
 // exampleOf labels an image with a person's code, or else with its header's.
-func (l *Learner) exampleOf(ctx context.Context, i *record.Instance) tagger.Example {
+func (l *Learner) exampleOf(i *record.Instance) tagger.Example {
 	example := tagger.Example{
 		ID:        record.ExampleID(i.ID),
 		Group:     i.PatientKey(),
@@ -144,17 +164,50 @@ func (l *Learner) exampleOf(ctx context.Context, i *record.Instance) tagger.Exam
 		example.Code = withTaught(example.Code, i.Taught.Code)
 		example.Trusted = true
 	}
-	example.Image = func() (*image.Gray, error) {
-		picture, err := l.radiographs.WorkingCopy(ctx, i)
-		if errors.Is(err, record.ErrNotFound) || errors.Is(err, record.ErrDamaged) {
-			// The image was deleted meanwhile, or waits to be mended. Training goes on without it.
-			return nil, tagger.ErrWithdrawn
-		}
-		if err != nil {
-			return nil, err
-		}
-		// The image is learnt upright, as its stored embedding is.
-		return i.Turn().Undo(picture), nil
-	}
 	return example
+}
+
+// loadUpright reads an image's working copy. The image is learnt upright, as its stored embedding is.
+func (l *Learner) loadUpright(ctx context.Context, i *trainingImage) (*image.Gray, error) {
+	present, err := l.db.InstanceByID(ctx, i.id)
+	if err != nil {
+		return nil, withdrawnIfGone(err)
+	}
+	if present.Pixels != i.pixels {
+		return nil, tagger.ErrWithdrawn
+	}
+	picture, err := l.radiographs.WorkingCopy(ctx, present)
+	if err != nil {
+		return nil, withdrawnIfGone(err)
+	}
+	return present.Turn().Undo(picture), nil
+}
+
+// loadEmbedding reads an image's stored embedding. It returns nil unless the present encoder has made one.
+func (l *Learner) loadEmbedding(ctx context.Context, i *trainingImage) ([]float32, error) {
+	signature, err := l.db.Signature(ctx, i.id)
+	if err != nil {
+		return nil, withdrawnIfGone(err)
+	}
+	return signature.ComparableWith(l.radiographs.Versions()).Embedding, nil
+}
+
+// withdrawnIfGone lets training go on without an image that was deleted meanwhile, or that waits to be mended.
+func withdrawnIfGone(err error) error {
+	if errors.Is(err, record.ErrNotFound) || errors.Is(err, record.ErrDamaged) {
+		return tagger.ErrWithdrawn
+	}
+	return err
+}
+
+// sharedTestimonies keeps one copy of each testimony, under its digest. A site's headers repeat a few protocols.
+type sharedTestimonies map[[sha256.Size]byte]*witness.Testimony
+
+// share returns the first testimony that it was given which says the same.
+func (s sharedTestimonies) share(testimony *witness.Testimony) *witness.Testimony {
+	digest := sha256.Sum256(fmt.Appendf(nil, "%q", *testimony))
+	if s[digest] == nil {
+		s[digest] = testimony
+	}
+	return s[digest]
 }

@@ -9,6 +9,7 @@ import (
 
 	"example.com/akin/sidecar/catalogue"
 	"example.com/akin/sidecar/config"
+	"example.com/akin/sidecar/internal/background"
 	"example.com/akin/sidecar/radiographs"
 	"example.com/akin/sidecar/store"
 	"example.com/akin/sidecar/store/blob"
@@ -21,6 +22,7 @@ type Parts struct {
 	Radiographs *radiographs.Radiographs
 	Store       *store.Store
 	Blobs       blob.Store
+	Priority    *background.Priority
 	Log         *slog.Logger
 }
 
@@ -31,6 +33,7 @@ type Learner struct {
 	radiographs *radiographs.Radiographs
 	db          *store.Store
 	blobs       blob.Store
+	priority    *background.Priority
 	log         *slog.Logger
 
 	training atomic.Bool
@@ -44,6 +47,7 @@ func Open(ctx context.Context, parts Parts) (*Learner, error) {
 		radiographs: parts.Radiographs,
 		db:          parts.Store,
 		blobs:       parts.Blobs,
+		priority:    parts.Priority,
 		log:         parts.Log,
 	}
 	if l.pinned() {

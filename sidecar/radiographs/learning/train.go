@@ -99,7 +99,11 @@ func (l *Learner) explainTooFew(attempt inventory) string {
 
 func (l *Learner) trainOn(ctx context.Context, set trainingSet) (*record.Model, error) {
 	options := tagger.Options{Encoder: l.radiographs.Encoder(), Hierarchy: l.radiographs.Hierarchy()}
-	model, err := tagger.Train(ctx, set.examples, options)
+	if !l.cfg.Clustered() {
+		// The system's temporary folder is often small, or in memory. Only a node of a cluster has no other.
+		options.TemporaryFolder = l.cfg.Data
+	}
+	model, err := tagger.Train(l.priority.BehindSearches(ctx), set.examples, options)
 	if err != nil {
 		return nil, err
 	}
@@ -108,10 +112,10 @@ func (l *Learner) trainOn(ctx context.Context, set trainingSet) (*record.Model, 
 		if verdict.Withdrawn {
 			continue
 		}
-		c.set.add(set.examples[n], set.records[n])
+		c.set.add(set.examples[n], set.images[n])
 		judgement := judgeExample(verdict, set.examples[n])
 		// What a person taught may lack the view, which the model has then learnt from the header.
-		judgement.Corrected = set.records[n].Correction != nil
+		judgement.Corrected = set.images[n].corrected
 		c.heldOut = append(c.heldOut, judgement)
 	}
 	if len(c.heldOut) < l.cfg.Learning.MinImages {
@@ -182,17 +186,18 @@ func (l *Learner) save(ctx context.Context, c candidate, check record.ModelCheck
 	}
 
 	return m, l.db.Update(ctx, func(tx *store.Tx) error {
-		for n, i := range c.set.records {
+		for n, i := range c.set.images {
 			// The patient may have been forgotten while the model was being trained.
-			forgotten, err := tx.Blocked(ctx, record.ForgottenPatient(i.PatientKey()))
+			forgotten, err := tx.Blocked(ctx, record.ForgottenPatient(i.patientKey))
 			if err != nil {
 				return err
 			}
 			m.Tainted = m.Tainted || forgotten
-			if err := tx.SaveTrainingPatient(ctx, m.Name(), i.PatientKey()); err != nil {
+			if err := tx.SaveTrainingPatient(ctx, m.Name(), i.patientKey); err != nil {
 				return err
 			}
-			if err := tx.SaveJudgement(ctx, m.Name(), i, c.heldOut[n]); err != nil {
+			picture := &record.Instance{ID: i.id, Pixels: i.pixels}
+			if err := tx.SaveJudgement(ctx, m.Name(), picture, c.heldOut[n]); err != nil {
 				return err
 			}
 		}

@@ -47,7 +47,7 @@ func (r *Rankings) update(
 	if err != nil {
 		return err
 	}
-	learnt, evaluation, err := relevance.Learn(ctx, examples)
+	learnt, evaluation, err := relevance.Learn(r.parts.Priority.BehindSearches(ctx), examples)
 	if err != nil {
 		return err
 	}
