@@ -22,6 +22,12 @@ type greyscale struct {
 	// voi spans the frame's own values.
 	offered   []transform
 	stretched bool
+	// extent is the range of modality values that a stretch spans.
+	extent interval
+	// samples is the result of probe.
+	samples []float64
+	// shutter is nil unless a corrected pipeline hides a part of the frame.
+	shutter *shutter
 }
 
 // shown reports whether a stored value is part of the image. Padding, NaN and infinities are not.
@@ -41,7 +47,7 @@ func (g *greyscale) level(stored float64) uint8 {
 	return level
 }
 
-// greyscale builds the pipeline for a frame, with the first VOI transform that shows detail in it.
+// greyscale builds the plain pipeline for a frame, with the first VOI transform that shows detail in it.
 func (o *Object) greyscale(r *raster, frame int) (*greyscale, error) {
 	// MONOCHROME1 comes with the shape INVERSE (PS3.3 C.8.11.3.1.2): they are one inversion, not two.
 	inverse := o.photometric() == "MONOCHROME1" || o.Text(tag.PresentationLUTShape) == "INVERSE"
@@ -52,16 +58,17 @@ func (o *Object) greyscale(r *raster, frame int) (*greyscale, error) {
 	if err != nil {
 		return nil, err
 	}
-	probe := g.probe(r)
+	g.samples = g.probe(r)
 	signedInput := r.signed && !o.Has(tag.ModalityLUTSequence) || g.modality(0) < 0
 	g.offered = voiTransforms(o.forFrame(frame, tag.FrameVOILUTSequence), signedInput)
 	for _, voi := range g.offered {
-		if showsDetail(voi, probe) {
+		if showsDetail(voi, g.samples) {
 			g.voi = voi
 			return g, nil
 		}
 	}
-	g.voi = g.stretch(r)
+	g.extent = g.extentWithin(r, everyValue)
+	g.voi = g.extent.stretch()
 	g.stretched = true
 	return g, nil
 }
@@ -98,8 +105,10 @@ func (o *Object) padding(r *raster) (low, high float64) {
 		}
 		return min(value, limit), max(value, limit)
 	}
-	return math.Inf(1), math.Inf(-1)
+	return noPadding()
 }
+
+func noPadding() (low, high float64) { return math.Inf(1), math.Inf(-1) }
 
 // modalityTransform reads the Modality LUT module (PS3.3 C.11.1).
 func modalityTransform(ds Dataset, signed bool) (transform, error) {
@@ -146,16 +155,22 @@ func window(function string, centre, width float64) transform {
 	return func(v float64) float64 { return (v-centre)/width + 0.5 }
 }
 
-// probe returns the modality values on a coarse grid over the frame.
+// probeSide is the least number of samples along each side of a frame that is large enough.
+const probeSide = 32
+
+// probe returns the modality values on a coarse grid over what is shown of the frame.
 func (g *greyscale) probe(r *raster) []float64 {
-	const side = 32
-	probe := make([]float64, 0, 4*side*side)
-	stepX, stepY := max(1, r.width/side), max(1, r.height/side)
+	probe := make([]float64, 0, 4*probeSide*probeSide)
+	stepX, stepY := max(1, r.width/probeSide), max(1, r.height/probeSide)
+	visible := []span{{first: 0, end: r.width}}
 	for y := stepY / 2; y < r.height; y += stepY {
+		if g.shutter != nil {
+			visible = g.shutter.visible(y)
+		}
 		cell := r.cells(y)
 		for x := stepX / 2; x < r.width; x += stepX {
 			v := r.value(cell(x))
-			if g.shown(v) {
+			if g.shown(v) && !isHidden(visible, x) {
 				probe = append(probe, g.modality(v))
 			}
 		}
@@ -163,13 +178,13 @@ func (g *greyscale) probe(r *raster) []float64 {
 	return probe
 }
 
+// leastSpan is the least share of the display's range that a VOI transform must give the image.
+const leastSpan = 0.1
+
 // showsDetail is false for a VOI transform that was meant for other pixels: one
 // that clips nearly all of the image, or squeezes it into a few levels.
 func showsDetail(voi transform, probe []float64) bool {
-	const (
-		leastUnclipped = 0.01 // as a share of the pixels
-		leastSpan      = 0.1  // as a share of the display's range
-	)
+	const leastUnclipped = 0.01 // as a share of the pixels
 	low := math.Inf(1)
 	high := math.Inf(-1)
 	unclipped := 0.0
@@ -183,14 +198,43 @@ func showsDetail(voi transform, probe []float64) bool {
 	return high-low >= leastSpan && unclipped >= leastUnclipped*float64(len(probe))
 }
 
-// stretch maps the least modality value of the frame to 0 and the greatest to 1.
-func (g *greyscale) stretch(r *raster) transform {
-	low, high := math.Inf(1), math.Inf(-1)
-	r.eachValue(func(stored float64) {
-		if g.shown(stored) {
-			v := g.modality(stored)
-			low, high = min(low, v), max(high, v)
+// An interval is a range of modality values, with both its ends.
+type interval struct{ low, high float64 }
+
+var (
+	everyValue = interval{low: math.Inf(-1), high: math.Inf(1)}
+	noValue    = interval{low: math.Inf(1), high: math.Inf(-1)}
+)
+
+func (i interval) width() float64 { return i.high - i.low }
+
+// include widens the interval as far as a value.
+func (i *interval) include(v float64) {
+	if v < i.low {
+		i.low = v
+	}
+	if v > i.high {
+		i.high = v
+	}
+}
+
+// stretch maps the interval's least value to 0 and its greatest to 1.
+func (i interval) stretch() transform {
+	return func(v float64) float64 { return (v - i.low) / i.width() }
+}
+
+// extentWithin returns the least and the greatest of the modality values that are shown and lie within some bounds.
+func (g *greyscale) extentWithin(r *raster, bounds interval) interval {
+	extent := noValue
+	include := func(stored float64) {
+		if !g.shown(stored) {
+			return
 		}
-	})
-	return func(v float64) float64 { return (v - low) / (high - low) }
+		v := g.modality(stored)
+		if v >= bounds.low && v <= bounds.high {
+			extent.include(v)
+		}
+	}
+	r.eachValue(g.shutter, include)
+	return extent
 }

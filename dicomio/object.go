@@ -17,6 +17,7 @@ import (
 	"github.com/klauspost/compress/flate"
 	"github.com/suyashkumar/dicom/pkg/tag"
 
+	"example.com/akin/dicomio/charset"
 	"example.com/akin/dicomio/codec"
 )
 
@@ -81,7 +82,7 @@ func parseFile(data []byte, unread int) (*Object, error) {
 	if err != nil {
 		return nil, err
 	}
-	o, err := parseDataset(body, unread, meta.Text(tag.TransferSyntaxUID))
+	o, err := parseDataset(body, unread, meta.Text(tag.TransferSyntaxUID), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -112,10 +113,26 @@ func splitFile(data []byte) (meta Dataset, body []byte, err error) {
 // carries it. The transfer syntax may be empty. Byte order and explicit VR are
 // always taken from the bytes, since devices declare them wrongly.
 func ParseDataset(body []byte, transferSyntax string) (*Object, error) {
-	return parseDataset(body, 0, transferSyntax)
+	return parseDataset(body, 0, transferSyntax, nil)
 }
 
-func parseDataset(body []byte, unread int, transferSyntax string) (*Object, error) {
+// WithCharset parses the object's Body again, with its text in another character set than it declares.
+// An object that declares UTF-8, and is valid in that throughout, is returned as it is.
+func (o *Object) WithCharset(actual charset.Set) (*Object, error) {
+	declared := charset.New(o.Texts(tag.SpecificCharacterSet)...)
+	if declared.IsUTF8() && o.TextError() == nil {
+		return o, nil
+	}
+	again, err := parseDataset(o.Body, 0, o.TransferSyntax, &actual)
+	if err != nil {
+		return nil, err
+	}
+	again.Meta = o.Meta
+	return again, nil
+}
+
+// parseDataset reads text in the declared character set, unless actual names one.
+func parseDataset(body []byte, unread int, transferSyntax string, actual *charset.Set) (*Object, error) {
 	data := body
 	if transferSyntax == Deflated && unread == 0 {
 		var err error
@@ -129,7 +146,12 @@ func parseDataset(body []byte, unread int, transferSyntax string) (*Object, erro
 	}
 	p := parser{data: data, unread: unread}
 	found := sniff(data, transferSyntax == ExplicitBigEndian)
-	ds, err := p.dataset(scope{encoding: found, end: len(data)}, false)
+	outermost := scope{encoding: found, end: len(data)}
+	if actual != nil {
+		outermost.charset = *actual
+		outermost.charsetIsFixed = true
+	}
+	ds, err := p.dataset(outermost, false)
 	if err != nil {
 		return nil, err
 	}

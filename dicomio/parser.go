@@ -36,6 +36,8 @@ type scope struct {
 	end     int // of the nearest enclosing value with a defined length
 	depth   int
 	charset charset.Set
+	// charsetIsFixed tells that the caller has named the character set, whatever the data set declares.
+	charsetIsFixed bool
 	// These decide how to read values whose representation or word size is ambiguous.
 	signedPixels  bool
 	bitsAllocated int
@@ -156,7 +158,9 @@ func (s *scope) learn(e *dicom.Element) {
 	ds := Dataset{elements: []*dicom.Element{e}}
 	switch e.Tag {
 	case tag.SpecificCharacterSet:
-		s.charset = charset.New(ds.Texts(e.Tag)...)
+		if !s.charsetIsFixed {
+			s.charset = charset.New(ds.Texts(e.Tag)...)
+		}
 	case tag.PixelRepresentation:
 		s.signedPixels = ds.intOr(e.Tag, 0) == 1
 	case tag.BitsAllocated:

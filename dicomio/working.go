@@ -25,7 +25,7 @@ func (o *Object) displayRaster(frame, minSide int) (*raster, error) {
 	}
 	// The working image may choose another transform than the thumbnail does, so the step suits them all.
 	step := (1 << thumbnail.stored) / 255
-	for _, voi := range append(g.offered, g.stretch(thumbnail)) {
+	for _, voi := range append(g.offered, g.extentWithin(thumbnail, everyValue).stretch()) {
 		step = g.invisibleStep(voi, thumbnail.cellFormat, step)
 	}
 	if g.stretched { // an error in the least or the greatest value moves every level

@@ -29,7 +29,7 @@ func (o *Object) File() (io.Reader, error) {
 	return io.MultiReader(bytes.NewReader(meta), o.Data), err
 }
 
-// StoreFunc takes an object as it arrives. Both its UIDs satisfy [dicomio.ValidUID].
+// StoreFunc takes an object as it arrives. Both its UIDs satisfy [dicomio.SafeUID].
 // Reading gives [io.EOF] only if the whole object came. The sender is told of
 // success when the function returns nil, and may then delete its own copy.
 // An error other than a [*StatusError] is answered as [ProcessingFailure].
@@ -50,7 +50,7 @@ func (l *link) serveStore(ctx context.Context, m *message, sender string, store 
 	switch {
 	case object.SOPClassUID != m.context.SOPClassUID || !isStorage(object.SOPClassUID):
 		answer = &StatusError{Status: ClassNotSupported, Comment: "the SOP class is not that of the presentation context"}
-	case !dicomio.ValidUID(object.SOPInstanceUID):
+	case !dicomio.SafeUID(object.SOPInstanceUID):
 		answer = &StatusError{Status: InvalidInstance, Comment: "the SOP Instance UID is malformed"}
 	case !m.hasDataSet():
 		answer = &StatusError{Status: CannotUnderstand, Comment: "the request has no data set"}

@@ -17,7 +17,7 @@ spec:
           resources:
             requests: {cpu: "2", memory: 2Gi}
             # Room to train on the most images that a model takes; see docs/performance.md.
-            limits: {memory: 12Gi}
+            limits: {memory: 4Gi}
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget

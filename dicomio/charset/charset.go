@@ -123,6 +123,25 @@ func New(terms ...string) Set {
 	return s
 }
 
+// Named returns the set for a value of Specific Character Set that a person has written, with backslashes between its
+// terms. Unlike [New], it refuses a term that it does not know.
+func Named(value string) (Set, error) {
+	terms := strings.Split(value, `\`)
+	for i, term := range terms {
+		known := normalize(term)
+		isRepertoire := find(func(r repertoire) bool { return r.term == known }) != nil
+		// An empty first term stands for ASCII (PS3.3 C.12.1.1.2).
+		isDefault := i == 0 && term == "" && len(terms) > 1
+		if standalone[known] == nil && !isRepertoire && !isDefault {
+			return Set{}, fmt.Errorf("%q is not a term of Specific Character Set, such as GB18030 or ISO_IR 144", term)
+		}
+	}
+	return New(terms...), nil
+}
+
+// IsUTF8 reports whether the set is ISO_IR 192.
+func (s Set) IsUTF8() bool { return s.standalone == xunicode.UTF8 }
+
 func find(match func(repertoire) bool) *repertoire {
 	i := slices.IndexFunc(repertoires, match)
 	if i >= 0 {

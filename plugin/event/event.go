@@ -107,13 +107,13 @@ func Parse(subject string, data []byte) (Event, error) {
 	return e, nil
 }
 
-// uidPattern is looser than PS3.5 §9.1, since archives hold UIDs with leading zeros,
-// but strict enough for a UID to be safe in a URL or a file name.
-var uidPattern = regexp.MustCompile(`^[0-9][0-9.]*$`)
+// uidPattern is looser than PS3.5 §9.1, since archives hold UIDs with leading zeros, hexadecimal digits and UUIDs,
+// but strict enough for a UID to be safe in a URL, a query or a file name.
+var uidPattern = regexp.MustCompile(`^[0-9A-Za-z][0-9A-Za-z._-]*$`)
 
 // These are the longest values that an event may have, in bytes.
 const (
-	maxUID       = 64 // PS3.5 §9.1
+	maxUID       = 128 // twice what PS3.5 §9.1 allows
 	maxArchiveID = 256
 )
 
@@ -140,7 +140,7 @@ func (e Event) Validate() error {
 			return fmt.Errorf("%s is missing", field.name)
 		}
 		if field.value != "" && !isUID(field.value) {
-			return fmt.Errorf("%s is not a UID of at most 64 digits and dots", field.name)
+			return fmt.Errorf("%s is not a UID of at most %d digits, letters, dots, - and _", field.name, maxUID)
 		}
 	}
 	return nil

@@ -20,7 +20,7 @@ func Example() {
 func TestMalformedEventNamesItsFault(t *testing.T) {
 	const stored = "pacs.a.instance.stored"
 	const uids = `"study_instance_uid":"1","series_instance_uid":"2"`
-	tooLong := strings.Repeat("1", 65)
+	tooLong := strings.Repeat("1", 129)
 	for _, c := range []struct{ subject, body, want string }{
 		{"pacs.a.instance.moved", `{}`, "subject"},
 		{"pacs.a.series.stored", `{}`, "subject"},

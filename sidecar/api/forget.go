@@ -22,7 +22,7 @@ func (s *server) forgetRoutes() {
 type ForgetRequest struct {
 	PatientID string `json:"patient_id,omitempty" maxLength:"64"`
 	Issuer    string `json:"issuer,omitempty" maxLength:"64" doc:"IssuerOfPatientID, or else the archive's name. Needed only where the ID alone is in doubt."`
-	Study     string `json:"study,omitempty" maxLength:"64" doc:"The UID of a study that has no patient ID, in place of the other two"`
+	Study     string `json:"study,omitempty" maxLength:"128" doc:"The UID of a study that has no patient ID, in place of the other two"`
 	Confirm   bool   `json:"confirm,omitempty" doc:"Without it nothing is erased, and the answer tells what would be"`
 }
 

@@ -15,7 +15,7 @@ const instancePath = Prefix + "/instances/{sop_instance_uid}"
 
 // NamedImage has the parameters that name a stored image.
 type NamedImage struct {
-	UID     string `path:"sop_instance_uid" maxLength:"64"`
+	UID     string `path:"sop_instance_uid" maxLength:"128"`
 	Archive string `query:"archive" doc:"Chooses where two archives hold the image"`
 }
 

@@ -49,7 +49,7 @@ func (c *call) parseQuery(in Query) (parsedQuery, error) {
 }
 
 type similarInput struct {
-	UID     string `path:"sop_instance_uid" maxLength:"64"`
+	UID     string `path:"sop_instance_uid" maxLength:"128"`
 	HeldBy  string `query:"held_by" doc:"Chooses the query where two archives hold it"`
 	Marking int64  `query:"marking" minimum:"0" doc:"The ID of a cervigram's marking; by default the caller's own, or else the newest"`
 	Query

@@ -5,6 +5,7 @@ package archive
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -54,6 +55,21 @@ type Changes struct {
 	// Incomplete describes where a listing may lack instances, because the archive caps
 	// its answers and no narrower query helps. It names no patient.
 	Incomplete []string
+	// LeftOut maps each study, series or instance that the archive listed, and that is not in Stored, to the cause.
+	LeftOut map[string]error
+}
+
+func (c *Changes) leaveOut(subject string, cause error) {
+	if c.LeftOut == nil {
+		c.LeftOut = map[string]error{}
+	}
+	c.LeftOut[subject] = cause
+}
+
+// leaveOutUnsafe notes a match of a query that cannot be asked for by its UID.
+func (c *Changes) leaveOutUnsafe(uid string) {
+	cause := errors.New("its UID is missing, or has characters that are not safe in a query or a URL")
+	c.leaveOut(fmt.Sprintf("listed %.64q", uid), cause)
 }
 
 // Feed is an archive that can be polled for what has changed.
@@ -69,6 +85,8 @@ type Scope struct {
 	// From and To are inclusive study dates, YYYYMMDD, or "".
 	From, To   string
 	Modalities []string
+	// ExceptModalities are those of the series whose instances are not worth a query.
+	ExceptModalities []string
 }
 
 // hasDate reports whether a study date is in the scope. A study without a date is only in a scope without dates.
@@ -85,6 +103,11 @@ func (s Scope) hasDate(date string) bool {
 // hasModality reports whether a modality is in the scope. An unknown modality is in every scope.
 func (s Scope) hasModality(modality string) bool {
 	return modality == "" || s.Modalities == nil || slices.Contains(s.Modalities, modality)
+}
+
+// isWorthQuery reports whether the instances of a series with some modality are to be asked for.
+func (s Scope) isWorthQuery(modality string) bool {
+	return s.hasModality(modality) && !slices.Contains(s.ExceptModalities, modality)
 }
 
 // NotesOf returns the notes in which the archive with a name keeps its state.

@@ -160,7 +160,7 @@ func (w dicomwebArchive) Store(ctx context.Context, object []byte) error {
 
 // ReportsIn implements [Archive] by a QIDO-RS search among the instances of the study.
 func (w dicomwebArchive) ReportsIn(ctx context.Context, studyUID string) ([]event.Instance, error) {
-	if !dicomio.ValidUID(studyUID) {
+	if !dicomio.SafeUID(studyUID) {
 		return nil, errMalformedStudyUID
 	}
 	keys := uniqueKeys(event.Instance{StudyInstanceUID: studyUID})
@@ -181,7 +181,7 @@ func (w dicomwebArchive) ReportsIn(ctx context.Context, studyUID string) ([]even
 			continue
 		}
 		report := match.with(tag.StudyInstanceUID, studyUID).instance()
-		if !dicomio.ValidUID(report.SeriesInstanceUID) || !dicomio.ValidUID(report.SOPInstanceUID) {
+		if !dicomio.SafeUID(report.SeriesInstanceUID) || !dicomio.SafeUID(report.SOPInstanceUID) {
 			return nil, fmt.Errorf("QIDO-RS: a report in study %s is listed without valid UIDs", studyUID)
 		}
 		reports = append(reports, report)

@@ -158,7 +158,7 @@ func (d *dimseArchive) Holds(ctx context.Context, i event.Instance) (bool, error
 // ReportsIn implements [Archive] by one C-FIND for the study's series of reports, and one more for each such series.
 // A single query would have to be relational, which few archives support.
 func (d *dimseArchive) ReportsIn(ctx context.Context, studyUID string) ([]event.Instance, error) {
-	if !dicomio.ValidUID(studyUID) {
+	if !dicomio.SafeUID(studyUID) {
 		return nil, errMalformedStudyUID
 	}
 	var page Changes

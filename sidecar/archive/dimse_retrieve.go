@@ -88,6 +88,8 @@ var likelyClasses = []string{
 	"1.2.840.10008.5.1.4.1.1.1",      // Computed Radiography
 	"1.2.840.10008.5.1.4.1.1.1.1",    // Digital X-Ray, for presentation
 	"1.2.840.10008.5.1.4.1.1.1.2",    // Digital Mammography, for presentation
+	"1.2.392.200036.9125.1.1.2",      // Fujifilm's private CR
+	"1.2.392.200036.9125.1.1.4",      // Fujifilm's private mammography CR
 	"1.2.840.10008.5.1.4.1.1.7",      // Secondary Capture
 	"1.2.840.10008.5.1.4.1.1.7.2",    // Multi-frame Grayscale Byte Secondary Capture
 	"1.2.840.10008.5.1.4.1.1.7.3",    // Multi-frame Grayscale Word Secondary Capture

@@ -227,7 +227,7 @@ func (f *folder) write(ctx context.Context, subfolder string, object []byte) err
 	}
 	study := parsed.Text(tag.StudyInstanceUID)
 	uid := parsed.Text(tag.SOPInstanceUID)
-	if !dicomio.ValidUID(study) || !dicomio.ValidUID(uid) {
+	if !dicomio.SafeUID(study) || !dicomio.SafeUID(uid) {
 		return errors.New("the object's study or instance UID is malformed")
 	}
 	if err := f.Ping(ctx); err != nil {

@@ -234,7 +234,10 @@ func (f *folder) readRecord(path string, into *fileRecord) error {
 	if err != nil {
 		return withoutPath(err)
 	}
-	stored := event.Event{Kind: event.Stored, Instance: intake.Name(object.Dataset)}
+	if err := intake.CheckNotDirectory(object); err != nil {
+		return err
+	}
+	stored := event.Event{Kind: event.Stored, Instance: intake.SafeName(object.Dataset)}
 	if err := stored.Validate(); err != nil {
 		return err
 	}

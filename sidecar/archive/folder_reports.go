@@ -17,7 +17,7 @@ import (
 // ReportsIn implements [Archive]. It returns the reports that the feed or a listing has read,
 // and those in the study's subfolder of [ReportFolder], which the feed does not watch.
 func (f *folder) ReportsIn(ctx context.Context, studyUID string) ([]event.Instance, error) {
-	if !dicomio.ValidUID(studyUID) {
+	if !dicomio.SafeUID(studyUID) {
 		return nil, errMalformedStudyUID
 	}
 	if err := f.Ping(ctx); err != nil {
@@ -52,7 +52,7 @@ func (f *folder) storedReports(studyUID string) ([]event.Instance, error) {
 	var reports []event.Instance
 	for _, entry := range entries {
 		uid, isDICOM := strings.CutSuffix(entry.Name(), ".dcm")
-		if !isDICOM || !dicomio.ValidUID(uid) {
+		if !isDICOM || !dicomio.SafeUID(uid) {
 			// This is a file that is still being written, or someone else's.
 			continue
 		}
@@ -73,7 +73,7 @@ func (f *folder) storedReports(studyUID string) ([]event.Instance, error) {
 
 // storedReportPath returns the path at which [folder.Store] has written an instance, or [ErrAbsent].
 func (f *folder) storedReportPath(ctx context.Context, i event.Instance) (string, error) {
-	if !dicomio.ValidUID(i.StudyInstanceUID) || !dicomio.ValidUID(i.SOPInstanceUID) {
+	if !dicomio.SafeUID(i.StudyInstanceUID) || !dicomio.SafeUID(i.SOPInstanceUID) {
 		return "", ErrAbsent
 	}
 	path := filepath.Join(f.root, ReportFolder, i.StudyInstanceUID, i.SOPInstanceUID+".dcm")

@@ -14,6 +14,7 @@ import (
 	"example.com/akin/dicomio"
 	"example.com/akin/dimse"
 	"example.com/akin/plugin/event"
+	"example.com/akin/sidecar/ingest/intake"
 )
 
 const (
@@ -116,11 +117,12 @@ func (l *queryLister) nextStudies(
 // If study has a Modality, the archive is asked only for the series that have it.
 func (l *queryLister) listInstances(ctx context.Context, scope Scope, study attributes, page *Changes) error {
 	modalities := strings.Split(study[tag.ModalitiesInStudy], `\`)
-	if !slices.ContainsFunc(modalities, scope.hasModality) {
+	studyUID := study[tag.StudyInstanceUID]
+	if !slices.ContainsFunc(modalities, scope.isWorthQuery) {
+		page.leaveOut("study "+studyUID, intake.SkipModality(strings.Join(modalities, ", ")))
 		return nil
 	}
-	studyUID := study[tag.StudyInstanceUID]
-	allSeries, complete, err := l.findChildren(ctx, childQuery{
+	allSeries, complete, err := l.findChildren(ctx, page, childQuery{
 		level: dimse.Series,
 		keys: attributes{
 			tag.StudyInstanceUID:               studyUID,
@@ -136,11 +138,12 @@ func (l *queryLister) listInstances(ctx context.Context, scope Scope, study attr
 		return err
 	}
 	for _, series := range allSeries {
-		if !scope.hasModality(series[tag.Modality]) {
+		if !scope.isWorthQuery(series[tag.Modality]) {
+			page.leaveOut("series "+series[tag.SeriesInstanceUID], intake.SkipModality(series[tag.Modality]))
 			continue
 		}
 		parent := event.Instance{StudyInstanceUID: studyUID, SeriesInstanceUID: series[tag.SeriesInstanceUID]}
-		images, seriesComplete, err := l.findChildren(ctx, childQuery{
+		images, seriesComplete, err := l.findChildren(ctx, page, childQuery{
 			level:     dimse.Image,
 			keys:      uniqueKeys(parent).with(tag.SOPClassUID, ""),
 			uidTag:    tag.SOPInstanceUID,
@@ -178,16 +181,17 @@ type childQuery struct {
 
 // findChildren returns the matches of a query in the order of their UIDs, and whether that is all of them.
 // If the answer has fewer than expected, it asks for them one by one, by Series Number or Instance Number.
-func (l *queryLister) findChildren(ctx context.Context, query childQuery) ([]attributes, bool, error) {
+func (l *queryLister) findChildren(ctx context.Context, page *Changes, query childQuery) ([]attributes, bool, error) {
 	byUID := map[string]attributes{}
 	sawMalformedUID := false
 	collect := func(found []attributes) {
 		for _, match := range found {
 			uid := match[query.uidTag]
-			if dicomio.ValidUID(uid) {
+			if dicomio.SafeUID(uid) {
 				byUID[uid] = match
 			} else {
 				sawMalformedUID = true
+				page.leaveOutUnsafe(uid)
 			}
 		}
 	}

@@ -60,7 +60,7 @@ func (q studyQuery) keys() attributes {
 
 // accepts reports whether a study in the archive's answer has a valid UID and a date that the query selects.
 func (q studyQuery) accepts(study attributes) bool {
-	if !dicomio.ValidUID(study[tag.StudyInstanceUID]) {
+	if !dicomio.SafeUID(study[tag.StudyInstanceUID]) {
 		return false
 	}
 	date := study[tag.StudyDate]

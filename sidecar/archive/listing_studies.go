@@ -11,6 +11,7 @@ import (
 
 	"github.com/suyashkumar/dicom/pkg/tag"
 
+	"example.com/akin/dicomio"
 	"example.com/akin/dimse"
 )
 
@@ -53,6 +54,11 @@ func (l *queryLister) findStudies(
 		}
 	}
 
+	for _, study := range found {
+		if uid := study[tag.StudyInstanceUID]; !dicomio.SafeUID(uid) {
+			page.leaveOutUnsafe(uid)
+		}
+	}
 	studies = slices.DeleteFunc(slices.Clone(studies), func(study attributes) bool {
 		alreadyListed := study[tag.StudyInstanceUID] <= query.AfterUID
 		return alreadyListed || !query.accepts(study)

@@ -107,8 +107,9 @@ func (p *poller) Poll(ctx context.Context, deliver func(Changes) error) (time.Du
 		}
 	}
 
-	if firstContact || len(gaps.Incomplete) > 0 {
-		if err := deliver(Changes{Unseen: firstContact, Incomplete: gaps.Incomplete}); err != nil {
+	if firstContact || len(gaps.Incomplete) > 0 || len(gaps.LeftOut) > 0 {
+		gaps.Unseen = firstContact
+		if err := deliver(gaps); err != nil {
 			return 0, err
 		}
 	}
@@ -175,10 +176,15 @@ func (p *poller) pollStudy(
 	}
 
 	var page Changes
-	if err := p.lister.listInstances(ctx, Scope{Modalities: intake.Modalities}, study, &page); err != nil {
+	if err := p.lister.listInstances(ctx, Scope{ExceptModalities: intake.OtherModalities}, study, &page); err != nil {
 		return fmt.Errorf("study %s: %w", uid, err)
 	}
 	gaps.Incomplete = append(gaps.Incomplete, page.Incomplete...)
+	if !seenBefore || count != known.Count {
+		for subject, cause := range page.LeftOut {
+			gaps.leaveOut(subject, cause)
+		}
+	}
 	var arrived []event.Instance
 	for _, instance := range page.Stored {
 		checksum := crc64.Checksum([]byte(instance.SOPInstanceUID), checksumTable)

@@ -23,6 +23,8 @@ type Origin struct {
 	LikelyID string
 	// Source is the name of an imported file.
 	Source string
+	// Charset is the character set that the archive's table names, or "".
+	Charset string
 	// Live asks for a report, as for an image that has just been stored.
 	Live bool
 	// Listed tells that a listing of the archive found the image, as in a backfill, and that no event announced it.
@@ -70,7 +72,7 @@ func (c *Catalogue) Add(ctx context.Context, img *record.Image, origin Origin) (
 		default:
 			effect = Replaced
 		}
-		return c.replace(ctx, previous, ch, origin)
+		return c.replace(ctx, previous, ch, img, origin)
 	})
 	if err != nil {
 		return nil, "", err
@@ -106,6 +108,7 @@ func (c *Catalogue) newRecord(img *record.Image, origin Origin) (*record.Instanc
 	i.Attributes = img.Attributes
 	i.LookupVersion = record.LookupVersion
 	i.Source = origin.Source
+	i.Charset = origin.Charset
 	i.IndexedAt = time.Now().UTC()
 	return i, nil
 }
@@ -131,11 +134,13 @@ func addsNothing(previous, i *record.Instance, origin Origin) bool {
 	newArchiveID := origin.ArchiveID != "" && origin.ArchiveID != previous.ArchiveID
 	renumbered := previous.Numbers != (record.Numbers{}) && previous.Numbers != i.Numbers
 	sameContent := previous.Digest == i.Digest && !renumbered && !attributesDiffer(previous, i)
-	return sameContent && !newlyLive && !newArchiveID
+	return sameContent && previous.Charset == i.Charset && !newlyLive && !newArchiveID
 }
 
 // replace saves a new record, and its working copy, in place of the previous one, which may be empty.
-func (c *Catalogue) replace(ctx context.Context, previous *record.Instance, ch *change, origin Origin) error {
+func (c *Catalogue) replace(
+	ctx context.Context, previous *record.Instance, ch *change, img *record.Image, origin Origin,
+) error {
 	i := ch.Record
 	i.ID = previous.ID
 	i.LastWork = previous.LastWork
@@ -157,7 +162,7 @@ func (c *Catalogue) replace(ctx context.Context, previous *record.Instance, ch *
 	}
 
 	ch.OtherPicture = previous.ID != 0
-	if err := c.carryWork(ctx, previous, i, ch.WorkingCopy); err != nil {
+	if err := c.carryWork(ctx, previous, i, img); err != nil {
 		return err
 	}
 	if err := c.putWorkingCopy(ctx, i, ch.WorkingCopy); err != nil {

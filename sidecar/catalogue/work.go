@@ -139,10 +139,16 @@ func (c *Catalogue) DeleteAbsentWork(ctx context.Context, now time.Time) error {
 
 // carryWork gives a picture that is new to the catalogue the work that is stored under another name for it.
 // The previous record of its UID may be empty.
-func (c *Catalogue) carryWork(ctx context.Context, previous, i *record.Instance, workingCopy image.Image) error {
-	work, err := c.workOnRecompressed(ctx, previous, i, workingCopy)
+func (c *Catalogue) carryWork(ctx context.Context, previous, i *record.Instance, img *record.Image) error {
+	work, err := c.workOnRecompressed(ctx, previous, i, img.WorkingCopy())
 	if err != nil {
 		return err
+	}
+	if img.Uncorrected != nil && len(work) == 0 {
+		work, err = c.workOnUncorrected(ctx, previous, i, img.Uncorrected)
+		if err != nil {
+			return err
+		}
 	}
 	// Up to schema 9, the correction of a deleted image was kept under the name of its working copy, which is a hash.
 	// So it can only be taken up when the image returns.
@@ -178,7 +184,31 @@ func (c *Catalogue) workOnRecompressed(
 	if unreadable != nil || !record.SamePicture(earlier, workingCopy) {
 		return nil, ctx.Err()
 	}
-	work, err := c.db.History(ctx, previous.Archive, previous.Pixels)
+	return c.copyOfWork(ctx, previous.Pixels, i)
+}
+
+// workOnUncorrected returns a copy of the work that was done on an image before its display was corrected. It needs
+// neither the earlier record nor its working copy, unless the archive has compressed the image again as well.
+func (c *Catalogue) workOnUncorrected(
+	ctx context.Context, previous, i *record.Instance, uncorrected *record.Image,
+) ([]*record.Work, error) {
+	work, err := c.copyOfWork(ctx, uncorrected.PixelDigest(), i)
+	if err != nil {
+		return nil, err
+	}
+	if len(work) == 0 {
+		return c.workOnRecompressed(ctx, previous, i, uncorrected.WorkingCopy())
+	}
+	if record.IsBlankOrPattern(uncorrected.WorkingCopy()) {
+		// Different images may have had the same blank working copy.
+		work = slices.DeleteFunc(work, func(w *record.Work) bool { return w.ImageUID != i.SOPInstanceUID })
+	}
+	return work, nil
+}
+
+// copyOfWork returns the work on some other pixels, as work on the picture of an image.
+func (c *Catalogue) copyOfWork(ctx context.Context, pixels string, i *record.Instance) ([]*record.Work, error) {
+	work, err := c.db.History(ctx, i.Archive, pixels)
 	for _, w := range work {
 		w.Pixels = i.Pixels
 	}

@@ -155,7 +155,7 @@ func searchByImage(
 // of a UID, the parcel names the stored image with that UID instead.
 func readFileOrUID(arg string) (api.Parcel, error) {
 	data, err := intake.ReadFile(arg)
-	if os.IsNotExist(err) && dicomio.ValidUID(arg) {
+	if os.IsNotExist(err) && dicomio.LooksLikeUID(arg) {
 		return api.Parcel{UID: arg}, nil
 	}
 	if err != nil {

@@ -53,6 +53,7 @@ type Archive struct {
 	DICOMwebURL  string       `toml:"dicomweb_url"`
 	Path         string       `toml:"path"`
 	Issuer       string       `toml:"issuer"`
+	Charset      string       `toml:"charset"`
 	Existing     string       `toml:"existing"`
 	WriteReports bool         `toml:"write_reports"`
 	ReportStyle  report.Style `toml:"report_style"`
@@ -94,6 +95,7 @@ func (a *Archive) complete(name, dir string) error {
 		checkTitles("senders", a.Senders...),
 		oneOf("existing", a.Existing, IndexExisting, ReportExisting, IgnoreExisting),
 		oneOf("report_style", a.ReportStyle, report.Styles...),
+		a.checkCharset(),
 		a.Credentials.complete(dir),
 		a.TLS.complete(dir),
 	); err != nil {

@@ -127,7 +127,7 @@ func newKeyReader(anyRow sheet.Row) keyReader {
 func (r keyReader) read(line sheet.Row) (key, error) {
 	image, study, uid := line.Cell(r.image), line.Cell(r.study), line.Cell(r.uid)
 	for _, text := range []string{image, study} {
-		if text != "" && !dicomio.ValidUID(text) {
+		if text != "" && !dicomio.LooksLikeUID(text) {
 			return key{}, fmt.Errorf("%.70q is no UID", text)
 		}
 	}
@@ -136,7 +136,7 @@ func (r keyReader) read(line sheet.Row) (key, error) {
 	case image != "":
 		return key{image: image, study: study}, nil
 	// Beside another key, a column of this name may well number the rows.
-	case dicomio.ValidUID(uid) && strings.Contains(uid, "."):
+	case dicomio.LooksLikeUID(uid) && strings.Contains(uid, "."):
 		return key{uid: uid, study: study}, nil
 	case record.SourceKey(line.Cell(r.file)) != "":
 		return key{file: line.Cell(r.file), study: study}, nil

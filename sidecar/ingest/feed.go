@@ -118,5 +118,8 @@ func (x *indexer) recordGaps(ctx context.Context, changes archive.Changes) error
 	for _, gap := range changes.Incomplete {
 		x.link.Log.Warn("a listing may lack instances", "cause", gap)
 	}
+	if err := x.recordLeftOut(ctx, changes.LeftOut); err != nil {
+		return err
+	}
 	return x.recordUnreadable(ctx, changes.Unreadable)
 }

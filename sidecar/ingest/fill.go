@@ -120,6 +120,10 @@ func (x *indexer) headerOf(i *record.Instance, file []byte) dicomio.Dataset {
 	if err != nil {
 		return dicomio.Dataset{}
 	}
+	object, err = x.parts.Config.WithCharsetOf(x.name, object)
+	if err != nil {
+		return dicomio.Dataset{}
+	}
 	named := x.identify(x.name, object)
 	if named.SOPInstanceUID != i.SOPInstanceUID || named.Patient.ID != i.Patient.ID {
 		return dicomio.Dataset{}

@@ -29,7 +29,7 @@ func (in *Ingest) ReadFile(ctx context.Context, data []byte, claim intake.Claim)
 	if err := in.read(ctx, config.Imported, content, object, decode); err != nil {
 		return content, err
 	}
-	if content.Draws && !dicomio.ValidUID(content.SOPInstanceUID) {
+	if content.Draws && !dicomio.SafeUID(content.SOPInstanceUID) {
 		return content, errors.New("the object has no SOP Instance UID")
 	}
 	return content, nil

@@ -41,12 +41,15 @@ const maxGaps = 100
 // indexPage lists the next page of the archive, and indexes what is new in it. It gives way to new images.
 // The progress advances only if the whole page is done.
 func (x *indexer) indexPage(ctx context.Context, plan Plan, progress *Progress) error {
-	scope := archive.Scope{From: plan.From, To: plan.To, Modalities: intake.Modalities}
+	scope := archive.Scope{From: plan.From, To: plan.To, ExceptModalities: intake.OtherModalities}
 	page, next, err := x.link.Archive.List(ctx, scope, progress.Cursor)
 	if err != nil {
 		return err
 	}
 	if err := x.recordGaps(ctx, page); err != nil {
+		return err
+	}
+	if err := x.recordScreened(ctx, page); err != nil {
 		return err
 	}
 

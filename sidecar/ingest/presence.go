@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+	"unicode"
 
 	"example.com/akin/plugin/event"
 	"example.com/akin/sidecar/archive"
@@ -36,6 +38,10 @@ func (p *presenceCheck) run(ctx context.Context) error {
 		if _, err := p.parts.Store.Original(ctx, p.name, i.SOPInstanceUID); err == nil {
 			// It may be only the spool that has the UID.
 			return p.complete(ctx, record.Task{Event: event.Deleted, Instance: i.Instance})
+		}
+		if p.mayBeMisread(i) {
+			p.refetched++
+			return p.complete(ctx, record.Task{Event: event.Stored, Instance: i.Instance, Live: i.Live})
 		}
 		return p.refetchIfPatientChanged(ctx, i)
 	})
@@ -85,6 +91,15 @@ func (p *presenceCheck) check(ctx context.Context, instance event.Instance) (hel
 		p.absent = append(p.absent, instance)
 	}
 	return held, nil
+}
+
+// mayBeMisread tells that an image has text beyond ASCII, which was read before the archive's charset was changed.
+func (p *presenceCheck) mayBeMisread(i *record.Instance) bool {
+	if i.Charset == p.link.Config.Charset {
+		return false
+	}
+	text := fmt.Sprint(i.Patient, i.Header, i.Attributes)
+	return strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII })
 }
 
 // refetchIfPatientChanged fetches an image again if its study now has another patient ID, or another name.

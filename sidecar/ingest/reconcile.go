@@ -16,7 +16,7 @@ type Reconciliation struct {
 	// Checked counts the images and drawings that the archive was asked about.
 	Checked int `json:"checked"`
 	Removed int `json:"removed"`
-	// Refetched counts the images whose study now has another patient ID or name.
+	// Refetched counts the images whose study now has another patient ID or name, or whose charset has changed.
 	Refetched int `json:"refetched"`
 	// Found counts the objects that were new to Akin.
 	Found int64 `json:"found"`

@@ -78,12 +78,16 @@ func (x *indexer) recordUnreadable(ctx context.Context, files map[string]error) 
 		if cause == nil {
 			err = x.parts.Store.ClearRefusal(ctx, x.name, FilePrefix+name)
 		} else {
-			x.link.Log.Warn("a file is unreadable; `akin failures list` names it", "error", cause)
 			refusal := record.Refusal{
 				Archive: x.name,
 				Subject: FilePrefix + name,
 				Outcome: record.DeadLetter,
 				Cause:   cause.Error(),
+			}
+			if intake.IsSkip(cause) {
+				refusal.Outcome = record.Skipped
+			} else {
+				x.link.Log.Warn("a file is unreadable; `akin failures list` names it", "error", cause)
 			}
 			err = x.parts.Store.SaveRefusal(ctx, refusal)
 		}

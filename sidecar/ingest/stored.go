@@ -108,6 +108,7 @@ func (x *indexer) removeReplaced(ctx context.Context, uid string, otherContent b
 
 func (x *indexer) originOf(task record.Task, img *record.Image) catalogue.Origin {
 	origin := catalogue.Origin{Archive: x.name, ArchiveID: task.ArchiveID, Live: task.Live, Listed: task.Heard.IsZero()}
+	origin.Charset = x.link.Config.Charset
 	if img != nil {
 		// Orthanc's plugin tells of a deletion by this ID alone, however Akin heard of the image.
 		origin.LikelyID = orthanc.InstanceID(
@@ -160,8 +161,18 @@ func (x *indexer) decode(ctx context.Context, data []byte, uid string) (decoded 
 	if decoded.report != nil {
 		return decoded, nil
 	}
-	decoded.text = x.readText(object, named)
+	// Akin's own reports declare their character set truly, so the archive's applies only from here on.
+	object, err = x.parts.Config.WithCharsetOf(x.name, object)
+	if err != nil {
+		return decoded, err
+	}
+	decoded.Patient = x.identify(x.name, object).Patient
+	decoded.text = x.readText(object, &decoded.Content)
 	decodeImage := func() (*record.Image, error) { return x.parts.Config.Intake.FromObject(object) }
 	err = x.read(ctx, x.name, &decoded.Content, object, decodeImage)
+	if decoded.Image != nil {
+		// Where the object's UIDs are unsafe, the image takes those under which the archive knows it.
+		decoded.Image.Instance = named.Instance
+	}
 	return decoded, err
 }

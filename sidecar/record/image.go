@@ -22,6 +22,9 @@ type Image struct {
 	Photograph *image.RGBA
 	Frames     int
 	Stage      cervigram.Stage
+	// Uncorrected is nil unless the working copy was corrected for a shutter, outliers or a stale window. It then has
+	// the working copy without that, which older versions of Akin kept, and to which people's work may belong.
+	Uncorrected *Image
 
 	Modality  string
 	StudyDate string

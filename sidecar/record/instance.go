@@ -47,6 +47,8 @@ type Instance struct {
 	// Unreportable says why there is no Subject, and so no report.
 	Unreportable string `json:"unreportable,omitempty"`
 
+	// Charset is the archive's setting under which the header was read. It is not part of the Digest.
+	Charset string `json:"charset,omitempty"`
 	// Derivation is not part of the Digest either.
 	Derivation Derivation `json:"derivation,omitzero"`
 

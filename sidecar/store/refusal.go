@@ -14,12 +14,32 @@ func refusalFields(r *record.Refusal) []any {
 	return []any{&r.Archive, &r.Subject, &r.Outcome, &r.Cause, asJSON{&r.Task}, asMillis{&r.At}}
 }
 
-const saveRefusal = `INSERT INTO refusals (` + refusalColumns + `) VALUES ($1, $2, $3, $4, $5, $6)
+const (
+	insertRefusal = `INSERT INTO refusals (` + refusalColumns + `) VALUES ($1, $2, $3, $4, $5, $6)`
+	saveRefusal   = insertRefusal + `
 	ON CONFLICT (subject, archive) DO UPDATE SET outcome = $3, cause = $4, work = $5, at = $6`
+)
 
 // SaveRefusal records a refusal with the present time, in place of any earlier one with its archive and subject.
 func (s *Store) SaveRefusal(ctx context.Context, r record.Refusal) error {
 	return s.exec(ctx, saveRefusal, r.Archive, r.Subject, r.Outcome, r.Cause, asJSON{r.Task}, time.Now().UnixMilli())
+}
+
+// AddRefusals records refusals in one transaction. It leaves alone any earlier one with the same archive and subject.
+func (s *Store) AddRefusals(ctx context.Context, refusals []record.Refusal) error {
+	if len(refusals) == 0 {
+		return nil
+	}
+	now := time.Now().UnixMilli()
+	return s.Update(ctx, func(tx *Tx) error {
+		const statement = insertRefusal + ` ON CONFLICT DO NOTHING`
+		for _, r := range refusals {
+			if err := tx.exec(ctx, statement, r.Archive, r.Subject, r.Outcome, r.Cause, asJSON{r.Task}, now); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 // AddFailure records a refusal, unless its subject is on the list of failures already. It tells whether it did.

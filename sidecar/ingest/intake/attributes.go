@@ -35,6 +35,30 @@ func Name(ds dicomio.Dataset) event.Instance {
 	}
 }
 
+// SafeName is [Name], with a derived UID in place of each that is not safe in a path or a URL, and of a missing study
+// or series UID. Only an archive that Akin need not ask by UID, such as a folder, can find an object by that name.
+func SafeName(ds dicomio.Dataset) event.Instance {
+	stated := Name(ds)
+	if stated.SOPInstanceUID == "" {
+		return stated
+	}
+	safe := func(uid string, derivedFrom ...string) string {
+		switch {
+		case dicomio.SafeUID(uid):
+			return uid
+		case uid == "":
+			derivedFrom = append(derivedFrom, stated.SOPInstanceUID)
+		}
+		return dicomio.DerivedUID(append(derivedFrom, uid)...)
+	}
+	// Devices also write the same text in place of every UID, so the patient is part of what a UID is derived from.
+	name := stated
+	name.StudyInstanceUID = safe(stated.StudyInstanceUID, "study", ds.Text(tag.PatientID))
+	name.SeriesInstanceUID = safe(stated.SeriesInstanceUID, "series", name.StudyInstanceUID)
+	name.SOPInstanceUID = safe(stated.SOPInstanceUID, "instance", name.SeriesInstanceUID)
+	return name
+}
+
 // Patient returns the patient as an object states it. The issuer is often empty.
 func Patient(ds dicomio.Dataset) record.Patient {
 	return record.Patient{

@@ -24,13 +24,10 @@ var (
 	photographClasses = []string{secondaryCapture, secondaryCaptureTrueColour, vlEndoscopic, vlPhotographic}
 	// photographModalities includes CP, the retired term for colposcopy.
 	photographModalities = []string{"ES", "XC", "GM", "CP", "OT", "SC"}
-	// drawingModalities are those of the objects that can mark a photograph.
-	drawingModalities = []string{"SR", "PR", "SEG"}
 )
 
 var cervigramKind = imageKind{
 	name:       record.Cervigram,
-	modalities: slices.Concat(photographModalities, drawingModalities),
 	wantsClass: wantsForCervigrams,
 	resembles:  isPhotograph,
 	decode:     decodeCervigram,
@@ -91,10 +88,15 @@ func checkShowsCervix(img *record.Image) error {
 }
 
 var cervigramDecoder = decoder{
-	pixels:     (*dicomio.Object).Display,
+	pixels:     displayPhotograph,
 	side:       cervigram.WorkingSide,
 	reduce:     reduceCervigram,
 	readHeader: readCervigramHeader,
+}
+
+func displayPhotograph(object *dicomio.Object, frame, side int) (dicomio.Rendering, error) {
+	picture, err := object.Display(frame, side)
+	return dicomio.Rendering{Image: picture}, err
 }
 
 func reduceCervigram(picture image.Image) (*record.Image, error) {
@@ -119,6 +121,9 @@ func asCervigram(data []byte) (*record.Image, error) {
 		return fromPicture(data, cervigramDecoder)
 	}
 	if err != nil {
+		return nil, err
+	}
+	if err := CheckNotDirectory(object); err != nil {
 		return nil, err
 	}
 	if !isPhotograph(object) {

@@ -91,5 +91,5 @@ func mayBeCervigram(target graphic.Target) bool {
 	if target.Class != "" && !slices.Contains(photographClasses, target.Class) {
 		return false
 	}
-	return target.Frame == 1 && dicomio.ValidUID(target.Instance)
+	return target.Frame == 1 && dicomio.SafeUID(target.Instance)
 }

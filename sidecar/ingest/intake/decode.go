@@ -28,7 +28,7 @@ var ErrUnknownFormat = errors.New("not a DICOM, PNG or JPEG file")
 // A decoder makes the [record.Image] of one kind of image.
 type decoder struct {
 	// pixels decodes a frame of a DICOM object. It may decode it smaller, down to side, which is the working copy's.
-	pixels func(object *dicomio.Object, frame, side int) (image.Image, error)
+	pixels func(object *dicomio.Object, frame, side int) (dicomio.Rendering, error)
 	side   int
 	// reduce returns an image that has its kind, its size and its working copy.
 	reduce func(image.Image) (*record.Image, error)
@@ -39,13 +39,19 @@ type decoder struct {
 // fromDICOM decodes the first frame of an object, and reads its header.
 func fromDICOM(object *dicomio.Object, d decoder) (*record.Image, error) {
 	defer pixelBudget.reserve(frameMemory(object))()
-	picture, err := d.pixels(object, 0, d.side)
+	rendering, err := d.pixels(object, 0, d.side)
 	if err != nil {
 		return nil, err
 	}
-	img, err := d.reduce(picture)
+	img, err := d.reduce(rendering.Image)
 	if err != nil {
 		return nil, err
+	}
+	if rendering.Uncorrected != nil {
+		img.Uncorrected, err = d.reduce(rendering.Uncorrected)
+		if err != nil {
+			return nil, err
+		}
 	}
 
 	img.Instance = Name(object.Dataset)
@@ -84,10 +90,28 @@ func integerText(ds dicomio.Dataset, t tag.Tag) string {
 	return strconv.Itoa(number)
 }
 
-// reportSubject returns the encoded attributes from which a report takes its patient and study.
-func reportSubject(object *dicomio.Object, uids event.Instance) ([]byte, error) {
+// checkValid returns an error unless a report may repeat the UIDs of an image.
+func checkValid(uids event.Instance) error {
 	stored := event.Event{Kind: event.Stored, Instance: uids}
 	if err := stored.Validate(); err != nil {
+		return err
+	}
+	for _, uid := range []struct{ name, value string }{
+		{name: "Study Instance", value: uids.StudyInstanceUID},
+		{name: "Series Instance", value: uids.SeriesInstanceUID},
+		{name: "SOP Instance", value: uids.SOPInstanceUID},
+		{name: "SOP Class", value: uids.SOPClassUID},
+	} {
+		if uid.value != "" && !dicomio.ValidUID(uid.value) {
+			return fmt.Errorf("the %s UID is invalid, as it is not at most 64 digits and dots", uid.name)
+		}
+	}
+	return nil
+}
+
+// reportSubject returns the encoded attributes from which a report takes its patient and study.
+func reportSubject(object *dicomio.Object, uids event.Instance) ([]byte, error) {
+	if err := checkValid(uids); err != nil {
 		return nil, err
 	}
 	subject := sr.Subject(object.Dataset)
@@ -151,15 +175,19 @@ func pictureSize(data []byte) (size image.Config, format string, err error) {
 	return size, format, nil
 }
 
-// deriveMissingUIDs replaces each UID that is absent or invalid by one that follows from the image's pixels.
+// deriveMissingUIDs replaces each UID that is absent or unsafe by one that follows from the image's pixels.
 func deriveMissingUIDs(img *record.Image) {
 	digest := img.PixelDigest()
+	if img.Uncorrected != nil {
+		// The file keeps the UIDs under which it was imported without the correction.
+		digest = img.Uncorrected.PixelDigest()
+	}
 	for level, uid := range map[string]*string{
 		"study":    &img.StudyInstanceUID,
 		"series":   &img.SeriesInstanceUID,
 		"instance": &img.SOPInstanceUID,
 	} {
-		if !dicomio.ValidUID(*uid) {
+		if !dicomio.SafeUID(*uid) {
 			*uid = dicomio.DerivedUID("picture", level, digest)
 		}
 	}

@@ -18,7 +18,7 @@ func derivationOf(ds dicomio.Dataset) record.Derivation {
 	var derivation record.Derivation
 	for _, source := range ds.Items(tag.SourceImageSequence) {
 		uid := source.Text(tag.ReferencedSOPInstanceUID)
-		if dicomio.ValidUID(uid) && len(derivation.Sources) < maxSources {
+		if dicomio.SafeUID(uid) && len(derivation.Sources) < maxSources {
 			derivation.Sources = append(derivation.Sources, uid)
 		}
 	}

@@ -71,7 +71,7 @@ func (r Routing) FromUser(data []byte, claim Claim) (*record.Image, error) {
 		return asCervigram(data)
 	}
 	img, notRadiograph := FromUser(data)
-	if !isSkip(notRadiograph) {
+	if !IsSkip(notRadiograph) {
 		return img, notRadiograph
 	}
 	img, err := r.FromArchive(data)

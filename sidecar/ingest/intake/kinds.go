@@ -1,8 +1,6 @@
 package intake
 
 import (
-	"slices"
-
 	"example.com/akin/dicomio"
 	"example.com/akin/sidecar/record"
 )
@@ -16,8 +14,6 @@ var otherKinds = []imageKind{
 // imageKind says how one kind of image is recognised and decoded.
 type imageKind struct {
 	name record.Kind
-	// modalities are those of the series that hold its images, and the objects that belong to them.
-	modalities []string
 	// wantsClass tells whether the objects of a SOP class are worth fetching.
 	wantsClass func(r Routing, class string) bool
 	// resembles tells from the header alone whether an object could be such an image.
@@ -28,17 +24,6 @@ type imageKind struct {
 
 // notOfKind wraps the reason why a sound object is not of a kind that it resembles.
 type notOfKind struct{ error }
-
-// Modalities are those of the series in which Akin finds work.
-var Modalities = allModalities()
-
-func allModalities() []string {
-	all := slices.Clone(radiographModalities)
-	for _, kind := range otherKinds {
-		all = append(all, kind.modalities...)
-	}
-	return append(all, rejectionModality)
-}
 
 // Screen returns a [Skip] if no object of a SOP class can be for Akin, so that it need not be fetched.
 func (r Routing) Screen(class string) error {

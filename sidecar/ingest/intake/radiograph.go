@@ -14,16 +14,30 @@ import (
 	"example.com/akin/sidecar/record"
 )
 
+// These are Fujifilm's private SOP classes for CR, as GDCM's table of media storage classes has them.
+const (
+	fujiCR            = "1.2.392.200036.9125.1.1.2"
+	fujiMammographyCR = "1.2.392.200036.9125.1.1.4"
+)
+
 var (
 	// forPresentation has the SOP classes of CR, and of DX and MG images that are ready to view.
-	forPresentation = []string{storageRoot + "1", storageRoot + "1.1", storageRoot + "1.2"}
+	forPresentation = []string{storageRoot + "1", storageRoot + "1.1", storageRoot + "1.2", fujiCR, fujiMammographyCR}
 	// forProcessing has the SOP classes of raw DX and MG images.
 	forProcessing = []string{storageRoot + "1.1.1", storageRoot + "1.2.1"}
 	// captureClasses hold a radiograph if their modality says so.
 	captureClasses = []string{secondaryCapture, secondaryCaptureByte, secondaryCaptureWord, secondaryCaptureTrueColour}
 
-	radiographModalities = []string{"CR", "DX", "MG", "RG"}
+	// radiographModalities has the standard's terms, and then those that devices write in their place.
+	radiographModalities = []string{"CR", "DX", "MG", "RG", "DR", "DDR", "XR", "RX", "XRAY", "X-RAY"}
 )
+
+// isPrivateClass tells whether a vendor has defined a SOP class. Like a secondary capture, an image of such a class
+// is a radiograph if its modality says so.
+func isPrivateClass(class string) bool {
+	const standardRoot = "1.2.840.10008."
+	return class != "" && !strings.HasPrefix(class, standardRoot)
+}
 
 // errUnspecific is the one Skip that a person overrules by handing Akin the file.
 const errUnspecific = Skip("a secondary capture whose modality is not CR, DX, MG or RG")
@@ -34,7 +48,7 @@ func screenForRadiographs(class string) error {
 	switch {
 	case class == "", class == KeyObjectSelection:
 		return nil
-	case slices.Contains(forPresentation, class), slices.Contains(captureClasses, class):
+	case slices.Contains(forPresentation, class), slices.Contains(captureClasses, class), isPrivateClass(class):
 		return nil
 	case slices.Contains(forProcessing, class):
 		return errRaw
@@ -48,23 +62,31 @@ func Route(object *dicomio.Object) error {
 	if err := screenForRadiographs(class); err != nil {
 		return err
 	}
+	if err := CheckNotDirectory(object); err != nil {
+		return err
+	}
 	if err := checkClinical(object); err != nil {
 		return err
 	}
 	modality := strings.ToUpper(object.Text(tag.Modality))
+	isUnknownClass := isPrivateClass(class) && !slices.Contains(forPresentation, class)
 	switch {
+	case isUnknownClass && object.Frames() == 0:
+		return skipf("the SOP class is %s, and it has no pixels", className(class))
 	case object.Frames() > 1:
 		return skipf("it has %d frames", object.Frames())
 	case slices.Contains(forPresentation, class), slices.Contains(radiographModalities, modality):
 		return nil
+	case isUnknownClass:
+		return skipf("the SOP class is %s, and the modality %.16q", className(class), object.Text(tag.Modality))
 	case modality == "OT", modality == "SC", modality == "":
 		return errUnspecific
 	}
-	return skipf("the modality is %.16q", object.Text(tag.Modality))
+	return SkipModality(object.Text(tag.Modality))
 }
 
 var radiographDecoder = decoder{
-	pixels: (*dicomio.Object).Reduced,
+	pixels: (*dicomio.Object).Render,
 	side:   radiograph.WorkingSide,
 	reduce: reduceRadiograph,
 }

@@ -11,9 +11,6 @@ import (
 // KeyObjectSelection is the SOP class of rejection notes, among other lists of images.
 const KeyObjectSelection = storageRoot + "88.59"
 
-// rejectionModality is the modality of a series of rejection notes.
-const rejectionModality = "KO"
-
 // These are the titles with which IHE's Imaging Object Change Management withdraws images (PS3.16 CID 7010).
 const (
 	rejectedForQuality       = "113001"
@@ -49,7 +46,7 @@ func ReadRejection(ds dicomio.Dataset) Rejection {
 		for _, series := range study.Items(tag.ReferencedSeriesSequence) {
 			for _, instance := range series.Items(tag.ReferencedSOPSequence) {
 				uid := instance.Text(tag.ReferencedSOPInstanceUID)
-				if dicomio.ValidUID(uid) {
+				if dicomio.SafeUID(uid) {
 					rejection.UIDs = append(rejection.UIDs, uid)
 				}
 			}

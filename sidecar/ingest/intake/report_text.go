@@ -144,7 +144,7 @@ func predecessors(ds dicomio.Dataset) []string {
 		for _, series := range study.Items(tag.ReferencedSeriesSequence) {
 			for _, instance := range series.Items(tag.ReferencedSOPSequence) {
 				uid := instance.Text(tag.ReferencedSOPInstanceUID)
-				if dicomio.ValidUID(uid) && uid != ds.Text(tag.SOPInstanceUID) {
+				if dicomio.SafeUID(uid) && uid != ds.Text(tag.SOPInstanceUID) {
 					uids = append(uids, uid)
 				}
 			}

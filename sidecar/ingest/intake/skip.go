@@ -20,12 +20,22 @@ func (s Skip) Error() string { return "not a radiograph: " + string(s) }
 
 func skipf(format string, args ...any) error { return Skip(fmt.Sprintf(format, args...)) }
 
-func isSkip(err error) bool {
+// IsSkip tells whether an error is a [Skip].
+func IsSkip(err error) bool {
 	_, skipped := errors.AsType[Skip](err)
 	return skipped
 }
 
 const errRaw = Skip("raw detector data (FOR PROCESSING)")
+
+// CheckNotDirectory returns a [Skip] for a DICOMDIR, which lists the files of a disc (PS3.10 8.6).
+func CheckNotDirectory(object *dicomio.Object) error {
+	const mediaStorageDirectory = "1.2.840.10008.1.3.10"
+	if object.Meta.Text(tag.MediaStorageSOPClassUID) == mediaStorageDirectory || object.Has(tag.DirectoryRecordSequence) {
+		return Skip("a DICOMDIR, which only lists other files")
+	}
+	return nil
+}
 
 // doseSheet matches the words with which devices describe a dose sheet or a screenshot.
 var doseSheet = regexp.MustCompile(`(?i)screen ?(save|shot)` +

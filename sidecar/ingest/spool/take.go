@@ -166,6 +166,10 @@ func (s *Spool) inspect(ctx context.Context, name string, size int64) (*record.O
 		if err != nil {
 			return Unusable{err}
 		}
+		object, err = s.cfg.WithCharsetOf(o.Archive, object)
+		if err != nil {
+			return Unusable{err}
+		}
 		o.Instance = intake.Name(object.Dataset)
 		o.Size = int64(len(data))
 		patient := s.cfg.PatientIn(o.Archive, intake.Patient(object.Dataset))

@@ -20,7 +20,7 @@ const digitisedFilm = "DF"
 
 var (
 	digitalDetectors  = []string{"DIRECT", "SCINTILLATOR", "STORAGE"}
-	digitalModalities = []string{"CR", "DX", "MG"}
+	digitalModalities = []string{"CR", "DX", "MG", "DR", "DDR"}
 )
 
 // Medium tells a digital radiograph from digitised film. Secondary Capture can be either, whatever its modality.
