@@ -147,6 +147,7 @@ func TestWhatAShutterHidesIsBlackAndSetsNoLevels(t *testing.T) {
 	inTriangle := func(x, y int) bool { return y >= 5 && x <= 90 && x >= y-5 }
 	both := attributes{tag.ShutterShape: []string{"RECTANGULAR", "CIRCULAR"}}
 	forFrame := attributes{tag.FrameDisplayShutterSequence: datasetWith(circle(45, 50, 42))}
+	groups := attributes{tag.SharedFunctionalGroupsSequence: datasetWith(forFrame)}
 	want, _ := render(t, limb(unpainted))
 	for name, c := range map[string]struct {
 		shutter   attributes
@@ -156,7 +157,7 @@ func TestWhatAShutterHidesIsBlackAndSetsNoLevels(t *testing.T) {
 		"a circle":    {shutter: circle(45, 50, 42), isVisible: inCircle},
 		"a polygon":   {shutter: polygon(6, 1, 6, 91, 96, 91), isVisible: inTriangle},
 		"a bitmap":    {shutter: bitmap(), isVisible: func(x, _ int) bool { return x >= 16 }},
-		"a frame's":   {shutter: attributes{tag.SharedFunctionalGroupsSequence: datasetWith(forFrame)}, isVisible: inCircle},
+		"a frame's":   {shutter: groups, isVisible: inCircle},
 		"two shapes": {
 			shutter:   with(with(rectangle(11, 80, 6, 90), circle(45, 50, 42)), both),
 			isVisible: func(x, y int) bool { return inRectangle(x, y) && inCircle(x, y) },

@@ -38,9 +38,10 @@ func descriptionOf(code irma.Code) string {
 
 // labelRules returns the configuration that turns each description back into its code.
 func labelRules(sources []corpus.Labelled) string {
+	const format = "[[learning.rules]]\nmatch = %q\ncode = %q\n"
 	var rules []string
 	for _, source := range sources {
-		rules = append(rules, fmt.Sprintf("[[learning.rules]]\nmatch = %q\ncode = %q\n", descriptionOf(source.Code), source.Code))
+		rules = append(rules, fmt.Sprintf(format, descriptionOf(source.Code), source.Code))
 	}
 	slices.Sort(rules)
 	return strings.Join(slices.Compact(rules), "")

@@ -59,7 +59,8 @@ func run(t testing.TB) {
 	})
 	trained := time.Now()
 	searchUntil(t, akin, "tagging again", func() bool { return time.Since(trained) > afterTraining })
-	fmt.Printf("\nThe server started with %d MB, and used %.0f s of CPU.\n", memoryAtStart, rig.ProcessTime(t, pid).Seconds())
+	cpu := rig.ProcessTime(t, pid)
+	fmt.Printf("\nThe server started with %d MB, and used %.0f s of CPU.\n", memoryAtStart, cpu.Seconds())
 }
 
 // searchUntil searches with random images, and prints a row named after the server's state.
