@@ -28,7 +28,7 @@ func (c *Content) PatientKey() string { return c.Patient.Key(c.StudyInstanceUID)
 
 // identify returns a content with only the names of a DICOM object.
 func (in *Ingest) identify(archive string, object *dicomio.Object) *Content {
-	name := intake.SafeName(object.Dataset)
+	name := intake.Name(object.Dataset)
 	return &Content{
 		Instance: name,
 		Patient:  in.parts.Config.PatientIn(archive, intake.Patient(object.Dataset)),

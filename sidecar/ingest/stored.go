@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"example.com/akin/dicomio"
+	"example.com/akin/plugin/event"
 	"example.com/akin/plugin/orthanc"
 	"example.com/akin/sidecar/archive"
 	"example.com/akin/sidecar/catalogue"
@@ -42,7 +43,7 @@ func (x *indexer) index(ctx context.Context, task record.Task) error {
 		defer x.parts.Priority.BeginLive()()
 	}
 	defer x.parts.Priority.AcquireCore()()
-	decoded, decodeErr := x.decode(ctx, data, uid)
+	decoded, decodeErr := x.decode(ctx, data, task.Instance)
 
 	// The blocklist counts even for an object that could not be decoded.
 	err = x.checkBlocklist(ctx, task, decoded.PatientKey())
@@ -132,7 +133,9 @@ type archiveObject struct {
 }
 
 // decode turns even a panic in a decoder into an error, so that one object cannot stop the queue for good.
-func (x *indexer) decode(ctx context.Context, data []byte, uid string) (decoded archiveObject, err error) {
+func (x *indexer) decode(
+	ctx context.Context, data []byte, askedFor event.Instance,
+) (decoded archiveObject, err error) {
 	x.decoders <- struct{}{}
 	defer func() { <-x.decoders }()
 	defer intake.ReserveInflation(data)()
@@ -148,7 +151,8 @@ func (x *indexer) decode(ctx context.Context, data []byte, uid string) (decoded 
 		return decoded, err
 	}
 	named := x.identify(x.name, object)
-	if named.SOPInstanceUID != uid {
+	named.Instance = intake.NameInArchive(object.Dataset, askedFor)
+	if named.SOPInstanceUID != askedFor.SOPInstanceUID {
 		return decoded, errors.New("the archive answered with an object that has another SOP Instance UID")
 	}
 	decoded.Content = *named
@@ -171,7 +175,6 @@ func (x *indexer) decode(ctx context.Context, data []byte, uid string) (decoded 
 	decodeImage := func() (*record.Image, error) { return x.parts.Config.Intake.FromObject(object) }
 	err = x.read(ctx, x.name, &decoded.Content, object, decodeImage)
 	if decoded.Image != nil {
-		// Where the object's UIDs are unsafe, the image takes those under which the archive knows it.
 		decoded.Image.Instance = named.Instance
 	}
 	return decoded, err

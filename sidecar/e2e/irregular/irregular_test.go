@@ -71,6 +71,7 @@ func writeFolder(t *testing.T, objects ...dicomio.Dataset) string {
 func awaitCounts(a *akintest.Akin, images, reports, skipped, failed int) {
 	what := fmt.Sprintf("%d images, %d reports, %d skipped and %d failed", images, reports, skipped, failed)
 	a.Await("main", what, func(s api.ArchiveStatus) bool {
+		println("DBG", s.Images, s.ReportsSent, s.Skipped, s.Failed, what)
 		return s.Images == images && s.ReportsSent == reports && s.Skipped == skipped && s.Failed == failed
 	})
 }
@@ -106,16 +107,15 @@ func TestAListingAndEventsOfOrthancAccountForEveryObject(t *testing.T) {
 				a.Start()
 				a.Settle("main", 0)
 			}
-			unsafe := radiograph(9, attributes{tag.StudyInstanceUID: "1.2 3"})
-			for _, object := range append(oddRadiographs(), ctSlice(), unsafe) {
+			unsafe := radiograph(9, attributes{tag.StudyInstanceUID: "1.2+3"})
+			spaced := radiograph(10, attributes{tag.StudyInstanceUID: "1.2 4", tag.SOPInstanceUID: "1.2 5"})
+			for _, object := range append(oddRadiographs(), ctSlice(), unsafe, spaced) {
 				pacs.Store(akintest.Encode(t, object))
 			}
 			if !byEvents {
 				a.Start()
 			}
-			a.Await("main", "every object", func(s api.ArchiveStatus) bool {
-				return s.Images == 7 && s.ReportsSent == 5 && s.Skipped > 0 && s.Failed > 0
-			})
+			awaitCounts(a, 8, 5, 1, 1)
 			expectSearchableWithoutReport(t, a)
 		})
 	}

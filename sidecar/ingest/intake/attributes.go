@@ -59,6 +59,25 @@ func SafeName(ds dicomio.Dataset) event.Instance {
 	return name
 }
 
+// NameInArchive is [Name] for an object that an archive has given for some UIDs. Those stand in for any of its own
+// that are not safe, since the archive will be asked by them again.
+func NameInArchive(ds dicomio.Dataset, askedFor event.Instance) event.Instance {
+	name := Name(ds)
+	// A folder knows an object by its safe name, and archives that are built on DCMTK drop the spaces in a UID.
+	withoutSpaces := strings.ReplaceAll(name.SOPInstanceUID, " ", "")
+	if askedFor.SOPInstanceUID != SafeName(ds).SOPInstanceUID && askedFor.SOPInstanceUID != withoutSpaces {
+		return name
+	}
+	name.SOPInstanceUID = askedFor.SOPInstanceUID
+	if !dicomio.SafeUID(name.StudyInstanceUID) {
+		name.StudyInstanceUID = askedFor.StudyInstanceUID
+	}
+	if !dicomio.SafeUID(name.SeriesInstanceUID) {
+		name.SeriesInstanceUID = askedFor.SeriesInstanceUID
+	}
+	return name
+}
+
 // Patient returns the patient as an object states it. The issuer is often empty.
 func Patient(ds dicomio.Dataset) record.Patient {
 	return record.Patient{
