@@ -14,7 +14,8 @@ import (
 func (f Feed) List(
 	ctx context.Context,
 	offset int,
-	wantModality, wantDate func(string) bool,
+	wantSeries func(uid, modality string) bool,
+	wantDate func(string) bool,
 ) ([]event.Instance, int, error) {
 	var page []resource
 	path := fmt.Sprintf("/series?expand&since=%d&limit=%d", offset, pageSize)
@@ -26,7 +27,7 @@ func (f Feed) List(
 	}
 	var found []event.Instance
 	for _, series := range page {
-		if !wantModality(series.MainDicomTags["Modality"]) {
+		if !wantSeries(series.MainDicomTags["SeriesInstanceUID"], series.MainDicomTags["Modality"]) {
 			continue
 		}
 		instances, err := f.listSeries(ctx, series, wantDate)

@@ -11,6 +11,7 @@ import (
 
 	"example.com/akin/plugin/event"
 	"example.com/akin/sidecar/config"
+	"example.com/akin/sidecar/ingest/intake"
 	"example.com/akin/sidecar/store"
 )
 
@@ -64,6 +65,15 @@ func (c *Changes) leaveOut(subject string, cause error) {
 		c.LeftOut = map[string]error{}
 	}
 	c.LeftOut[subject] = cause
+}
+
+// admitSeries reports whether the instances of a series are to be asked for. If not, it notes why.
+func (c *Changes) admitSeries(scope Scope, uid, modality string) bool {
+	if scope.isWorthQuery(modality) {
+		return true
+	}
+	c.leaveOut("series "+uid, intake.SkipModality(modality))
+	return false
 }
 
 // leaveOutUnsafe notes a match of a query that cannot be asked for by its UID.

@@ -138,8 +138,7 @@ func (l *queryLister) listInstances(ctx context.Context, scope Scope, study attr
 		return err
 	}
 	for _, series := range allSeries {
-		if !scope.isWorthQuery(series[tag.Modality]) {
-			page.leaveOut("series "+series[tag.SeriesInstanceUID], intake.SkipModality(series[tag.Modality]))
+		if !page.admitSeries(scope, series[tag.SeriesInstanceUID], series[tag.Modality]) {
 			continue
 		}
 		parent := event.Instance{StudyInstanceUID: studyUID, SeriesInstanceUID: series[tag.SeriesInstanceUID]}

@@ -117,9 +117,12 @@ func (o orthancArchive) loadBookmark(ctx context.Context) (bookmark orthanc.Book
 // List implements [Archive]. Its cursor is an offset in Orthanc's own list.
 func (o orthancArchive) List(ctx context.Context, scope Scope, cursor string) (Changes, string, error) {
 	offset, _ := strconv.Atoi(cursor)
-	found, next, err := o.feed.List(ctx, offset, scope.hasModality, scope.hasDate)
+	var page Changes
+	wantSeries := func(uid, modality string) bool { return page.admitSeries(scope, uid, modality) }
+	found, next, err := o.feed.List(ctx, offset, wantSeries, scope.hasDate)
 	if next == 0 {
 		return Changes{}, "", err
 	}
-	return Changes{Stored: found}, strconv.Itoa(next), nil
+	page.Stored = found
+	return page, strconv.Itoa(next), nil
 }

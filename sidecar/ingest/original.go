@@ -59,7 +59,7 @@ func (l *Lane) Original(ctx context.Context, i *record.Instance) ([]byte, error)
 
 // isObjectOf tells whether a file is the object that a record describes.
 func (x *indexer) isObjectOf(ctx context.Context, i *record.Instance, file []byte) bool {
-	decoded, err := x.decode(ctx, file, i.SOPInstanceUID)
+	decoded, err := x.decode(ctx, file, i.Instance)
 	return err == nil && decoded.isDescribedBy(i)
 }
 
