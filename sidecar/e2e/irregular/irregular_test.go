@@ -71,7 +71,6 @@ func writeFolder(t *testing.T, objects ...dicomio.Dataset) string {
 func awaitCounts(a *akintest.Akin, images, reports, skipped, failed int) {
 	what := fmt.Sprintf("%d images, %d reports, %d skipped and %d failed", images, reports, skipped, failed)
 	a.Await("main", what, func(s api.ArchiveStatus) bool {
-		println("DBG", s.Images, s.ReportsSent, s.Skipped, s.Failed, what)
 		return s.Images == images && s.ReportsSent == reports && s.Skipped == skipped && s.Failed == failed
 	})
 }
