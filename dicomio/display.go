@@ -42,7 +42,7 @@ type Rendering struct {
 
 // Render is [Object.Reduced], and also tells whether the frame needed a correction.
 func (o *Object) Render(frame, side int) (Rendering, error) {
-	return o.display(frame, side, side)
+	return o.withMappedPixels(func(o *Object) (Rendering, error) { return o.display(frame, side, side) })
 }
 
 // display renders a frame. It may decode at a size as small as minSide, and shrinks a monochrome result to maxSide.

@@ -23,8 +23,8 @@ type band struct {
 	weights simd.Matrix
 }
 
-// bandRows is the number of output rows that are computed at once.
-const bandRows = 4
+// bandRows is the number of output rows that are computed at once. It has no effect on the result.
+var bandRows = simd.TileRows()
 
 // newBlur reduces fromW×fromH to w×h. The window's standard deviation is given in pixels of the result.
 func newBlur(fromW, fromH, w, h int, deviation float64) blur {
