@@ -50,7 +50,8 @@ func TestSkippedBitPlanesDoNotShow(t *testing.T) {
 				}
 				cells[i] = uint16(int(c.low + (c.high-c.low)*min(max(v, 0), 1)))
 			}
-			pixels := attributes{tag.Rows: side, tag.PixelData: words(cells...)}
+			// Only a CT keeps the narrowest of these windows.
+			pixels := attributes{tag.Modality: "CT", tag.Rows: side, tag.PixelData: words(cells...)}
 			path := save(t, "source.dcm", fileWith(oneRow(side, 16), c.header, pixels))
 			native := read(t, path)
 			compressed := read(t, convert(t, "gdcmconv --j2k", path))
