@@ -33,8 +33,10 @@ func cervigramHandler() kindHandler {
 
 func (s *server) cervigramRoutes() {
 	s.markingRoutes()
+	s.draftRoutes()
 	s.proposalRoutes()
 	s.stageRoutes()
+	s.frameRoutes()
 	s.cervigramFindingsRoutes()
 	s.visitRoutes()
 }

@@ -22,6 +22,8 @@ func (ch *change) followDrawings(ctx context.Context) error {
 	}
 	ch.faults = map[*record.Drawing]error{}
 	for _, d := range drawings {
+		// From here on, a drawing stands for what it draws on the frame that is shown.
+		d.Marking = d.OnFrame(ch.Image.FrameChoice.Frame())
 		ch.faults[d] = checkDrawing(d, ch.Image)
 	}
 
@@ -63,7 +65,7 @@ func checkDrawing(d *record.Drawing, i *record.Instance) error {
 	case d.Marking == nil:
 		return nil
 	}
-	m := *d.Marking
+	m := d.Marking.WithLoopsClosed()
 	if m.OS == nil {
 		// Any os will do to check the regions, so long as no outline of the cervix has to contain it.
 		m.OS = new(cervigram.Point)
