@@ -102,7 +102,7 @@ func (e elementEncoder) references(sequence tag.Tag, references []Reference) []b
 	return e.element(sequence, "SQ", items)
 }
 
-// parseCommitment reads the data set of a request or a result. Every UID in it satisfies [dicomio.ValidUID].
+// parseCommitment reads the data set of a request or a result. Every UID in it satisfies [dicomio.SafeUID].
 func parseCommitment(data []byte, syntax string) (Commitment, error) {
 	object, err := dicomio.ParseDataset(data, syntax)
 	if err != nil {
@@ -114,7 +114,7 @@ func parseCommitment(data []byte, syntax string) (Commitment, error) {
 		Failed:         parseReferences(object.Items(tag.FailedSOPSequence)),
 	}
 	all := slices.Concat(c.Referenced, c.Failed)
-	malformed := func(r Reference) bool { return !dicomio.ValidUID(r.SOPClassUID) || !dicomio.ValidUID(r.SOPInstanceUID) }
+	malformed := func(r Reference) bool { return !dicomio.ValidUID(r.SOPClassUID) || !dicomio.SafeUID(r.SOPInstanceUID) }
 	switch {
 	case !dicomio.ValidUID(c.TransactionUID):
 		return Commitment{}, errors.New("the Transaction UID is missing or malformed")

@@ -82,6 +82,13 @@ func (c *Changes) leaveOutUnsafe(uid string) {
 	c.leaveOut(fmt.Sprintf("listed %.64q", uid), cause)
 }
 
+// addGap adds a description to Incomplete, unless it is there already.
+func (c *Changes) addGap(gap string) {
+	if !slices.Contains(c.Incomplete, gap) {
+		c.Incomplete = append(c.Incomplete, gap)
+	}
+}
+
 // Feed is an archive that can be polled for what has changed.
 type Feed interface {
 	// Poll calls deliver with the changes since the last poll whose deliver

@@ -128,6 +128,9 @@ func addCervigramRows(t *table, details *api.Cervigram) {
 		t.add("frame", fmt.Sprintf("%d of %d", details.Frame, details.Frames))
 	}
 	t.add("stage", details.Stage)
+	if details.SuggestedStage != "" {
+		t.add("suggested_stage", details.SuggestedStage+" (a guess from the colours)")
+	}
 	t.add("histology", details.Findings.Histology)
 	t.add("hpv", details.Findings.HPV)
 	t.add("swede_score", swedeScore(details.Findings))
