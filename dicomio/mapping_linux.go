@@ -2,7 +2,6 @@ package dicomio
 
 import (
 	"errors"
-	"image"
 	"os"
 	"runtime/debug"
 
@@ -12,7 +11,7 @@ import (
 // withMappedPixels calls decode with the object. If [ParseInPlace] has left a single frame in the file, that is mapped
 // into memory meanwhile, because copying it out of the page cache would take as long as decoding it. Where a file
 // cannot be mapped, decode reads it.
-func (o *Object) withMappedPixels(decode func(*Object) (image.Image, error)) (img image.Image, err error) {
+func (o *Object) withMappedPixels(decode func(*Object) (Rendering, error)) (rendering Rendering, err error) {
 	if o.pixelFile == nil || o.Frames() != 1 {
 		return decode(o)
 	}
@@ -38,7 +37,7 @@ func (o *Object) withMappedPixels(decode func(*Object) (image.Image, error)) (im
 			panic(failure)
 		}
 		if isFault || sizeOf(file) < size {
-			img = nil
+			rendering = Rendering{}
 			err = unreadablePixels(errMappingLost)
 		}
 	}()

@@ -2,9 +2,7 @@
 
 package dicomio
 
-import "image"
-
 // withMappedPixels calls decode with the object. Only on Linux are its pixels mapped into memory meanwhile.
-func (o *Object) withMappedPixels(decode func(*Object) (image.Image, error)) (image.Image, error) {
+func (o *Object) withMappedPixels(decode func(*Object) (Rendering, error)) (Rendering, error) {
 	return decode(o)
 }

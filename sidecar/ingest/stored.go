@@ -43,7 +43,7 @@ func (x *indexer) index(ctx context.Context, task record.Task) error {
 		defer x.parts.Priority.BeginLive()()
 	}
 	defer x.parts.Priority.AcquireCore()()
-	decoded, decodeErr := x.decode(ctx, data, uid)
+	decoded, decodeErr := x.decode(ctx, data, task.Instance)
 
 	// The blocklist counts even for an object that could not be decoded.
 	err = x.checkBlocklist(ctx, task, decoded.PatientKey())
@@ -109,6 +109,7 @@ func (x *indexer) removeReplaced(ctx context.Context, uid string, otherContent b
 
 func (x *indexer) originOf(task record.Task, img *record.Image) catalogue.Origin {
 	origin := catalogue.Origin{Archive: x.name, ArchiveID: task.ArchiveID, Live: task.Live, Listed: task.Heard.IsZero()}
+	origin.Charset = x.link.Config.Charset
 	if img != nil {
 		// Orthanc's plugin tells of a deletion by this ID alone, however Akin heard of the image.
 		origin.LikelyID = orthanc.InstanceID(
@@ -134,7 +135,9 @@ type archiveObject struct {
 }
 
 // decode turns even a panic in a decoder into an error, so that one object cannot stop the queue for good.
-func (x *indexer) decode(ctx context.Context, data []byte, uid string) (decoded archiveObject, err error) {
+func (x *indexer) decode(
+	ctx context.Context, data []byte, askedFor event.Instance,
+) (decoded archiveObject, err error) {
 	x.decoders <- struct{}{}
 	defer func() { <-x.decoders }()
 	defer intake.ReserveInflation(data)()
@@ -150,7 +153,8 @@ func (x *indexer) decode(ctx context.Context, data []byte, uid string) (decoded 
 		return decoded, err
 	}
 	named := x.identify(x.name, object)
-	if named.SOPInstanceUID != uid {
+	named.Instance = intake.NameInArchive(object.Dataset, askedFor)
+	if named.SOPInstanceUID != askedFor.SOPInstanceUID {
 		return decoded, errors.New("the archive answered with an object that has another SOP Instance UID")
 	}
 	decoded.Content = *named
@@ -166,8 +170,17 @@ func (x *indexer) decode(ctx context.Context, data []byte, uid string) (decoded 
 	if decoded.report != nil {
 		return decoded, nil
 	}
-	decoded.text = x.readText(object, named)
+	// Akin's own reports declare their character set truly, so the archive's applies only from here on.
+	object, err = x.parts.Config.WithCharsetOf(x.name, object)
+	if err != nil {
+		return decoded, err
+	}
+	decoded.Patient = x.identify(x.name, object).Patient
+	decoded.text = x.readText(object, &decoded.Content)
 	decodeImage := func() (*record.Image, error) { return x.parts.Config.Intake.FromObject(object) }
 	err = x.read(ctx, x.name, &decoded.Content, object, decodeImage)
+	if decoded.Image != nil {
+		decoded.Image.Instance = named.Instance
+	}
 	return decoded, err
 }

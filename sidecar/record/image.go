@@ -23,6 +23,9 @@ type Image struct {
 	Frames      int
 	FrameChoice FrameChoice
 	Stage       cervigram.Stage
+	// Uncorrected is nil unless the working copy was corrected for a shutter, outliers or a stale window. It then has
+	// the working copy without that, which older versions of Akin kept, and to which people's work may belong.
+	Uncorrected *Image
 
 	// IsPlainPicture tells that the file is not DICOM, and so names no patient or study.
 	IsPlainPicture bool

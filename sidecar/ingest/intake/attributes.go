@@ -35,6 +35,49 @@ func Name(ds dicomio.Dataset) event.Instance {
 	}
 }
 
+// SafeName is [Name], with a derived UID in place of each that is not safe in a path or a URL, and of a missing study
+// or series UID. Only an archive that Akin need not ask by UID, such as a folder, can find an object by that name.
+func SafeName(ds dicomio.Dataset) event.Instance {
+	stated := Name(ds)
+	if stated.SOPInstanceUID == "" {
+		return stated
+	}
+	safe := func(uid string, derivedFrom ...string) string {
+		switch {
+		case dicomio.SafeUID(uid):
+			return uid
+		case uid == "":
+			derivedFrom = append(derivedFrom, stated.SOPInstanceUID)
+		}
+		return dicomio.DerivedUID(append(derivedFrom, uid)...)
+	}
+	// Devices also write the same text in place of every UID, so the patient is part of what a UID is derived from.
+	name := stated
+	name.StudyInstanceUID = safe(stated.StudyInstanceUID, "study", ds.Text(tag.PatientID))
+	name.SeriesInstanceUID = safe(stated.SeriesInstanceUID, "series", name.StudyInstanceUID)
+	name.SOPInstanceUID = safe(stated.SOPInstanceUID, "instance", name.SeriesInstanceUID)
+	return name
+}
+
+// NameInArchive is [Name] for an object that an archive has given for some UIDs. Those stand in for any of its own
+// that are not safe, since the archive will be asked by them again.
+func NameInArchive(ds dicomio.Dataset, askedFor event.Instance) event.Instance {
+	name := Name(ds)
+	// A folder knows an object by its safe name, and archives that are built on DCMTK drop the spaces in a UID.
+	withoutSpaces := strings.ReplaceAll(name.SOPInstanceUID, " ", "")
+	if askedFor.SOPInstanceUID != SafeName(ds).SOPInstanceUID && askedFor.SOPInstanceUID != withoutSpaces {
+		return name
+	}
+	name.SOPInstanceUID = askedFor.SOPInstanceUID
+	if !dicomio.SafeUID(name.StudyInstanceUID) {
+		name.StudyInstanceUID = askedFor.StudyInstanceUID
+	}
+	if !dicomio.SafeUID(name.SeriesInstanceUID) {
+		name.SeriesInstanceUID = askedFor.SeriesInstanceUID
+	}
+	return name
+}
+
 // Patient returns the patient as an object states it. The issuer is often empty.
 func Patient(ds dicomio.Dataset) record.Patient {
 	return record.Patient{

@@ -126,5 +126,5 @@ func mayBeCervigram(target graphic.Target) bool {
 	if target.Class != "" && !slices.Contains(photographClasses, target.Class) {
 		return false
 	}
-	return target.Frame >= record.FirstFrame && dicomio.ValidUID(target.Instance)
+	return target.Frame >= record.FirstFrame && dicomio.SafeUID(target.Instance)
 }

@@ -76,7 +76,7 @@ func (r Routing) FromUser(data []byte, claim Claim) (*record.Image, error) {
 		return img, nil
 	}
 	img, notRadiograph := FromUser(data)
-	if !isSkip(notRadiograph) {
+	if !IsSkip(notRadiograph) {
 		return img, notRadiograph
 	}
 	return guessCervigram(data, claim, notRadiograph)

@@ -13,9 +13,6 @@ import (
 // KeyObjectSelection is the SOP class of rejection notes, among other lists of images.
 const KeyObjectSelection = storageRoot + "88.59"
 
-// rejectionModality is the modality of a series of rejection notes.
-const rejectionModality = "KO"
-
 // These are the titles with which IHE's Imaging Object Change Management withdraws images (PS3.16 CID 7010).
 const (
 	rejectedForQuality       = "113001"
@@ -93,7 +90,7 @@ func Evidence(ds dicomio.Dataset) []event.Instance {
 					SeriesInstanceUID: series.Text(tag.SeriesInstanceUID),
 					SOPInstanceUID:    item.Text(tag.ReferencedSOPInstanceUID),
 				}
-				if dicomio.ValidUID(instance.SOPInstanceUID) {
+				if dicomio.SafeUID(instance.SOPInstanceUID) {
 					instances = append(instances, instance)
 				}
 			}
