@@ -37,6 +37,7 @@ var benchmarks = []benchmark{
 	{name: "pacs", title: "A backfill from Orthanc, beside Python"},
 	{name: "backfill", title: "Memory through a backfill"},
 	{name: "training", title: "Training"},
+	{name: "learning", title: "A server that trains while it is searched"},
 	{name: "sites", title: "Tags and reports at made-up hospitals"},
 	{name: "teaching", title: "A site without headers, after a simulated teacher's answers"},
 	{name: "knee", title: "Similar knees with the same grade"},

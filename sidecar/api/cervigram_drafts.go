@@ -49,7 +49,7 @@ type Draft struct {
 	Tool        string       `json:"tool,omitempty" enum:"lesion,hole,cervix" doc:"What the open outline is to become"`
 	Version     string       `json:"version,omitempty" maxLength:"100" doc:"Of the record from which the drawing began"`
 	Author      string       `json:"author,omitempty" doc:"Of the stored marking from which it began"`
-	ObjectUID   string       `json:"object_uid,omitempty" maxLength:"64" doc:"Of that marking"`
+	ObjectUID   string       `json:"object_uid,omitempty" maxLength:"128" doc:"Of that marking"`
 }
 
 // DraftChange is one step of the caller's drafts. It is safe to send again.

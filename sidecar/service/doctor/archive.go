@@ -70,10 +70,10 @@ func tryConnection(ctx context.Context, pacs archive.Archive, cfg *config.Archiv
 func tryQueries(ctx context.Context, pacs archive.Archive, cfg *config.Archive) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, queriesTimeout)
 	defer cancel()
-	scopes := []archive.Scope{{Modalities: intake.Modalities}}
+	scopes := []archive.Scope{{ExceptModalities: intake.OtherModalities}}
 	if _, hasFeed := pacs.(archive.Feed); hasFeed && cfg.Kind != config.Orthanc {
 		firstPolledDay := time.Now().AddDate(0, 0, -cfg.PollDays).Format("20060102")
-		scopes = append(scopes, archive.Scope{From: firstPolledDay, Modalities: intake.Modalities})
+		scopes = append(scopes, archive.Scope{From: firstPolledDay, ExceptModalities: intake.OtherModalities})
 	}
 	var found archive.Changes
 	for _, scope := range scopes {
