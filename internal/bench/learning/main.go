@@ -1,4 +1,4 @@
-// Command learning lets a server train by itself on a large archive while one client searches without a pause.
+// Command learning lets a server train by itself on a large archive while one client searches.
 // It prints the server's peak resident memory, and the time that the searches took.
 package main
 
@@ -22,6 +22,8 @@ var (
 	unlabelled = flag.Int("unlabelled", 0, "how many older images without a label; each takes about 10 kB of disk")
 	side       = flag.Int("side", 192, "the longest side of the working copies; a real one has 512")
 	encoder    = flag.String("encoder", config.NoEncoder, "the encoder's `folder`")
+	pause      = flag.Duration("pause", 100*time.Millisecond, "the client's pause before each search")
+	rowEvery   = flag.Duration("every", time.Hour, "how long one row of the table lasts at most")
 	patience   = flag.Duration("patience", time.Hour, "how long to wait for the model")
 )
 
@@ -50,27 +52,33 @@ func run(t testing.TB) {
 	start := time.Now()
 	title := fmt.Sprintf("top 10 of %d", *size+*unlabelled)
 	rig.Table(title, "seconds", "searches", "median, ms", "p99, ms", "target", "peak resident, MB", "target")
-	searchUntil(t, akin, fmt.Sprintf("training on %d", *size), func() bool {
+	hasModel := func() bool {
+		models := akin.As(akin.Token, "GET /api/v1/models", nil)
+		return strings.Contains(string(models.Body), `"version"`)
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for !hasModel() {
 		if time.Since(start) > *patience {
 			t.Fatal("gave up waiting for the model")
 		}
-		models := akin.As(akin.Token, "GET /api/v1/models", nil)
-		return strings.Contains(string(models.Body), `"version"`)
-	})
+		rowEnd := time.Now().Add(*rowEvery)
+		state := fmt.Sprintf("training on %d", *size)
+		searchUntil(t, akin, random, state, func() bool { return hasModel() || time.Now().After(rowEnd) })
+	}
 	trained := time.Now()
-	searchUntil(t, akin, "tagging again", func() bool { return time.Since(trained) > afterTraining })
+	searchUntil(t, akin, random, "tagging again", func() bool { return time.Since(trained) > afterTraining })
 	cpu := rig.ProcessTime(t, pid)
 	fmt.Printf("\nThe server started with %d MB, and used %.0f s of CPU.\n", memoryAtStart, cpu.Seconds())
 }
 
 // searchUntil searches with random images, and prints a row named after the server's state.
-func searchUntil(t testing.TB, akin *served.Akin, state string, done func() bool) {
-	const searchesPerCheck = 100
-	random := rand.New(rand.NewPCG(1, 2))
+func searchUntil(t testing.TB, akin *served.Akin, random *rand.Rand, state string, done func() bool) {
+	const searchesPerCheck = 50
 	start := time.Now()
 	var times rig.Times
 	for len(times.Wall) == 0 || !done() {
 		for range searchesPerCheck {
+			time.Sleep(*pause)
 			request := fmt.Sprintf("GET /api/v1/instances/%s/similar", uidOf(*unlabelled+random.IntN(*size)))
 			times.Add(func() { akin.Must(request, nil) })
 		}
