@@ -1,7 +1,6 @@
 package cervigrams
 
 import (
-	"image"
 	"math"
 	"strings"
 

@@ -12,8 +12,8 @@ import (
 // CachedSurfaces is how many photographs stay analysed in memory, at about 5 MB each.
 const CachedSurfaces = 8
 
-// surfaceCache keeps the photographs that were last analysed for a new outline, since people draw on one photograph many
-// times in a row. To decode and analyse it takes far longer than to search. It is safe for concurrent use.
+// surfaceCache keeps the photographs that were last analysed for a new outline. People draw on one photograph many
+// times in a row, and to decode and analyse it takes far longer than to search. It is safe for concurrent use.
 type surfaceCache struct {
 	mu sync.Mutex
 	// recent has the oldest first.
