@@ -26,11 +26,12 @@ func (f Feed) List(
 		return nil, 0, nil
 	}
 	var found []event.Instance
+	studies := map[string]resource{}
 	for _, series := range page {
 		if !wantSeries(series.MainDicomTags["SeriesInstanceUID"], series.MainDicomTags["Modality"]) {
 			continue
 		}
-		instances, err := f.listSeries(ctx, series, wantDate)
+		instances, err := f.listSeries(ctx, series, wantDate, studies)
 		if errors.Is(err, ErrNotFound) {
 			continue // The series has been deleted since the page was read.
 		}
@@ -43,9 +44,12 @@ func (f Feed) List(
 }
 
 // listSeries returns the instances of a series, or none if the date of its study is not wanted.
-func (f Feed) listSeries(ctx context.Context, series resource, wantDate func(string) bool) ([]event.Instance, error) {
-	var study resource
-	if err := f.Get.decode(ctx, "/studies/"+series.ParentStudy, &study); err != nil {
+// It caches the studies by their paths.
+func (f Feed) listSeries(
+	ctx context.Context, series resource, wantDate func(string) bool, studies map[string]resource,
+) ([]event.Instance, error) {
+	study, err := f.getCached(ctx, "/studies/"+series.ParentStudy, studies)
+	if err != nil {
 		return nil, err
 	}
 	if !wantDate(study.MainDicomTags["StudyDate"]) {

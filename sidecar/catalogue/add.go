@@ -13,6 +13,7 @@ import (
 	"example.com/akin/sidecar/internal/metrics"
 	"example.com/akin/sidecar/outbox"
 	"example.com/akin/sidecar/record"
+	"example.com/akin/sidecar/store"
 )
 
 // Origin is where an image came from.
@@ -32,6 +33,8 @@ type Origin struct {
 	Listed bool
 	// Replayed tells that its event may repeat one that Akin handled before it was restored from a backup.
 	Replayed bool
+	// AlsoSave runs in the transaction that saves the image, if there is one. It may be nil.
+	AlsoSave func(context.Context, *store.Tx) error
 }
 
 // announces tells that an event has told of the image.
@@ -159,6 +162,7 @@ func (c *Catalogue) replace(
 	i.Unannounced = awaitsEvent && !origin.announces()
 	ch.news.Arrived = awaitsEvent && origin.announces()
 	ch.news.Replayed = origin.Replayed
+	ch.alsoSave = origin.AlsoSave
 	if previous.ID != 0 {
 		ch.cameAgain = true
 		ch.news.Before = previous

@@ -20,22 +20,19 @@ func checkBlocklist(ctx context.Context, q store.Queries, archive, uid, patientK
 	if forgotten {
 		return record.ErrForgotten
 	}
-	for _, entry := range []struct {
-		key    record.BlocklistKey
-		reason record.Blocked
-	}{
-		{record.RejectedInstance(archive, uid), record.ErrRejected},
-		{record.RejectedInstance(archive, uid).OfPatient(patientKey), record.ErrRejected},
-		{record.ExpiredInstance(archive, uid), record.ErrExpired},
-		{record.ExpiredInstance(archive, uid).OfPatient(patientKey), record.ErrExpired},
-	} {
-		blocked, err := q.Blocked(ctx, entry.key)
-		if err != nil {
-			return err
-		}
-		if blocked {
-			return entry.reason
-		}
+	rejection := record.RejectedInstance(archive, uid)
+	expiry := record.ExpiredInstance(archive, uid)
+	// Nearly every image ends after this one query.
+	blocked, err := q.Blocked(ctx, rejection, rejection.OfPatient(patientKey), expiry, expiry.OfPatient(patientKey))
+	if err != nil || !blocked {
+		return err
 	}
-	return nil
+	rejected, err := q.Blocked(ctx, rejection, rejection.OfPatient(patientKey))
+	switch {
+	case err != nil:
+		return err
+	case rejected:
+		return record.ErrRejected
+	}
+	return record.ErrExpired
 }

@@ -17,6 +17,8 @@ type change struct {
 	cameAgain bool
 	// onlyReports tells that the record need not be written, unless there is new work to show.
 	onlyReports bool
+	// alsoSave is [Origin.AlsoSave].
+	alsoSave func(context.Context, *store.Tx) error
 	// news is what the outbox's destinations are told of the change.
 	news outbox.Change
 
@@ -134,6 +136,11 @@ func (c *Catalogue) save(ctx context.Context, tx *store.Tx, ch *change, update U
 	}
 	if update.Save != nil {
 		if err := update.Save(ctx, tx); err != nil {
+			return err
+		}
+	}
+	if ch.alsoSave != nil {
+		if err := ch.alsoSave(ctx, tx); err != nil {
 			return err
 		}
 	}

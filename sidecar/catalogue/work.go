@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"example.com/akin/features/cervigram"
 	"example.com/akin/sidecar/record"
 	"example.com/akin/sidecar/store"
 )
@@ -189,23 +190,33 @@ func (c *Catalogue) workThatFollows(
 	case previous.FrameChoice.Frame() != i.FrameChoice.Frame():
 		return c.workForOtherFrame(ctx, previous, i)
 	case previous.Orientation != i.Orientation:
-		return c.workOnTurned(ctx, previous, i)
+		return c.carryToTurned(ctx, previous, i)
 	}
 	return c.carryToRecompressed(ctx, previous, i, workingCopy)
 }
 
-// workOnTurned returns a copy of the work on a plain picture that has come again with another orientation.
-// Its UID follows from its stored pixels, so it is the same picture. The markings are turned with it.
-func (c *Catalogue) workOnTurned(ctx context.Context, previous, i *record.Instance) ([]*record.Work, error) {
-	work, err := c.db.History(ctx, previous.Archive, previous.Pixels)
+// carryToTurned is [Catalogue.carryToRecompressed] for a plain picture that has come again with another orientation.
+// Its UID follows from its stored pixels, so it is the same picture. The markings and the drafts are turned with it.
+func (c *Catalogue) carryToTurned(ctx context.Context, previous, i *record.Instance) ([]*record.Work, error) {
 	back := previous.Orientation.Inverse()
+	turn := func(m cervigram.Marking, size image.Point) (cervigram.Marking, image.Point) {
+		storedSize := back.Size(size)
+		return i.Orientation.Marking(back.Marking(m, size), storedSize), i.Orientation.Size(storedSize)
+	}
+
+	err := c.db.CopyDrafts(ctx, previous, i.Pixels, func(d *record.MarkingDraft) {
+		for n, corner := range d.OpenOutline {
+			d.OpenOutline[n] = i.Orientation.Point(back.Point(corner, d.Size), back.Size(d.Size))
+		}
+		d.Marking, d.Size = turn(d.Marking, d.Size)
+	})
+	if err != nil {
+		return nil, err
+	}
+	work, err := c.copyOfWork(ctx, previous.Pixels, i)
 	for _, w := range work {
-		w.Pixels = i.Pixels
 		if w.Marking != nil {
-			storedSize := back.Size(w.Size)
-			onStoredPixels := back.Marking(*w.Marking, w.Size)
-			w.Marking = new(i.Orientation.Marking(onStoredPixels, storedSize))
-			w.Size = i.Orientation.Size(storedSize)
+			*w.Marking, w.Size = turn(*w.Marking, w.Size)
 		}
 	}
 	return work, err
@@ -231,7 +242,7 @@ func (c *Catalogue) carryToRecompressed(
 	if unreadable != nil || !record.SamePicture(earlier, workingCopy) {
 		return nil, ctx.Err()
 	}
-	if err := c.db.CopyDrafts(ctx, previous, i.Pixels); err != nil {
+	if err := c.db.CopyDrafts(ctx, previous, i.Pixels, nil); err != nil {
 		return nil, err
 	}
 	return c.copyOfWork(ctx, previous.Pixels, i)

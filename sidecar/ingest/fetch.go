@@ -10,15 +10,13 @@ import (
 	"example.com/akin/sidecar/record"
 )
 
-// fetch returns the object that counts for a task's instance. That is the archive's, but a pushed object stands in
-// for it until the archive holds one. The result pushed tells that it came from the spool.
-func (x *indexer) fetch(ctx context.Context, task record.Task) (data []byte, pushed bool, err error) {
+// fetch returns the object that counts for a task's instance. That is the archive's, but one of its originals stands
+// in for it until the archive holds one. The result pushed tells that it came from the spool.
+func (x *indexer) fetch(
+	ctx context.Context, task record.Task, originals []*record.Original,
+) (data []byte, pushed bool, err error) {
 	defer metrics.Fetch.Time()()
-	originals, err := x.parts.Store.OriginalsWithUID(ctx, x.name, task.SOPInstanceUID)
-	if err != nil {
-		return nil, false, err
-	}
-	if len(originals) == 0 || task.ReplacesPushed {
+	if len(originals) == 0 {
 		fetch := x.fetchFromArchive
 		if task.Paced {
 			fetch = x.fetchAtPace
@@ -26,10 +24,6 @@ func (x *indexer) fetch(ctx context.Context, task record.Task) (data []byte, pus
 		data, err = fetch(ctx, task.Instance)
 		return data, false, err
 	}
-
-	// The pushed objects have now served their own event, or this later event hints that the archive has one of them.
-	// Either way it is time for the handover.
-	defer x.makeDue(ctx, originals)
 
 	askFirst, err := x.mustAskArchive(ctx, originals[0])
 	if err != nil {
@@ -71,15 +65,6 @@ func (x *indexer) fetchAtPace(ctx context.Context, instance event.Instance) (dat
 		})
 	})
 	return data, err
-}
-
-// makeDue has the handover look at some originals soon. If that cannot be saved, it only looks later.
-func (x *indexer) makeDue(ctx context.Context, originals []*record.Original) {
-	for _, o := range originals {
-		if x.parts.Store.MakeOriginalDue(ctx, o) == nil {
-			x.originalsDue.Raise()
-		}
-	}
 }
 
 // mustAskArchive tells whether a pushed object could do harm if the archive has another under its UID.

@@ -17,7 +17,7 @@ import (
 const (
 	// Pushed objects are announced once none has come for quietTime, so that a sender in full flow gets the processors
 	// to itself. A steady stream puts that off by longestBurst at most.
-	quietTime    = 250 * time.Millisecond
+	quietTime    = 50 * time.Millisecond
 	longestBurst = 5 * time.Second
 	// lostSignalPause is how long an arrival waits if its signal was lost between two nodes.
 	lostSignalPause = 10 * time.Second
@@ -91,6 +91,10 @@ func (h *handover) releaseDue(ctx context.Context) (time.Duration, error) {
 	due, err := h.parts.Store.DueOriginals(ctx, h.name, time.Now())
 	if err != nil || len(due) == 0 {
 		return time.Second, err
+	}
+	if cfg := h.link.Config; cfg.BuiltIn || !cfg.Forward {
+		// No other system waits for these objects, so those that are still to be indexed go first.
+		h.parts.Priority.WaitForLive(ctx)
 	}
 	// One request then covers the whole batch.
 	defer h.commitmentDue.Raise()

@@ -30,7 +30,13 @@ func (x *indexer) index(ctx context.Context, task record.Task) error {
 		return unusableError{err}
 	}
 
-	data, pushed, err := x.fetch(ctx, task)
+	originals, err := x.originalsFor(ctx, task)
+	if err != nil {
+		return err
+	}
+	defer originals.handOver(ctx)
+
+	data, pushed, err := x.fetch(ctx, task, originals.all)
 	if errors.Is(err, archive.ErrAbsent) {
 		// The error stands even after the removal, as an event can come before its object can be fetched.
 		return cmp.Or(x.removeIfGone(ctx, uid), err)
@@ -84,6 +90,7 @@ func (x *indexer) index(ctx context.Context, task record.Task) error {
 		}
 	}
 	origin := x.originOf(task, decoded.Image)
+	origin.AlsoSave = originals.makeDueIn
 	if !pushed {
 		origin.Replayed, err = x.isReplayed(ctx, task)
 		if err != nil {

@@ -59,9 +59,15 @@ func (s *Store) RevokeBlock(ctx context.Context, keys ...record.BlocklistKey) er
 	})
 }
 
-// Blocked tells whether a key is on the blocklist.
-func (q Queries) Blocked(ctx context.Context, key record.BlocklistKey) (bool, error) {
-	return queryValue[bool](ctx, q, `SELECT EXISTS (SELECT 1 FROM bars WHERE hash = $1)`, q.BlocklistHash(key))
+// Blocked tells whether any of a few keys is on the blocklist.
+func (q Queries) Blocked(ctx context.Context, keys ...record.BlocklistKey) (bool, error) {
+	hashes := make([]string, len(keys))
+	for n, key := range keys {
+		hashes[n] = q.BlocklistHash(key)
+	}
+	c := new(conditions)
+	addOneOf(c, "hash", hashes)
+	return queryValue[bool](ctx, q, `SELECT EXISTS (SELECT 1 FROM bars`+c.where()+`)`, c.args...)
 }
 
 // blockedAmong tells which of the keys are on the blocklist, with one query.

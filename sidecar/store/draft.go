@@ -35,10 +35,36 @@ func (tx *Tx) ChangeDrafts(ctx context.Context, i *record.Instance, change recor
 	return tx.exec(ctx, insert, i.Pixels, i.Archive, change.Owner, d.ID, asJSON{d}, i.PatientKey(), d.At.UnixMilli())
 }
 
+// ownedDraft is a draft with its owner.
+type ownedDraft struct {
+	owner string
+	draft record.MarkingDraft
+}
+
 // CopyDrafts gives another picture in the same archive a copy of all the drafts of an image's picture.
-func (s *Store) CopyDrafts(ctx context.Context, from *record.Instance, toPixels string) error {
-	const statement = `INSERT INTO marking_drafts (pixels, archive, owner, id, draft, last_patient, last_seen)
-		SELECT $3, archive, owner, id, draft, last_patient, last_seen FROM marking_drafts WHERE ` + ofPicture + `
-		ON CONFLICT DO NOTHING`
-	return s.exec(ctx, statement, from.Pixels, from.Archive, toPixels)
+// The function adapt, which may be nil, changes each copy.
+func (s *Store) CopyDrafts(
+	ctx context.Context, from *record.Instance, toPixels string, adapt func(*record.MarkingDraft),
+) error {
+	const query = `SELECT owner, draft FROM marking_drafts WHERE ` + ofPicture
+	const insert = `INSERT INTO marking_drafts (pixels, archive, owner, id, draft, last_patient, last_seen)
+		SELECT $3, archive, owner, id, $6, last_patient, last_seen FROM marking_drafts
+		WHERE ` + ofPicture + ` AND owner = $4 AND id = $5 ON CONFLICT DO NOTHING`
+	fields := func(d *ownedDraft) []any { return []any{&d.owner, asJSON{&d.draft}} }
+	return s.Update(ctx, func(tx *Tx) error {
+		drafts, err := queryAll(ctx, tx.Queries, fields, query, from.Pixels, from.Archive)
+		if err != nil {
+			return err
+		}
+		for _, d := range drafts {
+			if adapt != nil {
+				adapt(&d.draft)
+			}
+			err := tx.exec(ctx, insert, from.Pixels, from.Archive, toPixels, d.owner, d.draft.ID, asJSON{&d.draft})
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }

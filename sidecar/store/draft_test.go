@@ -20,7 +20,7 @@ func TestForgettingErasesThePatientsDraftsEvenOfAbsentPictures(t *testing.T) {
 			}
 		})
 		recompressed := &record.Instance{Archive: anns.Archive, Pixels: "Ann's again"}
-		must(t, s.CopyDrafts(t.Context(), anns, recompressed.Pixels))
+		must(t, s.CopyDrafts(t.Context(), anns, recompressed.Pixels, nil))
 		expect(t, got(s.HasDrafts(t.Context(), recompressed)), true)
 		expect(t, count(s.IssuersOf(t.Context(), "Ann")), 1)
 

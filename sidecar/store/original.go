@@ -113,11 +113,8 @@ func (s *Store) MarkAnnounced(ctx context.Context, originals []*record.Original)
 }
 
 // MakeOriginalDue makes it time to ask the archive about an original.
-func (s *Store) MakeOriginalDue(ctx context.Context, o *record.Original) error {
-	if o.Due.Before(time.Now()) {
-		return nil
-	}
-	return s.exec(ctx, `UPDATE originals SET due_at = 0, checks = 0 WHERE name = $1`, o.Name)
+func (tx *Tx) MakeOriginalDue(ctx context.Context, o *record.Original) error {
+	return tx.exec(ctx, `UPDATE originals SET due_at = 0, checks = 0 WHERE name = $1`, o.Name)
 }
 
 // RestartOriginal has an original handled as if it had just arrived.

@@ -172,6 +172,11 @@ func TestAMarkingStaysOnItsTissueWhenItsPictureIsTurned(t *testing.T) {
 	a.Run("import", "--cervigram", a.folder)
 	uid := a.records()["1.jpg"].SOPInstanceUID
 	a.Run("findings", a.table("file,histology\n1.jpg,CIN2\n"))
+	drafts := " /instances/" + uid + "/drafts"
+	unfinished := &api.Draft{ID: "first", OpenOutline: [][2]float64{{120, 54}}, Tool: "lesion"}
+	if answer := a.Try("POST"+drafts, akintest.JSON(t, api.DraftChange{Draft: unfinished})); answer.Status >= 300 {
+		t.Fatalf("%d %s", answer.Status, answer.Body)
+	}
 
 	// These are the places of the lesion's first corner, which is at (120, 54) in the stored pixels.
 	for _, turn := range []struct {
@@ -190,6 +195,10 @@ func TestAMarkingStaysOnItsTissueWhenItsPictureIsTurned(t *testing.T) {
 		clock := got.Cervigram.Markings[0].Regions[0].Clock
 		if corner != turn.corner || clock != turn.clock || got.Cervigram.Findings.Histology != "CIN2" {
 			t.Errorf("with the orientation %d, the corner is at %v and the lesion at %d", turn.orientation, corner, clock)
+		}
+		draft := akintest.Call[api.Drafts](a.Akin, "GET"+drafts, nil).Drafts[0]
+		if want := [2]float64{turn.corner.X, turn.corner.Y}; draft.OpenOutline[0] != want {
+			t.Errorf("with the orientation %d, the draft is at %v", turn.orientation, draft.OpenOutline)
 		}
 	}
 	if images := a.Status().Images; images != 1 {
