@@ -133,7 +133,7 @@ func TestListKeepsToTheModality(t *testing.T) {
 	pacs := testrig.StartOrthanc(t, nil)
 	want := []event.Instance{store(t, pacs, "P", "CR")}
 	store(t, pacs, "P", "CT")
-	isRadiograph := func(modality string) bool { return modality == "CR" }
+	isRadiograph := func(_, modality string) bool { return modality == "CR" }
 	anyDate := func(string) bool { return true }
 	got, next, err := feedOf(pacs).List(t.Context(), 0, isRadiograph, anyDate)
 	diff := cmp.Diff(want, got, cmpopts.IgnoreFields(event.Instance{}, "SOPClassUID"))
