@@ -103,6 +103,7 @@ func fill(t *testing.T, s *Store) {
 
 		_, err = tx.SaveWork(ctx, &record.Work{Archive: "main", Pixels: "absent", Topic: record.TagTopic})
 		must(t, err)
+		must(t, tx.ChangeDrafts(ctx, photo, record.DraftChange{Owner: "author", Draft: &record.MarkingDraft{ID: "1"}}))
 
 		must(t, tx.SaveModel(ctx, &record.Model{Version: 1, Active: true}))
 		judgement := record.Judgement{Code: irma.Unknown, Confidence: 0.25}
