@@ -175,3 +175,8 @@ func Forward(ctx context.Context, a Archive, object []byte) error {
 	}
 	return a.Store(ctx, object)
 }
+
+// ListedFetcher is an archive that has a cheaper way than [Archive.Fetch] to give an instance which it has just listed.
+type ListedFetcher interface {
+	FetchListed(ctx context.Context, i event.Instance) ([]byte, error)
+}

@@ -4,12 +4,14 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"io"
 	"net/http"
+	"net/url"
 	"strconv"
 	"time"
 
+	"example.com/akin/dicomio"
 	"example.com/akin/dicomio/dicomweb"
+	"example.com/akin/plugin/event"
 	"example.com/akin/plugin/orthanc"
 	"example.com/akin/sidecar/config"
 	"example.com/akin/sidecar/store"
@@ -27,8 +29,6 @@ type orthancArchive struct {
 const (
 	// orthancPause is the wait after a poll that found no change.
 	orthancPause = 100 * time.Millisecond
-	// maxOrthancResponse bounds what is read of one response of the REST API.
-	maxOrthancResponse = 256 << 20
 	// orthancBookmarkNote is the key of the note that holds the place in Orthanc's log of changes.
 	orthancBookmarkNote = "bookmark"
 	// orthancCursorNote is the key under which a data folder may hold that place as a bare number.
@@ -64,7 +64,7 @@ func (o orthancArchive) request(ctx context.Context, method, path string, body [
 	defer response.Body.Close()
 	switch response.StatusCode {
 	case http.StatusOK:
-		return io.ReadAll(io.LimitReader(response.Body, maxOrthancResponse))
+		return dicomio.ReadSized(response.Body, response.ContentLength)
 	case http.StatusNotFound:
 		return nil, fmt.Errorf("%s%s: %w", o.restURL, path, orthanc.ErrNotFound)
 	}
@@ -112,6 +112,18 @@ func (o orthancArchive) loadBookmark(ctx context.Context) (bookmark orthanc.Book
 	}
 	found, err = o.notes.Get(ctx, orthancCursorNote, &bookmark.Seq)
 	return bookmark, found, err
+}
+
+// FetchListed implements [ListedFetcher] by Orthanc's own ID, which takes Orthanc a third of the work of WADO-RS.
+// If that fails, as when the patient has changed since the listing, WADO-RS decides.
+func (o orthancArchive) FetchListed(ctx context.Context, i event.Instance) ([]byte, error) {
+	if i.ArchiveID != "" {
+		file, err := o.request(ctx, http.MethodGet, "/instances/"+url.PathEscape(i.ArchiveID)+"/file", nil)
+		if err == nil {
+			return file, nil
+		}
+	}
+	return o.Fetch(ctx, i)
 }
 
 // List implements [Archive]. Its cursor is an offset in Orthanc's own list.

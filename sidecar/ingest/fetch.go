@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"example.com/akin/plugin/event"
+	"example.com/akin/sidecar/archive"
 	"example.com/akin/sidecar/ingest/intake"
 	"example.com/akin/sidecar/internal/metrics"
 	"example.com/akin/sidecar/record"
@@ -58,9 +59,13 @@ func (x *indexer) fetchFromArchive(ctx context.Context, instance event.Instance)
 
 // fetchAtPace is [indexer.fetchFromArchive] for an object that nobody waits for.
 func (x *indexer) fetchAtPace(ctx context.Context, instance event.Instance) (data []byte, err error) {
+	fetch := x.link.Archive.Fetch
+	if cheaper, ok := x.link.Archive.(archive.ListedFetcher); ok {
+		fetch = cheaper.FetchListed
+	}
 	err = x.link.Request(ctx, func() error {
 		return x.link.Pace.Do(ctx, func() (size int, err error) {
-			data, err = x.link.Archive.Fetch(ctx, instance)
+			data, err = fetch(ctx, instance)
 			return len(data), err
 		})
 	})

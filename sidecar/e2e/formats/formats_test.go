@@ -79,6 +79,9 @@ func read(t *testing.T, a *akintest.Akin) (c contents) {
 				t.Fatalf("%d markings", len(markings))
 			}
 			line += fmt.Sprint(" marked by ", markings[0].Author, " ", markings[0].Outlines.Regions[0].Polygon)
+			for _, draft := range akintest.Call[api.Drafts](a, "GET /instances/"+r.SOPInstanceUID+"/drafts", nil).Drafts {
+				line += fmt.Sprint(" draft ", draft.OpenOutline)
+			}
 		}
 		if a.As(a.Token, "GET "+r.Thumbnail, nil).Status != http.StatusOK {
 			t.Errorf("%s has lost its working copy", r.SOPInstanceUID)
@@ -191,8 +194,16 @@ func TestWrite(t *testing.T) {
 	photograph, marking := cervix.New(1)
 	outline, err := json.Marshal(marking)
 	must(t, err)
-	a.Run("import", "--cervigram", "--marking", testrig.WriteFile(t, ".", "marking.json", outline),
-		testrig.WriteFile(t, ".", "synthetic.png", akintest.PNG(t, photograph)))
+	testrig.WriteFile(t, ".", "marking.json", outline)
+	testrig.WriteFile(t, ".", "synthetic.png", akintest.PNG(t, photograph))
+	const atlas = "file,patient,date,histology,marking\nsynthetic.png,synthetic-cervix,2024-01-31,CIN2,marking.json\n"
+	a.Run("import", "--cervigram", "--table", testrig.WriteFile(t, ".", "atlas.csv", []byte(atlas)))
+	imported := akintest.Call[api.Records](a, "GET /instances?kind=cervigram", nil).Instances[0].SOPInstanceUID
+	draft := &api.Draft{ID: "unfinished", OpenOutline: [][2]float64{{10, 20}, {30, 40}}, Tool: "lesion"}
+	answer := a.Try("POST /instances/"+imported+"/drafts", akintest.JSON(t, api.DraftChange{Draft: draft}))
+	if answer.Status >= http.StatusMultipleChoices {
+		t.Fatalf("%d %s", answer.Status, answer.Body)
+	}
 	a.Settle("main", perKind*len(kinds))
 	testrig.Eventually(t, "the tags", func() bool {
 		records := akintest.Call[api.Records](a, "GET /instances?archive=main", nil).Instances
