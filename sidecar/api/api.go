@@ -19,6 +19,7 @@ import (
 
 	"example.com/akin/sidecar/access"
 	"example.com/akin/sidecar/access/audit"
+	"example.com/akin/sidecar/archive"
 	"example.com/akin/sidecar/catalogue"
 	"example.com/akin/sidecar/cervigrams"
 	"example.com/akin/sidecar/cohorts"
@@ -60,7 +61,9 @@ type Parts struct {
 	Ready func(context.Context) error
 	// Serving tells whether a server is running, be it this process or another node.
 	Serving func(context.Context) (bool, error)
-	Log     *slog.Logger
+	// Faults returns the last error of each activity that is failing for an archive.
+	Faults func(context.Context, *archive.Link) (map[string]string, error)
+	Log    *slog.Logger
 }
 
 // server is what all requests share.

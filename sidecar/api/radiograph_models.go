@@ -20,7 +20,7 @@ func (s *server) modelRoutes() {
 	handle(s, (*call).trainModel, operation{
 		id:                "train-model",
 		route:             "POST " + models,
-		summary:           "Train a model now, and promote it if it passes its check",
+		summary:           "Train a model now, and promote it if it passes its check; it goes on if the caller leaves",
 		role:              access.Admin,
 		wholeInstallation: true,
 	})
@@ -34,7 +34,7 @@ func (s *server) modelRoutes() {
 	handle(s, (*call).useModel, operation{
 		id:                "use-model",
 		route:             "POST " + models + "/{version}/use",
-		summary:           "Tag with this version; no report changes",
+		summary:           "Tag with this version; new images get no report unless it is approved",
 		role:              access.Admin,
 		wholeInstallation: true,
 	})
@@ -56,7 +56,16 @@ func (s *server) modelRoutes() {
 
 // Models are the site's models, oldest first.
 type Models struct {
-	Models []*Model `json:"models"`
+	Models   []*Model  `json:"models"`
+	Pinned   bool      `json:"pinned" doc:"The configuration names a model file, which tags in place of these"`
+	Training *Training `json:"training,omitempty" doc:"The training that is under way, or else the last one"`
+}
+
+// Training is one attempt to make a model.
+type Training struct {
+	StartedAt time.Time `json:"started_at"`
+	Running   bool      `json:"running"`
+	Failure   string    `json:"failure,omitempty" doc:"Why it ended in an error, unless for too few labels"`
 }
 
 // Model is a model that Akin trained on the site's images.
@@ -75,6 +84,9 @@ type Model struct {
 	Tainted bool `json:"tainted"`
 	// Removed tells that its file has been deleted.
 	Removed bool `json:"removed"`
+
+	State  string `json:"state" enum:"active,available,overridden,missing,unusable,removed" doc:"What it is at present"`
+	Reason string `json:"reason,omitempty" doc:"Why it is overridden, missing or unusable"`
 }
 
 // ModelCheck is how a model fared on patients that it was not trained on, against their labels.
@@ -93,7 +105,11 @@ type ModelCheck struct {
 	Summary string `json:"summary,omitempty"`
 }
 
-func presentModel(model *record.Model) *Model {
+func (c *call) presentModel(ctx context.Context, model *record.Model) (*Model, error) {
+	condition, err := c.Learner.Condition(ctx, model)
+	if err != nil {
+		return nil, err
+	}
 	return &Model{
 		Version:   model.Version,
 		TrainedAt: model.TrainedAt,
@@ -105,15 +121,17 @@ func presentModel(model *record.Model) *Model {
 		Approved:  model.Approved,
 		Tainted:   model.Tainted,
 		Removed:   model.Removed,
-	}
+		State:     string(condition.State),
+		Reason:    condition.Reason,
+	}, nil
 }
 
 // answerWithModel turns the results of the learner into those of an operation.
-func answerWithModel(model *record.Model, err error) (*Model, error) {
+func (c *call) answerWithModel(ctx context.Context, model *record.Model, err error) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return presentModel(model), nil
+	return c.presentModel(ctx, model)
 }
 
 func (c *call) listModels(ctx context.Context, _ *noInput) (Models, error) {
@@ -121,15 +139,24 @@ func (c *call) listModels(ctx context.Context, _ *noInput) (Models, error) {
 	if err != nil {
 		return Models{}, err
 	}
-	out := Models{Models: []*Model{}}
+	training, err := c.Learner.LatestTraining(ctx)
+	if err != nil {
+		return Models{}, err
+	}
+	out := Models{Models: []*Model{}, Pinned: c.Learner.Pinned(), Training: (*Training)(training)}
 	for _, model := range models {
-		out.Models = append(out.Models, presentModel(model))
+		presented, err := c.presentModel(ctx, model)
+		if err != nil {
+			return Models{}, err
+		}
+		out.Models = append(out.Models, presented)
 	}
 	return out, nil
 }
 
 func (c *call) trainModel(ctx context.Context, _ *noInput) (*Model, error) {
-	return answerWithModel(c.Learner.Train(ctx))
+	model, err := c.Learner.TrainDetached(ctx)
+	return c.answerWithModel(ctx, model, err)
 }
 
 type versionInput struct {
@@ -141,13 +168,16 @@ func (c *call) getEvaluation(ctx context.Context, in *versionInput) (*evaluation
 }
 
 func (c *call) useModel(ctx context.Context, in *versionInput) (*Model, error) {
-	return answerWithModel(c.Learner.Use(ctx, in.Version))
+	model, err := c.Learner.Use(ctx, in.Version)
+	return c.answerWithModel(ctx, model, err)
 }
 
 func (c *call) approveModel(ctx context.Context, in *versionInput) (*Model, error) {
-	return answerWithModel(c.Learner.Approve(ctx, in.Version))
+	model, err := c.Learner.Approve(ctx, in.Version)
+	return c.answerWithModel(ctx, model, err)
 }
 
 func (c *call) removeModel(ctx context.Context, in *versionInput) (*Model, error) {
-	return answerWithModel(c.Learner.Remove(ctx, in.Version))
+	model, err := c.Learner.Remove(ctx, in.Version)
+	return c.answerWithModel(ctx, model, err)
 }

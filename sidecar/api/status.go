@@ -55,6 +55,8 @@ type ArchiveStatus struct {
 	ReportsDue   int               `json:"reports_pending"`
 	Backfill     *Backfill         `json:"backfill,omitempty"`
 	Faults       map[string]string `json:"faults,omitempty" doc:"What is failing now, with its last error"`
+
+	StoppedBackfill *Backfill `json:"stopped_backfill,omitempty" doc:"In place of backfill, once that is stopped"`
 }
 
 func (c *call) getStatus(ctx context.Context, _ *noInput) (*Status, error) {
@@ -179,7 +181,11 @@ func (s *server) addLaneState(ctx context.Context, status *ArchiveStatus) error 
 
 	status.Kind = lane.Link.Config.Kind
 	status.WriteReports = lane.Link.Config.WriteReports
-	status.Faults = lane.Link.Monitor.Faults()
+	faults, err := s.Faults(ctx, lane.Link)
+	if err != nil {
+		return err
+	}
+	status.Faults = faults
 	refusal, err := s.Outbox.Refusal(ctx, status.Name)
 	if err != nil {
 		return err
@@ -191,7 +197,12 @@ func (s *server) addLaneState(ctx context.Context, status *ArchiveStatus) error 
 	if err != nil {
 		return err
 	}
-	if job != nil {
+	if job == nil {
+		return nil
+	}
+	if job.Stopped {
+		status.StoppedBackfill = presentBackfill(job)
+	} else {
 		status.Backfill = presentBackfill(job)
 	}
 	return nil

@@ -97,6 +97,12 @@ type Feed interface {
 	Poll(ctx context.Context, deliver func(Changes) error) (time.Duration, error)
 }
 
+// Sized is an archive that knows how much it holds. Neither QIDO-RS nor C-FIND tells that.
+type Sized interface {
+	// ShareBefore returns the share of the archive, from 0 to 1, that a listing has passed when it reaches a cursor.
+	ShareBefore(ctx context.Context, cursor string) (float64, error)
+}
+
 // Scope narrows a listing. An archive may list more than was asked for.
 type Scope struct {
 	// From and To are inclusive study dates, YYYYMMDD, or "".

@@ -40,6 +40,20 @@ func (f *folder) List(ctx context.Context, scope Scope, cursor string) (Changes,
 	return page, paths[len(paths)-1], f.saveRecords(ctx, newlyRead)
 }
 
+// ShareBefore implements [Sized]. It goes by the number of files.
+func (f *folder) ShareBefore(ctx context.Context, cursor string) (float64, error) {
+	var passed, all int
+	err := f.withRecords(ctx, func() {
+		all = len(f.files)
+		for path := range f.files {
+			if path <= cursor {
+				passed++
+			}
+		}
+	})
+	return float64(passed) / float64(max(all, 1)), err
+}
+
 // recordsAfter returns the sorted paths of the page that follows a cursor, and a copy of their records.
 func (f *folder) recordsAfter(ctx context.Context, cursor string) ([]string, map[string]fileRecord, error) {
 	var paths []string

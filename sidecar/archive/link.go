@@ -11,11 +11,6 @@ import (
 	"example.com/akin/sidecar/internal/background"
 )
 
-const pingTimeout = 15 * time.Second
-
-// connectionActivity is the name under which an outage shows among an archive's faults.
-const connectionActivity = "connection"
-
 // Link is an archive as the running service uses it, for fetching and for sending alike.
 // It waits out the archive's outages, and knows what is failing.
 type Link struct {
@@ -28,6 +23,8 @@ type Link struct {
 	Pace Pace
 
 	failedPings atomic.Int64
+	// lastAnswer is when the archive last answered a request. It is nil if a ping has failed since.
+	lastAnswer atomic.Pointer[time.Time]
 }
 
 // NewLink returns the link to an archive, without contacting it.
@@ -69,12 +66,6 @@ func (l *Link) CheckReachable(ctx context.Context) error {
 	return nil
 }
 
-func (l *Link) ping(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, pingTimeout)
-	defer cancel()
-	return l.Archive.Ping(ctx)
-}
-
 // WatchForOutage returns a function that tells whether the archive has been found to be down since this call.
 // What the archive said before an outage may be of any age.
 func (l *Link) WatchForOutage() (wasDown func() bool) {
@@ -89,7 +80,7 @@ func (l *Link) Request(ctx context.Context, request func() error) error {
 	for {
 		err := request()
 		if err == nil {
-			l.Monitor.Record(connectionActivity, nil)
+			l.noteAnswer()
 			return nil
 		}
 		if local, ok := errors.AsType[localError](err); ok {
@@ -99,15 +90,14 @@ func (l *Link) Request(ctx context.Context, request func() error) error {
 		failedBefore := failedPings
 		for outage := l.ping(ctx); outage != nil; outage = l.ping(ctx) {
 			if ctx.Err() == nil {
-				l.Monitor.Record(connectionActivity, outage)
+				l.Monitor.Record(connectionActivity, l.noteOutage(outage))
 			}
 			failedPings++
-			l.failedPings.Add(1)
 			if !background.Sleep(ctx, background.Backoff(failedPings, background.LongestProbe), nil) {
 				return ctx.Err()
 			}
 		}
-		l.Monitor.Record(connectionActivity, nil)
+		l.noteAnswer()
 		if failedPings == failedBefore {
 			// The archive answered at once, so the fault lies with this object.
 			return ObjectError{err}

@@ -3,6 +3,7 @@ package archive
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -125,4 +126,18 @@ func (o orthancArchive) List(ctx context.Context, scope Scope, cursor string) (C
 	}
 	page.Stored = found
 	return page, strconv.Itoa(next), nil
+}
+
+// ShareBefore implements [Sized]. It goes by the number of series.
+func (o orthancArchive) ShareBefore(ctx context.Context, cursor string) (float64, error) {
+	answer, err := o.request(ctx, http.MethodGet, "/statistics", nil)
+	if err != nil {
+		return 0, err
+	}
+	var statistics struct{ CountSeries int }
+	if err := json.Unmarshal(answer, &statistics); err != nil || statistics.CountSeries == 0 {
+		return 0, err
+	}
+	offset, _ := strconv.Atoi(cursor)
+	return min(float64(offset)/float64(statistics.CountSeries), 1), nil
 }

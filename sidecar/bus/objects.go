@@ -137,6 +137,19 @@ func (o *Objects) Get(ctx context.Context, name string) ([]byte, error) {
 	return data, nil
 }
 
+// Has tells whether there is such an object, without reading it.
+func (o *Objects) Has(ctx context.Context, name string) (bool, error) {
+	b, err := o.bucket(ctx)
+	if err != nil {
+		return false, err
+	}
+	_, err = b.GetInfo(ctx, name)
+	if errors.Is(err, jetstream.ErrObjectNotFound) {
+		return false, nil
+	}
+	return err == nil, o.wrapError(name, err)
+}
+
 // View calls look with the content of an object.
 func (o *Objects) View(ctx context.Context, name string, look func([]byte) error) error {
 	data, err := o.Get(ctx, name)

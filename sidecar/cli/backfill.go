@@ -30,7 +30,8 @@ and writes no reports unless asked. A server goes on
 with it when this command is interrupted, and after a restart. With no server
 the command does the work itself, and goes on where it was when it is run again.`,
 		Example: "  akin backfill main --from 2023-01-01 --rate 5\n" +
-			"  akin backfill main --stop",
+			"  akin backfill main --pause\n" +
+			"  akin backfill main --resume",
 		Args: cobra.ExactArgs(1),
 	}
 	out := addFormatFlag(cmd)
@@ -40,22 +41,34 @@ the command does the work itself, and goes on where it was when it is run again.
 	cmd.Flags().Float64Var(&plan.Rate, "rate", 0, "the most images to fetch in a second (default: the archive's pace)")
 	cmd.Flags().BoolVar(&plan.WriteReports, "write-reports", false, "report the images as if they were new")
 	stop := cmd.Flags().Bool("stop", false, "stop the archive's backfill")
+	pause := cmd.Flags().Bool("pause", false, "make the archive's backfill wait until it is resumed")
+	resume := cmd.Flags().Bool("resume", false, "go on with a paused or stopped backfill, with its dates and its rate")
+	for _, other := range []string{"from", "to", "rate", "write-reports", "stop"} {
+		cmd.MarkFlagsMutuallyExclusive("pause", "resume", other)
+	}
 
 	return withClient(cmd, createIfAbsent, func(c *client, args []string) error {
 		name := args[0]
 		path := archivePath(name) + "/backfill"
-		if *stop {
-			_, err := request[api.State](c, "DELETE "+path, nil, nil)
-			return err
+		var err error
+		switch {
+		case *stop:
+			_, err = request[api.State](c, "DELETE "+path, nil, nil)
+		case *pause:
+			_, err = request[api.State](c, "POST "+path+"/pause", nil, nil)
+		case *resume:
+			_, err = request[api.State](c, "POST "+path+"/resume", nil, nil)
+		default:
+			_, err = request[api.State](c, "PUT "+path, nil, plan)
 		}
-		if _, err := request[api.State](c, "PUT "+path, nil, plan); err != nil {
+		if err != nil || *stop || *pause {
 			return err
 		}
 		if c.standalone() {
 			stopWorking := startBackfillWorker(c, name)
 			defer stopWorking()
 		}
-		status, err := waitForBackfill(cmd, c, name, plan)
+		status, err := waitForBackfill(cmd, c, name)
 		if err != nil {
 			return err
 		}
@@ -85,8 +98,8 @@ func startBackfillWorker(c *client, archiveName string) (stop func()) {
 
 // waitForBackfill shows a backfill's progress and faults until it is done, and any reports that it asks for are sent.
 // It returns the archive's status at the end.
-func waitForBackfill(cmd *cobra.Command, c *client, name string, plan api.BackfillPlan) (api.ArchiveStatus, error) {
-	bar := newProgressBar(cmd, "images in the catalogue")
+func waitForBackfill(cmd *cobra.Command, c *client, name string) (api.ArchiveStatus, error) {
+	bar := newProgressBar(cmd, "instances checked")
 	defer bar.finish()
 	var lastFaults map[string]string
 	for {
@@ -102,7 +115,10 @@ func waitForBackfill(cmd *cobra.Command, c *client, name string, plan api.Backfi
 		if status.Backfill == nil {
 			return api.ArchiveStatus{}, errors.New("the backfill was stopped")
 		}
-		awaitsReports := plan.WriteReports && status.ReportsDue > 0
+		if status.Backfill.Paused {
+			return api.ArchiveStatus{}, errors.New("the backfill was paused; --resume goes on with it")
+		}
+		awaitsReports := status.Backfill.WriteReports && status.ReportsDue > 0
 		if status.Backfill.Done && !awaitsReports {
 			return status, nil
 		}
@@ -113,8 +129,7 @@ func waitForBackfill(cmd *cobra.Command, c *client, name string, plan api.Backfi
 			notef(cmd, "waiting for the archive: %s", fault)
 		}
 		lastFaults = status.Faults
-		// An archive does not tell its size beforehand.
-		bar.update(status.Images, unknownTotal)
+		bar.update(int(status.Backfill.Checked), cmp.Or(int(status.Backfill.Total), unknownTotal))
 		time.Sleep(max(leastPollPause, pollPauseFactor*time.Since(start)))
 	}
 }

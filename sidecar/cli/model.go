@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -49,7 +50,7 @@ func modelTrainCommand() *cobra.Command {
 func modelUseCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "use VERSION",
-		Short:   "Tag with another version; no report changes",
+		Short:   "Tag with another version; new images get no report unless it is approved",
 		Example: "  akin model use 2",
 		Args:    cobra.ExactArgs(1),
 	}
@@ -59,7 +60,14 @@ func modelUseCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return changeModels(c, out, "POST "+path+"/use")
+		model, err := request[api.Model](c, "POST "+path+"/use", nil, nil)
+		if err != nil {
+			return err
+		}
+		if !model.Approved {
+			notef(cmd, "Version %d is not approved, so no tag is reported until `akin model approve`.", model.Version)
+		}
+		return refreshAndPrintModels(c, out)
 	})
 }
 
@@ -126,6 +134,10 @@ func changeModels(c *client, out *printer, route string) error {
 	if _, err := request[api.Model](c, route, nil, nil); err != nil {
 		return err
 	}
+	return refreshAndPrintModels(c, out)
+}
+
+func refreshAndPrintModels(c *client, out *printer) error {
 	if err := c.refreshOutdated(); err != nil {
 		return err
 	}
@@ -138,25 +150,52 @@ func printModels(c *client, out *printer) error {
 		return err
 	}
 	t := newTable("version", "active", "approved", "trained_at", "images", "classes",
-		"error_per_1000", "agreement", "verdict")
+		"error_per_1000", "agreement", "verdict", "state")
 	for _, model := range list.Models {
 		t.add(model.Version, model.Active, model.Approved, model.TrainedAt, model.Images, model.Classes,
-			model.Check.Error, model.Check.Agreement, modelVerdict(model))
+			model.Check.Error, model.Check.Agreement, modelVerdict(model), model.State)
 	}
 	if err := out.print(list, t); err != nil {
 		return err
 	}
-	for _, model := range list.Models {
-		if out.format == formatTable && model.Active && model.Check.Summary != "" {
-			fmt.Fprintf(out.cmd.OutOrStdout(), "\nVersion %d: %s\n", model.Version, model.Check.Summary)
+	if out.format == formatTable {
+		for _, remark := range modelRemarks(list) {
+			fmt.Fprintf(out.cmd.OutOrStdout(), "\n%s\n", printable(remark))
 		}
 	}
 	return nil
 }
 
+// modelRemarks returns what the table of models has no room for.
+func modelRemarks(list api.Models) []string {
+	var remarks []string
+	for _, model := range list.Models {
+		if model.Reason != "" {
+			remarks = append(remarks, fmt.Sprintf("Version %d is %s: %s.", model.Version, model.State, model.Reason))
+		}
+		if model.Active && model.Check.Summary != "" {
+			remarks = append(remarks, fmt.Sprintf("Version %d: %s", model.Version, model.Check.Summary))
+		}
+	}
+	training := list.Training
+	if training == nil {
+		return remarks
+	}
+	started := training.StartedAt.Local().Format(time.DateTime)
+	if training.Running {
+		remarks = append(remarks, "A model is being trained, since "+started+".")
+	}
+	if training.Failure != "" {
+		remarks = append(remarks, "The training of "+started+" failed: "+training.Failure+".")
+	}
+	return remarks
+}
+
 // modelVerdict returns how a model fared in its check, and what has become of it since.
 func modelVerdict(model *api.Model) string {
 	switch {
+	case model.Removed && model.Tainted:
+		return "removed; learnt from a forgotten patient"
 	case model.Removed:
 		return "removed"
 	case model.Tainted:

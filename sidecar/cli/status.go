@@ -102,8 +102,8 @@ func archivesTable(archives []api.ArchiveStatus) *table {
 // archiveRemarks returns a line for each sort of work that is under way, and for each activity that is failing.
 func archiveRemarks(a api.ArchiveStatus) []string {
 	var remarks []string
-	if a.Backfill != nil && !a.Backfill.Done {
-		remarks = append(remarks, fmt.Sprintf("backfill under way, %d listed", a.Backfill.Listed))
+	if backfill := backfillRemark(a); backfill != "" {
+		remarks = append(remarks, backfill)
 	}
 	if a.Unfilled > 0 {
 		const format = "%d of %d images are not yet prepared for look-up, so a filtered list may miss them"

@@ -40,6 +40,7 @@ const (
 
 const (
 	defaultReconcileEvery = 24 * time.Hour
+	defaultPingEvery      = 20 * time.Second
 	defaultDIMSEPollEvery = 10 * time.Second
 	defaultPollDays       = 7
 	maxPollDays           = 36500
@@ -60,6 +61,8 @@ type Archive struct {
 	ViewerURL    ViewerURL    `toml:"viewer_url"`
 	// ReconcileEvery is 0 for never. It is not nil once the configuration is complete.
 	ReconcileEvery *Duration `toml:"reconcile_every"`
+	// PingEvery is 0 for never. It is not nil once the configuration is complete.
+	PingEvery *Duration `toml:"ping_every"`
 
 	// Senders are the AE titles whose pushes belong to this archive, and Forward passes pushes on to it.
 	Senders []string `toml:"senders"`
@@ -91,6 +94,7 @@ func (a *Archive) complete(name, dir string) error {
 	}
 	a.Name = name
 	a.ReconcileEvery = cmp.Or(a.ReconcileEvery, &Duration{defaultReconcileEvery})
+	a.PingEvery = cmp.Or(a.PingEvery, &Duration{defaultPingEvery})
 	a.Issuer = cmp.Or(a.Issuer, name)
 	a.Existing = cmp.Or(a.Existing, IndexExisting)
 	a.ReportStyle = cmp.Or(a.ReportStyle, report.Readable)

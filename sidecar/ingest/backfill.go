@@ -10,21 +10,29 @@ import (
 	"example.com/akin/sidecar/store"
 )
 
-// Backfill is a job that indexes the images that an archive already holds. It is stored as JSON after each page of
-// the listing, and goes on from there after a restart.
+// Backfill is a job that indexes the images that an archive already holds. It is stored as JSON as it proceeds, and
+// after a restart or a pause it goes on from the start of the page that it had reached.
 type Backfill struct {
 	Plan
 	StartedAt time.Time `json:"started_at"`
+	// Paused tells that it waits to be resumed. Nothing else lists the archive in its place meanwhile.
+	Paused bool `json:"paused,omitempty"`
+	// Stopped tells that it has been given up. It is kept for its plan and its place, and can still be resumed.
+	Stopped bool `json:"stopped,omitempty"`
 	Progress
+	Measured Measurement `json:"measured,omitzero"`
 }
 
-// running tells that there is a backfill, and that it has yet to finish.
-func (b *Backfill) running() bool { return b != nil && !b.Done }
+// unfinished tells that there is a backfill, and that it is running or paused.
+func (b *Backfill) unfinished() bool { return b != nil && !b.Done && !b.Stopped }
+
+// running tells that there is a backfill, and that it is to be worked on.
+func (b *Backfill) running() bool { return b.unfinished() && !b.Paused }
 
 // Backfiller runs the backfills of one archive, one at a time.
 type Backfiller struct {
 	indexer *indexer
-	// changed is raised when the job has been replaced or stopped.
+	// changed is raised when the job has been replaced, paused, resumed or stopped.
 	changed *background.Signal
 }
 
@@ -42,25 +50,76 @@ func (b *Backfiller) Start(ctx context.Context, plan Plan) error {
 	if plan.WriteReports && !b.indexer.link.Config.WriteReports {
 		return record.Conflict("archive " + b.indexer.name + " does not have write_reports = true")
 	}
-	latest, err := b.Latest(ctx)
-	if err != nil {
-		return err
-	}
-	job := &Backfill{Plan: plan, StartedAt: time.Now().UTC()}
-	if latest.running() && latest.From == plan.From && latest.To == plan.To && latest.WriteReports == plan.WriteReports {
-		job.Progress = latest.Progress
-	}
 	defer b.changed.Raise()
-	return b.save(ctx, job)
+	return b.edit(ctx, func(job *Backfill) (*Backfill, error) {
+		if !job.unfinished() || !job.coversSameAs(plan) {
+			return &Backfill{Plan: plan, StartedAt: time.Now().UTC()}, nil
+		}
+		job.Rate = plan.Rate
+		job.Paused = false
+		return job, nil
+	})
+}
+
+// coversSameAs tells that two plans differ at most in their rates.
+func (p Plan) coversSameAs(other Plan) bool {
+	p.Rate = other.Rate
+	return p == other
+}
+
+// Pause makes the archive's backfill wait until it is resumed, even across restarts.
+func (b *Backfiller) Pause(ctx context.Context) error {
+	defer b.changed.Raise()
+	return b.edit(ctx, func(job *Backfill) (*Backfill, error) {
+		if !job.unfinished() {
+			return nil, record.Conflict("archive " + b.indexer.name + " has no backfill under way")
+		}
+		job.Paused = true
+		return job, nil
+	})
+}
+
+// Resume lets a backfill that was paused or stopped go on where it was, with its dates and its rate.
+func (b *Backfiller) Resume(ctx context.Context) error {
+	defer b.changed.Raise()
+	return b.edit(ctx, func(job *Backfill) (*Backfill, error) {
+		if job == nil || job.Done {
+			return nil, record.Conflict("archive " + b.indexer.name + " has no backfill to resume")
+		}
+		job.Paused = false
+		job.Stopped = false
+		return job, nil
+	})
 }
 
 // Stop ends the archive's backfill. What it has indexed stays.
 func (b *Backfiller) Stop(ctx context.Context) error {
 	defer b.changed.Raise()
-	return b.jobs().Put(ctx, map[string]any{b.indexer.name: nil})
+	return b.edit(ctx, func(job *Backfill) (*Backfill, error) {
+		if job != nil {
+			job.Paused = false
+			job.Stopped = true
+		}
+		return job, nil
+	})
 }
 
-func (b *Backfiller) save(ctx context.Context, job *Backfill) error {
+// edit calls change with the latest backfill, which may be nil, and saves the one that it returns, if any.
+// The lock keeps a save of the progress from undoing what an operator has just asked for.
+func (b *Backfiller) edit(ctx context.Context, change func(*Backfill) (*Backfill, error)) error {
+	ctx, unlock, err := b.indexer.parts.Store.Locks().Lock(ctx, "backfill "+b.indexer.name)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	job, err := b.Latest(ctx)
+	if err != nil {
+		return err
+	}
+	job, err = change(job)
+	if job == nil || err != nil {
+		return err
+	}
 	return b.jobs().Put(ctx, map[string]any{b.indexer.name: job})
 }
 
@@ -68,46 +127,8 @@ func (b *Backfiller) save(ctx context.Context, job *Backfill) error {
 func (b *Backfiller) startForExisting(ctx context.Context) error {
 	cfg := b.indexer.link.Config
 	latest, err := b.Latest(ctx)
-	if err != nil || latest.running() || cfg.Existing == config.IgnoreExisting {
+	if err != nil || latest.unfinished() || cfg.Existing == config.IgnoreExisting {
 		return err
 	}
 	return b.Start(ctx, Plan{WriteReports: cfg.WriteReports && cfg.Existing == config.ReportExisting})
-}
-
-// Run does the archive's backfills as they are asked for, until ctx ends.
-func (b *Backfiller) Run(ctx context.Context) {
-	b.indexer.link.Monitor.Repeat(ctx, "backfill", b.changed, b.doPage)
-}
-
-// doPage does the next page of the job, if one is running. A change of the job interrupts it.
-func (b *Backfiller) doPage(ctx context.Context) (time.Duration, error) {
-	changed := b.changed.Next()
-	job, err := b.Latest(ctx)
-	if err != nil || !job.running() {
-		return time.Minute, err
-	}
-
-	pageCtx, interrupt := context.WithCancel(ctx)
-	defer interrupt()
-	go func() {
-		select {
-		case <-changed:
-			interrupt()
-		case <-pageCtx.Done():
-		}
-	}()
-	err = b.indexer.indexPage(pageCtx, job.Plan, &job.Progress)
-	if pageCtx.Err() != nil {
-		return 0, nil
-	}
-	if err != nil {
-		return 0, err
-	}
-
-	// The signal of a change can be lost between two nodes, so the job is read again before its progress is saved.
-	latest, err := b.Latest(ctx)
-	if latest == nil || !latest.StartedAt.Equal(job.StartedAt) {
-		return 0, err
-	}
-	return 0, b.save(ctx, job)
 }

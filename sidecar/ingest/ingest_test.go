@@ -124,7 +124,7 @@ func TestABackfillRunsToItsEndAndCanBeReplaced(t *testing.T) {
 		t.Errorf("a new backfill starts at %+v", job)
 	}
 	s.Must(backfiller.Stop(t.Context()))
-	if job := latest(); job != nil {
+	if job := latest(); !job.Stopped || job.From != "20240101" {
 		t.Errorf("after a stop there is %+v", job)
 	}
 }

@@ -57,6 +57,7 @@ func (l *Lane) Consume(ctx context.Context) {
 // It calls polled after each poll of the archive's change feed, and at once if there is no feed.
 func (l *Lane) Watch(ctx context.Context, polled func()) {
 	var duties sync.WaitGroup
+	duties.Go(func() { l.Link.Probe(ctx) })
 	duties.Go(func() { l.feed.run(ctx, polled) })
 	duties.Go(func() { l.feed.keepCheckpoint(ctx) })
 	duties.Go(func() { l.handover.run(ctx) })

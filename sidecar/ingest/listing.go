@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/time/rate"
@@ -39,8 +38,8 @@ type Progress struct {
 const maxGaps = 100
 
 // indexPage lists the next page of the archive, and indexes what is new in it. It gives way to new images.
-// The progress advances only if the whole page is done.
-func (x *indexer) indexPage(ctx context.Context, plan Plan, progress *Progress) error {
+// The progress advances only if the whole page is done, and the tally with each instance.
+func (x *indexer) indexPage(ctx context.Context, plan Plan, progress *Progress, tally *pageTally) error {
 	scope := archive.Scope{From: plan.From, To: plan.To, ExceptModalities: intake.OtherModalities}
 	page, next, err := x.link.Archive.List(ctx, scope, progress.Cursor)
 	if err != nil {
@@ -53,7 +52,7 @@ func (x *indexer) indexPage(ctx context.Context, plan Plan, progress *Progress) 
 		return err
 	}
 
-	var fetched atomic.Int64
+	tally.listing.Store(&pageListing{instances: int64(len(page.Stored)), next: next})
 	limiter := rate.NewLimiter(cmp.Or(rate.Limit(plan.Rate), rate.Inf), 1)
 	workers, ctx := errgroup.WithContext(ctx)
 	workers.SetLimit(workersPerArchive())
@@ -61,11 +60,17 @@ func (x *indexer) indexPage(ctx context.Context, plan Plan, progress *Progress) 
 		workers.Go(func() error {
 			task := record.Task{Event: event.Stored, Instance: instance, Live: plan.WriteReports}
 			known, err := x.handleKnown(ctx, task)
-			if known || err != nil {
+			if err != nil {
 				return err
 			}
-			fetched.Add(1)
-			return x.indexListed(ctx, task, limiter)
+			if !known {
+				if err := x.indexListed(ctx, task, limiter); err != nil {
+					return err
+				}
+				tally.fetched.Add(1)
+			}
+			tally.checked.Add(1)
+			return nil
 		})
 	}
 	if err := workers.Wait(); err != nil {
@@ -73,7 +78,7 @@ func (x *indexer) indexPage(ctx context.Context, plan Plan, progress *Progress) 
 	}
 
 	progress.Listed += int64(len(page.Stored))
-	progress.Fetched += fetched.Load()
+	progress.Fetched += tally.fetched.Load()
 	progress.Cursor = next
 	progress.Done = next == ""
 	progress.Gaps = append(progress.Gaps, page.Incomplete...)

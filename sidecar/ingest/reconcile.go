@@ -95,10 +95,10 @@ func (r *Reconciler) reconcile(ctx context.Context, trustDeletions bool) (result
 }
 
 // indexMissed lists the archive, indexes what Akin has not heard of, and returns how many objects that were.
-// It leaves that to a backfill that is running.
+// It leaves that to a backfill that is running or paused.
 func (r *Reconciler) indexMissed(ctx context.Context, history reconciliationHistory) (int64, error) {
 	backfill, err := r.backfiller.Latest(ctx)
-	if err != nil || backfill.running() {
+	if err != nil || backfill.unfinished() {
 		return 0, err
 	}
 
@@ -113,7 +113,7 @@ func (r *Reconciler) indexMissed(ctx context.Context, history reconciliationHist
 	}
 	var progress Progress
 	for !progress.Done {
-		if err := r.indexer.indexPage(ctx, plan, &progress); err != nil {
+		if err := r.indexer.indexPage(ctx, plan, &progress, new(pageTally)); err != nil {
 			return 0, err
 		}
 	}

@@ -36,7 +36,7 @@ func (s *Service) work(ctx context.Context, ready func()) {
 			time.AfterFunc(firstPollTimeout, polled)
 		}
 		duties.Go(func() { lane.Consume(ctx) })
-		lead("archive "+name, func(ctx context.Context) { s.leadArchive(ctx, lane, polled) })
+		lead(archiveDuty(name), func(ctx context.Context) { s.leadArchive(ctx, lane, polled) })
 	}
 	for _, to := range s.parts.Outbox.Destinations() {
 		lead("destination "+to.Name(), func(ctx context.Context) { s.parts.Outbox.Deliver(ctx, to, s.log) })
@@ -61,8 +61,11 @@ func (s *Service) work(ctx context.Context, ready func()) {
 
 // leadArchive does what only one node at a time may do for an archive.
 func (s *Service) leadArchive(ctx context.Context, lane *ingest.Lane, polled func()) {
+	var sharing sync.WaitGroup
+	defer sharing.Wait()
 	if s.storage.shared() {
 		lane.Link.Log.Info("this node now polls the archive and sends its reports")
+		sharing.Go(func() { s.shareFaults(ctx, lane.Link) })
 	}
 	s.withReports(ctx, lane, func() { lane.Watch(ctx, polled) })
 	// The next leader finds the faults for itself.

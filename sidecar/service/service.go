@@ -79,6 +79,9 @@ func Open(ctx context.Context, cfg *config.Config, log *slog.Logger) (*Service, 
 
 // Close writes what waits in memory, and releases the data folder or the cluster.
 func (s *Service) Close() error {
+	if s.parts.Learner != nil {
+		s.parts.Learner.Close()
+	}
 	var auditErr error
 	if s.parts.Audit != nil {
 		auditErr = s.parts.Audit.Close()
@@ -95,7 +98,7 @@ func (s *Service) assemble(ctx context.Context) (err error) {
 	signals := background.Signals{}
 	priority := background.NewPriority(config.Cores)
 	p := &s.parts
-	*p = api.Parts{Config: cfg, Ready: s.ready, Serving: s.serving, Log: log}
+	*p = api.Parts{Config: cfg, Ready: s.ready, Serving: s.serving, Faults: s.archiveFaults, Log: log}
 
 	p.Outbox = outbox.New(cfg.Archives, db, signals)
 	p.Catalogue = catalogue.New(catalogue.Parts{

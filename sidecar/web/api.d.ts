@@ -325,7 +325,22 @@ declare namespace Akin {
     reports_sent: number;
     reports_pending: number;
     faults?: Record<string, string>;
-    backfill?: { listed: number; fetched: number; done: boolean; from?: string; to?: string };
+    backfill?: Backfill;
+    stopped_backfill?: Backfill;
+  }
+
+  interface Backfill {
+    from?: string;
+    to?: string;
+    rate?: number;
+    write_reports?: boolean;
+    checked: number;
+    fetched: number;
+    total?: number;
+    speed?: number;
+    seconds_left?: number;
+    paused: boolean;
+    done: boolean;
   }
 
   /** The numbers of one station's radiographs in one month. */
@@ -366,6 +381,12 @@ declare namespace Akin {
     at: string;
   }
 
+  interface Models {
+    models: Model[];
+    pinned: boolean;
+    training?: { started_at: string; running: boolean; failure?: string };
+  }
+
   interface Model {
     version: number;
     trained_at: string;
@@ -373,6 +394,9 @@ declare namespace Akin {
     classes: number;
     active: boolean;
     approved: boolean;
+    tainted: boolean;
+    state: "active" | "available" | "overridden" | "missing" | "unusable" | "removed";
+    reason?: string;
     check: { error: number; baseline: number; passed: boolean; verdict: string; summary?: string };
   }
 

@@ -31,7 +31,7 @@ func (l *Learner) check(ctx context.Context, c candidate) (check record.ModelChe
 	if !check.Passed {
 		return check, false, nil
 	}
-	if l.pinned() {
+	if l.Pinned() {
 		check.Verdict = "not promoted, as the configuration pins a model file"
 		return check, false, nil
 	}

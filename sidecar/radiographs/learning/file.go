@@ -3,7 +3,9 @@ package learning
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 
 	"example.com/akin/features/tagger"
@@ -31,7 +33,10 @@ func ReadFile(path string) (*radiographs.Model, error) {
 
 // CheckEncoder returns an error unless a model can work with the installed encoder, which may be nil.
 func CheckEncoder(model *tagger.Model, encoder tagger.Embedder) error {
-	needed := model.Info().Encoder
+	return checkEncoderName(model.Info().Encoder, encoder)
+}
+
+func checkEncoderName(needed string, encoder tagger.Embedder) error {
 	if needed == "" || (encoder != nil && encoder.Name() == needed) {
 		return nil
 	}
@@ -49,6 +54,9 @@ func (l *Learner) load(ctx context.Context, m *record.Model) (_ *radiographs.Mod
 		}
 	}()
 	file, err := l.blobs.Get(ctx, blobName(m))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, errFileMissing
+	}
 	if err != nil {
 		return nil, err
 	}

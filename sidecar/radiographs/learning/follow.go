@@ -10,7 +10,7 @@ import (
 
 // Follow tags with whichever model any node of a cluster has made the active one, until ctx ends.
 func (l *Learner) Follow(ctx context.Context) {
-	if l.pinned() {
+	if l.Pinned() {
 		return
 	}
 	pause := time.Second

@@ -5,7 +5,7 @@ package learning
 import (
 	"context"
 	"log/slog"
-	"sync/atomic"
+	"sync"
 
 	"example.com/akin/sidecar/catalogue"
 	"example.com/akin/sidecar/config"
@@ -36,7 +36,10 @@ type Learner struct {
 	priority    *background.Priority
 	log         *slog.Logger
 
-	training atomic.Bool
+	// lifetime is the context of the trainings that outlive their callers, and detached counts those.
+	lifetime    context.Context
+	endLifetime context.CancelFunc
+	detached    sync.WaitGroup
 }
 
 // Open starts to tag with the model file that the configuration pins, or else with the site's active model, if any.
@@ -50,7 +53,8 @@ func Open(ctx context.Context, parts Parts) (*Learner, error) {
 		priority:    parts.Priority,
 		log:         parts.Log,
 	}
-	if l.pinned() {
+	l.lifetime, l.endLifetime = context.WithCancel(context.Background())
+	if l.Pinned() {
 		return l, l.usePinned()
 	}
 
@@ -68,8 +72,8 @@ func Open(ctx context.Context, parts Parts) (*Learner, error) {
 	return l, nil
 }
 
-// pinned tells that the configuration names a model file, which then tags in place of any model of the site.
-func (l *Learner) pinned() bool { return l.cfg.Model != "" }
+// Pinned tells that the configuration names a model file, which then tags in place of any model of the site.
+func (l *Learner) Pinned() bool { return l.cfg.Model != "" }
 
 func (l *Learner) usePinned() error {
 	model, err := ReadFile(l.cfg.Model)

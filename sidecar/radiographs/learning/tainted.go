@@ -34,7 +34,7 @@ func (l *Learner) Taint(ctx context.Context, names []string) error {
 }
 
 // trainsByItself tells that the learner makes new models without being asked.
-func (l *Learner) trainsByItself() bool { return !l.pinned() && l.cfg.Learning.Automatic }
+func (l *Learner) trainsByItself() bool { return !l.Pinned() && l.cfg.Learning.Automatic }
 
 // mustGo tells whether a model is to be removed at once.
 // The version attempted, if it is not 0, has had its attempt at a successor.
@@ -53,7 +53,7 @@ func (l *Learner) removeTaintedUnlessTraining(ctx context.Context) error {
 	if !slices.ContainsFunc(models, func(m *record.Model) bool { return l.mustGo(m, 0) }) {
 		return nil
 	}
-	ctx, unlock, err := l.db.Locks().TryLock(ctx, "training")
+	ctx, unlock, err := l.db.Locks().TryLock(ctx, trainingLock)
 	if errors.Is(err, lock.ErrLocked) {
 		return nil
 	}
@@ -71,7 +71,7 @@ func (l *Learner) removeTainted(ctx context.Context, attempted int) error {
 			if !l.mustGo(m, attempted) {
 				continue
 			}
-			if m.Active && !l.pinned() {
+			if m.Active && !l.Pinned() {
 				l.log.Warn(
 					"tagging stops, as the model learnt from a forgotten patient and has no successor",
 					"model",

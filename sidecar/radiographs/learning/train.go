@@ -26,7 +26,7 @@ type candidate struct {
 // Train makes a new version from the stored images. It promotes that if it passes its check, and is no worse than
 // the present one. Whatever comes of it, the models that were tainted when it began are then removed.
 func (l *Learner) Train(ctx context.Context) (*record.Model, error) {
-	ctx, unlock, err := l.db.Locks().TryLock(ctx, "training")
+	ctx, unlock, err := l.db.Locks().TryLock(ctx, trainingLock)
 	if errors.Is(err, lock.ErrLocked) {
 		return nil, record.Conflict("a model is being trained already")
 	}
@@ -34,9 +34,20 @@ func (l *Learner) Train(ctx context.Context) (*record.Model, error) {
 		return nil, err
 	}
 	defer unlock()
-	l.training.Store(true)
-	defer l.training.Store(false)
 
+	startedAt := time.Now().UTC()
+	if err := l.noteTraining(ctx, Training{StartedAt: startedAt, Running: true}); err != nil {
+		return nil, err
+	}
+	trained, err := l.trainAndRemoveTainted(ctx)
+	if noteErr := l.noteEndOfTraining(ctx, startedAt, err); noteErr != nil && ctx.Err() == nil {
+		l.log.Warn("noting the end of a training", "error", noteErr)
+	}
+	return trained, err
+}
+
+// trainAndRemoveTainted does the work of [Learner.Train]. The caller holds the lock of training.
+func (l *Learner) trainAndRemoveTainted(ctx context.Context) (*record.Model, error) {
 	attempt, err := l.takeInventory(ctx)
 	if err != nil {
 		return nil, err
@@ -63,7 +74,7 @@ func (l *Learner) tryTraining(ctx context.Context, attempt inventory) (*record.M
 		if err := l.saveAttempt(ctx, attempt); err != nil {
 			return nil, err
 		}
-		return nil, record.Conflict(l.explainTooFew(attempt))
+		return nil, tooFewLabelsError{record.Conflict(l.explainTooFew(attempt))}
 	}
 
 	l.log.Info("training a model", "images", attempt.Labelled)

@@ -66,9 +66,10 @@ func (l *Learner) saveModels(ctx context.Context, models []*record.Model) error 
 	})
 }
 
-// Use makes a version the one that tags. It changes no report.
+// Use makes a version the one that tags. The reports that are written stay, but a version that is not approved
+// writes no new ones.
 func (l *Learner) Use(ctx context.Context, version int) (*record.Model, error) {
-	if l.pinned() {
+	if l.Pinned() {
 		return nil, record.Conflict("the configuration pins a model file; remove its `model` key first")
 	}
 	return l.edit(ctx, version, func(m *record.Model) error {
@@ -115,7 +116,7 @@ func (l *Learner) edit(
 		if err := l.saveModels(ctx, models); err != nil {
 			return err
 		}
-		if chosen.Active && !l.pinned() {
+		if chosen.Active && !l.Pinned() {
 			l.radiographs.SetModel(model)
 		}
 		return nil
@@ -147,7 +148,7 @@ func (l *Learner) remove(ctx context.Context, m *record.Model) error {
 	if err := l.blobs.Delete(ctx, blobName(m)); err != nil {
 		return err
 	}
-	if m.Active && !l.pinned() {
+	if m.Active && !l.Pinned() {
 		l.radiographs.SetModel(nil)
 	}
 	m.Removed = true

@@ -49,9 +49,9 @@ func oidcCheck(settings *config.OIDC) check {
 
 func archiveCheck(name string, cfg *config.Archive) check {
 	return check{
-		name:   "archive " + name,
-		try:    func(ctx context.Context) (string, error) { return tryArchive(ctx, cfg) },
-		remedy: archiveRemedies[cfg.Kind],
+		name:        "archive " + name,
+		try:         func(ctx context.Context) (string, error) { return tryArchive(ctx, cfg) },
+		archiveKind: cfg.Kind,
 		// The listing of a large archive takes longer than the usual timeout, so askArchive sets its own.
 		slow: true,
 	}

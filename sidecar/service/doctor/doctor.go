@@ -3,7 +3,6 @@
 package doctor
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -41,8 +40,10 @@ type check struct {
 	name string
 	// try returns what it found, or why it failed.
 	try func(context.Context) (detail string, err error)
-	// remedy is the advice for a failure, unless [connectionRemedy] has better.
+	// remedy is the advice for a failure, unless its cause suggests better.
 	remedy string
+	// archiveKind is set for the check of an archive, whose remedies are those that its faults show.
+	archiveKind string
 	// slow exempts from the timeout a check whose work grows with the catalogue or the archive.
 	slow bool
 }
@@ -108,6 +109,5 @@ func (c check) run(ctx context.Context) Result {
 		return Result{Check: c.name, OK: true, Detail: detail}
 	}
 	causeOnOneLine := strings.Join(strings.Fields(err.Error()), " ")
-	remedy := cmp.Or(connectionRemedy(err), c.remedy)
-	return Result{Check: c.name, Detail: causeOnOneLine, Remedy: remedy}
+	return Result{Check: c.name, Detail: causeOnOneLine, Remedy: c.remedyFor(err)}
 }

@@ -19,6 +19,8 @@ type Store interface {
 	// Get returns an error that matches [fs.ErrNotExist] if there is no such object,
 	// and one that matches [fs.ErrInvalid] if the store itself finds that the object is corrupt.
 	Get(ctx context.Context, name string) ([]byte, error)
+	// Has tells whether there is such an object, without reading it.
+	Has(ctx context.Context, name string) (bool, error)
 	// Delete removes an object, if it exists.
 	Delete(ctx context.Context, name string) error
 }
@@ -36,6 +38,15 @@ func (f Folder) Put(_ context.Context, name string, data []byte) error {
 // Get returns an error that matches [fs.ErrNotExist] if there is no such object.
 func (f Folder) Get(_ context.Context, name string) ([]byte, error) {
 	return os.ReadFile(f.path(name))
+}
+
+// Has tells whether there is such an object, without reading it.
+func (f Folder) Has(_ context.Context, name string) (bool, error) {
+	_, err := os.Stat(f.path(name))
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 // Delete removes an object, if it exists.

@@ -111,7 +111,7 @@ func (t *Table) TryLock(ctx context.Context, name string) (held context.Context,
 // takes over when the leader is lost. The duty must go on until its own context ends.
 func (t *Table) Lead(ctx context.Context, name string, duty func(context.Context)) {
 	for ctx.Err() == nil {
-		held, unlock, err := t.TryLock(ctx, "duty "+name)
+		held, unlock, err := t.TryLock(ctx, dutyLock(name))
 		if err == nil {
 			duty(held)
 			unlock()
@@ -122,3 +122,19 @@ func (t *Table) Lead(ctx context.Context, name string, duty func(context.Context
 		}
 	}
 }
+
+// Held tells whether anyone holds the lock of a name, on any node.
+func (t *Table) Held(ctx context.Context, name string) (bool, error) {
+	if _, taken := t.taken.Load(name); taken {
+		return true, nil
+	}
+	// An announcement is a shared lock, and the query that finds one finds an exclusive lock too.
+	return t.peers.announced(ctx, name)
+}
+
+// Led tells whether any node does a duty of [Table.Lead].
+func (t *Table) Led(ctx context.Context, name string) (bool, error) {
+	return t.Held(ctx, dutyLock(name))
+}
+
+func dutyLock(name string) string { return "duty " + name }

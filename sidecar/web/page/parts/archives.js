@@ -1,10 +1,8 @@
 // The administrator's card for an archive: its counts, its faults and its backfill.
 
-import { call } from "../api.js";
 import { h } from "../dom.js";
 import { countOf, humanize, joinWithDots } from "../words.js";
-import { actionButton, checkbox, field, formDialog } from "./controls.js";
-import { dateFields } from "./filters.js";
+import { backfillPanel } from "./backfill.js";
 import { factList, mutedParagraph } from "./layout.js";
 import { errorNotice } from "./notice.js";
 
@@ -41,60 +39,6 @@ export function archiveCard(archive, refresh) {
     factList(counts.map(([name, count]) => [name, count.toLocaleString("en")])),
     faults.map(([part, error]) => errorNotice(`${humanize(part)}: ${error}`)),
     archive.unfilled > 0 && mutedParagraph(`Preparing ${countOf(archive.unfilled, "older image")} for look-up.`),
-    isConfigured && backfillRow(archive, refresh),
+    isConfigured && backfillPanel(archive, refresh),
   );
-}
-
-/**
- * Returns the state of an archive's backfill, with a button that starts or stops it.
- * @param {Akin.Archive} archive
- * @param {() => Promise<void>} refresh
- */
-function backfillRow(archive, refresh) {
-  const { name, backfill } = archive;
-  const isRunning = backfill !== undefined && !backfill.done;
-  const start = () => openBackfillDialog(archive, refresh);
-  async function stop() {
-    await call(`DELETE /archives/${name}/backfill`);
-    await refresh();
-  }
-  const button = isRunning
-    ? actionButton("Stop", stop, { "aria-label": `Stop the backfill of ${name}` })
-    : actionButton("Backfill", start, { "aria-label": `Backfill ${name}` });
-  // The bar has no value, because an archive does not tell how many instances it has.
-  const progressBar = isRunning && h("progress", { "aria-label": "Backfill under way" });
-  const state = h("span", { class: "muted grow" }, describeBackfill(backfill));
-  return h("div", { class: "row spread" }, progressBar, state, button);
-}
-
-/** @param {Akin.Archive["backfill"]} backfill */
-function describeBackfill(backfill) {
-  if (!backfill) {
-    return "No backfill";
-  }
-  const state = backfill.done ? "done" : "under way";
-  const listed = countOf(backfill.listed, "instance");
-  return `Backfill ${state}: ${listed} listed, ${backfill.fetched.toLocaleString("en")} new`;
-}
-
-/**
- * @param {Akin.Archive} archive
- * @param {() => Promise<void>} refresh
- */
-function openBackfillDialog(archive, refresh) {
-  const rateInput = h("input", { name: "rate", type: "number", min: 0, step: "any", placeholder: "automatic" });
-  formDialog({
-    title: `Backfill ${archive.name}`,
-    content: [
-      mutedParagraph("Akin indexes the images that the archive already holds. It goes on after a restart."),
-      h("div", { class: "filters" }, dateFields(), field("Images a second, at most", rateInput)),
-      archive.write_reports && checkbox("Also write their reports into the archive", "reports"),
-    ],
-    submitText: "Start",
-    async onSubmit({ from, to, rate, reports }) {
-      const body = { from, to, rate: Number(rate), write_reports: Boolean(reports) };
-      await call(`PUT /archives/${archive.name}/backfill`, { body });
-      await refresh();
-    },
-  });
 }
