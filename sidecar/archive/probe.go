@@ -11,7 +11,7 @@ const pingTimeout = 15 * time.Second
 // connectionActivity is the name under which an outage shows among an archive's faults.
 const connectionActivity = "connection"
 
-var errNoAnswer = fmt.Errorf("no answer within %s: %w", pingTimeout, context.DeadlineExceeded)
+var errNoAnswer = fmt.Errorf("no answer within %s", pingTimeout)
 
 // Probe pings the archive until ctx ends, so that an outage shows among its faults even while Akin has nothing to ask
 // of it, or waits for an answer that never comes. An archive that has just answered a request is not pinged.

@@ -23,7 +23,8 @@ var generalRemedies = map[string]string{
 // Remedy returns the advice for a failure to reach an archive of some kind.
 func Remedy(kind string, err error) string {
 	general := generalRemedies[kind]
-	if cause, ok := errors.AsType[net.Error](err); ok && cause.Timeout() {
+	networkErr, isNetworkErr := errors.AsType[net.Error](err)
+	if errors.Is(err, errNoAnswer) || (isNetworkErr && networkErr.Timeout()) {
 		general = "restart its server if that is frozen, and check the network and any firewall on the way"
 	}
 	return cmp.Or(ConnectionRemedy(err), general)

@@ -61,18 +61,18 @@ func TestABackfillShowsItsProgressAndIsPausedStoppedAndResumed(t *testing.T) {
 	b.click("button", "Backfill main")
 	b.set(`[name="from"]`, "2000-01-01")
 	b.set(`[name="to"]`, "1999-12-31")
-	b.set(`[name="rate"]`, "0.5")
+	b.set(`[name="rate"]`, "0.25")
 	b.click(".primary", "Start")
 	b.see(`[role="alert"]`, "before its start")
 	b.set(`[name="to"]`, "2099-12-31")
 	b.click(".primary", "Start")
-	b.see(".backfill", "Studies from 2000-01-01 up to 2099-12-31 · at most 0.5 images a second")
+	b.see(".backfill", "Studies from 2000-01-01 up to 2099-12-31 · at most 0.25 images a second")
 	b.until(`/[1-9]\d* of about 20 instances checked.*About \d+ \w+ left/.test(all(".backfill")[0].textContent)`)
 	b.look("admin-backfill-running")
 
 	b.click("button", "Pause the backfill")
 	b.see(".backfill", "Backfill paused")
-	expectText(t, a.Run("status"), "backfill paused (studies from 20000101 to 20991231, at most 0.5 a second)")
+	expectText(t, a.Run("status"), "backfill paused (studies from 20000101 to 20991231, at most 0.25 a second)")
 	b.click("button", "Resume the backfill")
 	b.see(".backfill", "Backfill under way")
 	a.Run("backfill", "main", "--pause")
@@ -80,12 +80,16 @@ func TestABackfillShowsItsProgressAndIsPausedStoppedAndResumed(t *testing.T) {
 
 	b.click("button", "Stop the backfill")
 	b.click("button", "Backfill main")
-	b.until(`all("input").map((input) => input.value).join() === "2000-01-01,2099-12-31,0.5"`)
-	b.set(`[name="rate"]`, "4")
+	b.until(`all("input").map((input) => input.value).join() === "2000-01-01,2099-12-31,0.25"`)
+
+	// Without a rate, only an outage keeps the backfill from ending before it is stopped.
+	pacs.Stop(os.Interrupt)
+	b.set(`[name="rate"]`, "")
 	b.click(".primary", "Start")
-	b.see(".backfill", "at most 4 images a second")
+	b.see(".backfill", "Time left unknown")
 	a.Run("backfill", "main", "--stop")
 	expectText(t, a.Run("status"), "backfill stopped")
+	pacs.Start()
 	a.Run("backfill", "main", "--resume")
 	b.see(".backfill", "20 instances checked")
 	b.see(".backfill", "Backfill done")
@@ -104,8 +108,11 @@ func TestTheListOfModelsSaysWhatEachIs(t *testing.T) {
 	a.Run("import", folder)
 	b.see(`[aria-label="Model"]`, "there is no model")
 
-	b.click("button", "Train now")
-	b.see(`[role="status"]`, "Training a model")
+	const clickAndLook = `all("button", "Train now")[0].click();
+		all('[role="status"]', "Training a model").length > 0`
+	if !eval[bool](b, clickAndLook) {
+		t.Error("the training does not show")
+	}
 	testrig.Eventually(t, "the training to start", func() bool {
 		models := akintest.Call[api.Models](a, "GET /models", nil)
 		return models.Training.Running || len(models.Models) > 0

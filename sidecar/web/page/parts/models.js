@@ -49,7 +49,9 @@ function trainingNotice(training) {
     const text = `Training a model, since ${localTime(training.started_at)}. It goes on if you leave this page.`;
     return h("div", { class: "notice" }, h("progress", { "aria-label": "Training" }), h("p", {}, text));
   }
-  return training?.failure && errorNotice(`The training of ${localTime(training.started_at)} failed: ${training.failure}`);
+  return (
+    training?.failure && errorNotice(`The training of ${localTime(training.started_at)} failed: ${training.failure}`)
+  );
 }
 
 /**
@@ -134,7 +136,12 @@ export function modelsPanel(currentStatus, refreshStatus, screenSignal) {
       "will enter patients' records in archives that take reports.";
     formDialog({
       title: `Approve version ${version} for reports?`,
-      content: [tainted && warningNotice(taintedRemark), check.summary && h("p", {}, check.summary), h("p", {}, consequence), labelGroups(screenSignal)],
+      content: [
+        tainted && warningNotice(taintedRemark),
+        check.summary && h("p", {}, check.summary),
+        h("p", {}, consequence),
+        labelGroups(screenSignal),
+      ],
       submitText: "Approve",
       onSubmit: () => callAndReload(`POST /models/${version}/approve`),
     });
