@@ -103,6 +103,7 @@ func (s *server) addRoutes() {
 	s.metricsRoutes()
 
 	s.instanceRoutes()
+	s.countRoutes()
 	s.changeRoutes()
 	s.historyRoutes()
 	s.findingsRoutes()

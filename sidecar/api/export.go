@@ -52,23 +52,8 @@ var exportColumns = []struct {
 	{"held", heldCell},
 }
 
-type exportInput struct {
-	Filters
-	CervigramFilters
-	Archive []string `query:"archive"`
-	Kind    anyKind  `query:"kind"`
-	Queue   string   `query:"queue" enum:"unsure,header_disagrees"`
-}
-
-func (c *call) exportInstances(ctx context.Context, in *exportInput) (*file, error) {
-	asList := listInput{
-		Filters:          in.Filters,
-		CervigramFilters: in.CervigramFilters,
-		Archive:          in.Archive,
-		Kind:             in.Kind,
-		Queue:            in.Queue,
-		Limit:            maxExportRows,
-	}
+func (c *call) exportInstances(ctx context.Context, in *ListFilters) (*file, error) {
+	asList := listInput{ListFilters: *in, Limit: maxExportRows}
 	list, err := c.listInstances(ctx, &asList)
 	if err != nil {
 		return nil, err

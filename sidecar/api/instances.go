@@ -39,22 +39,33 @@ type Records struct {
 	Incomplete bool      `json:"incomplete,omitempty" doc:"Images may be missing, since some that an earlier version stored are not yet prepared for this filter"`
 }
 
-type listInput struct {
+// ListFilters are the parameters that say which images a list has.
+type ListFilters struct {
 	Filters
 	CervigramFilters
 	Archive []string `query:"archive"`
 	Kind    anyKind  `query:"kind"`
 	Queue   string   `query:"queue" enum:"unsure,header_disagrees" doc:"Only the images that wait for review for this reason"`
-	Limit   int      `query:"limit" minimum:"1" maximum:"500" default:"50"`
-	Page    int64    `query:"page" minimum:"0" doc:"next_page of the last answer"`
+}
+
+type listInput struct {
+	ListFilters
+	Limit int   `query:"limit" minimum:"1" maximum:"500" default:"50"`
+	Page  int64 `query:"page" minimum:"0" doc:"next_page of the last answer. Only the images below this position are listed."`
+}
+
+// parseListFilters returns the filter of all parameters but the queue, and the readings of the parameter q.
+func (c *call) parseListFilters(ctx context.Context, in ListFilters) (record.Filter, []Reading, error) {
+	filter, readings, err := c.parseFilterAndText(in.Filters, in.Archive, in.Kind)
+	if err != nil {
+		return record.Filter{}, nil, err
+	}
+	filter, err = c.withCervigramFilters(ctx, filter, in.CervigramFilters)
+	return filter, readings, err
 }
 
 func (c *call) listInstances(ctx context.Context, in *listInput) (*Records, error) {
-	filter, readings, err := c.parseFilterAndText(in.Filters, in.Archive, in.Kind)
-	if err != nil {
-		return nil, err
-	}
-	filter, err = c.withCervigramFilters(ctx, filter, in.CervigramFilters)
+	filter, readings, err := c.parseListFilters(ctx, in.ListFilters)
 	if err != nil {
 		return nil, err
 	}

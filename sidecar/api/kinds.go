@@ -45,6 +45,7 @@ func kindHandlers() map[record.Kind]kindHandler {
 type Record struct {
 	Summary
 	Version     string    `json:"version" doc:"For If-Match, so that a change erases nothing that its maker has not seen"`
+	Position    int64     `json:"position" doc:"Its place in lists. A newer image has a greater one."`
 	SOPClassUID string    `json:"sop_class_uid"`
 	Rows        int       `json:"rows"`
 	Columns     int       `json:"columns"`

@@ -7,6 +7,7 @@ import (
 
 	"example.com/akin/features/irma"
 	"example.com/akin/sidecar/outbox"
+	"example.com/akin/sidecar/radiographs"
 	"example.com/akin/sidecar/record"
 )
 
@@ -127,17 +128,14 @@ func (c *call) presentAnnotation(i *record.Instance) *Annotation {
 
 // addNeighbours adds the training images that support a model's answer, if there is one.
 // It leaves out those that have been deleted, and those that the caller may not see.
-func (c *call) addNeighbours(ctx context.Context, out *Annotation, tagging *record.Tagging) error {
-	if tagging == nil {
-		return nil
-	}
-	for _, example := range tagging.Neighbours {
+func (c *call) addNeighbours(ctx context.Context, out *Annotation, i *record.Instance) error {
+	for _, example := range radiographs.SupportingNeighbours(i) {
 		neighbour := Neighbour{
 			Code:     example.Code.String(),
 			Meaning:  c.Radiographs.Hierarchy().Describe(example.Code),
 			Distance: example.Distance,
 		}
-		if id, stored := record.InstanceOfExample(tagging.Model, example.Example); stored {
+		if id, stored := record.InstanceOfExample(i.Tagging.Model, example.Example); stored {
 			onlyThisID := record.Selection{After: id - 1, Before: id + 1}
 			found, err := c.listVisible(ctx, onlyThisID, 1)
 			if err != nil {

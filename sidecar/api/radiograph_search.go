@@ -35,8 +35,9 @@ func (c *call) searchByUploadedRadiograph(ctx context.Context, img *record.Image
 		return nil, err
 	}
 	out := c.presentRadiographMatches(matches, like)
-	out.Annotation = c.presentAnnotation(&record.Instance{Tagging: tagging})
-	if err := c.addNeighbours(ctx, out.Annotation, tagging); err != nil {
+	uploaded := &record.Instance{Tagging: tagging}
+	out.Annotation = c.presentAnnotation(uploaded)
+	if err := c.addNeighbours(ctx, out.Annotation, uploaded); err != nil {
 		return nil, err
 	}
 	return out, nil

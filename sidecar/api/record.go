@@ -45,6 +45,7 @@ func (c *call) presentRecord(ctx context.Context, i *record.Instance) (*Record, 
 	out := &Record{
 		Summary:     c.presentSummary(i),
 		Version:     string(i.Version()),
+		Position:    i.ID,
 		SOPClassUID: i.SOPClassUID,
 		Rows:        i.Rows,
 		Columns:     i.Columns,
@@ -80,7 +81,7 @@ func (c *call) presentFullRecord(ctx context.Context, i *record.Instance) (*Reco
 		return nil, err
 	}
 	c.setETag(i)
-	if err := c.addNeighbours(ctx, out.Annotation, i.Tagging); err != nil {
+	if err := c.addNeighbours(ctx, out.Annotation, i); err != nil {
 		return nil, err
 	}
 	return out, nil

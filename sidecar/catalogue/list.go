@@ -46,6 +46,11 @@ func (c *Catalogue) Count(ctx context.Context, selection record.Selection) (int,
 	return c.db.Count(ctx, selection)
 }
 
+// CountUpTo returns the number of selected records, or limit if there are more. It is quick in a large archive.
+func (c *Catalogue) CountUpTo(ctx context.Context, selection record.Selection, limit int) (int, error) {
+	return c.db.CountUpTo(ctx, selection, limit)
+}
+
 // CountByArchive returns the number of images that pass a filter, for each archive that has any.
 func (c *Catalogue) CountByArchive(ctx context.Context, filter record.Filter) (map[string]int, error) {
 	total := map[string]int{}

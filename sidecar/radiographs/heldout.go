@@ -67,6 +67,23 @@ func copiesAnExample(model string, answer tagger.Answer) bool {
 	return fromThisSite && nearest.Distance < samePicture
 }
 
+// SupportingNeighbours returns the training images that support the model's answer for an image.
+// The image itself and its copies are no support, since they only repeat its own label.
+func SupportingNeighbours(i *record.Instance) []record.Neighbour {
+	if i.Tagging == nil {
+		return nil
+	}
+	var others []record.Neighbour
+	for _, neighbour := range i.Tagging.Neighbours {
+		id, isStored := record.InstanceOfExample(i.Tagging.Model, neighbour.Example)
+		isItself := isStored && id == i.ID
+		if !isItself && neighbour.Distance >= samePicture {
+			others = append(others, neighbour)
+		}
+	}
+	return others
+}
+
 // tagIsCurrent tells whether a record has the tag that describing it again would give. It reads no pixels.
 func (r *Radiographs) tagIsCurrent(ctx context.Context, i *record.Instance) (bool, error) {
 	if i.Model() != r.Versions().Model {

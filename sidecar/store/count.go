@@ -17,6 +17,36 @@ func (q Queries) Count(ctx context.Context, s record.Selection) (int, error) {
 	return queryValue[int](ctx, q, "SELECT COUNT(*) FROM instances"+c.where(), c.args...)
 }
 
+// CountUpTo returns the number of selected records, or limit if there are more.
+// It reads the rows that [Queries.Instances] would read for a page of that size.
+func (q Queries) CountUpTo(ctx context.Context, s record.Selection, limit int) (int, error) {
+	probes := probesFor(s)
+	if len(probes) == 0 {
+		return q.countWithin(ctx, s, nil, limit)
+	}
+	recent, err := q.narrowToRecent(ctx, s, recentRows)
+	if err != nil {
+		return 0, err
+	}
+	count, err := q.countWithin(ctx, recent, nil, limit)
+	noOlderRows := recent.After == s.After
+	if err != nil || count == limit || noOlderRows {
+		return count, err
+	}
+	narrow, err := q.firstNarrowProbe(ctx, probes)
+	if err != nil {
+		return 0, err
+	}
+	return q.countWithin(ctx, s, narrow, limit)
+}
+
+// countWithin counts the rows of the [listQuery], without reading their records.
+func (q Queries) countWithin(ctx context.Context, s record.Selection, within *probe, limit int) (int, error) {
+	c := listConditions(s, within)
+	ids := "SELECT id FROM instances" + c.where() + newestFirst("id", limit)
+	return queryValue[int](ctx, q, "SELECT COUNT(*) FROM ("+ids+") AS found", c.args...)
+}
+
 // CountByArchive returns the number of records that pass a filter, for each archive that has any.
 func (q Queries) CountByArchive(ctx context.Context, f record.Filter) (map[string]int, error) {
 	query, args := countByArchiveQuery(f)

@@ -128,14 +128,18 @@ func (q Queries) list(ctx context.Context, s record.Selection, within *probe, li
 
 // listQuery returns the query for a page of a list. Given a probe, it reads only the rows that the probe finds.
 func listQuery(s record.Selection, within *probe, limit int) (query string, args []any) {
-	var c *conditions
-	if within == nil {
-		c = selectionConditions(s, indexesForList(s))
-	} else {
-		c = selectionConditions(s, neitherIndex)
-		c.add("id IN ("+within.query+")", within.args...)
-	}
+	c := listConditions(s, within)
 	return selectInstances + c.where() + newestFirst("id", limit), c.args
+}
+
+// listConditions returns the conditions of the [listQuery].
+func listConditions(s record.Selection, within *probe) *conditions {
+	if within == nil {
+		return selectionConditions(s, indexesForList(s))
+	}
+	c := selectionConditions(s, neitherIndex)
+	c.add("id IN ("+within.query+")", within.args...)
+	return c
 }
 
 // indexesForList allows the index of kinds or of archives only where the selection has no narrower term.

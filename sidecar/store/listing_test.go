@@ -88,7 +88,9 @@ func TestFilteredListReachesBeyondTheRecentRows(t *testing.T) {
 			}
 			byIndex, err := s.InstancesUsing(ctx, inMemory, selection, 50)
 			expect(t, got(idsOf(byIndex), err), []int64{old.ID})
+			expect(t, got(s.CountUpTo(ctx, selection, 50)), 1)
 			selection.Archives = []string{"other"}
+			expect(t, got(s.CountUpTo(ctx, selection, 50)), 0)
 			expect(t, count(s.Instances(ctx, selection, 50)), 0)
 		}
 
@@ -99,5 +101,7 @@ func TestFilteredListReachesBeyondTheRecentRows(t *testing.T) {
 			return nil
 		}))
 		expect(t, listed, recentRows+11)
+		expect(t, got(s.CountUpTo(ctx, all, 50)), 50)
+		expect(t, got(s.CountUpTo(ctx, all, 2*recentRows)), listed)
 	})
 }
