@@ -79,6 +79,8 @@ declare namespace Akin {
   /** The whole record of a stored image. */
   interface Image extends Summary, Reported, Size {
     version: string;
+    /** A newer image has a greater one. */
+    position: number;
     header: {
       body_part_examined?: string;
       view_position?: string;
@@ -393,13 +395,15 @@ declare namespace Akin {
     confusions: { axis: string; truth_meaning: string; answer_meaning: string; images: number }[] | null;
   }
 
-  /** Where the page is: #/SCREEN/ID?QUERY. The signal aborts when the user leaves. */
-  interface Route {
-    screen: string;
-    id: string;
-    query: URLSearchParams;
-    signal: AbortSignal;
+  /** Numbers of images that pass the filters of a list. Counting stops at the limit. */
+  interface Counts {
+    unsure: number;
+    header_disagrees: number;
+    newer: number;
+    limit: number;
   }
+
+  type Route = import("./page/router.js").Route;
 
   /** What a search starts from: a stored image, or a file that was dropped. */
   interface Subject {

@@ -49,7 +49,7 @@ const privateParameters = ["q", "patient", "name", "accession", "says"];
  * Parts the parameters that may stand in an address from those that may name a patient.
  * @param {Query} query
  */
-function splitPrivate(query) {
+export function splitPrivate(query) {
   const entries = Object.entries(query);
   return {
     open: Object.fromEntries(entries.filter(([name]) => !privateParameters.includes(name))),

@@ -5,13 +5,15 @@ import { byId, h, setContent } from "./dom.js";
 import { forgetCollection } from "./parts/collections.js";
 import { actionButton, formDialog } from "./parts/controls.js";
 import { forgetLookup } from "./parts/lookup.js";
-import { emptyState, errorNotice, errorText } from "./parts/notice.js";
+import { emptyState, errorNotice, errorText, showUnseenError } from "./parts/notice.js";
+import { forgetSentences } from "./parts/report-text.js";
+import { clearEntry, currentRoute, enterRoute, forgetVisits, parseAddress, startRouter } from "./router.js";
 import { adminScreen } from "./screens/admin.js";
 import { caseScreen } from "./screens/case.js";
 import { collectionsScreen } from "./screens/collections.js";
 import { handoverScreen, loginScreen } from "./screens/login.js";
 import { qualityScreen } from "./screens/quality.js";
-import { acceptDrops, forgetFile, searchScreen } from "./screens/search.js";
+import { acceptDrops, forgetFiles, searchScreen } from "./screens/search.js";
 import { labelsScreen, teachScreen } from "./screens/teach.js";
 import { worklistScreen } from "./screens/worklist.js";
 import { framed, hasRole, loadSite, logIn, site } from "./site.js";
@@ -22,29 +24,31 @@ import { hostViewer, tellHostViewer } from "./viewer.js";
  * @property {string} title
  * @property {(route: Akin.Route) => Node | Promise<Node>} draw
  * @property {Akin.Role} [tabRole] the least role that sees the screen's tab; without one, the screen has no tab
+ * @property {string[]} [subjectParameters] say what the screen shows. The address's others are one user's state.
  */
 
 /** @type {Map<string, Screen>} */
 const screens = new Map([
   ["worklist", { title: "Worklist", draw: worklistScreen, tabRole: "reader" }],
-  ["search", { title: "Search", draw: searchScreen, tabRole: "reader" }],
+  [
+    "search",
+    { title: "Search", draw: searchScreen, tabRole: "reader", subjectParameters: ["upload", "kind", "frame"] },
+  ],
   ["collections", { title: "Collections", draw: collectionsScreen, tabRole: "reader" }],
   ["teach", { title: "Teach", draw: teachScreen, tabRole: "annotator" }],
   ["quality", { title: "Quality", draw: qualityScreen, tabRole: "reader" }],
   ["labels", { title: "Labels", draw: labelsScreen }],
   ["admin", { title: "Administration", draw: adminScreen, tabRole: "admin" }],
-  ["case", { title: "Case", draw: caseScreen }],
+  ["case", { title: "Case", draw: caseScreen, subjectParameters: ["archive"] }],
   ["handover", { title: "Log in", draw: handoverScreen }],
 ]);
 
 /** Aborting this ends the requests, polling and listeners of the screen that is shown. */
 let screenLifetime = new AbortController();
 
-/** Takes apart the address, which has the form #/SCREEN/ID?QUERY. */
-function parseAddress() {
-  const [path, query] = location.hash.slice("#".length).split("?");
-  const [, screen, id = ""] = path.split("/");
-  return { screen: screen || "worklist", id, query: new URLSearchParams(query) };
+/** Returns the parameters of the address that say what its screen shows. */
+function subjectParameters() {
+  return screens.get(parseAddress().screen)?.subjectParameters ?? [];
 }
 
 /** Returns a link to each screen that the user may open. Inside a viewer's panel there are none. */
@@ -73,7 +77,17 @@ function drawBar() {
 
 async function logOut() {
   const session = await call("DELETE /session");
+  clearEntry(subjectParameters());
   await returnToLogin(session);
+}
+
+/** Forgets all that the page remembers of the last user's work. */
+function forgetUser() {
+  forgetVisits();
+  forgetFiles();
+  forgetLookup();
+  forgetCollection();
+  forgetSentences();
 }
 
 /**
@@ -83,18 +97,13 @@ async function logOut() {
  */
 function returnToLogin(session, loginReason) {
   site.session = { ...session, caller: undefined };
-  forgetFile();
-  forgetLookup();
-  forgetCollection();
-  setContent(byId("toast"));
+  forgetUser();
   return showScreen(loginReason);
 }
 
 /** @param {string} link the code from a login link */
 async function logInWithLink(link) {
-  forgetFile();
-  forgetLookup();
-  forgetCollection();
+  forgetUser();
   try {
     await logIn({ link });
   } catch (error) {
@@ -157,11 +166,14 @@ async function loadScreen(signal, loginReason) {
   if (!site.session.caller) {
     await loadSite();
   }
-  const route = { ...parseAddress(), signal };
-  /** @type {Screen} */
-  const login = { title: "Log in", draw: () => loginScreen(showScreen, signal, loginReason) };
-  const screen = site.session.caller ? screens.get(route.screen) : login;
   drawBar();
+  const { caller } = site.session;
+  if (!caller) {
+    document.title = "Log in · Akin";
+    return loginScreen(showScreen, signal, loginReason);
+  }
+  const route = enterRoute(caller.name, subjectParameters(), signal);
+  const screen = screens.get(route.screen);
   if (!screen) {
     document.title = "Akin";
     return emptyState("There is no such page", h("a", { href: "#/worklist" }, "Go to the worklist"));
@@ -183,6 +195,7 @@ async function showScreen(loginReason) {
   // The old screen goes at once, so that one patient's images never stay under another patient's address.
   const main = byId("screen");
   document.querySelectorAll("dialog").forEach((dialog) => dialog.remove());
+  setContent(byId("toast"));
   setContent(main, h("p", { class: "loading" }, "Loading…"));
 
   let content;
@@ -202,15 +215,17 @@ async function showScreen(loginReason) {
     (firstControl ?? main).focus({ preventScroll: true });
   }
   scrollTo(0, 0);
+  showUnseenError();
+  await currentRoute()?.restore(main);
 }
 
 document.body.classList.toggle("framed", framed);
-addEventListener("hashchange", () => showScreen());
+startRouter(() => showScreen());
 addEventListener("akin:hosted", drawBar);
 addEventListener("akin:expired", () => {
   if (site.session.caller) {
     returnToLogin(site.session, "Your session has ended.");
   }
 });
-acceptDrops(() => showScreen());
+acceptDrops();
 showScreen();

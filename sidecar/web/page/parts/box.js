@@ -35,6 +35,21 @@ export function boxParameter(box) {
 }
 
 /**
+ * Reads what boxParameter wrote. It returns nothing unless the text is a box within the image.
+ * @param {string} text
+ * @param {Akin.Size} size of the original
+ * @returns {Akin.Box | undefined}
+ */
+export function parseBox(text, { rows, columns }) {
+  if (!/^\d+(,\d+){3}$/.test(text)) {
+    return undefined;
+  }
+  const [x, y, width, height] = text.split(",").map(Number);
+  const fits = width > 0 && height > 0 && x + width <= columns && y + height <= rows;
+  return fits ? { x, y, width, height, rows, columns } : undefined;
+}
+
+/**
  * Returns the edges twice, so that a dark line sets the coloured one off from white bone.
  * @param {Akin.Box} box
  */
@@ -55,13 +70,14 @@ function clamp(value, low, high) {
  * Returns a stage that shows a radiograph and takes a box by mouse, touch or keyboard, and the line of tools below it.
  * @param {string} pictureURL
  * @param {Akin.Size} size of the original
+ * @param {Akin.Box | undefined} initial
  * @param {(box: Akin.Box | undefined) => void} onChange is called when a drag or a key has ended
  */
-export function boxEditor(pictureURL, { rows, columns }, onChange) {
+export function boxEditor(pictureURL, { rows, columns }, initial, onChange) {
   /** @type {Akin.Box | undefined} the box that is shown */
   let box;
   /** @type {Akin.Box | undefined} the box that onChange was last told of */
-  let committed;
+  let committed = initial;
   /** @type {{pointer: number, from: Akin.Point, moves: Akin.Box | undefined} | undefined} */
   let drag;
 
@@ -80,8 +96,8 @@ export function boxEditor(pictureURL, { rows, columns }, onChange) {
     onblur: commit,
   });
   stage.append(h("img", { src: pictureURL, alt: "Radiograph" }), layer);
-  const hint = h("p", { class: "hint", "aria-live": "polite" }, drawHint);
-  const clearButton = actionButton("Clear the box", clear, { hidden: true });
+  const hint = h("p", { class: "hint", "aria-live": "polite" });
+  const clearButton = actionButton("Clear the box", clear);
 
   /** @param {Akin.Box | undefined} changed */
   function show(changed) {
@@ -94,9 +110,13 @@ export function boxEditor(pictureURL, { rows, columns }, onChange) {
       return;
     }
     committed = box;
+    drawTools();
+    onChange(box);
+  }
+
+  function drawTools() {
     clearButton.hidden = !box;
     hint.textContent = box ? `Searching by ${box.width} × ${box.height} pixels at ${box.x}, ${box.y}.` : drawHint;
-    onChange(box);
   }
 
   function clear() {
@@ -213,6 +233,8 @@ export function boxEditor(pictureURL, { rows, columns }, onChange) {
     }
   }
 
+  show(initial);
+  drawTools();
   const keys = h("p", { class: "hint keys" }, keyHint);
   return [stage, h("div", { class: "row box-tools" }, h("div", { class: "grow" }, hint, keys), clearButton)];
 }

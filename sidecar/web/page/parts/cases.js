@@ -17,7 +17,7 @@ import {
 import { collectButton } from "./collections.js";
 import { actionButton, moveFocusWithArrows, openDialog } from "./controls.js";
 import { describeStage } from "./findings.js";
-import { factList, mutedParagraph } from "./layout.js";
+import { detailsLine, factList, mutedParagraph } from "./layout.js";
 import { picture, pictureSizes } from "./picture.js";
 import { reportSentence } from "./report-text.js";
 import { linkedViewports } from "./viewports.js";
@@ -31,14 +31,20 @@ import { linkedViewports } from "./viewports.js";
  */
 
 /**
+ * @typedef {object} Comparison how the cases of one list are opened side by side
+ * @property {Akin.Route} route keeps the open case in the address
+ * @property {string} list tells the list from the screen's others
+ * @property {Reference} [reference] without one, the dialog shows a case alone
+ */
+
+/**
  * @param {Akin.Case[]} cases
- * @param {Reference} [reference] without one, the dialog shows a case alone
+ * @param {Comparison} comparison
  * @param {(image: Akin.Case) => import("../dom.js").Child} [footerOf] returns what stands under a card
  */
-export function caseCards(cases, reference, footerOf = cardActions) {
-  const cards = cases.map((image, index) =>
-    caseCard(image, () => openComparison(reference, cases, index), footerOf(image)),
-  );
+export function caseCards(cases, comparison, footerOf = cardActions) {
+  const compare = defineComparison(cases, comparison);
+  const cards = cases.map((image) => caseCard(image, () => compare(image), footerOf(image)));
   const list = h("ol", { class: "cards" }, cards);
   moveFocusWithArrows(list, ".card", { previous: "ArrowLeft", next: "ArrowRight" });
   return list;
@@ -86,12 +92,35 @@ function proposalRemark({ cervigram }) {
 }
 
 /**
+ * Lets the address name the comparison with any case of a list, and returns the function that opens it.
+ * @param {Akin.Case[]} cases
+ * @param {Comparison} comparison
+ * @returns {(image: Akin.Case) => void}
+ */
+export function defineComparison(cases, comparison) {
+  const { route, list } = comparison;
+  route.defineDialog(list, (item) => {
+    const index = cases.findIndex((image) => itemOf(image) === item);
+    return index < 0 ? undefined : openComparison(comparison, cases, index);
+  });
+  return (image) => route.openDialog(list, itemOf(image));
+}
+
+/**
+ * Returns what names a case in the address of a comparison.
+ * @param {Akin.Case} image
+ */
+function itemOf(image) {
+  return `${image.archive}_${image.sop_instance_uid}`;
+}
+
+/**
  * Opens the dialog that shows the reference and one case side by side. Buttons and arrow keys go through the cases.
- * @param {Reference | undefined} reference
+ * @param {Comparison} comparison
  * @param {Akin.Case[]} cases
  * @param {number} startIndex
  */
-export function openComparison(reference, cases, startIndex) {
+function openComparison({ route, reference }, cases, startIndex) {
   let index = startIndex;
   const viewports = linkedViewports();
   const caseViewport = viewports.add();
@@ -108,6 +137,7 @@ export function openComparison(reference, cases, startIndex) {
   /** @param {number} step -1 or 1; the first case follows the last */
   function move(step) {
     index = (index + step + cases.length) % cases.length;
+    route.set({ item: itemOf(cases[index]) });
     draw();
   }
 
@@ -118,7 +148,8 @@ export function openComparison(reference, cases, startIndex) {
   const navigation = cases.length > 1 && h("div", { class: "row centre" }, previous, position, next);
   const dialog = openDialog("Side by side", "compare", viewports.controls, pair, navigation);
   dialog.addEventListener("keydown", (event) => {
-    if (viewports.takesKey(event)) {
+    // With Alt, the arrows belong to the browser's history.
+    if (event.altKey || viewports.takesKey(event)) {
       return;
     }
     if (event.key === "ArrowLeft") {
@@ -127,6 +158,7 @@ export function openComparison(reference, cases, startIndex) {
       move(1);
     }
   });
+  return dialog;
 }
 
 /**
@@ -149,7 +181,7 @@ function caseCaption(image) {
   const { cervigram, cues = {} } = image;
   const caseLink = h("a", { class: "button", href: caseAddress(image) }, "Go to case");
   const links = h("div", { class: "row" }, viewerLink(image, "Open study"), caseLink);
-  const identifiers = joinWithDots(patientID(image), sexAndAge(image), image.study_date, image.archive, image.code);
+  const identifiers = detailsLine(patientID(image), sexAndAge(image), image.study_date, image.archive, image.code);
   const cueDistances = Object.entries(cues).map(([cue, distance]) => `${cue} ${distance.toFixed(2)}`);
   return h(
     "figcaption",

@@ -12,14 +12,15 @@ import {
   anyOption,
   archiveField,
   cervigramFindingFields,
-  collapsedFilters,
   dateFields,
   findingsField,
   onePerPatientField,
   patientFields,
   resultCountField,
+  searchFilters,
 } from "./filters.js";
 import { findingsPanel, stageOptions } from "./findings.js";
+import { keepForm } from "./kept-form.js";
 import { mutedParagraph, section } from "./layout.js";
 import { loadingArea } from "./loading.js";
 import { markingPanel, regionTypes } from "./marking.js";
@@ -40,14 +41,15 @@ const maxWeight = 10;
 /**
  * @param {Akin.Subject} subject
  * @param {Akin.Size} size of the photograph
- * @param {AbortSignal} signal
+ * @param {Akin.Route} route keeps the search in the address
  */
-export async function cervigramView(subject, size, signal) {
+export async function cervigramView(subject, size, route) {
+  const { signal } = route;
   const marking = markingPanel(subject, size, {
     drafts: await openDrafts(subject, signal),
     onChange: () => similar.refresh(),
     onStored: () => visits?.load(),
-    signal,
+    route,
   });
   const { sketch } = marking;
   /** @type {Reference} */
@@ -59,10 +61,10 @@ export async function cervigramView(subject, size, signal) {
       return photograph(subject.picture, size, clock, outlines(sketch.marking, { proposed: false }));
     },
   };
-  const similar = similarCases(subject, marking, reference, signal);
+  const similar = similarCases(subject, marking, reference, route);
   // A dropped file has no record, and so no reports, findings or visits.
   const { record } = subject;
-  const visits = record && timeline(record, reference, signal);
+  const visits = record && timeline(record, reference, route);
 
   /** @param {Akin.Image} changed */
   function showRecord(changed) {
@@ -98,15 +100,17 @@ export async function cervigramView(subject, size, signal) {
  * @param {Akin.Subject} subject
  * @param {MarkingPanel} marking
  * @param {Reference} reference
- * @param {AbortSignal} screenSignal
+ * @param {Akin.Route} route
  */
-function similarCases(subject, marking, reference, screenSignal) {
+function similarCases(subject, marking, reference, route) {
   const { sketch } = marking;
-  const results = loadingArea(screenSignal, loadResults);
+  const results = loadingArea(route.signal, loadResults);
   const sliders = h("fieldset", { class: "weights", "aria-label": "Weights" }, cues.map(weightSlider));
   const regionChoice = h("div", { class: "row" });
   const weightsForm = liveForm("stack", results.load, sliders, regionChoice);
   const filtersForm = liveForm("filters", results.load, filterFields());
+  keepForm(route, weightsForm);
+  const filtersArea = searchFilters(route, filtersForm);
 
   function hasLesion() {
     return sketch.marking.os !== undefined && sketch.marking.regions.length > 0;
@@ -128,9 +132,9 @@ function similarCases(subject, marking, reference, screenSignal) {
     }
     marking.offerPositions(found.query?.marking?.regions ?? []);
     if (found.results.length === 0) {
-      return whyEmpty(found.why_empty, filtersForm, results.load);
+      return whyEmpty(found.why_empty, filtersForm);
     }
-    return caseCards(found.results, reference);
+    return caseCards(found.results, { route, list: "similar", reference });
   }
 
   /** Returns the choice of which region to match, if there is more than one. */
@@ -140,18 +144,18 @@ function similarCases(subject, marking, reference, screenSignal) {
       return undefined;
     }
     const regionOptions = regions.map((_, index) => [String(index + 1), `Region ${index + 1}`]);
-    const selected = formValues(weightsForm).region;
-    return field("Match", select({ name: "region" }, [["", "All regions"], ...regionOptions], selected));
+    return field("Match", select({ name: "region" }, [["", "All regions"], ...regionOptions], route.get("region")));
   }
 
   function refresh() {
     const byLookHint = "These are alike in their overall look. Place the os and outline a lesion to search by it.";
     sliders.disabled = !hasLesion();
     setContent(regionChoice, hasLesion() ? regionField() : mutedParagraph(byLookHint));
+    route.set({ region: formValues(weightsForm).region });
     results.load();
   }
 
-  const element = section("Similar cases", undefined, weightsForm, collapsedFilters(filtersForm), results.element);
+  const element = section("Similar cases", undefined, weightsForm, filtersArea, results.element);
   return { element, refresh };
 }
 

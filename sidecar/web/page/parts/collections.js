@@ -3,6 +3,7 @@
 import { call, callOnImage, queryString } from "../api.js";
 import { h, setContent } from "../dom.js";
 import { Edit } from "../edit.js";
+import { currentRoute } from "../router.js";
 import { hasRole } from "../site.js";
 import { editDialog } from "./conflict.js";
 import { actionButton, field } from "./controls.js";
@@ -31,11 +32,8 @@ export function collectionAddress(name) {
   return `#/collections${queryString({ collection: name })}`;
 }
 
-/**
- * Returns the choice of a collection. Its options are fetched again on each focus, as others may have added to them.
- * @param {URLSearchParams} initial the fields' values, by name
- */
-export function collectionField(initial = new URLSearchParams()) {
+/** Returns the choice of a collection. Its options are fetched again on each focus, as others may add to them. */
+export function collectionField() {
   const choice = h("select", { name: "collection", onfocus: refresh });
   /** @type {string[]} */
   let shown = [];
@@ -60,7 +58,7 @@ export function collectionField(initial = new URLSearchParams()) {
     draw(names, choice.value);
   }
 
-  draw([], initial.get("collection") ?? "");
+  draw([], "");
   refresh();
   return field("Collection", choice);
 }
@@ -108,6 +106,7 @@ async function openCollectDialog(image, firstName, onChanged) {
   showSavedNote();
 
   const savedNames = saved.map(({ name }) => name).join(", ");
+  const screenSignal = currentRoute()?.signal;
   editDialog({
     title: "Save to a collection",
     content: [
@@ -122,7 +121,7 @@ async function openCollectDialog(image, firstName, onChanged) {
       const collection = typedName();
       onChanged(await edit.send("PUT /collections", { note }, { collection }));
       lastName = collection;
-      showToast("The case is saved to the collection.");
+      showToast("The case is saved to the collection.", screenSignal);
     },
     onTheirs: onChanged,
   });

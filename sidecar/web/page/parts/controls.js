@@ -1,7 +1,7 @@
 // Buttons, form fields and dialogs.
 
 import { h, setContent } from "../dom.js";
-import { errorNotice, showErrorToast } from "./notice.js";
+import { errorNotice, reportingFailure } from "./notice.js";
 
 /** @typedef {import("../dom.js").Child} Child */
 /** @typedef {import("../dom.js").Attributes} Attributes */
@@ -20,11 +20,7 @@ export function actionButton(text, action, attributes = {}) {
       return;
     }
     button.ariaBusy = "true";
-    try {
-      await action();
-    } catch (error) {
-      showErrorToast(error);
-    }
+    await reportingFailure(action);
     button.ariaBusy = "false";
   });
   return button;
@@ -119,14 +115,23 @@ export function formDialog({ title, content, submitText, onSubmit, noticeOf = er
       return;
     }
     submitButton.disabled = true;
+    await reportingFailure(submit);
+    submitButton.disabled = false;
+  });
+
+  async function submit() {
     try {
       await onSubmit(formValues(form));
       dialog.close();
     } catch (error) {
+      if (!dialog.isConnected) {
+        // The user has closed the dialog or left the screen, and would not see the notice.
+        throw error;
+      }
       setContent(errorArea, noticeOf(error));
     }
-    submitButton.disabled = false;
-  });
+  }
+
   return dialog;
 }
 

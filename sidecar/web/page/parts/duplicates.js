@@ -3,8 +3,8 @@
 import { call } from "../api.js";
 import { h } from "../dom.js";
 import { caseAddress, describeImage, joinWithDots, patientID, patientName } from "../words.js";
-import { actionButton } from "./controls.js";
 import { mutedParagraph, table } from "./layout.js";
+import { loadPages } from "./paging.js";
 import { picture, pictureSizes } from "./picture.js";
 
 const advice =
@@ -44,26 +44,22 @@ function duplicateRow({ instances }) {
 }
 
 /**
- * Loads the first page of the list, and returns it with a button that appends the next.
+ * Loads the list, and returns it with a button that appends its next page.
  * @param {string | undefined} archive
+ * @param {Akin.Route} route
  * @param {AbortSignal} signal
  */
-export async function duplicatesList(archive, signal) {
+export async function duplicatesList(archive, route, signal) {
   const list = table("list duplicates", ["", "Shows", "Filed under"], []);
-  const moreButton = actionButton("Show more", appendPage);
-  /** @type {number | undefined} */
-  let nextPage;
-
-  async function appendPage() {
-    const page = await call("GET /duplicates", { query: { archive, page: nextPage }, signal });
-    nextPage = page.next_page;
-    list.tBodies[0].append(...page.duplicates.map(duplicateRow));
-    moreButton.hidden = !nextPage;
-  }
-
-  await appendPage();
-  if (list.tBodies[0].rows.length === 0 && !nextPage) {
+  let hasMore = false;
+  const moreButton = await loadPages(route, async (page) => {
+    const answer = await call("GET /duplicates", { query: { archive, page }, signal });
+    list.tBodies[0].append(...answer.duplicates.map(duplicateRow));
+    hasMore = Boolean(answer.next_page);
+    return answer.next_page;
+  });
+  if (list.tBodies[0].rows.length === 0 && !hasMore) {
     return mutedParagraph("No picture is filed under two patients.");
   }
-  return [mutedParagraph(advice), list, h("div", { class: "row centre" }, moreButton)];
+  return [mutedParagraph(advice), list, moreButton];
 }

@@ -4,6 +4,7 @@ import { h } from "../dom.js";
 import { site } from "../site.js";
 import { capitalize } from "../words.js";
 import { checkbox, field, select } from "./controls.js";
+import { keepForm } from "./kept-form.js";
 
 /** The option that turns a filter off. */
 export const anyOption = ["", "Any"];
@@ -36,52 +37,41 @@ function termOptions(axis) {
   return [anyOption, ...options];
 }
 
-/** @param {URLSearchParams} initial the fields' values, by name */
-export function radiographFields(initial = new URLSearchParams()) {
-  const showsBox = h("input", {
-    type: "search",
-    name: "shows",
-    placeholder: "left knee lateral",
-    value: initial.get("shows") ?? "",
-  });
+export function radiographFields() {
+  const showsBox = h("input", { type: "search", name: "shows", placeholder: "left knee lateral" });
   return [
     field("Shows", showsBox),
-    field("Body region", select({ name: "anatomy" }, termOptions("anatomy"), initial.get("anatomy"))),
-    field("View", select({ name: "direction" }, termOptions("direction"), initial.get("direction"))),
-    field("Modality", select({ name: "modality" }, [anyOption, ...modalityOptions], initial.get("modality"))),
+    field("Body region", select({ name: "anatomy" }, termOptions("anatomy"))),
+    field("View", select({ name: "direction" }, termOptions("direction"))),
+    field("Modality", select({ name: "modality" }, [anyOption, ...modalityOptions])),
   ];
 }
 
-/** @param {URLSearchParams} initial the fields' values, by name */
-export function dateFields(initial = new URLSearchParams()) {
+export function dateFields() {
   return [
-    field("Studies from", h("input", { type: "date", name: "from", value: initial.get("from") ?? "" })),
-    field("To", h("input", { type: "date", name: "to", value: initial.get("to") ?? "" })),
+    field("Studies from", h("input", { type: "date", name: "from" })),
+    field("To", h("input", { type: "date", name: "to" })),
   ];
 }
 
-/** @param {URLSearchParams} initial the fields' values, by name */
-export function patientFields(initial = new URLSearchParams()) {
-  const ageBox = h("input", { type: "search", name: "age", placeholder: "40-60", value: initial.get("age") ?? "" });
-  return [field("Sex", select({ name: "sex" }, sexOptions, initial.get("sex"))), field("Age", ageBox)];
+export function patientFields() {
+  const ageBox = h("input", { type: "search", name: "age", placeholder: "40-60" });
+  return [field("Sex", select({ name: "sex" }, sexOptions)), field("Age", ageBox)];
 }
 
-/** @param {URLSearchParams} initial the fields' values, by name */
-export function findingsField(initial = new URLSearchParams()) {
+export function findingsField() {
   const termsBox = h("input", {
     type: "search",
     name: "finding",
     placeholder: "grade>=2, side=left",
     title: "A name alone, or with =, >= or <= and a value. Write a|b for either value, and commas between terms.",
-    value: initial.get("finding") ?? "",
   });
   return field("Findings", termsBox);
 }
 
-/** @param {URLSearchParams} initial the fields' values, by name */
-export function cervigramFindingFields(initial = new URLSearchParams()) {
+export function cervigramFindingFields() {
   /** @type {(name: string, placeholder: string) => HTMLElement} */
-  const box = (name, placeholder) => h("input", { name, placeholder, value: initial.get(name) ?? "" });
+  const box = (name, placeholder) => h("input", { name, placeholder });
   return [
     field("Histology", box("histology", "CIN2, CIN3")),
     field("HPV", box("hpv", "positive, or 16")),
@@ -93,49 +83,44 @@ export function onePerPatientField() {
   return checkbox("One per patient", "one_per_patient", { checked: true });
 }
 
-/** @param {URLSearchParams} initial the fields' values, by name */
-export function stationField(initial) {
-  return field("Station", h("input", { type: "search", name: "station", value: initial.get("station") ?? "" }));
+export function stationField() {
+  return field("Station", h("input", { type: "search", name: "station" }));
 }
 
-/** @param {URLSearchParams} initial the fields' values, by name */
-export function confidenceField(initial) {
-  return field("Confidence", select({ name: "min_confidence" }, confidenceOptions, initial.get("min_confidence")));
+export function confidenceField() {
+  return field("Confidence", select({ name: "min_confidence" }, confidenceOptions));
 }
 
 /**
  * Returns the choice of a flaw. The filters that only the quality screen's links set have a box that turns them off.
- * @param {URLSearchParams} initial the fields' values, by name
+ * @param {URLSearchParams} query of the address
  */
-export function flawFields(initial) {
+export function flawFields(query) {
   /**
    * @param {string} name
    * @param {string} text
    */
   function boxIfSet(name, text) {
-    const value = initial.get(name);
-    return value && h("label", { class: "check" }, h("input", { type: "checkbox", name, value, checked: true }), text);
+    const value = query.get(name);
+    return value && h("label", { class: "check" }, h("input", { type: "checkbox", name, value }), text);
   }
 
   // A confusion has the attribute, what the image shows and what the header says, with a | between them.
-  const [, shown, said] = (initial.get("confusion") ?? "").split("|");
+  const [, shown, said] = (query.get("confusion") ?? "").split("|");
   return [
-    field("Flaw", select({ name: "flaw" }, flawOptions, initial.get("flaw"))),
+    field("Flaw", select({ name: "flaw" }, flawOptions)),
     boxIfSet("confusion", `Says ${said}, shows ${shown}`),
     boxIfSet("undated", "No study date"),
   ];
 }
 
-/**
- * Returns the choice of an archive, if there is more than one.
- * @param {URLSearchParams} initial the fields' values, by name
- */
-export function archiveField(initial = new URLSearchParams()) {
+/** Returns the choice of an archive, if there is more than one. */
+export function archiveField() {
   const options = site.status.archives.map(({ name }) => [name, name]);
   if (options.length < 2) {
     return undefined;
   }
-  return field("Archive", select({ name: "archive" }, [anyOption, ...options], initial.get("archive")));
+  return field("Archive", select({ name: "archive" }, [anyOption, ...options]));
 }
 
 export function resultCountField() {
@@ -143,11 +128,15 @@ export function resultCountField() {
 }
 
 /**
- * Puts a form of filters under a heading that opens and closes it.
+ * Keeps the filters of a search in the address, and puts them under a heading that opens and closes them.
+ * They start open if any is set.
+ * @param {Akin.Route} route
  * @param {HTMLFormElement} form
  */
-export function collapsedFilters(form) {
-  return h("details", {}, h("summary", {}, "Filters"), form);
+export function searchFilters(route, form) {
+  // In a case's address, "archive" names the archive of the case itself.
+  const isFiltered = keepForm(route, form, { archive: "in_archive" });
+  return h("details", { open: isFiltered }, h("summary", {}, "Filters"), form);
 }
 
 /**

@@ -67,16 +67,16 @@ function openFrames(record, cervigram) {
 /**
  * Returns the choice of the frame of a dropped file, which is kept in the address.
  * @param {Akin.Preview} preview
- * @param {URLSearchParams} query that of the address
+ * @param {Akin.Route} route
  */
-export function uploadFrameChooser({ frames = 1 }, query) {
+export function uploadFrameChooser({ frames = 1 }, route) {
   if (frames < 2) {
     return undefined;
   }
-  const input = frameInput(Number(query.get("frame") ?? 1), frames);
+  const input = frameInput(Number(route.get("frame") || 1), frames);
   input.addEventListener("change", () => {
     if (input.reportValidity()) {
-      location.hash = `#/search/file${queryString({ ...Object.fromEntries(query), frame: input.value })}`;
+      location.hash = `#/search/file${queryString({ ...Object.fromEntries(route.query), frame: input.value })}`;
     }
   });
   return h("div", { class: "row frames" }, field(`Frame, of ${frames}`, input));

@@ -16,35 +16,44 @@ const groupsAtFirst = 6;
 /**
  * Returns an element that loads and shows the labels.
  * @param {AbortSignal} screenSignal
+ * @param {Set<string>} unfolded the labels that show all their groups; the user adds to it
  */
-export function labelGroups(screenSignal) {
-  const area = loadingArea(screenSignal, loadLabels);
+export function labelGroups(screenSignal, unfolded = new Set()) {
+  const area = loadingArea(screenSignal, (signal) => loadLabels(unfolded, signal));
   area.load();
   return h("div", { class: "label-groups" }, area.element);
 }
 
-/** @param {AbortSignal} signal */
-async function loadLabels(signal) {
+/**
+ * @param {Set<string>} unfolded
+ * @param {AbortSignal} signal
+ */
+async function loadLabels(unfolded, signal) {
   /** @type {{labels: Akin.HeaderLabel[]}} */
   const { labels } = await call("GET /teach/labels", { signal });
   if (labels.length === 0) {
     return mutedParagraph("No label comes from a header, so a model learns only from people.");
   }
   const advice = "A model learns these labels from headers. Strike a group that shows something else, and name it.";
-  return [mutedParagraph(advice), ...labels.map(labelSection)];
+  return [mutedParagraph(advice), ...labels.map((label) => labelSection(label, unfolded))];
 }
 
-/** @param {Akin.HeaderLabel} label */
-function labelSection({ meaning, count, groups }) {
+/**
+ * @param {Akin.HeaderLabel} label
+ * @param {Set<string>} unfolded
+ */
+function labelSection({ meaning, count, groups }, unfolded) {
   const name = capitalize(meaning);
   const cards = groups.map((group, index) => groupCard(group, `group ${index + 1} of ${name}`));
-  const list = h("ul", { class: "groups" }, cards.slice(0, groupsAtFirst));
+  const shown = unfolded.has(meaning) ? cards : cards.slice(0, groupsAtFirst);
+  const list = h("ul", { class: "groups" }, shown);
   const showAllButton = actionButton(`Show all ${groups.length} groups`, showAll, {
     class: "quiet",
-    hidden: groups.length <= groupsAtFirst,
+    hidden: shown.length === cards.length,
   });
 
   function showAll() {
+    unfolded.add(meaning);
     setContent(list, cards);
     cards[groupsAtFirst].querySelector("button")?.focus();
     showAllButton.hidden = true;

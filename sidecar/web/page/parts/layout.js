@@ -36,6 +36,15 @@ export function factList(facts) {
 }
 
 /**
+ * Returns some details with dots between them. A line breaks between two details, and not within a date or a code.
+ * @param {(string | false | undefined)[]} details those that are empty are left out
+ */
+export function detailsLine(...details) {
+  const present = details.filter(Boolean);
+  return present.flatMap((text, index) => [index > 0 && " · ", h("span", { class: "whole" }, text)]);
+}
+
+/**
  * Returns a paragraph of secondary text.
  * @param {Child[]} children
  */

@@ -15,20 +15,29 @@ const readingNames = {
   name: "a patient's name",
 };
 
-/**
- * The last look-up outlives its screen, so that it is still there on the way back from a case. It is kept here and
- * not in the address, because the browser keeps addresses in its history.
- * @type {{text: string, chosenReading?: string, readings: string[]}}
- */
-let lookup = { text: "", readings: [] };
+/** @typedef {{text: string, chosenReading?: string, readings: string[]}} Lookup */
 
-/** Clears the last look-up, so that the next user does not see it. */
+/**
+ * A new visit to the worklist starts with the last look-up. It is kept here and not in the address, because the
+ * browser keeps addresses in its history.
+ * @type {Lookup | undefined}
+ */
+let lastLookup;
+
+/** Clears the last look-up, so that the next visit to the worklist starts without one. */
 export function forgetLookup() {
-  lookup = { text: "", readings: [] };
+  lastLookup = undefined;
 }
 
-/** @param {() => unknown} onChange */
-export function lookupBox(onChange) {
+/**
+ * @param {Akin.Route} route remembers the look-up for Back
+ * @param {() => unknown} onChange
+ */
+export function lookupBox(route, onChange) {
+  route.memory.lookup ??= { text: "", readings: [], ...lastLookup };
+  const { lookup } = route.memory;
+  lastLookup = lookup;
+
   const placeholder = maySeeNames()
     ? "Patient ID, accession number, name, or words such as left knee"
     : "Patient ID, accession number, or words such as left knee";
@@ -46,7 +55,9 @@ export function lookupBox(onChange) {
   const element = h("form", { class: "lookup", role: "search" }, controls, readingsArea);
 
   function start() {
-    lookup = { text: box.value.trim(), readings: [] };
+    lookup.text = box.value.trim();
+    lookup.chosenReading = undefined;
+    lookup.readings = [];
     onChange();
   }
 

@@ -48,10 +48,10 @@ export const regionTypes = [
  * @param {import("../drafts.js").DraftKeeper} options.drafts
  * @param {() => void} options.onChange is called when the sketch has another shape
  * @param {() => void} options.onStored is called when the stored markings have changed
- * @param {AbortSignal} options.signal
+ * @param {Akin.Route} options.route keeps in the address which stored marking is open, unless it is the default one
  * @returns {MarkingPanel}
  */
-export function markingPanel(subject, size, { drafts, onChange, onStored, signal }) {
+export function markingPanel(subject, size, { drafts, onChange, onStored, route }) {
   /** @type {Akin.Marking | undefined} the stored marking from which the sketch was loaded */
   let opened;
   /** @type {Edit | undefined} it keeps the record from which the sketch was loaded, whatever is fetched later */
@@ -74,7 +74,7 @@ export function markingPanel(subject, size, { drafts, onChange, onStored, signal
     }
     draw();
   });
-  const editor = sketchEditor(subject.picture, sketch, () => pendingProposal, signal);
+  const editor = sketchEditor(subject.picture, sketch, () => pendingProposal, route.signal);
   const draftPlace = draftPlaceLine(drafts);
   const panel = h("div", { class: "marking" });
 
@@ -101,6 +101,7 @@ export function markingPanel(subject, size, { drafts, onChange, onStored, signal
    */
   function baseOn(marking) {
     opened = marking;
+    route.set({ marking: marking !== defaultMarking() && marking?.id });
     sketchEdit = subject.record && new Edit(subject.record, concernsSketch);
     conflict = undefined;
   }
@@ -158,10 +159,12 @@ export function markingPanel(subject, size, { drafts, onChange, onStored, signal
     return found ?? defaultMarking();
   }
 
-  /** Opens the first draft that waits, as one step from the marking that it began as, or else the default marking. */
+  /** Opens the first draft that waits, as one step from the marking that it began as, or else a stored marking. */
   function openNextDraft() {
     const draft = drafts.takeNext();
-    openMarking(markingNamed(draft), draft);
+    const addressed = storedMarkings().find(({ id }) => String(id) === route.get("marking"));
+    const marking = draft ? markingNamed(draft) : (addressed ?? defaultMarking());
+    openMarking(marking, draft);
   }
 
   /**
@@ -224,12 +227,12 @@ export function markingPanel(subject, size, { drafts, onChange, onStored, signal
     }
     const sent = sketch.drawing.marking;
     const stored = opened && findAgain(opened, edit.record);
-    const route = stored?.proposal && stored.editable ? `PUT /markings/${stored.id}` : "POST /markings";
+    const operation = stored?.proposal && stored.editable ? `PUT /markings/${stored.id}` : "POST /markings";
     isSaving = true;
     conflict = undefined;
     draw();
     try {
-      subject.record = await edit.send(route, sent);
+      subject.record = await edit.send(operation, sent);
       followSave(sent);
     } catch (error) {
       if (!(error instanceof Conflict)) {
@@ -248,7 +251,8 @@ export function markingPanel(subject, size, { drafts, onChange, onStored, signal
     sketch.noteSaved(sent, opened?.marking ?? sent);
     followBase();
     onStored();
-    showToast(sketch.edited ? "The marking is saved, but not what you have drawn since." : "The marking is saved.");
+    const text = sketch.edited ? "The marking is saved, but not what you have drawn since." : "The marking is saved.";
+    showToast(text, route.signal);
   }
 
   /** @param {Conflict} shown */

@@ -1,6 +1,7 @@
 // Messages to the user: empty states, warnings, errors and toasts.
 
 import { byId, h, setContent } from "../dom.js";
+import { currentRoute } from "../router.js";
 import { asSentence } from "../words.js";
 
 const toastLifetimeMs = 5000;
@@ -51,18 +52,53 @@ export function warningNotice(text) {
 /**
  * Shows a message in the corner of the page for a few seconds.
  * @param {string} text
+ * @param {AbortSignal} [screenSignal] keeps a message about one screen from appearing on the next
  */
-export function showToast(text) {
+export function showToast(text, screenSignal) {
+  if (screenSignal?.aborted) {
+    return;
+  }
   const toast = h("div", { class: "notice" }, h("p", {}, withCodeSpans(text)));
   setTimeout(() => toast.remove(), toastLifetimeMs);
   setContent(byId("toast"), toast);
 }
 
 /**
- * Shows an error in the corner of the page, until the user dismisses it.
+ * Runs an action, and shows its failure on the screen where it began. On another screen it would seem to be about
+ * another patient, so if the user has left, it waits for their return.
+ * @param {() => unknown} action
+ */
+export async function reportingFailure(action) {
+  const route = currentRoute();
+  try {
+    await action();
+  } catch (error) {
+    const wasCancelled = error instanceof DOMException && error.name === "AbortError";
+    if (wasCancelled) {
+      return;
+    }
+    if (route?.memory === currentRoute()?.memory) {
+      showErrorToast(error);
+    } else if (route) {
+      route.memory.unseenError = error;
+    }
+  }
+}
+
+/** Shows the failure of an action that ended after the user had left the present screen. */
+export function showUnseenError() {
+  const memory = currentRoute()?.memory;
+  if (memory?.unseenError) {
+    showErrorToast(memory.unseenError);
+    memory.unseenError = undefined;
+  }
+}
+
+/**
+ * Shows an error in the corner of the page, until the user dismisses it or leaves the screen.
  * @param {unknown} error
  */
-export function showErrorToast(error) {
+function showErrorToast(error) {
   const message = h("p", {}, withCodeSpans(errorText(error)));
   const toast = h("div", { class: "notice bad" }, message);
   toast.append(h("button", { type: "button", onclick: () => toast.remove() }, "Dismiss"));

@@ -1,5 +1,6 @@
 // The picture of a stored image, at the sizes that the page uses.
 
+import { apiPrefix } from "../api.js";
 import { h } from "../dom.js";
 import { boxOutline } from "./box.js";
 import { clockFace, outlines, photograph } from "./outlines.js";
@@ -13,6 +14,15 @@ export const pictureSizes = { row: 128, card: 320, large: 1024 };
  */
 export function pictureURL(image, size) {
   return `${image.thumbnail}&size=${size}`;
+}
+
+/**
+ * Is like pictureURL, for an image of which only the UID is known.
+ * @param {string} uid
+ * @param {number} size one of pictureSizes
+ */
+export function pictureURLByUID(uid, size) {
+  return `${apiPrefix}/instances/${encodeURIComponent(uid)}/thumbnail?size=${size}`;
 }
 
 /**

@@ -17,17 +17,16 @@ const allPriors = 500;
  * Returns the area with both sections. Load it again when the tag changes, since the tag decides what a prior is.
  * @param {Akin.Summary} image
  * @param {import("./cases.js").Reference} reference
- * @param {AbortSignal} screenSignal
+ * @param {Akin.Route} route
  */
-export function priorsArea(image, reference, screenSignal) {
-  let limit = fewPriors;
-
+export function priorsArea(image, reference, route) {
   function showAll() {
-    limit = allPriors;
+    route.set({ priors: "all" });
     return area.load();
   }
 
-  const area = loadingArea(screenSignal, async (signal) => {
+  const area = loadingArea(route.signal, async (signal) => {
+    const limit = route.get("priors") === "all" ? allPriors : fewPriors;
     /** @type {Akin.Priors} */
     const { priors, total, study } = await callOnImage(image, "GET /priors", { query: { limit }, signal });
     const hasMore = total > limit && limit < allPriors;
@@ -35,13 +34,13 @@ export function priorsArea(image, reference, screenSignal) {
     const cards = priors.map((prior) => ({ ...prior, caveat: describeDifferences(prior) }));
     const content =
       total > 0
-        ? caseCards(cards, reference)
+        ? caseCards(cards, { route, list: "priors", reference })
         : mutedParagraph("No earlier image of this patient has this tag's body part.");
     return h(
       "div",
       { class: "priors" },
       section("Priors", moreButton, content),
-      study.length > 0 && section("Same study", undefined, caseCards(study, reference)),
+      study.length > 0 && section("Same study", undefined, caseCards(study, { route, list: "study", reference })),
     );
   });
   return area;

@@ -6,14 +6,13 @@ import { about, Edit } from "../edit.js";
 import { followReports } from "../polling.js";
 import { hasRole, takesReports } from "../site.js";
 import { capitalize } from "../words.js";
-import { boxEditor, boxOutline, boxParameter } from "./box.js";
+import { boxEditor, boxOutline, boxParameter, parseBox } from "./box.js";
 import { cardActions, caseCards } from "./cases.js";
 import { collectionField } from "./collections.js";
 import { editDialog } from "./conflict.js";
 import { actionButton, checkbox, formValues, liveForm } from "./controls.js";
 import {
   archiveField,
-  collapsedFilters,
   dateFields,
   filterQuery,
   findingsField,
@@ -21,6 +20,7 @@ import {
   patientFields,
   radiographFields,
   resultCountField,
+  searchFilters,
 } from "./filters.js";
 import { findingsPanel } from "./findings.js";
 import { factList, mutedParagraph, section } from "./layout.js";
@@ -37,21 +37,23 @@ import { reportLine, tagDetails } from "./tag.js";
 /**
  * @param {Akin.Subject} subject its record is replaced when the tag or its report changes
  * @param {Akin.Size} size of the original
- * @param {AbortSignal} screenSignal
+ * @param {Akin.Route} route keeps the search in the address
+ * @param {() => unknown} [onTagChange]
  */
-export function radiographView(subject, size, screenSignal) {
-  /** @type {Akin.Box | undefined} the part of the image that is searched with */
-  let box;
-  const editor = boxEditor(subject.picture, size, (drawn) => {
+export function radiographView(subject, size, route, onTagChange) {
+  /** This is the part of the image that is searched with. */
+  let box = parseBox(route.get("box"), size);
+  const editor = boxEditor(subject.picture, size, box, (drawn) => {
     box = drawn;
+    route.set({ box: boxParameter(box) });
     results.load();
   });
   const tagArea = h("div", { class: "tagged" });
   const neighboursArea = h("div", { class: "support" });
-  const results = loadingArea(screenSignal, loadResults);
-  const priors = subject.record && priorsArea(subject.record, referenceOf(subject), screenSignal);
-  const ranking = rankingChoice(results.load, screenSignal);
-  const marks = feedbackMarks(results.load);
+  const results = loadingArea(route.signal, loadResults);
+  const priors = subject.record && priorsArea(subject.record, referenceOf(subject), route);
+  const ranking = rankingChoice(results.load, route);
+  const marks = feedbackMarks(results.load, route);
   const filtersForm = liveForm(
     "filters",
     results.load,
@@ -66,11 +68,12 @@ export function radiographView(subject, size, screenSignal) {
     onePerPatientField(),
     checkbox("Include this patient", "own_patient"),
   );
+  const filtersArea = searchFilters(route, filtersForm);
 
   /** @param {Akin.Image} corrected */
   function onCorrected(corrected) {
     showRecord(corrected);
-    showToast("The tag is saved.");
+    showToast("The tag is saved.", route.signal);
   }
 
   /** @param {Akin.Image} record */
@@ -85,7 +88,7 @@ export function radiographView(subject, size, screenSignal) {
       overruleText: "Withdraw theirs",
       async onSubmit() {
         showRecord(await edit.send("DELETE /correction"));
-        showToast("The correction is withdrawn.");
+        showToast("The correction is withdrawn.", route.signal);
       },
       onTheirs: showRecord,
     });
@@ -107,16 +110,21 @@ export function radiographView(subject, size, screenSignal) {
     const details = tag ? tagDetails(tag) : mutedParagraph("This image has no tag.");
     const tagSection = section("Tag", buttons, details, record && reportLine(record));
     setContent(tagArea, tagSection, record && headerSection(record.header));
-    setContent(neighboursArea, neighboursSection(tag?.neighbours ?? [], referenceOf(subject)));
+    const comparison = { route, list: "neighbours", reference: referenceOf(subject) };
+    setContent(neighboursArea, neighboursSection(tag?.neighbours ?? [], comparison));
   }
 
   /** @param {Akin.Image} record */
   function showRecord(record) {
     const tagChanged = record.code !== subject.record?.code;
+    const correctionChanged = record.annotation?.corrected_by !== subject.record?.annotation?.corrected_by;
     subject.record = record;
     showTag(record.annotation);
     if (tagChanged) {
       priors?.load();
+    }
+    if (tagChanged || correctionChanged) {
+      onTagChange?.();
     }
   }
 
@@ -141,18 +149,19 @@ export function radiographView(subject, size, screenSignal) {
     if (found.results.length === 0) {
       return emptyState("No similar cases", h("p", {}, "No other patient's radiograph passes the filters."));
     }
-    return caseCards(found.results, reference, (image) => cardActions(image, marks.buttonsOf(image)));
+    const comparison = { route, list: "similar", reference };
+    return caseCards(found.results, comparison, (image) => cardActions(image, marks.buttonsOf(image)));
   }
 
   const { record } = subject;
   if (record) {
     showRecord(record);
-    followReports(() => subject.record ?? record, showRecord, screenSignal);
+    followReports(() => subject.record ?? record, showRecord, route.signal);
   }
   const findings = record && findingsPanel(record, showRecord);
   priors?.load();
   results.load();
-  const controls = [ranking.element, collapsedFilters(filtersForm), marks.element];
+  const controls = [ranking.element, filtersArea, marks.element];
   const similarSection = section("Similar cases", undefined, controls, results.element);
   return h(
     "div",
@@ -195,9 +204,9 @@ function headerSection(header) {
  * Returns the training images that are nearest to this one, and so explain its tag.
  * Those that Akin stores are shown as cards. If it stores none of them, only their labels are listed.
  * @param {Akin.Neighbour[]} neighbours
- * @param {Reference} reference
+ * @param {import("./cases.js").Comparison} comparison
  */
-function neighboursSection(neighbours, reference) {
+function neighboursSection(neighbours, comparison) {
   if (neighbours.length === 0) {
     return undefined;
   }
@@ -210,7 +219,7 @@ function neighboursSection(neighbours, reference) {
     }
   }
   const explanation = h("span", { class: "muted" }, "Training images, with their labels");
-  const content = stored.length > 0 ? caseCards(stored, reference) : labelTable(neighbours);
+  const content = stored.length > 0 ? caseCards(stored, comparison) : labelTable(neighbours);
   return section("Supporting neighbours", explanation, content);
 }
 

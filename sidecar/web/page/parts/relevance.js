@@ -6,7 +6,7 @@ import { poll } from "../polling.js";
 import { countOf, humanize } from "../words.js";
 import { actionButton, field } from "./controls.js";
 import { mutedParagraph } from "./layout.js";
-import { picture, pictureSizes } from "./picture.js";
+import { pictureSizes, pictureURLByUID } from "./picture.js";
 
 const learningPollMs = 2000;
 
@@ -16,16 +16,17 @@ const maxMarks = 50;
 /**
  * Returns the choice of a finding to rank by, with how well that does. It is hidden while no radiograph has a finding.
  * @param {() => unknown} onChange
- * @param {AbortSignal} screenSignal
+ * @param {Akin.Route} route keeps the choice in the address
  */
-export function rankingChoice(onChange, screenSignal) {
+export function rankingChoice(onChange, route) {
   /** @type {Akin.Ranking[]} */
   let rankings = [];
   let isPolling = false;
-  const choice = h("select", { name: "like" });
+  const choice = h("select", { name: "like" }, h("option", { value: route.get("like") }));
   const explanation = h("div", { class: "grow hint", "aria-live": "polite" });
   const element = h("div", { class: "row like", hidden: true }, field("Similar in", choice), explanation);
   choice.addEventListener("change", () => {
+    route.set({ like: choice.value });
     draw();
     onChange();
   });
@@ -40,6 +41,10 @@ export function rankingChoice(onChange, screenSignal) {
       return h("option", { value: name, selected: name === selected, disabled }, humanize(name) + remark);
     });
     setContent(choice, h("option", { value: "" }, "Overall look"), options);
+    if (choice.value !== selected) {
+      // The address named a finding that no radiograph has any more.
+      choice.dispatchEvent(new Event("change"));
+    }
     const ranking = chosen();
     setContent(explanation, ranking ? explain(ranking) : whyNotOffered(rankings));
     element.hidden = rankings.length === 0;
@@ -48,7 +53,7 @@ export function rankingChoice(onChange, screenSignal) {
   /** Fetches the rankings, and tells whether any is still being learnt. */
   async function load() {
     const wasWaiting = chosen()?.state === "learning";
-    ({ rankings } = await call("GET /rankings", { signal: screenSignal }));
+    ({ rankings } = await call("GET /rankings", { signal: route.signal }));
     draw();
     if (wasWaiting && chosen()?.state !== "learning") {
       onChange();
@@ -64,7 +69,7 @@ export function rankingChoice(onChange, screenSignal) {
     }
     const goOn = await load().catch(() => false);
     if (goOn) {
-      poll(learningPollMs, screenSignal, load);
+      poll(learningPollMs, route.signal, load);
     }
   }
 
@@ -73,17 +78,25 @@ export function rankingChoice(onChange, screenSignal) {
    * @param {unknown} error
    */
   function waitsForLearning(error) {
-    const ranking = chosen();
-    if (!ranking || !hasStatus(error, 409) || !error.message.includes("being learnt")) {
+    if (!hasStatus(error, 409) || !error.message.includes("being learnt")) {
       return false;
     }
-    ranking.state = "learning";
+    const ranking = chosen();
+    if (ranking) {
+      ranking.state = "learning";
+    } else {
+      // A search that the address asked for may be answered before the rankings are known.
+      rankings.push({ name: choice.value, state: "learning" });
+    }
     draw();
     follow();
     return true;
   }
 
-  follow();
+  element.ariaBusy = "true";
+  follow().then(() => {
+    element.ariaBusy = "false";
+  });
   return { element, query: () => ({ like: choice.value }), waitsForLearning };
 }
 
@@ -113,61 +126,71 @@ function whyNotOffered(rankings) {
 /**
  * Returns the buttons that mark a result as wanted or unwanted, and a strip of the cases that have been marked.
  * @param {() => unknown} onChange
+ * @param {Akin.Route} route keeps the marks in the address
  */
-export function feedbackMarks(onChange) {
-  /** @typedef {{title: string, cases: Akin.Case[]}} Marks */
+export function feedbackMarks(onChange, route) {
+  /** @typedef {{title: string, uids: string[]}} Marks */
   /** @type {Marks} */
-  const more = { title: "More like", cases: [] };
+  const more = { title: "More like", uids: route.get("more").split(",").filter(Boolean) };
   /** @type {Marks} */
-  const less = { title: "Not like", cases: [] };
-  const element = h("div", { class: "row marks", hidden: true });
+  const less = { title: "Not like", uids: route.get("less").split(",").filter(Boolean) };
+  const element = h("div", { class: "row marks" });
 
-  function changed() {
+  function query() {
+    return { more: more.uids.join(), less: less.uids.join() };
+  }
+
+  function draw() {
     const clearButton = actionButton("Clear the marks", clear, { class: "quiet" });
     setContent(element, [more, less].map(strip), clearButton);
-    element.hidden = more.cases.length + less.cases.length === 0;
+    element.hidden = more.uids.length + less.uids.length === 0;
+  }
+
+  function changed() {
+    route.set(query());
+    draw();
     onChange();
   }
 
   function clear() {
-    more.cases = [];
-    less.cases = [];
+    more.uids = [];
+    less.uids = [];
     changed();
   }
 
-  /** @param {Akin.Case} image */
-  function unmark(image) {
+  /** @param {string} uid */
+  function unmark(uid) {
     for (const marks of [more, less]) {
-      marks.cases = marks.cases.filter((other) => other.sop_instance_uid !== image.sop_instance_uid);
+      marks.uids = marks.uids.filter((other) => other !== uid);
     }
   }
 
   /** @param {Marks} marks */
-  function strip({ title, cases }) {
-    const buttons = cases.map((image, index) => {
+  function strip({ title, uids }) {
+    const buttons = uids.map((uid, index) => {
       const label = `Take back the mark: ${title.toLowerCase()} case ${index + 1}`;
       const onclick = () => {
-        unmark(image);
+        unmark(uid);
         changed();
       };
-      const thumbnail = h("span", { class: "stage" }, picture(image, pictureSizes.row));
+      const picture = h("img", { src: pictureURLByUID(uid, pictureSizes.row), alt: "" });
+      const thumbnail = h("span", { class: "stage" }, picture);
       return h("button", { type: "button", class: "mark", title: label, "aria-label": label, onclick }, thumbnail);
     });
-    return cases.length > 0 && h("div", { class: "row" }, h("span", { class: "muted" }, title), buttons);
+    return uids.length > 0 && h("div", { class: "row" }, h("span", { class: "muted" }, title), buttons);
   }
 
   /** @param {Akin.Case} image */
-  function buttonsOf(image) {
+  function buttonsOf({ sop_instance_uid: uid }) {
     /** @param {Marks} marks */
     function mark(marks) {
-      unmark(image);
-      marks.cases = [...marks.cases, image].slice(-maxMarks);
+      unmark(uid);
+      marks.uids = [...marks.uids, uid].slice(-maxMarks);
       changed();
     }
     return [actionButton("More like this", () => mark(more)), actionButton("Not like this", () => mark(less))];
   }
 
-  /** @param {Marks} marks */
-  const uidsOf = (marks) => marks.cases.map((image) => image.sop_instance_uid).join(",");
-  return { element, buttonsOf, query: () => ({ more: uidsOf(more), less: uidsOf(less) }) };
+  draw();
+  return { element, buttonsOf, query };
 }

@@ -13,6 +13,11 @@ import { mutedParagraph, section } from "./layout.js";
  */
 const shownSentences = new Map();
 
+/** Forgets the sentences, which would show the next user what this one searched for. */
+export function forgetSentences() {
+  shownSentences.clear();
+}
+
 /** Returns the box for words of the report, if the user may see reports and Akin has or takes any. */
 export function saysField() {
   if (!site.status.report_text) {

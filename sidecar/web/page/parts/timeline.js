@@ -3,7 +3,7 @@
 import { callOnImage } from "../api.js";
 import { h } from "../dom.js";
 import { authorsOf, caseAddress, clockPosition, findingsLine, humanize, joinWithDots } from "../words.js";
-import { openComparison } from "./cases.js";
+import { defineComparison } from "./cases.js";
 import { moveFocusWithArrows } from "./controls.js";
 import { mutedParagraph } from "./layout.js";
 import { loadingArea } from "./loading.js";
@@ -15,10 +15,10 @@ import { picture, pictureSizes } from "./picture.js";
  * Returns the time line, and a function that loads it. Load it again when a marking, a stage or a finding has changed.
  * @param {Akin.Image} present
  * @param {Reference} reference
- * @param {AbortSignal} screenSignal
+ * @param {Akin.Route} route
  */
-export function timeline(present, reference, screenSignal) {
-  const area = loadingArea(screenSignal, async (signal) => {
+export function timeline(present, reference, route) {
+  const area = loadingArea(route.signal, async (signal) => {
     /** @type {Akin.Visits} */
     const { visits, lesions } = await callOnImage(present, "GET /visits", {
       query: { own: true, later: true },
@@ -28,7 +28,7 @@ export function timeline(present, reference, screenSignal) {
     if (images.length < 2) {
       return mutedParagraph("Akin has no other cervigram of this patient.");
     }
-    return visitsTable(visits.toReversed(), lesions, present, reference);
+    return visitsTable(visits.toReversed(), lesions, present, { route, list: "visits", reference });
   });
   return { element: h("section", { class: "timeline", "aria-label": "Visits" }, area.element), load: area.load };
 }
@@ -37,10 +37,11 @@ export function timeline(present, reference, screenSignal) {
  * @param {Akin.Visit[]} visits oldest first
  * @param {Akin.Lesion[]} lesions
  * @param {Akin.Image} present
- * @param {Reference} reference
+ * @param {import("./cases.js").Comparison} comparison
  */
-function visitsTable(visits, lesions, present, reference) {
+function visitsTable(visits, lesions, present, comparison) {
   const images = visits.flatMap((visit) => visit.images);
+  const compare = defineComparison(images, comparison);
 
   /** @param {Akin.Image} image */
   function photographButton(image) {
@@ -53,7 +54,7 @@ function visitsTable(visits, lesions, present, reference) {
       "data-uid": image.sop_instance_uid,
       "aria-current": isPresent && "true",
       title: authors && `Marked by ${authors}`,
-      onclick: () => openComparison(reference, images, images.indexOf(image)),
+      onclick: () => compare(image),
     };
     const caption = stage === "unknown" ? "Stage unknown" : humanize(stage);
     return h("button", attributes, h("span", { class: "stage" }, picture(image, pictureSizes.card)), caption);

@@ -8,15 +8,14 @@ import { emptyState } from "./notice.js";
 /**
  * @param {Akin.WhyEmpty | undefined} why
  * @param {HTMLFormElement} filtersForm has a field for each rule, under the rule's name
- * @param {() => unknown} searchAgain
  */
-export function whyEmpty(why, filtersForm, searchAgain) {
+export function whyEmpty(why, filtersForm) {
   const fields = (why?.rules ?? []).map((rule) => filtersForm.elements.namedItem(rule));
   const controls = fields.filter((field) => field instanceof HTMLInputElement || field instanceof HTMLSelectElement);
 
   function liftRules() {
     controls.forEach(lift);
-    return searchAgain();
+    filtersForm.dispatchEvent(new Event("change"));
   }
 
   const canLift = controls.length > 0 && controls.length === fields.length;

@@ -8,8 +8,10 @@ import { actionButton } from "../parts/controls.js";
 import { duplicateNotice } from "../parts/duplicates.js";
 import { storedFrameChooser } from "../parts/frames.js";
 import { openHistory } from "../parts/history.js";
+import { detailsLine } from "../parts/layout.js";
 import { emptyState, errorText } from "../parts/notice.js";
 import { pictureSizes, pictureURL } from "../parts/picture.js";
+import { queueLine } from "../parts/queues.js";
 import { radiographView } from "../parts/radiograph.js";
 import { reportTextSection } from "../parts/report-text.js";
 import { poll } from "../polling.js";
@@ -22,17 +24,21 @@ const retryPauseMs = 3000;
 const maxRetries = 40;
 
 /** @param {Akin.Route} route */
-export async function caseScreen({ id, query, signal }) {
+export async function caseScreen(route) {
+  const { id, signal } = route;
   if (!id) {
     return emptyState("No image in view", h("p", {}, "Choose a radiograph or a cervigram in the viewer."));
   }
-  const image = { sop_instance_uid: id, archive: query.get("archive") ?? "" };
+  const image = { sop_instance_uid: id, archive: route.get("archive") };
   const page = h("div", { class: "page" });
 
   async function load() {
     const record = await callOnImage(image, "GET", { signal });
     const aboveView = [duplicateNotice(record), reportTextSection(record), storedFrameChooser(record)];
-    setContent(page, caseHeading(record), aboveView, await caseView(record, signal));
+    const queue = queueLine(record, route);
+    // The queue's line is loaded before anything is shown, so that it does not push the image away.
+    const [view] = await Promise.all([caseView(record, route, queue?.load), queue?.load()]);
+    setContent(page, queue?.element, caseHeading(record), aboveView, view);
   }
 
   try {
@@ -80,7 +86,7 @@ function caseHeading(record) {
   const born = birthDate && `born ${birthDate}`;
   const ofPatient = [patientID(record), born, sexAndAge(record)];
   const ofStudy = [record.study_date, record.accession, record.modality, record.station, record.archive];
-  const details = joinWithDots(...ofPatient, ...ofStudy);
+  const details = detailsLine(...ofPatient, ...ofStudy);
   return h(
     "div",
     { class: "row head" },
@@ -94,14 +100,18 @@ function caseHeading(record) {
 
 /**
  * @param {Akin.Image} record
- * @param {AbortSignal} signal
+ * @param {Akin.Route} route
+ * @param {() => unknown} [onTagChange]
  */
-function caseView(record, signal) {
+function caseView(record, route, onTagChange) {
   /** @type {Akin.Subject} */
   const subject = {
     record,
     title: joinWithDots(patientName(record), record.study_date),
     picture: pictureURL(record, pictureSizes.large),
   };
-  return record.cervigram ? cervigramView(subject, record.cervigram, signal) : radiographView(subject, record, signal);
+  if (record.cervigram) {
+    return cervigramView(subject, record.cervigram, route);
+  }
+  return radiographView(subject, record, route, onTagChange);
 }

@@ -1,21 +1,21 @@
 // The collections, at #/collections, and the cases of one, at #/collections?collection=NAME.
 
 import { call } from "../api.js";
-import { h } from "../dom.js";
+import { h, setContent } from "../dom.js";
 import { caseCards } from "../parts/cases.js";
 import { collectButton, collectionAddress, fetchCollections, uncollectButton } from "../parts/collections.js";
-import { actionButton } from "../parts/controls.js";
 import { mutedParagraph, table } from "../parts/layout.js";
 import { loadingArea } from "../parts/loading.js";
 import { emptyState } from "../parts/notice.js";
+import { loadPages } from "../parts/paging.js";
 import { joinWithDots, localTime } from "../words.js";
 
 const casesPerPage = 60;
 
 /** @param {Akin.Route} route */
-export function collectionsScreen({ query, signal }) {
-  const name = query.get("collection");
-  return name ? oneCollection(name, signal) : allCollections(signal);
+export function collectionsScreen(route) {
+  const name = route.get("collection");
+  return name ? oneCollection(name, route) : allCollections(route.signal);
 }
 
 /** @param {AbortSignal} signal */
@@ -32,32 +32,28 @@ async function allCollections(signal) {
 
 /**
  * @param {string} name
- * @param {AbortSignal} screenSignal
+ * @param {Akin.Route} route
  */
-function oneCollection(name, screenSignal) {
-  let pagesShown = 1;
-  const area = loadingArea(screenSignal, loadCases);
+function oneCollection(name, route) {
+  const area = loadingArea(route.signal, loadCases);
 
   /** @param {AbortSignal} signal */
   async function loadCases(signal) {
     /** @type {Akin.Image[]} */
     const records = [];
-    let page = 0;
-    for (let n = 0; n < pagesShown && page !== undefined; n++) {
+    const cardsArea = h("div");
+    const moreButton = await loadPages(route, async (page) => {
       const answer = await call("GET /instances", { query: { collection: name, limit: casesPerPage, page }, signal });
       records.push(...answer.instances);
-      page = answer.next_page;
-    }
+      const comparison = { route, list: "collection" };
+      const cards = caseCards(records, comparison, (image) => cardFooter(/** @type {Akin.Image} */ (image)));
+      setContent(cardsArea, cards);
+      return answer.next_page;
+    });
     if (records.length === 0) {
       return emptyState("Nothing here", h("p", {}, "This collection has no case."));
     }
-    const cards = caseCards(records, undefined, (image) => cardFooter(/** @type {Akin.Image} */ (image)));
-    return [cards, page !== undefined && h("div", { class: "row centre" }, actionButton("Show more", showMore))];
-  }
-
-  function showMore() {
-    pagesShown++;
-    return area.load();
+    return [cardsArea, moreButton];
   }
 
   /** @param {Akin.Image} record */

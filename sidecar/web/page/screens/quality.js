@@ -5,6 +5,7 @@ import { h } from "../dom.js";
 import { field, formValues, liveForm, select } from "../parts/controls.js";
 import { duplicatesList } from "../parts/duplicates.js";
 import { archiveField } from "../parts/filters.js";
+import { keepForm } from "../parts/kept-form.js";
 import { mutedParagraph, section, table } from "../parts/layout.js";
 import { loadingArea } from "../parts/loading.js";
 import { forgetLookup, incompleteNotice } from "../parts/lookup.js";
@@ -40,20 +41,21 @@ const noStation = "(none)";
 const notableShare = 0.1;
 
 /** @param {Akin.Route} route its query has the form's values */
-export function qualityScreen({ query, signal }) {
+export function qualityScreen(route) {
+  const { signal } = route;
   const counts = loadingArea(signal, loadCounts);
-  const duplicates = loadingArea(signal, (loadSignal) => duplicatesList(formValues(form).archive, loadSignal));
+  const duplicates = loadingArea(signal, (loadSignal) => duplicatesList(formValues(form).archive, route, loadSignal));
   const flawOptions = flaws.map(({ id, title }) => [id, title]);
   const form = liveForm(
     "filters",
     load,
-    field("Show", select({ name: "flaw" }, flawOptions, query.get("flaw"))),
-    field("Studies of the", select({ name: "months" }, periodOptions, query.get("months"))),
-    archiveField(query),
+    field("Show", select({ name: "flaw" }, flawOptions)),
+    field("Studies of the", select({ name: "months" }, periodOptions)),
+    archiveField(),
   );
+  keepForm(route, form);
 
   function load() {
-    history.replaceState(null, "", `#/quality${queryString(formValues(form))}`);
     counts.load();
     duplicates.load();
   }

@@ -18,22 +18,16 @@ import { asSentence } from "../words.js";
 const fileSearchAddress = "#/search/file";
 const wordSearchResults = 24;
 
-/** @type {{id: string, file: File} | undefined} the file that was last shown, and its ID in the address */
-let chosen;
+/** @type {Map<string, File>} the files that the user has searched with, by their IDs in the address */
+const files = new Map();
 
-/** @type {() => void} draws the screen that the address names; acceptDrops sets it */
-let showScreen;
-
-export function forgetFile() {
-  chosen = undefined;
+/** Forgets the files, so that the next user does not see them. */
+export function forgetFiles() {
+  files.clear();
 }
 
-/**
- * Makes the whole page a place to drop a file.
- * @param {() => void} showAddressedScreen draws the screen that the address names
- */
-export function acceptDrops(showAddressedScreen) {
-  showScreen = showAddressedScreen;
+/** Makes the whole page a place to drop a file. */
+export function acceptDrops() {
   addEventListener("dragover", onDragEvent);
   addEventListener("dragleave", onDragEvent);
   addEventListener("drop", onDragEvent);
@@ -54,9 +48,9 @@ function onDragEvent(event) {
 /** @param {File | undefined} file */
 function searchWithFile(file) {
   if (file && site.session.caller) {
-    chosen = { id: randomID(), file };
-    history.pushState(null, "", fileSearchAddress);
-    showScreen();
+    const upload = randomID();
+    files.set(upload, file);
+    location.hash = fileSearchAddress + queryString({ upload });
   }
 }
 
@@ -70,30 +64,24 @@ function fileButton(text) {
 }
 
 /**
- * Returns the file that an address names, or else the last one. It writes the file's ID into the address, so that a
- * reload, Back or a login leads to the same file if it has been drawn on.
- * @param {Akin.Route} route
+ * Returns the file that an ID names. After a reload or a login there is one only if it has been drawn on.
+ * @param {string} uploadID
+ * @param {AbortSignal} signal
  */
-async function addressedFile({ query, signal }) {
-  const id = query.get("upload") ?? chosen?.id;
-  if (!id) {
-    return undefined;
+async function findFile(uploadID, signal) {
+  const file = files.get(uploadID) ?? (await findUpload(uploadID));
+  if (file && !signal.aborted) {
+    files.set(uploadID, file);
   }
-  const file = id === chosen?.id ? chosen.file : await findUpload(id);
-  if (!file || signal.aborted) {
-    return undefined;
-  }
-  chosen = { id, file };
-  query.set("upload", id);
-  history.replaceState(null, "", `${fileSearchAddress}?${query}`);
-  return chosen;
+  return file;
 }
 
 /** @param {Akin.Route} route */
 export async function searchScreen(route) {
-  const upload = route.id === "file" && (await addressedFile(route));
-  if (upload) {
-    return fileSearch(upload.file, upload.id, route);
+  const uploadID = route.get("upload");
+  const file = uploadID && (await findFile(uploadID, route.signal));
+  if (file) {
+    return fileSearch(file, uploadID, route);
   }
   const invitation = emptyState(
     "Drop an image anywhere on this page",
@@ -115,7 +103,8 @@ export async function searchScreen(route) {
  * @param {string} uploadID
  * @param {Akin.Route} route
  */
-async function fileSearch(file, uploadID, { query, signal }) {
+async function fileSearch(file, uploadID, route) {
+  const { query, signal } = route;
   const kind = query.get("kind");
   const frame = query.get("frame");
   const heading = h(
@@ -130,12 +119,12 @@ async function fileSearch(file, uploadID, { query, signal }) {
     const preview = await call("POST /preview", { query: { kind, frame }, body: uploadForm(file), signal });
     const subject = { file, frame, uploadID, title: file.name, picture: `data:image/png;base64,${preview.png}` };
     const viewOf = preview.kind === "cervigram" ? cervigramView : radiographView;
-    const view = await viewOf(subject, preview, signal);
-    return h("div", { class: "page" }, heading, uploadFrameChooser(preview, query), view);
+    const view = await viewOf(subject, preview, route);
+    return h("div", { class: "page" }, heading, uploadFrameChooser(preview, route), view);
   } catch (error) {
     // A 422 means that Akin knows the file's format but did not take it, as with a photograph of unstated kind.
     const mayBeCervigram = hasStatus(error, 422) && !kind && maySeeCervigrams();
-    const href = `${fileSearchAddress}?kind=cervigram`;
+    const href = fileSearchAddress + queryString({ upload: uploadID, kind: "cervigram" });
     const retryLink = mayBeCervigram && h("a", { class: "button", href }, "Treat as a cervigram");
     return h("div", { class: "page" }, heading, errorNotice(error), h("div", { class: "row" }, retryLink));
   }
@@ -150,7 +139,7 @@ function wordSearch(route) {
   const input = h("input", {
     name: "words",
     class: "grow",
-    value: route.query.get("words") ?? "",
+    value: route.get("words"),
     "aria-label": "A lesion in words",
     placeholder: "acetowhite at 3 o'clock",
   });
@@ -163,7 +152,7 @@ function wordSearch(route) {
   /** @param {AbortSignal} signal */
   async function loadResults(signal) {
     const { words } = formValues(form);
-    history.replaceState(null, "", `#/search${queryString({ words })}`);
+    route.set({ words });
     if (!words) {
       return undefined;
     }
@@ -172,7 +161,7 @@ function wordSearch(route) {
     if (found.why_empty) {
       return emptyState("No such lesion is marked", h("p", {}, asSentence(found.why_empty.detail)));
     }
-    return caseCards(found.results);
+    return caseCards(found.results, { route, list: "lesions" });
   }
 
   results.load();

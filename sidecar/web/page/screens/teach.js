@@ -1,12 +1,12 @@
 // Teaching: one group of like images after another, to be named with a few keys. The review queues use it too.
 
-import { call, queryString, request } from "../api.js";
+import { call, request } from "../api.js";
 import { h, setContent } from "../dom.js";
 import { filterQuery } from "../parts/filters.js";
 import { gainsPanel } from "../parts/gains.js";
 import { labelGroups } from "../parts/labels.js";
 import { loadingArea } from "../parts/loading.js";
-import { emptyState, errorNotice, showErrorToast } from "../parts/notice.js";
+import { emptyState, errorNotice, reportingFailure } from "../parts/notice.js";
 import { questionView } from "../parts/question.js";
 import { poll } from "../polling.js";
 
@@ -34,11 +34,13 @@ function heading(currentID) {
 
 /** @param {Akin.Route} route */
 export function labelsScreen(route) {
-  return h("div", { class: "page" }, heading("labels"), labelGroups(route.signal));
+  route.memory.unfoldedLabels ??= new Set();
+  return h("div", { class: "page" }, heading("labels"), labelGroups(route.signal, route.memory.unfoldedLabels));
 }
 
 /** @param {Akin.Route} route its id may name the first question, and its query a queue and the worklist's filters */
-export async function teachScreen({ id, query, signal }) {
+export async function teachScreen(route) {
+  const { id, query, signal } = route;
   const { queue = "", ...filters } = Object.fromEntries(query);
   const questionArea = h("div");
   const gains = loadingArea(signal, async (loadSignal) => {
@@ -76,7 +78,7 @@ export async function teachScreen({ id, query, signal }) {
   async function showNext() {
     // The answered question goes at once, so that it takes no further keys.
     setContent(questionArea, h("p", { class: "loading" }, "Loading…"));
-    history.replaceState(null, "", `#/teach${queryString({ ...filters, queue })}`);
+    route.dropID();
     try {
       await show(await fetchNext());
     } catch (error) {
@@ -110,7 +112,7 @@ export async function teachScreen({ id, query, signal }) {
     const isUndo = event.key === "z" && (event.ctrlKey || event.metaKey) && !event.repeat;
     const last = closed.at(-1);
     if (isUndo && last && !document.querySelector("dialog[open]")) {
-      undo(last).catch(showErrorToast);
+      reportingFailure(() => undo(last));
     }
   }
 
