@@ -26,6 +26,8 @@ export default [
       "no-restricted-properties": ["error", ...htmlParserBans],
     },
   },
+  // The browser tests run these scripts in Node.js, and some of their functions in the page.
+  { files: ["**/testdata/*.mjs"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
   // The plugins are pasted into other programs' scripts, so they are not modules.
   { files: ["plugin/**/*.js"], languageOptions: { sourceType: "script" } },
 ];

@@ -13,8 +13,13 @@ function addAkin(config, settings) {
   "use strict";
 
   const akinOrigin = new URL(settings.url).origin;
-  const panelWidth = "380px";
+  const panelBox = { position: "fixed", top: "0", right: "0", width: "380px", height: "100%", background: "#0e1114" };
   const followIntervalMs = 300;
+  /** How long Akin's page may take to load, and then to answer, before the panel says that Akin does not answer. */
+  const patienceMs = 3000;
+  /** How long the panel waits before it tries again, after an error page and after no answer at all. */
+  const retryAfterErrorMs = 8000;
+  const retryAfterSilenceMs = 30000;
   /** An earlier version of Akin gave every report this description, which does not name the image. */
   const sharedSeriesDescription = "Akin (for cataloguing, not diagnosis)";
 
@@ -65,28 +70,131 @@ function addAkin(config, settings) {
     }
   }
 
-  /**
-   * Returns the panel's frame. Once Akin's page has loaded in it, the page is told that a viewer frames it.
-   * @param {string} uid of the image to start with
-   */
-  function createFrame(uid) {
+  /** Returns a frame for Akin's page. It is hidden, since it may get an error page of the browser or of a proxy. */
+  function createFrame() {
     const frame = document.createElement("iframe");
     frame.id = "akin-panel";
     frame.title = "Similar cases";
-    frame.src = caseURL(uid);
-    Object.assign(frame.style, {
-      position: "fixed",
-      top: "0",
-      right: "0",
-      width: panelWidth,
-      height: "100%",
-      border: "0",
-      background: "#0e1114",
-    });
-    frame.addEventListener("load", () => {
-      frame.contentWindow?.postMessage({ type: "akin:viewer", archive: settings.archive }, akinOrigin);
-    });
+    Object.assign(frame.style, panelBox, { border: "0", visibility: "hidden" });
     return frame;
+  }
+
+  /**
+   * @param {string} text
+   * @param {() => void} onClick
+   */
+  function createButton(text, onClick) {
+    const button = document.createElement("button");
+    button.textContent = text;
+    button.addEventListener("click", onClick);
+    Object.assign(button.style, {
+      margin: "16px 4px",
+      padding: "5px 12px",
+      border: "1px solid #46505b",
+      borderRadius: "6px",
+      background: "#20262d",
+      color: "inherit",
+    });
+    return button;
+  }
+
+  /** A Panel shows Akin's page. While that does not answer, it says so and keeps trying. */
+  class Panel {
+    #frame = createFrame();
+    /** This stands in the frame's place until the page answers. */
+    #placeholder = document.createElement("div");
+    #status = document.createElement("p");
+    #complaintTimer = 0;
+    #retryTimer = 0;
+
+    /** @param {string} uid of the image in the viewer */
+    constructor(uid) {
+      this.uid = uid;
+      this.#status.role = "status";
+      this.#status.textContent = "Connecting to Akin…";
+      Object.assign(this.#placeholder.style, panelBox, {
+        boxSizing: "border-box",
+        padding: "96px 24px",
+        font: "14px/1.45 system-ui, sans-serif",
+        color: "#d3d9df",
+        textAlign: "center",
+      });
+      const retryButton = createButton("Try again", () => this.#load());
+      const closeButton = createButton("Close", () => closePanel?.());
+      this.#placeholder.append(this.#status, retryButton, closeButton);
+      document.body.append(this.#placeholder);
+      addEventListener("message", this.#onMessage);
+      this.#load();
+    }
+
+    /** @param {string} uid of the image that the viewer has moved to */
+    follow(uid) {
+      this.uid = uid;
+      this.#frame.contentWindow?.location.replace(caseURL(uid));
+      this.#announceViewer();
+    }
+
+    remove() {
+      this.#stopTimers();
+      removeEventListener("message", this.#onMessage);
+      this.#frame.remove();
+      this.#placeholder.remove();
+    }
+
+    /** Loads the page in a new frame. The old frame would not load an address that differs only in its fragment. */
+    #load() {
+      this.#frame.remove();
+      this.#frame = createFrame();
+      this.#frame.src = caseURL(this.uid);
+      this.#frame.addEventListener("load", () => {
+        this.#awaitAnswer(retryAfterErrorMs);
+        this.#announceViewer();
+      });
+      document.body.append(this.#frame);
+      this.#awaitAnswer(retryAfterSilenceMs);
+    }
+
+    /** Tells the page what the viewer shows. The page answers with "akin:ready". */
+    #announceViewer() {
+      const message = { type: "akin:viewer", archive: settings.archive, instance: this.uid };
+      this.#frame.contentWindow?.postMessage(message, akinOrigin);
+    }
+
+    /** @param {number} retryMs */
+    #awaitAnswer(retryMs) {
+      this.#stopTimers();
+      this.#retryTimer = setTimeout(() => this.#load(), retryMs);
+      this.#complaintTimer = setTimeout(() => {
+        this.#status.textContent = "Akin does not answer. The viewer works without it, and this panel keeps trying.";
+        this.#showFrame(false);
+      }, patienceMs);
+    }
+
+    #stopTimers() {
+      clearTimeout(this.#complaintTimer);
+      clearTimeout(this.#retryTimer);
+    }
+
+    /** @param {boolean} isShown */
+    #showFrame(isShown) {
+      this.#frame.style.visibility = isShown ? "" : "hidden";
+      this.#placeholder.style.display = isShown ? "none" : "";
+    }
+
+    /** @param {MessageEvent} event */
+    #onMessage = ({ origin, source, data }) => {
+      if (origin !== akinOrigin || source !== this.#frame.contentWindow) {
+        return;
+      }
+      if (data?.type === "akin:ready") {
+        this.#stopTimers();
+        this.#showFrame(true);
+      } else if (data?.type === "akin:open") {
+        openStudy(data);
+      } else if (data?.type === "akin:close") {
+        closePanel?.();
+      }
+    };
   }
 
   /**
@@ -94,39 +202,22 @@ function addAkin(config, settings) {
    * @returns {() => void} a function that closes the panel
    */
   function openPanel(services) {
-    let shownUID = imageInView(services);
-    const frame = createFrame(shownUID);
-
-    /** @param {MessageEvent} event */
-    const onMessage = ({ origin, source, data }) => {
-      if (origin !== akinOrigin || source !== frame.contentWindow) {
-        return;
-      }
-      if (data?.type === "akin:open") {
-        openStudy(data);
-      } else if (data?.type === "akin:close") {
-        closePanel?.();
-      }
-    };
-    window.addEventListener("message", onMessage);
+    const panel = new Panel(imageInView(services));
 
     // The panel must never stay on another patient. It polls for the image in view, because OHIF has no single
     // event that covers scrolling, a change of layout and a change of route.
     const followTimer = setInterval(() => {
       const uid = imageInView(services);
-      if (uid !== shownUID) {
-        shownUID = uid;
-        frame.contentWindow?.location.replace(caseURL(uid));
+      if (uid !== panel.uid) {
+        panel.follow(uid);
       }
     }, followIntervalMs);
 
     const viewer = document.getElementById("root") ?? document.body;
-    viewer.style.marginRight = panelWidth;
-    document.body.append(frame);
+    viewer.style.marginRight = panelBox.width;
     return () => {
       clearInterval(followTimer);
-      window.removeEventListener("message", onMessage);
-      frame.remove();
+      panel.remove();
       viewer.style.marginRight = "";
       closePanel = undefined;
     };

@@ -17,6 +17,8 @@ type Caller struct {
 
 	// token is nil for a user of the OIDC provider.
 	token *Token
+	// firstSession is the key of the session that began the caller's login. It is empty for a bearer token.
+	firstSession string
 }
 
 // These are the values of [Caller.Via] for Akin's own tokens.

@@ -37,14 +37,16 @@ type Provider struct {
 	cfg *config.OIDC
 	// ruleRights has the rights that each of cfg.Rules gives.
 	ruleRights []Rights
-	client     *http.Client
+	// client fetches the discovery document and the keys, at a limited rate. loginClient finishes logins.
+	client      *http.Client
+	loginClient *http.Client
 
 	discovery  singleflight.Group
 	discovered atomic.Pointer[oidc.Provider]
 }
 
 func newProvider(cfg *config.OIDC) (*Provider, error) {
-	p := &Provider{cfg: cfg, client: cfg.HTTPClient(providerTimeout)}
+	p := &Provider{cfg: cfg, client: cfg.HTTPClient(providerTimeout), loginClient: cfg.HTTPClient(providerTimeout)}
 	p.client.Transport = rateLimitedTransport{
 		RoundTripper: p.client.Transport,
 		limit:        rate.NewLimiter(keyFetchesPerSecond, keyFetchBurst),
@@ -130,14 +132,15 @@ func (p *Provider) verify(ctx context.Context, jwt string, settings *oidc.Config
 	return token, nil
 }
 
-// caller returns the user of a verified token. The rules also see the further claims, which may be nil.
+// caller returns the user of a verified token. The further claims, which may be nil, count as well.
 func (p *Provider) caller(token *oidc.IDToken, further map[string]any) (Caller, error) {
 	var claims map[string]any
 	if err := token.Claims(&claims); err != nil || token.Subject == "" {
 		return Caller{}, fmt.Errorf("%w: the token has no subject", ErrUnknownToken)
 	}
 	name, _ := claims[p.cfg.NameClaim].(string)
-	c := Caller{Name: observerName(cmp.Or(name, token.Subject)), Via: "oidc " + token.Subject}
+	furtherName, _ := further[p.cfg.NameClaim].(string)
+	c := Caller{Name: observerName(cmp.Or(name, furtherName, token.Subject)), Via: "oidc " + token.Subject}
 	var err error
 	c.Rights, err = p.rightsFor(claims, further)
 	return c, err

@@ -43,12 +43,17 @@ func (p *Provider) flow(ctx context.Context, a Attempt) (*oauth2.Config, error) 
 }
 
 // LoginURL returns where to send the browser.
-func (p *Provider) LoginURL(ctx context.Context, a Attempt) (string, error) {
+// With askAgain, the provider asks who the user is even if it has a session (OpenID Connect Core, 3.1.2.1).
+func (p *Provider) LoginURL(ctx context.Context, a Attempt, askAgain bool) (string, error) {
 	flow, err := p.flow(ctx, a)
 	if err != nil {
 		return "", err
 	}
-	return flow.AuthCodeURL(a.state(), oauth2.S256ChallengeOption(a.Secret), oidc.Nonce(a.nonce())), nil
+	options := []oauth2.AuthCodeOption{oauth2.S256ChallengeOption(a.Secret), oidc.Nonce(a.nonce())}
+	if askAgain {
+		options = append(options, oauth2.SetAuthURLParam("prompt", "login"))
+	}
+	return flow.AuthCodeURL(a.state(), options...), nil
 }
 
 // FinishLogin returns the user who has come back with a state and a code.
@@ -61,7 +66,7 @@ func (p *Provider) FinishLogin(ctx context.Context, a Attempt, state, code strin
 	if err != nil {
 		return Caller{}, err
 	}
-	issued, err := flow.Exchange(oidc.ClientContext(ctx, p.client), code, oauth2.VerifierOption(a.Secret))
+	issued, err := flow.Exchange(oidc.ClientContext(ctx, p.loginClient), code, oauth2.VerifierOption(a.Secret))
 	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
 		status := refusal.Response.Status
 		return Caller{}, fmt.Errorf("%w: the provider answered %s %.40q", ErrUnknownToken, status, refusal.ErrorCode)
@@ -77,7 +82,38 @@ func (p *Provider) FinishLogin(ctx context.Context, a Attempt, state, code strin
 	if token.Nonce != a.nonce() {
 		return Caller{}, fmt.Errorf("%w: the ID token is of another login", ErrUnknownToken)
 	}
-	return p.caller(token, p.accessClaims(ctx, issued.AccessToken, token.Subject))
+	c, refusal := p.caller(token, p.accessClaims(ctx, issued.AccessToken, token.Subject))
+	if !errors.Is(refusal, ErrNoRule) {
+		return c, refusal
+	}
+
+	// A provider may give a scope's claims only at its UserInfo endpoint (OpenID Connect Core, 5.4).
+	claims, err := p.userInfo(ctx, issued, token.Subject)
+	if err != nil {
+		return c, fmt.Errorf("%w (%w)", refusal, err)
+	}
+	if claims == nil {
+		return c, refusal
+	}
+	return p.caller(token, claims)
+}
+
+// userInfo returns the claims that the provider's UserInfo endpoint has about a user, or nil if it has no endpoint.
+func (p *Provider) userInfo(ctx context.Context, issued *oauth2.Token, subject string) (map[string]any, error) {
+	provider, err := p.discover(ctx)
+	if err != nil || provider.UserInfoEndpoint() == "" {
+		return nil, err
+	}
+	info, err := provider.UserInfo(oidc.ClientContext(ctx, p.loginClient), oauth2.StaticTokenSource(issued))
+	if err != nil {
+		return nil, fmt.Errorf("the UserInfo endpoint failed: %.100q", err.Error())
+	}
+	if info.Subject != subject {
+		return nil, errors.New("the UserInfo endpoint told of another user")
+	}
+	var claims map[string]any
+	err = info.Claims(&claims)
+	return claims, err
 }
 
 // accessClaims returns the claims of the access token that came with a user's ID token, since Keycloak by default puts

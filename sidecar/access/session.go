@@ -13,10 +13,15 @@ import (
 // linkLifetime is long enough to copy a link from a terminal to a browser.
 const linkLifetime = 10 * time.Minute
 
+// LogoutMemory is how long Akin remembers that a user of the OIDC provider has logged out.
+// It is meant to outlast the provider's own session in that browser.
+const LogoutMemory = 90 * 24 * time.Hour
+
 // These are the purposes of a login. One is hashed with its secret, so that a link does not pass as a session.
 const (
 	asSession = "session"
 	asLink    = "link"
+	asLogout  = "logout"
 )
 
 // login is a stored session or link.
@@ -26,12 +31,18 @@ type login struct {
 	// It is keyed with the login's secret, so the database gives nothing away about AKIN_TOKEN.
 	// It is empty for a user of the OIDC provider.
 	Seal string `json:"seal,omitempty"`
+	// FirstSession is set if a session made this link, or the link that began this session, as the login window of a
+	// viewer's panel does. It is the key of the first session in that chain, with which all the others end.
+	FirstSession string `json:"first_session,omitempty"`
 }
+
+// logoutNote is stored for a login that its user has ended. It says nothing of the user, and lets nobody in.
+type logoutNote struct{}
 
 // addLogin stores a new session or link, and returns its secret.
 func (g *Gate) addLogin(ctx context.Context, purpose string, c Caller, expires time.Time) (secret string, err error) {
 	secret = rand.Text()
-	stored := login{Caller: c}
+	stored := login{Caller: c, FirstSession: c.firstSession}
 	if c.token != nil {
 		stored.Seal = hash(secret, c.token.Hash)
 	}
@@ -40,14 +51,31 @@ func (g *Gate) addLogin(ctx context.Context, purpose string, c Caller, expires t
 
 // loginHolder returns the caller who has the secret of a session or link.
 func (g *Gate) loginHolder(ctx context.Context, purpose, secret string) (Caller, error) {
-	stored, err := store.Login[login](ctx, g.store, hash(purpose, secret))
-	if errors.Is(err, record.ErrNotFound) {
-		return Caller{}, ErrUnknownToken
-	}
+	stored, err := g.findLogin(ctx, hash(purpose, secret))
 	if err != nil {
 		return Caller{}, err
 	}
+	if stored.FirstSession != "" {
+		if _, err := g.findLogin(ctx, stored.FirstSession); err != nil {
+			return Caller{}, err
+		}
+	}
+	c, err := g.callerOf(ctx, stored, secret)
+	c.firstSession = stored.FirstSession
+	return c, err
+}
 
+// findLogin returns what is stored under a key, or [ErrUnknownToken].
+func (g *Gate) findLogin(ctx context.Context, key string) (*login, error) {
+	stored, err := store.Login[login](ctx, g.store, key)
+	if errors.Is(err, record.ErrNotFound) {
+		return nil, ErrUnknownToken
+	}
+	return stored, err
+}
+
+// callerOf returns the caller of a stored login, if the credentials that began it still hold.
+func (g *Gate) callerOf(ctx context.Context, stored *login, secret string) (Caller, error) {
 	// The login of an OIDC user is valid only while a provider is configured.
 	if stored.Seal == "" {
 		if g.Provider == nil {
@@ -68,17 +96,49 @@ func (g *Gate) loginHolder(ctx context.Context, purpose, secret string) (Caller,
 // StartSession returns the secret of a new session. It brings the caller's expiry forward to the session's.
 func (g *Gate) StartSession(ctx context.Context, c *Caller) (secret string, err error) {
 	c.Expires = earlierExpiry(c.Expires, time.Now().UTC().Add(g.sessionLifetime))
-	return g.addLogin(ctx, asSession, *c, c.Expires)
+	secret, err = g.addLogin(ctx, asSession, *c, c.Expires)
+	c.joinSession(secret)
+	return secret, err
 }
 
 // Session returns whose session it is, or [ErrUnknownToken].
 func (g *Gate) Session(ctx context.Context, secret string) (Caller, error) {
-	return g.loginHolder(ctx, asSession, secret)
+	c, err := g.loginHolder(ctx, asSession, secret)
+	c.joinSession(secret)
+	return c, err
 }
 
-// EndSession ends a session that [Gate.Session] has accepted.
-func (g *Gate) EndSession(ctx context.Context, secret string) error {
-	return g.store.DeleteLogin(ctx, hash(asSession, secret))
+// joinSession makes a session the first of the caller's login, unless an earlier one has led to it.
+func (c *Caller) joinSession(secret string) {
+	if c.firstSession == "" {
+		c.firstSession = hash(asSession, secret)
+	}
+}
+
+// LoginID returns a name that all the sessions and links of one login share. It is no credential.
+func (c Caller) LoginID() string { return c.firstSession }
+
+// LogOut ends the login of a caller whom [Gate.Session] has returned, with all its sessions and links.
+func (g *Gate) LogOut(ctx context.Context, c Caller) error {
+	err := g.store.DeleteLogin(ctx, c.firstSession)
+	if errors.Is(err, record.ErrNotFound) {
+		// Another request has logged out meanwhile.
+		return nil
+	}
+	isProvidersUser := c.token == nil
+	if err != nil || !isProvidersUser {
+		return err
+	}
+	return g.store.AddLogin(ctx, hash(asLogout, c.LoginID()), logoutNote{}, time.Now().Add(LogoutMemory))
+}
+
+// HasLoggedOut tells whether a login at the OIDC provider was ended by [Gate.LogOut], and did not just expire.
+func (g *Gate) HasLoggedOut(ctx context.Context, loginID string) (bool, error) {
+	_, err := store.Login[logoutNote](ctx, g.store, hash(asLogout, loginID))
+	if errors.Is(err, record.ErrNotFound) {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 // NewLink returns the code of a link that logs in once as the caller, and when it ends.

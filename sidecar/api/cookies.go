@@ -17,6 +17,8 @@ const (
 	framedCookie = "akin_framed"
 	// attemptCookie lasts while a browser is away at the OIDC provider.
 	attemptCookie = "akin_attempt"
+	// lastLoginCookie has the ID of the browser's last login at the OIDC provider. It outlasts that login.
+	lastLoginCookie = "akin_last_login"
 )
 
 // These lifetimes of a cookie have a special meaning.
@@ -49,8 +51,8 @@ func (c *call) setCookie(name, value string, lifetime time.Duration) {
 		cookie.SameSite = http.SameSiteNoneMode
 		cookie.Partitioned = true
 		cookie.Secure = true
-	case attemptCookie:
-		// The browser must send it when it comes back from the provider's site.
+	case attemptCookie, lastLoginCookie:
+		// The browser must send these when it comes from another site, such as the provider's.
 		cookie.SameSite = http.SameSiteLaxMode
 		cookie.Path = oidcPath
 	}

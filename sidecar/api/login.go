@@ -25,7 +25,7 @@ func (s *server) loginRoutes() {
 	handle(s, (*call).logOut, operation{
 		id:      "log-out",
 		route:   "DELETE " + session,
-		summary: "End the session",
+		summary: "End the session, and those that login links have joined to it",
 	})
 	handle(s, (*call).createLoginLink, operation{
 		id:      "create-login-link",
@@ -102,7 +102,7 @@ func (c *call) checkLogin(ctx context.Context, login Login) (access.Caller, erro
 	return c.Gate.Identify(ctx, strings.TrimSpace(login.Token))
 }
 
-// startSession gives the caller a new session in the cookie of a name, in place of any session that the browser had.
+// startSession gives the caller a new session in the cookie of a name, in place of the browser's other logins.
 func (c *call) startSession(ctx context.Context, cookie string) error {
 	if !c.limits.allowRequest(c.Caller) {
 		return c.tooManyRequests("more logins than http.requests_per_second allows")
@@ -110,7 +110,7 @@ func (c *call) startSession(ctx context.Context, cookie string) error {
 	if err := c.Gate.Admit(ctx, c.Caller); err != nil {
 		return err
 	}
-	if _, err := c.endSessions(ctx); err != nil {
+	if _, err := c.endLogins(ctx, c.LoginID()); err != nil {
 		return err
 	}
 	secret, err := c.Gate.StartSession(ctx, &c.Caller)
@@ -122,25 +122,29 @@ func (c *call) startSession(ctx context.Context, cookie string) error {
 	return nil
 }
 
-// endSessions ends the sessions whose cookies the request has, and returns whose the last one was.
-func (c *call) endSessions(ctx context.Context) (owner access.Caller, err error) {
+// endLogins ends the logins whose cookies the request has, and returns whose the last one was.
+// It leaves the login that has the ID keptID, which may be empty.
+func (c *call) endLogins(ctx context.Context, keptID string) (owner access.Caller, err error) {
 	for _, cookie := range c.sessionCookies() {
-		c.deleteCookie(cookie.Name)
 		// The session is looked up first, so that a made-up cookie cannot make the database write.
 		caller, err := c.Gate.Session(ctx, cookie.Value)
+		if err == nil && caller.LoginID() == keptID {
+			continue
+		}
 		if err == nil {
 			owner = caller
-			err = c.Gate.EndSession(ctx, cookie.Value)
+			err = c.Gate.LogOut(ctx, caller)
 		}
 		if err != nil && !errors.Is(err, access.ErrUnknownToken) {
 			return owner, err
 		}
+		c.deleteCookie(cookie.Name)
 	}
 	return owner, nil
 }
 
 func (c *call) logOut(ctx context.Context, _ *noInput) (*Session, error) {
-	owner, err := c.endSessions(ctx)
+	owner, err := c.endLogins(ctx, "")
 	c.auditAs(owner)
 	if err != nil {
 		return nil, err

@@ -45,6 +45,8 @@ type redirect struct {
 
 type beginOIDCInput struct {
 	Next string `query:"next" default:"/" maxLength:"1024" doc:"The path in Akin, with any fragment, to come back to"`
+
+	LastLogin string `cookie:"akin_last_login"`
 }
 
 func (c *call) beginOIDCLogin(ctx context.Context, in *beginOIDCInput) (*redirect, error) {
@@ -54,8 +56,13 @@ func (c *call) beginOIDCLogin(ctx context.Context, in *beginOIDCInput) (*redirec
 	if !localPath.MatchString(in.Next) {
 		return nil, problemf(http.StatusBadRequest, "next must be a path in Akin")
 	}
+	// The provider still knows a user who has logged out of Akin, and would let the next person in under their name.
+	mustAskAgain, err := c.Gate.HasLoggedOut(ctx, in.LastLogin)
+	if err != nil {
+		return nil, err
+	}
 	attempt := access.NewAttempt(c.publicURL() + callbackPath)
-	location, err := c.Gate.Provider.LoginURL(ctx, attempt)
+	location, err := c.Gate.Provider.LoginURL(ctx, attempt, mustAskAgain)
 	if err != nil {
 		// An outage of the provider is answered as it is when a token is checked.
 		return nil, c.setCaller(access.Caller{}, err)
@@ -90,6 +97,7 @@ func (c *call) finishOIDCLogin(ctx context.Context, in *finishOIDCInput) (*redir
 	if err := c.startSession(ctx, sessionCookie); err != nil {
 		return nil, err
 	}
+	c.setCookie(lastLoginCookie, c.LoginID(), access.LogoutMemory)
 
 	next := kept.Get("next")
 	if !localPath.MatchString(next) {

@@ -7,8 +7,8 @@ import (
 	"example.com/akin/sidecar/record"
 )
 
-// A login is a browser's session, or a login link that has not been used. Like a token, it is known by the hash of
-// its secret, and its details are stored as JSON.
+// A login is a browser's session, a login link that has not been used, or the note of a log-out. Like a token, it is
+// known by a hash, and its details are stored as JSON.
 
 // AddLogin stores a login, and removes those that have expired.
 func (s *Store) AddLogin(ctx context.Context, hash string, details any, expires time.Time) error {

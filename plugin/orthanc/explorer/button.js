@@ -10,22 +10,46 @@ function addAkinButton(settings) {
   "use strict";
 
   /**
-   * A series or an instance, as Orthanc's REST API describes it.
-   * @typedef {{Instances: string[], MainDicomTags: Record<string, string>}} Resource
-   */
-
-  /**
-   * Explorer defines these globals: jQuery with jQuery Mobile, and a function that GETs with the user's credentials.
-   * @type {{$: any, GetResource: (path: string, then: (resource: Resource) => void) => void}}
+   * Explorer defines these globals: jQuery with jQuery Mobile, a function that GETs with the user's credentials, and
+   * the name of the page and Orthanc's ID of the resource that it last drew.
+   * @type {{
+   *   $: any,
+   *   GetResource: (path: string, then: (resource: any) => void) => void,
+   *   currentPage?: string,
+   *   currentUuid?: string,
+   * }}
    */
   const explorer = /** @type {any} */ (window);
   const $ = explorer.$;
 
-  /** @returns {string | undefined} Orthanc's ID of what the page shows */
-  const shownID = () => $.mobile.pageData?.uuid;
+  /** @typedef {"instance" | "series"} Page */
+
+  /** @type {Page[]} */
+  const pages = ["instance", "series"];
+
+  /** The SOP classes below these UIDs can hold a radiograph or a cervigram (PS3.4 table B.5-1). */
+  const imageClassFamilies = [
+    "1.2.840.10008.5.1.4.1.1.1", // computed and digital radiography, and mammography
+    "1.2.840.10008.5.1.4.1.1.7", // secondary capture
+    "1.2.840.10008.5.1.4.1.1.77.1", // visible light
+  ];
+
+  /** @param {string} sopClass */
+  function canBeInAkin(sopClass) {
+    return imageClassFamilies.some((family) => `${sopClass}.`.startsWith(`${family}.`));
+  }
 
   /**
-   * @param {"instance" | "series"} page
+   * Tells whether Explorer has drawn a resource on a page, and the address still names it.
+   * @param {Page} page
+   * @param {string} id Orthanc's ID of the resource
+   */
+  function isShown(page, id) {
+    return explorer.currentPage === page && explorer.currentUuid === id && location.hash.includes(id);
+  }
+
+  /**
+   * @param {Page} page
    * @param {string} uid the SOP Instance UID
    */
   function showButton(page, uid) {
@@ -38,47 +62,47 @@ function addAkinButton(settings) {
   }
 
   /**
-   * Adds the button each time that Explorer shows a page, if findInstance finds an instance for it.
-   * @param {"instance" | "series"} page
-   * @param {(id: string, found: (instance: Resource) => void) => void} findInstance
+   * Gets the attributes of an instance, or of a series' instance if it has exactly one.
+   * @param {Page} page
+   * @param {string} id Orthanc's ID of the instance or the series
+   * @param {(tags: Record<string, string>) => void} found
    */
-  function addButtonToPage(page, findInstance) {
-    $(document).on("pagebeforeshow", `#${page}`, () => {
-      // Explorer reuses its pages, so the old button would lead to another patient.
-      $(".akin-similar").remove();
-      const id = shownID();
-      if (!id) {
-        return;
-      }
-      findInstance(id, (instance) => {
-        // The user may have gone on to another patient before the answer came.
-        if (id === shownID()) {
-          showButton(page, instance.MainDicomTags.SOPInstanceUID);
-        }
-      });
-    });
-  }
-
-  /**
-   * @param {string} id Orthanc's ID of the instance
-   * @param {(instance: Resource) => void} found
-   */
-  function getInstance(id, found) {
-    explorer.GetResource(`/instances/${id}`, found);
-  }
-
-  /**
-   * @param {string} id Orthanc's ID of the series
-   * @param {(instance: Resource) => void} found is called only if the series has exactly one instance
-   */
-  function getOnlyInstanceOfSeries(id, found) {
+  function getInstanceTags(page, id, found) {
+    if (page === "instance") {
+      explorer.GetResource(`/instances/${id}/simplified-tags`, found);
+      return;
+    }
     explorer.GetResource(`/series/${id}`, (series) => {
       if (series.Instances.length === 1) {
-        getInstance(series.Instances[0], found);
+        getInstanceTags("instance", series.Instances[0], found);
       }
     });
   }
 
-  addButtonToPage("instance", getInstance);
-  addButtonToPage("series", getOnlyInstanceOfSeries);
+  /** Replaces the button by one for the image that Explorer shows, if there is one. */
+  function updateButton() {
+    // Explorer reuses its pages, so the old button would lead to another patient.
+    $(".akin-similar").remove();
+    const id = explorer.currentUuid;
+    const page = id && pages.find((name) => isShown(name, id));
+    if (!page) {
+      return;
+    }
+    getInstanceTags(page, id, (tags) => {
+      // The user may have gone on to another patient before the answer came.
+      if (isShown(page, id) && canBeInAkin(tags.SOPClassUID)) {
+        showButton(page, tags.SOPInstanceUID);
+      }
+    });
+  }
+
+  // Explorer draws another resource on the same page without any event, so the button follows what is drawn.
+  $(() => {
+    const observer = new MutationObserver(updateButton);
+    for (const page of pages) {
+      observer.observe($(`#${page}-info`)[0], { childList: true });
+    }
+    addEventListener("hashchange", updateButton);
+    updateButton();
+  });
 }

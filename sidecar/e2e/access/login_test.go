@@ -68,6 +68,29 @@ func TestALinkLogsInOnce(t *testing.T) {
 	}
 }
 
+func TestALogoutEndsTheSessionsAndLinksOfItsLoginAndNoOthers(t *testing.T) {
+	a := serve(t, "")
+	linkOf := func(session *http.Cookie) api.Login {
+		answer := want(t, "a link", with(a, session, "POST /login/links"), 200)
+		return api.Login{Link: akintest.Decode[api.LoginLink](t, answer.Body).Code}
+	}
+	separate := logIn(t, a, api.Login{Token: a.Token})
+	for leaving := range 3 {
+		first := logIn(t, a, api.Login{Token: a.Token})
+		second := logIn(t, a, linkOf(first))
+		third := logIn(t, a, linkOf(second))
+		unused := linkOf(first)
+		sessions := []*http.Cookie{first, second, third}
+
+		want(t, "logout", with(a, sessions[leaving], "DELETE /session"), 200)
+		for _, session := range sessions {
+			want(t, "a session of the same login", with(a, session, "GET /status"), 401)
+		}
+		want(t, "a link of the same login", a.As("", below("POST /session"), asJSON(unused)), 401)
+	}
+	want(t, "another login with the same token", with(a, separate, "GET /status"), 200)
+}
+
 func TestALinkDoesNotProlongASession(t *testing.T) {
 	a := serve(t, "session_lifetime = '2s'")
 	first := logIn(t, a, api.Login{Token: a.Token})

@@ -59,8 +59,15 @@ func launch(t *testing.T, more ...chromedp.ExecAllocatorOption) *tab {
 	return attach(t, browser)
 }
 
-// attach opens a tab, or takes over one that is open. It fails the test if the page reports a fault.
+// attach opens a tab, or takes over one that is open.
 func attach(t *testing.T, parent context.Context, options ...chromedp.ContextOption) *tab {
+	b := connect(t, parent, options...)
+	b.do(chromedp.EmulateViewport(width, height))
+	return b
+}
+
+// connect takes control of a tab, or of a frame in a process of its own. It fails the test if the page reports a fault.
+func connect(t *testing.T, parent context.Context, options ...chromedp.ContextOption) *tab {
 	b := &tab{t: t, faults: new(testrig.Output)}
 	ctx, stop := chromedp.NewContext(parent, append(options, chromedp.WithListener(b.noteFault))...)
 	b.ctx = ctx
@@ -75,7 +82,7 @@ func attach(t *testing.T, parent context.Context, options ...chromedp.ContextOpt
 		}
 		stop()
 	})
-	b.do(chromedp.EmulateViewport(width, height))
+	b.do()
 	return b
 }
 
@@ -110,12 +117,24 @@ func (b *tab) open(url string) {
 }
 
 // opened waits for a new tab whose address holds a text.
-func (b *tab) opened(part string) (found *tab) {
+func (b *tab) opened(part string) *tab {
 	b.t.Helper()
-	testrig.Eventually(b.t, "a tab at "+part, func() bool {
+	return attach(b.t, b.ctx, b.awaitTarget("page", part))
+}
+
+// inFrameOfOtherSite waits for a frame whose address holds a text. It must not be of the tab's own site.
+func (b *tab) inFrameOfOtherSite(part string) *tab {
+	b.t.Helper()
+	return connect(b.t, b.ctx, b.awaitTarget("iframe", part))
+}
+
+// awaitTarget waits for a "page" or an "iframe" whose address holds a text, and returns the option that selects it.
+func (b *tab) awaitTarget(kind, part string) (found chromedp.ContextOption) {
+	b.t.Helper()
+	testrig.Eventually(b.t, "the "+kind+" at "+part, func() bool {
 		for _, info := range must(chromedp.Targets(b.ctx)) {
-			if info.Type == "page" && strings.Contains(info.URL, part) {
-				found = attach(b.t, b.ctx, chromedp.WithTargetID(info.TargetID))
+			if info.Type == kind && strings.Contains(info.URL, part) {
+				found = chromedp.WithTargetID(info.TargetID)
 				return true
 			}
 		}
@@ -270,10 +289,18 @@ func (b *tab) results() []string {
 }
 
 // look checks that a screen fits a side panel, and perhaps keeps pictures of it.
+// With AKIN_SLOW, axe-core checks the screen too, wide and narrow.
 func (b *tab) look(name string) {
 	b.t.Helper()
+	inspect := func(name string) {
+		b.t.Helper()
+		b.picture(name)
+		if os.Getenv("AKIN_SLOW") != "" {
+			b.checkAccessibility(name)
+		}
+	}
 	b.settle()
-	b.picture(name)
+	inspect(name)
 	b.do(chromedp.EmulateViewport(panelWidth, height))
 	b.until(`innerWidth === %s`, panelWidth)
 	const overflows = `[document.documentElement, ...document.querySelectorAll("dialog")]
@@ -281,7 +308,7 @@ func (b *tab) look(name string) {
 	if eval[bool](b, overflows) {
 		b.t.Errorf("the screen %q is wider than a side panel", name)
 	}
-	b.picture(name + "-narrow")
+	inspect(name + "-narrow")
 	b.do(chromedp.EmulateViewport(width, height))
 	b.until(`innerWidth === %s`, width)
 }

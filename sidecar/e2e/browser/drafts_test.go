@@ -141,8 +141,10 @@ func (b *tab) interceptPosts(ending, expression string) {
 		true`, ending)
 }
 
+// endSession ends the session, of which the page learns only at the user's next action.
 func (b *tab) endSession() {
 	b.t.Helper()
+	b.stopSessionChecks()
 	eval[bool](b, `fetch("/api/v1/session", {method: "DELETE"}).then((response) => response.ok)`)
 }
 
@@ -249,6 +251,7 @@ func (c *clinic) testEndedSession(t *testing.T) {
 
 func (c *clinic) testOtherLogin(t *testing.T) {
 	b := c.b
+	b.stopSessionChecks()
 	const logIn = `fetch("/api/v1/session", {
 		method: "POST", headers: {"Content-Type": "application/json"}, body: JSON.stringify({token: %s}),
 	}).then((response) => response.ok)`

@@ -47,10 +47,13 @@ func serveViewer(t *testing.T, pacs *testrig.Orthanc) *viewer {
 }
 
 // installButton does as docs/viewers.md says.
-func (h *hospital) installButton() {
+func (h *hospital) installButton() { h.addScript(h.URL, "main") }
+
+// addScript gives OHIF Akin's script, with the address at which browsers reach Akin.
+func (h *hospital) addScript(pageURL, archive string) {
 	script := h.As("", "GET /ohif.js", nil).Body
 	h.configureViewer(fmt.Sprintf(`%s
-		addAkin(window.config, {url: %q, archive: "main"});`, script, h.URL))
+		addAkin(window.config, {url: %q, archive: %q});`, script, pageURL, archive))
 }
 
 // configureViewer points OHIF at Orthanc, and appends a script to that configuration.
@@ -80,13 +83,13 @@ func (h *hospital) configureViewer(script string) {
 }
 
 // launchWithWebGL starts a Chromium in which OHIF can draw.
-func launchWithWebGL(t *testing.T) *tab {
-	return launch(
-		t,
+func launchWithWebGL(t *testing.T, more ...chromedp.ExecAllocatorOption) *tab {
+	webGL := []chromedp.ExecAllocatorOption{
 		chromedp.Flag("disable-gpu", false),
 		chromedp.Flag("use-angle", "swiftshader"),
 		chromedp.Flag("enable-unsafe-swiftshader", true),
-	)
+	}
+	return launch(t, append(webGL, more...)...)
 }
 
 func (h *hospital) testOHIF(t *testing.T) {

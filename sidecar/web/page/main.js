@@ -2,6 +2,7 @@
 
 import { call, hasStatus } from "./api.js";
 import { byId, h, setContent } from "./dom.js";
+import { drawPanelNotice } from "./panel.js";
 import { forgetCollection } from "./parts/collections.js";
 import { actionButton, formDialog } from "./parts/controls.js";
 import { forgetLookup } from "./parts/lookup.js";
@@ -14,6 +15,7 @@ import { qualityScreen } from "./screens/quality.js";
 import { acceptDrops, forgetFile, searchScreen } from "./screens/search.js";
 import { labelsScreen, teachScreen } from "./screens/teach.js";
 import { worklistScreen } from "./screens/worklist.js";
+import { announceLogout, watchSession } from "./session.js";
 import { framed, hasRole, loadSite, logIn, site } from "./site.js";
 import { hostViewer, tellHostViewer } from "./viewer.js";
 
@@ -69,10 +71,12 @@ function drawBar() {
     caller && actionButton("Log out", logOut, { class: "quiet" }),
     hostViewer() && actionButton("Close", closePanel, { class: "quiet" }),
   );
+  drawPanelNotice();
 }
 
 async function logOut() {
   const session = await call("DELETE /session");
+  announceLogout();
   await returnToLogin(session);
 }
 
@@ -212,5 +216,6 @@ addEventListener("akin:expired", () => {
     returnToLogin(site.session, "Your session has ended.");
   }
 });
+watchSession();
 acceptDrops(() => showScreen());
 showScreen();

@@ -2,17 +2,19 @@
 // Otherwise it links to the archive's viewer_url.
 
 import { h } from "./dom.js";
-import { site } from "./site.js";
+import { framed, site } from "./site.js";
 
 /**
  * The page that frames this one, once it has announced itself as a viewer. It is not yet known to be allowed.
- * @type {{origin: string, archive: unknown} | undefined}
+ * @type {{origin: string, archive: unknown, instance: unknown} | undefined}
  */
 let announcedViewer;
 
 addEventListener("message", ({ source, origin, data }) => {
-  if (source === window.parent && data?.type === "akin:viewer") {
-    announcedViewer = { origin, archive: data.archive };
+  if (framed && source === window.parent && data?.type === "akin:viewer") {
+    announcedViewer = { origin, archive: data.archive, instance: data.instance };
+    // A viewer cannot tell this page from an error page in any other way. The answer discloses nothing.
+    window.parent.postMessage({ type: "akin:ready" }, origin);
     dispatchEvent(new Event("akin:hosted"));
   }
 });

@@ -1,6 +1,7 @@
 // Cases as a grid of cards. A click on a card opens a dialog that shows the case beside the image being searched with.
 
 import { h, setContent } from "../dom.js";
+import { hasLeftViewersImage } from "../panel.js";
 import { viewerLink } from "../viewer.js";
 import {
   authorsOf,
@@ -140,7 +141,8 @@ function referenceFigure(reference, viewports) {
   const title = mutedParagraph(h("bdi", {}, joinWithDots(reference.title, record && sexAndAge(record))));
   const ownFindings = record?.cervigram && findingsLine(record.cervigram.findings);
   const facts = record && factList([["Findings", ownFindings], ...findingFacts(record)]);
-  const caption = h("figcaption", {}, h("strong", {}, "This image"), title, facts);
+  const label = hasLeftViewersImage() ? "The panel’s case, not the image in the viewer" : "This image";
+  const caption = h("figcaption", {}, h("strong", {}, label), title, facts);
   return h("figure", {}, viewport.stage, caption);
 }
 

@@ -259,6 +259,8 @@ export function openCodePicker({ title, code, consequence, submitText, onSave, o
     const hasMatches = matches.length > 0;
     setContent(axisRows, axes.map(axisRow));
     setContent(matchList, hasMatches ? matches.map(matchItem) : hintItem());
+    // A list box must hold options, and the hint is none.
+    matchList.role = hasMatches ? "listbox" : "status";
     searchBox.ariaExpanded = String(hasMatches);
     searchBox.setAttribute("aria-activedescendant", hasMatches ? `term-${highlighted}` : "");
     matchList.children[highlighted]?.scrollIntoView({ block: "nearest" });

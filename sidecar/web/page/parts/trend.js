@@ -48,7 +48,7 @@ export function trendPlot(title, months, series) {
     const dots = points.map(({ month, share, text, href }) => {
       const dot = svg("circle", { cx: xOf(month), cy: yOf(share), r: 3.5 }, svg("title", {}, text));
       // The table has the same links, so the keyboard need not go through these.
-      return svg("a", { href, tabindex: -1 }, dot);
+      return svg("a", { href, tabindex: -1, "aria-label": text }, dot);
     });
     return svg("g", { class: seriesClass(index) }, path, dots);
   });
@@ -57,7 +57,7 @@ export function trendPlot(title, months, series) {
   const outerHeight = margin.top + height + margin.bottom;
   const viewBox = `${-margin.left} ${-margin.top} ${outerWidth} ${outerHeight}`;
   // The most notable line is drawn last, and so on top.
-  const drawing = svg("svg", { viewBox, role: "img", "aria-label": title }, grid, monthLabels, lines.reverse());
+  const drawing = svg("svg", { viewBox, role: "group", "aria-label": title }, grid, monthLabels, lines.reverse());
   const scroller = h("div", { class: "scrolls" }, drawing);
   return h("figure", { class: "plot trend" }, h("figcaption", {}, title), scroller, legend(series));
 }

@@ -1,0 +1,29 @@
+package browser
+
+import (
+	"os"
+
+	"example.com/akin/internal/testrig"
+)
+
+// axeSource is the script of npm's axe-core, once a test has read it.
+var axeSource string
+
+// checkAccessibility fails the test if axe-core finds a serious or critical fault in the present screen.
+func (b *tab) checkAccessibility(screen string) {
+	b.t.Helper()
+	b.settle()
+	if axeSource == "" {
+		axeSource = string(must(os.ReadFile(testrig.NodeModule(b.t, "axe-core/axe.min.js"))))
+	}
+	if eval[bool](b, `typeof axe === "undefined"`) {
+		must(try[bool](b, axeSource+"; true"))
+	}
+	// With preload, axe-core would fetch the style sheets again.
+	const findFaults = `axe.run({resultTypes: ["violations"], preload: false}).then(({violations}) => violations
+		.filter(({impact}) => impact === "serious" || impact === "critical")
+		.map(({id, nodes}) => [id, nodes.length + " elements", nodes[0].html, nodes[0].failureSummary].join("; ")))`
+	for _, fault := range eval[[]string](b, findFaults) {
+		b.t.Errorf("axe-core, on the screen %q: %s", screen, fault)
+	}
+}

@@ -1,0 +1,62 @@
+package browser
+
+import (
+	"testing"
+
+	"example.com/akin/dicomio"
+	"example.com/akin/internal/testrig"
+	"example.com/akin/internal/testrig/akintest"
+)
+
+func TestExplorersButtonIsForTheImageThatExplorerShows(t *testing.T) {
+	b := launch(t)
+	// The button is never pressed, so no Akin runs.
+	pacs := testrig.StartOrthanc(t, map[string]any{
+		"Plugins": []string{testrig.BuildPlugin(t)},
+		"Akin":    map[string]any{"Archive": "main", "PageUrl": "http://" + akintest.FreeAddress(t)},
+	})
+	radiograph := akintest.Phantom(0, 1)
+	photograph, _ := akintest.Cervigram(1)
+	report := akintest.TextReport(akintest.Phantom(0, 2), "No fracture.")
+
+	// address stores an object, and returns the fragment of its series' page or of its own.
+	address := func(page string, object dicomio.Dataset) string {
+		var stored struct{ ID, ParentSeries string }
+		pacs.Do("POST", "/instances", akintest.Encode(t, object), &stored)
+		if page == "series" {
+			return "#series?uuid=" + stored.ParentSeries
+		}
+		return "#instance?uuid=" + stored.ID
+	}
+	paste := func(fragment string) { eval[string](b, `location.hash = %s`, fragment) }
+	expectButton := func(image dicomio.Dataset) {
+		t.Helper()
+		b.until(`all(".akin-similar").length === 1 && all(".akin-similar")[0].href.includes(%s)`, akintest.UID(image))
+	}
+	const noButton = `!all(".akin-similar").length`
+
+	for _, page := range []string{"series", "instance"} {
+		b.open(pacs.URL + "/app/explorer.html" + address(page, radiograph))
+		expectButton(radiograph)
+		paste(address(page, photograph))
+		expectButton(photograph)
+		b.back()
+		expectButton(radiograph)
+
+		paste(address(page, report))
+		b.see("#"+page+"-info", "chest-frontal-2")
+		b.until(noButton)
+		paste(address(page, photograph))
+		expectButton(photograph)
+
+		// Explorer goes on showing the last patient at the address of something that Orthanc does not have.
+		paste("#" + page + "?uuid=deleted")
+		b.until(noButton)
+	}
+
+	// Explorer's own links lead from a series to its instance.
+	b.open(pacs.URL + "/app/explorer.html" + address("series", radiograph))
+	b.click("#list-instances a", "")
+	b.see("#instance .akin-similar", "Similar cases")
+	expectButton(radiograph)
+}
