@@ -42,6 +42,8 @@ type Provider struct {
 	AccessToken atomic.Pointer[string]
 	// IDClaims, if set, add to the claims of ID tokens, or replace them.
 	IDClaims atomic.Pointer[Claims]
+	// UserInfo, if set, is the answer of the UserInfo endpoint, which otherwise refuses.
+	UserInfo atomic.Pointer[Claims]
 
 	key ed25519.PrivateKey
 }
@@ -60,6 +62,7 @@ func Start(t testing.TB) *Provider {
 	})
 	routes.HandleFunc("/authorize", p.serveAuthorization)
 	routes.HandleFunc("/token", p.serveToken)
+	routes.HandleFunc("/userinfo", p.serveUserInfo)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if p.Down.Load() {
 			panic(http.ErrAbortHandler)
@@ -82,8 +85,18 @@ func (p *Provider) serveDiscovery(w http.ResponseWriter, _ *http.Request) {
 		"jwks_uri":                              p.Issuer + "/keys",
 		"authorization_endpoint":                p.Issuer + "/authorize",
 		"token_endpoint":                        p.Issuer + "/token",
+		"userinfo_endpoint":                     p.Issuer + "/userinfo",
 		"id_token_signing_alg_values_supported": []string{"EdDSA"},
 	})
+}
+
+func (p *Provider) serveUserInfo(w http.ResponseWriter, _ *http.Request) {
+	claims := p.UserInfo.Load()
+	if claims == nil {
+		http.Error(w, "invalid_token", http.StatusUnauthorized)
+		return
+	}
+	writeJSON(w, claims)
 }
 
 // serveAuthorization shows a link back to the client, "Continue", whose address is in the Location header too.

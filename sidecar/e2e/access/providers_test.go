@@ -14,7 +14,11 @@ import (
 // logInAtProvider goes to the provider and back in a new browser, and returns Akin's last answer.
 func logInAtProvider(t *testing.T, a *akintest.Akin) (status int, body string) {
 	t.Helper()
-	browser := newBrowser()
+	return logInAtProviderWith(t, a, newBrowser())
+}
+
+func logInAtProviderWith(t *testing.T, a *akintest.Akin, browser *http.Client) (status int, body string) {
+	t.Helper()
 	address := a.URL + api.Prefix + "/login/oidc"
 	for range 3 {
 		response, err := browser.Get(address)
@@ -73,4 +77,41 @@ func TestAnOverflowOfGroupsIsNamedWithItsRemedy(t *testing.T) {
 			t.Errorf("%v: the login gets %d %s, and the bearer %s", overflow, status, body, answer.Body)
 		}
 	}
+}
+
+func TestClaimsThatOnlyUserInfoHasCountAtALogin(t *testing.T) {
+	p := oidctest.Start(t)
+	a := serveWith(t, p)
+	p.IDClaims.Store(&claims{"groups": nil})
+	for subject, wanted := range map[string]int{"u-17": http.StatusSeeOther, "u-18": http.StatusForbidden} {
+		p.UserInfo.Store(&claims{"sub": subject, "groups": []string{"radiology"}})
+		if status, body := logInAtProvider(t, a); status != wanted {
+			t.Errorf("with the claims of %s: %d %s", subject, status, body)
+		}
+	}
+}
+
+func TestAfterALogoutTheProviderIsToldToAskWhoTheUserIs(t *testing.T) {
+	a := serveWith(t, oidctest.Start(t))
+	browser := newBrowser()
+	send := func(method, path string) (location string) {
+		request, _ := http.NewRequestWithContext(t.Context(), method, a.URL+api.Prefix+path, nil)
+		response, err := browser.Do(request)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer response.Body.Close()
+		return response.Header.Get("Location")
+	}
+	expectPrompt := func(when string, wanted bool) {
+		if location := send("GET", "/login/oidc"); strings.Contains(location, "prompt=login") != wanted {
+			t.Errorf("%s, the browser is sent to %s", when, location)
+		}
+	}
+	expectPrompt("at first", false)
+	logInAtProviderWith(t, a, browser)
+	send("DELETE", "/session")
+	expectPrompt("after a log-out", true)
+	logInAtProviderWith(t, a, browser)
+	expectPrompt("after the next login", false)
 }

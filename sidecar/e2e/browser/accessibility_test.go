@@ -10,8 +10,12 @@ import (
 var axeSource string
 
 // checkAccessibility fails the test if axe-core finds a serious or critical fault in the present screen.
+// It does nothing unless AKIN_SLOW is set.
 func (b *tab) checkAccessibility(screen string) {
 	b.t.Helper()
+	if os.Getenv("AKIN_SLOW") == "" {
+		return
+	}
 	b.settle()
 	if axeSource == "" {
 		axeSource = string(must(os.ReadFile(testrig.NodeModule(b.t, "axe-core/axe.min.js"))))

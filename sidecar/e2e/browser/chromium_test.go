@@ -292,15 +292,9 @@ func (b *tab) results() []string {
 // With AKIN_SLOW, axe-core checks the screen too, wide and narrow.
 func (b *tab) look(name string) {
 	b.t.Helper()
-	inspect := func(name string) {
-		b.t.Helper()
-		b.picture(name)
-		if os.Getenv("AKIN_SLOW") != "" {
-			b.checkAccessibility(name)
-		}
-	}
 	b.settle()
-	inspect(name)
+	b.picture(name)
+	b.checkAccessibility(name)
 	b.do(chromedp.EmulateViewport(panelWidth, height))
 	b.until(`innerWidth === %s`, panelWidth)
 	const overflows = `[document.documentElement, ...document.querySelectorAll("dialog")]
@@ -308,7 +302,8 @@ func (b *tab) look(name string) {
 	if eval[bool](b, overflows) {
 		b.t.Errorf("the screen %q is wider than a side panel", name)
 	}
-	inspect(name + "-narrow")
+	b.picture(name + "-narrow")
+	b.checkAccessibility(name + "-narrow")
 	b.do(chromedp.EmulateViewport(width, height))
 	b.until(`innerWidth === %s`, width)
 }

@@ -8,16 +8,11 @@ import (
 	"example.com/akin/internal/testrig/akintest"
 )
 
-func TestExplorersButtonIsForTheImageThatExplorerShows(t *testing.T) {
-	b := launch(t)
-	// The button is never pressed, so no Akin runs.
-	pacs := testrig.StartOrthanc(t, map[string]any{
-		"Plugins": []string{testrig.BuildPlugin(t)},
-		"Akin":    map[string]any{"Archive": "main", "PageUrl": "http://" + akintest.FreeAddress(t)},
-	})
-	radiograph := akintest.Phantom(0, 1)
+// checkExplorersButtonFollowsThePage checks that the button is for the image that Explorer shows, or else is absent.
+func checkExplorersButtonFollowsThePage(t *testing.T, b *tab, pacs *testrig.Orthanc) {
+	radiograph := akintest.Phantom(0, 3)
 	photograph, _ := akintest.Cervigram(1)
-	report := akintest.TextReport(akintest.Phantom(0, 2), "No fracture.")
+	report := akintest.TextReport(akintest.Phantom(0, 4), "No fracture.")
 
 	// address stores an object, and returns the fragment of its series' page or of its own.
 	address := func(page string, object dicomio.Dataset) string {
@@ -44,7 +39,7 @@ func TestExplorersButtonIsForTheImageThatExplorerShows(t *testing.T) {
 		expectButton(radiograph)
 
 		paste(address(page, report))
-		b.see("#"+page+"-info", "chest-frontal-2")
+		b.see("#"+page+"-info", "chest-frontal-4")
 		b.until(noButton)
 		paste(address(page, photograph))
 		expectButton(photograph)

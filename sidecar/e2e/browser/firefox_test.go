@@ -16,7 +16,8 @@ func TestTheMainFlowsWorkInFirefox(t *testing.T) {
 	firefox := testrig.Tool(t, "firefox-esr")
 	testrig.NodeModule(t, "puppeteer-core")
 	inView, other := twoPatients()
-	s := startThreeSites(t, smallViewer(), inView, other)
+	s := startSites(t, smallViewer(), inView, other)
+	s.addProvider(t)
 	object, _ := akintest.Cervigram(1)
 	photograph := s.importImage(t, object)
 

@@ -21,26 +21,37 @@ const (
 	backToViewer = "Back to the viewer’s image"
 )
 
-// TestAcrossSites shares one installation and one browser. Each part starts in a new tab, without cookies.
+// TestAcrossSites shares one installation and one browser.
 func TestAcrossSites(t *testing.T) {
 	browser := launch(t, acrossSites...)
 	inView, other := twoPatients()
-	s := startThreeSites(t, smallViewer(), inView, other)
-	run := func(name string, test func(*tab)) {
-		t.Run(name, func(t *testing.T) {
-			s.outage.Store(nil)
-			b := attach(t, browser.ctx)
-			must(chromedp.Call(b.ctx, network.ClearBrowserCookies, cdp.Empty{}))
-			test(b)
-		})
-	}
-	run("the panel says when it leaves the viewer's image, and leads back", s.testGoToCase)
-	run("a panel that is not told the viewer's image stays on it", s.testGoToCaseInOtherViewer)
-	run("a log-out in the panel ends the window's session and clears its tabs", s.testLogOutInPanel)
-	run("a log-out clears a second tab at once", s.testSecondTab)
-	run("the provider's login outlasts an expiry, but not a log-out", s.testProviderInPage)
-	run("the provider's login works in the panel", func(b *tab) { s.testProviderInPanel(b, s.openPanel(b)) })
-	run("the panel says that Akin is down, and recovers", s.testOutage)
+	s := startSites(t, smallViewer(), inView, other)
+	s.run(t, browser, "the panel says when it leaves the viewer's image, and leads back", s.testGoToCase)
+	s.run(t, browser, "a log-out in the panel ends the window's session and clears its tabs", s.testLogOutInPanel)
+	s.run(t, browser, "the panel says that Akin is down, and recovers", s.testOutage)
+
+	t.Run("slow", func(t *testing.T) {
+		testrig.Slow(t)
+		s.run(t, browser, "a panel that is not told the viewer's image stays on it", s.testGoToCaseInOtherViewer)
+		s.run(t, browser, "a log-out clears a second tab at once", s.testSecondTab)
+		s.run(t, browser, "a log-out in a tab ends the panel's session", s.testLogOutInTab)
+	})
+	t.Run("with a provider", func(t *testing.T) {
+		testrig.Slow(t)
+		s.addProvider(t)
+		s.run(t, browser, "its login outlasts an expiry, but not a log-out", s.testProviderInPage)
+		s.run(t, browser, "its login works in the panel", func(b *tab) { s.testProviderInPanel(b, s.openPanel(b)) })
+	})
+}
+
+// run runs a part of a test in a new tab, without cookies.
+func (s *separateSites) run(t *testing.T, browser *tab, name string, test func(*tab)) {
+	t.Run(name, func(t *testing.T) {
+		s.outage.Store(nil)
+		b := attach(t, browser.ctx)
+		must(chromedp.Call(b.ctx, network.ClearBrowserCookies, cdp.Empty{}))
+		test(b)
+	})
 }
 
 func TestOHIFOnAnotherSiteLogsInAtTheProvider(t *testing.T) {
@@ -51,7 +62,8 @@ func TestOHIFOnAnotherSiteLogsInAtTheProvider(t *testing.T) {
 	h.viewer = serveViewer(t, h.pacs)
 	inView, other := twoPatients()
 	h.store(t, inView)
-	s := startThreeSites(t, h.viewer.Config.Handler, inView, other)
+	s := startSites(t, h.viewer.Config.Handler, inView, other)
+	s.addProvider(t)
 	h.Akin = s.Akin
 	h.addScript(s.pageURL, "imported")
 
@@ -69,38 +81,38 @@ func TestOHIFOnAnotherSiteLogsInAtTheProvider(t *testing.T) {
 }
 
 // openPanel opens the small viewer, and returns its panel.
-func (s *threeSites) openPanel(b *tab) *tab {
+func (s *separateSites) openPanel(b *tab) *tab {
 	b.open(s.smallViewerURL())
 	b.click("button", "Similar cases")
 	return b.inFrameOfOtherSite(s.pageURL)
 }
 
 // openCase opens the image inView in Akin's own page.
-func (s *threeSites) openCase(b *tab) {
+func (s *separateSites) openCase(b *tab) {
 	b.open(s.pageURL + "/#" + caseRoute(s.inView))
 }
 
-func (s *threeSites) goToOtherCase(panel *tab) {
+func (s *separateSites) goToOtherCase(panel *tab) {
 	panel.click(`[data-uid="`+s.other.SOPInstanceUID+`"] .card`, "")
 	panel.see("figcaption", "This image")
 	panel.click("a", "Go to case")
 }
 
 // expireSessions lets the lifetime of every session pass.
-func (s *threeSites) expireSessions(t *testing.T) {
+func (s *separateSites) expireSessions(t *testing.T) {
 	db := must(sql.Open("sqlite", filepath.Join(s.Data(), store.FileName)+"?_pragma=busy_timeout(30000)"))
 	defer db.Close()
 	must(db.ExecContext(t.Context(), `UPDATE logins SET expires_at = expires_at - 24 * 60 * 60 * 1000`))
 }
 
 // seeSessionEnd waits for the login form to take a patient's place, without the user's doing.
-func (s *threeSites) seeSessionEnd(b *tab) {
+func (s *separateSites) seeSessionEnd(b *tab) {
 	b.t.Helper()
 	b.see(".login", "session has ended")
 	b.until(`!document.body.textContent.includes(%s)`, s.inView.Patient.ID)
 }
 
-func (s *threeSites) testGoToCase(b *tab) {
+func (s *separateSites) testGoToCase(b *tab) {
 	const ownPicture = `all(".own > .stage").length`
 	panel := s.openPanel(b)
 	panel.logIn(s.Token)
@@ -129,7 +141,7 @@ func (s *threeSites) testGoToCase(b *tab) {
 }
 
 // testGoToCaseInOtherViewer announces the viewer as the script of the first release does, without its image.
-func (s *threeSites) testGoToCaseInOtherViewer(b *tab) {
+func (s *separateSites) testGoToCaseInOtherViewer(b *tab) {
 	b.open(s.smallViewerURL())
 	b.see("button", "Similar cases")
 	eval[bool](b, `const frame = document.createElement("iframe");
@@ -144,30 +156,36 @@ func (s *threeSites) testGoToCaseInOtherViewer(b *tab) {
 	panel.until(`location.hash.includes(%s)`, s.inView.SOPInstanceUID)
 }
 
-func (s *threeSites) testLogOutInPanel(b *tab) {
-	panel := s.openPanel(b)
+// logInThroughWindow logs a new panel in, and opens a second tab, which has the window's session.
+func (s *separateSites) logInThroughWindow(b *tab) (panel, second *tab) {
+	panel = s.openPanel(b)
 	panel.click("button", windowButton)
 	b.opened("/#/handover").logIn(s.Token)
 	panel.see(".head", s.inView.Patient.ID)
-	second := attach(b.t, b.ctx)
+	second = attach(b.t, b.ctx)
 	s.openCase(second)
 	second.see(".head", s.inView.Patient.ID)
+	return panel, second
+}
 
+func (s *separateSites) testLogOutInPanel(b *tab) {
+	panel, second := s.logInThroughWindow(b)
 	panel.click("button", "Log out")
-	panel.click("button", windowButton)
-	window := b.opened("/#/handover")
-	window.see(".login", "")
+	panel.see(".login", "")
+	const hasSession = `fetch("/api/v1/session").then((answer) => answer.json()).then(({caller}) => Boolean(caller))`
+	if eval[bool](second, hasSession) {
+		b.t.Fatal("the window's session outlives the log-out")
+	}
 	s.seeSessionEnd(second)
+}
 
-	// A log-out in the tab ends the panel's session likewise.
-	window.logIn(s.Token)
-	panel.see(".head", s.inView.Patient.ID)
-	s.openCase(second)
+func (s *separateSites) testLogOutInTab(b *tab) {
+	panel, second := s.logInThroughWindow(b)
 	second.click("button", "Log out")
 	s.seeSessionEnd(panel)
 }
 
-func (s *threeSites) testSecondTab(b *tab) {
+func (s *separateSites) testSecondTab(b *tab) {
 	s.openCase(b)
 	b.logIn(s.Token)
 	b.see(".head", s.inView.Patient.ID)
@@ -190,7 +208,7 @@ func (b *tab) stopSessionChecks() {
 		true`)
 }
 
-func (s *threeSites) testProviderInPage(b *tab) {
+func (s *separateSites) testProviderInPage(b *tab) {
 	s.openCase(b)
 	b.click("a", oidcButton)
 	b.logInAtProvider("ada")
@@ -209,7 +227,7 @@ func (s *threeSites) testProviderInPage(b *tab) {
 }
 
 // testProviderInPanel ends with a user logged in.
-func (s *threeSites) testProviderInPanel(b, panel *tab) {
+func (s *separateSites) testProviderInPanel(b, panel *tab) {
 	logIn := func(login string) {
 		panel.click("button", windowButton)
 		window := b.opened("/#/handover")
@@ -229,7 +247,7 @@ func (s *threeSites) testProviderInPanel(b, panel *tab) {
 	panel.see("h1", s.inView.Patient.ID)
 }
 
-func (s *threeSites) testOutage(b *tab) {
+func (s *separateSites) testOutage(b *tab) {
 	const frameIsShown = `document.getElementById("akin-panel").checkVisibility({visibilityProperty: true})`
 	var noAnswer http.HandlerFunc = func(http.ResponseWriter, *http.Request) {
 		panic(http.ErrAbortHandler)
@@ -238,17 +256,16 @@ func (s *threeSites) testOutage(b *tab) {
 		http.Error(w, "Bad Gateway", http.StatusBadGateway)
 	}
 	b.open(s.smallViewerURL())
-	for _, outage := range []http.HandlerFunc{noAnswer, proxyError} {
-		s.outage.Store(&outage)
-		b.click("button", "Similar cases")
-		b.see(`[role="status"]`, "Akin does not answer")
-		b.until(`!` + frameIsShown)
-		b.picture("panel-down")
-		b.click("button", "Close")
-		b.until(`!document.getElementById("akin-panel")`)
-	}
+	s.outage.Store(&noAnswer)
+	b.click("button", "Similar cases")
+	b.see(`[role="status"]`, "Akin does not answer")
+	b.until(`!` + frameIsShown)
+	b.picture("panel-down")
+	b.click("button", "Close")
+	b.until(`!document.getElementById("akin-panel")`)
 
 	// The panel comes back by itself, on the image that the viewer has moved to meanwhile.
+	s.outage.Store(&proxyError)
 	b.click("button", "Similar cases")
 	b.see(`[role="status"]`, "Akin does not answer")
 	eval[string](b, `window.uidInView = %s`, s.other.SOPInstanceUID)

@@ -22,11 +22,13 @@ import (
 	"example.com/akin/sidecar/api"
 )
 
-// threeSites is an Akin, a viewer and an independent OIDC provider, each over HTTPS on a site of its own.
+// separateSites is an Akin, a viewer and perhaps an OIDC provider, each over HTTPS on a site of its own.
 // Browsers take every name that ends in .localhost for a site on loopback.
-type threeSites struct {
+type separateSites struct {
 	*akintest.Akin
 	pageURL, viewerURL string
+	// httpConfig is the table [http] of Akin's configuration.
+	httpConfig string
 	// inView and other are radiographs of two patients, and each is the other's only similar case.
 	inView, other api.Record
 	// outage, if set, answers in Akin's place.
@@ -59,9 +61,9 @@ func twoPatients() (inView, other dicomio.Dataset) {
 	return akintest.Phantom(0, 1), akintest.Phantom(0, 2)
 }
 
-// startThreeSites starts the sites. Akin stands behind a proxy, and has imported the two images.
-func startThreeSites(t *testing.T, viewer http.Handler, inView, other dicomio.Dataset) *threeSites {
-	s := new(threeSites)
+// startSites starts the sites. Akin stands behind a proxy, and has imported the two images.
+func startSites(t *testing.T, viewer http.Handler, inView, other dicomio.Dataset) *separateSites {
+	s := new(separateSites)
 	listen := akintest.FreeAddress(t)
 	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: listen})
 	proxy.ErrorLog = log.New(io.Discard, "", 0)
@@ -74,13 +76,23 @@ func startThreeSites(t *testing.T, viewer http.Handler, inView, other dicomio.Da
 		proxy.ServeHTTP(w, r)
 	}))
 	s.viewerURL = serveSite(t, "viewer.localhost", viewer)
-	identity := testrig.NewIdentity(t)
-	issuer := startProvider(t, identity, s.pageURL+api.Prefix+"/login/oidc/callback")
 
-	s.Akin = akintest.Serve(t, fmt.Sprintf(`[http]
+	s.httpConfig = fmt.Sprintf(`[http]
 		listen = %q
 		public_url = %q
-		allowed_origins = [%q]
+		allowed_origins = [%q]`, listen, s.pageURL, s.viewerURL)
+	s.Akin = akintest.Serve(t, s.httpConfig)
+	s.inView = s.importImage(t, inView)
+	s.other = s.importImage(t, other)
+	return s
+}
+
+// addProvider starts an independent OIDC provider, and restarts Akin as its client.
+func (s *separateSites) addProvider(t *testing.T) {
+	identity := testrig.NewIdentity(t)
+	issuer := startProvider(t, identity, s.pageURL+api.Prefix+"/login/oidc/callback")
+	s.Stop()
+	s.Configure(s.httpConfig + fmt.Sprintf(`
 		[http.oidc]
 		issuer = %q
 		tls_ca = %q
@@ -88,10 +100,8 @@ func startThreeSites(t *testing.T, viewer http.Handler, inView, other dicomio.Da
 		client_secret = %q
 		scopes = ["profile", "groups"]
 		rules = [{claim = "groups", value = "radiology", role = "annotator", grants = ["cervigrams"]}]`,
-		listen, s.pageURL, s.viewerURL, issuer, identity.Certificate, oidctest.ClientID, oidctest.ClientSecret))
-	s.inView = s.importImage(t, inView)
-	s.other = s.importImage(t, other)
-	return s
+		issuer, identity.Certificate, oidctest.ClientID, oidctest.ClientSecret))
+	s.Start()
 }
 
 // startProvider starts npm's oidc-provider, and returns its issuer.
@@ -112,18 +122,18 @@ func startProvider(t *testing.T, identity *testrig.Identity, redirectURL string)
 	return issuer
 }
 
-func (s *threeSites) importImage(t *testing.T, image dicomio.Dataset) api.Record {
+func (s *separateSites) importImage(t *testing.T, image dicomio.Dataset) api.Record {
 	s.Run("import", testrig.WriteFile(t, t.TempDir(), "image.dcm", akintest.Encode(t, image)))
 	return s.Record(akintest.UID(image))
 }
 
 // smallViewerURL returns the address at which the [smallViewer] shows the image inView.
-func (s *threeSites) smallViewerURL() string {
+func (s *separateSites) smallViewerURL() string {
 	query := url.Values{"akin": {s.pageURL}, "image": {s.inView.SOPInstanceUID}}
 	return s.viewerURL + "/viewer.html?" + query.Encode()
 }
 
-// acrossSites are the options with which Chromium reaches the [threeSites].
+// acrossSites are the options with which Chromium reaches the [separateSites].
 var acrossSites = []chromedp.ExecAllocatorOption{
 	chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE *.localhost"),
 	chromedp.IgnoreCertErrors,

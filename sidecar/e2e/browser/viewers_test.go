@@ -183,4 +183,5 @@ func TestExplorersButtonLeadsThroughTheLoginToTheCase(t *testing.T) {
 	if shown := strings.Join(page.results(), " "); shown != akintest.UID(like) {
 		t.Errorf("the similar cases are %s", shown)
 	}
+	checkExplorersButtonFollowsThePage(t, page, pacs)
 }
