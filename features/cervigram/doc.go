@@ -33,5 +33,5 @@
 //	quadrant 3    6 to 9           right lower
 //	quadrant 4    9 to 12          right upper
 //
-// Package propose drafts markings, and package phantom draws synthetic cervigrams.
+// Package propose suggests markings, and package phantom draws synthetic cervigrams.
 package cervigram

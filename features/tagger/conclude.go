@@ -53,6 +53,7 @@ func (c *kernelClassifier) conclude(pred prediction) Answer {
 	if answer.Unfamiliar {
 		return answer
 	}
+	answer.Unusual = pred.distance > c.Usual
 	if c.Subjects != nil {
 		answer.Evidence = witness.NewEvidence(&pred.subjects)
 		answer.Evidence.Suspect = pred.suspect

@@ -21,6 +21,9 @@ type Answer struct {
 	Axes [4]float64
 	// Unfamiliar marks an image unlike the training set. Its Code states nothing.
 	Unfamiliar bool
+	// Unusual marks an image that is not Unfamiliar, but is farther from the training set than nine in ten of that
+	// set's own images are from the rest. Only the default method sets it.
+	Unusual bool
 	// Neighbours are the most similar of the training examples that the model keeps, nearest first.
 	Neighbours []Neighbour
 	// Belief belongs in the image's Case, where it sharpens Rerank.

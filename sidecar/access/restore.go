@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 
+	"example.com/akin/sidecar/record"
 	"example.com/akin/sidecar/store"
 	"example.com/akin/sidecar/store/ledger"
 )
@@ -13,9 +14,12 @@ import (
 // which. A restore that lacks the ledger locks everyone but the built-in administrator out, until that confirms.
 
 // ErrRestoreUnconfirmed refuses a caller after a restore that lacked the ledger.
-var ErrRestoreUnconfirmed = errors.New("this installation was restored from a backup without its whole ledger, " +
-	"and lets in only the built-in administrator, who must repeat each `akin forget`, `akin token revoke` and " +
-	"`akin token renew` that came after the backup, and then run `akin restore confirm`")
+var ErrRestoreUnconfirmed = record.WithPlainText(
+	errors.New("this installation was restored from a backup without its whole ledger, "+
+		"and lets in only the built-in administrator, who must repeat each `akin forget`, `akin token revoke` and "+
+		"`akin token renew` that came after the backup, and then run `akin restore confirm`"),
+	"Akin has been restored from a backup, and is closed until an administrator has checked it",
+)
 
 const (
 	restoreScope    = "restore"

@@ -30,7 +30,8 @@ func (c *call) authorize(ctx context.Context, op operation) error {
 	}
 	switch {
 	case c.Role == access.Anyone:
-		return c.unauthorized("send a valid token as `Authorization: Bearer TOKEN`, or log in")
+		err := c.unauthorized("send a valid token as `Authorization: Bearer TOKEN`, or log in")
+		return record.WithPlainText(err, "you are not logged in")
 	case !c.limits.allowRequest(c.Caller):
 		return c.tooManyRequests("more requests than http.requests_per_second allows")
 	case c.Role < op.role:
@@ -88,7 +89,8 @@ func (c *call) setCaller(caller access.Caller, err error) error {
 		return c.tooManyRequests("too many wrong credentials from this address")
 	case errors.Is(err, access.ErrNoRule):
 		c.auditAs(caller)
-		return problemf(http.StatusForbidden, "%v", err)
+		const plain = "your account has no access to Akin; an administrator can give it"
+		return record.WithPlainText(problemf(http.StatusForbidden, "%v", err), plain)
 	case wrong:
 		c.alwaysAudit = true
 		c.Log.Warn("credentials were refused", "address", c.web.RealIP(), "error", err)
@@ -118,5 +120,6 @@ func (c *call) tooManyRequests(detail string) error {
 }
 
 func missingGrant(grant access.Grant) error {
-	return problemf(http.StatusForbidden, "this needs the grant %s", grant)
+	plain := "your account has no access to " + strings.ReplaceAll(string(grant), "_", " ")
+	return record.WithPlainText(problemf(http.StatusForbidden, "this needs the grant %s", grant), plain)
 }

@@ -12,26 +12,26 @@ func (s *server) proposalRoutes() {
 	handle(s, (*call).proposeForStored, operation{
 		id:      "propose",
 		route:   "GET " + instancePath + "/proposal",
-		summary: "Draft a marking of a stored cervigram, which is neither kept nor reported",
+		summary: "Propose a marking of a stored cervigram, which is neither kept nor reported",
 		role:    access.Reader,
 		grant:   access.Cervigrams,
 	})
 	handle(s, (*call).proposeForUpload, operation{
 		id:       "propose-for-upload",
 		route:    "POST " + Prefix + "/proposal",
-		summary:  "Draft a marking of an uploaded photograph, which is not stored",
+		summary:  "Propose a marking of an uploaded photograph, which is not stored",
 		role:     access.Reader,
 		grant:    access.Cervigrams,
 		consumes: imageTypes,
 	})
 }
 
-// Proposal is a program's draft. To confirm it, a person sends its marking, edited or not, as their own.
+// Proposal is a marking that a program suggests. To confirm it, a person sends it, edited or not, as their own.
 type Proposal struct {
 	Rows    int    `json:"rows"`
 	Columns int    `json:"columns"`
 	Weak    bool   `json:"weak" doc:"The outlines are less likely than usual to match a clinician's. It says nothing about whether there is a lesion"`
-	Caution string `json:"caution" doc:"Words to show with the draft"`
+	Caution string `json:"caution" doc:"Words to show with the proposal"`
 	Marking
 }
 
@@ -40,11 +40,11 @@ func (c *call) proposeForStored(ctx context.Context, in *NamedImage) (*Proposal,
 	if err != nil {
 		return nil, err
 	}
-	draft, err := c.Cervigrams.ProposeFor(ctx, i)
+	proposal, err := c.Cervigrams.ProposeFor(ctx, i)
 	if err != nil {
 		return nil, err
 	}
-	return c.presentProposal(draft)
+	return c.presentProposal(proposal)
 }
 
 type proposalInput struct {
@@ -61,21 +61,21 @@ func (c *call) proposeForUpload(ctx context.Context, in *proposalInput) (*Propos
 	if err != nil {
 		return nil, err
 	}
-	draft, err := c.Cervigrams.ProposeForUpload(img)
+	proposal, err := c.Cervigrams.ProposeForUpload(img)
 	if err != nil {
 		return nil, err
 	}
-	return c.presentProposal(draft)
+	return c.presentProposal(proposal)
 }
 
 func (c *call) presentProposal(proposal *cervigrams.Proposal) (*Proposal, error) {
-	marking, err := c.presentMarking(proposal.Draft)
+	marking, err := c.presentMarking(proposal.Marking)
 	if err != nil {
 		return nil, err
 	}
 	return &Proposal{
-		Rows:    proposal.Draft.Size.Y,
-		Columns: proposal.Draft.Size.X,
+		Rows:    proposal.Marking.Size.Y,
+		Columns: proposal.Marking.Size.X,
 		Weak:    proposal.Weak,
 		Caution: proposal.Caution,
 		Marking: *marking,

@@ -101,7 +101,9 @@ func (c *call) failedDeliveries(ctx context.Context, archive string, limit int) 
 			Destination: d.Destination,
 			Cause:       d.Error,
 			At:          d.Created,
+			CanRetry:    true,
 			kind:        d.Kind,
+			imageUID:    d.ImageUID,
 		})
 	}
 	return failures, err

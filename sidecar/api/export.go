@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"example.com/akin/sidecar/access"
+	"example.com/akin/sidecar/record"
 )
 
 // maxExportRows bounds a table, since it is built in memory and every row enters the audit log.
@@ -75,7 +76,8 @@ func (c *call) exportInstances(ctx context.Context, in *exportInput) (*file, err
 	}
 	if list.NextPage != 0 {
 		const format = "more than %d images match; narrow the filters, or use `akin export`"
-		return nil, problemf(http.StatusUnprocessableEntity, format, maxExportRows)
+		plain := fmt.Sprintf("more than %d images match; narrow the filters", maxExportRows)
+		return nil, record.WithPlainText(problemf(http.StatusUnprocessableEntity, format, maxExportRows), plain)
 	}
 
 	var headings []string

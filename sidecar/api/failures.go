@@ -4,7 +4,6 @@ import (
 	"context"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"example.com/akin/sidecar/access"
@@ -25,6 +24,18 @@ func (s *server) failureRoutes() {
 		summary: "Try the failures again",
 		role:    access.Admin,
 	})
+	handle(s, (*call).dismissFailure, operation{
+		id:      "dismiss-failure",
+		route:   "POST " + Prefix + "/failures/dismiss",
+		summary: "Count something that could not be indexed, such as a stray file, as skipped",
+		role:    access.Admin,
+	})
+	handle(s, (*call).listSkipReasons, operation{
+		id:      "list-skip-reasons",
+		route:   "GET " + Prefix + "/failures/skip-reasons",
+		summary: "Count the skipped objects by reason",
+		role:    access.Admin,
+	})
 	handle(s, (*call).discardFailures, operation{
 		id:      "discard-clashes",
 		route:   "POST " + Prefix + "/failures/discard",
@@ -38,7 +49,7 @@ type Failures struct {
 	Failures []Failure `json:"failures"`
 }
 
-// Failure is something that was not indexed, a report or a delivery that was refused, or a pushed object that clashes.
+// Failure is something that was not indexed, a pushed object that clashes, or something that was refused.
 type Failure struct {
 	Archive string    `json:"archive"`
 	Subject string    `json:"subject" doc:"A SOP Instance UID, or the event or file"`
@@ -47,13 +58,23 @@ type Failure struct {
 	At      time.Time `json:"at"`
 
 	Destination string `json:"destination,omitempty" doc:"For the stage deliver, such as webhook/engine"`
+
+	Object     *FailedObject `json:"object,omitempty" doc:"Absent if nothing more is known, or the caller may not see it"`
+	CanRetry   bool          `json:"can_retry" doc:"The caller can retry it by its subject"`
+	CanDismiss bool          `json:"can_dismiss" doc:"The caller can dismiss it"`
+
 	// kind is that of the image, if it is known. It decides who may read the audit log's entry.
 	kind record.Kind
+	// imageUID names the image that it is about, which the catalogue may have.
+	imageUID string
+	// details are what is known of the object without the catalogue. They may be nil.
+	details *record.ObjectDetails
 }
 
 type failuresInput struct {
 	Archive string `query:"archive"`
-	Skipped bool   `query:"skipped" doc:"List instead the sound objects that are not for Akin"`
+	Skipped bool   `query:"skipped" doc:"List instead the sound objects that are not for Akin, and the dismissed ones"`
+	Reason  string `query:"reason" doc:"List only the objects that were skipped for this reason"`
 	Limit   int    `query:"limit" minimum:"1" maximum:"10000" default:"100"`
 }
 
@@ -61,8 +82,9 @@ func (c *call) listFailures(ctx context.Context, in *failuresInput) (*Failures, 
 	archives := c.visibleIn(in.Archive).Archives
 	var failures []Failure
 	var err error
-	if in.Skipped {
-		failures, err = c.notIndexed(ctx, archives, in.Limit, record.Screened, record.Skipped)
+	if in.Skipped || in.Reason != "" {
+		skipped := record.RefusalSelection{Archives: archives, Outcomes: record.SkippedOutcomes, Reason: in.Reason}
+		failures, err = c.notIndexed(ctx, skipped, in.Limit)
 	} else {
 		failures, err = c.allFailures(ctx, in.Archive, in.Limit)
 	}
@@ -74,12 +96,15 @@ func (c *call) listFailures(ctx context.Context, in *failuresInput) (*Failures, 
 	failures = failures[:min(len(failures), in.Limit)]
 	out := &Failures{Failures: []Failure{}}
 	for _, failure := range failures {
-		out.Failures = append(out.Failures, c.presentFailure(failure))
+		if err := c.completeFailure(ctx, &failure); err != nil {
+			return nil, err
+		}
+		out.Failures = append(out.Failures, failure)
 	}
 	return out, nil
 }
 
-// allFailures returns the clashes, and up to limit each of the failed reports, deliveries and dead letters.
+// allFailures returns the failed pushes, and up to limit each of the failed reports, deliveries and dead letters.
 func (c *call) allFailures(ctx context.Context, archive string, limit int) ([]Failure, error) {
 	archives := c.visibleIn(archive).Archives
 	reports, err := c.reportsWithin(c.Rights).Failed(ctx, archives, limit)
@@ -92,74 +117,117 @@ func (c *call) allFailures(ctx context.Context, archive string, limit int) ([]Fa
 	}
 	for _, failed := range reports {
 		failures = append(failures, Failure{
-			Archive: failed.Archive,
-			Subject: failed.SOPInstanceUID,
-			Stage:   "report",
-			Cause:   failed.Error,
-			At:      failed.Created,
+			Archive:  failed.Archive,
+			Subject:  failed.SOPInstanceUID,
+			Stage:    "report",
+			Cause:    failed.Error,
+			At:       failed.Created,
+			CanRetry: true,
+			imageUID: failed.ImageUID,
+			details:  &record.ObjectDetails{Instance: failed.Instance, Patient: record.PatientOfKey(failed.Patient)},
 		})
 	}
-	clashes, err := c.clashesWithin(ctx, c.Rights, archives)
+	pushes, err := c.failedPushesWithin(ctx, c.Rights, archives)
 	if err != nil {
 		return nil, err
 	}
-	for _, clash := range clashes {
+	for _, push := range pushes {
 		failures = append(failures, Failure{
-			Archive: clash.Archive,
-			Subject: clash.SOPInstanceUID,
-			Stage:   "push",
-			Cause:   c.Ingest.DescribeClash(clash),
-			At:      clash.Received,
+			Archive:  push.Archive,
+			Subject:  push.SOPInstanceUID,
+			Stage:    "push",
+			Cause:    c.Ingest.DescribeFailedPush(push),
+			At:       push.Received,
+			CanRetry: true,
+			details:  &record.ObjectDetails{Instance: push.Instance, Patient: record.PatientOfKey(push.Patient)},
 		})
 	}
-	deadLetters, err := c.notIndexed(ctx, archives, limit, record.DeadLetter, record.Damaged)
+	failed := record.RefusalSelection{Archives: archives, Outcomes: []record.Outcome{record.DeadLetter, record.Damaged}}
+	deadLetters, err := c.notIndexed(ctx, failed, limit)
 	return append(failures, deadLetters...), err
 }
 
-// notIndexed returns up to limit of the objects that were not indexed, and have one of some outcomes.
-func (c *call) notIndexed(
-	ctx context.Context, archives []string, limit int, outcomes ...record.Outcome,
-) ([]Failure, error) {
-	refusals, err := c.Ingest.Refusals(ctx, record.RefusalSelection{Archives: archives, Outcomes: outcomes}, limit)
+// notIndexed returns up to limit of the selected objects that were not indexed.
+func (c *call) notIndexed(ctx context.Context, selection record.RefusalSelection, limit int) ([]Failure, error) {
+	refusals, err := c.Ingest.Refusals(ctx, selection, limit)
 	if err != nil {
 		return nil, err
 	}
 	var failures []Failure
 	for _, refusal := range refusals {
+		isSound := refusal.Outcome == record.Screened || refusal.Outcome == record.Skipped
 		failures = append(failures, Failure{
-			Archive: refusal.Archive,
-			Subject: refusal.Subject,
-			Stage:   "index",
-			Cause:   refusal.Cause,
-			At:      refusal.At,
+			Archive:    refusal.Archive,
+			Subject:    refusal.Subject,
+			Stage:      "index",
+			Cause:      refusal.Cause,
+			At:         refusal.At,
+			CanRetry:   !isSound && ingest.CanRetry(refusal),
+			CanDismiss: refusal.Outcome == record.DeadLetter,
+			imageUID:   imageOfRefusal(refusal),
+			details:    detailsOfRefusal(refusal),
 		})
 	}
 	return failures, nil
 }
 
-// presentFailure returns a failure as the caller may see it, and tells the audit log of its instance.
-func (c *call) presentFailure(failure Failure) Failure {
-	isFile := strings.HasPrefix(failure.Subject, ingest.FilePrefix)
-	switch {
-	case !isFile:
-		c.auditImage(record.AuditImage{Archive: failure.Archive, Kind: failure.kind, SOPInstanceUID: failure.Subject})
-	case !c.Has(access.Names):
-		// The name of a file often has the patient's in it.
-		failure.Subject = "file"
-		failure.Cause = "its name and the cause need the grant names"
+// SkipReasons are listed with the commonest first.
+type SkipReasons struct {
+	Reasons []SkipReason `json:"reasons" doc:"At most 100"`
+}
+
+// SkipReason is the number of objects that were skipped for one reason.
+type SkipReason struct {
+	Reason string `json:"reason"`
+	Count  int    `json:"count" doc:"A series or a study that was not listed further counts as one"`
+}
+
+const maxSkipReasons = 100
+
+type skipReasonsInput struct {
+	Archive string `query:"archive"`
+}
+
+func (c *call) listSkipReasons(ctx context.Context, in *skipReasonsInput) (*SkipReasons, error) {
+	counts, err := c.Ingest.SkipReasons(ctx, c.visibleIn(in.Archive).Archives, maxSkipReasons)
+	out := &SkipReasons{Reasons: []SkipReason{}}
+	for _, count := range counts {
+		out.Reasons = append(out.Reasons, SkipReason(*count))
 	}
-	return failure
+	return out, err
+}
+
+type dismissInput struct {
+	Archive string `query:"archive"`
+	Subject string `query:"subject" required:"true" minLength:"1" doc:"As the list of failures has it"`
+}
+
+func (c *call) dismissFailure(ctx context.Context, in *dismissInput) (Count, error) {
+	if c.isHiddenFile(in.Subject) {
+		return Count{}, missingGrant(access.Names)
+	}
+	dismissed, err := c.Ingest.Dismiss(ctx, c.visibleIn(in.Archive).Archives, in.Subject)
+	if err == nil && dismissed == 0 {
+		return Count{}, problemf(http.StatusNotFound, "nothing with this subject has failed to be indexed")
+	}
+	if err == nil && !isFile(in.Subject) {
+		c.auditImage(record.AuditImage{Archive: in.Archive, SOPInstanceUID: in.Subject})
+	}
+	return Count{Count: dismissed}, err
 }
 
 type retryInput struct {
 	Archive string `query:"archive"`
-	Subject string `query:"subject" doc:"Only this one"`
+	Subject string `query:"subject" doc:"Only this one, even if it has been dismissed"`
 
 	Destination string `query:"destination" doc:"Only the deliveries to this destination"`
 }
 
 // retryFailures goes on to the other archives if one fails, and then returns the first error.
 func (c *call) retryFailures(ctx context.Context, in *retryInput) (Count, error) {
+	if c.isHiddenFile(in.Subject) {
+		return Count{}, missingGrant(access.Names)
+	}
 	deliveries := c.selectDeliveries(in.Archive, in.Destination, in.Subject)
 	if in.Destination != "" {
 		retried, err := c.Outbox.RetryDeliveries(ctx, deliveries)
@@ -193,8 +261,8 @@ func (c *call) retryInArchive(ctx context.Context, lane *ingest.Lane, subject st
 	if err != nil {
 		return deadLetters + reports, err
 	}
-	clashes, err := c.retryClashes(ctx, archive, subject)
-	return deadLetters + reports + clashes, err
+	pushes, err := c.retryPushes(ctx, archive, subject)
+	return deadLetters + reports + pushes, err
 }
 
 type discardInput struct {

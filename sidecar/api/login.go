@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"example.com/akin/sidecar/access"
+	"example.com/akin/sidecar/record"
 )
 
 func (s *server) loginRoutes() {
@@ -81,7 +82,8 @@ func (c *call) logIn(ctx context.Context, in *jsonBody[Login]) (*Session, error)
 	cookie := sessionCookie
 	if login.Framed {
 		if len(c.Config.HTTP.AllowedOrigins) == 0 {
-			return nil, problemf(http.StatusBadRequest, "http.allowed_origins lets no site frame the page")
+			problem := problemf(http.StatusBadRequest, "http.allowed_origins lets no site frame the page")
+			return nil, record.WithPlainText(problem, "Akin is not set up to be shown inside another page")
 		}
 		cookie = framedCookie
 	}

@@ -85,7 +85,16 @@ func (c *call) findCopies(ctx context.Context, in NamedImage) ([]*record.Instanc
 		return nil, err
 	}
 	if len(refusals) > 0 {
-		return nil, problemf(http.StatusNotFound, "the instance is not indexed: %s", refusals[0].Cause)
+		problem := problemf(http.StatusNotFound, "the instance is not indexed: %s", refusals[0].Cause)
+		return nil, record.WithPlainText(problem, plainTextOfRefusal(refusals[0]))
 	}
 	return nil, problemf(http.StatusNotFound, "the instance is not indexed")
+}
+
+// plainTextOfRefusal tells a reader why an object is not indexed.
+func plainTextOfRefusal(refusal *record.Refusal) string {
+	if refusal.Outcome == record.Screened || refusal.Outcome == record.Skipped {
+		return "Akin has left it out, as it does all but the radiographs and cervigrams that it may keep"
+	}
+	return "Akin could not fetch or read it; an administrator can see why"
 }

@@ -103,7 +103,7 @@ func (s *server) authorizeAndAudit(op operation) func(huma.Context, func(huma.Co
 		}
 		if err != nil {
 			problem := c.problem(ctx, op.id, err)
-			_ = huma.WriteErr(s.api, request, problem.Status, problem.Detail)
+			_ = huma.WriteErr(s.api, request, problem.Status, problem.Detail, problem)
 			return
 		}
 		next(huma.WithValue(request, callKey{}, c))

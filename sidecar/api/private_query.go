@@ -19,7 +19,7 @@ func IsPrivateParameter(name string) bool {
 			return attribute.Identifying
 		}
 	}
-	return slices.Contains([]string{"q", "patient", "name", "says"}, name)
+	return slices.Contains([]string{"q", "patient", "name", "says", "subject"}, name)
 }
 
 // mergeQueryHeader adds the parameters in the [QueryHeader] to those of the URL, before anything reads them.

@@ -27,6 +27,7 @@ type Problem struct {
 	Title  string `json:"title"`
 	Status int    `json:"status"`
 	Detail string `json:"detail"`
+	Plain  string `json:"plain,omitempty" doc:"The same for a reader, where detail has words that only an operator can use"`
 }
 
 func (p *Problem) Error() string { return p.Detail }
@@ -58,6 +59,9 @@ func init() { huma.NewError = libraryProblem }
 // libraryProblem gives huma's own errors the form of a [Problem].
 // A malformed request is a 400, which leaves 422 for an unusable image.
 func libraryProblem(status int, message string, causes ...error) huma.StatusError {
+	if problem, ok := errors.AsType[*Problem](errors.Join(causes...)); ok {
+		return problem
+	}
 	if status == http.StatusUnprocessableEntity {
 		status = http.StatusBadRequest
 	}
@@ -91,15 +95,39 @@ var errorStatuses = []errorStatus{
 // problem returns the answer for an error. One that was not foreseen goes to the log, and not to the caller.
 func (c *call) problem(ctx context.Context, operationID string, err error) *Problem {
 	if uploadTimedOut(c.web.Request()) {
-		return problemf(http.StatusRequestTimeout, "the upload is too slow; see http.upload_patience")
+		err = record.WithPlainText(
+			problemf(http.StatusRequestTimeout, "the upload is too slow; see http.upload_patience"),
+			"the file took too long to arrive; try again",
+		)
 	}
-	if problem := c.foreseenProblem(err); problem != nil {
-		return problem
+	foreseen := c.foreseenProblem(err)
+	if foreseen == nil {
+		if ctx.Err() == nil {
+			c.Log.Error("a request failed", "operation", operationID, "error", err)
+		}
+		foreseen = problemf(http.StatusInternalServerError, "the request failed; Akin's log has the cause")
 	}
-	if ctx.Err() == nil {
-		c.Log.Error("a request failed", "operation", operationID, "error", err)
+
+	// This is a copy, since some problems are shared by all requests.
+	problem := *foreseen
+	problem.Plain = record.PlainText(err)
+	if problem.Plain == "" {
+		problem.Plain = plainTextOfStatus(problem.Status)
 	}
-	return problemf(http.StatusInternalServerError, "the request failed; Akin's log has the cause")
+	return &problem
+}
+
+// plainTextOfStatus returns a reader's words for a fault that only an operator can mend, or "" for any other status.
+func plainTextOfStatus(status int) string {
+	switch {
+	case status == http.StatusTooManyRequests:
+		return "there have been too many requests; try again in a moment"
+	case status == http.StatusBadGateway:
+		return "the archive does not answer; try again later"
+	case status >= http.StatusInternalServerError:
+		return "Akin could not do this; try again, and tell an administrator if this lasts"
+	}
+	return ""
 }
 
 // foreseenProblem returns the answer for an error that the API knows, or nil.

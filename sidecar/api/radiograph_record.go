@@ -20,6 +20,7 @@ type Annotation struct {
 	PartConfidence float64         `json:"part_confidence" doc:"The same for the body part alone, which decides on a report"`
 	Axes           []Axis          `json:"axes"`
 	Unfamiliar     bool            `json:"unfamiliar" doc:"The image is unlike those that the model learnt from"`
+	Unusual        bool            `json:"unusual,omitempty" doc:"It is unlike most of them, and its body part is not sure"`
 	Model          string          `json:"model,omitempty"`
 	CorrectedBy    string          `json:"corrected_by,omitempty"`
 	CorrectedAt    time.Time       `json:"corrected_at,omitzero"`
@@ -97,6 +98,7 @@ func (c *call) presentAnnotation(i *record.Instance) *Annotation {
 	sure, _ := c.Radiographs.SureTag(i)
 	out.SureCode = sure.String()
 	out.PartConfidence = i.PartConfidence()
+	out.Unusual = tagging.Unusual && out.PartConfidence < c.Config.ReportThreshold
 	out.Witnesses = presentWitnesses(i, hierarchy)
 
 	axisConfidence := tagging.Axes

@@ -50,7 +50,7 @@ type ArchiveStatus struct {
 	OldestWait   float64           `json:"oldest_wait_seconds"`
 	Spooled      int               `json:"spooled" doc:"Pushed objects that the archive is not yet seen to hold"`
 	Skipped      int               `json:"skipped"`
-	Failed       int               `json:"failed" doc:"Dead letters, refused reports and clashes"`
+	Failed       int               `json:"failed" doc:"Dead letters, refused reports, and pushed objects that clash or were refused"`
 	ReportsSent  int               `json:"reports_sent"`
 	ReportsDue   int               `json:"reports_pending"`
 	Backfill     *Backfill         `json:"backfill,omitempty"`
@@ -114,10 +114,10 @@ func (s *server) statusWithin(ctx context.Context, rights access.Rights) (*Statu
 			continue
 		}
 		status := ArchiveStatus{Name: name, Images: images[name], Unfilled: unfilled[name], Waiting: waiting[name]}
-		if err := s.addCounts(ctx, &status, rights); err != nil {
+		if err := s.addLaneState(ctx, &status); err != nil {
 			return nil, err
 		}
-		if err := s.addLaneState(ctx, &status); err != nil {
+		if err := s.addCounts(ctx, &status, rights); err != nil {
 			return nil, err
 		}
 		out.Images += status.Images
@@ -150,13 +150,14 @@ func (s *server) addCounts(ctx context.Context, status *ArchiveStatus, rights ac
 	if err != nil {
 		return err
 	}
-	clashes, err := s.clashesWithin(ctx, rights, []string{status.Name})
+	pushes, err := s.failedPushesWithin(ctx, rights, []string{status.Name})
 	if err != nil {
 		return err
 	}
 	status.Spooled = objects.Spooled
 	status.Skipped = objects.Skipped
-	status.Failed = objects.DeadLetters + reports.Failed + len(clashes)
+	status.Failed = objects.DeadLetters + reports.Failed + len(pushes)
+	addRefusedPushes(status, pushes)
 	status.ReportsSent = reports.Sent
 	status.ReportsDue = reports.Pending
 	if status.Waiting > 0 {

@@ -56,7 +56,7 @@ func (c *call) presentSummary(i *record.Instance) Summary {
 		Collections:       c.presentCollected(i),
 		Modality:          i.Modality,
 		StudyDate:         isoDate(i.StudyDate),
-		Patient:           Patient{Issuer: i.Patient.Issuer, ID: i.Patient.ID},
+		Patient:           c.presentPatient(i.Patient),
 		Sex:               i.Attribute(record.SexAttribute),
 		Accession:         i.Attribute(record.AccessionAttribute),
 		Station:           i.Attribute(record.StationAttribute),
@@ -67,8 +67,6 @@ func (c *call) presentSummary(i *record.Instance) Summary {
 		summary.Age = &age
 	}
 	if c.Has(access.Names) {
-		summary.Patient.Name = i.Patient.Name
-		summary.Patient.BirthDate = isoDate(i.Patient.BirthDate)
 		summary.Source = i.Source
 	}
 	if i.Tagged() {
@@ -77,6 +75,16 @@ func (c *call) presentSummary(i *record.Instance) Summary {
 		summary.Meaning = c.Radiographs.Hierarchy().Describe(code)
 	}
 	return summary
+}
+
+// presentPatient returns a patient as the caller may see them.
+func (c *call) presentPatient(p record.Patient) Patient {
+	patient := Patient{Issuer: p.Issuer, ID: p.ID}
+	if c.Has(access.Names) {
+		patient.Name = p.Name
+		patient.BirthDate = isoDate(p.BirthDate)
+	}
+	return patient
 }
 
 // thumbnailPath returns the path of an image's thumbnail. It differs for each frame, so that a browser which has loaded

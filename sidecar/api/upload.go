@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"mime"
 	"mime/multipart"
@@ -15,6 +16,7 @@ import (
 
 	"example.com/akin/dicomio"
 	"example.com/akin/features/cervigram"
+	"example.com/akin/sidecar/record"
 )
 
 // imageTypes are the media types in which an image may be sent by itself.
@@ -99,7 +101,9 @@ func (c *call) sizeLimitedBody(upload *Upload) (io.Reader, error) {
 
 func (c *call) uploadTooLarge() error {
 	const format = "the upload is larger than http.max_upload_mb, which is %d"
-	return problemf(http.StatusRequestEntityTooLarge, format, c.Config.HTTP.MaxUploadMB)
+	limit := c.Config.HTTP.MaxUploadMB
+	plain := fmt.Sprintf("the file is larger than %d MB, which is the most that Akin takes", limit)
+	return record.WithPlainText(problemf(http.StatusRequestEntityTooLarge, format, limit), plain)
 }
 
 // read fills in the fields from a body. A body that is neither a form nor JSON is the file itself.

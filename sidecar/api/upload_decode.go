@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 
@@ -82,14 +83,22 @@ func (sent *receivedUpload) requireOnlyFile() error {
 }
 
 // unusableFile returns the answer for the reason why a file could not be read.
-func unusableFile(reason error) *Problem {
+func unusableFile(reason error) error {
+	problem := problemf(http.StatusUnprocessableEntity, "%v", reason)
+	plain := "Akin cannot read this file, which may be damaged or incomplete"
 	switch {
 	case hasType[codec.LimitError](reason):
-		return problemf(http.StatusRequestEntityTooLarge, "%v", reason)
+		problem = problemf(http.StatusRequestEntityTooLarge, "%v", reason)
+		plain = "the image is too large for Akin"
 	case errors.Is(reason, intake.ErrUnknownFormat):
 		return problemf(http.StatusUnsupportedMediaType, "%v", reason)
+	case hasType[intake.NoSuchFrame](reason):
+		return problem
 	case hasType[intake.Skip](reason):
-		return skippedProblem(reason)
+		problem = skippedProblem(reason)
+		plain = "Akin does not take this file, as it is neither a radiograph nor a cervigram for reading"
+	case hasType[codec.UnsupportedError](reason):
+		plain = "the image is stored in a form that Akin cannot read"
 	}
-	return problemf(http.StatusUnprocessableEntity, "%v", reason)
+	return record.WithPlainText(problem, cmp.Or(record.PlainText(reason), plain))
 }

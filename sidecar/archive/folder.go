@@ -61,6 +61,8 @@ type fileRecord struct {
 	event.Instance
 	Modality string `json:"modality,omitempty"`
 	Date     string `json:"date,omitempty"`
+	// FailedLive tells that the file arrived after first contact, and could not be read then.
+	FailedLive bool `json:"failed_live,omitempty"`
 }
 
 // withRecords calls use with the mutex held and the records loaded.

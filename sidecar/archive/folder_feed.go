@@ -192,6 +192,7 @@ func (f *folder) deliverFiles(
 		var readErr error
 		if record != (fileRecord{}) {
 			readErr = f.readRecord(path, &record)
+			record.FailedLive = readErr != nil
 		}
 		// A nil cause clears an earlier failure of the same path.
 		changes.Unreadable[path] = readErr

@@ -75,6 +75,9 @@ func (l *Link) ping(ctx context.Context) error {
 	return l.Archive.Ping(ctx)
 }
 
+// Outage returns why the archive did not answer when it was last asked, or "" if it did.
+func (l *Link) Outage() string { return l.Monitor.Faults()[connectionActivity] }
+
 // WatchForOutage returns a function that tells whether the archive has been found to be down since this call.
 // What the archive said before an outage may be of any age.
 func (l *Link) WatchForOutage() (wasDown func() bool) {

@@ -58,7 +58,7 @@ func (c *Catalogue) Add(ctx context.Context, img *record.Image, origin Origin) (
 		return nil, "", err
 	}
 	effect := Added
-	ch := &change{Draft: Draft{Record: i, WorkingCopy: img.WorkingCopy()}}
+	ch := &change{Incoming: Incoming{Record: i, WorkingCopy: img.WorkingCopy()}}
 	err = c.WithLock(ctx, img.SOPInstanceUID, func(ctx context.Context) error {
 		defer metrics.Index.Time()()
 		previous, err := c.previousRecord(ctx, i)

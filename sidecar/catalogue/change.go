@@ -12,7 +12,7 @@ import (
 
 // change is one pass of an image through its kind and into the database. Every saved record is the result of one.
 type change struct {
-	Draft
+	Incoming
 	// cameAgain tells that the image has just arrived, and takes the place of a stored record.
 	cameAgain bool
 	// onlyReports tells that the record need not be written, unless there is new work to show.
@@ -86,7 +86,7 @@ func (c *Catalogue) describeAndSave(ctx context.Context, ch *change) error {
 	i.ShowFindings(ch.Work)
 	ch.news.NewWork = ch.Work.StoredAfter(shown).Where(isNewsToDestinations)
 
-	update, err := c.kinds[i.Kind].Describe(ctx, ch.Draft)
+	update, err := c.kinds[i.Kind].Describe(ctx, ch.Incoming)
 	if err != nil {
 		return err
 	}

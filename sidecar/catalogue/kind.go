@@ -13,8 +13,8 @@ import (
 // Kind holds the rules of one kind of image.
 type Kind interface {
 	// Describe derives all that follows from an image's pixels, its header and people's work on it. It may change the
-	// draft's record. The catalogue calls it under the image's lock, whenever one of those has changed.
-	Describe(ctx context.Context, draft Draft) (Update, error)
+	// incoming image's record. The catalogue calls it under the image's lock, whenever one of those has changed.
+	Describe(ctx context.Context, incoming Incoming) (Update, error)
 	// Outdated selects the stored images that Describe would now describe otherwise.
 	Outdated() record.Selection
 	// CountByArchive counts the images that pass a filter, which admits only this kind.
@@ -24,8 +24,8 @@ type Kind interface {
 // Register gives the catalogue the rules of a kind. Call it for every kind before the catalogue is used.
 func (c *Catalogue) Register(name record.Kind, rules Kind) { c.kinds[name] = rules }
 
-// Draft is an image that is about to be saved.
-type Draft struct {
+// Incoming is an image that is about to be saved.
+type Incoming struct {
 	// Record has no ID if the image is new.
 	Record *record.Instance
 	// WorkingCopy is nil if what was derived from the pixels is still good.

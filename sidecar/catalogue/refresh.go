@@ -23,7 +23,7 @@ func (c *Catalogue) Refresh(ctx context.Context, image *record.Instance) (*recor
 
 // MakeLive treats a stored image as if it had just arrived: it is described again, and gets its reports.
 func (c *Catalogue) MakeLive(ctx context.Context, image *record.Instance) error {
-	return c.refresh(ctx, image, &change{Draft: Draft{Request: Request{Reports: true}}})
+	return c.refresh(ctx, image, &change{Incoming: Incoming{Request: Request{Reports: true}}})
 }
 
 func (c *Catalogue) refresh(ctx context.Context, image *record.Instance, ch *change) error {

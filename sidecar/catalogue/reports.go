@@ -10,7 +10,7 @@ import (
 
 // Report has the outbox consider an image's reports again. It returns how many that has queued.
 func (c *Catalogue) Report(ctx context.Context, image *record.Instance, request Request) (int, error) {
-	ch := &change{Draft: Draft{Request: request}, onlyReports: true}
+	ch := &change{Incoming: Incoming{Request: request}, onlyReports: true}
 	err := c.changeStored(ctx, image, ch, nil)
 	return ch.queued, err
 }

@@ -32,18 +32,18 @@ type change struct {
 
 // Describe implements [catalogue.Kind]. It gives a cervigram its signatures, its stage and findings, and its markings
 // from people's work and from the archive's drawings.
-func (c *Cervigrams) Describe(ctx context.Context, draft catalogue.Draft) (catalogue.Update, error) {
-	known := &Case{Image: draft.Record, CervigramDetails: new(record.CervigramDetails)}
-	if draft.Record.ID != 0 {
+func (c *Cervigrams) Describe(ctx context.Context, incoming catalogue.Incoming) (catalogue.Update, error) {
+	known := &Case{Image: incoming.Record, CervigramDetails: new(record.CervigramDetails)}
+	if incoming.Record.ID != 0 {
 		var err error
-		if known, err = c.Case(ctx, draft.Record); err != nil {
+		if known, err = c.Case(ctx, incoming.Record); err != nil {
 			return catalogue.Update{}, err
 		}
 	}
 	markingsBefore := slices.Clone(known.Markings)
-	ch := &change{Case: known, rules: c, work: draft.Work, workingCopy: draft.WorkingCopy}
-	ch.signaturesOutdated = draft.WorkingCopy != nil || known.Version != cervigram.Version
-	if draft.OtherPicture {
+	ch := &change{Case: known, rules: c, work: incoming.Work, workingCopy: incoming.WorkingCopy}
+	ch.signaturesOutdated = incoming.WorkingCopy != nil || known.Version != cervigram.Version
+	if incoming.OtherPicture {
 		ch.dropAllMarkings()
 	}
 	if err := ch.derive(ctx); err != nil {

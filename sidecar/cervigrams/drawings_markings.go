@@ -157,12 +157,12 @@ func (ch *change) supplyOS(ctx context.Context, m *record.Marking) error {
 		return err
 	}
 	// Only the os is wanted, for which neither the stage nor the encoder counts.
-	draft, err := Propose(photograph, ch.Image.Size(), cervigram.AceticAcid, nil)
+	proposal, err := Propose(photograph, ch.Image.Size(), cervigram.AceticAcid, nil)
 	if err != nil {
 		return err
 	}
 	m.Landmark = record.ProposedLandmark
-	m.Marking.OS = draft.Draft.Marking.OS
+	m.Marking.OS = proposal.Marking.Marking.OS
 	return nil
 }
 
@@ -177,6 +177,7 @@ func (ch *change) recordFaults(ctx context.Context) error {
 			Subject: d.Object.SOPInstanceUID,
 			Outcome: record.DeadLetter,
 			Cause:   fmt.Sprintf("its marking of image %s is not used: %v", d.ImageUID, fault),
+			Details: ch.Image.Details(),
 		})
 		if err != nil {
 			return err

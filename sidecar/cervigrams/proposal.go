@@ -10,34 +10,35 @@ import (
 	"example.com/akin/sidecar/record"
 )
 
-// A Proposal is a program's draft of a marking, in the pixels of the original image. Nothing keeps or reports it.
+// A Proposal is a marking that a program suggests, in the pixels of the original image. Nothing keeps or reports it.
 type Proposal struct {
-	Draft *record.Marking
+	Marking *record.Marking
 	// Weak tells that the outlines are less likely than usual to match a clinician's.
 	// It says nothing about whether there is a lesion.
 	Weak bool
-	// Caution is to be shown with the draft.
+	// Caution is to be shown with the proposal.
 	Caution string
 }
 
 // A caution speaks of the program and its outlines, and never of the tissue: no wording may read as "no lesion".
 const (
 	usualCaution = "The program cannot tell whether there is a lesion, and may miss one. Examine the whole cervix."
-	weakCaution  = "This draft is weak: the program could not place its outlines reliably. " +
+	weakCaution  = "This proposal is weak: the program could not place its outlines reliably. " +
 		"A lesion of any grade may lie inside or outside them. Examine the whole cervix and draw it yourself."
-	otherStageCaution = "This draft is weak: the program knows only photographs after acetic acid, in white light. " +
+	otherStageCaution = "This proposal is weak: the program knows only photographs after acetic acid, in white light. " +
 		"A lesion of any grade may lie inside or outside its outlines. Examine the whole cervix and draw it yourself."
 )
 
-// Propose drafts a marking for a working copy that was taken at a stage, which may be unknown. The encoder may be nil.
+// Propose suggests a marking for a working copy that was taken at a stage, which may be unknown.
+// The encoder may be nil.
 func Propose(
 	photograph image.Image, original image.Point, stage cervigram.Stage, e propose.Encoder,
 ) (*Proposal, error) {
-	draft, err := propose.NewDraft(photograph, e)
+	proposal, err := propose.New(photograph, e)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", cervigram.ErrMarking, err)
 	}
-	outlines := Normalise(draft.Scaled(photograph.Bounds().Size(), original))
+	outlines := Normalise(proposal.Scaled(photograph.Bounds().Size(), original))
 	marking := &record.Marking{Proposal: true, Landmark: record.ProposedLandmark, Size: original, Marking: outlines}
 
 	if stage == cervigram.UnknownStage {
@@ -46,11 +47,11 @@ func Propose(
 	}
 	switch {
 	case stage != cervigram.UnknownStage && stage != cervigram.AceticAcid:
-		return &Proposal{Draft: marking, Weak: true, Caution: otherStageCaution}, nil
-	case draft.Weak:
-		return &Proposal{Draft: marking, Weak: true, Caution: weakCaution}, nil
+		return &Proposal{Marking: marking, Weak: true, Caution: otherStageCaution}, nil
+	case proposal.Weak:
+		return &Proposal{Marking: marking, Weak: true, Caution: weakCaution}, nil
 	}
-	return &Proposal{Draft: marking, Caution: usualCaution}, nil
+	return &Proposal{Marking: marking, Caution: usualCaution}, nil
 }
 
 // UseEncoder lets proposals use the pretrained encoder, which may be nil. Call it before the first proposal.

@@ -11,7 +11,7 @@ import (
 	"example.com/akin/sidecar/cervigrams"
 )
 
-func TestADraftIsWeakAtAnotherStageAndAlwaysSaysToExamineTheCervix(t *testing.T) {
+func TestAProposalIsWeakAtAnotherStageAndAlwaysSaysToExamineTheCervix(t *testing.T) {
 	pink, _ := cervix.New(1)
 	for name, c := range map[string]struct {
 		photograph image.Image

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"net/url"
 	"strconv"
 
@@ -13,7 +14,9 @@ func failuresCommand() *cobra.Command {
 	return parentCommand("failures", "See and retry what could not be indexed, reported or delivered",
 		failuresListCommand(),
 		failuresRetryCommand(),
+		failuresDismissCommand(),
 		failuresDiscardCommand(),
+		failuresSkippedCommand(),
 	)
 }
 
@@ -27,18 +30,24 @@ func failuresListCommand() *cobra.Command {
 	}
 	out := addFormatFlag(cmd)
 	query := addArchiveFlag(cmd)
-	skipped := cmd.Flags().Bool("skipped", false, "list instead the sound objects that are not for Akin")
+	skipped := cmd.Flags().Bool("skipped", false, "list instead the objects that are not for Akin, or were dismissed")
+	reason := cmd.Flags().String("reason", "", "list only the objects that were skipped for this `reason`")
 	limit := cmd.Flags().Int("limit", 100, "how many")
 	return withClient(cmd, failIfAbsent, func(c *client, _ []string) error {
 		query.Set("skipped", strconv.FormatBool(*skipped))
+		query.Set("reason", *reason)
 		query.Set("limit", strconv.Itoa(*limit))
 		list, err := request[api.Failures](c, "GET /failures", query, nil)
 		if err != nil {
 			return err
 		}
-		t := newTable("at", "archive", "stage", "subject", "cause", "destination")
+		t := newTable("at", "archive", "stage", "subject", "cause", "destination",
+			"patient_id", "patient_name", "study_date", "accession", "modality", "study_instance_uid")
 		for _, failure := range list.Failures {
-			t.add(failure.At, failure.Archive, failure.Stage, failure.Subject, failure.Cause, failure.Destination)
+			object := cmp.Or(failure.Object, new(api.FailedObject))
+			t.add(failure.At, failure.Archive, failure.Stage, failure.Subject, failure.Cause, failure.Destination,
+				object.Patient.ID, object.Patient.Name, object.StudyDate, object.Accession, object.Modality,
+				object.StudyInstanceUID)
 		}
 		return out.print(list, t)
 	})
@@ -46,7 +55,7 @@ func failuresListCommand() *cobra.Command {
 
 func failuresRetryCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "retry [UID]",
+		Use:     "retry [SUBJECT]",
 		Short:   "Try one failure again, or all",
 		Example: "  akin failures retry --archive main",
 		Args:    cobra.MaximumNArgs(1),
@@ -63,6 +72,52 @@ func failuresRetryCommand() *cobra.Command {
 		t := newNameValueTable()
 		t.add("tried_again", tried.Count)
 		return out.printNameValues(t)
+	})
+}
+
+func failuresDismissCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "dismiss SUBJECT",
+		Short: "Count something that could not be indexed as skipped",
+		Long: `Dismiss takes an object or a file off the list of failures, and deletes nothing.
+It comes back if it fails in another way, or if you retry it by its subject.`,
+		Example: `  akin failures dismiss "file notes.txt" --archive main`,
+		Args:    cobra.ExactArgs(1),
+	}
+	out := addFormatFlag(cmd)
+	query := addArchiveFlag(cmd)
+	return withClient(cmd, failIfAbsent, func(c *client, args []string) error {
+		query.Set("subject", args[0])
+		dismissed, err := request[api.Count](c, "POST /failures/dismiss", query, nil)
+		if err != nil {
+			return err
+		}
+		t := newNameValueTable()
+		t.add("dismissed", dismissed.Count)
+		return out.printNameValues(t)
+	})
+}
+
+func failuresSkippedCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "skipped",
+		Short: "Count the skipped objects by reason",
+		Example: "  akin failures skipped\n" +
+			`  akin failures list --reason "not a radiograph: a quality-control image"`,
+		Args: cobra.NoArgs,
+	}
+	out := addFormatFlag(cmd)
+	query := addArchiveFlag(cmd)
+	return withClient(cmd, failIfAbsent, func(c *client, _ []string) error {
+		list, err := request[api.SkipReasons](c, "GET /failures/skip-reasons", query, nil)
+		if err != nil {
+			return err
+		}
+		t := newTable("count", "reason")
+		for _, skip := range list.Reasons {
+			t.add(skip.Count, skip.Reason)
+		}
+		return out.print(list, t)
 	})
 }
 
@@ -94,7 +149,7 @@ func failuresDiscardCommand() *cobra.Command {
 	})
 }
 
-// nameFailures narrows a query to the UID among the arguments and to a destination, where they are given.
+// nameFailures narrows a query to the subject among the arguments and to a destination, where they are given.
 func nameFailures(query url.Values, args []string, destination string) {
 	if len(args) == 1 {
 		query.Set("subject", args[0])

@@ -12,10 +12,10 @@ import (
 func proposeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "propose IMAGE",
-		Short: "Draft a marking of a cervigram",
-		Long: `Propose prints a program's draft of the os, the cervix and the acetowhite regions,
+		Short: "Propose a marking of a cervigram",
+		Long: `Propose prints a program's guess at the os, the cervix and the acetowhite regions,
 as the JSON that --marking takes. Look it over and mend it before you use it.`,
-		Example: "  akin propose cervix.jpg > draft.json",
+		Example: "  akin propose cervix.jpg > proposal.json",
 		Args:    cobra.ExactArgs(1),
 	}
 	var encoderFolder string
@@ -37,6 +37,6 @@ as the JSON that --marking takes. Look it over and mend it before you use it.`,
 			return fileError(path, err)
 		}
 		notef(cmd, "This is a proposal, not a diagnosis. No person has confirmed it.\n%s", proposal.Caution)
-		return json.NewEncoder(cmd.OutOrStdout()).Encode(proposal.Draft.Marking)
+		return json.NewEncoder(cmd.OutOrStdout()).Encode(proposal.Marking.Marking)
 	})
 }

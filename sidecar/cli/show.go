@@ -53,13 +53,20 @@ func recordTable(img api.Record) *table {
 	return t
 }
 
-// describeReport returns what a report states, its UID, its state and the cause of any failure.
+// describeReport returns what a report states, its UID, its state, and why it waits or has failed.
 func describeReport(r *api.Report) string {
 	states := r.Code
 	if r.IsWithdrawal {
 		states = "withdrawal of the earlier report"
 	}
-	return strings.TrimSpace(fmt.Sprintf("%s  %s  %s %s", states, r.SOPInstanceUID, r.State, r.Error))
+	cause := r.Error
+	if r.Waiting != nil {
+		cause = r.Waiting.Detail
+		if !r.Waiting.NextAttempt.IsZero() {
+			cause += "; the next attempt is at " + cellText(r.Waiting.NextAttempt)
+		}
+	}
+	return strings.TrimSpace(fmt.Sprintf("%s  %s  %s %s", states, r.SOPInstanceUID, r.State, cause))
 }
 
 func addAnnotationRows(t *table, a *api.Annotation) {

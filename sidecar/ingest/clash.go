@@ -123,19 +123,25 @@ func compare(pushedFile, archivedFile []byte, found event.Instance) (result comp
 	return result
 }
 
-// Clashes returns the pushed objects that clash, newest first. A nil list means all archives.
-func (in *Ingest) Clashes(ctx context.Context, archives []string) ([]*record.Original, error) {
-	return in.parts.Store.Clashes(ctx, archives)
+// FailedPushes returns the pushed objects that clash, or that their archive has refused, newest first.
+// A nil list means all archives.
+func (in *Ingest) FailedPushes(ctx context.Context, archives []string) ([]*record.Original, error) {
+	return in.parts.Store.FailedOriginals(ctx, archives)
 }
 
-// DescribeClash tells an operator the cause of a clash, where its object is, and what to do.
-func (in *Ingest) DescribeClash(o *record.Original) string {
+// DescribeFailedPush tells an operator why a pushed object is not in its archive, where it is, and what to do.
+func (in *Ingest) DescribeFailedPush(o *record.Original) string {
+	location := in.parts.Spool.Location(o)
+	if o.Clash == "" {
+		const format = "the archive refused it: %s; the pushed object is kept as %s, and Akin goes on trying"
+		return fmt.Sprintf(format, o.Error, location)
+	}
 	const format = "%s; the pushed object is kept as %s, until the archive holds it or you run `akin failures discard %s`"
-	return fmt.Sprintf(format, o.Clash, in.parts.Spool.Location(o), o.SOPInstanceUID)
+	return fmt.Sprintf(format, o.Clash, location, o.SOPInstanceUID)
 }
 
-// RetryClash has a clash handled like a new push. So it may be forwarded, if the archive's object has gone.
-func (in *Ingest) RetryClash(ctx context.Context, o *record.Original) error {
+// RetryPush has a pushed object handled like a new one. So a clash may be forwarded, if the archive's object has gone.
+func (in *Ingest) RetryPush(ctx context.Context, o *record.Original) error {
 	defer in.parts.Spool.Arrived.Raise()
 	return in.parts.Store.RestartOriginal(ctx, o)
 }

@@ -51,8 +51,11 @@ func (in *Ingest) withChosenFrame(
 }
 
 // errNoOriginal tells that Akin cannot get at the other frames of an image.
-const errNoOriginal = record.Conflict(
-	"no archive holds the image, and Akin keeps only one of its frames; import its file again with that frame",
+var errNoOriginal = record.WithPlainText(
+	record.Conflict(
+		"no archive holds the image, and Akin keeps only one of its frames; import its file again with that frame",
+	),
+	"Akin has only this frame of the image",
 )
 
 // Frame returns a frame of a stored cervigram, for which it fetches the original. It changes nothing.
@@ -78,7 +81,7 @@ func (in *Ingest) Frame(ctx context.Context, i *record.Instance, frame int) (*re
 	}
 	img, err := intake.Frame(new(record.Image), object, frame)
 	if err != nil {
-		return nil, record.Conflict(err.Error())
+		return nil, record.WithPlainText(record.Conflict(err.Error()), "this frame is damaged, and cannot be shown")
 	}
 	return img, nil
 }

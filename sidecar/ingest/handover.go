@@ -113,8 +113,10 @@ func (h *handover) releaseOrPostpone(ctx context.Context, o *record.Original) er
 		defer h.parts.Outbox.Wake()
 	}
 	_, refused := errors.AsType[archive.ObjectError](err)
+	o.Error = ""
 	switch {
 	case refused:
+		o.Error = err.Error()
 		h.link.Log.Warn("a pushed object stays in the spool", "instance", o.SOPInstanceUID, "error", err)
 	case err != nil:
 		return err

@@ -3,10 +3,8 @@ package ingest
 import (
 	"context"
 	"errors"
-	"math"
 	"time"
 
-	"example.com/akin/sidecar/archive"
 	"example.com/akin/sidecar/ingest/intake"
 	"example.com/akin/sidecar/record"
 )
@@ -24,6 +22,24 @@ func (in *Ingest) Refusals(
 	limit int,
 ) ([]*record.Refusal, error) {
 	return in.parts.Store.Refusals(ctx, selection, limit)
+}
+
+// SkipReasons counts the skipped objects of some archives by reason. It returns up to limit reasons, the commonest
+// first. A nil list means all archives.
+func (in *Ingest) SkipReasons(ctx context.Context, archives []string, limit int) ([]*record.ReasonCount, error) {
+	selection := record.RefusalSelection{Archives: archives, Outcomes: record.SkippedOutcomes}
+	return in.parts.Store.RefusalReasons(ctx, selection, limit)
+}
+
+// Dismiss takes the dead letters with a subject off the list of failures, and returns how many there were.
+// They come back if they fail in another way, or if they are retried by their subject.
+func (in *Ingest) Dismiss(ctx context.Context, archives []string, subject string) (int, error) {
+	selection := record.RefusalSelection{
+		Archives: archives,
+		Subject:  subject,
+		Outcomes: []record.Outcome{record.DeadLetter},
+	}
+	return in.parts.Store.ChangeOutcome(ctx, selection, record.Dismissed)
 }
 
 // DeleteOldRefusals forgets the objects that were screened out long ago.
@@ -54,6 +70,9 @@ func (x *indexer) refuse(ctx context.Context, subject string, task *record.Task,
 	switch {
 	case !skipped && !blocked:
 		refusal.Outcome = record.DeadLetter
+		if undecodable, ok := errors.AsType[undecodableError](cause); ok {
+			refusal.Details = undecodable.details
+		}
 		x.link.Log.Warn("given up; see `akin failures list`", "subject", subject, "error", cause)
 	case x.screen(task.SOPClassUID) != nil:
 		refusal.Outcome = record.Screened
@@ -64,7 +83,7 @@ func (x *indexer) refuse(ctx context.Context, subject string, task *record.Task,
 }
 
 func (x *indexer) clearDeadLetter(ctx context.Context, subject string) error {
-	deadLetter, err := x.refusal(ctx, x.name, subject, record.DeadLetter)
+	deadLetter, err := x.refusal(ctx, x.name, subject, record.DeadLetter, record.Dismissed)
 	if deadLetter == nil {
 		return err
 	}
@@ -96,33 +115,4 @@ func (x *indexer) recordUnreadable(ctx context.Context, files map[string]error) 
 		}
 	}
 	return nil
-}
-
-// Retry gives the archive's dead letters one more attempt each, or only the one with a subject.
-// It returns how many it took up. Those that fail again stay on the list.
-func (l *Lane) Retry(ctx context.Context, subject string) (int, error) {
-	x := l.indexer
-	selection := record.RefusalSelection{
-		Archives: []string{x.name},
-		Subject:  subject,
-		Outcomes: []record.Outcome{record.DeadLetter, record.Damaged},
-	}
-	deadLetters, err := x.Refusals(ctx, selection, math.MaxInt32)
-	if err != nil {
-		return 0, err
-	}
-	retried := 0
-	for _, deadLetter := range deadLetters {
-		if deadLetter.Task == nil {
-			continue
-		}
-		if err := l.Link.CheckReachable(ctx); err != nil {
-			return retried, err
-		}
-		if err := x.attempt(ctx, *deadLetter.Task, archive.Forever); err != nil {
-			return retried, err
-		}
-		retried++
-	}
-	return retried, nil
 }

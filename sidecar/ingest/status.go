@@ -30,7 +30,7 @@ func (in *Ingest) OldestWait(ctx context.Context, archive string) time.Duration 
 type Counts struct {
 	// Spooled counts the pushed objects that the archive is not yet seen to hold.
 	Spooled int
-	// Skipped counts the sound objects that are not for Akin, whether or not they were fetched.
+	// Skipped counts the sound objects that are not for Akin, whether or not they were fetched, and the dismissed ones.
 	Skipped int
 	// DeadLetters also counts the images whose working copy waits to be mended.
 	DeadLetters int
@@ -42,10 +42,14 @@ func (in *Ingest) Count(ctx context.Context, archive string) (Counts, error) {
 	if err != nil {
 		return Counts{}, err
 	}
+	skipped := 0
+	for _, outcome := range record.SkippedOutcomes {
+		skipped += byOutcome[string(outcome)]
+	}
 	spooled, err := in.parts.Store.CountOriginals(ctx, archive, time.Now())
 	return Counts{
 		Spooled:     spooled,
-		Skipped:     byOutcome[string(record.Screened)] + byOutcome[string(record.Skipped)],
+		Skipped:     skipped,
 		DeadLetters: byOutcome[string(record.DeadLetter)] + byOutcome[string(record.Damaged)],
 	}, err
 }

@@ -141,6 +141,14 @@ type archiveObject struct {
 	text *record.ReportText
 }
 
+// undecodableError is the failure to decode an object whose header could be read.
+type undecodableError struct {
+	error
+	details *record.ObjectDetails
+}
+
+func (u undecodableError) Unwrap() error { return u.error }
+
 // decode turns even a panic in a decoder into an error, so that one object cannot stop the queue for good.
 func (x *indexer) decode(
 	ctx context.Context, data []byte, askedFor event.Instance,
@@ -188,6 +196,12 @@ func (x *indexer) decode(
 	err = x.read(ctx, x.name, &decoded.Content, object, decodeImage)
 	if decoded.Image != nil {
 		decoded.Image.Instance = named.Instance
+	}
+	if err != nil && !intake.IsSkip(err) {
+		details := intake.Details(object.Dataset)
+		details.Instance = decoded.Instance
+		details.Patient = decoded.Patient
+		return decoded, undecodableError{error: err, details: details}
 	}
 	return decoded, err
 }

@@ -29,6 +29,17 @@ var explanations = map[Hold]string{
 // Explain puts the reason in words. It returns "" for [Unreportable], whose cause is in the image's record.
 func (h Hold) Explain() string { return explanations[h] }
 
+// plainExplanations are for readers, where the usual explanation has words that only an operator can use.
+var plainExplanations = map[Hold]string{
+	NoModel:      "Akin has no model to tag with at present",
+	ReportsOff:   "Akin is not set up to write reports into this archive",
+	Unreportable: "the image's header lacks what a report needs",
+	NotAsked:     "the image was not tagged as it arrived, so it gets a report only if an administrator asks for one",
+}
+
+// PlainText is [Hold.Explain] for a reader. It returns "" where the same words suit both.
+func (h Hold) PlainText() string { return plainExplanations[h] }
+
 // Hold returns why no report of any kind may be written about an image, or "".
 func (o *Outbox) Hold(i *record.Instance) Hold {
 	archive := o.archives[i.Archive]

@@ -16,19 +16,19 @@ import (
 )
 
 // Describe implements [catalogue.Kind]. It gives a radiograph its signature and its tag, and offers the tag's report.
-func (r *Radiographs) Describe(ctx context.Context, draft catalogue.Draft) (update catalogue.Update, err error) {
-	i := draft.Record
+func (r *Radiographs) Describe(ctx context.Context, incoming catalogue.Incoming) (update catalogue.Update, err error) {
+	i := incoming.Record
 	saidBefore := personsCode(i)
 	loaded := r.Model()
-	i.Correction = correctionIn(draft.Work)
+	i.Correction = correctionIn(incoming.Work)
 	taughtBefore := i.Taught
-	i.Taught = draft.Work.Taught()
-	if draft.WorkingCopy != nil {
-		update, err = r.describePixels(ctx, i, draft.WorkingCopy, loaded)
+	i.Taught = incoming.Work.Taught()
+	if incoming.WorkingCopy != nil {
+		update, err = r.describePixels(ctx, i, incoming.WorkingCopy, loaded)
 	} else {
 		// What the image was taught may have changed.
 		r.weigh(i)
-		if draft.Request.Reports {
+		if incoming.Request.Reports {
 			update.Save = func(ctx context.Context, tx *store.Tx) error { return r.checkActiveModel(ctx, tx, i, loaded) }
 		}
 	}
@@ -174,6 +174,7 @@ func newTagging(model string, answer tagger.Answer, judgement record.Judgement) 
 		PixelCode:  judgement.Code,
 		Judgement:  &judgement,
 		Unfamiliar: answer.Unfamiliar,
+		Unusual:    answer.Unusual,
 	}
 	for _, n := range answer.Neighbours {
 		tagging.Neighbours = append(tagging.Neighbours, record.Neighbour{Example: n.ID, Code: n.Code, Distance: n.Distance})

@@ -38,8 +38,10 @@ func (r *Radiographs) Versions() record.Versions {
 	return versions
 }
 
-const errModelChanged = record.Conflict(
-	"this node has yet to load the cluster's active model; try again, and see its log if this lasts")
+var errModelChanged = record.WithPlainText(
+	record.Conflict("this node has yet to load the cluster's active model; try again, and see its log if this lasts"),
+	"Akin is changing to another model; try again in a moment",
+)
 
 // checkActiveModel fails a transaction that would save or report the tag of a model that is no longer the active one.
 // That happens when another node has chosen, removed or approved a model, and this one has yet to follow.

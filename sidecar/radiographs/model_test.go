@@ -22,7 +22,7 @@ func TestAReportIsNotLostToAnApprovalThatANodeFollowsMeanwhile(t *testing.T) {
 
 	// The report is held back, as this node has yet to learn of the approval. It does so before the commit.
 	node.SetModel(&radiographs.Model{Name: "site-1"})
-	update, err := node.Describe(t.Context(), catalogue.Draft{Record: i, Request: catalogue.Request{Reports: true}})
+	update, err := node.Describe(t.Context(), catalogue.Incoming{Record: i, Request: catalogue.Request{Reports: true}})
 	s.Must(err)
 	node.SetModel(&radiographs.Model{Name: "site-1", Approved: true})
 

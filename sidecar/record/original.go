@@ -24,6 +24,8 @@ type Original struct {
 	// Clash says how the archive's object with the same UID differs, or is "" if no difference is known.
 	// An original that clashes is kept, but it is neither indexed nor forwarded, and no report waits for it.
 	Clash string
+	// Error is the archive's answer to the last attempt to hand it over, or "" if that did not fail.
+	Error string
 	// Held tells that the archive is seen to hold it, and that it waits only for the archive's storage commitment.
 	Held bool
 	// FailureReason is the archive's last reason for not committing to it (PS3.3 C.14.1.1), or 0.

@@ -54,7 +54,9 @@ type Report struct {
 	State    DeliveryState
 	Attempts int
 	// Error is the cause of the last failed attempt.
-	Error   string
+	Error string
+	// Due is the earliest time of a pending report's next attempt.
+	Due     time.Time
 	Created time.Time
 	// HasBytes tells that Akin has the encoded report, and so could send it again.
 	HasBytes bool

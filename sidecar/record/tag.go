@@ -18,7 +18,10 @@ type Tagging struct {
 	// Axes has the confidence of each axis.
 	Axes [4]float64 `json:"axes"`
 	// Unfamiliar tells that the image is unlike those that the model learnt from.
-	Unfamiliar     bool            `json:"unfamiliar,omitempty"`
+	Unfamiliar bool `json:"unfamiliar,omitempty"`
+	// Unusual tells that it is not unfamiliar, but is unlike most of them.
+	Unusual bool `json:"unusual,omitempty"`
+
 	Neighbours     []Neighbour     `json:"neighbours,omitempty"`
 	Contradictions []Contradiction `json:"contradictions,omitempty"`
 

@@ -10,13 +10,13 @@ import (
 const originalColumns = `archive, sop_instance_uid, study_instance_uid, series_instance_uid, sop_class_uid,
 	patient, name, size, announced, forwarded, checks, due_at, received_at, clash, restricted`
 
-const selectOriginals = `SELECT ` + originalColumns + `, held, failure_reason FROM originals`
+const selectOriginals = `SELECT ` + originalColumns + `, held, failure_reason, error FROM originals`
 
 func originalFields(o *record.Original) []any {
 	return []any{
 		&o.Archive, &o.SOPInstanceUID, &o.StudyInstanceUID, &o.SeriesInstanceUID, &o.SOPClassUID,
 		&o.Patient, &o.Name, &o.Size, &o.Announced, &o.Forwarded, &o.Checks, asMillis{&o.Due}, asMillis{&o.Received},
-		&o.Clash, &o.Restricted, &o.Held, &o.FailureReason,
+		&o.Clash, &o.Restricted, &o.Held, &o.FailureReason, &o.Error,
 	}
 }
 
@@ -48,10 +48,11 @@ func (q Queries) OriginalsWithUID(ctx context.Context, archive, uid string) ([]*
 	return queryAll(ctx, q, originalFields, query, uid, archive)
 }
 
-// Clashes returns the originals of some archives that clash, newest first. A nil list means all archives.
-func (q Queries) Clashes(ctx context.Context, archives []string) ([]*record.Original, error) {
+// FailedOriginals returns the originals of some archives that clash or that the archive has refused, newest first.
+// A nil list means all archives.
+func (q Queries) FailedOriginals(ctx context.Context, archives []string) ([]*record.Original, error) {
 	c := new(conditions)
-	c.add("clash <> ''")
+	c.add("(clash <> '' OR error <> '')")
 	addOneOf(c, "archive", archives)
 	return queryAll(ctx, q, originalFields, selectOriginals+c.where()+` ORDER BY received_at DESC`, c.args...)
 }
@@ -120,16 +121,16 @@ func (tx *Tx) MakeOriginalDue(ctx context.Context, o *record.Original) error {
 // RestartOriginal has an original handled as if it had just arrived.
 func (s *Store) RestartOriginal(ctx context.Context, o *record.Original) error {
 	const statement = `UPDATE originals SET announced = FALSE, forwarded = FALSE, clash = '', checks = 0, due_at = 0,
-		held = FALSE WHERE name = $1`
+		held = FALSE, error = '' WHERE name = $1`
 	return s.exec(ctx, statement, o.Name)
 }
 
-// PostponeOriginal saves the fields Forwarded, Clash, Checks, Due and Held of an original.
+// PostponeOriginal saves the fields Forwarded, Clash, Error, Checks, Due and Held of an original.
 // One that is held becomes due for a request for storage commitment.
 func (s *Store) PostponeOriginal(ctx context.Context, o *record.Original) error {
 	const statement = `UPDATE originals SET forwarded = $2, clash = $3, checks = $4, due_at = $5,
-		held = $6, commitment_due = $6 WHERE name = $1`
-	return s.exec(ctx, statement, o.Name, o.Forwarded, o.Clash, o.Checks, o.Due.UnixMilli(), o.Held)
+		held = $6, commitment_due = $6, error = $7 WHERE name = $1`
+	return s.exec(ctx, statement, o.Name, o.Forwarded, o.Clash, o.Checks, o.Due.UnixMilli(), o.Held, o.Error)
 }
 
 // RemoveOriginal deletes the record of an original, and tells whether there was one.

@@ -13,6 +13,7 @@ const selectPatientKeys = `SELECT patient FROM instances
 	UNION SELECT patient FROM reports
 	UNION SELECT patient FROM deliveries
 	UNION SELECT patient FROM originals
+	UNION SELECT patient FROM refusals WHERE patient <> ''
 	UNION SELECT patient FROM work UNION SELECT last_patient FROM work
 	UNION SELECT last_patient FROM marking_drafts`
 
@@ -45,6 +46,7 @@ func (q Queries) PatientsOfStudy(ctx context.Context, studyUID string) ([]string
 		UNION SELECT patient FROM reports WHERE study_instance_uid = $1
 		UNION SELECT patient FROM originals WHERE study_instance_uid = $1
 		UNION SELECT patient FROM deliveries WHERE patient = $1
+		UNION SELECT patient FROM refusals WHERE patient = $1
 		UNION SELECT patient FROM report_texts WHERE study = $1
 		UNION SELECT last_patient FROM marking_drafts WHERE last_patient = $1
 		UNION SELECT patient FROM work WHERE study = $1`
@@ -87,6 +89,7 @@ func (q Queries) InstancesOf(ctx context.Context, patientKey string) ([]string, 
 	// The UID in an old report may since have come to name another patient's image in the same archive.
 	const query = `SELECT sop_instance_uid FROM instances WHERE patient = $1
 		UNION SELECT sop_instance_uid FROM originals WHERE patient = $1
+		UNION SELECT subject FROM refusals WHERE patient = $1
 		UNION SELECT object_uid FROM report_texts WHERE patient = $1 AND object_uid <> ''
 		UNION SELECT image_uid FROM reports WHERE patient = $1 AND NOT EXISTS (
 			SELECT 1 FROM instances i WHERE i.sop_instance_uid = reports.image_uid AND i.archive = reports.archive)`
@@ -125,7 +128,7 @@ func (tx *Tx) deleteDrawingsOfStudy(ctx context.Context, studyUID string) error 
 
 // EraseTraces removes what names a patient outside the records of their images. That is people's work, their reports,
 // their deliveries, their drawings in the archives given, and their ID in the audit log, which the pseudonym replaces.
-// The radiologists' reports on them go too, and so does every ranking, as any may have learnt from them.
+// Their failures and the radiologists' reports on them go too. So does every ranking, as any may have learnt from them.
 // key is the patient key.
 func (tx *Tx) EraseTraces(
 	ctx context.Context, p record.Patient, key string, archives []string, pseudonym string,
@@ -140,6 +143,9 @@ func (tx *Tx) EraseTraces(
 		return err
 	}
 	if err := tx.deleteDeliveriesOf(ctx, key); err != nil {
+		return err
+	}
+	if err := tx.deleteRefusalsOf(ctx, key); err != nil {
 		return err
 	}
 	if err := tx.deleteTextsOf(ctx, key); err != nil {

@@ -8,21 +8,60 @@ import (
 )
 
 // The column work holds the Task.
-const refusalColumns = `archive, subject, outcome, cause, work, at`
+const refusalColumns = `archive, subject, outcome, cause, work, at, details`
 
 func refusalFields(r *record.Refusal) []any {
-	return []any{&r.Archive, &r.Subject, &r.Outcome, &r.Cause, asJSON{&r.Task}, asMillis{&r.At}}
+	return []any{&r.Archive, &r.Subject, &r.Outcome, &r.Cause, asJSON{&r.Task}, asMillis{&r.At}, asJSON{&r.Details}}
+}
+
+// refusalValues returns the arguments of insertRefusal, with the present time.
+func refusalValues(r record.Refusal) []any {
+	patientKey := ""
+	if r.Details != nil {
+		patientKey = r.Details.PatientKey()
+	}
+	now := time.Now().UnixMilli()
+	return []any{r.Archive, r.Subject, r.Outcome, r.Cause, asJSON{r.Task}, now, asJSON{r.Details}, patientKey}
 }
 
 const (
-	insertRefusal = `INSERT INTO refusals (` + refusalColumns + `) VALUES ($1, $2, $3, $4, $5, $6)`
+	insertRefusal = `INSERT INTO refusals (` + refusalColumns + `, patient) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`
 	saveRefusal   = insertRefusal + `
-	ON CONFLICT (subject, archive) DO UPDATE SET outcome = $3, cause = $4, work = $5, at = $6`
+	ON CONFLICT (subject, archive) DO UPDATE SET outcome = $3, cause = $4, work = $5, at = $6, details = $7, patient = $8
+	WHERE refusals.outcome <> 'dismissed' OR refusals.cause <> $4`
+
+	// refusalReason is the expression by which skipped objects are counted and selected.
+	refusalReason = `CASE outcome WHEN 'dismissed' THEN '` + record.DismissedReason + `' ELSE cause END`
 )
 
 // SaveRefusal records a refusal with the present time, in place of any earlier one with its archive and subject.
+// One that was dismissed stays so, as long as its cause is the same.
 func (s *Store) SaveRefusal(ctx context.Context, r record.Refusal) error {
-	return s.exec(ctx, saveRefusal, r.Archive, r.Subject, r.Outcome, r.Cause, asJSON{r.Task}, time.Now().UnixMilli())
+	return s.Update(ctx, func(tx *Tx) error {
+		if r.Details != nil {
+			// The check is within the transaction, so that no details slip in while their patient is being forgotten.
+			forgotten, err := tx.Forgotten(ctx, r.Archive, r.Subject, r.Details.PatientKey())
+			if err != nil {
+				return err
+			}
+			if forgotten {
+				r.Details = nil
+			}
+		}
+		return tx.exec(ctx, saveRefusal, refusalValues(r)...)
+	})
+}
+
+// ChangeOutcome gives the selected refusals another outcome, and returns how many there were.
+func (s *Store) ChangeOutcome(ctx context.Context, selection record.RefusalSelection, to record.Outcome) (int, error) {
+	c := refusalConditions(selection)
+	statement := `UPDATE refusals SET ` + c.bind("outcome = ?", to) + c.where()
+	var changed int64
+	err := s.Update(ctx, func(tx *Tx) (err error) {
+		changed, err = tx.execCount(ctx, statement, c.args...)
+		return err
+	})
+	return int(changed), err
 }
 
 // AddRefusals records refusals in one transaction. It leaves alone any earlier one with the same archive and subject.
@@ -30,11 +69,10 @@ func (s *Store) AddRefusals(ctx context.Context, refusals []record.Refusal) erro
 	if len(refusals) == 0 {
 		return nil
 	}
-	now := time.Now().UnixMilli()
 	return s.Update(ctx, func(tx *Tx) error {
 		const statement = insertRefusal + ` ON CONFLICT DO NOTHING`
 		for _, r := range refusals {
-			if err := tx.exec(ctx, statement, r.Archive, r.Subject, r.Outcome, r.Cause, asJSON{r.Task}, now); err != nil {
+			if err := tx.exec(ctx, statement, refusalValues(r)...); err != nil {
 				return err
 			}
 		}
@@ -53,16 +91,7 @@ func (tx *Tx) AddFailure(ctx context.Context, r record.Refusal) (added bool, err
 	if err != nil || len(listed) > 0 {
 		return false, err
 	}
-	return true, tx.exec(
-		ctx,
-		saveRefusal,
-		r.Archive,
-		r.Subject,
-		r.Outcome,
-		r.Cause,
-		asJSON{r.Task},
-		time.Now().UnixMilli(),
-	)
+	return true, tx.exec(ctx, saveRefusal, refusalValues(r)...)
 }
 
 // clearDamage takes an image off the list of damaged working copies.
@@ -89,12 +118,34 @@ func (s *Store) DeleteScreened(ctx context.Context, before time.Time) error {
 	return s.exec(ctx, `DELETE FROM refusals WHERE outcome = $1 AND at < $2`, record.Screened, before.UnixMilli())
 }
 
-// Refusals returns up to limit of the selected refusals, newest first.
-func (q Queries) Refusals(ctx context.Context, s record.RefusalSelection, limit int) ([]*record.Refusal, error) {
+// deleteRefusalsOf removes the refusals that have details of a patient.
+func (tx *Tx) deleteRefusalsOf(ctx context.Context, patientKey string) error {
+	return tx.exec(ctx, `DELETE FROM refusals WHERE patient = $1`, patientKey)
+}
+
+func refusalConditions(s record.RefusalSelection) *conditions {
 	c := new(conditions)
 	addOneOf(c, "archive", s.Archives)
 	addOneOf(c, "outcome", s.Outcomes)
 	addIfSet(c, "subject = ?", s.Subject)
+	addIfSet(c, refusalReason+" = ?", s.Reason)
+	return c
+}
+
+// RefusalReasons counts the selected refusals by reason. It returns up to limit reasons, the commonest first.
+func (q Queries) RefusalReasons(
+	ctx context.Context, s record.RefusalSelection, limit int,
+) ([]*record.ReasonCount, error) {
+	c := refusalConditions(s)
+	query := `SELECT ` + refusalReason + ` AS reason, COUNT(*) AS total FROM refusals` + c.where() +
+		c.bind(` GROUP BY reason ORDER BY total DESC, reason LIMIT ?`, limit)
+	fields := func(r *record.ReasonCount) []any { return []any{&r.Reason, &r.Count} }
+	return queryAll(ctx, q, fields, query, c.args...)
+}
+
+// Refusals returns up to limit of the selected refusals, newest first.
+func (q Queries) Refusals(ctx context.Context, s record.RefusalSelection, limit int) ([]*record.Refusal, error) {
+	c := refusalConditions(s)
 	query := `SELECT ` + refusalColumns + ` FROM refusals` + c.where() + newestFirst("at", limit)
 	return queryAll(ctx, q, refusalFields, query, c.args...)
 }

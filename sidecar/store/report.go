@@ -11,14 +11,14 @@ import (
 
 const selectReports = `SELECT id, archive, study_instance_uid, series_instance_uid, sop_instance_uid, sop_class_uid,
 	image_uid, pixels, patient, topic, statement, predecessors, standing,
-	state, attempts, error, created_at, length(object) > 0
+	state, attempts, error, due_at, created_at, length(object) > 0
 	FROM reports`
 
 func reportFields(r *record.Report) []any {
 	return []any{
 		&r.ID, &r.Archive, &r.StudyInstanceUID, &r.SeriesInstanceUID, &r.SOPInstanceUID, &r.SOPClassUID,
 		&r.ImageUID, &r.Pixels, &r.Patient, &r.Topic, &r.Statement, asWords{&r.Predecessors}, &r.Standing,
-		&r.State, &r.Attempts, &r.Error, asMillis{&r.Created}, &r.HasBytes,
+		&r.State, &r.Attempts, &r.Error, asMillis{&r.Due}, asMillis{&r.Created}, &r.HasBytes,
 	}
 }
 

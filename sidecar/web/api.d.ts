@@ -70,10 +70,21 @@ declare namespace Akin {
     type: string;
   }
 
+  /** A message of the API. It has a plain wording too if its detail has words that only an operator can use. */
+  interface Message {
+    detail: string;
+    plain?: string;
+  }
+
   /** The state of the latest report, and the reason if a report is being held back. */
   interface Reported {
-    report?: { state: string; error?: string; is_withdrawal?: boolean };
-    held?: { reason: string; detail: string };
+    report?: {
+      state: string;
+      error?: string;
+      is_withdrawal?: boolean;
+      waiting?: Message & { reason: string; next_attempt?: string };
+    };
+    held?: Message & { reason: string };
   }
 
   /** The whole record of a stored image. */
@@ -99,6 +110,7 @@ declare namespace Akin {
     meaning: string;
     confidence: number;
     unfamiliar: boolean;
+    unusual?: boolean;
     turn: number;
     test_pattern?: boolean;
     model?: string;
@@ -364,6 +376,19 @@ declare namespace Akin {
     destination?: string;
     cause: string;
     at: string;
+    object?: FailedObject;
+    can_retry: boolean;
+    can_dismiss: boolean;
+  }
+
+  interface FailedObject {
+    patient?: Summary["patient"];
+    study_date?: string;
+    accession?: string;
+    modality?: string;
+    station?: string;
+    series_description?: string;
+    study_instance_uid?: string;
   }
 
   interface Model {

@@ -26,12 +26,12 @@ func TestTheEncoderImprovesTheOutlines(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		draft, err := propose.NewDraft(img, e)
+		proposal, err := propose.New(img, e)
 		if err != nil {
 			t.Fatal(err)
 		}
 		truth := cervigram.Mask(p.Size(), p.Marking().Regions...)
-		for i, v := range cervigram.Mask(p.Size(), draft.Regions...).Pix {
+		for i, v := range cervigram.Mask(p.Size(), proposal.Regions...).Pix {
 			if v != truth.Pix[i] {
 				wrong++
 			}

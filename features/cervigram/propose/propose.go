@@ -1,6 +1,6 @@
-// Package propose drafts a marking of a cervigram: the os, the cervix and the
-// acetowhite regions. A draft saves a person some drawing. It is often wrong, is
-// no finding, and must be shown as a proposal until a person confirms it.
+// Package propose suggests a marking of a cervigram: the os, the cervix and the
+// acetowhite regions. A proposal saves a person some drawing. It is often wrong, is
+// no finding, and must be shown as unconfirmed until a person confirms it.
 //
 // It says where a lesion would be if there were one: it outlines something on
 // nearly every photograph, healthy or not.
@@ -26,7 +26,7 @@ const (
 	// maxAspect is how many times longer than wide it may be.
 	maxAspect = 4
 
-	// maxRegions and leastShare keep specks out of a draft. The share is of the largest region's area.
+	// maxRegions and leastShare keep specks out of a proposal. The share is of the largest region's area.
 	maxRegions = 4
 	leastShare = 0.1
 	// upscale is how many times finer than the grid the outlines are traced.
@@ -35,40 +35,40 @@ const (
 	leastArea = 4 * upscale * upscale
 )
 
-// A Draft is a proposed marking. It is valid, and in the pixels of the image that it is for. Its axis is 0.
-type Draft struct {
+// A Proposal is a proposed marking. It is valid, and in the pixels of the image that it is for. Its axis is 0.
+type Proposal struct {
 	cervigram.Marking
 	// Weak tells that the outlines are less likely than usual to match a clinician's.
 	// It says nothing about whether there is a lesion.
 	Weak bool
 }
 
-// Marking is [NewDraft] without an encoder, for a caller that wants only the marking.
+// Marking is [New] without an encoder, for a caller that wants only the marking.
 func Marking(img image.Image) (cervigram.Marking, error) {
-	draft, err := NewDraft(img, nil)
-	return draft.Marking, err
+	proposal, err := New(img, nil)
+	return proposal.Marking, err
 }
 
-// NewDraft drafts a marking for a photograph or its working copy, with the built-in model. The encoder may be nil.
-func NewDraft(img image.Image, e Encoder) (Draft, error) {
+// New suggests a marking for a photograph or its working copy, with the built-in model. The encoder may be nil.
+func New(img image.Image, e Encoder) (Proposal, error) {
 	size := img.Bounds().Size()
 	short, long := min(size.X, size.Y), max(size.X, size.Y)
 	if short < MinSide || long > maxAspect*short {
 		const format = "no proposal for a %d×%d image: each side must be at least %d pixels and 1/%d of the other"
-		return Draft{}, fmt.Errorf(format, size.X, size.Y, MinSide, maxAspect)
+		return Proposal{}, fmt.Errorf(format, size.X, size.Y, MinSide, maxAspect)
 	}
 	scene := NewScene(img)
 	if e != nil {
 		scene = scene.WithEncoder(e, img)
 	}
-	return Default().Draft(scene), nil
+	return Default().Propose(scene), nil
 }
 
-// Marking is [Model.Draft] for a caller that wants only the marking.
-func (m *Model) Marking(s Scene) cervigram.Marking { return m.Draft(s).Marking }
+// Marking is [Model.Propose] for a caller that wants only the marking.
+func (m *Model) Marking(s Scene) cervigram.Marking { return m.Propose(s).Marking }
 
-// Draft drafts a marking for a scene whose size NewDraft would accept.
-func (m *Model) Draft(s Scene) Draft {
+// Propose suggests a marking for a scene whose size New would accept.
+func (m *Model) Propose(s Scene) Proposal {
 	os, features := m.findOS(s)
 	acetowhite := s.onGrid(m.outline.score(features))
 	weakBelow := weakWithoutEncoder
@@ -79,13 +79,13 @@ func (m *Model) Draft(s Scene) Draft {
 		weakBelow = weakWithEncoder
 	}
 	inCells := cervigram.Marking{OS: &os, Cervix: s.cervix(os), Regions: outlines(acetowhite)}
-	return Draft{
+	return Proposal{
 		Marking: inCells.Scaled(s.light.Size(), s.size),
 		Weak:    len(inCells.Regions) == 0 || expectedDice(acetowhite) < weakBelow,
 	}
 }
 
-// A draft is weak if its expectedDice is in the lowest fifth of those of AnnoCerv's outlined photographs.
+// A proposal is weak if its expectedDice is in the lowest fifth of those of AnnoCerv's outlined photographs.
 // The encoder's scores make the log odds larger, and so have a limit of their own.
 const (
 	weakWithoutEncoder float32 = 0.71
@@ -144,7 +144,7 @@ func outlines(score plane.Plane) []cervigram.Region {
 	for i, v := range fine.Pix {
 		mask.Pix[i] = uint8(plane.Flag(v > 0))
 	}
-	// Trace fails only on thousands of patches. Those would be of no use, so the draft then has no regions.
+	// Trace fails only on thousands of patches. Those would be of no use, so the proposal then has no regions.
 	patches, _ := cervigram.Trace(mask, cervigram.Acetowhite)
 	var kept []cervigram.Region
 	// The patches come largest first.

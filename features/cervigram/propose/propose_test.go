@@ -13,18 +13,18 @@ import (
 
 func Example() {
 	photo, truth := phantom.New(1)
-	draft, err := propose.Marking(photo)
+	proposal, err := propose.Marking(photo)
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println("the os is within 20 pixels:", draft.OS.Distance(*truth.OS) < 20)
-	fmt.Println(draft.Regions[0].Type)
+	fmt.Println("the os is within 20 pixels:", proposal.OS.Distance(*truth.OS) < 20)
+	fmt.Println(proposal.Regions[0].Type)
 	// Output:
 	// the os is within 20 pixels: true
 	// acetowhite
 }
 
-func TestADraftIsValidWhateverTheImageShows(t *testing.T) {
+func TestAProposalIsValidWhateverTheImageShows(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	for i := range 24 {
 		w := propose.MinSide + rng.IntN(400)
@@ -41,9 +41,9 @@ func TestADraftIsValidWhateverTheImageShows(t *testing.T) {
 				img.Pix[j] = byte(rng.IntN(256))
 			}
 		}
-		draft, err := propose.Marking(img)
+		proposal, err := propose.Marking(img)
 		if err == nil {
-			err = draft.Validate(img.Rect.Size())
+			err = proposal.Validate(img.Rect.Size())
 		}
 		if err != nil {
 			t.Errorf("image %d, %v: %v", i, img.Rect.Size(), err)
@@ -54,7 +54,7 @@ func TestADraftIsValidWhateverTheImageShows(t *testing.T) {
 func TestWhatCannotWorkIsRefused(t *testing.T) {
 	for _, r := range []image.Rectangle{{}, image.Rect(0, 0, 20, 20), image.Rect(0, 0, 40, 700)} {
 		if _, err := propose.Marking(image.NewGray(r)); err == nil {
-			t.Errorf("got a draft for %v", r)
+			t.Errorf("got a proposal for %v", r)
 		}
 	}
 	if _, err := propose.Fit(nil); err == nil {

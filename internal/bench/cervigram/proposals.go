@@ -25,8 +25,8 @@ type trial struct {
 	propose.Labelled
 	// plain is the scene without the encoder's patches.
 	plain propose.Scene
-	// draft is made from all that the scene has, and plainDraft without the encoder.
-	draft, plainDraft propose.Draft
+	// proposal is made from all that the scene has, and plainProposal without the encoder.
+	proposal, plainProposal propose.Proposal
 }
 
 // newTrials describes the photographs. The encoder may be nil.
@@ -63,8 +63,8 @@ func holdOut(trials []trial, isHeldOut func(patient int) bool) (*propose.Model, 
 	}
 	for i, t := range trials {
 		if isHeldOut(t.Patient) {
-			trials[i].draft = model.Draft(t.Scene)
-			trials[i].plainDraft = model.Draft(t.plain)
+			trials[i].proposal = model.Propose(t.Scene)
+			trials[i].plainProposal = model.Propose(t.plain)
 		}
 	}
 	return model, nil
@@ -81,9 +81,9 @@ type proposalScore struct {
 	osError, centreError []float64
 	// inCervix is the share of the outlined lesion inside the proposed cervix.
 	inCervix []float64
-	// weakDice and otherDice divide dice by whether the draft was called weak.
+	// weakDice and otherDice divide dice by whether the proposal was called weak.
 	weakDice, otherDice []float64
-	// weakWithoutLesion is 1 where the draft for a photograph without a lesion was called weak.
+	// weakWithoutLesion is 1 where the proposal for a photograph without a lesion was called weak.
 	weakWithoutLesion []float64
 }
 
@@ -94,29 +94,29 @@ func scoreProposals(trials []trial, include func(patient int) bool) proposalScor
 			continue
 		}
 		size := t.Size()
-		draft := t.draft
+		proposal := t.proposal
 		centre := cervigram.Frame{OS: cervigram.Point{X: float64(size.X) / 2, Y: float64(size.Y) / 2}, Radius: 200}
 		if !t.HasLesion() {
-			s.falseAlarm = append(s.falseAlarm, indicator(len(draft.Regions) > 0))
-			s.weakWithoutLesion = append(s.weakWithoutLesion, indicator(draft.Weak))
+			s.falseAlarm = append(s.falseAlarm, indicator(len(proposal.Regions) > 0))
+			s.weakWithoutLesion = append(s.weakWithoutLesion, indicator(proposal.Weak))
 		}
 		trueOS := t.Photo.OS
 		if trueOS != nil {
-			s.osError = append(s.osError, trueOS.Distance(*draft.OS))
+			s.osError = append(s.osError, trueOS.Distance(*proposal.OS))
 			s.centreError = append(s.centreError, trueOS.Distance(centre.OS))
 		}
 		if t.Recommended {
 			truth := cervigram.Mask(size, t.Labelled.Regions...)
-			agreement := dice(truth, draft.Regions...)
+			agreement := dice(truth, proposal.Regions...)
 			s.dice = append(s.dice, agreement)
-			if draft.Weak {
+			if proposal.Weak {
 				s.weakDice = append(s.weakDice, agreement)
 			} else {
 				s.otherDice = append(s.otherDice, agreement)
 			}
 			s.discDice = append(s.discDice, dice(truth, cervigram.Region{Polygon: phantom.Circle(centre, 1)}))
-			s.missed = append(s.missed, indicator(len(draft.Regions) == 0))
-			both, lesion, _ := overlap(truth, cervigram.Region{Polygon: draft.Cervix})
+			s.missed = append(s.missed, indicator(len(proposal.Regions) == 0))
+			both, lesion, _ := overlap(truth, cervigram.Region{Polygon: proposal.Cervix})
 			s.inCervix = append(s.inCervix, both/lesion)
 		}
 	}
@@ -174,12 +174,12 @@ func phantomCervixDice(count uint64) (float64, error) {
 	var scores []float64
 	for seed := range count {
 		img, marking := phantom.New(seed)
-		draft, err := propose.Marking(img)
+		proposal, err := propose.Marking(img)
 		if err != nil {
 			return 0, err
 		}
 		truth := cervigram.Mask(phantom.Size, cervigram.Region{Polygon: marking.Cervix})
-		scores = append(scores, dice(truth, cervigram.Region{Polygon: draft.Cervix}))
+		scores = append(scores, dice(truth, cervigram.Region{Polygon: proposal.Cervix}))
 	}
 	return mean(scores), nil
 }
@@ -193,12 +193,12 @@ func newTrialsWithEncoder(photos []annocerv.Photo) ([]trial, error) {
 	return newTrials(photos, e)
 }
 
-// printScores prints the scores of the drafts with the encoder, and then of those without it.
+// printScores prints the scores of the proposals with the encoder, and then of those without it.
 func printScores(w io.Writer, title string, trials []trial, include func(patient int) bool) {
 	scoreProposals(trials, include).print(w, title+", with the encoder")
 	plain := slices.Clone(trials)
 	for i := range plain {
-		plain[i].draft = plain[i].plainDraft
+		plain[i].proposal = plain[i].plainProposal
 	}
 	scoreProposals(plain, include).print(w, title+", without the encoder")
 }

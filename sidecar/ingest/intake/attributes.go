@@ -101,6 +101,18 @@ func Attributes(ds dicomio.Dataset) map[string]string {
 	return values
 }
 
+// Details returns what helps to find an object in its archive, apart from its UIDs and its patient.
+func Details(ds dicomio.Dataset) *record.ObjectDetails {
+	text := func(t tag.Tag) string { return fmt.Sprintf("%.*s", maxAttributeLength, ds.Text(t)) }
+	return &record.ObjectDetails{
+		StudyDate:         date(ds.Text(tag.StudyDate)),
+		Accession:         text(tag.AccessionNumber),
+		Modality:          text(tag.Modality),
+		Station:           text(tag.StationName),
+		SeriesDescription: text(tag.SeriesDescription),
+	}
+}
+
 // AttributesInSubject is [Attributes] for a record's Subject, which may be nil.
 // It leaves out the attributes that a subject does not keep, since nothing is known of them.
 func AttributesInSubject(subject []byte) map[string]string {

@@ -158,8 +158,8 @@ func asCervigram(data []byte) (*record.Image, error) {
 	if !isPhotograph(object) {
 		class := className(Name(object.Dataset).SOPClassUID)
 		modality := object.Text(tag.Modality)
-		return nil, fmt.Errorf("not a cervigram: the header is not that of a photograph (%s, modality %.16q)",
-			class, modality)
+		const format = "not a cervigram: the header is not that of a photograph (%s, modality %.16q)"
+		return nil, record.WithPlainText(fmt.Errorf(format, class, modality), "the file is not a photograph")
 	}
 	return fromDICOM(object, cervigramDecoder)
 }
@@ -174,5 +174,6 @@ func guessCervigram(data []byte, claim Claim, skipped error) (*record.Image, err
 	if claim == Guess && checkShowsCervix(img) == nil {
 		return img, nil
 	}
-	return nil, fmt.Errorf("%w; if it is a cervigram, say so with --cervigram or kind=cervigram", skipped)
+	hinted := fmt.Errorf("%w; if it is a cervigram, say so with --cervigram or kind=cervigram", skipped)
+	return nil, record.WithPlainText(hinted, "Akin did not recognise this picture as a radiograph or a cervigram")
 }

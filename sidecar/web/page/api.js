@@ -7,10 +7,12 @@ export class Problem extends Error {
   /**
    * @param {number} status
    * @param {string} detail
+   * @param {string} [plain] the same for a reader, if detail has words that only an operator can use
    */
-  constructor(status, detail) {
+  constructor(status, detail, plain) {
     super(detail);
     this.status = status;
+    this.plain = plain;
   }
 }
 
@@ -43,7 +45,7 @@ export function queryString(query) {
 }
 
 /** These parameters may name a patient. They go in a header, because proxies and browsers log addresses. */
-const privateParameters = ["q", "patient", "name", "accession", "says"];
+const privateParameters = ["q", "patient", "name", "accession", "says", "subject"];
 
 /**
  * Parts the parameters that may stand in an address from those that may name a patient.
@@ -98,7 +100,7 @@ export async function request(route, { query = {}, body, version, signal } = {})
   }
   // An error page from a proxy is not JSON.
   const problem = await response.json().catch(() => ({}));
-  throw new Problem(response.status, problem.detail ?? `the server answered ${response.status}`);
+  throw new Problem(response.status, problem.detail ?? `the server answered ${response.status}`, problem.plain);
 }
 
 /**

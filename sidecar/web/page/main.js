@@ -99,7 +99,7 @@ async function logInWithLink(link) {
     await logIn({ link });
   } catch (error) {
     if (hasStatus(error, 401)) {
-      throw new Error("that login link has been used or has expired; `akin login` prints another", { cause: error });
+      throw new Error("that login link has been used or has expired; ask for another", { cause: error });
     }
     throw error;
   }

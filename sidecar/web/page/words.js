@@ -57,7 +57,7 @@ export function localTime(time) {
  * The same name may follow in other scripts, each after an = (PS3.5 §6.2.1).
  * @param {string} dicomName
  */
-function personName(dicomName) {
+export function personName(dicomName) {
   if (!dicomName.includes("^")) {
     return dicomName;
   }

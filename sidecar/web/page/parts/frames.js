@@ -6,9 +6,15 @@ import { hasRole } from "../site.js";
 import { caseAddress } from "../words.js";
 import { actionButton, field, openDialog } from "./controls.js";
 import { mutedParagraph } from "./layout.js";
+import { sentenceForUser } from "./notice.js";
 
 /** The archive of imported files. Akin keeps no originals of them, and so no other frames. */
 const importedArchive = "imported";
+
+const onlyOneFrame = {
+  detail: "for another, import the file again with --frame",
+  plain: "Akin has only this frame of the image",
+};
 
 /**
  * Returns the line that says which frame a stored image shows, with a button to look at the others.
@@ -21,7 +27,7 @@ export function storedFrameChooser(record) {
   }
   const others =
     record.archive === importedArchive
-      ? h("span", { class: "muted" }, "For another, import the file again with --frame.")
+      ? h("span", { class: "muted" }, sentenceForUser(onlyOneFrame))
       : actionButton("Other frames…", () => openFrames(record, cervigram));
   return h("div", { class: "row frames" }, h("span", {}, `Frame ${cervigram.frame} of ${cervigram.frames}`), others);
 }

@@ -1,6 +1,8 @@
 // Messages to the user: empty states, warnings, errors and toasts.
 
+import { Problem } from "../api.js";
 import { byId, h, setContent } from "../dom.js";
+import { hasRole } from "../site.js";
 import { asSentence } from "../words.js";
 
 const toastLifetimeMs = 5000;
@@ -17,10 +19,22 @@ export function withCodeSpans(text) {
 }
 
 /**
+ * Returns a message as a sentence for the present user. An administrator gets the detail, which may name a command or
+ * a setting. Anyone else gets the plain wording, if there is one.
+ * @param {Akin.Message} message
+ */
+export function sentenceForUser({ detail, plain }) {
+  return asSentence(plain && !hasRole("admin") ? plain : detail);
+}
+
+/**
  * Returns an error's message as a sentence.
  * @param {unknown} error
  */
 export function errorText(error) {
+  if (error instanceof Problem) {
+    return sentenceForUser({ detail: error.message, plain: error.plain });
+  }
   return asSentence(error instanceof Error ? error.message : String(error));
 }
 

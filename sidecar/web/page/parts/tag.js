@@ -2,9 +2,9 @@
 
 import { h } from "../dom.js";
 import { site } from "../site.js";
-import { asSentence, capitalize, percent } from "../words.js";
+import { capitalize, localTime, percent } from "../words.js";
 import { mutedParagraph } from "./layout.js";
-import { warningNotice, withCodeSpans } from "./notice.js";
+import { sentenceForUser, warningNotice, withCodeSpans } from "./notice.js";
 
 /** @type {Record<string, {text: string, tone?: "good" | "warn" | "bad"}>} */
 const badges = {
@@ -19,6 +19,12 @@ const badges = {
   withdrawal_sent: { text: "Report withdrawn" },
   withdrawal_pending: { text: "Withdrawing the report" },
   withdrawal_failed: { text: "Withdrawal not in the archive", tone: "bad" },
+
+  // These are the reasons why a pending report is not being sent.
+  waiting_reports_off: { text: "Waits: reports off", tone: "warn" },
+  waiting_archive_down: { text: "Waits: archive down", tone: "warn" },
+  waiting_image_not_in_archive: { text: "Waits for its image", tone: "warn" },
+  waiting_refused: { text: "Waits for a retry", tone: "warn" },
 
   // These are the reasons why a report is held back.
   unsure: { text: "Unsure", tone: "warn" },
@@ -48,7 +54,8 @@ function stateOf(report) {
  * @param {Akin.Reported} reported
  */
 export function reportBadge({ report, held }) {
-  const state = held?.reason ?? stateOf(report);
+  const waitingState = report?.waiting && `waiting_${report.waiting.reason}`;
+  const state = held?.reason ?? waitingState ?? stateOf(report);
   if (!state) {
     return undefined;
   }
@@ -67,16 +74,44 @@ export function reportLine(reported) {
   }
   const state = stateOf(report) ?? "";
   const earlierNote = held && state === "sent" ? "The archive holds an earlier report." : withdrawalNotes[state];
-  const sentences = [held?.detail, earlierNote, report?.error].flatMap((text) => (text ? [asSentence(text)] : []));
+  const sentences = [held && sentenceForUser(held), earlierNote, report && whyNotSent(report)].filter(Boolean);
   const explanation = sentences.length > 0 && h("span", { class: "muted" }, withCodeSpans(sentences.join(" ")));
   return h("p", { class: "report" }, reportBadge(reported), explanation);
+}
+
+/**
+ * Says why a report is not in the archive, and when Akin tries again. It returns nothing if all is well.
+ * @param {NonNullable<Akin.Reported["report"]>} report
+ */
+function whyNotSent({ state, waiting, error }) {
+  if (waiting) {
+    const nextAttempt = waiting.next_attempt ? ` The next attempt is on ${localTime(waiting.next_attempt)}.` : "";
+    return sentenceForUser(waiting) + nextAttempt;
+  }
+  if (state === "failed" && error) {
+    const plain = "the archive has refused the report or has lost it; an administrator can send it again";
+    return sentenceForUser({ detail: error, plain });
+  }
+  return undefined;
+}
+
+/**
+ * Returns how sure a model is of a tag. For an image unlike those that it learnt from, that is a badge, since a
+ * percentage would make a guess look like a finding.
+ * @param {Akin.Annotation} tag
+ */
+export function modelConfidence(tag) {
+  if (tag.unfamiliar || tag.unusual) {
+    return h("span", { class: "badge warn" }, tag.unfamiliar ? "Unfamiliar image" : "Unusual image");
+  }
+  return confidenceMeter(tag.confidence);
 }
 
 /**
  * Returns a bar with a percentage, which has a warning colour below the report threshold.
  * @param {number} confidence from 0 to 1
  */
-export function confidenceMeter(confidence) {
+function confidenceMeter(confidence) {
   const isLow = confidence < site.status.report_threshold;
   const bar = h("progress", { value: confidence, "aria-hidden": "true" });
   return h("span", { class: isLow ? "confidence low" : "confidence" }, bar, percent(confidence));
@@ -107,8 +142,8 @@ export function tagDetails(tag) {
     ),
   );
   return [
-    h("div", { class: "row spread" }, summary, isFromModel && confidenceMeter(tag.confidence)),
-    isFromModel && tag.unfamiliar && warningNotice(whyUnfamiliar(tag)),
+    h("div", { class: "row spread" }, summary, isFromModel && modelConfidence(tag)),
+    isFromModel && unfamiliarNotice(tag),
     tag.turn > 0 && mutedParagraph(`This image is turned ${tag.turn}° clockwise. It is tagged and searched upright.`),
     tag.contradictions && contradictionsNotice(tag.contradictions),
     h("table", { class: "axes" }, h("tbody", {}, axisRows)),
@@ -117,14 +152,20 @@ export function tagDetails(tag) {
 }
 
 /**
- * Returns why the model says nothing about an unfamiliar image.
+ * Returns a warning if the image is unlike those that the model learnt from.
  * @param {Akin.Annotation} tag
  */
-function whyUnfamiliar(tag) {
+function unfamiliarNotice(tag) {
   if (tag.test_pattern) {
-    return "This image looks like a test pattern, so it gets no tag.";
+    return warningNotice("This image looks like a drawing or a test pattern, so it gets no tag.");
   }
-  return "This image is unlike those that the model learnt from.";
+  if (tag.unfamiliar) {
+    return warningNotice("This image is unlike those that the model learnt from, so its pixels give no tag.");
+  }
+  if (tag.unusual) {
+    return warningNotice("This image is unlike most of those that the model learnt from, so its tag is only a guess.");
+  }
+  return undefined;
 }
 
 /**

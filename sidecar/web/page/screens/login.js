@@ -9,7 +9,7 @@ import { actionButton, field, formValues } from "../parts/controls.js";
 import { emptyState, errorNotice, warningNotice, withCodeSpans } from "../parts/notice.js";
 import { framed, logIn, site } from "../site.js";
 
-const tokenHint = "Your administrator has tokens to give. On the server, `akin login` prints a link that needs none.";
+const administratorsHint = "On the server, `akin login` prints a link that needs no token.";
 
 /**
  * @param {() => void} onLoggedIn
@@ -54,7 +54,8 @@ export function loginScreen(onLoggedIn, signal, reason) {
     otherLogin,
     field("Token", tokenInput),
     h("button", { class: !hasOIDC && "primary" }, "Log in with the token"),
-    h("p", { class: "hint" }, withCodeSpans(tokenHint)),
+    h("p", { class: "hint" }, "Your administrator has tokens to give."),
+    h("details", { class: "hint" }, h("summary", {}, "For administrators"), withCodeSpans(administratorsHint)),
   );
   form.addEventListener("submit", (event) => {
     event.preventDefault();

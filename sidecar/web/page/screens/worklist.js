@@ -23,7 +23,7 @@ import { incompleteNotice, lookupBox } from "../parts/lookup.js";
 import { emptyState } from "../parts/notice.js";
 import { picture, pictureSizes } from "../parts/picture.js";
 import { reportSentence, saysField } from "../parts/report-text.js";
-import { confidenceMeter, reportBadge } from "../parts/tag.js";
+import { modelConfidence, reportBadge } from "../parts/tag.js";
 import { welcome } from "../parts/welcome.js";
 import { poll } from "../polling.js";
 import { hasRole, maySeeCervigrams, site } from "../site.js";
@@ -204,7 +204,7 @@ function imageRow(image) {
 
 /** @param {Akin.Annotation} tag */
 function tagConfidence(tag) {
-  return tag.corrected_by ? h("span", { class: "muted" }, "Corrected") : confidenceMeter(tag.confidence);
+  return tag.corrected_by ? h("span", { class: "muted" }, "Corrected") : modelConfidence(tag);
 }
 
 /** @param {import("../api.js").Query} query */
