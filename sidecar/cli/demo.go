@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/akin/features/irma"
 	"example.com/akin/sidecar/config"
 	"example.com/akin/sidecar/ingest/intake"
 	"example.com/akin/sidecar/service"
@@ -25,10 +26,11 @@ func demoCommand() *cobra.Command {
 		Use:   "demo [DIR]",
 		Short: "Show the whole loop, with no set-up",
 		Long: `Demo starts the real pipeline on a temporary folder archive, and stores synthetic
-radiographs in it. Akin learns from their headers, then tags new ones whose
-headers do not say what they show, writes their reports and finds similar cases.
-It marks and searches synthetic cervigrams too, and prints a link that logs you in
-to the web page. It serves until it is stopped, and then removes all that it made.
+radiographs in it. Akin is taught a group whose headers say nothing, and learns the
+rest from their headers. It then tags new images, overrules a wrong header, routes
+the chests to a receiver of the demo's own, and finds similar cases, whole and by a
+box. It marks and searches synthetic cervigrams too, and prints a link that logs you
+in to the web page. It serves until it is stopped, and then removes all that it made.
 
 With DIR it does so with copies of your DICOM, PNG or JPEG files: it learns from
 DIR/labels.csv or else from the headers of four in five, and tags the fifth.`,
@@ -49,6 +51,14 @@ DIR/labels.csv or else from the headers of four in five, and tags the fifth.`,
 		d := &demo{cmd: cmd, cfg: cfg, scratch: scratch, synthetic: len(args) == 0, storedNames: map[string]string{}}
 		if !d.synthetic {
 			d.userFolder = args[0]
+		}
+		if d.synthetic {
+			d.receiver, err = startDemoReceiver(cmd.Context())
+			if err != nil {
+				return err
+			}
+			defer d.receiver.listener.Close()
+			cfg.Routes = []*config.Route{d.receiver.route()}
 		}
 		if err := d.configure(); err != nil {
 			return err
@@ -77,6 +87,11 @@ type demo struct {
 	unseen   []demoImage
 	// storedNames has the name of each image that is in the archive, by SOP Instance UID.
 	storedNames map[string]string
+
+	// These are set only for synthetic images. misfiled has a wrong header, and boxed is searched by a box.
+	misfiled demoImage
+	boxed    demoImage
+	receiver *demoReceiver
 }
 
 // demoImage is an image that the demo will store in its archive.
@@ -84,6 +99,8 @@ type demoImage struct {
 	// name is what the demo's tables call it.
 	name string
 	uid  string
+	// shows is the true code of a synthetic radiograph.
+	shows irma.Code
 	// encode returns its DICOM file. It is called only when the image is stored, to keep little in memory.
 	encode func() ([]byte, error)
 }

@@ -26,14 +26,23 @@ const (
 	dicomDateLayout      = "20060102"
 )
 
+// These name the kinds of phantom that have a part in the tour.
+const (
+	// untaughtKind has headers that say nothing, so Akin must be taught what it is.
+	untaughtKind = "knee"
+	// misfiledKind has one image whose header calls it a chest.
+	misfiledKind = "hand"
+)
+
 // prepareSyntheticImages makes the demo's radiographs, one of each kind for each day up to today.
-// The headers of the unseen ones give no body part and no view.
+// The headers of the unseen ones give no body part and no view, except for the one that is wrong.
 func (d *demo) prepareSyntheticImages() {
 	const perKind = trainingPerKind + unseenPerKind
 	d.say("Drawing %d synthetic radiographs. They show no person, and say nothing of accuracy on real images.",
 		perKind*len(phantom.Kinds))
 	for n := range perKind {
 		daysAgo := perKind - 1 - n
+		isUnseen := n >= trainingPerKind
 		for _, kind := range phantom.Kinds {
 			options := kind.Options()
 			options.PatientID = fmt.Sprintf("synthetic-%s-%d", kind.Name, n+1)
@@ -42,12 +51,27 @@ func (d *demo) prepareSyntheticImages() {
 			options.StudyDate = time.Now().AddDate(0, 0, -daysAgo).Format(dicomDateLayout)
 			options.BitsStored = 12
 			options.Monochrome1 = n%2 == 1
-			if n < trainingPerKind {
-				d.training = append(d.training, syntheticRadiograph(kind, n, options))
-			} else {
+			if isUnseen || kind.Name == untaughtKind {
 				options.BodyPart = ""
 				options.ViewPosition = ""
-				d.unseen = append(d.unseen, syntheticRadiograph(kind, n, options))
+				options.SeriesDescription = ""
+			}
+			isMisfiled := kind.Name == misfiledKind && daysAgo == 0
+			if isMisfiled {
+				options.BodyPart = "CHEST"
+			}
+
+			img := syntheticRadiograph(kind, n, options)
+			if isUnseen {
+				d.unseen = append(d.unseen, img)
+			} else {
+				d.training = append(d.training, img)
+			}
+			if isMisfiled {
+				d.misfiled = img
+			}
+			if kind.Name == untaughtKind {
+				d.boxed = img
 			}
 		}
 	}
@@ -56,8 +80,9 @@ func (d *demo) prepareSyntheticImages() {
 // syntheticRadiograph returns the nth drawing of a kind, with the header that the options give.
 func syntheticRadiograph(kind phantom.Kind, n int, options phantom.Options) demoImage {
 	return demoImage{
-		name: options.PatientID,
-		uid:  options.InstanceUID,
+		name:  options.PatientID,
+		uid:   options.InstanceUID,
+		shows: kind.Code,
 		encode: func() ([]byte, error) {
 			picture := phantom.Draw(kind, uint64(n))
 			return dicomio.Encode(phantom.Wrap(picture, options))

@@ -29,6 +29,11 @@ func (d *demo) tour(c *client, server service.Started) error {
 			return err
 		}
 	}
+	if d.synthetic {
+		if err := d.teachGroup(c); err != nil {
+			return err
+		}
+	}
 	if d.cfg.Model == "" {
 		if err := d.trainOnHeaders(c); err != nil {
 			return err
@@ -55,8 +60,10 @@ func (d *demo) tour(c *client, server service.Started) error {
 		return err
 	}
 	if d.synthetic {
-		if err := d.showCervigrams(c); err != nil {
-			return err
+		for _, show := range []func(*client) error{d.showBoxSearch, d.showWrongHeader, d.showRouted, d.showCervigrams} {
+			if err := show(c); err != nil {
+				return err
+			}
 		}
 	}
 	return d.showWhatToTry(c, server, example)
@@ -103,7 +110,7 @@ func (d *demo) store(img demoImage) error {
 // trainOnHeaders has the server train a model on the stored images, and approves it if it passes its check.
 // If the headers are too poor to train on, the demo goes on without a model.
 func (d *demo) trainOnHeaders(c *client) error {
-	d.say("Training a model on their headers, and checking it on held-out patients.")
+	d.say("Training a model on their labels, and checking it on held-out patients.")
 	model, err := request[api.Model](c, "POST /models", nil, nil)
 	problem, isProblem := errors.AsType[*api.Problem](err)
 	if isProblem && problem.Status == http.StatusConflict {
