@@ -111,6 +111,32 @@ func TestWhatIsNoRadiographGetsNoCode(t *testing.T) {
 	}
 }
 
+func TestAnImageIsUnusualBeforeItIsUnfamiliar(t *testing.T) {
+	model := train(t, phantoms(6, chest, skull, leftHand))
+	img := phantom(chest, 0)
+	// The chest fades into a checkerboard, step by step.
+	var seen []string
+	const steps = 20
+	for step := range steps + 1 {
+		faded := remap(img, func(x, y int) uint8 {
+			square := (x/16 + y/16) % 2 * 200
+			return uint8((int(img.GrayAt(x, y).Y)*(steps-step) + square*step) / steps)
+		})
+		answer := annotate(model, faded)
+		switch {
+		case answer.Unfamiliar:
+			seen = append(seen, "unfamiliar")
+		case answer.Unusual:
+			seen = append(seen, "unusual")
+		default:
+			seen = append(seen, "usual")
+		}
+	}
+	if !slices.Equal(slices.Compact(slices.Clone(seen)), []string{"usual", "unusual", "unfamiliar"}) {
+		t.Errorf("got %v", seen)
+	}
+}
+
 func TestLeftHandsTeachTheRightHand(t *testing.T) {
 	model := train(t, phantoms(6, chest, skull, leftHand))
 	wantCode(t, "a left hand", annotate(model, phantom(leftHand, 50)), leftHand)

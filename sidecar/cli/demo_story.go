@@ -50,7 +50,13 @@ func (d *demo) showWrongHeader(c *client) error {
 		d.say("  %s", describeWitness(witness))
 	}
 	d.say("  The tag: %s", stored.Meaning)
-	return nil
+	if stored.Held == nil {
+		return nil
+	}
+	d.say("\nIts report waits for review. Confirming the tag, as a person would, has the right one written.")
+	route := "PUT " + instancePath(d.misfiled.uid) + "/correction"
+	_, err = request[api.Record](c, route, nil, api.Correction{Code: stored.Code})
+	return err
 }
 
 // showRouted waits until the route has sent all that is due, and lists what the receiver has got.

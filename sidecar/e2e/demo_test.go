@@ -49,6 +49,17 @@ func TestDemoTagsPhantomsThatItCallsSynthetic(t *testing.T) {
 	if !reportedHand.MatchString(out) || strings.Contains(out, "level=") {
 		t.Error("want a reported hand, and no warning")
 	}
+	steps := map[string]string{
+		"a knee that only teaching could name": `synthetic-knee-18 +111\S+-942-.*sent`,
+		"an overruled header":                  `BodyPartExamined "CHEST".*overruled`,
+		"the four chests routed, and no more":  `It has sent:\n\n(  synthetic-chest-\S+\n){4}\n`,
+		"a knee found by a box":                `synthetic-knee-\d+ +[\d.]+ +\d+,\d+,\d+,\d+`,
+	}
+	for step, pattern := range steps {
+		if !regexp.MustCompile(pattern).MatchString(out) {
+			t.Error("want", step)
+		}
+	}
 }
 
 func TestDemoTakesTheUsersImagesAndLabels(t *testing.T) {
