@@ -66,6 +66,9 @@ func (l *Link) CheckReachable(ctx context.Context) error {
 	return nil
 }
 
+// Outage returns why the archive did not answer when it was last asked, or "" if it did.
+func (l *Link) Outage() string { return l.Monitor.Faults()[connectionActivity] }
+
 // WatchForOutage returns a function that tells whether the archive has been found to be down since this call.
 // What the archive said before an outage may be of any age.
 func (l *Link) WatchForOutage() (wasDown func() bool) {

@@ -26,7 +26,7 @@ import { loadPages } from "../parts/paging.js";
 import { picture, pictureSizes } from "../parts/picture.js";
 import { cappedCount, queues, worklistCaseLink } from "../parts/queues.js";
 import { reportSentence, saysField } from "../parts/report-text.js";
-import { confidenceMeter, reportBadge } from "../parts/tag.js";
+import { modelConfidence, reportBadge } from "../parts/tag.js";
 import { welcome } from "../parts/welcome.js";
 import { poll } from "../polling.js";
 import { linkWithMemory } from "../router.js";
@@ -241,7 +241,7 @@ function imageRow(image, filters) {
 
 /** @param {Akin.Annotation} tag */
 function tagConfidence(tag) {
-  return tag.corrected_by ? h("span", { class: "muted" }, "Corrected") : confidenceMeter(tag.confidence);
+  return tag.corrected_by ? h("span", { class: "muted" }, "Corrected") : modelConfidence(tag);
 }
 
 /** @param {import("../api.js").Query} query */
