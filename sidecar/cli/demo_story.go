@@ -33,8 +33,11 @@ func (d *demo) teachGroup(c *client) error {
 	if err != nil {
 		return err
 	}
-	d.say("Some headers name no body part, so Akin asks about a group of %d like images. Answering as a person would: %s.",
-		len(question.Images), answered.Answer.Meaning)
+	d.say(
+		"Some headers name no body part, so Akin asks about a group of %d like images. Answering as a person would: %s.",
+		len(question.Images),
+		answered.Answer.Meaning,
+	)
 	return nil
 }
 

@@ -38,7 +38,10 @@ var (
 // TestNoStrokeIsLost shares one browser. Each part starts with Ann's unsaved lesion at 3 o'clock.
 func TestNoStrokeIsLost(t *testing.T) {
 	resolver := "MAP " + insecureHost + " 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-	c := &clinic{b: launch(t, chromedp.Flag("host-resolver-rules", resolver)), Akin: akintest.Serve(t, akintest.CervigramRule)}
+	c := &clinic{
+		b:    launch(t, chromedp.Flag("host-resolver-rules", resolver)),
+		Akin: akintest.Serve(t, akintest.CervigramRule),
+	}
 	c.ann = strings.TrimSpace(c.Run("token", "create", "ann", "--role", "annotator", "--grant", "cervigrams"))
 	c.beth = strings.TrimSpace(c.Run("token", "create", "beth", "--role", "admin", "--grant", "cervigrams"))
 	c.b.open(c.URL)

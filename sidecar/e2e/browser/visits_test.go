@@ -41,7 +41,11 @@ func TestVisitsAreATimeLineAndAnEmptySearchSaysWhy(t *testing.T) {
 		return akintest.UID(object)
 	}
 	mark := func(uid, author string, side float64) {
-		akintest.Call[api.Record](a, "POST /instances/"+uid+"/markings?author="+author, akintest.JSON(t, lesionAtThree(side)))
+		akintest.Call[api.Record](
+			a,
+			"POST /instances/"+uid+"/markings?author="+author,
+			akintest.JSON(t, lesionAtThree(side)),
+		)
 	}
 	present := add("P", "20240612", "1430", "acetic acid")
 	morning := add("P", "20240612", "0900", "acetic acid")

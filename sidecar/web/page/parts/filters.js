@@ -47,10 +47,11 @@ export function radiographFields() {
   ];
 }
 
-export function dateFields() {
+/** @param {URLSearchParams} [initial] the fields' values, for a form that the router does not keep */
+export function dateFields(initial) {
   return [
-    field("Studies from", h("input", { type: "date", name: "from" })),
-    field("To", h("input", { type: "date", name: "to" })),
+    field("Studies from", h("input", { type: "date", name: "from", value: initial?.get("from") })),
+    field("To", h("input", { type: "date", name: "to", value: initial?.get("to") })),
   ];
 }
 
