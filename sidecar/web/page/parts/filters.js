@@ -50,8 +50,8 @@ export function radiographFields() {
 /** @param {URLSearchParams} [initial] the fields' values, for a form that the router does not keep */
 export function dateFields(initial) {
   return [
-    field("Studies from", h("input", { type: "date", name: "from", value: initial?.get("from") })),
-    field("To", h("input", { type: "date", name: "to", value: initial?.get("to") })),
+    field("Studies from", h("input", { type: "date", name: "from", value: initial?.get("from") ?? "" })),
+    field("To", h("input", { type: "date", name: "to", value: initial?.get("to") ?? "" })),
   ];
 }
 
