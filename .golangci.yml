@@ -36,7 +36,7 @@ linters:
             - {pkg: github.com/suyashkumar/dicom, desc: features knows no DICOM}
         dimse-and-plugin:
           list-mode: lax
-          files: ["**/dimse/**", "**/plugin/**"]
+          files: ["**/dimse/**", "**/plugin/**", "!**/sidecar/e2e/**"]
           deny:
             - {pkg: example.com/akin/sidecar, desc: only dicomio may be used here}
             - {pkg: example.com/akin/features, desc: only dicomio may be used here}
@@ -135,6 +135,7 @@ linters:
             - example.com/akin/sidecar/config
             - example.com/akin/sidecar/internal
             - example.com/akin/sidecar/store
+            - example.com/akin/sidecar/access/audit/atna
           deny: [{pkg: example.com/akin/sidecar, desc: "access knows nothing of the catalogue"}]
         outbox:
           list-mode: lax

@@ -116,8 +116,8 @@ func TestAnImageIsUnusualBeforeItIsUnfamiliar(t *testing.T) {
 	img := phantom(chest, 0)
 	// The chest fades into a checkerboard, step by step.
 	var seen []string
-	const steps = 20
-	for step := range steps + 1 {
+	const steps = 200
+	for step := 0; step <= steps && !slices.Contains(seen, "unfamiliar"); step++ {
 		faded := remap(img, func(x, y int) uint8 {
 			square := (x/16 + y/16) % 2 * 200
 			return uint8((int(img.GrayAt(x, y).Y)*(steps-step) + square*step) / steps)

@@ -77,7 +77,7 @@ func (c *call) importFile(ctx context.Context, in *importInput) (*Imported, erro
 	if err != nil {
 		return nil, err
 	}
-	filing, err := in.Filing.parse()
+	filing, err := in.parse()
 	if err != nil {
 		return nil, err
 	}

@@ -72,7 +72,7 @@ func (c *Config) completeModalities(dir string) error {
 }
 
 func (c *Config) completeModality(m *Modality, dir string) error {
-	if err := errors.Join(checkTitles("ae_title", m.AETitle), m.TLS.complete(dir)); err != nil {
+	if err := errors.Join(checkTitles("ae_title", m.AETitle), m.complete(dir)); err != nil {
 		return err
 	}
 	switch {

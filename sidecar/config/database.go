@@ -15,6 +15,15 @@ type Database struct {
 // Clustered reports whether this is a node of a cluster, which keeps all its state in PostgreSQL and NATS.
 func (c *Config) Clustered() bool { return c.Database.URL != "" }
 
+// TemporaryFolder returns where large temporary files go. That is the data folder, since the system's folder is often
+// small, or in memory. A node of a cluster has no data folder, and the result "" then stands for the system's.
+func (c *Config) TemporaryFolder() string {
+	if c.Clustered() {
+		return ""
+	}
+	return c.Data
+}
+
 // completeCluster reads the database's URL. In a cluster, it refuses the settings that work only on one machine.
 func (c *Config) completeCluster(dir string) error {
 	if err := c.Database.URL.Read(dir); err != nil {

@@ -76,7 +76,7 @@ func TestEachFrameKeepsItsOwnWorkAndReports(t *testing.T) {
 	if _, err := s.Cervigrams.Mark(ctx, onFirst, drawn, ama); err == nil {
 		t.Error("what was drawn on frame 1 is saved on frame 3")
 	}
-	i = s.Changed(s.Cervigrams.Mark(ctx, i, cervigram.Marking{OS: drawn.OS}, ama))
+	s.Changed(s.Cervigrams.Mark(ctx, i, cervigram.Marking{OS: drawn.OS}, ama))
 	checkReportOnFrame(s, 3)
 	s.SendReports()
 	i = s.Find("2.1")

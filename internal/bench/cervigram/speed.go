@@ -23,19 +23,19 @@ type collection struct {
 	queries []cervigram.Signature
 }
 
-func newCollection(size int) (*collection, error) {
+func newCollection() (*collection, error) {
 	const queries = 200
 	generated, err := corpus.NewCervigrams()
 	if err != nil {
 		return nil, err
 	}
 	var c collection
-	for id := range size {
+	for id := range collectionSize {
 		// The patients' numbers are negative, so that none is that of a real patient.
 		c.cases = append(c.cases, described{patient: -1 - id, signature: generated.At(id).Signature})
 	}
 	for n := range queries {
-		c.queries = append(c.queries, generated.At(size+n).Signature)
+		c.queries = append(c.queries, generated.At(collectionSize+n).Signature)
 	}
 	c.index, err = indexOf(c.cases)
 	return &c, err
@@ -100,7 +100,7 @@ func processorTime() time.Duration {
 }
 
 func reportSpeed(w io.Writer, _ []annocerv.Photo) error {
-	c, err := newCollection(collectionSize)
+	c, err := newCollection()
 	if err != nil {
 		return err
 	}

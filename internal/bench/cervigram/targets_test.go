@@ -67,7 +67,7 @@ func TestACircleFindsALocalLesionWithinAnHourAndARingFindsARing(t *testing.T) {
 
 func TestACircleFindsItsHourAmongManyCases(t *testing.T) {
 	testrig.Slow(t)
-	cases := must(newCollection(collectionSize)).cases
+	cases := must(newCollection()).cases
 	circles := must(drawCircles(annocerv.Recommended(annoCerv(t))[:2]))
 	if got := mean(must(firstIsRight(cases, circles, cervigram.Cues{}, withinAnHour))); got < 0.95 {
 		t.Errorf("%.3f of the circles find a local lesion within an hour first", got)
@@ -139,7 +139,7 @@ func TestScreenshotsFormsAndReportsAreNoPhotographs(t *testing.T) {
 }
 
 func BenchmarkSearch100000(b *testing.B) {
-	c := must(newCollection(collectionSize))
+	c := must(newCollection())
 	for _, load := range must(c.workloads()) {
 		b.Run(load.name, func(b *testing.B) {
 			for i := 0; b.Loop(); i++ {

@@ -11,7 +11,8 @@ import (
 	"sync"
 	"testing"
 
-	"golang.org/x/oauth2/jws"
+	"github.com/go-jose/go-jose/v4"
+	"github.com/go-jose/go-jose/v4/jwt"
 
 	"example.com/akin/internal/testrig"
 )
@@ -128,9 +129,18 @@ func (l *logins) grants(r *http.Request) bool {
 
 func (l *logins) isValidAssertion(assertion string) bool {
 	key, err := accountKey()
-	if err != nil || jws.Verify(assertion, &key.PublicKey) != nil {
+	if err != nil {
 		return false
 	}
-	claims, err := jws.Decode(assertion)
-	return err == nil && claims.Iss == accountEmail && claims.Aud == l.tokenURL && claims.Scope == googleScope
+	token, err := jwt.ParseSigned(assertion, []jose.SignatureAlgorithm{jose.RS256})
+	if err != nil {
+		return false
+	}
+	var claims struct {
+		Issuer   string `json:"iss"`
+		Audience string `json:"aud"`
+		Scope    string `json:"scope"`
+	}
+	err = token.Claims(&key.PublicKey, &claims)
+	return err == nil && claims.Issuer == accountEmail && claims.Audience == l.tokenURL && claims.Scope == googleScope
 }

@@ -123,7 +123,7 @@ func TestWhatNeverReachesTheArchiveFailsAndAResultWaitsForAnAddress(t *testing.T
 	a.Stop()
 	editDatabase(t, a, `UPDATE commitments_owed SET received_at = received_at - 2 * 3600 * 1000`)
 	a.Start()
-	awaitFault(a, "main", "storage commitment for CR1", "dicom.modalities")
+	awaitFault(a, "storage commitment for CR1", "dicom.modalities")
 	a.Stop()
 
 	results := make(chan dimse.Commitment, 1)

@@ -79,8 +79,8 @@ func awaitRelease(t *testing.T, a *akintest.Akin) {
 	testrig.Eventually(t, "the spool to be empty", func() bool { return spooled(a) == 0 })
 }
 
-func awaitFault(a *akintest.Akin, archive, activity, words string) {
-	a.Await(archive, "the fault "+words, func(s api.ArchiveStatus) bool {
+func awaitFault(a *akintest.Akin, activity, words string) {
+	a.Await("main", "the fault "+words, func(s api.ArchiveStatus) bool {
 		return strings.Contains(s.Faults[activity], words)
 	})
 }

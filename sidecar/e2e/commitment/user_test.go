@@ -22,7 +22,7 @@ func TestAnOriginalStaysUntilOrthancsResultReachesAkin(t *testing.T) {
 	// Orthanc sends its results to a port on which Akin does not listen.
 	a := akintest.Serve(t, model+configuration(testrig.FreePort(t), archivePort, "ORTHANC")+settings)
 	push(t, a, akintest.Phantom(0, 1))
-	awaitFault(a, "main", commitmentFault, "no result has come")
+	awaitFault(a, commitmentFault, "no result has come")
 	testrig.Eventually(t, "the report, which does not wait for commitment", func() bool {
 		return len(orthanc.Reports()) == 1
 	})
@@ -48,7 +48,7 @@ func TestAFailedCommitmentKeepsTheOriginalAndSendsItAgain(t *testing.T) {
 	archive := startPeerArchive(t, "fail")
 	a := archive.serve()
 	push(t, a, akintest.Phantom(0, 1))
-	awaitFault(a, "main", commitmentFault, "0110")
+	awaitFault(a, commitmentFault, "0110")
 	testrig.Eventually(t, "a second C-STORE", func() bool { return strings.Count(archive.String(), "stored") > 1 })
 	if spooled(a) != 1 {
 		t.Fatal("the original was released without commitment")
@@ -61,13 +61,13 @@ func TestAnArchiveThatHasNeverAnsweredIsGivenUpOnAfterADay(t *testing.T) {
 	t.Parallel()
 	a := startPeerArchive(t, "silent").serve()
 	push(t, a, akintest.Phantom(0, 1))
-	awaitFault(a, "main", commitmentFault, "no result has come")
+	awaitFault(a, commitmentFault, "no result has come")
 	a.Stop()
 	editDatabase(t, a, `INSERT OR REPLACE INTO notes (scope, name, value)
 		VALUES ('commitment/main', 'first asked', '"2020-01-01T00:00:00Z"')`)
 	a.Start()
 	awaitRelease(t, a)
-	awaitFault(a, "main", commitmentFault, "no result has ever come")
+	awaitFault(a, commitmentFault, "no result has ever come")
 }
 
 func TestAnArchiveWithoutTheServiceHoldsNothingUpUnlessItIsRequired(t *testing.T) {
@@ -75,7 +75,7 @@ func TestAnArchiveWithoutTheServiceHoldsNothingUpUnlessItIsRequired(t *testing.T
 	settings := configuration(testrig.FreePort(t), startPeerArchive(t, "unsupported").port, "PEER")
 	a := akintest.Serve(t, settings+"commitment = 'required'")
 	push(t, a, akintest.Phantom(0, 1))
-	awaitFault(a, "main", "asking for storage commitment", "does not accept")
+	awaitFault(a, "asking for storage commitment", "does not accept")
 	a.Stop()
 	if spooled(a) != 1 {
 		t.Fatal("the original was released without commitment")

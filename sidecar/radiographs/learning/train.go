@@ -110,10 +110,7 @@ func (l *Learner) explainTooFew(attempt inventory) string {
 
 func (l *Learner) trainOn(ctx context.Context, set trainingSet) (*record.Model, error) {
 	options := tagger.Options{Encoder: l.radiographs.Encoder(), Hierarchy: l.radiographs.Hierarchy()}
-	if !l.cfg.Clustered() {
-		// The system's temporary folder is often small, or in memory. Only a node of a cluster has no other.
-		options.TemporaryFolder = l.cfg.Data
-	}
+	options.TemporaryFolder = l.cfg.TemporaryFolder()
 	model, err := tagger.Train(l.priority.BehindSearches(ctx), set.examples, options)
 	if err != nil {
 		return nil, err
