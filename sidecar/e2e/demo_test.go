@@ -50,7 +50,7 @@ func TestDemoTagsPhantomsThatItCallsSynthetic(t *testing.T) {
 		t.Error("want a reported hand, and no warning")
 	}
 	steps := map[string]string{
-		"a knee that only teaching could name": `synthetic-knee-18 +111\S+-942-.*sent`,
+		"a knee that only teaching could name": `synthetic-knee-18 +111\S+-94\*-.*sent`,
 		"an overruled header":                  `BodyPartExamined "CHEST".*overruled`,
 		"the four chests routed, and no more":  `It has sent:\n\n(  synthetic-chest-\S+\n){4}\n`,
 		"a knee found by a box":                `synthetic-knee-\d+ +[\d.]+ +\d+,\d+,\d+,\d+`,
