@@ -40,6 +40,7 @@ const (
 )
 
 func TestThePageKeepsItsPlace(t *testing.T) {
+	testrig.Slow(t)
 	d := openDepartment(t)
 	parts := []struct {
 		name string

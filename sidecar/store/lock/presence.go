@@ -2,6 +2,7 @@ package lock
 
 import (
 	"context"
+	"errors"
 	"time"
 )
 
@@ -43,6 +44,15 @@ func (a *advisoryLocks) announce(ctx context.Context, name string) {
 }
 
 func (a *advisoryLocks) announced(ctx context.Context, name string) (bool, error) {
+	held, err := a.askWhetherHeld(ctx, name)
+	if errors.Is(err, ErrLost) {
+		// The session may have ended unnoticed, as when PostgreSQL restarted. The question needs none of its locks.
+		return a.askWhetherHeld(ctx, name)
+	}
+	return held, err
+}
+
+func (a *advisoryLocks) askWhetherHeld(ctx context.Context, name string) (bool, error) {
 	s, err := a.liveSession(ctx)
 	if err != nil {
 		return false, err
