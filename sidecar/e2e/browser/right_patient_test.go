@@ -23,7 +23,6 @@ const (
 
 // TestAcrossSites shares one installation and one browser.
 func TestAcrossSites(t *testing.T) {
-	testrig.Slow(t)
 	browser := launch(t, acrossSites...)
 	inView, other := twoPatients()
 	s := startSites(t, smallViewer(), inView, other)
@@ -32,11 +31,13 @@ func TestAcrossSites(t *testing.T) {
 	s.run(t, browser, "the panel says that Akin is down, and recovers", s.testOutage)
 
 	t.Run("slow", func(t *testing.T) {
+		testrig.Slow(t)
 		s.run(t, browser, "a panel that is not told the viewer's image stays on it", s.testGoToCaseInOtherViewer)
 		s.run(t, browser, "a log-out clears a second tab at once", s.testSecondTab)
 		s.run(t, browser, "a log-out in a tab ends the panel's session", s.testLogOutInTab)
 	})
 	t.Run("with a provider", func(t *testing.T) {
+		testrig.Slow(t)
 		s.addProvider(t)
 		s.run(t, browser, "its login outlasts an expiry, but not a log-out", s.testProviderInPage)
 		s.run(t, browser, "its login works in the panel", func(b *tab) { s.testProviderInPanel(b, s.openPanel(b)) })
