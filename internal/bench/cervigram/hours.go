@@ -159,7 +159,7 @@ func reportHours(w io.Writer, photos []annocerv.Photo) error {
 		return err
 	}
 	local, rings := outlinedQueries(all)
-	generated, err := newCollection(collectionSize)
+	generated, err := newCollection()
 	if err != nil {
 		return err
 	}

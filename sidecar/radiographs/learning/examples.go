@@ -205,7 +205,7 @@ type sharedTestimonies map[[sha256.Size]byte]*witness.Testimony
 
 // share returns the first testimony that it was given which says the same.
 func (s sharedTestimonies) share(testimony *witness.Testimony) *witness.Testimony {
-	digest := sha256.Sum256(fmt.Appendf(nil, "%q", *testimony))
+	digest := sha256.Sum256(fmt.Appendf(nil, "%#v", *testimony))
 	if s[digest] == nil {
 		s[digest] = testimony
 	}
