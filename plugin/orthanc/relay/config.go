@@ -16,7 +16,7 @@ import (
 	"example.com/akin/plugin/secret"
 )
 
-// Config is the "Akin" section of Orthanc's configuration. docs/orthanc-plugin.md describes each key.
+// Config is the "Akin" section of Orthanc's configuration. docs/archives.md describes each key.
 type Config struct {
 	Archive         string        `json:"Archive"`
 	NATSURL         string        `json:"NatsUrl"`
