@@ -27,18 +27,18 @@ const NoValue = "(none)"
 type Filters struct {
 	Text    string `query:"q" maxLength:"256" doc:"A patient ID, an accession number, a study's UID, the tag in words or a name; the first of these that finds anything counts"`
 	Patient string `query:"patient" maxLength:"256" doc:"A patient ID, exactly, under any issuer"`
-	Name    string `query:"name" maxLength:"256" doc:"The start of one or more words of the patient's name. Needs the grant names."`
+	Name    string `query:"name" maxLength:"256" doc:"The start of one or more words of the patient's name, in any case and order, with or without accents. Needs the grant names."`
 	Study   string `query:"study" doc:"A Study Instance UID"`
 
 	Collection string `query:"collection" doc:"The name of a collection, exactly"`
 
 	Code          string `query:"code" doc:"An IRMA prefix, such as 1121-12 or *-*-5"`
 	Shows         string `query:"shows" doc:"The tag in words, such as chest or left knee lateral"`
-	MinConfidence string `query:"min_confidence" doc:"The least confidence of the tag, from 0 to 1"`
+	MinConfidence string `query:"min_confidence" doc:"The least confidence of the tag, from 0 to 1. A correction counts as 1."`
 	MaxConfidence string `query:"max_confidence" doc:"The greatest confidence of the tag"`
-	Age           string `query:"age" doc:"The age at the study in years, such as 54, 40-60, 65- or 0-17"`
-	From          string `query:"from" doc:"The earliest study date, YYYY-MM-DD or YYYYMMDD"`
-	To            string `query:"to" doc:"The latest study date"`
+	Age           string `query:"age" doc:"The age at the study in years, such as 54, 40-60, 65- or 0-17. An unknown age never passes."`
+	From          string `query:"from" doc:"The earliest study date, YYYY-MM-DD or YYYYMMDD. It leaves out studies without a date."`
+	To            string `query:"to" doc:"The latest study date. It leaves out studies without a date."`
 	Undated       bool   `query:"undated" doc:"Only the studies that have no date"`
 
 	Flaw      string `query:"flaw" enum:"empty_header,wrong_header,turned" doc:"Only the radiographs that have this flaw"`

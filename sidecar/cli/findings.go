@@ -26,6 +26,10 @@ patient_id. For a cervigram, histology, hpv, swede_score and note go to the whol
 examination, and stage to the photograph. To give imported pictures their
 patients, use akin import --table.
 
+A column is free text, which filters cannot compare, if its heading ends in a word
+such as note, comment, report or date, or if its cells are long or mostly differ.
+A heading such as "room id (category)" states the type.
+
 An empty cell changes nothing, and neither does a table with a faulty cell. A cell
 with (none) removes a finding. Without a table, it lists the findings in use.`,
 		Example: "  akin findings results.csv\n" +

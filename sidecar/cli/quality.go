@@ -15,7 +15,10 @@ func qualityCommand() *cobra.Command {
 		Short: "Count empty headers, wrong headers and turned images, by station and month",
 		Long: `Quality counts each station's radiographs by the month of their study. The share
 of empty headers is of all images. Those of wrong headers and of turned images are
-of the images that a model has tagged. "akin list --flaw" lists the images.`,
+of the images that a model has tagged. "akin list --flaw" lists the images.
+
+A header is empty if it has neither BodyPartExamined nor AnatomicRegionSequence.
+It is wrong if the tag rules out a body part, a view or a side that it states.`,
 		Example: "  akin quality --months 3\n" +
 			"  akin quality --confusions --station XR2\n" +
 			"  akin list --station XR2 --flaw wrong_header --from 2024-03-01 --to 2024-03-31",
