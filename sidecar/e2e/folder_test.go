@@ -61,11 +61,14 @@ func TestFolderArchiveFollowsItsFiles(t *testing.T) {
 	testrig.Eventually(t, "a second report", func() bool {
 		return a.Record(uid).Report.Predecessor == first.SOPInstanceUID
 	})
+	// A report that is still unsent when it becomes untrue is dropped, so each must be sent before the next change.
+	a.Settle("main", 2)
 
 	// A correction replaces it again, once, and survives a move of the file.
 	for range 2 {
 		a.Run("correct", uid, "1113-120-500-000", "--by", "Radiology QA")
 	}
+	a.Settle("main", 2)
 	moved := filepath.Join(dir, "moved.dcm")
 	must(t, os.Rename(path, moved))
 	testrig.WriteFile(t, dir, "3.dcm", akintest.Encode(t, akintest.Phantom(3, 1)))
@@ -153,7 +156,7 @@ func TestImageThatIsSentAgainKeepsItsReportsTrue(t *testing.T) {
 	img := akintest.Phantom(0, 1)
 	uid := akintest.UID(img)
 	path := testrig.WriteFile(t, dir, "1.dcm", akintest.Encode(t, img))
-	a.Record(uid)
+	a.Settle("main", 1)
 	a.Run("correct", uid, "1113-120-500-000")
 	a.Settle("main", 1)
 
