@@ -75,13 +75,12 @@ func subtractAverage(filtered, row, above []byte) {
 		lanes    = 8
 		highBits = 0x8080808080808080
 	)
-	load := binary.LittleEndian.Uint64
 	filtered[0] = row[0] - above[0]>>1
 	x := 1
 	for ; x+lanes <= len(row); x += lanes {
-		left := load(row[x-1:])
-		up := load(above[x:])
-		value := load(row[x:])
+		left := binary.LittleEndian.Uint64(row[x-1:])
+		up := binary.LittleEndian.Uint64(above[x:])
+		value := binary.LittleEndian.Uint64(row[x:])
 		// Neither line lets a carry or a borrow pass from one byte to the next (Hacker's Delight, 2-5 and 2-18).
 		mean := left&up + (left^up)>>1&^highBits
 		difference := ((value | highBits) - mean&^highBits) ^ (value^^mean)&highBits
