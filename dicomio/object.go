@@ -4,6 +4,40 @@
 // depth, reads the departures from the standard that archives hold, and takes a
 // file that is cut short for broken. A failure is [ErrNotDICOM] or [ErrNoPixels],
 // or wraps a [codec.FormatError], [codec.UnsupportedError] or [codec.LimitError].
+//
+// The parser is written here because that of suyashkumar/dicom is not safe on unchecked bytes: it allocates gigabytes
+// for a tiny file, overflows the stack on deep nesting, and accepts a file that is cut in half. grailbio/go-dicom says
+// that it is no longer maintained.
+//
+// # Irregular pixels
+//
+// Bits above Bits Stored are ignored as an overlay. After a lossy or reduced decode they are overshoot, and give the
+// greatest value. A High Bit above the stored bits counts only if some cell has more than its sign up there, and never
+// in a lossy stream. A compressed stream outweighs the header on colour model, components and precision, but another
+// size is an error.
+//
+// # Displaying a grey frame
+//
+//  1. The modality LUT is applied, or else the rescale. An enhanced image's functional groups supply this step and the
+//     next.
+//  2. The first VOI LUT, or else window, that shows detail on a grid of samples is applied. One is passed over if it
+//     clips over 99% of them, gives them under a tenth of the grey range, or loses over 60% of the picture's tones, as
+//     an 8-bit window does on 12 bits. Wide areas of one tone count for little in that, and a CT is exempt. If none is
+//     left, the frame is stretched from its least value to its greatest.
+//  3. The frame is inverted once if it is MONOCHROME1, has the Presentation LUT Shape INVERSE, or both.
+//  4. Pixel padding becomes black, and so does all that a display shutter hides. A padding range or a shutter that
+//     leaves next to nothing is ignored.
+//
+// Padding and what a shutter hides have no part in the second step. Nor have hot pixels, burned-in text and undeclared
+// padding, if they would squeeze the picture into a quarter of the grey range.
+//
+// # Decoding less for a small image
+//
+// Where the caller needs only a small image, the finer resolutions of JPEG 2000, HTJ2K, extended JPEG and grey baseline
+// JPEG are left out. That is not done for a palette, nor for a stretched frame with padding. In grey lossless JPEG 2000
+// of over 8 bits without padding, the bit-planes that are worth about one display level or less are left out too. They
+// are chosen from a thumbnail, by the steepest of the frame's windows, its VOI LUTs and a stretch of its range. Nothing
+// is left out if the stream and the header disagree on the sign, or if High Bit may shift the values.
 package dicomio
 
 import (

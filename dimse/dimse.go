@@ -9,6 +9,8 @@
 // A failure is a [*StatusError], after which the association is still usable, or a
 // [*RejectError], an [*AbortError], a [ProtocolError] or the connection's own
 // error, after which it is closed.
+//
+// It is written here because grailbio's go-netdicom is no longer maintained, and no other Go module was available.
 package dimse
 
 import (

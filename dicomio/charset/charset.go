@@ -1,5 +1,7 @@
 // Package charset turns DICOM text into UTF-8, for every Specific Character Set
 // of PS3.3 C.12.1.1.2, with the ISO 2022 code extensions of PS3.5 6.1.2.5.
+//
+// golang.org/x/text supplies the character sets, but not DICOM's switching among them within a value.
 package charset
 
 import (

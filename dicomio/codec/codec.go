@@ -7,6 +7,10 @@
 //
 // that is safe for concurrent use, never panics, and never returns part of an image.
 // Only that of RLE has other parameters, since its streams do not describe themselves.
+//
+// The decoders are written here because the maintained ones are C or C++, and the binary must stay free of cgo. They
+// can also skip the detail that a reduced image does not need. Go's image/jpeg takes the usual 8-bit streams where
+// nothing is skipped.
 package codec
 
 import "fmt"

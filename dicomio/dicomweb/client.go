@@ -1,5 +1,7 @@
 // Package dicomweb is a client for the DICOMweb Studies service (PS3.18 §10):
 // search (QIDO-RS), retrieve (WADO-RS) and store (STOW-RS).
+//
+// It is written here because Akin needs only those three requests.
 package dicomweb
 
 import (

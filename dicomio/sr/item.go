@@ -1,6 +1,8 @@
 // Package sr writes DICOM structured reports in three layers: content items
 // (PS3.3 §C.17.3), the templates built from them (PS3.16), and documents.
 // Package graphic reads the shapes in them.
+//
+// It is written here because no Go library has the templates.
 package sr
 
 import (

@@ -2,6 +2,17 @@
 // trained on photographs without labels (Oquab et al., arXiv:2304.07193).
 //
 // It reads the publisher's weights from a folder, and runs them in Go.
+//
+// The inference is written here because the usual runtimes need cgo or a shared library. The weights' file is only a
+// JSON header and raw floats, and the resizing must match PyTorch's. The blocks' linear maps multiply 16-bit integers,
+// and all else is float32. So embeddings from different processors may be compared, but are not equal bit for bit.
+//
+// An image is stretched to 224×224, and its tokens pass through the final layer norm before they are pooled. The
+// embedding has two parts, each of length 1. The summary, of 384 values, is the class token plus the mean patch token
+// after block 12. The layout, of 1,536 values, is the mean patch token of each quadrant after block 8. Alone, the
+// layout does best on images of the hospital that a classifier learnt from, and the summary on those of another.
+//
+// Most tests use a small network with random weights. Those that load the real file need AKIN_ENCODER.
 package encoder
 
 import (

@@ -4,6 +4,12 @@
 // Each axis is a path down a tree. A 0 means "not specified further", and a * means "not known from here on".
 // The package parses codes, puts them in words, counts ImageCLEF's hierarchical error, knows which
 // positions name a side, and maps terms to SNOMED CT and to DICOM's defined terms.
+//
+// Tests check the numbers of children, the sides and the digital counterparts of film codes against the IRMA code file
+// of 14 April 2008. The SNOMED identifiers were checked against PS3.16 as pydicom 3.0.2 tabulates it, and the retired
+// ones against PixelMed's tables. The terms of BodyPartExamined were checked against Annex L as highdicom 0.28.2 and
+// DCMTK tabulate it, though SINUS is not in that annex. Of the terms for views, DICOM defines only AP, PA, LL, RL, LLD,
+// RLD, LLO and RLO. A term without a concept of its own takes that of its nearest ancestor.
 package irma
 
 import (

@@ -1,7 +1,7 @@
 package irma
 
 // This file is the crosswalk to DICOM. Terms and identifiers are those of PS3.16: Annex L and CID 4031 for
-// sites, CID 4010 and 4014 for views, CID 244 for sides. docs/irma.md says how they were checked.
+// sites, CID 4010 and 4014 for views, CID 244 for sides. The package comment says how they were checked.
 
 // sites links the anatomy to DICOM. Each row is the IRMA term, the defined term, the SNOMED CT and RT identifiers, and
 // the meaning.

@@ -68,7 +68,7 @@ func (t *training) newMatrix(cols int) algebra.Tall {
 	return scratch.NewTable[float32](t.space, len(t.samples), cols)
 }
 
-// fitKernels trains the default method. docs/methods.md lists the steps.
+// fitKernels trains the default method. The package comment lists the steps.
 func fitKernels(ctx context.Context, space *scratch.Space, samples []sample, opts Options) (*Model, error) {
 	t := newTraining(ctx, space, samples)
 	if err := t.prepare(opts); err != nil {

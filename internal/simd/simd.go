@@ -9,6 +9,11 @@
 //
 // Every function runs on the caller's goroutine alone. Operands whose shapes disagree are a
 // fault in the caller, and cause a panic before any assembly runs.
+//
+// The kernels are assembly because Go's compiler does not vectorise. Each is tested against its plain Go version. Those
+// for arm64 are tested under emulation:
+//
+//	GOARCH=arm64 go test -exec qemu-aarch64 ./internal/simd
 package simd
 
 import (

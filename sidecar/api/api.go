@@ -6,6 +6,18 @@
 //
 // Start at operation.go, which has the steps that every request goes through. What concerns only one kind of image
 // is in the files that bear its name, and kinds.go joins those to the rest.
+//
+// # Adding an operation
+//
+// State its role, and any grant, in its operation. Look records up through call.listVisible, and show them through
+// call.presentSummary, which hides names and feeds the audit log. Pass any other image to call.auditInstances. An
+// operation that changes something is not a GET, and needs at least the role annotator. If a message names a command, a
+// setting or a decoder's error, give it a second wording for readers with [record.WithPlainText].
+//
+// The following test calls every operation as each role, and checks each answer and the audit log. It fails on a
+// parameter or a body that it cannot fill.
+//
+//	go test ./sidecar/e2e/access -run NoRoute
 package api
 
 import (

@@ -6,6 +6,11 @@
 //
 // Each archive has a [Lane] with its own goroutines and its own back-off, so one that is down holds up no other.
 // Below this package, intake decodes files, and spool keeps the pushed objects.
+//
+// A backfill indexes the images that an archive already holds. A reconciliation compares the catalogue with the
+// archive, and mends what events have missed. A tombstone notes that the archive has deleted an instance which Akin did
+// not have, for a fetch that may still be under way. In storage commitment, Akin asks its archive for a promise to keep
+// an object, and owes a modality the result of such a promise.
 package ingest
 
 import (

@@ -1,6 +1,23 @@
 // Package web serves Akin's page for readers and administrators. The files are
 // the same for everyone and hold no data: the page logs in to the public API,
 // as any client does. They are plain ES modules, served as they are written.
+//
+// The page has no framework, so that Go alone builds the binary and no third-party script sees patient data.
+//
+// # Working on the page
+//
+// Each screen has a file in page/screens, and each component one in page/parts. dom.js makes every element, and never
+// parses a string. The content security policy forbids inline scripts and styles and, through Trusted Types, innerHTML.
+// The JSDoc types refer to api.d.ts.
+//
+// A screen keeps its state in its route (router.js), and never writes to the history itself. keepForm keeps a form
+// there, loadPages the length of a list, and defineDialog a dialog. The router restores the scroll once no part is
+// aria-busy. sentenceForUser chooses between a message's wording for an operator and that for a reader.
+//
+//	npm ci --ignore-scripts && npm run check    # Prettier, ESLint and tsc
+//	npm run format                              # lets Prettier rewrite the files
+//
+// Package sidecar/e2e/browser has the tests.
 package web
 
 import (

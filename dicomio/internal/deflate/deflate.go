@@ -2,6 +2,8 @@
 //
 // Go's inflaters read a stream a byte at a time, and write through a sliding window. Reading words and writing straight
 // into the result is faster.
+//
+// On pixels, klauspost/compress takes 1.2 to 1.6 times as long.
 package deflate
 
 import (

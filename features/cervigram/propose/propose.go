@@ -8,6 +8,14 @@
 // The built-in parameters come from close-ups after acetic acid, taken at one
 // clinic (see PARAMETERS.md). Other stages and framings are untested.
 // The pretrained encoder is optional, and makes the outlines better.
+//
+// Small networks score a grid of colour and roughness that is 64 cells wide, first for the os and then for acetowhite.
+// With the encoder, a ridge regression on its patch tokens after blocks 4, 6 and 8 adds to the score for acetowhite.
+// The cervix is found by a rule, as the lit, pink area round the os, so it takes in vaginal walls that are well lit.
+//
+// A proposal is weak if much of its score is in doubt, which tells nothing of whether the patient has a lesion. None is
+// withheld, because these features hardly tell healthy photographs from the rest, and an empty proposal would read as
+// reassurance.
 package propose
 
 import (

@@ -1,5 +1,8 @@
 // Command archive times a server that holds a large archive, through HTTP: its start, its memory,
 // searches with filters while it is idle and while images arrive, its lists and its look-ups.
+//
+// Filling the archive takes about 16 minutes, or 28 with report texts, and -keep saves it for later runs. The figures
+// in docs/performance.md are from -searches=300, with and without -words.
 package main
 
 import (

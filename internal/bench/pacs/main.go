@@ -1,5 +1,9 @@
 // Command pacs times a backfill from a real Orthanc, on each kind of installation.
 // Beside it are a Python script that fetches and tags the same images, and a client that only fetches them.
+//
+// Of the images, 70% have 512×512 pixels, 25% 1280×1024 and 5% 3000×2500. Half are uncompressed, and the rest are JPEG
+// lossless, JPEG-LS, JPEG 2000 and JPEG baseline. Akin's time runs from its start until the last image is tagged and
+// can be searched for. The script is given the list of images, and stores nothing.
 package main
 
 import (

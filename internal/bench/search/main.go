@@ -1,4 +1,9 @@
 // Command search times the index beside FAISS, on keys derived from real radiographs, and checks its recall.
+//
+// The keys begin as those of cropped, tilted and re-toned copies of four fifths of the IRMA and UNIFESP radiographs.
+// More are mixed from neighbourhoods of 64 of those, which keeps each neighbourhood's mean and covariance. The queries
+// are the other fifth, asked one at a time. Recall is against the exact answer: by L1 distance for Akin, and by
+// Euclidean distance, its fastest, for FAISS. IVF and HNSW are widened until their recall is 0.99.
 package main
 
 import (

@@ -1,5 +1,11 @@
 // Command sites measures the tags and reports that `akin serve` gives at made-up hospitals, with default settings and
 // no encoder. Four folds of a site's images are its archive, and the fifth arrives once the model is approved.
+//
+// The sites typical and foreign are the IRMA images with English and German headers, of which 6% have the wrong
+// protocol and 9% more the wrong body part. The site twice has twice those errors, and chests is nine tenths chests. At
+// station, one of three stations always has CHEST in BodyPartExamined, and at protocol in its description too. The site
+// unifesp has only a body part, which is wrong in 15%. A repair is a right report for an image whose BodyPartExamined
+// is empty or wrong.
 package main
 
 import (

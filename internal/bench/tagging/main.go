@@ -1,5 +1,10 @@
 // Command tagging times the way from a 3000×2500 DICOM file to its signature and tag, in every syntax,
 // beside a Python pipeline. Both learn from the same images and run on one thread.
+//
+// The peer is pydicom with whichever of its decoders is fastest for the file, Pillow, scikit-image's HOG and LBP at
+// 128×128, and scikit-learn's SVM. Its plain form gives Pillow the whole image, and its tuned form copies nothing and
+// sums rows in NumPy first. The ratio is to the faster of the two. Each time is the least over several rounds, in which
+// Akin and the peer take turns. The figures in docs/performance.md are from -encoder=false -rounds=2 -runs=4.
 package main
 
 import (

@@ -2,6 +2,8 @@
 //
 // The entry for a change is on disk before the change is made. The entry for a read waits in memory for well under a
 // second, so that no search waits for the disk. A copy of each entry may then go to a syslog receiver.
+//
+// The command "akin audit" is something else: it lists the headers that the pixels contradict.
 package audit
 
 import (

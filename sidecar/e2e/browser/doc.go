@@ -4,4 +4,10 @@
 //
 // AKIN_OHIF names the dist folder of npm's @ohif/app. If AKIN_SCREENSHOTS names a
 // folder, the tests leave pictures of every screen there, wide and narrow.
+//
+// The tests need chromium on the path, and Debian's orthanc, orthanc-dicomweb, orthanc-dev and gcc. With AKIN_SLOW they
+// also need firefox-esr, and the axe-core and oidc-provider that "npm ci" installs.
+//
+//	npm pack @ohif/app@3.13.2 && tar xzf ohif-app-3.13.2.tgz -C /tmp
+//	AKIN_TESTDATA=/path/to/data AKIN_OHIF=/tmp/package/dist go test ./sidecar/e2e/browser
 package browser

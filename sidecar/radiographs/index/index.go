@@ -2,6 +2,14 @@
 //
 // A small index compares the query with every key. A large one first scans sketches, an eighth of
 // the keys' size, and compares the keys of the few thousand best. docs/performance.md states the recall.
+//
+// A sketch has a key's 32 principal components, in a byte each. The components are fitted to the stored keys at each
+// start, and again whenever half the keys are new. The search compares the keys of the best 3,000 sketches, or of three
+// times the root of the number of images if that is more. Filters apply before those are picked, so one that leaves
+// fewer than 3,000 images gets the exact answer. From about four million images on, a search takes a core for each two
+// million.
+//
+// The index is written here because a scan of short keys is fast enough and takes any filter, and FAISS needs cgo.
 package index
 
 import (

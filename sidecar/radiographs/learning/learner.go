@@ -1,5 +1,10 @@
 // Package learning trains models on the site's own images, checks them on held-out patients, and keeps their
 // versions. Its labels come from headers and from people, never from a model.
+//
+// A model must pass the three checks that docs/methods.md lists. The first two leave out the headers of a station that
+// names one anatomy for 95% of its images, since that may be the device's default. They do so only if half of
+// min_images are left. The third does not apply if the present model is from before model format 3, or if the new one
+// has more objections to a systematic error.
 package learning
 
 import (

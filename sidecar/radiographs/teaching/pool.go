@@ -28,7 +28,7 @@ type picture struct {
 func (p *picture) distance(other *picture) float64 { return p.signature.Distance(&other.signature) }
 
 // These are the terms of the log odds that two images show the same body part in the same view.
-// They come from a logistic regression on folds 0 to 2 of the site without headers; docs/teaching.md describes it.
+// They come from a logistic regression on folds 0 to 2 of the site without headers that docs/methods.md describes.
 const (
 	logOddsOfEqualPixels = 6.3
 	logOddsPerDistance   = -13.2

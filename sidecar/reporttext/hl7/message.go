@@ -2,6 +2,8 @@
 //
 // It has as much of the standard as that takes: the framing, the encoding rules and the acknowledgements of chapter 2,
 // and the message ORU^R01 of chapter 7. Section numbers are those of version 2.5. It knows no database.
+//
+// It is written here because no Go module for HL7 was available, and Akin reads only one type of message.
 package hl7
 
 import (

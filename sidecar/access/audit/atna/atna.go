@@ -1,5 +1,8 @@
 // Package atna words the entries of the audit log as DICOM audit messages (PS3.15 A.5), and sends them to a syslog
 // receiver over TLS (PS3.15 A.6). That is what IHE's profile Audit Trail and Node Authentication asks for.
+//
+// Go's log/syslog cannot serve here. It has neither RFC 5424 nor TLS, and does not tell when the receiver has read a
+// message.
 package atna
 
 import (

@@ -3,6 +3,9 @@
 // The words are in plain tables, one for each language, in the folder languages. A site can add a table of its own.
 // [Vocabulary.Read] takes what it can from the text of a DICOM attribute. [Vocabulary.Code] and [Vocabulary.Patterns]
 // read what a person has typed, and refuse what they do not understand.
+//
+// A compound such as "Kniegelenk" counts if all of its pieces are known. An attribute of 16 or 64 characters may have
+// been cut short, so its last word may be incomplete. A site's phrase replaces a built-in one of the same spelling.
 package vocabulary
 
 import (
