@@ -65,9 +65,8 @@ func linkWorkingCopies(t testing.TB, data string, images []corpus.Labelled) {
 	testrig.Run(t, "sync", "-f", data)
 }
 
-// timeBox prints the time of searches by a box. It must come after the other measurements.
-func timeBox(t testing.TB, akin *served.Akin, images []corpus.Labelled, random *rand.Rand) {
-	linkWorkingCopies(t, akin.Data(), images)
+// timeBox prints the time of searches by a box. It must come after [linkWorkingCopies].
+func timeBox(t testing.TB, akin *served.Akin, random *rand.Rand) {
 	// Every generated row states the size of this one's original.
 	original := akin.Record(uidOf(2))
 	randomSpan := func(length int) (start, span int) {

@@ -1,5 +1,5 @@
 // Command archive times a server that holds a large archive, through HTTP: its start, its memory,
-// searches with filters while it is idle and while images arrive, its lists and its look-ups.
+// searches with filters while it is idle and while images arrive, its lists, its look-ups and the screens of its page.
 //
 // Filling the archive takes about 16 minutes, or 28 with report texts, and -keep saves it for later runs. The figures
 // in docs/performance.md are from -searches=300, with and without -words.
@@ -28,7 +28,7 @@ var (
 	graded   = flag.Int("graded", 100_000, "how many images get findings from a table")
 	words    = flag.Bool("words", false, "give every image a report, and time the searches by its words too")
 	cold     = flag.Bool("cold", false, "start with the database out of the page cache, not in it")
-	withBox  = flag.Bool("box", true, "time the searches by a box, for which every image needs a working copy")
+	withBox  = flag.Bool("box", true, "time boxes and pictures, for which every image needs a working copy")
 	keep     = flag.String("keep", "", "a folder in which the filled database is kept for later runs with the same flags")
 )
 
@@ -110,8 +110,11 @@ func run(t testing.TB) {
 	if *words {
 		timeWords(t, akin)
 	}
+	timeScreens(t, akin, random, false)
 	if *withBox {
-		timeBox(t, akin, images, random)
+		linkWorkingCopies(t, akin.Data(), images)
+		timeScreens(t, akin, random, true)
+		timeBox(t, akin, random)
 	}
 	// This comes last, because the server goes on to learn rankings from its findings.
 	timeFindings(t, akin, random)

@@ -23,12 +23,14 @@ func timeTeaching(t testing.TB, akin *served.Akin) {
 		rig.Row("`"+path+"`", rig.Median(times.Wall), (rig.ProcessTime(t, akin.Process.PID())-cpuBefore)/runs)
 	}
 
-	timeRequest("/api/v1/teach/next", func() {
-		question := akintest.Call[api.Question](akin.Akin, "GET /teach/next", nil)
-		// Without the skip, the next request would get the same question back.
-		akin.Must(fmt.Sprintf("POST /api/v1/teach/%d/skip", question.ID), nil)
-	})
+	timeRequest("/api/v1/teach/next", func() { skipQuestion(akin) })
 	for _, path := range []string{"/api/v1/teach", "/api/v1/teach/labels"} {
 		timeRequest(path, func() { akin.Must("GET "+path, nil) })
 	}
+}
+
+// skipQuestion asks for a question and skips it. Without the skip, the next request would get the same one back.
+func skipQuestion(akin *served.Akin) {
+	question := akintest.Call[api.Question](akin.Akin, "GET /teach/next", nil)
+	akin.Must(fmt.Sprintf("POST /api/v1/teach/%d/skip", question.ID), nil)
 }

@@ -1,0 +1,87 @@
+package main
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+
+	"example.com/akin/internal/bench/rig"
+	"example.com/akin/internal/bench/served"
+	"example.com/akin/internal/testrig/chromium"
+)
+
+//go:embed screens.js
+var timeScreenScript string
+
+const (
+	// usableWithin is the target for each screen.
+	usableWithin = 300 * time.Millisecond
+	// visits is how often each screen is opened.
+	visits = 9
+)
+
+// screens have capitals in their addresses where each visit has other values. Those of [withRandomValues] apply too.
+var screens = []struct{ name, address string }{
+	{name: "worklist", address: "#/worklist"},
+	{name: "worklist, one station in one year", address: "#/worklist?station=STATION&from=2017-01-01&to=2017-12-31"},
+	{name: "queue Unsure", address: "#/worklist?queue=unsure"},
+	{name: "queue Header disagrees", address: "#/worklist?queue=header_disagrees"},
+	{name: "case with priors and similar cases", address: "#/case/ROW"},
+	{name: "case, similar in a finding", address: "#/case/ROW?like=severity"},
+	{name: "search", address: "#/search"},
+	{name: "collections", address: "#/collections"},
+	{name: "a collection of 200", address: "#/collections?collection=teaching"},
+	{name: "teach, with a new question", address: "#/teach"},
+	{name: "labels", address: "#/labels"},
+	{name: "quality", address: "#/quality"},
+	{name: "administration", address: "#/admin"},
+}
+
+// timeScreens prints the time from choosing each screen of the web page until Chromium has drawn it.
+// Pictures can be shown only after [linkWorkingCopies], which makes teaching quicker than it is.
+func timeScreens(t testing.TB, akin *served.Akin, random *rand.Rand, withPictures bool) {
+	browser := chromium.Start(t, chromedp.Flag("blink-settings", fmt.Sprint("imagesEnabled=", withPictures)))
+	tab, closeTab := chromedp.NewContext(browser)
+	defer closeTab()
+	loginLink := strings.TrimSpace(akin.Run("login"))
+	rig.Check(t, chromedp.Do(tab,
+		chromedp.EmulateViewport(1440, 900),
+		chromedp.Navigate(loginLink),
+		chromedp.WaitVisible("#bar .caller"),
+	))
+
+	title := "screen, without pictures"
+	if withPictures {
+		title = "screen, with the pictures in view"
+	}
+	rig.Table(title, "median, ms", "longest, ms", "target")
+	for _, screen := range screens {
+		var times []time.Duration
+		for range visits {
+			address := withRandomValues(screen.address, random)
+			address = strings.ReplaceAll(address, "ROW", uidOf(2+random.IntN(*size-1)))
+			if screen.address == "#/teach" {
+				skipQuestion(akin)
+			}
+			times = append(times, timeScreen(t, tab, address, withPictures))
+		}
+		median := rig.Median(times)
+		rig.Row(screen.name, median, slices.Max(times), rig.Target("median at most 300", median <= usableWithin))
+	}
+}
+
+func timeScreen(t testing.TB, tab context.Context, address string, withPictures bool) time.Duration {
+	call := fmt.Sprintf("%s timeScreen(%q, %t)", timeScreenScript, address, withPictures)
+	milliseconds, err := chromedp.Run(tab, chromedp.Evaluate[float64](call, chromedp.EvalAwaitPromise))
+	if err != nil {
+		t.Fatalf("%s: %v", address, err)
+	}
+	return time.Duration(milliseconds * float64(time.Millisecond))
+}
