@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/http"
 
+	"example.com/akin/sidecar/access"
 	"example.com/akin/sidecar/findingtable"
 	"example.com/akin/sidecar/record"
 )
@@ -66,6 +67,11 @@ func (c *call) loadTable(ctx context.Context, file []byte, archive string) (*fin
 	table, err := findingtable.Read(bytes.NewReader(file))
 	if err != nil {
 		return nil, err
+	}
+	if table.NamesFiles() && !c.Has(access.Names) {
+		// A file's name often has the patient's, and a row's outcome would tell whose image that is.
+		const detail = "a row that names its image by the file needs the grant %s; name the images by their UIDs"
+		return nil, problemf(http.StatusForbidden, detail, access.Names)
 	}
 	loader := findingtable.Loader{Catalogue: c.Catalogue, Cervigrams: c.Cervigrams, BeforeSaving: c.auditRows}
 	return loader.Load(ctx, table, c.visibleIn(archive), c.editor(c.Name, Conditional{}))

@@ -103,6 +103,11 @@ func Read(file io.Reader) (*Table, error) {
 	return table, nil
 }
 
+// NamesFiles tells whether any row names its image by the file that it was imported from.
+func (t *Table) NamesFiles() bool {
+	return slices.ContainsFunc(t.rows, func(r row) bool { return r.file != "" })
+}
+
 func (t *Table) reasonsToIgnore() string {
 	var reasons []string
 	for _, c := range t.columns {

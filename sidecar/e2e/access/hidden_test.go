@@ -1,0 +1,24 @@
+package access
+
+import (
+	"net/http"
+	"testing"
+
+	"example.com/akin/internal/testrig/akintest"
+	"example.com/akin/sidecar/api"
+)
+
+func TestATableFindsImagesByTheirFilesOnlyWithTheGrantNames(t *testing.T) {
+	a := serve(t, "")
+	file := akintest.Encode(t, akintest.Phantom(0, 1))
+	image := akintest.Call[api.Imported](a, "POST /import?name=Anna_Berg.dcm", file)
+	without := mint(a, "without", "--role", "annotator")
+	with := mint(a, "with", "--role", "annotator", "--grant", "names")
+
+	route := below("POST /findings")
+	byFile := []byte("file,grade\nAnna_Berg.dcm,1")
+	byUID := []byte("sop_instance_uid,file,grade\n" + image.SOPInstanceUID + ",Anna_Berg.dcm,1")
+	want(t, "by file without the grant", a.As(without, route, byFile), http.StatusForbidden)
+	want(t, "by UID without the grant", a.As(without, route, byUID), http.StatusOK)
+	want(t, "by file with the grant", a.As(with, route, byFile), http.StatusOK)
+}
