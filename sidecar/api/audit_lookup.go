@@ -8,15 +8,18 @@ import (
 	"example.com/akin/sidecar/record"
 )
 
-// auditLookup puts a request in the audit log if its filter asks for a patient, even if it finds nothing.
+// auditLookup puts a request in the audit log if its filter asks for a patient or a study, even if it shows no image.
 //
 // The entry says what the patient was asked for by, but never has the typed value. That could be the ID or the name of
 // a forgotten patient, and nothing could tell so or erase it later.
 func (c *call) auditLookup(filter record.Filter) {
-	asked := record.Filter{PatientID: filter.PatientID, Header: map[string][]string{}}
+	asked := record.Filter{PatientID: filter.PatientID, StudyUID: filter.StudyUID, Header: map[string][]string{}}
 	var parameters []string
 	if filter.PatientID != "" {
 		parameters = append(parameters, "patient")
+	}
+	if filter.StudyUID != "" {
+		parameters = append(parameters, "study")
 	}
 	if filter.Name != nil {
 		parameters = append(parameters, "name")

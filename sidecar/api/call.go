@@ -20,7 +20,7 @@ type call struct {
 	audited map[record.AuditImage]bool
 	// alwaysAudit puts the request in the audit log even if it is about no image, or its caller is unknown.
 	alwaysAudit bool
-	// askedFor admits the images of the patient whom a look-up has named by an ID or a number. It may be nil.
+	// askedFor admits the images of the patient whom a look-up has named by an ID, a number or a UID. It may be nil.
 	askedFor *record.Filter
 
 	// says has the words that the parameter of that name asks of the reports.

@@ -22,3 +22,15 @@ func TestATableFindsImagesByTheirFilesOnlyWithTheGrantNames(t *testing.T) {
 	want(t, "by UID without the grant", a.As(without, route, byUID), http.StatusOK)
 	want(t, "by file with the grant", a.As(with, route, byFile), http.StatusOK)
 }
+
+func TestACountInOneStudyIsInItsPatientsAuditLog(t *testing.T) {
+	a := serve(t, "")
+	image := importPhantom(t, a, 1)
+	count := below("GET /counts?finding=grade&study=" + image.StudyInstanceUID)
+	want(t, "the count", a.As(mint(a, "ward"), count, nil), http.StatusOK)
+
+	log := akintest.Call[api.AuditLog](a, "GET /audit-log?caller=ward&patient="+image.Patient.ID, nil)
+	if len(log.Entries) != 1 || log.Entries[0].Target != "by study" {
+		t.Errorf("the patient's log is %s", asJSON(log))
+	}
+}
