@@ -80,15 +80,25 @@ func (c *call) findCopies(ctx context.Context, in NamedImage) ([]*record.Instanc
 		return copies, nil
 	}
 
-	refusals, err := c.Ingest.Refusals(ctx, record.RefusalSelection{Archives: within.Archives, Subject: uid}, 1)
+	return nil, c.whyNotIndexed(ctx, uid, within.Archives)
+}
+
+// whyNotIndexed returns the error for a UID under which the caller sees no image in some archives.
+func (c *call) whyNotIndexed(ctx context.Context, uid string, archives []string) error {
+	unknown := problemf(http.StatusNotFound, "the instance is not indexed")
+	if c.isHiddenFile(uid) {
+		return unknown
+	}
+	refusals, err := c.Ingest.Refusals(ctx, record.RefusalSelection{Archives: archives, Subject: uid}, 1)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if len(refusals) > 0 {
-		problem := problemf(http.StatusNotFound, "the instance is not indexed: %s", refusals[0].Cause)
-		return nil, record.WithPlainText(problem, plainTextOfRefusal(refusals[0]))
+	// A damaged image is in the catalogue, so it must be of a kind that the caller may not see.
+	if len(refusals) == 0 || refusals[0].Outcome == record.Damaged {
+		return unknown
 	}
-	return nil, problemf(http.StatusNotFound, "the instance is not indexed")
+	problem := problemf(http.StatusNotFound, "the instance is not indexed: %s", refusals[0].Cause)
+	return record.WithPlainText(problem, plainTextOfRefusal(refusals[0]))
 }
 
 // plainTextOfRefusal tells a reader why an object is not indexed.

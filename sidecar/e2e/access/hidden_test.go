@@ -2,10 +2,13 @@ package access
 
 import (
 	"net/http"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"example.com/akin/internal/testrig/akintest"
 	"example.com/akin/sidecar/api"
+	"example.com/akin/sidecar/record"
 )
 
 func TestATableFindsImagesByTheirFilesOnlyWithTheGrantNames(t *testing.T) {
@@ -32,5 +35,22 @@ func TestACountInOneStudyIsInItsPatientsAuditLog(t *testing.T) {
 	log := akintest.Call[api.AuditLog](a, "GET /audit-log?caller=ward&patient="+image.Patient.ID, nil)
 	if len(log.Entries) != 1 || log.Entries[0].Target != "by study" {
 		t.Errorf("the patient's log is %s", asJSON(log))
+	}
+}
+
+func TestADamagedCervigramIsAsAbsentAsAnyWithoutTheGrant(t *testing.T) {
+	a := serve(t, "")
+	photograph, _ := akintest.Cervigram(1)
+	uid := akintest.Call[api.Imported](a, "POST /import", akintest.Encode(t, photograph)).SOPInstanceUID
+	if err := os.RemoveAll(filepath.Join(a.Data(), record.WorkingCopyFolder)); err != nil {
+		t.Fatal(err)
+	}
+	want(t, "the thumbnail", a.Try("GET /instances/"+uid+"/thumbnail", nil), http.StatusConflict)
+
+	reader := mint(a, "ward")
+	hidden := a.As(reader, below("GET /instances/"+uid), nil)
+	absent := a.As(reader, below("GET /instances/1.2.3"), nil)
+	if string(hidden.Body) != string(absent.Body) {
+		t.Errorf("the cervigram gets %s, and an unknown UID %s", hidden.Body, absent.Body)
 	}
 }
