@@ -87,7 +87,7 @@ func (c *call) importFile(ctx context.Context, in *importInput) (*Imported, erro
 	if readErr != nil {
 		return nil, unusableFile(readErr)
 	}
-	if err := c.authorizeKind(content.Image.Kind); err != nil {
+	if err := c.authorizeImport(ctx, content.Image); err != nil {
 		return nil, err
 	}
 	if err := catalogue.CheckFiling(content.Image, filing); err != nil {
@@ -120,4 +120,21 @@ func (c *call) importFile(ctx context.Context, in *importInput) (*Imported, erro
 		IsCopy:    imported.IsCopy,
 		KeptApart: imported.KeptApart,
 	}, nil
+}
+
+// authorizeImport returns an error unless the caller may see an image, and every image that it could replace.
+func (c *call) authorizeImport(ctx context.Context, img *record.Image) error {
+	if err := c.authorizeKind(img.Kind); err != nil {
+		return err
+	}
+	stored, err := c.Catalogue.ImportedRecordsOf(ctx, img)
+	if err != nil {
+		return err
+	}
+	for _, i := range stored {
+		if !c.SeesKind(i.Kind) {
+			return record.Conflict("another object is imported under the file's UID, and this token may not replace it")
+		}
+	}
+	return nil
 }

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/suyashkumar/dicom/pkg/tag"
+
 	"example.com/akin/internal/testrig/akintest"
 	"example.com/akin/sidecar/api"
 	"example.com/akin/sidecar/record"
@@ -52,5 +54,19 @@ func TestADamagedCervigramIsAsAbsentAsAnyWithoutTheGrant(t *testing.T) {
 	absent := a.As(reader, below("GET /instances/1.2.3"), nil)
 	if string(hidden.Body) != string(absent.Body) {
 		t.Errorf("the cervigram gets %s, and an unknown UID %s", hidden.Body, absent.Body)
+	}
+}
+
+func TestNoImportReplacesACervigramWithoutTheGrant(t *testing.T) {
+	a := serve(t, "")
+	photograph, _ := akintest.Cervigram(1)
+	uid := akintest.Call[api.Imported](a, "POST /import", akintest.Encode(t, photograph)).SOPInstanceUID
+	radiograph := akintest.Phantom(0, 1)
+	radiograph.Set(tag.SOPInstanceUID, uid)
+
+	admin := mint(a, "radiology", "--role", "admin")
+	want(t, "the import", a.As(admin, below("POST /import"), akintest.Encode(t, radiograph)), http.StatusConflict)
+	if kind := a.Record(uid).Kind; kind != string(record.Cervigram) {
+		t.Errorf("the cervigram has become a %s", kind)
 	}
 }
