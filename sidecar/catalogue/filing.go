@@ -42,14 +42,14 @@ func (c *Catalogue) File(
 	var previous *record.Instance
 	if img.IsPlainPicture {
 		previous = recordForFile(stored, fileName, filing)
-	} else if len(stored) > 0 {
+	} else if len(stored) > 0 && isSameCase(stored[0], img) {
 		previous = stored[0]
 	}
 	switch {
 	case previous != nil:
 		filing = filing.Over(previous.Filing)
 		renameAsCopy(img, previous.SOPInstanceUID)
-	case len(stored) > 0:
+	case img.IsPlainPicture && len(stored) > 0:
 		placement.IsCopy = true
 		filedAs := c.db.KeyedHash(fmt.Sprint(filing, record.SourceKey(fileName)))
 		renameAsCopy(img, dicomio.DerivedUID("copy of a picture", img.SOPInstanceUID, filedAs))
@@ -131,6 +131,12 @@ func checkSameSize(stored []*record.Instance, img *record.Image) error {
 		}
 	}
 	return nil
+}
+
+// isSameCase tells whether a DICOM object has the study or the picture of the record that has its UID.
+// The UID alone proves nothing, since anonymised files of different patients often share one.
+func isSameCase(stored *record.Instance, img *record.Image) bool {
+	return stored.StudyInstanceUID == img.StudyInstanceUID || stored.PixelsOfFirstFrame() == img.PixelDigest()
 }
 
 // recordForFile returns the one among a picture's records that a file stands for, or nil if it needs one of its own.
