@@ -36,7 +36,7 @@ func (c *Catalogue) File(
 	if err != nil {
 		return placement, err
 	}
-	if err := checkSameSize(stored, img); err != nil {
+	if err := checkKeepsWork(stored, img); err != nil {
 		return placement, err
 	}
 	var previous *record.Instance
@@ -119,13 +119,21 @@ func CheckFiling(img *record.Image, filing record.Filing) error {
 	return nil
 }
 
-// checkSameSize refuses a plain picture that has the working copy of one with work on it, but another size, as an
-// exported working copy does. The markings of a picture are in the pixels of one size.
-func checkSameSize(stored []*record.Instance, img *record.Image) error {
-	storedSize := img.Orientation.Inverse().Size(img.Size())
+// checkKeepsWork returns a [record.Conflict] if a file would hide or displace people's work on a stored cervigram.
+func checkKeepsWork(stored []*record.Instance, img *record.Image) error {
+	sizeInFile := img.Orientation.Inverse().Size(img.Size())
 	for _, i := range stored {
-		otherSize := i.Orientation.Inverse().Size(i.Size()) != storedSize
-		if img.IsPlainPicture && otherSize && i.Kind == record.Cervigram && i.LastWork != 0 {
+		if i.Kind != record.Cervigram || i.LastWork == 0 {
+			continue
+		}
+		// A pale photograph passes for a radiograph, unless the person who imports it says what it is.
+		if img.Kind != i.Kind {
+			const format = "the file reads as a %s, but is imported already as the cervigram %s, and people have " +
+				"worked on it; import it as a cervigram"
+			return record.Conflict(fmt.Sprintf(format, img.Kind, i.SOPInstanceUID))
+		}
+		// An exported working copy has the same picture at another size. Markings are in the pixels of one size.
+		if img.IsPlainPicture && i.Orientation.Inverse().Size(i.Size()) != sizeInFile {
 			const format = "the same picture is imported already at %d×%d, as %s, and people have worked on it"
 			return record.Conflict(fmt.Sprintf(format, i.Columns, i.Rows, i.SOPInstanceUID))
 		}

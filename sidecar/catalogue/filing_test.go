@@ -1,6 +1,7 @@
 package catalogue_test
 
 import (
+	"errors"
 	"testing"
 
 	"github.com/suyashkumar/dicom/pkg/tag"
@@ -33,5 +34,19 @@ func TestAnImportKeepsItsFilingButGetsNoneFromAnotherObjectUnderItsUID(t *testin
 	replacement := s.Changed(importAnonymised(s, other.Radiograph(), record.Filing{}))
 	if replacement.Patient.ID != "" {
 		t.Errorf("another study's picture has the patient %q", replacement.Patient.ID)
+	}
+}
+
+func TestAnImportOfAnotherKindDoesNotReplaceACervigramThatPeopleHaveWorkedOn(t *testing.T) {
+	s := sitetest.New(t)
+	image := sitetest.Image{UID: "1.2", Seed: 1}
+	s.Changed(importAnonymised(s, image.Cervigram(), record.Filing{}))
+	s.Changed(importAnonymised(s, image.Radiograph(), record.Filing{}))
+
+	photograph := s.Changed(importAnonymised(s, image.Cervigram(), record.Filing{}))
+	s.Changed(s.Cervigrams.SetFindings(t.Context(), photograph, record.Findings{Histology: "CIN2"}, record.Editor{}))
+	_, err := importAnonymised(s, image.Radiograph(), record.Filing{})
+	if _, isConflict := errors.AsType[record.Conflict](err); !isConflict {
+		t.Errorf("the import ends with %v", err)
 	}
 }
