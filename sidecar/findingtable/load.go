@@ -80,7 +80,7 @@ func (l Loader) Load(ctx context.Context, table *Table, within record.Filter, by
 		outcomes[n] = &Outcome{Line: r.Line, match: found}
 	}
 
-	p := planner{catalogue: l.Catalogue, columns: table.columns, earlier: map[subject][]*Outcome{}}
+	p := planner{catalogue: l.Catalogue, columns: table.columns, given: map[finding]givenValue{}}
 	namesOtherKind := func(o *Outcome) bool { return len(o.images) > 0 && !o.has(record.Cervigram) }
 	p.onlyCervigrams = !slices.ContainsFunc(outcomes, namesOtherKind)
 	var wrong problems

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"example.com/akin/sidecar/catalogue"
 	"example.com/akin/sidecar/cervigrams/findings"
@@ -16,14 +17,23 @@ type planner struct {
 	columns   []*column
 	// onlyCervigrams tells that no row names an image of another kind.
 	onlyCervigrams bool
-	// earlier has the rows so far that give findings to each image or study.
-	earlier map[subject][]*Outcome
+	// given has the value that the rows so far give each finding.
+	given map[finding]givenValue
 }
 
-// subject is the image or the study that a row gives findings to.
-type subject struct {
-	kind         record.Kind
-	archive, uid string
+// finding names one finding of one image, or of one study.
+type finding struct {
+	kind    record.Kind
+	archive string
+	// of is "image" or "study", and uid is that of the image or of the study.
+	of, uid string
+	name    string
+}
+
+// givenValue is the value of a finding, with the first line that has it.
+type givenValue struct {
+	value record.FindingValue
+	line  int
 }
 
 // plan fills in what a row says, and the edits that save it. The error is a fault of the row's cells.
@@ -83,38 +93,40 @@ func (p *planner) changeOf(r row, out *Outcome, kind record.Kind) (record.Findin
 	return change, err
 }
 
-// whyAmbiguous says why a row's further findings would be a guess, or returns "" and remembers the row.
+// whyAmbiguous says why a row's findings would be a guess, or returns "" and remembers them.
 func (p *planner) whyAmbiguous(out *Outcome) string {
-	if len(out.Named) == 0 {
-		return ""
-	}
-	first := out.images[0]
-	isOtherImage := func(i *record.Instance) bool { return i.SOPInstanceUID != first.SOPInstanceUID }
-	if out.byImage && slices.ContainsFunc(out.images, isOtherImage) {
+	isOtherImage := func(i *record.Instance) bool { return i.SOPInstanceUID != out.images[0].SOPInstanceUID }
+	if len(out.Named) > 0 && out.byImage && slices.ContainsFunc(out.images, isOtherImage) {
 		return fmt.Sprintf("%d files of one study have that name; add its folder, or use the UID", len(out.images))
 	}
 
-	about := subject{kind: first.Kind, archive: first.Archive, uid: first.StudyInstanceUID}
-	noun := "study"
-	if out.byImage {
-		about.uid = first.SOPInstanceUID
-		noun = "image"
-	}
-	// A row that only repeats earlier ones is not remembered, so that there are never many to compare with.
-	saysMore := false
-	for _, name := range slices.Sorted(maps.Keys(out.Named)) {
-		saidBefore := false
-		for _, earlier := range p.earlier[about] {
-			value, given := earlier.Named[name]
-			if given && !value.Equal(out.Named[name]) {
-				return fmt.Sprintf("line %d gives the same %s another %s", earlier.Line, noun, name)
-			}
-			saidBefore = saidBefore || given
+	values := valuesIn(out.edits)
+	byName := func(a, b finding) int { return strings.Compare(a.name, b.name) }
+	for _, f := range slices.SortedFunc(maps.Keys(values), byName) {
+		earlier, isGiven := p.given[f]
+		if isGiven && !earlier.value.Equal(values[f]) {
+			return fmt.Sprintf("line %d gives the same %s another %s", earlier.line, f.of, f.name)
 		}
-		saysMore = saysMore || !saidBefore
 	}
-	if saysMore {
-		p.earlier[about] = append(p.earlier[about], out)
+	for f, value := range values {
+		if _, isGiven := p.given[f]; !isGiven {
+			p.given[f] = givenValue{value: value, line: out.Line}
+		}
 	}
 	return ""
+}
+
+// valuesIn returns the value of each finding that some edits set or remove.
+func valuesIn(edits []catalogue.FindingsEdit) map[finding]record.FindingValue {
+	values := map[finding]record.FindingValue{}
+	for _, edit := range edits {
+		i := edit.Image
+		for name, value := range edit.Change.Image {
+			values[finding{kind: i.Kind, archive: i.Archive, of: "image", uid: i.SOPInstanceUID, name: name}] = value
+		}
+		for name, value := range edit.Change.Study {
+			values[finding{kind: i.Kind, archive: i.Archive, of: "study", uid: i.StudyInstanceUID, name: name}] = value
+		}
+	}
+	return values
 }

@@ -165,6 +165,15 @@ func TestRowsThatContradictEachOtherAreReported(t *testing.T) {
 	expectFindings(s, "1.3", record.NamedFindings{"grade": number(2)})
 }
 
+func TestRowsThatGiveOneExaminationTwoHistologiesAreReported(t *testing.T) {
+	s := sitetest.New(t)
+	s.Add(sitetest.Image{UID: "1.2", Seed: 1}.Cervigram())
+	s.Add(sitetest.Image{UID: "1.3", Seed: 2}.Cervigram())
+	result := load(s, "sop_instance_uid,histology,note\n1.2,CIN3,\n1.3,cin 3,seen\n1.3,CIN1,\n1.2,,other")
+	expectUnused(t, result, "", "", "line 2 gives the same study another histology", "line 3 gives")
+	expectFindings(s, "1.3", record.NamedFindings{"histology": {Category: "CIN3"}, "note": {Text: "seen"}})
+}
+
 func TestAnAccessionNumberMustNameOnePatientsExamination(t *testing.T) {
 	s := sitetest.New(t)
 	for n, study := range []struct{ accession, patient, date string }{
