@@ -103,13 +103,21 @@ func (t *tableImport) importOne(path string) (importedFile, error) {
 
 // sendFindings saves the stages and the findings of the imported files. It returns how many rows were not used.
 func (t *tableImport) sendFindings(results []importedFile) (unused int, err error) {
+	clashing := clashingUIDs(results)
 	uids := map[string]string{}
 	for _, result := range results {
+		if clashing[result.SOPInstanceUID] {
+			const format = "akin: %s has the UID of another patient's or study's file. Only one of them is kept, " +
+				"without findings; give each its own UID"
+			notef(t.cmd, format, result.File)
+			unused++
+			continue
+		}
 		uids[result.File] = result.SOPInstanceUID
 	}
 	table, err := t.table.Findings(uids)
 	if err != nil || table == nil {
-		return 0, err
+		return unused, err
 	}
 	rows, err := request[[]api.RowOutcome](t.client, "POST /findings", url.Values{"archive": {config.Imported}}, table)
 	if err != nil {
@@ -117,7 +125,22 @@ func (t *tableImport) sendFindings(results []importedFile) (unused int, err erro
 	}
 	// The first column has the UIDs, and is not one of the person's table.
 	noteColumns(t.cmd, rows[0].Columns[1:])
-	return noteUnusedRows(t.cmd, rows), nil
+	return unused + noteUnusedRows(t.cmd, rows), nil
+}
+
+// clashingUIDs returns the set of UIDs under which files of different patients or studies have replaced each other.
+func clashingUIDs(results []importedFile) map[string]bool {
+	clashing := map[string]bool{}
+	earlier := map[string]api.Summary{}
+	for _, result := range results {
+		other, isRepeated := earlier[result.SOPInstanceUID]
+		isOtherCase := other.Patient.ID != result.Patient.ID || other.StudyInstanceUID != result.StudyInstanceUID
+		if isRepeated && isOtherCase {
+			clashing[result.SOPInstanceUID] = true
+		}
+		earlier[result.SOPInstanceUID] = result.Summary
+	}
+	return clashing
 }
 
 // joinVisits imports once more each picture that a finding has kept out of its visit, since the table's findings may
