@@ -29,6 +29,9 @@ var (
 
 	importColumns = []sheet.Column{importedFileColumn, filedPatientColumn, visitColumn, dateColumn, markingColumn}
 
+	// issuerColumn is not kept, since all imported patients have one issuer.
+	issuerColumn = sheet.Column{"issuer", "issuer_of_patient_id"}
+
 	// These two are read only in the table of an export, which the second marks as one.
 	kindColumn    = sheet.Column{"kind"}
 	lastRowColumn = sheet.Column{"last_row"}
@@ -109,6 +112,7 @@ func ReadImport(file io.Reader, options ImportOptions) (*Import, error) {
 			table.Files = append(table.Files, f)
 		}
 	}
+	checkIssuers(table.Files, &wrong)
 	shareWithinVisits(table.Files, &wrong)
 	if wrong != nil {
 		return nil, wrong.err()
@@ -146,6 +150,24 @@ func checkRepeats(later, first *File) error {
 		}
 	}
 	return nil
+}
+
+// checkIssuers finds the rows that would make one patient of two, who have the same ID from different issuers.
+func checkIssuers(files []*File, wrong *problems) {
+	firstOfID := map[string]*File{}
+	for _, f := range files {
+		issuer := f.row.Text(issuerColumn...)
+		if issuer == "" || f.Filing.PatientID == "" {
+			continue
+		}
+		first := firstOfID[f.Filing.PatientID]
+		if first == nil {
+			firstOfID[f.Filing.PatientID] = f
+		} else if first.row.Text(issuerColumn...) != issuer {
+			const format = "line %d has the same patient ID from another issuer; give the two patients different IDs"
+			wrong.add(f.Line, fmt.Errorf(format, first.Line))
+		}
+	}
 }
 
 // fileReader reads the rows of an import.

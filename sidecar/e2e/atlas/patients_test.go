@@ -28,3 +28,12 @@ func TestFilesOfTwoPatientsThatShareAUIDGetNoneOfTheirRowsFindings(t *testing.T)
 		t.Errorf("the image that is left has the findings %v", found)
 	}
 }
+
+func TestATableWithOneIDUnderTwoIssuersImportsNothing(t *testing.T) {
+	a := newAtlas(t, 2)
+	table := a.table("file,patient,issuer\n1.jpg,7,north\n2.jpg,7,south")
+	result := a.Command("import", "--cervigram", "--table", table)
+	if result.Code != 1 || !strings.Contains(result.Stderr, "line 3: line 2 has the same patient ID") {
+		t.Errorf("the import ends with %+v", result)
+	}
+}
