@@ -202,7 +202,7 @@ func (u update) appliedTo(stored *record.ReportText) *record.ReportText {
 		text.Patient = stored.Patient
 	}
 
-	isAppendedAlready := u.action == hl7.Append && strings.Contains(stored.Text, text.Text)
+	isAppendedAlready := u.action == hl7.Append && hasLines(stored.Text, text.Text)
 	switch {
 	case u.action == hl7.Finalise || isAppendedAlready:
 		text.Text = stored.Text
@@ -213,4 +213,9 @@ func (u update) appliedTo(stored *record.ReportText) *record.ReportText {
 		text.Words = mention.Words(text.Text)
 	}
 	return &text
+}
+
+// hasLines tells whether a report has some lines, each as a whole line. A part of a line may mean the opposite of it.
+func hasLines(report, lines string) bool {
+	return strings.Contains("\n"+report+"\n", "\n"+lines+"\n")
 }

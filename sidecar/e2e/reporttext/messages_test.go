@@ -112,6 +112,16 @@ func TestALaterReportReplacesAnEarlierAndARepeatChangesNothing(t *testing.T) {
 	s.expectListed("effusion", "")
 }
 
+func TestAnAddendumIsARepeatOnlyIfTheReportHasItsWholeLines(t *testing.T) {
+	s := serve(t, "")
+	s.add(radiograph("1.1", "P1", "A1"))
+	s.send(oru{Patient: "P1", Accession: "A1", Text: "Kein Pneumothorax."}, "AA")
+	addendum := oru{Patient: "P1", Accession: "A1", Status: "C", LineStatus: "B", Text: "Pneumothorax."}
+	s.send(addendum, "AA")
+	s.send(addendum, "AA")
+	s.expectText("1.1", "corrected: Kein Pneumothorax.\n\nPneumothorax.")
+}
+
 func TestWhatIsNotStoredGetsANAKAndLosesNothing(t *testing.T) {
 	s := serve(t, "max_message_kb = 1\nsenders = ['RIS']")
 	s.add(radiograph("1.1", "P1", "A1"))
