@@ -50,6 +50,6 @@ Its report is superseded by one of that answer, or else by a withdrawal.
 		if err != nil {
 			return err
 		}
-		return out.print(changed, recordTable(changed))
+		return out.print(changed, recordTable(changed, out.format))
 	})
 }

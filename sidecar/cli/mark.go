@@ -44,7 +44,7 @@ keeps its own markings, stage and reports.`,
 		if err != nil {
 			return err
 		}
-		return out.print(changed, recordTable(changed))
+		return out.print(changed, recordTable(changed, out.format))
 	})
 }
 

@@ -40,6 +40,7 @@ func sentencesOfRecords(images []*api.Record) []string {
 }
 
 // addReportTextRows adds a row for each of the radiologists' reports on an image.
+// Like [addSentenceColumn], it is not for a CSV file.
 func addReportTextRows(t *table, img api.Record) {
 	for _, text := range img.ReportTexts {
 		t.add("report_text", fmt.Sprintf("(%s) %s", text.Status, strings.Join(strings.Fields(text.Text), " ")))

@@ -25,12 +25,12 @@ func showCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return out.print(img, recordTable(img))
+		return out.print(img, recordTable(img, out.format))
 	})
 }
 
 // recordTable shows what Akin knows of one image, of either kind.
-func recordTable(img api.Record) *table {
+func recordTable(img api.Record, format outputFormat) *table {
 	t := newNameValueTable()
 	t.add("sop_instance_uid", img.SOPInstanceUID)
 	t.add("archive", img.Archive)
@@ -43,7 +43,9 @@ func recordTable(img api.Record) *table {
 		addCervigramRows(t, img.Cervigram)
 	}
 	addFindingRows(t, img)
-	addReportTextRows(t, img)
+	if format == formatTable {
+		addReportTextRows(t, img)
+	}
 	if img.Report != nil {
 		t.add("report", describeReport(img.Report))
 	}

@@ -46,6 +46,7 @@ func TestTextIsOnlyForThoseWithTheGrantAndInNoExportOrLog(t *testing.T) {
 	for name, content := range map[string]string{
 		"the export":    string(s.Try("GET /instances.csv?says="+rareWord, nil).Body),
 		"the CSV list":  s.Run("list", "--says", rareWord, "--format", "csv"),
+		"the CSV case":  s.Run("show", "1.2", "--format", "csv"),
 		"the JSON list": s.Run("list", "--format", "json"),
 		"the audit log": string(s.Try("GET /audit-log", nil).Body),
 		"the log":       s.Log.String(),
