@@ -30,53 +30,64 @@ func (e *Eraser) identify(ctx context.Context, request Request) (subject, error)
 		return e.identifyStudy(ctx, request.Study)
 	}
 
-	id := request.PatientID
-	issuers, err := e.parts.Store.IssuersOf(ctx, id)
+	return e.identifyPatient(ctx, record.Patient{Issuer: request.Issuer, ID: request.PatientID})
+}
+
+// identifyPatient finds the patient who has an ID. The issuer may be "".
+func (e *Eraser) identifyPatient(ctx context.Context, patient record.Patient) (subject, error) {
+	db := e.parts.Store
+	ofObjects, err := db.IssuersOf(ctx, patient.ID)
 	if err != nil {
 		return subject{}, err
 	}
 	// The audit log may know a patient whose objects were all deleted, or were of no use to Akin.
-	audited, err := e.parts.Store.AuditedIssuersOf(ctx, id)
+	audited, err := db.AuditedIssuersOf(ctx, patient.ID)
 	if err != nil {
 		return subject{}, err
 	}
 	// A radiologist's report may name a patient whose images have not come.
-	inTexts, err := e.parts.Store.IssuersInTextsOf(ctx, id)
+	inTexts, err := db.IssuersInTextsOf(ctx, patient.ID)
 	if err != nil {
 		return subject{}, err
 	}
-	if len(issuers) == 0 {
-		issuers = audited
-	}
-	if len(issuers) == 0 {
-		issuers = inTexts
-	}
-
-	issuer := request.Issuer
-	if issuer == "" {
-		issuer, err = onlyIssuer(issuers)
+	if patient.Issuer == "" {
+		patient.Issuer, err = onlyIssuer(ofObjects, audited, inTexts)
 		if err != nil {
 			return subject{}, err
 		}
 	}
-	s := subject{Patient: record.Patient{Issuer: issuer, ID: id}}
-	s.key = s.Key("")
-	s.known = slices.Contains(slices.Concat(issuers, audited, inTexts), issuer)
-	s.otherIssuers = slices.DeleteFunc(slices.Clone(issuers), func(other string) bool { return other == issuer })
+
+	inOtherTexts, err := db.OtherIssuersInTexts(ctx, patient)
+	if err != nil {
+		return subject{}, err
+	}
+	others := slices.Concat(ofObjects, audited, inOtherTexts)
+	others = slices.DeleteFunc(others, func(issuer string) bool { return issuer == patient.Issuer })
+	slices.Sort(others)
+
+	s := subject{
+		Patient:      patient,
+		key:          patient.Key(""),
+		known:        slices.Contains(slices.Concat(ofObjects, audited, inTexts), patient.Issuer),
+		otherIssuers: slices.Compact(others),
+	}
 	if s.known {
 		return s, nil
 	}
 	return s, e.checkIssuer(ctx, s)
 }
 
-func onlyIssuer(issuers []string) (string, error) {
-	switch len(issuers) {
-	case 0:
-		return "", record.Conflict("no patient with this ID is known; name the issuer to keep them out in future")
-	case 1:
-		return issuers[0], nil
+// onlyIssuer returns the issuer in the first of some lists that has any. It refuses to choose among several.
+func onlyIssuer(lists ...[]string) (string, error) {
+	for _, issuers := range lists {
+		if len(issuers) == 1 {
+			return issuers[0], nil
+		}
+		if len(issuers) > 1 {
+			return "", record.Conflict(fmt.Sprintf("the issuers %q each have a patient with this ID; name one", issuers))
+		}
 	}
-	return "", record.Conflict(fmt.Sprintf("the issuers %q each have a patient with this ID; name one", issuers))
+	return "", record.Conflict("no patient with this ID is known; name the issuer to keep them out in future")
 }
 
 // checkIssuer refuses the issuer of a patient whom Akin does not know, if it looks like a mistake for another.

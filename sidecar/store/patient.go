@@ -23,12 +23,13 @@ func (q Queries) IssuersOf(ctx context.Context, id string) ([]string, error) {
 }
 
 // issuersAmong returns the issuers of a patient ID, among the patient keys that a query selects.
-func (q Queries) issuersAmong(ctx context.Context, selectKeys, id string) ([]string, error) {
+// The query's own arguments are numbered from $2.
+func (q Queries) issuersAmong(ctx context.Context, selectKeys, id string, args ...any) ([]string, error) {
 	// A patient key starts with the issuer, so the key without one is how all the wanted keys end.
 	suffix := record.Patient{ID: id}.Key("")
 	query := `SELECT patient FROM (` + selectKeys + `) AS known
 		WHERE substr(patient, length(patient) - length($1) + 1) = $1`
-	keys, err := queryValues[string](ctx, q, query, suffix)
+	keys, err := queryValues[string](ctx, q, query, append([]any{suffix}, args...)...)
 	if err != nil {
 		return nil, err
 	}

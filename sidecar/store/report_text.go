@@ -133,6 +133,12 @@ func (q Queries) IssuersInTextsOf(ctx context.Context, id string) ([]string, err
 	return q.issuersAmong(ctx, selectTextPatients, id)
 }
 
+// OtherIssuersInTexts returns the issuers of the texts that name a patient's ID, but stay if that patient is erased.
+func (q Queries) OtherIssuersInTexts(ctx context.Context, p record.Patient) ([]string, error) {
+	const selectOthers = `SELECT DISTINCT patient FROM report_texts WHERE patient <> $2 AND patient_alias <> $2`
+	return q.issuersAmong(ctx, selectOthers, p.ID, p.Key(""))
+}
+
 // unmatchedMessage holds for the text of a message that has never been about an image of the catalogue.
 const unmatchedMessage = `NOT matched AND archive = ''`
 

@@ -55,6 +55,7 @@ func checkReportText(t *testing.T, s *Store) {
 		expect(t, got(s.NearestVectors(ctx, new(radiograph.Key), record.Filter{Says: []string{"effusion"}}, 5)), []int64{1})
 	}
 	expect(t, got(s.IssuersInTextsOf(ctx, "Jörg")), []string{"main"})
+	expect(t, got(s.OtherIssuersInTexts(ctx, record.Patient{Issuer: "other", ID: "Jörg"})), []string{"main"})
 
 	waiting := &record.ReportText{Patient: `main\Eve`, PatientAlias: `main\Eve`, Accession: "A1", Text: "Early"}
 	saveText(t, s, waiting, nil)

@@ -5,8 +5,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/suyashkumar/dicom/pkg/tag"
 
 	"example.com/akin/internal/testrig/akintest"
 	"example.com/akin/sidecar/api"
@@ -75,6 +78,25 @@ func expectNoTrace(t *testing.T, data string) {
 	})
 	if err != nil {
 		t.Fatal(err)
+	}
+}
+
+func TestForgettingTellsOfAReportThatStaysUnderAnotherIssuer(t *testing.T) {
+	s := serve(t, "")
+	image := radiograph("1.1", "P1", "A1")
+	image.Set(tag.IssuerOfPatientID, "HOSP")
+	s.add(image)
+	otherIssuers := func() []string {
+		return akintest.Call[api.Erasure](s.Akin, "POST /forget", []byte(`{"patient_id":"P1"}`)).OtherIssuers
+	}
+
+	s.send(oru{Patient: "P1^^^HOSP", Accession: "A1", Text: "Effusion."}, "AA")
+	if issuers := otherIssuers(); len(issuers) > 0 {
+		t.Errorf("the report would be erased, and yet the other issuers are %q", issuers)
+	}
+	s.send(oru{Patient: "P1", Accession: "A2", Text: "Fracture."}, "AA")
+	if issuers := otherIssuers(); !slices.Equal(issuers, []string{"imported"}) {
+		t.Errorf("a report would stay, and the other issuers are %q", issuers)
 	}
 }
 
