@@ -10,7 +10,7 @@ import (
 
 func (s *server) auditLogRoutes() {
 	handle(s, (*call).readAuditLog, operation{
-		id:      "read-audit-log",
+		id:      record.ReadAuditLogOperation,
 		route:   "GET " + Prefix + "/audit-log",
 		summary: "List who saw or changed which patient's data, newest first",
 		role:    access.Admin,

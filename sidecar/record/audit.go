@@ -2,6 +2,9 @@ package record
 
 import "time"
 
+// ReadAuditLogOperation is the only operation whose [AuditEntry.Target] may be a patient's ID.
+const ReadAuditLogOperation = "read-audit-log"
+
 // AuditEntry is one request, or one C-STORE, in the audit log.
 type AuditEntry struct {
 	ID int64

@@ -237,5 +237,7 @@ func (tx *Tx) pseudonymiseAudit(ctx context.Context, p record.Patient, pseudonym
 	if err := tx.exec(ctx, inImages, p.ID, p.Issuer, pseudonym); err != nil {
 		return err
 	}
-	return tx.exec(ctx, `UPDATE audit_entries SET target = $2 WHERE target = $1`, p.ID, pseudonym)
+	// Another operation's target, such as the number of a message, can equal the ID only by chance.
+	const inTargets = `UPDATE audit_entries SET target = $2 WHERE target = $1 AND operation = $3`
+	return tx.exec(ctx, inTargets, p.ID, pseudonym, record.ReadAuditLogOperation)
 }

@@ -150,6 +150,7 @@ func checkFilled(t *testing.T, s *Store) {
 	checkAccess(t, s)
 	checkErasure(t, s)
 	checkReportCounts(t, s)
+	checkAuditTargetsAfterErasure(t, s)
 	checkBlocklistAndAudit(t, s)
 }
 

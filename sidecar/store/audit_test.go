@@ -1,0 +1,25 @@
+package store
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"example.com/akin/sidecar/record"
+)
+
+// checkAuditTargetsAfterErasure expects a target to stay that only has the same text as the forgotten patient's ID.
+func checkAuditTargetsAfterErasure(t *testing.T, s *Store) {
+	must(t, s.SaveAudit(t.Context(), []*record.AuditEntry{
+		{At: time.Now(), Operation: "hl7-message", Target: "4711"},
+		{At: time.Now(), Operation: "read-audit-log", Target: "4711"},
+	}))
+	update(t, s, func(ctx context.Context, tx *Tx) {
+		must(t, tx.EraseTraces(ctx, record.Patient{Issuer: "main", ID: "4711"}, `main\4711`, nil, "pseudonym"))
+	})
+
+	entries, err := s.Audit(t.Context(), record.AuditSelection{}, 2)
+	must(t, err)
+	expect(t, entries[0].Target, "pseudonym")
+	expect(t, entries[1].Target, "4711")
+}
