@@ -101,7 +101,8 @@ func (tx *Tx) saveAuditEntry(ctx context.Context, e *record.AuditEntry) (id int6
 	if e.ID == 0 {
 		const insert = `INSERT INTO audit_entries (at, caller, via, address, operation, target, changes, status)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING id`
-		args := []any{e.At.UnixMilli(), e.Caller, e.Via, e.Address, e.Operation, e.Target, e.Changes, e.Status}
+		caller := indexable(e.Caller)
+		args := []any{e.At.UnixMilli(), caller, e.Via, e.Address, e.Operation, e.Target, e.Changes, e.Status}
 		return queryValue[int64](ctx, tx.Queries, insert, args...)
 	}
 	const update = `UPDATE audit_entries SET status = $1, target = $2 WHERE id = $3`
@@ -116,7 +117,8 @@ func (tx *Tx) insertAuditImages(ctx context.Context, entryID int64, images []rec
 		var bound arguments
 		var rows []string
 		for _, i := range batch {
-			values := []any{entryID, i.Archive, i.Kind, i.Issuer, i.PatientID, i.StudyInstanceUID, i.SOPInstanceUID}
+			patientID := indexable(i.PatientID)
+			values := []any{entryID, i.Archive, i.Kind, i.Issuer, patientID, i.StudyInstanceUID, i.SOPInstanceUID}
 			rows = append(rows, bound.bind("(?, ?, ?, ?, ?, ?, ?)", values...))
 		}
 		statement := `INSERT INTO audit_images (` + auditImageColumns + `) VALUES ` + strings.Join(rows, ", ")

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"crypto/rand"
 	"testing"
 	"time"
 
@@ -22,4 +23,17 @@ func checkAuditTargetsAfterErasure(t *testing.T, s *Store) {
 	must(t, err)
 	expect(t, entries[0].Target, "pseudonym")
 	expect(t, entries[1].Target, "4711")
+}
+
+// checkAuditTakesOverlongText saves text that PostgreSQL can neither index nor compress.
+func checkAuditTakesOverlongText(t *testing.T, s *Store) {
+	var overlong string
+	for range 500 {
+		overlong += rand.Text()
+	}
+	entry := &record.AuditEntry{At: time.Now(), Caller: overlong, Images: []record.AuditImage{{PatientID: overlong}}}
+	must(t, s.SaveAudit(t.Context(), []*record.AuditEntry{entry}))
+
+	start := overlong[:maxIndexedLength]
+	expect(t, count(s.Audit(t.Context(), record.AuditSelection{Caller: start, PatientID: start}, 5)), 1)
 }

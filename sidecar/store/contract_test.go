@@ -151,6 +151,7 @@ func checkFilled(t *testing.T, s *Store) {
 	checkErasure(t, s)
 	checkReportCounts(t, s)
 	checkAuditTargetsAfterErasure(t, s)
+	checkAuditTakesOverlongText(t, s)
 	checkBlocklistAndAudit(t, s)
 }
 

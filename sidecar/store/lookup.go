@@ -10,9 +10,12 @@ import (
 
 // This file writes the columns that images are looked up by, and finds the rows in which they are not filled yet.
 
-// maxIndexedLength is the most characters of a patient ID that are indexed. The standard allows 64, and PostgreSQL
-// cannot index thousands.
+// maxIndexedLength is the most characters of a patient ID or a caller's name that are indexed. The standard allows 64,
+// and PostgreSQL cannot index thousands.
 const maxIndexedLength = 256
+
+// indexable returns as much of a text as an indexed column keeps.
+func indexable(text string) string { return fmt.Sprintf("%.*s", maxIndexedLength, text) }
 
 // setLookupColumns adds the columns that [record.LookupVersion] covers.
 func (a *assignments) setLookupColumns(i *record.Instance) {
@@ -25,7 +28,7 @@ func (a *assignments) setLookupColumns(i *record.Instance) {
 	a.set("flaws", int(traits.Flaws))
 	a.set("confusion", string(i.Confusion()))
 	a.set("counted", qualityKeyOf(i).counted)
-	a.set("patient_id", fmt.Sprintf("%.*s", maxIndexedLength, i.Patient.ID))
+	a.set("patient_id", indexable(i.Patient.ID))
 	a.set("name_words", joinNameWords(record.NameWords(i.Patient.Name)))
 	a.set("source_key", record.SourceKey(i.Source))
 	a.set("lookup_version", i.LookupVersion)
