@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 
 	"example.com/akin/sidecar/record"
 )
@@ -22,11 +23,24 @@ func (q Queries) Collections(
 const selectCollected = `SELECT instance AS id FROM collected WHERE collection = ?`
 
 // replaceCollections makes the rows of a stored image those of the collections in its record.
+// It writes only what differs.
 func (tx *Tx) replaceCollections(ctx context.Context, i *record.Instance) error {
-	if err := tx.exec(ctx, `DELETE FROM collected WHERE instance = $1`, i.ID); err != nil {
+	stored, err := queryValues[string](ctx, tx.Queries, `SELECT collection FROM collected WHERE instance = $1`, i.ID)
+	if err != nil {
 		return err
 	}
+	for _, name := range stored {
+		if i.IsIn(name) {
+			continue
+		}
+		if err := tx.exec(ctx, `DELETE FROM collected WHERE instance = $1 AND collection = $2`, i.ID, name); err != nil {
+			return err
+		}
+	}
 	for name := range i.Collections {
+		if slices.Contains(stored, name) {
+			continue
+		}
 		if err := tx.exec(ctx, `INSERT INTO collected VALUES ($1, $2)`, i.ID, name); err != nil {
 			return err
 		}

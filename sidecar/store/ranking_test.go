@@ -59,6 +59,25 @@ func TestADeletedRankingIsNotSavedAgain(t *testing.T) {
 	})
 }
 
+func TestSavingARecordWritesOnlyTheFindingsAndCollectionsThatHaveChanged(t *testing.T) {
+	s := openSQLite(t)
+	i := newInstance("1", record.Radiograph, "P")
+	i.Findings = record.NamedFindings{"grade": number(2)}
+	i.Collections = map[string]record.Collected{"kept": {}, "left": {}}
+	saveInstance(t, s, i, nil)
+	for _, trigger := range []string{
+		`keep_findings BEFORE DELETE ON findings`,
+		`keep_collection BEFORE DELETE ON collected WHEN OLD.collection = 'kept'`,
+	} {
+		must(t, s.exec(t.Context(), `CREATE TRIGGER `+trigger+` BEGIN SELECT RAISE(FAIL, 'it is rewritten'); END`))
+	}
+
+	i.Collections = map[string]record.Collected{"kept": {}, "new": {}}
+	saveInstance(t, s, i, nil)
+	want := []*record.CollectionSize{{Name: "kept", Images: 1}, {Name: "new", Images: 1}}
+	expect(t, got(s.Collections(t.Context(), nil, nil)), want)
+}
+
 // addRankingAndCollection is a part of [fill].
 func addRankingAndCollection(t *testing.T, s *Store) {
 	collected := &record.Instance{ID: 1, Collections: map[string]record.Collected{"teaching": {}}}
