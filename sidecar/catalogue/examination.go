@@ -53,7 +53,8 @@ func (e examination) findings(ctx context.Context, q store.Queries) (record.Hist
 // headerOf returns what an image's header says of its examination.
 func headerOf(i *record.Instance) record.Examination {
 	exam := record.Examination{Date: i.StudyDate, BirthDate: i.Patient.BirthDate}
-	// An image that cannot be reported has no subject.
+	// The time and the accession number are among the attributes that the record keeps for its reports.
+	// An image that cannot be reported has none of those.
 	if subject, err := dicomio.Parse(i.Subject); err == nil {
 		exam.Time = subject.Text(tag.StudyTime)
 		exam.Accession = subject.Text(tag.AccessionNumber)

@@ -5,9 +5,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/suyashkumar/dicom/pkg/tag"
-
-	"example.com/akin/dicomio"
 	"example.com/akin/sidecar/record"
 )
 
@@ -22,16 +19,12 @@ type StudyTime struct {
 // clockDigits matches a TM value (PS3.5 table 6.2-1) up to its fraction of a second.
 var clockDigits = regexp.MustCompile(`^(\d\d){1,3}`)
 
-// StudyTimeOf returns an image's StudyDate and StudyTime. The record has the time among the attributes for its reports.
+// StudyTimeOf returns an image's StudyDate and StudyTime.
 func StudyTimeOf(i *record.Instance) StudyTime {
-	studied := StudyTime{Date: i.StudyDate}
-	subject, err := dicomio.Parse(i.Subject)
-	if err != nil {
-		return studied
-	}
+	header := headerOf(i)
 	// ACR-NEMA wrote a time with colons.
-	studied.Clock = clockDigits.FindString(strings.ReplaceAll(subject.Text(tag.StudyTime), ":", ""))
-	return studied
+	withoutColons := strings.ReplaceAll(header.Time, ":", "")
+	return StudyTime{Date: header.Date, Clock: clockDigits.FindString(withoutColons)}
 }
 
 // IsBefore tells whether one study is known to be earlier than another.
