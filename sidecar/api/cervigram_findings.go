@@ -38,7 +38,7 @@ func (c *call) setFindings(ctx context.Context, in *setFindingsInput) (*Record, 
 	if err != nil {
 		return nil, problemf(http.StatusBadRequest, "%v", err)
 	}
-	return c.changeCervigram(ctx, in.NamedImage, func(i *record.Instance) (*record.Instance, error) {
+	return c.changeImage(ctx, in.NamedImage, func(i *record.Instance) (*record.Instance, error) {
 		return c.Cervigrams.SetFindings(ctx, i, found, c.editor(c.Name, in.Conditional))
 	})
 }

@@ -72,7 +72,7 @@ type frameInput struct {
 }
 
 func (c *call) chooseFrame(ctx context.Context, in *frameInput) (*Record, error) {
-	return c.changeCervigram(ctx, in.NamedImage, func(i *record.Instance) (*record.Instance, error) {
+	return c.changeImage(ctx, in.NamedImage, func(i *record.Instance) (*record.Instance, error) {
 		if i.Kind != record.Cervigram {
 			return nil, cervigrams.ErrNotCervigram
 		}

@@ -58,7 +58,7 @@ func (c *call) mark(ctx context.Context, in *markInput) (*Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.changeCervigram(ctx, in.NamedImage, func(i *record.Instance) (*record.Instance, error) {
+	return c.changeImage(ctx, in.NamedImage, func(i *record.Instance) (*record.Instance, error) {
 		return c.Cervigrams.Mark(ctx, i, in.Body.Marking, editor)
 	})
 }
@@ -73,7 +73,7 @@ func (c *call) editMarking(ctx context.Context, in *editMarkingInput) (*Record, 
 	if err != nil {
 		return nil, err
 	}
-	return c.changeCervigram(ctx, in.NamedImage, func(i *record.Instance) (*record.Instance, error) {
+	return c.changeImage(ctx, in.NamedImage, func(i *record.Instance) (*record.Instance, error) {
 		return c.Cervigrams.EditMarking(ctx, i, in.ID, in.Body.Marking, editor)
 	})
 }
@@ -83,7 +83,7 @@ func (c *call) deleteMarking(ctx context.Context, in *NamedMarking) (*Record, er
 	if err != nil {
 		return nil, err
 	}
-	return c.changeCervigram(ctx, in.NamedImage, func(i *record.Instance) (*record.Instance, error) {
+	return c.changeImage(ctx, in.NamedImage, func(i *record.Instance) (*record.Instance, error) {
 		return c.Cervigrams.DeleteMarking(ctx, i, in.ID, editor)
 	})
 }

@@ -35,7 +35,7 @@ func (c *call) setStage(ctx context.Context, in *stageInput) (*Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.changeCervigram(ctx, in.NamedImage, func(i *record.Instance) (*record.Instance, error) {
+	return c.changeImage(ctx, in.NamedImage, func(i *record.Instance) (*record.Instance, error) {
 		return c.Cervigrams.SetStage(ctx, i, stage, c.editor(c.Name, in.Conditional))
 	})
 }

@@ -79,7 +79,7 @@ type collectInput struct {
 }
 
 func (c *call) collect(ctx context.Context, in *collectInput) (*Record, error) {
-	i, name, err := c.findCollected(ctx, in.CollectedImage)
+	name, err := parseCollection(in.Collection)
 	if err != nil {
 		return nil, err
 	}
@@ -87,32 +87,19 @@ func (c *call) collect(ctx context.Context, in *collectInput) (*Record, error) {
 	if in.Body != nil && in.Body.Note != nil {
 		note = new(strings.TrimSpace(*in.Body.Note))
 	}
-	changed, err := c.Catalogue.Collect(ctx, i, name, note, c.editor(c.Name, in.Conditional))
-	if err != nil {
-		return nil, err
-	}
-	return c.presentFullRecord(ctx, changed)
+	return c.changeImage(ctx, in.NamedImage, func(i *record.Instance) (*record.Instance, error) {
+		return c.Catalogue.Collect(ctx, i, name, note, c.editor(c.Name, in.Conditional))
+	})
 }
 
 func (c *call) uncollect(ctx context.Context, in *CollectedImage) (*Record, error) {
-	i, name, err := c.findCollected(ctx, *in)
-	if err != nil {
-		return nil, err
-	}
-	changed, err := c.Catalogue.Uncollect(ctx, i, name, c.editor(c.Name, in.Conditional))
-	if err != nil {
-		return nil, err
-	}
-	return c.presentFullRecord(ctx, changed)
-}
-
-func (c *call) findCollected(ctx context.Context, in CollectedImage) (*record.Instance, string, error) {
 	name, err := parseCollection(in.Collection)
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
-	i, err := c.findToChange(ctx, in.NamedImage)
-	return i, name, err
+	return c.changeImage(ctx, in.NamedImage, func(i *record.Instance) (*record.Instance, error) {
+		return c.Catalogue.Uncollect(ctx, i, name, c.editor(c.Name, in.Conditional))
+	})
 }
 
 func parseCollection(typed string) (string, error) {

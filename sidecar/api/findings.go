@@ -2,12 +2,10 @@ package api
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"slices"
 
 	"example.com/akin/sidecar/access"
-	"example.com/akin/sidecar/catalogue"
 	"example.com/akin/sidecar/record"
 )
 
@@ -87,23 +85,14 @@ type changeFindingsInput struct {
 }
 
 func (c *call) changeFindings(ctx context.Context, in *changeFindingsInput) (*Record, error) {
-	i, err := c.findToChange(ctx, in.NamedImage)
-	if err != nil {
-		return nil, err
-	}
 	change := record.FindingsChange{Image: parseValues(in.Body.Image), Study: parseValues(in.Body.Study)}
-	changed, err := c.Catalogue.ChangeFindings(ctx, i, change, c.editor(c.Name, in.Conditional))
-	if hasType[record.InvalidFinding](err) {
-		return nil, problemf(http.StatusBadRequest, "%v", err)
-	}
-	if err != nil {
-		return nil, err
-	}
-	out, err := c.presentFullRecord(ctx, changed)
-	if errors.Is(err, record.ErrNotFound) {
-		return nil, catalogue.ErrSavedButGone
-	}
-	return out, err
+	return c.changeImage(ctx, in.NamedImage, func(i *record.Instance) (*record.Instance, error) {
+		changed, err := c.Catalogue.ChangeFindings(ctx, i, change, c.editor(c.Name, in.Conditional))
+		if hasType[record.InvalidFinding](err) {
+			return nil, problemf(http.StatusBadRequest, "%v", err)
+		}
+		return changed, err
+	})
 }
 
 // FindingUses lists the findings that the caller's images have, by name.

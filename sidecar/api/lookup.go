@@ -3,6 +3,7 @@ package api
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/http"
 	"slices"
 
@@ -63,6 +64,25 @@ func (c *call) findToChange(ctx context.Context, in NamedImage) (*record.Instanc
 		return nil, problemf(http.StatusConflict, format, copies[0].Archive, copies[1].Archive)
 	}
 	return copies[0], nil
+}
+
+// changeImage applies a change to the image that is named, and returns its new record.
+func (c *call) changeImage(
+	ctx context.Context, in NamedImage, change func(*record.Instance) (*record.Instance, error),
+) (*Record, error) {
+	i, err := c.findToChange(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	changed, err := change(i)
+	if err != nil {
+		return nil, err
+	}
+	out, err := c.presentFullRecord(ctx, changed)
+	if errors.Is(err, record.ErrNotFound) {
+		return nil, catalogue.ErrSavedButGone
+	}
+	return out, err
 }
 
 // findCopies returns an image's record in each archive that the caller may see, oldest first.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"example.com/akin/sidecar/access"
+	"example.com/akin/sidecar/record"
 )
 
 func (s *server) correctionRoutes() {
@@ -45,16 +46,9 @@ func (c *call) correct(ctx context.Context, in *correctionInput) (*Record, error
 		return nil, problemf(http.StatusForbidden, "only an administrator may correct in another's name")
 	}
 	by := cmp.Or(strings.TrimSpace(in.Body.By), c.Name)
-
-	i, err := c.findToChange(ctx, in.NamedImage)
-	if err != nil {
-		return nil, err
-	}
-	corrected, err := c.Radiographs.Correct(ctx, i, code, c.editor(by, in.Conditional))
-	if err != nil {
-		return nil, err
-	}
-	return c.presentFullRecord(ctx, corrected)
+	return c.changeImage(ctx, in.NamedImage, func(i *record.Instance) (*record.Instance, error) {
+		return c.Radiographs.Correct(ctx, i, code, c.editor(by, in.Conditional))
+	})
 }
 
 type withdrawCorrectionInput struct {
@@ -63,13 +57,7 @@ type withdrawCorrectionInput struct {
 }
 
 func (c *call) withdrawCorrection(ctx context.Context, in *withdrawCorrectionInput) (*Record, error) {
-	i, err := c.findToChange(ctx, in.NamedImage)
-	if err != nil {
-		return nil, err
-	}
-	uncorrected, err := c.Radiographs.WithdrawCorrection(ctx, i, c.editor(c.Name, in.Conditional))
-	if err != nil {
-		return nil, err
-	}
-	return c.presentFullRecord(ctx, uncorrected)
+	return c.changeImage(ctx, in.NamedImage, func(i *record.Instance) (*record.Instance, error) {
+		return c.Radiographs.WithdrawCorrection(ctx, i, c.editor(c.Name, in.Conditional))
+	})
 }
