@@ -161,3 +161,14 @@ func (q Queries) SkipsAfter(ctx context.Context, archive, subject string, limit 
 func (q Queries) RefusalCounts(ctx context.Context, archive string) (map[string]int, error) {
 	return q.queryCounts(ctx, `SELECT outcome, COUNT(*) FROM refusals WHERE archive = $1 GROUP BY outcome`, archive)
 }
+
+// ClearSkips removes the refusals of skipped and screened objects whose cause has any of some phrases.
+func (s *Store) ClearSkips(ctx context.Context, causes []string) error {
+	for _, cause := range causes {
+		const statement = `DELETE FROM refusals WHERE outcome IN ($1, $2) AND cause LIKE $3`
+		if err := s.exec(ctx, statement, record.Skipped, record.Screened, "%"+cause+"%"); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -160,14 +160,3 @@ func (q Queries) LastTextReceived(ctx context.Context) (time.Time, error) {
 	}
 	return time.UnixMilli(latest).UTC(), nil
 }
-
-// ClearSkips removes the refusals of skipped and screened objects whose cause has any of some phrases.
-func (s *Store) ClearSkips(ctx context.Context, causes []string) error {
-	for _, cause := range causes {
-		const statement = `DELETE FROM refusals WHERE outcome IN ($1, $2) AND cause LIKE $3`
-		if err := s.exec(ctx, statement, record.Skipped, record.Screened, "%"+cause+"%"); err != nil {
-			return err
-		}
-	}
-	return nil
-}
