@@ -133,10 +133,12 @@ func (e *export) send(ctx context.Context) error {
 	body := bufio.NewWriterSize(deadlineWriter{response: response, connection: connection}, exportBufferSize)
 
 	write := e.writeTable
-	mediaType, extension := tableMediaTypes[e.in.Format], e.in.Format
+	mediaType := tableMediaTypes[e.in.Format]
+	extension := e.in.Format
 	if e.in.Images {
 		write = e.writeTar
-		mediaType, extension = mediaTar, "tar"
+		mediaType = mediaTar
+		extension = "tar"
 	}
 	response.Header().Set("Content-Type", mediaType)
 	response.Header().Set("Content-Disposition", `attachment; filename="cohort.`+extension+`"`)

@@ -24,7 +24,7 @@ type change struct {
 
 	// queued counts the reports that the change has made pending.
 	queued int
-	// behind has the IDs of the images that must follow it.
+	// behind has the IDs of the images whose records do not yet show the work that the change has saved.
 	behind []int64
 }
 

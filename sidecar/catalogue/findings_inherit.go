@@ -69,8 +69,8 @@ func findingsThatBelong(
 	return nil, nil
 }
 
-// leftBehind stands for the findings of a picture that has come from another examination without its findings.
-// It is stored so that they do not follow it later either. Having no time, it is older than anything a person says.
+// leftBehind records that a picture has come from another examination, and that the findings of that one stay there.
+// It withdraws nothing that a person says: it has no time, and so comes first in every history.
 var leftBehind = &record.Work{Act: record.Act{Withdrawn: true}}
 
 // findingsThatMoved returns the findings of an earlier examination that these images make up, as they do when an

@@ -105,7 +105,7 @@ func signAfter(history record.History, i *record.Instance, work []*record.Work, 
 	return nil
 }
 
-// saveWork returns the IDs of the images that must follow.
+// saveWork makes and stores work. It returns the IDs of the images whose records do not show it yet.
 func saveWork(ctx context.Context, tx *store.Tx, i *record.Instance, makeWork MakeWork) (behind []int64, err error) {
 	work, err := makeWork(ctx, tx.Queries, i)
 	if err != nil {

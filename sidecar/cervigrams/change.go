@@ -36,7 +36,8 @@ func (c *Cervigrams) Describe(ctx context.Context, incoming catalogue.Incoming) 
 	known := &Case{Image: incoming.Record, CervigramDetails: new(record.CervigramDetails)}
 	if incoming.Record.ID != 0 {
 		var err error
-		if known, err = c.Case(ctx, incoming.Record); err != nil {
+		known, err = c.Case(ctx, incoming.Record)
+		if err != nil {
 			return catalogue.Update{}, err
 		}
 	}

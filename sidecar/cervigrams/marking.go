@@ -45,15 +45,12 @@ func (c *Cervigrams) EditMarking(
 	if old.MadeInAkin() {
 		return c.catalogue.AddWork(ctx, i, by, catalogue.WorkOn(record.MarkingTopic(old.Author), act))
 	}
-	return c.catalogue.AddWork(
-		ctx,
-		i,
-		by,
-		func(_ context.Context, _ store.Queries, i *record.Instance) ([]*record.Work, error) {
-			dismissal := record.NewWork(i, record.DismissalTopic(old.ObjectUID), record.Act{})
-			return []*record.Work{dismissal, record.NewWork(i, record.MarkingTopic(by.Name), act)}, nil
-		},
-	)
+	dismissAndMark := func(_ context.Context, _ store.Queries, present *record.Instance) ([]*record.Work, error) {
+		dismissal := record.NewWork(present, record.DismissalTopic(old.ObjectUID), record.Act{})
+		own := record.NewWork(present, record.MarkingTopic(by.Name), act)
+		return []*record.Work{dismissal, own}, nil
+	}
+	return c.catalogue.AddWork(ctx, i, by, dismissAndMark)
 }
 
 // DeleteMarking deletes a marking, which stays in the history. If Akin has reported it, another report withdraws it.
@@ -65,12 +62,8 @@ func (c *Cervigrams) DeleteMarking(
 		return nil, err
 	}
 	if old.MadeInAkin() {
-		return c.catalogue.AddWork(
-			ctx,
-			i,
-			by,
-			catalogue.WorkOn(record.MarkingTopic(old.Author), record.Act{Withdrawn: true}),
-		)
+		withdrawal := catalogue.WorkOn(record.MarkingTopic(old.Author), record.Act{Withdrawn: true})
+		return c.catalogue.AddWork(ctx, i, by, withdrawal)
 	}
 	return c.catalogue.AddWork(ctx, i, by, catalogue.WorkOn(record.DismissalTopic(old.ObjectUID), record.Act{}))
 }

@@ -94,9 +94,9 @@ func readHeading(anyRow sheet.Row, index int) *column {
 		c.fixedType = record.FindingType(strings.ToLower(parts[2]))
 		c.declared = true
 	}
-	var nameErr error
-	c.name, nameErr = record.FindingName(title)
-	// An error of this name is one of the other too, or else makes it match nothing.
+	name, nameErr := record.FindingName(title)
+	c.name = name
+	// The patterns need the words of a heading such as PatientID apart. After an error there are none to match.
 	words, _ := record.FindingName(wordBoundary.ReplaceAllString(title, "$1 $2"))
 	switch {
 	case slices.ContainsFunc(keyColumns, isThis):
@@ -162,10 +162,8 @@ func (c *column) inspect(cells []string) {
 // settleType lets a column's words keep the type that its name has among the stored findings.
 func (c *column) settleType(inUse []*record.FindingUse) {
 	isStoredAs := func(valueType record.FindingType) bool {
-		return slices.ContainsFunc(
-			inUse,
-			func(u *record.FindingUse) bool { return u.Name == c.name && u.Type == valueType },
-		)
+		hasType := func(u *record.FindingUse) bool { return u.Name == c.name && u.Type == valueType }
+		return slices.ContainsFunc(inUse, hasType)
 	}
 	if c.declared || isStoredAs(record.CategoryFinding) {
 		return

@@ -132,7 +132,9 @@ func newKeyReader(anyRow sheet.Row) keyReader {
 
 // read returns the most exact key that a row has. A study's UID narrows the others.
 func (r keyReader) read(line sheet.Row) (key, error) {
-	image, study, uid := line.Cell(r.image), line.Cell(r.study), line.Cell(r.uid)
+	image := line.Cell(r.image)
+	study := line.Cell(r.study)
+	uid := line.Cell(r.uid)
 	for _, text := range []string{image, study} {
 		if text != "" && !dicomio.LooksLikeUID(text) {
 			return key{}, fmt.Errorf("%.70q is no UID", text)

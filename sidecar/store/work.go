@@ -129,14 +129,17 @@ func (tx *Tx) deleteWorkOf(ctx context.Context, patientKey string) error {
 	if err := tx.exec(ctx, deleteFindings, patientKey); err != nil {
 		return err
 	}
-	for _, statement := range []string{
-		`DELETE FROM %s WHERE last_patient = $1 AND ` + pictureIsAbsent,
-		`UPDATE %s SET last_patient = (SELECT MIN(i.patient)` + imagesOfWork + `) WHERE last_patient = $1`,
-	} {
-		if err := tx.execOnWork(ctx, statement, patientKey); err != nil {
-			return err
-		}
+	const deleteOnAbsent = `DELETE FROM %s WHERE last_patient = $1 AND ` + pictureIsAbsent
+	if err := tx.execOnWork(ctx, deleteOnAbsent, patientKey); err != nil {
+		return err
 	}
-	const handOver = `UPDATE work SET patient = last_patient, study = '', image_uid = '' WHERE patient = $1`
-	return tx.exec(ctx, handOver, patientKey)
+
+	// What is left is on pictures that are in the catalogue, or were there last, as another patient's.
+	const replaceLastPatient = `UPDATE %s SET last_patient = (SELECT MIN(i.patient)` + imagesOfWork + `)
+		WHERE last_patient = $1`
+	if err := tx.execOnWork(ctx, replaceLastPatient, patientKey); err != nil {
+		return err
+	}
+	const replaceOrigin = `UPDATE work SET patient = last_patient, study = '', image_uid = '' WHERE patient = $1`
+	return tx.exec(ctx, replaceOrigin, patientKey)
 }
