@@ -3,6 +3,7 @@ package api
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/http"
 	"slices"
 
@@ -65,6 +66,25 @@ func (c *call) findToChange(ctx context.Context, in NamedImage) (*record.Instanc
 	return copies[0], nil
 }
 
+// changeImage applies a change to the image that is named, and returns its new record.
+func (c *call) changeImage(
+	ctx context.Context, in NamedImage, change func(*record.Instance) (*record.Instance, error),
+) (*Record, error) {
+	i, err := c.findToChange(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	changed, err := change(i)
+	if err != nil {
+		return nil, err
+	}
+	out, err := c.presentFullRecord(ctx, changed)
+	if errors.Is(err, record.ErrNotFound) {
+		return nil, catalogue.ErrSavedButGone
+	}
+	return out, err
+}
+
 // findCopies returns an image's record in each archive that the caller may see, oldest first.
 // If there is none, the error says why, as far as Akin knows.
 func (c *call) findCopies(ctx context.Context, in NamedImage) ([]*record.Instance, error) {
@@ -80,15 +100,25 @@ func (c *call) findCopies(ctx context.Context, in NamedImage) ([]*record.Instanc
 		return copies, nil
 	}
 
-	refusals, err := c.Ingest.Refusals(ctx, record.RefusalSelection{Archives: within.Archives, Subject: uid}, 1)
+	return nil, c.whyNotIndexed(ctx, uid, within.Archives)
+}
+
+// whyNotIndexed returns the error for a UID under which the caller sees no image in some archives.
+func (c *call) whyNotIndexed(ctx context.Context, uid string, archives []string) error {
+	unknown := problemf(http.StatusNotFound, "the instance is not indexed")
+	if c.isHiddenFile(uid) {
+		return unknown
+	}
+	refusals, err := c.Ingest.Refusals(ctx, record.RefusalSelection{Archives: archives, Subject: uid}, 1)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if len(refusals) > 0 {
-		problem := problemf(http.StatusNotFound, "the instance is not indexed: %s", refusals[0].Cause)
-		return nil, record.WithPlainText(problem, plainTextOfRefusal(refusals[0]))
+	// A damaged image is in the catalogue, so it must be of a kind that the caller may not see.
+	if len(refusals) == 0 || refusals[0].Outcome == record.Damaged {
+		return unknown
 	}
-	return nil, problemf(http.StatusNotFound, "the instance is not indexed")
+	problem := problemf(http.StatusNotFound, "the instance is not indexed: %s", refusals[0].Cause)
+	return record.WithPlainText(problem, plainTextOfRefusal(refusals[0]))
 }
 
 // plainTextOfRefusal tells a reader why an object is not indexed.

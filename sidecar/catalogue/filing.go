@@ -36,20 +36,20 @@ func (c *Catalogue) File(
 	if err != nil {
 		return placement, err
 	}
-	if err := checkSameSize(stored, img); err != nil {
+	if err := checkKeepsWork(stored, img); err != nil {
 		return placement, err
 	}
 	var previous *record.Instance
 	if img.IsPlainPicture {
 		previous = recordForFile(stored, fileName, filing)
-	} else if len(stored) > 0 {
+	} else if len(stored) > 0 && isSameCase(stored[0], img) {
 		previous = stored[0]
 	}
 	switch {
 	case previous != nil:
 		filing = filing.Over(previous.Filing)
 		renameAsCopy(img, previous.SOPInstanceUID)
-	case len(stored) > 0:
+	case img.IsPlainPicture && len(stored) > 0:
 		placement.IsCopy = true
 		filedAs := c.db.KeyedHash(fmt.Sprint(filing, record.SourceKey(fileName)))
 		renameAsCopy(img, dicomio.DerivedUID("copy of a picture", img.SOPInstanceUID, filedAs))
@@ -119,18 +119,32 @@ func CheckFiling(img *record.Image, filing record.Filing) error {
 	return nil
 }
 
-// checkSameSize refuses a plain picture that has the working copy of one with work on it, but another size, as an
-// exported working copy does. The markings of a picture are in the pixels of one size.
-func checkSameSize(stored []*record.Instance, img *record.Image) error {
-	storedSize := img.Orientation.Inverse().Size(img.Size())
+// checkKeepsWork returns a [record.Conflict] if a file would hide or displace people's work on a stored cervigram.
+func checkKeepsWork(stored []*record.Instance, img *record.Image) error {
+	sizeInFile := img.Orientation.Inverse().Size(img.Size())
 	for _, i := range stored {
-		otherSize := i.Orientation.Inverse().Size(i.Size()) != storedSize
-		if img.IsPlainPicture && otherSize && i.Kind == record.Cervigram && i.LastWork != 0 {
+		if i.Kind != record.Cervigram || i.LastWork == 0 {
+			continue
+		}
+		// A pale photograph passes for a radiograph, unless the person who imports it says what it is.
+		if img.Kind != i.Kind {
+			const format = "the file reads as a %s, but is imported already as the cervigram %s, and people have " +
+				"worked on it; import it as a cervigram"
+			return record.Conflict(fmt.Sprintf(format, img.Kind, i.SOPInstanceUID))
+		}
+		// An exported working copy has the same picture at another size. Markings are in the pixels of one size.
+		if img.IsPlainPicture && i.Orientation.Inverse().Size(i.Size()) != sizeInFile {
 			const format = "the same picture is imported already at %d×%d, as %s, and people have worked on it"
 			return record.Conflict(fmt.Sprintf(format, i.Columns, i.Rows, i.SOPInstanceUID))
 		}
 	}
 	return nil
+}
+
+// isSameCase tells whether a DICOM object has the study or the picture of the record that has its UID.
+// The UID alone proves nothing, since anonymised files of different patients often share one.
+func isSameCase(stored *record.Instance, img *record.Image) bool {
+	return stored.StudyInstanceUID == img.StudyInstanceUID || stored.PixelsOfFirstFrame() == img.PixelDigest()
 }
 
 // recordForFile returns the one among a picture's records that a file stands for, or nil if it needs one of its own.

@@ -103,6 +103,11 @@ func Read(file io.Reader) (*Table, error) {
 	return table, nil
 }
 
+// NamesFiles tells whether any row names its image by the file that it was imported from.
+func (t *Table) NamesFiles() bool {
+	return slices.ContainsFunc(t.rows, func(r row) bool { return r.file != "" })
+}
+
 func (t *Table) reasonsToIgnore() string {
 	var reasons []string
 	for _, c := range t.columns {
@@ -127,7 +132,9 @@ func newKeyReader(anyRow sheet.Row) keyReader {
 
 // read returns the most exact key that a row has. A study's UID narrows the others.
 func (r keyReader) read(line sheet.Row) (key, error) {
-	image, study, uid := line.Cell(r.image), line.Cell(r.study), line.Cell(r.uid)
+	image := line.Cell(r.image)
+	study := line.Cell(r.study)
+	uid := line.Cell(r.uid)
 	for _, text := range []string{image, study} {
 		if text != "" && !dicomio.LooksLikeUID(text) {
 			return key{}, fmt.Errorf("%.70q is no UID", text)

@@ -150,6 +150,8 @@ func checkFilled(t *testing.T, s *Store) {
 	checkAccess(t, s)
 	checkErasure(t, s)
 	checkReportCounts(t, s)
+	checkAuditTargetsAfterErasure(t, s)
+	checkAuditTakesOverlongText(t, s)
 	checkBlocklistAndAudit(t, s)
 }
 

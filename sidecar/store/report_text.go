@@ -133,6 +133,12 @@ func (q Queries) IssuersInTextsOf(ctx context.Context, id string) ([]string, err
 	return q.issuersAmong(ctx, selectTextPatients, id)
 }
 
+// OtherIssuersInTexts returns the issuers of the texts that name a patient's ID, but stay if that patient is erased.
+func (q Queries) OtherIssuersInTexts(ctx context.Context, p record.Patient) ([]string, error) {
+	const selectOthers = `SELECT DISTINCT patient FROM report_texts WHERE patient <> $2 AND patient_alias <> $2`
+	return q.issuersAmong(ctx, selectOthers, p.ID, p.Key(""))
+}
+
 // unmatchedMessage holds for the text of a message that has never been about an image of the catalogue.
 const unmatchedMessage = `NOT matched AND archive = ''`
 
@@ -153,15 +159,4 @@ func (q Queries) LastTextReceived(ctx context.Context) (time.Time, error) {
 		return time.Time{}, err
 	}
 	return time.UnixMilli(latest).UTC(), nil
-}
-
-// ClearSkips removes the refusals of skipped and screened objects whose cause has any of some phrases.
-func (s *Store) ClearSkips(ctx context.Context, causes []string) error {
-	for _, cause := range causes {
-		const statement = `DELETE FROM refusals WHERE outcome IN ($1, $2) AND cause LIKE $3`
-		if err := s.exec(ctx, statement, record.Skipped, record.Screened, "%"+cause+"%"); err != nil {
-			return err
-		}
-	}
-	return nil
 }
