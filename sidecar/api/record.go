@@ -8,7 +8,7 @@ import (
 	"example.com/akin/sidecar/record"
 )
 
-// Header has the DICOM attributes that bear on the IRMA code. All but Laterality are as the device wrote them.
+// Header has the DICOM attributes that bear on the IRMA code. All but the side are as the device wrote them.
 type Header struct {
 	SOPClassUID    string `json:"sop_class_uid,omitempty"`
 	Modality       string `json:"modality,omitempty"`
@@ -21,6 +21,8 @@ type Header struct {
 	ViewCodes        []irma.Concept `json:"view_codes,omitempty"`
 	// Laterality is set only if every attribute that speaks of a side names the same one.
 	Laterality irma.Side `json:"laterality,omitempty"`
+	// BothSides tells that Laterality is empty because those attributes name both sides, alone or between them.
+	BothSides bool `json:"both_sides,omitempty"`
 
 	SeriesDescription string `json:"series_description,omitempty"`
 	StudyDescription  string `json:"study_description,omitempty"`

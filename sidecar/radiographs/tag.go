@@ -1,6 +1,7 @@
 package radiographs
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -53,11 +54,12 @@ func (r *Radiographs) weigh(i *record.Instance) {
 func Weigh(
 	tagging record.Tagging, h record.Header, taught irma.Code, trust *witness.Trust, labeller *header.Labeller,
 ) *record.Tagging {
-	label := labeller.Label(h)
-	if h.Laterality == irma.NoSide {
-		// A description may name the side.
-		h.Laterality = label.Side()
-	}
+	label, side := labeller.LabelAndSide(h)
+	// A Laterality that a description disputes gives the tag no side, but the audit judges it all the same.
+	audited := h
+	audited.Laterality = cmp.Or(h.Laterality, side)
+	h.Laterality = side
+
 	testimony, witnesses := labeller.Testimony(h)
 	testimony.Person = taught
 
@@ -67,7 +69,7 @@ func Weigh(
 	verdict := trust.Weigh(testimony, pixels)
 
 	tagging.Witnesses = recordWitnesses(witnesses, verdict.Statements)
-	tagging.Contradictions = contradictions(h, label, witnesses, verdict, judgement.Evident)
+	tagging.Contradictions = contradictions(audited, label, witnesses, verdict, judgement.Evident)
 	applyHeader(&verdict, h, taught)
 	if taught.Side() == irma.NoSide && sideIsInDoubt(tagging.Contradictions, witnesses, verdict.Statements) {
 		doubtSide(&verdict)

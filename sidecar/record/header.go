@@ -16,6 +16,8 @@ type Header struct {
 	ViewCodes        []irma.Concept `json:"view_codes,omitempty"`
 	// Laterality is set only if every attribute that speaks of a side names the same one.
 	Laterality irma.Side `json:"laterality,omitempty"`
+	// BothSides tells that Laterality is empty because those attributes name both sides, alone or between them.
+	BothSides bool `json:"both_sides,omitempty"`
 
 	SeriesDescription string `json:"series_description,omitempty"`
 	StudyDescription  string `json:"study_description,omitempty"`

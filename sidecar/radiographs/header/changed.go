@@ -14,6 +14,7 @@ import (
 func Changed(stored, read record.Header) bool {
 	stored.StationName = read.StationName
 
+	stored.BothSides = stored.BothSides || read.BothSides
 	stored.ProcessingDescription = cmp.Or(stored.ProcessingDescription, read.ProcessingDescription)
 	stored.PerformedProcedure = cmp.Or(stored.PerformedProcedure, read.PerformedProcedure)
 	stored.RequestedProcedure = cmp.Or(stored.RequestedProcedure, read.RequestedProcedure)

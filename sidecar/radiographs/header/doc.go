@@ -10,10 +10,11 @@
 // stands for its region, so COLON is an abdomen. On each axis a site's rules outrank the attributes, which may only
 // refine them.
 //
-// Attributes that disagree about the side, or that say "both" or "unpaired", give none. On a limb, LL and RL mean only
-// "lateral", since DICOM defines no other term for that view. Where the pixels cannot tell a hand from a finger, the
-// side is stated only if the header names one of the two. A Secondary Capture may be digital or film whatever its
-// modality, unless ConversionType or DetectorType tells.
+// Attributes that disagree about the side, or that say "both", give none, and a description of the image may be one of
+// them. Many devices write "unpaired" by default, so a description may still give the side then. On a limb, LL and RL
+// mean only "lateral", since DICOM defines no other term for that view. Where the pixels cannot tell a hand from a
+// finger, the side is stated only if the header names one of the two. A Secondary Capture may be digital or film
+// whatever its modality, unless ConversionType or DetectorType tells.
 //
 // Some differences are no contradiction: a more or a less specific term, terms that overlap, such as HIP for a pelvis,
 // and AP against PA on a limb.

@@ -82,15 +82,22 @@ func (l *Labeller) Vocabulary() *vocabulary.Vocabulary {
 // outrank the witnesses, which may only refine them. Where two rules or two witnesses disagree, the label has
 // a wildcard.
 func (l *Labeller) Label(h record.Header) irma.Code {
+	label, _ := l.LabelAndSide(h)
+	return label
+}
+
+// LabelAndSide returns the [Labeller.Label] of a header, and the side of the body that a tag may take from it.
+// That is irma.NoSide if the attributes, the descriptions of the image and the rules name both sides between them.
+func (l *Labeller) LabelAndSide(h record.Header) (irma.Code, irma.Side) {
 	witnesses := readWitnesses(l.Vocabulary(), h, irma.NoSide)
-	side := agreedSide(witnesses)
-	if side != irma.NoSide {
-		// Some body parts, such as the ribs, have a code only on a side.
-		witnesses = readWitnesses(l.Vocabulary(), h, side)
-	}
 	var rules []irma.Code
 	for _, w := range witnesses {
 		rules = append(rules, l.matchingRules(w)...)
+	}
+	side := agreedSide(h, witnesses, rules)
+	if side != irma.NoSide {
+		// Some body parts, such as the ribs, have a code only on a side.
+		witnesses = readWitnesses(l.Vocabulary(), h, side)
 	}
 
 	label := irma.Unknown
@@ -98,26 +105,34 @@ func (l *Labeller) Label(h record.Header) irma.Code {
 	label = withSettledAxis(label, irma.Direction, rules, agreedView(witnesses, label))
 	label = withSettledAxis(label, irma.Technique, rules, irma.Unknown)
 	label = withSettledAxis(label, irma.Biosystem, rules, irma.Unknown)
-
-	switch {
-	case side == irma.NoSide:
-		return label
-	case label.Side() == irma.NoSide:
-		return label.WithSide(side)
-	case label.Side() != side:
-		return label.WithSide(irma.NoSide)
+	if label.Side() != side {
+		label = label.WithSide(side)
 	}
-	return label
+
+	if h.Laterality == irma.NoSide {
+		// An L or an R in a description can mean much else, so it counts only with a body part that has sides.
+		return label, label.Side()
+	}
+	return label, side
 }
 
-// agreedSide returns the side on which the witnesses of the image agree. Those of the whole examination do not count,
-// since the other side is often taken for comparison. Nor does BodyPartExamined, which [Read] has weighed already.
-func agreedSide(witnesses []Witness) irma.Side {
+// agreedSide returns the side on which the witnesses of the image and the matching rules agree. The witnesses of the
+// whole examination do not count, since the other side is often taken for comparison. Nor does BodyPartExamined, which
+// [Read] has weighed already.
+func agreedSide(h record.Header, witnesses []Witness, rules []irma.Code) irma.Side {
+	if h.BothSides {
+		return irma.NoSide
+	}
 	var sides []irma.Side
 	for _, w := range witnesses {
 		counts := !w.WholeExam && w.Attribute != bodyPartExamined
 		if counts && w.Side != irma.NoSide {
 			sides = append(sides, w.Side)
+		}
+	}
+	for _, rule := range rules {
+		if rule.Side() != irma.NoSide {
+			sides = append(sides, rule.Side())
 		}
 	}
 	return onlySide(sides)

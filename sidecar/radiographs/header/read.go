@@ -21,6 +21,7 @@ const (
 
 // Read collects the attributes of an image that bear on its IRMA code. What is absent or malformed stays empty.
 func Read(ds dicomio.Dataset) record.Header {
+	sides := statedSides(ds)
 	return record.Header{
 		SOPClassUID:       text(ds, tag.SOPClassUID),
 		Modality:          text(ds, tag.Modality),
@@ -30,7 +31,8 @@ func Read(ds dicomio.Dataset) record.Header {
 		ViewPosition:      text(ds, tag.ViewPosition),
 		AnatomicRegions:   concepts(ds, tag.AnatomicRegionSequence),
 		ViewCodes:         concepts(ds, tag.ViewCodeSequence),
-		Laterality:        laterality(ds),
+		Laterality:        onlySide(sides),
+		BothSides:         namesBoth(sides),
 		SeriesDescription: text(ds, tag.SeriesDescription),
 		StudyDescription:  text(ds, tag.StudyDescription),
 		ProtocolName:      text(ds, tag.ProtocolName),
@@ -95,23 +97,50 @@ func concepts(ds dicomio.Dataset, sequence tag.Tag) []irma.Concept {
 	return list
 }
 
-// laterality returns the side on which all attributes agree. "Both" and "unpaired" agree with neither side.
-func laterality(ds dicomio.Dataset) irma.Side {
-	var sides []irma.Side
+// statedSides returns each side that the attributes for laterality and BodyPartExamined name.
+// A value that names no side, such as U for "unpaired", is listed as irma.NoSide.
+func statedSides(ds dicomio.Dataset) []irma.Side {
+	sides := sidesOfBodyPart(text(ds, tag.BodyPartExamined))
 	for _, t := range []tag.Tag{tag.ImageLaterality, tag.Laterality} {
-		value := text(ds, t)
-		if value != "" {
-			sides = append(sides, vocabulary.Builtin().Read(value).Side())
-		}
+		sides = append(sides, sidesOfLaterality(text(ds, t))...)
 	}
 	for _, region := range ds.Items(tag.AnatomicRegionSequence) {
 		for _, modifier := range concepts(region, tag.AnatomicRegionModifierSequence) {
-			if side, ok := irma.SideOf(modifier); ok {
-				sides = append(sides, side)
-			}
+			sides = append(sides, sidesOfModifier(modifier)...)
 		}
 	}
-	return onlySide(append(sides, sidesOfBodyPart(text(ds, tag.BodyPartExamined))...))
+	return sides
+}
+
+var bothSides = []irma.Side{irma.Left, irma.Right}
+
+// sidesOfLaterality returns the sides that a value of ImageLaterality or Laterality names.
+func sidesOfLaterality(value string) []irma.Side {
+	// This is DICOM's term for both sides (PS3.3 C.8.11.2).
+	const both = "B"
+	switch strings.ToUpper(value) {
+	case "":
+		return nil
+	case both:
+		return bothSides
+	}
+	sides := vocabulary.Builtin().Read(value).Sides()
+	if len(sides) == 0 {
+		return []irma.Side{irma.NoSide}
+	}
+	return sides
+}
+
+// sidesOfModifier returns the sides that an item of AnatomicRegionModifierSequence names.
+func sidesOfModifier(modifier irma.Concept) []irma.Side {
+	side, isLaterality := irma.SideOf(modifier)
+	switch {
+	case !isLaterality:
+		return nil
+	case side == irma.NoSide:
+		return bothSides
+	}
+	return []irma.Side{side}
 }
 
 // sidesOfBodyPart returns the sides that a value of BodyPartExamined names, as "KNEE LT" does.
@@ -126,9 +155,14 @@ func sidesOfBodyPart(value string) []irma.Side {
 
 // onlySide returns the side that all in a list name, or irma.NoSide.
 func onlySide(sides []irma.Side) irma.Side {
-	sides = slices.Compact(sides)
+	sides = slices.Compact(slices.Clone(sides))
 	if len(sides) != 1 {
 		return irma.NoSide
 	}
 	return sides[0]
+}
+
+// namesBoth tells whether a list has the left side and the right one.
+func namesBoth(sides []irma.Side) bool {
+	return slices.Contains(sides, irma.Left) && slices.Contains(sides, irma.Right)
 }

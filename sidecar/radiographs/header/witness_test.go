@@ -102,3 +102,11 @@ func TestWhatAnEarlierVersionDidNotKeepIsNoChange(t *testing.T) {
 		t.Error("a new side is no change")
 	}
 }
+
+func TestBothSidesAreNoChangeToAHeaderThatWasStoredWithoutThem(t *testing.T) {
+	var ds dicomio.Dataset
+	ds.Set(tag.ImageLaterality, "B")
+	if Changed(record.Header{}, Read(ds)) {
+		t.Error("the same object counts as changed")
+	}
+}
