@@ -56,3 +56,17 @@ func TestATagHasASideOnlyIfTheHeaderAgreesOnIt(t *testing.T) {
 		}
 	}
 }
+
+func TestALateralViewHasNoSideThatADescriptionDisputes(t *testing.T) {
+	for description, want := range map[string]string{
+		"Chest lateral":       "21",
+		"Chest left lateral":  "21",
+		"Chest right lateral": "2",
+	} {
+		values := attributes{tag.BodyPartExamined: "CHEST", tag.ViewPosition: "LL", tag.SeriesDescription: description}
+		got := weigh("1113-2**-500-000", values, irma.Unknown).Code
+		if got.Stated(irma.Direction) != want {
+			t.Errorf("LL and %q give %s", description, got)
+		}
+	}
+}

@@ -2,6 +2,7 @@ package header
 
 import (
 	"example.com/akin/features/irma"
+	"example.com/akin/sidecar/radiographs/header/vocabulary"
 	"example.com/akin/sidecar/record"
 )
 
@@ -24,6 +25,12 @@ func Apply(pixel irma.Code, h record.Header) irma.Code {
 		code = code.WithAxis(irma.Anatomy, named.Axis(irma.Anatomy))
 	}
 
-	code = code.WithViewSide(agreedView(witnesses, code))
+	view := agreedView(witnesses, code)
+	if view != view.WithoutSide() {
+		// Many devices write LL for any lateral view, so the side counts only if no description disputes it.
+		withDescriptions := readWitnesses(vocabulary.Builtin(), h, irma.NoSide)
+		view = view.Common(agreedView(withDescriptions, code))
+	}
+	code = code.WithViewSide(view)
 	return code.WithMedium(Medium(h))
 }
