@@ -95,6 +95,10 @@ func roundDown(probability float64) float64 { return math.Floor(probability*1e4)
 // applyHeader gives a verdict the header's side and medium, except where a person has said otherwise.
 func applyHeader(verdict *witness.Verdict, h record.Header, taught irma.Code) {
 	applied := header.Apply(verdict.Code, h)
+	if taught.Side() == irma.NoSide && applied.Side() != irma.NoSide {
+		// A person who teaches "knee" (940) says nothing against "left knee" (942).
+		taught = taught.WithSide(applied.Side())
+	}
 	for _, axis := range irma.Axes {
 		value := applied.Stated(axis)
 		if !strings.HasPrefix(value, taught.Stated(axis)) {

@@ -70,3 +70,14 @@ func TestALateralViewHasNoSideThatADescriptionDisputes(t *testing.T) {
 		}
 	}
 }
+
+func TestATaughtImageKeepsTheSideOfItsHeader(t *testing.T) {
+	values := attributes{tag.BodyPartExamined: "KNEE", tag.ImageLaterality: "L"}
+	for taught, want := range map[string]string{"940": "942", "94*": "942", "941": "941"} {
+		tagging := weigh(eitherKnee, values, irma.Unknown.WithAxis(irma.Anatomy, taught))
+		got, _ := tagging.Sure(0.9)
+		if got.Axis(irma.Anatomy) != want {
+			t.Errorf("a left knee that was taught %s is %s", taught, got)
+		}
+	}
+}
