@@ -1,6 +1,7 @@
 package radiographs
 
 import (
+	"math"
 	"strings"
 
 	"example.com/akin/features/irma"
@@ -78,22 +79,31 @@ func compareDetails(a, b irma.Code) Likeness {
 }
 
 // compareSides compares the sides of two images of one body part.
-func compareSides(a, b *record.Instance) Likeness {
-	sideOfA, aHasSides := sideOf(a)
-	sideOfB, bHasSides := sideOf(b)
+func (r *Radiographs) compareSides(a, b *record.Instance) Likeness {
+	sideOfA, aHasSides := r.sideOf(a)
+	sideOfB, bHasSides := r.sideOf(b)
 	switch {
 	case !aHasSides && !bHasSides:
 		return Same
 	case sideOfA == irma.NoSide || sideOfB == irma.NoSide:
 		return Unstated
-	case sideOfA == sideOfB:
-		return Same
+	case sideOfA != sideOfB:
+		return Different
+	case doubtsItsSide(a) || doubtsItsSide(b):
+		return Unstated
 	}
-	return Different
+	return Same
+}
+
+// doubtsItsSide tells that an image's tag names a side, but gives it no more than an even chance.
+func doubtsItsSide(i *record.Instance) bool {
+	code, _ := i.Tag()
+	likely, _ := i.SureTag(math.Nextafter(evenChance, 1))
+	return likely.Side() != code.Side()
 }
 
 // sideOf returns the side that an image shows, and whether its body part has a left and a right at all.
-func sideOf(i *record.Instance) (side irma.Side, hasSides bool) {
+func (r *Radiographs) sideOf(i *record.Instance) (side irma.Side, hasSides bool) {
 	code, _ := i.Tag()
 	tagCanNameSide := code.WithSide(irma.Left).Side() != irma.NoSide
 	if tagCanNameSide {
@@ -105,7 +115,8 @@ func sideOf(i *record.Instance) (side irma.Side, hasSides bool) {
 		if i.Disputed() {
 			return irma.NoSide, true
 		}
-		return i.Header.Laterality, true
+		_, side := r.parts.Labeller.LabelAndSide(i.Header)
+		return side, true
 	}
 	return irma.NoSide, false
 }

@@ -67,7 +67,7 @@ func (r *Radiographs) Priors(ctx context.Context, present *record.Instance, with
 		case i.StudyInstanceUID == present.StudyInstanceUID:
 			listed.add(i)
 		case bodyPart(itsCode) == part:
-			candidate := compareWith(present, i)
+			candidate := r.compareWith(present, i)
 			candidate.Earlier = candidate.studied.IsBefore(presentTime)
 			if !presentTime.IsBefore(candidate.studied) {
 				candidates = append(candidates, candidate)
@@ -155,12 +155,12 @@ func (r *Radiographs) radiographsOfPatient(
 }
 
 // compareWith returns an image as a prior of the present one, but for the order of their studies.
-func compareWith(present, i *record.Instance) Prior {
+func (r *Radiographs) compareWith(present, i *record.Instance) Prior {
 	presentCode, _ := present.Tag()
 	code, _ := i.Tag()
 	return Prior{
 		Image:      i,
-		Side:       compareSides(present, i),
+		Side:       r.compareSides(present, i),
 		View:       comparePositions(presentCode.Stated(irma.Direction), code.Stated(irma.Direction), viewPositions),
 		projection: comparePositions(presentCode.Stated(irma.Direction), code.Stated(irma.Direction), projectionPositions),
 		detail:     compareDetails(presentCode, code),

@@ -144,9 +144,11 @@ func sideIsInDoubt(found []record.Contradiction, witnesses []header.Witness, fin
 	return named > 0 && wrong == named
 }
 
+// evenChance is the probability of a side that is in doubt.
+const evenChance = 0.5
+
 // doubtSide makes the side of the body part an even chance, which keeps it out of a report.
 func doubtSide(verdict *witness.Verdict) {
-	const evenChance = 0.5
 	positions := verdict.Positions[irma.Anatomy]
 	unsided := verdict.Code.WithoutSide().Stated(irma.Anatomy)
 	for position := len(unsided); position < len(positions); position++ {
