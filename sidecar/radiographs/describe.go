@@ -2,6 +2,7 @@ package radiographs
 
 import (
 	"context"
+	"errors"
 	"image"
 
 	"example.com/akin/features/irma"
@@ -23,8 +24,23 @@ func (r *Radiographs) Describe(ctx context.Context, incoming catalogue.Incoming)
 	i.Correction = correctionIn(incoming.Work)
 	taughtBefore := i.Taught
 	i.Taught = incoming.Work.Taught()
-	if incoming.WorkingCopy != nil {
-		update, err = r.describePixels(ctx, i, incoming.WorkingCopy, loaded)
+	wordChanged := personsCode(i) != saidBefore
+
+	workingCopy := incoming.WorkingCopy
+	// A person's new word may bring the model's tag into a report. That must not be the tag of a model which has been
+	// replaced, and which perhaps nobody approved.
+	needsNewTag := wordChanged && i.Correction == nil && isTaggedByAnother(i, loaded)
+	if workingCopy == nil && needsNewTag {
+		workingCopy, err = r.parts.Catalogue.WorkingCopy(ctx, i)
+		if err != nil && !errors.Is(err, record.ErrDamaged) {
+			return update, err
+		}
+	}
+	if workingCopy != nil {
+		update, err = r.describePixels(ctx, i, workingCopy, loaded)
+		if err != nil {
+			return update, err
+		}
 	} else {
 		// What the image was taught may have changed.
 		r.weigh(i)
@@ -32,14 +48,21 @@ func (r *Radiographs) Describe(ctx context.Context, incoming catalogue.Incoming)
 			update.Save = func(ctx context.Context, tx *store.Tx) error { return r.checkActiveModel(ctx, tx, i, loaded) }
 		}
 	}
-	if personsCode(i) != saidBefore {
+	if wordChanged {
 		update.Save = r.alsoSavingObjection(update.Save, i)
 	}
 	candidate := r.reportCandidate(i)
 	// A report that says something else must not outlast a person's answer, or the undoing of one.
 	candidate.Overrules = !taughtBefore.HasCodeOf(i.Taught)
+	// A damaged working copy leaves the image without its new tag.
+	candidate.Held = candidate.Held || (needsNewTag && workingCopy == nil)
 	update.Reports = []outbox.Candidate{candidate}
-	return update, err
+	return update, nil
+}
+
+// isTaggedByAnother tells that an image has the tag of another model than the one that is loaded.
+func isTaggedByAnother(i *record.Instance, loaded *Model) bool {
+	return loaded != nil && i.Tagging != nil && i.Model() != loaded.Name
 }
 
 // saveFunc is the type of the field Save of a [catalogue.Update].
@@ -135,7 +158,7 @@ func (r *Radiographs) examine(
 		if err != nil {
 			return err
 		}
-		if err := r.heedObjections(ctx, model, upright.Cues, &judgement); err != nil {
+		if err := r.heedObjections(ctx, model, i.ID, upright.Cues, &judgement); err != nil {
 			return err
 		}
 	}

@@ -90,12 +90,12 @@ func (r *Radiographs) SettleObjections(ctx context.Context, before time.Time) er
 
 // heedObjections adds to a judgement the body parts that the pending objections put in doubt for an upright image.
 func (r *Radiographs) heedObjections(
-	ctx context.Context, model *Model, upright radiograph.Cues, judgement *record.Judgement,
+	ctx context.Context, model *Model, imageID int64, upright radiograph.Cues, judgement *record.Judgement,
 ) error {
 	if judgement.Evidence == nil {
 		return nil
 	}
-	objections, err := r.lateObjections(ctx)
+	objections, err := r.lateObjections(ctx, imageID)
 	if err != nil || len(objections) == 0 {
 		return err
 	}
@@ -106,7 +106,11 @@ func (r *Radiographs) heedObjections(
 }
 
 // lateObjections returns the pending objections whose images are still there, with the cues of those.
-func (r *Radiographs) lateObjections(ctx context.Context) (objections []tagger.LateObjection, err error) {
+// It leaves out that of the image which is being tagged. A person's word decides that image, and the objection must
+// not outlast the word in its tag.
+func (r *Radiographs) lateObjections(
+	ctx context.Context, imageID int64,
+) (objections []tagger.LateObjection, err error) {
 	pending, err := r.pendingObjections(ctx)
 	if err != nil {
 		return nil, err
@@ -139,7 +143,9 @@ func (r *Radiographs) lateObjections(ctx context.Context) (objections []tagger.L
 			cues = radiograph.NewView(i.Turn().Undo(picture)).Cues()
 		}
 		needed[i.Pixels] = cues
-		objections = append(objections, tagger.LateObjection{Cues: cues, Part: pending[id].Part})
+		if id != imageID {
+			objections = append(objections, tagger.LateObjection{Cues: cues, Part: pending[id].Part})
+		}
 	}
 	r.objectedCues.Store(&needed)
 	return objections, nil

@@ -1,12 +1,15 @@
 package learning_test
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"strings"
 	"testing"
 
+	"example.com/akin/features/irma"
 	"example.com/akin/sidecar/internal/sitetest"
+	"example.com/akin/sidecar/radiographs"
 	"example.com/akin/sidecar/record"
 )
 
@@ -71,4 +74,34 @@ func TestTheLifeOfAModel(t *testing.T) {
 	_, err = s.Learner.Remove(ctx, first.Version)
 	s.Must(err)
 	expectExplanation("site-2 tags new images")
+}
+
+func TestTheTagOfAModelThatWasRolledBackIsNotReported(t *testing.T) {
+	s := sitetest.New(t)
+	ctx := t.Context()
+	qa := record.Editor{Name: "QA"}
+	addRadiographs(s, 0, 40)
+	approved, err := s.Learner.Train(ctx)
+	s.Must(err)
+	_, err = s.Learner.Approve(ctx, approved.Version)
+	s.Must(err)
+	s.Radiographs.SetModel(&radiographs.Model{Model: s.Radiographs.Model().Model, Name: "unapproved"})
+	i := addUnder(s, 100, aHand, "HAND", "Hand PA")
+	i = s.Changed(s.Radiographs.Correct(ctx, i, irma.MustParseCode("****-***-42*-***"), qa))
+	s.SendReports()
+
+	// The correction is taken back before the stored images have been tagged again.
+	_, err = s.Learner.Use(ctx, approved.Version)
+	s.Must(err)
+	s.Changed(s.Radiographs.WithdrawCorrection(ctx, i, qa))
+
+	due := s.DueReports()
+	if len(due) != 1 {
+		t.Fatalf("%d reports are due", len(due))
+	}
+	object, err := s.Store.ReportObject(ctx, due[0].ID)
+	s.Must(err)
+	if !bytes.Contains(object, []byte("model "+approved.Name())) {
+		t.Errorf("the report is not by the approved model %s", approved.Name())
+	}
 }
