@@ -35,7 +35,8 @@ func (v *Vocabulary) read(text []word) Reading {
 	s.scan(text)
 	found := withoutDoubtfulParts(s.found, s.unknown)
 	said := combine(found)
-	if !slices.ContainsFunc(said.parts, isPaired) {
+	// Two sides with a lateral view give the way of the beam, as in "R→L", or else they name two images.
+	if len(said.sides) == 1 && !slices.ContainsFunc(said.parts, isPaired) {
 		said = combine(withSidedLateralViews(found))
 	}
 	// The spine has no sides, and the L of "SPINE L" stands for lumbar.

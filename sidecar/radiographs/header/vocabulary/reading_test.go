@@ -117,3 +117,8 @@ func TestEveryBuiltinPhraseLeadsToATermOfTheHierarchy(t *testing.T) {
 	}
 	check(Builtin().phrases)
 }
+
+func TestALateralViewWithBothSidesHasNeither(t *testing.T) {
+	checkReadings(t, Builtin(), `
+		500/2/ 胸部側面 L→R|胸部側面 R→L|Chest lat R-L|Thorax seitl. re/li`)
+}
