@@ -8,17 +8,11 @@ import (
 	"example.com/akin/features/irma"
 )
 
-// These are values of the IRMA axes.
-const (
-	spine       = "3"
-	lateralView = "2"
-)
+// spine is a value of the IRMA anatomy.
+const spine = "3"
 
-var (
-	lateralViewOn = map[irma.Side]string{irma.Left: "21", irma.Right: "22"}
-	// pairedParts are the arms, the legs, the breasts, the clavicles and the ribs.
-	pairedParts = []string{"4", "9", "6", "511", "515"}
-)
+// pairedParts are the arms, the legs, the breasts, the clavicles and the ribs.
+var pairedParts = []string{"4", "9", "6", "511", "515"}
 
 // Reading is what a text says about a radiograph.
 type Reading struct {
@@ -34,6 +28,7 @@ func (v *Vocabulary) read(text []word) Reading {
 	s := scanner{vocabulary: v}
 	s.scan(text)
 	found := withoutDoubtfulParts(s.found, s.unknown)
+	found = withoutSidesLainOn(found)
 	said := combine(found)
 	// Two sides with a lateral view give the way of the beam, as in "R→L", or else they name two images.
 	if len(said.sides) == 1 && !slices.ContainsFunc(said.parts, isPaired) {
@@ -159,18 +154,4 @@ func mostSpecific(values []string) []string {
 		}
 	}
 	return kept
-}
-
-// withSidedLateralViews joins a side with the word for a lateral view beside it. On the trunk and the head,
-// "left lateral" names the side that is against the detector, and not a side of the body part.
-func withSidedLateralViews(found []entry) []entry {
-	isLateral := func(e entry) bool { return slices.Equal(e.views, []string{lateralView}) }
-	for i, e := range found {
-		isOneSide := len(e.sides) == 1 && len(e.parts) == 0
-		neighbours := found[max(i-1, 0):min(i+2, len(found))]
-		if isOneSide && slices.ContainsFunc(neighbours, isLateral) {
-			found[i].meaning = meaning{views: []string{lateralViewOn[e.sides[0]]}}
-		}
-	}
-	return found
 }

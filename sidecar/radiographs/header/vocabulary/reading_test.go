@@ -122,3 +122,12 @@ func TestALateralViewWithBothSidesHasNeither(t *testing.T) {
 	checkReadings(t, Builtin(), `
 		500/2/ 胸部側面 L→R|胸部側面 R→L|Chest lat R-L|Thorax seitl. re/li`)
 }
+
+func TestTheSideOnWhichThePatientLiesIsNotThatOfTheBodyPart(t *testing.T) {
+	checkReadings(t, Builtin(), `
+		96// Cadera decúbito lateral izquierdo|Hanche décubitus latéral gauche|Anca decubito laterale sinistro
+		96// Quadril decúbito lateral esquerdo|Hüfte in linker Seitenlage|Heup linker zijligging|ТБС на левом боку
+		96// Hip left decubitus|Hip left lateral decubitus
+		500// Thorax décubitus latéral gauche
+		96//R Right hip left decubitus|Hanche droite décubitus dorsal|Cadera derecha decúbito supino`)
+}

@@ -30,12 +30,27 @@ type meaning struct {
 	sides []irma.Side
 	// unknown is set if the phrase is listed only to keep its words from being misread.
 	unknown bool
+	// effect is what the phrase does to those beside it.
+	effect effect
 }
+
+// effect is a way in which a phrase changes what its neighbours say.
+type effect int
+
+const (
+	noEffect effect = iota
+	// lying says that the patient lies on one side. A side beside it names that one, and not the body part's.
+	lying
+)
 
 func (m meaning) equal(other meaning) bool {
 	sameTerms := slices.Equal(m.parts, other.parts) && slices.Equal(m.views, other.views)
-	return sameTerms && slices.Equal(m.sides, other.sides) && m.unknown == other.unknown
+	sameUse := m.unknown == other.unknown && m.effect == other.effect
+	return sameTerms && sameUse && slices.Equal(m.sides, other.sides)
 }
+
+// isOnlyASide tells that the phrase names one side, and no body part.
+func (m meaning) isOnlyASide() bool { return len(m.sides) == 1 && len(m.parts) == 0 }
 
 func (m meaning) isStopWord() bool { return m.equal(meaning{}) }
 
@@ -51,6 +66,7 @@ var keywords = map[string]meaning{
 	"(left)":       {sides: []irma.Side{irma.Left}},
 	"(right)":      {sides: []irma.Side{irma.Right}},
 	"(both sides)": {sides: []irma.Side{irma.Left, irma.Right}},
+	"(lying)":      {effect: lying},
 	"(ignore)":     {},
 	"(unknown)":    {unknown: true},
 }
