@@ -19,6 +19,8 @@ type Reading struct {
 	meaning
 	// Unknown has the words and numbers that the vocabulary does not know, in lower case and without accents.
 	Unknown []string
+	// hasNegation tells that the text has a word such as "without". What follows that word is left out.
+	hasNegation bool
 }
 
 // Read returns what the value of a DICOM attribute says.
@@ -38,7 +40,7 @@ func (v *Vocabulary) read(text []word) Reading {
 	if len(said.parts) == 1 && isWithin(said.parts[0], spine) {
 		said.sides = nil
 	}
-	return Reading{meaning: said, Unknown: s.unknown}
+	return Reading{meaning: said, Unknown: s.unknown, hasNegation: s.hasNegation}
 }
 
 // combine returns what several phrases say together.

@@ -131,3 +131,12 @@ func TestTheSideOnWhichThePatientLiesIsNotThatOfTheBodyPart(t *testing.T) {
 		500// Thorax décubitus latéral gauche
 		96//R Right hip left decubitus|Hanche droite décubitus dorsal|Cadera derecha decúbito supino`)
 }
+
+func TestWhatIsNegatedIsNotRead(t *testing.T) {
+	checkReadings(t, Builtin(), `
+		500// Thorax ohne seitlich|Chest without abdomen|Chest no ribs|Thorax ohne linke Hand|Thorax sans profil
+		500/11/ Chest PA w/o lateral|Tórax PA sin perfil|ОГК PA без боковой|Tórax no leito PA
+		940//L Knie ohne Belastung links|Knee without cast left|Dor no joelho esquerdo
+		940//R Right knee, not left
+		// NOT CHEST|Kein Thorax`)
+}

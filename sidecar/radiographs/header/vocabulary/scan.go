@@ -14,6 +14,10 @@ type scanner struct {
 	// languages are those of the body parts that have been found so far. English is among them as soon as
 	// there is one, because its abbreviations are used in every language.
 	languages []string
+	// negating is set if a word such as "without" applies to the next phrase.
+	negating bool
+	// hasNegation is set once there has been such a word.
+	hasNegation bool
 }
 
 func (s *scanner) scan(text []word) {
@@ -66,6 +70,16 @@ func (s *scanner) choose(entries []entry) (entry, bool) {
 
 // note records the meaning that was chosen from a phrase's entries.
 func (s *scanner) note(chosen entry, entries []entry) {
+	if chosen.effect == negation {
+		s.negating = true
+		s.hasNegation = true
+		return
+	}
+	if s.negating {
+		// In "without left hand", the negation goes on past the side.
+		s.negating = chosen.isOnlyASide()
+		return
+	}
 	if chosen.isStopWord() {
 		return
 	}
@@ -102,6 +116,7 @@ func (s *scanner) takeUnknown(text []word) int {
 }
 
 func (s *scanner) noteUnknown(words []word) {
+	s.negating = false
 	var phrase strings.Builder
 	for i, w := range words {
 		if i > 0 && !isUnspaced(w.letters[0]) {

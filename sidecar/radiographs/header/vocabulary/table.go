@@ -41,6 +41,8 @@ const (
 	noEffect effect = iota
 	// lying says that the patient lies on one side. A side beside it names that one, and not the body part's.
 	lying
+	// negation says that the image does not show what follows.
+	negation
 )
 
 func (m meaning) equal(other meaning) bool {
@@ -67,6 +69,7 @@ var keywords = map[string]meaning{
 	"(right)":      {sides: []irma.Side{irma.Right}},
 	"(both sides)": {sides: []irma.Side{irma.Left, irma.Right}},
 	"(lying)":      {effect: lying},
+	"(not)":        {effect: negation},
 	"(ignore)":     {},
 	"(unknown)":    {unknown: true},
 }

@@ -19,7 +19,8 @@ var wordPattern = regexp.MustCompile(`(^|[^\pL\d*])\pL\pL|^\s*\pL`)
 func HasWords(text string) bool { return wordPattern.MatchString(text) }
 
 // Code returns the code that a person means by words such as "left knee lateral". What they leave open is a wildcard.
-// It is an error if a word is unknown, or if the words name several body parts, several views, or neither.
+// It is an error if a word is unknown or a negation, or if the words name several body parts, several views, or
+// neither.
 func (v *Vocabulary) Code(words string) (irma.Code, error) {
 	if len(words) > maxTyped {
 		return irma.Unknown, fmt.Errorf("%.40q is longer than %d bytes", words, maxTyped)
@@ -28,6 +29,9 @@ func (v *Vocabulary) Code(words string) (irma.Code, error) {
 	if len(reading.Unknown) > 0 {
 		const format = `%q is not a known body part, view or side; write words such as "left knee lateral"`
 		return irma.Unknown, fmt.Errorf(format, strings.Join(reading.Unknown, " "))
+	}
+	if reading.hasNegation {
+		return irma.Unknown, fmt.Errorf("%q says what an image does not show; name only what it shows", words)
 	}
 	code, err := withOnlyTerm(irma.Unknown, irma.Anatomy, reading.Anatomy(reading.Side()))
 	if err == nil {

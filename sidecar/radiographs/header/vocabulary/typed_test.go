@@ -31,6 +31,7 @@ func TestWordsThatNameNoOneTagAreAnError(t *testing.T) {
 		"chest PA lateral": "posteroanterior or lateral",
 		"left":             "neither",
 		" ":                "neither",
+		"chest no lateral": "does not show",
 		"left AP":          "no body part",
 	} {
 		_, err := Builtin().Code(words)
