@@ -106,7 +106,7 @@ func (s *search) endWord(n *node, index, guessed int) {
 	if len(n.entries) > 0 {
 		s.found = append(s.found, match{entries: n.entries, words: index + 1, guessed: guessed})
 	}
-	if index+1 < len(s.text) {
+	if index+1 < len(s.text) && !s.text[index+1].unreadable {
 		s.walk(n.next[space], index+1, 0, guessed)
 	}
 }

@@ -30,6 +30,7 @@ func (v *Vocabulary) read(text []word) Reading {
 	s := scanner{vocabulary: v}
 	s.scan(text)
 	found := withoutDoubtfulParts(s.found, s.unknown)
+	found = withoutUnsureSides(found)
 	found = withoutSidesLainOn(found)
 	said := combine(found)
 	// Two sides with a lateral view give the way of the beam, as in "R→L", or else they name two images.

@@ -140,3 +140,15 @@ func TestWhatIsNegatedIsNotRead(t *testing.T) {
 		940//R Right knee, not left
 		// NOT CHEST|Kein Thorax`)
 }
+
+func TestHalfOfAPairOfSidesIsNotTheSide(t *testing.T) {
+	checkReadings(t, Builtin(), `
+		940// Joelho D/E|Joelho E e D|Rodilla D e I|Ginocchio dx e sin|P i L kolano|KNEE DX e SX
+		940// Knee stand R + L
+		940//L DX LT KNEE
+		410// Кисть Л/П
+		940//R Joelho direito e outro|Rodilla derecha sin carga|Joelho D
+		940/12,2/R Joelho D AP e perfil
+		910// Стопа в 2 пр.|Stopa 2 pr.
+		410/2/ Кисть пр и бок`)
+}

@@ -22,12 +22,23 @@ type scanner struct {
 
 func (s *scanner) scan(text []word) {
 	for len(text) > 0 {
+		if text[0].unreadable {
+			s.noteUnsureSide(text[0])
+			text = text[1:]
+			continue
+		}
+		foundBefore := len(s.found)
+		isNegated := s.negating
 		taken := s.takePhrase(text)
 		if taken == 0 {
 			taken = s.takeCompound(text[0])
 		}
 		if taken == 0 {
 			taken = s.takeUnknown(text)
+		}
+		saidNothing := taken == 1 && len(s.found) == foundBefore
+		if saidNothing && !isNegated {
+			s.noteUnsureSide(text[0])
 		}
 		text = text[taken:]
 	}
@@ -55,7 +66,9 @@ func (s *scanner) takePhrase(text []word) int {
 // now, and [withoutDoubtfulParts] decides about it.
 func (s *scanner) choose(entries []entry) (entry, bool) {
 	preferences := []func(entry) bool{
-		func(e entry) bool { return e.doubtful && slices.Contains(s.languages, e.language) },
+		func(e entry) bool {
+			return e.doubtful && e.effect != unsureSide && slices.Contains(s.languages, e.language)
+		},
 		func(e entry) bool { return !e.doubtful },
 		func(e entry) bool { return len(e.parts) > 0 },
 	}
@@ -87,6 +100,18 @@ func (s *scanner) note(chosen entry, entries []entry) {
 	for _, e := range entries {
 		if len(e.parts) > 0 {
 			s.languages = appendNew(s.languages, e.language, english)
+		}
+	}
+}
+
+// noteUnsureSide records the side that a word would name elsewhere, though it was not taken for one here.
+func (s *scanner) noteUnsureSide(w word) {
+	for _, m := range s.vocabulary.phrases.matches([]word{w}) {
+		index := slices.IndexFunc(m.entries, func(e entry) bool { return e.isOnlyASide() })
+		if index >= 0 {
+			unsure := meaning{sides: m.entries[index].sides, effect: unsureSide}
+			s.found = append(s.found, entry{meaning: unsure, length: len(w.letters)})
+			return
 		}
 	}
 }

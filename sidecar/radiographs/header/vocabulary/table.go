@@ -43,6 +43,8 @@ const (
 	lying
 	// negation says that the image does not show what follows.
 	negation
+	// unsureSide marks a side that counts only against the other one, as the E of "D/E" does. Alone it says nothing.
+	unsureSide
 )
 
 func (m meaning) equal(other meaning) bool {
@@ -61,17 +63,21 @@ type entry struct {
 	meaning
 	language string
 	doubtful bool
+	// length is the number of characters in the phrase.
+	length int
 }
 
 // keywords are the meanings that no IRMA code can state.
 var keywords = map[string]meaning{
-	"(left)":       {sides: []irma.Side{irma.Left}},
-	"(right)":      {sides: []irma.Side{irma.Right}},
-	"(both sides)": {sides: []irma.Side{irma.Left, irma.Right}},
-	"(lying)":      {effect: lying},
-	"(not)":        {effect: negation},
-	"(ignore)":     {},
-	"(unknown)":    {unknown: true},
+	"(left)":        {sides: []irma.Side{irma.Left}},
+	"(right)":       {sides: []irma.Side{irma.Right}},
+	"(both sides)":  {sides: []irma.Side{irma.Left, irma.Right}},
+	"(maybe left)":  {sides: []irma.Side{irma.Left}, effect: unsureSide},
+	"(maybe right)": {sides: []irma.Side{irma.Right}, effect: unsureSide},
+	"(lying)":       {effect: lying},
+	"(not)":         {effect: negation},
+	"(ignore)":      {},
+	"(unknown)":     {unknown: true},
 }
 
 // umlautsSpelledOut writes German as a device without umlauts does.
@@ -116,7 +122,12 @@ func (v *Vocabulary) addLine(language, line string) error {
 	}
 	for _, phrase := range phrases {
 		phrase, doubtful := strings.CutSuffix(strings.TrimSpace(phrase), doubtMark)
-		added := entry{meaning: meant, language: language, doubtful: doubtful}
+		added := entry{
+			meaning:  meant,
+			language: language,
+			doubtful: doubtful || meant.effect == unsureSide,
+			length:   utf8.RuneCountInString(phrase),
+		}
 		for _, spelling := range slices.Compact([]string{phrase, umlautsSpelledOut.Replace(phrase)}) {
 			if err := v.phrases.insert(splitPhrase(spelling)).add(added); err != nil {
 				return fmt.Errorf("%.40q %w", phrase, err)
@@ -153,7 +164,7 @@ func (v *Vocabulary) parseMeaning(name string) (meaning, error) {
 	}
 	s := scanner{vocabulary: v}
 	s.scan(split(name))
-	meant = combine(s.found)
+	meant = combine(withoutUnsureSides(s.found))
 	if len(s.unknown) > 0 || meant.isStopWord() {
 		const format = `the meaning %.40q is not known; before the colon, write words such as "chest PA", or *-11-500`
 		return meaning{}, fmt.Errorf(format, name)

@@ -15,6 +15,8 @@ type word struct {
 	letters []rune
 	// shortened is set if the word may have lost its end, to a full stop or to the attribute's greatest length.
 	shortened bool
+	// unreadable is set if too little is left of a shortened word to tell what it was.
+	unreadable bool
 }
 
 // stemMark ends a word of a phrase that may go on with an ending.
@@ -44,10 +46,8 @@ func splitAttribute(value string) []word {
 	}
 	last := &words[len(words)-1]
 	last.shortened = true
-	if len(last.letters) == 1 && unicode.In(last.letters[0], unicode.Latin, unicode.Cyrillic) {
-		// One letter could be the start of any word: an L may be left, or what remains of "lateral".
-		return words[:len(words)-1]
-	}
+	// One letter could be the start of any word: an L may be left, or what remains of "lateral".
+	last.unreadable = len(last.letters) == 1 && unicode.In(last.letters[0], unicode.Latin, unicode.Cyrillic)
 	return words
 }
 
