@@ -152,3 +152,11 @@ func TestHalfOfAPairOfSidesIsNotTheSide(t *testing.T) {
 		910// Стопа в 2 пр.|Stopa 2 pr.
 		410/2/ Кисть пр и бок`)
 }
+
+func TestAPrefixIsNoSide(t *testing.T) {
+	checkReadings(t, Builtin(), `
+		940// Knee re-imaging|Knee re-xray|Re-evaluation knee|Knie re-li|Knee R-L
+		// SPOT L-5
+		940//R KNEE-R-2V|R-KNEE|Knie re - stehend
+		940/2/R Knie re-seitl.`)
+}

@@ -51,7 +51,7 @@ func (s *scanner) takePhrase(text []word) int {
 		if !ok {
 			continue
 		}
-		if chosen.unknown {
+		if chosen.unknown || s.isPrefix(chosen, text) {
 			s.noteUnknown(text[:m.words])
 		} else {
 			s.note(chosen, m.entries)
@@ -59,6 +59,18 @@ func (s *scanner) takePhrase(text []word) int {
 		return m.words
 	}
 	return 0
+}
+
+// isPrefix tells that what looks like the initial of a side is only the start of a word, as in "re-imaging" or "L-5".
+// It is a side if a body part, a view or another side follows the hyphen.
+func (s *scanner) isPrefix(chosen entry, text []word) bool {
+	mayBePrefix := isInitialOfSide(chosen) && text[0].hyphenated && len(text) > 1
+	if !mayBePrefix {
+		return false
+	}
+	following := s.vocabulary.phrases.matches(text[1:])
+	saysSomething := func(e entry) bool { return len(e.parts)+len(e.views)+len(e.sides) > 0 }
+	return len(following) == 0 || !slices.ContainsFunc(following[0].entries, saysSomething)
 }
 
 // choose returns the meaning that a phrase has at this place. A doubtful meaning applies after a body part in its own

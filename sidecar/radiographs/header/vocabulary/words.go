@@ -17,6 +17,9 @@ type word struct {
 	shortened bool
 	// unreadable is set if too little is left of a shortened word to tell what it was.
 	unreadable bool
+	// hyphenated is set if a hyphen joins the word to the next one, and none joins it to the one before.
+	// In "KNEE-R-2V" the hyphens only stand for spaces.
+	hyphenated bool
 }
 
 // stemMark ends a word of a phrase that may go on with an ending.
@@ -73,12 +76,23 @@ func splitKeeping(text, marks string) []word {
 		case strings.ContainsRune(apostrophes, r) && isLoneLetter(runes, i-1):
 			// The article in "l'épaule" is no side.
 			current = nil
+		case r == '-' && isPrefixBefore(runes, i, len(current)):
+			endWord(false)
+			words[len(words)-1].hyphenated = true
 		default:
 			endWord(r == '.')
 		}
 	}
 	endWord(false)
 	return words
+}
+
+// isPrefixBefore tells whether the word of some length before a hyphen is joined to the next word alone.
+func isPrefixBefore(runes []rune, hyphen, length int) bool {
+	start := hyphen - length
+	followsHyphen := start > 0 && runes[start-1] == '-'
+	goesOn := hyphen+1 < len(runes) && !unicode.IsSpace(runes[hyphen+1])
+	return length > 0 && goesOn && !followsHyphen
 }
 
 // Fold returns a text as the vocabulary compares it: in lower case and without accents.
