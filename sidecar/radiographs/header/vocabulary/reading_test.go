@@ -160,3 +160,15 @@ func TestAPrefixIsNoSide(t *testing.T) {
 		940//R KNEE-R-2V|R-KNEE|Knie re - stehend
 		940/2/R Knie re-seitl.`)
 }
+
+func TestAWordWithinALongerTermIsNotReadByItself(t *testing.T) {
+	checkReadings(t, Builtin(), `
+		96/4/ Hip left posterior oblique|Cadera oblicua posterior izquierda|Hanche oblique postérieure gauche
+		515/49/ Costillas oblicua anterior derecha|Côtes oblique antérieure droite|Coste obliqua anteriore destra
+		515/4a/ Costelas oblíqua anterior esquerda
+		940// Knee lateral compartment
+		92/12/ Lateral malleolus AP
+		96// Head of femur|Tête du fémur|Cabeza de fémur
+		331// SPINE T-L
+		500// 乳児 胸部`)
+}
