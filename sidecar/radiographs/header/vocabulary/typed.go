@@ -51,6 +51,7 @@ func (v *Vocabulary) Code(words string) (irma.Code, error) {
 
 // Patterns is like [Vocabulary.Code], but for a search. A code shows what the words name if it matches one of the
 // patterns. They take in the terms below the one named, so "knee" finds the left knee, the right knee and the kneecap.
+// A side is an error where no term has one, as for the kneecap.
 func (v *Vocabulary) Patterns(words string) ([]irma.Code, error) {
 	code, err := v.Code(words)
 	if err != nil {
@@ -60,40 +61,46 @@ func (v *Vocabulary) Patterns(words string) ([]irma.Code, error) {
 	if len(reading.parts) == 0 {
 		return []irma.Code{code}, nil
 	}
+	part := reading.parts[0]
+	prefixes := prefixesOf(part)
+	if side := reading.Side(); side != irma.NoSide {
+		prefixes = termsOnSide(prefixes, side)
+	}
+	if len(prefixes) == 0 {
+		// To pass over the side would find the other one too, and a route would send it.
+		return nil, fmt.Errorf("%q names a side, which a tag cannot state for this body part; leave the side out", words)
+	}
 	var patterns []irma.Code
-	for _, prefix := range prefixesOf(reading.parts[0], reading.Side()) {
+	for _, prefix := range prefixes {
 		patterns = append(patterns, code.WithAxis(irma.Anatomy, prefix))
 	}
 	return patterns, nil
 }
 
-// prefixesOf returns the prefixes of the anatomy under which a body part is filed, on one side or on any.
+// prefixesOf returns the prefixes of the anatomy under which a body part is filed, on any side.
 // One prefix is not always enough: a finger is 411, but a finger of the left hand is 416.
-func prefixesOf(part string, side irma.Side) []string {
+func prefixesOf(part string) []string {
 	region := strings.TrimRight(part, "0")
+	prefixes := []string{region}
 	if !isPaired(part) {
-		return []string{region}
+		return prefixes
 	}
 	named := irma.Unknown.WithAxis(irma.Anatomy, part)
-	left := named.WithSide(irma.Left).Stated(irma.Anatomy)
-	right := named.WithSide(irma.Right).Stated(irma.Anatomy)
-	onAnySide := []string{region}
-	for _, sided := range []string{left, right} {
+	for _, side := range []irma.Side{irma.Left, irma.Right} {
+		sided := named.WithSide(side).Stated(irma.Anatomy)
 		if !isWithin(sided, region) {
-			onAnySide = append(onAnySide, sided)
+			prefixes = append(prefixes, sided)
 		}
 	}
-	if side == irma.NoSide {
-		return onAnySide
-	}
-	onThisSide := slices.DeleteFunc(partsWithin(irma.Builtin().Terms(irma.Anatomy), onAnySide), func(term string) bool {
+	return prefixes
+}
+
+// termsOnSide returns the terms of the anatomy that lie within some prefixes and name a side.
+func termsOnSide(prefixes []string, side irma.Side) []string {
+	terms := partsWithin(irma.Builtin().Terms(irma.Anatomy), prefixes)
+	return slices.DeleteFunc(terms, func(term string) bool {
 		return irma.Unknown.WithAxis(irma.Anatomy, term).Side() != side
 	})
-	if len(onThisSide) == 0 {
-		// The code has no side for this part, as for the kneecap.
-		return onAnySide
-	}
-	return onThisSide
 }
 
 // withOnlyTerm sets an axis of a code to the term that was named, if any was. Several terms are an error.

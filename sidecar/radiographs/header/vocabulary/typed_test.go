@@ -79,3 +79,12 @@ func TestWordsAreToldFromCodes(t *testing.T) {
 		}
 	}
 }
+
+func TestASearchForASideThatNoTagStatesIsAnError(t *testing.T) {
+	for _, words := range []string{"left patella", "right toe", "left heel", "left TMJ"} {
+		patterns, err := Builtin().Patterns(words)
+		if err == nil || !strings.Contains(err.Error(), "leave the side out") {
+			t.Errorf("%q gives %s, %v", words, patterns, err)
+		}
+	}
+}
