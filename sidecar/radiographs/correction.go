@@ -13,10 +13,21 @@ import (
 // ParseCorrection reads what a person says of an image: a whole code, or words such as "left knee lateral".
 // Either must be made of known terms, so that a slip of the keys does not reach a patient's record.
 func (r *Radiographs) ParseCorrection(text string) (irma.Code, error) {
-	code, err := irma.ParseCode(text)
-	if err != nil && vocabulary.HasWords(text) {
-		code, err = r.Vocabulary().Code(text)
+	code, err := r.parseCorrectedCode(text)
+	// A word of 13 letters has the form of a code, but not its terms.
+	if err == nil || !vocabulary.HasWords(text) {
+		return code, err
 	}
+	code, err = r.Vocabulary().Code(text)
+	if err != nil {
+		return code, err
+	}
+	return code, CheckTerms(r.parts.Hierarchy, code)
+}
+
+// parseCorrectedCode reads a correction that is given as a whole code.
+func (r *Radiographs) parseCorrectedCode(text string) (irma.Code, error) {
+	code, err := irma.ParseCode(text)
 	if err != nil {
 		return code, err
 	}

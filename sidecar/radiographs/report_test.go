@@ -81,3 +81,10 @@ func TestACorrectionMustBeMadeOfKnownTerms(t *testing.T) {
 		}
 	}
 }
+
+func TestACorrectionMayBeAWordAsLongAsACode(t *testing.T) {
+	code, err := sitetest.New(t).Radiographs.ParseCorrection("Unterschenkel")
+	if err != nil || code.String() != "****-***-93*-***" {
+		t.Errorf("got %s, %v", code, err)
+	}
+}
