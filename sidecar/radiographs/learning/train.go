@@ -215,11 +215,12 @@ func (l *Learner) save(ctx context.Context, c candidate, check record.ModelCheck
 
 // promote makes a model the active one. It inherits its predecessor's approval.
 func (l *Learner) promote(ctx context.Context, successor *record.Model) (*record.Model, error) {
-	predecessor, err := l.active(ctx)
-	if err != nil {
-		return nil, err
-	}
 	return l.edit(ctx, successor.Version, func(m *record.Model) error {
+		// The predecessor is read under the lock, so that no approval or rollback comes between.
+		predecessor, err := l.active(ctx)
+		if err != nil {
+			return err
+		}
 		// A patient may have been forgotten during the training. A model that never learnt from them then stays.
 		if m.Tainted && predecessor != nil && !predecessor.Tainted {
 			m.Check.Verdict = "not promoted, as it learnt from a patient who has been forgotten"
