@@ -26,10 +26,10 @@ func (r *Radiographs) Describe(ctx context.Context, incoming catalogue.Incoming)
 	i.Taught = incoming.Work.Taught()
 	wordChanged := personsCode(i) != saidBefore
 
-	workingCopy := incoming.WorkingCopy
 	// A person's new word may bring the model's tag into a report. That must not be the tag of a model which has been
 	// replaced, and which perhaps nobody approved.
 	needsNewTag := wordChanged && i.Correction == nil && isTaggedByAnother(i, loaded)
+	workingCopy := incoming.WorkingCopy
 	if workingCopy == nil && needsNewTag {
 		workingCopy, err = r.parts.Catalogue.WorkingCopy(ctx, i)
 		if err != nil && !errors.Is(err, record.ErrDamaged) {

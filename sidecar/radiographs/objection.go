@@ -30,7 +30,8 @@ func (r *Radiographs) objectionNotes() store.Notes { return r.parts.Store.Notes(
 // saveObjection notes the objection that people's present word on an image makes, or removes the one that it made.
 func (r *Radiographs) saveObjection(ctx context.Context, tx *store.Tx, i *record.Instance) error {
 	var note any
-	if part, objects := r.objectionIn(i); objects {
+	part, objects := r.objectionIn(i)
+	if objects {
 		note = pendingObjection{Part: part, At: time.Now()}
 	}
 	return r.objectionNotes().PutIn(ctx, tx, strconv.FormatInt(i.ID, 10), note)

@@ -27,16 +27,19 @@ func (r *Radiographs) Hold(i *record.Instance) outbox.Hold {
 	if i.Tagging == nil && i.Correction == nil {
 		return outbox.NoModel
 	}
-	if doubt := r.doubt(i); doubt != "" {
+	doubt := r.doubt(i)
+	if doubt != "" {
 		return doubt
 	}
-	if hold := r.parts.Outbox.Hold(i); hold != "" {
+	hold := r.parts.Outbox.Hold(i)
+	if hold != "" {
 		return hold
 	}
 	if i.Correction != nil {
 		return ""
 	}
-	if model := r.Model(); model == nil || !model.Approved {
+	model := r.Model()
+	if model == nil || !model.Approved {
 		return outbox.ModelUnapproved
 	}
 	return ""

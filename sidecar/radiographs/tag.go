@@ -36,18 +36,25 @@ func (r *Radiographs) weigh(i *record.Instance) {
 	if i.Tagging == nil || i.Tagging.Judgement == nil {
 		return
 	}
-	trust := new(witness.Trust)
-	if model := r.Model(); model != nil && model.Name == i.Model() {
-		// What a model has learnt of the headers is calibrated only together with its own evidence.
-		if !model.KnowsHeaders() || i.Tagging.Judgement.Evidence != nil {
-			trust = model.HeaderTrust()
-		}
-	}
 	taught := irma.Unknown
 	if i.Taught != nil {
 		taught = i.Taught.Code
 	}
-	i.Tagging = Weigh(*i.Tagging, i.Header, taught, trust, r.parts.Labeller)
+	i.Tagging = Weigh(*i.Tagging, i.Header, taught, r.headerTrustFor(i), r.parts.Labeller)
+}
+
+// headerTrustFor returns how far to trust the header of an image that has a judgement. What a model has learnt of the
+// headers is calibrated only together with its own evidence. Without that, the header has the usual trust.
+func (r *Radiographs) headerTrustFor(i *record.Instance) *witness.Trust {
+	usual := new(witness.Trust)
+	model := r.Model()
+	if model == nil || model.Name != i.Model() {
+		return usual
+	}
+	if model.KnowsHeaders() && i.Tagging.Judgement.Evidence == nil {
+		return usual
+	}
+	return model.HeaderTrust()
 }
 
 // Weigh returns a tagging whose code comes from all witnesses: its judgement of the pixels, a header, and a person.
@@ -71,6 +78,7 @@ func Weigh(
 	tagging.Witnesses = recordWitnesses(witnesses, verdict.Statements)
 	tagging.Contradictions = contradictions(audited, label, witnesses, verdict, judgement.Evident)
 	applyHeader(&verdict, h, taught)
+	settleMedium(&verdict, header.Medium(h))
 	if taught.Side() == irma.NoSide && sideIsInDoubt(tagging.Contradictions, witnesses, verdict.Statements) {
 		doubtSide(&verdict)
 	}
@@ -105,24 +113,31 @@ func applyHeader(verdict *witness.Verdict, h record.Header, taught irma.Code) {
 			continue
 		}
 		verdict.Code = verdict.Code.WithAxis(axis, value)
-		// A position that the header adds is as sure as the one before it.
-		positions := verdict.Positions[axis]
-		last := 1.0
-		if len(positions) > 0 {
-			last = positions[len(positions)-1]
-		}
-		for len(positions) < len(value) {
-			positions = append(positions, last)
-		}
-		verdict.Positions[axis] = positions[:len(value)]
+		verdict.Positions[axis] = resized(verdict.Positions[axis], len(value))
 	}
+}
 
-	// The header settles that this is a digital radiograph, or one on film.
-	medium := irma.Unknown.WithMedium(header.Medium(h)).Stated(irma.Technique)
-	if strings.HasPrefix(verdict.Code.Stated(irma.Technique), medium) {
-		for position := range len(medium) {
-			verdict.Positions[irma.Technique][position] = 1
-		}
+// resized returns the probabilities of an axis that has been cut or extended to a number of positions.
+// An added position is as sure as the one before it.
+func resized(probabilities []float64, positions int) []float64 {
+	last := 1.0
+	if len(probabilities) > 0 {
+		last = probabilities[len(probabilities)-1]
+	}
+	for len(probabilities) < positions {
+		probabilities = append(probabilities, last)
+	}
+	return probabilities[:positions]
+}
+
+// settleMedium makes it certain that an image is a digital radiograph, or one on film, where its header says so.
+func settleMedium(verdict *witness.Verdict, medium irma.Medium) {
+	technique := irma.Unknown.WithMedium(medium).Stated(irma.Technique)
+	if !strings.HasPrefix(verdict.Code.Stated(irma.Technique), technique) {
+		return
+	}
+	for position := range len(technique) {
+		verdict.Positions[irma.Technique][position] = 1
 	}
 }
 
@@ -175,14 +190,7 @@ func recordWitnesses(witnesses []header.Witness, findings []witness.Finding) (re
 func contradictions(
 	h record.Header, label irma.Code, witnesses []header.Witness, verdict witness.Verdict, evident irma.Code,
 ) []record.Contradiction {
-	shown := verdict.Instead
-	for _, axis := range []irma.Axis{irma.Anatomy, irma.Direction} {
-		byPixels := irma.Unknown.WithAxis(axis, evident.Axis(axis))
-		upheld := verdict.Code.Stated(axis) != "" && irma.Compatible(axis, byPixels, verdict.Code)
-		if upheld && strings.HasPrefix(evident.Stated(axis), shown.Stated(axis)) {
-			shown = shown.WithAxis(axis, evident.Axis(axis))
-		}
-	}
+	shown := shownInstead(verdict, evident)
 	found := header.Contradictions(h, label, shown)
 
 	// A label leaves out what a description disputes, and knows none of the site's words. Those are judged here.
@@ -206,4 +214,18 @@ func contradictions(
 		}
 	}
 	return found
+}
+
+// shownInstead returns the body part and the view that a header is judged against. They are the verdict's alternatives
+// to the statements that it doubts, made more specific by the pixels where the verdict agrees with those.
+func shownInstead(verdict witness.Verdict, evident irma.Code) irma.Code {
+	shown := verdict.Instead
+	for _, axis := range []irma.Axis{irma.Anatomy, irma.Direction} {
+		verdictAgrees := verdict.Code.Stated(axis) != "" && irma.Compatible(axis, evident, verdict.Code)
+		isMoreSpecific := strings.HasPrefix(evident.Stated(axis), shown.Stated(axis))
+		if verdictAgrees && isMoreSpecific {
+			shown = shown.WithAxis(axis, evident.Axis(axis))
+		}
+	}
+	return shown
 }

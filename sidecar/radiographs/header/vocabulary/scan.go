@@ -22,26 +22,30 @@ type scanner struct {
 
 func (s *scanner) scan(text []word) {
 	for len(text) > 0 {
-		if text[0].unreadable {
-			s.noteUnsureSide(text[0])
-			text = text[1:]
-			continue
-		}
 		foundBefore := len(s.found)
 		isNegated := s.negating
-		taken := s.takePhrase(text)
-		if taken == 0 {
-			taken = s.takeCompound(text[0])
-		}
-		if taken == 0 {
-			taken = s.takeUnknown(text)
-		}
+		taken := s.take(text)
 		saidNothing := taken == 1 && len(s.found) == foundBefore
 		if saidNothing && !isNegated {
 			s.noteUnsureSide(text[0])
 		}
 		text = text[taken:]
 	}
+}
+
+// take reads what stands at the start of a text, and returns its number of words.
+func (s *scanner) take(text []word) int {
+	if text[0].unreadable {
+		return 1
+	}
+	taken := s.takePhrase(text)
+	if taken == 0 {
+		taken = s.takeCompound(text[0])
+	}
+	if taken == 0 {
+		taken = s.takeUnknown(text)
+	}
+	return taken
 }
 
 // takePhrase takes the longest phrase at the start of a text, and returns its number of words, or 0.
