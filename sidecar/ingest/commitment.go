@@ -11,7 +11,6 @@ import (
 	"example.com/akin/dimse"
 	"example.com/akin/sidecar/archive"
 	"example.com/akin/sidecar/config"
-	"example.com/akin/sidecar/record"
 	"example.com/akin/sidecar/store"
 )
 
@@ -19,33 +18,18 @@ import (
 // marks it as due, and does so again at growing intervals. The result may come to any node, at any later time.
 
 const (
-	// commitmentTrial is how long Akin insists on commitment from an archive whose results have never reached it.
-	// Such an archive may accept the service and not know Akin's address, and the spool must not fill because of that.
-	commitmentTrial = 24 * time.Hour
 	// mostUncommitted bounds how many originals one look for faults reads.
 	mostUncommitted = 1000
-
-	// These notes hold the fields of a [commitmentHistory].
-	firstAskedNote = "first asked"
-	answeredNote   = "answered"
+	// answeredNote is true once a result of the archive's has reached Akin.
+	answeredNote = "answered"
 )
-
-// commitmentHistory is what Akin knows of an archive's storage commitment.
-type commitmentHistory struct {
-	// FirstAsked is when the archive's trial began, or zero.
-	FirstAsked time.Time
-	// Answered tells that a result has reached Akin.
-	Answered bool
-}
 
 func (x *indexer) commitmentNotes() store.Notes { return x.parts.Store.Notes("commitment/" + x.name) }
 
-func (x *indexer) commitmentHistory(ctx context.Context) (history commitmentHistory, err error) {
-	if _, err := x.commitmentNotes().Get(ctx, firstAskedNote, &history.FirstAsked); err != nil {
-		return history, err
-	}
-	_, err = x.commitmentNotes().Get(ctx, answeredNote, &history.Answered)
-	return history, err
+// hasAnswered tells whether a result of the archive's has ever reached Akin.
+func (x *indexer) hasAnswered(ctx context.Context) (answered bool, err error) {
+	_, err = x.commitmentNotes().Get(ctx, answeredNote, &answered)
+	return answered, err
 }
 
 // committer returns the archive if Akin is to ask it for storage commitment, and otherwise nil.
@@ -57,17 +41,8 @@ func (x *indexer) committer() archive.Committer {
 	return committer
 }
 
-// mayGoWithout tells whether it is enough that an archive with some history holds an object, if it does not commit.
-func (x *indexer) mayGoWithout(history commitmentHistory) bool {
-	return x.link.Config.Commitment == config.CommitmentIfOffered && !history.Answered
-}
-
-// failedTrial tells that Akin has stopped insisting on the commitment of an archive with some history.
-func (x *indexer) failedTrial(history commitmentHistory) bool {
-	return x.mayGoWithout(history) && !history.FirstAsked.IsZero() && time.Since(history.FirstAsked) > commitmentTrial
-}
-
-// requestCommitment asks the archive. It returns needless = true if no result is to be waited for.
+// requestCommitment asks the archive. It returns needless = true if no result is to be waited for, which is never so
+// for an archive that accepts the service.
 func (x *indexer) requestCommitment(ctx context.Context, request archive.CommitmentRequest) (needless bool, err error) {
 	committer := x.committer()
 	if committer == nil {
@@ -75,35 +50,22 @@ func (x *indexer) requestCommitment(ctx context.Context, request archive.Commitm
 	}
 	request.Take = x.TakeCommitmentResult
 	requestErr := committer.RequestCommitment(ctx, request)
+	if requestErr == nil {
+		return false, nil
+	}
+
 	declined := errors.Is(requestErr, archive.ErrNoCommitment)
-
-	history, err := x.commitmentHistory(ctx)
-	if err != nil {
-		return false, err
+	if declined && x.link.Config.Commitment == config.CommitmentIfOffered {
+		// An archive that has sent results does offer commitment, and must have been misconfigured since.
+		answered, err := x.hasAnswered(ctx)
+		if err != nil {
+			return false, err
+		}
+		if !answered {
+			return true, nil
+		}
 	}
-	if err := x.noteAsked(ctx, history, declined); err != nil {
-		return false, err
-	}
-	switch {
-	case !declined:
-		return false, requestErr
-	case x.mayGoWithout(history):
-		return true, nil
-	}
-	return false, fmt.Errorf(`%w; turn it on there, or set commitment = "off"`, requestErr)
-}
-
-// noteAsked starts the archive's trial with the first request, even one that has failed, since some archives reject
-// an association that proposes the service. An archive that declines the service in good order needs no trial.
-func (x *indexer) noteAsked(ctx context.Context, history commitmentHistory, declined bool) error {
-	onTrial := !history.FirstAsked.IsZero()
-	switch {
-	case declined && onTrial:
-		return x.commitmentNotes().Put(ctx, map[string]any{firstAskedNote: nil})
-	case !declined && !onTrial:
-		return x.commitmentNotes().Put(ctx, map[string]any{firstAskedNote: time.Now()})
-	}
-	return nil
+	return false, fmt.Errorf(`%w; let the archive take Akin's requests, or set commitment = "off"`, requestErr)
 }
 
 // askForCommitment makes one request for the originals that are due.
@@ -135,19 +97,6 @@ func (h *handover) askForCommitment(ctx context.Context) (time.Duration, error) 
 		}
 	}
 	return 0, nil
-}
-
-// waitsForCommitment tells whether an original that the archive holds must stay for its commitment.
-func (h *handover) waitsForCommitment(ctx context.Context, o *record.Original) (bool, error) {
-	if h.committer() == nil {
-		return false, nil
-	}
-	if !o.Held {
-		// Each original gets one request, so that Akin notices when results begin to come.
-		return true, nil
-	}
-	history, err := h.commitmentHistory(ctx)
-	return !h.failedTrial(history), err
 }
 
 // TakeCommitmentResult takes an archive's result. It releases the originals to which the archive commits.
@@ -205,8 +154,8 @@ func (in *Ingest) noteAnswered(ctx context.Context, archive string) error {
 	if lane == nil {
 		return nil
 	}
-	history, err := lane.indexer.commitmentHistory(ctx)
-	if err != nil || history.Answered {
+	answered, err := lane.indexer.hasAnswered(ctx)
+	if err != nil || answered {
 		return err
 	}
 	return lane.indexer.commitmentNotes().Put(ctx, map[string]any{answeredNote: true})
@@ -220,17 +169,11 @@ func (h *handover) watchCommitment(ctx context.Context) (time.Duration, error) {
 	if err != nil {
 		return 0, err
 	}
-	history, err := h.commitmentHistory(ctx)
-	if err != nil {
-		return 0, err
-	}
 
 	remedy := fmt.Sprintf("have the archive send its results to the AE title %s at Akin's dicom.listen, "+
 		`or raise commitment_wait, or set commitment = "off"`, h.parts.Config.DICOM.AETitle)
 	var fault error
 	switch {
-	case h.failedTrial(history):
-		fault = errors.New("no result has ever come, so Akin lets go of what the archive holds without one; " + remedy)
 	case len(originals) > 0 && originals[0].FailureReason != 0:
 		const format = "the archive has refused to commit, for the reason %s; " +
 			"at least %d pushed objects stay in the spool, and Akin asks again. The log has their UIDs"

@@ -131,11 +131,7 @@ func checkReadBack(file []byte, item record.CommitmentItem) dimse.Status {
 // cover them all, since a modality may have sent some to the archive alone.
 func (p *commitmentProvider) relay(ctx context.Context, owed *record.OwedCommitment) error {
 	passed := resultOf(owed).Referenced
-	history, err := p.commitmentHistory(ctx)
-	if err != nil {
-		return err
-	}
-	if len(passed) == 0 || p.failedTrial(history) {
+	if len(passed) == 0 {
 		return p.conclude(ctx, owed, keepAsChecked)
 	}
 

@@ -120,15 +120,9 @@ func (h *handover) releaseOrPostpone(ctx context.Context, o *record.Original) er
 		h.link.Log.Warn("a pushed object stays in the spool", "instance", o.SOPInstanceUID, "error", err)
 	case err != nil:
 		return err
-	case held:
-		waits, err := h.waitsForCommitment(ctx, o)
-		if err != nil {
-			return err
-		}
-		if !waits {
-			return h.release(ctx, o)
-		}
-	case o.Held:
+	case held && h.committer() == nil:
+		return h.release(ctx, o)
+	case o.Held && !held:
 		// The archive has lost the object before it committed to it, so that is due for forwarding again.
 		o.Forwarded = false
 	}

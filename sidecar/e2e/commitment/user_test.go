@@ -57,17 +57,23 @@ func TestAFailedCommitmentKeepsTheOriginalAndSendsItAgain(t *testing.T) {
 	awaitRelease(t, a)
 }
 
-func TestAnArchiveThatHasNeverAnsweredIsGivenUpOnAfterADay(t *testing.T) {
+func TestAnArchiveThatNeverAnswersIsWaitedForHoweverLongThatTakes(t *testing.T) {
 	t.Parallel()
-	a := startPeerArchive(t, "silent").serve()
+	archive := startPeerArchive(t, "silent")
+	a := archive.serve()
 	push(t, a, akintest.Phantom(0, 1))
 	awaitFault(a, commitmentFault, "no result has come")
 	a.Stop()
-	editDatabase(t, a, `INSERT OR REPLACE INTO notes (scope, name, value)
-		VALUES ('commitment/main', 'first asked', '"2020-01-01T00:00:00Z"')`)
+	requests := func() int { return strings.Count(archive.String(), "asked") }
+	before := requests()
+	editDatabase(t, a, `UPDATE commitments_asked SET asked_at = 0`)
+	editDatabase(t, a, `UPDATE originals SET received_at = 0, due_at = 0, commitment_due = FALSE`)
 	a.Start()
-	awaitRelease(t, a)
-	awaitFault(a, commitmentFault, "no result has ever come")
+	testrig.Eventually(t, "another request", func() bool { return requests() > before || spooled(a) == 0 })
+	if spooled(a) != 1 {
+		t.Fatal("the original was released without commitment")
+	}
+	awaitFault(a, commitmentFault, `commitment = "off"`)
 }
 
 func TestAnArchiveWithoutTheServiceHoldsNothingUpUnlessItIsRequired(t *testing.T) {

@@ -2,7 +2,7 @@
 
 It answers a request for storage commitment on the same association, as the word in MODE_FILE says at that moment:
 "commit", "fail" or "silent". With "unsupported" at its start, it lacks the service.
-It prints a line for each object that it stores.
+It prints a line for each object that it stores, and for each request.
 """
 import sys
 import threading
@@ -36,6 +36,7 @@ def get(event):
 
 
 def action(event):
+    print("asked", flush=True)
     mode = mode_file.read_text()
     request = event.action_information
     result = Dataset()
