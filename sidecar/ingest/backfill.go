@@ -19,8 +19,35 @@ type Backfill struct {
 	Paused bool `json:"paused,omitempty"`
 	// Stopped tells that it has been given up. It is kept for its plan and its place, and can still be resumed.
 	Stopped bool `json:"stopped,omitempty"`
+	// Earlier is what the backfills before this one have made of the archive.
+	Earlier coverage `json:"earlier,omitempty"`
 	Progress
 	Measured Measurement `json:"measured,omitzero"`
+}
+
+// coverage is what backfills have made of the images that an archive held before Akin first saw it.
+// It is empty if neither of the cases below applies.
+type coverage string
+
+const (
+	// wholeArchive means that a backfill without dates has come to its end.
+	wholeArchive coverage = "whole"
+	// stoppedShort means that none has, and that an operator has stopped a backfill. Only another one then fetches
+	// the images that are left.
+	stoppedShort coverage = "stopped"
+)
+
+// coverage returns what this backfill, which may be nil, and those before it have made of the archive.
+func (b *Backfill) coverage() coverage {
+	switch {
+	case b == nil:
+		return ""
+	case b.Earlier == wholeArchive, b.Done && !b.hasDates():
+		return wholeArchive
+	case b.Stopped && !b.Done:
+		return stoppedShort
+	}
+	return b.Earlier
 }
 
 // unfinished tells that there is a backfill, and that it is running or paused.
@@ -53,13 +80,15 @@ func (b *Backfiller) Start(ctx context.Context, plan Plan) error {
 	defer b.changed.Raise()
 	return b.edit(ctx, func(job *Backfill) (*Backfill, error) {
 		if !job.unfinished() || !job.coversSameAs(plan) {
-			return &Backfill{Plan: plan, StartedAt: time.Now().UTC()}, nil
+			return &Backfill{Plan: plan, StartedAt: time.Now().UTC(), Earlier: job.coverage()}, nil
 		}
 		job.Rate = plan.Rate
 		job.Paused = false
 		return job, nil
 	})
 }
+
+func (p Plan) hasDates() bool { return p.From != "" || p.To != "" }
 
 // coversSameAs tells that two plans differ at most in their rates.
 func (p Plan) coversSameAs(other Plan) bool {
@@ -92,7 +121,7 @@ func (b *Backfiller) Resume(ctx context.Context) error {
 	})
 }
 
-// Stop ends the archive's backfill. What it has indexed stays.
+// Stop ends the archive's backfill. What it has indexed stays, and reconciliation does not fetch the rest.
 func (b *Backfiller) Stop(ctx context.Context) error {
 	defer b.changed.Raise()
 	return b.edit(ctx, func(job *Backfill) (*Backfill, error) {
@@ -127,8 +156,13 @@ func (b *Backfiller) edit(ctx context.Context, change func(*Backfill) (*Backfill
 func (b *Backfiller) startForExisting(ctx context.Context) error {
 	cfg := b.indexer.link.Config
 	latest, err := b.Latest(ctx)
-	if err != nil || latest.unfinished() || cfg.Existing == config.IgnoreExisting {
+	if err != nil || latest.unfinished() || b.leavesExistingOut(latest) {
 		return err
 	}
 	return b.Start(ctx, Plan{WriteReports: cfg.WriteReports && cfg.Existing == config.ReportExisting})
+}
+
+// leavesExistingOut tells that the images from before Akin first saw the archive are fetched only on request.
+func (b *Backfiller) leavesExistingOut(latest *Backfill) bool {
+	return b.indexer.link.Config.Existing == config.IgnoreExisting || latest.coverage() == stoppedShort
 }

@@ -146,8 +146,7 @@ func (m *backfillMeter) estimateTotal(ctx context.Context, job *Backfill, next s
 		return
 	}
 	// The studies of some dates are not spread evenly over a listing, so its start says nothing about the rest.
-	hasDates := job.From != "" || job.To != ""
-	if share == 1 || !hasDates {
+	if share == 1 || !job.hasDates() {
 		job.Measured.Total = int64(math.Round(float64(job.Seen()) / share))
 	}
 }

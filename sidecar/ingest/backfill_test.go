@@ -13,15 +13,17 @@ import (
 // oneImageAnHour lets a backfill fetch its first image, and no other while a test lasts.
 const oneImageAnHour = 1.0 / 3600
 
-// runBackfills does the site's backfills until the test ends.
-func runBackfills(s *sitetest.Site) {
-	ctx, stop := context.WithCancel(s.Context())
+// runBackfills does the site's backfills until stop is called, or the test ends.
+func runBackfills(s *sitetest.Site) (stop func()) {
+	ctx, cancel := context.WithCancel(s.Context())
 	var running sync.WaitGroup
 	running.Go(func() { s.Lane.Backfiller.Run(ctx) })
-	s.Cleanup(func() {
-		stop()
+	stop = func() {
+		cancel()
 		running.Wait()
-	})
+	}
+	s.Cleanup(stop)
+	return stop
 }
 
 func awaitBackfill(s *sitetest.Site, what string, wanted func(*ingest.Backfill) bool) (job *ingest.Backfill) {

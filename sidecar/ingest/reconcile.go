@@ -104,7 +104,7 @@ func (r *Reconciler) indexMissed(ctx context.Context, history reconciliationHist
 
 	var plan Plan
 	switch cfg := r.indexer.link.Config; {
-	case cfg.Existing == config.IgnoreExisting:
+	case r.backfiller.leavesExistingOut(backfill):
 		plan.From = history.Since
 	case cfg.Kind == config.DICOMweb || cfg.Kind == config.DIMSE:
 		// This leaves out the undated studies. No query picks them alone, and searching for them in an archive that caps
