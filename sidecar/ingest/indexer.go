@@ -40,9 +40,10 @@ func (x *indexer) attempt(ctx context.Context, task record.Task, n int) error {
 		}
 	}
 
-	deleted := err == nil && task.Event == event.Deleted
-	neverCame := errors.Is(err, archive.ErrAbsent) && n == archive.Forever
-	if deleted || neverCame {
+	if errors.Is(err, archive.ErrAbsent) && n == archive.Forever {
+		return x.giveUpAbsent(ctx, task)
+	}
+	if err == nil && task.Event == event.Deleted {
 		// The object is not in the archive, so an earlier failure with it no longer matters.
 		return x.clearDeadLetter(ctx, subject)
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"example.com/akin/sidecar/archive"
 	"example.com/akin/sidecar/ingest/intake"
 	"example.com/akin/sidecar/record"
 )
@@ -80,6 +81,21 @@ func (x *indexer) refuse(ctx context.Context, subject string, task *record.Task,
 		refusal.Outcome = record.Skipped
 	}
 	return x.parts.Store.SaveRefusal(ctx, refusal)
+}
+
+// giveUpAbsent ends a task whose object the archive has not given at the last attempt. That is a failure if the archive
+// goes on listing the object, as when it has lost the file. Otherwise an earlier failure no longer matters.
+func (x *indexer) giveUpAbsent(ctx context.Context, task record.Task) error {
+	held, err := x.holds(ctx, task.Instance)
+	_, unanswered := errors.AsType[archive.ObjectError](err)
+	switch {
+	case held || unanswered:
+		cause := errors.New("the archive lists the instance, but does not find it when Akin asks for it")
+		return x.refuse(ctx, task.SOPInstanceUID, &task, cause)
+	case err != nil:
+		return err
+	}
+	return x.clearDeadLetter(ctx, task.SOPInstanceUID)
 }
 
 func (x *indexer) clearDeadLetter(ctx context.Context, subject string) error {
