@@ -52,10 +52,20 @@ func (w dicomwebArchive) Holds(ctx context.Context, i event.Instance) (bool, err
 		// Either the study or the whole service is gone. A ping shows which.
 		return false, w.Ping(ctx)
 	}
-	holds := slices.ContainsFunc(matches, func(match dicomweb.Attributes) bool {
-		return match.Text(tag.SOPInstanceUID) == i.SOPInstanceUID
-	})
-	return holds, err
+	if err != nil || len(matches) == 0 {
+		return false, err
+	}
+	isAskedFor := func(match dicomweb.Attributes) bool { return match.Text(tag.SOPInstanceUID) == i.SOPInstanceUID }
+	if slices.ContainsFunc(matches, isAskedFor) {
+		return true, nil
+	}
+
+	// The archive has ignored the UID, and may have cut its answer short. Only WADO-RS can tell then.
+	_, err = w.Fetch(ctx, i)
+	if errors.Is(err, ErrAbsent) {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 // Fetch implements [Archive] by WADO-RS.
