@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -76,7 +77,12 @@ func (c *Client) send(
 		return nil, err
 	}
 	request.Header = header
-	return c.HTTP.Do(request)
+	response, err := c.HTTP.Do(request)
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		// Errors are logged, and a query may name a patient.
+		failure.URL, _, _ = strings.Cut(failure.URL, "?")
+	}
+	return response, err
 }
 
 func succeeded(response *http.Response) bool { return response.StatusCode/100 == 2 }

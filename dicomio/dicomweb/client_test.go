@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"strings"
 	"testing"
 
 	"github.com/suyashkumar/dicom/pkg/tag"
@@ -76,5 +77,16 @@ func TestRetrieveNeverReturnsPartOfAnObject(t *testing.T) {
 			t.Errorf("cut at %d: got %q, %v", n, got, err)
 		}
 		stop()
+	}
+}
+
+func TestAFailedConnectionDoesNotQuoteTheQuery(t *testing.T) {
+	hangUp := func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
+	server := httptest.NewServer(http.HandlerFunc(hangUp))
+	defer server.Close()
+	client := &dicomweb.Client{URL: server.URL, HTTP: server.Client()}
+	_, err := client.Search(t.Context(), "/studies", url.Values{"PatientID": {"MRN-7"}})
+	if err == nil || strings.Contains(err.Error(), "MRN-7") || !strings.Contains(err.Error(), "/studies") {
+		t.Errorf("got %v", err)
 	}
 }
