@@ -29,7 +29,7 @@ type folder struct {
 	root string
 	// builtIn means that Akin creates the folder itself, so it cannot be a share that is not mounted.
 	builtIn bool
-	// notes has a [fileRecord] under each path, and the firstScanNote.
+	// notes has a [fileRecord] under each path, the firstScanNote and the unscannedNote.
 	notes store.Notes
 
 	// These fields are a copy of the notes in memory. Use them through withRecords.
@@ -38,6 +38,7 @@ type folder struct {
 	pathsByUID    map[string][]string   // by SOP Instance UID, oldest first
 	reportPaths   map[string][]string   // of the files of modality SR, by Study Instance UID
 	firstScanDone bool
+	unscanned     []string // the paths that have been inaccessible ever since first contact
 
 	// Only Poll uses these fields.
 	lastChanged  map[string]fileStamp // the paths that differed from their records at the last poll
@@ -45,8 +46,11 @@ type folder struct {
 }
 
 // firstScanNote is the key of the note which says that the files present at first contact are recorded.
-// It cannot clash with the path of a file.
-const firstScanNote = "."
+// unscannedNote is that of the paths below which they are not. Neither can clash with the path of a file.
+const (
+	firstScanNote = "."
+	unscannedNote = "./unscanned"
+)
 
 // fileStamp changes when a file does. The zero value means that there is no file.
 type fileStamp struct {
@@ -84,9 +88,12 @@ func (f *folder) loadRecords(ctx context.Context) error {
 	f.pathsByUID = map[string][]string{}
 	f.reportPaths = map[string][]string{}
 	return f.notes.Each(ctx, func(path string, value []byte) error {
-		if path == firstScanNote {
+		switch path {
+		case firstScanNote:
 			f.firstScanDone = true
 			return nil
+		case unscannedNote:
+			return json.Unmarshal(value, &f.unscanned)
 		}
 		var record fileRecord
 		if err := json.Unmarshal(value, &record); err != nil {

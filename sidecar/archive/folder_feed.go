@@ -43,8 +43,8 @@ func (f *folder) Poll(ctx context.Context, deliver func(Changes) error) (time.Du
 		return 0, err
 	}
 	pause := max(minScanPause, scanPauseFactor*time.Since(start))
-	if !f.firstScanDone {
-		return pause, f.recordFirstScan(ctx, changed, deliver)
+	if err := f.recordPreexisting(ctx, changed, slices.Sorted(maps.Keys(inaccessible)), deliver); err != nil {
+		return 0, err
 	}
 
 	var present, gone []string
@@ -78,10 +78,11 @@ func (f *folder) scan(ctx context.Context) (changed map[string]fileStamp, inacce
 	if err != nil {
 		return nil, nil, fmt.Errorf("scanning below %s: %w", f.root, err)
 	}
+	inaccessiblePaths := slices.Sorted(maps.Keys(inaccessible))
 	err = f.withRecords(ctx, func() {
 		for path, record := range f.files {
 			stamp, exists := stamps[path]
-			if stamp == record.fileStamp || isBelowAny(path, inaccessible) {
+			if stamp == record.fileStamp || isBelowAny(path, inaccessiblePaths) {
 				delete(stamps, path)
 			} else if !exists {
 				stamps[path] = fileStamp{}
@@ -121,13 +122,13 @@ func (f *folder) walk(ctx context.Context) (stamps map[string]fileStamp, inacces
 	return stamps, inaccessible, err
 }
 
-// isBelowAny reports whether a path, or a folder above it, is among the inaccessible ones.
-func isBelowAny(path string, inaccessible map[string]error) bool {
-	if len(inaccessible) == 0 {
+// isBelowAny reports whether a path, or a folder above it, is among some sorted paths.
+func isBelowAny(path string, sorted []string) bool {
+	if len(sorted) == 0 {
 		return false
 	}
 	for path != "." {
-		if inaccessible[path] != nil {
+		if _, found := slices.BinarySearch(sorted, path); found {
 			return true
 		}
 		path = filepath.ToSlash(filepath.Dir(path))
@@ -162,11 +163,31 @@ func ignored(name string) bool {
 	return strings.HasPrefix(name, ".") || slices.Contains(ignoredNames, strings.ToLower(name))
 }
 
-// recordFirstScan records the files present at first contact. It does not read them: a listing does that.
-func (f *folder) recordFirstScan(ctx context.Context, stamps map[string]fileStamp, deliver func(Changes) error) error {
+// recordPreexisting takes the files that were there before Akin out of the changed ones, and records them. Those are
+// all at first contact, and later the ones below a path that has only now become accessible. It does not read them:
+// a listing does that.
+func (f *folder) recordPreexisting(
+	ctx context.Context, changed map[string]fileStamp, inaccessible []string, deliver func(Changes) error,
+) error {
+	isUnscanned := func(path string) bool { return !f.firstScanDone || isBelowAny(path, f.unscanned) }
+	var stillUnscanned []string
+	for _, path := range slices.Concat(f.unscanned, inaccessible) {
+		if isUnscanned(path) && isBelowAny(path, inaccessible) {
+			stillUnscanned = append(stillUnscanned, path)
+		}
+	}
+	slices.Sort(stillUnscanned)
+	stillUnscanned = slices.Compact(stillUnscanned)
+	if f.firstScanDone && slices.Equal(stillUnscanned, f.unscanned) {
+		return nil
+	}
+
 	records := map[string]fileRecord{}
-	for path, stamp := range stamps {
-		records[path] = fileRecord{fileStamp: stamp}
+	for path, stamp := range changed {
+		if isUnscanned(path) {
+			records[path] = fileRecord{fileStamp: stamp}
+			delete(changed, path)
+		}
 	}
 	if err := f.saveRecords(ctx, records); err != nil {
 		return err
@@ -174,10 +195,11 @@ func (f *folder) recordFirstScan(ctx context.Context, stamps map[string]fileStam
 	if err := deliver(Changes{Unseen: true}); err != nil {
 		return err
 	}
-	if err := f.notes.Put(ctx, map[string]any{firstScanNote: true}); err != nil {
+	if err := f.notes.Put(ctx, map[string]any{firstScanNote: true, unscannedNote: stillUnscanned}); err != nil {
 		return err
 	}
 	f.firstScanDone = true
+	f.unscanned = stillUnscanned
 	return nil
 }
 

@@ -59,6 +59,9 @@ type knownStudy struct {
 	Modalities string `json:"modalities,omitempty"`
 	// Instances holds a checksum of each SOP Instance UID that has been seen.
 	Instances []uint64 `json:"instances"`
+	// Preexisting tells that the study was there at first contact, and that its instances have not been listed yet.
+	// Those of its first listing are left to the backfill, so that old images get no reports and are not routed.
+	Preexisting bool `json:"preexisting,omitempty"`
 }
 
 var (
@@ -97,17 +100,11 @@ func (p *poller) Poll(ctx context.Context, deliver func(Changes) error) (time.Du
 		return 0, err
 	}
 
-	deliverNew := func(instances []event.Instance) error {
-		if firstContact {
-			// These were there before Akin, so they are left to the backfill.
-			return nil
-		}
-		return deliver(Changes{Stored: instances})
-	}
+	current := poll{firstContact: firstContact, fullScan: fullScan, gaps: &gaps, deliver: deliver}
 	// A study that the archive cannot answer for must not keep the others from being polled.
 	var studyErr error
 	for _, study := range studies {
-		err := p.pollStudy(ctx, study, fullScan, &gaps, deliverNew)
+		err := p.pollStudy(ctx, study, current)
 		if isOutage(err) {
 			return 0, err
 		}
@@ -167,64 +164,91 @@ func (p *poller) studiesInWindow(
 	return slices.Collect(maps.Values(byUID)), nil
 }
 
+// poll is what the studies of one poll have in common.
+type poll struct {
+	firstContact bool
+	fullScan     bool
+	// gaps collects what the listings lack or leave out.
+	gaps    *Changes
+	deliver func(Changes) error
+}
+
 // pollStudy delivers the instances of a study that no earlier poll has seen, and then remembers them.
-func (p *poller) pollStudy(
-	ctx context.Context, study attributes, fullScan bool, gaps *Changes, deliverNew func([]event.Instance) error,
-) error {
+func (p *poller) pollStudy(ctx context.Context, study attributes, current poll) error {
 	uid := study[tag.StudyInstanceUID]
-	date := study[tag.StudyDate]
-	count := study.number(tag.NumberOfStudyRelatedInstances)
 	var known knownStudy
-	seenBefore, err := p.notes.Get(ctx, uid, &known)
+	hasNote, err := p.notes.Get(ctx, uid, &known)
 	if err != nil {
 		return err
 	}
-	modalities := study[tag.ModalitiesInStudy]
-	looksUnchanged := seenBefore && count == known.Count && modalities == known.Modalities
-	// If the archive gives no count, the studies of today and yesterday are listed at every poll.
-	yesterday := time.Now().AddDate(0, 0, -1).Format(dateLayout)
-	mayGrowUnnoticed := count <= 0 && date >= yesterday
-	if looksUnchanged && !mayGrowUnnoticed && !fullScan {
+	now := knownStudy{
+		Date:       study[tag.StudyDate],
+		Count:      study.number(tag.NumberOfStudyRelatedInstances),
+		Modalities: study[tag.ModalitiesInStudy],
+	}
+	preexisting := current.firstContact || known.Preexisting
+	sameCount := hasNote && !known.Preexisting && now.Count == known.Count
+	looksUnchanged := sameCount && now.Modalities == known.Modalities
+	if looksUnchanged && !now.mayGrowUnnoticed() && !current.fullScan {
 		return nil
 	}
 
 	var page Changes
 	if err := p.lister.listInstances(ctx, Scope{ExceptModalities: intake.OtherModalities}, study, &page); err != nil {
-		return fmt.Errorf("study %s: %w", uid, err)
+		failure := fmt.Errorf("study %s: %w", uid, err)
+		if !current.firstContact {
+			return failure
+		}
+		now.Preexisting = true
+		if err := p.notes.Put(ctx, map[string]any{uid: now}); err != nil {
+			return err
+		}
+		return failure
 	}
-	gaps.Incomplete = append(gaps.Incomplete, page.Incomplete...)
-	if !seenBefore || count != known.Count {
+	current.gaps.Incomplete = append(current.gaps.Incomplete, page.Incomplete...)
+	if !sameCount {
 		for subject, cause := range page.LeftOut {
-			gaps.leaveOut(subject, cause)
+			current.gaps.leaveOut(subject, cause)
 		}
 	}
+
 	var arrived []event.Instance
+	arrived, now.Instances = known.compareWith(page)
+	if len(arrived) == 0 && looksUnchanged && now.Date == known.Date {
+		return nil
+	}
+	if len(arrived) > 0 && !preexisting {
+		if err := current.deliver(Changes{Stored: arrived}); err != nil {
+			return err
+		}
+	}
+	return p.notes.Put(ctx, map[string]any{uid: now})
+}
+
+// mayGrowUnnoticed tells that a study is of today or yesterday, and that the archive gives no count of its instances.
+func (s knownStudy) mayGrowUnnoticed() bool {
+	yesterday := time.Now().AddDate(0, 0, -1).Format(dateLayout)
+	return s.Count <= 0 && s.Date >= yesterday
+}
+
+// compareWith returns the instances in a listing of the study that are new, and the checksums to remember.
+func (s knownStudy) compareWith(page Changes) (arrived []event.Instance, seen []uint64) {
+	seen = slices.Clone(s.Instances)
 	var listed []uint64
 	for _, instance := range page.Stored {
 		checksum := crc64.Checksum([]byte(instance.SOPInstanceUID), checksumTable)
 		listed = append(listed, checksum)
-		if !slices.Contains(known.Instances, checksum) {
+		if !slices.Contains(seen, checksum) {
 			arrived = append(arrived, instance)
-			known.Instances = append(known.Instances, checksum)
+			seen = append(seen, checksum)
 		}
 	}
 	isNote := func(i event.Instance) bool { return i.SOPClassUID == intake.KeyObjectSelection }
 	if slices.ContainsFunc(arrived, isNote) && len(page.Incomplete) == 0 {
 		// The archive may have hidden what a note rejects. If the rejection is revoked, those instances are news again.
-		known.Instances = listed
+		return arrived, listed
 	}
-
-	if len(arrived) > 0 {
-		if err := deliverNew(arrived); err != nil {
-			return err
-		}
-	} else if looksUnchanged && date == known.Date {
-		return nil
-	}
-	known.Date = date
-	known.Count = count
-	known.Modalities = modalities
-	return p.notes.Put(ctx, map[string]any{uid: known})
+	return arrived, seen
 }
 
 // saveWindow stores the window, and forgets the studies that are older than it.
