@@ -135,13 +135,32 @@ func TestListKeepsToTheModality(t *testing.T) {
 	store(t, pacs, "P", "CT")
 	isRadiograph := func(_, modality string) bool { return modality == "CR" }
 	anyDate := func(string) bool { return true }
-	got, next, err := feedOf(pacs).List(t.Context(), 0, isRadiograph, anyDate)
+	got, next, err := feedOf(pacs).List(t.Context(), orthanc.Position{}, isRadiograph, anyDate)
 	diff := cmp.Diff(want, got, cmpopts.IgnoreFields(event.Instance{}, "SOPClassUID"))
 	if diff != "" || err != nil {
 		t.Fatal(diff, err)
 	}
 	got, next, err = feedOf(pacs).List(t.Context(), next, isRadiograph, anyDate)
-	if got != nil || next != 0 || err != nil {
-		t.Errorf("after the last page: %v, %d, %v", got, next, err)
+	if got != nil || next != (orthanc.Position{}) || err != nil {
+		t.Errorf("after the last page: %v, %v, %v", got, next, err)
+	}
+}
+
+func TestListGoesOnAfterItsLastSeriesWhenEarlierOnesAreDeleted(t *testing.T) {
+	pacs := testrig.StartOrthanc(t, nil)
+	oldest := store(t, pacs, "P", "CR")
+	store(t, pacs, "P", "CR")
+	anySeries := func(string, string) bool { return true }
+	anyDate := func(string) bool { return true }
+	_, next, err := feedOf(pacs).List(t.Context(), orthanc.Position{}, anySeries, anyDate)
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	want := store(t, pacs, "P", "CR")
+	pacs.Do(http.MethodDelete, "/instances/"+oldest.ArchiveID, nil, nil)
+	got, _, err := feedOf(pacs).List(t.Context(), next, anySeries, anyDate)
+	if len(got) != 1 || got[0].ArchiveID != want.ArchiveID || err != nil {
+		t.Errorf("got %v, %v", got, err)
 	}
 }

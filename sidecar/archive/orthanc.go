@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
 	"time"
 
 	"example.com/akin/dicomio"
@@ -127,17 +128,23 @@ func (o orthancArchive) FetchListed(ctx context.Context, i event.Instance) ([]by
 	return o.Fetch(ctx, i)
 }
 
-// List implements [Archive]. Its cursor is an offset in Orthanc's own list.
+// List implements [Archive]. Its cursor is a position in Orthanc's own list.
 func (o orthancArchive) List(ctx context.Context, scope Scope, cursor string) (Changes, string, error) {
-	offset, _ := strconv.Atoi(cursor)
 	var page Changes
 	wantSeries := func(uid, modality string) bool { return page.admitSeries(scope, uid, modality) }
-	found, next, err := o.feed.List(ctx, offset, wantSeries, scope.hasDate)
-	if next == 0 {
+	found, next, err := o.feed.List(ctx, orthancPosition(cursor), wantSeries, scope.hasDate)
+	if err != nil || next == (orthanc.Position{}) {
 		return Changes{}, "", err
 	}
 	page.Stored = found
-	return page, strconv.Itoa(next), nil
+	return page, strconv.Itoa(next.Offset) + " " + next.After, nil
+}
+
+// orthancPosition reads a cursor, which is an offset and an ID. A stored one may have the offset alone.
+func orthancPosition(cursor string) orthanc.Position {
+	number, id, _ := strings.Cut(cursor, " ")
+	offset, _ := strconv.Atoi(number)
+	return orthanc.Position{Offset: offset, After: id}
 }
 
 // ShareBefore implements [Sized]. It goes by the number of series.
@@ -150,6 +157,6 @@ func (o orthancArchive) ShareBefore(ctx context.Context, cursor string) (float64
 	if err := json.Unmarshal(answer, &statistics); err != nil || statistics.CountSeries == 0 {
 		return 0, err
 	}
-	offset, _ := strconv.Atoi(cursor)
+	offset := orthancPosition(cursor).Offset
 	return min(float64(offset)/float64(statistics.CountSeries), 1), nil
 }
