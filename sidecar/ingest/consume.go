@@ -32,6 +32,7 @@ func (x *indexer) handleEvent(ctx context.Context, message bus.Message) time.Dur
 		err = x.attempt(ctx, taskOf(e, message.Published), attempt)
 	}
 	if err == nil {
+		x.stall.end(message.Sequence)
 		return 0
 	}
 	if ctx.Err() != nil {
@@ -40,11 +41,18 @@ func (x *indexer) handleEvent(ctx context.Context, message bus.Message) time.Dur
 	}
 
 	x.link.Log.Warn("an event will be tried again", "instance", e.SOPInstanceUID, "attempt", attempt, "error", err)
-	if _, archivesFault := errors.AsType[archive.ObjectError](err); archivesFault {
-		return background.Backoff(attempt, background.LongestRetry)
+	fault, archivesFault := errors.AsType[archive.ObjectError](err)
+	pause := background.Backoff(attempt, background.LongestRetry)
+	if !archivesFault {
+		// The fault is Akin's own, such as a full disk. Work should resume soon after it is mended.
+		pause = background.Backoff(attempt, 2*background.LongestProbe)
 	}
-	// The fault is Akin's own, such as a full disk. Work should resume soon after it is mended.
-	return background.Backoff(attempt, 2*background.LongestProbe)
+	// An object with a limit on its attempts ends among the failures instead.
+	isEndless := !archivesFault || archive.RetryLimit(fault) == archive.Forever
+	if isEndless && attempt >= attemptsBeforeFault {
+		x.stall.show(message.Sequence, err, pause)
+	}
+	return pause
 }
 
 func taskOf(e event.Event, heard time.Time) record.Task {

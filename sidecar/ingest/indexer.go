@@ -22,6 +22,7 @@ type indexer struct {
 	name string
 	// originalsDue is raised when it may be time to ask the archive about a pushed object.
 	originalsDue *background.Signal
+	stall        stallFault
 }
 
 // unusableError is a failure that fetching the same bytes again cannot mend.

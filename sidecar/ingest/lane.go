@@ -26,6 +26,7 @@ type Lane struct {
 func newLane(in *Ingest, link *archive.Link) *Lane {
 	name := link.Config.Name
 	indexer := &indexer{Ingest: in, link: link, name: name, originalsDue: in.parts.Signals.Named("originals." + name)}
+	indexer.stall.monitor = link.Monitor
 	backfiller := &Backfiller{indexer: indexer, changed: in.parts.Signals.Named("backfill." + name)}
 	feed := &feed{indexer: indexer, backfiller: backfiller}
 	return &Lane{
