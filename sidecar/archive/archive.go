@@ -56,6 +56,8 @@ type Changes struct {
 	// Incomplete describes where a listing may lack instances, because the archive caps
 	// its answers and no narrower query helps. It names no patient.
 	Incomplete []string
+	// FailedStudies counts those entries of Incomplete that are about a study whose query has failed.
+	FailedStudies int
 	// LeftOut maps each study, series or instance that the archive listed, and that is not in Stored, to the cause.
 	LeftOut map[string]error
 }

@@ -73,6 +73,7 @@ func (l *queryLister) List(ctx context.Context, scope Scope, cursor string) (pag
 				// A study that the archive cannot answer for must not keep the others from being listed.
 				gap := fmt.Sprintf("study %s could not be listed: %v", study[tag.StudyInstanceUID], err)
 				page.Incomplete = append(page.Incomplete, gap)
+				page.FailedStudies++
 			}
 		}
 		listed += len(studies)

@@ -33,6 +33,8 @@ type Progress struct {
 	Done    bool   `json:"done"`
 	// Gaps has the first reasons why the listing may lack instances.
 	Gaps []string `json:"gaps,omitempty"`
+	// FailedStudies counts the studies that the archive has, and whose instances it has failed to list.
+	FailedStudies int `json:"failed_studies,omitempty"`
 }
 
 const maxGaps = 100
@@ -79,6 +81,7 @@ func (x *indexer) indexPage(ctx context.Context, plan Plan, progress *Progress, 
 
 	progress.Listed += int64(len(page.Stored))
 	progress.Fetched += tally.fetched.Load()
+	progress.FailedStudies += page.FailedStudies
 	progress.Cursor = next
 	progress.Done = next == ""
 	progress.Gaps = append(progress.Gaps, page.Incomplete...)

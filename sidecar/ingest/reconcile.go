@@ -3,11 +3,14 @@ package ingest
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"example.com/akin/plugin/event"
+	"example.com/akin/sidecar/archive"
 	"example.com/akin/sidecar/config"
 	"example.com/akin/sidecar/record"
+	"example.com/akin/sidecar/store"
 )
 
 // Reconciliation is what a comparison with the archive found that events had missed. It is stored as JSON.
@@ -41,14 +44,36 @@ func (r *Reconciler) Reconcile(ctx context.Context, trustDeletions bool) (Reconc
 	return r.reconcile(ctx, trustDeletions)
 }
 
-// reconcile keeps to the archive's pace. A failure shows among the archive's faults.
-func (r *Reconciler) reconcile(ctx context.Context, trustDeletions bool) (result Reconciliation, err error) {
+// failures has the error of each archive's last reconciliation, under the archive's name. It is in the database, since
+// any node may reconcile, and the next reconciliation may be a day and a restart away.
+func (r *Reconciler) failures() store.Notes {
+	return r.indexer.parts.Store.Notes("reconciliation failures")
+}
+
+// Failure returns why the last reconciliation failed, or "" if it did not.
+func (r *Reconciler) Failure(ctx context.Context) (cause string, err error) {
+	_, err = r.failures().Get(ctx, r.indexer.name, &cause)
+	return cause, err
+}
+
+// reconcile compares, and keeps the outcome for [Reconciler.Failure].
+func (r *Reconciler) reconcile(ctx context.Context, trustDeletions bool) (Reconciliation, error) {
+	result, failure := r.compare(ctx, trustDeletions)
+	if ctx.Err() != nil {
+		return result, failure
+	}
+	cause := ""
+	if failure != nil {
+		cause = failure.Error()
+		r.indexer.link.Log.Warn("a reconciliation has failed", "error", failure)
+	}
+	saveErr := r.failures().Put(ctx, map[string]any{r.indexer.name: cause})
+	return result, errors.Join(failure, saveErr)
+}
+
+// compare does one reconciliation, at the archive's pace.
+func (r *Reconciler) compare(ctx context.Context, trustDeletions bool) (result Reconciliation, err error) {
 	x := r.indexer
-	defer func() {
-		if ctx.Err() == nil {
-			x.link.Monitor.Record("reconciliation", err)
-		}
-	}()
 	history, err := r.history(ctx)
 	if err != nil {
 		return result, err
@@ -82,24 +107,35 @@ func (r *Reconciler) reconcile(ctx context.Context, trustDeletions bool) (result
 		}
 	}
 
-	result.Found, err = r.indexMissed(ctx, history)
+	listing, err := r.indexMissed(ctx, history)
 	if err != nil {
 		return result, err
 	}
+	result.Found = listing.Fetched
 	result.At = time.Now().UTC()
 	if result.Removed > 0 || result.Refetched > 0 || result.Found > 0 {
 		x.link.Log.Info("reconciled", "removed", result.Removed, "refetched", result.Refetched, "found", result.Found)
 	}
 	history.Last = result
-	return result, errors.Join(doubt, unanswered, r.saveHistory(ctx, history))
+	saveErr := r.saveHistory(ctx, history)
+	return result, errors.Join(doubt, unanswered, r.listingFailure(listing), saveErr)
 }
 
-// indexMissed lists the archive, indexes what Akin has not heard of, and returns how many objects that were.
+// listingFailure returns an error if the archive has failed to list the instances of any study.
+func (r *Reconciler) listingFailure(listing Progress) error {
+	if listing.FailedStudies == 0 {
+		return nil
+	}
+	const format = "%d studies could not be listed, so Akin may lack their images; the log has their UIDs"
+	return archive.UnreachableError{Archive: r.indexer.name, Cause: fmt.Errorf(format, listing.FailedStudies)}
+}
+
+// indexMissed lists the archive, and indexes what Akin has not heard of.
 // It leaves that to a backfill that is running or paused.
-func (r *Reconciler) indexMissed(ctx context.Context, history reconciliationHistory) (int64, error) {
+func (r *Reconciler) indexMissed(ctx context.Context, history reconciliationHistory) (progress Progress, err error) {
 	backfill, err := r.backfiller.Latest(ctx)
 	if err != nil || backfill.unfinished() {
-		return 0, err
+		return progress, err
 	}
 
 	var plan Plan
@@ -111,11 +147,10 @@ func (r *Reconciler) indexMissed(ctx context.Context, history reconciliationHist
 		// its answers is a job for a backfill.
 		plan.From = "19000101"
 	}
-	var progress Progress
 	for !progress.Done {
 		if err := r.indexer.indexPage(ctx, plan, &progress, new(pageTally)); err != nil {
-			return 0, err
+			return progress, err
 		}
 	}
-	return progress.Fetched, nil
+	return progress, nil
 }

@@ -44,6 +44,13 @@ func (s *Service) shareFaults(ctx context.Context, link *archive.Link) {
 // archiveFaults returns the last error of each activity that is failing for an archive, here or on its leader.
 func (s *Service) archiveFaults(ctx context.Context, link *archive.Link) (map[string]string, error) {
 	faults := link.Monitor.Faults()
+	reconciliationFailure, err := s.parts.Ingest.Lane(link.Config.Name).Reconciler.Failure(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if reconciliationFailure != "" {
+		faults["reconciliation"] = reconciliationFailure
+	}
 	if !s.storage.shared() {
 		return faults, nil
 	}
