@@ -21,7 +21,12 @@ type Link struct {
 	Log *slog.Logger
 	// Pace is shared by all the work on the archive that nobody waits for.
 	Pace Pace
+	// LeadersFaults returns the faults of the node that polls the archive and sends its reports.
+	// It is nil on one machine, where those are the Monitor's.
+	LeadersFaults func(context.Context) (map[string]string, error)
 
+	// probing tells that [Link.Probe] is running, and so will end the fault of an outage.
+	probing     atomic.Bool
 	failedPings atomic.Int64
 	// lastAnswer is when the archive last answered a request. It is nil if a ping has failed since.
 	lastAnswer atomic.Pointer[time.Time]
@@ -66,8 +71,14 @@ func (l *Link) CheckReachable(ctx context.Context) error {
 	return nil
 }
 
-// Outage returns why the archive did not answer when it was last asked, or "" if it did.
-func (l *Link) Outage() string { return l.Monitor.Faults()[connectionActivity] }
+// Outage returns why the archive did not answer when the node that sends its reports last asked, or "" if it did.
+func (l *Link) Outage(ctx context.Context) (string, error) {
+	if l.LeadersFaults == nil {
+		return l.Monitor.Faults()[connectionActivity], nil
+	}
+	faults, err := l.LeadersFaults(ctx)
+	return faults[connectionActivity], err
+}
 
 // WatchForOutage returns a function that tells whether the archive has been found to be down since this call.
 // What the archive said before an outage may be of any age.
@@ -79,7 +90,6 @@ func (l *Link) WatchForOutage() (wasDown func() bool) {
 // Request makes a request of the archive, and repeats it after any outage. So an outage costs an object none of its
 // attempts. The error is an [ObjectError], the cause of a [LocalError], or that of ctx.
 func (l *Link) Request(ctx context.Context, request func() error) error {
-	failedPings := 0
 	for {
 		err := request()
 		if err == nil {
@@ -90,20 +100,35 @@ func (l *Link) Request(ctx context.Context, request func() error) error {
 			return local.error
 		}
 
-		failedBefore := failedPings
-		for outage := l.ping(ctx); outage != nil; outage = l.ping(ctx) {
-			if ctx.Err() == nil {
-				l.Monitor.Record(connectionActivity, l.noteOutage(outage))
-			}
-			failedPings++
-			if !background.Sleep(ctx, background.Backoff(failedPings, background.LongestProbe), nil) {
-				return ctx.Err()
-			}
+		wasDown, waitErr := l.waitUntilReachable(ctx)
+		if waitErr != nil {
+			return waitErr
 		}
-		l.noteAnswer()
-		if failedPings == failedBefore {
+		if !wasDown {
 			// The archive answered at once, so the fault lies with this object.
 			return ObjectError{err}
 		}
+	}
+}
+
+// waitUntilReachable pings the archive until it answers, and tells whether any ping failed. The error is that of ctx.
+func (l *Link) waitUntilReachable(ctx context.Context) (wasDown bool, err error) {
+	for attempt := 1; ; attempt++ {
+		outage := l.ping(ctx)
+		if outage == nil {
+			l.noteAnswer()
+			return attempt > 1, nil
+		}
+		if ctx.Err() == nil {
+			l.Monitor.Record(connectionActivity, l.noteOutage(outage))
+		}
+		if background.Sleep(ctx, background.Backoff(attempt, background.LongestProbe), nil) {
+			continue
+		}
+		if !l.probing.Load() {
+			// This node may never ask again, and would go on showing the fault. Any request that still waits restores it.
+			l.Monitor.Forget(connectionActivity)
+		}
+		return true, ctx.Err()
 	}
 }

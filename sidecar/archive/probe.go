@@ -20,6 +20,8 @@ func (l *Link) Probe(ctx context.Context) {
 	if interval == 0 {
 		return
 	}
+	l.probing.Store(true)
+	defer l.probing.Store(false)
 	l.Monitor.Repeat(ctx, connectionActivity, nil, func(ctx context.Context) (time.Duration, error) {
 		if answered := l.lastAnswer.Load(); answered != nil && time.Since(*answered) < interval {
 			return interval - time.Since(*answered), nil

@@ -1,6 +1,7 @@
 package ingest_test
 
 import (
+	"context"
 	"errors"
 	"testing"
 	"time"
@@ -93,6 +94,14 @@ func TestAReportThatWaitsSaysWhyAndUntilWhen(t *testing.T) {
 	}
 
 	s.Lane.Link.Monitor.Record("connection", errors.New("connection refused"))
+	expectReason("archive_down")
+
+	// In a cluster, what counts is the word of the node that sends the reports.
+	var leadersFaults map[string]string
+	s.Lane.Link.LeadersFaults = func(context.Context) (map[string]string, error) { return leadersFaults, nil }
+	expectReason("refused")
+	s.Lane.Link.Monitor.Reset()
+	leadersFaults = map[string]string{"connection": "connection refused"}
 	expectReason("archive_down")
 
 	s.Lane.Link.Config.WriteReports = false

@@ -34,7 +34,10 @@ func (o *Outbox) WhyWaiting(ctx context.Context, report *record.Report, link *ar
 			Cause:  ReportsOff.Explain(),
 		}, nil
 	}
-	outage := link.Outage()
+	outage, err := link.Outage(ctx)
+	if err != nil {
+		return nil, err
+	}
 	if outage != "" {
 		return &Wait{
 			Reason: "archive_down",

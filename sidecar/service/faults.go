@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"example.com/akin/sidecar/archive"
+	"example.com/akin/sidecar/config"
 	"example.com/akin/sidecar/store"
 )
 
@@ -51,21 +52,32 @@ func (s *Service) archiveFaults(ctx context.Context, link *archive.Link) (map[st
 	if reconciliationFailure != "" {
 		faults["reconciliation"] = reconciliationFailure
 	}
-	if !s.storage.shared() {
+	if link.LeadersFaults == nil {
 		return faults, nil
 	}
-	hasLeader, err := s.storage.db.Locks().Led(ctx, archiveDuty(link.Config.Name))
+	leaders, err := link.LeadersFaults(ctx)
+	maps.Copy(faults, leaders)
+	return faults, err
+}
+
+// leadersFaults returns the faults that an archive's leader has shared, or the fault that there is no leader.
+func (s *Service) leadersFaults(ctx context.Context, name string) (faults map[string]string, err error) {
+	hasLeader, err := s.storage.db.Locks().Led(ctx, archiveDuty(name))
 	if err != nil {
 		return nil, err
 	}
 	if !hasLeader {
-		faults["worker"] = noLeaderFault
-		return faults, nil
+		return map[string]string{"worker": noLeaderFault}, nil
 	}
-	var leaders map[string]string
-	if _, err := s.sharedFaults().Get(ctx, link.Config.Name, &leaders); err != nil {
-		return nil, err
+	_, err = s.sharedFaults().Get(ctx, name, &faults)
+	return faults, err
+}
+
+// newLink returns the link to an archive. In a cluster it knows the faults of the archive's leader.
+func (s *Service) newLink(cfg *config.Archive) *archive.Link {
+	link := archive.NewLink(archive.Open(cfg, archive.NotesOf(s.storage.db, cfg.Name)), cfg, s.log)
+	if s.storage.shared() {
+		link.LeadersFaults = func(ctx context.Context) (map[string]string, error) { return s.leadersFaults(ctx, cfg.Name) }
 	}
-	maps.Copy(faults, leaders)
-	return faults, nil
+	return link
 }

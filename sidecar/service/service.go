@@ -113,8 +113,8 @@ func (s *Service) assemble(ctx context.Context) (err error) {
 
 	s.spool = s.storage.newSpool(cfg, signals, log)
 	var links []*archive.Link
-	for name, configured := range cfg.Archives {
-		links = append(links, archive.NewLink(archive.Open(configured, archive.NotesOf(db, name)), configured, log))
+	for _, configured := range cfg.Archives {
+		links = append(links, s.newLink(configured))
 	}
 	p.Ingest = ingest.New(ingest.Parts{
 		Config: cfg, Catalogue: p.Catalogue, Drawings: p.Cervigrams, Store: db, Spool: s.spool, Outbox: p.Outbox,

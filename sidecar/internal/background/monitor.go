@@ -70,5 +70,8 @@ func (m *Monitor) Faults() map[string]string {
 	return faults
 }
 
+// Forget drops the fault of an activity that has ended, and so is not known to work again.
+func (m *Monitor) Forget(activity string) { m.faults.Delete(activity) }
+
 // Reset forgets all faults.
 func (m *Monitor) Reset() { m.faults.Clear() }
