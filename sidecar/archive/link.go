@@ -19,12 +19,12 @@ type Link struct {
 	Monitor *background.Monitor
 	// Log names the archive in every line.
 	Log *slog.Logger
-	// Pace is shared by all the work on the archive that nobody waits for.
-	Pace Pace
 	// LeadersFaults returns the faults of the node that polls the archive and sends its reports.
 	// It is nil on one machine, where those are the Monitor's.
 	LeadersFaults func(context.Context) (map[string]string, error)
 
+	// pace is shared by all the work on the archive that nobody waits for.
+	pace Pace
 	// probing tells that [Link.Probe] is running, and so will end the fault of an outage.
 	probing     atomic.Bool
 	failedPings atomic.Int64
@@ -109,6 +109,12 @@ func (l *Link) Request(ctx context.Context, request func() error) error {
 			return ObjectError{err}
 		}
 	}
+}
+
+// RequestAtPace is [Link.Request] for work that nobody waits for. The request returns the size of its answer.
+// Each attempt takes its own turn, so the wait for an outage to end does not count as a response time.
+func (l *Link) RequestAtPace(ctx context.Context, request func() (size int, err error)) error {
+	return l.Request(ctx, func() error { return l.pace.Do(ctx, request) })
 }
 
 // waitUntilReachable pings the archive until it answers, and tells whether any ping failed. The error is that of ctx.

@@ -46,3 +46,20 @@ func TestARequestThatIsGivenUpLeavesAFaultOnlyWhereAProbeWillEndIt(t *testing.T)
 		}
 	})
 }
+
+func TestTheWaitForAnOutageToEndHoldsUpNoOtherPacedRequest(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		pacs, link := linkToDownArchive()
+		time.AfterFunc(time.Hour, func() { pacs.fault.Store(nil) })
+		request := func() (size int, err error) { return 0, pacs.Ping(t.Context()) }
+		if err := link.RequestAtPace(t.Context(), request); err != nil {
+			t.Fatal(err)
+		}
+
+		// The clock is the test's own, so it moves only if the next request has to rest.
+		start := time.Now()
+		if err := link.RequestAtPace(t.Context(), request); err != nil || time.Since(start) > 0 {
+			t.Errorf("the next request took %v, %v", time.Since(start), err)
+		}
+	})
+}

@@ -63,11 +63,9 @@ func (x *indexer) fetchAtPace(ctx context.Context, instance event.Instance) (dat
 	if cheaper, ok := x.link.Archive.(archive.ListedFetcher); ok {
 		fetch = cheaper.FetchListed
 	}
-	err = x.link.Request(ctx, func() error {
-		return x.link.Pace.Do(ctx, func() (size int, err error) {
-			data, err = fetch(ctx, instance)
-			return len(data), err
-		})
+	err = x.link.RequestAtPace(ctx, func() (size int, err error) {
+		data, err = fetch(ctx, instance)
+		return len(data), err
 	})
 	return data, err
 }

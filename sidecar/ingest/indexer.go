@@ -65,13 +65,13 @@ func isFinal(err error, attempts int) bool {
 // attemptsWithoutQueue is how often a task that no queue will deliver again is tried before its last attempt.
 const attemptsWithoutQueue = 3
 
-// complete does a task that no queue will deliver again. After a few attempts it becomes a dead letter, so that the
-// listing that it is from can go on.
+// complete does a task that no queue will deliver again, at the archive's pace. After a few attempts it becomes a
+// dead letter, so that the listing that it is from can go on.
 func (x *indexer) complete(ctx context.Context, task record.Task) error {
 	if err := (event.Event{Kind: task.Event, Instance: task.Instance}).Validate(); err != nil {
 		return x.refuse(ctx, fmt.Sprintf("listed %.64q", task.SOPInstanceUID), nil, err)
 	}
-	task.Paced = task.Heard.IsZero()
+	task.Paced = true
 	for n := 1; ; n++ {
 		err := x.attempt(ctx, task, n)
 		if _, archivesFault := errors.AsType[archive.ObjectError](err); !archivesFault {

@@ -64,18 +64,24 @@ func (p *presenceCheck) run(ctx context.Context) error {
 	})
 }
 
-// atPace makes a query once new images and the archive's pace allow it.
-func (p *presenceCheck) atPace(ctx context.Context, query func() error) error {
+// query makes a query once new images and the archive's pace allow it.
+func (p *presenceCheck) query(ctx context.Context, ask func() error) error {
 	p.parts.Priority.WaitForLive(ctx)
-	return p.link.Pace.Do(ctx, func() (size int, err error) { return 0, query() })
+	return p.link.RequestAtPace(ctx, func() (size int, err error) { return 0, ask() })
+}
+
+// holdsAtPace is [indexer.holds] at the archive's pace.
+func (p *presenceCheck) holdsAtPace(ctx context.Context, instance event.Instance) (held bool, err error) {
+	err = p.query(ctx, func() (err error) {
+		held, err = p.holdsNow(ctx, instance)
+		return err
+	})
+	return held, err
 }
 
 // check asks about one instance. If the archive fails to answer for it, it counts as neither held nor absent.
 func (p *presenceCheck) check(ctx context.Context, instance event.Instance) (held bool, err error) {
-	err = p.atPace(ctx, func() (err error) {
-		held, err = p.holds(ctx, instance)
-		return err
-	})
+	held, err = p.holdsAtPace(ctx, instance)
 	if _, archivesFault := errors.AsType[archive.ObjectError](err); archivesFault {
 		p.link.Log.Warn("the archive does not say whether it holds an instance",
 			"instance", instance.SOPInstanceUID, "error", err)
@@ -110,8 +116,12 @@ func (p *presenceCheck) refetchIfPatientChanged(ctx context.Context, i *record.I
 	}
 	if p.study != i.StudyInstanceUID {
 		p.study = i.StudyInstanceUID
+		p.patients = nil
 		// If this fails, the next reconciliation asks again.
-		p.patients, _ = lookup.Patients(ctx, p.study)
+		_ = p.query(ctx, func() (err error) {
+			p.patients, err = lookup.Patients(ctx, p.study)
+			return err
+		})
 	}
 	isOurs := func(patient archive.Patient) bool { return patient.Is(i.Patient.ID, i.Patient.Name) }
 	if len(p.patients) == 0 || slices.ContainsFunc(p.patients, isOurs) {

@@ -59,7 +59,7 @@ func (l *Lane) ReconsiderPhotographs(ctx context.Context) error {
 			}
 			x.parts.Priority.WaitForLive(ctx)
 			// The task is like one from a listing, so the image is not reported or routed as a new one would be.
-			task := record.Task{Event: event.Stored, Instance: skip.Task.Instance, Paced: true}
+			task := record.Task{Event: event.Stored, Instance: skip.Task.Instance}
 			if err := x.completeIfHeld(ctx, task); err != nil {
 				return err
 			}

@@ -247,8 +247,11 @@ func (p *presenceCheck) checkSentReports(ctx context.Context) error {
 		}
 		for _, r := range reports {
 			after = r.ID
+			held, err := p.holdsAtPace(ctx, r.Instance)
+			if !held && err == nil {
+				err = p.parts.Catalogue.ReportLost(ctx, r)
+			}
 			// If the archive fails to answer for one, the next reconciliation asks again.
-			err := p.atPace(ctx, func() error { return p.checkSentReport(ctx, r) })
 			if _, archivesFault := errors.AsType[archive.ObjectError](err); err != nil && !archivesFault {
 				return err
 			}

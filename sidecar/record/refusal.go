@@ -41,7 +41,7 @@ type Task struct {
 	Heard time.Time `json:"heard,omitzero"`
 	// ReplacesPushed asks for the archive's object, in place of a pushed one that may have been indexed for it.
 	ReplacesPushed bool `json:"replaces_pushed,omitempty"`
-	// Paced tells that nobody waits for the task, so its fetch keeps to the archive's pace.
+	// Paced tells that the task is part of bulk work, such as a listing, so its fetch keeps to the archive's pace.
 	Paced bool `json:"-"`
 }
 
