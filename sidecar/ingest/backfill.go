@@ -72,7 +72,8 @@ func (b *Backfiller) Latest(ctx context.Context) (job *Backfill, err error) {
 	return job, err
 }
 
-// Start replaces the archive's backfill. An unfinished one that covers the same images goes on instead, at the new rate.
+// Start replaces the archive's backfill.
+// An unfinished one that covers the same images goes on instead, at the new rate.
 func (b *Backfiller) Start(ctx context.Context, plan Plan) error {
 	if plan.WriteReports && !b.indexer.link.Config.WriteReports {
 		return record.Conflict("archive " + b.indexer.name + " does not have write_reports = true")

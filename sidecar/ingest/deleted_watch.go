@@ -17,6 +17,8 @@ const (
 	// where deletions are likeliest, and about pagesPerRound older ones.
 	imagesPerPage = 500
 	pagesPerRound = 10
+	// newestPage stands in for a record's ID where a page is to start at the newest image.
+	newestPage = 0
 
 	// The pause after a round is so many times as long as the archive took to count its instances, and to look
 	// Akin's up. That bounds the share of the archive's time that each takes.
@@ -66,42 +68,60 @@ func (w *deletionWatch) round(ctx context.Context) error {
 		w.sweepDue = w.sweepDue || deleted
 		return err
 	})
-	sweeping := w.sweepDue || w.sweptTo != 0
-	if err != nil || (!sweeping && !w.newestDue) {
+	switch {
+	case err != nil:
 		return err
+	case w.sweepDue || w.sweptTo != 0:
+		return w.sweep(ctx)
+	case w.newestDue:
+		return w.checkNewest(ctx)
 	}
+	return nil
+}
 
+// sweep asks about the newest images, and about the next pages of older ones. It starts a sweep if none is under way.
+func (w *deletionWatch) sweep(ctx context.Context) error {
 	var found findings
-	lastID, err := w.checkPage(ctx, 0, &found)
+	next, err := w.checkPage(ctx, newestPage, &found)
 	if err != nil {
 		return err
 	}
-	if !sweeping {
-		err := w.removeMissing(ctx, found)
-		w.newestDue = err != nil
-		return err
-	}
-
 	starting := w.sweptTo == 0
 	if starting {
-		err = w.checkDrawings(ctx, &found)
+		if err := w.checkDrawings(ctx, &found); err != nil {
+			return err
+		}
 	} else {
-		lastID = w.sweptTo
+		next = w.sweptTo
 	}
-	for page := 0; page < pagesPerRound && lastID != 0 && err == nil; page++ {
-		lastID, err = w.checkPage(ctx, lastID, &found)
+	for page := 0; page < pagesPerRound && next != 0; page++ {
+		next, err = w.checkPage(ctx, next, &found)
+		if err != nil {
+			return err
+		}
 	}
-	if err != nil {
+	if err := w.removeMissing(ctx, found); err != nil {
+		return err
+	}
+
+	if starting {
+		w.sweepDue = false
+	}
+	w.sweptTo = next
+	w.newestDue = true
+	return nil
+}
+
+// checkNewest asks about the newest images once more, after a sweep has ended.
+func (w *deletionWatch) checkNewest(ctx context.Context) error {
+	var found findings
+	if _, err := w.checkPage(ctx, newestPage, &found); err != nil {
 		return err
 	}
 	if err := w.removeMissing(ctx, found); err != nil {
 		return err
 	}
-	if starting {
-		w.sweepDue = false
-	}
-	w.sweptTo = lastID
-	w.newestDue = true
+	w.newestDue = false
 	return nil
 }
 
@@ -114,7 +134,7 @@ type findings struct {
 	missingReports []event.Instance
 }
 
-// checkPage asks about the page of images below a record's ID, or the newest page for 0, and about their reports.
+// checkPage asks about the page of images below a record's ID, or the newestPage, and about their reports.
 // It returns the ID at which the next page starts, or 0 after the last.
 func (w *deletionWatch) checkPage(ctx context.Context, below int64, found *findings) (next int64, err error) {
 	w.parts.Priority.WaitForLive(ctx)

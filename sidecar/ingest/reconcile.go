@@ -32,8 +32,8 @@ type Reconciler struct {
 	feed       *feed
 }
 
-// Reconcile compares now. If the archive denies so much that it may be the wrong one, or be half
-// restored, nothing is removed, unless trustDeletions is set. If any query fails, the rest is done and the error says so.
+// Reconcile compares now. If the archive denies so much that it may be the wrong one, or be half restored, nothing is
+// removed, unless trustDeletions is set. If any query fails, the rest is done and the error says so.
 func (r *Reconciler) Reconcile(ctx context.Context, trustDeletions bool) (Reconciliation, error) {
 	if err := r.indexer.link.CheckReachable(ctx); err != nil {
 		return Reconciliation{}, err
