@@ -2,7 +2,10 @@ package teaching
 
 import (
 	"cmp"
+	"math/rand/v2"
+	"reflect"
 	"slices"
+	"sync"
 
 	"example.com/akin/features/irma"
 	"example.com/akin/sidecar/record"
@@ -20,6 +23,8 @@ const (
 	unshownShare = 0.3
 	// oddsAgainstOtherPart is how much less likely two images are to show the same if their headers differ in body part.
 	oddsAgainstOtherPart = 4
+	// mostComparisons bounds the pairs of images that are compared for a question, and so the time that it takes.
+	mostComparisons = 600 * 600
 )
 
 // proposal is a question that could be asked.
@@ -93,10 +98,7 @@ func propose(centre *candidate, candidates []*candidate) proposal {
 // choose returns the group that gains most, or nil if nothing is worth asking.
 // It never returns the very images that one of the closed questions showed.
 func choose(candidates []*candidate, closed []*record.Question) []*candidate {
-	var proposals []proposal
-	for _, centre := range candidates {
-		proposals = append(proposals, propose(centre, candidates))
-	}
+	proposals := proposeAll(centresAmong(candidates), candidates)
 	slices.SortStableFunc(proposals, func(a, b proposal) int { return cmp.Compare(b.gain, a.gain) })
 	for _, p := range proposals {
 		for group := p.members; len(group) > 0; group = group[:len(group)-1] {
@@ -106,6 +108,29 @@ func choose(candidates []*candidate, closed []*record.Question) []*candidate {
 		}
 	}
 	return nil
+}
+
+// centresAmong returns the candidates round which groups are formed. Where [mostComparisons] does not allow all, it
+// returns those with the greatest need, and picks at random among equals.
+func centresAmong(candidates []*candidate) []*candidate {
+	if len(candidates)*len(candidates) <= mostComparisons {
+		return candidates
+	}
+	centres := slices.Clone(candidates)
+	rand.Shuffle(len(centres), reflect.Swapper(centres))
+	slices.SortStableFunc(centres, func(a, b *candidate) int { return cmp.Compare(b.need, a.need) })
+	return centres[:mostComparisons/len(candidates)]
+}
+
+// proposeAll forms the group round each centre. It takes all cores, since a person is waiting.
+func proposeAll(centres, candidates []*candidate) []proposal {
+	proposals := make([]proposal, len(centres))
+	var workers sync.WaitGroup
+	for n, centre := range centres {
+		workers.Go(func() { proposals[n] = propose(centre, candidates) })
+	}
+	workers.Wait()
+	return proposals
 }
 
 // wasAsked tells whether one of some questions showed just the images of a group.

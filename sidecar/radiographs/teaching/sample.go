@@ -25,24 +25,48 @@ func radiographsIn(filter record.Filter) record.Selection {
 // sample returns all the selected records if there are fewer than [sampleSize]. Otherwise it returns that many: runs
 // from all over the catalogue, which differ from call to call, and then the newest.
 func (t *Teaching) sample(ctx context.Context, selection record.Selection) ([]*record.Instance, error) {
-	newest, err := t.parts.Catalogue.List(ctx, selection, sampleSize)
-	if err != nil || len(newest) < sampleSize {
-		return newest, err
+	count, err := t.parts.Catalogue.CountUpTo(ctx, selection, sampleSize)
+	if err != nil {
+		return nil, err
+	}
+	if count < sampleSize {
+		return t.parts.Catalogue.List(ctx, selection, sampleSize)
 	}
 
-	var spread []*record.Instance
-	rangeLength := newest[0].ID / sampleRanges
+	newest, err := t.parts.Catalogue.List(ctx, selection, sampleSize-sampleRanges*runLength)
+	if err != nil || len(newest) == 0 {
+		return nil, err
+	}
+	runs, err := t.runsBefore(ctx, selection, newest[len(newest)-1].ID)
+	if err != nil {
+		return nil, err
+	}
+	sample := slices.Concat(runs, newest)
+	if len(sample) == sampleSize {
+		return sample, nil
+	}
+
+	// Some runs are short, because few of their records are selected. More of the newest make up for that.
+	newest, err = t.parts.Catalogue.List(ctx, selection, sampleSize)
+	sample = withoutRepeats(runs, newest)
+	return sample[:min(len(sample), sampleSize)], err
+}
+
+// runsBefore returns a run of the selected records from each of [sampleRanges] ranges of the IDs below one.
+func (t *Teaching) runsBefore(ctx context.Context, selection record.Selection, id int64) ([]*record.Instance, error) {
+	var runs []*record.Instance
+	rangeLength := max(runLength, (id-1)/sampleRanges)
 	for n := range int64(sampleRanges) {
 		selection.After = n * rangeLength
 		// The run ends at a random place, but late enough to have its full length.
-		selection.Before = selection.After + runLength + 1 + rand.Int64N(rangeLength-runLength+1)
+		selection.Before = min(id, selection.After+runLength+1+rand.Int64N(rangeLength-runLength+1))
 		run, err := t.parts.Catalogue.List(ctx, selection, runLength)
 		if err != nil {
 			return nil, err
 		}
-		spread = append(spread, run...)
+		runs = append(runs, run...)
 	}
-	return withoutRepeats(spread, newest)[:sampleSize], nil
+	return runs, nil
 }
 
 // withoutRepeats joins lists of records, and keeps the first record of each ID.
