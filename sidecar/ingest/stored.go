@@ -45,7 +45,8 @@ func (x *indexer) index(ctx context.Context, task record.Task) error {
 		return err
 	}
 
-	if task.Live {
+	// A backfill with reports is live too, but its workers must not wait for one another.
+	if task.Live && !task.Heard.IsZero() {
 		defer x.parts.Priority.BeginLive()()
 	}
 	defer x.parts.Priority.AcquireCore()()
