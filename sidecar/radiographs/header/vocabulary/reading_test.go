@@ -126,8 +126,9 @@ func TestALateralViewWithBothSidesHasNeither(t *testing.T) {
 func TestTheSideOnWhichThePatientLiesIsNotThatOfTheBodyPart(t *testing.T) {
 	checkReadings(t, Builtin(), `
 		96// Cadera decúbito lateral izquierdo|Hanche décubitus latéral gauche|Anca decubito laterale sinistro
-		96// Quadril decúbito lateral esquerdo|Hüfte in linker Seitenlage|Heup linker zijligging|ТБС на левом боку
-		96// Hip left decubitus|Hip left lateral decubitus
+		96// Quadril decúbito lateral esquerdo|Hüfte in linker Seitenlage
+		96// Heup linker zijligging|ТБС на левом боку
+		96// Hip L+R decubitus|Hip left decubitus|Hip left lateral decubitus
 		500// Thorax décubitus latéral gauche
 		96//R Right hip left decubitus|Hanche droite décubitus dorsal|Cadera derecha decúbito supino`)
 }

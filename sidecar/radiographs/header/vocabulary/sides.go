@@ -14,10 +14,21 @@ const lateralView = "2"
 
 var lateralViewOn = map[irma.Side]string{irma.Left: "21", irma.Right: "22"}
 
-// isBeside tells whether the phrase before or after the one at an index passes a test.
-func isBeside(found []entry, index int, passes func(entry) bool) bool {
-	passesAt := func(i int) bool { return i >= 0 && i < len(found) && passes(found[i]) }
-	return passesAt(index-1) || passesAt(index+1)
+// nearest returns the phrases that pass a test and are nearest to an index: at most one before it and one after it.
+func nearest(found []entry, index int, passes func(entry) bool) []entry {
+	var neighbours []entry
+	for _, e := range slices.Backward(found[:index]) {
+		if passes(e) {
+			neighbours = append(neighbours, e)
+			break
+		}
+	}
+	after := found[index+1:]
+	first := slices.IndexFunc(after, passes)
+	if first >= 0 {
+		neighbours = append(neighbours, after[first])
+	}
+	return neighbours
 }
 
 // isInitialOfSide tells that a phrase is a side of one or two letters, such as "L" or "re".
@@ -32,18 +43,9 @@ func withoutUnsureSides(found []entry) []entry {
 	isSure := func(e entry) bool { return e.effect != unsureSide }
 	var kept []entry
 	for i, e := range found {
-		if isSure(e) {
-			kept = append(kept, e)
-			continue
-		}
+		pairsWith := func(sure entry) bool { return formPair(e, sure) }
 		// The "and" between the halves may itself be an unsure side, as in "P i L".
-		before := slices.Clone(found[:i])
-		slices.Reverse(before)
-		pairsWithFirstOf := func(others []entry) bool {
-			first := slices.IndexFunc(others, isSure)
-			return first >= 0 && formPair(e, others[first])
-		}
-		if pairsWithFirstOf(before) || pairsWithFirstOf(found[i+1:]) {
+		if isSure(e) || slices.ContainsFunc(nearest(found, i, isSure), pairsWith) {
 			kept = append(kept, e)
 		}
 	}
@@ -58,11 +60,13 @@ func formPair(unsure, sure entry) bool {
 }
 
 // withoutSidesLainOn drops each side that says how the patient lies, as in "décubitus latéral gauche".
+// It drops a whole run of sides, or "L+R decubitus" would be left with one.
 func withoutSidesLainOn(found []entry) []entry {
+	isNoSide := func(e entry) bool { return !e.isOnlyASide() }
 	isLying := func(e entry) bool { return e.effect == lying }
 	var kept []entry
 	for i, e := range found {
-		isLainOn := e.isOnlyASide() && isBeside(found, i, isLying)
+		isLainOn := e.isOnlyASide() && slices.ContainsFunc(nearest(found, i, isNoSide), isLying)
 		if !isLainOn {
 			kept = append(kept, e)
 		}
@@ -75,7 +79,8 @@ func withoutSidesLainOn(found []entry) []entry {
 func withSidedLateralViews(found []entry) []entry {
 	isLateral := func(e entry) bool { return slices.Equal(e.views, []string{lateralView}) }
 	for i, e := range found {
-		if e.isOnlyASide() && (isLateral(e) || isBeside(found, i, isLateral)) {
+		neighbours := found[max(i-1, 0):min(i+2, len(found))]
+		if e.isOnlyASide() && slices.ContainsFunc(neighbours, isLateral) {
 			found[i].meaning = meaning{views: []string{lateralViewOn[e.sides[0]]}}
 		}
 	}

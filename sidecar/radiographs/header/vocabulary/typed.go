@@ -63,12 +63,12 @@ func (v *Vocabulary) Patterns(words string) ([]irma.Code, error) {
 	}
 	part := reading.parts[0]
 	prefixes := prefixesOf(part)
-	if side := reading.Side(); side != irma.NoSide {
-		prefixes = termsOnSide(prefixes, side)
+	if reading.Side() != irma.NoSide {
+		prefixes = termsOnSide(prefixes, reading.Side())
 	}
 	if len(prefixes) == 0 {
 		// To pass over the side would find the other one too, and a route would send it.
-		return nil, fmt.Errorf("%q names a side, which a tag cannot state for this body part; leave the side out", words)
+		return nil, fmt.Errorf("%q names a side, which no tag states for this body part; leave the side out", words)
 	}
 	var patterns []irma.Code
 	for _, prefix := range prefixes {
