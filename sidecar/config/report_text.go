@@ -14,7 +14,7 @@ import (
 type ReportText struct {
 	// StructuredReports takes the text of other authors' structured reports in the archives.
 	StructuredReports bool `toml:"structured_reports"`
-	// UnmatchedDays is how long the text of a message waits for its images.
+	// UnmatchedDays is how long the text of a message is kept before its images come, or after they have left.
 	UnmatchedDays int `toml:"unmatched_days"`
 }
 

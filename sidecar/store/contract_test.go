@@ -153,6 +153,7 @@ func checkFilled(t *testing.T, s *Store) {
 	checkAuditTargetsAfterErasure(t, s)
 	checkAuditTakesOverlongText(t, s)
 	checkBlocklistAndAudit(t, s)
+	checkUnmatching(t, s)
 }
 
 // soon is later than anything that a test has written.

@@ -113,6 +113,9 @@ func (tx *Tx) updateInstanceRow(ctx context.Context, i *record.Instance, row *as
 		return err
 	}
 	// The image may have got another patient or accession number.
+	if err := tx.unmatchBeforeUpdate(ctx, i); err != nil {
+		return err
+	}
 	if err := tx.updateMentions(ctx, i); err != nil {
 		return err
 	}
@@ -173,6 +176,9 @@ func (tx *Tx) DeleteInstance(ctx context.Context, i *record.Instance) error {
 		return err
 	}
 	if err := tx.moveCount(ctx, i.ID, qualityKey{}); err != nil {
+		return err
+	}
+	if err := tx.unmatchBeforeDeletion(ctx, i); err != nil {
 		return err
 	}
 	if err := tx.exec(ctx, `DELETE FROM instances WHERE id = $1`, i.ID); err != nil {

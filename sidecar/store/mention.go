@@ -34,7 +34,7 @@ func (tx *Tx) replaceMentions(ctx context.Context, i *record.Instance, stored st
 		if !t.IsAbout(i) {
 			continue
 		}
-		if err := tx.exec(ctx, `UPDATE report_texts SET matched = TRUE WHERE id = $1 AND NOT matched`, t.ID); err != nil {
+		if err := tx.markMatched(ctx, t); err != nil {
 			return err
 		}
 	}

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"example.com/akin/sidecar/record"
@@ -44,10 +45,10 @@ func (q Queries) StructuredReportTexts(
 
 // SaveReportText writes a text in place of an earlier one, which may be nil. It returns the images that it is about.
 func (tx *Tx) SaveReportText(ctx context.Context, t, earlier *record.ReportText) ([]*record.Instance, error) {
-	var wasMatched bool
+	last := new(lastPicture)
 	if earlier != nil {
 		var err error
-		wasMatched, err = queryValue[bool](ctx, tx.Queries, `SELECT matched FROM report_texts WHERE id = $1`, earlier.ID)
+		last, err = tx.lastPictureOf(ctx, earlier)
 		if err != nil {
 			return nil, err
 		}
@@ -56,6 +57,7 @@ func (tx *Tx) SaveReportText(ctx context.Context, t, earlier *record.ReportText)
 		}
 	}
 
+	now := time.Now().UnixMilli()
 	row := new(assignments)
 	row.set("patient", t.Patient)
 	row.set("patient_alias", t.PatientAlias)
@@ -64,8 +66,11 @@ func (tx *Tx) SaveReportText(ctx context.Context, t, earlier *record.ReportText)
 	row.set("study", t.Object.StudyInstanceUID)
 	row.set("object_uid", t.Object.SOPInstanceUID)
 	row.set("archive_id", t.Object.ArchiveID)
-	row.set("matched", wasMatched)
-	row.set("received_at", time.Now().UnixMilli())
+	row.set("matched", false)
+	row.set("unmatched_since", now)
+	row.set("last_pixels", last.pixels)
+	row.set("last_patient", last.patient)
+	row.set("received_at", now)
 	row.set("record", asJSON{t})
 	statement := `INSERT INTO report_texts (` + row.columnList() + `) VALUES (` + row.valueList() + `) RETURNING id`
 	id, err := queryValue[int64](ctx, tx.Queries, statement, row.args...)
@@ -87,32 +92,34 @@ func (tx *Tx) DeleteReportText(ctx context.Context, t *record.ReportText) error 
 
 // updateMentionsFor updates the mentions of the images that a text is about, and returns those images.
 func (tx *Tx) updateMentionsFor(ctx context.Context, t *record.ReportText) ([]*record.Instance, error) {
+	images, err := tx.imagesOfText(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	for _, i := range images {
+		if err := tx.updateMentions(ctx, i); err != nil {
+			return nil, err
+		}
+	}
+	return images, nil
+}
+
+// imagesOfText returns the images that a text is about.
+func (q Queries) imagesOfText(ctx context.Context, t *record.ReportText) ([]*record.Instance, error) {
 	query := selectInstances + ` WHERE accession = $1`
 	key := t.Accession
 	if t.IsStructuredReport() {
 		query = selectInstances + ` WHERE study_instance_uid = $1`
 		key = t.Object.StudyInstanceUID
 	}
-	candidates, err := queryAll(ctx, tx.Queries, instanceFields, query, key)
-	if err != nil {
-		return nil, err
-	}
-	var images []*record.Instance
-	for _, i := range candidates {
-		if !t.IsAbout(i) {
-			continue
-		}
-		if err := tx.updateMentions(ctx, i); err != nil {
-			return nil, err
-		}
-		images = append(images, i)
-	}
-	return images, nil
+	candidates, err := queryAll(ctx, q, instanceFields, query, key)
+	return slices.DeleteFunc(candidates, func(i *record.Instance) bool { return !t.IsAbout(i) }), err
 }
 
-// deleteTextsOf removes the texts that name a patient key.
+// deleteTextsOf removes the texts that name a patient key, and those whose last picture has since been that patient's.
+// The patient's images must have been removed before.
 func (tx *Tx) deleteTextsOf(ctx context.Context, patientKey string) error {
-	const query = selectTexts + ` WHERE patient = $1 OR patient_alias = $1`
+	const query = selectTexts + ` WHERE patient = $1 OR patient_alias = $1 OR last_patient = $1`
 	texts, err := queryAll(ctx, tx.Queries, textFields, query, patientKey)
 	if err != nil {
 		return err
@@ -125,8 +132,10 @@ func (tx *Tx) deleteTextsOf(ctx context.Context, patientKey string) error {
 	return nil
 }
 
-// selectTextPatients selects each patient key that a text names.
-const selectTextPatients = `SELECT patient FROM report_texts UNION SELECT patient_alias FROM report_texts`
+// selectTextPatients selects each patient key by which [Tx.deleteTextsOf] finds a text.
+const selectTextPatients = `SELECT patient FROM report_texts
+	UNION SELECT patient_alias FROM report_texts
+	UNION SELECT last_patient FROM report_texts WHERE last_patient <> ''`
 
 // IssuersInTextsOf returns the issuers under which report texts name a patient ID.
 func (q Queries) IssuersInTextsOf(ctx context.Context, id string) ([]string, error) {
@@ -137,19 +146,6 @@ func (q Queries) IssuersInTextsOf(ctx context.Context, id string) ([]string, err
 func (q Queries) OtherIssuersInTexts(ctx context.Context, p record.Patient) ([]string, error) {
 	const selectOthers = `SELECT DISTINCT patient FROM report_texts WHERE patient <> $2 AND patient_alias <> $2`
 	return q.issuersAmong(ctx, selectOthers, p.ID, p.Key(""))
-}
-
-// unmatchedMessage holds for the text of a message that has never been about an image of the catalogue.
-const unmatchedMessage = `NOT matched AND archive = ''`
-
-// DeleteUnmatchedMessages removes the texts of the messages that came before a time, and never had an image.
-func (s *Store) DeleteUnmatchedMessages(ctx context.Context, before time.Time) error {
-	return s.exec(ctx, `DELETE FROM report_texts WHERE `+unmatchedMessage+` AND received_at < $1`, before.UnixMilli())
-}
-
-// CountUnmatchedMessages returns how many texts of messages wait for their images.
-func (q Queries) CountUnmatchedMessages(ctx context.Context) (int, error) {
-	return queryValue[int](ctx, q, `SELECT COUNT(*) FROM report_texts WHERE `+unmatchedMessage)
 }
 
 // LastTextReceived returns when the latest text was stored, or the zero time if there is none.

@@ -68,6 +68,25 @@ func checkReportText(t *testing.T, s *Store) {
 	expect(t, got(s.CountUnmatchedMessages(ctx)), 0)
 }
 
+// checkUnmatching follows the text of a message through a patient merge.
+func checkUnmatching(t *testing.T, s *Store) {
+	ctx := t.Context()
+	i := newInstance("merged", record.Radiograph, "Old")
+	i.Pixels = "picture"
+	i.Attributes = map[string]string{record.AccessionAttribute: "A1"}
+	saveInstance(t, s, i, nil)
+	saveText(t, s, &record.ReportText{Patient: i.PatientKey(), PatientAlias: i.PatientKey(), Accession: "A1"}, nil)
+	expect(t, got(s.CountUnmatchedMessages(ctx)), 0)
+
+	i.Patient.ID = "New"
+	saveInstance(t, s, i, nil)
+	expect(t, got(s.CountUnmatchedMessages(ctx)), 1)
+	deleteInstance(t, s, i)
+	expect(t, got(s.IssuersInTextsOf(ctx, "New")), []string{"main"})
+	update(t, s, func(ctx context.Context, tx *Tx) { must(t, tx.deleteTextsOf(ctx, i.PatientKey())) })
+	expect(t, got(s.CountUnmatchedMessages(ctx)), 0)
+}
+
 func TestTheCommonWordsInMemoryFollowEveryChange(t *testing.T) {
 	s := openSQLite(t)
 	first := addRadiograph(t, s, "1", "Ann", 0)
