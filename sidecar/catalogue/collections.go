@@ -47,3 +47,17 @@ func (c *Catalogue) Collections(
 ) ([]*record.CollectionSize, error) {
 	return c.db.Collections(ctx, kinds, archives)
 }
+
+// EraseCollectionNotes removes the notes that were written on a patient's images. A note may name the patient, and
+// would otherwise show on another patient's image that has the same picture.
+func (c *Catalogue) EraseCollectionNotes(ctx context.Context, patientKey string) error {
+	var behind []int64
+	err := c.db.Update(ctx, func(tx *store.Tx) (err error) {
+		behind, err = tx.EraseCollectionNotes(ctx, patientKey)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return c.catchUp(context.WithoutCancel(ctx), behind)
+}

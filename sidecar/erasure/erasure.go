@@ -199,6 +199,9 @@ func (e *Eraser) erase(ctx context.Context, patient record.Patient, key, pseudon
 	if err != nil {
 		return err
 	}
+	if err := e.parts.Catalogue.EraseCollectionNotes(ctx, key); err != nil {
+		return err
+	}
 
 	// The audit entries that wait in memory may name the patient too.
 	if err := e.parts.Audit.Flush(); err != nil {

@@ -16,7 +16,8 @@ import (
 // Work is one thing that a person has said of a picture: a correction, an answer, a marking, a stage or findings.
 //
 // It exists nowhere else, so it does not hang on the record of an image. It belongs to the picture, and shows on every
-// image of the archive that has those pixels. It is never changed: later work on the same topic takes its place.
+// image of the archive that has those pixels. Later work on the same topic takes its place, and only the
+// erasure of a patient changes it.
 type Work struct {
 	// ID grows with each piece of work that is stored.
 	ID      int64

@@ -47,3 +47,25 @@ func (tx *Tx) replaceCollections(ctx context.Context, i *record.Instance) error 
 	}
 	return nil
 }
+
+// EraseCollectionNotes removes the notes that were written on a patient's images, from the whole history of their
+// pictures. The pictures stay in their collections. It returns the IDs of the images that it has marked as behind.
+func (tx *Tx) EraseCollectionNotes(ctx context.Context, patientKey string) (behind []int64, err error) {
+	const query = selectWork + ` WHERE patient = $1 AND topic LIKE $2`
+	work, err := queryAll(ctx, tx.Queries, workFields, query, patientKey, record.CollectionTopic("%"))
+	if err != nil {
+		return nil, err
+	}
+	for _, w := range work {
+		if w.Note == "" {
+			continue
+		}
+		w.Note = ""
+		ids, err := tx.replaceAct(ctx, w)
+		if err != nil {
+			return nil, err
+		}
+		behind = append(behind, ids...)
+	}
+	return behind, nil
+}

@@ -154,6 +154,7 @@ func checkFilled(t *testing.T, s *Store) {
 	checkAuditTakesOverlongText(t, s)
 	checkBlocklistAndAudit(t, s)
 	checkUnmatching(t, s)
+	checkErasingCollectionNotes(t, s)
 }
 
 // soon is later than anything that a test has written.

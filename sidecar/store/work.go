@@ -53,6 +53,25 @@ func (tx *Tx) SaveWork(ctx context.Context, w *record.Work) (behind []int64, err
 	if err := tx.InsertWork(ctx, w); err != nil {
 		return nil, err
 	}
+	return tx.markPictureBehind(ctx, w)
+}
+
+// replaceAct is [Tx.SaveWork] for stored work whose act has changed. The work gets a new ID, so that a change of an
+// image that is under way starts again, and does not save what the act said before.
+func (tx *Tx) replaceAct(ctx context.Context, w *record.Work) (behind []int64, err error) {
+	const kept = `archive, pixels, patient, study, image_uid, topic, last_patient, last_seen, question`
+	const insert = `INSERT INTO work (` + kept + `, act) SELECT ` + kept + `, $2 FROM work WHERE id = $1`
+	if err := tx.exec(ctx, insert, w.ID, asJSON{w.Act}); err != nil {
+		return nil, err
+	}
+	if err := tx.exec(ctx, `DELETE FROM work WHERE id = $1`, w.ID); err != nil {
+		return nil, err
+	}
+	return tx.markPictureBehind(ctx, w)
+}
+
+// markPictureBehind marks the images that have the picture of some work, and returns their IDs.
+func (tx *Tx) markPictureBehind(ctx context.Context, w *record.Work) ([]int64, error) {
 	const mark = `UPDATE instances SET behind = TRUE WHERE ` + ofPicture + ` RETURNING id`
 	return queryValues[int64](ctx, tx.Queries, mark, w.Pixels, w.Archive)
 }

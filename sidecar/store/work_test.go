@@ -106,3 +106,18 @@ func TestForgettingSparesOnlyWorkOnAnotherPatientsPicture(t *testing.T) {
 		expect(t, []any{len(kept), kept[0].Topic, kept[0].Patient}, []any{1, "marking by ann", beths.PatientKey()})
 	})
 }
+
+func checkErasingCollectionNotes(t *testing.T, s *Store) {
+	i := newInstance("collected", record.Radiograph, "Ann")
+	i.Pixels = "collected picture"
+	saveInstance(t, s, i, nil)
+	topic := record.CollectionTopic("teaching")
+	update(t, s, func(ctx context.Context, tx *Tx) {
+		must(t, tx.InsertWork(ctx, record.NewWork(i, topic, record.Act{By: "bob", Note: "Ann, 54"})))
+		expect(t, got(tx.EraseCollectionNotes(ctx, i.PatientKey())), []int64{i.ID})
+	})
+	history, err := s.History(t.Context(), i.Archive, i.Pixels)
+	must(t, err)
+	expect(t, len(history), 1)
+	expect(t, history.Collections(), map[string]record.Collected{"teaching": {By: "bob"}})
+}
