@@ -2,12 +2,16 @@ package catalogue
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
 	"example.com/akin/sidecar/record"
 	"example.com/akin/sidecar/store"
 )
+
+// maxDrafts is the most drafts that one person may have of a picture. Each window that is left unsaved keeps one.
+const maxDrafts = 20
 
 // Drafts returns one owner's drafts of a marking of an image, newest first.
 func (c *Catalogue) Drafts(ctx context.Context, i *record.Instance, owner string) ([]*record.MarkingDraft, error) {
@@ -23,7 +27,8 @@ func (c *Catalogue) Drafts(ctx context.Context, i *record.Instance, owner string
 }
 
 // ChangeDrafts stores a draft, and removes those that it replaces. The image's record stays as it is.
-// It is refused with a [record.Overtaken] if the image no longer has the picture that was drawn on.
+// It is refused with a [record.Overtaken] if the image no longer has the picture that was drawn on, and with a
+// [record.Conflict] if it would add a draft to [maxDrafts] others.
 func (c *Catalogue) ChangeDrafts(ctx context.Context, image *record.Instance, change record.DraftChange) error {
 	if err := change.Seen.CheckPicture(image); err != nil {
 		return err
@@ -37,6 +42,26 @@ func (c *Catalogue) ChangeDrafts(ctx context.Context, image *record.Instance, ch
 		if err != nil {
 			return err
 		}
-		return tx.ChangeDrafts(ctx, present, change)
+		return changeDraftsWithinLimit(ctx, tx, present, change)
 	})
+}
+
+func changeDraftsWithinLimit(ctx context.Context, tx *store.Tx, i *record.Instance, change record.DraftChange) error {
+	before, err := tx.CountDrafts(ctx, i, change.Owner)
+	if err != nil {
+		return err
+	}
+	if err := tx.ChangeDrafts(ctx, i, change); err != nil {
+		return err
+	}
+	after, err := tx.CountDrafts(ctx, i, change.Owner)
+	if err != nil {
+		return err
+	}
+	// A person who is over the limit already can still go on with a draft, or discard one.
+	if after > max(before, maxDrafts) {
+		const format = "a person can have at most %d drafts of one photograph; save or discard one of them"
+		return record.Conflict(fmt.Sprintf(format, maxDrafts))
+	}
+	return nil
 }

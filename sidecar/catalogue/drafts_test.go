@@ -3,6 +3,7 @@ package catalogue_test
 import (
 	"errors"
 	"slices"
+	"strconv"
 	"testing"
 	"time"
 
@@ -81,5 +82,29 @@ func TestADraftWaitsForItsPictureAsLongAsOtherWork(t *testing.T) {
 		s.Remove(marked.UID)
 		s.Must(s.Catalogue.DeleteAbsentWork(t.Context(), time.Now().AddDate(0, 0, days)))
 		expectDrafts(s, s.Add(marked.Cervigram()), "ann", want...)
+	}
+}
+
+func TestOnePersonsDraftsOfAPictureAreBounded(t *testing.T) {
+	s := sitetest.New(t)
+	i := s.Add(marked.Cervigram())
+	const limit = 20
+	for n := range limit {
+		keepDraft(s, i, "ann", strconv.Itoa(n))
+	}
+
+	oneMore := record.DraftChange{Owner: "ann", Draft: &record.MarkingDraft{ID: "one more"}}
+	err := s.Catalogue.ChangeDrafts(t.Context(), i, oneMore)
+	if _, refused := errors.AsType[record.Conflict](err); !refused {
+		t.Errorf("a draft past the limit is taken with %v", err)
+	}
+
+	keepDraft(s, i, "ann", "0")
+	keepDraft(s, i, "ann", "next step", "0")
+	keepDraft(s, i, "beth", "her own")
+	drafts, err := s.Catalogue.Drafts(t.Context(), i, "ann")
+	s.Must(err)
+	if len(drafts) != limit {
+		t.Errorf("there are %d drafts, want %d", len(drafts), limit)
 	}
 }

@@ -52,6 +52,9 @@ var accessionFields = map[string]int{"": 0, "OBR-2": 2, "OBR-3": 3, "OBR-18": 18
 // AccessionFieldNumber returns the number of the field of OBR that has the accession number, or 0 for the default.
 func (h *HL7) AccessionFieldNumber() int { return accessionFields[h.AccessionField] }
 
+// MaxMessageBytes returns the limit on the size of a message, which is also that of a report with its addenda.
+func (h *HL7) MaxMessageBytes() int { return h.MaxMessageKB << 10 }
+
 // TakesReportText tells whether any source of report text is turned on.
 func (c *Config) TakesReportText() bool { return c.HL7 != nil || c.ReportText.StructuredReports }
 

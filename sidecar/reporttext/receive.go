@@ -45,7 +45,7 @@ func (t *Texts) Receive(ctx context.Context, block hl7.Block) ([]*record.Instanc
 	var images []*record.Instance
 	err = t.db.Update(ctx, func(tx *store.Tx) error {
 		for _, u := range updates {
-			changed, err := u.save(ctx, tx)
+			changed, err := u.save(ctx, tx, settings.MaxMessageBytes())
 			if err != nil {
 				return err
 			}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -22,7 +23,8 @@ type update struct {
 }
 
 // save applies the update, and returns the images that it has changed.
-func (u update) save(ctx context.Context, tx *store.Tx) ([]*record.Instance, error) {
+// It refuses an addendum that would make the report larger than maxBytes.
+func (u update) save(ctx context.Context, tx *store.Tx, maxBytes int) ([]*record.Instance, error) {
 	for _, key := range []string{u.text.Patient, u.text.PatientAlias} {
 		forgotten, err := tx.Blocked(ctx, record.ForgottenPatient(key))
 		if forgotten || err != nil {
@@ -36,7 +38,13 @@ func (u update) save(ctx context.Context, tx *store.Tx) ([]*record.Instance, err
 	if err != nil || u.isOvertakenBy(stored) {
 		return nil, err
 	}
-	return tx.SaveReportText(ctx, u.appliedTo(stored), stored)
+	updated := u.appliedTo(stored)
+	gainsAddendum := u.action == hl7.Append && updated.Text != stored.Text
+	if gainsAddendum && len(updated.Text) > maxBytes {
+		const format = "with this addendum the report would be larger than %d bytes; see hl7.max_message_kb"
+		return nil, &hl7.Fault{Condition: hl7.DataTypeError, Reason: fmt.Sprintf(format, maxBytes)}
+	}
+	return tx.SaveReportText(ctx, updated, stored)
 }
 
 // isOvertakenBy tells whether the update is a repeat, or is older than the stored report.

@@ -38,7 +38,7 @@ func (s *Service) serveHL7(ctx context.Context, listener net.Listener) error {
 	cfg := s.cfg.HL7
 	server := &hl7.Server{
 		MaxConnections: cfg.MaxConnections,
-		MaxBytes:       cfg.MaxMessageKB << 10,
+		MaxBytes:       cfg.MaxMessageBytes(),
 		Timeout:        cfg.Timeout.Duration,
 		Handle:         s.receiveMessage,
 		Log:            s.log,

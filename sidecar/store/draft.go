@@ -12,6 +12,12 @@ func (q Queries) Drafts(ctx context.Context, i *record.Instance, owner string) (
 	return queryAll(ctx, q, jsonField[record.MarkingDraft], query, i.Pixels, i.Archive, owner)
 }
 
+// CountDrafts returns how many drafts one owner has of an image's picture.
+func (q Queries) CountDrafts(ctx context.Context, i *record.Instance, owner string) (int, error) {
+	const query = `SELECT COUNT(*) FROM marking_drafts WHERE ` + ofPicture + ` AND owner = $3`
+	return queryValue[int](ctx, q, query, i.Pixels, i.Archive, owner)
+}
+
 // HasDrafts tells whether anyone has a draft of an image's picture.
 func (q Queries) HasDrafts(ctx context.Context, i *record.Instance) (bool, error) {
 	const query = `SELECT EXISTS (SELECT 1 FROM marking_drafts WHERE ` + ofPicture + `)`
