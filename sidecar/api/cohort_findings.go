@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"example.com/akin/sidecar/internal/sheet"
 	"example.com/akin/sidecar/record"
 )
 
@@ -33,7 +34,7 @@ func findingColumns(names []string) []cohortColumn {
 			if value.Number != nil {
 				return strconv.FormatFloat(*value.Number, 'f', -1, 64)
 			}
-			return CSVText(cmp.Or(value.Category, value.Text))
+			return sheet.GuardFormula(cmp.Or(value.Category, value.Text))
 		}
 		columns = append(columns, cohortColumn{heading: "finding_" + name, cell: cell, guardsItself: true})
 	}

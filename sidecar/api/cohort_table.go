@@ -9,6 +9,7 @@ import (
 
 	"example.com/akin/features/cervigram"
 	"example.com/akin/sidecar/cohorts"
+	"example.com/akin/sidecar/internal/sheet"
 )
 
 const (
@@ -117,7 +118,7 @@ type cohortColumn struct {
 	cell    func(*CohortRow) string
 	// identifies marks a column that only a table with real identifiers has.
 	identifies bool
-	// guardsItself marks a column that applies [CSVText] itself, so that its negative numbers stay numbers.
+	// guardsItself marks a column that applies [sheet.GuardFormula] itself, so that negative numbers stay numbers.
 	guardsItself bool
 }
 
@@ -208,7 +209,7 @@ func (e *export) newTable(w io.Writer) *cohortTable {
 			for n, column := range columns {
 				cells[n] = column.cell(row)
 				if !column.guardsItself {
-					cells[n] = CSVText(cells[n])
+					cells[n] = sheet.GuardFormula(cells[n])
 				}
 			}
 			return table.Write(cells)

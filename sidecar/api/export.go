@@ -6,9 +6,9 @@ import (
 	"encoding/csv"
 	"fmt"
 	"net/http"
-	"strings"
 
 	"example.com/akin/sidecar/access"
+	"example.com/akin/sidecar/internal/sheet"
 	"example.com/akin/sidecar/record"
 )
 
@@ -17,9 +17,6 @@ const maxExportRows = 10_000
 
 // byteOrderMark starts a table. Without it, Excel does not read the table as UTF-8.
 const byteOrderMark = "\ufeff"
-
-// formulaStarts are the characters that can make a spreadsheet take a cell for a formula.
-const formulaStarts = "=+-@\t\r"
 
 func (s *server) exportRoutes() {
 	handleRaw(s, (*call).exportInstances, operation{
@@ -73,7 +70,7 @@ func (c *call) exportInstances(ctx context.Context, in *ListFilters) (*file, err
 	for _, r := range list.Instances {
 		row := make([]string, len(exportColumns))
 		for n, column := range exportColumns {
-			row[n] = CSVText(column.cell(r))
+			row[n] = sheet.GuardFormula(column.cell(r))
 		}
 		rows = append(rows, row)
 	}
@@ -111,12 +108,4 @@ func heldCell(r *Record) string {
 		return ""
 	}
 	return r.Held.Reason
-}
-
-// CSVText keeps a spreadsheet from running a cell's text as a formula.
-func CSVText(text string) string {
-	if text != "" && strings.ContainsRune(formulaStarts, rune(text[0])) {
-		return "'" + text
-	}
-	return text
 }

@@ -8,7 +8,7 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"example.com/akin/sidecar/api"
+	"example.com/akin/sidecar/internal/sheet"
 )
 
 // table is a result in rows, which can be written as aligned text or as CSV.
@@ -82,7 +82,7 @@ func cellText(value any) string {
 // csvCellText is [cellText], but it keeps a spreadsheet from taking a string for a formula.
 func csvCellText(value any) string {
 	if text, isString := value.(string); isString {
-		return api.CSVText(text)
+		return sheet.GuardFormula(text)
 	}
 	return cellText(value)
 }

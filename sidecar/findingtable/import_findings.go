@@ -20,7 +20,7 @@ func (t *Import) Findings(uids map[string]string) ([]byte, error) {
 	lines := csv.NewWriter(&table)
 	header := []string{imageColumn[0]}
 	for _, c := range t.columns {
-		header = append(header, c.heading)
+		header = append(header, sheet.GuardFormula(c.heading))
 	}
 	if err := lines.WriteAll([][]string{header}); err != nil {
 		return nil, err
@@ -49,7 +49,7 @@ func (t *Import) Findings(uids map[string]string) ([]byte, error) {
 	return table.Bytes(), nil
 }
 
-// cellsOf returns a file's cell in each column of findings.
+// cellsOf returns a file's cell in each column of findings, as it must be written for [Read] to get it back.
 func (t *Import) cellsOf(f *File) []string {
 	var cells []string
 	for _, c := range t.columns {
@@ -57,7 +57,7 @@ func (t *Import) cellsOf(f *File) []string {
 		if c.ofCervigrams && f.IsCervigram {
 			cell = ownCell(f, c)
 		}
-		cells = append(cells, cell)
+		cells = append(cells, sheet.GuardFormula(cell))
 	}
 	return cells
 }

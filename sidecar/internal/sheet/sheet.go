@@ -130,10 +130,12 @@ func readCells(reader *csv.Reader) ([]string, error) {
 	return trimCells(cells), err
 }
 
-// trimCells removes the space around each cell, and the empty cells at the end.
+// trimCells removes the space around each cell, its guard against formulas, and the empty cells at the end.
 func trimCells(cells []string) []string {
 	end := 0
 	for i, cell := range cells {
+		cell = unguardFormula(strings.TrimSpace(cell))
+		// The guard may have stood before a tab.
 		cells[i] = strings.TrimSpace(cell)
 		if cells[i] != "" {
 			end = i + 1
