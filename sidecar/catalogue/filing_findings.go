@@ -111,6 +111,11 @@ func joinStudyFindings(
 	}
 
 	act := record.FindingsAct(brought.Topic, joined)
+	act.FromTables = record.NamedFindings{}
+	if len(present) > 0 {
+		keepCellsOfTables(&act, history.InForce(brought.Topic))
+	}
+	keepCellsOfTables(&act, brought)
 	act.By = brought.By
 	act.At = brought.At
 	// The joined findings must come last in the examination's history.
@@ -118,4 +123,16 @@ func joinStudyFindings(
 		act.At = latest.At.Add(time.Millisecond)
 	}
 	return []*record.Work{studyFindingsOn(i, act)}, "", nil
+}
+
+// keepCellsOfTables gives joined findings the [record.Act.FromTables] of one of their parts. It leaves out the findings
+// that the join has changed, since a table may correct what no person has edited.
+func keepCellsOfTables(joined *record.Act, part *record.Work) {
+	before := part.AllFindings()
+	after := joined.AllFindings()
+	for name, cell := range part.FromTables {
+		if after[name].Equal(before[name]) {
+			joined.FromTables[name] = cell
+		}
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"example.com/akin/sidecar/record"
@@ -64,6 +65,9 @@ func (c *Catalogue) ChangeFindings(
 type FindingsEdit struct {
 	Image  *record.Instance
 	Change record.FindingsChange
+	// FromTable tells that the change is a row of a table. A value that a table gave last time is then passed over, so
+	// that loading a table again does not undo what people have changed since.
+	FromTable bool
 }
 
 // ChangeManyFindings is [Catalogue.ChangeFindings] for some edits in one transaction, in their order.
@@ -132,11 +136,11 @@ func (c *Catalogue) workOfEdit(
 	history = history.For(i)
 
 	studyTopic := record.StudyFindingsTopic(i.Kind)
-	ofImage, err := actOfChange(history, record.ImageFindingsTopic, change.Image)
+	ofImage, err := actOfChange(history, record.ImageFindingsTopic, change.Image, edit.FromTable)
 	if err != nil {
 		return nil, err
 	}
-	ofStudy, err := actOfChange(history, studyTopic, change.Study)
+	ofStudy, err := actOfChange(history, studyTopic, change.Study, edit.FromTable)
 	if err != nil {
 		return nil, err
 	}
@@ -160,17 +164,28 @@ func (c *Catalogue) workOfEdit(
 	return work, signAfter(history, i, work, by)
 }
 
-// actOfChange returns the act that has all the findings of a topic after a change, or nil if they stay the same.
-func actOfChange(history record.History, topic string, change record.NamedFindings) (*record.Act, error) {
+// actOfChange returns the act that has all the findings of a topic after a change, or nil if it brings no news.
+func actOfChange(
+	history record.History, topic string, change record.NamedFindings, fromTable bool,
+) (*record.Act, error) {
+	fromTables := history.FindingsFromTables(topic)
+	if fromTable {
+		change = change.NotIn(fromTables)
+		maps.Copy(fromTables, change)
+	}
 	before := history.Findings(topic)
 	after := before.With(change)
-	if after.Equal(before) {
+	// A new cell is recorded even if it agrees with the findings, or it would count as new again after an edit.
+	hasNewCells := fromTable && len(change) > 0
+	if after.Equal(before) && !hasNewCells {
 		return nil, nil
 	}
 	if len(after) > maxFindings {
 		return nil, record.InvalidFinding(fmt.Sprintf("an image or a study can have at most %d findings", maxFindings))
 	}
-	return new(record.FindingsAct(topic, after)), nil
+	act := record.FindingsAct(topic, after)
+	act.FromTables = fromTables
+	return &act, nil
 }
 
 // saveFindings stores work that gives findings. It returns the IDs of the images that do not show it yet.

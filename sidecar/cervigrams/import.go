@@ -71,3 +71,27 @@ func (c *Cervigrams) ImportMarking(
 	}
 	return c.catalogue.AddWork(ctx, i, by, unlessRepeated)
 }
+
+// ImportStage is [Cervigrams.SetStage] for a stage that comes with a table. If it is the one that was imported last,
+// nothing changes, so that loading the table again does not undo what a person has said since.
+func (c *Cervigrams) ImportStage(
+	ctx context.Context, i *record.Instance, stage cervigram.Stage, by record.Editor,
+) error {
+	if i.Kind != record.Cervigram {
+		return ErrNotCervigram
+	}
+	unlessRepeated := func(ctx context.Context, q store.Queries, i *record.Instance) ([]*record.Work, error) {
+		history, err := q.History(ctx, i.Archive, i.Pixels)
+		if err != nil {
+			return nil, err
+		}
+		imported := history.Where(func(w *record.Work) bool { return w.Imported })
+		last := imported.InForce(record.StageTopic)
+		if last != nil && *last.Stage == stage {
+			return nil, nil
+		}
+		return []*record.Work{record.NewWork(i, record.StageTopic, record.Act{Stage: &stage, Imported: true})}, nil
+	}
+	_, err := c.catalogue.AddWork(ctx, i, by, unlessRepeated)
+	return err
+}

@@ -31,7 +31,8 @@ such as note, comment, report or date, or if its cells are long or mostly differ
 A heading such as "room id (category)" states the type.
 
 An empty cell changes nothing, and neither does a table with a faulty cell. A cell
-with (none) removes a finding. Without a table, it lists the findings in use.`,
+with (none) removes a finding. A cell with the value that a table gave last time
+does not undo a person's edit. Without a table, it lists the findings in use.`,
 		Example: "  akin findings results.csv\n" +
 			"  akin list --finding 'grade>=2'",
 		Args: cobra.MaximumNArgs(1),

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"example.com/akin/features/cervigram"
 	"example.com/akin/sidecar/catalogue"
 	"example.com/akin/sidecar/cervigrams"
 	"example.com/akin/sidecar/cervigrams/findings"
@@ -58,7 +57,8 @@ type ColumnUse struct {
 }
 
 // Load saves a table's findings on the images within a filter. It passes over a row that names no one case.
-// If any cell is faulty, it saves nothing and the error is a [Faulty]. Loading a table again changes nothing.
+// If any cell is faulty, it saves nothing and the error is a [Faulty].
+// A cell that has the value which a table gave last time changes nothing, even if a person has edited the finding.
 func (l Loader) Load(ctx context.Context, table *Table, within record.Filter, by record.Editor) (*Result, error) {
 	if err := l.checkAccessionsAreFilled(ctx, table); err != nil {
 		return nil, err
@@ -144,22 +144,12 @@ func (l Loader) save(ctx context.Context, rows []*Outcome, by record.Editor) err
 		case refusals[n] != nil:
 			rowOf[n].unused = refusals[n].Error()
 		case stage != nil && edit.Image.Kind == record.Cervigram:
-			if err := l.saveStage(ctx, edit.Image, *stage, by); err != nil {
+			if err := l.Cervigrams.ImportStage(ctx, edit.Image, *stage, by); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
-}
-
-// saveStage gives a cervigram its stage, unless a person has given it that one already.
-func (l Loader) saveStage(ctx context.Context, i *record.Instance, stage cervigram.Stage, by record.Editor) error {
-	known, err := l.Cervigrams.Case(ctx, i)
-	if err != nil || (known.StageBy != "" && known.Stage == stage) {
-		return err
-	}
-	_, err = l.Cervigrams.SetStage(ctx, i, stage, by)
-	return err
 }
 
 // usesOf says how each column was read.

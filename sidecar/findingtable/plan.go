@@ -52,7 +52,7 @@ func (p *planner) plan(r row, out *Outcome) error {
 		if err != nil {
 			return err
 		}
-		out.edits = append(out.edits, catalogue.FindingsEdit{Image: i, Change: change})
+		out.edits = append(out.edits, catalogue.FindingsEdit{Image: i, Change: change, FromTable: true})
 	}
 	if out.unused == "" {
 		out.unused = p.whyAmbiguous(out)

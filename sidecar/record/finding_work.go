@@ -38,6 +38,16 @@ func (f NamedFindings) With(change NamedFindings) NamedFindings {
 	return changed
 }
 
+// NotIn returns the part of a change that an earlier change does not have, or has with another value.
+func (f NamedFindings) NotIn(earlier NamedFindings) NamedFindings {
+	news := maps.Clone(f)
+	maps.DeleteFunc(news, func(name string, value FindingValue) bool {
+		earlierValue, wasGiven := earlier[name]
+		return wasGiven && earlierValue.Equal(value)
+	})
+	return news
+}
+
 // Equal tells whether two sets of findings are the same.
 func (f NamedFindings) Equal(other NamedFindings) bool {
 	return maps.EqualFunc(f, other, FindingValue.Equal)
@@ -67,6 +77,15 @@ func (h History) Findings(topic string) NamedFindings {
 		return w.AllFindings()
 	}
 	return nil
+}
+
+// FindingsFromTables returns a copy of the [Act.FromTables] that is in force on a topic. It is never nil.
+func (h History) FindingsFromTables(topic string) NamedFindings {
+	fromTables := NamedFindings{}
+	if w := h.InForce(topic); w != nil {
+		maps.Copy(fromTables, w.FromTables)
+	}
+	return fromTables
 }
 
 // ShowFindings gives a record the findings in the work that holds for it. The image's own outrank its study's.

@@ -46,7 +46,7 @@ type Act struct {
 	Marking *cervigram.Marking `json:"marking,omitempty"`
 	// Size is that of the original image, in whose pixels the marking is.
 	Size image.Point `json:"size,omitzero"`
-	// Imported tells that the marking came with an imported file.
+	// Imported tells that the marking came with an imported file, or the stage with a table.
 	Imported bool `json:"imported,omitempty"`
 	// Frame is the one that is chosen, and FramePixels is its digest.
 	Frame       int    `json:"frame,omitempty"`
@@ -56,6 +56,9 @@ type Act struct {
 	Findings *Findings        `json:"findings,omitempty"`
 	// Named has the findings that are not in Findings.
 	Named NamedFindings `json:"named,omitempty"`
+	// FromTables has the value that a table last gave each finding, with a zero value for a removal. Later acts on the
+	// topic repeat it, so that the one in force tells which cells of a table are new.
+	FromTables NamedFindings `json:"from_tables,omitempty"`
 	// Placeholder marks findings of a study that are empty, and that nobody gave. They are stored along with the first
 	// findings of an image, to record which pictures make up its examination. That tells later whether it has moved.
 	Placeholder bool `json:"placeholder,omitempty"`
