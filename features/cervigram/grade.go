@@ -2,7 +2,6 @@ package cervigram
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -59,76 +58,4 @@ type gradedPhrase struct {
 }
 
 // parseGradedWords is ParseWords for a text that may grade its lesions, as "dense acetowhite at 5 o'clock" does.
-func parseGradedWords(text string) ([]gradedPhrase, error) {
-	if len(text) > MaxWordsBytes {
-		// ParseWords has the message for this.
-		_, err := ParseWords(text)
-		return nil, err
-	}
-	var clauses []string
-	var grades []grade
-	inherited := ungraded
-	for _, clause := range clauseBreak.Split(normaliseWords(text), -1) {
-		rest, g := cutGrade(clause)
-		p, err := parseClause(strings.Fields(rest))
-		if err != nil {
-			return nil, err
-		}
-		if p == (Phrase{}) {
-			if g != ungraded {
-				return nil, badWords("%q gives a grade, but no region type and no place", strings.TrimSpace(clause))
-			}
-			continue
-		}
-		// A grade carries on to later places with its type.
-		if p.Type == "" && g == ungraded {
-			g = inherited
-		}
-		inherited = g
-		clauses = append(clauses, strings.Join(strings.Fields(rest), " "))
-		grades = append(grades, g)
-	}
-
-	plain := text
-	if slices.ContainsFunc(grades, func(g grade) bool { return g != ungraded }) {
-		plain = strings.Join(clauses, ",")
-	}
-	phrases, err := ParseWords(plain)
-	graded := make([]gradedPhrase, len(phrases))
-	for i, p := range phrases {
-		graded[i] = gradedPhrase{Phrase: p, grade: grades[i]}
-	}
-	return graded, err
-}
-
-// phraseDistance compares a target that is a phrase with a region.
-func (t *target) phraseDistance(s *summary, place *polar) float32 {
-	d := t.place.phraseDistance(place)
-	if d == unrelated {
-		return unrelated
-	}
-	return t.byTypeAndGrade(t.scaleForGrade()*d, s)
-}
-
-// scaleForGrade returns how much of the range of distances a phrase's place can make. A grade takes the other half.
-func (t *target) scaleForGrade() float32 {
-	if t.grade == ungraded {
-		return 1
-	}
-	return 0.5
-}
-
-// byTypeAndGrade completes the distance d from a phrase's place to a region's. The regions that were marked with the
-// phrase's grade come first. Those with none follow, since most markings give none. Those of the other grade, or of
-// another type, are left out.
-func (t *target) byTypeAndGrade(d float32, s *summary) float32 {
-	switch {
-	case t.phrase.Type != "" && t.typeID != s.typeID:
-		return unrelated
-	case t.grade == ungraded || s.grade == t.grade:
-		return d
-	case s.grade == ungraded:
-		return 0.5 + d
-	}
-	return unrelated
-}
+func parseGradedWords(text string) ([]gradedPhrase, error) { return parsePhrases(text, cutGrade) }

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"image"
 	"slices"
-
-	"example.com/akin/features/cervigram/internal/plane"
 )
 
 // Version numbers the definition of Signature and Key. Those of two versions
@@ -72,16 +70,6 @@ func (s *Surface) Describe(original image.Point, m Marking, also ...Method) (Sig
 		})
 	}
 	return sig, nil
-}
-
-// isWorkingCopyOf reports whether an image of some size has the shape of an original, to within a pixel.
-func isWorkingCopyOf(size, original image.Point) bool {
-	if size.X <= 0 || size.Y <= 0 {
-		return false
-	}
-	expected := plane.Fit(original, max(size.X, size.Y))
-	off := expected.Sub(size)
-	return max(off.X, -off.X, off.Y, -off.Y) <= 1
 }
 
 // check refuses what Describe cannot have made, and would spoil a ranking.

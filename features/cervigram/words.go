@@ -1,7 +1,7 @@
 package cervigram
 
 import (
-	"math"
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -34,24 +34,41 @@ type Phrase struct {
 //
 // A word that it does not know is an ErrQuery, and is never skipped.
 func ParseWords(text string) ([]Phrase, error) {
+	keepWhole := func(clause string) (string, grade) { return clause, ungraded }
+	parsed, err := parsePhrases(text, keepWhole)
+	var phrases []Phrase
+	for _, p := range parsed {
+		phrases = append(phrases, p.Phrase)
+	}
+	return phrases, err
+}
+
+// parsePhrases reads a phrase from each clause of a text, once takeGrade has taken any grade out of the clause.
+func parsePhrases(text string, takeGrade func(clause string) (rest string, found grade)) ([]gradedPhrase, error) {
 	if len(text) > MaxWordsBytes {
 		return nil, badQuery("the words have %d bytes; the limit is %d", len(text), MaxWordsBytes)
 	}
-	var phrases []Phrase
-	var inherited RegionType
+	var phrases []gradedPhrase
+	var previous gradedPhrase
 	for _, clause := range clauseBreak.Split(normaliseWords(text), -1) {
-		p, err := parseClause(strings.Fields(clause))
+		rest, g := takeGrade(clause)
+		p, err := parseClause(strings.Fields(rest))
 		if err != nil {
 			return nil, err
 		}
 		if p == (Phrase{}) {
+			if g != ungraded {
+				return nil, badWords("%q gives a grade, but no region type and no place", strings.TrimSpace(clause))
+			}
 			continue
 		}
 		if p.Type == "" {
-			p.Type = inherited
+			// A type carries on to later places. So does its grade, unless they have their own.
+			p.Type = previous.Type
+			g = cmp.Or(g, previous.grade)
 		}
-		phrases = append(phrases, p)
-		inherited = p.Type
+		previous = gradedPhrase{Phrase: p, grade: g}
+		phrases = append(phrases, previous)
 	}
 	if len(phrases) == 0 {
 		return nil, badWords("%q names no region type and no place", text)
@@ -222,48 +239,4 @@ func parseHour(word string) (float64, bool) {
 	hour, _ := strconv.Atoi(parts[1])
 	minutes, _ := strconv.Atoi(parts[2])
 	return float64(hour) + float64(minutes)/60, true
-}
-
-// polar returns the angular values of an even sector over the phrase's arc.
-func (p Phrase) polar() polar {
-	if p.Span == 0 {
-		return polar{}
-	}
-	// This is the mean resultant length of angles that are spread evenly over the arc.
-	concentration := math.Sin(math.Pi*p.Span) / (math.Pi * p.Span)
-	middle := p.Start + p.Span/2
-	mean := direction(middle).times(concentration)
-	return polar{
-		clock:      newClockArc(float32(hoursPerTurn*wrap(middle)), float32(p.Span)),
-		x:          float32(mean.X),
-		y:          float32(mean.Y),
-		start:      float32(p.Start),
-		angleRange: float32(p.Span),
-	}
-}
-
-// phraseDistance compares mean resultant vectors, and so both direction and
-// spread. A region that does not reach into the arc is not a result at all.
-func (p *polar) phraseDistance(q *polar) float32 {
-	if p.angleRange == 0 {
-		// The phrase names no place, so any will do.
-		return 0
-	}
-	// Arcs that only meet end to end do not count as overlapping.
-	const leastOverlap = 1e-4
-	// offset is how far clockwise from the start of the phrase's arc the region starts.
-	offset := q.start - p.start
-	if offset < 0 {
-		offset++
-	}
-	startsInArc := offset < p.angleRange-leastOverlap
-	wrapsIntoArc := offset+q.angleRange > 1+leastOverlap
-	if !startsInArc && !wrapsIntoArc {
-		return unrelated
-	}
-	wantsRing := p.angleRange == 1
-	if wantsRing && q.angleRange < ringRange {
-		return unrelated
-	}
-	return sqrt(square(p.x-q.x)+square(p.y-q.y)) / 2
 }

@@ -72,9 +72,6 @@ func New(img image.Image, e Encoder) (Proposal, error) {
 	return Default().Propose(scene), nil
 }
 
-// Marking is [Model.Propose] for a caller that wants only the marking.
-func (m *Model) Marking(s Scene) cervigram.Marking { return m.Propose(s).Marking }
-
 // Propose suggests a marking for a scene whose size New would accept.
 func (m *Model) Propose(s Scene) Proposal {
 	os, features := m.findOS(s)
