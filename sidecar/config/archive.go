@@ -5,8 +5,6 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"net/url"
-	"slices"
 	"strings"
 	"time"
 
@@ -87,6 +85,20 @@ type Archive struct {
 	TLS
 }
 
+// completeArchives completes each archive, and adds the built-in one if there is no other.
+func (c *Config) completeArchives(dir string) error {
+	if len(c.Archives) == 0 {
+		builtIn := &Archive{Kind: Folder, Path: Received, Forward: true, BuiltIn: true}
+		c.Archives = map[string]*Archive{Received: builtIn}
+	}
+	for name, archive := range c.Archives {
+		if err := archive.complete(name, dir); err != nil {
+			return fmt.Errorf("archives.%s: %w", name, err)
+		}
+	}
+	return nil
+}
+
 // complete fills in the defaults of an archive, and checks its values.
 func (a *Archive) complete(name, dir string) error {
 	if !event.ValidArchive(name) || name == Imported {
@@ -112,6 +124,15 @@ func (a *Archive) complete(name, dir string) error {
 	if err := a.completeCommitment(); err != nil {
 		return err
 	}
+	if err := a.checkKeysOfKind(); err != nil {
+		return err
+	}
+	a.PollDays = cmp.Or(a.PollDays, defaultPollDays)
+	return a.completeAddress(dir)
+}
+
+// checkKeysOfKind checks the keys that only some kinds of archive have.
+func (a *Archive) checkKeysOfKind() error {
 	hasDIMSEKeys := a.AETitle != "" || a.Retrieve != ""
 	hasPollKeys := a.PollEvery != nil || a.PollDays != 0
 	switch {
@@ -122,7 +143,11 @@ func (a *Archive) complete(name, dir string) error {
 	case a.PollDays < 0 || a.PollDays > maxPollDays:
 		return fmt.Errorf("poll_days must be from 1 to %d", maxPollDays)
 	}
-	a.PollDays = cmp.Or(a.PollDays, defaultPollDays)
+	return nil
+}
+
+// completeAddress fills in and checks the keys that say where the archive is.
+func (a *Archive) completeAddress(dir string) error {
 	switch a.Kind {
 	case DIMSE:
 		return a.completeDIMSE()
@@ -154,19 +179,6 @@ func (a *Archive) completeDIMSE() error {
 	return errors.Join(checkTitles("ae_title", a.AETitle), oneOf("retrieve", a.Retrieve, ByGet, ByMove))
 }
 
-// checkDICOMURL returns an error unless the key url has the address of a DICOM node, which suits the TLS files.
-func checkDICOMURL(value string, files TLS) error {
-	u, err := url.Parse(value)
-	isDICOMURL := err == nil && (u.Scheme == "dicom" || u.Scheme == "dicoms")
-	switch {
-	case !isDICOMURL || u.Port() == "" || u.User != nil:
-		return errors.New(`url must be like "dicom://pacs:104", or "dicoms://pacs:2762" for TLS`)
-	case u.Scheme == "dicom" && files.ClientTLS() != nil:
-		return errors.New("TLS files are named, so url must start with dicoms://")
-	}
-	return nil
-}
-
 // Node returns the address of an archive of kind dimse, and its TLS settings or nil.
 func (a *Archive) Node() (address string, secure *tls.Config) { return dicomNode(a.URL, a.TLS) }
 
@@ -176,25 +188,4 @@ func dicomNode(nodeURL string, files TLS) (address string, secure *tls.Config) {
 		secure = cmp.Or(files.ClientTLS(), &tls.Config{MinVersion: tls.VersionTLS12})
 	}
 	return address, secure
-}
-
-// oneOf returns an error that names the key unless its value is among the allowed ones.
-func oneOf[T ~string](key string, value T, allowed ...T) error {
-	if !slices.Contains(allowed, value) {
-		return fmt.Errorf("%s is %q; it must be one of %q", key, value, allowed)
-	}
-	return nil
-}
-
-// checkURL returns an error that names the key unless its value is an HTTP address without credentials.
-func checkURL(key, value string) error {
-	u, err := url.Parse(value)
-	isHTTPURL := err == nil && (u.Scheme == "http" || u.Scheme == "https")
-	switch {
-	case !isHTTPURL || u.Host == "":
-		return fmt.Errorf("%s must be an http:// or https:// address", key)
-	case u.User != nil:
-		return fmt.Errorf("%s must not hold credentials, as it appears in logs; use username and password", key)
-	}
-	return nil
 }

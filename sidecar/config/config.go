@@ -3,17 +3,10 @@
 package config
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
-	"strings"
 	"time"
-
-	"github.com/pelletier/go-toml/v2"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"example.com/akin/features/tagger"
 	"example.com/akin/plugin/secret"
@@ -55,6 +48,19 @@ type Learning struct {
 	Rules     []header.Rule `toml:"rules"`
 }
 
+// leastMinImages is the lowest value that learning.min_images may have.
+const leastMinImages = 20
+
+func (l *Learning) check() error {
+	if l.MinImages < leastMinImages {
+		return fmt.Errorf("learning.min_images must be at least %d", leastMinImages)
+	}
+	if _, err := header.NewLabeller(l.Rules); err != nil {
+		return fmt.Errorf("learning.rules: %w", err)
+	}
+	return nil
+}
+
 // Secret is a password or token. One that names a file or an environment variable is read by [Config.Complete].
 type Secret = secret.Secret
 
@@ -84,87 +90,13 @@ func Default() *Config {
 	}
 }
 
-// Load reads and checks a file. Paths in it are relative to its folder.
-func Load(path string) (*Config, error) {
-	text, err := os.ReadFile(path)
-	if err == nil {
-		// Editors on Windows may add a byte order mark, or save as UTF-16.
-		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("configuration: %w", err)
-	}
-	c := Default()
-	decoder := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields()
-	if err := decoder.Decode(c); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, describeTOMLError(err, string(text)))
-	}
-	if err := c.Complete(filepath.Dir(path)); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return c, nil
-}
-
-// describeTOMLError names the line and the key of a mistake.
-// The library's own long form is not used, because it quotes the file, secrets included.
-func describeTOMLError(err error, text string) error {
-	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		var all []error
-		for _, e := range unknown.Errors {
-			line, _ := e.Position()
-			all = append(all, fmt.Errorf("line %d: unknown key %q", line, strings.Join(e.Key(), ".")))
-		}
-		return errors.Join(all...)
-	}
-	malformed, ok := errors.AsType[*toml.DecodeError](err)
-	if !ok {
-		return err
-	}
-	line, _ := malformed.Position()
-	if hasPastedCharacter(text, line) {
-		const format = "line %d has a no-break space or a curly quote, as pasted text may; type a plain one (%w)"
-		return fmt.Errorf(format, line, malformed)
-	}
-	key := malformed.Key()
-	if len(key) > 0 {
-		return fmt.Errorf("line %d, key %q: %w", line, strings.Join(key, "."), malformed)
-	}
-	return fmt.Errorf("line %d: %w", line, malformed)
-}
-
-// hasPastedCharacter reports whether a line, counted from 1, has a no-break space or a curly quote.
-func hasPastedCharacter(text string, line int) bool {
-	lines := strings.Split(text, "\n")
-	if line < 1 || line > len(lines) {
-		return false
-	}
-	return strings.ContainsAny(lines[line-1], "\u00a0“”„‘’")
-}
-
 // Complete fills in defaults, resolves paths against dir, reads the secrets and checks every value.
 func (c *Config) Complete(dir string) error {
-	if c.Data == "" {
-		return errors.New("data must name a folder")
+	if err := c.completeTopLevel(dir); err != nil {
+		return err
 	}
-	resolve(dir, &c.Data, &c.Model, &c.Hierarchy, &c.Vocabulary)
-	if c.Encoder != NoEncoder {
-		resolve(dir, &c.Encoder)
-	}
-	isProbability := c.ReportThreshold >= 0 && c.ReportThreshold <= 1 // This is false for NaN too.
-	if !isProbability {
-		return fmt.Errorf("report_threshold is %v; it must be from 0 to 1", c.ReportThreshold)
-	}
-	if c.AbsentWorkDays < 1 || c.AbsentWorkDays > 100*366 {
-		return fmt.Errorf("absent_work_days is %d; it must be from 1 to 36600", c.AbsentWorkDays)
-	}
-	if c.UndeliveredDays < 1 || c.UndeliveredDays > 100*366 {
-		return fmt.Errorf("undelivered_days is %d; it must be from 1 to 36600", c.UndeliveredDays)
-	}
-	if c.Learning.MinImages < 20 {
-		return errors.New("learning.min_images must be at least 20")
-	}
-	if _, err := header.NewLabeller(c.Learning.Rules); err != nil {
-		return fmt.Errorf("learning.rules: %w", err)
+	if err := c.Learning.check(); err != nil {
+		return err
 	}
 	if err := c.Intake.Check(); err != nil {
 		return fmt.Errorf("cervigrams: %w", err)
@@ -183,14 +115,8 @@ func (c *Config) Complete(dir string) error {
 	if err := c.completeCluster(dir); err != nil {
 		return err
 	}
-	if len(c.Archives) == 0 {
-		builtIn := &Archive{Kind: Folder, Path: Received, Forward: true, BuiltIn: true}
-		c.Archives = map[string]*Archive{Received: builtIn}
-	}
-	for name, archive := range c.Archives {
-		if err := archive.complete(name, dir); err != nil {
-			return fmt.Errorf("archives.%s: %w", name, err)
-		}
+	if err := c.completeArchives(dir); err != nil {
+		return err
 	}
 	if err := c.completeWebhooks(dir); err != nil {
 		return err
@@ -206,6 +132,24 @@ func (c *Config) Complete(dir string) error {
 		return err
 	}
 	return c.completeRoutes(dir)
+}
+
+// completeTopLevel resolves and checks the keys that are in no table.
+func (c *Config) completeTopLevel(dir string) error {
+	if c.Data == "" {
+		return errors.New("data must name a folder")
+	}
+	resolve(dir, &c.Data, &c.Model, &c.Hierarchy, &c.Vocabulary)
+	if c.Encoder != NoEncoder {
+		resolve(dir, &c.Encoder)
+	}
+	if err := checkProbability("report_threshold", c.ReportThreshold); err != nil {
+		return err
+	}
+	if err := checkRetentionDays("absent_work_days", c.AbsentWorkDays); err != nil {
+		return err
+	}
+	return checkRetentionDays("undelivered_days", c.UndeliveredDays)
 }
 
 // SetData moves the data folder, and the built-in archive with it.

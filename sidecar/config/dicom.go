@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"example.com/akin/dicomio"
-	"example.com/akin/dimse"
 )
 
 // DefaultDICOMListen is the default address of the DICOM port. If it is in use, Akin runs without the port.
@@ -55,16 +54,6 @@ const (
 	// spoolLimitMB keeps the size of the spool in bytes within an int64.
 	spoolLimitMB = 1 << 40
 )
-
-// checkTitles returns an error that names the key unless all its AE titles are valid.
-func checkTitles(key string, titles ...string) error {
-	for _, title := range titles {
-		if !dimse.ValidAETitle(title) {
-			return fmt.Errorf("%s has %q; an AE title is 1 to 16 ASCII characters, without a backslash", key, title)
-		}
-	}
-	return nil
-}
 
 func (d *DICOM) complete(dir string, archives map[string]*Archive) error {
 	if err := errors.Join(

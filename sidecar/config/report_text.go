@@ -59,8 +59,8 @@ func (h *HL7) MaxMessageBytes() int { return h.MaxMessageKB << 10 }
 func (c *Config) TakesReportText() bool { return c.HL7 != nil || c.ReportText.StructuredReports }
 
 func (c *Config) completeReportText(dir string) error {
-	if c.ReportText.UnmatchedDays < 1 || c.ReportText.UnmatchedDays > 100*366 {
-		return errors.New("report_text.unmatched_days must be from 1 to 36600")
+	if err := checkRetentionDays("report_text.unmatched_days", c.ReportText.UnmatchedDays); err != nil {
+		return err
 	}
 	if c.HL7 == nil {
 		return nil
