@@ -2,22 +2,14 @@ package service
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
-	"fmt"
-	"log/slog"
 	"net"
-	"net/http"
 	"os"
 	"path/filepath"
 	"sync"
-	"time"
 
 	"example.com/akin/sidecar/bus"
 )
-
-// shutdownGrace is how long requests may take to finish once the service is told to stop.
-const shutdownGrace = 10 * time.Second
 
 // Started tells how to reach a service that has begun to work.
 type Started struct {
@@ -70,17 +62,23 @@ func (s *Service) Serve(ctx context.Context, role Role, started func(Started)) e
 		s.log.Info("serving", "url", address.URL, "token", tokenSource, "archives", len(s.cfg.Archives), "tagging", tagging)
 		started(Started{URL: address.URL, Token: token})
 	}
+	return s.runParts(ctx, role, listeners{http: httpListener, dicom: dicomListener, hl7: hl7Listener}, ready)
+}
 
-	// The first part that fails stops all the others.
+// listeners are the open ports. Those for DICOM and HL7 are nil if this process has no such port.
+type listeners struct{ http, dicom, hl7 net.Listener }
+
+// runParts serves the ports and does the background work until ctx ends. The first part that fails stops the others.
+func (s *Service) runParts(ctx context.Context, role Role, ports listeners, ready func()) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	var running sync.WaitGroup
 	running.Go(func() { s.storage.db.Locks().Announce(ctx, servingName) })
-	running.Go(func() { stop(s.serveHTTP(ctx, httpListener, role)) })
-	if dicomListener != nil {
-		running.Go(func() { stop(s.serveDICOM(ctx, dicomListener)) })
+	running.Go(func() { stop(s.serveHTTP(ctx, ports.http, role)) })
+	if ports.dicom != nil {
+		running.Go(func() { stop(s.serveDICOM(ctx, ports.dicom)) })
 	}
-	if hl7Listener != nil {
-		running.Go(func() { stop(s.serveHL7(ctx, hl7Listener)) })
+	if ports.hl7 != nil {
+		running.Go(func() { stop(s.serveHL7(ctx, ports.hl7)) })
 	}
 	running.Go(func() { stop(s.runBackground(ctx, role, ready)) })
 	running.Wait()
@@ -88,43 +86,6 @@ func (s *Service) Serve(ctx context.Context, role Role, started func(Started)) e
 		return cause
 	}
 	return nil
-}
-
-func (s *Service) listenHTTP() (net.Listener, Address, error) {
-	listener, err := net.Listen("tcp", s.cfg.HTTP.Listen)
-	if err != nil {
-		return nil, Address{}, fmt.Errorf("http.listen: %w", err)
-	}
-	settings := s.cfg.HTTP.ServerTLS()
-	address := newAddress(listener.Addr(), settings, s.LocalToken())
-	if settings != nil {
-		listener = tls.NewListener(listener, settings)
-	}
-	return listener, address, nil
-}
-
-// serveHTTP answers requests until ctx ends, and then lets those that are under way finish.
-func (s *Service) serveHTTP(ctx context.Context, listener net.Listener, role Role) error {
-	server := &http.Server{
-		Handler:           role.restrict(s.Handler),
-		ReadHeaderTimeout: 10 * time.Second,
-		IdleTimeout:       2 * time.Minute,
-		ErrorLog:          slog.NewLogLogger(s.log.Handler(), slog.LevelDebug),
-	}
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
-	var err error
-	select {
-	case err = <-failed:
-	case <-ctx.Done():
-	}
-
-	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
-	defer cancel()
-	if server.Shutdown(grace) != nil {
-		_ = server.Close()
-	}
-	return err
 }
 
 // runBackground loads the indexes, and then does the role's background work until ctx ends.

@@ -99,22 +99,6 @@ func (w *writer) writeAll(ctx context.Context) error {
 	return w.tar.Close()
 }
 
-// dropInstance deletes an image from a snapshot, and withdraws its unsent reports there. People's work on it stays.
-func dropInstance(ctx context.Context, snapshot *store.Store, instance *record.Instance) error {
-	return snapshot.Update(ctx, func(tx *store.Tx) error {
-		if err := tx.WithdrawReports(ctx, instance.Archive, instance.SOPInstanceUID); err != nil {
-			return err
-		}
-		if err := tx.SetStanding(ctx, instance.Archive, instance.SOPInstanceUID, record.ImageDeleted); err != nil {
-			return err
-		}
-		if err := tx.PictureLeft(ctx, instance); err != nil {
-			return err
-		}
-		return tx.DeleteInstance(ctx, instance)
-	})
-}
-
 // addFolder adds the files below a folder of the data folder. It leaves out what is hidden, the folders in skip,
 // and the files at the top of the data folder, such as the live database, the lock and the administrator's token.
 func (w *writer) addFolder(ctx context.Context, folder string, skip []string) error {

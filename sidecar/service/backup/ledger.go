@@ -38,11 +38,8 @@ func newLedgerSearch(data, named string, log *slog.Logger) (ledgerSearch, error)
 	search.named = ledger.File(path)
 	entries, err := search.named.Read()
 	if err == nil && len(entries.Values(ledger.Started)) == 0 {
-		return search, fmt.Errorf(
-			"%s is missing or is no ledger; name the file %q of a data folder",
-			named,
-			ledger.FileName,
-		)
+		const format = "%s is missing or is no ledger; name the file %q of a data folder"
+		return search, fmt.Errorf(format, named, ledger.FileName)
 	}
 	return search, err
 }

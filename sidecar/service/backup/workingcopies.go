@@ -116,9 +116,26 @@ func (w *writer) hasLeft(ctx context.Context, live *store.Store, instance *recor
 		if err != nil {
 			return false, err
 		}
-		if present.Pixels != instance.Pixels || time.Now().After(deadline) {
-			return present.Pixels != instance.Pixels, nil
+		isReplaced := present.Pixels != instance.Pixels
+		if isReplaced || time.Now().After(deadline) {
+			return isReplaced, nil
 		}
 		time.Sleep(removalTime / 20)
 	}
+}
+
+// dropInstance deletes an image from a snapshot, and withdraws its unsent reports there. People's work on it stays.
+func dropInstance(ctx context.Context, snapshot *store.Store, instance *record.Instance) error {
+	return snapshot.Update(ctx, func(tx *store.Tx) error {
+		if err := tx.WithdrawReports(ctx, instance.Archive, instance.SOPInstanceUID); err != nil {
+			return err
+		}
+		if err := tx.SetStanding(ctx, instance.Archive, instance.SOPInstanceUID, record.ImageDeleted); err != nil {
+			return err
+		}
+		if err := tx.PictureLeft(ctx, instance); err != nil {
+			return err
+		}
+		return tx.DeleteInstance(ctx, instance)
+	})
 }
