@@ -10,7 +10,7 @@ import (
 
 const selectCervigrams = `SELECT instance, settled, version, look, context FROM cervigrams`
 
-// In the table cervigrams, the column settled holds UpToDate, and the column context holds the Examination.
+// In the table cervigrams, the column settled holds UpToDate, and the column context holds the ClinicalContext.
 func cervigramFields(d *record.CervigramDetails) []any {
 	return []any{&d.Instance, &d.UpToDate, &d.Version, &d.Look, asJSON{&d.ClinicalContext}}
 }

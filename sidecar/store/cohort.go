@@ -49,9 +49,5 @@ func (q Queries) SelectedAmong(
 	if err != nil {
 		return nil, err
 	}
-	byID := make(map[int64]*record.Instance, len(instances))
-	for _, i := range instances {
-		byID[i.ID] = i
-	}
-	return byID, nil
+	return indexByID(instances), nil
 }

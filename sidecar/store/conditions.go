@@ -84,3 +84,19 @@ func idList(ids []int64) string {
 func newestFirst(column string, limit int) string {
 	return " ORDER BY " + column + " DESC LIMIT " + strconv.Itoa(limit)
 }
+
+// assignments collects the columns that a statement writes, with their values.
+type assignments struct {
+	arguments
+	columns      []string
+	placeholders []string
+}
+
+func (a *assignments) set(column string, value any) {
+	a.columns = append(a.columns, column)
+	a.placeholders = append(a.placeholders, a.bind("?", value))
+}
+
+func (a *assignments) columnList() string { return strings.Join(a.columns, ", ") }
+
+func (a *assignments) valueList() string { return strings.Join(a.placeholders, ", ") }

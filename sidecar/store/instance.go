@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"example.com/akin/features/radiograph"
 	"example.com/akin/sidecar/record"
@@ -32,11 +31,15 @@ func (q Queries) InstancesByID(ctx context.Context, ids []int64) (map[int64]*rec
 	if err != nil {
 		return nil, err
 	}
+	return indexByID(instances), nil
+}
+
+func indexByID(instances []*record.Instance) map[int64]*record.Instance {
 	byID := make(map[int64]*record.Instance, len(instances))
 	for _, i := range instances {
 		byID[i.ID] = i
 	}
-	return byID, nil
+	return byID
 }
 
 // lastInstanceID returns the greatest ID that an instance has, or 0 if there is none.
@@ -152,22 +155,6 @@ func instanceRow(i *record.Instance, key *radiograph.Key) *assignments {
 	}
 	return row
 }
-
-// assignments collects the columns that a statement writes, with their values.
-type assignments struct {
-	arguments
-	columns      []string
-	placeholders []string
-}
-
-func (a *assignments) set(column string, value any) {
-	a.columns = append(a.columns, column)
-	a.placeholders = append(a.placeholders, a.bind("?", value))
-}
-
-func (a *assignments) columnList() string { return strings.Join(a.columns, ", ") }
-
-func (a *assignments) valueList() string { return strings.Join(a.placeholders, ", ") }
 
 // DeleteInstance removes a record, and gives it the next revision.
 // Its signature, its cervigram details and its markings go with it. Its reports, its drawings and people's work stay.

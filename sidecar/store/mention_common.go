@@ -22,6 +22,8 @@ const (
 	sampledMentions = 5000
 )
 
+const selectLastMention = `SELECT COALESCE(MAX(id), 0) FROM mentions`
+
 // commonWords remembers the images that mention each of the commonest words, since the full-text index takes longer
 // than a search to list hundreds of thousands. It is safe for concurrent use.
 //
@@ -108,7 +110,7 @@ func (s *Store) loadCommonWords(ctx context.Context, leastImages int) error {
 
 // loadCommonWord does not hold the mutex while it reads, so that searches go on.
 func (s *Store) loadCommonWord(ctx context.Context, word string) error {
-	before, err := queryValue[int64](ctx, s.Queries, `SELECT COALESCE(MAX(id), 0) FROM mentions`)
+	before, err := queryValue[int64](ctx, s.Queries, selectLastMention)
 	if err != nil {
 		return err
 	}
@@ -134,7 +136,7 @@ func (s *Store) loadCommonWord(ctx context.Context, word string) error {
 // The commonest comes first.
 func (q Queries) commonestWords(ctx context.Context, leastImages int) ([]string, error) {
 	// Replaced rows make this more than the number of rows, which only keeps some more words in memory.
-	total, err := queryValue[int](ctx, q, `SELECT COALESCE(MAX(id), 0) FROM mentions`)
+	total, err := queryValue[int](ctx, q, selectLastMention)
 	if err != nil || total < leastImages {
 		return nil, err
 	}

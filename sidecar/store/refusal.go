@@ -56,11 +56,7 @@ func (s *Store) SaveRefusal(ctx context.Context, r record.Refusal) error {
 func (s *Store) ChangeOutcome(ctx context.Context, selection record.RefusalSelection, to record.Outcome) (int, error) {
 	c := refusalConditions(selection)
 	statement := `UPDATE refusals SET ` + c.bind("outcome = ?", to) + c.where()
-	var changed int64
-	err := s.Update(ctx, func(tx *Tx) (err error) {
-		changed, err = tx.execCount(ctx, statement, c.args...)
-		return err
-	})
+	changed, err := s.execCount(ctx, statement, c.args...)
 	return int(changed), err
 }
 

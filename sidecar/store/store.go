@@ -1,7 +1,7 @@
 // Package store is Akin's database. It reads and writes the nouns of package record, and holds no rule about them.
 //
 // The database is SQLite on one machine and PostgreSQL in a cluster, with the same SQL for both.
-// The SQL of each table is in one file, which is named for what the table holds.
+// The SQL of each table is in the files that are named for what the table holds.
 package store
 
 import (

@@ -71,12 +71,18 @@ func (s *Store) exec(ctx context.Context, statement string, args ...any) error {
 	return s.Update(ctx, func(tx *Tx) error { return tx.exec(ctx, statement, args...) })
 }
 
-// execChanged runs one statement in a transaction of its own, and tells whether it changed any row.
-func (s *Store) execChanged(ctx context.Context, statement string, args ...any) (bool, error) {
+// execCount runs one statement in a transaction of its own, and returns the number of rows that it changed.
+func (s *Store) execCount(ctx context.Context, statement string, args ...any) (int64, error) {
 	var changed int64
 	err := s.Update(ctx, func(tx *Tx) (err error) {
 		changed, err = tx.execCount(ctx, statement, args...)
 		return err
 	})
+	return changed, err
+}
+
+// execChanged is [Store.execCount], but tells only whether the statement changed any row.
+func (s *Store) execChanged(ctx context.Context, statement string, args ...any) (bool, error) {
+	changed, err := s.execCount(ctx, statement, args...)
 	return changed > 0, err
 }
