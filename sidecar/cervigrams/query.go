@@ -47,14 +47,15 @@ func badQuery(format string, args ...any) error {
 
 // chooseBy decides what a query compares, for an example whose marking has so many regions.
 func (q Query) chooseBy(e *Example, regions int) (By, error) {
+	hasOnlyLook := q.By == "" && regions == 0 && q.Region == 0
 	switch {
 	case e.Words != "":
 		if q.By != "" || q.Region != 0 {
 			return "", badQuery("words go with neither by nor region")
 		}
 		return ByWords, nil
-	case q.By == ByLook || (q.By == "" && regions == 0 && q.Region == 0):
-		if q.Types != nil || q.Region != 0 || q.Weights != (cervigram.Cues{}) || q.Method != cervigram.Polar {
+	case q.By == ByLook || hasOnlyLook:
+		if q.speaksOfRegions() {
 			return "", badQuery("a search by overall look has no regions, so it takes no region, type, weights or method; " +
 				"mark a region first")
 		}
@@ -67,6 +68,11 @@ func (q Query) chooseBy(e *Example, regions int) (By, error) {
 		return "", badQuery("the marking has %d regions; say which with region", regions)
 	}
 	return ByCase, nil
+}
+
+// speaksOfRegions tells whether a query sets anything that applies only to marked regions.
+func (q Query) speaksOfRegions() bool {
+	return q.Types != nil || q.Region != 0 || q.Weights != (cervigram.Cues{}) || q.Method != cervigram.Polar
 }
 
 // regionIndex returns the place in the example's marking of the one region that is compared.

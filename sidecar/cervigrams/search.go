@@ -5,9 +5,7 @@ import (
 	"slices"
 
 	"example.com/akin/features/cervigram"
-	"example.com/akin/sidecar/cervigrams/findings"
 	"example.com/akin/sidecar/cervigrams/index"
-	"example.com/akin/sidecar/record"
 )
 
 // Match is a similar case. The result's ID is that of the marking that matched, or 0 in a search by look.
@@ -28,7 +26,8 @@ func (c *Cervigrams) Search(ctx context.Context, example *Example, q Query) ([]M
 	if !q.OwnPatient {
 		q.NotPatients = example.patients
 	}
-	if by == ByLook && q.Stages == nil && !q.AcrossStages && example.Stage != cervigram.UnknownStage {
+	keepsToOwnStage := q.Stages == nil && !q.AcrossStages && example.Stage != cervigram.UnknownStage
+	if by == ByLook && keepsToOwnStage {
 		q.Stages = []cervigram.Stage{example.Stage, cervigram.UnknownStage}
 	}
 	x, err := c.currentIndex(ctx, q.Method)
@@ -60,25 +59,6 @@ func (c *Cervigrams) Search(ctx context.Context, example *Example, q Query) ([]M
 			return matches, by, err
 		}
 	}
-}
-
-// CheckFindingsFilter refuses a histology that is outside the vocabulary and that no case in some archives has, since
-// an empty answer would mislead. Nil stands for all archives.
-func (c *Cervigrams) CheckFindingsFilter(ctx context.Context, filter findings.Filter, archives []string) error {
-	for _, term := range filter.FreeText() {
-		x, err := c.currentIndex(ctx, cervigram.Polar)
-		if err != nil {
-			return err
-		}
-		hasTerm := index.Filter{
-			Filter:   record.Filter{Archives: archives},
-			Findings: findings.Filter{Histology: []string{term}},
-		}
-		if !x.Any(hasTerm) {
-			return badQuery("%v", findings.UnknownHistology(term))
-		}
-	}
-	return nil
 }
 
 // firstMatches reads the cases of the first K different images. It leaves out those that have changed since the search.

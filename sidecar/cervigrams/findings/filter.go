@@ -14,9 +14,6 @@ type Filter struct {
 	MinSwede, MaxSwede *int
 }
 
-// Admits tells whether findings pass. For many cases, [Filter.Compile] is quicker.
-func (f *Filter) Admits(found *record.Findings) bool { return f.Compile().Admits(Read(*found)) }
-
 // FreeText returns the histologies of the filter that are outside the vocabulary.
 // Each admits only the cases that have those very words.
 func (f *Filter) FreeText() []string {

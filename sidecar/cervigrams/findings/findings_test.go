@@ -14,8 +14,9 @@ func TestAGenotypeIsNotFoundInsideAnother(t *testing.T) {
 		"positive 6":  false,
 		"negative":    false,
 	} {
-		f := Filter{HPV: []string{wanted}}
-		if f.Admits(&record.Findings{HPV: "positive 16 18"}) != admitted || f.Admits(&record.Findings{}) {
+		filter := Filter{HPV: []string{wanted}}
+		m := filter.Compile()
+		if m.Admits(Read(record.Findings{HPV: "positive 16 18"})) != admitted || m.Admits(Read(record.Findings{})) {
 			t.Errorf("the filter %q", wanted)
 		}
 	}
@@ -25,6 +26,7 @@ func TestAGenotypeIsNotFoundInsideAnother(t *testing.T) {
 // release, and as it is spelt today.
 func admitted(t *testing.T, filter Filter, stored []record.Findings) (passed []string) {
 	t.Helper()
+	matcher := filter.Compile()
 	for _, found := range stored {
 		spelt, err := Normalise(found)
 		if err != nil {
@@ -32,8 +34,8 @@ func admitted(t *testing.T, filter Filter, stored []record.Findings) (passed []s
 		}
 		inLowerCase := found
 		inLowerCase.Histology = strings.ToLower(found.Histology)
-		passes := filter.Admits(&found)
-		if filter.Admits(&spelt) != passes || filter.Admits(&inLowerCase) != passes {
+		passes := matcher.Admits(Read(found))
+		if matcher.Admits(Read(spelt)) != passes || matcher.Admits(Read(inLowerCase)) != passes {
 			t.Errorf("the spelling of %+v decides whether it passes %+v", found, filter)
 		}
 		if passes {
