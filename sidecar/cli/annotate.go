@@ -118,16 +118,16 @@ func (a *annotator) annotate(path string) (annotation, error) {
 	tagging := radiographs.PixelTag(a.model.Name, answer, img.Header, labeller)
 	tagging = radiographs.WithTurn(tagging, upright)
 	result := annotation{
-		File:       path,
-		Code:       answer.Code,
-		Confidence: answer.Confidence,
-		Meaning:    a.options.Hierarchy.Describe(answer.Code),
-		Axes:       map[string]float64{},
-		Unfamiliar: answer.Unfamiliar,
-		Neighbours: tagging.Neighbours,
+		File:        path,
+		Code:        answer.Code,
+		Confidence:  answer.Confidence,
+		Meaning:     a.options.Hierarchy.Describe(answer.Code),
+		Axes:        map[string]float64{},
+		Unfamiliar:  answer.Unfamiliar,
+		Neighbours:  tagging.Neighbours,
+		Turn:        upright.Turn,
+		TestPattern: upright.TestPattern,
 	}
-	result.Turn = upright.Turn
-	result.TestPattern = upright.TestPattern
 	for _, axis := range irma.Axes {
 		result.Axes[axis.String()] = answer.Axes[axis]
 	}

@@ -58,10 +58,7 @@ func readAuditLog(c *client, query url.Values, limit int) (api.AuditLog, error) 
 	// The list is not nil, so that JSON shows an empty one as [].
 	log := api.AuditLog{Entries: []*api.AuditEntry{}}
 	for {
-		pageSize := maxPageSize
-		if limit > 0 {
-			pageSize = min(pageSize, limit-len(log.Entries))
-		}
+		pageSize := nextPageSize(limit, len(log.Entries))
 		query.Set("limit", strconv.Itoa(pageSize))
 		query.Set("page", strconv.FormatInt(log.NextPage, 10))
 		page, err := request[api.AuditLog](c, "GET /audit-log", query, nil)

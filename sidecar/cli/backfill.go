@@ -26,9 +26,9 @@ func backfillCommand() *cobra.Command {
 		Short: "Index the images that an archive already holds",
 		Long: `Backfill lists an archive, and fetches the images that Akin does not know yet.
 It slows down when the archive answers more slowly, gives way to new images,
-and writes no reports unless asked. A server goes on
-with it when this command is interrupted, and after a restart. With no server
-the command does the work itself, and goes on where it was when it is run again.`,
+and writes no reports unless asked. A server goes on with it when this command
+is interrupted, and after a restart. With no server the command does the work
+itself, and goes on where it was when it is run again.`,
 		Example: "  akin backfill main --from 2023-01-01 --rate 5\n" +
 			"  akin backfill main --pause\n" +
 			"  akin backfill main --resume",
@@ -64,24 +64,29 @@ the command does the work itself, and goes on where it was when it is run again.
 		if err != nil || *stop || *pause {
 			return err
 		}
-		if c.standalone() {
-			stopWorking := startBackfillWorker(c, name)
-			defer stopWorking()
-		}
-		status, err := waitForBackfill(cmd, c, name)
-		if err != nil {
-			return err
-		}
-		for _, gap := range status.Backfill.Gaps {
-			notef(cmd, "may be incomplete: %s", gap)
-		}
-		t := newNameValueTable()
-		t.add("listed", status.Backfill.Listed)
-		t.add("fetched", status.Backfill.Fetched)
-		t.add("images", status.Images)
-		t.add("failed", status.Failed)
-		return out.printNameValues(t)
+		return followBackfill(cmd, c, out, name)
 	})
+}
+
+// followBackfill waits for an archive's backfill, and prints its outcome. Without a server, it does the work itself.
+func followBackfill(cmd *cobra.Command, c *client, out *printer, name string) error {
+	if c.standalone() {
+		stopWorking := startBackfillWorker(c, name)
+		defer stopWorking()
+	}
+	status, err := waitForBackfill(cmd, c, name)
+	if err != nil {
+		return err
+	}
+	for _, gap := range status.Backfill.Gaps {
+		notef(cmd, "may be incomplete: %s", gap)
+	}
+	t := newNameValueTable()
+	t.add("listed", status.Backfill.Listed)
+	t.add("fetched", status.Backfill.Fetched)
+	t.add("images", status.Images)
+	t.add("failed", status.Failed)
+	return out.printNameValues(t)
 }
 
 // startBackfillWorker does an archive's backfill in this process. The function that it returns stops the work,

@@ -49,9 +49,6 @@ DIR/labels.csv or else from the headers of four in five, and tags the fifth.`,
 		}
 		defer os.RemoveAll(scratch)
 		d := &demo{cmd: cmd, cfg: cfg, scratch: scratch, synthetic: len(args) == 0, storedNames: map[string]string{}}
-		if !d.synthetic {
-			d.userFolder = args[0]
-		}
 		if d.synthetic {
 			d.receiver, err = startDemoReceiver(cmd.Context())
 			if err != nil {
@@ -59,6 +56,8 @@ DIR/labels.csv or else from the headers of four in five, and tags the fifth.`,
 			}
 			defer d.receiver.listener.Close()
 			cfg.Routes = []*config.Route{d.receiver.route()}
+		} else {
+			d.userFolder = args[0]
 		}
 		if err := d.configure(); err != nil {
 			return err

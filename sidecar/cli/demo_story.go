@@ -97,9 +97,7 @@ func (d *demo) showBoxSearch(c *client) error {
 	d.say("\nCases similar within a box round the joint of %s, and the same place in each:\n", d.boxed.name)
 	t := newTable("image", "distance", "box")
 	for _, result := range found.Results {
-		box := result.Box
-		place := fmt.Sprintf("%d,%d,%d,%d", box.X, box.Y, box.Width, box.Height)
-		t.add(d.storedNames[result.SOPInstanceUID], result.Distance, place)
+		t.add(d.storedNames[result.SOPInstanceUID], result.Distance, boxText(result.Box))
 	}
 	return t.writeText(d.cmd.OutOrStdout())
 }

@@ -49,11 +49,8 @@ func (d *demo) tour(c *client, server service.Started) error {
 	if err := d.showTags(c, shown); err != nil {
 		return err
 	}
-	d.say(
-		"\n%d structured reports are in %s.",
-		status.ReportsSent,
-		filepath.Join(d.archiveFolder(), archive.ReportFolder),
-	)
+	reportFolder := filepath.Join(d.archiveFolder(), archive.ReportFolder)
+	d.say("\n%d structured reports are in %s.", status.ReportsSent, reportFolder)
 
 	example := d.unseen[0]
 	if err := d.showSimilar(c, example); err != nil {

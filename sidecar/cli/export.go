@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -55,40 +56,45 @@ damaged, their rows have no file, and the exit code is 3.`,
 	addQueryFlag(cmd, query, "kind", "only this `kind` of image: radiograph or cervigram")
 
 	return withClient(cmd, failIfAbsent, func(c *client, _ []string) error {
-		if err := f.complete(); err != nil {
-			return err
-		}
-		if err := checkArchiveNames(c, query); err != nil {
-			return err
-		}
-		if err := c.refreshOutdated(); err != nil {
-			return err
-		}
-		if err := c.fillFromRecords(); err != nil {
-			return err
-		}
-		query.Set("format", f.format)
-		query.Set("images", strconv.FormatBool(f.images))
-		query.Set("markings", strconv.FormatBool(f.markings))
-		query.Set("one_per_patient", strconv.FormatBool(f.onePerPatient))
-		query.Set("identified", strconv.FormatBool(f.identified))
-		stream, err := c.open("GET /export", query, nil)
-		if err != nil {
-			return err
-		}
-		defer stream.Close()
-
-		summary, err := f.save(stream, cmd.OutOrStdout())
-		if err != nil {
-			return fmt.Errorf("the export is incomplete: %w", err)
-		}
-		f.explain(cmd, summary)
-		if summary.MissingCopies > 0 {
-			const format = "%d of the working copies are damaged, and their rows have no file; see `akin failures list`"
-			return partialErrorf(format, summary.MissingCopies)
-		}
-		return nil
+		return f.export(cmd, c, query)
 	})
+}
+
+// export asks for the cohort that a query selects, and saves it.
+func (f *exportFlags) export(cmd *cobra.Command, c *client, query url.Values) error {
+	if err := f.complete(); err != nil {
+		return err
+	}
+	if err := checkArchiveNames(c, query); err != nil {
+		return err
+	}
+	if err := c.refreshOutdated(); err != nil {
+		return err
+	}
+	if err := c.fillFromRecords(); err != nil {
+		return err
+	}
+	query.Set("format", f.format)
+	query.Set("images", strconv.FormatBool(f.images))
+	query.Set("markings", strconv.FormatBool(f.markings))
+	query.Set("one_per_patient", strconv.FormatBool(f.onePerPatient))
+	query.Set("identified", strconv.FormatBool(f.identified))
+	stream, err := c.open("GET /export", query, nil)
+	if err != nil {
+		return err
+	}
+	defer stream.Close()
+
+	summary, err := f.save(stream, cmd.OutOrStdout())
+	if err != nil {
+		return fmt.Errorf("the export is incomplete: %w", err)
+	}
+	f.explain(cmd, summary)
+	if summary.MissingCopies > 0 {
+		const format = "%d of the working copies are damaged, and their rows have no file; see `akin failures list`"
+		return partialErrorf(format, summary.MissingCopies)
+	}
+	return nil
 }
 
 // complete checks the flags, and chooses the format if none was given.

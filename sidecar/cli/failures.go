@@ -65,13 +65,7 @@ func failuresRetryCommand() *cobra.Command {
 	destination := cmd.Flags().String("destination", "", "only the deliveries to this `name`, such as webhook/engine")
 	return withClient(cmd, failIfAbsent, func(c *client, args []string) error {
 		nameFailures(query, args, *destination)
-		tried, err := request[api.Count](c, "POST /failures/retry", query, nil)
-		if err != nil {
-			return err
-		}
-		t := newNameValueTable()
-		t.add("tried_again", tried.Count)
-		return out.printNameValues(t)
+		return requestAndPrintCount(c, out, "POST /failures/retry", query, "tried_again")
 	})
 }
 
@@ -88,13 +82,7 @@ It comes back if it fails in another way, or if you retry it by its subject.`,
 	query := addArchiveFlag(cmd)
 	return withClient(cmd, failIfAbsent, func(c *client, args []string) error {
 		query.Set("subject", args[0])
-		dismissed, err := request[api.Count](c, "POST /failures/dismiss", query, nil)
-		if err != nil {
-			return err
-		}
-		t := newNameValueTable()
-		t.add("dismissed", dismissed.Count)
-		return out.printNameValues(t)
+		return requestAndPrintCount(c, out, "POST /failures/dismiss", query, "dismissed")
 	})
 }
 
@@ -139,13 +127,7 @@ func failuresDiscardCommand() *cobra.Command {
 	query := addArchiveFlag(cmd)
 	return withClient(cmd, failIfAbsent, func(c *client, args []string) error {
 		nameFailures(query, args, *destination)
-		discarded, err := request[api.Count](c, "POST /failures/discard", query, nil)
-		if err != nil {
-			return err
-		}
-		t := newNameValueTable()
-		t.add("discarded", discarded.Count)
-		return out.printNameValues(t)
+		return requestAndPrintCount(c, out, "POST /failures/discard", query, "discarded")
 	})
 }
 

@@ -71,3 +71,11 @@ func checkArchiveNames(c *client, filter url.Values) error {
 	}
 	return nil
 }
+
+// addCervigramFilterFlags adds the flags that narrow a search, a list or an export by a cervigram's own findings.
+func addCervigramFilterFlags(cmd *cobra.Command, query url.Values) {
+	add := func(name, usage string) { addQueryFlag(cmd, query, name, usage) }
+	add("histology", "only cases with one of these `findings`, such as CIN2,CIN3, HSIL or CIN2+")
+	add("hpv", "only cases with this HPV `result`: negative, positive, high-risk or a genotype")
+	add("swede", "only cases with a Swede score in this `range`, such as 5-10 or >5")
+}

@@ -58,10 +58,7 @@ func listImages(c *client, filter url.Values, limit int) (api.Records, error) {
 	}
 	query := maps.Clone(filter)
 	for {
-		pageSize := maxPageSize
-		if limit > 0 {
-			pageSize = min(pageSize, limit-len(list.Instances))
-		}
+		pageSize := nextPageSize(limit, len(list.Instances))
 		query.Set("limit", strconv.Itoa(pageSize))
 		page, err := request[api.Records](c, "GET /instances", query, nil)
 		if err != nil {

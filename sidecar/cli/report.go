@@ -4,8 +4,6 @@ import (
 	"strconv"
 
 	"github.com/spf13/cobra"
-
-	"example.com/akin/sidecar/api"
 )
 
 func reportCommand() *cobra.Command {
@@ -31,12 +29,6 @@ write_reports apply as for a new image. The server sends the reports.`,
 			return usageErrorf("--archive must name an archive")
 		}
 		query.Set("rewrite", strconv.FormatBool(*rewrite))
-		queued, err := request[api.Count](c, "POST /reports", query, nil)
-		if err != nil {
-			return err
-		}
-		t := newNameValueTable()
-		t.add("reports_queued", queued.Count)
-		return out.printNameValues(t)
+		return requestAndPrintCount(c, out, "POST /reports", query, "reports_queued")
 	})
 }

@@ -1,16 +1,13 @@
 package cli
 
 import (
-	"bufio"
 	"cmp"
 	"fmt"
 	"net/url"
-	"os"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"example.com/akin/sidecar/api"
 )
@@ -142,23 +139,4 @@ It asks before it queues more than 100.`,
 		}
 		return out.print(result, t)
 	})
-}
-
-// askYesOrNo asks the person at the terminal. Where there is no terminal, the answer is no.
-func askYesOrNo(cmd *cobra.Command, question string) bool {
-	if !term.IsTerminal(int(os.Stdin.Fd())) {
-		return false
-	}
-	fmt.Fprint(cmd.ErrOrStderr(), printable(question), " [y/N] ")
-	answers := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(os.Stdin).ReadString('\n')
-		answers <- strings.ToLower(strings.TrimSpace(line))
-	}()
-	select {
-	case answer := <-answers:
-		return answer == "y" || answer == "yes"
-	case <-cmd.Context().Done():
-		return false
-	}
 }

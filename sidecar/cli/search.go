@@ -1,11 +1,8 @@
 package cli
 
 import (
-	"cmp"
-	"fmt"
 	"net/url"
 	"os"
-	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -75,23 +72,7 @@ and by its overall look if it has none. --words needs no image.`,
 		if err != nil {
 			return err
 		}
-		if like := found.Like; like != nil {
-			const format = "Ranked by %s. On %d held-out patients its kappa is %.2f, and the plain search's is %.2f.\n"
-			cmd.PrintErrf(format, like.Name, like.Patients, *like.Kappa, *like.PlainKappa)
-		}
-		if why := found.WhyEmpty; why != nil {
-			cmd.PrintErrf("No results: %s.\n", why.Detail)
-		}
-		tableOf := radiographResultsTable
-		// Only a search for cervigrams says what it compared.
-		if found.Query != nil {
-			tableOf = cervigramResultsTable
-		}
-		results := tableOf(found)
-		if out.format == formatTable {
-			addSentenceColumn(results, sentencesOfResults(found))
-		}
-		return out.print(found, results)
+		return printResults(out, found)
 	})
 }
 
@@ -112,14 +93,6 @@ func addLesionFlags(cmd *cobra.Command, query url.Values) {
 	add("type", "only regions of these `types`, such as acetowhite")
 	add("stage", "only cervigrams of these `stages`, such as acetic_acid")
 	addCervigramFilterFlags(cmd, query)
-}
-
-// addCervigramFilterFlags adds the flags that narrow a search, a list or an export by a cervigram's own findings.
-func addCervigramFilterFlags(cmd *cobra.Command, query url.Values) {
-	add := func(name, usage string) { addQueryFlag(cmd, query, name, usage) }
-	add("histology", "only cases with one of these `findings`, such as CIN2,CIN3, HSIL or CIN2+")
-	add("hpv", "only cases with this HPV `result`: negative, positive, high-risk or a genotype")
-	add("swede", "only cases with a Swede score in this `range`, such as 5-10 or >5")
 }
 
 // searchByImage searches by a file, or by a stored image.
@@ -172,64 +145,3 @@ func readFileOrUID(arg string) (api.Parcel, error) {
 	}
 	return api.Parcel{Image: data}, nil
 }
-
-// radiographResultsTable also has the place in each case, if the search had a box.
-func radiographResultsTable(found api.Results) *table {
-	columns := []string{"distance", "sop_instance_uid", "study_date", "code", "meaning", "source"}
-	hasFindings := slices.ContainsFunc(found.Results, func(r api.Result) bool { return len(r.Findings) > 0 })
-	if hasFindings {
-		columns = append(columns, "findings")
-	}
-	hasBoxes := len(found.Results) > 0 && found.Results[0].Box != nil
-	if hasBoxes {
-		columns = append(columns, "box", "mirrored")
-	}
-
-	t := newTable(columns...)
-	for _, result := range found.Results {
-		row := []any{
-			result.Distance,
-			result.SOPInstanceUID,
-			result.StudyDate,
-			result.Code,
-			result.Meaning,
-			sourceOf(result),
-		}
-		if hasFindings {
-			row = append(row, findingsCell(result.Summary))
-		}
-		if hasBoxes {
-			box := result.Box
-			row = append(row, fmt.Sprintf("%d,%d,%d,%d", box.X, box.Y, box.Width, box.Height), box.Mirrored)
-		}
-		t.add(row...)
-	}
-	return t
-}
-
-// cervigramResultsTable also has the distance of each cue, if the search compared marked regions.
-func cervigramResultsTable(found api.Results) *table {
-	hasCues := found.Query.By == "region" || found.Query.By == "case"
-	columns := []string{"distance"}
-	if hasCues {
-		columns = append(columns, "location", "colour", "texture", "size")
-	}
-	columns = append(columns, "sop_instance_uid", "regions", "stage", "histology", "hpv", "swede_score", "source")
-
-	t := newTable(columns...)
-	for _, result := range found.Results {
-		row := []any{result.Distance}
-		if hasCues {
-			row = append(row, result.Cues.Location, result.Cues.Colour, result.Cues.Texture, result.Cues.Size)
-		}
-		details := result.Cervigram
-		findings := details.Findings
-		row = append(row, result.SOPInstanceUID, describeMarkings(details.Markings), details.Stage)
-		row = append(row, findings.Histology, findings.HPV, swedeScore(findings), sourceOf(result))
-		t.add(row...)
-	}
-	return t
-}
-
-// sourceOf returns the file that a result was imported from, or else its archive.
-func sourceOf(result api.Result) string { return cmp.Or(result.Source, result.Archive) }

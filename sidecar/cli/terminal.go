@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bufio"
 	"fmt"
 	"log/slog"
 	"os"
@@ -77,5 +78,24 @@ func (p progressBar) update(done, total int) {
 func (p progressBar) finish() {
 	if p.bar != nil {
 		_ = p.bar.Finish()
+	}
+}
+
+// askYesOrNo asks the person at the terminal. Where there is no terminal, the answer is no.
+func askYesOrNo(cmd *cobra.Command, question string) bool {
+	if !term.IsTerminal(int(os.Stdin.Fd())) {
+		return false
+	}
+	fmt.Fprint(cmd.ErrOrStderr(), printable(question), " [y/N] ")
+	answers := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(os.Stdin).ReadString('\n')
+		answers <- strings.ToLower(strings.TrimSpace(line))
+	}()
+	select {
+	case answer := <-answers:
+		return answer == "y" || answer == "yes"
+	case <-cmd.Context().Done():
+		return false
 	}
 }
