@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/pressly/goose/v3"
 
@@ -29,14 +30,21 @@ const rowsOfSchema9 = `
 
 // writeSchema9 makes a database as it was before revisions covered every kind.
 func writeSchema9(t *testing.T, driver, source string, migrations func(*sql.DB) (*goose.Provider, error)) {
+	writeOldSchema(t, driver, source, migrations, 9, rowsOfSchema9)
+}
+
+// writeOldSchema makes a database of an earlier schema, and runs the statements that give it its rows.
+func writeOldSchema(
+	t *testing.T, driver, source string, migrations func(*sql.DB) (*goose.Provider, error), schema int64, rows string,
+) {
 	db, err := sql.Open(driver, source)
 	must(t, err)
 	defer db.Close()
 	provider, err := migrations(db)
 	must(t, err)
-	_, err = provider.UpTo(t.Context(), 9)
+	_, err = provider.UpTo(t.Context(), schema)
 	must(t, err)
-	_, err = db.ExecContext(t.Context(), rowsOfSchema9)
+	_, err = db.ExecContext(t.Context(), rows)
 	must(t, err)
 }
 
@@ -67,6 +75,32 @@ func TestUpgradeKeepsRevisionsAndMarksReportsWhoseImageIsGone(t *testing.T) {
 		writeSchema9(t, "pgx", url, postgresMigrations)
 		checkUpgradedFromSchema9(t, openPostgres(t, url))
 	})
+}
+
+// textsOfSchema43 has three messages that were matched once. Only the first still has its image.
+const textsOfSchema43 = `
+	INSERT INTO instances (archive, sop_instance_uid, study_instance_uid, archive_id, kind, modality, study_date,
+		patient, accession, code, confidence, disputed, corrected, model, encoder, signature_version, search_key)
+	VALUES ('main', '1', '', '', 'radiograph', '', '', 'Ann', 'A1', '', 0, FALSE, FALSE, '', '', 0, '');
+
+	INSERT INTO report_texts
+		(patient, patient_alias, accession, archive, study, object_uid, archive_id, matched, received_at, record)
+	VALUES ('Ann', 'Ann', 'A1', '', '', '', '', TRUE, 9000, '{}'),
+		('Ann', 'Ann', 'A2', '', '', '', '', TRUE, 1000, '{}'),
+		('Bea', 'Bea', 'A1', '', '', '', '', TRUE, 1000, '{}')`
+
+func TestUpgradeLetsTheMessagesWhoseImagesHaveLeftExpire(t *testing.T) {
+	ctx := t.Context()
+	path := filepath.Join(t.TempDir(), FileName)
+	writeOldSchema(t, "sqlite", sqliteURL(path), sqliteMigrations, 43, textsOfSchema43)
+	s, err := Open(ctx, path)
+	must(t, err)
+	defer s.Close()
+
+	must(t, s.DeleteUnmatchedMessages(ctx, time.UnixMilli(5000)))
+	expect(t, got(s.CountUnmatchedMessages(ctx)), 2)
+	must(t, s.DeleteUnmatchedMessages(ctx, soon()))
+	expect(t, got(queryValues[int64](ctx, s.Queries, `SELECT id FROM report_texts`)), []int64{1})
 }
 
 func TestTransferCopiesEachTableAfterThoseThatItRefersTo(t *testing.T) {

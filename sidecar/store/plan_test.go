@@ -147,3 +147,7 @@ func TestIndexesCatchUpByReadingOnlyWhatWasRevised(t *testing.T) {
 		p.mustLack(sorting)
 	}
 }
+
+func TestChangingAnImageReadsOnlyItsOwnPatientsMessages(t *testing.T) {
+	explain(t, openSQLite(t), selectMatchedMessages, []any{1}).mustLack("SCAN")
+}

@@ -70,12 +70,13 @@ func (tx *Tx) unmatchBeforeDeletion(ctx context.Context, i *record.Instance) err
 	return tx.exec(ctx, statement, i.PatientKey(), i.Pixels)
 }
 
+const selectMatchedMessages = `SELECT t.id, t.record FROM instances i
+	JOIN report_texts t ON (t.patient = i.patient OR t.patient_alias = i.patient) AND t.accession = i.accession
+	WHERE i.id = $1 AND t.matched AND t.archive = ''`
+
 // matchedMessagesOf returns the matched messages that have the patient and the accession number of an image's row.
 func (q Queries) matchedMessagesOf(ctx context.Context, instanceID int64) ([]*record.ReportText, error) {
-	const query = `SELECT t.id, t.record FROM instances i
-		JOIN report_texts t ON (t.patient = i.patient OR t.patient_alias = i.patient) AND t.accession = i.accession
-		WHERE i.id = $1 AND t.matched AND t.archive = ''`
-	return queryAll(ctx, q, textFields, query, instanceID)
+	return queryAll(ctx, q, textFields, selectMatchedMessages, instanceID)
 }
 
 // unmatchIfLastImage marks those of some texts that are about no image but the one that is leaving them.
