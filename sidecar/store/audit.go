@@ -145,14 +145,14 @@ func (s *Store) PruneAudit(ctx context.Context, before time.Time) error {
 // AuditedIssuersOf returns the issuers under which the audit log names a patient ID.
 func (q Queries) AuditedIssuersOf(ctx context.Context, id string) ([]string, error) {
 	const query = `SELECT DISTINCT issuer FROM audit_images WHERE patient_id = $1 AND issuer <> '' ORDER BY issuer`
-	return queryValues[string](ctx, q, query, id)
+	return queryValues[string](ctx, q, query, indexable(id))
 }
 
 // pseudonymiseAudit puts a pseudonym in place of a patient's ID throughout the audit log.
 func (tx *Tx) pseudonymiseAudit(ctx context.Context, p record.Patient, pseudonym string) error {
 	const inImages = `UPDATE audit_images SET patient_id = $3, study_instance_uid = ''
 		WHERE patient_id = $1 AND issuer IN ($2, '')`
-	if err := tx.exec(ctx, inImages, p.ID, p.Issuer, pseudonym); err != nil {
+	if err := tx.exec(ctx, inImages, indexable(p.ID), p.Issuer, pseudonym); err != nil {
 		return err
 	}
 	// Another operation's target, such as the number of a message, can equal the ID only by chance.

@@ -31,7 +31,7 @@ func auditImageConditions(s record.AuditSelection) *conditions {
 	addOneOf(c, "archive", s.Archives)
 	addOneOf(c, "kind", s.Kinds)
 	addIfSet(c, "issuer = ?", s.Issuer)
-	addIfSet(c, "patient_id = ?", s.PatientID)
+	addIfSet(c, "patient_id = ?", indexable(s.PatientID))
 	return c
 }
 
@@ -54,7 +54,7 @@ func auditEntryConditions(s record.AuditSelection) *conditions {
 		// An entry about no image is of no kind, so a choice of kinds does not leave it out.
 		c.add(`(` + hasSelectedImage + ` OR ` + hasNoImage + `)`)
 	}
-	addIfSet(c, "caller = ?", s.Caller)
+	addIfSet(c, "caller = ?", indexable(s.Caller))
 	addIfSet(c, "id < ?", s.Before)
 	if !s.From.IsZero() {
 		c.add("at >= ?", s.From.UnixMilli())

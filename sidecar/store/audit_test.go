@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"crypto/rand"
+	"strings"
 	"testing"
 	"time"
 
@@ -36,4 +37,19 @@ func checkAuditTakesOverlongText(t *testing.T, s *Store) {
 
 	start := overlong[:maxIndexedLength]
 	expect(t, count(s.Audit(t.Context(), record.AuditSelection{Caller: start, PatientID: start}, 5)), 1)
+}
+
+// checkAuditForgetsAnOverlongID erases a patient of whose ID the audit log has only the start.
+func checkAuditForgetsAnOverlongID(t *testing.T, s *Store) {
+	ctx := t.Context()
+	patient := record.Patient{Issuer: "main", ID: strings.Repeat("7", maxIndexedLength+1)}
+	entry := &record.AuditEntry{At: time.Now(), Images: []record.AuditImage{{Issuer: "main", PatientID: patient.ID}}}
+	must(t, s.SaveAudit(ctx, []*record.AuditEntry{entry}))
+	expect(t, got(s.AuditedIssuersOf(ctx, patient.ID)), []string{"main"})
+	expect(t, count(s.Audit(ctx, record.AuditSelection{PatientID: patient.ID}, 5)), 1)
+
+	update(t, s, func(ctx context.Context, tx *Tx) {
+		must(t, tx.EraseTraces(ctx, patient, patient.Key(""), nil, "pseudonym of the overlong"))
+	})
+	expect(t, count(s.Audit(ctx, record.AuditSelection{PatientID: "pseudonym of the overlong"}, 5)), 1)
 }

@@ -153,6 +153,7 @@ func checkFilled(t *testing.T, s *Store) {
 	checkAuditTargetsAfterErasure(t, s)
 	checkAuditTakesOverlongText(t, s)
 	checkBlocklistAndAudit(t, s)
+	checkAuditForgetsAnOverlongID(t, s)
 	checkUnmatching(t, s)
 	checkErasingCollectionNotes(t, s)
 }
