@@ -56,7 +56,7 @@ func (c *call) prepareExtras(ctx context.Context, extras *cervigramExtras, img *
 // saveExtras gives an imported image its stage and its marking.
 func (c *call) saveExtras(ctx context.Context, extras cervigramExtras, i *record.Instance) error {
 	if extras.stage != nil {
-		if _, err := c.Cervigrams.SetStage(ctx, i, *extras.stage, c.editor(c.Name, Conditional{})); err != nil {
+		if err := c.Cervigrams.ImportStage(ctx, i, *extras.stage, c.editor(c.Name, Conditional{})); err != nil {
 			return err
 		}
 	}

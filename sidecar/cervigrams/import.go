@@ -72,8 +72,8 @@ func (c *Cervigrams) ImportMarking(
 	return c.catalogue.AddWork(ctx, i, by, unlessRepeated)
 }
 
-// ImportStage is [Cervigrams.SetStage] for a stage that comes with a table. If it is the one that was imported last,
-// nothing changes, so that loading the table again does not undo what a person has said since.
+// ImportStage is [Cervigrams.SetStage] for a stage that comes with a table or with an imported file. If it is the one
+// that was imported last, nothing changes, so that importing again does not undo what a person has said since.
 func (c *Cervigrams) ImportStage(
 	ctx context.Context, i *record.Instance, stage cervigram.Stage, by record.Editor,
 ) error {

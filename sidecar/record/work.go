@@ -46,7 +46,7 @@ type Act struct {
 	Marking *cervigram.Marking `json:"marking,omitempty"`
 	// Size is that of the original image, in whose pixels the marking is.
 	Size image.Point `json:"size,omitzero"`
-	// Imported tells that the marking came with an imported file, or the stage with a table.
+	// Imported tells that the marking or the stage came with an imported file, or with a table.
 	Imported bool `json:"imported,omitempty"`
 	// Frame is the one that is chosen, and FramePixels is its digest.
 	Frame       int    `json:"frame,omitempty"`

@@ -65,6 +65,17 @@ func TestImportingAgainChangesNothingAndKeepsLaterEdits(t *testing.T) {
 	}
 }
 
+func TestImportingAgainWithAStageKeepsAPersonsOtherStage(t *testing.T) {
+	a := newAtlas(t, 1)
+	importAgain := func() { a.Run("import", "--cervigram", "--taken-at", "saline", a.folder) }
+	importAgain()
+	a.Run("mark", a.records()["1.jpg"].SOPInstanceUID, "--stage", "iodine")
+	importAgain()
+	if stage := a.records()["1.jpg"].Cervigram.Stage; stage != "iodine" {
+		t.Errorf("the stage is %s again", stage)
+	}
+}
+
 func TestATableFilesPicturesThatWereImportedWithoutOneAndKeepsTheirWork(t *testing.T) {
 	a := newAtlas(t, 3)
 	a.write("1.json", []byte(lesion))
