@@ -14,7 +14,7 @@ import (
 type ReportText struct {
 	// StructuredReports takes the text of other authors' structured reports in the archives.
 	StructuredReports bool `toml:"structured_reports"`
-	// UnmatchedDays is how long the text of a message waits for its images.
+	// UnmatchedDays is how long the text of a message is kept before its images come, or after they have left.
 	UnmatchedDays int `toml:"unmatched_days"`
 }
 
@@ -52,12 +52,15 @@ var accessionFields = map[string]int{"": 0, "OBR-2": 2, "OBR-3": 3, "OBR-18": 18
 // AccessionFieldNumber returns the number of the field of OBR that has the accession number, or 0 for the default.
 func (h *HL7) AccessionFieldNumber() int { return accessionFields[h.AccessionField] }
 
+// MaxMessageBytes returns the limit on the size of a message, which is also that of a report with its addenda.
+func (h *HL7) MaxMessageBytes() int { return h.MaxMessageKB << 10 }
+
 // TakesReportText tells whether any source of report text is turned on.
 func (c *Config) TakesReportText() bool { return c.HL7 != nil || c.ReportText.StructuredReports }
 
 func (c *Config) completeReportText(dir string) error {
-	if c.ReportText.UnmatchedDays < 1 || c.ReportText.UnmatchedDays > 100*366 {
-		return errors.New("report_text.unmatched_days must be from 1 to 36600")
+	if err := checkRetentionDays("report_text.unmatched_days", c.ReportText.UnmatchedDays); err != nil {
+		return err
 	}
 	if c.HL7 == nil {
 		return nil

@@ -153,6 +153,9 @@ func checkFilled(t *testing.T, s *Store) {
 	checkAuditTargetsAfterErasure(t, s)
 	checkAuditTakesOverlongText(t, s)
 	checkBlocklistAndAudit(t, s)
+	checkAuditForgetsAnOverlongID(t, s)
+	checkUnmatching(t, s)
+	checkErasingCollectionNotes(t, s)
 }
 
 // soon is later than anything that a test has written.
