@@ -23,9 +23,15 @@ type pendingObjection struct {
 	// Part is the body part that the model has learnt, as the package witness numbers it.
 	Part int       `json:"part"`
 	At   time.Time `json:"at"`
+	// LearntBy is the version of the model that has learnt from it, or 0.
+	LearntBy int `json:"learnt_by,omitempty"`
 }
 
+// objectionNotes has the pending objections.
 func (r *Radiographs) objectionNotes() store.Notes { return r.parts.Store.Notes("objections") }
+
+// settledNotes has the objections that a model has learnt from. They are pending again after a rollback.
+func (r *Radiographs) settledNotes() store.Notes { return r.parts.Store.Notes("settled objections") }
 
 // saveObjection notes the objection that people's present word on an image makes, or removes the one that it made.
 func (r *Radiographs) saveObjection(ctx context.Context, tx *store.Tx, i *record.Instance) error {
@@ -34,7 +40,11 @@ func (r *Radiographs) saveObjection(ctx context.Context, tx *store.Tx, i *record
 	if objects {
 		note = pendingObjection{Part: part, At: time.Now()}
 	}
-	return r.objectionNotes().PutIn(ctx, tx, strconv.FormatInt(i.ID, 10), note)
+	name := strconv.FormatInt(i.ID, 10)
+	if err := r.settledNotes().PutIn(ctx, tx, name, nil); err != nil {
+		return err
+	}
+	return r.objectionNotes().PutIn(ctx, tx, name, note)
 }
 
 func (r *Radiographs) objectionIn(i *record.Instance) (part int, objects bool) {
@@ -47,8 +57,12 @@ func (r *Radiographs) objectionIn(i *record.Instance) (part int, objects bool) {
 
 // pendingObjections returns them by the IDs of their images. Mostly there is none.
 func (r *Radiographs) pendingObjections(ctx context.Context) (map[int64]pendingObjection, error) {
-	pending := map[int64]pendingObjection{}
-	err := r.objectionNotes().Each(ctx, func(name string, value []byte) error {
+	return objectionsIn(ctx, r.objectionNotes())
+}
+
+func objectionsIn(ctx context.Context, notes store.Notes) (map[int64]pendingObjection, error) {
+	objections := map[int64]pendingObjection{}
+	err := notes.Each(ctx, func(name string, value []byte) error {
 		id, err := strconv.ParseInt(name, 10, 64)
 		if err != nil {
 			return err
@@ -57,10 +71,10 @@ func (r *Radiographs) pendingObjections(ctx context.Context) (map[int64]pendingO
 		if err := json.Unmarshal(value, &objection); err != nil {
 			return err
 		}
-		pending[id] = objection
+		objections[id] = objection
 		return nil
 	})
-	return pending, err
+	return objections, err
 }
 
 // LastObjection returns when a person last made an objection that no model has learnt from, or the zero time.
@@ -74,19 +88,44 @@ func (r *Radiographs) LastObjection(ctx context.Context) (last time.Time, err er
 	return last, err
 }
 
-// SettleObjections drops the pending objections from before a time, since the active model has learnt from them.
-func (r *Radiographs) SettleObjections(ctx context.Context, before time.Time) error {
-	pending, err := r.pendingObjections(ctx)
+// SettleObjections ends the pending objections from before a time, since a version of the model has learnt from them.
+func (r *Radiographs) SettleObjections(ctx context.Context, before time.Time, version int) error {
+	return r.moveObjections(ctx, r.objectionNotes(), r.settledNotes(), func(o *pendingObjection) bool {
+		o.LearntBy = version
+		return o.At.Before(before)
+	})
+}
+
+// ReviveObjections makes those objections pending again that a version of the model is too old to have learnt from.
+func (r *Radiographs) ReviveObjections(ctx context.Context, version int) error {
+	return r.moveObjections(ctx, r.settledNotes(), r.objectionNotes(), func(o *pendingObjection) bool {
+		return o.LearntBy > version
+	})
+}
+
+// moveObjections moves those that a function picks, which may also change them.
+func (r *Radiographs) moveObjections(
+	ctx context.Context, from, to store.Notes, picks func(*pendingObjection) bool,
+) error {
+	objections, err := objectionsIn(ctx, from)
 	if err != nil {
 		return err
 	}
-	removals := map[string]any{}
-	for id, objection := range pending {
-		if objection.At.Before(before) {
-			removals[strconv.FormatInt(id, 10)] = nil
+	return r.parts.Store.Update(ctx, func(tx *store.Tx) error {
+		for id, objection := range objections {
+			if !picks(&objection) {
+				continue
+			}
+			name := strconv.FormatInt(id, 10)
+			if err := to.PutIn(ctx, tx, name, objection); err != nil {
+				return err
+			}
+			if err := from.PutIn(ctx, tx, name, nil); err != nil {
+				return err
+			}
 		}
-	}
-	return r.objectionNotes().Put(ctx, removals)
+		return nil
+	})
 }
 
 // heedObjections adds to a judgement the body parts that the pending objections put in doubt for an upright image.

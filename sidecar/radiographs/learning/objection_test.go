@@ -53,6 +53,12 @@ func TestOneCorrectionGuardsLikeImagesBeforeTheNextTraining(t *testing.T) {
 	if hasPendingObjection(s) {
 		t.Error("the objection is still pending after a model has learnt from it")
 	}
+
+	_, err = s.Learner.Use(t.Context(), 1)
+	s.Must(err)
+	if i := addUnder(s, 301, aHand, "CHEST", ""); s.Radiographs.Hold(i) == "" {
+		t.Errorf("after a rollback, a new hand is reported as %s", i.Tagging.Code)
+	}
 }
 
 func TestAWithdrawnCorrectionGuardsNoImage(t *testing.T) {

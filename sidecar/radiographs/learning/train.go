@@ -92,7 +92,7 @@ func (l *Learner) tryTraining(ctx context.Context, attempt inventory) (*record.M
 		trained.Approved,
 	)
 	if trained.Active {
-		if err := l.radiographs.SettleObjections(ctx, attempt.At); err != nil {
+		if err := l.radiographs.SettleObjections(ctx, attempt.At, trained.Version); err != nil {
 			return nil, err
 		}
 	}

@@ -109,6 +109,9 @@ func (l *Learner) edit(
 			return err
 		}
 		if chosen.Active {
+			if err := l.radiographs.ReviveObjections(ctx, version); err != nil {
+				return err
+			}
 			for _, m := range models {
 				m.Active = m == chosen
 			}

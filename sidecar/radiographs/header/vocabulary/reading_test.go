@@ -167,7 +167,7 @@ func TestAWordWithinALongerTermIsNotReadByItself(t *testing.T) {
 		96/4/ Hip left posterior oblique|Cadera oblicua posterior izquierda|Hanche oblique postérieure gauche
 		515/49/ Costillas oblicua anterior derecha|Côtes oblique antérieure droite|Coste obliqua anteriore destra
 		515/4a/ Costelas oblíqua anterior esquerda
-		940// Knee lateral compartment
+		940// Knee lateral compartment|Knee post sx|Knee pre-sx|Knee s/p sx
 		92/12/ Lateral malleolus AP
 		96// Head of femur|Tête du fémur|Cabeza de fémur
 		331// SPINE T-L
