@@ -52,7 +52,7 @@ export async function cervigramView(subject, size, route) {
     onStored: () => visits?.load(),
     route,
   });
-  const { sketch } = marking;
+  const { sketch } = marking.work;
   /** @type {Reference} */
   const reference = {
     title: subject.title,
@@ -83,7 +83,7 @@ export async function cervigramView(subject, size, route) {
   if (record) {
     followReports(() => subject.record ?? record, showRecord, signal);
   }
-  marking.open();
+  marking.work.openNextDraft();
   // The time line is loaded before anything is shown, so that it does not push the photograph away under a pen.
   await visits?.load();
   return h(
@@ -104,7 +104,7 @@ export async function cervigramView(subject, size, route) {
  * @param {Akin.Route} route
  */
 function similarCases(subject, marking, reference, route) {
-  const { sketch } = marking;
+  const { sketch } = marking.work;
   const results = loadingArea(route.signal, loadResults);
   const sliders = h("fieldset", { class: "weights", "aria-label": "Weights" }, cues.map(weightSlider));
   const regionChoice = h("div", { class: "row" });
@@ -131,7 +131,7 @@ function similarCases(subject, marking, reference, route) {
     } else {
       found = await search(subject, { ...filters, by: "look" }, signal);
     }
-    marking.offerPositions(found.query?.marking?.regions ?? []);
+    marking.work.offerPositions(found.query?.marking?.regions ?? []);
     if (found.results.length === 0) {
       return whyEmpty(found.why_empty, filtersForm);
     }
