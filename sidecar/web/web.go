@@ -62,16 +62,21 @@ func Serve(frameAncestors string) func(http.Handler) http.Handler {
 				return
 			}
 			h := w.Header()
-			h.Set("Content-Type", mediaTypes[path.Ext(name)]+"; charset=utf-8")
-			h.Set("Content-Security-Policy", policy+frameAncestors)
-			h.Set("X-Content-Type-Options", "nosniff")
-			h.Set("Referrer-Policy", "no-referrer")
+			setHeaders(h, path.Ext(name), frameAncestors)
 			// The browser asks each time whether a file has changed, so an upgrade never mixes old and new modules.
 			h.Set("Cache-Control", "no-cache")
 			h.Set("ETag", fmt.Sprintf(`"%.12x"`, sha256.Sum256(content)))
 			http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(content))
 		})
 	}
+}
+
+// setHeaders sets the media type for a file name's extension, and the headers that protect the page.
+func setHeaders(h http.Header, extension, frameAncestors string) {
+	h.Set("Content-Type", mediaTypes[extension]+"; charset=utf-8")
+	h.Set("Content-Security-Policy", policy+frameAncestors)
+	h.Set("X-Content-Type-Options", "nosniff")
+	h.Set("Referrer-Policy", "no-referrer")
 }
 
 // findFile returns the file at a URL's path. The content is nil if there is none.
