@@ -28,6 +28,8 @@ type Problem struct {
 	Status int    `json:"status"`
 	Detail string `json:"detail"`
 	Plain  string `json:"plain,omitempty" doc:"The same for a reader, where detail has words that only an operator can use"`
+
+	PossibleKind string `json:"possible_kind,omitempty" doc:"A refused file would be taken with this value of the parameter kind"`
 }
 
 func (p *Problem) Error() string { return p.Detail }

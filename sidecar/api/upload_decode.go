@@ -96,6 +96,9 @@ func unusableFile(reason error) error {
 		return problem
 	case hasType[intake.Skip](reason):
 		problem = skippedProblem(reason)
+		if hasType[intake.MayBeCervigram](reason) {
+			problem.PossibleKind = string(record.Cervigram)
+		}
 		plain = "Akin does not take this file, as it is neither a radiograph nor a cervigram for reading"
 	case hasType[codec.UnsupportedError](reason):
 		plain = "the image is stored in a form that Akin cannot read"

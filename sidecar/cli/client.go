@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"example.com/akin/sidecar/api"
+	"example.com/akin/sidecar/record"
 	"example.com/akin/sidecar/service"
 )
 
@@ -150,6 +151,9 @@ func (c *client) readProblem(response *http.Response) error {
 	// This text stands if the body is not a problem in JSON, as when a proxy answers.
 	problem := &api.Problem{Status: response.StatusCode, Detail: c.url + " answered " + response.Status}
 	_ = json.NewDecoder(response.Body).Decode(problem)
+	if problem.PossibleKind == string(record.Cervigram) {
+		problem.Detail += "; if it is a cervigram, say so with --cervigram"
+	}
 	if problem.Status == http.StatusBadRequest {
 		return asUsageError(problem)
 	}

@@ -164,8 +164,14 @@ func asCervigram(data []byte) (*record.Image, error) {
 	return fromDICOM(object, cervigramDecoder)
 }
 
+// MayBeCervigram is the reason for skipping a file that would be taken under the claim [IsCervigram].
+// Each interface tells its own user how to make that claim.
+type MayBeCervigram struct{ error }
+
+func (e MayBeCervigram) Unwrap() error { return e.error }
+
 // guessCervigram is the last resort for a person's file that has been skipped. It returns a cervigram if the claim
-// allows a guess and the pixels show a cervix. Otherwise it returns skipped, with a hint if the file could be one.
+// allows a guess and the pixels show a cervix. Otherwise it returns skipped, as a [MayBeCervigram] if it could be one.
 func guessCervigram(data []byte, claim Claim, skipped error) (*record.Image, error) {
 	img, err := asCervigram(data)
 	if err != nil {
@@ -174,6 +180,6 @@ func guessCervigram(data []byte, claim Claim, skipped error) (*record.Image, err
 	if claim == Guess && checkShowsCervix(img) == nil {
 		return img, nil
 	}
-	hinted := fmt.Errorf("%w; if it is a cervigram, say so with --cervigram or kind=cervigram", skipped)
-	return nil, record.WithPlainText(hinted, "Akin did not recognise this picture as a radiograph or a cervigram")
+	const plain = "Akin did not recognise this picture as a radiograph or a cervigram"
+	return nil, record.WithPlainText(MayBeCervigram{skipped}, plain)
 }

@@ -7,12 +7,15 @@ export class Problem extends Error {
   /**
    * @param {number} status
    * @param {string} detail
-   * @param {string} [plain] the same for a reader, if detail has words that only an operator can use
+   * @param {object} [more]
+   * @param {string} [more.plain] the same for a reader, if detail has words that only an operator can use
+   * @param {string} [more.possible_kind] the kind of image as which a refused file would be taken
    */
-  constructor(status, detail, plain) {
+  constructor(status, detail, { plain, possible_kind } = {}) {
     super(detail);
     this.status = status;
     this.plain = plain;
+    this.possibleKind = possible_kind;
   }
 }
 
@@ -100,7 +103,7 @@ export async function request(route, { query = {}, body, version, signal } = {})
   }
   // An error page from a proxy is not JSON.
   const problem = await response.json().catch(() => ({}));
-  throw new Problem(response.status, problem.detail ?? `the server answered ${response.status}`, problem.plain);
+  throw new Problem(response.status, problem.detail ?? `the server answered ${response.status}`, problem);
 }
 
 /**

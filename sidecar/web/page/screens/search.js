@@ -1,6 +1,6 @@
 // The search screen. It searches with a file, which is not stored, or for a lesion that is described in words.
 
-import { call, hasStatus, queryString, uploadForm } from "../api.js";
+import { call, Problem, queryString, uploadForm } from "../api.js";
 import { h } from "../dom.js";
 import { findUpload } from "../drafts.js";
 import { caseCards } from "../parts/cases.js";
@@ -122,8 +122,7 @@ async function fileSearch(file, uploadID, route) {
     const view = await viewOf(subject, preview, route);
     return h("div", { class: "page" }, heading, uploadFrameChooser(preview, route), view);
   } catch (error) {
-    // A 422 means that Akin knows the file's format but did not take it, as with a photograph of unstated kind.
-    const mayBeCervigram = hasStatus(error, 422) && !kind && maySeeCervigrams();
+    const mayBeCervigram = error instanceof Problem && error.possibleKind === "cervigram" && maySeeCervigrams();
     const href = fileSearchAddress + queryString({ upload: uploadID, kind: "cervigram" });
     const retryLink = mayBeCervigram && h("a", { class: "button", href }, "Treat as a cervigram");
     return h("div", { class: "page" }, heading, errorNotice(error), h("div", { class: "row" }, retryLink));
