@@ -2,6 +2,7 @@
 
 import { call, hasStatus } from "./api.js";
 import { byId, h, setContent } from "./dom.js";
+import { finishLogout, noteLogout, unfinishedLogoutScreen } from "./logout.js";
 import { drawPanelNotice } from "./panel.js";
 import { forgetCollection } from "./parts/collections.js";
 import { actionButton, formDialog } from "./parts/controls.js";
@@ -17,7 +18,7 @@ import { qualityScreen } from "./screens/quality.js";
 import { acceptDrops, forgetFiles, searchScreen } from "./screens/search.js";
 import { labelsScreen, teachScreen } from "./screens/teach.js";
 import { worklistScreen } from "./screens/worklist.js";
-import { announceLogout, watchSession } from "./session.js";
+import { watchSession } from "./session.js";
 import { framed, hasRole, loadSite, logIn, site } from "./site.js";
 import { hostViewer, tellHostViewer } from "./viewer.js";
 
@@ -26,6 +27,7 @@ import { hostViewer, tellHostViewer } from "./viewer.js";
  * @property {string} title
  * @property {(route: Akin.Route) => Node | Promise<Node>} draw
  * @property {Akin.Role} [tabRole] the least role that sees the screen's tab; without one, the screen has no tab
+ * @property {string} [parentTab] is marked as the current tab, for a screen that has none of its own
  * @property {string[]} [subjectParameters] say what the screen shows. The address's others are one user's state.
  */
 
@@ -39,7 +41,7 @@ const screens = new Map([
   ["collections", { title: "Collections", draw: collectionsScreen, tabRole: "reader" }],
   ["teach", { title: "Teach", draw: teachScreen, tabRole: "annotator" }],
   ["quality", { title: "Quality", draw: qualityScreen, tabRole: "reader" }],
-  ["labels", { title: "Labels", draw: labelsScreen }],
+  ["labels", { title: "Labels", draw: labelsScreen, parentTab: "teach" }],
   ["admin", { title: "Administration", draw: adminScreen, tabRole: "admin" }],
   ["case", { title: "Case", draw: caseScreen, subjectParameters: ["archive"] }],
   ["handover", { title: "Log in", draw: handoverScreen }],
@@ -58,7 +60,8 @@ function tabLinks() {
   if (framed) {
     return [];
   }
-  const current = parseAddress().screen;
+  const { screen } = parseAddress();
+  const current = screens.get(screen)?.parentTab ?? screen;
   return [...screens]
     .filter(([, { tabRole }]) => tabRole && hasRole(tabRole))
     .map(([name, { title }]) => h("a", { href: `#/${name}`, "aria-current": name === current && "page" }, title));
@@ -78,11 +81,11 @@ function drawBar() {
   drawPanelNotice();
 }
 
+/** Clears the screen before Akin is asked to end the session, since Akin may not answer. */
 async function logOut() {
-  const session = await call("DELETE /session");
+  noteLogout();
   clearEntry(subjectParameters());
-  announceLogout();
-  await returnToLogin(session);
+  await returnToLogin();
 }
 
 /** Forgets all that the page remembers of the last user's work. */
@@ -96,12 +99,12 @@ function forgetUser() {
 
 /**
  * Clears all that the last user saw, and shows the login.
- * @param {Akin.Session} session
  * @param {string} [loginReason]
  */
-function returnToLogin(session, loginReason) {
-  site.session = { ...session, caller: undefined };
+function returnToLogin(loginReason) {
+  site.session = { ...site.session, caller: undefined, drafts: undefined };
   forgetUser();
+  drawBar();
   return showScreen(loginReason);
 }
 
@@ -166,6 +169,11 @@ function confirmLoginLink(link, userName) {
  * @param {string} [loginReason]
  */
 async function loadScreen(signal, loginReason) {
+  if (!(await finishLogout())) {
+    drawBar();
+    document.title = "Akin";
+    return unfinishedLogoutScreen(showScreen, signal);
+  }
   loginReason ??= await followLoginLink();
   if (!site.session.caller) {
     await loadSite();
@@ -228,7 +236,7 @@ startRouter(() => showScreen());
 addEventListener("akin:hosted", drawBar);
 addEventListener("akin:expired", () => {
   if (site.session.caller) {
-    returnToLogin(site.session, "Your session has ended.");
+    returnToLogin("Your session has ended.");
   }
 });
 watchSession();
