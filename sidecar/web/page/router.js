@@ -56,6 +56,19 @@ export function currentRoute() {
 }
 
 /**
+ * Waits for an answer that will open a dialog or change the address. If the user has left the screen by then, it throws
+ * an AbortError, because the answer is about a patient who is no longer the one on the screen.
+ * @template T
+ * @param {Promise<T>} answer
+ */
+export async function whileOnScreen(answer) {
+  const route = shownRoute;
+  const value = await answer;
+  route?.signal.throwIfAborted();
+  return value;
+}
+
+/**
  * Starts following the history.
  * @param {() => unknown} showScreen is called when the user goes to another screen, or to another visit of the same
  */

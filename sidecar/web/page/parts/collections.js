@@ -3,7 +3,7 @@
 import { call, callOnImage, queryString } from "../api.js";
 import { h, setContent } from "../dom.js";
 import { Edit } from "../edit.js";
-import { currentRoute } from "../router.js";
+import { currentRoute, whileOnScreen } from "../router.js";
 import { hasRole } from "../site.js";
 import { editDialog } from "./conflict.js";
 import { actionButton, field } from "./controls.js";
@@ -85,7 +85,7 @@ export function collectButton(text, image, { name, onChange = () => {} } = {}) {
  */
 async function openCollectDialog(image, firstName, onChanged) {
   /** @type {[Akin.Image, Akin.Collection[]]} */
-  const [record, collections] = await Promise.all([callOnImage(image, "GET"), fetchCollections()]);
+  const [record, collections] = await whileOnScreen(Promise.all([callOnImage(image, "GET"), fetchCollections()]));
   const saved = record.collections ?? [];
   const nameBox = h("input", { name: "collection", list: "collections", required: true, maxlength: 80 });
   nameBox.autofocus = true;

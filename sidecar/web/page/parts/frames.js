@@ -2,6 +2,7 @@
 
 import { apiPrefix, callOnImage, queryString } from "../api.js";
 import { h, setContent } from "../dom.js";
+import { whileOnScreen } from "../router.js";
 import { hasRole } from "../site.js";
 import { caseAddress } from "../words.js";
 import { actionButton, field, openDialog } from "./controls.js";
@@ -56,7 +57,7 @@ function openFrames(record, cervigram) {
       return;
     }
     const frame = input.valueAsNumber;
-    await callOnImage(record, "PUT /frame", { body: { frame } });
+    await whileOnScreen(callOnImage(record, "PUT /frame", { body: { frame } }));
     dialog.close();
     // The address differs from the present one, so that the screen is drawn anew.
     location.hash = `${caseAddress(record)}&chosen=${Date.now()}`;

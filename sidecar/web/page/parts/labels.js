@@ -2,6 +2,7 @@
 
 import { call } from "../api.js";
 import { h, setContent } from "../dom.js";
+import { whileOnScreen } from "../router.js";
 import { capitalize, countOf } from "../words.js";
 import { actionButton } from "./controls.js";
 import { mutedParagraph } from "./layout.js";
@@ -83,6 +84,6 @@ function groupCard({ images, count, unlike }, name) {
  */
 async function strike(images) {
   const body = { archive: images[0].archive, images: images.map((image) => image.sop_instance_uid) };
-  const question = await call("POST /teach", { body });
+  const question = await whileOnScreen(call("POST /teach", { body }));
   location.hash = `#/teach/${question.id}`;
 }

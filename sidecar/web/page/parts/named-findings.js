@@ -3,6 +3,7 @@
 import { call } from "../api.js";
 import { h } from "../dom.js";
 import { about, Edit } from "../edit.js";
+import { whileOnScreen } from "../router.js";
 import { findingValue, namedFindings } from "../words.js";
 import { editDialog } from "./conflict.js";
 import { actionButton, field, select } from "./controls.js";
@@ -31,7 +32,7 @@ const doubtfulComma = /^[-+]?[1-9]\d{0,2},\d{3}$/;
  */
 export async function openFindingsDialog(record, onChanged) {
   /** @type {{findings: Akin.FindingUse[]}} */
-  const { findings: inUse } = await call("GET /findings", { query: { kind: record.kind } });
+  const { findings: inUse } = await whileOnScreen(call("GET /findings", { query: { kind: record.kind } }));
   const knownNames = [...new Set(inUse.map((use) => use.name))].map((name) => h("option", { value: name }));
   const rows = namedFindings(record).map(([name, finding]) => findingRow(inUse, name, finding));
   const rowsArea = h("div", { class: "stack" }, ...rows.map((row) => row.element));
