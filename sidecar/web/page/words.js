@@ -174,7 +174,7 @@ function describeRegions({ regions }) {
 
 /** @param {Akin.Marking} marking */
 export function authorOf(marking) {
-  return marking.author || "Unnamed";
+  return personName(marking.author ?? "") || "Unnamed";
 }
 
 /** @param {Akin.Cervigram} cervigram */

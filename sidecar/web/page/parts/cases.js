@@ -73,7 +73,7 @@ function caseCard(image, onClick, footer) {
     { type: "button", class: "card", onclick: onClick },
     h("span", { class: "stage" }, picture(image, pictureSizes.card)),
     h("strong", {}, describeImage(image)),
-    clinical && h("span", { class: "clinical" }, clinical),
+    clinical && h("span", { class: "clinical" }, detailsLine(...clinical.split(" · "))),
     reportSentence(image),
     image.caveat && h("span", { class: "caveat" }, image.caveat),
     h("bdi", { class: "muted" }, patientName(image)),
@@ -146,7 +146,7 @@ function openComparison({ route, reference }, cases, startIndex) {
   const pair = h("div", { class: "pair" }, reference && referenceFigure(reference, viewports), caseFigure);
   const previous = actionButton("← Previous", () => move(-1));
   const next = actionButton("Next →", () => move(1), { autofocus: true });
-  const navigation = cases.length > 1 && h("div", { class: "row centre" }, previous, position, next);
+  const navigation = cases.length > 1 && h("div", { class: "row centre case-steps" }, previous, position, next);
   const dialog = openDialog("Side by side", "compare", viewports.controls, pair, navigation);
   dialog.addEventListener("keydown", (event) => {
     // With Alt, the arrows belong to the browser's history.

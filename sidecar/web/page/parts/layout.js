@@ -51,3 +51,8 @@ export function detailsLine(...details) {
 export function mutedParagraph(...children) {
   return h("p", { class: "muted" }, ...children);
 }
+
+/** Tells whether the window is wider than a side panel. screens.css has the same breakpoint. */
+export function isWideScreen() {
+  return matchMedia("(min-width: 720px)").matches;
+}

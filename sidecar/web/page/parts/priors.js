@@ -35,7 +35,7 @@ export function priorsArea(image, reference, route) {
     const content =
       total > 0
         ? caseCards(cards, { route, list: "priors", reference })
-        : mutedParagraph("No earlier image of this patient has this tag's body part.");
+        : mutedParagraph("Akin has no earlier image of this body part for this patient.");
     return h(
       "div",
       { class: "priors" },

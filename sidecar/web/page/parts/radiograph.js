@@ -166,7 +166,7 @@ export function radiographView(subject, size, route, onTagChange) {
   return h(
     "div",
     { class: "case radiograph" },
-    h("div", { class: "own" }, editor, findings, tagArea),
+    h("div", { class: "own" }, editor, tagArea, findings),
     h("div", { class: "others" }, priors?.element, similarSection, neighboursArea),
   );
 }

@@ -147,7 +147,7 @@ export function tagDetails(tag) {
     tag.turn > 0 && mutedParagraph(`This image is turned ${tag.turn}° clockwise. It is tagged and searched upright.`),
     tag.contradictions && contradictionsNotice(tag.contradictions),
     h("table", { class: "axes" }, h("tbody", {}, axisRows)),
-    tag.witnesses && h("details", {}, h("summary", {}, "What each witness said"), tag.witnesses.map(witnessLine)),
+    tag.witnesses && h("details", {}, h("summary", {}, "What the tag is based on"), tag.witnesses.map(witnessLine)),
   ];
 }
 

@@ -2,7 +2,7 @@
 
 import { callOnImage } from "../api.js";
 import { h } from "../dom.js";
-import { authorsOf, caseAddress, clockPosition, findingsLine, humanize, joinWithDots } from "../words.js";
+import { authorsOf, caseAddress, clockPosition, findingsLine, humanize, joinWithDots, personName } from "../words.js";
 import { defineComparison } from "./cases.js";
 import { moveFocusWithArrows } from "./controls.js";
 import { mutedParagraph } from "./layout.js";
@@ -129,7 +129,7 @@ function lesionRow(lesion, visits) {
  */
 function sightingLine(seen, namesStage) {
   const measures = `${humanize(clockPosition(seen))}, ${shareOfCervix(seen.share_of_cervix)}`;
-  const source = joinWithDots(seen.author, namesStage && humanize(seen.stage));
+  const source = joinWithDots(personName(seen.author), namesStage && humanize(seen.stage));
   return h("p", {}, measures, " ", h("bdi", { class: "muted" }, source));
 }
 

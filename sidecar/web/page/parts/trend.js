@@ -1,19 +1,21 @@
 // A plot in SVG of a share by month, with a line for each of several series.
 
 import { h, svg } from "../dom.js";
+import { isWideScreen } from "./layout.js";
 import { linePath } from "./outlines.js";
 
 /** @typedef {{month: string, share: number, text: string, href: string}} TrendPoint its text is a tooltip */
 /** @typedef {{name: string, points: TrendPoint[]}} Series */
 
 // These lengths are in SVG units. The margins hold the axes' labels.
-const width = 860;
 const height = 190;
 const margin = { top: 12, right: 32, bottom: 26, left: 44 };
 
+/** In a side panel the plot is drawn narrower, so that it shows every month without its text getting too small. */
+const layouts = { wide: { width: 860, mostMonthLabels: 12 }, narrow: { width: 240, mostMonthLabels: 4 } };
+
 /** quality.css has a colour for so many series. Any others are grey. */
 const colouredSeries = 6;
-const mostMonthLabels = 12;
 const gridSteps = 4;
 
 /** The y axis ends at the first of these that no share is above. Each gives whole percentages at the grid lines. */
@@ -25,6 +27,7 @@ const axisEnds = [0.04, 0.08, 0.2, 0.4, 0.6, 0.8, 1];
  * @param {Series[]} series the most notable first
  */
 export function trendPlot(title, months, series) {
+  const { width, mostMonthLabels } = isWideScreen() ? layouts.wide : layouts.narrow;
   const greatest = Math.max(...series.flatMap(({ points }) => points.map(({ share }) => share)));
   const axisEnd = axisEnds.find((end) => end >= greatest) ?? 1;
 
@@ -58,8 +61,7 @@ export function trendPlot(title, months, series) {
   const viewBox = `${-margin.left} ${-margin.top} ${outerWidth} ${outerHeight}`;
   // The most notable line is drawn last, and so on top.
   const drawing = svg("svg", { viewBox, role: "group", "aria-label": title }, grid, monthLabels, lines.reverse());
-  const scroller = h("div", { class: "scrolls" }, drawing);
-  return h("figure", { class: "plot trend" }, h("figcaption", {}, title), scroller, legend(series));
+  return h("figure", { class: "plot trend" }, h("figcaption", {}, title), drawing, legend(series));
 }
 
 /** @param {number} index */

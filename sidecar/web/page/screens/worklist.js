@@ -18,7 +18,7 @@ import {
   stationField,
 } from "../parts/filters.js";
 import { keepForm } from "../parts/kept-form.js";
-import { detailsLine, mutedParagraph, table } from "../parts/layout.js";
+import { detailsLine, isWideScreen, mutedParagraph, table } from "../parts/layout.js";
 import { loadingArea } from "../parts/loading.js";
 import { incompleteNotice, lookupBox } from "../parts/lookup.js";
 import { emptyState } from "../parts/notice.js";
@@ -46,9 +46,6 @@ const lookupRecountMs = 60_000;
 /** The browser has this long to start saving an exported file, before its memory is freed. */
 const downloadLifetimeMs = 60_000;
 
-/** From this width the filters are always open. screens.css has the same breakpoint. */
-const wideScreen = "(min-width: 720px)";
-
 /** @param {Akin.Route} route its query has the queue, the filters' values and the number of pages */
 export function worklistScreen(route) {
   const queue = queues.find(({ id }) => id === route.get("queue"));
@@ -59,7 +56,8 @@ export function worklistScreen(route) {
   const lookup = lookupBox(route, loadFromTop);
   const filtersForm = liveForm("filters", loadFromTop, filterFields(route));
   keepForm(route, filtersForm);
-  const isWide = matchMedia(wideScreen).matches;
+  // On a wide screen the filters are always open.
+  const isWide = isWideScreen();
   const filtersArea = h("details", { open: isWide, class: "wide-open" }, h("summary", {}, "Filters"), filtersForm);
 
   /** @type {(() => Promise<void>) | undefined} follows a change of the number of images, once the list has loaded */
