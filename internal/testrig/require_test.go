@@ -81,7 +81,7 @@ func TestAFailedCheckRunsOnceAndEndsEveryTest(t *testing.T) {
 
 func TestAProgramThatCannotStartIsUnfit(t *testing.T) {
 	const script = "echo 'error while loading shared libraries' >&2; exit 127"
-	programs := []string{"dcmdump", "storescu", "dciodvfy", "gdcmconv", "opj_compress", "ojph_expand", "chromium"}
+	programs := []string{"dcmdump", "storescu", "dciodvfy", "gdcmconv", "opj_compress", "ojph_expand", Chromium}
 	for _, name := range programs {
 		fakeProgram(t, name, script)
 		expectUnfit(t, "shared libraries", func(t testing.TB) { Run(t, name) })

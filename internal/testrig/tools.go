@@ -9,6 +9,10 @@ import (
 	"testing"
 )
 
+// Chromium is the program that the browser tests run. It is Chromium's engine without the browser's own windows and
+// services, which would take more of the processor than Akin's page does.
+const Chromium = "chromium-headless-shell"
+
 // Tool returns the path of a program on PATH. If the program is one of the known peers, it must also work.
 func Tool(t testing.TB, name string) string {
 	t.Helper()
@@ -61,7 +65,7 @@ func checkTool(name, path string) error {
 		return checkOutput([]string{path}, "input file name")
 	case name == "curl":
 		return checkOutput([]string{path, "--version"}, "Protocols:")
-	case name == "chromium":
+	case name == Chromium:
 		return checkChromium(path)
 	default:
 		return nil

@@ -16,9 +16,13 @@ import (
 // The browser starts with its first tab, and ends with the test.
 func Start(t testing.TB, more ...chromedp.ExecAllocatorOption) context.Context {
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(testrig.Tool(t, "chromium")),
+		chromedp.ExecPath(testrig.Tool(t, testrig.Chromium)),
 		chromedp.StartTimeout(3*time.Minute),
 		chromedp.DisableGPU,
+		// As in the whole browser, a frame of another site gets a process of its own.
+		chromedp.Flag("site-per-process", true),
+		// The page's many modules load without a hop to another process.
+		chromedp.Flag("enable-features", "NetworkServiceInProcess2"),
 		chromedp.Flag("disable-quic", true),
 		chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("no-proxy-server", true),

@@ -6,9 +6,6 @@ import (
 	"example.com/akin/internal/testrig"
 )
 
-// axeSource is the script of npm's axe-core, once a test has read it.
-var axeSource string
-
 // checkAccessibility fails the test if axe-core finds a serious or critical fault in the present screen.
 // It does nothing unless AKIN_SLOW is set.
 func (b *tab) checkAccessibility(screen string) {
@@ -17,11 +14,9 @@ func (b *tab) checkAccessibility(screen string) {
 		return
 	}
 	b.settle()
-	if axeSource == "" {
-		axeSource = string(must(os.ReadFile(testrig.NodeModule(b.t, "axe-core/axe.min.js"))))
-	}
 	if eval[bool](b, `typeof axe === "undefined"`) {
-		must(try[bool](b, axeSource+"; true"))
+		source := must(os.ReadFile(testrig.NodeModule(b.t, "axe-core/axe.min.js")))
+		must(try[bool](b, string(source)+"; true"))
 	}
 	// With preload, axe-core would fetch the style sheets again.
 	const findFaults = `axe.run({resultTypes: ["violations"], preload: false}).then(({violations}) => violations

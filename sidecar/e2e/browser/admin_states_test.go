@@ -29,6 +29,7 @@ func expectText(t *testing.T, text, part string) {
 }
 
 func TestAnArchiveThatOnlySendsEventsShowsItsOutage(t *testing.T) {
+	t.Parallel()
 	pacs := testrig.StartOrthanc(t, nil)
 	a := akintest.Serve(t, fmt.Sprintf(`[archives.main]
 		kind = "dicomweb"
@@ -51,6 +52,7 @@ func TestAnArchiveThatOnlySendsEventsShowsItsOutage(t *testing.T) {
 }
 
 func TestABackfillShowsItsProgressAndIsPausedStoppedAndResumed(t *testing.T) {
+	t.Parallel()
 	pacs := testrig.StartOrthanc(t, map[string]any{"SyncStorageArea": false})
 	for seed := range 20 {
 		pacs.Store(akintest.Encode(t, akintest.Phantom(0, seed)))
@@ -96,6 +98,7 @@ func TestABackfillShowsItsProgressAndIsPausedStoppedAndResumed(t *testing.T) {
 }
 
 func TestTheListOfModelsSaysWhatEachIs(t *testing.T) {
+	t.Parallel()
 	const learning = "[learning]\nmin_images = 20\nautomatic = false\n"
 	a := akintest.Serve(t, learning)
 	b := visitAdministration(t, a)

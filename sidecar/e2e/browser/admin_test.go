@@ -56,6 +56,7 @@ func (h *hospital) testAdministration(t *testing.T) {
 }
 
 func TestAnEmptyInstallationSaysWhatToDoAndNoticesItsFirstImage(t *testing.T) {
+	t.Parallel()
 	b := launch(t)
 	a := akintest.Serve(t, "")
 	link := akintest.Call[api.LoginLink](a, "POST /login/links", nil).URL
@@ -70,7 +71,7 @@ func TestAnEmptyInstallationSaysWhatToDoAndNoticesItsFirstImage(t *testing.T) {
 	b.look("admin-empty")
 
 	first := akintest.Phantom(0, 1)
-	b.open(a.URL + "/#/case/" + akintest.UID(first))
+	b.goTo("/case/" + akintest.UID(first))
 	b.see(".empty", "Akin does not have this image")
 	b.look("case-missing")
 	a.Run("import", testrig.WriteFile(t, t.TempDir(), "first.dcm", akintest.Encode(t, first)))

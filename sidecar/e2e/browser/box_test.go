@@ -100,7 +100,8 @@ func (b *tab) outlinesInComparison() []screenRect {
 }
 
 func TestABoxIsDrawnAndItsPlacesAreCompared(t *testing.T) {
-	testrig.Tool(t, "chromium")
+	t.Parallel()
+	testrig.Tool(t, testrig.Chromium)
 	akin := akintest.Serve(t, "")
 	knee := phantom.Kinds[slices.IndexFunc(phantom.Kinds, func(k phantom.Kind) bool { return k.Name == "knee" })]
 	var uid string

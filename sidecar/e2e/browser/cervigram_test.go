@@ -17,7 +17,7 @@ func (h *hospital) testDrawing(t *testing.T) {
 	b := h.visit(t, h.token("colposcopist", "annotator"), caseRoute(h.marked))
 	b.see(".regions li", "round the os")
 	b.look("cervigram-marked")
-	b.open(h.URL + "/#" + caseRoute(h.unmarked))
+	b.goTo(caseRoute(h.unmarked))
 	b.results()
 	earlierPhotograph := `[aria-label="Visits"] [data-uid="` + h.marked.SOPInstanceUID + `"]`
 	b.see(earlierPhotograph, "Acetic acid")

@@ -10,13 +10,17 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/css"
+	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/input"
 	cdplog "github.com/chromedp/cdproto/log"
+	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
 	"example.com/akin/internal/testrig"
+	"example.com/akin/internal/testrig/chromium"
 )
 
 func must[T any](value T, err error) T {
@@ -44,19 +48,7 @@ type tab struct {
 
 // launch starts a Chromium with an empty profile, which can reach nothing but loopback.
 func launch(t *testing.T, more ...chromedp.ExecAllocatorOption) *tab {
-	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(testrig.Tool(t, "chromium")),
-		chromedp.StartTimeout(3*time.Minute),
-		chromedp.DisableGPU,
-		chromedp.Flag("disable-quic", true),
-		chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("no-proxy-server", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"),
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
-	)
-	browser, stop := chromedp.NewExecAllocator(context.Background(), append(options, more...)...)
-	t.Cleanup(stop)
-	return attach(t, browser)
+	return attach(t, chromium.Start(t, more...))
 }
 
 // attach opens a tab, or takes over one that is open.
@@ -83,6 +75,10 @@ func connect(t *testing.T, parent context.Context, options ...chromedp.ContextOp
 		stop()
 	})
 	b.do()
+	// No test uses these domains of the DevTools protocol, whose events add a third to the cost of loading a page.
+	must(chromedp.Call(ctx, css.Disable, cdp.Empty{}))
+	must(chromedp.Call(ctx, dom.Disable, cdp.Empty{}))
+	must(chromedp.Call(ctx, network.Disable, cdp.Empty{}))
 	return b
 }
 
@@ -109,11 +105,25 @@ func (b *tab) do(actions ...chromedp.Action[chromedp.Void]) {
 	}
 }
 
-// open goes to an address, which may differ from the present one in its fragment alone.
+// open loads a page anew, even if its address differs from the present one in its fragment alone.
+// That takes far more of the processor than [tab.goTo].
 func (b *tab) open(url string) {
 	b.t.Helper()
-	b.do(chromedp.Navigate("about:blank"))
+	must(chromedp.Call(b.ctx, page.Navigate, page.NavigateParams{URL: "about:blank"}))
+	b.until(`location.href === "about:blank"`)
 	must(chromedp.Call(b.ctx, page.Navigate, page.NavigateParams{URL: url}))
+}
+
+// goTo changes the address, as a link does, without loading the page again.
+// It returns only once the page has taken the last screen away, so that nothing of that can end the next wait.
+func (b *tab) goTo(route string) {
+	b.t.Helper()
+	const navigate = `new Promise((resolve) => {
+		if (location.hash === "#" + %[1]s) resolve(true);
+		addEventListener("hashchange", () => resolve(true), {once: true});
+		location.hash = %[1]s;
+	})`
+	eval[bool](b, navigate, route)
 }
 
 // opened waits for a new tab whose address holds a text.
@@ -196,16 +206,24 @@ func eval[T any](b *tab, format string, args ...any) T {
 	return value
 }
 
+// longestPause is the most that [tab.until] adds to the pause between two looks.
+const longestPause = 250 * time.Millisecond
+
 // until waits for an expression to be true. One that throws, as any may while a page loads, is not true yet.
 func (b *tab) until(format string, args ...any) {
 	b.t.Helper()
 	what := fmt.Sprint(format, args)
 	expression := script("Boolean("+format+")", args)
+	start := time.Now()
 	testrig.Eventually(b.t, what, func() bool {
 		if b.faults.String() != "" {
 			b.t.FailNow()
 		}
 		done, _ := try[bool](b, expression)
+		if !done {
+			// Each look takes the processor from the page, so the looks get rarer as the wait gets longer.
+			time.Sleep(min(time.Since(start)/8, longestPause))
+		}
 		return done
 	})
 }
@@ -226,6 +244,12 @@ func (b *tab) click(selector, text string) {
 			e.focus();
 			e.click();
 		}).length`, selector, text)
+}
+
+// clickToLeave is [tab.click] for a click that may close the window. The browser answers first, and clicks then.
+func (b *tab) clickToLeave(selector, text string) {
+	b.t.Helper()
+	b.until(`all(%s, %s).slice(0, 1).map((e) => setTimeout(() => e.click())).length`, selector, text)
 }
 
 // set waits for a control, and changes its value as a user would.
@@ -289,12 +313,15 @@ func (b *tab) results() []string {
 }
 
 // look checks that a screen fits a side panel, and perhaps keeps pictures of it.
-// With AKIN_SLOW, axe-core checks the screen too, wide and narrow.
+// With AKIN_SLOW, axe-core checks the screen too, wide and narrow, and no word may break across lines.
 func (b *tab) look(name string) {
 	b.t.Helper()
 	b.settle()
 	b.picture(name)
 	b.checkAccessibility(name)
+	if os.Getenv("AKIN_SLOW") != "" {
+		b.expectWholeWords(name)
+	}
 	b.do(chromedp.EmulateViewport(panelWidth, height))
 	b.until(`innerWidth === %s`, panelWidth)
 	const overflows = `[document.documentElement, ...document.querySelectorAll("dialog")]

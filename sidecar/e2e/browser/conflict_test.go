@@ -18,6 +18,7 @@ type twoTabs struct {
 const annotator = "a.osei"
 
 func TestASecondTabErasesNothingUnseen(t *testing.T) {
+	t.Parallel()
 	first := launch(t)
 	dir := t.TempDir()
 	a := akintest.Serve(t, fmt.Sprintf("[archives.main]\nkind = 'folder'\npath = %q\nwrite_reports = true\n", dir)+
@@ -35,6 +36,8 @@ func TestASecondTabErasesNothingUnseen(t *testing.T) {
 	first.logIn(token)
 	first.see("h1", "Worklist")
 	tabs := twoTabs{Akin: a, first: first, second: attach(t, first.ctx)}
+	tabs.second.open(a.URL)
+	tabs.second.see("h1", "Worklist")
 
 	tabs.checkTag(t, akintest.UID(radiograph))
 	tabs.checkFindings(t, akintest.UID(photograph))
@@ -43,7 +46,10 @@ func TestASecondTabErasesNothingUnseen(t *testing.T) {
 
 func (tabs twoTabs) openInBoth(uid string) {
 	for _, b := range []*tab{tabs.first, tabs.second} {
-		b.open(tabs.URL + "/#" + caseRoute(tabs.Record(uid)))
+		// The worklist comes between, since the tab may show this case already.
+		b.goTo("/worklist")
+		b.see("h1", "Worklist")
+		b.goTo(caseRoute(tabs.Record(uid)))
 		b.see("button", "History")
 	}
 }

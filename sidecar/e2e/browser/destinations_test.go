@@ -10,6 +10,7 @@ import (
 )
 
 func TestAnAdministratorSeesADestinationFailAndRetriesItsDelivery(t *testing.T) {
+	t.Parallel()
 	b := launch(t)
 	engine := akintest.StartReceiver(t)
 	engine.Stop()

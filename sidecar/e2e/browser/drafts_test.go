@@ -37,6 +37,7 @@ var (
 
 // TestNoStrokeIsLost shares one browser. Each part starts with Ann's unsaved lesion at 3 o'clock.
 func TestNoStrokeIsLost(t *testing.T) {
+	t.Parallel()
 	resolver := "MAP " + insecureHost + " 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 	c := &clinic{
 		b:    launch(t, chromedp.Flag("host-resolver-rules", resolver)),
@@ -89,12 +90,6 @@ func (c *clinic) openNewPhotograph(t *testing.T, seed int) {
 	c.photograph = c.Record(akintest.UID(object))
 	c.b.goTo("/worklist")
 	c.b.click(`[data-uid="`+c.photograph.SOPInstanceUID+`"] a`, "")
-}
-
-// goTo changes the address, as a link does, without loading the page again.
-func (b *tab) goTo(route string) {
-	b.t.Helper()
-	eval[string](b, `location.hash = %s`, route)
 }
 
 func (b *tab) back() {

@@ -20,6 +20,7 @@ import (
 )
 
 func TestAnAdministratorFindsAFailedObjectAndDismissesAStrayFile(t *testing.T) {
+	t.Parallel()
 	b := launch(t)
 	dir := t.TempDir()
 	broken := akintest.Phantom(0, 1)
@@ -56,6 +57,7 @@ func cartoon() *image.Gray {
 }
 
 func TestAReaderIsNotShownTheOperatorsWords(t *testing.T) {
+	t.Parallel()
 	b := launch(t)
 	archive := pacstest.Start(t, pacstest.Dcm4chee)
 	const settings = "model = %q\nreport_threshold = 0\n[archives.main]\nwrite_reports = true\npoll_every = '0'\n%s"
@@ -75,10 +77,10 @@ func TestAReaderIsNotShownTheOperatorsWords(t *testing.T) {
 	b.open(a.URL + "/#/worklist")
 	b.logIn(strings.TrimSpace(a.Run("token", "create", "reader", "--grant", "cervigrams")))
 	b.see(".worklist .badge", "Unfamiliar image")
-	b.open(a.URL + "/#" + caseRoute(a.Record(akintest.UID(pushed))))
+	b.goTo(caseRoute(a.Record(akintest.UID(pushed))))
 	b.see(".report", "waits until the archive has the image too")
 	b.look("case-report-waits")
-	b.open(a.URL + "/#" + caseRoute(a.Record(akintest.UID(imported))))
+	b.goTo(caseRoute(a.Record(akintest.UID(imported))))
 	b.see(".report", "not set up to write reports")
 
 	var whole bytes.Buffer
@@ -102,6 +104,16 @@ func TestAReaderIsNotShownTheOperatorsWords(t *testing.T) {
 	b.see(".caller", "administrator")
 	b.drop("cut.jpg", cutShort)
 	b.see(`[role="alert"]`, "Unreadable JPEG file")
-	b.open(a.URL + "/#" + caseRoute(a.Record(akintest.UID(imported))))
+
+	// The remedy for a photograph is a button here, and a flag on the command line.
+	sky := akintest.PNG(t, blue)
+	b.drop("sky.png", sky)
+	b.see("a", "Treat as a cervigram")
+	b.until(`!/--cervigram|kind=/.test(document.body.textContent)`)
+	b.look("search-unrecognised")
+	refused := a.Command("import", testrig.WriteFile(t, t.TempDir(), "sky.png", sky))
+	expectText(t, refused.Stderr, "say so with --cervigram")
+
+	b.goTo(caseRoute(a.Record(akintest.UID(imported))))
 	b.see(".report", "write_reports = true")
 }

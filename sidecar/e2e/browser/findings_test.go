@@ -12,6 +12,7 @@ import (
 )
 
 func TestCardsShowFindingsAndAPersonGivesAndFiltersByThem(t *testing.T) {
+	t.Parallel()
 	b := launch(t)
 	a := akintest.Serve(t, "")
 	var uids []string

@@ -12,6 +12,7 @@ import (
 
 // TestTheMainFlowsWorkInFirefox runs testdata/firefox.mjs, and checks what that has saved.
 func TestTheMainFlowsWorkInFirefox(t *testing.T) {
+	t.Parallel()
 	testrig.Slow(t)
 	firefox := testrig.Tool(t, "firefox-esr")
 	testrig.NodeModule(t, "puppeteer-core")

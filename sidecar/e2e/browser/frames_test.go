@@ -12,6 +12,7 @@ import (
 )
 
 func TestAPersonChoosesAFrameAndListsCervigramsByTheirFindings(t *testing.T) {
+	t.Parallel()
 	b := launch(t)
 	first, marking := cervix.New(1)
 	second, _ := cervix.New(2)
@@ -42,7 +43,7 @@ func TestAPersonChoosesAFrameAndListsCervigramsByTheirFindings(t *testing.T) {
 		t.Errorf("the first frame has %d markings", len(markings))
 	}
 
-	b.open(a.URL + "/#/worklist?histology=CIN3")
+	b.goTo("/worklist?histology=CIN3")
 	b.see("p", "No image passes the filters")
 	b.set(`.filters [name="histology"]`, "CIN2+")
 	b.see(`tr[data-uid="`+uid+`"]`, "")

@@ -44,6 +44,7 @@ type hospital struct {
 
 // TestInAHospital shares one installation, which takes longer to fill than to test.
 func TestInAHospital(t *testing.T) {
+	t.Parallel()
 	h := openHospital(t)
 	t.Run("a reader searches and corrects", h.testReading)
 	t.Run("DICOM text stays text", h.testHostileText)
@@ -55,7 +56,7 @@ func TestInAHospital(t *testing.T) {
 }
 
 func openHospital(t *testing.T) *hospital {
-	testrig.Tool(t, "chromium")
+	testrig.Tool(t, testrig.Chromium)
 	h := &hospital{pacs: testrig.StartOrthanc(t, map[string]any{"SyncStorageArea": false})}
 	h.viewer = serveViewer(t, h.pacs)
 	h.Akin = akintest.Serve(t, fmt.Sprintf(`report_threshold = 0.5

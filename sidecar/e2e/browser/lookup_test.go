@@ -11,6 +11,7 @@ import (
 )
 
 func TestWorklistLooksUpAPatientAndKeepsTheNameOutOfAddresses(t *testing.T) {
+	t.Parallel()
 	b := launch(t)
 	a := akintest.Serve(t, "")
 	const hand = 2

@@ -98,15 +98,19 @@ func (b *tab) openListedReport(entry string, texts ...string) {
 	}
 }
 
-// untilDrawn is [tab.until] for the outlines in OHIF. It resizes the window between two looks, because OHIF may draw
+// untilDrawn is [tab.until] for the outlines in OHIF. It resizes the window now and then, because OHIF may draw
 // a cached image before it has chosen the report's outlines, and then does not draw again by itself.
-func (b *tab) untilDrawn(expression string) {
+func (b *tab) untilDrawn(format string, args ...any) {
 	b.t.Helper()
+	expression := script(format, args)
 	narrower := false
-	testrig.Eventually(b.t, expression, func() bool {
-		drawn, _ := try[bool](b, "{"+defineAll+expression+"}")
-		if drawn {
-			return true
+	// OHIF puts its drawing off for as long as the size keeps changing, so each pause is longer than the last.
+	pause := time.Second
+	nextResize := time.Now().Add(pause)
+	testrig.Eventually(b.t, format, func() bool {
+		drawn, _ := try[bool](b, expression)
+		if drawn || time.Now().Before(nextResize) {
+			return drawn
 		}
 		narrower = !narrower
 		if narrower {
@@ -114,13 +118,14 @@ func (b *tab) untilDrawn(expression string) {
 		} else {
 			b.do(chromedp.EmulateViewport(width, height))
 		}
-		// OHIF puts its drawing off for as long as the size keeps changing.
-		time.Sleep(time.Second)
+		pause += time.Second
+		nextResize = time.Now().Add(pause)
 		return false
 	})
 }
 
 func TestOHIFOpensThePresentReportOfEachImage(t *testing.T) {
+	t.Parallel()
 	testrig.OHIF(t)
 	h := &hospital{pacs: testrig.StartOrthanc(t, nil)}
 	h.viewer = serveViewer(t, h.pacs)

@@ -40,7 +40,7 @@ const (
 )
 
 func TestThePageKeepsItsPlace(t *testing.T) {
-	testrig.Slow(t)
+	t.Parallel()
 	d := openDepartment(t)
 	parts := []struct {
 		name string

@@ -80,7 +80,8 @@ func (b *tab) expectCards(selector string, uids ...string) {
 }
 
 func TestPriorsAreBesideTheImage(t *testing.T) {
-	testrig.Tool(t, "chromium")
+	t.Parallel()
+	testrig.Tool(t, testrig.Chromium)
 	p := storeKneePatient(t)
 	t.Run("in OHIF's panel", p.testPanel)
 	t.Run("on the case page", p.testCasePage)
@@ -123,6 +124,9 @@ func (p *kneePatient) testPanel(t *testing.T) {
 	panel.until(`[%s, %s].every((selector) => all(selector)[0].getBoundingClientRect().top < innerHeight)`,
 		priorCards, `[aria-label="Similar cases"]`)
 	b.picture("priors-ohif")
+	if broken := eval[[]string](panel, brokenWords); len(broken) > 0 {
+		t.Errorf("in the panel, these break across lines: %q", broken)
+	}
 
 	panel.click(priorCards+" .viewer", "Open study")
 	b.opened("StudyInstanceUIDs=" + p.Record(p.priors[0]).StudyInstanceUID)

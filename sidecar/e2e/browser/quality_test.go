@@ -11,6 +11,7 @@ import (
 )
 
 func TestQualityLeadsToTheImagesAndToAPictureUnderTwoPatients(t *testing.T) {
+	t.Parallel()
 	b := launch(t)
 	a := akintest.Serve(t, fmt.Sprintf("model = %q", akintest.PhantomModel(t)))
 	add := func(object dicomio.Dataset) { a.Try("POST /import", akintest.Encode(t, object)) }

@@ -40,7 +40,7 @@ func (h *hospital) testReading(t *testing.T) {
 	b.see(".empty", "No image passes the filters")
 	b.look("worklist-nothing")
 
-	b.open(h.URL + "/#/worklist?anatomy=5&from=2024-03-20")
+	b.goTo("/worklist?anatomy=5&from=2024-03-20")
 	b.see(".worklist tr", "Reported")
 	b.look("worklist")
 	b.click("a", "Header disagrees")

@@ -10,6 +10,7 @@ import (
 )
 
 func TestAReportSentByHL7ShowsOnTheCardAndIsSearched(t *testing.T) {
+	t.Parallel()
 	b := launch(t)
 	a := akintest.Serve(t, "[hl7]\nlisten = '127.0.0.1:0'\narchive = 'imported'")
 	var uids []string

@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"net/http"
 	"path/filepath"
+	"sync"
 	"testing"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -21,14 +22,20 @@ const (
 	backToViewer = "Back to the viewer’s image"
 )
 
+// hasSession is JavaScript that tells whether Akin takes the browser for logged in.
+const hasSession = `fetch("/api/v1/session").then((answer) => answer.json()).then(({caller}) => Boolean(caller))`
+
 // TestAcrossSites shares one installation and one browser.
 func TestAcrossSites(t *testing.T) {
+	t.Parallel()
 	browser := launch(t, acrossSites...)
 	inView, other := twoPatients()
 	s := startSites(t, smallViewer(), inView, other)
 	s.run(t, browser, "the panel says when it leaves the viewer's image, and leads back", s.testGoToCase)
 	s.run(t, browser, "a log-out in the panel ends the window's session and clears its tabs", s.testLogOutInPanel)
 	s.run(t, browser, "the panel says that Akin is down, and recovers", s.testOutage)
+	s.run(t, browser, "a log-out while Akin is down clears the screen, and is finished later", s.testLogOutInOutage)
+	s.run(t, browser, "a slow answer opens no dialog over the next patient", s.testSlowDialogs)
 
 	t.Run("slow", func(t *testing.T) {
 		testrig.Slow(t)
@@ -55,6 +62,7 @@ func (s *separateSites) run(t *testing.T, browser *tab, name string, test func(*
 }
 
 func TestOHIFOnAnotherSiteLogsInAtTheProvider(t *testing.T) {
+	t.Parallel()
 	testrig.Slow(t)
 	testrig.OHIF(t)
 	b := launchWithWebGL(t, acrossSites...)
@@ -172,7 +180,6 @@ func (s *separateSites) testLogOutInPanel(b *tab) {
 	panel, second := s.logInThroughWindow(b)
 	panel.click("button", "Log out")
 	panel.see(".login", "")
-	const hasSession = `fetch("/api/v1/session").then((answer) => answer.json()).then(({caller}) => Boolean(caller))`
 	if eval[bool](second, hasSession) {
 		b.t.Fatal("the window's session outlives the log-out")
 	}
@@ -200,11 +207,14 @@ func (s *separateSites) testSecondTab(b *tab) {
 }
 
 // stopSessionChecks keeps the page from finding out by itself that its session has ended.
-// Its periodic checks are the only requests for the session that have a time limit.
+// Its periodic checks are the only GETs of the session that have a time limit.
 func (b *tab) stopSessionChecks() {
 	b.t.Helper()
 	eval[bool](b, `const send = window.fetch;
-		window.fetch = (url, init) => url.endsWith("/session") && init.signal ? new Promise(() => {}) : send(url, init);
+		window.fetch = (url, init) => {
+			const isCheck = url.endsWith("/session") && init.method === "GET" && init.signal;
+			return isCheck ? new Promise(() => {}) : send(url, init);
+		};
 		true`)
 }
 
@@ -243,15 +253,17 @@ func (s *separateSites) testProviderInPanel(b, panel *tab) {
 	s.expireSessions(b.t)
 	s.seeSessionEnd(panel)
 	panel.click("button", windowButton)
-	b.opened("/#/handover").until(`all("a", %s).map((link) => setTimeout(() => link.click(), 100)).length`, oidcButton)
+	b.opened("/#/handover").clickToLeave("a", oidcButton)
 	panel.see("h1", s.inView.Patient.ID)
+}
+
+// noAnswer drops the connection.
+var noAnswer http.HandlerFunc = func(http.ResponseWriter, *http.Request) {
+	panic(http.ErrAbortHandler)
 }
 
 func (s *separateSites) testOutage(b *tab) {
 	const frameIsShown = `document.getElementById("akin-panel").checkVisibility({visibilityProperty: true})`
-	var noAnswer http.HandlerFunc = func(http.ResponseWriter, *http.Request) {
-		panic(http.ErrAbortHandler)
-	}
 	var proxyError http.HandlerFunc = func(w http.ResponseWriter, _ *http.Request) {
 		http.Error(w, "Bad Gateway", http.StatusBadGateway)
 	}
@@ -280,4 +292,58 @@ func (s *separateSites) testOutage(b *tab) {
 	eval[string](b, `window.uidInView = %s`, s.inView.SOPInstanceUID)
 	panel.see(`[role="alert"]`, "Akin does not answer")
 	panel.until(`!document.body.textContent.includes(%s)`, s.other.Patient.ID)
+}
+
+func (s *separateSites) testLogOutInOutage(b *tab) {
+	s.openCase(b)
+	b.logIn(s.Token)
+	b.results()
+
+	// An Akin that is frozen takes the request, and never answers.
+	thawed := make(chan struct{})
+	thaw := sync.OnceFunc(func() { close(thawed) })
+	defer thaw()
+	var frozen http.HandlerFunc = func(w http.ResponseWriter, r *http.Request) {
+		<-thawed
+		noAnswer(w, r)
+	}
+	s.outage.Store(&frozen)
+	b.click("button", "Log out")
+	b.until(`!document.body.textContent.includes(%s) && !all(".caller").length`, s.inView.Patient.ID)
+	thaw()
+	b.see(".empty", "finishes your log-out")
+	b.look("logout-unfinished")
+
+	// The next person comes when Akin is back, and loads the page anew.
+	b.open("about:blank")
+	s.outage.Store(nil)
+	s.openCase(b)
+	b.see(".login", "")
+	if eval[bool](b, hasSession) {
+		b.t.Error("the session outlives the log-out")
+	}
+}
+
+func (s *separateSites) testSlowDialogs(b *tab) {
+	s.openCase(b)
+	b.logIn(s.Token)
+	for _, text := range []string{"History", "Save to a collection", "Add"} {
+		b.goTo(caseRoute(s.inView))
+		b.see(".head", s.inView.Patient.ID)
+		b.settle()
+		// Only the requests that the click makes are held back.
+		eval[bool](b, `const send = window.fetch;
+			const released = new Promise((resolve) => (window.release = resolve));
+			window.fetch = (url, init) => released.then(() => send(url, init));
+			window.clicked = all("button", %s)[0];
+			clicked.click();
+			window.fetch = send;
+			true`, text)
+		b.goTo(caseRoute(s.other))
+		b.see(".head", s.other.Patient.ID)
+		b.until(`(release(), clicked.ariaBusy === "false")`)
+		if eval[bool](b, `Boolean(document.querySelector("dialog"))`) {
+			b.t.Fatalf("the dialog of %q opens over another patient", text)
+		}
+	}
 }

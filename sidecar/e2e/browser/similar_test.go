@@ -24,7 +24,8 @@ func (b *tab) expectResults(akin *akintest.Akin, route string) (uids []string) {
 func buttonsOfCard(uid string) string { return fmt.Sprintf(`[data-uid=%q] .actions button`, uid) }
 
 func TestARefinedSearchIsSavedToACollectionThatOutlastsARestart(t *testing.T) {
-	testrig.Tool(t, "chromium")
+	t.Parallel()
+	testrig.Tool(t, testrig.Chromium)
 	akin := akintest.Serve(t, fmt.Sprintf("[http]\nlisten = %q", akintest.FreeAddress(t)))
 	folder := t.TempDir()
 	knees := akin.WriteGradedKnees(folder, 71)
@@ -80,7 +81,7 @@ func TestARefinedSearchIsSavedToACollectionThatOutlastsARestart(t *testing.T) {
 	b.set(`[name="collection"]`, "Early arthritis")
 	b.until(`all('[aria-label="Similar cases"] .cards li').map((card) => card.dataset.uid).join() === %s`, saved)
 
-	b.open(akin.URL + "/#/collections?collection=Early+arthritis")
+	b.goTo("/collections?collection=Early+arthritis")
 	b.click("button", "Take out")
 	b.click("dialog button", "Take out")
 	b.see(".empty", "This collection has no case")

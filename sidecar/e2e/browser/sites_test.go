@@ -145,6 +145,5 @@ func (b *tab) logInAtProvider(login string) {
 	b.set(`[name="login"]`, login)
 	b.set(`[name="password"]`, "any")
 	b.click("button", "Sign-in")
-	// The click is put off, because it may close the window before the browser has answered.
-	b.until(`all("button", "Continue").map((button) => setTimeout(() => button.click(), 100)).length`)
+	b.clickToLeave("button", "Continue")
 }

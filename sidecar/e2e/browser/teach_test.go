@@ -14,6 +14,7 @@ import (
 )
 
 func TestTeachingWorksByKeyboardAndAWrongGroupCanBeStruckBeforeApproval(t *testing.T) {
+	t.Parallel()
 	b := launch(t)
 	a := akintest.Serve(t, "[learning]\nautomatic = false\nmin_images = 20")
 	folder := t.TempDir()
@@ -61,7 +62,7 @@ func TestTeachingWorksByKeyboardAndAWrongGroupCanBeStruckBeforeApproval(t *testi
 	b.see(".answers li", "16 images")
 
 	a.Run("model", "train")
-	b.open(a.URL + "/#/admin")
+	b.goTo("/admin")
 	b.click("button", "Approve version 1")
 	b.see(".groups .badge", "unlike")
 	b.look("approve-labels")

@@ -33,7 +33,6 @@ func (b *tab) expectWholeWords(name string) {
 		if broken := eval[[]string](b, brokenWords); len(broken) > 0 {
 			b.t.Errorf("on the screen %q with the font size %q, these break across lines: %q", name, size, broken)
 		}
-		b.picture(name + "-laptop" + size)
 	}
 	b.do(chromedp.EmulateViewport(width, height))
 	b.until(`innerWidth === %s`, width)

@@ -86,6 +86,8 @@ func (h *hospital) configureViewer(script string) {
 func launchWithWebGL(t *testing.T, more ...chromedp.ExecAllocatorOption) *tab {
 	webGL := []chromedp.ExecAllocatorOption{
 		chromedp.Flag("disable-gpu", false),
+		// Only WebGL goes through the emulated GPU, which is slow at putting the page together.
+		chromedp.Flag("disable-gpu-compositing", true),
 		chromedp.Flag("use-angle", "swiftshader"),
 		chromedp.Flag("enable-unsafe-swiftshader", true),
 	}
@@ -132,13 +134,14 @@ func (h *hospital) testOHIF(t *testing.T) {
 	chosen := b.opened("StudyInstanceUIDs=" + h.marked.StudyInstanceUID)
 	openReport(chosen)
 	corners := len(h.Record(h.marked.SOPInstanceUID).Cervigram.Markings[0].Outlines.Regions[0].Polygon)
-	chosen.until(`all(".svg-layer :is(polyline, path)").some((e) =>
+	chosen.untilDrawn(`all(".svg-layer :is(polyline, path)").some((e) =>
 		(e.getAttribute("points") ?? e.getAttribute("d")).match(/[\d.]+/g).length >= 2 * %s
 		&& e.getBBox().width > 100)`, corners)
 	chosen.picture("ohif-lesion-report")
 }
 
 func TestOnlyAllowedOriginsCanFrameThePage(t *testing.T) {
+	t.Parallel()
 	b := launch(t)
 	var a *akintest.Akin
 	host := func() *httptest.Server {
@@ -158,6 +161,7 @@ func TestOnlyAllowedOriginsCanFrameThePage(t *testing.T) {
 }
 
 func TestExplorersButtonLeadsThroughTheLoginToTheCase(t *testing.T) {
+	t.Parallel()
 	b := launch(t)
 	listen := akintest.FreeAddress(t)
 	pacs := testrig.StartOrthanc(t, map[string]any{

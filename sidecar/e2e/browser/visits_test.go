@@ -26,6 +26,7 @@ func lesionAtThree(side float64) cervigram.Marking {
 }
 
 func TestVisitsAreATimeLineAndAnEmptySearchSaysWhy(t *testing.T) {
+	t.Parallel()
 	b := launch(t)
 	a := akintest.Serve(t, akintest.CervigramRule)
 	seed := 0
