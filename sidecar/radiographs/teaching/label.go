@@ -52,14 +52,17 @@ func (t *Teaching) isSure(i *record.Instance) bool {
 
 // protocolOf returns the site's own name for the way in which an image was taken, or "".
 // What describes the whole examination counts only where nothing describes the image.
-func protocolOf(h record.Header) string {
+func protocolOf(h record.Header) string { return cmp.Or(descriptionsOf(h)...) }
+
+// descriptionsOf returns what describes an image, and then each text that describes its examination. Any may be empty.
+func descriptionsOf(h record.Header) []string {
 	ofImage := []string{h.SeriesDescription, h.ProtocolName, h.ProcessingDescription}
 	for _, code := range h.ProtocolCodes {
 		ofImage = append(ofImage, code.Value)
 	}
 	ofImage = slices.DeleteFunc(ofImage, func(text string) bool { return text == "" })
 	name := strings.Join(slices.Compact(ofImage), " / ")
-	return cmp.Or(name, h.PerformedProcedure, h.StudyDescription, h.RequestedProcedure)
+	return []string{name, h.PerformedProcedure, h.StudyDescription, h.RequestedProcedure}
 }
 
 // commonest returns the value that occurs most often, and how often. In a tie, the first to reach that count wins.

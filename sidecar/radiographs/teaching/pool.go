@@ -3,6 +3,7 @@ package teaching
 import (
 	"context"
 	"math"
+	"slices"
 
 	"example.com/akin/features/irma"
 	"example.com/akin/features/radiograph"
@@ -88,9 +89,21 @@ func (t *Teaching) pool(ctx context.Context, images []*record.Instance) ([]*pict
 func weighProtocols(pool []*picture) {
 	// With this gain a protocol has its full weight up to a share of one image in six.
 	const gain = 3
-	numbers := map[string]int{}
-	counts := map[int]int{}
+	// A description is counted even where a better one is the image's protocol.
+	imagesWith := map[string]int{}
 	described := 0
+	for _, p := range pool {
+		descriptions := descriptionsOf(p.Header)
+		slices.Sort(descriptions)
+		for _, text := range slices.Compact(descriptions) {
+			imagesWith[text]++
+		}
+		if protocolOf(p.Header) != "" {
+			described++
+		}
+	}
+
+	numbers := map[string]int{}
 	for _, p := range pool {
 		name := protocolOf(p.Header)
 		if name == "" {
@@ -100,13 +113,7 @@ func weighProtocols(pool []*picture) {
 			numbers[name] = len(numbers) + 1
 		}
 		p.protocol = numbers[name]
-		counts[p.protocol]++
-		described++
-	}
-	for _, p := range pool {
-		if p.protocol != 0 {
-			share := float64(counts[p.protocol]) / float64(described)
-			p.protocolWeight = min(logOddsSameProtocol, -gain*math.Log(share))
-		}
+		share := float64(imagesWith[name]) / float64(described)
+		p.protocolWeight = min(logOddsSameProtocol, -gain*math.Log(share))
 	}
 }

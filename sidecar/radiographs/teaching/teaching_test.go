@@ -119,6 +119,20 @@ func TestTheCommonestUnknownProtocolIsAskedFirstAndOnlyItsShownImagesAreLabelled
 	}
 }
 
+func TestADescriptionThatEveryStudyHasDoesNotMakeImagesAlike(t *testing.T) {
+	s := newSite(t)
+	s.add(20, hand, phantom.Options{StudyDescription: "Outpatient", SeriesDescription: "Hand PA"})
+	s.add(2, knee, phantom.Options{StudyDescription: "Outpatient"})
+	s.add(2, chest, phantom.Options{StudyDescription: "Outpatient"})
+
+	shown := s.next("ann").Shown
+	for _, i := range shown {
+		if s.kinds[i.SOPInstanceUID] != s.kinds[shown[0].SOPInstanceUID] {
+			t.Fatalf("the question mixes body parts: %v", uidsOf(shown))
+		}
+	}
+}
+
 func TestAnExceptedImageIsAskedAboutAgainAndNoQuestionIsRepeated(t *testing.T) {
 	s := newSite(t)
 	s.add(4, chest, phantom.Options{})
