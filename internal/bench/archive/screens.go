@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
 
 	"example.com/akin/internal/bench/rig"
@@ -47,8 +48,7 @@ var screens = []struct{ name, address string }{
 // timeScreens prints the time from choosing each screen of the web page until Chromium has drawn it.
 // Pictures can be shown only after [linkWorkingCopies], which makes teaching quicker than it is.
 func timeScreens(t testing.TB, akin *served.Akin, random *rand.Rand, withPictures bool) {
-	browser := chromium.Start(t, chromedp.Flag("blink-settings", fmt.Sprint("imagesEnabled=", withPictures)))
-	tab, closeTab := chromedp.NewContext(browser)
+	tab, closeTab := chromedp.NewContext(chromium.Start(t))
 	defer closeTab()
 	loginLink := strings.TrimSpace(akin.Run("login"))
 	rig.Check(t, chromedp.Do(tab,
@@ -57,9 +57,10 @@ func timeScreens(t testing.TB, akin *served.Akin, random *rand.Rand, withPicture
 		chromedp.WaitVisible("#bar .caller"),
 	))
 
-	title := "screen, without pictures"
-	if withPictures {
-		title = "screen, with the pictures in view"
+	title := "screen, with the pictures in view"
+	if !withPictures {
+		title = "screen, without pictures"
+		blockPictures(t, tab)
 	}
 	rig.Table(title, "median, ms", "longest, ms", "target")
 	for _, screen := range screens {
@@ -77,7 +78,19 @@ func timeScreens(t testing.TB, akin *served.Akin, random *rand.Rand, withPicture
 	}
 }
 
+// blockPictures makes the browser fail each request for a picture.
+func blockPictures(t testing.TB, tab context.Context) {
+	_, err := chromedp.Call(tab, network.Enable, network.EnableParams{})
+	rig.Check(t, err)
+	pictures := &network.BlockPattern{URLPattern: "*://*:*/api/v1/instances/*/thumbnail?*", Block: true}
+	blocked := network.SetBlockedURLsParams{URLPatterns: []*network.BlockPattern{pictures}}
+	_, err = chromedp.Call(tab, network.SetBlockedURLs, blocked)
+	rig.Check(t, err)
+}
+
 func timeScreen(t testing.TB, tab context.Context, address string, withPictures bool) time.Duration {
+	tab, cancel := context.WithTimeout(tab, time.Minute)
+	defer cancel()
 	call := fmt.Sprintf("%s timeScreen(%q, %t)", timeScreenScript, address, withPictures)
 	milliseconds, err := chromedp.Run(tab, chromedp.Evaluate[float64](call, chromedp.EvalAwaitPromise))
 	if err != nil {

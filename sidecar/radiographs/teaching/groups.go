@@ -132,12 +132,15 @@ func visualGroups(pictures []*picture) []visualGroup {
 // chooseCentres returns pictures such that every other is within [groupRadius] of one.
 // Those with the most neighbours are tried first.
 func chooseCentres(pictures []*picture) (centres []*picture) {
+	// In a large label the neighbours are counted only among every few pictures, to keep within this many pairs.
+	const mostPairs = 256 * 256
+	step := (len(pictures)*len(pictures) + mostPairs - 1) / mostPairs
+
 	neighbours := make(map[*picture]int, len(pictures))
-	for n, p := range pictures {
-		for _, earlier := range pictures[:n] {
-			if p.distance(earlier) < groupRadius {
+	for _, p := range pictures {
+		for n := 0; n < len(pictures); n += step {
+			if pictures[n] != p && p.distance(pictures[n]) < groupRadius {
 				neighbours[p]++
-				neighbours[earlier]++
 			}
 		}
 	}

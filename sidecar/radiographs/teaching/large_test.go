@@ -29,6 +29,33 @@ func (s *site) addCopies(original *record.Instance, count int) {
 	}))
 }
 
+func TestASmallGroupOfALargeCatalogueIsFilledUpWithSimilarCases(t *testing.T) {
+	s := newSite(t)
+	namedChest := s.add(1, chest, phantom.Options{BodyPart: "CHEST", ViewPosition: "PA"})[0]
+	// A sample reads 16 of every 50 or so, and so has only some of the hands.
+	for range teaching.MaxImages {
+		s.add(1, hand, phantom.Options{})
+		s.addCopies(namedChest, 2)
+	}
+	s.addCopies(namedChest, 3000)
+
+	s.expectFullGroupOf(hand)
+}
+
+// expectFullGroupOf checks that the next question has as many images as it may, and all of one kind.
+func (s *site) expectFullGroupOf(kind int) {
+	s.Helper()
+	shown := s.next("ann").Shown
+	if len(shown) != teaching.MaxImages {
+		s.Errorf("the question shows %d images", len(shown))
+	}
+	for _, i := range shown {
+		if s.kinds[i.SOPInstanceUID] != kind {
+			s.Errorf("the question shows %s, which is of another kind", i.SOPInstanceUID)
+		}
+	}
+}
+
 func TestALargeCatalogueIsSampledAndItsOldImagesAreAskedAbout(t *testing.T) {
 	const sampleSize = 1024
 	s := newSite(t)
@@ -44,13 +71,5 @@ func TestALargeCatalogueIsSampledAndItsOldImagesAreAskedAbout(t *testing.T) {
 		}
 	}
 
-	question := s.next("ann")
-	if len(question.Shown) != teaching.MaxImages {
-		t.Fatalf("the question shows %d images", len(question.Shown))
-	}
-	for _, i := range question.Shown {
-		if s.kinds[i.SOPInstanceUID] != hand {
-			t.Errorf("%s is asked about before the hands, which have no header", i.SOPInstanceUID)
-		}
-	}
+	s.expectFullGroupOf(hand)
 }

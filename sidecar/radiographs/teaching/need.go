@@ -13,8 +13,6 @@ type candidate struct {
 	*picture
 	// exceptedFrom has the answers that a person has said do not hold for it.
 	exceptedFrom []irma.Code
-	// unlikeGroupSize is the size of its visual group if that is far from the rest of its label, and otherwise 0.
-	unlikeGroupSize int
 	inference
 	// need is how much an answer about it would gain, from 0 to 1.
 	need   float64
@@ -138,10 +136,8 @@ func contradicts(a, b irma.Code) bool {
 	return !irma.Compatible(irma.Anatomy, a, b) || !irma.Compatible(irma.Direction, a, b)
 }
 
-// unlikeTheirLabel returns the pictures of the groups that are far from the rest of their label, each with the size of
-// its group.
-func unlikeTheirLabel(pool []*picture) map[*picture]int {
-	unlike := map[*picture]int{}
+// markUnlikeGroups sets the unlikeGroupSize of the pictures in the groups that are far from the rest of their label.
+func markUnlikeGroups(pool []*picture) {
 	for _, members := range byClass(pool) {
 		if !slices.ContainsFunc(members, func(p *picture) bool { return !p.said }) {
 			continue
@@ -151,11 +147,28 @@ func unlikeTheirLabel(pool []*picture) map[*picture]int {
 				continue
 			}
 			for _, p := range g.members {
-				unlike[p] = len(g.members)
+				p.unlikeGroupSize = len(g.members)
 			}
 		}
 	}
-	return unlike
+}
+
+// joinPool returns a pool with the further pictures that it lacks. Each joins the visual group of the nearest picture
+// that has its label, which is much quicker than forming the groups again.
+func joinPool(pool, further []*picture) []*picture {
+	classes := byClass(pool)
+	for _, p := range further {
+		if slices.ContainsFunc(pool, func(known *picture) bool { return known.Pixels == p.Pixels }) {
+			continue
+		}
+		nearest, distance := nearestTo(p, classes[p.class])
+		if distance < groupRadius {
+			p.unlikeGroupSize = nearest.unlikeGroupSize
+		}
+		pool = append(pool, p)
+	}
+	weighProtocols(pool)
+	return pool
 }
 
 // saidClasses returns, for each class, the pictures that people have given it. The order is that of the pool.

@@ -2,6 +2,7 @@ package teaching
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -87,8 +88,13 @@ func (t *Teaching) bestGroup(ctx context.Context, request Request, reserved map[
 	if err != nil {
 		return nil, err
 	}
-	s := search{teaching: t, request: request, reserved: reserved, answered: answered}
-	candidates, closed, err := s.candidatesAmong(ctx, sample)
+	pool, err := t.pool(ctx, withoutRepeats(sample, answered))
+	if err != nil {
+		return nil, err
+	}
+	markUnlikeGroups(pool)
+	s := search{teaching: t, request: request, reserved: reserved}
+	candidates, closed, err := s.candidatesAmong(ctx, pool)
 	if err != nil {
 		return nil, err
 	}
@@ -98,7 +104,7 @@ func (t *Teaching) bestGroup(ctx context.Context, request Request, reserved map[
 	if group == nil || len(group) == MaxImages || !catalogueHasMore {
 		return group, nil
 	}
-	return s.fillUp(ctx, group, sample)
+	return s.fillUp(ctx, group, pool)
 }
 
 // sampleFor returns the images among which a question is chosen. A review queue is worked through from its newest.
@@ -116,39 +122,30 @@ type search struct {
 	request  Request
 	// reserved has the IDs of the images in other people's open questions.
 	reserved map[int64]bool
-	// answered has images that show what people have said so far.
-	answered []*record.Instance
 }
 
-// candidatesAmong returns those of some images that are worth asking about, and the closed questions that showed any.
+// candidatesAmong returns the pictures that are worth asking about, and the closed questions that showed any of those.
 func (s *search) candidatesAmong(
-	ctx context.Context, images []*record.Instance,
+	ctx context.Context, pool []*picture,
 ) (candidates []*candidate, closed []*record.Question, err error) {
-	pool, err := s.teaching.pool(ctx, withoutRepeats(images, s.answered))
-	if err != nil {
-		return nil, nil, err
-	}
-	closed, err = s.teaching.parts.Store.ClosedQuestionsOn(ctx, idsOf(images))
-	if err != nil {
-		return nil, nil, err
-	}
-
 	byID := map[int64]*candidate{}
 	for _, p := range pool {
 		if !p.said && !s.reserved[p.ID] && s.request.Filter.AdmitsRecord(p.Instance) {
 			byID[p.ID] = &candidate{picture: p}
 		}
 	}
+	closed, err = s.teaching.parts.Store.ClosedQuestionsOn(ctx, slices.Collect(maps.Keys(byID)))
+	if err != nil {
+		return nil, nil, err
+	}
 	applyOutcomes(byID, closed)
 
 	classes := saidClasses(pool)
-	unlike := unlikeTheirLabel(pool)
 	for _, p := range pool {
 		c := byID[p.ID]
 		if c == nil {
 			continue
 		}
-		c.unlikeGroupSize = unlike[p]
 		c.infer(classes)
 		c.assess(s.teaching.isSure(c.Instance))
 		if s.request.Queue != "" {
@@ -179,7 +176,7 @@ func applyOutcomes(candidates map[int64]*candidate, closed []*record.Question) {
 }
 
 // fillUp adds to a small group the similar cases of its centre, which a sample of a large catalogue mostly lacks.
-func (s *search) fillUp(ctx context.Context, group []*candidate, sample []*record.Instance) ([]*candidate, error) {
+func (s *search) fillUp(ctx context.Context, group []*candidate, pool []*picture) ([]*candidate, error) {
 	centre := group[0]
 	query := record.Query{K: 2 * MaxImages, Filter: s.request.Filter, OwnPatient: true}
 	query.Archives = []string{centre.Archive}
@@ -187,12 +184,16 @@ func (s *search) fillUp(ctx context.Context, group []*candidate, sample []*recor
 	if err != nil {
 		return nil, err
 	}
-	// The sample stays in the pool, since the weights of the protocols and the visual groups depend on it.
-	images := slices.Clone(sample)
+	var images []*record.Instance
 	for _, match := range matches {
 		images = append(images, match.Image)
 	}
-	candidates, closed, err := s.candidatesAmong(ctx, images)
+	similar, err := s.teaching.pool(ctx, images)
+	if err != nil {
+		return nil, err
+	}
+	// The sample stays in the pool, since the weights of the protocols and the visual groups depend on it.
+	candidates, closed, err := s.candidatesAmong(ctx, joinPool(pool, similar))
 	if err != nil {
 		return nil, err
 	}

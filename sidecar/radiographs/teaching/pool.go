@@ -20,6 +20,8 @@ type picture struct {
 	label irma.Code
 	// class is the [classOf] the label.
 	class irma.Code
+	// unlikeGroupSize is the size of its visual group if that is far from the rest of its label, and otherwise 0.
+	unlikeGroupSize int
 	// protocol is the number of its [protocolOf] in the pool, or 0 if it has none.
 	protocol int
 	// protocolWeight is what sharing its protocol adds to the log odds of showing the same.
