@@ -29,7 +29,11 @@ const (
 )
 
 // screens have capitals in their addresses where each visit has other values. Those of [withRandomValues] apply too.
-var screens = []struct{ name, address string }{
+var screens = []struct {
+	name, address string
+	// teaches marks a screen that is about groups of different pictures.
+	teaches bool
+}{
 	{name: "worklist", address: "#/worklist"},
 	{name: "worklist, one station in one year", address: "#/worklist?station=STATION&from=2017-01-01&to=2017-12-31"},
 	{name: "queue Unsure", address: "#/worklist?queue=unsure"},
@@ -39,14 +43,14 @@ var screens = []struct{ name, address string }{
 	{name: "search", address: "#/search"},
 	{name: "collections", address: "#/collections"},
 	{name: "a collection of 200", address: "#/collections?collection=teaching"},
-	{name: "teach, with a new question", address: "#/teach"},
-	{name: "labels", address: "#/labels"},
+	{name: "teach, with a new question", address: "#/teach", teaches: true},
+	{name: "labels", address: "#/labels", teaches: true},
 	{name: "quality", address: "#/quality"},
 	{name: "administration", address: "#/admin"},
 }
 
 // timeScreens prints the time from choosing each screen of the web page until Chromium has drawn it.
-// Pictures can be shown only after [linkWorkingCopies], which makes teaching quicker than it is.
+// Pictures can be shown only after [linkWorkingCopies], which leaves too few different ones to teach with.
 func timeScreens(t testing.TB, akin *served.Akin, random *rand.Rand, withPictures bool) {
 	tab, closeTab := chromedp.NewContext(chromium.Start(t))
 	defer closeTab()
@@ -64,11 +68,14 @@ func timeScreens(t testing.TB, akin *served.Akin, random *rand.Rand, withPicture
 	}
 	rig.Table(title, "median, ms", "longest, ms", "target")
 	for _, screen := range screens {
+		if withPictures && screen.teaches {
+			continue
+		}
 		var times []time.Duration
 		for range visits {
 			address := withRandomValues(screen.address, random)
 			address = strings.ReplaceAll(address, "ROW", uidOf(2+random.IntN(*size-1)))
-			if screen.address == "#/teach" {
+			if screen.teaches {
 				skipQuestion(akin)
 			}
 			times = append(times, timeScreen(t, tab, address, withPictures))

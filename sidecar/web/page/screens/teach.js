@@ -117,8 +117,8 @@ export async function teachScreen(route) {
   }
 
   addEventListener("keydown", undoOnControlZ, { signal });
-  await show(id ? await call(`GET /teach/${encodeURIComponent(id)}`, { signal }) : await fetchNext());
   gains.load();
+  await show(id ? await call(`GET /teach/${encodeURIComponent(id)}`, { signal }) : await fetchNext());
   poll(gainsPollMs, signal, gains.load);
   return h("div", { class: "page" }, heading(queue), h("div", { class: "teach" }, questionArea, gains.element));
 }
