@@ -41,8 +41,8 @@ func newLane(in *Ingest, link *archive.Link) *Lane {
 	}
 }
 
-// workersPerArchive is how many objects of one archive are handled at once. Some wait for the network or the disk.
-func workersPerArchive() int { return min(config.Cores+1, 16) }
+// workersPerArchive is how many objects of one archive are handled at once. Half wait for the network or the disk.
+func workersPerArchive() int { return min(2*config.Cores+1, 16) }
 
 // Consume handles the archive's events until ctx ends. Every node may run it.
 func (l *Lane) Consume(ctx context.Context) {
