@@ -34,13 +34,12 @@ type meaning struct {
 	effect effect
 }
 
-// effect is a way in which a phrase changes what its neighbours say.
+// effect is a way in which a phrase changes what its neighbours say. The zero value is none.
 type effect int
 
 const (
-	noEffect effect = iota
 	// lying says that the patient lies on one side. A side beside it names that one, and not the body part's.
-	lying
+	lying effect = iota + 1
 	// negation says that the image does not show what follows.
 	negation
 	// unsureSide marks a side that counts only against the other one, as the E of "D/E" does. Alone it says nothing.
