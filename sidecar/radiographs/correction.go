@@ -3,6 +3,8 @@ package radiographs
 import (
 	"context"
 	"errors"
+	"strings"
+	"unicode"
 
 	"example.com/akin/features/irma"
 	"example.com/akin/sidecar/catalogue"
@@ -13,21 +15,12 @@ import (
 // ParseCorrection reads what a person says of an image: a whole code, or words such as "left knee lateral".
 // Either must be made of known terms, so that a slip of the keys does not reach a patient's record.
 func (r *Radiographs) ParseCorrection(text string) (irma.Code, error) {
-	code, err := r.parseCorrectedCode(text)
-	// A word of 13 letters has the form of a code, but not its terms.
-	if err == nil || !vocabulary.HasWords(text) {
-		return code, err
-	}
-	code, err = r.Vocabulary().Code(text)
-	if err != nil {
-		return code, err
-	}
-	return code, CheckTerms(r.parts.Hierarchy, code)
-}
-
-// parseCorrectedCode reads a correction that is given as a whole code.
-func (r *Radiographs) parseCorrectedCode(text string) (irma.Code, error) {
 	code, err := irma.ParseCode(text)
+	// A word of 13 letters has the form of a code too, but no digit.
+	isCode := err == nil && strings.ContainsFunc(text, unicode.IsDigit)
+	if !isCode && vocabulary.HasWords(text) {
+		code, err = r.Vocabulary().Code(text)
+	}
 	if err != nil {
 		return code, err
 	}
