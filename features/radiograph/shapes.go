@@ -9,6 +9,10 @@ const batchSize = 24
 // causes no division by zero.
 const leastSquaredLength = 1e-12
 
+// negligibleShare is the share in a word up to which a point may be left out of that word's sum. Three quarters of all
+// shares are so small, and a shape vector moves less without them than it does by being rounded for storage.
+const negligibleShare = 1e-4
+
 // A patchSource gives the patches of an image, as eachPatch describes them.
 type patchSource interface {
 	visitPatches(w *workspace, visit func(roots []float32, gain, x, y float32))
@@ -59,10 +63,8 @@ func (v *preparedVocabulary) points(w *workspace, source patchSource, visit func
 // A shape vector is a first-order Fisher vector: for each word, how the points that belong to it deviate from it.
 // Its values are signed square roots, so that a repeated pattern does not dominate, and its length is 1.
 func (v *preparedVocabulary) shapes(w *workspace, source patchSource, out simd.Matrix) {
-	// sums has a matrix for the image and one for its mirror image. Each has a column for each word, which sums the
-	// points by their share in that word.
-	clear(w.sums.Reuse(2*pointLen, words).Data)
-	sums := [2]simd.Matrix{w.sums.Block(0, 0, pointLen, words), w.sums.Block(pointLen, 0, pointLen, words)}
+	// There is a pool for the image, and one for its mirror image.
+	clear(w.pools[:])
 	v.points(w, source, func(both simd.Matrix) {
 		// The shares are computed with each point in a row of its own.
 		patches := both.Rows
@@ -73,25 +75,26 @@ func (v *preparedVocabulary) shapes(w *workspace, source patchSource, out simd.M
 
 		// They are then read with a row for each patch again, as the points are.
 		bothShares := simd.MatrixOf(patches, 2*words, shares.Data)
-		for i, sum := range sums {
-			points := both.Block(0, i*pointLen, patches, pointLen)
-			simd.AddCross(sum, points, bothShares.Block(0, i*words, patches, words))
+		for i := range w.pools {
+			ownPoints := both.Block(0, i*pointLen, patches, pointLen)
+			ownShares := bothShares.Block(0, i*words, patches, words)
+			w.pools[i].Add(ownPoints, ownShares, negligibleShare)
 		}
 	})
-	for i, sum := range sums {
-		v.deviations(out.Row(i), sum)
+	for i := range w.pools {
+		v.deviations(out.Row(i), &w.pools[i])
 	}
 }
 
-// deviations fills in a shape vector from the weighted sum of each word's points, which is a column of sums.
-func (v *preparedVocabulary) deviations(shape []float32, sums simd.Matrix) {
-	// Every point ends in a constant 1, so that row of the sums counts each word's points.
-	counts := (*[words]float32)(sums.Row(pointOne))
+// deviations fills in a shape vector from the weighted sum of each word's points.
+func (v *preparedVocabulary) deviations(shape []float32, pool *simd.Pool) {
 	for d := range pointDims {
 		row := (*[words]float32)(shape[d*words:])
 		gain := 1 / v.Spread[d]
-		for k, sum := range (*[words]float32)(sums.Row(d)) {
-			row[k] = (sum - counts[k]*v.Words[k][d]) * gain
+		for k := range row {
+			// Every point ends in a constant 1, so that sum counts the word's points.
+			count := pool[k][pointOne]
+			row[k] = (pool[k][d] - count*v.Words[k][d]) * gain
 		}
 	}
 	simd.SignedRoot(shape)

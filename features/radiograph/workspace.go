@@ -9,6 +9,9 @@ import (
 // A workspace holds the intermediate results of one image, in about a megabyte. Reusing it keeps
 // them in the processor's cache; clearing fresh memory would take as long as the arithmetic.
 type workspace struct {
+	// pools belongs to the vocabulary's method shapes. It comes first, where it is aligned with the lines of the cache.
+	pools [2]simd.Pool
+
 	// These belong to Cues: a tilted plane, its shape vectors, and the sums over all tilts.
 	tilted, shapes, evenAndOdd simd.Matrix
 
@@ -26,8 +29,8 @@ type workspace struct {
 	roots, totals, strip simd.Matrix
 
 	// These belong to the vocabulary's methods points and shapes.
-	patches, points, shares, sums simd.Matrix
-	rounded                       simd.Quantized
+	patches, points, shares simd.Matrix
+	rounded                 simd.Quantized
 
 	// sample is the result of samplePatches.
 	sample []sampledPatch

@@ -5,18 +5,18 @@ package simd
 
 func mulPanel(
 	c []float32, cStride int,
-	a []float32, aStride, aStep int,
+	a []float32, aStride int,
 	panel []float32, panelStride int,
 	start []float32, startStride int,
 	rows, depth int,
 ) {
 	switch active {
 	case avx512:
-		mulPanelAVX512(c, cStride, a, aStride, aStep, panel, panelStride, start, startStride, rows, depth)
+		mulPanelAVX512(c, cStride, a, aStride, panel, panelStride, start, startStride, rows, depth)
 	case avx2:
-		mulPanelAVX2(c, cStride, a, aStride, aStep, panel, panelStride, start, startStride, rows, depth)
+		mulPanelAVX2(c, cStride, a, aStride, panel, panelStride, start, startStride, rows, depth)
 	default:
-		mulPanelGo(c, cStride, a, aStride, aStep, panel, panelStride, start, startStride, rows, depth)
+		mulPanelGo(c, cStride, a, aStride, panel, panelStride, start, startStride, rows, depth)
 	}
 }
 

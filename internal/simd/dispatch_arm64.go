@@ -17,14 +17,14 @@ func nextTile(rowsLeft int) (height, spread int) {
 
 func mulPanel(
 	c []float32, cStride int,
-	a []float32, aStride, aStep int,
+	a []float32, aStride int,
 	panel []float32, panelStride int,
 	start []float32, startStride int,
 	rows, depth int,
 ) {
 	// With no depth, a and the panel may be empty.
 	if active != neon || depth == 0 {
-		mulPanelGo(c, cStride, a, aStride, aStep, panel, panelStride, start, startStride, rows, depth)
+		mulPanelGo(c, cStride, a, aStride, panel, panelStride, start, startStride, rows, depth)
 		return
 	}
 	for i := 0; i < rows; {
@@ -32,7 +32,7 @@ func mulPanel(
 		for j := 0; j < panelWidth; j += neonTileColumns {
 			mulTileNEON(
 				c[i*cStride+j:], spread*cStride,
-				a[i*aStride:], spread*aStride, aStep,
+				a[i*aStride:], spread*aStride,
 				panel[j:], panelStride,
 				start[i*startStride+j:], spread*startStride,
 				depth,

@@ -102,26 +102,14 @@ func TileRows() int {
 
 // MulPlain sets c to a·b without packing b, which pays if b is small. b.Cols must be a multiple of 32.
 func MulPlain(c, a, b Matrix) {
-	checkPlain(c, a, b, a.Rows, a.Cols)
-	var zeros [panelWidth]float32
-	for j := 0; j < c.Cols; j += panelWidth {
-		mulPanel(c.Data[j:], c.Stride, a.Data, a.Stride, 1, b.Data[j:], b.Stride, zeros[:], 0, c.Rows, b.Rows)
-	}
-}
-
-// AddCross adds aᵀ·b to c. As in MulPlain, b.Cols must be a multiple of 32.
-func AddCross(c, a, b Matrix) {
-	checkPlain(c, a, b, a.Cols, a.Rows)
-	for j := 0; j < c.Cols; j += panelWidth {
-		mulPanel(c.Data[j:], c.Stride, a.Data, 1, a.Stride, b.Data[j:], b.Stride, c.Data[j:], c.Stride, c.Rows, b.Rows)
-	}
-}
-
-func checkPlain(c, a, b Matrix, rows, depth int) {
 	a.check()
 	b.check()
-	checkProduct(c, rows, depth, b.Cols, b.Rows)
+	checkProduct(c, a.Rows, a.Cols, b.Cols, b.Rows)
 	checkMultiple(b.Cols, panelWidth)
+	var zeros [panelWidth]float32
+	for j := 0; j < c.Cols; j += panelWidth {
+		mulPanel(c.Data[j:], c.Stride, a.Data, a.Stride, b.Data[j:], b.Stride, zeros[:], 0, c.Rows, b.Rows)
+	}
 }
 
 // checkProduct panics unless c has the shape of a·bᵀ.
@@ -160,7 +148,7 @@ func multiply(c, a Matrix, b *Packed, bias []float32, accumulate bool) {
 // mulBlock sets c to start + a·panel. A start of stride 0 repeats one row.
 func mulBlock(c, a Matrix, panel []float32, start Matrix) {
 	if c.Cols == panelWidth {
-		mulPanel(c.Data, c.Stride, a.Data, a.Stride, 1, panel, panelWidth, start.Data, start.Stride, c.Rows, a.Cols)
+		mulPanel(c.Data, c.Stride, a.Data, a.Stride, panel, panelWidth, start.Data, start.Stride, c.Rows, a.Cols)
 		return
 	}
 	// The kernels write whole panels, so a narrow one goes through a buffer.
@@ -168,17 +156,17 @@ func mulBlock(c, a Matrix, panel []float32, start Matrix) {
 	for i := range c.Rows {
 		copy(wide[i*panelWidth:], start.Row(i))
 	}
-	mulPanel(wide[:], panelWidth, a.Data, a.Stride, 1, panel, panelWidth, wide[:], panelWidth, c.Rows, a.Cols)
+	mulPanel(wide[:], panelWidth, a.Data, a.Stride, panel, panelWidth, wide[:], panelWidth, c.Rows, a.Cols)
 	for i := range c.Rows {
 		copy(c.Row(i), wide[i*panelWidth:])
 	}
 }
 
-// mulPanelGo sets c to start + a·panel. The values in a row of a lie aStep apart. It keeps eight
-// sums at a time, which fit the registers of every 64-bit processor.
+// mulPanelGo sets c to start + a·panel. It keeps eight sums at a time,
+// which fit the registers of every 64-bit processor.
 func mulPanelGo(
 	c []float32, cStride int,
-	a []float32, aStride, aStep int,
+	a []float32, aStride int,
 	panel []float32, panelStride int,
 	start []float32, startStride int,
 	rows, depth int,
@@ -188,7 +176,7 @@ func mulPanelGo(
 			s := start[i*startStride+j:][:8]
 			s0, s1, s2, s3, s4, s5, s6, s7 := s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7]
 			for k := range depth {
-				v := a[i*aStride+k*aStep]
+				v := a[i*aStride+k]
 				b := (*[8]float32)(panel[k*panelStride+j:])
 				s0 += v * b[0]
 				s1 += v * b[1]

@@ -3,7 +3,7 @@
 package simd
 
 //go:noescape
-func mulPanelAVX2(c []float32, cStride int, a []float32, aStride int, aStep int, panel []float32, panelStride int, start []float32, startStride int, rows int, depth int)
+func mulPanelAVX2(c []float32, cStride int, a []float32, aStride int, panel []float32, panelStride int, start []float32, startStride int, rows int, depth int)
 
 //go:noescape
-func mulPanelAVX512(c []float32, cStride int, a []float32, aStride int, aStep int, panel []float32, panelStride int, start []float32, startStride int, rows int, depth int)
+func mulPanelAVX512(c []float32, cStride int, a []float32, aStride int, panel []float32, panelStride int, start []float32, startStride int, rows int, depth int)

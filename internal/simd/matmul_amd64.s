@@ -2,21 +2,20 @@
 
 #include "textflag.h"
 
-// func mulPanelAVX2(c []float32, cStride int, a []float32, aStride int, aStep int, panel []float32, panelStride int, start []float32, startStride int, rows int, depth int)
+// func mulPanelAVX2(c []float32, cStride int, a []float32, aStride int, panel []float32, panelStride int, start []float32, startStride int, rows int, depth int)
 // Requires: AVX, FMA3
-TEXT ·mulPanelAVX2(SB), NOSPLIT, $0-152
-	SHLQ $0x02, aStep+64(FP)
-	SHLQ $0x02, panelStride+96(FP)
+TEXT ·mulPanelAVX2(SB), NOSPLIT, $0-144
+	SHLQ $0x02, panelStride+88(FP)
 	MOVQ cStride+24(FP), AX
 	SHLQ $0x02, AX
 	MOVQ c_base+0(FP), CX
 	MOVQ aStride+56(FP), DX
 	SHLQ $0x02, DX
 	MOVQ a_base+32(FP), BX
-	MOVQ startStride+128(FP), SI
+	MOVQ startStride+120(FP), SI
 	SHLQ $0x02, SI
-	MOVQ start_base+104(FP), DI
-	MOVQ rows+136(FP), R8
+	MOVQ start_base+96(FP), DI
+	MOVQ rows+128(FP), R8
 	CMPQ R8, $0x00000003
 	JL   rows3_done
 
@@ -40,8 +39,8 @@ rows3:
 	ADDQ    DX, BX
 	ADDQ    DX, BX
 	ADDQ    DX, BX
-	MOVQ    panel_base+72(FP), R10
-	MOVQ    depth+144(FP), R11
+	MOVQ    panel_base+64(FP), R10
+	MOVQ    depth+136(FP), R11
 	CMPQ    R11, $0x00000001
 	JL      rows3_depth_done
 
@@ -65,8 +64,8 @@ rows3_depth:
 	VFMADD231PS  Y12, Y13, Y3
 	VFMADD231PS  Y14, Y13, Y7
 	VFMADD231PS  Y15, Y13, Y11
-	ADDQ         aStep+64(FP), R9
-	ADDQ         panelStride+96(FP), R10
+	ADDQ         $0x00000004, R9
+	ADDQ         panelStride+88(FP), R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
 	JGE          rows3_depth
@@ -103,8 +102,8 @@ rows1:
 	ADDQ    SI, DI
 	MOVQ    BX, R9
 	ADDQ    DX, BX
-	MOVQ    panel_base+72(FP), R10
-	MOVQ    depth+144(FP), R11
+	MOVQ    panel_base+64(FP), R10
+	MOVQ    depth+136(FP), R11
 	CMPQ    R11, $0x00000001
 	JL      rows1_depth_done
 
@@ -118,8 +117,8 @@ rows1_depth:
 	VFMADD231PS  Y4, Y5, Y2
 	VMOVUPS      96(R10), Y5
 	VFMADD231PS  Y4, Y5, Y3
-	ADDQ         aStep+64(FP), R9
-	ADDQ         panelStride+96(FP), R10
+	ADDQ         $0x00000004, R9
+	ADDQ         panelStride+88(FP), R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
 	JGE          rows1_depth
@@ -138,21 +137,20 @@ rows1_done:
 	VZEROUPPER
 	RET
 
-// func mulPanelAVX512(c []float32, cStride int, a []float32, aStride int, aStep int, panel []float32, panelStride int, start []float32, startStride int, rows int, depth int)
+// func mulPanelAVX512(c []float32, cStride int, a []float32, aStride int, panel []float32, panelStride int, start []float32, startStride int, rows int, depth int)
 // Requires: AVX, AVX512F
-TEXT ·mulPanelAVX512(SB), NOSPLIT, $0-152
-	SHLQ $0x02, aStep+64(FP)
-	SHLQ $0x02, panelStride+96(FP)
+TEXT ·mulPanelAVX512(SB), NOSPLIT, $0-144
+	SHLQ $0x02, panelStride+88(FP)
 	MOVQ cStride+24(FP), AX
 	SHLQ $0x02, AX
 	MOVQ c_base+0(FP), CX
 	MOVQ aStride+56(FP), DX
 	SHLQ $0x02, DX
 	MOVQ a_base+32(FP), BX
-	MOVQ startStride+128(FP), SI
+	MOVQ startStride+120(FP), SI
 	SHLQ $0x02, SI
-	MOVQ start_base+104(FP), DI
-	MOVQ rows+136(FP), R8
+	MOVQ start_base+96(FP), DI
+	MOVQ rows+128(FP), R8
 	CMPQ R8, $0x0000000c
 	JL   rows12_done
 
@@ -209,8 +207,8 @@ rows12:
 	ADDQ    DX, BX
 	ADDQ    DX, BX
 	ADDQ    DX, BX
-	MOVQ    panel_base+72(FP), R13
-	MOVQ    depth+144(FP), R14
+	MOVQ    panel_base+64(FP), R13
+	MOVQ    depth+136(FP), R14
 	CMPQ    R14, $0x00000001
 	JL      rows12_depth_done
 
@@ -253,11 +251,11 @@ rows12_depth:
 	VBROADCASTSS (R12)(DX*2), Z24
 	VFMADD231PS  Z24, Z25, Z22
 	VFMADD231PS  Z24, Z26, Z23
-	ADDQ         aStep+64(FP), R9
-	ADDQ         aStep+64(FP), R10
-	ADDQ         aStep+64(FP), R11
-	ADDQ         aStep+64(FP), R12
-	ADDQ         panelStride+96(FP), R13
+	ADDQ         $0x00000004, R9
+	ADDQ         $0x00000004, R10
+	ADDQ         $0x00000004, R11
+	ADDQ         $0x00000004, R12
+	ADDQ         panelStride+88(FP), R13
 	SUBQ         $0x00000001, R14
 	CMPQ         R14, $0x00000001
 	JGE          rows12_depth
@@ -326,8 +324,8 @@ rows4:
 	ADDQ    DX, BX
 	MOVQ    BX, R10
 	ADDQ    DX, BX
-	MOVQ    panel_base+72(FP), R11
-	MOVQ    depth+144(FP), R12
+	MOVQ    panel_base+64(FP), R11
+	MOVQ    depth+136(FP), R12
 	CMPQ    R12, $0x00000001
 	JL      rows4_depth_done
 
@@ -346,9 +344,9 @@ rows4_depth:
 	VBROADCASTSS (R10), Z8
 	VFMADD231PS  Z8, Z9, Z6
 	VFMADD231PS  Z8, Z10, Z7
-	ADDQ         aStep+64(FP), R9
-	ADDQ         aStep+64(FP), R10
-	ADDQ         panelStride+96(FP), R11
+	ADDQ         $0x00000004, R9
+	ADDQ         $0x00000004, R10
+	ADDQ         panelStride+88(FP), R11
 	SUBQ         $0x00000001, R12
 	CMPQ         R12, $0x00000001
 	JGE          rows4_depth
@@ -380,8 +378,8 @@ rows1:
 	ADDQ    SI, DI
 	MOVQ    BX, R9
 	ADDQ    DX, BX
-	MOVQ    panel_base+72(FP), R10
-	MOVQ    depth+144(FP), R11
+	MOVQ    panel_base+64(FP), R10
+	MOVQ    depth+136(FP), R11
 	CMPQ    R11, $0x00000001
 	JL      rows1_depth_done
 
@@ -391,8 +389,8 @@ rows1_depth:
 	VFMADD231PS  Z2, Z3, Z0
 	VMOVUPS      64(R10), Z3
 	VFMADD231PS  Z2, Z3, Z1
-	ADDQ         aStep+64(FP), R9
-	ADDQ         panelStride+96(FP), R10
+	ADDQ         $0x00000004, R9
+	ADDQ         panelStride+88(FP), R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
 	JGE          rows1_depth

@@ -25,9 +25,9 @@
 	FMLA_FIRST(a, 6, row+2); \
 	FMLA_FIRST(a, 7, row+3)
 
-TEXT ·mulTileNEON(SB), NOSPLIT, $0-144
-	MOVD start_base+104(FP), R0
-	MOVD startStride+128(FP), R1
+TEXT ·mulTileNEON(SB), NOSPLIT, $0-136
+	MOVD start_base+96(FP), R0
+	MOVD startStride+120(FP), R1
 	ROWS(R1, R0, R2, R3, R4)
 	VLD1 (R0), [V16.S4, V17.S4, V18.S4, V19.S4]
 	VLD1 (R2), [V20.S4, V21.S4, V22.S4, V23.S4]
@@ -37,11 +37,10 @@ TEXT ·mulTileNEON(SB), NOSPLIT, $0-144
 	MOVD a_base+32(FP), R0
 	MOVD aStride+56(FP), R1
 	ROWS(R1, R0, R2, R3, R4)
-	MOVD aStep+64(FP), R5
-	MOVD panel_base+72(FP), R6
-	MOVD panelStride+96(FP), R7
+	MOVD panel_base+64(FP), R6
+	MOVD panelStride+88(FP), R7
 	LSL  $2, R7
-	MOVD depth+136(FP), R8
+	MOVD depth+128(FP), R8
 	MOVD $0, R9                 // the place in each row of a
 
 step:
@@ -54,7 +53,7 @@ step:
 	FLOAT_ROW(1, 20)
 	FLOAT_ROW(2, 24)
 	FLOAT_ROW(3, 28)
-	ADD    R5, R9
+	ADD    $1, R9
 	SUBS   $1, R8
 	BNE    step
 

@@ -72,7 +72,6 @@ func TestProductsOfUnpackedOperandsAreRight(t *testing.T) {
 			cols := shape[1]
 			depth := shape[2]
 			a, _ := framed(r, rows, depth)
-			transposed, _ := framed(r, depth, rows)
 			b, _ := framed(r, depth, cols)
 			column := func(m Matrix, j int) (values []float32) {
 				for i := range m.Rows {
@@ -82,10 +81,6 @@ func TestProductsOfUnpackedOperandsAreRight(t *testing.T) {
 			}
 			checkWrites(t, r, rows, cols, func(c Matrix) { MulPlain(c, a, b) },
 				func(i, j int, _ float64) (float64, float64) { return exactDot(a.Row(i), column(b, j)), 2e-5 })
-			checkWrites(t, r, rows, cols, func(c Matrix) { AddCross(c, transposed, b) },
-				func(i, j int, old float64) (float64, float64) {
-					return exactDot(column(transposed, i), column(b, j)) + old, 2e-5
-				})
 		}
 	})
 }

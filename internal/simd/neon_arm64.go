@@ -5,7 +5,7 @@ package simd
 //go:noescape
 func mulTileNEON(
 	c []float32, cStride int,
-	a []float32, aStride, aStep int,
+	a []float32, aStride int,
 	panel []float32, panelStride int,
 	start []float32, startStride int,
 	depth int,
@@ -59,3 +59,6 @@ func sketchDistancesNEON(out []uint32, query, sketches *[32]int8)
 
 //go:noescape
 func blockDistanceNEON(a, b *[32]byte) uint32
+
+//go:noescape
+func poolPairNEON(sums, a, b *[48]float32, aShares, bShares *[128]float32, negligible float32)

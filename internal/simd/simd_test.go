@@ -54,7 +54,7 @@ func TestMismatchedOperandsNeverReachAssembly(t *testing.T) {
 		"dot":             func() { Dot(v(32), v(16)) },
 		"softmax":         func() { Softmax(NewMatrix(1, 17)) },
 		"plain columns":   func() { MulPlain(NewMatrix(3, 31), a, NewMatrix(5, 31)) },
-		"cross depth":     func() { AddCross(NewMatrix(5, 32), a, NewMatrix(4, 32)) },
+		"pool":            func() { new(Pool).Add(NewMatrix(2, PoolPointLen), NewMatrix(1, PoolWords), 0) },
 		"gradients":       func() { Gradients(NewMatrix(7, 16), v(16), v(18), v(16)) },
 		"sample":          func() { Sample(v(16), NewMatrix(1, 9), 0, 0, 1, 1) },
 		"scale":           func() { Scale(v(16), v(32), 1) },

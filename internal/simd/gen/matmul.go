@@ -15,13 +15,11 @@ func init() { kernels["matmul"] = asm.ForEachTarget(mulPanel) }
 const panelWidth = 32 // as in package simd
 
 // mulPanel sets c to start + a·panel, where the panel has depth rows of panelWidth values.
-// The values in a row of a lie aStep apart.
 func mulPanel(t asm.Target) {
-	t.Function("mulPanel", "func(c []float32, cStride int, a []float32, aStride, aStep int, "+
+	t.Function("mulPanel", "func(c []float32, cStride int, a []float32, aStride int, "+
 		"panel []float32, panelStride int, start []float32, startStride, rows, depth int)")
-	aStep, panelStride := asm.ParamAddress("aStep"), asm.ParamAddress("panelStride")
-	// Turn both into bytes. They stay on the stack, as there are no registers to spare.
-	SHLQ(U8(2), aStep)
+	// The panel's stride is turned into bytes. It stays on the stack, as there are no registers to spare.
+	panelStride := asm.ParamAddress("panelStride")
 	SHLQ(U8(2), panelStride)
 	c := rowsParam("c")
 	a := rowsParam("a")
@@ -37,7 +35,7 @@ func mulPanel(t asm.Target) {
 			}
 			start.next()
 		}
-		accumulate(t, label, sums, a, aStep, panelStride, fused(VFMADD231PS))
+		accumulate(t, label, sums, a, panelStride, fused(VFMADD231PS))
 		for _, row := range sums {
 			for j, sum := range row {
 				VMOVUPS(sum, c.Offset(4*t.Lanes*j))
@@ -101,8 +99,9 @@ func fused(instruction func(...Op)) multiplyAdder {
 }
 
 // accumulate adds to a tile the product of a's next rows with the parameter "panel", and moves a past
-// those rows. It takes "depth" steps, each of aStep bytes along a row and panelStep bytes down the panel.
-func accumulate(t asm.Target, label string, sums tile, a cursor, aStep, panelStep Op, multiplyAdd multiplyAdder) {
+// those rows. It takes "depth" steps, each of 32 bits along a row and panelStep bytes down the panel.
+func accumulate(t asm.Target, label string, sums tile, a cursor, panelStep Op, multiplyAdd multiplyAdder) {
+	const aStep = 4
 	// An address can add the stride once or twice, so one pointer serves three rows.
 	var pointers []reg.Register
 	var rows []Mem
@@ -118,17 +117,16 @@ func accumulate(t asm.Target, label string, sums tile, a cursor, aStep, panelSte
 	}
 	panel := asm.SliceParam("panel")
 	depth := Load(Param("depth"), GP64())
-	// Where the steps are constants, several are taken in one round, with offsets in place of additions.
-	aBytes, isConstant := aStep.(U32)
+	// Where the panel's step is a constant, several are taken in one round, with offsets in place of additions.
+	panelBytes, isConstant := panelStep.(U32)
 	if isConstant && t.Lanes == 8 {
 		const steps = 4
-		panelBytes := panelStep.(U32)
 		asm.WhileAtLeast(label+"_steps", depth, steps, func() {
 			for k := range steps {
-				multiplyStep(t, sums, rows, k*int(aBytes), panel.Offset(k*int(panelBytes)), multiplyAdd)
+				multiplyStep(t, sums, rows, k*aStep, panel.Offset(k*int(panelBytes)), multiplyAdd)
 			}
 			for _, p := range pointers {
-				ADDQ(steps*aBytes, p)
+				ADDQ(U32(steps*aStep), p)
 			}
 			ADDQ(steps*panelBytes, panel.Base)
 		})
@@ -136,7 +134,7 @@ func accumulate(t asm.Target, label string, sums tile, a cursor, aStep, panelSte
 	asm.WhileAtLeast(label+"_depth", depth, 1, func() {
 		multiplyStep(t, sums, rows, 0, panel, multiplyAdd)
 		for _, p := range pointers {
-			ADDQ(aStep, p)
+			ADDQ(U32(aStep), p)
 		}
 		ADDQ(panelStep, panel.Base)
 	})

@@ -75,7 +75,7 @@ func mulPanel16(t asm.Target, tallest int, multiplyAdd multiplyAdder) {
 				VXORPS(sum, sum, sum)
 			}
 		}
-		accumulate(t, label, sums, a, U32(4), U32(4*panelWidth), multiplyAdd)
+		accumulate(t, label, sums, a, U32(4*panelWidth), multiplyAdd)
 		columnScale := Mem{Base: Load(Param("columns"), GP64())}
 		bias := columnScale.Offset(4 * panelWidth)
 		for _, row := range sums {
