@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"sync"
 
 	"github.com/suyashkumar/dicom/pkg/tag"
 
@@ -121,11 +122,14 @@ func (o *Object) decompress(r *raster, items [][]byte, frame int, want detail) e
 	return nil
 }
 
+var rleDecoders = sync.Pool{New: func() any { return new(rle.Decoder) }}
+
 // decompressRLE points r at a frame of RLE, which has one segment for each byte of each sample.
 func (o *Object) decompressRLE(r *raster, stream []byte) error {
 	pixels := r.width * r.height
 	bytesPerCell := (r.allocated + 7) / 8
-	segments, err := rle.Decode(stream, pixels, r.channels*bytesPerCell)
+	r.rleDecoder = rleDecoders.Get().(*rle.Decoder)
+	segments, err := r.rleDecoder.Decode(stream, pixels, r.channels*bytesPerCell)
 	if err == nil {
 		r.useSegments(segments)
 		r.alignTo(o.intOr(tag.HighBit, 0))
@@ -135,7 +139,7 @@ func (o *Object) decompressRLE(r *raster, stream []byte) error {
 		return err
 	}
 	// Some writers pack one-bit pixels eight to a byte before they compress them.
-	segments, err = rle.Decode(stream, (pixels+7)/8, 1)
+	segments, err = r.rleDecoder.Decode(stream, (pixels+7)/8, 1)
 	if err != nil {
 		return err
 	}

@@ -51,6 +51,7 @@ func (o *Object) display(frame, minSide, maxSide int) (Rendering, error) {
 	if err != nil {
 		return Rendering{}, err
 	}
+	defer r.release()
 	if r.model != monochrome {
 		img, err := o.displayColour(r)
 		return Rendering{Image: img}, cmp.Or(r.err, err)

@@ -9,6 +9,7 @@ import (
 	"github.com/suyashkumar/dicom/pkg/tag"
 
 	"example.com/akin/dicomio/codec"
+	"example.com/akin/dicomio/codec/rle"
 )
 
 // colourModel is a photometric interpretation, without the subsampling (PS3.3 C.7.6.3.1.2).
@@ -76,6 +77,16 @@ type raster struct {
 	err error
 	// approximate is set if a decoder has left detail out, or may have.
 	approximate bool
+	// rleDecoder holds the memory of an RLE frame, and is nil for any other.
+	rleDecoder *rle.Decoder
+}
+
+// release lets later frames use the raster's memory. The raster must not be read afterwards.
+func (r *raster) release() {
+	if r.rleDecoder != nil {
+		rleDecoders.Put(r.rleDecoder)
+	}
+	*r = raster{}
 }
 
 // detail is what a decode may leave out, as in [codec.Options]. The zero value is exact.

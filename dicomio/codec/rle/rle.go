@@ -6,6 +6,7 @@ package rle
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"example.com/akin/dicomio/codec"
 	"example.com/akin/internal/simd"
@@ -22,9 +23,16 @@ const (
 	maxRun      = 128
 )
 
+// A Decoder keeps its memory from frame to frame, since clearing and collecting fresh memory would take longer than
+// decoding. The zero value is ready for use, by one goroutine at a time.
+type Decoder struct {
+	segments [maxSegments][]byte
+}
+
 // Decode returns the segments of a frame, each with a byte for each of its pixels. They run component
 // by component and, within a component, from the most significant byte to the least.
-func Decode(stream []byte, pixels, segments int) ([][]byte, error) {
+// They are valid until the next call.
+func (d *Decoder) Decode(stream []byte, pixels, segments int) ([][]byte, error) {
 	if len(stream) < headerSize {
 		return nil, codec.Malformed("the RLE header is cut short")
 	}
@@ -46,7 +54,8 @@ func Decode(stream []byte, pixels, segments int) ([][]byte, error) {
 		}
 		// Two bytes give one run at most. So a segment that is too short is refused before memory is allocated for it.
 		if (end-start)/2*maxRun >= int64(pixels) {
-			decoded[i] = unpack(stream[start:end], pixels)
+			d.segments[i] = slices.Grow(d.segments[i][:0], pixels+maxRun)
+			decoded[i] = unpack(d.segments[i][:pixels+maxRun], stream[start:end])
 		}
 		if decoded[i] == nil {
 			return nil, codec.Malformed("RLE segment %d is cut short", i+1)
@@ -55,13 +64,13 @@ func Decode(stream []byte, pixels, segments int) ([][]byte, error) {
 	return decoded, nil
 }
 
-// unpack expands the runs of G.3.2 to size bytes, or returns nil if they give fewer.
-// What lies beyond is padding.
-func unpack(src []byte, size int) []byte {
+// unpack expands the runs of G.3.2 until they fill all of dst but its last maxRun bytes, and returns that part. It
+// returns nil if the runs give fewer bytes. Any further runs are padding.
+func unpack(dst, src []byte) []byte {
 	// Short runs of the two kinds alternate at random, which defeats branch prediction.
 	// So either is written as one block, chosen by a mask; the next run overwrites the excess.
 	const block = 16
-	dst := make([]byte, size+maxRun)
+	size := len(dst) - maxRun
 	in := 0
 	out := 0
 	if useAssembly {

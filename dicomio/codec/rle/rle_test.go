@@ -47,22 +47,24 @@ func randomRuns(seed uint64) (packed, plain []byte) {
 }
 
 func Example() {
-	fmt.Println(rle.Decode(frameOf([]byte{0xFE, 7, 1, 8, 9}), 5, 1))
+	fmt.Println(new(rle.Decoder).Decode(frameOf([]byte{0xFE, 7, 1, 8, 9}), 5, 1))
 	// Output: [[7 7 7 8 9]] <nil>
 }
 
 func TestRunsDecodeAndNoCutGoesUnnoticed(t *testing.T) {
+	// One decoder takes all the frames, so that anything left over from an earlier one would show.
+	var decoder rle.Decoder
 	for seed := range uint64(200) {
 		packed, plain := randomRuns(seed)
 		stream := frameOf(append(packed, 0), packed)
 		for _, size := range []int{len(plain), (len(plain) + 1) / 2} { // the second leaves an excess
-			got, err := rle.Decode(stream, size, 2)
+			got, err := decoder.Decode(stream, size, 2)
 			if err != nil || !bytes.Equal(got[0], plain[:size]) || !bytes.Equal(got[1], plain[:size]) {
 				t.Fatalf("seed %d: got %v, %v; want %v", seed, got, err, plain[:size])
 			}
 		}
 		for cut := range stream {
-			_, err := rle.Decode(stream[:cut], len(plain), 2)
+			_, err := decoder.Decode(stream[:cut], len(plain), 2)
 			if !errors.As(err, new(codec.FormatError)) {
 				t.Fatalf("seed %d, cut at %d of %d: got %v", seed, cut, len(stream), err)
 			}
@@ -71,7 +73,7 @@ func TestRunsDecodeAndNoCutGoesUnnoticed(t *testing.T) {
 }
 
 func TestAHugeSizeIsRefusedBeforeAllocating(t *testing.T) {
-	_, err := rle.Decode(frameOf([]byte{0x81, 0}), 1<<50, 1)
+	_, err := new(rle.Decoder).Decode(frameOf([]byte{0x81, 0}), 1<<50, 1)
 	if !errors.As(err, new(codec.FormatError)) {
 		t.Errorf("got %v", err)
 	}
@@ -83,7 +85,7 @@ func FuzzDecode(f *testing.F) {
 		f.Add(frameOf(packed, packed), len(plain), 2)
 	}
 	f.Fuzz(func(t *testing.T, stream []byte, pixels, segments int) {
-		got, err := rle.Decode(stream, pixels, segments)
+		got, err := new(rle.Decoder).Decode(stream, pixels, segments)
 		if err == nil && (len(got) != segments || len(got[segments-1]) != pixels) {
 			t.Errorf("got %d segments, want %d of %d bytes", len(got), segments, pixels)
 		}

@@ -21,9 +21,9 @@ func TestTheKernelUnpacksAnyBytesAsPlainGoDoes(t *testing.T) {
 		}
 		size := 1 + r.IntN(5000)
 		useAssembly = false
-		want := unpack(src, size)
+		want := unpack(make([]byte, size+maxRun), src)
 		useAssembly = true
-		if !bytes.Equal(unpack(src, size), want) {
+		if !bytes.Equal(unpack(make([]byte, size+maxRun), src), want) {
 			t.Fatalf("%x unpacks to other bytes", src)
 		}
 	}
