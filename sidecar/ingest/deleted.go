@@ -75,12 +75,21 @@ func (x *indexer) holds(ctx context.Context, instance event.Instance) (held bool
 // holdsNow asks only once. It looks in the spool first, since a pushed object moves from there to the archive
 // and never back.
 func (x *indexer) holdsNow(ctx context.Context, instance event.Instance) (bool, error) {
-	_, err := x.parts.Store.Original(ctx, x.name, instance.SOPInstanceUID)
-	if errors.Is(err, record.ErrNotFound) {
-		return x.link.Archive.Holds(ctx, instance)
-	}
+	spooled, err := x.isSpooled(ctx, instance)
 	if err != nil {
 		return false, archive.LocalError(err)
 	}
-	return true, nil
+	if spooled {
+		return true, nil
+	}
+	return x.link.Archive.Holds(ctx, instance)
+}
+
+// isSpooled tells whether a pushed original stands in for an instance.
+func (x *indexer) isSpooled(ctx context.Context, instance event.Instance) (bool, error) {
+	_, err := x.parts.Store.Original(ctx, x.name, instance.SOPInstanceUID)
+	if errors.Is(err, record.ErrNotFound) {
+		return false, nil
+	}
+	return err == nil, err
 }

@@ -2,7 +2,6 @@ package ingest
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -185,19 +184,22 @@ func (w *deletionWatch) checkDrawings(ctx context.Context, found *findings) erro
 	return w.checkObjects(ctx, slices.Compact(objects), found)
 }
 
-// checkObjects asks about some images or drawings. One that still waits in the spool is not missing.
+// checkObjects asks about some images or drawings. One that still waits in the spool is neither missing nor counted.
 func (w *deletionWatch) checkObjects(ctx context.Context, objects []event.Instance, found *findings) error {
 	missing, err := w.missing(ctx, objects)
 	if err != nil {
 		return err
 	}
-	found.checked += len(objects)
+	held := len(objects) - len(missing)
+	found.checked += held
 	for _, instance := range missing {
-		_, err := w.parts.Store.Original(ctx, w.name, instance.SOPInstanceUID)
-		if errors.Is(err, record.ErrNotFound) {
-			found.missing = append(found.missing, instance)
-		} else if err != nil {
+		spooled, err := w.isSpooled(ctx, instance)
+		if err != nil {
 			return err
+		}
+		if !spooled {
+			found.checked++
+			found.missing = append(found.missing, instance)
 		}
 	}
 	return nil

@@ -80,8 +80,16 @@ func (p *presenceCheck) holdsAtPace(ctx context.Context, instance event.Instance
 }
 
 // check asks about one instance. If the archive fails to answer for it, it counts as neither held nor absent.
+// One that waits in the spool is held, but is not counted, since it tells nothing about the archive.
 func (p *presenceCheck) check(ctx context.Context, instance event.Instance) (held bool, err error) {
-	held, err = p.holdsAtPace(ctx, instance)
+	spooled, err := p.isSpooled(ctx, instance)
+	if spooled || err != nil {
+		return spooled, err
+	}
+	err = p.query(ctx, func() (err error) {
+		held, err = p.link.Archive.Holds(ctx, instance)
+		return err
+	})
 	if _, archivesFault := errors.AsType[archive.ObjectError](err); archivesFault {
 		p.link.Log.Warn("the archive does not say whether it holds an instance",
 			"instance", instance.SOPInstanceUID, "error", err)
@@ -145,6 +153,7 @@ func (p *presenceCheck) failure() error {
 func (p *presenceCheck) doubt() error { return p.doubtDenials(len(p.absent), p.checked) }
 
 // doubtDenials returns an error if so many absent objects, among those checked, suggest an empty or wrong archive.
+// Only objects that the archive should hold may be counted, so none that waits for it in the spool.
 func (x *indexer) doubtDenials(absent, checked int) error {
 	const few = 100
 	deniesAll := absent > 1 && absent == checked

@@ -41,6 +41,7 @@ type Site struct {
 	Cervigrams  *cervigrams.Cervigrams
 	Learner     *learning.Learner
 	Rankings    *rankings.Rankings
+	Spool       *spool.Spool
 	Ingest      *ingest.Ingest
 	Lane        *ingest.Lane
 	Archive     *Archive
@@ -86,9 +87,9 @@ func New(t testing.TB) *Site {
 	})
 	s.Must(err)
 
-	pushed := spool.New(spool.Parts{Config: cfg, Store: db, Shelf: spool.Disk(cfg.Data), Signals: signals, Log: log})
+	s.Spool = spool.New(spool.Parts{Config: cfg, Store: db, Shelf: spool.Disk(cfg.Data), Signals: signals, Log: log})
 	s.Ingest = ingest.New(ingest.Parts{
-		Config: cfg, Catalogue: s.Catalogue, Drawings: s.Cervigrams, Store: db, Spool: pushed, Outbox: s.Outbox,
+		Config: cfg, Catalogue: s.Catalogue, Drawings: s.Cervigrams, Store: db, Spool: s.Spool, Outbox: s.Outbox,
 		Priority: priority, Signals: signals, Log: log,
 	}, []*archive.Link{archive.NewLink(s.Archive, cfg.Archives[ArchiveName], log)})
 	s.Lane = s.Ingest.Lane(ArchiveName)
