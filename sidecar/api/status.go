@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"example.com/akin/sidecar/access"
 	"example.com/akin/sidecar/config"
@@ -46,7 +47,7 @@ type ArchiveStatus struct {
 	WriteReports bool              `json:"write_reports"`
 	Images       int               `json:"images"`
 	Unfilled     int               `json:"unfilled" doc:"Images from an earlier version that are not yet prepared for look-up"`
-	Waiting      int               `json:"waiting" doc:"Events not yet handled"`
+	Waiting      int               `json:"waiting" doc:"Events and pushed objects that are not yet handled"`
 	OldestWait   float64           `json:"oldest_wait_seconds"`
 	Spooled      int               `json:"spooled" doc:"Pushed objects that the archive is not yet seen to hold"`
 	Skipped      int               `json:"skipped"`
@@ -70,6 +71,11 @@ func (s *server) statusWithin(ctx context.Context, rights access.Rights) (*Statu
 	if err != nil {
 		return nil, err
 	}
+	// The backlogs come before the images, so that an object which is indexed meanwhile shows in one or both.
+	backlogs, err := s.Ingest.Backlogs(ctx)
+	if err != nil {
+		return nil, err
+	}
 	images, err := s.Catalogue.CountByArchive(ctx, rights.Narrow(record.Filter{}))
 	if err != nil {
 		return nil, err
@@ -82,12 +88,11 @@ func (s *server) statusWithin(ctx context.Context, rights access.Rights) (*Statu
 	if err != nil {
 		return nil, err
 	}
-	waiting := s.Ingest.Waiting(ctx)
 
 	// An archive that is not configured may still have images or events.
 	names := slices.Collect(maps.Keys(s.Config.Archives))
 	names = slices.AppendSeq(names, maps.Keys(images))
-	names = slices.AppendSeq(names, maps.Keys(waiting))
+	names = slices.AppendSeq(names, maps.Keys(backlogs))
 	slices.Sort(names)
 
 	out := &Status{
@@ -115,7 +120,11 @@ func (s *server) statusWithin(ctx context.Context, rights access.Rights) (*Statu
 		if !rights.Sees(name) {
 			continue
 		}
-		status := ArchiveStatus{Name: name, Images: images[name], Unfilled: unfilled[name], Waiting: waiting[name]}
+		backlog := backlogs[name]
+		status := ArchiveStatus{Name: name, Images: images[name], Unfilled: unfilled[name], Waiting: backlog.Count}
+		if !backlog.Oldest.IsZero() {
+			status.OldestWait = time.Since(backlog.Oldest).Seconds()
+		}
 		if err := s.addLaneState(ctx, &status); err != nil {
 			return nil, err
 		}
@@ -162,9 +171,6 @@ func (s *server) addCounts(ctx context.Context, status *ArchiveStatus, rights ac
 	addRefusedPushes(status, pushes)
 	status.ReportsSent = reports.Sent
 	status.ReportsDue = reports.Pending
-	if status.Waiting > 0 {
-		status.OldestWait = s.Ingest.OldestWait(ctx, status.Name).Seconds()
-	}
 	return nil
 }
 

@@ -88,7 +88,7 @@ func (p *commitmentProvider) check(ctx context.Context, item record.CommitmentIt
 	}
 
 	// A request names no study or series, without which an archive cannot be asked. An instance's event tells them.
-	eventsWait := p.Waiting(ctx)[p.name] > 0
+	eventsWait := p.waitingEvents(ctx)[p.name] > 0
 	known, err := p.knownAs(ctx, item.SOPInstanceUID)
 	switch {
 	case err != nil:

@@ -7,23 +7,35 @@ import (
 	"example.com/akin/sidecar/record"
 )
 
-// Waiting counts the events that are not yet handled, by archive. It includes archives that are not configured.
+// Backlogs returns the pushed objects and the events that are not yet handled, by archive. It includes the archives that
+// are not configured, if anything waits for them.
+func (in *Ingest) Backlogs(ctx context.Context) (map[string]record.Backlog, error) {
+	// The spool comes first, so that an object whose event is published meanwhile is not missed.
+	backlogs, err := in.parts.Spool.Unannounced(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for archive, count := range in.waitingEvents(ctx) {
+		if count == 0 {
+			continue
+		}
+		events := record.Backlog{Count: count}
+		if age, _ := in.bus.OldestAge(ctx, archive); age > 0 {
+			events.Oldest = time.Now().Add(-age)
+		}
+		backlogs[archive] = backlogs[archive].Plus(events)
+	}
+	return backlogs, nil
+}
+
+// waitingEvents counts the events that are not yet handled, by archive.
 // It is empty during an outage of NATS, which shows among each archive's faults.
-func (in *Ingest) Waiting(ctx context.Context) map[string]int {
+func (in *Ingest) waitingEvents(ctx context.Context) map[string]int {
 	if !in.Connected() {
 		return nil
 	}
 	waiting, _ := in.bus.Waiting(ctx)
 	return waiting
-}
-
-// OldestWait returns how long the oldest of an archive's waiting events has waited, or 0 if that is unknown.
-func (in *Ingest) OldestWait(ctx context.Context, archive string) time.Duration {
-	if !in.Connected() {
-		return 0
-	}
-	age, _ := in.bus.OldestAge(ctx, archive)
-	return age
 }
 
 // Counts are the numbers of an archive's objects that are not in the catalogue, or not yet in the archive.
@@ -46,7 +58,7 @@ func (in *Ingest) Count(ctx context.Context, archive string) (Counts, error) {
 	for _, outcome := range record.SkippedOutcomes {
 		skipped += byOutcome[string(outcome)]
 	}
-	spooled, err := in.parts.Store.CountOriginals(ctx, archive, time.Now())
+	spooled, err := in.parts.Spool.Count(ctx, archive)
 	return Counts{
 		Spooled:     spooled,
 		Skipped:     skipped,

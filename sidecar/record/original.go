@@ -48,3 +48,20 @@ func (o *Original) AuditImage() AuditImage {
 		SOPInstanceUID:   o.SOPInstanceUID,
 	}
 }
+
+// Backlog is the work that waits for one archive.
+type Backlog struct {
+	Count int
+	// Oldest is when the first of it came. It is zero if that is unknown.
+	Oldest time.Time
+}
+
+// Plus returns two backlogs as one.
+func (b Backlog) Plus(other Backlog) Backlog {
+	b.Count += other.Count
+	otherIsOlder := !other.Oldest.IsZero() && other.Oldest.Before(b.Oldest)
+	if b.Oldest.IsZero() || otherIsOlder {
+		b.Oldest = other.Oldest
+	}
+	return b
+}

@@ -96,6 +96,22 @@ func (q Queries) CountUnannounced(ctx context.Context) (int64, error) {
 	return queryValue[int64](ctx, q, `SELECT COUNT(*) FROM originals WHERE announced = FALSE`)
 }
 
+// UnannouncedByArchive returns each archive's backlog of originals whose events are still to be published.
+func (q Queries) UnannouncedByArchive(ctx context.Context) (map[string]record.Backlog, error) {
+	type row struct {
+		archive string
+		record.Backlog
+	}
+	fields := func(r *row) []any { return []any{&r.archive, &r.Count, asMillis{&r.Oldest}} }
+	const query = `SELECT archive, COUNT(*), MIN(received_at) FROM originals WHERE announced = FALSE GROUP BY archive`
+	rows, err := queryAll(ctx, q, fields, query)
+	backlogs := map[string]record.Backlog{}
+	for _, r := range rows {
+		backlogs[r.archive] = r.Backlog
+	}
+	return backlogs, err
+}
+
 // OriginalsSize returns the size of all originals together, in bytes.
 func (q Queries) OriginalsSize(ctx context.Context) (int64, error) {
 	return queryValue[int64](ctx, q, `SELECT CAST(COALESCE(SUM(size), 0) AS BIGINT) FROM originals`)
