@@ -18,7 +18,7 @@ type DestinationStatus struct {
 	Sent       int     `json:"sent"`
 	Failed     int     `json:"failed" doc:"Refused for good, and listed among the failures"`
 	Expired    int     `json:"expired" doc:"Dropped unsent after undelivered_days"`
-	Fault      string  `json:"fault,omitempty" doc:"Why nothing can be sent now"`
+	Fault      string  `json:"fault,omitempty" doc:"Why some or all of the pending deliveries do not get through"`
 }
 
 // deliveriesWithin selects the deliveries that some rights let one see in an archive, or in any archive for "".

@@ -58,7 +58,7 @@ func statusGauges(status *Status) *prometheus.Registry {
 		labels := prometheus.Labels{"archive": a.Name}
 		add("images", "The images in the catalogue.", labels, float64(a.Images))
 		add("images_unfilled", "The images that are not yet prepared for look-up.", labels, float64(a.Unfilled))
-		add("events_waiting", "The events not yet handled.", labels, float64(a.Waiting))
+		add("events_waiting", "The events and pushed objects not yet handled.", labels, float64(a.Waiting))
 		add("oldest_event_age_seconds", "How long the oldest of them has waited.", labels, a.OldestWait)
 		add("reports_pending", "The reports in the outbox.", labels, float64(a.ReportsDue))
 		add("spooled_objects", "The pushed objects that the archive is not yet seen to hold.", labels, float64(a.Spooled))
@@ -76,7 +76,7 @@ func statusGauges(status *Status) *prometheus.Registry {
 		add("deliveries_sent", "The deliveries that the destination has taken.", labels, float64(d.Sent))
 		add("deliveries_failed", "The deliveries that it has refused for good.", labels, float64(d.Failed))
 		add("deliveries_expired", "The deliveries that were dropped after waiting too long.", labels, float64(d.Expired))
-		add("destination_failing", "1 if nothing can be sent to the destination now.", labels, failing)
+		add("destination_failing", "1 if some or all pending deliveries do not get through.", labels, failing)
 	}
 	return registry
 }

@@ -153,6 +153,10 @@ func (s *sender) afterAnswer(d *record.Delivery, sendErr error, now time.Time) o
 		return func(ctx context.Context, tx *store.Tx) error { return tx.DeleteDelivery(ctx, d.ID) }
 	}
 	if postponed, ok := errors.AsType[Postponed](sendErr); ok {
+		d.Error = ""
+		if postponed.Cause != nil {
+			d.Error = postponed.Cause.Error()
+		}
 		retryAt := now.Add(max(postponed.For, time.Millisecond))
 		return func(ctx context.Context, tx *store.Tx) error { return tx.SaveAttempt(ctx, d, retryAt) }
 	}

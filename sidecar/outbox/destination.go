@@ -69,8 +69,12 @@ func (c *Change) Corrected() bool {
 // ErrObsolete tells that a delivery is no longer wanted. It is dropped, and its OnceKey is free again.
 var ErrObsolete = errors.New("the delivery is no longer wanted")
 
-// Postponed tells that a delivery cannot be sent yet. That costs it no attempt, and is no fault.
-type Postponed struct{ For time.Duration }
+// Postponed tells that a delivery cannot be sent yet. That costs it no attempt.
+type Postponed struct {
+	For time.Duration
+	// Cause is the fault that the delivery waits out, or nil if its waiting is no fault.
+	Cause error
+}
 
 func (p Postponed) Error() string { return "postponed for " + p.For.String() }
 

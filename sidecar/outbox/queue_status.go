@@ -1,7 +1,9 @@
 package outbox
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -20,7 +22,7 @@ type QueueStatus struct {
 	Expired int
 	// OldestPending is when the first of the pending deliveries was queued. It is zero if there is none.
 	OldestPending time.Time
-	// Fault is the cause of the present outage, or "".
+	// Fault is the cause of the present outage, or else why some pending deliveries have not got through, or "".
 	Fault string
 }
 
@@ -47,9 +49,11 @@ func (o *Outbox) Queues(ctx context.Context, selection record.DeliverySelection)
 		if !queue.Registered && queue.Pending+queue.Failed == 0 {
 			continue
 		}
-		if _, err := o.db.Notes(faultsScope).Get(ctx, name, &queue.Fault); err != nil {
+		var outage string
+		if _, err := o.db.Notes(faultsScope).Get(ctx, name, &outage); err != nil {
 			return nil, err
 		}
+		queue.Fault = cmp.Or(outage, queue.Fault)
 		queues = append(queues, queue)
 	}
 	return queues, nil
@@ -60,6 +64,10 @@ func (q *QueueStatus) add(count *record.DeliveryCount) {
 	case record.Pending:
 		q.Pending = count.Count
 		q.OldestPending = count.Oldest
+		if count.WithError > 0 {
+			const format = "Akin keeps trying %d of %d pending deliveries: %s"
+			q.Fault = fmt.Sprintf(format, count.WithError, count.Count, count.Error)
+		}
 	case record.Failed:
 		q.Failed = count.Count
 	case record.Sent:

@@ -61,4 +61,7 @@ type DeliveryCount struct {
 	Count       int
 	// Oldest is when the first of them was queued. It has a meaning only for those that are pending or failed.
 	Oldest time.Time
+	// WithError counts those whose last attempt ended in an error, and Error is one of those errors.
+	WithError int
+	Error     string
 }

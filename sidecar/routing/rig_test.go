@@ -221,6 +221,13 @@ func (s *site) failures() []*record.Delivery {
 	return failed
 }
 
+// fault returns what the status shows as the route's fault.
+func (s *site) fault() string {
+	queues, err := s.Outbox.Queues(s.Context(), record.DeliverySelection{})
+	s.Must(err)
+	return queues[0].Fault
+}
+
 func (s *site) expectEmptyQueue() {
 	s.Helper()
 	pending, err := s.Store.HasPendingDeliveries(s.Context(), s.route.Name())

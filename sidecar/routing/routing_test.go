@@ -13,6 +13,7 @@ import (
 	"github.com/suyashkumar/dicom/pkg/tag"
 
 	"example.com/akin/dicomio"
+	"example.com/akin/dicomio/dicomweb"
 	"example.com/akin/plugin/event"
 	"example.com/akin/sidecar/catalogue"
 	"example.com/akin/sidecar/cohorts"
@@ -291,6 +292,9 @@ func TestAnOutageOfTheArchiveCostsAnImageNoAttempt(t *testing.T) {
 	for range 20 {
 		s.expectSent("during the outage")
 	}
+	if fault := s.fault(); !strings.Contains(fault, errDown.Error()) {
+		t.Errorf("during the outage, the fault is %q", fault)
+	}
 	s.Lane.Link.Archive = s.Archive
 	s.expectSent("after the outage", i)
 }
@@ -303,6 +307,38 @@ var errDown = errors.New("the archive is down")
 func (downArchive) Ping(context.Context) error { return errDown }
 
 func (downArchive) Fetch(context.Context, event.Instance) ([]byte, error) { return nil, errDown }
+
+// forbiddingArchive answers pings, and refuses to send the image with one UID.
+type forbiddingArchive struct {
+	*sitetest.Archive
+	uid string
+}
+
+func (a forbiddingArchive) Fetch(ctx context.Context, instance event.Instance) ([]byte, error) {
+	if instance.SOPInstanceUID == a.uid {
+		return nil, &dicomweb.StatusError{Code: http.StatusForbidden}
+	}
+	return a.Archive.Fetch(ctx, instance)
+}
+
+func TestAnOriginalThatIsRefusedForEverIsAFaultOfTheRoute(t *testing.T) {
+	s := newSite(t, nil)
+	forbidden := s.correct(s.arrive(frontalChest), chestCode)
+	s.Lane.Link.Archive = forbiddingArchive{Archive: s.Archive, uid: forbidden.SOPInstanceUID}
+	for range 20 {
+		s.expectSent("during the refusal")
+	}
+	s.expectSent("another image", s.correct(s.arrive(frontalChest), chestCode))
+	if fault := s.fault(); !strings.Contains(fault, "fetching the original") {
+		t.Errorf("during the refusal, the fault is %q", fault)
+	}
+
+	s.Lane.Link.Archive = s.Archive
+	s.expectSent("after the refusal", forbidden)
+	if fault := s.fault(); fault != "" {
+		t.Errorf("after the refusal, the fault is %q", fault)
+	}
+}
 
 func TestAnUnreadableOriginalFailsWithoutHoldingUpOthers(t *testing.T) {
 	s := newSite(t, nil)

@@ -206,12 +206,13 @@ func (r *Route) queue(ctx context.Context, deliveries ...*record.Delivery) (queu
 // fetchFailure returns how an attempt ends whose original could not be had. That is never an outage of the
 // destination, so the images of other archives go on.
 func fetchFailure(d *record.Delivery, err error) error {
+	cause := fmt.Errorf("fetching the original: %w", err)
 	if _, down := errors.AsType[archive.UnreachableError](err); down {
 		// The longer an image has waited, the less often its archive is asked.
 		byAge := time.Since(d.Created) / 10
-		return outbox.Postponed{For: min(max(byAge, time.Second), longestArchivePause)}
+		return outbox.Postponed{For: min(max(byAge, time.Second), longestArchivePause), Cause: cause}
 	}
-	return outbox.Refused{Cause: fmt.Errorf("fetching the original: %w", err), Attempts: archive.RetryLimit(err)}
+	return outbox.Refused{Cause: cause, Attempts: archive.RetryLimit(err)}
 }
 
 // store sends an image's original, and enters the destination's answer in the audit log.

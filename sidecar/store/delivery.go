@@ -138,13 +138,13 @@ func (q Queries) DeliveryCounts(
 	ctx context.Context, selection record.DeliverySelection,
 ) ([]*record.DeliveryCount, error) {
 	c := deliveryConditions(selection)
-	query := `SELECT destination, state, COUNT(*), MIN(created_at) FROM deliveries` + c.where() +
-		` AND ` + deliveryIsUnsent + ` GROUP BY state, destination
+	query := `SELECT destination, state, COUNT(*), MIN(created_at), COUNT(NULLIF(error, '')), MAX(error)
+		FROM deliveries` + c.where() + ` AND ` + deliveryIsUnsent + ` GROUP BY state, destination
 		UNION ALL
-		SELECT destination, state, CAST(SUM(total) AS BIGINT), 0 FROM delivery_totals` + c.where() +
+		SELECT destination, state, CAST(SUM(total) AS BIGINT), 0, 0, '' FROM delivery_totals` + c.where() +
 		` GROUP BY state, destination`
 	fields := func(n *record.DeliveryCount) []any {
-		return []any{&n.Destination, &n.State, &n.Count, asMillis{&n.Oldest}}
+		return []any{&n.Destination, &n.State, &n.Count, asMillis{&n.Oldest}, &n.WithError, &n.Error}
 	}
 	return queryAll(ctx, q, fields, query, c.args...)
 }
