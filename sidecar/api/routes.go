@@ -95,6 +95,8 @@ func (c *call) findRoute(name string) (*routing.Route, error) {
 type RouteDryRun struct {
 	Threshold float64      `json:"threshold"`
 	Examined  int          `json:"examined" doc:"The radiographs that pass the filters"`
+	Untagged  int          `json:"untagged" doc:"Those that have no tag yet, and so match no rule"`
+	NoModel   string       `json:"no_model,omitempty" doc:"Why there is no model to tag with, if there is none"`
 	Matched   int          `json:"matched"`
 	Unsure    int          `json:"unsure" doc:"The tag fits the rule, but is below the threshold or may not be trusted"`
 	Images    []RouteMatch `json:"images" doc:"The newest of the matched images, or of the unsure ones"`
@@ -135,9 +137,16 @@ func (c *call) tryRoute(ctx context.Context, in *tryRouteInput) (*RouteDryRun, e
 	result := &RouteDryRun{
 		Threshold: rule.Threshold,
 		Examined:  found.Examined,
+		Untagged:  found.Untagged,
 		Matched:   found.Matched,
 		Unsure:    found.Unsure,
 		Images:    []RouteMatch{},
+	}
+	if c.Radiographs.Model() == nil {
+		result.NoModel, err = c.Learner.Explain(ctx)
+		if err != nil {
+			return nil, err
+		}
 	}
 	for _, i := range found.Images {
 		confidence, _ := rule.Confidence(i)

@@ -79,6 +79,12 @@ Without a name, --code or --shows is the rule. It sends nothing.`,
 		}
 		const summary = "Of %d radiographs, %d match at a threshold of %v. Another %d fit, but are unsure."
 		notef(cmd, summary, result.Examined, result.Matched, result.Threshold, result.Unsure)
+		if result.Untagged > 0 {
+			notef(cmd, "%d have no tag yet, so they match no rule.", result.Untagged)
+		}
+		if result.NoModel != "" {
+			notef(cmd, "%s", result.NoModel)
+		}
 		return nil
 	})
 }

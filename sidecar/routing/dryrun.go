@@ -11,6 +11,8 @@ import (
 type DryRun struct {
 	// Examined counts the radiographs that the rule was tried on.
 	Examined int
+	// Untagged counts those that have no tag yet, and so match no rule.
+	Untagged int
 	// Matched counts those that it matches.
 	Matched int
 	// Unsure counts those whose tag fits the rule, but is below its threshold or may not be trusted.
@@ -32,6 +34,12 @@ func (r *Router) TryRule(
 	if err != nil || len(rule.Patterns) == 0 {
 		return result, err
 	}
+	tagged, err := r.parts.Catalogue.Count(ctx, onlyTagged(selection))
+	if err != nil {
+		return result, err
+	}
+	// An image that arrives between the two counts is only in the second.
+	result.Untagged = max(0, result.Examined-tagged)
 	tainted, err := taintedModels(ctx, r.parts.Store)
 	if err != nil {
 		return result, err
@@ -58,4 +66,12 @@ func (r *Router) TryRule(
 		return nil
 	})
 	return result, err
+}
+
+// onlyTagged narrows a selection to the images that have a tag, as any bound on the confidence does.
+func onlyTagged(selection record.Selection) record.Selection {
+	if selection.Confidence == nil {
+		selection.Confidence = &record.Range[float64]{Min: 0, Max: 1}
+	}
+	return selection
 }

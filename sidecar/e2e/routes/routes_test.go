@@ -78,6 +78,26 @@ func TestChestsGoToAPlainStorescpAndToAnotherOrthanc(t *testing.T) {
 	scp.Await(old)
 }
 
+func TestADryRunSaysThatThereIsNoModelYet(t *testing.T) {
+	t.Parallel()
+	a := akintest.Install(t, "")
+	var uids []string
+	for seed := range 3 {
+		chest := akintest.Phantom(frontalChest, seed)
+		a.Run("import", testrig.WriteFile(t, t.TempDir(), "chest.dcm", akintest.Encode(t, chest)))
+		uids = append(uids, akintest.UID(chest))
+	}
+	a.Run("correct", uids[0], "chest pa")
+
+	whyNoModel := akintest.RunJSON[api.Status](a, "status").Tagging
+	remarks := a.Command("route", "dry-run", "--shows", "chest").Stderr
+	for _, want := range []string{"1 match", "2 have no tag yet", whyNoModel} {
+		if !strings.Contains(remarks, want) {
+			t.Errorf("want %q in %q", want, remarks)
+		}
+	}
+}
+
 func TestDoctorTriesEachDestination(t *testing.T) {
 	t.Parallel()
 	routes := chestRoute("dicom", storescp.Start(t).URL) +
