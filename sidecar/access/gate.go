@@ -76,12 +76,13 @@ func hash(parts ...string) string {
 // AdmitAdministrator accepts the token in AKIN_TOKEN, or else the one in a file, which it makes at the first start.
 // It returns the token, and where it is kept. Call it before the gate is in use.
 func (g *Gate) AdmitAdministrator(path string) (token, where string, err error) {
-	where = "AKIN_TOKEN"
-	token = strings.TrimSpace(os.Getenv(where))
+	token, where, err = AdministratorToken(path)
+	if err != nil {
+		return "", "", err
+	}
 	if token == "" {
-		where = path
-		token, err = readOrCreateToken(path)
-		if err != nil {
+		token = rand.Text()
+		if err := blob.WriteFile(path, []byte(token+"\n"), 0o600); err != nil {
 			return "", "", fmt.Errorf("the administrator's token: %w", err)
 		}
 	}
@@ -89,18 +90,19 @@ func (g *Gate) AdmitAdministrator(path string) (token, where string, err error) 
 	return token, where, nil
 }
 
-// readOrCreateToken returns the token in a file. If the file is missing or empty, it writes a new token there.
-func readOrCreateToken(path string) (string, error) {
+// AdministratorToken returns the token in AKIN_TOKEN, or else the one in a file, and where it is kept.
+// The token is "" if the file is missing or empty.
+func AdministratorToken(path string) (token, where string, err error) {
+	const variable = "AKIN_TOKEN"
+	token = strings.TrimSpace(os.Getenv(variable))
+	if token != "" {
+		return token, variable, nil
+	}
 	content, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", err
+		return "", "", fmt.Errorf("the administrator's token: %w", err)
 	}
-	token := strings.TrimSpace(string(content))
-	if token != "" {
-		return token, nil
-	}
-	token = rand.Text()
-	return token, blob.WriteFile(path, []byte(token+"\n"), 0o600)
+	return strings.TrimSpace(string(content)), path, nil
 }
 
 // Identify returns whose bearer token it is. It refuses a token with [ErrUnknownToken] or [ErrNoRule].

@@ -38,8 +38,12 @@ administrator's token is $AKIN_TOKEN, or else the file admin-token in that folde
 			return err
 		}
 		role := service.Role(*roleName)
-		if err := role.Check(cfg); err != nil {
+		err = service.CheckStart(cfg, role)
+		if _, wrongRole := errors.AsType[service.RoleError](err); wrongRole {
 			return asUsageError(err)
+		}
+		if err != nil {
+			return err
 		}
 		config.AddSpareThreads()
 		s, err := service.Open(cmd.Context(), cfg, serverLog(cmd.ErrOrStderr(), *logJSON))

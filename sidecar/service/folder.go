@@ -8,6 +8,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"example.com/akin/sidecar/config"
 	"example.com/akin/sidecar/ingest/spool"
 	"example.com/akin/sidecar/record"
 	"example.com/akin/sidecar/store"
@@ -75,6 +76,22 @@ func lockFolder(data string) (*flock.Flock, error) {
 		return nil, fmt.Errorf("%w: %s", ErrInUse, data)
 	}
 	return lock, nil
+}
+
+// ServerRunning tells whether the server that has left its address in the data folder has not been killed since.
+// A node of a cluster locks no folder, so its address alone counts.
+func ServerRunning(cfg *config.Config) bool {
+	if _, err := FindServer(cfg.Data); err != nil {
+		return false
+	}
+	if cfg.Clustered() {
+		return true
+	}
+	lock, err := lockFolder(cfg.Data)
+	if err == nil {
+		_ = lock.Close()
+	}
+	return errors.Is(err, ErrInUse)
 }
 
 // claimFolder makes a data folder if need be, and locks it for this process to write in.

@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"embed"
 	"errors"
-	"fmt"
 	"io/fs"
 	"path"
 	"strings"
@@ -24,8 +23,8 @@ func (s *Store) upgrade(ctx context.Context, provider *goose.Provider) error {
 	if err != nil {
 		return err
 	}
-	if current > known {
-		return fmt.Errorf("a newer Akin wrote it (schema %d, and this one knows %d); upgrade Akin", current, known)
+	if err := refuseNewer(current, known); err != nil {
+		return err
 	}
 	if _, err := provider.Up(ctx); err != nil {
 		return err

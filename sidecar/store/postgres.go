@@ -65,7 +65,10 @@ func CheckPostgres(ctx context.Context, url string) (string, error) {
 	if errors.Is(err, record.ErrNotFound) {
 		return "", errors.New("the database lacks pgvector 0.8 or later")
 	}
-	return versions, err
+	if err != nil {
+		return "", err
+	}
+	return versions, checkPostgresSchema(ctx, db)
 }
 
 func postgresSettings(url string) (*pgx.ConnConfig, error) {

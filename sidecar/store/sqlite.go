@@ -81,6 +81,7 @@ func sqliteURL(path string) string {
 }
 
 // VerifyFile is [Store.Verify] for a file that another process may be using. It only reads.
+// It also refuses a file that a later version has migrated.
 func VerifyFile(ctx context.Context, path string) error {
 	db, err := openReadOnly(path)
 	if err != nil {
@@ -88,7 +89,10 @@ func VerifyFile(ctx context.Context, path string) error {
 	}
 	s := newStore(db, sqlite{}, lock.Local())
 	defer s.Close()
-	return s.Verify(ctx)
+	if err := s.Verify(ctx); err != nil {
+		return err
+	}
+	return checkSQLiteSchema(ctx, db)
 }
 
 func openReadOnly(path string) (*sql.DB, error) {

@@ -51,23 +51,14 @@ type check struct {
 // checksFor lists the checks that a configuration calls for.
 func checksFor(cfg *config.Config) []check {
 	checks := []check{
+		startCheck(cfg),
 		dataFolderCheck(cfg.Data),
 		hierarchyCheck(cfg.Hierarchy),
 		vocabularyCheck(cfg.Vocabulary),
 		modelCheck(cfg),
 	}
-	ports := []struct{ section, address string }{
-		{section: "http", address: cfg.HTTP.Listen},
-		{section: "dicom", address: cfg.DICOM.Listen},
-		{section: "nats", address: cfg.NATS.Listen},
-	}
-	for _, port := range ports {
-		if port.address != "" {
-			checks = append(checks, portCheck(port.section, port.address, cfg.Data))
-		}
-	}
-	if cfg.HL7 != nil {
-		checks = append(checks, portCheck("hl7", cfg.HL7.Listen, cfg.Data))
+	for _, port := range cfg.Ports() {
+		checks = append(checks, portCheck(port, cfg))
 	}
 	if cfg.Clustered() {
 		checks = append(checks, databaseCheck(string(cfg.Database.URL)))

@@ -26,6 +26,16 @@ const (
 	leastFreeBytes = 1024 * megabyte
 )
 
+func startCheck(cfg *config.Config) check {
+	return check{
+		name: "start",
+		try: func(context.Context) (string, error) {
+			return "this user and environment suit `akin serve`", service.CheckStart(cfg, service.All)
+		},
+		remedy: "mend that, or run `akin doctor` with the user and the environment that `akin serve` has",
+	}
+}
+
 func dataFolderCheck(data string) check {
 	return check{
 		name:   "data folder",
@@ -145,22 +155,21 @@ func tryModel(cfg *config.Config) (string, error) {
 	return model.Name + ", " + aboutEncoder, learning.CheckEncoder(model.Model, encoder)
 }
 
-// portCheck checks the address that a section of the configuration gives as its `listen`.
-func portCheck(section, address, data string) check {
+func portCheck(port config.Port, cfg *config.Config) check {
 	return check{
-		name:   section + " port",
-		try:    func(context.Context) (string, error) { return tryPort(address, data) },
-		remedy: "stop the program that has the port, or change " + section + ".listen",
+		name:   port.Table + " port",
+		try:    func(context.Context) (string, error) { return tryPort(port.Address, cfg) },
+		remedy: "stop the program that has the port, or change " + port.Table + ".listen",
 	}
 }
 
 // tryPort listens on an address for a moment. It may be in use only if the data folder's own server is running.
-func tryPort(address, data string) (string, error) {
+func tryPort(address string, cfg *config.Config) (string, error) {
 	listener, listenErr := net.Listen("tcp", address)
 	if listenErr == nil {
 		return address + " is free", listener.Close()
 	}
-	if _, err := service.FindServer(data); err != nil {
+	if !service.ServerRunning(cfg) {
 		return "", listenErr
 	}
 	return address + " is in use, and this folder's server is running", nil
