@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/akin/sidecar/api"
+	"example.com/akin/sidecar/config"
 )
 
 func statusCommand() *cobra.Command {
@@ -28,7 +29,7 @@ func statusCommand() *cobra.Command {
 		if out.format == formatTable {
 			return writeStatusText(cmd.OutOrStdout(), status)
 		}
-		return out.print(status, archivesTable(status.Archives))
+		return out.print(status, archivesTable(status.Archives, configuredKind))
 	})
 }
 
@@ -58,7 +59,7 @@ func writeStatusText(w io.Writer, status api.Status) error {
 	if status.Restore != "" {
 		fmt.Fprintf(w, "Locked: %s.\n\n", status.Restore)
 	}
-	if err := archivesTable(status.Archives).writeText(w); err != nil {
+	if err := archivesTable(status.Archives, kindInWords).writeText(w); err != nil {
 		return err
 	}
 	writeReportTextStatus(w, status.ReportText)
@@ -91,17 +92,38 @@ func writeDestinations(w io.Writer, destinations []api.DestinationStatus) error 
 	return nil
 }
 
-func archivesTable(archives []api.ArchiveStatus) *table {
+func archivesTable(archives []api.ArchiveStatus, kindOf func(api.ArchiveStatus) string) *table {
 	t := newTable("archive", "kind", "images", "waiting", "skipped", "failed", "reports_sent", "reports_pending")
 	for _, a := range archives {
-		t.add(a.Name, a.Kind, a.Images, a.Waiting, a.Skipped, a.Failed, a.ReportsSent, a.ReportsDue)
+		t.add(a.Name, kindOf(a), a.Images, a.Waiting, a.Skipped, a.Failed, a.ReportsSent, a.ReportsDue)
 	}
 	return t
 }
 
+// configuredKind is for programs, which are promised an empty kind for an archive that is not configured.
+func configuredKind(a api.ArchiveStatus) string { return a.Kind }
+
+// kindInWords is for people, and has a word for every archive.
+func kindInWords(a api.ArchiveStatus) string {
+	switch {
+	case isUnconfigured(a):
+		return "unconfigured"
+	case a.Name == config.Imported:
+		return "files"
+	}
+	return a.Kind
+}
+
+// isUnconfigured tells that an archive has left the configuration, or has yet to enter it.
+func isUnconfigured(a api.ArchiveStatus) bool { return a.Kind == "" && a.Name != config.Imported }
+
 // archiveRemarks returns a line for each sort of work that is under way, and for each activity that is failing.
 func archiveRemarks(a api.ArchiveStatus) []string {
 	var remarks []string
+	if isUnconfigured(a) && a.Images > 0 {
+		remarks = append(remarks, "it is not in this configuration, so its images can be searched, "+
+			"but get no reports and cannot be routed")
+	}
 	if backfill := backfillRemark(a); backfill != "" {
 		remarks = append(remarks, backfill)
 	}

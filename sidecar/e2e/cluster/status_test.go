@@ -2,6 +2,9 @@ package cluster
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -25,6 +28,29 @@ func TestStatusSaysServingOnlyWhileANodeIsUp(t *testing.T) {
 	testrig.Eventually(t, "the node to show", serving)
 	n.process.Stop(syscall.SIGKILL)
 	testrig.Eventually(t, "the killed node to be missed", func() bool { return !serving() })
+}
+
+func TestStatusTellsOfAnArchiveThatAMigrationHasLeftUnconfigured(t *testing.T) {
+	s := newSite(t, 1)
+	old := akintest.Serve(t, "")
+	if err := akintest.CStore(t, old.DICOM(), "CR1", akintest.Phantom(0, 1)); err != nil {
+		t.Fatal(err)
+	}
+	old.Await("received", "the image", func(s api.ArchiveStatus) bool { return s.Images == 1 && s.Spooled == 0 })
+	old.Run("import", testrig.WriteFile(t, t.TempDir(), "1.dcm", akintest.Encode(t, akintest.Phantom(0, 2))))
+	old.Stop()
+	if err := os.RemoveAll(filepath.Join(old.Data(), "received")); err != nil {
+		t.Fatal(err)
+	}
+
+	operator := s.install(orthancArchive("http://" + akintest.FreeAddress(t)))
+	operator.Run("migrate", "--from", old.Data())
+	status := operator.Run("status")
+	for _, want := range []string{`imported +files +1 `, `received +unconfigured +1 `, `received: it is not in this conf`} {
+		if !regexp.MustCompile(want).MatchString(status) {
+			t.Errorf("want %q in\n%s", want, status)
+		}
+	}
 }
 
 func TestAnAPINodeShowsTheFaultsThatAWorkerMeets(t *testing.T) {

@@ -15,11 +15,12 @@ export function archiveCard(archive, refresh) {
   const isConfigured = Boolean(archive.kind);
   const faults = Object.entries(archive.faults ?? {});
   const reporting = archive.write_reports ? "takes reports" : "reports off";
+  const unconfiguredText = archive.name !== "imported" && "not in the configuration";
   const heading = h(
     "div",
     { class: "row" },
     h("h3", {}, archive.name),
-    h("span", { class: "muted grow" }, isConfigured && joinWithDots(archive.kind, reporting)),
+    h("span", { class: "muted grow" }, isConfigured ? joinWithDots(archive.kind, reporting) : unconfiguredText),
     faults.length > 0 && h("span", { class: "badge bad" }, "Failing"),
     faults.length === 0 && isConfigured && h("span", { class: "badge good" }, "Working"),
   );
