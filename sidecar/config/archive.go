@@ -116,6 +116,7 @@ func (a *Archive) complete(name, dir string) error {
 		oneOf("existing", a.Existing, IndexExisting, ReportExisting, IgnoreExisting),
 		oneOf("report_style", a.ReportStyle, report.Styles...),
 		a.checkCharset(),
+		a.ViewerURL.check(),
 		a.Credentials.complete(dir),
 		a.TLS.complete(dir),
 	); err != nil {

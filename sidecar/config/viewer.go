@@ -9,9 +9,9 @@ import (
 // {study}, {series} and {instance} stand for the UIDs.
 type ViewerURL string
 
-// UnmarshalText refuses what a page must not link to, such as a script.
-func (v *ViewerURL) UnmarshalText(text []byte) error {
-	template := string(text)
+// check refuses what a page must not link to, such as a script.
+func (v ViewerURL) check() error {
+	template := string(v)
 	if template == "" {
 		return nil
 	}
@@ -20,6 +20,5 @@ func (v *ViewerURL) UnmarshalText(text []byte) error {
 	if !hasPlaceholder || strings.ContainsAny(filled, "{}") {
 		return errors.New("viewer_url must hold {study}, {series} or {instance}, and no other braces")
 	}
-	*v = ViewerURL(template)
 	return checkURL("viewer_url", filled)
 }

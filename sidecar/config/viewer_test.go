@@ -12,7 +12,7 @@ func TestAViewerURLCannotBeAScriptOrLackItsUIDs(t *testing.T) {
 		"https://viewer.example.org/{study}/{patient}":                false,
 		"https://user:password@viewer.example.org/{study}":            false,
 	} {
-		err := new(ViewerURL).UnmarshalText([]byte(template))
+		_, err := loadText(t, "[archives.main]\nkind = 'folder'\npath = '.'\nviewer_url = '"+template+"'")
 		if (err == nil) != valid {
 			t.Errorf("%s: %v", template, err)
 		}
