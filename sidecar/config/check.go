@@ -55,15 +55,28 @@ func checkDICOMURL(value string, files TLS) error {
 	return nil
 }
 
+// checkPositive returns an error that names the key unless its value is above 0.
+func checkPositive[T ~int | ~int64](key string, value T) error {
+	if value <= 0 {
+		return fmt.Errorf("%s is %v; it must be above 0", key, value)
+	}
+	return nil
+}
+
+// checkRange returns an error that names the key unless its value is from least to most.
+func checkRange[T int | int64](key string, value, least, most T) error {
+	if value < least || value > most {
+		return fmt.Errorf("%s is %d; it must be from %d to %d", key, value, least, most)
+	}
+	return nil
+}
+
 // maxRetentionDays is a hundred years.
 const maxRetentionDays = 100 * 366
 
 // checkRetentionDays returns an error that names the key unless something can be kept for so many days.
 func checkRetentionDays(key string, days int) error {
-	if days < 1 || days > maxRetentionDays {
-		return fmt.Errorf("%s is %d; it must be from 1 to %d", key, days, maxRetentionDays)
-	}
-	return nil
+	return checkRange(key, days, 1, maxRetentionDays)
 }
 
 // checkProbability returns an error that names the key unless its value is from 0 to 1, which NaN is not.

@@ -59,15 +59,14 @@ func (d *DICOM) complete(dir string, archives map[string]*Archive) error {
 	if err := errors.Join(
 		checkTitles("ae_title", d.AETitle),
 		checkTitles("callers", d.Callers...),
+		checkPositive("max_associations", d.MaxAssociations),
+		checkPositive("timeout", d.Timeout.Duration),
+		checkPositive("queue", d.Queue),
+		checkRange("max_object_mb", d.MaxObjectMB, 1, objectLimitMB),
+		checkRange("spool_mb", d.SpoolMB, 1, spoolLimitMB),
 		d.Endpoint.complete(dir),
 	); err != nil {
 		return err
-	}
-	if d.MaxAssociations < 1 || d.Timeout.Duration < 1 || d.MaxObjectMB < 1 || d.SpoolMB < 1 || d.Queue < 1 {
-		return errors.New("max_associations, timeout, max_object_mb, spool_mb and queue must be above 0")
-	}
-	if d.MaxObjectMB > objectLimitMB || d.SpoolMB > spoolLimitMB {
-		return fmt.Errorf("max_object_mb must be at most %d, and spool_mb at most 2^40", objectLimitMB)
 	}
 	for _, archive := range archives {
 		archive.CallingAE = d.AETitle

@@ -73,14 +73,17 @@ func (h *HTTP) complete(dir string) error {
 	switch {
 	case h.Listen == "":
 		return errors.New("listen must name an address")
-	case h.MaxUploadMB < 1 || h.MaxUploadMB > objectLimitMB:
-		return fmt.Errorf("max_upload_mb must be from 1 to %d", objectLimitMB)
 	case h.CA != "":
 		return errors.New("tls_ca is not supported; callers are known by their tokens")
-	case h.UploadPatience.Duration == 0 || h.SessionLifetime.Duration == 0:
-		return errors.New("upload_patience and session_lifetime must be more than 0")
 	case h.RequestsPerSecond < 0 || h.RequestsPerSecond > 1e6:
 		return errors.New("requests_per_second must be from 1 to 1000000, or 0 for no limit")
+	}
+	if err := errors.Join(
+		checkRange("max_upload_mb", h.MaxUploadMB, 1, objectLimitMB),
+		checkPositive("upload_patience", h.UploadPatience.Duration),
+		checkPositive("session_lifetime", h.SessionLifetime.Duration),
+	); err != nil {
+		return err
 	}
 	if h.PublicURL != "" {
 		if err := normalizeOrigin(&h.PublicURL); err != nil {

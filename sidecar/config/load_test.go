@@ -29,6 +29,8 @@ func TestMistakeIsNamed(t *testing.T) {
 		"[archives.m]\nkind = 'orthanc'\nurl = 'http://u:s3@x/'": "must not hold credentials",
 		archive + "password = 'env:AKIN_TEST_UNSET'":             "AKIN_TEST_UNSET is not set",
 		archive + "password = s3":                                "line 4",
+		archive + "ping_every = 30\nwrite_reports = true":        `line 4, key "archives.main.ping_every"`,
+		"[http]\ntrusted_proxies = [\n10,\n]":                    `line 2, key "http.trusted_proxies"`,
 		"[http]\nlisten = '0.0.0.0:8470'":                        "beyond loopback",
 		"[nats]\nlisten = '127.0.0.1:4222'":                      "needs credentials",
 		"[[learning.rules]]\nmatch = '('\ncode = '*-*-5'":        "learning.rules",

@@ -32,15 +32,17 @@ func (n *NATS) complete(dir string) error {
 	if err := n.Credentials.ReadNATS(dir); err != nil {
 		return fmt.Errorf("credentials: %w", err)
 	}
-	if err := checkResultKinds("results", n.Results); err != nil {
+	const maxStreamMB = 1 << 30
+	if err := errors.Join(
+		checkResultKinds("results", n.Results),
+		checkRange("events_mb", n.EventsMB, 0, maxStreamMB),
+		checkRange("results_mb", n.ResultsMB, 0, maxStreamMB),
+	); err != nil {
 		return err
 	}
 	const maxReplicas = 5 // This is JetStream's limit.
 	replicatesEmbedded := n.Replicas > 1 && n.URL == ""
-	const maxStreamMB = 1 << 30
 	switch {
-	case min(n.EventsMB, n.ResultsMB) < 0 || max(n.EventsMB, n.ResultsMB) > maxStreamMB:
-		return errors.New("events_mb and results_mb must be from 1 to 2^30")
 	case n.Replicas < 0 || n.Replicas > maxReplicas || replicatesEmbedded:
 		return errors.New("replicas must be from 1 to 5, and above 1 needs url")
 	case n.Listen != "" && n.URL != "":
