@@ -63,6 +63,7 @@ func TestNoStrokeIsLost(t *testing.T) {
 		{name: "an unclosed outline", test: c.testUnclosedOutline},
 		{name: "a slow save", test: c.testSlowSave},
 		{name: "Akin does not answer", test: c.testNoAnswer, rare: true},
+		{name: "Akin refuses the draft", test: c.testRefusedDraft},
 		{name: "two tabs", test: c.testTwoTabs, rare: true},
 		{name: "undo and redo", test: c.testUndoAndRedo},
 		{name: "a reader, and plain HTTP", test: c.testReader, rare: true},
@@ -328,10 +329,46 @@ func (c *clinic) testNoAnswer(t *testing.T) {
 	b.interceptPosts("/drafts", `Promise.reject(new TypeError("Failed to fetch"))`)
 	b.drawLesion(atNine...)
 	b.see(".draft-place", "in this browser")
+	b.see(".draft-refusal", "Akin does not answer")
 	b.reload()
 	b.seeLesions(2)
 	b.see(".draft-place", "Kept as a draft, which")
 	c.awaitDrafts(t, c.ann, 1)
+}
+
+func (c *clinic) testRefusedDraft(t *testing.T) {
+	b := c.b
+	b.see(".draft-place", "Kept as a draft, which")
+	b.click("button", "Revert")
+	c.awaitDrafts(t, c.ann, 0)
+
+	// Ann's other windows use up all the drafts that she may have.
+	const mostDrafts = 20
+	for n := range mostDrafts {
+		draft := &api.Draft{ID: fmt.Sprint("other-", n), OpenOutline: [][2]float64{{10, 20}}, Tool: "lesion"}
+		change := akintest.JSON(t, api.DraftChange{Draft: draft})
+		c.As(c.ann, "POST /api/v1/instances/"+c.photograph.SOPInstanceUID+"/drafts", change)
+	}
+	c.awaitDrafts(t, c.ann, mostDrafts)
+	b.click("button", "Undo")
+	b.seeLesions(1)
+	b.see(".draft-place", "in this browser")
+	b.see(".draft-refusal", "at most 20 drafts")
+	b.look("cervigram-draft-refused")
+	b.reload()
+	b.seeLesions(1)
+	b.see(".draft-refusal", "at most 20 drafts")
+
+	// She discards another draft, as advised. The refused one must not hold that up, and then takes its place.
+	b.click("button", "Open that draft")
+	b.seeLesions(0)
+	b.until(`!all(".draft-refusal").length`)
+	b.click("button", "Revert")
+	testrig.Eventually(t, "Akin to keep the refused draft", func() bool {
+		answer := c.As(c.ann, "GET /api/v1/instances/"+c.photograph.SOPInstanceUID+"/drafts", nil)
+		newest := akintest.Decode[api.Drafts](t, answer.Body).Drafts[0]
+		return len(newest.Outlines.Regions) == 1
+	})
 }
 
 func (c *clinic) testTwoTabs(t *testing.T) {

@@ -3,7 +3,7 @@
 // A change goes into the browser's vault first. From there it is sent to Akin, and leaves the vault once Akin has it.
 // A reader's drawing, and one on a dropped file, are never sent, and so stay in the vault.
 
-import { callOnImage } from "./api.js";
+import { callOnImage, hasStatus } from "./api.js";
 import { pictureOf } from "./edit.js";
 import { poll } from "./polling.js";
 import { hasRole } from "./site.js";
@@ -97,7 +97,10 @@ export class DraftKeeper {
   /** @type {Place | undefined} where the editor's drawing is kept, unless it is on its way there */
   place;
 
-  /** This is called when `place` has changed. */
+  /** @type {unknown} why Akin did not take the editor's drawing when it was last sent, or undefined if it did */
+  refusal;
+
+  /** This is called when `place` or `refusal` has changed. */
   onPlace = () => {};
 
   /** @type {(Change & {id: string}) | undefined} the editor's last change */
@@ -132,6 +135,7 @@ export class DraftKeeper {
     }
     const { draft, replaces, place } = next;
     this.#last = { id: draft.id, draft, replaces };
+    this.refusal = undefined;
     this.#setPlace(draft.id, place);
     return draft;
   }
@@ -174,14 +178,33 @@ export class DraftKeeper {
   /** @param {Akin.Image} image */
   async #sendAll(image) {
     for (const [id, change] of await readChanges(this.#folder)) {
-      const body = { ...change, owner: this.#folder.owner };
-      await callOnImage(image, "POST /drafts", { body, version: image.version });
-      await this.#folder.delete(id);
-      if (this.#last) {
-        this.#last.replaces = this.#last.replaces.filter((other) => !change.replaces.includes(other));
+      try {
+        await this.#sendOne(image, id, change);
+      } catch (error) {
+        // The other changes still go, since one of them may discard a draft and so make room for this one.
+        this.#setRefusal(id, error);
+        const sessionHasEnded = hasStatus(error, 401);
+        if (sessionHasEnded) {
+          return;
+        }
       }
-      this.#setPlace(id, "akin");
     }
+  }
+
+  /**
+   * @param {Akin.Image} image
+   * @param {string} id
+   * @param {Change} change
+   */
+  async #sendOne(image, id, change) {
+    const body = { ...change, owner: this.#folder.owner };
+    await callOnImage(image, "POST /drafts", { body, version: image.version });
+    await this.#folder.delete(id);
+    if (this.#last) {
+      this.#last.replaces = this.#last.replaces.filter((other) => !change.replaces.includes(other));
+    }
+    this.#setRefusal(id, undefined);
+    this.#setPlace(id, "akin");
   }
 
   /** @param {boolean} hasDraft */
@@ -208,6 +231,18 @@ export class DraftKeeper {
   #setPlace(id, place) {
     if (id === this.#last?.id) {
       this.place = place;
+      this.onPlace();
+    }
+  }
+
+  /**
+   * Notes why Akin has not taken a change, unless the editor has made a later one.
+   * @param {string} id
+   * @param {unknown} refusal
+   */
+  #setRefusal(id, refusal) {
+    if (id === this.#last?.id) {
+      this.refusal = refusal;
       this.onPlace();
     }
   }

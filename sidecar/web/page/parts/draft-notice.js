@@ -1,8 +1,9 @@
-// What the user is told of their drafts: where the present one is kept, and that there is another.
+// What the user is told of their drafts: where the present one is kept, why Akin refuses it, and that there is another.
 
-import { h } from "../dom.js";
+import { h, setContent } from "../dom.js";
 import { localTime } from "../words.js";
 import { actionButton } from "./controls.js";
+import { errorNotice, errorText } from "./notice.js";
 
 /** @typedef {import("../drafts.js").DraftKeeper} DraftKeeper */
 
@@ -13,15 +14,25 @@ const placeTexts = {
 };
 
 /**
- * Returns a line that follows by itself where the editor's drawing is kept.
+ * Returns two elements that follow the editor's drawing by themselves: a line on where it is kept, and a warning that
+ * is shown while Akin does not take it.
  * @param {DraftKeeper} drafts
  */
-export function draftPlaceLine(drafts) {
-  const line = h("span", { class: "hint draft-place" });
+export function draftState(drafts) {
+  const place = h("span", { class: "hint draft-place" });
+  const warning = h("div", { class: "draft-refusal", hidden: true });
+  let shownText = "";
   drafts.onPlace = () => {
-    line.textContent = drafts.place ? placeTexts[drafts.place] : "Keeping a draft…";
+    place.textContent = drafts.place ? placeTexts[drafts.place] : "Keeping a draft…";
+    const text = drafts.refusal ? `Akin has not kept this draft. ${errorText(drafts.refusal)}` : "";
+    // A screen reader reads out each new warning, so an attempt that fails as the last one did makes none.
+    if (text !== shownText) {
+      shownText = text;
+      warning.hidden = !text;
+      setContent(warning, Boolean(text) && errorNotice(text));
+    }
   };
-  return line;
+  return { place, warning };
 }
 
 /**

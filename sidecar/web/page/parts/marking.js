@@ -3,7 +3,7 @@
 import { h, setContent } from "../dom.js";
 import { authorOf } from "../words.js";
 import { actionButton, field, select } from "./controls.js";
-import { draftPlaceLine, waitingDraftNotice } from "./draft-notice.js";
+import { draftState, waitingDraftNotice } from "./draft-notice.js";
 import { sketchEditor } from "./editor.js";
 import { section } from "./layout.js";
 import { axisSlider, regionList } from "./marking-controls.js";
@@ -33,7 +33,7 @@ export function markingPanel(subject, size, options) {
   const work = new MarkingWork(subject, size, options, draw);
   const { sketch, drafts } = work;
   const editor = sketchEditor(subject.picture, sketch, () => proposal?.marking, signal);
-  const draftPlace = draftPlaceLine(drafts);
+  const draft = draftState(drafts);
   const panel = h("div", { class: "marking" });
 
   /** Follows a change that was made to the sketch's marking from this panel, and not in the editor. */
@@ -68,7 +68,8 @@ export function markingPanel(subject, size, options) {
       regionList(sketch.marking, work.positions, commitAndDraw),
       sketch.marking.os && axisSlider(sketch, editor.draw),
       savingControls(work, signal),
-      sketch.edited && draftRow(work, draftPlace),
+      sketch.edited && draftRow(work, draft.place),
+      sketch.edited && draft.warning,
       !work.isSaving && waitingDraftNotice(drafts, () => work.openNextDraft()),
     );
   }
