@@ -13,7 +13,8 @@ import (
 const samePicture = 0.002
 
 // heldOutAnswer returns what a model makes of a stored image without having learnt from it.
-// A model that was trained on a picture only repeats that picture's header, and is sure of it, wrong or right.
+// A model that was trained on a picture only repeats that picture's label, and is sure of it, wrong or right.
+// That holds for a person's label too, which they may since have withdrawn.
 func (r *Radiographs) heldOutAnswer(
 	ctx context.Context, model string, i *record.Instance, answer tagger.Answer,
 ) (record.Judgement, error) {
@@ -40,9 +41,6 @@ func (r *Radiographs) heldOutAnswer(
 		}
 		own.Evident = heldOut.Evident
 		own.Evidence = nil
-		return own, nil
-	case heldOut.Corrected:
-		// The model repeats a person, not a header.
 		return own, nil
 	}
 

@@ -62,8 +62,6 @@ type Judgement struct {
 	Axes       [4]float64 `json:"axes"`
 	// Evident is the part of a code that the pixels show clearly enough to contradict a header.
 	Evident irma.Code `json:"evident"`
-	// Corrected tells that the model learnt the picture from a person, not from a header.
-	Corrected bool `json:"corrected,omitempty"`
 	// Evidence is the probability of each body part and view. It is nil unless the model knows the site's headers.
 	Evidence *witness.Evidence `json:"evidence,omitempty"`
 	// HeldOut tells that the model learnt from the picture, and that this is its held-out answer.

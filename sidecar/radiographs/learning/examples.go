@@ -37,14 +37,13 @@ type trainingImage struct {
 	id         int64
 	pixels     string
 	patientKey string
-	corrected  bool
 	// taggedBy names the model that has tagged the image, if any, and pixelCode is that model's answer.
 	taggedBy  string
 	pixelCode irma.Code
 }
 
 func newTrainingImage(i *record.Instance) *trainingImage {
-	kept := &trainingImage{id: i.ID, pixels: i.Pixels, patientKey: i.PatientKey(), corrected: i.Correction != nil}
+	kept := &trainingImage{id: i.ID, pixels: i.Pixels, patientKey: i.PatientKey()}
 	if i.Tagging != nil {
 		kept.taggedBy = i.Tagging.Model
 		kept.pixelCode = i.Tagging.PixelCode

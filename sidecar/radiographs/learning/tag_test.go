@@ -91,3 +91,20 @@ func TestHandsThatAllSayChestAreNotReportedOnceAWitnessObjects(t *testing.T) {
 		}
 	}
 }
+
+func TestAWithdrawnCorrectionDoesNotComeBackAsTheModelsAnswer(t *testing.T) {
+	s := sitetest.New(t)
+	qa := record.Editor{Name: "QA"}
+	for n := range 20 {
+		addUnder(s, n, aChest, "CHEST", "")
+		addUnder(s, 100+n, aHand, "HAND", "")
+	}
+	skull := addUnder(s, 200, aSkull, "", "")
+	s.Changed(s.Radiographs.Correct(t.Context(), skull, irma.MustParseCode("****-***-41*-***"), qa))
+	trainAndApprove(s)
+
+	skull = s.Changed(s.Radiographs.WithdrawCorrection(t.Context(), s.Find(skull.SOPInstanceUID), qa))
+	if s.Radiographs.Hold(skull) == "" {
+		t.Errorf("the skull is reported as %s, at %v", skull.Tagging.Code, skull.PartConfidence())
+	}
+}

@@ -121,10 +121,7 @@ func (l *Learner) trainOn(ctx context.Context, set trainingSet) (*record.Model, 
 			continue
 		}
 		c.set.add(set.examples[n], set.images[n])
-		judgement := judgeExample(verdict, set.examples[n])
-		// What a person taught may lack the view, which the model has then learnt from the header.
-		judgement.Corrected = set.images[n].corrected
-		c.heldOut = append(c.heldOut, judgement)
+		c.heldOut = append(c.heldOut, judgeExample(verdict, set.examples[n]))
 	}
 	if len(c.heldOut) < l.cfg.Learning.MinImages {
 		const message = "only %d of %d labelled images could be read, and training needs %d; see `akin failures list`"
