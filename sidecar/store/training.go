@@ -22,12 +22,44 @@ func (tx *Tx) SaveTrainingPatient(ctx context.Context, model, patientKey string)
 	return tx.exec(ctx, statement, trainingScopePrefix+tx.patientHash(patientKey), model)
 }
 
-// ModelsTrainedOn returns the sorted names of the site's models that were trained on a patient's images.
-func (q Queries) ModelsTrainedOn(ctx context.Context, patientKey string) ([]string, error) {
-	return q.ModelsTrainedOnHash(ctx, q.patientHash(patientKey))
+// selectModelsOfPictures needs a condition on the pixels. The oldest judgements have no digest, and match no picture.
+const selectModelsOfPictures = `SELECT DISTINCT model FROM judgements WHERE pixels <> '' AND `
+
+// saveTrainingPatientOf records that the models which learnt an image's picture were trained on its present patient.
+// They may have learnt it under another ID, as before a merge.
+func (tx *Tx) saveTrainingPatientOf(ctx context.Context, i *record.Instance) error {
+	models, err := queryValues[string](ctx, tx.Queries, selectModelsOfPictures+`pixels = $1`, i.Pixels)
+	if err != nil {
+		return err
+	}
+	for _, model := range models {
+		if err := tx.SaveTrainingPatient(ctx, model, i.PatientKey()); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// ModelsTrainedOnHash is [Queries.ModelsTrainedOn] for a patient who is given by their [Queries.BlocklistHash].
+// ModelsTrainedOn returns the sorted names of the site's models that were trained on a patient's pictures, whomever
+// those belonged to at the time.
+func (q Queries) ModelsTrainedOn(ctx context.Context, patientKey string) ([]string, error) {
+	// The images come first. One that leaves between the two queries is then among the notes.
+	const query = selectModelsOfPictures + `pixels IN (SELECT pixels FROM instances WHERE patient = $1)`
+	ofImages, err := queryValues[string](ctx, q, query, patientKey)
+	if err != nil {
+		return nil, err
+	}
+	noted, err := q.ModelsTrainedOnHash(ctx, q.patientHash(patientKey))
+	if err != nil {
+		return nil, err
+	}
+	models := slices.Concat(ofImages, noted)
+	slices.Sort(models)
+	return slices.Compact(models), nil
+}
+
+// ModelsTrainedOnHash is [Queries.ModelsTrainedOn] for a patient who has no images left, and is given by their
+// [Queries.BlocklistHash].
 func (q Queries) ModelsTrainedOnHash(ctx context.Context, hash string) ([]string, error) {
 	const query = `SELECT DISTINCT value FROM notes WHERE scope = $1`
 	models, err := queryValues[string](ctx, q, query, trainingScopePrefix+hash)

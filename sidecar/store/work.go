@@ -97,8 +97,12 @@ func (tx *Tx) MarkBehind(ctx context.Context, instanceID int64) error {
 	return tx.exec(ctx, `UPDATE instances SET behind = TRUE WHERE id = $1`, instanceID)
 }
 
-// PictureLeft notes when, and as whose, an image's picture left the catalogue. Its work is kept from then on for a time.
+// PictureLeft notes when, and as whose, an image's picture left the catalogue. Its work is kept from then on for a
+// time, and forgetting that patient still finds the models that learnt it.
 func (tx *Tx) PictureLeft(ctx context.Context, i *record.Instance) error {
+	if err := tx.saveTrainingPatientOf(ctx, i); err != nil {
+		return err
+	}
 	return tx.PicturesSeen(ctx, i, time.Now())
 }
 
