@@ -117,6 +117,11 @@ func (l *Learner) gatherCandidates(ctx context.Context) (trainingSet, error) {
 		if example.Code.IsUnknown() && len(example.Testimony.Statements) == 0 {
 			return nil
 		}
+		// A forgotten patient still has images while their erasure is under way, or if it was cut short.
+		forgotten, err := l.db.Blocked(ctx, record.ForgottenPatient(i.PatientKey()))
+		if err != nil || forgotten {
+			return err
+		}
 		seen[i.Pixels] = true
 		example.Testimony = testimonies.share(example.Testimony)
 		set.add(example, newTrainingImage(i))

@@ -11,15 +11,25 @@ import (
 
 // A tainted model learnt from a patient who has been forgotten, and is removed with its held-out answers.
 // Where Akin trains by itself, the active one first gets one attempt at a successor, and tags until that ends.
+//
+// A training that is cut short may leave the file of the next version without its record. Nothing tells whom that
+// learnt from, so it is removed with the tainted ones.
 
 const errTainted = record.Conflict("the model learnt from a patient who has been forgotten")
 
 // Taint marks the models that learnt from a patient who is being forgotten, and removes those that need no successor.
 func (l *Learner) Taint(ctx context.Context, names []string) error {
+	if err := l.markTainted(ctx, names); err != nil {
+		return err
+	}
+	return l.removeTaintedUnlessTraining(ctx)
+}
+
+func (l *Learner) markTainted(ctx context.Context, names []string) error {
 	if len(names) == 0 {
 		return nil
 	}
-	err := l.withModels(ctx, func(ctx context.Context, models []*record.Model) error {
+	return l.withModels(ctx, func(ctx context.Context, models []*record.Model) error {
 		for _, m := range models {
 			if slices.Contains(names, m.Name()) {
 				m.Tainted = true
@@ -27,10 +37,6 @@ func (l *Learner) Taint(ctx context.Context, names []string) error {
 		}
 		return l.saveModels(ctx, models)
 	})
-	if err != nil {
-		return err
-	}
-	return l.removeTaintedUnlessTraining(ctx)
 }
 
 // trainsByItself tells that the learner makes new models without being asked.
@@ -50,7 +56,11 @@ func (l *Learner) removeTaintedUnlessTraining(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if !slices.ContainsFunc(models, func(m *record.Model) bool { return l.mustGo(m, 0) }) {
+	hasUnrecordedFile, err := l.blobs.Has(ctx, blobName(nextVersion(models)))
+	if err != nil {
+		return err
+	}
+	if !hasUnrecordedFile && !slices.ContainsFunc(models, func(m *record.Model) bool { return l.mustGo(m, 0) }) {
 		return nil
 	}
 	ctx, unlock, err := l.db.Locks().TryLock(ctx, trainingLock)
@@ -64,7 +74,8 @@ func (l *Learner) removeTaintedUnlessTraining(ctx context.Context) error {
 	return l.removeTainted(ctx, 0)
 }
 
-// removeTainted removes the models that [Learner.mustGo] picks. The caller holds the lock of training.
+// removeTainted removes the models that [Learner.mustGo] picks, and the file that has no record.
+// The caller holds the lock of training.
 func (l *Learner) removeTainted(ctx context.Context, attempted int) error {
 	return l.withModels(ctx, func(ctx context.Context, models []*record.Model) error {
 		for _, m := range models {
@@ -85,6 +96,6 @@ func (l *Learner) removeTainted(ctx context.Context, attempted int) error {
 				return err
 			}
 		}
-		return nil
+		return l.blobs.Delete(ctx, blobName(nextVersion(models)))
 	})
 }

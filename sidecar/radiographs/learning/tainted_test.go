@@ -57,3 +57,28 @@ func TestWithoutAutomaticLearningTaintedModelsGoAtOnce(t *testing.T) {
 		t.Errorf("the status says %q", explanation)
 	}
 }
+
+func TestTheFileOfATrainingThatWasCutShortGoesWithAnyPatient(t *testing.T) {
+	s := siteWithTwoModels(t)
+	// The process ended after it had written the file of site-3, and before it had recorded whom that learnt from.
+	folder := filepath.Join(s.Config.Data, record.ModelFolder)
+	s.Must(os.Link(filepath.Join(folder, "site-2.akin"), filepath.Join(folder, "site-3.akin")))
+
+	s.Must(s.Learner.Taint(t.Context(), nil))
+	expectRemoved(s, "site-3")
+	if files, err := os.ReadDir(folder); len(files) != 2 {
+		t.Errorf("the files are %v, %v", files, err)
+	}
+}
+
+func TestASuccessorDoesNotLearnFromAPatientWhoseErasureIsUnfinished(t *testing.T) {
+	s := siteWithTwoModels(t)
+	forgotten := record.ForgottenPatient(s.Find("2.1").PatientKey())
+	s.Must(s.Store.BlockHashes(t.Context(), []string{s.Store.BlocklistHash(forgotten)}))
+	s.Must(s.Learner.Taint(t.Context(), []string{"site-1", "site-2"}))
+
+	successor, err := s.Learner.Train(t.Context())
+	if err != nil || successor.Tainted || successor.Images != 29 {
+		t.Errorf("the successor is %+v, %v", successor, err)
+	}
+}

@@ -172,7 +172,7 @@ func (l *Learner) save(ctx context.Context, c candidate, check record.ModelCheck
 	}
 	info := c.model.Info()
 	m := &record.Model{
-		Version:   len(earlier) + 1,
+		Version:   nextVersion(earlier).Version,
 		TrainedAt: time.Now().UTC(),
 		Check:     check,
 		Encoder:   info.Encoder,

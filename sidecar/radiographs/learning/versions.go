@@ -23,6 +23,11 @@ func (l *Learner) active(ctx context.Context) (*record.Model, error) {
 	return nil, err
 }
 
+// nextVersion returns a record that has only the number of the version which follows all the site's models.
+func nextVersion(models []*record.Model) *record.Model {
+	return &record.Model{Version: len(models) + 1}
+}
+
 // findVersion returns the record of a version whose file has not been removed.
 // For one that was removed as tainted, it returns the record along with errTainted.
 func findVersion(models []*record.Model, version int) (*record.Model, error) {
