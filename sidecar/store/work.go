@@ -123,6 +123,12 @@ func (q Queries) WorkOnTopic(ctx context.Context, topic string) ([]*record.Work,
 	return queryAll(ctx, q, workFields, selectWork+` WHERE topic = $1`, topic)
 }
 
+// CountCorrectionWork returns how many times a picture has been corrected, or has had its correction withdrawn.
+// It reads the whole table.
+func (q Queries) CountCorrectionWork(ctx context.Context) (int, error) {
+	return queryValue[int](ctx, q, `SELECT COUNT(*) FROM work WHERE topic = $1`, record.TagTopic)
+}
+
 // tablesOfWork have what people have made of a picture, and keep it for a time once the picture is absent.
 // A statement calls each of them "work", as [pictureIsAbsent] does.
 var tablesOfWork = []string{"work", "marking_drafts"}

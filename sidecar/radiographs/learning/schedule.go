@@ -8,12 +8,12 @@ import (
 	"time"
 
 	"example.com/akin/sidecar/internal/background"
-	"example.com/akin/sidecar/record"
 )
 
 // inventory is what there was to learn from at some time. That of the last attempt to train is stored as JSON.
 type inventory struct {
-	Images      int `json:"images"`
+	Images int `json:"images"`
+	// Corrections counts the times that a picture has been corrected, or has had its correction withdrawn.
 	Corrections int `json:"corrections"`
 	// Teaching counts the times that a picture has been given an answer, or has had one withdrawn.
 	Teaching int `json:"teaching"`
@@ -51,7 +51,7 @@ func (l *Learner) takeInventory(ctx context.Context) (now inventory, err error) 
 	if err != nil {
 		return now, err
 	}
-	now.Corrections, err = l.catalogue.Count(ctx, correctedRadiographs)
+	now.Corrections, err = l.db.CountCorrectionWork(ctx)
 	return now, err
 }
 
@@ -164,7 +164,9 @@ func (l *Learner) keepTrained(ctx context.Context) {
 			_, err = l.Train(ctx)
 		}
 
-		_, expected := errors.AsType[record.Conflict](err)
+		// After any other error the training is still due, and would be repeated without rest.
+		_, tooFewLabels := errors.AsType[tooFewLabelsError](err)
+		expected := tooFewLabels || errors.Is(err, errTrainingAlready)
 		if err != nil && !expected && ctx.Err() == nil {
 			l.log.Error("training failed, and will be tried again", "error", err)
 			pause = 5 * time.Minute

@@ -28,7 +28,7 @@ type candidate struct {
 func (l *Learner) Train(ctx context.Context) (*record.Model, error) {
 	ctx, unlock, err := l.db.Locks().TryLock(ctx, trainingLock)
 	if errors.Is(err, lock.ErrLocked) {
-		return nil, record.Conflict("a model is being trained already")
+		return nil, errTrainingAlready
 	}
 	if err != nil {
 		return nil, err

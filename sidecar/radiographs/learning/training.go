@@ -11,6 +11,8 @@ import (
 // trainingLock is held for the whole of a training, on whichever node.
 const trainingLock = "training"
 
+const errTrainingAlready = record.Conflict("a model is being trained already")
+
 const interruptedTraining = "it was interrupted before its end"
 
 // Training is the training that is under way, or else the last one. It is stored as JSON.
