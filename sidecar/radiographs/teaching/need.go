@@ -155,7 +155,7 @@ func markUnlikeGroups(pool []*picture) {
 
 // joinPool returns a pool with the further pictures that it lacks. Each joins the visual group of the nearest picture
 // that has its label, which is much quicker than forming the groups again.
-func joinPool(pool, further []*picture) []*picture {
+func (t *Teaching) joinPool(pool, further []*picture) []*picture {
 	classes := byClass(pool)
 	for _, p := range further {
 		if slices.ContainsFunc(pool, func(known *picture) bool { return known.Pixels == p.Pixels }) {
@@ -167,7 +167,7 @@ func joinPool(pool, further []*picture) []*picture {
 		}
 		pool = append(pool, p)
 	}
-	weighProtocols(pool)
+	t.weighProtocols(pool)
 	return pool
 }
 

@@ -193,7 +193,7 @@ func (s *search) fillUp(ctx context.Context, group []*candidate, pool []*picture
 		return nil, err
 	}
 	// The sample stays in the pool, since the weights of the protocols and the visual groups depend on it.
-	candidates, closed, err := s.candidatesAmong(ctx, joinPool(pool, similar))
+	candidates, closed, err := s.candidatesAmong(ctx, s.teaching.joinPool(pool, similar))
 	if err != nil {
 		return nil, err
 	}

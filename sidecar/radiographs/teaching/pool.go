@@ -82,17 +82,19 @@ func (t *Teaching) pool(ctx context.Context, images []*record.Instance) ([]*pict
 			pool[place] = p
 		}
 	}
-	weighProtocols(pool)
+	t.weighProtocols(pool)
 	return pool, nil
 }
 
 // weighProtocols numbers the protocols of a pool, and gives each its weight. The more images share a description, the
-// less it tells: one that a device writes on every image has no weight at all.
-func weighProtocols(pool []*picture) {
+// less it tells: one that a device writes on every image has no weight at all. Nor has a generic one, such as
+// "Radiograph", however few images have it.
+func (t *Teaching) weighProtocols(pool []*picture) {
 	// With this gain a protocol has its full weight up to a share of one image in six.
 	const gain = 3
 	// A description is counted even where a better one is the image's protocol.
 	imagesWith := map[string]int{}
+	byProtocol := map[string][]*picture{}
 	described := 0
 	for _, p := range pool {
 		descriptions := descriptionsOf(p.Header)
@@ -100,22 +102,29 @@ func weighProtocols(pool []*picture) {
 		for _, text := range slices.Compact(descriptions) {
 			imagesWith[text]++
 		}
-		if protocolOf(p.Header) != "" {
+		if name := protocolOf(p.Header); name != "" {
+			byProtocol[name] = append(byProtocol[name], p)
 			described++
 		}
 	}
 
-	numbers := map[string]int{}
-	for _, p := range pool {
-		name := protocolOf(p.Header)
-		if name == "" {
-			continue
-		}
-		if numbers[name] == 0 {
-			numbers[name] = len(numbers) + 1
-		}
-		p.protocol = numbers[name]
+	number := 0
+	for name, members := range byProtocol {
+		number++
 		share := float64(imagesWith[name]) / float64(described)
-		p.protocolWeight = min(logOddsSameProtocol, -gain*math.Log(share))
+		weight := min(logOddsSameProtocol, -gain*math.Log(share))
+		if t.namesNoBodyPart(name) {
+			weight = 0
+		}
+		for _, p := range members {
+			p.protocol = number
+			p.protocolWeight = weight
+		}
 	}
+}
+
+// namesNoBodyPart tells that all the words of a description are known, and that none of them names a body part.
+func (t *Teaching) namesNoBodyPart(description string) bool {
+	reading := t.parts.Radiographs.Vocabulary().Read(description)
+	return len(reading.Unknown) == 0 && len(reading.Anatomy(irma.NoSide)) == 0
 }

@@ -8,10 +8,11 @@
 //
 // The sample has up to 1,024 radiographs, and up to 1,024 more from earlier answers. For each pair, the odds that both
 // show the same follow from the distance between their signatures, and from whether they share a description. A
-// description counts for less the more images have it. An image's need is greatest where its header names no body part,
-// or where it is in a group that is unlike its label. The need is half as great where only the view is missing, and
-// shrinks where the tag is sure or people have labelled like images. Like images for which a question has no room count
-// in part, so a common protocol comes before a rare one.
+// description counts for less the more images have it, and for nothing if it is generic.
+//
+// An image's need is greatest where its header names no body part, or where it is in a group that is unlike its label.
+// The need is half as great where only the view is missing, and shrinks where the tag is sure or people have labelled
+// like images. Like images for which a question has no room count in part, so a common protocol comes before a rare one.
 package teaching
 
 import (

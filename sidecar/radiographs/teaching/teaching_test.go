@@ -125,10 +125,26 @@ func TestADescriptionThatEveryStudyHasDoesNotMakeImagesAlike(t *testing.T) {
 	s.add(2, knee, phantom.Options{StudyDescription: "Outpatient"})
 	s.add(2, chest, phantom.Options{StudyDescription: "Outpatient"})
 
-	shown := s.next("ann").Shown
-	for _, i := range shown {
-		if s.kinds[i.SOPInstanceUID] != s.kinds[shown[0].SOPInstanceUID] {
-			t.Fatalf("the question mixes body parts: %v", uidsOf(shown))
+	s.expectOneBodyPart(s.next("ann"))
+}
+
+func TestAGenericDescriptionThatFewImagesHaveDoesNotMakeThemAlike(t *testing.T) {
+	for _, ofEachPart := range []int{2, 12} {
+		s := newSite(t)
+		s.add(20, hand, phantom.Options{SeriesDescription: "Hand PA"})
+		s.add(ofEachPart, knee, phantom.Options{SeriesDescription: "Radiograph"})
+		s.add(ofEachPart, chest, phantom.Options{SeriesDescription: "Radiograph"})
+
+		s.expectOneBodyPart(s.next("ann"))
+	}
+}
+
+func (s *site) expectOneBodyPart(q *teaching.Question) {
+	s.Helper()
+	for _, i := range q.Shown {
+		if s.kinds[i.SOPInstanceUID] != s.kinds[q.Shown[0].SOPInstanceUID] {
+			s.Errorf("the question mixes body parts: %v", uidsOf(q.Shown))
+			return
 		}
 	}
 }
