@@ -113,7 +113,7 @@ func (t *Teaching) weighProtocols(pool []*picture) {
 		number++
 		share := float64(imagesWith[name]) / float64(described)
 		weight := min(logOddsSameProtocol, -gain*math.Log(share))
-		if t.namesNoBodyPart(name) {
+		if t.isGeneric(name, members) {
 			weight = 0
 		}
 		for _, p := range members {
@@ -123,8 +123,33 @@ func (t *Teaching) weighProtocols(pool []*picture) {
 	}
 }
 
-// namesNoBodyPart tells that all the words of a description are known, and that none of them names a body part.
-func (t *Teaching) namesNoBodyPart(description string) bool {
+// isGeneric tells whether a description leaves the body part open. If it has unknown words, its pictures decide that.
+func (t *Teaching) isGeneric(description string, pictures []*picture) bool {
 	reading := t.parts.Radiographs.Vocabulary().Read(description)
-	return len(reading.Unknown) == 0 && len(reading.Anatomy(irma.NoSide)) == 0
+	if len(reading.Anatomy(irma.NoSide)) > 0 {
+		return false
+	}
+	return len(reading.Unknown) == 0 || lookUnrelated(pictures)
+}
+
+// lookUnrelated tells whether most pairs of some pictures look like different body parts.
+func lookUnrelated(pictures []*picture) bool {
+	const (
+		// At the site without headers, the median distance is about 0.78 among images that are picked by chance, and
+		// seldom above this among those of one protocol.
+		unrelatedDistance = 0.72
+		// Of many pictures only every few are compared, to keep within this many.
+		mostCompared = 32
+	)
+	step := (len(pictures) + mostCompared - 1) / mostCompared
+	var pairs, unrelated int
+	for first := 0; first < len(pictures); first += step {
+		for second := first + step; second < len(pictures); second += step {
+			pairs++
+			if pictures[first].distance(pictures[second]) > unrelatedDistance {
+				unrelated++
+			}
+		}
+	}
+	return 2*unrelated > pairs
 }

@@ -18,6 +18,7 @@ import (
 const (
 	chest = 0
 	hand  = 2
+	skull = 3
 	knee  = 5
 )
 
@@ -137,6 +138,16 @@ func TestAGenericDescriptionThatFewImagesHaveDoesNotMakeThemAlike(t *testing.T) 
 
 		s.expectOneBodyPart(s.next("ann"))
 	}
+}
+
+func TestUnknownWordsOnUnrelatedImagesDoNotMakeThemAlike(t *testing.T) {
+	s := newSite(t)
+	s.add(30, knee, phantom.Options{SeriesDescription: "Knee AP"})
+	for _, kind := range []int{chest, hand, skull} {
+		s.add(2, kind, phantom.Options{SeriesDescription: "IMPORT 7"})
+	}
+
+	s.expectOneBodyPart(s.next("ann"))
 }
 
 func (s *site) expectOneBodyPart(q *teaching.Question) {
