@@ -97,8 +97,12 @@ func (tx *Tx) MarkBehind(ctx context.Context, instanceID int64) error {
 	return tx.exec(ctx, `UPDATE instances SET behind = TRUE WHERE id = $1`, instanceID)
 }
 
-// PictureLeft notes when, and as whose, an image's picture left the catalogue. Its work is kept from then on for a time.
+// PictureLeft notes when, and as whose, an image's picture left the catalogue. Its work is kept from then on for a
+// time, and forgetting that patient still finds the models that learnt it.
 func (tx *Tx) PictureLeft(ctx context.Context, i *record.Instance) error {
+	if err := tx.saveTrainingPatientOf(ctx, i); err != nil {
+		return err
+	}
 	return tx.PicturesSeen(ctx, i, time.Now())
 }
 
@@ -117,6 +121,12 @@ func (tx *Tx) PicturesSeen(ctx context.Context, i *record.Instance, at time.Time
 // WorkOnTopic returns the work on a topic, on all pictures. It reads the whole table.
 func (q Queries) WorkOnTopic(ctx context.Context, topic string) ([]*record.Work, error) {
 	return queryAll(ctx, q, workFields, selectWork+` WHERE topic = $1`, topic)
+}
+
+// CountCorrectionWork returns how many times a picture has been corrected, or has had its correction withdrawn.
+// It reads the whole table.
+func (q Queries) CountCorrectionWork(ctx context.Context) (int, error) {
+	return queryValue[int](ctx, q, `SELECT COUNT(*) FROM work WHERE topic = $1`, record.TagTopic)
 }
 
 // tablesOfWork have what people have made of a picture, and keep it for a time once the picture is absent.

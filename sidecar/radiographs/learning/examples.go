@@ -37,14 +37,13 @@ type trainingImage struct {
 	id         int64
 	pixels     string
 	patientKey string
-	corrected  bool
 	// taggedBy names the model that has tagged the image, if any, and pixelCode is that model's answer.
 	taggedBy  string
 	pixelCode irma.Code
 }
 
 func newTrainingImage(i *record.Instance) *trainingImage {
-	kept := &trainingImage{id: i.ID, pixels: i.Pixels, patientKey: i.PatientKey(), corrected: i.Correction != nil}
+	kept := &trainingImage{id: i.ID, pixels: i.Pixels, patientKey: i.PatientKey()}
 	if i.Tagging != nil {
 		kept.taggedBy = i.Tagging.Model
 		kept.pixelCode = i.Tagging.PixelCode
@@ -117,6 +116,11 @@ func (l *Learner) gatherCandidates(ctx context.Context) (trainingSet, error) {
 		example := l.exampleOf(i)
 		if example.Code.IsUnknown() && len(example.Testimony.Statements) == 0 {
 			return nil
+		}
+		// A forgotten patient still has images while their erasure is under way, or if it was cut short.
+		forgotten, err := l.db.Blocked(ctx, record.ForgottenPatient(i.PatientKey()))
+		if err != nil || forgotten {
+			return err
 		}
 		seen[i.Pixels] = true
 		example.Testimony = testimonies.share(example.Testimony)

@@ -28,7 +28,7 @@ type candidate struct {
 func (l *Learner) Train(ctx context.Context) (*record.Model, error) {
 	ctx, unlock, err := l.db.Locks().TryLock(ctx, trainingLock)
 	if errors.Is(err, lock.ErrLocked) {
-		return nil, record.Conflict("a model is being trained already")
+		return nil, errTrainingAlready
 	}
 	if err != nil {
 		return nil, err
@@ -121,10 +121,7 @@ func (l *Learner) trainOn(ctx context.Context, set trainingSet) (*record.Model, 
 			continue
 		}
 		c.set.add(set.examples[n], set.images[n])
-		judgement := judgeExample(verdict, set.examples[n])
-		// What a person taught may lack the view, which the model has then learnt from the header.
-		judgement.Corrected = set.images[n].corrected
-		c.heldOut = append(c.heldOut, judgement)
+		c.heldOut = append(c.heldOut, judgeExample(verdict, set.examples[n]))
 	}
 	if len(c.heldOut) < l.cfg.Learning.MinImages {
 		const message = "only %d of %d labelled images could be read, and training needs %d; see `akin failures list`"
@@ -175,7 +172,7 @@ func (l *Learner) save(ctx context.Context, c candidate, check record.ModelCheck
 	}
 	info := c.model.Info()
 	m := &record.Model{
-		Version:   len(earlier) + 1,
+		Version:   nextVersion(earlier).Version,
 		TrainedAt: time.Now().UTC(),
 		Check:     check,
 		Encoder:   info.Encoder,

@@ -82,17 +82,19 @@ func (t *Teaching) pool(ctx context.Context, images []*record.Instance) ([]*pict
 			pool[place] = p
 		}
 	}
-	weighProtocols(pool)
+	t.weighProtocols(pool)
 	return pool, nil
 }
 
 // weighProtocols numbers the protocols of a pool, and gives each its weight. The more images share a description, the
-// less it tells: one that a device writes on every image has no weight at all.
-func weighProtocols(pool []*picture) {
+// less it tells: one that a device writes on every image has no weight at all. Nor has a generic one, such as
+// "Radiograph", however few images have it.
+func (t *Teaching) weighProtocols(pool []*picture) {
 	// With this gain a protocol has its full weight up to a share of one image in six.
 	const gain = 3
 	// A description is counted even where a better one is the image's protocol.
 	imagesWith := map[string]int{}
+	byProtocol := map[string][]*picture{}
 	described := 0
 	for _, p := range pool {
 		descriptions := descriptionsOf(p.Header)
@@ -100,22 +102,54 @@ func weighProtocols(pool []*picture) {
 		for _, text := range slices.Compact(descriptions) {
 			imagesWith[text]++
 		}
-		if protocolOf(p.Header) != "" {
+		if name := protocolOf(p.Header); name != "" {
+			byProtocol[name] = append(byProtocol[name], p)
 			described++
 		}
 	}
 
-	numbers := map[string]int{}
-	for _, p := range pool {
-		name := protocolOf(p.Header)
-		if name == "" {
-			continue
-		}
-		if numbers[name] == 0 {
-			numbers[name] = len(numbers) + 1
-		}
-		p.protocol = numbers[name]
+	number := 0
+	for name, members := range byProtocol {
+		number++
 		share := float64(imagesWith[name]) / float64(described)
-		p.protocolWeight = min(logOddsSameProtocol, -gain*math.Log(share))
+		weight := min(logOddsSameProtocol, -gain*math.Log(share))
+		if t.isGeneric(name, members) {
+			weight = 0
+		}
+		for _, p := range members {
+			p.protocol = number
+			p.protocolWeight = weight
+		}
 	}
+}
+
+// isGeneric tells whether a description leaves the body part open. If it has unknown words, its pictures decide that.
+func (t *Teaching) isGeneric(description string, pictures []*picture) bool {
+	reading := t.parts.Radiographs.Vocabulary().Read(description)
+	if len(reading.Anatomy(irma.NoSide)) > 0 {
+		return false
+	}
+	return len(reading.Unknown) == 0 || lookUnrelated(pictures)
+}
+
+// lookUnrelated tells whether most pairs of some pictures look like different body parts.
+func lookUnrelated(pictures []*picture) bool {
+	const (
+		// At the site without headers, the median distance is about 0.78 among images that are picked by chance, and
+		// seldom above this among those of one protocol.
+		unrelatedDistance = 0.72
+		// Of many pictures only every few are compared, to keep within this many.
+		mostCompared = 32
+	)
+	step := (len(pictures) + mostCompared - 1) / mostCompared
+	var pairs, unrelated int
+	for first := 0; first < len(pictures); first += step {
+		for second := first + step; second < len(pictures); second += step {
+			pairs++
+			if pictures[first].distance(pictures[second]) > unrelatedDistance {
+				unrelated++
+			}
+		}
+	}
+	return 2*unrelated > pairs
 }
