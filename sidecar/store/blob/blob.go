@@ -30,9 +30,20 @@ type Folder string
 
 func (f Folder) path(name string) string { return filepath.Join(string(f), filepath.FromSlash(name)) }
 
-// Put stores an object, and returns once it would survive a power cut.
+// partialPath is where an object lies until it is complete. It follows from the name, so that the next Put or Delete
+// takes away what a killed process has left of a patient's picture.
+func (f Folder) partialPath(name string) string {
+	dir, file := filepath.Split(f.path(name))
+	return filepath.Join(dir, partialPrefix+file)
+}
+
+// Put stores an object, and returns once it would survive a power cut. Two calls for one name must not overlap.
 func (f Folder) Put(_ context.Context, name string, data []byte) error {
-	return WriteFile(f.path(name), data, 0o600)
+	const mode = 0o600
+	create := func() (*os.File, error) {
+		return os.OpenFile(f.partialPath(name), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode)
+	}
+	return writeThrough(create, f.path(name), bytes.NewReader(data), mode)
 }
 
 // Get returns an error that matches [fs.ErrNotExist] if there is no such object.
@@ -51,11 +62,17 @@ func (f Folder) Has(_ context.Context, name string) (bool, error) {
 
 // Delete removes an object, if it exists.
 func (f Folder) Delete(_ context.Context, name string) error {
-	if err := os.Remove(f.path(name)); !errors.Is(err, fs.ErrNotExist) {
-		return err
+	for _, path := range []string{f.partialPath(name), f.path(name)} {
+		err := os.Remove(path)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
 	}
 	return nil
 }
+
+// partialPrefix starts the name of a file that is not yet complete.
+const partialPrefix = ".partial-"
 
 // WriteFile writes a file durably and all at once, making its folders as
 // needed. Until it is complete, the file has a hidden name.
@@ -65,13 +82,19 @@ func WriteFile(path string, data []byte, mode fs.FileMode) error {
 
 // WriteFrom is [WriteFile] for content that is too large to hold in memory.
 func WriteFrom(path string, content io.Reader, mode fs.FileMode) error {
+	create := func() (*os.File, error) { return os.CreateTemp(filepath.Dir(path), partialPrefix+"*") }
+	return writeThrough(create, path, content, mode)
+}
+
+// writeThrough fills the file that create makes in the folder of path, and then renames it to path.
+func writeThrough(create func() (*os.File, error), path string, content io.Reader, mode fs.FileMode) error {
 	dir := filepath.Dir(path)
 	// Whoever may read the file may enter its folders: each read bit is copied to the execute bit beside it.
 	dirMode := mode | (mode&0o444)>>2
 	if err := makeDir(dir, dirMode); err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(dir, ".partial-*")
+	file, err := create()
 	if err != nil {
 		return err
 	}
