@@ -98,13 +98,13 @@ func (l link) name(scheme string) string {
 func Site(c Code) (Concept, bool) { return sites.concept(c) }
 
 // View returns the SNOMED CT view for the code's direction, or for its nearest ancestor that has one.
-func View(c Code) (Concept, bool) { return views.concept(c) }
+func View(c Code) (Concept, bool) { return views.concept(c.toBeNamed()) }
 
 // BodyPart returns the value of BodyPartExamined for the code's anatomy, or "" if there is none.
 func BodyPart(c Code) string { return sites.definedTerm(c) }
 
 // ViewPosition returns the value of ViewPosition for the code's direction, or "" if there is none.
-func ViewPosition(c Code) string { return views.definedTerm(c) }
+func ViewPosition(c Code) string { return views.definedTerm(c.toBeNamed()) }
 
 // FromBodyPart returns the anatomy that a defined term of BodyPartExamined implies on a side, or Unknown.
 func FromBodyPart(term string, s Side) Code { return FromSite(Concept{Value: term}, s) }

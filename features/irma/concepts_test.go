@@ -10,7 +10,7 @@ func TestSiteAndViewFallBackToAnAncestor(t *testing.T) {
 		"1121-127-722-400": {"Abdomen", "antero-posterior"},
 		"1121-2**-417-700": {"Finger", "lateral"},
 		"1121-211-514-700": {"Rib", "left lateral"},
-		"1121-4**-51*-700": {"Chest", ""},
+		"1121-4**-51*-700": {"Chest", "oblique"},
 		"1124-310-620-625": {"Breast", "cranio-caudal"},
 		"****-***-***-***": {"", ""},
 	} {

@@ -81,13 +81,20 @@ var everydayViews = map[string]string{
 	"2":  "Lateral",
 	"3":  "Axial",
 	"31": "Axial CC",
-	"4":  "Other View",
+	"4":  "Oblique/Special",
+	"40": "Other View",
 	"41": "Oblique",
 	"42": "Caldwell",
 	"43": "Waters",
+	"44": "Other View",
+	"45": "Other View",
+	"46": "Other View",
+	"47": "Other View",
+	"48": "Other View",
 	"49": "Oblique RAO",
 	"4a": "Oblique LAO",
 	"4b": "Towne",
+	"4c": "Other View",
 	"5":  "Frontal+Lateral",
 }
 
@@ -112,7 +119,9 @@ func EverydayPart(c Code) string {
 
 // EverydayView returns the short name of a code's direction, such as "Frontal PA" or "Lateral".
 // It returns "" if the code states no direction that has a name.
-func EverydayView(c Code) string { return byLongestPrefix(everydayViews, c.Stated(Direction)) }
+func EverydayView(c Code) string {
+	return byLongestPrefix(everydayViews, c.toBeNamed().Stated(Direction))
+}
 
 // byLongestPrefix returns the entry for the longest prefix of a value that has one, or else the zero value.
 func byLongestPrefix[T any](entries map[string]T, value string) (none T) {

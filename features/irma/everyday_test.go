@@ -15,6 +15,11 @@ func TestEverydayNames(t *testing.T) {
 		"1121-120-465-700": "Right Shoulder (AC Joint), Frontal AP",
 		"1124-310-620-625": "Left Breast, Axial CC",
 		"****-1**-94*-***": "Knee, Frontal",
+		"****-4**-414-***": "Left Hand, Oblique",
+		"****-4**-215-***": "Skull (Mandible), Oblique/Special",
+		"****-4**-***-***": ", Oblique/Special",
+		"1121-460-216-700": "Skull (TMJ), Other View",
+		"1121-400-960-700": "Hip, Other View",
 		"****-000-000-***": ", ",
 	} {
 		c := MustParseCode(code)
@@ -39,5 +44,19 @@ func TestABodyPartsWordNamesAllBelowItAndNothingElse(t *testing.T) {
 				t.Errorf("a search for %s is wrong about %s, %q", word, anatomy, name)
 			}
 		}
+	}
+}
+
+func TestAViewThatCanOnlyBeObliqueIsCalledSo(t *testing.T) {
+	foot := FromBodyPart("FOOT", NoSide).WithAxis(Direction, FromViewPosition("OBLIQUE").Axis(Direction))
+	if got := Builtin().Describe(foot); got != "foot, oblique" {
+		t.Errorf("%s is %q", foot, got)
+	}
+	if view, _ := View(foot); view.Value != "399182000" {
+		t.Errorf("%s has the view %v", foot, view)
+	}
+	skull := foot.WithAxis(Anatomy, "200")
+	if view, ok := View(skull); ok {
+		t.Errorf("%s may be a Waters view, but has the view %v", skull, view)
 	}
 }

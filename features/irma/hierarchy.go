@@ -174,7 +174,7 @@ func (h *Hierarchy) Describe(c Code) string {
 		words[0] = h.Meaning(Anatomy, c.Axis(Anatomy))
 	}
 	if specifies(Direction) {
-		words = append(words, h.Meaning(Direction, c.Axis(Direction)))
+		words = append(words, h.Meaning(Direction, c.toBeNamed().Axis(Direction)))
 	}
 	return strings.Join(words, ", ")
 }
