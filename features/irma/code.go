@@ -59,6 +59,9 @@ func (a Axis) Len() int { return len(Unknown[a]) }
 // Wildcard stands in a position that is not known.
 const Wildcard = '*'
 
+// OnlyWildcard stands in a position of a pattern that matches nothing but a Wildcard. See Code.AndNoFurther.
+const OnlyWildcard = '?'
+
 const (
 	// digits are the values of a position, in the order in which the children of a term are numbered.
 	digits = "0123456789abcdefghijklmnopqrstuvwxyz"
@@ -75,8 +78,11 @@ var Unknown = Code{"****", "***", "***", "***"}
 
 // ParseCode reads a whole code, with or without hyphens and in any case. Any axis may end in wildcards.
 // An axis that is all C, ImageCLEF's mark for clutter, reads as unknown.
-func ParseCode(s string) (Code, error) {
-	parts, err := splitAxes(s)
+func ParseCode(s string) (Code, error) { return parseCode(s, string(Wildcard)) }
+
+// parseCode reads a whole code whose positions are digits, letters or some marks.
+func parseCode(s, marks string) (Code, error) {
+	parts, err := splitAxes(s, marks)
 	if err != nil {
 		return Unknown, fmt.Errorf("IRMA code %.40q: %w", s, err)
 	}
@@ -110,7 +116,7 @@ func MustParseCode(s string) Code {
 // ParsePrefix reads a pattern for Code.Matches, such as "1121-12" or "*-*-5".
 // Positions and axes that are left out become wildcards.
 func ParsePrefix(s string) (Code, error) {
-	parts, err := splitAxes(s)
+	parts, err := splitAxes(s, string(Wildcard))
 	if err != nil {
 		return Unknown, fmt.Errorf("IRMA prefix %.40q: %w", s, err)
 	}
@@ -121,11 +127,11 @@ func ParsePrefix(s string) (Code, error) {
 	return c, nil
 }
 
-// splitAxes cuts text into at most four lower-case axes, none of them too long.
-func splitAxes(s string) ([]string, error) {
+// splitAxes cuts text into at most four lower-case axes, none of them too long. It allows some marks in them.
+func splitAxes(s, marks string) ([]string, error) {
 	s = strings.TrimSpace(s)
 	for _, r := range s {
-		if !strings.ContainsRune(digits+"*-ABCDEFGHIJKLMNOPQRSTUVWXYZ", r) {
+		if !strings.ContainsRune(digits+marks+"-ABCDEFGHIJKLMNOPQRSTUVWXYZ", r) {
 			return nil, fmt.Errorf("%q is not a digit, a letter, * or -", r)
 		}
 	}
@@ -200,12 +206,17 @@ func (c Code) IsUnknown() bool {
 // So truth.Matches(answer) holds if the answer states nothing wrong about a complete truth.
 func (c Code) Matches(pattern Code) bool {
 	for _, a := range Axes {
-		if !strings.HasPrefix(c.Axis(a), pattern.Stated(a)) {
+		wanted, endsThere := strings.CutSuffix(pattern.Stated(a), string(OnlyWildcard))
+		if !strings.HasPrefix(c.Axis(a), wanted) || (endsThere && c.Stated(a) != wanted) {
 			return false
 		}
 	}
 	return true
 }
+
+// AndNoFurther returns the pattern for the codes that state just as much of an axis as c does.
+// For 51* that is 51?, which matches 51* and not 513.
+func (c Code) AndNoFurther(a Axis) Code { return c.WithAxis(a, c.Stated(a)+string(OnlyWildcard)) }
 
 // Conflicts reports whether two codes differ in a position that both state.
 func (c Code) Conflicts(other Code) bool {
@@ -235,9 +246,9 @@ func (c Code) Common(other Code) Code {
 // MarshalText writes the code as String does.
 func (c Code) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
 
-// UnmarshalText reads the code as ParseCode does.
+// UnmarshalText reads the code as ParseCode does. It also reads a pattern that has an OnlyWildcard.
 func (c *Code) UnmarshalText(text []byte) error {
-	parsed, err := ParseCode(string(text))
+	parsed, err := parseCode(string(text), string(Wildcard)+string(OnlyWildcard))
 	if err != nil {
 		return err
 	}

@@ -96,3 +96,22 @@ func FuzzParsePrefix(f *testing.F) {
 		}
 	})
 }
+
+func TestAPatternThatGoesNoFurtherCanBeStored(t *testing.T) {
+	text, err := on(Anatomy, "51").AndNoFurther(Anatomy).MarshalText()
+	if err != nil {
+		t.Fatal(err)
+	}
+	var pattern Code
+	if err := pattern.UnmarshalText(text); err != nil {
+		t.Fatal(err)
+	}
+	for value, want := range map[string]bool{"51*": true, "510": false, "513": false, "5**": false, "52*": false} {
+		if on(Anatomy, value).Matches(pattern) != want {
+			t.Errorf("%s is wrong about %s", pattern, value)
+		}
+	}
+	if _, err := ParseCode(string(text)); err == nil {
+		t.Errorf("%s is taken for a tag", text)
+	}
+}

@@ -6,6 +6,7 @@ import (
 
 	"example.com/akin/features/irma"
 	"example.com/akin/sidecar/access"
+	"example.com/akin/sidecar/radiographs/header/vocabulary"
 )
 
 // unspecifiedTerm is the digit by which an IRMA code says that a position is not specified.
@@ -25,6 +26,8 @@ type Terms struct {
 	Terms []Term `json:"terms"`
 	// A search box asks at every key, so words that are not understood are no failure of the request.
 	Problem string `json:"problem,omitempty" doc:"Why the words name no term"`
+
+	Understood bool `json:"understood,omitempty" doc:"The words are known, and the problem is that no code can state them"`
 }
 
 // Term is a node in the tree of an axis.
@@ -61,6 +64,7 @@ func (c *call) termsNamedBy(words string) Terms {
 	code, err := c.Radiographs.Vocabulary().Code(words)
 	if err != nil {
 		named.Problem = err.Error()
+		named.Understood = hasType[vocabulary.UnstatableSide](err)
 		return named
 	}
 	for _, axis := range []irma.Axis{irma.Anatomy, irma.Direction} {

@@ -68,3 +68,29 @@ func TestPeopleCorrectAndFilterInWords(t *testing.T) {
 		t.Errorf("a misspelt correction gives %+v", result)
 	}
 }
+
+func TestRibsWithoutASideAreFoundAndASideIsNeverDropped(t *testing.T) {
+	t.Parallel()
+	archive := t.TempDir()
+	var images []string
+	for seed := range 2 {
+		ds := akintest.Phantom(0, seed+1)
+		testrig.WriteFile(t, archive, akintest.UID(ds), akintest.Encode(t, ds))
+		images = append(images, akintest.UID(ds))
+	}
+	ribs, sternum := images[0], images[1]
+	a := akintest.Serve(t, fmt.Sprintf("[archives.main]\nkind = 'folder'\npath = %q", archive))
+	a.Settle("main", len(images))
+	a.Run("correct", ribs, "ribs")
+	a.Run("correct", sternum, "sternum")
+
+	for _, listed := range []string{a.Run("list", "--shows", "ribs"), a.Run("search", sternum, "--shows", "ribs")} {
+		if !strings.Contains(listed, ribs) || strings.Contains(listed, sternum) {
+			t.Errorf("the ribs are\n%s", listed)
+		}
+	}
+	result := a.Command("correct", ribs, "left femur")
+	if result.Code == 0 || !strings.Contains(result.Stderr, "the IRMA code cannot state") {
+		t.Errorf("a side that no term has gives %+v", result)
+	}
+}

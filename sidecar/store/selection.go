@@ -97,7 +97,8 @@ const (
 
 // likePattern returns the pattern for LIKE that matches the same codes as a pattern for [irma.Code.Matches].
 func likePattern(pattern irma.Code) string {
-	return strings.ReplaceAll(pattern.String(), "*", "_")
+	like := strings.ReplaceAll(pattern.String(), string(irma.Wildcard), "_")
+	return strings.ReplaceAll(like, string(irma.OnlyWildcard), string(irma.Wildcard))
 }
 
 // selectionConditions translates a selection to SQL on the table instances.

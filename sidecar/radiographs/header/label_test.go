@@ -129,3 +129,12 @@ func TestBadRuleIsNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAbbreviatedViewMustFitTheBodyPartOfTheHeader(t *testing.T) {
+	for part, want := range map[string]string{"BREAST": "31*", "": "31*", "FOOT": "***"} {
+		label := new(Labeller).Label(record.Header{BodyPartExamined: part, SeriesDescription: "CC"})
+		if got := label.Axis(irma.Direction); got != want {
+			t.Errorf("CC beside %q is the view %s, want %s", part, got, want)
+		}
+	}
+}

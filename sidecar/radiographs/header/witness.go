@@ -48,9 +48,12 @@ func (l *Labeller) Witnesses(h record.Header) []Witness {
 // readWitnesses reads a header by a vocabulary alone. The body parts are put on the given side.
 func readWitnesses(words *vocabulary.Vocabulary, h record.Header, side irma.Side) []Witness {
 	r := witnessReader{words: words, side: side}
+	bodyPart := r.bodyPart(h.BodyPartExamined)
+	regions := r.sequence(anatomicRegionSequence, h.AnatomicRegions)
+	r.shown = slices.Concat(bodyPart.Anatomy, regions.Anatomy)
 	ofImage := []Witness{
-		r.bodyPart(h.BodyPartExamined),
-		r.sequence(anatomicRegionSequence, h.AnatomicRegions),
+		bodyPart,
+		regions,
 		r.viewPosition(h.ViewPosition),
 		r.sequence(viewCodeSequence, h.ViewCodes),
 		{Attribute: "Laterality", Text: string(h.Laterality), Side: h.Laterality},
@@ -84,10 +87,12 @@ const (
 type witnessReader struct {
 	words *vocabulary.Vocabulary
 	side  irma.Side
+	// shown has the body parts in the attributes that DICOM defines for them.
+	shown []irma.Code
 }
 
 func (r witnessReader) text(attribute, value string) Witness {
-	reading := r.words.Read(value)
+	reading := r.words.Read(value, r.shown...)
 	return Witness{
 		Attribute: attribute,
 		Text:      value,

@@ -23,12 +23,19 @@ type Reading struct {
 	hasNegation bool
 }
 
-// Read returns what the value of a DICOM attribute says.
-func (v *Vocabulary) Read(value string) Reading { return v.read(splitAttribute(value)) }
+// Read returns what the value of a DICOM attribute says. If the value names no body part, an abbreviated view must fit
+// one of those that other attributes say are shown.
+func (v *Vocabulary) Read(value string, shown ...irma.Code) Reading {
+	reading := v.read(splitAttribute(value), shown)
+	// The spine has no sides, and the L of "SPINE L" stands for lumbar.
+	if len(reading.parts) == 1 && isWithin(reading.parts[0], spine) {
+		reading.sides = nil
+	}
+	return reading
+}
 
-func (v *Vocabulary) read(text []word) Reading {
-	s := scanner{vocabulary: v}
-	s.scan(text)
+func (v *Vocabulary) read(text []word, shown []irma.Code) Reading {
+	s := v.scanAbout(text, shown)
 	found := withoutDoubtfulParts(s.found, s.unknown)
 	found = withoutUnsureSides(found)
 	found = withoutSidesLainOn(found)
@@ -36,10 +43,6 @@ func (v *Vocabulary) read(text []word) Reading {
 	// Two sides with a lateral view give the way of the beam, as in "R→L", or else they name two images.
 	if len(said.sides) == 1 && !slices.ContainsFunc(said.parts, isPaired) {
 		said = combine(withSidedLateralViews(found))
-	}
-	// The spine has no sides, and the L of "SPINE L" stands for lumbar.
-	if len(said.parts) == 1 && isWithin(said.parts[0], spine) {
-		said.sides = nil
 	}
 	return Reading{meaning: said, Unknown: s.unknown, hasNegation: s.hasNegation}
 }

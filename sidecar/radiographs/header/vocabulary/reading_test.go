@@ -173,3 +173,32 @@ func TestAWordWithinALongerTermIsNotReadByItself(t *testing.T) {
 		331// SPINE T-L
 		500// 乳児 胸部`)
 }
+
+func TestAnAbbreviatedViewCountsOnlyWhereItCanApply(t *testing.T) {
+	checkReadings(t, Builtin(), `
+		910// Foot OM|OM foot|Foot SMV|CC: foot
+		7// Abdomen SMV|Abdomen DP|Abdomen LM
+		500// Chest ML|Chest CC|Chest MLO|CHESTMLO
+		200// Cráneo OML
+		940//R Knee R CC
+		940/2/R Joelho D P
+		217/43/ Sinus OM|NNH OM
+		200/43/ Skull OM
+		2/45/ Head SMV
+		940/23/ Knee ML
+		6/23/ Breast ML
+		910/1/ Foot DP|Fuß d.p.|Fuß d-p
+		9/1/ Lower limb DP
+		/31/ CC
+		6/31/L L CC|Mammo L CC`)
+}
+
+func TestAUnitAfterANumberIsNoView(t *testing.T) {
+	checkReadings(t, Builtin(), `
+		// 50 cc|100 ml|50cc|2.5 CC
+		6// Breast implant 350 cc|Mamma 0,5 ml|Breast 350cc
+		460// Shoulder arthrogram 10 ml|Shoulder 300 mg/ml
+		500// Tórax sonda 14 F
+		6/31/ Breast 350 cc CC
+		940/1,4/ Genou 3/4 F`)
+}

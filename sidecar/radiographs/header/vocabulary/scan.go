@@ -8,6 +8,8 @@ import (
 // scanner finds the phrases in a text, from left to right.
 type scanner struct {
 	vocabulary *Vocabulary
+	// about has the body parts that the text is about, if they are known before the scan.
+	about []string
 	// found has the meaning of each phrase, in the order of the text. Stop words are left out.
 	found   []entry
 	unknown []string
@@ -51,7 +53,7 @@ func (s *scanner) take(text []word) int {
 // takePhrase takes the longest phrase at the start of a text, and returns its number of words, or 0.
 func (s *scanner) takePhrase(text []word) int {
 	for _, m := range s.vocabulary.phrases.matches(text) {
-		chosen, ok := s.choose(m.entries)
+		chosen, ok := s.choose(s.applicable(m.entries))
 		if !ok {
 			continue
 		}
@@ -136,15 +138,22 @@ func (s *scanner) noteUnsureSide(w word) {
 func (s *scanner) takeCompound(w word) int {
 	pieces := s.vocabulary.compound(w)
 	for _, entries := range pieces {
-		s.note(entries[0], entries)
+		if entries[0].appliesTo(s.about) {
+			s.note(entries[0], entries)
+		} else {
+			s.noteUnknown([]word{w})
+		}
 	}
 	return min(len(pieces), 1)
 }
 
 // takeUnknown takes the word at the start of a text. In Chinese and Japanese that is all characters up to the next
-// known phrase. It returns how many it took.
+// known phrase, and a number takes its unit along. It returns how many it took.
 func (s *scanner) takeUnknown(text []word) int {
 	count := 1
+	if startsWithQuantity(text) {
+		count = 2
+	}
 	for count < len(text) {
 		continues := isUnspaced(text[0].letters[0]) && isUnspaced(text[count].letters[0])
 		if !continues || len(s.vocabulary.phrases.matches(text[count:])) > 0 {

@@ -22,6 +22,9 @@ const siteLanguage = "site"
 // doubtMark follows a phrase that can also mean something else.
 const doubtMark = "?"
 
+// regionMark parts a meaning from the regions of the body to which it is limited.
+const regionMark = "@"
+
 // meaning is what a phrase says. A phrase that says nothing is a stop word.
 type meaning struct {
 	// parts and views are values of the anatomy and the direction. Several are alternatives.
@@ -62,6 +65,8 @@ type entry struct {
 	meaning
 	language string
 	doubtful bool
+	// regions are the values of the anatomy to which the phrase can apply. Without any, it applies to all.
+	regions []string
 	// length is the number of characters in the phrase.
 	length int
 }
@@ -115,7 +120,12 @@ func (v *Vocabulary) addLine(language, line string) error {
 	if len(phrases) == 0 || strings.Contains(list, ":") {
 		return errors.New(`want a meaning, a colon and phrases, such as "chest PA: P071, TX1"`)
 	}
+	name, regionNames, _ := strings.Cut(name, regionMark)
 	meant, err := v.parseMeaning(strings.TrimSpace(name))
+	if err != nil {
+		return err
+	}
+	regions, err := v.parseRegions(strings.TrimSpace(regionNames))
 	if err != nil {
 		return err
 	}
@@ -125,6 +135,7 @@ func (v *Vocabulary) addLine(language, line string) error {
 			meaning:  meant,
 			language: language,
 			doubtful: doubtful || meant.effect == unsureSide,
+			regions:  regions,
 			length:   utf8.RuneCountInString(phrase),
 		}
 		for _, spelling := range slices.Compact([]string{phrase, umlautsSpelledOut.Replace(phrase)}) {

@@ -20,12 +20,32 @@ func HasWords(text string) bool { return wordPattern.MatchString(text) }
 
 // Code returns the code that a person means by words such as "left knee lateral". What they leave open is a wildcard.
 // It is an error if a word is unknown or a negation, or if the words name several body parts, several views, or
-// neither.
+// neither. The error is an [UnstatableSide] if the code would lose their side.
 func (v *Vocabulary) Code(words string) (irma.Code, error) {
-	if len(words) > maxTyped {
-		return irma.Unknown, fmt.Errorf("%.40q is longer than %d bytes", words, maxTyped)
+	code, reading, err := v.readTyped(words)
+	if err != nil || reading.Side() == irma.NoSide || code.Side() == reading.Side() {
+		return code, err
 	}
-	reading := v.read(split(words))
+	// A person who names the forearm means all of it, for which there is a term on each side.
+	whole := code.WithAxis(irma.Anatomy, reading.parts[0]+"0").WithSide(reading.Side())
+	if whole.Side() != reading.Side() {
+		return irma.Unknown, unstatableSide(words, reading)
+	}
+	return whole, nil
+}
+
+// readTyped returns the code of some words, which has their side only where the very term that they name has one.
+func (v *Vocabulary) readTyped(words string) (code irma.Code, reading Reading, err error) {
+	if len(words) > maxTyped {
+		return irma.Unknown, reading, fmt.Errorf("%.40q is longer than %d bytes", words, maxTyped)
+	}
+	reading = v.read(split(words), nil)
+	code, err = codeOf(words, reading)
+	return code, reading, err
+}
+
+// codeOf returns the one body part and the one view in the reading of some words.
+func codeOf(words string, reading Reading) (irma.Code, error) {
 	if len(reading.Unknown) > 0 {
 		const format = `%q is not a known body part, view or side; write words such as "left knee lateral"`
 		return irma.Unknown, fmt.Errorf(format, strings.Join(reading.Unknown, " "))
@@ -49,30 +69,53 @@ func (v *Vocabulary) Code(words string) (irma.Code, error) {
 	return code, nil
 }
 
+// UnstatableSide is the error of words that are understood, but name a side for which the IRMA code has no term.
+type UnstatableSide string
+
+func (u UnstatableSide) Error() string { return string(u) }
+
+// unstatableSide returns the error for the side in some words. It offers the terms within their body part that do have
+// that side, if they are few.
+func unstatableSide(words string, reading Reading) error {
+	const maxOffered = 2
+	message := fmt.Sprintf("%q names a side, which the IRMA code cannot state for this body part; ", words)
+	message += "leave the side out"
+	var offered []string
+	for _, term := range termsOnSide(prefixesOf(reading.parts[0]), reading.Side()) {
+		offered = append(offered, fmt.Sprintf("%s (%s)", irma.Builtin().Meaning(irma.Anatomy, term), term))
+	}
+	if len(offered) > 0 && len(offered) <= maxOffered {
+		message += ", or give the code for " + strings.Join(offered, " or ")
+	}
+	return UnstatableSide(message)
+}
+
 // Patterns is like [Vocabulary.Code], but for a search. A code shows what the words name if it matches one of the
 // patterns. They take in the terms below the one named, so "knee" finds the left knee, the right knee and the kneecap.
 // A side is an error where no term has one, as for the kneecap.
 func (v *Vocabulary) Patterns(words string) ([]irma.Code, error) {
-	code, err := v.Code(words)
+	code, reading, err := v.readTyped(words)
 	if err != nil {
 		return nil, err
 	}
-	reading := v.read(split(words))
 	if len(reading.parts) == 0 {
 		return []irma.Code{code}, nil
 	}
-	part := reading.parts[0]
-	prefixes := prefixesOf(part)
+	prefixes := prefixesOf(reading.parts[0])
 	if reading.Side() != irma.NoSide {
 		prefixes = termsOnSide(prefixes, reading.Side())
 	}
 	if len(prefixes) == 0 {
 		// To pass over the side would find the other one too, and a route would send it.
-		return nil, fmt.Errorf("%q names a side, which no tag states for this body part; leave the side out", words)
+		return nil, unstatableSide(words, reading)
 	}
 	var patterns []irma.Code
 	for _, prefix := range prefixes {
 		patterns = append(patterns, code.WithAxis(irma.Anatomy, prefix))
+	}
+	if reading.Side() == irma.NoSide && !slices.ContainsFunc(patterns, code.Matches) {
+		// The ribs have a term only on a side. Without one their tag stops at 51*, below which is the sternum too.
+		patterns = append(patterns, code.AndNoFurther(irma.Anatomy))
 	}
 	return patterns, nil
 }

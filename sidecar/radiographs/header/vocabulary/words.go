@@ -118,3 +118,13 @@ func isLoneLetter(runes []rune, index int) bool {
 	}
 	return isLetter(index) && !isLetter(index-1) && !isLetter(index+1)
 }
+
+// units are those that are spelt like a view: cubic centimetres, millilitres, and the French gauge of a catheter.
+var units = []string{"cc", "ml", "f"}
+
+// startsWithQuantity tells whether the first two words of a text are a number and one of the [units].
+func startsWithQuantity(text []word) bool {
+	isNoDigit := func(r rune) bool { return !unicode.IsDigit(r) }
+	isNumber := !slices.ContainsFunc(text[0].letters, isNoDigit)
+	return isNumber && len(text) > 1 && slices.Contains(units, string(text[1].letters))
+}

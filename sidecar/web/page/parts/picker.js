@@ -5,7 +5,7 @@ import { call } from "../api.js";
 import { h, setContent } from "../dom.js";
 import { about, Edit } from "../edit.js";
 import { site, takesReports } from "../site.js";
-import { capitalize, patientName } from "../words.js";
+import { asSentence, capitalize, patientName } from "../words.js";
 import { editDialog } from "./conflict.js";
 import { mutedParagraph } from "./layout.js";
 
@@ -39,24 +39,33 @@ function matchingTerms(text) {
  */
 
 /**
- * Returns the choices for a text. What the server's vocabulary makes of the words comes first.
- * @param {string} text in lower case
- * @returns {Promise<Choice[]>}
+ * An offer has the choices for a text, or else may say why no code can state its words.
+ * @typedef {{choices: Choice[], refusal?: string}} Offer
  */
-async function choicesFor(text) {
-  /** @type {{terms: Akin.Term[]}} */
+
+/**
+ * Returns the offer for a text. What the server's vocabulary makes of the words comes first.
+ * @param {string} text in lower case
+ * @returns {Promise<Offer>}
+ */
+async function offerFor(text) {
+  /** @type {{terms: Akin.Term[], problem?: string, understood?: boolean}} */
   let named = { terms: [] };
   try {
     named = await call("GET /irma/terms", { query: { words: text } });
   } catch {
     // Without the server nothing is offered, because the first term that merely starts alike may be the wrong one.
-    return [];
+    return { choices: [] };
+  }
+  if (named.understood) {
+    // Enter would otherwise take "left thigh, near the hip" for "left thigh", which says more than the user did.
+    return { choices: [], refusal: named.problem };
   }
   /** @param {Akin.Term} term */
   const isNamed = (term) => named.terms.some(({ axis, prefix }) => axis === term.axis && prefix === term.prefix);
   const otherTerms = matchingTerms(text).filter((term) => !isNamed(term));
   const others = otherTerms.map((term) => [term]);
-  return named.terms.length > 0 ? [named.terms, ...others] : others;
+  return { choices: named.terms.length > 0 ? [named.terms, ...others] : others };
 }
 
 /**
@@ -113,6 +122,8 @@ export function openCodePicker({ title, code, consequence, submitText, onSave, o
   let matches = [];
   /** The matches are those of this text. While the box has another one, a search is under way. */
   let matchedText = "";
+  /** This says why no code can state that text, or is empty. */
+  let refusal = "";
   /** This settles when every Enter so far has taken its choice. */
   let entered = Promise.resolve();
   /** Enter chooses the match at this index. */
@@ -150,11 +161,13 @@ export function openCodePicker({ title, code, consequence, submitText, onSave, o
     if (wholeCode.test(text)) {
       parts = text.split("-");
     }
-    const found = hasSearchWords() ? await choicesFor(text) : [];
+    /** @type {Offer} */
+    const offer = hasSearchWords() ? await offerFor(text) : { choices: [] };
     if (text !== searchText()) {
       return;
     }
-    matches = found;
+    matches = offer.choices;
+    refusal = offer.refusal ?? "";
     matchedText = text;
     highlighted = 0;
     draw();
@@ -187,7 +200,7 @@ export function openCodePicker({ title, code, consequence, submitText, onSave, o
     if (!hasSearchWords() || (isListed && matches.length === 0)) {
       return;
     }
-    const choices = isListed ? [matches[highlighted]] : choicesFor(text);
+    const choices = isListed ? [matches[highlighted]] : offerFor(text).then((offer) => offer.choices);
     clearSearch();
     entered = entered.then(async () => {
       const [first] = await choices;
@@ -251,7 +264,8 @@ export function openCodePicker({ title, code, consequence, submitText, onSave, o
   }
 
   function hintItem() {
-    const hint = matchedText && hasSearchWords() ? `No term has the words “${matchedText}”.` : keysHint;
+    const whyNone = refusal ? asSentence(refusal) : `No term has the words “${matchedText}”.`;
+    const hint = matchedText && hasSearchWords() ? whyNone : keysHint;
     return h("li", { class: "hint", role: "presentation" }, hint);
   }
 
