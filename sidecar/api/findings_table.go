@@ -22,6 +22,8 @@ type RowOutcome struct {
 	Stage string                  `json:"stage,omitempty"`
 	Named map[string]FindingValue `json:"named,omitempty" doc:"The findings in the further columns"`
 
+	Skipped []string `json:"skipped,omitempty" doc:"The findings for which a person's later edit stands in place of the cell"`
+
 	Columns []ColumnUse `json:"columns,omitempty" doc:"Only in the first row: how each column of the table was read"`
 }
 
@@ -31,6 +33,7 @@ type ColumnUse struct {
 	Ignored string         `json:"ignored,omitempty" doc:"Why the column holds no findings"`
 	Name    string         `json:"name,omitempty" doc:"The name of its finding"`
 	Values  map[string]int `json:"values,omitempty" doc:"How many further findings of each type it gave"`
+	Missing map[string]int `json:"missing,omitempty" doc:"How many cells had each mark for no value, such as NA"`
 }
 
 type importFindingsInput struct {
@@ -108,6 +111,7 @@ func presentRow(row *findingtable.Outcome) RowOutcome {
 		Error:    row.Unused(),
 		Findings: Findings(row.Cervigram.Findings),
 		Named:    presentValues(row.Named),
+		Skipped:  row.Skipped,
 	}
 	if row.Cervigram.Stage != nil {
 		outcome.Stage = row.Cervigram.Stage.String()
@@ -117,6 +121,7 @@ func presentRow(row *findingtable.Outcome) RowOutcome {
 
 func presentColumn(use findingtable.ColumnUse) ColumnUse {
 	presented := ColumnUse{Heading: use.Heading, Ignored: use.Ignored, Name: use.Name, Values: map[string]int{}}
+	presented.Missing = use.Missing
 	for valueType, count := range use.Values {
 		presented.Values[string(valueType)] = count
 	}

@@ -30,11 +30,16 @@ func rowsTable(rows []api.RowOutcome) *table {
 }
 
 // noteUnusedRows says on standard error why each of some rows was not used, and returns their number.
+// It also tells of the cells that were skipped in the other rows.
 func noteUnusedRows(cmd *cobra.Command, rows []api.RowOutcome) (unused int) {
 	for _, row := range rows {
 		if row.Error != "" {
 			notef(cmd, "akin: line %d: %s", row.Line, row.Error)
 			unused++
+		}
+		for _, name := range row.Skipped {
+			const format = "Line %d: %s is skipped. A table gave this value before, and it was changed in Akin since."
+			notef(cmd, format, row.Line, name)
 		}
 	}
 	return unused
@@ -45,6 +50,10 @@ func noteColumns(cmd *cobra.Command, columns []api.ColumnUse) {
 	for _, column := range columns {
 		if remark := describeColumn(column); remark != "" {
 			notef(cmd, "The column %q %s.", column.Heading, remark)
+		}
+		for _, mark := range slices.Sorted(maps.Keys(column.Missing)) {
+			const format = "The column %q has %q in %d of its cells, which are skipped."
+			notef(cmd, format, column.Heading, mark, column.Missing[mark])
 		}
 	}
 }

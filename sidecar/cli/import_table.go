@@ -77,6 +77,10 @@ func (t *tableImport) read(tablePath string, folders []string) error {
 		ignored = append(ignored, api.ColumnUse{Heading: column.Heading, Ignored: column.Ignored})
 	}
 	noteColumns(t.cmd, ignored)
+	if lines := t.table.WithoutFile; lines != nil {
+		notef(t.cmd, "The export has no picture for %d of its rows, which are skipped. Line %d is the first.",
+			len(lines), lines[0])
+	}
 	if !t.table.HasPatients {
 		notef(t.cmd, "No column is named patient, so each new picture without a header counts as a patient of its own.")
 	}

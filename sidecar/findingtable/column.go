@@ -11,9 +11,6 @@ import (
 	"example.com/akin/sidecar/record"
 )
 
-// removalMark in a cell removes the finding.
-const removalMark = "(none)"
-
 // maxCategories is how many different words a column may have and still hold categories, if most occur only once.
 const maxCategories = 50
 
@@ -47,11 +44,15 @@ type column struct {
 	fixedType record.FindingType
 	// declared tells that the heading states the type.
 	declared bool
+	// exported tells that Akin wrote the column, from a stored finding.
+	exported bool
 	// tooVaried tells that the column has so many different words that they are more likely text than categories.
 	tooVaried bool
 	// ofCervigrams marks a column that has a fixed meaning in the row of a cervigram.
 	ofCervigrams bool
 	numbers      sheet.Numbers
+	// missing counts the cells that have a mark such as NA in place of a value, by that mark.
+	missing map[string]int
 }
 
 func (c *column) holdsFindings() bool { return c.ignored == "" }
@@ -62,21 +63,20 @@ func readColumns(rows []sheet.Row) []*column {
 	for _, r := range rows {
 		width = max(width, r.Width())
 	}
-	columns := make([]*column, width)
-	for index := range columns {
-		columns[index] = readHeading(rows[0], index)
-	}
-	ignoreRepeatedNames(columns)
-
 	var used []*column
-	for _, c := range columns {
-		cells := c.cells(rows)
-		if c.heading == "" && len(cells) == 0 {
+	for index := range width {
+		c := readHeading(rows[0], index)
+		// A cohort has a cervigram's columns even if it has only radiographs, whose findings may have the same names.
+		isFiller := c.heading == "" || (c.ofCervigrams && isCohort(rows[0]))
+		isEmpty := !slices.ContainsFunc(rows, func(r sheet.Row) bool { return r.Cell(index) != "" })
+		if isFiller && isEmpty {
 			continue
 		}
-		c.inspect(cells)
+		c.inspect(c.cells(rows))
+		c.countMissing(rows)
 		used = append(used, c)
 	}
+	ignoreRepeatedNames(used)
 	return used
 }
 
@@ -94,6 +94,10 @@ func readHeading(anyRow sheet.Row, index int) *column {
 		c.fixedType = record.FindingType(strings.ToLower(parts[2]))
 		c.declared = true
 	}
+	if isCohort(anyRow) && findingPrefix.MatchString(title) {
+		title = findingPrefix.ReplaceAllString(title, "")
+		c.exported = true
+	}
 	name, nameErr := record.FindingName(title)
 	c.name = name
 	// The patterns need the words of a heading such as PatientID apart. After an error there are none to match.
@@ -101,12 +105,14 @@ func readHeading(anyRow sheet.Row, index int) *column {
 	switch {
 	case slices.ContainsFunc(keyColumns, isThis):
 		c.ignored = "names the image or the study"
+	case isPartOfExport(anyRow, index):
+		c.ignored = describesImage
 	case c.heading == "":
 		c.ignored = "has no heading"
 	case nameErr != nil:
 		c.ignored = "cannot be a finding: " + nameErr.Error()
 	case c.declared:
-	case identifyingName.MatchString(words):
+	case identifyingName.MatchString(words) && !c.exported:
 		c.ignored = "is an identifier"
 	case textName.MatchString(words):
 		c.fixedType = record.TextFinding
@@ -133,11 +139,21 @@ func ignoreRepeatedNames(columns []*column) {
 func (c *column) cells(rows []sheet.Row) []string {
 	var cells []string
 	for _, r := range rows {
-		if cell := sheet.UnlessMissing(r.Cell(c.index)); cell != "" && cell != removalMark {
+		if cell := sheet.UnlessMissing(r.Cell(c.index)); cell != "" && cell != sheet.RemovalMark {
 			cells = append(cells, cell)
 		}
 	}
 	return cells
+}
+
+// countMissing counts the column's marks for a missing value.
+func (c *column) countMissing(rows []sheet.Row) {
+	c.missing = map[string]int{}
+	for _, r := range rows {
+		if cell := r.Cell(c.index); cell != "" && sheet.UnlessMissing(cell) == "" {
+			c.missing[cell]++
+		}
+	}
 }
 
 // inspect learns from a column's cells how its numbers are written, and whether its words are free text.
@@ -165,6 +181,11 @@ func (c *column) settleType(inUse []*record.FindingUse) {
 		hasType := func(u *record.FindingUse) bool { return u.Name == c.name && u.Type == valueType }
 		return slices.ContainsFunc(inUse, hasType)
 	}
+	onlyCategories := isStoredAs(record.CategoryFinding) && !isStoredAs(record.NumberFinding)
+	if c.exported && !c.declared && onlyCategories && !isStoredAs(record.TextFinding) {
+		// A category such as "12" comes back as it went out, and not as a number.
+		c.fixedType = record.CategoryFinding
+	}
 	if c.declared || isStoredAs(record.CategoryFinding) {
 		return
 	}
@@ -174,14 +195,14 @@ func (c *column) settleType(inUse []*record.FindingUse) {
 	}
 }
 
-// value reads the column's cell in a row. An empty cell gives nothing, and the [removalMark] gives the zero value.
+// value reads the column's cell in a row. An empty cell gives nothing, and a removal gives the zero value.
 func (c *column) value(r sheet.Row) (value record.FindingValue, given bool, err error) {
 	cell := sheet.UnlessMissing(r.Cell(c.index))
 	isNumber := c.fixedType == record.NumberFinding || (c.fixedType == "" && sheet.LooksLikeNumber(cell))
 	switch {
 	case cell == "":
 		return value, false, nil
-	case cell == removalMark:
+	case cell == sheet.RemovalMark:
 	case isNumber:
 		number, err := c.numbers.Parse(cell)
 		return record.FindingValue{Number: &number}, true, err

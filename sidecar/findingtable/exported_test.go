@@ -3,6 +3,7 @@ package findingtable_test
 import (
 	"testing"
 
+	"example.com/akin/sidecar/internal/sitetest"
 	"example.com/akin/sidecar/record"
 )
 
@@ -16,4 +17,32 @@ func TestTheGuardAgainstFormulasIsNoPartOfAFinding(t *testing.T) {
 		"d":       {Category: "'tis"},
 		"comment": {Text: "=1+1"},
 	})
+}
+
+func TestAnExportGivesItsFindingsBackAndNothingElse(t *testing.T) {
+	s := twoViews(t)
+	load(s, "uid,room_id (category)\n1.2,12")
+	load(s, "sop_instance_uid,sex,age,code,stage,note_of_reader,finding_grade,finding_age,finding_stage,"+
+		"finding_room_id,finding_finding_site,last_row\n1.2,F,70,****-***-500-***,,ok,2,old,IIIa,12,apex,true")
+	expectFindings(s, "1.2", record.NamedFindings{
+		"note_of_reader": {Category: "ok"},
+		"grade":          number(2),
+		"age":            {Category: "old"},
+		"stage":          {Category: "IIIa"},
+		"room_id":        {Category: "12"},
+		"finding_site":   {Category: "apex"},
+	})
+
+	load(s, "uid,finding_site,age\n1.3,apex,70")
+	expectFindings(s, "1.3", record.NamedFindings{"finding_site": {Category: "apex"}, "age": number(70)})
+}
+
+func TestAnExportGivesACervigramItsOwnFindingsBack(t *testing.T) {
+	s := sitetest.New(t)
+	s.Add(sitetest.Image{UID: "1.2", Seed: 1}.Cervigram())
+	result := load(s, "uid,stage,histology,hpv,finding_histology,finding_note,last_row\n1.2,unknown,CIN2,,CIN2,seen,true")
+	if stage := result.Rows[0].Cervigram.Stage; stage != nil {
+		t.Errorf("the table gives the stage %v", stage)
+	}
+	expectFindings(s, "1.2", record.NamedFindings{"histology": {Category: "CIN2"}, "note": {Text: "seen"}})
 }

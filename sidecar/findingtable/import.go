@@ -5,7 +5,6 @@ import (
 	"io"
 	"regexp"
 	"slices"
-	"strings"
 
 	"example.com/akin/sidecar/cervigrams/findings"
 	"example.com/akin/sidecar/internal/sheet"
@@ -30,13 +29,9 @@ var (
 	// issuerColumn is not kept, since all imported patients have one issuer.
 	issuerColumn = sheet.Column{"issuer", "issuer_of_patient_id"}
 
-	// These two are read only in the table of an export, which the second marks as one.
-	kindColumn    = sheet.Column{"kind"}
-	lastRowColumn = sheet.Column{"last_row"}
+	// kindColumn is read only in the table of an export.
+	kindColumn = sheet.Column{"kind"}
 )
-
-// exportedFindingPrefix starts the heading of each further finding in the table of an export.
-const exportedFindingPrefix = "finding_"
 
 // roundedNumber matches what a spreadsheet makes of a long ID, such as 1.23E+11.
 var roundedNumber = regexp.MustCompile(`(?i)^\d([.,]\d+)?e\+\d+$`)
@@ -48,6 +43,8 @@ type Import struct {
 	HasPatients bool
 	// Ignored has the columns that say nothing which Akin keeps.
 	Ignored []ColumnUse
+	// WithoutFile has the lines of an export that are passed over, because it has no picture for them.
+	WithoutFile []int
 
 	// columns are those that hold findings, or the stage.
 	columns []*column
@@ -88,7 +85,7 @@ func ReadImport(file io.Reader, options ImportOptions) (*Import, error) {
 	if err != nil {
 		return nil, Faulty(err.Error())
 	}
-	table := &Import{HasPatients: lines[0].Index(filedPatientColumn) >= 0, isExport: lines[0].Index(lastRowColumn) >= 0}
+	table := &Import{HasPatients: lines[0].Index(filedPatientColumn) >= 0, isExport: isCohort(lines[0])}
 	table.sortColumns(lines)
 	reader := newFileReader(table, lines, options)
 
@@ -97,6 +94,7 @@ func ReadImport(file io.Reader, options ImportOptions) (*Import, error) {
 	for _, line := range lines {
 		if table.isExport && line.Text(importedFileColumn...) == "" {
 			// The working copy of this image was damaged.
+			table.WithoutFile = append(table.WithoutFile, line.Line)
 			continue
 		}
 		f, err := reader.read(line)
@@ -122,15 +120,10 @@ func ReadImport(file io.Reader, options ImportOptions) (*Import, error) {
 func (t *Import) sortColumns(lines []sheet.Row) {
 	for _, c := range readColumns(lines) {
 		isThis := func(names sheet.Column) bool { return lines[0].Index(names) == c.index }
-		name, isExportedFinding := strings.CutPrefix(c.heading, exportedFindingPrefix)
-		_, isOwnFinding := record.Findings{}.Named()[name]
 		switch {
 		case slices.ContainsFunc(importColumns, isThis):
-		case t.isExport && isExportedFinding && !isOwnFinding:
-			c.heading = name
-			t.columns = append(t.columns, c)
-		case t.isExport && !c.ofCervigrams:
-			// The other columns of an export describe the image, and are no findings.
+		case t.isExport && (c.ignored == describesImage || slices.ContainsFunc(keyColumns, isThis)):
+			// Nobody expects the columns that Akin itself has added to be kept.
 		case c.holdsFindings():
 			t.columns = append(t.columns, c)
 		default:

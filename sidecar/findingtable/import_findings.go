@@ -2,6 +2,7 @@ package findingtable
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"slices"
 	"strconv"
@@ -20,7 +21,11 @@ func (t *Import) Findings(uids map[string]string) ([]byte, error) {
 	lines := csv.NewWriter(&table)
 	header := []string{imageColumn[0]}
 	for _, c := range t.columns {
-		header = append(header, sheet.GuardFormula(c.heading))
+		heading := c.heading
+		if c.exported {
+			heading = findingPrefix.ReplaceAllString(heading, "")
+		}
+		header = append(header, sheet.GuardFormula(heading))
 	}
 	if err := lines.WriteAll([][]string{header}); err != nil {
 		return nil, err
@@ -55,11 +60,20 @@ func (t *Import) cellsOf(f *File) []string {
 	for _, c := range t.columns {
 		cell := f.row.Cell(c.index)
 		if c.ofCervigrams && f.IsCervigram {
-			cell = ownCell(f, c)
+			// A cell that has only a mark, such as NA or (none), is passed on as it is.
+			cell = cmp.Or(ownCell(f, c), markIn(cell))
 		}
 		cells = append(cells, sheet.GuardFormula(cell))
 	}
 	return cells
+}
+
+// markIn returns a cell if it is a mark for a missing value or for a removal, and otherwise "".
+func markIn(cell string) string {
+	if cell == sheet.RemovalMark || sheet.UnlessMissing(cell) == "" {
+		return cell
+	}
+	return ""
 }
 
 // ownCell returns what holds for a cervigram in one of the [findings.Columns], which may come from another row.

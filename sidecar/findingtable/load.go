@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"example.com/akin/features/cervigram"
 	"example.com/akin/sidecar/catalogue"
 	"example.com/akin/sidecar/cervigrams"
 	"example.com/akin/sidecar/cervigrams/findings"
@@ -35,6 +36,8 @@ type Outcome struct {
 	Cervigram findings.Cells
 	// Named has the further findings. A zero value removes one.
 	Named record.NamedFindings
+	// Skipped names the findings, or the stage, for which a person's edit in Akin stands in place of the row's cell.
+	Skipped []string
 
 	match
 	edits []catalogue.FindingsEdit
@@ -46,6 +49,14 @@ func (o *Outcome) Images() int { return len(o.images) }
 // Unused says why the row was not saved, or returns "".
 func (o *Outcome) Unused() string { return o.unused }
 
+// stageOf returns the stage that the row gives to one of its images, or nil.
+func (o *Outcome) stageOf(i *record.Instance) *cervigram.Stage {
+	if i.Kind != record.Cervigram {
+		return nil
+	}
+	return o.Cervigram.Stage
+}
+
 // ColumnUse says how a column was read.
 type ColumnUse struct {
 	Heading string
@@ -54,11 +65,14 @@ type ColumnUse struct {
 	// Name is that of its finding, and Values counts those that were saved, by type.
 	Name   string
 	Values map[record.FindingType]int
+	// Missing counts the cells that changed nothing because they have a mark such as NA or #REF!, by that mark.
+	Missing map[string]int
 }
 
 // Load saves a table's findings on the images within a filter. It passes over a row that names no one case.
 // If any cell is faulty, it saves nothing and the error is a [Faulty].
 // A cell that has the value which a table gave last time changes nothing, even if a person has edited the finding.
+// The row's outcome then lists it as skipped.
 func (l Loader) Load(ctx context.Context, table *Table, within record.Filter, by record.Editor) (*Result, error) {
 	if err := l.checkAccessionsAreFilled(ctx, table); err != nil {
 		return nil, err
@@ -139,14 +153,18 @@ func (l Loader) save(ctx context.Context, rows []*Outcome, by record.Editor) err
 		return err
 	}
 	for n, edit := range edits {
-		stage := rowOf[n].Cervigram.Stage
-		switch {
-		case refusals[n] != nil:
-			rowOf[n].unused = refusals[n].Error()
-		case stage != nil && edit.Image.Kind == record.Cervigram:
+		out := rowOf[n]
+		if refusals[n] != nil {
+			out.unused = refusals[n].Error()
+			continue
+		}
+		if stage := out.stageOf(edit.Image); stage != nil {
 			if err := l.Cervigrams.ImportStage(ctx, edit.Image, *stage, by); err != nil {
 				return err
 			}
+		}
+		if err := l.noteSkipped(ctx, edit, out); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -160,8 +178,10 @@ func usesOf(columns []*column, rows []*Outcome) []ColumnUse {
 		if c.holdsFindings() {
 			use.Name = c.name
 			use.Values = map[record.FindingType]int{}
+			use.Missing = c.missing
 			for _, out := range rows {
-				if valueType := out.Named[c.name].Type(); valueType != "" && out.unused == "" {
+				isSaved := out.unused == "" && !slices.Contains(out.Skipped, c.name)
+				if valueType := out.Named[c.name].Type(); valueType != "" && isSaved {
 					use.Values[valueType]++
 				}
 			}

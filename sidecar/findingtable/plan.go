@@ -46,6 +46,10 @@ func (p *planner) plan(r row, out *Outcome) error {
 			return err
 		}
 	}
+	if isCohort(r.Row) && !isKnownStage(out.Cervigram.Stage) {
+		// An export says "unknown" where nobody has given a stage, and that must not become a person's word.
+		out.Cervigram.Stage = nil
+	}
 
 	for _, i := range out.targets() {
 		change, err := p.changeOf(r, out, i.Kind)
@@ -81,16 +85,14 @@ func (p *planner) changeOf(r row, out *Outcome, kind record.Kind) (record.Findin
 
 	change := record.FindingsChange{Study: record.NamedFindings{}}
 	if kind == record.Cervigram {
-		// This leaves out the empty cells, which change nothing.
-		change.Study = change.Study.With(out.Cervigram.Named())
+		change.Study = out.Cervigram.Change()
 	}
 	if out.byImage {
 		change.Image = further
 	} else {
 		maps.Copy(change.Study, further)
 	}
-	_, err := p.catalogue.SpellFindings(kind, change)
-	return change, err
+	return p.catalogue.SpellFindings(kind, change)
 }
 
 // whyAmbiguous says why a row's findings would be a guess, or returns "" and remembers them.

@@ -1,6 +1,8 @@
 package findingtable_test
 
 import (
+	"maps"
+	"strings"
 	"testing"
 
 	"example.com/akin/features/cervigram"
@@ -66,4 +68,30 @@ func TestAnEditOfACervigramOutlastsItsTable(t *testing.T) {
 	expect(cervigram.Iodine, "CIN3")
 	load(s, "uid,stage,histology\n1.2,acetic acid,CIN2")
 	expect(cervigram.AceticAcid, "CIN2")
+}
+
+func TestEverySkippedCellIsReported(t *testing.T) {
+	s := twoViews(t)
+	photograph := s.Add(sitetest.Image{UID: "2.2", Study: "2.1", Seed: 3}.Cervigram())
+	const table = "uid,grade,side,stage,histology\n1.2,1,left,,\n1.1,1,#REF!,,\n1.3,1,NA,,\n2.2,,NA,saline,cin 1"
+	for _, row := range load(s, table).Rows {
+		if row.Skipped != nil {
+			t.Errorf("the first load skips %v on line %d", row.Skipped, row.Line)
+		}
+	}
+	two := record.NamedFindings{"grade": number(2)}
+	edit(s, "1.2", record.FindingsChange{Image: record.NamedFindings{"side": {}}, Study: two})
+	edit(s, "2.2", record.FindingsChange{Study: record.NamedFindings{"histology": {Category: "CIN3"}}})
+	s.Changed(s.Cervigrams.SetStage(t.Context(), photograph, cervigram.Iodine, record.Editor{Name: "bob"}))
+
+	result := load(s, table)
+	for n, want := range []string{"side", "grade", "", "histology stage"} {
+		if got := strings.Join(result.Rows[n].Skipped, " "); got != want {
+			t.Errorf("line %d skips %q, want %q", result.Rows[n].Line, got, want)
+		}
+	}
+	side := result.Columns[2]
+	if len(side.Values) > 0 || !maps.Equal(side.Missing, map[string]int{"#REF!": 1, "NA": 2}) {
+		t.Errorf("the column is said to be %+v", side)
+	}
 }

@@ -270,3 +270,14 @@ func TestColumnsThatAreNotUsedMayShareAName(t *testing.T) {
 		}
 	}
 }
+
+func TestTheMarksInACellHoldForACervigramsOwnFindings(t *testing.T) {
+	s := sitetest.New(t)
+	s.Add(sitetest.Image{UID: "1.2", Seed: 1}.Cervigram())
+	const header = "uid,histology,hpv,swede,note\n"
+	load(s, header+"1.2,CIN2,positive,7,seen")
+	load(s, header+"1.2,(none),(none),(none),#N/A")
+	expectFindings(s, "1.2", record.NamedFindings{"note": {Text: "seen"}})
+	load(s, header+"1.2,,,,(none)")
+	expectFindings(s, "1.2", nil)
+}

@@ -16,15 +16,37 @@ type Cells struct {
 	record.Findings
 	// Stage is nil where the row gives none.
 	Stage *cervigram.Stage
+	// Removed names the findings whose cells have the [sheet.RemovalMark].
+	Removed []string
 }
 
-// These are the names under which each column is recognised.
+// Change returns the findings that the cells set or remove. It leaves out the empty cells, which change nothing.
+func (c *Cells) Change() record.NamedFindings {
+	change := record.NamedFindings{}.With(c.Named())
+	for _, name := range c.Removed {
+		change[name] = record.FindingValue{}
+	}
+	return change
+}
+
+// value returns a row's cell in the column of a finding. It returns "" for a mark, and notes one that removes.
+func (c *Cells) value(row sheet.Row, column sheet.Column) string {
+	cell := sheet.UnlessMissing(row.Text(column...))
+	if cell == sheet.RemovalMark {
+		c.Removed = append(c.Removed, column[0])
+		return ""
+	}
+	return cell
+}
+
+// These are the names under which each column is recognised. The first is that of its finding.
+// An export has the note only as finding_note.
 var (
 	histologyColumn = sheet.Column{"histology"}
 	stageColumn     = sheet.Column{"stage"}
 	hpvColumn       = sheet.Column{"hpv", "hpv_status", "hpv_result"}
 	swedeColumn     = sheet.Column{"swede_score", "swede"}
-	noteColumn      = sheet.Column{"note", "notes", "comment"}
+	noteColumn      = sheet.Column{"note", "notes", "comment", "finding_note"}
 )
 
 // Columns are those of a table that have a fixed meaning for a cervigram.
@@ -32,10 +54,10 @@ var Columns = []sheet.Column{histologyColumn, stageColumn, hpvColumn, swedeColum
 
 // ReadCells reads the [Columns] of a row, which names either one image or a whole study.
 func ReadCells(row sheet.Row, namesStudy bool) (c Cells, err error) {
-	c.Histology = sheet.UnlessMissing(row.Text(histologyColumn...))
-	c.HPV = sheet.UnlessMissing(row.Text(hpvColumn...))
-	c.Note = row.Text(noteColumn...)
-	if text := sheet.UnlessMissing(row.Number(swedeColumn...)); text != "" {
+	c.Histology = c.value(row, histologyColumn)
+	c.HPV = c.value(row, hpvColumn)
+	c.Note = c.value(row, noteColumn)
+	if text := sheet.PlainNumber(c.value(row, swedeColumn)); text != "" {
 		score, err := strconv.Atoi(text)
 		if err != nil {
 			return c, fmt.Errorf("the Swede score %.20q is not a whole number; leave the cell empty if there is none", text)

@@ -224,3 +224,25 @@ func TestACohortHasOnlyTheFindingsAskedForAndTextOnlyWithIdentifiers(t *testing.
 		t.Errorf("the export is\n%s", identified)
 	}
 }
+
+func TestAkinsOwnTablesLoadBackWithoutNewFindings(t *testing.T) {
+	a := akintest.Serve(t, "")
+	uids := importGraded(t, a)
+	a.Run("correct", uids[0], "chest PA")
+	inUse := a.Run("findings")
+	cohort := a.Run("export", "--identified", "--with-findings", "grade,side,remark")
+	cohortFile := testrig.WriteFile(t, t.TempDir(), "cohort.csv", []byte(cohort))
+	a.Run("findings", cohortFile)
+
+	worklist := string(a.Try("GET /instances.csv", nil).Body)
+	withGrade := strings.Replace(worklist, "\n", ",grade\n", 1)
+	a.Run("findings", testrig.WriteFile(t, t.TempDir(), "worklist.csv", []byte(withGrade)))
+	if got := a.Run("findings"); got != inUse {
+		t.Errorf("the findings were\n%s\nand are\n%s", inUse, got)
+	}
+
+	akintest.Call[api.Record](a, "PATCH /instances/"+uids[1]+"/findings", []byte(`{"image":{"grade":{"number":9}}}`))
+	if result := a.Command("findings", cohortFile); !strings.Contains(result.Stderr, "grade is skipped") {
+		t.Errorf("a cell that a person has edited gives %+v", result)
+	}
+}

@@ -44,6 +44,9 @@ func UnlessMissing(cell string) string {
 	return cell
 }
 
+// RemovalMark in a cell removes the value that is stored.
+const RemovalMark = "(none)"
+
 // IsClutter reports whether a cell marks an image that is in none of the classes of an ImageCLEF list.
 // The marks are ImageCLEF's C, and a database's null.
 func IsClutter(cell string) bool { return cell == "C" || cell == "CCCC-CCC-CCC-CCC" || cell == `\N` }
