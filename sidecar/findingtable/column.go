@@ -1,6 +1,7 @@
 package findingtable
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -208,6 +209,10 @@ func (c *column) value(r sheet.Row) (value record.FindingValue, given bool, err 
 		return record.FindingValue{Number: &number}, true, err
 	case c.fixedType == record.TextFinding:
 		value.Text = cell
+	case sheet.HasUnit(cell) && !c.declared && !c.exported:
+		// As a category, a measurement would be missed by every filter that compares numbers.
+		const format = `%.30q is a number with a unit; put the unit in the heading, or end the heading with "(category)"`
+		return value, true, fmt.Errorf(format, cell)
 	default:
 		value.Category = cell
 	}

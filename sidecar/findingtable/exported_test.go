@@ -1,8 +1,12 @@
 package findingtable_test
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
+	"example.com/akin/internal/testrig"
+	"example.com/akin/sidecar/findingtable"
 	"example.com/akin/sidecar/internal/sitetest"
 	"example.com/akin/sidecar/record"
 )
@@ -45,4 +49,28 @@ func TestAnExportGivesACervigramItsOwnFindingsBack(t *testing.T) {
 		t.Errorf("the table gives the stage %v", stage)
 	}
 	expectFindings(s, "1.2", record.NamedFindings{"histology": {Category: "CIN2"}, "note": {Text: "seen"}})
+}
+
+func TestAnImportedExportKeepsEveryFindingAndTellsOfRowsWithoutAPicture(t *testing.T) {
+	folder := t.TempDir()
+	path := testrig.WriteFile(t, folder, "a.png", []byte("a picture"))
+	const cohort = "kind,sex,file,added,finding_room_id,finding_screw,last_row\n" +
+		"radiograph,F,a.png,1,north,4 mm,false\nradiograph,F,,1,north,4 mm,true"
+	options := findingtable.ImportOptions{Folders: []string{folder}}
+	table, err := findingtable.ReadImport(strings.NewReader(cohort), options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !slices.Equal(table.WithoutFile, []int{3}) {
+		t.Errorf("the lines without a picture are %v", table.WithoutFile)
+	}
+	s := twoViews(t)
+	findings, err := table.Findings(map[string]string{path: "1.2"})
+	s.Must(err)
+	load(s, string(findings))
+	expectFindings(s, "1.2", record.NamedFindings{
+		"added":   number(1),
+		"room_id": {Category: "north"},
+		"screw":   {Category: "4 mm"},
+	})
 }

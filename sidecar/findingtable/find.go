@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"example.com/akin/sidecar/catalogue"
+	"example.com/akin/sidecar/internal/sheet"
 	"example.com/akin/sidecar/record"
 )
 
@@ -19,7 +20,19 @@ type match struct {
 }
 
 // find returns the images within a filter that a key names.
-func (l Loader) find(ctx context.Context, k key, within record.Filter) (match, error) {
+func (l Loader) find(ctx context.Context, k key, within record.Filter) (found match, err error) {
+	for _, spelling := range sheet.Spellings(k.file) {
+		k.file = spelling
+		found, err = l.findAsSpelt(ctx, k, within)
+		if err != nil || len(found.images) > 0 {
+			break
+		}
+	}
+	return found, err
+}
+
+// findAsSpelt is [Loader.find] for just the spelling that the key's file has.
+func (l Loader) findAsSpelt(ctx context.Context, k key, within record.Filter) (match, error) {
 	selection := record.Selection{Filter: within, UID: k.image, Study: k.study, Source: record.SourceKey(k.file)}
 	if k.uid != "" {
 		selection.UID = k.uid

@@ -3,7 +3,6 @@ package findingtable
 import (
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 
 	"example.com/akin/sidecar/cervigrams/findings"
@@ -32,9 +31,6 @@ var (
 	// kindColumn is read only in the table of an export.
 	kindColumn = sheet.Column{"kind"}
 )
-
-// roundedNumber matches what a spreadsheet makes of a long ID, such as 1.23E+11.
-var roundedNumber = regexp.MustCompile(`(?i)^\d([.,]\d+)?e\+\d+$`)
 
 // Import is a table of files to import.
 type Import struct {

@@ -21,11 +21,11 @@ func (t *Import) Findings(uids map[string]string) ([]byte, error) {
 	lines := csv.NewWriter(&table)
 	header := []string{imageColumn[0]}
 	for _, c := range t.columns {
-		heading := c.heading
-		if c.exported {
-			heading = findingPrefix.ReplaceAllString(heading, "")
-		}
-		header = append(header, sheet.GuardFormula(heading))
+		header = append(header, sheet.GuardFormula(c.heading))
+	}
+	if t.isExport {
+		// This column has the headings read as those of an export again.
+		header = append(header, lastRowColumn[0])
 	}
 	if err := lines.WriteAll([][]string{header}); err != nil {
 		return nil, err

@@ -89,9 +89,8 @@ func (r *fileReader) find(name string) (string, error) {
 func (r *fileReader) readFiling(line sheet.Row) (filing record.Filing, err error) {
 	// The leading zeros of a patient's ID are part of it.
 	filing.PatientID = sheet.WithoutFraction(r.cell(line, filedPatientColumn))
-	if roundedNumber.MatchString(filing.PatientID) {
-		const format = "the patient %q is a number that a spreadsheet has rounded; format the column as text"
-		return filing, fmt.Errorf(format, filing.PatientID)
+	if err := checkNotRounded("patient", filing.PatientID); err != nil {
+		return filing, err
 	}
 	filing.Visit = sheet.PlainNumber(r.cell(line, visitColumn))
 	if r.table.isExport && filing.PatientID == "" {

@@ -8,8 +8,8 @@ import (
 	"example.com/akin/sidecar/record"
 )
 
-// noteSkipped adds to a row's outcome the cells that are not in force although its edit has been saved. They repeat what
-// a table gave before, and a person has changed that since.
+// noteSkipped adds to a row's outcome the cells that are not in force although its edit has been saved. They repeat
+// what a table gave before, and a person has changed that since.
 func (l Loader) noteSkipped(ctx context.Context, edit catalogue.FindingsEdit, out *Outcome) error {
 	history, err := l.Catalogue.History(ctx, edit.Image)
 	if err != nil {

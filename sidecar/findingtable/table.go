@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -153,9 +154,20 @@ func (r keyReader) read(line sheet.Row) (key, error) {
 		return key{study: study}, nil
 	case accession != "":
 		patientID := sheet.WithoutFraction(sheet.UnlessMissing(line.Cell(r.patient)))
-		return key{accession: accession, patientID: patientID}, nil
+		return key{accession: accession, patientID: patientID}, checkNotRounded("accession number", accession)
 	case uid != "":
 		return key{}, fmt.Errorf("%.70q is no UID", uid)
 	}
 	return key{}, errors.New("the row names no image, study, accession number or file")
+}
+
+// roundedNumber matches what a spreadsheet makes of a long ID, such as 1.23E+11.
+var roundedNumber = regexp.MustCompile(`(?i)^\d([.,]\d+)?e\+\d+$`)
+
+// checkNotRounded returns an error if a spreadsheet has rounded an ID. what says which sort of ID it is.
+func checkNotRounded(what, id string) error {
+	if roundedNumber.MatchString(id) {
+		return fmt.Errorf("the %s %q is a number that a spreadsheet has rounded; format the column as text", what, id)
+	}
+	return nil
 }

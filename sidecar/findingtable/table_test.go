@@ -147,6 +147,7 @@ func TestAFaultyCellKeepsTheWholeTableOut(t *testing.T) {
 		"file;size\na.jpg;2\nb.jpg;1.250,5":       "thousands",
 		"file,size (number)\na.jpg,2\nb.jpg,tiny": "not a number",
 		"file,side\na.jpg,left\nb.jpg,\xe9":       "UTF-8",
+		"accession,size\n1.23E+11,2":              "rounded",
 		"uid,size\n1.2,2\nseven,3":                "no UID",
 		"file,patient_id\na.jpg,7":                "no column holds findings",
 		"case,size\na.jpg,7":                      "sop_instance_uid",
@@ -280,4 +281,25 @@ func TestTheMarksInACellHoldForACervigramsOwnFindings(t *testing.T) {
 	expectFindings(s, "1.2", record.NamedFindings{"note": {Text: "seen"}})
 	load(s, header+"1.2,,,,(none)")
 	expectFindings(s, "1.2", nil)
+}
+
+func TestAFileIsFoundHoweverItsAccentsAreEncoded(t *testing.T) {
+	s := sitetest.New(t)
+	addFile(s, sitetest.Image{UID: "1.2", Seed: 1}.Radiograph(), "m\u00fcller.jpg")
+	addFile(s, sitetest.Image{UID: "1.3", Seed: 2}.Radiograph(), "rene\u0301.jpg")
+	load(s, "file,grade\nmu\u0308ller.jpg,1\nren\u00e9.jpg,2")
+	expectFindings(s, "1.2", record.NamedFindings{"grade": number(1)})
+	expectFindings(s, "1.3", record.NamedFindings{"grade": number(2)})
+}
+
+func TestANumberWithAUnitIsACategoryOnlyIfTheHeadingSaysSo(t *testing.T) {
+	s := twoViews(t)
+	for _, cell := range []string{"12.5 mm", "3cm", "40 %", "15°"} {
+		_, err := loadWithin(s, "file,size\na.jpg,"+cell, record.Filter{})
+		if err == nil || !strings.Contains(err.Error(), "unit") {
+			t.Errorf("%q: %v", cell, err)
+		}
+	}
+	load(s, "file,screw (category),comment\na.jpg,4 mm,2 cm")
+	expectFindings(s, "1.2", record.NamedFindings{"screw": {Category: "4 mm"}, "comment": {Text: "2 cm"}})
 }

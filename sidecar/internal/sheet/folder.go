@@ -19,6 +19,12 @@ const maxDepth = 2
 
 var imageExtensions = []string{".png", ".jpg", ".jpeg", ".dcm", ".tif", ".tiff", ".bmp", ".webp"}
 
+// Spellings returns a file's name as it is, and as other systems may have it. macOS spells an accented letter with
+// other bytes than Windows does.
+func Spellings(name string) []string {
+	return slices.Compact([]string{name, norm.NFD.String(name), norm.NFC.String(name)})
+}
+
 // Folder finds the images that a list names.
 type Folder struct {
 	// Root is the folder to which the list's paths are relative.
@@ -32,8 +38,7 @@ func (f *Folder) Find(name string) (string, error) {
 	var file string
 	var info fs.FileInfo
 	var err error
-	// macOS and other systems spell the same accented letter with different bytes.
-	for _, spelling := range []string{name, norm.NFD.String(name), norm.NFC.String(name)} {
+	for _, spelling := range Spellings(name) {
 		file = filepath.Clean(filepath.FromSlash(strings.ReplaceAll(spelling, `\`, "/")))
 		if !filepath.IsAbs(file) {
 			file = filepath.Join(f.Root, file)

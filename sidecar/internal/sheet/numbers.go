@@ -14,6 +14,8 @@ var (
 	decimalNumber = regexp.MustCompile(`^[-+]?(\d{1,15}([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,2})?$`)
 	// groupedNumber matches a number whose digits are grouped in thousands. It also matches 1,234 and 1.234.
 	groupedNumber = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([., '’]\d{3})+([.,]\d+)?$`)
+	// trailingUnit matches a usual unit of measurement at the end of a cell.
+	trailingUnit = regexp.MustCompile(`(?i)\s*([mc]m[23]?|ml|cc|kg|%|°|deg|degrees)$`)
 )
 
 // foldNumber replaces the full-width digits, the minus sign and the special spaces of a cell with those of ASCII.
@@ -23,6 +25,13 @@ func foldNumber(cell string) string { return strings.ReplaceAll(norm.NFKC.String
 func LooksLikeNumber(cell string) bool {
 	cell = foldNumber(cell)
 	return decimalNumber.MatchString(cell) || groupedNumber.MatchString(cell)
+}
+
+// HasUnit reports whether a cell is a number with a unit, such as "12.5 mm".
+func HasUnit(cell string) bool {
+	cell = foldNumber(cell)
+	withoutUnit := trailingUnit.ReplaceAllString(cell, "")
+	return withoutUnit != cell && LooksLikeNumber(withoutUnit)
 }
 
 // Numbers reads the numbers of one column, with a decimal point or a decimal comma.
