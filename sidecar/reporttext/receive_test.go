@@ -8,6 +8,7 @@ import (
 
 	"example.com/akin/sidecar/config"
 	"example.com/akin/sidecar/internal/sitetest"
+	"example.com/akin/sidecar/record"
 	"example.com/akin/sidecar/reporttext"
 	"example.com/akin/sidecar/reporttext/hl7"
 )
@@ -40,4 +41,33 @@ func TestAddendaCannotMakeAReportLargerThanAMessageMayBe(t *testing.T) {
 	s.Must(receive("b", addendum))
 	s.Must(receive("d", final))
 	s.Must(receive("c", addendum))
+}
+
+func TestALaterMessageLosesNoSignedText(t *testing.T) {
+	// sent is a message's OBR-22 without its date, its OBR-25, its text and its OBX-11.
+	type sent struct{ hour, status, text, lineStatus string }
+	for want, messages := range map[string][]sent{
+		"Final.":              {{"12", "P", "Draft.", "P"}, {"11", "F", "Final.", "F"}},
+		"Report.\n\nAddendum": {{"11", "F", "Report.", "F"}, {"12", "A", "Addendum", "F"}},
+		"Addendum\nReport.":   {{"11", "F", "Report.", "F"}, {"12", "A", "Addendum~Report.", "F"}},
+		"Second part.":        {{"11", "A", "First part.", "F"}, {"12", "A", "Second part.", "F"}},
+		"Whole.":              {{"12", "F", "Whole.", "F"}, {"11", "A", "Late part.", "F"}},
+	} {
+		s := sitetest.New(t)
+		s.Config.HL7 = &config.HL7{Archive: sitetest.ArchiveName, MaxMessageKB: 1}
+		texts := reporttext.New(s.Config, s.Store)
+		for _, m := range messages {
+			order := "OBR|1||A1" + strings.Repeat("|", 19) + "20240131" + m.hour + "|||" + m.status
+			data := strings.Replace(string(message(m.text, m.lineStatus).Data), "OBR|1||A1", order, 1)
+			_, err := texts.Receive(t.Context(), hl7.Block{Data: []byte(data)})
+			s.Must(err)
+		}
+		patient := record.Patient{Issuer: sitetest.ArchiveName, ID: "P"}.Key("")
+		stored, err := s.Store.MessageText(t.Context(),
+			&record.ReportText{Patient: patient, PatientAlias: patient, Accession: "A1"})
+		s.Must(err)
+		if stored.Text != want {
+			t.Errorf("the report is %q, not %q", stored.Text, want)
+		}
+	}
 }

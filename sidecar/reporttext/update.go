@@ -35,8 +35,15 @@ func (u update) save(ctx context.Context, tx *store.Tx, maxBytes int) ([]*record
 	if errors.Is(err, record.ErrNotFound) {
 		return tx.SaveReportText(ctx, u.text, nil)
 	}
-	if err != nil || u.isOvertakenBy(stored) {
+	if err != nil {
 		return nil, err
+	}
+	if u.action == hl7.Amend && isSigned(stored) {
+		u.action = hl7.Append
+		u.text.Status = record.CorrectedText
+	}
+	if u.isOvertakenBy(stored) {
+		return nil, nil
 	}
 	updated := u.appliedTo(stored)
 	gainsAddendum := u.action == hl7.Append && updated.Text != stored.Text
@@ -47,15 +54,22 @@ func (u update) save(ctx context.Context, tx *store.Tx, maxBytes int) ([]*record
 	return tx.SaveReportText(ctx, updated, stored)
 }
 
+func isSigned(text *record.ReportText) bool {
+	return text.Text != "" && (text.Status == record.FinalText || text.Status == record.CorrectedText)
+}
+
 // isOvertakenBy tells whether the update is a repeat, or is older than the stored report.
 func (u update) isOvertakenBy(stored *record.ReportText) bool {
 	text := u.text
 	if slices.Contains(stored.Messages, text.Messages[0]) {
 		return true
 	}
-	isSigned := stored.Status == record.FinalText || stored.Status == record.CorrectedText
-	if isSigned && stored.Text != "" && text.Status == record.PreliminaryText {
+	// A signed report outranks a preliminary one, whichever comes first and whatever their times say.
+	if isSigned(stored) && text.Status == record.PreliminaryText {
 		return true
+	}
+	if isSigned(text) && u.action == hl7.Replace && stored.Status == record.PreliminaryText {
+		return false
 	}
 	bothWritten := !text.WrittenAt.IsZero() && !stored.WrittenAt.IsZero()
 	if bothWritten && !text.WrittenAt.Equal(stored.WrittenAt) {
@@ -84,7 +98,8 @@ func (u update) appliedTo(stored *record.ReportText) *record.ReportText {
 		text.Text = stored.Text
 		text.Words = stored.Words
 		text.Author = cmp.Or(text.Author, stored.Author)
-	case u.action == hl7.Append:
+	// An addendum may come with the report that it adds to.
+	case u.action == hl7.Append && !hasLines(text.Text, stored.Text):
 		text.Text = strings.TrimSpace(stored.Text + "\n\n" + text.Text)
 		text.Words = mention.Words(text.Text)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/japanese"
 	"golang.org/x/text/encoding/korean"
 	"golang.org/x/text/encoding/simplifiedchinese"
@@ -22,8 +23,6 @@ var charsets = map[string]charset{
 	"ISO IR6":       {},
 	"UNICODE":       {},
 	"UNICODE UTF-8": {},
-	// The table does not have this name, but senders use it.
-	"UTF-8": {},
 	// Windows-1252 has all the printable characters of ISO 8859-1, and is what many senders mean by it.
 	"8859/1":        {charmap.Windows1252},
 	"8859/2":        {charmap.ISO8859_2},
@@ -42,9 +41,28 @@ var charsets = map[string]charset{
 	"BIG-5":         {traditionalchinese.Big5},
 }
 
+// charsetNamed knows the names of table 0211, and those such as ISO-8859-1 that many senders write in their place.
+func charsetNamed(name string) (set charset, known bool) {
+	if set, known := charsets[strings.ToUpper(name)]; known {
+		return set, true
+	}
+	found, err := htmlindex.Get(name)
+	if err != nil {
+		return charset{}, false
+	}
+	switch usualName, _ := htmlindex.Name(found); usualName {
+	case "utf-8":
+		return charset{}, true
+	case "utf-16le", "utf-16be", "replacement":
+		// The header was readable as ASCII, so it is not in UTF-16. The last stands for sets that have no decoder.
+		return charset{}, false
+	}
+	return charset{found}, true
+}
+
 // KnownCharset tells whether a name is a value of MSH-18 that can be read.
 func KnownCharset(name string) bool {
-	_, known := charsets[strings.ToUpper(name)]
+	_, known := charsetNamed(name)
 	return known
 }
 
@@ -61,7 +79,7 @@ func charsetOf(header Segment, defaultName string) (charset, error) {
 	if name == "" {
 		name = strings.ToUpper(defaultName)
 	}
-	set, known := charsets[name]
+	set, known := charsetNamed(name)
 	if !known {
 		return charset{}, faultf(TableValueNotFound, "MSH-18 names a character set that Akin does not read; send UTF-8")
 	}

@@ -29,6 +29,7 @@ func (s *syntax) unescape(escaped string) (string, error) {
 		if !closed {
 			return text.String() + s.escape + after, nil
 		}
+		sequence, rest = s.withFurtherBytes(sequence, rest)
 		meaning, known, err := s.meaningOf(sequence)
 		if err != nil {
 			return "", err
@@ -41,6 +42,24 @@ func (s *syntax) unescape(escaped string) (string, error) {
 			escaped = after
 		}
 	}
+}
+
+// withFurtherBytes joins a hexadecimal sequence with those that follow it at once, since some senders escape each byte
+// of a character by itself. It returns any other sequence, and the rest of the text, as they are.
+func (s *syntax) withFurtherBytes(sequence, rest string) (string, string) {
+	if !hexadecimalData.MatchString(sequence) {
+		return sequence, rest
+	}
+	pieces := []string{sequence}
+	for strings.HasPrefix(rest, s.escape) {
+		next, after, closed := strings.Cut(rest[len(s.escape):], s.escape)
+		if !closed || !hexadecimalData.MatchString(next) {
+			break
+		}
+		pieces = append(pieces, next[len("X"):])
+		rest = after
+	}
+	return strings.Join(pieces, ""), rest
 }
 
 // meaningOf returns the text that an escape sequence stands for.

@@ -71,6 +71,9 @@ func TestCharacterSetsAreDecodedBeforeTheMessageIsSplit(t *testing.T) {
 		{name: "8859/1", sent: "gro\xdf", want: "groß"},
 		{name: "8859/5", sent: "\xdd\xd5\xe2", want: "нет"},
 		{name: "UNICODE UTF-8", sent: "groß", want: "groß"},
+		{name: "UTF8", sent: "groß", want: "groß"},
+		{name: "ISO-8859-1", sent: "gro\xdf", want: "groß"},
+		{name: "windows-1250", sent: "ko\x9c\xe6", want: "kość"},
 		// The second bytes of these characters are those of the field separator.
 		{name: "BIG-5", sent: "\xa5|", want: "四"},
 		{name: "~ISO IR87", sent: "\x1b$BF|\x1b(B", want: "日"},
@@ -94,6 +97,9 @@ func TestTheStatusesDecideWhatAMessageDoes(t *testing.T) {
 		{obr25: "C", obx: "ED|||pdf||||||C", want: Withdraw},
 		{obr25: "F", obx: "TX|||||||||U", want: Finalise},
 		{obr25: "C", obx: "TX|||addendum||||||B", want: Append},
+		{obr25: "C", obx: "TX|KNEE&ADT||addendum||||||C", want: Append},
+		{obr25: "A", obx: "TX|||addendum||||||F", want: Amend},
+		{obr25: "A", obx: "TX|||a first part||||||P", want: Replace},
 	} {
 		results, err := read(report(msh, c.obr25, "OBX|1|"+c.obx))
 		if err != nil || results[0].Action != c.want {
@@ -183,4 +189,45 @@ func FuzzAnyBytesGetAnAnswerThatIsOneBlock(f *testing.F) {
 			t.Errorf("got %q", answer)
 		}
 	})
+}
+
+func TestALineFeedAmongCarriageReturnsDoesNotMoveTextToAnotherPatient(t *testing.T) {
+	results, err := read(message(msh, "PID|1||A", obr,
+		"OBX|1|TX|||one\ntwo||||||F\nOBX|2|TX|||three||||||F\nPID|2||B\nOBR|1||ACC2", "OBX|1|TX|||of B||||||F"))
+	if err != nil || len(results) != 2 || results[0].Text != "one\ntwo\nthree" || results[1].Text != "of B" {
+		t.Errorf("got %+v, %v", results, err)
+	}
+}
+
+func TestTheWholeTextIsRead(t *testing.T) {
+	for want, segments := range map[string][]string{
+		"No fracture.":    {"OBX|1|TX|||No fr", "ADD|act", "ADD|ure.||||||F"},
+		"No\nfracture.":   {"OBX|1|tx|||No||||||F", "OBX|2||||fracture.||||||F"},
+		"größer":          {`OBX|1|TX|||gr\XC3\\XB6\\XC39F\er||||||F`},
+		"Beside a dose.":  {"OBX|1|NM|DAP||||||||X", "OBX|2|TX|||Beside a dose.||||||F"},
+		"Before a PDF.":   {"OBX|1|TX|||Before a PDF.||||||F", "OBR|2||ACC1", "OBX|1|ED|||^AP^PDF^Base64^AAAA||||||F"},
+		"Under the last.": {"OBR|2||ACC2", "OBX|1|TX|||Under the last.||||||F"},
+		"Effusion: None\nIMPRESSION: Old\nfracture": {
+			"OBX|1|ST|1^Effusion||None", "OBX|2|TX|2^Impression||IMPRESSION: Old", "OBX|3|TX|2^Impression||fracture",
+		},
+	} {
+		results, err := read(report(msh, "", segments...))
+		if err != nil || len(results) != 1 || results[0].Text != want {
+			t.Errorf("got %+v, %v, want %q", results, err, want)
+		}
+	}
+}
+
+func TestAReportThatWouldBeCutShortOrGarbledIsRefused(t *testing.T) {
+	for _, segments := range [][]string{
+		{"OBX|1|TX|||Left: normal | Right: fracture||||||F"},
+		{"OBX|1|TX|||Torn:", "ACL||||||F"},
+		{"OBX|1|TX|||The first half.||||||F", "DSC|17"},
+		{"OBX|1|TX|||<HTML><p>No fracture</p><p>Effusion</p>||||||F"},
+		{"OBX|1|TX|||Report||||||F", `OBX|2|FT|||{\E\rtf1 Effusion}||||||F`},
+	} {
+		if results, err := read(report(msh, "F", segments...)); err == nil {
+			t.Errorf("%q is read as %+v", segments, results)
+		}
+	}
 }

@@ -51,11 +51,8 @@ const (
 	mshCharset              = 18
 )
 
-var (
-	// headerStart matches MSH-1 and MSH-2. From version 2.7, MSH-2 may have a fifth character.
-	headerStart = regexp.MustCompile(`^MSH([[:punct:]])([[:punct:]])([[:punct:]])([[:punct:]])([[:punct:]])`)
-	segmentName = regexp.MustCompile(`^[A-Z][A-Z0-9]{2}$`)
-)
+// headerStart matches MSH-1 and MSH-2. From version 2.7, MSH-2 may have a fifth character.
+var headerStart = regexp.MustCompile(`^MSH([[:punct:]])([[:punct:]])([[:punct:]])([[:punct:]])([[:punct:]])`)
 
 // readHeader returns the segment MSH with its bytes as they were sent, whatever their character set.
 func readHeader(data []byte) (Segment, error) {
@@ -109,28 +106,11 @@ func Parse(data []byte, defaultCharset string) (*Message, error) {
 	if err != nil {
 		return nil, err
 	}
-
-	// A segment ends in a carriage return. A message that has been through a text file may have line feeds instead.
-	terminator := "\r"
-	if !strings.Contains(strings.TrimSpace(text), terminator) {
-		terminator = "\n"
+	segments, err := s.segments(text)
+	if err != nil {
+		return nil, err
 	}
-	m := new(Message)
-	for line := range strings.SplitSeq(text, terminator) {
-		if strings.TrimSpace(line) == "" {
-			continue
-		}
-		segment := s.split(strings.Trim(line, "\r\n"))
-		number := len(m.Segments) + 1
-		if !segmentName.MatchString(segment.Name()) {
-			return nil, faultf(SegmentSequenceError, "segment %d has no name; a line break in a text must be escaped", number)
-		}
-		if segment.Name() == "MSH" && number > 1 {
-			return nil, faultf(SegmentSequenceError, "the block has more than one message")
-		}
-		m.Segments = append(m.Segments, segment)
-	}
-	return m, nil
+	return &Message{Segments: segments}, nil
 }
 
 // Name returns the segment's three letters.

@@ -2,11 +2,11 @@ package hl7
 
 import (
 	"cmp"
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 )
 
 // These are the numbers of the fields of an ORU that are read.
@@ -23,6 +23,7 @@ const (
 	obxType         = 2
 	obxIdentifier   = 3
 	obxValue        = 5
+	obxUnits        = 6
 	obxStatus       = 11
 )
 
@@ -49,6 +50,9 @@ const (
 	Finalise
 	// Withdraw takes the report back.
 	Withdraw
+	// Amend is the action of signed lines under the status A. In the standard that marks a partial result, but many
+	// senders use it for an addendum. So it adds to a report that is final, and replaces any other.
+	Amend
 )
 
 // Result is what a message says under one accession number.
@@ -83,13 +87,22 @@ func (m *Message) Results(accessionField int) ([]Result, error) {
 		return nil, err
 	}
 	var results []Result
+	var lacksText bool
 	for _, o := range orders {
 		result, err := o.result(accessionField)
+		// One report on several orders stands under only one of them, and a PDF or a dose may have an order of its own.
+		if errors.Is(err, errNoText) {
+			lacksText = true
+			continue
+		}
 		if err != nil {
 			return nil, err
 		}
 		result.SentAt = parseTime(m.Header().Get(mshTime, 1))
 		results = merge(results, result)
+	}
+	if lacksText && len(results) == 0 {
+		return nil, errNoText
 	}
 	return results, nil
 }
@@ -171,36 +184,42 @@ func (o *order) result(accessionField int) (Result, error) {
 		return r, faultf(RequiredFieldMissing, "an OBR has no accession number; see hl7.accession_field")
 	}
 
-	var lines, statuses []string
+	var prose []Segment
 	for _, obx := range o.observations {
 		status := obx.Get(obxStatus, 1)
-		r.Status = cmp.Or(r.Status, status)
-		if isWithdrawn(status) || status == "U" || hasProse(obx) {
-			statuses = append(statuses, status)
-		}
-		if isWithdrawn(status) || !hasProse(obx) {
+		if isWithdrawn(status) {
 			continue
 		}
-		more, err := linesOf(obx)
-		if err != nil {
-			return r, err
+		r.Status = cmp.Or(r.Status, status)
+		if hasProse(obx) {
+			prose = append(prose, obx)
 		}
-		lines = append(lines, more...)
 	}
-	r.Text = cleanText(strings.Join(lines, "\n"))
-	if strings.HasPrefix(r.Text, `{\rtf`) {
-		return r, faultf(DataTypeError, "the report is in RTF; send plain text")
+	var err error
+	r.Text, err = proseOf(prose)
+	if err != nil {
+		return r, err
 	}
-	return r, o.decideAction(&r, statuses)
+	return r, o.decideAction(&r, prose)
 }
 
 // isWithdrawn tells whether OBX-11 deletes an observation, posts it as wrong, or says that it has no result.
 func isWithdrawn(status string) bool { return status == "D" || status == "W" || status == "X" }
 
+// errNoText is the fault of an order that has a result, of which Akin can keep nothing.
+var errNoText = faultf(RequiredFieldMissing, "an OBR has no OBX with text of the type TX, FT or ST")
+
 // decideAction goes by ORC-1 (table 0119), OBR-25 (table 0123) and the OBX-11 of the report's lines (table 0085).
-func (o *order) decideAction(r *Result, statuses []string) error {
+func (o *order) decideAction(r *Result, prose []Segment) error {
+	var statuses []string
+	for _, obx := range o.observations {
+		statuses = append(statuses, obx.Get(obxStatus, 1))
+	}
 	isCancelled := r.Status == "X" || slices.Contains([]string{"CA", "OC", "CR"}, o.orc.Get(orcControl, 1))
-	onlyAppends := len(statuses) > 0 && !slices.ContainsFunc(statuses, func(status string) bool { return status != "B" })
+	onlyAppends := !slices.ContainsFunc(prose, func(obx Segment) bool { return !isAddendum(obx) })
+	isSigned := !slices.ContainsFunc(prose, func(obx Segment) bool {
+		return !slices.Contains([]string{"F", "C", "A"}, obx.Get(obxStatus, 1))
+	})
 	switch {
 	case isCancelled:
 		r.Action = Withdraw
@@ -208,6 +227,8 @@ func (o *order) decideAction(r *Result, statuses []string) error {
 		r.Action = Nothing
 	case r.Text != "" && onlyAppends:
 		r.Action = Append
+	case r.Text != "" && r.Status == "A" && isSigned:
+		r.Action = Amend
 	case r.Text != "":
 		r.Action = Replace
 	case slices.Contains(statuses, "U"):
@@ -216,45 +237,12 @@ func (o *order) decideAction(r *Result, statuses []string) error {
 		// A correction that has no text, such as a PDF, still makes the earlier text untrue.
 		r.Action = Withdraw
 	default:
-		return faultf(RequiredFieldMissing, "an OBR has no OBX with text of the type TX, FT or ST")
+		return errNoText
 	}
 	if r.Action == Withdraw {
 		r.Text = ""
 	}
 	return nil
-}
-
-// hasProse tells whether an OBX has a part of the report. IHE sends the study's UID as text too, with DICOM's code.
-func hasProse(obx Segment) bool {
-	const studyCode = "113014"
-	isText := slices.Contains([]string{"TX", "FT", "ST"}, obx.Get(obxType, 1))
-	return isText && obx.Get(obxIdentifier, 1) != studyCode
-}
-
-// linesOf returns a line for each repetition of OBX-5, or one empty line.
-func linesOf(obx Segment) ([]string, error) {
-	values := obx.Values(obxValue)
-	lines := make([]string, max(1, len(values)))
-	for n, value := range values {
-		line, err := value.Text()
-		if err != nil {
-			return nil, err
-		}
-		lines[n] = line
-	}
-	return lines, nil
-}
-
-// cleanText ends every line with a line feed, and drops the other control characters.
-func cleanText(text string) string {
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\t", " ").Replace(text)
-	dropControl := func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' {
-			return -1
-		}
-		return r
-	}
-	return strings.TrimSpace(strings.Map(dropControl, text))
 }
 
 // merge adds a result to those of its message. Several orders under one accession number make one report.
