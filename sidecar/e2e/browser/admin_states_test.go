@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -49,6 +50,43 @@ func TestAnArchiveThatOnlySendsEventsShowsItsOutage(t *testing.T) {
 
 	pacs.Start()
 	b.see(".badge", "Working")
+}
+
+func TestAnOpenPageFollowsAChangeOfAnArchivesConfiguration(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	stored := akintest.Phantom(0, 1)
+	testrig.WriteFile(t, dir, "1.dcm", akintest.Encode(t, stored))
+	listen := fmt.Sprintf("[http]\nlisten = %q\n", akintest.FreeAddress(t))
+	archive := fmt.Sprintf("[archives.main]\nkind = 'folder'\npath = %q\n", dir)
+	a := akintest.Serve(t, listen+archive)
+	a.Try("POST /import", akintest.Encode(t, akintest.Phantom(0, 2)))
+	route := caseRoute(a.Record(akintest.UID(stored)))
+	b := visitAdministration(t, a)
+	b.see(".archive", "folder · reports off")
+	b.goTo("/search")
+	restartWith := func(config string) {
+		a.Stop()
+		a.Configure(config)
+		a.Start()
+	}
+
+	restartWith(listen + archive + "write_reports = true")
+	b.goTo(route)
+	// The status comes apart from the case, so the dialog is opened anew at each look.
+	b.until(`(document.querySelector("dialog")?.remove(),
+		all(".tagged button", "Tag")[0].click(),
+		all("p", "A report in your name goes into the record").length)`)
+
+	restartWith(listen)
+	b.goTo("/admin")
+	b.see(".archive", "not in the configuration")
+	headings := eval[[]string](b, `all(".archive > .row").map((row) => row.innerText.replace(/\s+/g, " "))`)
+	if want := []string{"imported", "main not in the configuration"}; !slices.Equal(headings, want) {
+		t.Errorf("the archives are %q, want %q", headings, want)
+	}
+	b.until(`!all(".backfill").length`)
+	b.look("admin-not-configured")
 }
 
 func TestABackfillShowsItsProgressAndIsPausedStoppedAndResumed(t *testing.T) {

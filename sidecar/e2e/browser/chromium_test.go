@@ -272,17 +272,26 @@ func (b *tab) press(keys string, modifiers ...chromedp.Modifier) {
 // drag presses the mouse at the first of some points in the photograph's pixels, and releases it at the last.
 func (b *tab) drag(points ...[2]float64) {
 	b.t.Helper()
+	onScreen := b.onPhotograph(points...)
+	b.mouse(chromedp.MousePressed, onScreen[0])
+	for _, at := range onScreen[1:] {
+		b.mouse(chromedp.MouseMoved, at)
+	}
+	b.mouse(chromedp.MouseReleased, onScreen[len(onScreen)-1])
+}
+
+// onPhotograph turns points in the photograph's pixels into the screen's.
+func (b *tab) onPhotograph(points ...[2]float64) [][2]float64 {
+	b.t.Helper()
 	const toScreen = `const m = all(".canvas svg")[0].getScreenCTM();
 		%s.map(([x, y]) => [m.a * x + m.e, m.d * y + m.f])`
-	onScreen := eval[[][2]float64](b, toScreen, points)
-	mouse := func(what input.DispatchMouseEventType, at [2]float64) {
-		b.do(chromedp.MouseEvent(what, at[0], at[1], chromedp.ButtonLeft, chromedp.ClickCount(1)))
-	}
-	mouse(chromedp.MousePressed, onScreen[0])
-	for _, at := range onScreen[1:] {
-		mouse(chromedp.MouseMoved, at)
-	}
-	mouse(chromedp.MouseReleased, onScreen[len(onScreen)-1])
+	return eval[[][2]float64](b, toScreen, points)
+}
+
+// mouse sends an event of the mouse's left button, at a point of the screen.
+func (b *tab) mouse(what input.DispatchMouseEventType, at [2]float64) {
+	b.t.Helper()
+	b.do(chromedp.MouseEvent(what, at[0], at[1], chromedp.ButtonLeft, chromedp.ClickCount(1)))
 }
 
 // drop drops a file on the page, and waits for its search.
@@ -295,6 +304,33 @@ func (b *tab) drop(name string, content []byte) {
 		return dispatchEvent(new DragEvent("drop", {dataTransfer}));
 	})()`, content, name)
 	b.see("h1", name)
+}
+
+// holdRequests keeps back the page's requests of a method whose paths end in a text, until they are released or failed.
+func (b *tab) holdRequests(method, ending string) {
+	b.t.Helper()
+	eval[bool](b, `const send = window.fetch;
+		const held = (window.held = Promise.withResolvers());
+		window.fetch = async (url, init) => {
+			if (!held.isOver && init.method === %s && url.split("?")[0].endsWith(%s)) {
+				held.hasRequest = true;
+				await held.promise;
+			}
+			return send(url, init);
+		};
+		true`, method, ending)
+}
+
+// releaseRequests waits until a request is held, and sends it on.
+func (b *tab) releaseRequests() {
+	b.t.Helper()
+	b.until(`held.hasRequest && (held.resolve(), held.isOver = true)`)
+}
+
+// failRequests waits until a request is held, and ends it as a lost connection does.
+func (b *tab) failRequests() {
+	b.t.Helper()
+	b.until(`held.hasRequest && (held.reject(), held.isOver = true)`)
 }
 
 // settle waits until no part of Akin's page is loading.

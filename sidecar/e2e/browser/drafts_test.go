@@ -61,6 +61,7 @@ func TestNoStrokeIsLost(t *testing.T) {
 		{name: "another user logs in from another tab", test: c.testOtherLogin, rare: true},
 		{name: "a reload of an upload", test: c.testUpload},
 		{name: "an unclosed outline", test: c.testUnclosedOutline},
+		{name: "a palm, Back's shortcut and a missing os", test: c.testStrayInput},
 		{name: "a slow save", test: c.testSlowSave},
 		{name: "Akin does not answer", test: c.testNoAnswer, rare: true},
 		{name: "Akin refuses the draft", test: c.testRefusedDraft},
@@ -127,17 +128,6 @@ func (b *tab) drawLesion(points ...xy) {
 func (b *tab) seeLesions(count int) {
 	b.t.Helper()
 	b.until(`all(".canvas").length && document.querySelectorAll(".canvas .lesion").length === %s`, count)
-}
-
-// interceptPosts makes the page's POSTs to paths that end in a text wait for a JavaScript expression first.
-func (b *tab) interceptPosts(ending, expression string) {
-	b.t.Helper()
-	eval[bool](b, `const send = window.fetch;
-		window.fetch = async (url, init) => {
-			if (init.method === "POST" && url.split("?")[0].endsWith(%s)) await (`+expression+`);
-			return send(url, init);
-		};
-		true`, ending)
 }
 
 // endSession ends the session, of which the page learns only at the user's next action.
@@ -287,6 +277,9 @@ func (c *clinic) testUpload(t *testing.T) {
 	b.see(".dropzone", "")
 	b.drop("renamed.png", file)
 	b.seeLesions(1)
+	b.reload()
+	b.see("h1", "renamed.png")
+	b.seeLesions(1)
 }
 
 func (c *clinic) testUnclosedOutline(t *testing.T) {
@@ -305,15 +298,39 @@ func (c *clinic) testUnclosedOutline(t *testing.T) {
 	c.expectSaved(t, 2)
 }
 
+func (c *clinic) testStrayInput(t *testing.T) {
+	b := c.b
+	b.click("button", "Revert")
+	b.click("button", "Lesion")
+	const palmAt = 3
+	corners := b.onPhotograph(atNine...)
+	b.mouse(chromedp.MousePressed, corners[0])
+	for n, corner := range corners {
+		b.mouse(chromedp.MouseMoved, corner)
+		if n == palmAt {
+			palm := b.onPhotograph(atThree...)
+			b.dragFinger(palm[0], palm[1])
+		}
+	}
+	b.mouse(chromedp.MouseReleased, corners[len(corners)-1])
+	b.seeLesions(1)
+	if got := eval[int](b, `all(".canvas .lesion")[0].getAttribute("d").split("L").length`); got != len(atNine) {
+		t.Errorf("the lesion has %d corners, want %d", got, len(atNine))
+	}
+	b.see(".marking", "Place the os before you save")
+	b.until(`all(".canvas")[0]
+		.dispatchEvent(new KeyboardEvent("keydown", {key: "ArrowLeft", altKey: true, cancelable: true}))`)
+}
+
 func (c *clinic) testSlowSave(t *testing.T) {
 	b := c.b
-	b.interceptPosts("/markings", `window.slowSave ??= new Promise((resolve) => { window.finishSave = resolve; })`)
+	b.holdRequests("POST", "/markings")
 	b.click(".primary", "Save")
 	b.see(".badge", "Saving")
 	// This loop goes on past its start, and so crosses itself.
 	b.drawLesion(append(atNine, xy{320, 230}, xy{335, 180}, xy{280, 170})...)
 	b.seeLesions(2)
-	eval[bool](b, `finishSave(); true`)
+	b.releaseRequests()
 	b.see("#toast", "but not what you have drawn since")
 	c.expectSaved(t, 1)
 
@@ -326,8 +343,9 @@ func (c *clinic) testSlowSave(t *testing.T) {
 func (c *clinic) testNoAnswer(t *testing.T) {
 	b := c.b
 	b.see(".draft-place", "Kept as a draft, which")
-	b.interceptPosts("/drafts", `Promise.reject(new TypeError("Failed to fetch"))`)
+	b.holdRequests("POST", "/drafts")
 	b.drawLesion(atNine...)
+	b.failRequests()
 	b.see(".draft-place", "in this browser")
 	b.see(".draft-refusal", "Akin does not answer")
 	b.reload()

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/chromedp/chromedp/kb"
 	"github.com/suyashkumar/dicom/pkg/tag"
 
 	"example.com/akin/internal/testrig/akintest"
@@ -54,13 +55,35 @@ func TestCardsShowFindingsAndAPersonGivesAndFiltersByThem(t *testing.T) {
 	b.set(`.filters [name="age"]`, "40-")
 	b.set(`.filters [name="finding"]`, "kl grade>=2")
 	seeOnly(uids[2])
+	b.click(`.filters [name="finding"]`, "")
+	b.press(kb.Escape)
+	b.until(`all(".cards li").length === 2 && document.activeElement.name === "finding"`)
+	// The image has no tag, so Akin cannot know that the patient has no prior.
+	b.see(".priors", "only if both images have")
 
 	b.click(".findings button", "Add")
 	b.set(`dialog [name="finding"]`, "Joint space")
+	b.click("dialog button", "Save")
+	b.see(`[role="alert"]`, `"Joint space" has no value`)
 	b.set(`dialog [name="value"]`, "2,5")
 	b.set(`dialog [name="of"]`, "study")
 	b.click("dialog button", "Save")
 	b.see(".findings dd", "2.5")
+
+	// A second value must not take the first one's place unseen, and another spelling is the same name.
+	const secondRow = ".finding-row + .finding-row "
+	b.click(".findings button", "Edit")
+	b.click("button", "Add another")
+	b.set(secondRow+`[name="finding"]`, "joint_space")
+	b.set(secondRow+`[name="value"]`, "4")
+	b.set(secondRow+`[name="of"]`, "study")
+	b.click("dialog button", "Save")
+	b.see(`[role="alert"]`, "given twice")
+	b.set(secondRow+`[name="finding"]`, "")
+	b.set(secondRow+`[name="value"]`, "")
+	b.set(`[name="finding"]`, "Joint Space")
+	b.click("dialog button", "Save")
+	b.until(`!document.querySelector("dialog")`)
 	b.look("findings-case")
 	if got := a.Record(uids[0]).Findings["joint_space"]; got.Number == nil || got.Of != "study" {
 		t.Errorf("the finding is %+v", got)

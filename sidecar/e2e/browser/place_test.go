@@ -339,7 +339,11 @@ func (d *department) testQueue(_ *testing.T) {
 	b.expectWholeWords("queue-case")
 
 	b.click("button", "Correct")
-	b.press("left knee" + kb.Enter)
+	b.holdRequests("GET", "/irma/terms")
+	b.press("l")
+	b.failRequests()
+	b.see("#terms", "Akin does not answer")
+	b.press("eft knee" + kb.Enter)
 	b.press(kb.Enter, chromedp.ModifierCtrl)
 	b.see(".queue", "12 waiting")
 	for _, next := range []int{10, 0} {
@@ -366,14 +370,6 @@ func (d *department) testNewImages(t *testing.T) {
 
 func (d *department) testErrors(_ *testing.T) {
 	b := d.b
-	// Each save waits until the test lets it fail.
-	eval[bool](b, `const send = window.fetch;
-		window.fetch = (url, init) => {
-			if (init.method !== "POST" || !url.includes("/markings")) return send(url, init);
-			return new Promise((_, reject) => (window.failSave = reject));
-		};
-		true`)
-	failSave := func() { b.until(`(failSave(), delete window.failSave)`) }
 	seeOtherPatientWithoutError := func() {
 		b.t.Helper()
 		b.seeCase(d.uids[2])
@@ -386,23 +382,50 @@ func (d *department) testErrors(_ *testing.T) {
 	b.seeLesions(1)
 	b.drawLesion(atNine...)
 
+	b.holdRequests("POST", "/markings")
 	b.click(".primary", "Save")
-	failSave()
+	b.failRequests()
 	b.see("#toast", "does not answer")
 	b.goTo("/case/" + d.uids[2])
 	seeOtherPatientWithoutError()
 
 	// This time the save fails only after the user has left.
 	b.back()
+	b.holdRequests("POST", "/markings")
 	b.click(".primary", "Save")
-	b.until(`window.failSave`)
+	photograph := eval[string](b, `location.hash.slice(1)`)
 	b.forward()
 	b.seeCase(d.uids[2])
-	failSave()
+	b.failRequests()
 	seeOtherPatientWithoutError()
-	b.back()
-	b.see("#toast", "does not answer")
+	// A viewer's panel comes back as a link does, and not through the history.
+	b.goTo(photograph)
+	b.see("#toast", "What you last did here has failed. Akin does not answer")
 	b.seeLesions(2)
+
+	// This time the user is back before the save has ended.
+	b.holdRequests("POST", "/markings")
+	b.click(".primary", "Save")
+	b.goTo("/case/" + d.uids[2])
+	b.seeCase(d.uids[2])
+	b.goTo(photograph)
+	b.expectStillLoading()
+	b.releaseRequests()
+	b.seeLesions(2)
+	b.until(`all('[name="author"]')[0].length === 2`)
+	b.until(`!all(".badge", "Not saved").length`)
+}
+
+// expectStillLoading checks that a screen has not come in the time of a few requests.
+func (b *tab) expectStillLoading() {
+	b.t.Helper()
+	const requests = 8
+	for range requests {
+		eval[bool](b, `fetch("/api/v1/status", {}).then((answer) => answer.ok)`)
+	}
+	if !eval[bool](b, `all("main > .loading").length > 0`) {
+		b.t.Error("the screen has not waited")
+	}
 }
 
 func (d *department) testNeighbours(t *testing.T) {

@@ -94,6 +94,13 @@ func testNoteConflict(b *tab, akin *akintest.Akin, uid string) {
 	theirs := akintest.JSON(b.t, api.CollectionNote{Note: new("Seen at the meeting")})
 	akintest.Call[api.Record](akin, "PUT /instances/"+uid+"/collections?collection=Early+arthritis", theirs)
 	b.set(`dialog [name="note"]`, "Mine")
+	// The name of this collection is only the start of the one that is typed.
+	for _, name := range []string{"Early", "Early arthritis", "Early arthritis ", "Early arthritis 2"} {
+		b.set(`dialog [name="collection"]`, name)
+	}
+	b.seeValue(`dialog [name="note"]`, "Mine")
+	b.set(`dialog [name="collection"]`, "Early arthritis")
+	b.seeValue(`dialog [name="note"]`, "A typical case\nMine")
 	b.click("dialog button", "Save")
 	b.see(".conflict", "Seen at the meeting")
 	b.click("button", "Take theirs")

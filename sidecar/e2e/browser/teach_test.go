@@ -58,6 +58,19 @@ func TestTeachingWorksByKeyboardAndAWrongGroupCanBeStruckBeforeApproval(t *testi
 	if taught := progress().Taught; taught != 0 {
 		t.Errorf("after the undo %d images are labelled", taught)
 	}
+
+	// This time the undo overtakes the next question, which must not then take the place of the reopened one.
+	b.holdRequests("GET", "/teach/next")
+	name("knee AP")
+	b.see(".loading", "")
+	b.press("z", chromedp.ModifierCtrl)
+	b.see(".question", "P071")
+	// The gains are fetched again once the next question has been dealt with.
+	b.settle()
+	eval[bool](b, `all(".teach .region > section")[0].remove(); true`)
+	b.releaseRequests()
+	b.see("h2", "Gained")
+	b.see(".question", "P071")
 	name("knee AP")
 	b.see(".answers li", "16 images")
 

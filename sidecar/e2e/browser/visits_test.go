@@ -66,6 +66,17 @@ func TestVisitsAreATimeLineAndAnEmptySearchSaysWhy(t *testing.T) {
 	b.until(`all(%s).length === 2`, row+" .lesion")
 	b.look("worklist-authors")
 
+	// A program's marking comes only from an archive, so the test changes the list's answer in its place.
+	eval[bool](b, `const send = window.fetch;
+		window.fetch = async (url, init) => {
+			window.fetch = send;
+			const text = await (await send(url, init)).text();
+			return new Response(text.replaceAll('"proposal":false', '"proposal":true'));
+		};
+		all("button", "Look up")[0].click();
+		true`)
+	b.see(row, "Unconfirmed proposal")
+
 	b.goTo(caseRoute(a.Record(present)))
 	b.see(".shot", "")
 	shown := eval[[]string](b, `all(".shot").map((shot) => shot.dataset.uid)`)
@@ -84,6 +95,9 @@ func TestVisitsAreATimeLineAndAnEmptySearchSaysWhy(t *testing.T) {
 	if found := b.results(); !slices.Equal(found, []string{acid}) {
 		t.Errorf("with her own cases the search finds %q", found)
 	}
+
+	b.goTo(caseRoute(a.Record(add("", "20210101", "1000", "saline"))))
+	b.see(".timeline", "has no patient ID")
 
 	mark(add("Q", "20220101", "1000", "iodine"), "Okafor", 80)
 	for query, want := range map[string][]string{

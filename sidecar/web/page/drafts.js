@@ -137,6 +137,8 @@ export class DraftKeeper {
     this.#last = { id: draft.id, draft, replaces };
     this.refusal = undefined;
     this.#setPlace(draft.id, place);
+    // A file that is dropped again finds its draft, but has a new address, under which a reload looks for it.
+    this.#keepFile(true);
     return draft;
   }
 

@@ -4,6 +4,18 @@ import { callOnImage, hasStatus } from "./api.js";
 
 /** @typedef {(entry: Akin.HistoryEntry, latest: Akin.Image) => boolean} Concerns */
 
+/** @type {Set<{uid: string, answer: Promise<unknown>}>} the changes that have been sent, and not yet answered */
+const underWay = new Set();
+
+/**
+ * Waits until this page's changes of an image have been saved or have failed. A record fetched sooner may lack them.
+ * @param {string} uid
+ */
+export function changesSettled(uid) {
+  const changes = [...underWay].filter((change) => change.uid === uid);
+  return Promise.allSettled(changes.map(({ answer }) => answer));
+}
+
 /** An Edit is a person's change of one thing, such as the tag. Each request says which record it was made from. */
 export class Edit {
   /**
@@ -23,8 +35,11 @@ export class Edit {
    * @returns {Promise<Akin.Image>}
    */
   async send(route, body, query) {
+    const answer = callOnImage(this.record, route, { query, body, version: this.record.version });
+    const change = { uid: this.record.sop_instance_uid, answer };
+    underWay.add(change);
     try {
-      this.record = await callOnImage(this.record, route, { query, body, version: this.record.version });
+      this.record = await answer;
       return this.record;
     } catch (error) {
       // A marking that someone else has deleted is not found.
@@ -32,6 +47,8 @@ export class Edit {
         throw error;
       }
       throw await this.#explain(error);
+    } finally {
+      underWay.delete(change);
     }
   }
 

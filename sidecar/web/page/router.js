@@ -24,7 +24,6 @@ import { captureView, restoreView } from "./view.js";
  * @typedef {object} Memory what this page remembers of one visit
  * @property {import("./api.js").Query} [privateValues] the parameters that must not stand in an address
  * @property {import("./view.js").View} [view]
- * @property {unknown} [unseenError] the failure of an action that ended after the user had left
  * @property {import("./parts/lookup.js").Lookup} [lookup]
  * @property {number} [newestPosition] of the first row of the worklist
  * @property {import("./api.js").Query} [privateQueueFilters] those of the queue from which a case was opened
@@ -112,7 +111,7 @@ export function enterRoute(user, subjectParameters, signal) {
     memories.delete(oldest);
   }
   history.replaceState(entry, "");
-  shownRoute = new Route(entry.visit, memory, signal);
+  shownRoute = new Route(entry.visit, `${user} ${subjectAddress(subjectParameters)}`, memory, signal);
   return shownRoute;
 }
 
@@ -121,9 +120,17 @@ export function enterRoute(user, subjectParameters, signal) {
  * @param {string[]} subjectParameters are left in the address
  */
 export function clearEntry(subjectParameters) {
+  history.replaceState(null, "", subjectAddress(subjectParameters));
+}
+
+/**
+ * Returns the present address without any user's state.
+ * @param {string[]} subjectParameters
+ */
+function subjectAddress(subjectParameters) {
   const { screen, id, query } = parseAddress();
   const kept = Object.fromEntries(subjectParameters.map((name) => [name, query.get(name)]));
-  history.replaceState(null, "", addressOf(screen, id, kept));
+  return addressOf(screen, id, kept);
 }
 
 /** Forgets what the page remembers of every visit. */
@@ -170,16 +177,18 @@ export class Route {
 
   /**
    * @param {string} visit
+   * @param {string} place is the same for all of one user's visits to one case, or to one other screen
    * @param {Memory} memory
    * @param {AbortSignal} signal
    */
-  constructor(visit, memory, signal) {
+  constructor(visit, place, memory, signal) {
     const { screen, id, query } = parseAddress();
     this.screen = screen;
     this.id = id;
     /** These are the address's parameters. Change them with `set`. */
     this.query = new URLSearchParams();
     this.visit = visit;
+    this.place = place;
     this.memory = memory;
     this.signal = signal;
     this.set(Object.fromEntries(query));

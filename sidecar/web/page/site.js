@@ -10,7 +10,7 @@ export const site = {
   terms: [],
   /** @type {Record<string, string>} the template of a viewer's address, by the name of the archive that it shows */
   viewers: {},
-  /** @type {Akin.Status} fetched at the login, and again by the worklist and the administration screen */
+  /** @type {Akin.Status} fetched at the login, and again by each screen that depends on it */
   status: { version: "", tagging: "", report_threshold: 0, images: 0, archives: [] },
 };
 

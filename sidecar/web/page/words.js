@@ -127,7 +127,7 @@ export function namedFindingsLine(findings) {
 }
 
 /**
- * Returns an image's first few numbers and categories in one line, for a card or a row.
+ * Returns an image's first few numbers and categories in one line, for a card or a row, and any proposalRemark.
  * @param {Akin.Case} image
  */
 export function briefFindings(image) {
@@ -135,7 +135,15 @@ export function briefFindings(image) {
   const short = namedFindings(image).filter(([, finding]) => !finding.text);
   const more = short.length > maxShown && `${short.length - maxShown} more`;
   const own = image.cervigram && findingsLine(image.cervigram.findings);
-  return joinWithDots(own, namedFindingsLine(short.slice(0, maxShown)), more);
+  return joinWithDots(own, namedFindingsLine(short.slice(0, maxShown)), more, proposalRemark(image));
+}
+
+/**
+ * Says so if one of a cervigram's markings is only a proposal.
+ * @param {Akin.Case} image
+ */
+export function proposalRemark({ cervigram }) {
+  return cervigram?.markings.some((marking) => marking.proposal) && "Unconfirmed proposal";
 }
 
 /**

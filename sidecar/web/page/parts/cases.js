@@ -13,6 +13,7 @@ import {
   joinWithDots,
   patientID,
   patientName,
+  proposalRemark,
   sexAndAge,
 } from "../words.js";
 import { collectButton } from "./collections.js";
@@ -66,7 +67,7 @@ export function cardActions(image, buttons = []) {
  * @param {import("../dom.js").Child} footer
  */
 function caseCard(image, onClick, footer) {
-  const clinical = joinWithDots(briefFindings(image), proposalRemark(image));
+  const clinical = briefFindings(image);
   const distance = h("span", { title: "Distance: 0 is the same" }, image.distance?.toFixed(2));
   const button = h(
     "button",
@@ -82,14 +83,6 @@ function caseCard(image, onClick, footer) {
   );
   const attributes = { class: image.kind, "data-uid": image.sop_instance_uid };
   return h("li", attributes, button, footer, viewerLink(image, "Open study"));
-}
-
-/**
- * Says so if one of a cervigram's markings is only a proposal.
- * @param {Akin.Case} image
- */
-function proposalRemark({ cervigram }) {
-  return cervigram?.markings.some((marking) => marking.proposal) && "Unconfirmed proposal";
 }
 
 /**

@@ -97,8 +97,13 @@ async function openCollectDialog(image, firstName, onChanged) {
   // The note that the image has in the chosen collection is shown, so that nobody replaces it unseen.
   let shownNote = "";
   function showSavedNote() {
-    const ownText = noteBox.value === shownNote ? "" : noteBox.value;
-    shownNote = saved.find(({ name }) => name === typedName())?.note ?? "";
+    const savedNote = saved.find(({ name }) => name === typedName())?.note ?? "";
+    if (savedNote === shownNote) {
+      return;
+    }
+    // The note of another collection goes again, as when its name is only the start of the one being typed.
+    const ownText = noteBox.value.startsWith(shownNote) ? noteBox.value.slice(shownNote.length).trim() : noteBox.value;
+    shownNote = savedNote;
     noteBox.value = [shownNote, ownText].filter(Boolean).join("\n");
   }
   nameBox.value = firstName;

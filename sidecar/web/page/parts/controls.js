@@ -77,7 +77,19 @@ export function liveForm(className, onChange, ...children) {
   const form = h("form", { class: className }, ...children);
   form.addEventListener("change", () => onChange());
   form.addEventListener("submit", (event) => event.preventDefault());
+  form.addEventListener("search", endEditing);
   return form;
+}
+
+/**
+ * Makes a search box report its change. Chromium does that only on leaving a box that was cleared by its button or Esc.
+ * @param {Event} event
+ */
+function endEditing({ target }) {
+  if (target instanceof HTMLInputElement && target === document.activeElement) {
+    target.blur();
+    target.focus();
+  }
 }
 
 /**

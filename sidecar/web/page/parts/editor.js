@@ -53,6 +53,8 @@ export function sketchEditor(pictureURL, sketch, pendingProposal, signal) {
   let cursor = [columns / 2, rows / 2];
   /** The editor draws a cursor only for the keyboard, since the pointer has its own. */
   let cursorIsDrawn = false;
+  /** This is the ID of the pointer that was last pressed to draw. */
+  let drawingPointer = -1;
 
   const overlay = svg("g");
   const canvas = photograph(pictureURL, sketch.size, overlay);
@@ -94,8 +96,19 @@ export function sketchEditor(pictureURL, sketch, pendingProposal, signal) {
     sketch.dragTo?.(cursor);
   }
 
+  /**
+   * Tells whether another pointer is drawing, as when a palm touches the screen beside a pen.
+   * @param {PointerEvent} event
+   */
+  function isStray({ pointerId }) {
+    return pointerId !== drawingPointer && drawingArea.hasPointerCapture(drawingPointer);
+  }
+
   /** @param {PointerEvent} event */
   function followPointer(event) {
+    if (isStray(event)) {
+      return;
+    }
     const { toScreen } = updateScale();
     const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(toScreen.inverse());
     cursorIsDrawn = false;
@@ -107,16 +120,21 @@ export function sketchEditor(pictureURL, sketch, pendingProposal, signal) {
 
   /** @param {PointerEvent} event */
   function onPointerDown(event) {
-    if (event.button !== primaryButton || pendingProposal()) {
+    if (event.button !== primaryButton || pendingProposal() || isStray(event)) {
       return;
     }
-    drawingArea.setPointerCapture(event.pointerId);
+    drawingPointer = event.pointerId;
+    drawingArea.setPointerCapture(drawingPointer);
     followPointer(event);
     sketch.press(cursor);
     draw();
   }
 
-  function onPointerUp() {
+  /** @param {PointerEvent} event */
+  function onPointerUp(event) {
+    if (isStray(event)) {
+      return;
+    }
     sketch.release();
     draw();
   }
@@ -141,7 +159,8 @@ export function sketchEditor(pictureURL, sketch, pendingProposal, signal) {
    */
   function commandFor(event, scale) {
     const direction = arrowDirections[event.key];
-    if (direction) {
+    // With Alt, the arrows belong to the browser's history.
+    if (direction && !event.altKey) {
       const step = (event.shiftKey ? fineArrowStepOnScreen : arrowStepOnScreen) / scale;
       return () => {
         cursorIsDrawn = true;

@@ -73,6 +73,7 @@ function saveRow(work, edit, signal) {
     actionButton(saveText, () => save(work, edit, signal), { class: "primary", disabled: !canSave }),
     opened?.editable && actionButton(deleteText, () => openDeleteDialog(work, record, opened)),
     saveState(work),
+    hasSomethingToSave && !sketch.marking.os && h("span", { class: "hint" }, "Place the os before you save."),
   );
 }
 

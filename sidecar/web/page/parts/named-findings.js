@@ -61,6 +61,7 @@ export async function openFindingsDialog(record, onChanged) {
     ],
     submitText: "Save",
     async onSubmit() {
+      checkRows(rows);
       change = changeOf(rows);
       onChanged(await edit.send("PATCH /findings", change));
     },
@@ -94,8 +95,7 @@ function findingRow(inUse, name, finding) {
     if (typeIsSettled) {
       return;
     }
-    const typedName = nameBox.value.trim().toLowerCase().replaceAll(" ", "_");
-    const use = inUse.find((use) => use.name === typedName);
+    const use = inUse.find((use) => use.name === spelt(nameBox.value));
     typeChoice.value = use?.type ?? likelyType(valueBox.value.trim());
   }
   nameBox.addEventListener("input", suggestType);
@@ -117,6 +117,16 @@ function findingRow(inUse, name, finding) {
     field("Of", ownerChoice),
   ];
   return { element: h("div", { class: "finding-row" }, fields), before: finding && read(), read };
+}
+
+/**
+ * Returns a name as Akin spells it, such as joint_space for "Joint space".
+ * @param {string} typed
+ */
+function spelt(typed) {
+  const lowerCase = typed.normalize("NFKC").toLowerCase();
+  const words = lowerCase.match(/[\p{L}\p{Nd}\p{M}]+/gu) ?? [];
+  return words.join("_");
 }
 
 /** @param {Akin.FindingValue} value */
@@ -155,6 +165,31 @@ function parseValue(type, typed) {
   return { number: Number(typed.replace(",", ".")) };
 }
 
+/** @param {Entry} entry */
+function hasValue({ value }) {
+  return Object.keys(value).length > 0;
+}
+
+/**
+ * Throws an error if saving would drop something that the person has typed.
+ * @param {Row[]} rows
+ */
+function checkRows(rows) {
+  const given = new Set();
+  for (const row of rows) {
+    const entry = row.read();
+    const key = `${entry.of} ${spelt(entry.name)}`;
+    if (hasValue(entry)) {
+      if (given.has(key)) {
+        throw new Error(`"${entry.name}" is given twice, and a finding has one value`);
+      }
+      given.add(key);
+    } else if (entry.name && !row.before) {
+      throw new Error(`"${entry.name}" has no value; give one, such as "yes", or clear the name`);
+    }
+  }
+}
+
 /**
  * Returns the change that the rows make. It has only those that the person has touched.
  * @param {Row[]} rows
@@ -169,10 +204,8 @@ function changeOf(rows) {
       change[before.of][before.name] = {};
     }
   }
-  for (const { name, of, value } of touched.map((row) => row.read())) {
-    if (Object.keys(value).length > 0) {
-      change[of][name] = value;
-    }
+  for (const { name, of, value } of touched.map((row) => row.read()).filter(hasValue)) {
+    change[of][spelt(name)] = value;
   }
   return change;
 }

@@ -8,6 +8,9 @@ import { asSentence } from "../words.js";
 
 const toastLifetimeMs = 5000;
 
+/** @type {Map<string, string>} why an action failed after its user had left, by the place of the route where it began */
+const unseenErrors = new Map();
+
 /**
  * Sets what stands between backticks as code, which is how the API's messages mark commands.
  * @param {string} text
@@ -79,7 +82,7 @@ export function showToast(text, screenSignal) {
 
 /**
  * Runs an action, and shows its failure on the screen where it began. On another screen it would seem to be about
- * another patient, so if the user has left, it waits for their return.
+ * another patient, so if the user has left, it waits for their return, by whatever way.
  * @param {() => unknown} action
  */
 export async function reportingFailure(action) {
@@ -91,20 +94,20 @@ export async function reportingFailure(action) {
     if (wasCancelled) {
       return;
     }
-    if (route?.memory === currentRoute()?.memory) {
+    if (route?.place === currentRoute()?.place) {
       showErrorToast(error);
     } else if (route) {
-      route.memory.unseenError = error;
+      unseenErrors.set(route.place, errorText(error));
     }
   }
 }
 
 /** Shows the failure of an action that ended after the user had left the present screen. */
 export function showUnseenError() {
-  const memory = currentRoute()?.memory;
-  if (memory?.unseenError) {
-    showErrorToast(memory.unseenError);
-    memory.unseenError = undefined;
+  const place = currentRoute()?.place;
+  if (place && unseenErrors.has(place)) {
+    showErrorToast(`What you last did here has failed. ${unseenErrors.get(place)}`);
+    unseenErrors.delete(place);
   }
 }
 

@@ -8,6 +8,7 @@ import { site, takesReports } from "../site.js";
 import { asSentence, capitalize, patientName } from "../words.js";
 import { editDialog } from "./conflict.js";
 import { mutedParagraph } from "./layout.js";
+import { errorText } from "./notice.js";
 
 // A code such as 1121-127-700-500 has one part for each axis. A * stands for a position that is not known.
 const axes = ["technique", "direction", "anatomy", "biosystem"];
@@ -39,7 +40,7 @@ function matchingTerms(text) {
  */
 
 /**
- * An offer has the choices for a text, or else may say why no code can state its words.
+ * An offer has the choices for a text, or else may say why it has none.
  * @typedef {{choices: Choice[], refusal?: string}} Offer
  */
 
@@ -53,9 +54,9 @@ async function offerFor(text) {
   let named = { terms: [] };
   try {
     named = await call("GET /irma/terms", { query: { words: text } });
-  } catch {
+  } catch (error) {
     // Without the server nothing is offered, because the first term that merely starts alike may be the wrong one.
-    return { choices: [] };
+    return { choices: [], refusal: errorText(error) };
   }
   if (named.understood) {
     // Enter would otherwise take "left thigh, near the hip" for "left thigh", which says more than the user did.
@@ -122,7 +123,7 @@ export function openCodePicker({ title, code, consequence, submitText, onSave, o
   let matches = [];
   /** The matches are those of this text. While the box has another one, a search is under way. */
   let matchedText = "";
-  /** This says why no code can state that text, or is empty. */
+  /** This says why that text has no matches, or is empty. */
   let refusal = "";
   /** This settles when every Enter so far has taken its choice. */
   let entered = Promise.resolve();

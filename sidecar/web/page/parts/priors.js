@@ -13,6 +13,9 @@ const fewPriors = 4;
 // This is the most that the API lists.
 const allPriors = 500;
 
+// The patient may well have priors, as when an image lacks a tag, so this must not say that there are none.
+const noPriorsText = "None found. Akin finds a prior only if both images have the patient’s ID and a tagged body part.";
+
 /**
  * Returns the area with both sections. Load it again when the tag changes, since the tag decides what a prior is.
  * @param {Akin.Summary} image
@@ -32,10 +35,7 @@ export function priorsArea(image, reference, route) {
     const hasMore = total > limit && limit < allPriors;
     const moreButton = hasMore && actionButton(`Show all ${total}`, showAll, { class: "quiet" });
     const cards = priors.map((prior) => ({ ...prior, caveat: describeDifferences(prior) }));
-    const content =
-      total > 0
-        ? caseCards(cards, { route, list: "priors", reference })
-        : mutedParagraph("Akin has no earlier image of this body part for this patient.");
+    const content = total > 0 ? caseCards(cards, { route, list: "priors", reference }) : mutedParagraph(noPriorsText);
     return h(
       "div",
       { class: "priors" },

@@ -26,7 +26,8 @@ export function timeline(present, reference, route) {
     });
     const images = visits.flatMap((visit) => visit.images);
     if (images.length < 2) {
-      return mutedParagraph("Akin has no other cervigram of this patient.");
+      const noIDText = "This photograph has no patient ID, so Akin cannot find the patient’s other visits.";
+      return mutedParagraph(present.patient.id ? "Akin finds no other cervigram with this patient ID." : noIDText);
     }
     return visitsTable(visits.toReversed(), lesions, present, { route, list: "visits", reference });
   });

@@ -1,7 +1,8 @@
 // The screen of one stored image, at #/case/SOP_INSTANCE_UID?archive=NAME. Viewers link to it.
 
-import { callOnImage, hasStatus } from "../api.js";
+import { call, callOnImage, hasStatus } from "../api.js";
 import { h, setContent } from "../dom.js";
+import { changesSettled } from "../edit.js";
 import { cervigramView } from "../parts/cervigram.js";
 import { collectButton } from "../parts/collections.js";
 import { actionButton } from "../parts/controls.js";
@@ -15,7 +16,7 @@ import { queueLine } from "../parts/queues.js";
 import { radiographView } from "../parts/radiograph.js";
 import { reportTextSection } from "../parts/report-text.js";
 import { poll } from "../polling.js";
-import { framed } from "../site.js";
+import { framed, site } from "../site.js";
 import { viewerLink } from "../viewer.js";
 import { joinWithDots, patientID, patientName, sexAndAge } from "../words.js";
 
@@ -33,6 +34,7 @@ export async function caseScreen(route) {
   const page = h("div", { class: "page" });
 
   async function load() {
+    await changesSettled(id);
     const record = await callOnImage(image, "GET", { signal });
     const aboveView = [duplicateNotice(record), reportTextSection(record), storedFrameChooser(record)];
     const queue = queueLine(record, route);
@@ -41,6 +43,8 @@ export async function caseScreen(route) {
     setContent(page, queue?.element, caseHeading(record), aboveView, view);
   }
 
+  // The case does not wait for the status, and is of use without it.
+  refreshStatus(signal).catch(() => undefined);
   try {
     await load();
   } catch (error) {
@@ -51,6 +55,14 @@ export async function caseScreen(route) {
     retryUntilLoaded(load, signal);
   }
   return page;
+}
+
+/**
+ * Fetches the status, which tells whether saving writes a report. A viewer's panel may outlast a change of that.
+ * @param {AbortSignal} signal
+ */
+async function refreshStatus(signal) {
+  site.status = await call("GET /status", { signal });
 }
 
 /**
@@ -76,7 +88,7 @@ function notFound(error) {
   return emptyState(
     "Akin does not have this image",
     hasReason && h("p", {}, errorText(error)),
-    h("p", {}, "One that has only just arrived appears here by itself."),
+    h("p", {}, "If it arrives within two minutes, it appears here by itself."),
   );
 }
 

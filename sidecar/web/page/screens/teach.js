@@ -49,6 +49,8 @@ export async function teachScreen(route) {
   });
   /** @type {number[]} the questions that were answered or skipped on this screen, for Ctrl+Z */
   let closed = [];
+  /** Aborting this keeps the question that is on its way from being shown. */
+  let latestShowing = new AbortController();
 
   /** @returns {Promise<Akin.Question | undefined>} */
   async function fetchNext() {
@@ -59,16 +61,32 @@ export async function teachScreen(route) {
   }
 
   /** @param {Akin.Question | undefined} question */
-  async function show(question) {
+  async function viewOf(question) {
     if (!question) {
       const text = queue ? "No image waits in this queue." : "Come back when more images have arrived.";
-      setContent(questionArea, emptyState("Nothing is worth asking", h("p", {}, text)));
-      return;
+      return emptyState("Nothing is worth asking", h("p", {}, text));
     }
-    const view = await questionView(question, {
+    return questionView(question, {
       answer: (code, except) => close(question.id, `POST /teach/${question.id}`, { code, except }),
       skip: () => close(question.id, `POST /teach/${question.id}/skip`),
     });
+  }
+
+  /**
+   * Shows a question, unless a later one is shown first. A slow one must not take the place of the images that the
+   * user is about to answer for.
+   * @param {Promise<Element>} loading its view
+   */
+  async function show(loading) {
+    latestShowing.abort();
+    latestShowing = new AbortController();
+    const { signal: superseded } = latestShowing;
+    // The last question goes at once, so that it takes no further keys.
+    setContent(questionArea, h("p", { class: "loading" }, "Loading…"));
+    const view = await loading;
+    if (superseded.aborted) {
+      return;
+    }
     setContent(questionArea, view);
     const firstBox = view.querySelector("input");
     firstBox?.setAttribute("autofocus", "");
@@ -76,14 +94,9 @@ export async function teachScreen(route) {
   }
 
   async function showNext() {
-    // The answered question goes at once, so that it takes no further keys.
-    setContent(questionArea, h("p", { class: "loading" }, "Loading…"));
     route.dropID();
-    try {
-      await show(await fetchNext());
-    } catch (error) {
-      setContent(questionArea, errorNotice(error, showNext));
-    }
+    const loading = fetchNext().then(viewOf);
+    await show(loading.catch((error) => errorNotice(error, showNext)));
   }
 
   /**
@@ -103,7 +116,8 @@ export async function teachScreen(route) {
   /** @param {number} questionID */
   async function undo(questionID) {
     closed = closed.filter((other) => other !== questionID);
-    await show(await call(`DELETE /teach/${questionID}`));
+    const reopened = await call(`DELETE /teach/${questionID}`);
+    await show(viewOf(reopened));
     await gains.load();
   }
 
@@ -118,7 +132,8 @@ export async function teachScreen(route) {
 
   addEventListener("keydown", undoOnControlZ, { signal });
   gains.load();
-  await show(id ? await call(`GET /teach/${encodeURIComponent(id)}`, { signal }) : await fetchNext());
+  const first = id ? await call(`GET /teach/${encodeURIComponent(id)}`, { signal }) : await fetchNext();
+  await show(viewOf(first));
   poll(gainsPollMs, signal, gains.load);
   return h("div", { class: "page" }, heading(queue), h("div", { class: "teach" }, questionArea, gains.element));
 }
