@@ -8,7 +8,10 @@ import { asSentence } from "../words.js";
 
 const toastLifetimeMs = 5000;
 
-/** @type {Map<string, string>} why an action failed after its user had left, by the place of the route where it began */
+/**
+ * Says why an action failed after its user had left. The key is the place of the route where it began.
+ * @type {Map<string, string>}
+ */
 const unseenErrors = new Map();
 
 /**
