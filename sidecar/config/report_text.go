@@ -91,7 +91,7 @@ func (h *HL7) complete(dir string, c *Config) error {
 	case !knownField:
 		return fmt.Errorf("accession_field is %q; it must be OBR-2, OBR-3, OBR-18, OBR-19 or OBR-20", h.AccessionField)
 	case !hl7.KnownCharset(h.Charset):
-		return fmt.Errorf(`charset is %q; it must be a value of MSH-18, such as "8859/1"`, h.Charset)
+		return fmt.Errorf(`charset is %q; it must be a name such as "8859/1" or "windows-1250"`, h.Charset)
 	case h.MaxConnections < 1:
 		return errors.New("max_connections must be above 0")
 	case h.MaxMessageKB < 1 || h.MaxMessageKB > hl7MessageLimitKB:

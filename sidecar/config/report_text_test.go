@@ -32,7 +32,8 @@ func TestUnsafeOrMistakenHL7SettingsAreRefused(t *testing.T) {
 		"listen = ':2575'":                        "needs tls_certificate",
 		"listen = ':2575'\nclosed_network = true": "needs senders",
 		"accession_field = 'PID-3'":               "accession_field",
-		"charset = 'latin1'":                      "charset",
+		"charset = 'western'":                     "charset",
+		"charset = 'UTF-16'":                      "charset",
 		"max_message_kb = -1":                     "max_message_kb",
 		twoArchives:                               "archive must name",
 	} {

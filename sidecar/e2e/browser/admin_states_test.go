@@ -81,11 +81,14 @@ func TestAnOpenPageFollowsAChangeOfAnArchivesConfiguration(t *testing.T) {
 	restartWith(listen)
 	b.goTo("/admin")
 	b.see(".archive", "not in the configuration")
+	b.see(".archive", "Working")
 	headings := eval[[]string](b, `all(".archive > .row").map((row) => row.innerText.replace(/\s+/g, " "))`)
-	if want := []string{"imported", "main not in the configuration"}; !slices.Equal(headings, want) {
+	// With no archive configured, the built-in one takes pushes.
+	want := []string{"imported", "main not in the configuration", "received folder · reports off Working"}
+	if !slices.Equal(headings, want) {
 		t.Errorf("the archives are %q, want %q", headings, want)
 	}
-	b.until(`!all(".backfill").length`)
+	b.until(`!all(".archive", "not in the configuration")[0].querySelector(".backfill")`)
 	b.look("admin-not-configured")
 }
 
