@@ -40,8 +40,8 @@ type Surface struct {
 	// size is that of the working copy.
 	size  image.Point
 	photo plane.Photo
-	// bands holds the bands of detail in L*, then those in a*.
-	bands []plane.Plane
+	// details holds the detail in L*, then that in a*.
+	details []plane.Detail
 	// exposure is the median L* of the middle.
 	exposure float32
 }
@@ -49,13 +49,11 @@ type Surface struct {
 // NewSurface analyses a working copy.
 func NewSurface(working image.Image) *Surface {
 	photo := plane.Analyse(working)
-	light := photo.Bands(photo.L)
-	red := photo.Bands(photo.A)
 	middle := photo.Matte.Where(photo.L.Middle())
 	return &Surface{
 		size:     working.Bounds().Size(),
 		photo:    photo,
-		bands:    append(light[:], red[:]...),
+		details:  []plane.Detail{photo.Detail(photo.L), photo.Detail(photo.A)},
 		exposure: photo.L.Median(middle),
 	}
 }
@@ -80,6 +78,7 @@ func (s *Surface) appearance(pixels []int) Appearance {
 	if len(pixels) == 0 {
 		return Appearance{}
 	}
+	pixels = plane.Thinned(pixels)
 	out := Appearance{Measured: true}
 	l := s.photo.L.Quantiles(pixels, colourShares...)
 	a := s.photo.A.Quantiles(pixels, colourShares...)
@@ -91,10 +90,14 @@ func (s *Surface) appearance(pixels []int) Appearance {
 		out.Colour[yellownessAt+i] = chromaByte(b[i])
 		out.Colour[relativeLightnessAt+i] = plane.Byte(128 + l[i] - s.exposure)
 	}
-	for i, band := range s.bands {
-		for j, v := range band.Quantiles(pixels, textureShares...) {
-			out.Texture[i*len(textureShares)+j] = detailByte(v)
+	var texture []float32
+	for _, detail := range s.details {
+		for _, band := range detail.At(pixels) {
+			texture = append(texture, plane.Quantiles(band, textureShares...)...)
 		}
+	}
+	for i, v := range texture {
+		out.Texture[i] = detailByte(v)
 	}
 	return out
 }

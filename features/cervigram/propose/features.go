@@ -60,7 +60,9 @@ func NewScene(img image.Image) Scene {
 	glare := l.Map(func(i int) float32 { return 3 * (1 - matte.Pix[i]) })
 	channels := []plane.Plane{lightness, redness, yellowness, glare}
 
-	light, red, yellow := p.Bands(p.L), p.Bands(p.A), p.Bands(p.B)
+	light := p.Detail(p.L).Bands()
+	red := p.Detail(p.A).Bands()
+	yellow := p.Detail(p.B).Bands()
 	for _, band := range []plane.Plane{light[0], light[1], light[3], red[0], red[2], red[3], yellow[2]} {
 		magnitude := band.Map(func(i int) float32 { return simd.Abs(band.Pix[i]) })
 		roughness := unshaded(cellMeans(magnitude), 70)

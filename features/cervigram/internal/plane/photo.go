@@ -158,17 +158,3 @@ func Flag(b bool) float32 {
 	}
 	return 0
 }
-
-// Bands splits a channel into detail of rising coarseness: each band is the
-// difference of two blurs, of radius 0, 1, 2, 4 and 8. Highlights enter no blur.
-func (p Photo) Bands(channel Plane) (bands [4]Plane) {
-	masked := channel.Times(p.Matte)
-	finer := channel
-	for i := range bands {
-		radius := 1 << i
-		coarser := masked.Blur(radius).Over(p.Matte.Blur(radius))
-		bands[i] = finer.Minus(coarser)
-		finer = coarser
-	}
-	return bands
-}

@@ -2,17 +2,32 @@ package plane
 
 import "slices"
 
-// Quantiles returns the quantiles of the listed pixels at the given shares, each less than 1. They are 0 if the list is
-// empty. A long list is thinned evenly first.
+// Thinned returns an even choice from a list of pixels, which is large enough for their quantiles.
+func Thinned(pixels []int) []int {
+	const maxPixels = 2048
+	chosen := make([]int, min(len(pixels), maxPixels))
+	for i := range chosen {
+		chosen[i] = pixels[i*len(pixels)/len(chosen)]
+	}
+	return chosen
+}
+
+// Quantiles returns the quantiles of the listed pixels, after thinning the list.
 func (p Plane) Quantiles(pixels []int, shares ...float32) []float32 {
-	const maxValues = 2048
-	values := make([]float32, min(len(pixels), maxValues))
+	pixels = Thinned(pixels)
+	values := make([]float32, len(pixels))
+	for i, pixel := range pixels {
+		values[i] = p.Pix[pixel]
+	}
+	return Quantiles(values, shares...)
+}
+
+// Quantiles returns the quantiles of some values at the given shares, each less than 1. They are 0 if there are no
+// values. It changes the order of the values.
+func Quantiles(values []float32, shares ...float32) []float32 {
 	out := make([]float32, len(shares))
 	if len(values) == 0 {
 		return out
-	}
-	for i := range values {
-		values[i] = p.Pix[pixels[i*len(pixels)/len(values)]]
 	}
 	ranks := make([]int, len(shares))
 	for i, share := range shares {
