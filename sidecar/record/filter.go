@@ -3,6 +3,7 @@ package record
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"example.com/akin/features/irma"
 )
@@ -214,6 +215,12 @@ func (f *Filter) Dates() (first, last string, bounded bool) {
 		return "", "", true
 	}
 	return cmp.Or(f.From, "00000001"), cmp.Or(f.To, "99999999"), f.From != "" || f.To != ""
+}
+
+// DateNumber returns a date, YYYYMMDD, as a number that sorts as the date does. The empty date is 0.
+func DateNumber(date string) int32 {
+	n, _ := strconv.ParseInt(date, 10, 32)
+	return int32(n)
 }
 
 // OnlyTestsClass tells whether [Filter.AdmitsClass] alone decides what passes.

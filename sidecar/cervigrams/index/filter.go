@@ -1,8 +1,8 @@
 package index
 
 import (
+	"hash/maphash"
 	"slices"
-	"unique"
 
 	"example.com/akin/features/cervigram"
 	"example.com/akin/sidecar/cervigrams/findings"
@@ -22,21 +22,24 @@ type Filter struct {
 // compiledFilter is a [Filter] that is prepared for one scan. It is not safe for concurrent use.
 type compiledFilter struct {
 	*Filter
-	firstDate, lastDate string
+	firstDate, lastDate int32
 	testsDates          bool
 	testsFound          bool
-	notPatients         []unique.Handle[string]
+	notPatients         []uint64
 	findings            *findings.Matcher
 	// Neighbours in a scan mostly have the same class, so the answer for the last class is kept.
 	lastClass       *record.Class
 	lastClassPasses bool
 }
 
-func compile(f *Filter) *compiledFilter {
+func (x *Index) compile(f *Filter) *compiledFilter {
 	compiled := &compiledFilter{Filter: f, testsFound: f.NeedsDatabase(), findings: f.Findings.Compile()}
-	compiled.firstDate, compiled.lastDate, compiled.testsDates = f.Dates()
+	first, last, bounded := f.Dates()
+	compiled.firstDate = record.DateNumber(first)
+	compiled.lastDate = record.DateNumber(last)
+	compiled.testsDates = bounded
 	for _, patient := range f.NotPatients {
-		compiled.notPatients = append(compiled.notPatients, unique.Make(patient))
+		compiled.notPatients = append(compiled.notPatients, maphash.String(x.seed, patient))
 	}
 	return compiled
 }
@@ -72,7 +75,7 @@ func (f *compiledFilter) passes(a *attributes) bool {
 func (x *Index) Any(f Filter) bool {
 	x.mu.RLock()
 	defer x.mu.RUnlock()
-	filter := compile(&f)
+	filter := x.compile(&f)
 	for n := range x.photographs {
 		if filter.passes(&x.photographs[n].attributes) {
 			return true

@@ -4,9 +4,9 @@ package index
 
 import (
 	"fmt"
+	"hash/maphash"
 	"slices"
 	"sync"
-	"unique"
 
 	"example.com/akin/features/cervigram"
 	"example.com/akin/sidecar/cervigrams/findings"
@@ -17,6 +17,8 @@ import (
 // The histogram methods take twenty times the memory of the default, [cervigram.Polar].
 type Index struct {
 	method cervigram.Method
+	// seed is that of the patients' hashes.
+	seed maphash.Seed
 
 	mu sync.RWMutex
 	// photographs is in no order, and looks has the look of the photograph at the same position.
@@ -30,8 +32,6 @@ type Index struct {
 	markings []marking
 	// classes has one shared copy of each class, so that a scan can compare classes by their pointers.
 	classes map[record.Class]*record.Class
-	// dates has one shared copy of each study date.
-	dates map[string]string
 	// meanings has one shared reading of each combination of findings, so that their words are read only once.
 	meanings map[filteredFindings]*findings.Meaning
 }
@@ -41,10 +41,12 @@ type attributes struct {
 	instance int64
 	class    *record.Class
 	traits   record.Traits
-	date     string
-	patient  unique.Handle[string]
-	stage    cervigram.Stage
 	findings *findings.Meaning
+	// patient is a hash of the patient's key, which spares the garbage collector a string for each patient.
+	patient uint64
+	// date is as from [record.DateNumber].
+	date  int32
+	stage cervigram.Stage
 }
 
 type photograph struct {
@@ -62,9 +64,9 @@ type marking struct {
 func New(method cervigram.Method) *Index {
 	return &Index{
 		method:    method,
+		seed:      maphash.MakeSeed(),
 		positions: map[int64]int{},
 		classes:   map[record.Class]*record.Class{},
-		dates:     map[string]string{},
 		meanings:  map[filteredFindings]*findings.Meaning{},
 	}
 }
@@ -100,16 +102,12 @@ func (x *Index) attributesOf(entry *record.CervigramEntry) attributes {
 		class = new(entry.Class)
 		x.classes[entry.Class] = class
 	}
-	// A scan finds a shared date in the processor's cache.
-	if x.dates[entry.Date] == "" {
-		x.dates[entry.Date] = entry.Date
-	}
 	return attributes{
 		instance: entry.Instance,
 		class:    class,
 		traits:   entry.Traits,
-		date:     x.dates[entry.Date],
-		patient:  unique.Make(entry.Patient),
+		date:     record.DateNumber(entry.Date),
+		patient:  maphash.String(x.seed, entry.Patient),
 		stage:    entry.Stage,
 		findings: x.meaningOf(entry.Findings),
 	}

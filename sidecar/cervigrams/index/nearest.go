@@ -20,7 +20,7 @@ type Hit struct {
 func (x *Index) NearestRegions(q cervigram.Query, f Filter) ([]Hit, error) {
 	x.mu.RLock()
 	defer x.mu.RUnlock()
-	filter := compile(&f)
+	filter := x.compile(&f)
 	q.Filter = func(id int64) bool {
 		m := &x.markings[id]
 		if m.proposal && !f.Proposals {
@@ -53,7 +53,7 @@ func (x *Index) NearestLooks(look *cervigram.Key, k int, f Filter) []Hit {
 	}
 	x.mu.RLock()
 	defer x.mu.RUnlock()
-	filter := compile(&f)
+	filter := x.compile(&f)
 	var hits []Hit
 	// Nothing that is farther than bound can be among the k nearest.
 	bound := 1.0

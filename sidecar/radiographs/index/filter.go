@@ -4,7 +4,6 @@ import (
 	"hash/maphash"
 	"math"
 	"slices"
-	"strconv"
 
 	"example.com/akin/sidecar/record"
 )
@@ -31,19 +30,13 @@ func (x *Index) compile(filter *record.Filter, classes classTable) *compiledFilt
 	}
 	first, last, bounded := filter.Dates()
 	if bounded {
-		compiled.firstDate = dateNumber(first)
-		compiled.lastDate = dateNumber(last)
+		compiled.firstDate = record.DateNumber(first)
+		compiled.lastDate = record.DateNumber(last)
 	}
 	for _, patient := range filter.NotPatients {
 		compiled.notPatients = append(compiled.notPatients, maphash.String(x.seed, patient))
 	}
 	return compiled
-}
-
-// dateNumber returns a date, YYYYMMDD, as a number that sorts as the date does. The empty date is 0.
-func dateNumber(date string) int32 {
-	n, _ := strconv.ParseInt(date, 10, 32)
-	return int32(n)
 }
 
 // keepPassing returns those of some slots of a block whose entries pass. It overwrites slots.

@@ -36,7 +36,7 @@ type block struct {
 	keys    [blockSize]radiograph.Key
 	// classes has class numbers, which count from 1.
 	classes [blockSize]uint32
-	// dates has the study dates, as from dateNumber.
+	// dates has the study dates, as from [record.DateNumber].
 	dates [blockSize]int32
 	// patients has hashes of the patient keys.
 	patients [blockSize]uint64
@@ -90,7 +90,7 @@ func (x *Index) Put(image record.Facets, key *radiograph.Key) {
 }
 
 func (x *Index) put(image record.Facets, key *radiograph.Key) {
-	date := dateNumber(image.Date)
+	date := record.DateNumber(image.Date)
 	patient := maphash.String(x.seed, image.Patient)
 
 	x.mu.Lock()
