@@ -64,7 +64,7 @@ func (v *View) computeCues() Cues {
 		if degrees != 0 {
 			shapes = w.shapes.Reuse(2, shapeLen)
 			tilted := rotate(&w.tilted, upright.plane, degrees)
-			builtinVocabulary().shapes(w, w.grids(tilted, upright.scales), shapes)
+			builtinVocabulary().shapes(w, w.grids(tilted, upright.scales), largeShares, shapes)
 		}
 		mirrored := shapes.Row(1)[:shapeLen]
 		for i, own := range shapes.Row(0)[:shapeLen] {

@@ -9,9 +9,15 @@ const batchSize = 24
 // causes no division by zero.
 const leastSquaredLength = 1e-12
 
-// negligibleShare is the share in a word up to which a point may be left out of that word's sum. Three quarters of all
-// shares are so small, and a shape vector moves less without them than it does by being rounded for storage.
-const negligibleShare = 1e-4
+// A cutoff is the share in a word up to which a point may be left out of that word's sum.
+type cutoff float32
+
+const (
+	// everyShare is for a signature, which must match the one that is stored for the same image.
+	everyShare cutoff = 0
+	// largeShares leaves out three quarters of all shares. Cues move less by that than by being rounded to bytes.
+	largeShares cutoff = 1e-4
+)
 
 // A patchSource gives the patches of an image, as eachPatch describes them.
 type patchSource interface {
@@ -62,7 +68,7 @@ func (v *preparedVocabulary) points(w *workspace, source patchSource, visit func
 //
 // A shape vector is a first-order Fisher vector: for each word, how the points that belong to it deviate from it.
 // Its values are signed square roots, so that a repeated pattern does not dominate, and its length is 1.
-func (v *preparedVocabulary) shapes(w *workspace, source patchSource, out simd.Matrix) {
+func (v *preparedVocabulary) shapes(w *workspace, source patchSource, counted cutoff, out simd.Matrix) {
 	// There is a pool for the image, and one for its mirror image.
 	clear(w.pools[:])
 	v.points(w, source, func(both simd.Matrix) {
@@ -78,7 +84,7 @@ func (v *preparedVocabulary) shapes(w *workspace, source patchSource, out simd.M
 		for i := range w.pools {
 			ownPoints := both.Block(0, i*pointLen, patches, pointLen)
 			ownShares := bothShares.Block(0, i*words, patches, words)
-			w.pools[i].Add(ownPoints, ownShares, negligibleShare)
+			w.pools[i].Add(ownPoints, ownShares, float32(counted))
 		}
 	})
 	for i := range w.pools {

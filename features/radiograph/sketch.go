@@ -78,7 +78,7 @@ func (v *View) sketches(turns []Turn) []sketch {
 	sketches := make([]sketch, len(turns))
 	for n, turn := range turns {
 		shapes := w.shapes.Reuse(2, shapeLen)
-		builtinVocabulary().shapes(w, turnedPatches{sample: sample, turn: turn}, shapes)
+		builtinVocabulary().shapes(w, turnedPatches{sample: sample, turn: turn}, largeShares, shapes)
 		even := shapes.Row(0)[:sketchLen]
 		for i, mirrored := range shapes.Row(1)[:sketchLen] {
 			even[i] += mirrored

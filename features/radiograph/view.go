@@ -51,7 +51,7 @@ func (v *View) upright() *uprightFeatures {
 	u := &uprightFeatures{plane: f.plane(), shapes: simd.NewMatrix(2, shapeLen)}
 	u.scales = newScales(u.plane)
 	grids := w.grids(u.plane, u.scales)
-	builtinVocabulary().shapes(w, grids, u.shapes)
+	builtinVocabulary().shapes(w, grids, everyShare, u.shapes)
 	u.grids = grids.clone()
 	// The key comes last, because it overwrites its grid.
 	u.key = w.key(u.plane, grids[keyScale], f.aspect())
