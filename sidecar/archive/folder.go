@@ -131,23 +131,25 @@ func removePath(index map[string][]string, uid, path string) {
 	}
 }
 
-// saveRecords changes the records of some paths, in memory and in the notes.
+// saveRecords changes the records of some paths. The notes change first, since a caller that tries again after a
+// failure would skip a record that it finds in memory.
 func (f *folder) saveRecords(ctx context.Context, records map[string]fileRecord) error {
 	updates := map[string]any{}
-	err := f.withRecords(ctx, func() {
-		for path, record := range records {
-			f.setRecord(path, record)
-			if record == (fileRecord{}) {
-				updates[path] = nil // This deletes the note.
-			} else {
-				updates[path] = record
-			}
+	for path, record := range records {
+		if record == (fileRecord{}) {
+			updates[path] = nil // This deletes the note.
+		} else {
+			updates[path] = record
 		}
-	})
-	if err != nil {
+	}
+	if err := f.notes.Put(ctx, updates); err != nil {
 		return err
 	}
-	return f.notes.Put(ctx, updates)
+	return f.withRecords(ctx, func() {
+		for path, record := range records {
+			f.setRecord(path, record)
+		}
+	})
 }
 
 // Ping implements [Archive]. It fails for an empty folder that held several files, which is probably a share

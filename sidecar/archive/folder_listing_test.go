@@ -1,6 +1,33 @@
 package archive
 
-import "testing"
+import (
+	"context"
+	"testing"
+
+	"example.com/akin/dicomio"
+	"example.com/akin/internal/testrig"
+)
+
+func TestAFolderHoldsAfterARestartWhatARepeatedListingFound(t *testing.T) {
+	root, notes := t.TempDir(), newNotes(t)
+	image, file := newObject(t, dicomio.NewUID(), "CR")
+	testrig.WriteFile(t, root, "image.dcm", file)
+	f := &folder{root: root, notes: notes}
+	pollTwice(t, f)
+
+	interrupted, interrupt := context.WithCancel(t.Context())
+	interrupt()
+	if _, _, err := f.List(interrupted, Scope{}, ""); err == nil {
+		t.Fatal("the interrupted listing has saved its records")
+	}
+	_, _, err := f.List(t.Context(), Scope{}, "")
+	must(t, err)
+
+	restarted := &folder{root: root, notes: notes}
+	if holds, err := restarted.Holds(t.Context(), image); !holds || err != nil {
+		t.Errorf("got %t, %v", holds, err)
+	}
+}
 
 func TestAFolderTellsHowFarItsListingHasCome(t *testing.T) {
 	f := &folder{files: map[string]fileRecord{"a": {}, "b": {}, "c": {}, "d": {}}}
