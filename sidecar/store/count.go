@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"fmt"
 
 	"example.com/akin/features/radiograph"
 	"example.com/akin/sidecar/record"
@@ -54,12 +55,11 @@ func (q Queries) CountByArchive(ctx context.Context, f record.Filter) (map[strin
 }
 
 func countByArchiveQuery(f record.Filter) (query string, args []any) {
-	indexes := anyIndex
 	if onlyRareKinds(f) {
-		indexes = indexChoice{kind: true}
+		return countUnindexedQuery(f)
 	}
-	c := filterConditions(f, indexes)
-	return groupByArchive(c, indexes), c.args
+	c := filterConditions(f, anyIndex)
+	return "SELECT archive, COUNT(*) FROM instances" + c.where() + " GROUP BY archive", c.args
 }
 
 // CountUnindexedByArchive is like [Queries.CountByArchive], but counts only the records that [Store.RadiographKeys]
@@ -72,12 +72,12 @@ func (q Queries) CountUnindexedByArchive(ctx context.Context, f record.Filter) (
 
 func countUnindexedQuery(f record.Filter) (query string, args []any) {
 	c := filterConditions(f, neitherIndex)
-	otherVersion := differsFrom("signature_version", radiograph.SignatureVersion)
-	c.add("id IN ("+otherVersion.query+")", otherVersion.args...)
-	return groupByArchive(c, neitherIndex), c.args
-}
-
-// groupByArchive returns the query that counts, for each archive, the instances that meet the conditions.
-func groupByArchive(c *conditions, indexes indexChoice) string {
-	return "SELECT " + indexes.archiveColumn() + ", COUNT(*) FROM instances" + c.where() + " GROUP BY 1"
+	inScope := "SELECT archive, COUNT(*) AS images FROM instances" + c.where()
+	// These are the columns of the index, so the rows need no sorting.
+	const grouped = " GROUP BY signature_version, kind, archive"
+	// No index serves the operator <>.
+	earlier := inScope + " AND " + c.bind("signature_version < ?", radiograph.SignatureVersion) + grouped
+	later := inScope + " AND " + c.bind("signature_version > ?", radiograph.SignatureVersion) + grouped
+	const total = "SELECT archive, CAST(SUM(images) AS BIGINT) FROM (%s UNION ALL %s) AS unindexed GROUP BY archive"
+	return fmt.Sprintf(total, earlier, later), c.args
 }

@@ -150,8 +150,6 @@ func indexesForList(s record.Selection) indexChoice {
 		return indexChoice{archive: true}
 	case hasNarrowTerm(s):
 		return neitherIndex
-	case onlyRareKinds(s.Filter):
-		return indexChoice{kind: true}
 	case s.Kinds != nil && s.Corrected:
 		// The second column of the index of kinds is corrected.
 		return indexChoice{kind: true}

@@ -84,7 +84,6 @@ func TestListsDoNotReadAWholeArchive(t *testing.T) {
 		{selection: record.Selection{Filter: oneArchive, ArchiveID: "1"}, want: "instances_by_archive_id"},
 		{selection: record.Selection{Filter: oneArchive, Disputed: true}, want: "instances_disputed"},
 		{selection: record.Selection{Filter: radiographs, Corrected: true}, want: "corrected="},
-		{selection: record.Selection{Filter: ofKind(record.Cervigram)}, want: "kind=", maySort: true},
 	} {
 		query, args := listQuery(c.selection, nil, 50)
 		p := explain(t, s, query, args)
@@ -113,14 +112,35 @@ func TestFilteredListReadsTheTableFromItsEndOrOnlyWhatAProbeFinds(t *testing.T) 
 	}
 }
 
+func TestAListOfCervigramsReadsTheRecentRowsOrOnlyCervigrams(t *testing.T) {
+	s := openSQLite(t)
+	cervigrams := record.Selection{Filter: ofKind(record.Cervigram)}
+	recent := cervigrams
+	recent.After = 9
+	query, args := listQuery(recent, nil, 50)
+	direct := explain(t, s, query, args)
+	direct.mustStartWith("rowid>")
+	direct.mustLack(sorting)
+
+	query, args = listQuery(cervigrams, &probesFor(cervigrams)[0], 50)
+	probed := explain(t, s, query, args)
+	probed.mustHave("COVERING INDEX instances_by_kind (kind=?)")
+	probed.mustLack("SCAN instances")
+	probed.mustLack(sorting)
+}
+
 func TestCountsDoNotReadAWholeArchive(t *testing.T) {
 	s := openSQLite(t)
-	query, args := countUnindexedQuery(ofKind(record.Radiograph, "a"))
-	explain(t, s, query, args).mustStartWith("rowid=")
+	mustReadOnlyOtherVersions := func(query string, args []any) {
+		p := explain(t, s, query, args)
+		p.mustHave("COVERING INDEX instances_by_signature_version (signature_version<?)")
+		p.mustHave("COVERING INDEX instances_by_signature_version (signature_version>?)")
+		p.mustLack("SCAN instances")
+	}
+	mustReadOnlyOtherVersions(countUnindexedQuery(ofKind(record.Radiograph, "a")))
 
 	for _, archives := range [][]string{nil, {"a"}, {"a", "b"}} {
-		query, args := countByArchiveQuery(ofKind(record.Cervigram, archives...))
-		explain(t, s, query, args).mustStartWith("instances_by_kind")
+		mustReadOnlyOtherVersions(countByArchiveQuery(ofKind(record.Cervigram, archives...)))
 	}
 	explain(t, s, countReports, []any{"a"}).mustHave("(state=? AND archive=?)")
 }

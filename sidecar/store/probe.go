@@ -77,6 +77,11 @@ func probesFor(s record.Selection) []probe {
 	if s.Below != nil {
 		probes = append(probes, termProbe(confidenceBelow, *s.Below))
 	}
+	// A kind that is rare in most archives may be the only one in a clinic's.
+	if onlyRareKinds(s.Filter) {
+		term, args := oneOf("kind", s.Kinds)
+		probes = append(probes, probe{query: `SELECT id FROM instances WHERE ` + term, args: args})
+	}
 	return probes
 }
 
