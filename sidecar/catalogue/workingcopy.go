@@ -41,15 +41,13 @@ func (c *Catalogue) Thumbnail(ctx context.Context, i *record.Instance, maxSide i
 func shrink(picture image.Image, maxSide int) image.Image {
 	size := picture.Bounds().Size()
 	longest := max(size.X, size.Y)
-	var scaler draw.Scaler = draw.BiLinear
-	if longest <= 2*maxSide {
-		// At this ratio four neighbours leave out no pixel, and cost a fraction as much.
-		scaler = draw.ApproxBiLinear
-	}
+	wanted := image.Pt(max(1, size.X*maxSide/longest), max(1, size.Y*maxSide/longest))
 
-	// The scalers are fast only into RGBA.
-	small := image.NewRGBA(image.Rect(0, 0, max(1, size.X*maxSide/longest), max(1, size.Y*maxSide/longest)))
-	scaler.Scale(small, small.Rect, picture, picture.Bounds(), draw.Src, nil)
+	// Each step at most halves the picture, so that the four neighbours of a new pixel leave out no old one.
+	small := scale(picture, halfway(size, wanted))
+	for small.Rect.Size() != wanted {
+		small = scale(small, halfway(small.Rect.Size(), wanted))
+	}
 	if _, isGrey := picture.(*image.Gray); !isGrey {
 		return small
 	}
@@ -60,4 +58,16 @@ func shrink(picture image.Image, maxSide int) image.Image {
 		grey.Pix[n] = small.Pix[4*n]
 	}
 	return grey
+}
+
+// halfway returns half a size, or the wanted size if that is greater.
+func halfway(size, wanted image.Point) image.Point {
+	return image.Pt(max((size.X+1)/2, wanted.X), max((size.Y+1)/2, wanted.Y))
+}
+
+// scale makes each new pixel from its four neighbours. The scaler is fast only into RGBA.
+func scale(picture image.Image, size image.Point) *image.RGBA {
+	scaled := image.NewRGBA(image.Rectangle{Max: size})
+	draw.ApproxBiLinear.Scale(scaled, scaled.Rect, picture, picture.Bounds(), draw.Src, nil)
+	return scaled
 }
