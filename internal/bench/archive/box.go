@@ -1,13 +1,8 @@
 package main
 
 import (
-	"bytes"
-	"database/sql"
 	"fmt"
-	"image/png"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"testing"
 	"time"
 
@@ -15,12 +10,9 @@ import (
 	"example.com/akin/internal/bench/corpus"
 	"example.com/akin/internal/bench/rig"
 	"example.com/akin/internal/bench/served"
-	"example.com/akin/internal/testrig"
 	"example.com/akin/internal/testrig/akintest"
 	"example.com/akin/sidecar/api"
-	"example.com/akin/sidecar/config"
 	"example.com/akin/sidecar/record"
-	"example.com/akin/sidecar/store"
 )
 
 // miniaturesOf returns the stored form of each image's miniature.
@@ -31,38 +23,13 @@ func miniaturesOf(images []corpus.Labelled) (miniatures [][]byte) {
 	return miniatures
 }
 
-// linkWorkingCopies gives each generated row the working copy of the image whose miniature it has, as a hard link.
-// The rows then share a few pictures, which the other measurements must not see.
+// linkWorkingCopies gives each generated row the working copy of the image whose miniature it has.
 func linkWorkingCopies(t testing.TB, data string, images []corpus.Labelled) {
-	db, err := sql.Open("sqlite", filepath.Join(data, store.FileName)+"?_pragma=busy_timeout(60000)")
-	rig.Check(t, err)
-	defer db.Close()
-	for n, img := range images {
-		var file bytes.Buffer
-		encoder := png.Encoder{CompressionLevel: png.BestSpeed}
-		rig.Check(t, encoder.Encode(&file, img.Image))
-		source := testrig.WriteFile(t, data, fmt.Sprintf("sources/%d.png", n), file.Bytes())
-
-		picture := record.Image{Grey: img.Image}
-		i := record.Instance{Archive: config.Imported, Pixels: picture.PixelDigest()}
-		tx, err := db.Begin()
-		rig.Check(t, err)
-		for row := n; row <= *size; row += len(images) {
-			// The generated rows are numbered from 2.
-			if row < 2 {
-				continue
-			}
-			_, err := tx.Exec(`UPDATE records SET record = json_set(record, '$.pixels', ?) WHERE instance = ?`, i.Pixels, row)
-			rig.Check(t, err)
-			i.SOPInstanceUID = uidOf(row)
-			link := filepath.Join(data, i.WorkingCopyName())
-			rig.Check(t, os.MkdirAll(filepath.Dir(link), 0o700))
-			rig.Check(t, os.Link(source, link))
-		}
-		rig.Check(t, tx.Commit())
+	var pictures []record.Image
+	for _, img := range images {
+		pictures = append(pictures, record.Image{Grey: img.Image})
 	}
-	// Without this, the audit log's next commit would wait for all that has been written.
-	testrig.Run(t, "sync", "-f", data)
+	served.LinkWorkingCopies(t, data, served.GeneratedRows{FirstID: 2, LastID: *size, UID: uidOf}, pictures)
 }
 
 // timeBox prints the time of searches by a box. It must come after [linkWorkingCopies].

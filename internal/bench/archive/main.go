@@ -110,10 +110,10 @@ func run(t testing.TB) {
 	if *words {
 		timeWords(t, akin)
 	}
-	timeScreens(t, akin, random, false)
+	timeScreens(akin, random, false)
 	if *withBox {
 		linkWorkingCopies(t, akin.Data(), images)
-		timeScreens(t, akin, random, true)
+		timeScreens(akin, random, true)
 		timeBox(t, akin, random)
 	}
 	// This comes last, because the server goes on to learn rankings from its findings.

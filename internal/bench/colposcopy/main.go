@@ -1,4 +1,5 @@
-// Command colposcopy times a server that holds many cervigrams, through HTTP: each kind of search, with filters.
+// Command colposcopy times a server that holds many cervigrams, through HTTP: each kind of search, with filters,
+// and the screens of the web page.
 package main
 
 import (
@@ -118,6 +119,11 @@ func run(t testing.TB) {
 	rig.Table("", "measured")
 	rig.Row("seconds until the first answer", fmt.Sprintf("%.1f", firstAnswer.Seconds()))
 	rig.Row("peak resident memory, MB", peak)
+
+	// Even without pictures, a case needs its working copy for the search.
+	linkWorkingCopies(t, akin.Data())
+	timeScreens(akin, random, false)
+	timeScreens(akin, random, true)
 }
 
 // timeSearches makes searches of one kind, and prints their row.

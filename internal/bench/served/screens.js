@@ -5,6 +5,9 @@ globalThis.timeScreen = async (address, withPictures) => {
   const nextFrame = () => new Promise(requestAnimationFrame);
   const isInView = (element) => element.checkVisibility() && element.getBoundingClientRect().top < innerHeight;
   const picturesInView = () => [...screen.querySelectorAll("img")].filter(isInView);
+  // A cervigram is an image in an SVG. The promise is rejected if one is missing.
+  const photographs = () => (withPictures ? [...screen.querySelectorAll("svg image")] : []);
+  const decodeAll = (images) => Promise.all(images.map((image) => image.decode()));
 
   function isLoading() {
     const awaitsPicture = withPictures && picturesInView().some((picture) => !picture.complete);
@@ -18,6 +21,7 @@ globalThis.timeScreen = async (address, withPictures) => {
     do {
       await nextFrame();
     } while (isLoading());
+    await decodeAll(photographs().filter(isInView));
     await new Promise((resolve) => setTimeout(resolve));
   }
 
@@ -26,6 +30,8 @@ globalThis.timeScreen = async (address, withPictures) => {
   const start = performance.now();
   await show(address);
   const elapsed = performance.now() - start;
+  // Those out of view would slow the next visit.
+  await decodeAll(photographs());
 
   // A screen that fails would seem quick.
   const failure = screen.querySelector(".notice.bad");
