@@ -33,8 +33,7 @@ func (c indexChoice) archiveColumn() string {
 	return "archive" + unindexed
 }
 
-// onlyRareKinds tells whether a filter leaves out the radiographs, which fill most of the table.
-// The index of kinds then leads to few rows.
+// onlyRareKinds tells whether a filter leaves out the radiographs, which fill most of the table in most archives.
 func onlyRareKinds(f record.Filter) bool { return !f.AdmitsKind(record.Radiograph) }
 
 // filterConditions translates a filter to SQL. It selects the rows of the table instances that
